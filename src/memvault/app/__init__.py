@@ -1,0 +1,1 @@
+"""The operations. Each is written once, and every interface is thin over it."""

@@ -1,0 +1,1 @@
+"""The owner's machine: the library, its two back ends, and importing from the file system."""

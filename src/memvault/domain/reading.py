@@ -1,0 +1,90 @@
+"""What a reader makes of a file: its text, and where each passage lies in it."""
+
+from enum import StrEnum
+from pathlib import PurePath
+from typing import Any
+
+from pydantic import AwareDatetime, Field
+
+from memvault.domain.value import Value
+
+PASSAGE_CHARS_MAX = 1_200
+
+
+class Format(StrEnum):
+    MARKDOWN = "markdown"
+    TEXT = "text"
+    PDF = "pdf"
+    DOCX = "docx"
+    CONVERSATION = "conversation"
+
+
+FORMAT_BY_SUFFIX = {
+    **dict.fromkeys((".md", ".markdown", ".mdown", ".mdx"), Format.MARKDOWN),
+    **dict.fromkeys((".txt", ".text", ".rst"), Format.TEXT),
+    **dict.fromkeys((".jsonl", ".ndjson"), Format.CONVERSATION),
+    ".pdf": Format.PDF,
+    ".docx": Format.DOCX,
+}
+
+
+def format_of(path: PurePath) -> Format | None:
+    return FORMAT_BY_SUFFIX.get(path.suffix.lower())
+
+
+def _absent(value: Any) -> bool:
+    return value is None
+
+
+class Locator(Value):
+    lines: tuple[int, int] | None = Field(None, exclude_if=_absent)
+    """First and last line of the file, from 1."""
+    page: int | None = Field(None, exclude_if=_absent)
+    """PDF page, from 1."""
+    section: str | None = Field(None, exclude_if=_absent)
+    """The nearest heading."""
+    message: str | None = Field(None, exclude_if=_absent)
+    """The id of a conversation's message."""
+
+
+class Passage(Value):
+    """`Reading.text[start:end]`: at most `PASSAGE_CHARS_MAX` long, with no white space at either end."""
+
+    start: int
+    end: int
+    locator: Locator
+    headings: tuple[str, ...] = ()
+    """The heading path, outermost first."""
+    speaker: str | None = None
+    session: str | None = None
+    time: AwareDatetime | None = None
+    """When a message was sent, in the zone it was written in."""
+
+
+class SecretSpan(Value):
+    kind: str
+    start: int
+    end: int
+
+
+class Reading(Value):
+    """Only `text` may hold a secret: in every other string it is already masked."""
+
+    reader: str
+    """Name and version, such as `markdown/1`."""
+    text: str
+    """Decoded, with LF line ends, not normalised."""
+    passages: tuple[Passage, ...]
+    """In text order, without overlap. Empty when the file has no text."""
+    secrets: tuple[SecretSpan, ...] = ()
+    """In text order, without overlap."""
+    title: str | None = None
+    time: AwareDatetime | None = None
+    """The date that the document gives itself."""
+    properties: dict[str, str] = Field(default_factory=dict)
+    """Scalar front matter, with keys in lower case."""
+    tags: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    """Targets of wikilinks."""
+    warnings: tuple[str, ...] = ()
+    """What was left out or guessed, without the file's name."""

@@ -1,0 +1,1 @@
+"""Finding and masking secrets. Standard library only, since the hook imports it."""

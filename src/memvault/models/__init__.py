@@ -1,0 +1,1 @@
+"""Local models and the files they load."""

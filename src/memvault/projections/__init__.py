@@ -1,0 +1,1 @@
+"""State that follows the ledger and can be rebuilt from it."""

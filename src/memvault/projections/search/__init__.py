@@ -1,0 +1,1 @@
+"""The local search index: sealed array segments, and the gate over them."""

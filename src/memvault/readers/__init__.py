@@ -1,0 +1,1 @@
+"""Bytes to located passages, one module per format."""

@@ -1,0 +1,1 @@
+"""What is on disk: the ledger, its keys, snapshots and jobs."""
