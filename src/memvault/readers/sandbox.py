@@ -1,0 +1,159 @@
+"""Reads files in a child process, so that a parser that hangs, swells or crashes costs only that file.
+
+This contains accidents. It is no security boundary: the child has the owner's permissions.
+"""
+
+import mmap
+import selectors
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from memvault.domain.errors import MemvaultError, Unavailable, Unreadable
+from memvault.domain.limits import MIB, ReadLimits
+from memvault.domain.reading import Format, Reading
+from memvault.readers.sandbox_wire import Reply, receive, send
+
+# -P keeps the current directory, which may be the folder being imported, off the module path.
+CHILD_COMMAND = (sys.executable, "-P", "-m", "memvault.readers.sandbox_child")
+
+_MEMORY_SAMPLE_SECONDS = 0.05
+_KEPT_CHILD_BYTES_MAX = 256 * MIB
+
+
+class Sandbox:
+    """Thread-safe. Files are read one at a time, by a child that starts at first use."""
+
+    def __init__(self, limits: ReadLimits) -> None:
+        self._limits = limits
+        self._turn = threading.Lock()
+        self._child: _Child | None = None
+
+    def read(self, content: bytes, file_format: Format) -> Reading:
+        """Raises `Unreadable` when the file is at fault, and `Unavailable` when another try may work."""
+        with self._turn:
+            try:
+                child = self._ready_child()
+                reply, body = child.ask(file_format, content)
+            except BaseException:  # Ctrl-C too: the reply still to come must not answer the next file.
+                self._discard_child()
+                raise
+            # Freed memory seldom returns to the system, and would count against the next file.
+            if child.peak_bytes > _KEPT_CHILD_BYTES_MAX:
+                self._discard_child()
+        if reply is Reply.UNREADABLE:
+            raise Unreadable(body.decode())
+        return Reading.model_validate_json(body)
+
+    def close(self) -> None:
+        """End the child now. A read in progress raises `Unavailable`; a later one starts a new child."""
+        if child := self._child:
+            child.terminate()
+        with self._turn:
+            self._discard_child()
+
+    def _ready_child(self) -> "_Child":
+        if self._child is None or not self._child.is_running():
+            self._discard_child()
+            self._child = _Child(self._limits)
+            self._child.wait_until_ready()
+        return self._child
+
+    def _discard_child(self) -> None:
+        child, self._child = self._child, None
+        if child:
+            child.discard()
+
+
+class _Child:
+    """One child process. It keeps the time limit itself; its memory is watched from here."""
+
+    def __init__(self, limits: ReadLimits) -> None:
+        self._limits = limits
+        self.peak_bytes = 0
+        try:
+            self._process = subprocess.Popen(
+                [*CHILD_COMMAND, limits.model_dump_json()],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,  # A parser's complaints may quote the file.
+                start_new_session=True,  # Ctrl-C is for the parent to handle.
+            )
+        except OSError as error:
+            raise Unavailable(f"The process that reads files cannot start: {error.strerror}.") from error
+        assert self._process.stdin
+        assert self._process.stdout
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+
+    def wait_until_ready(self) -> None:
+        try:
+            receive(self._replies)
+        except EOFError:
+            raise Unavailable(
+                "The process that reads files ended as it started. If this repeats, reinstall memvault."
+            ) from None
+
+    def ask(self, file_format: Format, content: bytes) -> tuple[Reply, bytes]:
+        """A reading or a refusal. After any error, this child is unfit for another file."""
+        try:
+            send(self._requests, file_format, content)
+            self._watch_memory_until_reply()
+            label, body = receive(self._replies)
+        except (EOFError, BrokenPipeError):
+            raise self._cause_of_death() from None
+        reply = Reply(label)
+        if reply is Reply.OUT_OF_MEMORY:
+            raise self._out_of_memory()
+        if reply is Reply.FAILED:
+            raise Unreadable(f"the reader failed on it ({body.decode()}); it may be corrupt")
+        return reply, body
+
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def terminate(self) -> None:
+        self._process.terminate()
+
+    def discard(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._replies.close()
+        with suppress(BrokenPipeError):
+            self._requests.close()
+
+    def _watch_memory_until_reply(self) -> None:
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._replies, selectors.EVENT_READ)
+            while not selector.select(_MEMORY_SAMPLE_SECONDS):
+                self.peak_bytes = max(self.peak_bytes, _resident_bytes(self._process.pid))
+                if self.peak_bytes > self._limits.parse_memory_mib * MIB:
+                    raise self._out_of_memory()
+
+    def _out_of_memory(self) -> Unreadable:
+        return Unreadable(
+            f"needs more than {self._limits.parse_memory_mib} MiB of memory to read"
+            " (setting `limits.parse_memory_mib`)"
+        )
+
+    def _cause_of_death(self) -> MemvaultError:
+        status = self._process.wait()
+        if status == -signal.SIGALRM:
+            return Unreadable(
+                f"takes more than {self._limits.parse_seconds:g} s to read (setting `limits.parse_seconds`)"
+            )
+        if status == -signal.SIGTERM:
+            return Unavailable("The process that reads files was stopped before it finished.")
+        return Unreadable("the reader crashed on it; it may be corrupt")
+
+
+def _resident_bytes(process_id: int) -> int:
+    """Zero when it cannot be told, as for a process that has just ended."""
+    try:
+        if sys.platform == "linux":
+            return int(Path(f"/proc/{process_id}/statm").read_text().split()[1]) * mmap.PAGESIZE
+        return int(subprocess.check_output(["/bin/ps", "-o", "rss=", "-p", str(process_id)])) * 1024
+    except (OSError, ValueError, subprocess.CalledProcessError):
+        return 0
