@@ -1,1 +1,155 @@
-"""Finding and masking secrets. Standard library only, since the hook imports it."""
+"""Finding and masking secrets. Standard library only, since the hook imports it.
+
+This module knows secrets by their shape; `labelled_secrets` knows them by the name in front of them.
+
+All imported text passes through here, so a pattern is compiled and tried only where `str.find` has met
+its cue. To stay linear on hostile text, each pattern either is bounded or stops before the next cue.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memvault.domain.labelled_secrets import MASK, fold_case, is_placeholder, labelled_values
+
+__all__ = ["MASK", "Secret", "find_secrets", "mask_secrets"]
+
+
+class Secret(NamedTuple):
+    kind: str
+    start: int
+    end: int
+
+
+class _Shape(NamedTuple):
+    kind: str
+    cues: tuple[str, ...]
+    rest: str
+    """What follows the cue. If it has a group, that alone is the secret."""
+
+
+_URLSAFE = "[A-Za-z0-9_-]"
+_WORD_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+
+_VENDOR_KEYS = (
+    _Shape("memvault token", ("mv_",), rf"[0-9a-f]{{16}}_{_URLSAFE}{{43,}}"),
+    _Shape("AWS key", ("AKIA", "ASIA"), r"[A-Z0-9]{16}\b"),
+    _Shape("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"[A-Za-z0-9_]{20,}"),
+    _Shape("GitLab token", ("glpat-", "glrt-", "gldt-", "glptt-"), rf"{_URLSAFE}{{20,}}(?:\.\w\w\.\w+)?"),
+    _Shape("Anthropic key", ("sk-ant-",), rf"{_URLSAFE}{{16,}}"),
+    _Shape("OpenAI key", ("sk-",), rf"(?!(?:[a-z]{{1,12}}-){{3}}){_URLSAFE}{{20,}}"),
+    _Shape("Slack token", ("xox",), r"[abeprs]-[A-Za-z0-9-]{10,}"),
+    _Shape("Slack token", ("xapp-",), r"\d-[A-Za-z0-9-]{10,}"),
+    _Shape("Stripe key", ("sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"), r"[A-Za-z0-9]{16,}"),
+    _Shape("Google key", ("AIza", "GOCSPX-", "ya29."), rf"{_URLSAFE}{{28,}}(?:\.{_URLSAFE}+)*"),
+    _Shape("Hugging Face token", ("hf_",), r"[A-Za-z0-9]{30,}"),
+    _Shape("npm token", ("npm_",), r"[A-Za-z0-9]{30,}"),
+    _Shape("PyPI token", ("pypi-Ag",), rf"{_URLSAFE}{{30,}}"),
+    _Shape("SendGrid key", ("SG.",), rf"{_URLSAFE}{{20,}}+\.{_URLSAFE}{{30,}}"),
+    _Shape("age key", ("AGE-SECRET-KEY-",), r"[A-Z0-9]{50,}"),
+    _Shape("API key", ("gsk_", "xai-", "dop_v1_", "shpat_", "lin_api_", "ntn_"), r"[A-Za-z0-9]{30,}"),
+    _Shape("API key", ("hvs.", "dckr_pat_", "tskey-"), rf"{_URLSAFE}{{24,}}"),
+    _Shape("JWT", ("eyJ",), rf"{_URLSAFE}{{8,}}+(?:\.{_URLSAFE}*+){{1,3}}\.{_URLSAFE}+"),
+    _Shape("webhook", ("hooks.slack.com/services/",), r"([A-Za-z0-9/]{20,})"),
+    _Shape("webhook", ("discord.com/api/webhooks/",), rf"\d+/({_URLSAFE}{{20,}})"),
+)
+
+_CREDENTIAL = r"[A-Za-z0-9._~+/-]"
+_QUERY_VALUE = r"([\w%.~+/-]{12,}=*)"
+_ON_THIS_COMMAND = r"[^\n|;&]{0,200}? "
+_ARGUMENT = r"""(?:'([^'\n]+)'|"([^"\n]+)"|([^\s'"`]+))"""
+
+# These are matched against the text in lower case.
+_CARRIERS = (
+    _Shape(
+        "URL password",
+        ("://",),
+        r"""[^\s/:?#"'<>\[\]]{0,256}+:(?!\d+[/?#,"'])([^\s/"<>]{1,256})@(?=[\w\[$<{])""",
+    ),
+    _Shape("URL password", ("://",), r"""[^\s/:@"'<>\[\]]{1,64}+:(?!\d+\b)([^\s@"<>]{1,64}+)@(?=\w)"""),
+    _Shape("URL token", ("://",), r"((?=[a-z_-]*+\d)[\w-]{20,}+)(?::x-oauth-basic|:)?@"),
+    _Shape("URL token", ("?key=", "&key=", "?auth=", "&auth=", "?sig=", "&sig="), _QUERY_VALUE),
+    _Shape("URL token", ("?code=", "&code=", "&signature=", "-signature="), _QUERY_VALUE),
+    _Shape(
+        "authorization",
+        ("authorization",),
+        rf"""[\\"'\]*]{{0,3}} ?[:=,][ \\"'`*]{{0,6}}(?:bearer|basic|token|bot|apikey) +({_CREDENTIAL}{{4,}}=*)""",
+    ),
+    _Shape("authorization", ("bearer ",), rf"(?=[a-z._~+/-]{{0,64}}\d)({_CREDENTIAL}{{12,}}=*)"),
+    _Shape(
+        "password",
+        ("curl ",),
+        r"""(?:[^\n|;&]{0,200}? )?(?:-u ?|--user[ =])["']?[^\s:]{1,64}:(?!//)([^\s'"`]+)""",
+    ),
+    _Shape("password", ("mysql", "mariadb", "sshpass"), rf"{_ON_THIS_COMMAND}-p(?!\d+:\d){_ARGUMENT}"),
+    _Shape("password", ("sshpass", "docker login"), rf"{_ON_THIS_COMMAND}-p {_ARGUMENT}"),
+)
+
+_KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_FOOTER = r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_LINE = (
+    r"""(?:[\s>"',#]|\\+[nr])*+"""
+    r"(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,200}|(?:[A-Za-z0-9+/=]|\\/){16,}+)"
+)
+_KEY_LAST_LINE = r"(?:\n|\\+n)[ \t]*+[A-Za-z0-9+/=]++(?![^\n\\\"'])"
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """The secret values in `text`, in order and without overlap."""
+    folded = fold_case(text)
+    found = [*_private_keys(text), *_vendor_keys(text), *_carried_credentials(text, folded)]
+    found += map(Secret._make, labelled_values(text, folded))
+
+    merged: list[Secret] = []
+    for secret in sorted(found, key=lambda secret: secret.start):  # Stable: the most exact kind stays first.
+        if merged and secret.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(merged[-1].end, secret.end))
+        else:
+            merged.append(secret)
+    return merged
+
+
+def mask_secrets(text: str) -> str:
+    """`text` with `MASK` in place of each secret."""
+    kept = []
+    position = 0
+    for secret in find_secrets(text):
+        kept.append(text[position : secret.start])
+        position = secret.end
+    return MASK.join([*kept, text[position:]])
+
+
+def _private_keys(text: str) -> Iterator[Secret]:
+    if "PRIVATE KEY" not in text:
+        return
+    whole = rf"(?:(?!-----BEGIN |-----END ).){{1,20000}}+{_KEY_FOOTER}"
+    cut_short = rf"(?:{_KEY_LINE})++(?:{_KEY_LAST_LINE})?"
+    for match in re.finditer(rf"{_KEY_HEADER}({whole}|{cut_short})", text, re.DOTALL):
+        if not re.match(r"[`'\"]? (?:and|or|to|line|header)\b", match[1]):  # Prose about the format.
+            yield Secret("private key", *match.span())
+
+
+def _vendor_keys(text: str) -> Iterator[Secret]:
+    for shape in _VENDOR_KEYS:
+        for match in _matches(shape, text, _WORD_START):
+            yield Secret(shape.kind, *match.span(match.lastindex or 0))
+
+
+def _carried_credentials(text: str, folded: str) -> Iterator[Secret]:
+    for shape in _CARRIERS:
+        for match in _matches(shape, folded):
+            start, end = match.span(match.lastindex or 0)
+            if not is_placeholder(text[start:end]):
+                yield Secret(shape.kind, start, end)
+
+
+def _matches(shape: _Shape, text: str, before: str = "") -> Iterator[re.Match[str]]:
+    for cue in shape.cues:
+        position = text.find(cue)
+        if position < 0:
+            continue
+        pattern = re.compile(before + re.escape(cue) + shape.rest)
+        while position >= 0:
+            if match := pattern.match(text, position):
+                yield match
+            position = text.find(cue, match.end() if match else position + 1)
