@@ -1,0 +1,74 @@
+"""The top-level blocks of a Markdown text, as spans that leave none of it out."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+from memvault.readers.budget import PART_BYTES, Budget
+from memvault.readers.splitting import Span, trim_span
+
+_LINE_BYTES = 200  # What the parser keeps for each line.
+
+
+class Block(NamedTuple):
+    kind: str
+    """markdown-it's name for it: `paragraph`, `heading`, `bullet_list`, `table`, `fence` and so on."""
+    span: Span
+    parts: list[Span]
+    """A list's items or a table's rows; else the whole span."""
+    level: int
+    """Of a heading."""
+    prose: str
+    """Its inline source, without code blocks and HTML blocks."""
+
+
+def _check_budget(state: StateBlock, _start_line: int, _end_line: int, _silent: bool) -> bool:
+    state.env["budget"].check(len(state.tokens))
+    return False
+
+
+# Without the `reference` rule, link definitions and footnotes stay paragraphs instead of vanishing.
+_BLOCK_PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
+_BLOCK_PARSER.block.ruler.before("table", "budget", _check_budget, {"alt": ["paragraph", "blockquote"]})
+_INLINE_PARSER = MarkdownIt("commonmark", {"html": False})  # So that `List<T>` stays whole.
+
+
+def read_blocks(text: str, start: int, budget: Budget) -> Iterator[Block]:
+    """The blocks of `text[start:]`. Each runs up to the next, whatever the parser made of the lines between."""
+    budget.check(text.count("\n") * _LINE_BYTES // PART_BYTES)
+    line_starts = [start, *(line_end.end() for line_end in re.compile("\n").finditer(text, start))]
+    tokens = _BLOCK_PARSER.parse(text[start:], {"budget": budget})
+
+    def start_of(token: Token) -> int:
+        return line_starts[token.map[0]] if token.map else start
+
+    openings = [index for index, token in enumerate(tokens) if token.level == 0 and token.nesting >= 0]
+    for first, following in pairwise([*openings, len(tokens)]):
+        opening, *inside = tokens[first:following]
+        end = start_of(tokens[following]) if following < len(tokens) else len(text)
+        part_starts = [start_of(token) for token in inside if _opens_part(opening, token)]
+        kind = opening.type.removesuffix("_open")
+        yield Block(
+            kind=kind,
+            span=trim_span(text, start_of(opening), end),
+            parts=[trim_span(text, *part) for part in pairwise([start_of(opening), *part_starts[1:], end])],
+            level=int(opening.tag[1]) if kind == "heading" else 0,
+            prose="\n".join(token.content for token in inside if token.type == "inline"),
+        )
+
+
+def plain_text(inline_source: str) -> str:
+    """What a reader sees of one line of Markdown: no emphasis marks, backticks or link targets."""
+    pieces = _INLINE_PARSER.parseInline(inline_source)[0].children or []
+    return " ".join("".join(" " if "break" in piece.type else piece.content for piece in pieces).split())
+
+
+def _opens_part(block: Token, token: Token) -> bool:
+    if block.type == "table_open":
+        return token.type == "tr_open"
+    return token.type == "list_item_open" and token.level == 1 and block.type != "blockquote_open"
