@@ -1,0 +1,152 @@
+"""Reads a PDF as paragraphs, each with its page and, where they are plain, its headings."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from itertools import groupby
+
+import pypdfium2.raw as pdfium
+from pypdfium2 import PdfDocument, PdfiumError
+
+from memvault.domain.errors import Unreadable
+from memvault.domain.limits import ReadLimits
+from memvault.domain.reading import Reading
+from memvault.readers.manuscript import HEADING_CHARS_MAX, Manuscript, TextBudget
+from memvault.readers.pdf_columns import CELL_SEPARATOR, lines_in_reading_order
+from memvault.readers.pdf_glyphs import Span, spans_by_direction
+from memvault.readers.pdf_hyphens import Spelling
+from memvault.readers.pdf_margins import without_running_text
+from memvault.readers.pdf_paragraphs import Paragraph, paragraphs
+from memvault.readers.titles import real_title
+
+READER = "pdf/1"
+
+_Lines = list[list[Span]]
+"""A page's lines, in one list for each way that its text runs."""
+
+_HEADING_SIZE_RATIO_MIN = 1.15
+_OUTLINE_DEPTH_MAX = 15
+_SECTION_NUMBER = re.compile(r"^((chapter|appendix|part) \w+\.?|[a-z]?[\d.]+)\s")
+
+
+def read(content: bytes, limits: ReadLimits) -> Reading:
+    with closing(_open(content)) as document:
+        lines, damaged = _lines_by_page(document, TextBudget(limits))
+        outline, title = _outline(document), _title(document)
+    if not lines:
+        raise Unreadable("corrupt: no page can be read")
+    manuscript = Manuscript(limits)
+    _write(manuscript, _paragraphs_by_page(lines), outline)
+    blank = [number for number, page in lines.items() if not page]
+    problems = {"no text on {} (scans and pictures are not read)": blank, "{} could not be read": damaged}
+    warnings = [problem.format(_name_pages(numbers)) for problem, numbers in problems.items() if numbers]
+    return manuscript.finish(READER, title, warnings)
+
+
+def _open(content: bytes) -> PdfDocument:
+    try:
+        return PdfDocument(content)
+    except PdfiumError as error:
+        if error.err_code == pdfium.FPDF_ERR_PASSWORD:
+            raise Unreadable("password-protected") from None
+        if error.err_code == pdfium.FPDF_ERR_SECURITY:
+            raise Unreadable("encrypted with an unsupported scheme") from None
+        raise Unreadable("corrupt, or not a PDF file") from None
+
+
+def _lines_by_page(document: PdfDocument, budget: TextBudget) -> tuple[dict[int, _Lines], list[int]]:
+    """The pages that load, and the numbers of those that do not."""
+    pages: dict[int, _Lines] = {}
+    damaged = []
+    for number in range(1, len(document) + 1):
+        try:
+            with closing(document[number - 1]) as page, closing(page.get_textpage()) as text_page:
+                pages[number] = [lines_in_reading_order(spans) for spans in spans_by_direction(text_page)]
+        except PdfiumError:
+            damaged.append(number)
+        else:
+            budget.spend("".join(line.text for lines in pages[number] for line in lines))
+    return pages, damaged
+
+
+def _outline(document: PdfDocument) -> dict[int, dict[str, int]]:
+    """For each page, the depth of each bookmark that leads to it, by its `_outline_key`."""
+    outline: dict[int, dict[str, int]] = defaultdict(dict)
+    with suppress(PdfiumError, UnicodeError):  # A broken outline costs only some headings.
+        for bookmark in document.get_toc(max_depth=_OUTLINE_DEPTH_MAX):
+            destination = bookmark.get_dest()
+            if destination and (index := destination.get_index()) is not None:
+                outline[index + 1][_outline_key(bookmark.get_title())] = bookmark.level
+    return outline
+
+
+def _outline_key(heading: str) -> str:
+    """Bookmarks often differ from their headings in numbering, case and punctuation."""
+    return re.sub(r"\W+", "", _SECTION_NUMBER.sub("", heading.lower()))
+
+
+def _title(document: PdfDocument) -> str | None:
+    try:
+        return real_title(document.get_metadata_value("Title"))
+    except UnicodeError:
+        return None
+
+
+def _paragraphs_by_page(pages: Mapping[int, _Lines]) -> dict[int, list[Paragraph]]:
+    spelling = Spelling(line.text for page in pages.values() for lines in page for line in lines)
+    return without_running_text(
+        {
+            number: [paragraph for lines in page for paragraph in paragraphs(lines, spelling)]
+            for number, page in pages.items()
+        }
+    )
+
+
+def _write(
+    manuscript: Manuscript, pages: Mapping[int, list[Paragraph]], outline: Mapping[int, dict[str, int]]
+) -> None:
+    body_size = _body_size([paragraph for page in pages.values() for paragraph in page])
+    for number, page in pages.items():
+        for paragraph in page:
+            depth = _heading_depth(paragraph, body_size, outline.get(number, {}))
+            if depth is None:
+                manuscript.add_block(paragraph.text, page=number)
+            else:  # Quoted, because this is a guess: large type may be the very fact that is sought.
+                manuscript.add_heading(paragraph.text, depth, page=number, quoted=True)
+
+
+def _body_size(document: Sequence[Paragraph]) -> float:
+    """The largest size in wide use: code and tables, in smaller type, may well outweigh the prose."""
+    chars_by_size: Counter[float] = Counter()
+    for paragraph in document:
+        chars_by_size[round(paragraph.size, 1)] += len(paragraph.text)
+    most_chars = max(chars_by_size.values(), default=0)
+    wide_use = min(most_chars, max(most_chars / 3, HEADING_CHARS_MAX))
+    return max((size for size, chars in chars_by_size.items() if chars >= wide_use), default=0)
+
+
+def _heading_depth(paragraph: Paragraph, body_size: float, bookmarks: Mapping[str, int]) -> float | None:
+    """Larger type is less deep, and the outline ranks headings of one size. None for body text."""
+    text = paragraph.text
+    if len(text) > HEADING_CHARS_MAX or not re.search(r"[^\W\d_]{2}", text):
+        return None
+    level = bookmarks.get(_outline_key(text))
+    if level is None:
+        is_large = paragraph.size >= _HEADING_SIZE_RATIO_MIN * body_size
+        is_sentence_or_row = text.endswith((".", ",", ";")) or CELL_SEPARATOR in _SECTION_NUMBER.sub("", text)
+        if not is_large or is_sentence_or_row:
+            return None
+        level = _OUTLINE_DEPTH_MAX
+    return -round(paragraph.size) + level / (_OUTLINE_DEPTH_MAX + 1)
+
+
+def _name_pages(numbers: Sequence[int]) -> str:
+    """Such as `page 4`, or `pages 1-3, 7`."""
+    return ("page " if len(numbers) == 1 else "pages ") + ", ".join(_ranges(numbers))
+
+
+def _ranges(numbers: Sequence[int]) -> Iterator[str]:
+    for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
+        first, *rest = (number for _, number in run)
+        yield f"{first}-{rest[-1]}" if rest else str(first)
