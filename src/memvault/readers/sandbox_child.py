@@ -14,6 +14,7 @@ from typing import IO
 from memvault.domain.errors import Unreadable
 from memvault.domain.limits import MIB, ReadLimits
 from memvault.domain.reading import Format, Reading
+from memvault.readers import dispatch
 from memvault.readers.sandbox_wire import Reply, receive, send
 
 Reader = Callable[[bytes, Format, ReadLimits], Reading]
@@ -90,6 +91,4 @@ def _exit_with_parent(parent_id: int) -> None:
 
 
 if __name__ == "__main__":
-    from memvault.readers import dispatch
-
     serve(dispatch.read)
