@@ -1,1 +1,25 @@
 """Long-term memory for AI agents that can prove every answer."""
+
+TYPE_CHECKING = False  # Importing `typing` for this would slow the hook, which passes through here.
+if TYPE_CHECKING:
+    from memvault.client.importing.plan import ImportPlan, ImportReport
+    from memvault.client.library import Vault
+    from memvault.domain.errors import MemvaultError
+
+__all__ = ["ImportPlan", "ImportReport", "MemvaultError", "Vault"]
+
+_MODULE_BY_NAME = {
+    "ImportPlan": "memvault.client.importing.plan",
+    "ImportReport": "memvault.client.importing.plan",
+    "MemvaultError": "memvault.domain.errors",
+    "Vault": "memvault.client.library",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_BY_NAME:
+            raise AttributeError(f"module 'memvault' has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module(_MODULE_BY_NAME[name]), name)

@@ -35,9 +35,9 @@ _IN_ENGLISH = {
     **dict.fromkeys(_FILLERS.split(), ""),
 }
 _ZONE_HOURS = {
-    **{"UTC": 0, "UT": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST": 9},
-    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},  # RFC 2822
-}
+    "UTC": 0, "UT": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST": 9,
+    "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,  # RFC 2822
+}  # fmt: skip
 
 
 def parse_time(value: str | int | float, *, day_first: bool | None = None) -> datetime:
@@ -50,7 +50,7 @@ def parse_time(value: str | int | float, *, day_first: bool | None = None) -> da
         time = _parse(written, day_first)
         time = time if time.tzinfo else time.replace(tzinfo=UTC)
         time.astimezone(UTC)  # Overflows at the calendar's ends, as it would for any later user.
-    except (ValueError, OverflowError, ArithmeticError):
+    except (ValueError, ArithmeticError):
         raise _refusal(written, "is not a date") from None
     return time
 
@@ -80,9 +80,7 @@ def _in_english(written: str) -> str:
     text = re.sub(r"[A-Za-z]+", lambda word: _IN_ENGLISH.get(word[0].lower(), word[0]), text)
     text = re.sub(r"\b1er\b", "1", text)
     text = re.sub(r"\b(\d\d?) ?h ?(\d\d)?\b", lambda clock: f"{clock[1]}:{clock[2] or '00'}", text)
-    text = re.sub(
-        r"(?<=\d) ?(?:\([A-Za-z ]{6,}\)|\[\w+/[\w/]+\])$", "", text
-    )  # A zone's name after its offset.
+    text = re.sub(r"(?<=\d) ?(?:\([A-Za-z ]{6,}\)|\[\w+/[\w/]+\])$", "", text)  # A zone's long name.
     return re.sub(r"(?:GMT|UTC) ?(?=[-+]\d)", "", text)  # dateutil would take GMT+2 as west of Greenwich.
 
 

@@ -1,5 +1,7 @@
 """Errors that a user can meet. Each message names its cause and, where there is one, the way out."""
 
+import traceback
+from pathlib import PurePath
 from typing import ClassVar
 
 
@@ -49,3 +51,23 @@ class NewerFormat(MemvaultError):
 
 class Damaged(MemvaultError):
     code = "damaged"
+
+
+def error_from_code(code: str, message: str) -> MemvaultError:
+    """The error that a server raised, raised again by its client."""
+    kinds = [MemvaultError]
+    for kind in kinds:
+        if kind.code == code:
+            return kind(message)
+        kinds += kind.__subclasses__()
+    return MemvaultError(message)
+
+
+def whereabouts(error: BaseException) -> str:
+    """An unexpected error's type and place. Its message is left out, since it could quote content."""
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = [
+        frame for frame in frames if "memvault" in frame.filename.rpartition("site-packages")[2]
+    ] or frames
+    place = f" at {PurePath(ours[-1].filename).name}:{ours[-1].lineno}" if ours else ""
+    return f"{type(error).__name__}{place}"

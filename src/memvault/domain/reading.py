@@ -46,6 +46,16 @@ class Locator(Value):
     message: str | None = Field(None, exclude_if=_absent)
     """The id of a conversation's message."""
 
+    def __str__(self) -> str:
+        first, last = self.lines or (None, None)
+        parts = (
+            self.message and f"message {self.message}",
+            self.page and f"page {self.page}",
+            first and (f"line {first}" if first == last else f"lines {first}-{last}"),
+            self.section and f"§ {self.section}",
+        )
+        return ", ".join(str(part) for part in parts if part)
+
 
 class Passage(Value):
     """`Reading.text[start:end]`: at most `PASSAGE_CHARS_MAX` long, with no white space at either end."""

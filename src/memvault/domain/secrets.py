@@ -1,6 +1,6 @@
 """Finding and masking secrets. Standard library only, since the hook imports it.
 
-This module knows secrets by their shape; `labelled_secrets` knows them by the name in front of them.
+This module knows secrets by their shape; `secret_labels` knows them by the name in front of them.
 
 All imported text passes through here, so a pattern is compiled and tried only where `str.find` has met
 its cue. To stay linear on hostile text, each pattern either is bounded or stops before the next cue.
@@ -10,7 +10,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memvault.domain.labelled_secrets import MASK, fold_case, is_placeholder, labelled_values
+from memvault.domain.secret_labels import labelled_secrets
+from memvault.domain.secret_values import MASK, is_placeholder
 
 __all__ = ["MASK", "Secret", "find_secrets", "mask_secrets"]
 
@@ -29,7 +30,8 @@ class _Shape(NamedTuple):
 
 
 _URLSAFE = "[A-Za-z0-9_-]"
-_WORD_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+# An escape or a terminal colour code may come right before a key.
+_WORD_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
 
 _VENDOR_KEYS = (
     _Shape("memvault token", ("mv_",), rf"[0-9a-f]{{16}}_{_URLSAFE}{{43,}}"),
@@ -54,51 +56,43 @@ _VENDOR_KEYS = (
     _Shape("webhook", ("discord.com/api/webhooks/",), rf"\d+/({_URLSAFE}{{20,}})"),
 )
 
-_CREDENTIAL = r"[A-Za-z0-9._~+/-]"
+_USER_AND_PASSWORD = r"""[^\s/:?#"'<>\[\]]{0,256}+:(?!\d+[/?#,"'])([^\s/"<>]{1,256})@(?=[\w\[$<{])"""
+_USER_AND_SLASHED_PASSWORD = r"""[^\s/:@"'<>\[\]]{1,64}+:(?!\d+\b)([^\s@"<>]{1,64}+)@(?=\w)"""
 _QUERY_VALUE = r"([\w%.~+/-]{12,}=*)"
-_ON_THIS_COMMAND = r"[^\n|;&]{0,200}? "
+_SCHEME = r"""[\\"'\]*]{0,3} ?[:=,][ \\"'`*]{0,6}(?:bearer|basic|token|bot|apikey) +"""
+_CREDENTIAL = r"[a-z0-9._~+/-]"
+_LATER_OPTION = r"[^\n|;&]{0,200}?(?<= )"
 _ARGUMENT = r"""(?:'([^'\n]+)'|"([^"\n]+)"|([^\s'"`]+))"""
+_CURL_USER = r"""(?:-u ?|--user[ =])["']?[^\s:]{1,64}:(?!//)([^\s'"`]+)"""
 
-# These are matched against the text in lower case.
+# URLs, headers and commands. These are matched against the text in lower case.
 _CARRIERS = (
-    _Shape(
-        "URL password",
-        ("://",),
-        r"""[^\s/:?#"'<>\[\]]{0,256}+:(?!\d+[/?#,"'])([^\s/"<>]{1,256})@(?=[\w\[$<{])""",
-    ),
-    _Shape("URL password", ("://",), r"""[^\s/:@"'<>\[\]]{1,64}+:(?!\d+\b)([^\s@"<>]{1,64}+)@(?=\w)"""),
-    _Shape("URL token", ("://",), r"((?=[a-z_-]*+\d)[\w-]{20,}+)(?::x-oauth-basic|:)?@"),
+    _Shape("URL password", ("://",), _USER_AND_PASSWORD),
+    _Shape("URL password", ("://",), _USER_AND_SLASHED_PASSWORD),
+    _Shape("URL token", ("://",), r"((?=[a-z_-]*+\d)[\w-]{20,}+)(?::[^\s@/]{0,20})?@"),
     _Shape("URL token", ("?key=", "&key=", "?auth=", "&auth=", "?sig=", "&sig="), _QUERY_VALUE),
     _Shape("URL token", ("?code=", "&code=", "&signature=", "-signature="), _QUERY_VALUE),
-    _Shape(
-        "authorization",
-        ("authorization",),
-        rf"""[\\"'\]*]{{0,3}} ?[:=,][ \\"'`*]{{0,6}}(?:bearer|basic|token|bot|apikey) +({_CREDENTIAL}{{4,}}=*)""",
-    ),
+    _Shape("authorization", ("authorization",), rf"{_SCHEME}({_CREDENTIAL}{{6,}}=*)"),
     _Shape("authorization", ("bearer ",), rf"(?=[a-z._~+/-]{{0,64}}\d)({_CREDENTIAL}{{12,}}=*)"),
-    _Shape(
-        "password",
-        ("curl ",),
-        r"""(?:[^\n|;&]{0,200}? )?(?:-u ?|--user[ =])["']?[^\s:]{1,64}:(?!//)([^\s'"`]+)""",
-    ),
-    _Shape("password", ("mysql", "mariadb", "sshpass"), rf"{_ON_THIS_COMMAND}-p(?!\d+:\d){_ARGUMENT}"),
-    _Shape("password", ("sshpass", "docker login"), rf"{_ON_THIS_COMMAND}-p {_ARGUMENT}"),
+    _Shape("password", ("curl ",), _LATER_OPTION + _CURL_USER),
+    _Shape("password", ("mysql ", "mysqldump ", "mariadb "), rf"{_LATER_OPTION}-p(?!\d+:\d){_ARGUMENT}"),
+    _Shape("password", ("sshpass ", "docker login "), rf"{_LATER_OPTION}-p ?{_ARGUMENT}"),
 )
 
 _KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_FOOTER = r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_LINE = (
-    r"""(?:[\s>"',#]|\\+[nr])*+"""
-    r"(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,200}|(?:[A-Za-z0-9+/=]|\\/){16,}+)"
+    r"""(?:[\s>"',#]++|\\++[nr])*"""
+    r"(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,200}|[A-Za-z0-9+/=]{16,}+|\\/[A-Za-z0-9+/=]*+)"
 )
 _KEY_LAST_LINE = r"(?:\n|\\+n)[ \t]*+[A-Za-z0-9+/=]++(?![^\n\\\"'])"
 
 
 def find_secrets(text: str) -> list[Secret]:
     """The secret values in `text`, in order and without overlap."""
-    folded = fold_case(text)
+    folded = text.replace("İ", "I").lower()  # The one character that `lower` would make into two.
     found = [*_private_keys(text), *_vendor_keys(text), *_carried_credentials(text, folded)]
-    found += map(Secret._make, labelled_values(text, folded))
+    found += map(Secret._make, labelled_secrets(text, folded))
 
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):  # Stable: the most exact kind stays first.
@@ -122,8 +116,8 @@ def mask_secrets(text: str) -> str:
 def _private_keys(text: str) -> Iterator[Secret]:
     if "PRIVATE KEY" not in text:
         return
-    whole = rf"(?:(?!-----BEGIN |-----END ).){{1,20000}}+{_KEY_FOOTER}"
-    cut_short = rf"(?:{_KEY_LINE})++(?:{_KEY_LAST_LINE})?"
+    whole = rf"(?:(?!-----BEGIN |-----END ).){{1,20000}}{_KEY_FOOTER}"
+    cut_short = rf"(?:{_KEY_LINE})+(?:{_KEY_LAST_LINE})?"
     for match in re.finditer(rf"{_KEY_HEADER}({whole}|{cut_short})", text, re.DOTALL):
         if not re.match(r"[`'\"]? (?:and|or|to|line|header)\b", match[1]):  # Prose about the format.
             yield Secret("private key", *match.span())

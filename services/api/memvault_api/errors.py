@@ -1,0 +1,65 @@
+"""Errors as JSON. No reply or log line carries the text of an unexpected exception."""
+
+import logging
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from memvault.domain import errors
+from memvault.protocol.base import ErrorDetail, ErrorReply, describe_problems, well_formed
+
+_STATUS_BY_ERROR: dict[type, HTTPStatus] = {
+    errors.InvalidInput: HTTPStatus.UNPROCESSABLE_ENTITY,
+    errors.Unreadable: HTTPStatus.UNPROCESSABLE_ENTITY,
+    errors.TooLarge: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+    errors.NotFound: HTTPStatus.NOT_FOUND,
+    errors.Unauthenticated: HTTPStatus.UNAUTHORIZED,
+    errors.Forbidden: HTTPStatus.FORBIDDEN,
+    errors.MemvaultError: HTTPStatus.SERVICE_UNAVAILABLE,
+}
+
+logger = logging.getLogger(__name__)
+
+
+def error_response(error: errors.MemvaultError) -> Response:
+    status = next(_STATUS_BY_ERROR[kind] for kind in type(error).__mro__ if kind in _STATUS_BY_ERROR)
+    response = _response(status, error.code, str(error))
+    if status is HTTPStatus.UNAUTHORIZED:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def unexpected_error_response(error: Exception) -> Response:
+    logger.error("A request failed with %s", errors.whereabouts(error))
+    message = "The server met an error that it did not expect. Its log says where."
+    return _response(HTTPStatus.INTERNAL_SERVER_ERROR, errors.MemvaultError.code, message)
+
+
+def add_error_handlers(service: FastAPI) -> None:
+    @service.exception_handler(errors.MemvaultError)
+    async def known(_: Request, error: errors.MemvaultError) -> Response:
+        return error_response(error)
+
+    @service.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        problems = [
+            {**problem, "loc": () if problem["type"] == "json_invalid" else problem["loc"][1:]}
+            for problem in error.errors()
+        ]
+        return error_response(errors.InvalidInput(describe_problems(problems)))
+
+    @service.exception_handler(HTTPException)
+    async def refused(_: Request, error: HTTPException) -> Response:
+        if isinstance(error.__cause__, errors.MemvaultError):  # FastAPI wraps what reading the body raises.
+            return error_response(error.__cause__)
+        code = errors.NotFound.code if error.status_code == HTTPStatus.NOT_FOUND else errors.InvalidInput.code
+        response = _response(error.status_code, code, f"{error.detail}. The routes are in /openapi.json.")
+        response.headers.update(error.headers or {})
+        return response
+
+
+def _response(status: int, code: str, message: str) -> Response:
+    reply = ErrorReply(error=ErrorDetail(code=code, message=well_formed(message)))
+    return Response(reply.model_dump_json(), status, media_type="application/json")

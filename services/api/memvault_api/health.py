@@ -1,0 +1,36 @@
+"""The routes that need no token, and show no content."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+
+from fastapi import APIRouter, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from memvault_api.metrics import Metrics
+
+
+def health_routes(is_ready: Callable[[], bool], metrics: Metrics) -> APIRouter:
+    router = APIRouter(tags=["health"])
+
+    @router.get("/", summary="Where to start")
+    async def index() -> dict[str, str]:
+        return {"name": "memvault", "openapi": "/openapi.json", "ready": "/ready"}
+
+    @router.get("/health", summary="The process is up")
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    @router.get(
+        "/ready", summary="Indexes and models are loaded", responses={503: {"description": "Not yet"}}
+    )
+    async def ready(response: Response) -> dict[str, str]:
+        if is_ready():
+            return {"status": "ready"}
+        response.status_code = HTTPStatus.SERVICE_UNAVAILABLE
+        return {"status": "starting"}
+
+    @router.get("/metrics", summary="Prometheus metrics", response_class=Response)
+    def prometheus_metrics() -> Response:
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    return router

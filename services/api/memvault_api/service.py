@@ -1,0 +1,33 @@
+"""The FastAPI application."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.types import Lifespan
+
+from memvault.app.vault import OpenVault
+from memvault_api.errors import add_error_handlers
+from memvault_api.guard import RequestGuard
+from memvault_api.health import health_routes
+from memvault_api.metrics import Metrics, MetricsMiddleware
+from memvault_api.routes import operation_routes
+
+
+def create_service(vault: OpenVault, is_ready: Callable[[], bool], lifespan: Lifespan[FastAPI]) -> FastAPI:
+    service = FastAPI(
+        title="memvault",
+        version=version("memvault"),
+        summary="Long-term memory for AI agents that can prove every answer.",
+        lifespan=lifespan,
+        docs_url=None,  # These pages would load scripts from outside.
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    metrics = Metrics(vault)
+    service.include_router(operation_routes(vault))
+    service.include_router(health_routes(is_ready, metrics))
+    add_error_handlers(service)
+    service.add_middleware(RequestGuard, settings=vault.settings)
+    service.add_middleware(MetricsMiddleware, metrics=metrics)
+    return service

@@ -1,0 +1,3 @@
+from memvault.cli.main import main
+
+main()

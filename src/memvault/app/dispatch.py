@@ -1,0 +1,40 @@
+"""The one door to every operation: the contract is checked here, whatever the interface."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from memvault.app.vault import OpenVault
+from memvault.domain.contract import Caller
+from memvault.protocol.base import Operation, ReplyT, RequestT, WorkspaceRequest
+from memvault.store.database import explained_storage_errors
+
+Handler = Callable[[OpenVault, Caller, RequestT], ReplyT]
+
+_handlers: dict[Operation[Any, Any], Handler[Any, Any]] = {}
+
+
+def handles(
+    operation: Operation[RequestT, ReplyT],
+) -> Callable[[Handler[RequestT, ReplyT]], Handler[RequestT, ReplyT]]:
+    def register(handler: Handler[RequestT, ReplyT]) -> Handler[RequestT, ReplyT]:
+        _handlers[operation] = handler
+        return handler
+
+    return register
+
+
+def handler_of(operation: Operation[RequestT, ReplyT]) -> Handler[RequestT, ReplyT]:
+    if operation not in _handlers:
+        import_module(f"memvault.app.{operation.group}")  # A command loads only what it runs.
+    return _handlers[operation]
+
+
+def perform(
+    vault: OpenVault, caller: Caller, operation: Operation[RequestT, ReplyT], request: RequestT
+) -> ReplyT:
+    caller.contract.require(operation.right)
+    if isinstance(request, WorkspaceRequest):
+        caller.contract.require_workspace(request.workspace)
+    with explained_storage_errors():
+        return handler_of(operation)(vault, caller, request)

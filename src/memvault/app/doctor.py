@@ -1,0 +1,79 @@
+"""Checks of the set-up. Each failure says what to do."""
+
+import shutil
+import stat
+
+from memvault.app.dispatch import handles
+from memvault.app.jobs import describe_stuck
+from memvault.app.vault import OpenVault
+from memvault.domain.contract import Caller
+from memvault.domain.errors import Unavailable, Unreadable
+from memvault.domain.job import JobState
+from memvault.domain.limits import MIB
+from memvault.domain.reading import Format
+from memvault.protocol.base import Request
+from memvault.protocol.upkeep import DOCTOR, Check, DoctorReply
+from memvault.store.migrations import FORMAT_VERSION
+
+FREE_MIB_MIN = 500
+
+
+@handles(DOCTOR)
+def doctor(vault: OpenVault, caller: Caller, request: Request) -> DoctorReply:
+    checks = tuple(check(vault) for check in (_ledger, _permissions, _disk, _readers, _embedder, _jobs))
+    return DoctorReply(ok=all(check.ok for check in checks), checks=checks)
+
+
+def _ledger(vault: OpenVault) -> Check:
+    if not vault.ledger.head_is_signed():
+        return Check(name="ledger", ok=False, detail="Its end was altered. Run `memvault verify`.")
+    entries = vault.ledger.head().position
+    return Check(name="ledger", ok=True, detail=f"format {FORMAT_VERSION}, {entries} entries")
+
+
+def _permissions(vault: OpenVault) -> Check:
+    settings = vault.settings
+    paths = (settings.home, settings.key_file, settings.vault_directory, vault.store.database.path)
+    exposed = [str(path) for path in paths if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)]
+    if exposed:
+        detail = f"Other users can reach {', '.join(exposed)}. Run `chmod -R go-rwx {settings.home}`."
+        return Check(name="permissions", ok=False, detail=detail)
+    return Check(name="permissions", ok=True, detail=f"{settings.home} is private")
+
+
+def _disk(vault: OpenVault) -> Check:
+    free_mib = shutil.disk_usage(vault.settings.home).free // MIB
+    return Check(name="disk", ok=free_mib >= FREE_MIB_MIN, detail=f"{free_mib:,} MiB free")
+
+
+def _readers(vault: OpenVault) -> Check:
+    try:
+        vault.sandbox.read(b"A sample.", Format.MARKDOWN)
+    except (Unreadable, Unavailable) as cause:
+        return Check(name="readers", ok=False, detail=f"A sample could not be read: {cause}.")
+    return Check(name="readers", ok=True, detail="the parsing process runs")
+
+
+def _embedder(vault: OpenVault) -> Check:
+    try:
+        embedder = vault.embedder.fetch()
+    except Unavailable as cause:
+        detail = f"{cause}. Recall is by keyword only. Go online, or set `embedder` to a model's folder."
+        return Check(name="embedder", ok=False, detail=detail)
+    if vault.vector_model() not in (None, embedder.version):
+        return Check(
+            name="embedder", ok=False, detail="It has changed. `memvault jobs` embeds everything again."
+        )
+    return Check(name="embedder", ok=True, detail=vault.embedder.name)
+
+
+def _jobs(vault: OpenVault) -> Check:
+    counts = vault.store.jobs.counts()
+    if stuck := [count for count in counts if count.state in (JobState.POSTPONED, JobState.DEAD)]:
+        return Check(name="jobs", ok=False, detail=" ".join(map(describe_stuck, stuck)))
+    waiting = sum(count.jobs for count in counts)
+    return Check(
+        name="jobs",
+        ok=True,
+        detail=f"{waiting} to do; `memvault jobs` runs them" if waiting else "none waiting",
+    )

@@ -1,0 +1,54 @@
+"""The embed job: load the texts, compute their vectors, commit them to the ledger."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from memvault.app.vault import OpenVault
+from memvault.app.workspaces import workspace_names
+from memvault.domain.entry import Entry
+from memvault.domain.job import Job, JobKind, Priority
+from memvault.domain.memory import Memory, Vectors
+from memvault.store.ledger import Write
+
+JOB_MEMORIES = 128
+
+
+def schedule_embedding(vault: OpenVault, entries: Iterable[Entry[Memory]], priority: Priority) -> None:
+    """For the new wordings among `entries`, which are all of one workspace."""
+    worded = (entry for entry in entries if entry.record.worded_at is None)
+    while batch := list(islice(worded, JOB_MEMORIES)):
+        assert batch[0].workspace is not None
+        vault.store.jobs.schedule(JobKind.EMBED, batch[0].workspace, [e.position for e in batch], priority)
+
+
+def embed(vault: OpenVault, job: Job) -> Callable[[Write], None]:
+    embedder = vault.embedder.fetch()
+    adopt_model(vault, embedder.version)
+    entries = _without_vectors(vault, job.positions, embedder.version)
+    vectors = embedder.embed_passages([entry.record.indexed_text for entry in entries])
+
+    def commit(write: Write) -> None:
+        for entry, windows in zip(entries, vectors, strict=True):
+            write.revise(entry, Vectors(worded_at=entry.position, model=embedder.version, windows=windows))
+
+    return commit
+
+
+def adopt_model(vault: OpenVault, version: str) -> None:
+    """Vectors of two models cannot be compared, so another model embeds everything again."""
+    if vault.vector_model() == version:
+        return
+    with vault.store.database.writing():
+        if vault.vector_model() not in (None, version):
+            for workspace in workspace_names(vault):
+                schedule_embedding(vault, vault.ledger.follow([Memory], workspace), Priority.BACKLOG)
+        vault.set_vector_model(version)
+
+
+def _without_vectors(vault: OpenVault, positions: Iterable[int], model: str) -> list[Entry[Memory]]:
+    def is_embedded(entry: Entry[Memory]) -> bool:
+        known = (vectors.record for vectors in vault.ledger.history(Vectors, entry.subject))
+        return any((vectors.worded_at, vectors.model) == (entry.position, model) for vectors in known)
+
+    entries = (vault.ledger.at(Memory, position) for position in positions)
+    return [entry for entry in entries if entry and not is_embedded(entry)]

@@ -1,0 +1,16 @@
+"""Throwing the projections away and making them again from the ledger, with no parser or model."""
+
+from memvault.app.dispatch import handles
+from memvault.app.status import recallable_count
+from memvault.app.vault import OpenVault
+from memvault.app.workspaces import workspace_names
+from memvault.domain.contract import Caller
+from memvault.protocol.base import Request
+from memvault.protocol.upkeep import REBUILD, RebuildReply
+
+
+@handles(REBUILD)
+def rebuild(vault: OpenVault, caller: Caller, request: Request) -> RebuildReply:
+    vault.index.discard()
+    counts = [recallable_count(vault, workspace) for workspace in workspace_names(vault)]
+    return RebuildReply(workspaces=len(counts), memories=sum(counts))

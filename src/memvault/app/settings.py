@@ -1,0 +1,94 @@
+"""Settings: `MEMVAULT_*` variables first, then `config.toml` in the home. Read at entry points only."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from platformdirs import user_cache_path
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+
+from memvault.domain.classification import Sensitivity
+from memvault.domain.errors import InvalidInput, Unreadable
+from memvault.domain.limits import ReadLimits
+from memvault.protocol.base import describe_problems
+
+DEFAULT_HOME = "~/.memvault"
+CONFIG_NAME = "config.toml"
+
+LocalPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="MEMVAULT_",
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        frozen=True,
+        use_attribute_docstrings=True,
+    )
+
+    home: LocalPath = Path(DEFAULT_HOME)
+    """Holds all local state but the model cache."""
+    url: str | None = None
+    """A server to use instead of the local vault."""
+    token: SecretStr | None = None
+    """The bearer token for that server."""
+    client: str | None = None
+    """This machine's name in the identity of its files. Derived from the machine when left out."""
+    model_cache: LocalPath = Field(default_factory=lambda: user_cache_path("memvault") / "models")
+    """Where downloaded models are kept."""
+    embedder: LocalPath | None = None
+    """A folder with `tokenizer.json` and `model.onnx`, to use instead of the default model."""
+    default_sensitivity: Sensitivity = Sensitivity.MEDIUM
+    """For a source that is given none."""
+    allowed_hosts: tuple[str, ...] = ()
+    """Host names that the server answers to, besides loopback."""
+    limits: ReadLimits = Field(default_factory=ReadLimits)
+
+    @property
+    def vault_directory(self) -> Path:
+        return self.home / "vault"
+
+    @property
+    def key_file(self) -> Path:
+        return self.home / "master.key"
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+
+def load_settings(home: str | os.PathLike[str] | None = None) -> Settings:
+    folder = Path(home or os.environ.get("MEMVAULT_HOME") or DEFAULT_HOME).expanduser().absolute()
+    config = folder / CONFIG_NAME
+    try:
+        return Settings(**_read_config(config)).model_copy(update={"home": folder})
+    except ValidationError as error:
+        problem = describe_problems(error.errors())
+    except SettingsError as error:
+        problem = str(error)
+    raise InvalidInput(f"A setting in {config} or a MEMVAULT_ variable is wrong. {problem}")
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        content = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
+    from memvault.readers.decoding import decode
+
+    try:
+        return tomllib.loads(decode(content).text)
+    except (tomllib.TOMLDecodeError, Unreadable) as error:
+        raise InvalidInput(f"{path} is not valid TOML: {error}.") from None

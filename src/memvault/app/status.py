@@ -1,0 +1,39 @@
+"""What the vault holds, and what it is busy with."""
+
+from collections import Counter
+from importlib.metadata import version
+
+from memvault.app.dispatch import handles
+from memvault.app.vault import OpenVault
+from memvault.app.workspaces import workspace_names
+from memvault.domain.contract import OWNER_CONTRACT, Caller
+from memvault.domain.scope import Scope
+from memvault.domain.source import Source
+from memvault.projections.search.gate import allow
+from memvault.protocol.base import Request
+from memvault.protocol.upkeep import STATUS, JobGroup, StatusReply, WorkspaceStatus
+from memvault.store.migrations import FORMAT_VERSION
+
+
+@handles(STATUS)
+def status(vault: OpenVault, caller: Caller, request: Request) -> StatusReply:
+    workspaces = (
+        WorkspaceStatus(
+            name=name,
+            sources=Counter(entry.record.state for entry in vault.ledger.current(Source, workspace)),
+            memories=recallable_count(vault, workspace),
+        )
+        for workspace, name in workspace_names(vault).items()
+    )
+    return StatusReply(
+        version=version("memvault"),
+        format=FORMAT_VERSION,
+        ledger_entries=vault.ledger.head().position,
+        workspaces=tuple(sorted(workspaces, key=lambda workspace: workspace.name)),
+        jobs=tuple(JobGroup(**count._asdict()) for count in vault.store.jobs.counts()),
+    )
+
+
+def recallable_count(vault: OpenVault, workspace: str) -> int:
+    scope = Scope(OWNER_CONTRACT, vault.ledger.head().position, vault.ledger.now())
+    return allow(vault.corpus(workspace), scope).count

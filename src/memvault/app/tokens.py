@@ -1,0 +1,94 @@
+"""Bearer tokens: `mv_<id>_<secret>`. The ledger keeps the secret's hash, and the contract."""
+
+import hashlib
+import hmac
+import re
+import secrets
+
+from memvault.app.dispatch import handles
+from memvault.app.vault import OpenVault
+from memvault.domain.contract import OWNER_CONTRACT, Caller, Contract, Right, Token
+from memvault.domain.entry import Entry
+from memvault.domain.errors import InvalidInput, NotFound, Unauthenticated
+from memvault.domain.ids import IdKind, new_id
+from memvault.protocol.base import Request
+from memvault.protocol.tokens import (
+    CREATE_TOKEN,
+    LIST_TOKENS,
+    REVOKE_TOKEN,
+    CreateTokenRequest,
+    NewToken,
+    RevokeTokenRequest,
+    TokenInfo,
+    TokensReply,
+)
+from memvault.store.database import explained_storage_errors
+
+_SHAPE = re.compile(r"mv_([0-9a-f]{16})_([\w-]{43})", re.ASCII)
+
+
+@handles(CREATE_TOKEN)
+def create_token(vault: OpenVault, caller: Caller, request: CreateTokenRequest) -> NewToken:
+    token_id, secret = new_id(IdKind.TOKEN), secrets.token_urlsafe(32)
+    reader = Contract(
+        rights=(Right.READ,), workspaces=request.workspaces, max_sensitivity=request.max_sensitivity
+    )
+    token = Token(
+        name=request.name, secret_sha256=_hash(secret), contract=OWNER_CONTRACT if request.owner else reader
+    )
+    with vault.ledger.writing("token", token_id) as write:
+        if _find_live(vault, request.name):
+            raise InvalidInput(
+                f"name: a token called {request.name!r} exists. Revoke it, or choose another name."
+            )
+        entry = write.append(token_id, token)
+    return NewToken(**dict(_info(entry)), token=f"mv_{token_id.partition('_')[2]}_{secret}")
+
+
+@handles(LIST_TOKENS)
+def list_tokens(vault: OpenVault, caller: Caller, request: Request) -> TokensReply:
+    return TokensReply(tokens=tuple(map(_info, vault.ledger.current(Token, None))))
+
+
+@handles(REVOKE_TOKEN)
+def revoke_token(vault: OpenVault, caller: Caller, request: RevokeTokenRequest) -> TokenInfo:
+    entry = _find_live(vault, request.name)
+    if entry is None:
+        raise NotFound(f"No live token is called {request.name!r}. See `memvault token list`.")
+    with vault.ledger.writing("revoke", entry.subject) as write:
+        return _info(entry if write.is_repeat else write.revise(entry, entry.record.but(revoked=True)))
+
+
+def authenticate(vault: OpenVault, presented: str | None) -> Caller:
+    if not presented:
+        raise Unauthenticated("A bearer token is needed. Make one with `memvault token create NAME`.")
+    if match := _SHAPE.fullmatch(presented.strip()):
+        with explained_storage_errors():
+            entry = vault.ledger.latest(Token, f"{IdKind.TOKEN}_{match[1]}")
+        if (
+            entry
+            and not entry.record.revoked
+            and hmac.compare_digest(entry.record.secret_sha256, _hash(match[2]))
+        ):
+            return Caller(entry.record.name, entry.record.contract)
+    raise Unauthenticated("The token is unknown or was revoked.")
+
+
+def _find_live(vault: OpenVault, name: str) -> Entry[Token] | None:
+    live = (entry for entry in vault.ledger.current(Token, None) if not entry.record.revoked)
+    return next((entry for entry in live if name in (entry.subject, entry.record.name)), None)
+
+
+def _hash(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()  # 256 random bits need no slow hash.
+
+
+def _info(entry: Entry[Token]) -> TokenInfo:
+    token = entry.record
+    return TokenInfo(
+        id=entry.subject,
+        name=token.name,
+        contract=token.contract,
+        revoked=token.revoked,
+        recorded_at=entry.recorded_at,
+    )

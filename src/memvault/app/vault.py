@@ -1,0 +1,54 @@
+"""An open vault: the parts that operations work on. Each heavy part loads at first use."""
+
+import threading
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from memvault.app.settings import Settings
+from memvault.domain.clock import Clock, system_clock
+from memvault.models.loader import embedder_loader
+from memvault.readers.sandbox import Sandbox
+from memvault.store.database import explained_storage_errors
+from memvault.store.files import DIRECTORY_MODE, make_private_directory
+from memvault.store.store import Store
+
+if TYPE_CHECKING:
+    from memvault.projections.search.corpus import Corpus
+    from memvault.projections.search.index import SearchIndex
+
+_EMBEDDER_MARKER = "embedder"
+
+
+class OpenVault:
+    def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
+        with explained_storage_errors():
+            if not settings.key_file.exists():
+                make_private_directory(settings.home).chmod(DIRECTORY_MODE)
+            self.store = Store(settings.vault_directory, settings.key_file, clock)
+        self.settings = settings
+        self.ledger = self.store.ledger
+        self.embedder = embedder_loader(settings.embedder, settings.model_cache)
+        self.sandbox = Sandbox(settings.limits)
+        self.work_waiting = threading.Event()
+        """Wakes the job runner, where there is one."""
+
+    @cached_property
+    def index(self) -> "SearchIndex":
+        from memvault.projections.search.index import SearchIndex
+
+        return SearchIndex(self.store)
+
+    def corpus(self, workspace: str) -> "Corpus":
+        return self.index.corpus(workspace, self.vector_model())
+
+    def vector_model(self) -> str | None:
+        """The version of the embedder whose vectors are in use."""
+        marker = self.store.markers.get(_EMBEDDER_MARKER)
+        return marker.decode() if marker else None
+
+    def set_vector_model(self, version: str) -> None:
+        self.store.markers.set(_EMBEDDER_MARKER, version.encode())
+
+    def close(self) -> None:
+        self.sandbox.close()
+        self.store.close()

@@ -1,0 +1,17 @@
+"""A workspace comes into being at its first write."""
+
+from memvault.app.vault import OpenVault
+from memvault.domain.entry import Workspace
+from memvault.store.ledger import Write
+
+
+def ensure_workspace(vault: OpenVault, write: Write, name: str) -> str:
+    workspace = vault.store.workspace_id(name)
+    if vault.ledger.latest(Workspace, workspace) is None:
+        write.append(workspace, Workspace(name=name))
+    return workspace
+
+
+def workspace_names(vault: OpenVault) -> dict[str, str]:
+    """By id."""
+    return {entry.subject: entry.record.name for entry in vault.ledger.current(Workspace, None)}

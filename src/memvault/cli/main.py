@@ -1,0 +1,81 @@
+"""The entry point. A command's module is imported only when that command is called."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from memvault.cli.output import show_error
+from memvault.domain.errors import InvalidInput, MemvaultError, whereabouts
+
+MODULE_BY_COMMAND = {
+    "import": "importing",
+    "recall": "recall",
+    "remember": "remember",
+    "source": "sources",
+    "serve": "serving",
+    "tour": "serving",
+    "token": "tokens",
+    "status": "upkeep",
+    "doctor": "upkeep",
+    "verify": "upkeep",
+    "jobs": "upkeep",
+    "rebuild": "upkeep",
+}
+FAILED, WRONG_CALL = 1, 2
+
+
+class LazyCommands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(MODULE_BY_COMMAND)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        # For an unknown name everything is loaded, so that the nearest one can be suggested.
+        modules = (
+            [MODULE_BY_COMMAND[cmd_name]] if cmd_name in MODULE_BY_COMMAND else MODULE_BY_COMMAND.values()
+        )
+        for module in modules:
+            self.commands.update(
+                typer.main.get_group(import_module(f"memvault.cli.{module}").commands).commands
+            )
+        return self.commands.get(cmd_name)
+
+
+app = typer.Typer(name="memvault", cls=LazyCommands, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"memvault {version('memvault')}")
+        raise typer.Exit
+
+
+@app.callback()
+def memvault(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Long-term memory for AI agents that can prove every answer."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A console may not be able to show every script.
+    try:
+        app(prog_name="memvault")
+    except MemvaultError as error:
+        show_error(error)
+        sys.exit(WRONG_CALL if isinstance(error, InvalidInput) else FAILED)
+    except Exception as error:
+        if os.environ.get("MEMVAULT_DEBUG"):
+            raise
+        show_error(MemvaultError(f"Unexpected {whereabouts(error)}. MEMVAULT_DEBUG=1 shows the details."))
+        sys.exit(FAILED)

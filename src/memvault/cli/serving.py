@@ -1,0 +1,91 @@
+import logging
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import PurePosixPath
+from typing import Annotated
+
+import typer
+
+from memvault import ImportReport, Vault
+from memvault.app.settings import load_settings
+from memvault.cli.import_display import progress_display, show_plan, show_report
+from memvault.cli.options import Json, Workspace
+from memvault.cli.output import print_json, say
+from memvault.cli.recall import show_recall
+from memvault.domain.errors import InvalidInput
+
+commands = typer.Typer()
+
+DEFAULT_PORT = 4310
+TOUR_RESULTS = 2
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 picks a free one.")]
+
+
+@commands.command()
+def serve(port: Port = DEFAULT_PORT, as_json: Json = False) -> None:
+    """Run the API and background jobs, on 127.0.0.1."""
+    _serve(port, lambda url: print_json({"url": url}) if as_json else say(f"Serving at {url}. Ctrl-C stops."))
+
+
+@commands.command()
+def tour(
+    path: Annotated[str, typer.Argument(help="A folder of notes.")],
+    ask: Annotated[
+        str | None, typer.Option(help="The question to show. Left out, a note's title is used.")
+    ] = None,
+    workspace: Workspace = None,
+    port: Port = DEFAULT_PORT,
+    as_json: Json = False,
+) -> None:
+    """Import a folder without asking, show a cited answer, then serve."""
+    _require_no_url()
+    with Vault(workspace=workspace) as vault, progress_display() as progress:
+        plan = vault.plan_import(path, progress=progress)
+        report = vault.commit_import(plan, progress=progress)
+        question = ask or _a_title(report)
+        answer = vault.recall(question, limit=TOUR_RESULTS)
+    if as_json:
+        return _serve(port, lambda url: print_json({"url": url, "recall": answer.model_dump(mode="json")}))
+    in_workspace = ["--workspace", workspace] if workspace else []
+    show_plan(plan, verbose=False)
+    show_report(plan, report)
+    say((f"\n$ {shlex.join(['memvault', 'recall', question, *in_workspace])}\n", "bold"))
+    show_recall(answer)
+    return _serve(port, lambda url: _show_next_steps(url, in_workspace))
+
+
+def _serve(port: int, on_listening: Callable[[str], None]) -> None:
+    from memvault import embedded
+
+    _require_no_url()
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    embedded.serve(load_settings(), port, on_listening)
+
+
+def _require_no_url() -> None:
+    if load_settings().url:
+        raise InvalidInput(
+            "The setting `url` points at another server. Unset MEMVAULT_URL to serve this vault."
+        )
+
+
+def _a_title(report: ImportReport) -> str:
+    imported = [file for file in report.files if file.source_id and file.sha256]
+    if not imported:
+        raise InvalidInput("There is nothing to import there. `memvault import PATH --dry-run` says why.")
+    name = PurePosixPath(max(imported, key=lambda file: file.size_bytes).label).stem
+    return name.replace("-", " ").replace("_", " ").strip() or name
+
+
+def _show_next_steps(url: str, in_workspace: list[str]) -> None:
+    program = sys.argv[0] if sys.argv[0].endswith("memvault") else "memvault"
+    say((f"Serving at {url}. Ctrl-C stops.", "bold"), " In another terminal:")
+    for purpose, arguments in (
+        ("ask", ["recall", "your question", *in_workspace]),
+        ("add your notes", ["import", "FOLDER"]),
+        ("check the vault", ["verify"]),
+        ("use the API", ["token", "create", "me", "--owner"]),
+    ):
+        say((f"{purpose:<17}", "dim"), shlex.join([program, *arguments]), indent=2)
+    say(f"The API is described at {url}/openapi.json, and the manual is in docs/.")

@@ -1,0 +1,67 @@
+from typing import Annotated
+
+import typer
+
+from memvault import Vault
+from memvault.cli.options import Json
+from memvault.cli.output import emit, say, show_table
+from memvault.domain.classification import Sensitivity
+from memvault.domain.errors import InvalidInput
+from memvault.protocol.tokens import TokensReply
+
+commands = typer.Typer()
+group = typer.Typer(name="token", help="Create, list and revoke bearer tokens.", no_args_is_help=True)
+commands.add_typer(group)
+
+
+@group.command()
+def create(
+    name: Annotated[str, typer.Argument(help="Who or what will use it.")],
+    owner: Annotated[bool, typer.Option("--owner", help="Every right, in every workspace.")] = False,
+    workspaces: Annotated[
+        list[str] | None,
+        typer.Option("--workspace", "-w", help="A workspace it may recall from. Repeatable."),
+    ] = None,
+    max_sensitivity: Annotated[
+        Sensitivity | None, typer.Option(help="The most it may read.", show_default="medium")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Create a token and print it, this once."""
+    if owner and (workspaces or max_sensitivity):
+        raise InvalidInput("An owner's token has no limits: leave out --owner, or the limits.")
+    with Vault() as vault:
+        created = vault.create_token(
+            name, owner=owner, workspaces=workspaces or (), max_sensitivity=max_sensitivity
+        )
+    emit(created, as_json, lambda token: print(token.token))
+
+
+@group.command("list")
+def list_tokens(as_json: Json = False) -> None:
+    """List tokens, without their secrets."""
+    with Vault() as vault:
+        emit(vault.tokens(), as_json, _show_tokens)
+
+
+@group.command()
+def revoke(name: Annotated[str, typer.Argument(help="Its name or id.")], as_json: Json = False) -> None:
+    """Refuse a token from now on."""
+    with Vault() as vault:
+        emit(vault.revoke_token(name), as_json, lambda token: say(f"Revoked {token.name}."))
+
+
+def _show_tokens(reply: TokensReply) -> None:
+    if not reply.tokens:
+        return say("No tokens. Make one with `memvault token create NAME`.")
+    rows = (
+        (
+            token.name,
+            "revoked" if token.revoked else ", ".join(token.contract.rights),
+            "all" if token.contract.is_owner else ", ".join(token.contract.workspaces),
+            token.contract.max_sensitivity,
+            token.id,
+        )
+        for token in reply.tokens
+    )
+    return show_table(("Name", "Rights", "Workspaces", "Up to", "Id"), rows)

@@ -1,0 +1,99 @@
+from typing import Annotated
+
+import typer
+
+from memvault import Vault
+from memvault.cli.options import Json
+from memvault.cli.output import counted, emit, one_line, say, show_table, warn
+from memvault.domain.secrets import mask_secrets
+from memvault.protocol.upkeep import DoctorReply, RunJobsReply, StatusReply, VerifyReply
+
+commands = typer.Typer()
+
+
+@commands.command()
+def status(as_json: Json = False) -> None:
+    """Show what the vault holds and what is waiting."""
+    with Vault() as vault:
+        place = mask_secrets(vault.settings.url or str(vault.settings.home))
+        emit(vault.status(), as_json, lambda reply: _show_status(reply, place))
+
+
+@commands.command()
+def doctor(as_json: Json = False) -> None:
+    """Check the set-up, and fetch the embedder if it is absent."""
+    with Vault() as vault:
+        reply = vault.doctor()
+    emit(reply, as_json, _show_checks)
+    raise typer.Exit(0 if reply.ok else 1)
+
+
+@commands.command()
+def verify(as_json: Json = False) -> None:
+    """Check the ledger's chain, every snapshot and every citation."""
+    with Vault() as vault:
+        reply = vault.verify()
+    emit(reply, as_json, _show_verdict)
+    raise typer.Exit(0 if reply.ok else 1)
+
+
+@commands.command()
+def jobs(
+    retry: Annotated[bool, typer.Option("--retry", help="Also run dead and postponed jobs again.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Run the waiting background jobs now."""
+    with Vault() as vault:
+        emit(vault.run_jobs(retry=retry), as_json, _show_jobs)
+
+
+@commands.command()
+def rebuild(as_json: Json = False) -> None:
+    """Make the search index again from the ledger."""
+    with Vault() as vault:
+        emit(
+            vault.rebuild(),
+            as_json,
+            lambda reply: say(f"Indexed {counted(reply.memories, 'memory', 'memories')}."),
+        )
+
+
+def _show_status(reply: StatusReply, place: str) -> None:
+    entries = counted(reply.ledger_entries, "ledger entry", "ledger entries")
+    say((f"memvault {reply.version}", "bold"), f" at {place}: format {reply.format}, {entries}\n")
+    if reply.workspaces:
+        rows = (
+            (w.name, f"{w.memories:,}", ", ".join(f"{count:,} {state}" for state, count in w.sources.items()))
+            for w in reply.workspaces
+        )
+        show_table(("Workspace", "Memories", "Sources"), rows)
+    else:
+        say("It is empty. Start with `memvault import PATH`.")
+    if reply.jobs:
+        say()
+        show_table(
+            ("Jobs", "State", "Count", "Note"), ((j.kind, j.state, j.jobs, j.note) for j in reply.jobs)
+        )
+
+
+def _show_checks(reply: DoctorReply) -> None:
+    for check in reply.checks:
+        say(
+            ("ok      ", "green") if check.ok else ("problem ", "bold red"),
+            (f"{check.name:<13}", "bold"),
+            check.detail,
+        )
+
+
+def _show_verdict(reply: VerifyReply) -> None:
+    for damage in reply.damage:
+        say(("damaged ", "bold red"), one_line(f"{damage.what}: {damage.problem}"))
+    entries = counted(reply.entries, "ledger entry", "ledger entries")
+    checked = f"{entries}, {counted(reply.snapshots, 'snapshot')} and {counted(reply.citations, 'citation')}"
+    verdict = ("Intact", "bold green") if reply.ok else (counted(len(reply.damage), "problem"), "bold red")
+    say(verdict, f": checked {checked}.")
+
+
+def _show_jobs(reply: RunJobsReply) -> None:
+    say("Some jobs could not run." if reply.notices else "All jobs are done.")
+    warn(reply.notices)

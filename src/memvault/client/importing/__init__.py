@@ -1,0 +1,1 @@
+"""Importing from this machine: scan, plan, stage, commit, and watch."""

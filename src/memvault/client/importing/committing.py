@@ -1,0 +1,158 @@
+"""Carrying out a plan, in batches that each commit whole. Running it again goes on where it stopped."""
+
+from collections.abc import Iterator, Sequence
+
+from memvault.client.backend import Backend
+from memvault.client.importing.locations import path_of
+from memvault.client.importing.plan import Action, ImportPlan, ImportReport, PlannedFile
+from memvault.client.importing.planner import NO_LONGER_THERE
+from memvault.client.importing.planning import CHANGED_MEANWHILE, stage_file
+from memvault.client.importing.progress import OnProgress, Phase
+from memvault.client.importing.scan import is_gone
+from memvault.domain.job import JobKind
+from memvault.domain.limits import MIB
+from memvault.domain.source import SourceState
+from memvault.models.files import file_sha256
+from memvault.protocol.importing import (
+    COMMIT,
+    COMMIT_FILES_MAX,
+    DISCARD,
+    AbsentFile,
+    CommitRequest,
+    DiscardRequest,
+    FileOutcome,
+    StagedFile,
+    StagedKey,
+)
+from memvault.protocol.upkeep import RUN_JOBS, RunJobsRequest
+
+BATCH_BYTES = MIB // 2
+"""Bounds how long one commit holds the vault's write lock."""
+UNCONFIRMED = "it vanished with many others; `--allow-missing` confirms that"
+_ABSENT = (Action.MISSING, Action.UNAVAILABLE)
+
+
+class Commit:
+    def __init__(
+        self, backend: Backend, plan: ImportPlan, *, allow_missing: bool, progress: OnProgress
+    ) -> None:
+        self._backend = backend
+        self._plan = plan
+        self._doubted_roots = () if allow_missing else plan.mass_disappearance
+        self._progress = progress
+        self._files = list(plan.files)
+        self._added = self._ended = 0
+
+    def run(self) -> ImportReport:
+        writing = [index for index, file in enumerate(self._files) if file.writes]
+        done = 0
+        for batch in _batches(self._files, writing):
+            for index in batch:
+                self._files[index] = self._recheck(self._files[index])
+            for index in self._send(batch):
+                self._stage_and_send(index)
+            done += len(batch)
+            self._progress(Phase.COMMITTING, done, len(writing))
+        notices = self._wait_until_recallable()
+        return ImportReport(
+            workspace=self._plan.workspace,
+            files=tuple(self._files),
+            passages_added=self._added,
+            passages_ended=self._ended,
+            notices=notices,
+        )
+
+    def _recheck(self, file: PlannedFile) -> PlannedFile:
+        path = path_of(file.location)
+        if file.action is Action.MISSING and file.reason == NO_LONGER_THERE:
+            if not is_gone(path):
+                return file.turned(Action.REFUSED, "it is back since the plan was made; import it again")
+            if file.root in self._doubted_roots:
+                return file.turned(Action.UNAVAILABLE, UNCONFIRMED, writes=True)
+        if file.action in _ABSENT:
+            return file
+        try:
+            same = (
+                path.is_file() and path.stat().st_size == file.size_bytes and file_sha256(path) == file.sha256
+            )
+        except OSError:
+            same = False
+        return file if same else file.turned(Action.REFUSED, CHANGED_MEANWHILE)
+
+    def _send(self, batch: Sequence[int]) -> list[int]:
+        """Returns those whose staged copy had expired."""
+        writing = [index for index in batch if self._files[index].writes]
+        present = [index for index in writing if self._files[index].action not in _ABSENT]
+        if not writing:
+            return []
+        request = CommitRequest(
+            workspace=self._plan.workspace,
+            import_id=self._plan.id,
+            provenance=self._plan.provenance,
+            files=tuple(self._staged(self._files[index]) for index in present),
+            absent=tuple(_absent(self._files[index]) for index in writing if index not in present),
+        )
+        unstaged = []
+        for index, committed in zip(present, self._backend.call(COMMIT, request).files, strict=True):
+            self._added += committed.passages_added
+            self._ended += committed.passages_ended
+            if committed.outcome is FileOutcome.NOT_STAGED:
+                unstaged.append(index)
+                continue
+            action = (
+                Action.UNCHANGED if committed.outcome is FileOutcome.UNCHANGED else self._files[index].action
+            )
+            self._files[index] = self._files[index].model_copy(
+                update={"source_id": committed.source_id, "action": action}
+            )
+        return unstaged
+
+    def _stage_and_send(self, index: int) -> None:
+        self._files[index] = stage_file(self._backend, self._files[index])
+        if self._send([index]):
+            self._files[index] = self._files[index].turned(
+                Action.REFUSED, "its staged copy was lost; import it again"
+            )
+
+    def _staged(self, file: PlannedFile) -> StagedFile:
+        origin = self._plan.origin
+        return StagedFile.model_validate(
+            file.model_dump(include={"source_id", "root", "label", "format", "sha256"})
+            | {"location": origin or file.location, "client": None if origin else self._plan.client}
+        )
+
+    def _wait_until_recallable(self) -> tuple[str, ...]:
+        request = RunJobsRequest(
+            workspace=self._plan.workspace, kinds=(JobKind.EMBED,), seconds=0, retry=True
+        )
+        reply = self._backend.call(RUN_JOBS, request)
+        total = reply.remaining
+        while reply.remaining:
+            self._progress(Phase.EMBEDDING, max(0, total - reply.remaining), total)
+            reply = self._backend.call(RUN_JOBS, request.model_copy(update={"seconds": 1, "retry": False}))
+        return reply.notices
+
+
+def discard_staged(backend: Backend, plan: ImportPlan) -> None:
+    keys = [StagedKey(sha256=f.preview.sha256, format=f.format) for f in plan.files if f.preview and f.format]
+    for start in range(0, len(keys), COMMIT_FILES_MAX):
+        backend.call(DISCARD, DiscardRequest(files=tuple(keys[start : start + COMMIT_FILES_MAX])))
+
+
+def _absent(file: PlannedFile) -> AbsentFile:
+    return AbsentFile.model_validate(
+        {"source_id": file.source_id, "state": SourceState(file.action), "reason": file.reason}
+    )
+
+
+def _batches(files: Sequence[PlannedFile], indexes: Sequence[int]) -> Iterator[list[int]]:
+    batch: list[int] = []
+    size_bytes = 0
+    for index in indexes:
+        batch.append(index)
+        size_bytes += files[index].size_bytes
+        if size_bytes >= BATCH_BYTES or len(batch) == COMMIT_FILES_MAX:
+            yield batch
+            batch, size_bytes = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,74 @@
+"""Which known source each found file is. Pure: the caller says what is gone from the disk."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from memvault.client.importing.scan import Found
+from memvault.protocol.sources import SourceInfo
+
+
+@dataclass(frozen=True)
+class Matching:
+    by_location: dict[str, SourceInfo]
+    """The source behind each found location that has one."""
+    unmatched: list[SourceInfo]
+    """This client's other sources."""
+    renamed_roots: frozenset[str]
+    """Folders that are gone, and whose files turned up in this inventory."""
+
+
+def match_sources(
+    found: Sequence[Found], known: Iterable[SourceInfo], client: str, is_gone: Callable[[str], bool]
+) -> Matching:
+    known = list(known)
+    own = {source.location: source for source in known if source.client == client}
+    matched = {file.location: own.pop(file.location) for file in found if file.location in own}
+
+    def strangers() -> list[Found]:
+        return [file for file in found if file.sha256 and file.location not in matched]
+
+    matched |= _inherited(strangers(), known, client)
+    renames = {}
+    for file, source in _moved(strangers(), own.values(), is_gone):
+        matched[file.location] = own.pop(source.location)
+        if source.root and file.root and is_gone(source.root):
+            renames[file.root] = source.root
+    for file in strangers():  # Edited as well, but at the same place in a renamed folder.
+        if file.root in renames:
+            former = renames[file.root] + file.location.removeprefix(file.root)
+            if former in own:
+                matched[file.location] = own.pop(former)
+    return Matching(matched, list(own.values()), frozenset(renames.values()))
+
+
+def _inherited(files: Sequence[Found], known: Iterable[SourceInfo], client: str) -> dict[str, SourceInfo]:
+    """The same paths with mostly the same bytes, under another client: this one, restored or enrolled again.
+
+    A client that was replaced never takes its sources back, so two live machines end up with their own.
+    """
+    elsewhere = {
+        s.location: s for s in known if s.client not in (None, client) and client not in s.former_clients
+    }
+    twins = [(file, elsewhere[file.location]) for file in files if file.location in elsewhere]
+    identical = sum(file.sha256 == source.snapshot for file, source in twins)
+    return {file.location: source for file, source in twins} if 2 * identical >= len(twins) else {}
+
+
+def _moved(
+    files: Sequence[Found], sources: Iterable[SourceInfo], is_gone: Callable[[str], bool]
+) -> list[tuple[Found, SourceInfo]]:
+    wanted = {file.sha256 for file in files}
+    vanished: defaultdict[str | None, list[SourceInfo]] = defaultdict(list)
+    for source in sources:
+        if source.snapshot in wanted and is_gone(source.location):
+            vanished[source.snapshot].append(source)
+    pairs = []
+    for file in files:
+        if candidates := vanished[file.sha256]:
+            name = PurePosixPath(file.location).name
+            source = next((s for s in candidates if s.location.endswith(f"/{name}")), candidates[0])
+            candidates.remove(source)
+            pairs.append((file, source))
+    return pairs

@@ -1,0 +1,113 @@
+"""An import's plan and its report. A plan can be saved, and committed later."""
+
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError, computed_field
+
+from memvault.domain.errors import InvalidInput, Unreadable
+from memvault.domain.reading import Format
+from memvault.domain.value import Value
+from memvault.protocol.base import describe_problems
+from memvault.protocol.importing import Preview, Provenance
+from memvault.readers.decoding import decode
+from memvault.store.files import replace_file
+
+
+class Action(StrEnum):
+    NEW = "new"
+    CHANGED = "changed"
+    MOVED = "moved"
+    RETURNED = "returned"
+    UNCHANGED = "unchanged"
+    MISSING = "missing"
+    UNAVAILABLE = "unavailable"
+    SKIPPED = "skipped"
+    REFUSED = "refused"
+    """Only in a report: the file changed between the plan and its commit."""
+
+
+class PlannedFile(Value):
+    action: Action
+    label: str
+    reason: str | None = None
+    location: str
+    root: str | None = None
+    source_id: str | None = None
+    format: Format | None = None
+    sha256: str | None = None
+    size_bytes: int = 0
+    has_new_bytes: bool = False
+    writes: bool = False
+    """Whether committing this file changes the vault."""
+    preview: Preview | None = None
+
+    def turned(self, action: Action, reason: str, *, writes: bool = False) -> "PlannedFile":
+        changes = {"action": action, "reason": reason, "writes": writes, "has_new_bytes": False}
+        return self.model_copy(update=changes)
+
+
+class _Listing(Value):
+    workspace: str
+    files: tuple[PlannedFile, ...]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def counts(self) -> dict[Action, int]:
+        counted = Counter(file.action for file in self.files)
+        return {action: counted[action] for action in Action if counted[action]}
+
+
+class ImportPlan(_Listing):
+    plan_format: Literal[1] = 1
+    id: str
+    client: str
+    origin: str | None = None
+    provenance: Provenance
+    mass_disappearance: tuple[str, ...] = ()
+    """Folders that lost so many files that suspending them needs its own confirmation."""
+
+    @property
+    def writes(self) -> bool:
+        return any(file.writes for file in self.files)
+
+    def save(self, path: Path) -> None:
+        try:
+            replace_file(path.absolute(), self.model_dump_json(indent=2, exclude_none=True).encode())
+        except OSError as error:
+            raise InvalidInput(f"The plan cannot be saved to {path}: {error.strerror}.") from None
+
+    @classmethod
+    def load(cls, path: Path) -> "ImportPlan":
+        try:
+            return cls.model_validate_json(decode(path.read_bytes()).text, extra="ignore")
+        except OSError as error:
+            raise InvalidInput(f"The plan {path} cannot be read: {error.strerror}.") from None
+        except Unreadable as error:
+            raise InvalidInput(f"{path} is not a saved plan: {error}.") from None
+        except ValidationError as error:
+            raise InvalidInput(
+                f"{path} is not a saved plan. {describe_problems(error.errors()[:1])}"
+            ) from None
+
+
+class ImportReport(_Listing):
+    passages_added: int
+    passages_ended: int
+    notices: tuple[str, ...]
+
+    @property
+    def refused(self) -> list[PlannedFile]:
+        return [file for file in self.files if file.action is Action.REFUSED]
+
+    def news_since(self, earlier: "_Listing") -> list[PlannedFile]:
+        """What this import changed, and the problems that `earlier` did not already have."""
+        known = {(file.location, file.action, file.reason) for file in earlier.files}
+        return [
+            file
+            for file in self.files
+            if file.action is not Action.UNCHANGED
+            and (file.writes or (file.location, file.action, file.reason) not in known)
+        ]

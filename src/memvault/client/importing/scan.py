@@ -1,0 +1,142 @@
+"""Taking the inventory of files and folders. Nothing is changed, and no link is followed."""
+
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path, PurePath
+
+from memvault.client.importing.hashing import FileHasher
+from memvault.client.importing.ignoring import IGNORE_FILES, IgnoreRules
+from memvault.client.importing.locations import label_of
+from memvault.domain.errors import Unreadable
+from memvault.domain.limits import ReadLimits
+from memvault.domain.reading import Format, format_of
+
+_MACOS_DATALESS = 0x4000_0000
+_ICLOUD_SUFFIX = ".icloud"
+_PLACEHOLDER = "a cloud placeholder that has not been downloaded"
+
+
+class Obstacle(Enum):
+    EXCLUDED = auto()
+    """Left out on purpose."""
+    REFUSED = auto()
+    """There, but not something that can be imported."""
+    OUT_OF_REACH = auto()
+    """It may be fine. It must never be taken for deleted."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    location: str
+    label: str
+    root: str | None
+    format: Format | None = None
+    sha256: str | None = None
+    size_bytes: int = 0
+    obstacle: Obstacle | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Scanner:
+    limits: ReadLimits
+    hasher: FileHasher
+    own_home: Path
+
+    def scan(self, given: Path) -> Iterator[Found]:
+        """`given` exists. It is the one place where a link is followed, since the owner named it."""
+        path = given.resolve()
+        name = PurePath(given.name if given.name not in ("", "..") else path.name)
+        if not path.is_dir():
+            yield self._file(path, name, None)
+            return
+        pending = [(path, name, IgnoreRules())]
+        while pending:  # A list, not recursion, so that no depth of folders is too much.
+            yield from self._folder(*pending.pop(), path, pending)
+
+    def _folder(
+        self,
+        folder: Path,
+        shown: PurePath,
+        rules: IgnoreRules,
+        root: Path,
+        pending: list[tuple[Path, PurePath, IgnoreRules]],
+    ) -> Iterator[Found]:
+        if folder == self.own_home:
+            yield _blocked(folder, shown, root, Obstacle.EXCLUDED, "the vault's own folder")
+            return
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+            rules = rules.inside(folder, {entry.name for entry in entries})
+        except (OSError, Unreadable) as error:
+            yield _blocked(folder, shown, root, Obstacle.OUT_OF_REACH, describe_failure(error))
+            return
+        for entry in entries:
+            path, is_folder = folder / entry.name, entry.is_dir(follow_symlinks=False)
+            if entry.name in (*IGNORE_FILES, ".DS_Store"):
+                continue
+            if reason := rules.reason_to_skip(path, is_folder=is_folder):
+                yield _blocked(path, shown / entry.name, root, Obstacle.EXCLUDED, reason)
+            elif entry.is_symlink():
+                yield _blocked(path, shown / entry.name, root, Obstacle.REFUSED, _describe_link(path, root))
+            elif is_folder:
+                pending.append((path, shown / entry.name, rules))
+            elif entry.name.startswith(".") and entry.name.endswith(_ICLOUD_SUFFIX):
+                name = entry.name[1:].removesuffix(_ICLOUD_SUFFIX)
+                yield _blocked(folder / name, shown / name, root, Obstacle.OUT_OF_REACH, _PLACEHOLDER)
+            else:
+                yield self._file(path, shown / entry.name, root)
+
+    def _file(self, path: Path, shown: PurePath, root: Path | None) -> Found:
+        file_format = format_of(shown) or format_of(path)
+        if file_format is None:
+            return _blocked(path, shown, root, Obstacle.EXCLUDED, "not a format that memvault reads")
+        try:
+            status = path.stat()
+            if not stat.S_ISREG(status.st_mode):
+                return _blocked(path, shown, root, Obstacle.REFUSED, "not a regular file")
+            if getattr(status, "st_flags", 0) & _MACOS_DATALESS:
+                return _blocked(path, shown, root, Obstacle.OUT_OF_REACH, _PLACEHOLDER)
+            if cause := self.limits.oversize(file_format, status.st_size):
+                return _blocked(path, shown, root, Obstacle.REFUSED, cause)
+            sha256 = self.hasher.sha256(path, status)
+        except OSError as error:
+            return _blocked(path, shown, root, Obstacle.OUT_OF_REACH, describe_failure(error))
+        return Found(
+            path.as_uri(),
+            label_of(shown),
+            root.as_uri() if root else None,
+            file_format,
+            sha256,
+            status.st_size,
+        )
+
+
+def describe_failure(error: OSError | Unreadable) -> str:
+    return f"it cannot be read: {error.strerror}".lower() if isinstance(error, OSError) else str(error)
+
+
+def is_gone(path: Path) -> bool:
+    """Only a plain "no such file" counts. Any other failure may pass."""
+    try:
+        path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    except OSError:
+        return False
+    return False
+
+
+def _describe_link(link: Path, root: Path) -> str:
+    if Path(os.path.realpath(link)).is_relative_to(root):
+        return "a link within the folder; its target is imported under its own name"
+    return "a link that leads out of the folder"
+
+
+def _blocked(path: Path, shown: PurePath, root: Path | None, obstacle: Obstacle, reason: str) -> Found:
+    return Found(
+        path.as_uri(), label_of(shown), root.as_uri() if root else None, obstacle=obstacle, reason=reason
+    )

@@ -1,0 +1,28 @@
+"""A vault on this machine. Whoever can read its master key is its owner."""
+
+from memvault.app.dispatch import perform
+from memvault.app.importing import stage
+from memvault.app.sources import original
+from memvault.app.vault import OpenVault
+from memvault.domain.contract import LOCAL_OWNER
+from memvault.domain.reading import Format
+from memvault.protocol.base import Operation, ReplyT, RequestT
+from memvault.protocol.importing import Preview
+from memvault.protocol.sources import OriginalRequest
+
+
+class LocalBackend:
+    def __init__(self, vault: OpenVault) -> None:
+        self.vault = vault
+
+    def call(self, operation: Operation[RequestT, ReplyT], request: RequestT) -> ReplyT:
+        return perform(self.vault, LOCAL_OWNER, operation, request)
+
+    def stage(self, content: bytes, file_format: Format) -> Preview:
+        return stage(self.vault, LOCAL_OWNER, content, file_format)
+
+    def original(self, request: OriginalRequest) -> bytes:
+        return original(self.vault, LOCAL_OWNER, request)
+
+    def close(self) -> None:
+        self.vault.close()

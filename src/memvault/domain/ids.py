@@ -1,0 +1,31 @@
+"""Opaque ids: a prefix and 64 bits, so that the search index can hold one as an integer."""
+
+import secrets
+from enum import StrEnum
+
+ID_BYTES = 8
+
+
+class IdKind(StrEnum):
+    WORKSPACE = "ws"
+    SOURCE = "src"
+    SNAPSHOT = "snap"
+    MEMORY = "mem"
+    TOKEN = "tok"
+    IMPORT = "imp"
+
+
+def id_from_bytes(kind: IdKind, raw: bytes) -> str:
+    return f"{kind}_{raw[:ID_BYTES].hex()}"
+
+
+def new_id(kind: IdKind) -> str:
+    return id_from_bytes(kind, secrets.token_bytes(ID_BYTES))
+
+
+def id_number(identifier: str) -> int:
+    return int(identifier[-2 * ID_BYTES :], 16)
+
+
+def id_from_number(kind: IdKind, number: int) -> str:
+    return id_from_bytes(kind, number.to_bytes(ID_BYTES))

@@ -1,0 +1,76 @@
+"""Memories, the evidence they rest on, and their vectors."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from pydantic import AwareDatetime
+
+from memvault.domain.entry import Entry, Record
+from memvault.domain.reading import Locator
+from memvault.domain.secrets import MASK
+from memvault.domain.value import Value
+
+
+class Freshness(StrEnum):
+    FRESH = "fresh"
+    UNAVAILABLE = "unavailable"
+    HISTORICAL_ONLY = "historical_only"
+
+
+class Evidence(Value):
+    source: str
+    snapshot: str
+    locator: Locator
+    excerpt: str | None = None
+    """The cited text, with secrets masked. Left out where it is the memory's own text."""
+
+
+class Memory(Record):
+    entry_kind = "memory"
+
+    text: str
+    context: tuple[str, ...] = ()
+    """The title and heading path, indexed with the text."""
+    speaker: str | None = None
+    session: str | None = None
+    said_at: AwareDatetime | None = None
+    """The time that the message or document gives itself."""
+    evidence: tuple[Evidence, ...]
+    valid_from: AwareDatetime
+    valid_to: AwareDatetime | None = None
+    worded_at: int | None = None
+    """The position of an earlier version with the same indexed text, whose index row this one shares."""
+
+    @property
+    def indexed_text(self) -> str:
+        spoken = f"{self.speaker}: {self.text}" if self.speaker else self.text
+        return "\n".join((" > ".join(self.context), spoken)).lstrip("\n")
+
+    def quotes(self, evidence: Evidence) -> list[str]:
+        return verbatim_parts(evidence.excerpt or self.text)
+
+    def valid_at(self, moment: datetime) -> bool:
+        return self.valid_from <= moment and (self.valid_to is None or moment < self.valid_to)
+
+
+class Vectors(Record):
+    entry_kind = "vectors"
+
+    worded_at: int
+    model: str
+    windows: tuple[bytes, ...]
+    """One int8 vector for each stretch of the text that fits the model."""
+
+
+def verbatim_parts(masked: str) -> list[str]:
+    return [part for piece in masked.split(MASK) if (part := piece.strip())]
+
+
+def wording_of(entry: Entry[Memory]) -> int:
+    return entry.record.worded_at or entry.position
+
+
+def next_version(entry: Entry[Memory], memory: Memory) -> Memory:
+    """`memory` as the version after `entry`, needing a new index row only if its wording differs."""
+    reworded = memory.indexed_text != entry.record.indexed_text
+    return memory.but(worded_at=None if reworded else wording_of(entry))

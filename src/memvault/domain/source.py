@@ -1,0 +1,72 @@
+"""Sources, which change, and snapshots, which do not."""
+
+from enum import StrEnum
+
+from pydantic import AwareDatetime
+
+from memvault.domain.classification import Reliability, Sensitivity
+from memvault.domain.entry import Record
+from memvault.domain.reading import Format
+
+
+class SourceKind(StrEnum):
+    FILE = "file"
+    WEB_PAGE = "web_page"
+    EMAIL = "email"
+    RECORD = "record"
+    NOTE = "note"
+
+
+class SourceState(StrEnum):
+    PRESENT = "present"
+    MISSING = "missing"
+    UNAVAILABLE = "unavailable"
+
+
+class Source(Record):
+    entry_kind = "source"
+
+    kind: SourceKind
+    label: str
+    location: str
+    """A `file:` URI or a given origin. With the workspace and `client`, this is the source's identity."""
+    client: str | None = None
+    """The machine that holds the file. An origin or a note has none."""
+    former_clients: tuple[str, ...] = ()
+    root: str | None = None
+    """The `file:` URI of the imported folder that the label starts from."""
+    snapshot: str
+    """The SHA-256 of the current bytes."""
+    state: SourceState = SourceState.PRESENT
+    state_reason: str | None = None
+    missing_since: AwareDatetime | None = None
+    sensitivity: Sensitivity
+    reliability: Reliability
+    tags: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+
+
+class Snapshot(Record):
+    entry_kind = "snapshot"
+
+    sha256: str
+    size_bytes: int
+    format: Format
+    reader: str
+    previous: str | None = None
+    """The SHA-256 of the snapshot that this one replaced."""
+    label: str
+    owner: str
+    reason: str | None = None
+    import_id: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+def default_reliability(kind: SourceKind, file_format: Format) -> Reliability:
+    if kind is SourceKind.EMAIL:
+        return Reliability.EMAIL
+    if file_format is Format.CONVERSATION:
+        return Reliability.TRANSCRIPT
+    if kind in (SourceKind.WEB_PAGE, SourceKind.RECORD) or file_format in (Format.PDF, Format.DOCX):
+        return Reliability.OUTSIDE_DOCUMENT
+    return Reliability.DIRECT_NOTE

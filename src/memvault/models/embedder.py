@@ -1,0 +1,58 @@
+"""Text to int8 vectors, with a sentence-transformers model in ONNX form."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from memvault.domain.errors import Unavailable
+from memvault.models.files import file_sha256
+from memvault.models.runtime import open_session, usable_cores
+
+WINDOW_TOKENS = 254
+WINDOW_OVERLAP_TOKENS = 32
+MODEL_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+
+
+class Embedder:
+    """Each text runs alone: in a batch, int8 activations would make its vector depend on its neighbours."""
+
+    def __init__(self, folder: Path) -> None:
+        model = next((folder / name for name in MODEL_FILES if (folder / name).is_file()), None)
+        if model is None or not (folder / "tokenizer.json").is_file():
+            raise Unavailable(f"{folder} does not hold both tokenizer.json and model.onnx")
+        self.version = file_sha256(model)[:16]
+        self._session = open_session(model)
+        self._inputs = {tensor.name for tensor in self._session.get_inputs()}
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        except Exception as error:  # The tokenizer library raises bare exceptions.
+            raise Unavailable(f"{folder / 'tokenizer.json'} is not a usable tokenizer") from error
+        self._opening, *_, self._closing = self._tokenizer.encode("", padding=None, truncation=None).ids
+
+    def embed_query(self, text: str) -> bytes:
+        return self._embed(self._tokens(text)[:WINDOW_TOKENS])
+
+    def embed_passages(self, texts: Sequence[str]) -> list[tuple[bytes, ...]]:
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            return list(pool.map(self._embed_windows, texts))
+
+    def _embed_windows(self, text: str) -> tuple[bytes, ...]:
+        tokens = self._tokens(text)
+        starts = range(0, max(1, len(tokens) - WINDOW_OVERLAP_TOKENS), WINDOW_TOKENS - WINDOW_OVERLAP_TOKENS)
+        return tuple(self._embed(tokens[start : start + WINDOW_TOKENS]) for start in starts)
+
+    def _tokens(self, text: str) -> list[int]:
+        encoding = self._tokenizer.encode(
+            text, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
+        )
+        return list(encoding.ids)
+
+    def _embed(self, tokens: list[int]) -> bytes:
+        ids = np.array([[self._opening, *tokens, self._closing]], np.int64)
+        feeds = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        hidden = self._session.run(None, {name: feeds[name] for name in self._inputs})[0]
+        pooled = hidden[0].mean(axis=0)
+        return bytes(np.rint(pooled * (127 / np.abs(pooled).max())).astype(np.int8))

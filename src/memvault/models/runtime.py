@@ -1,0 +1,27 @@
+"""ONNX Runtime, set up to be repeatable and silent."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from memvault.domain.errors import Unavailable
+
+
+def open_session(model: Path) -> Any:
+    # Official builds report usage to Microsoft unless this is set before the library loads.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    onnxruntime.set_default_logger_severity(3)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # Callers run one text on each core instead.
+    options.enable_mem_pattern = False  # A pattern would be kept for every length of text.
+    try:
+        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # Its errors share no base but Exception.
+        raise Unavailable(f"{model} is not a usable ONNX model ({type(error).__name__})") from error
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,76 @@
+"""Keeping each workspace's corpus at the head of the ledger."""
+
+import logging
+import shutil
+import threading
+from collections.abc import Iterator
+from itertools import islice
+
+from memvault.projections.search import terms
+from memvault.projections.search.corpus import Corpus
+from memvault.projections.search.segment import FOLLOWED_KINDS, Segment
+from memvault.projections.search.segment_files import SegmentFiles, index_directory
+from memvault.store.store import Store
+
+LAYOUT_VERSION = 1
+BATCH_ENTRIES = 2_000
+SAVED_SIZE_MIN = 128
+"""A smaller tail is quicker to replay from the ledger than to save after every write."""
+MERGED_SIZE_MAX = 65_536
+"""Bounds the pause and the memory of one merge."""
+
+logger = logging.getLogger(__name__)
+
+
+class SearchIndex:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._corpora: dict[str, tuple[str | None, Corpus]] = {}
+        self._locks: dict[str, threading.Lock] = {}
+
+    def corpus(self, workspace: str, model: str | None) -> Corpus:
+        """Everything written so far, with the vectors of `model`."""
+        head = self._store.ledger.last_position(workspace)
+        if self._held(workspace, model).through < head:
+            with self._locks.setdefault(workspace, threading.Lock()):
+                corpus = self._held(workspace, model)
+                if corpus.through < head:
+                    self._corpora[workspace] = model, self._catch_up(corpus, workspace, model, head)
+        return self._held(workspace, model)
+
+    def discard(self) -> None:
+        self._corpora.clear()
+        shutil.rmtree(index_directory(self._store), ignore_errors=True)
+
+    def _held(self, workspace: str, model: str | None) -> Corpus:
+        held = self._corpora.get(workspace)
+        return held[1] if held and held[0] == model else Corpus()
+
+    def _catch_up(self, corpus: Corpus, workspace: str, model: str | None, head: int) -> Corpus:
+        files = SegmentFiles(self._store, workspace, f"{LAYOUT_VERSION} {terms.VERSION} {model}")
+        new = [] if corpus.segments else files.load(after=0)
+        segments = [*corpus.segments, *new]
+        for segment in self._replay(workspace, model, segments[-1].through if segments else 0, head):
+            new.append(segment.without_search_data())
+            _push(segments, segment)
+        last_worth_saving = max((i for i, s in enumerate(segments) if s.size >= SAVED_SIZE_MIN), default=-1)
+        try:
+            files.save(segments[: last_worth_saving + 1])
+        except OSError as error:  # A full disk must not stop recall.
+            logger.warning("The search index could not be saved: %s", error.strerror)
+        return corpus.extended(new, segments)
+
+    def _replay(self, workspace: str, model: str | None, after: int, head: int) -> Iterator[Segment]:
+        entries = self._store.ledger.follow(FOLLOWED_KINDS, workspace, after, head)
+        while after < head:
+            batch = list(islice(entries, BATCH_ENTRIES))
+            through = batch[-1].position if len(batch) == BATCH_ENTRIES else head
+            yield Segment.of(batch, after, through, model)
+            after = through
+
+
+def _push(segments: list[Segment], segment: Segment) -> None:
+    """Merge neighbours of like size, so that there are few segments and each row is merged few times."""
+    while segments and segments[-1].size <= min(2 * segment.size + 1, MERGED_SIZE_MAX - segment.size):
+        segment = segments.pop().followed_by(segment)
+    segments.append(segment)

@@ -1,0 +1,74 @@
+"""The columns of the search index. Every table is in ledger order."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Column = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Table:
+    types: ClassVar[dict[str, type[np.generic]]] = {}
+    """Columns that are not 64-bit signed integers."""
+
+    position: Column
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[Any, ...]]) -> Self:
+        names = [field.name for field in fields(cls)]
+        columns = list(zip(*rows, strict=True)) or [()] * len(names)
+        return cls(*(np.array(c, cls.types.get(n, np.int64)) for n, c in zip(names, columns, strict=True)))
+
+    @classmethod
+    def joined(cls, tables: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(table, f.name) for table in tables]) for f in fields(cls)))
+
+
+@dataclass(frozen=True)
+class Rows(Table):
+    """One row for each wording of a memory. Postings and vectors point here."""
+
+    types: ClassVar = {"words": np.int32}
+
+    words: Column
+
+
+@dataclass(frozen=True)
+class MemoryVersions(Table):
+    """What the gate and the ranker need to know of each version of a memory."""
+
+    types: ClassVar = {"memory": np.uint64, "source": np.uint64}
+
+    replaces: Column
+    wording: Column
+    memory: Column
+    source: Column
+    valid_from: Column
+    valid_to: Column
+
+
+@dataclass(frozen=True)
+class SourceVersions(Table):
+    types: ClassVar = {"source": np.uint64, "sensitivity": np.int8}
+
+    replaces: Column
+    source: Column
+    missing_since: Column
+    sensitivity: Column
+
+
+@dataclass(frozen=True)
+class Windows(Table):
+    """One row for each vector."""
+
+    types: ClassVar = {"inverse_norm": np.float32}
+
+    wording: Column
+    inverse_norm: Column

@@ -1,0 +1,44 @@
+from pydantic import AwareDatetime, Field
+
+from memvault.domain.classification import Sensitivity
+from memvault.domain.contract import Contract, Right
+from memvault.protocol.base import DEFAULT_WORKSPACE, Name, Operation, Reply, Request
+
+
+class CreateTokenRequest(Request):
+    name: Name
+    owner: bool = False
+    """Every right, in every workspace."""
+    workspaces: tuple[Name, ...] = Field((DEFAULT_WORKSPACE,), min_length=1, max_length=1_000)
+    max_sensitivity: Sensitivity = Sensitivity.MEDIUM
+
+
+class TokenInfo(Reply):
+    id: str
+    name: str
+    contract: Contract
+    revoked: bool
+    recorded_at: AwareDatetime
+
+
+class NewToken(TokenInfo):
+    token: str
+    """Shown this once. The vault keeps only a hash."""
+
+
+class TokensReply(Reply):
+    tokens: tuple[TokenInfo, ...]
+
+
+class RevokeTokenRequest(Request):
+    name: Name
+    """A token's name or id."""
+
+
+CREATE_TOKEN = Operation(
+    "tokens", "POST", "/v1/tokens", Right.MANAGE, CreateTokenRequest, NewToken, "Create a token"
+)
+LIST_TOKENS = Operation("tokens", "GET", "/v1/tokens", Right.MANAGE, Request, TokensReply, "List tokens")
+REVOKE_TOKEN = Operation(
+    "tokens", "POST", "/v1/tokens/revoke", Right.MANAGE, RevokeTokenRequest, TokenInfo, "Revoke a token"
+)

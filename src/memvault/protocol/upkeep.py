@@ -1,0 +1,91 @@
+from pydantic import Field
+
+from memvault.domain.contract import Right
+from memvault.domain.job import JobKind, JobState
+from memvault.domain.source import SourceState
+from memvault.protocol.base import Name, Operation, Reply, Request
+
+
+class JobGroup(Reply):
+    kind: JobKind
+    state: JobState
+    jobs: int
+    note: str | None
+
+
+class WorkspaceStatus(Reply):
+    name: str
+    sources: dict[SourceState, int]
+    memories: int
+    """Those that can be recalled now."""
+
+
+class StatusReply(Reply):
+    version: str
+    format: int
+    ledger_entries: int
+    workspaces: tuple[WorkspaceStatus, ...]
+    jobs: tuple[JobGroup, ...]
+
+
+class Check(Reply):
+    name: str
+    ok: bool
+    detail: str
+
+
+class DoctorReply(Reply):
+    ok: bool
+    checks: tuple[Check, ...]
+
+
+class Damage(Reply):
+    what: str
+    problem: str
+
+
+class VerifyReply(Reply):
+    ok: bool
+    entries: int
+    snapshots: int
+    citations: int
+    damage: tuple[Damage, ...]
+
+
+class RunJobsRequest(Request):
+    workspace: Name | None = None
+    kinds: tuple[JobKind, ...] = tuple(JobKind)
+    seconds: float = Field(2, ge=0, le=60)
+    """Return after about this long, finished or not."""
+    retry: bool = False
+    """First make dead and postponed jobs due again."""
+
+
+class RunJobsReply(Reply):
+    remaining: int
+    """Jobs that are waiting or running."""
+    notices: tuple[str, ...] = ()
+
+
+class RebuildReply(Reply):
+    workspaces: int
+    memories: int
+
+
+STATUS = Operation("status", "GET", "/v1/status", Right.MANAGE, Request, StatusReply, "What the vault holds")
+DOCTOR = Operation("doctor", "GET", "/v1/doctor", Right.MANAGE, Request, DoctorReply, "Check the set-up")
+VERIFY = Operation(
+    "verify", "POST", "/v1/verify", Right.MANAGE, Request, VerifyReply, "Check chain, snapshots and citations"
+)
+RUN_JOBS = Operation(
+    "jobs", "POST", "/v1/jobs/run", Right.MANAGE, RunJobsRequest, RunJobsReply, "Run waiting jobs"
+)
+REBUILD = Operation(
+    "rebuild",
+    "POST",
+    "/v1/rebuild",
+    Right.MANAGE,
+    Request,
+    RebuildReply,
+    "Rebuild projections from the ledger",
+)

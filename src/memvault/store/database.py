@@ -1,0 +1,109 @@
+"""SQLite connections, one for each thread, and transactions over them."""
+
+import os
+import sqlite3
+import threading
+import time
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from memvault.domain.errors import Damaged, Unavailable
+from memvault.store.files import FILE_MODE
+
+BUSY_SECONDS_MAX = 120
+PRAGMAS = ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "temp_store = MEMORY")
+
+
+class _Connection(sqlite3.Connection):
+    """Unlike its base, this can be weakly referenced."""
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local = threading.local()
+        self._connections: weakref.WeakSet[_Connection] = weakref.WeakSet()
+        # SQLite gives its -wal and -shm files the mode of the database file. Opening one that
+        # exists would drop the POSIX locks of this process's other connections.
+        if not path.exists():
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, FILE_MODE))
+
+    def execute(self, sql: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> sqlite3.Cursor:
+        return self._connection().execute(sql, parameters)
+
+    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        """The first column of the first row, or `None`."""
+        row = self.execute(sql, parameters).fetchone()
+        return row[0] if row else None
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the one write lock. Inside another write, this is part of it."""
+        connection = self._connection()
+        if connection.in_transaction:
+            yield
+            return
+        connection.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            connection.commit()
+        except BaseException:
+            connection.rollback()
+            raise
+
+    def use_write_ahead_log(self) -> None:
+        # This pragma ignores the busy time-out when two processes set up one vault at once.
+        deadline = time.monotonic() + BUSY_SECONDS_MAX
+        while True:
+            try:
+                self.value("PRAGMA journal_mode = WAL")
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)
+            else:
+                return
+
+    def structural_problems(self) -> list[str]:
+        return [line for (line,) in self.execute("PRAGMA integrity_check") if line != "ok"]
+
+    def close(self) -> None:
+        for connection in list(self._connections):
+            connection.close()
+        self._local = threading.local()
+
+    def _connection(self) -> _Connection:
+        connection: _Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            connection = sqlite3.connect(
+                self.path,
+                timeout=BUSY_SECONDS_MAX,
+                isolation_level=None,
+                check_same_thread=False,
+                factory=_Connection,
+            )
+            for pragma in PRAGMAS:
+                connection.execute(f"PRAGMA {pragma}")
+            self._local.connection = connection
+            self._connections.add(connection)
+        return connection
+
+
+@contextmanager
+def explained_storage_errors() -> Iterator[None]:
+    """Turn what SQLite and the disk raise into errors that a user can act on."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise Damaged(f"The vault's database is damaged ({error}). Restore it from a copy.") from error
+        if isinstance(error, sqlite3.OperationalError):
+            raise Unavailable(f"The vault's database cannot be used: {error}.") from error
+        raise
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        raise Unavailable(f"The vault's files cannot be used: {error.strerror}{place}.") from error

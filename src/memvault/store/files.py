@@ -1,0 +1,58 @@
+"""Private files that are either wholly there or not there."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+DIRECTORY_MODE = 0o700
+FILE_MODE = 0o600
+DRAFT_PREFIX = ".draft-"
+
+
+def make_private_directory(path: Path) -> Path:
+    if not path.is_dir():
+        make_private_directory(path.parent)
+        path.mkdir(DIRECTORY_MODE, exist_ok=True)
+        sync_directory(path.parent)
+    return path
+
+
+def replace_file(path: Path, content: bytes, *, durable: bool = True) -> None:
+    with _draft(path, content, durable=durable) as draft:
+        draft.replace(path)
+
+
+def create_file_once(path: Path, content: bytes) -> None:
+    """Of several processes that race to create `path`, one wins and the rest leave it as it is."""
+    with _draft(path, content, durable=True) as draft:
+        try:
+            path.hardlink_to(draft)
+        except FileExistsError:
+            return
+
+
+def sync_directory(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def _draft(path: Path, content: bytes, *, durable: bool) -> Iterator[Path]:
+    descriptor, name = tempfile.mkstemp(prefix=DRAFT_PREFIX, dir=make_private_directory(path.parent))
+    draft = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as stream:
+            stream.write(content)
+            if durable:
+                stream.flush()
+                os.fsync(descriptor)
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
+    if durable:
+        sync_directory(path.parent)

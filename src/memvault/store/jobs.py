@@ -1,0 +1,147 @@
+"""The durable job table: leases, retries and dead letters. A finished job's row is deleted."""
+
+import json
+import os
+import secrets
+import socket
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+from memvault.domain.clock import Clock, to_micros
+from memvault.domain.job import ATTEMPTS_MAX, Job, JobKind, JobState, Priority, retry_delay
+from memvault.store.database import Database
+
+_STATE = """CASE WHEN dead THEN 'dead' WHEN due_at <= :now THEN 'waiting'
+    WHEN lease IS NOT NULL THEN 'running' ELSE 'postponed' END"""
+_SELECTED = """kind IN (SELECT value FROM json_each(:kinds)) AND priority <= :priority
+    AND (:workspace IS NULL OR workspace = :workspace)"""
+
+
+class JobFilter(NamedTuple):
+    kinds: tuple[JobKind, ...] = tuple(JobKind)
+    workspace: str | None = None
+    priority: Priority = max(Priority)
+    """This priority and the more urgent ones."""
+
+
+EVERY_JOB = JobFilter()
+
+
+class JobCount(NamedTuple):
+    kind: JobKind
+    state: JobState
+    note: str | None
+    jobs: int
+
+
+class Jobs:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+
+    def schedule(self, kind: JobKind, workspace: str, positions: Sequence[int], priority: Priority) -> None:
+        """Call inside the write that gives rise to the job."""
+        self._database.execute(
+            "INSERT INTO jobs (kind, workspace, arguments, priority) VALUES (?, ?, ?, ?)",
+            (kind, workspace, json.dumps(list(positions)), priority),
+        )
+
+    def lease(self, wanted: JobFilter, duration: timedelta) -> Job | None:
+        values = self._values(wanted)
+        due = f"""SELECT id, kind, workspace, arguments, attempts FROM jobs
+            WHERE dead = 0 AND due_at <= :now AND {_SELECTED} ORDER BY priority, id LIMIT 1"""
+        self._release_orphans()
+        while self._database.execute(due, values).fetchall():  # An idle poll takes no write lock.
+            with self._database.writing():
+                for number, kind, job_workspace, arguments, attempts in self._database.execute(
+                    due, values
+                ).fetchall():
+                    if attempts >= ATTEMPTS_MAX:
+                        self._bury(number)
+                        continue
+                    lease = secrets.token_hex(8)
+                    self._database.execute(
+                        "UPDATE jobs SET lease = ?, holder = ?, due_at = ?, attempts = ? WHERE id = ?",
+                        (lease, _this_process(), self._in(duration), attempts + 1, number),
+                    )
+                    positions = tuple(json.loads(arguments))
+                    return Job(number, JobKind(kind), job_workspace, positions, attempts + 1, lease)
+        return None
+
+    def finish(self, job: Job) -> bool:
+        """Call inside the write that commits the result. False if the lease has passed to another."""
+        sql = "DELETE FROM jobs WHERE id = ? AND lease = ?"
+        return self._database.execute(sql, (job.id, job.lease)).rowcount == 1
+
+    def fail(self, job: Job, note: str) -> None:
+        self._give_back(job, note, retry_delay(job.attempts), job.attempts, dead=job.attempts >= ATTEMPTS_MAX)
+
+    def release(self, job: Job) -> None:
+        """Give a job back without using up one of its attempts."""
+        self._give_back(job, None, timedelta(), job.attempts - 1, dead=False)
+
+    def postpone_kind(self, job: Job, note: str, delay: timedelta) -> None:
+        """For an outage, which the other waiting jobs of this kind would only meet in turn."""
+        with self._database.writing():
+            self.release(job)
+            self._database.execute(
+                "UPDATE jobs SET note = ?, due_at = ? WHERE kind = ? AND dead = 0 AND lease IS NULL",
+                (note, self._in(delay), job.kind),
+            )
+
+    def retry(self) -> int:
+        """Make dead and postponed jobs due now, and say how many there were."""
+        sql = (
+            "UPDATE jobs SET dead = 0, attempts = 0, due_at = 0 WHERE lease IS NULL AND (dead OR due_at > ?)"
+        )
+        return self._database.execute(sql, (self._in(),)).rowcount
+
+    def counts(self, wanted: JobFilter = EVERY_JOB) -> list[JobCount]:
+        rows = self._database.execute(
+            f"SELECT kind, {_STATE}, note, count(*) FROM jobs WHERE {_SELECTED} GROUP BY 1, 2, 3",
+            self._values(wanted),
+        )
+        return [JobCount(JobKind(kind), JobState(state), note, count) for kind, state, note, count in rows]
+
+    def _give_back(self, job: Job, note: str | None, delay: timedelta, attempts: int, *, dead: bool) -> None:
+        self._database.execute(
+            """UPDATE jobs SET lease = NULL, holder = NULL, note = ?, due_at = ?, attempts = ?, dead = ?
+            WHERE id = ? AND lease = ?""",
+            (note, self._in(delay), attempts, dead, job.id, job.lease),
+        )
+
+    def _bury(self, number: int) -> None:
+        self._database.execute(
+            "UPDATE jobs SET dead = 1, lease = NULL, holder = NULL, note = ? WHERE id = ?",
+            ("its runner never finished", number),
+        )
+
+    def _release_orphans(self) -> None:
+        """A killed process on this machine need not be waited out."""
+        held = self._database.execute("SELECT DISTINCT holder FROM jobs WHERE holder IS NOT NULL").fetchall()
+        for (holder,) in held:
+            if _has_ended(holder):
+                sql = "UPDATE jobs SET lease = NULL, holder = NULL, due_at = 0 WHERE holder = ?"
+                self._database.execute(sql, (holder,))
+
+    def _values(self, wanted: JobFilter) -> dict[str, object]:
+        return {**wanted._asdict(), "kinds": json.dumps(wanted.kinds), "now": self._in()}
+
+    def _in(self, delay: timedelta = timedelta()) -> int:
+        return to_micros(self._clock() + delay)
+
+
+def _this_process() -> str:
+    return f"{os.getpid()}@{socket.gethostname()}"
+
+
+def _has_ended(holder: str) -> bool:
+    process, _, host = holder.partition("@")
+    if host != socket.gethostname():
+        return False
+    try:
+        os.kill(int(process), 0)
+    except (ProcessLookupError, PermissionError):  # Another user's process cannot be our runner.
+        return True
+    return False

@@ -1,0 +1,200 @@
+"""The append-only, hash-chained ledger: the only authority in a vault."""
+
+import hmac
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from memvault.domain.clock import NEVER, Clock, from_micros, to_micros
+from memvault.domain.entry import Entry, R, Record
+from memvault.domain.errors import Damaged
+from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
+from memvault.store.database import Database
+from memvault.store.keyring import Keyring
+from memvault.store.markers import Markers
+from memvault.store.sealing import BrokenSeal
+
+PAGE_ENTRIES = 2_000
+_HEAD_MARKER = "head"
+_SELECT = f"SELECT {HEADER_COLUMNS}, body, wrapped FROM entries CROSS JOIN keyring USING (subject)"
+_IS_LATEST = """NOT EXISTS (
+    SELECT 1 FROM entries AS later INDEXED BY entries_by_subject
+    WHERE later.subject = entries.subject AND later.kind = entries.kind
+    AND later.position > entries.position AND later.position <= :position)"""
+
+
+class Ledger:
+    def __init__(self, database: Database, keyring: Keyring, clock: Clock) -> None:
+        self._database = database
+        self._keyring = keyring
+        self._clock = clock
+        self._markers = Markers(database)
+        self._signer = keyring.key_for_purpose("ledger")
+
+    def head(self, position: int = NEVER) -> Head:
+        """The last entry at or before `position`."""
+        sql = "SELECT position, recorded_at, hash FROM entries WHERE position <= ? ORDER BY 1 DESC LIMIT 1"
+        return Head(*self._database.execute(sql, (position,)).fetchone() or ())
+
+    def now(self) -> datetime:
+        """The clock, but never before the last entry: a clock that was set back must hide nothing."""
+        return max(self._clock(), from_micros(self.head().recorded_at))
+
+    def position_at(self, known_at: datetime) -> int:
+        sql = "SELECT position FROM entries WHERE recorded_at <= ? ORDER BY recorded_at DESC, 1 DESC LIMIT 1"
+        return self._database.value(sql, (to_micros(known_at),)) or 0
+
+    def at(self, kind: type[R], position: int) -> Entry[R] | None:
+        return next(self._read([kind], "position = :position", position=position), None)
+
+    def latest(self, kind: type[R], subject: str, position: int = NEVER) -> Entry[R] | None:
+        where = "subject = :subject AND kind = :kind AND position <= :position ORDER BY position DESC LIMIT 1"
+        return next(self._read([kind], where, subject=subject, position=position), None)
+
+    def history(self, kind: type[R], subject: str, position: int = NEVER) -> list[Entry[R]]:
+        where = "subject = :subject AND kind = :kind AND position <= :position ORDER BY position"
+        return list(self._read([kind], where, subject=subject, position=position))
+
+    def children(self, kind: type[R], parent: str, position: int = NEVER) -> Iterator[Entry[R]]:
+        """The latest version of each record that belongs to `parent`."""
+        where = f"parent = :parent AND kind = :kind AND {_IS_LATEST}"
+        return self._pages([kind], where, parent=parent, position=position)
+
+    def current(
+        self, kind: type[R], workspace: str | None, position: int = NEVER, after: int = 0
+    ) -> Iterator[Entry[R]]:
+        """The latest version of each record in a workspace; with `None`, of those outside any."""
+        where = f"kind = :kind AND workspace IS :workspace AND {_IS_LATEST}"
+        return self._pages([kind], where, workspace=workspace, position=position, after=after)
+
+    def follow(
+        self, kinds: Sequence[type[R]], workspace: str, after: int = 0, through: int = NEVER
+    ) -> Iterator[Entry[R]]:
+        """Every version of these kinds in a workspace, in order."""
+        names = ", ".join(f"'{kind.entry_kind}'" for kind in kinds)
+        where = f"workspace = :workspace AND +kind IN ({names})"
+        return self._pages(kinds, where, workspace=workspace, position=through, after=after)
+
+    def last_position(self, workspace: str) -> int:
+        return (
+            self._database.value("SELECT max(position) FROM entries WHERE workspace = ?", (workspace,)) or 0
+        )
+
+    def written_with(self, kind: type[R], write: "Write") -> list[Entry[R]]:
+        """What an earlier delivery of the same write appended."""
+        where = "recorded_at = (SELECT recorded_at FROM entries WHERE write_key = :key) AND +kind = :kind"
+        return list(self._read([kind], f"{where} ORDER BY position", key=write.key))
+
+    @contextmanager
+    def writing(self, *idempotency_key: str) -> Iterator["Write"]:
+        """One atomic write. Its entries share a recorded time, later than that of any before."""
+        with self._database.writing():
+            before = self.head()
+            self._require_signed(before)
+            key = self._signer.fingerprint("write", *idempotency_key)[:16]
+            write = Write(self._database, self._keyring, before, key, self._clock())
+            yield write
+            if write.head != before:
+                self._markers.set(_HEAD_MARKER, self._signature(write.head))
+
+    def head_is_signed(self) -> bool:
+        """False when entries were cut off the end, or added by someone without the key."""
+        with self._database.writing():
+            return self._is_signed(self.head())
+
+    def _require_signed(self, head: Head) -> None:
+        # Writing on would sign the cut ledger, and hide the loss.
+        if not self._is_signed(head):
+            raise Damaged(
+                "The end of the ledger is not the one that was last written. Run `memvault verify`."
+            )
+
+    def _is_signed(self, head: Head) -> bool:
+        signature = self._markers.get(_HEAD_MARKER)
+        return (
+            head.position == 0 if signature is None else hmac.compare_digest(signature, self._signature(head))
+        )
+
+    def _signature(self, head: Head) -> bytes:
+        return self._signer.fingerprint("head", str(head.position), head.hash.hex())
+
+    def _pages(
+        self, kinds: Sequence[type[R]], where: str, after: int = 0, **values: Any
+    ) -> Iterator[Entry[R]]:
+        """Page by page, so that no long read holds up a checkpoint or fills the memory."""
+        where += f" AND position > :after AND position <= :position ORDER BY position LIMIT {PAGE_ENTRIES}"
+        while True:
+            page = list(self._read(kinds, where, after=after, **values))
+            yield from page
+            if len(page) < PAGE_ENTRIES:
+                return
+            after = page[-1].position
+
+    def _read(self, kinds: Sequence[type[R]], where: str, **values: Any) -> Iterator[Entry[R]]:
+        by_name = {kind.entry_kind: kind for kind in kinds}
+        rows = self._database.execute(f"{_SELECT} WHERE {where}", {"kind": kinds[0].entry_kind, **values})
+        for *columns, body, wrapped in rows.fetchall():
+            header = Header(*columns)
+            if kind := by_name.get(header.kind):
+                yield _entry(
+                    header, kind.model_validate_json(unseal_body(self._keyring, header, body, wrapped))
+                )
+
+
+class Write:
+    def __init__(self, database: Database, keyring: Keyring, head: Head, key: bytes, clock: datetime) -> None:
+        self._database = database
+        self._keyring = keyring
+        self._first_position = head.position + 1
+        self.head = head
+        self.key = key
+        self.now = from_micros(max(to_micros(clock), head.recorded_at + 1))
+        self.is_repeat = bool(database.value("SELECT 1 FROM entries WHERE write_key = ?", (key,)))
+
+    def append(
+        self, subject: str, record: R, *, workspace: str | None = None, parent: str | None = None
+    ) -> Entry[R]:
+        position = self.head.position + 1
+        header = Header(
+            position=position,
+            recorded_at=to_micros(self.now),
+            kind=record.entry_kind,
+            subject=subject,
+            workspace=workspace,
+            parent=parent,
+            replaces=self._database.value(
+                "SELECT max(position) FROM entries WHERE subject = ? AND kind = ?",
+                (subject, record.entry_kind),
+            ),
+            write_key=self.key if position == self._first_position else None,
+        )
+        plain = record.model_dump_json(exclude_none=True).encode()
+        body = self._keyring.get_or_create(subject).seal(plain, header.identity)
+        self.head = Head(position, header.recorded_at, link(self.head.hash, header, body))
+        self._database.execute(
+            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*header, self.head.hash, body)
+        )
+        return _entry(header, record)
+
+    def revise(self, entry: Entry[Record], record: R) -> Entry[R]:
+        return self.append(entry.subject, record, workspace=entry.workspace, parent=entry.parent)
+
+
+def unseal_body(keyring: Keyring, header: Header, body: bytes, wrapped_key: bytes) -> bytes:
+    try:
+        return keyring.unwrap(header.subject, wrapped_key).unseal(body, header.identity)
+    except BrokenSeal:
+        raise Damaged(f"Ledger entry {header.position} is damaged. Run `memvault verify`.") from None
+
+
+def _entry(header: Header, record: R) -> Entry[R]:
+    return Entry(
+        position=header.position,
+        recorded_at=from_micros(header.recorded_at),
+        subject=header.subject,
+        workspace=header.workspace,
+        parent=header.parent,
+        replaces=header.replaces,
+        record=record,
+    )

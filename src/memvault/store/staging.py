@@ -1,0 +1,55 @@
+"""Files that were uploaded and read, waiting for their commit. Nothing here is canonical."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from memvault.domain.reading import Format, Reading
+from memvault.store.files import replace_file
+from memvault.store.keyring import Keyring
+from memvault.store.sealing import BrokenSeal
+
+KEEP_SECONDS = 24 * 60 * 60
+_LENGTH_BYTES = 8
+
+
+@dataclass(frozen=True)
+class Staged:
+    content: bytes
+    reading: Reading
+
+
+class Staging:
+    def __init__(self, directory: Path, keyring: Keyring) -> None:
+        self._directory = directory
+        self._key = keyring.key_for_purpose("staging")
+        self._names = keyring.key_for_purpose("staging names")
+
+    def put(self, sha256: str, file_format: Format, staged: Staged) -> None:
+        path = self._path(sha256, file_format)
+        length = len(staged.content).to_bytes(_LENGTH_BYTES)
+        plain = b"".join((length, staged.content, staged.reading.model_dump_json().encode()))
+        replace_file(path, self._key.seal(plain, path.name), durable=False)
+
+    def get(self, sha256: str, file_format: Format) -> Staged | None:
+        """`None` when it is absent or torn; the client then stages the file again."""
+        path = self._path(sha256, file_format)
+        try:
+            plain = self._key.unseal(path.read_bytes(), path.name)
+        except (FileNotFoundError, BrokenSeal):
+            return None
+        end = _LENGTH_BYTES + int.from_bytes(plain[:_LENGTH_BYTES])
+        return Staged(plain[_LENGTH_BYTES:end], Reading.model_validate_json(plain[end:]))
+
+    def discard(self, sha256: str, file_format: Format) -> None:
+        self._path(sha256, file_format).unlink(missing_ok=True)
+
+    def discard_abandoned(self) -> None:
+        for path in self._directory.glob("*"):
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime < time.time() - KEEP_SECONDS:
+                    path.unlink()
+
+    def _path(self, sha256: str, file_format: Format) -> Path:
+        return self._directory / self._names.fingerprint(sha256, file_format)[:16].hex()
