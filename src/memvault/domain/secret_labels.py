@@ -25,7 +25,7 @@ _LINK = r"""(?x)
     [\\"'`*\]]{0,4}
     (?: (?: :[ ]?[\w\[\]&]{3,20} (?:[ ]\|[ ]none)? (?=[ ]=[ ]) )?  # A type annotation.
         (?P<equals> [ \t]{0,40} (?: := | => | \?= | =(?![=~]) ) )
-      | (?P<colon> [^\S\n]{0,4} [:：](?!:) (?:(?:\*\*?|__)(?=\s))? )
+      | (?P<colon> [^\S\n]{0,4} [:：](?!:|//) (?:(?:\*\*?|__)(?=\s))? )
       | (?P<verb> \s (?: (?:(?:is|was|has\sbeen)\s)? (?:set|changed|reset)\sto | is | was | est | ist | es )
                   (?:\s(?:now|still))? (?:\s?:|\s) | 是 | は )
       | (?P<setting> >(?=[^<\n]{1,200}</) )
@@ -108,7 +108,7 @@ def _is_unmistakable(name: _Name, kind: str, link: Link) -> bool:
 
 
 def _is_variable(name: _Name) -> bool:
-    return name.whole.isupper() and "_" in name.whole
+    return name.whole.isupper() and "_" in name.whole.strip("_")
 
 
 def _value_starts(text: str, joint: re.Match[str]) -> Iterator[int]:

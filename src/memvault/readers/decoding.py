@@ -32,6 +32,7 @@ _BINARY_SIGNATURES = (
     b"\xd0\xcf\x11",
 )
 _CONTROL_BYTES = bytes([*range(1, 7), *range(14, 27), *range(28, 32)])  # All but those that terminals print.
+_UNPRINTABLE = re.compile("[\0-\x06\x0e-\x19\x1c-\x1f\ue000-\uefff\ufffe\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
@@ -75,25 +76,27 @@ def _decode(content: bytes) -> Decoded:
 
 def _wide_encoding(sample: bytes) -> str | None:
     """UTF-16 or UTF-32 without a mark shows in the NULs that pad spaces, line ends and Latin letters."""
-    if sample.count(0) < 2 and not sample.endswith((b"\n\0", b"\0\n")):
+    if b"\0" not in sample:
         return None
-    ascii_chars = {}
-    for encoding in _WIDE_ENCODINGS:
-        try:
-            text = codecs.getincrementaldecoder(encoding)().decode(sample)
-        except UnicodeDecodeError:
-            continue
-        if "".join(text.split()).replace("\u200d", "").isprintable():
-            ascii_chars[encoding] = len(text.encode("ascii", "ignore"))
-    best = max(ascii_chars, key=ascii_chars.__getitem__, default=None)
-    # In any other encoding, few enough NULs to pass for text explain few of the characters.
-    if best and ascii_chars[best] and (ascii_chars[best] * 20 > len(sample) or not _is_utf8(sample)):
-        return best
-    return None
+    shares = {encoding: _ascii_share(sample, encoding) for encoding in _WIDE_ENCODINGS}
+    best = max(shares, key=shares.__getitem__)
+    # Narrow text with stray NULs also decodes as UTF-16, to ideographs with a little ASCII among them.
+    narrow = sample.replace(b"\0", b"").decode(errors="replace")
+    looks_narrow = _is_printable(narrow) and narrow.count(REPLACEMENT) * 10 < len(narrow)
+    return best if shares[best] > (0.5 if looks_narrow else 0) else None
 
 
-def _is_utf8(sample: bytes) -> bool:
-    return REPLACEMENT not in sample.decode(errors="replace")[:-1]
+def _ascii_share(sample: bytes, encoding: str) -> float:
+    """Zero unless the sample is printable text in this encoding."""
+    try:
+        text = codecs.getincrementaldecoder(encoding)().decode(sample)
+    except UnicodeDecodeError:
+        return 0
+    return len(text.encode("ascii", "ignore")) / len(text) if text and _is_printable(text) else 0
+
+
+def _is_printable(text: str) -> bool:
+    return _UNPRINTABLE.search(text) is None
 
 
 def _is_binary(content: bytes) -> bool:

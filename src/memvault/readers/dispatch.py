@@ -59,7 +59,7 @@ def _safe_passage(passage: Passage, label: Callable[[str], str]) -> Passage:
 
 
 def _safe_property(key: str, value: str) -> str:
-    """Some values are known for secrets only by their key, and may have been written with or without quotes."""
+    """Some secrets are known only by their key. The value may have stood in quotes, or not."""
     safe = _safe(value, REMARK_CHARS_MAX)
     if safe == value and any(find_secrets(f"{key}: {written}") for written in (value, f'"{value}"')):
         return MASK

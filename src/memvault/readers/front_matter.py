@@ -11,10 +11,10 @@ from memvault.readers.splitting import Span
 FRONT_MATTER_CHARS_MAX = 64_000
 
 _KEY = r"""["']?(\w[\w .-]{0,60}?)["']?[ \t]*+[:=]"""
-_OPENING = re.compile(rf"\s*+(---|\+\+\+)[ \t]*\n(?=(?:[ \t]*+(?:#.*)?\n)*+[ \t]*+{_KEY})")
+_OPENING = re.compile(rf"\s*+(---|\+\+\+)[ \t]*\n(?=(?:[ \t]*+(?:#.*)?\n)*[ \t]*+{_KEY})")
 _CLOSING = re.compile(r"^(?:---|\.\.\.|\+\+\+)[ \t]*$", re.MULTILINE)
-_FIELD = re.compile(rf"^{_KEY}(.*(?:\n[ \t]*+- .*)*+)", re.MULTILINE)
-_FIELD_LINES = re.compile(rf"(?:\n*+(?:{_KEY}|[ \t]+\S|(?<!\n\n)- ).*\n?)*+")
+_FIELD = re.compile(rf"^{_KEY}(.*(?:\n[ \t]*+- .*)*)", re.MULTILINE)
+_FIELD_LINES = re.compile(rf"(?:\n*+(?:{_KEY}|[ \t]+\S|(?<!\n\n)- ).*\n?)*")
 
 Fields = dict[str, str | list[str]]
 
@@ -32,7 +32,7 @@ class _PlainLoader(yaml.BaseLoader):
     """Leaves every scalar a string, and refuses aliases, which can make a small file enormous."""
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+        if self.check_event(yaml.AliasEvent):
             raise ValueError("alias")
         return super().compose_node(parent, index)
 

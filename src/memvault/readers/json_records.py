@@ -7,7 +7,8 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 _FIRST_OBJECT = re.compile(r"^([ \t\[]*+)\{(.*)", re.MULTILINE)
-_BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff\0\x1a\x1e]*+")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\[\]\ufeff\0\x1a\x1e]++|```\w*)*")
+_TRAILING_COMMA = re.compile(r"""("(?:[^"\\]++|\\.)*"?)|,(?=\s*+[}\]])""")
 
 # Numbers stay as they are written, so that no id is rounded. Raw tabs and line ends may stand in strings.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
@@ -22,7 +23,10 @@ class Record(NamedTuple):
 def read_records(text: str) -> Iterator[Record]:
     line = 1
     for start, end in pairwise(chain([0], _record_starts(text), [len(text)])):
-        yield from _records_in(text[start:end], line)
+        records = list(_records_in(text[start:end], line))
+        if records and not records[-1].is_valid:
+            records = list(_records_in(_TRAILING_COMMA.sub(r"\1", text[start:end]), line))
+        yield from records
         line += text.count("\n", start, end)
 
 

@@ -1,4 +1,4 @@
-"""Markdown notes. Each block is a passage of its own, so that an edit leaves the other passages as they were."""
+"""Markdown notes. Each block is its own passage, so that an edit leaves the other passages as they were."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -39,7 +39,7 @@ _INLINE_PARSER = MarkdownIt("commonmark", {"html": False})  # So that `List<T>` 
 
 
 def read_blocks(text: str, start: int, budget: Budget) -> Iterator[Block]:
-    """The blocks of `text[start:]`. Each runs up to the next, whatever the parser made of the lines between."""
+    """The blocks of `text[start:]`. Each runs up to the next, so no line falls between them."""
     budget.check(text.count("\n") * _LINE_BYTES // PART_BYTES)
     line_starts = [start, *(line_end.end() for line_end in re.compile("\n").finditer(text, start))]
     tokens = _BLOCK_PARSER.parse(text[start:], {"budget": budget})

@@ -16,7 +16,8 @@ _BOUNDARIES_BEST_FIRST = tuple(
     re.compile(pattern)
     for pattern in (
         r"\n[^\S\n]*\n",
-        r"(?<=[.!?。！？])\n|(?<![\w,])\n(?![^\S\n]*[a-zà-ÿ])|\n(?= *(?:[-*+•|]|\d+[.)]) )",  # Not a mere wrap.
+        # A line end that is no mere wrap inside a sentence.
+        r"(?<=[.!?。！？])\n|(?<![\w,])\n(?![^\S\n]*[a-zà-ÿ])|\n(?= *(?:[-*+•|]|\d+[.)]) )",
         r"[.!?…।؟][\"'”’»)\]]*\s(?![a-z])|[。！？][」』”）]*",
         r"\n",
         r"[.!?;]\s|[；，、]",

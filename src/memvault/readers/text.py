@@ -15,15 +15,15 @@ from memvault.readers.splitting import PIECE_CHARS_MAX, Span, trim_span
 READER = "text/1"
 FRAGMENT_CHARS_MAX = 80
 
-_PARAGRAPH = re.compile(r"(?:^[^\S\n]*+\S.*\n?)++", re.MULTILINE)
+_PARAGRAPH = re.compile(r"^[^\S\n]*+\S(?s:.*?)(?:\n(?=[^\S\n]*+$)|\Z)", re.MULTILINE)
 _HEADING = re.compile(
-    r"(?P<overline>(?P<over>[-=~^*#+\"'`_])(?P=over){2,}+[ \t]*+\n[ \t]*+)?"
+    r"(?P<overline>(?P<over>[-=~^*#+\"'`_])(?P=over){2,500}[ \t]*+\n[ \t]*+)?"
     rf"(?P<name>(?=.*\w)\S.{{0,{HEADING_CHARS_MAX - 1}}}+)\n"
-    r"(?P<underline>(?P<mark>[-=~^*#+\"'`_])(?P=mark){2,}+)[ \t]*+(?:\n|\Z)"
+    r"(?P<underline>(?P<mark>[-=~^*#+\"'`_])(?P=mark){2,500})[ \t]*+(?:\n|\Z)"
 )
 _DIRECTIVE = re.compile(r"\.\. [\w:-]+:: +(\S.*)")
 _RST_ROLE = re.compile(r":[\w:]+:(?=`)|`")
-_SENTENCE_END = re.compile(r"\w.{8,}[.!?][\"'”’)]*\Z|[。！？]\Z")
+_SENTENCE_END = re.compile(r"\w.{8,}[.!?][\"'”’)]* *$|[。！？]$", re.MULTILINE)
 
 
 class _Heading(NamedTuple):
@@ -137,4 +137,4 @@ def _with_fragments_joined(text: str, groups: list[_Paragraph]) -> list[_Paragra
 
 def _is_fragment(text: str, paragraph: _Paragraph) -> bool:
     start, end, _ = paragraph
-    return end - start <= FRAGMENT_CHARS_MAX and not _SENTENCE_END.search(text[start:end].replace("\n", " "))
+    return end - start <= FRAGMENT_CHARS_MAX and not _SENTENCE_END.search(text, start, end)
