@@ -31,13 +31,6 @@ def test_text_that_grows_past_the_limit_is_refused():
 
 
 @pytest.mark.parametrize("file_format", LINE_BY_FORMAT)
-@pytest.mark.parametrize(("setting", "value"), [("parse_memory_mib", 1), ("parse_seconds", 1e-9)])
-def test_parsing_stops_at_its_caps(file_format, setting, value):
-    with pytest.raises(Unreadable, match=setting):
-        read(LINE_BY_FORMAT[file_format] * 2000, file_format, ReadLimits(**{setting: value}))
-
-
-@pytest.mark.parametrize("file_format", LINE_BY_FORMAT)
 @pytest.mark.parametrize("content", [b"", b" \r\n", b"\xef\xbb\xbf"])
 def test_file_without_text_has_no_passages(file_format, content):
     assert read(content, file_format, LIMITS).passages == ()

@@ -25,21 +25,17 @@ _bearer = HTTPBearer(auto_error=False, description="From `memvault token create`
 
 def operation_routes(vault: OpenVault) -> APIRouter:
     router = APIRouter(responses={"4XX": {"model": ErrorReply}, "5XX": {"model": ErrorReply}})
-
-    async def caller_of(bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> Caller:
-        # One indexed read, which a writer never blocks: cheaper than a trip to a thread.
-        return authenticate(vault, bearer.credentials if bearer else None)
+    owner = _caller_with(vault, Right.MANAGE)
 
     for operation in OPERATIONS:
         handler_of(operation)  # Imported now, so that the first request is as quick as the rest.
         router.add_api_route(
             operation.path,
-            _endpoint(vault, operation, caller_of),
+            _endpoint(vault, operation),
             methods=[operation.method],
             response_model=operation.reply,
             summary=operation.summary,
-            operation_id=operation.path.removeprefix("/v1/").replace("/", "_")
-            + f"_{operation.method.lower()}",
+            operation_id=handler_of(operation).__name__,
             tags=[operation.group],
         )
 
@@ -47,11 +43,10 @@ def operation_routes(vault: OpenVault) -> APIRouter:
         STAGE_PATH, tags=["importing"], summary="Stage a file", openapi_extra={"requestBody": _BINARY}
     )
     async def stage_file(
-        caller: Annotated[Caller, Depends(caller_of)],
+        caller: Annotated[Caller, owner],
         file_format: Annotated[Format, Query(alias="format")],
         request: Request,
     ) -> Preview:
-        caller.contract.require(Right.MANAGE)  # Before a large body is taken in.
         return await run_in_threadpool(stage, vault, caller, await request.body(), file_format)
 
     @router.post(
@@ -61,24 +56,32 @@ def operation_routes(vault: OpenVault) -> APIRouter:
         response_class=Response,
         responses={200: _BINARY},
     )
-    def download_original(
-        caller: Annotated[Caller, Depends(caller_of)], request: OriginalRequest
-    ) -> Response:
+    def download_original(caller: Annotated[Caller, owner], request: OriginalRequest) -> Response:
         return Response(original(vault, caller, request), media_type="application/octet-stream")
 
     return router
 
 
-def _endpoint(
-    vault: OpenVault, operation: Operation[Any, Any], caller_of: Callable[..., Any]
-) -> Callable[..., Response]:
-    def endpoint(caller: Annotated[Caller, Depends(caller_of)], request: Any = None) -> Response:
+def _caller_with(vault: OpenVault, right: Right) -> Any:
+    async def caller_of(bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> Caller:
+        # One indexed read, which a writer never blocks: cheaper than a trip to a thread.
+        caller = authenticate(vault, bearer.credentials if bearer else None)
+        caller.contract.require(right)  # Before a large body is taken in.
+        return caller
+
+    return Depends(caller_of)
+
+
+def _endpoint(vault: OpenVault, operation: Operation[Any, Any]) -> Callable[..., Response]:
+    def endpoint(caller: Caller, request: Any = None) -> Response:
         reply = perform(vault, caller, operation, request or operation.request())
         return Response(reply.model_dump_json(), media_type="application/json")
 
-    # FastAPI reads the request's type, and where to find it, from the annotation.
-    place = Query() if operation.method == "GET" else Body()
-    endpoint.__annotations__["request"] = Annotated[operation.request, place]
+    # FastAPI reads each argument's type, and where to find it, from these annotations.
+    endpoint.__annotations__["caller"] = Annotated[Caller, _caller_with(vault, operation.right)]
+    endpoint.__annotations__["request"] = Annotated[
+        operation.request, Query() if operation.method == "GET" else Body()
+    ]
     if any(field.is_required() for field in operation.request.model_fields.values()):
         endpoint.__defaults__ = None
     return endpoint

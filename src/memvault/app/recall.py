@@ -10,6 +10,7 @@ from memvault.domain.contract import Caller
 from memvault.domain.errors import Unavailable
 from memvault.domain.memory import Freshness, Memory
 from memvault.domain.scope import Scope
+from memvault.projections.search.evidence import EmbedQuery
 from memvault.projections.search.gate import allow
 from memvault.projections.search.ranking import Hit, rank
 from memvault.protocol.recall import RECALL, RecallReply, RecallRequest, RecallState, Result, ScoreBreakdown
@@ -23,9 +24,9 @@ def recall(vault: OpenVault, caller: Caller, request: RecallRequest) -> RecallRe
     if not corpus.segments:
         notice = f"Nothing is stored in the workspace {request.workspace!r} yet."
         return RecallReply(state=RecallState.NO_EVIDENCE, results=(), notices=(notice,))
-    query_vector, notices = _embed_query(vault, request.query)
-    ranking = rank(allow(corpus, scope), request.query, query_vector, request.limit)
-    if query_vector and ranking.without_vector:
+    embed, notices = _query_embedder(vault)
+    ranking = rank(allow(corpus, scope), request.query, embed, request.limit)
+    if not notices and ranking.without_vector:
         notices.append(f"{ranking.without_vector} memories have no vector yet, and match by keyword only.")
     viewer = Viewer(vault.ledger, scope.position, known_at)
     found = [result for hit in ranking.hits if (result := _result(vault, viewer, hit, request.explain))]
@@ -42,16 +43,16 @@ def recall(vault: OpenVault, caller: Caller, request: RecallRequest) -> RecallRe
     )
 
 
-def _embed_query(vault: OpenVault, query: str) -> tuple[bytes | None, list[str]]:
+def _query_embedder(vault: OpenVault) -> tuple[EmbedQuery, list[str]]:
     try:
         embedder = vault.embedder.get()
     except Unavailable as cause:
-        return None, [f"Keyword recall only: {cause}. `memvault doctor` fetches the model."]
+        return lambda _: None, [f"Keyword recall only: {cause}. `memvault doctor` fetches the model."]
     if vault.vector_model() not in (None, embedder.version):
-        return None, [
+        return lambda _: None, [
             "Keyword recall only: the embedder has changed. `memvault jobs` embeds everything again."
         ]
-    return embedder.embed_query(query), []
+    return embedder.embed_query, []
 
 
 def _result(vault: OpenVault, viewer: Viewer, hit: Hit, explain: bool) -> Result | None:

@@ -35,6 +35,8 @@ class Memory(Record):
     session: str | None = None
     said_at: AwareDatetime | None = None
     """The time that the message or document gives itself."""
+    message_parts: int = 1
+    """How many passages its message was cut into."""
     evidence: tuple[Evidence, ...]
     valid_from: AwareDatetime
     valid_to: AwareDatetime | None = None
@@ -59,7 +61,7 @@ class Vectors(Record):
     worded_at: int
     model: str
     windows: tuple[bytes, ...]
-    """One int8 vector for each stretch of the text that fits the model."""
+    """int8 vectors that between them cover the whole text."""
 
 
 def verbatim_parts(masked: str) -> list[str]:

@@ -1,7 +1,7 @@
 """From a reading to passages, and from one snapshot's passages to the next one's."""
 
 from bisect import bisect_right
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -40,6 +40,7 @@ def _fitted(masked: str) -> str:
 def passage_memories(
     reading: Reading, *, source: str, snapshot: str, titles: Sequence[str], now: datetime
 ) -> list[Memory]:
+    parts = Counter(passage.locator for passage in reading.passages if passage.locator.message)
     return [
         Memory(
             text=text,
@@ -47,6 +48,7 @@ def passage_memories(
             speaker=passage.speaker,
             session=passage.session,
             said_at=passage.time or reading.time,
+            message_parts=parts.get(passage.locator, 1),
             evidence=(Evidence(source=source, snapshot=snapshot, locator=passage.locator),),
             valid_from=passage.time or now,
         )

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from memvault.domain.errors import Unavailable
@@ -13,7 +14,12 @@ from memvault.models.runtime import open_session, usable_cores
 
 WINDOW_TOKENS = 254
 WINDOW_OVERLAP_TOKENS = 32
+SENTENCE_TOKENS_MIN = 6
+DILUTED_TOKENS_MIN = 64
+STRAY_COSINE_MAX = 0.72
 MODEL_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+
+Floats = NDArray[np.float32]
 
 
 class Embedder:
@@ -31,9 +37,10 @@ class Embedder:
         except Exception as error:  # The tokenizer library raises bare exceptions.
             raise Unavailable(f"{folder / 'tokenizer.json'} is not a usable tokenizer") from error
         self._opening, *_, self._closing = self._tokenizer.encode("", padding=None, truncation=None).ids
+        self._full_stops = [token for mark in ".!?。" for token in self._tokens(mark)[-1:]]
 
     def embed_query(self, text: str) -> bytes:
-        return self._embed(self._tokens(text)[:WINDOW_TOKENS])
+        return _quantised(self._token_states(self._tokens(text)[:WINDOW_TOKENS]).mean(axis=0))
 
     def embed_passages(self, texts: Sequence[str]) -> list[tuple[bytes, ...]]:
         with ThreadPoolExecutor(usable_cores()) as pool:
@@ -42,7 +49,19 @@ class Embedder:
     def _embed_windows(self, text: str) -> tuple[bytes, ...]:
         tokens = self._tokens(text)
         starts = range(0, max(1, len(tokens) - WINDOW_OVERLAP_TOKENS), WINDOW_TOKENS - WINDOW_OVERLAP_TOKENS)
-        return tuple(self._embed(tokens[start : start + WINDOW_TOKENS]) for start in starts)
+        windows = (tokens[start : start + WINDOW_TOKENS] for start in starts)
+        return tuple(_quantised(vector) for window in windows for vector in self._window_vectors(window))
+
+    def _window_vectors(self, tokens: list[int]) -> list[Floats]:
+        """The whole window's vector, and that of a stray sentence which the whole would drown out."""
+        states = self._token_states(tokens)
+        whole = states.mean(axis=0)
+        if len(tokens) < DILUTED_TOKENS_MIN:
+            return [whole]
+        sentences = np.split(states[1:-1], np.flatnonzero(np.isin(tokens, self._full_stops)) + 1)
+        vectors = (sentence.mean(axis=0) for sentence in sentences if len(sentence) >= SENTENCE_TOKENS_MIN)
+        stray = min(vectors, key=lambda vector: _cosine(vector, whole), default=whole)
+        return [whole, stray] if _cosine(stray, whole) < STRAY_COSINE_MAX else [whole]
 
     def _tokens(self, text: str) -> list[int]:
         encoding = self._tokenizer.encode(
@@ -50,9 +69,16 @@ class Embedder:
         )
         return list(encoding.ids)
 
-    def _embed(self, tokens: list[int]) -> bytes:
+    def _token_states(self, tokens: list[int]) -> Floats:
         ids = np.array([[self._opening, *tokens, self._closing]], np.int64)
         feeds = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        hidden = self._session.run(None, {name: feeds[name] for name in self._inputs})[0]
-        pooled = hidden[0].mean(axis=0)
-        return bytes(np.rint(pooled * (127 / np.abs(pooled).max())).astype(np.int8))
+        states: Floats = self._session.run(None, {name: feeds[name] for name in self._inputs})[0][0]
+        return states
+
+
+def _cosine(first: Floats, second: Floats) -> float:
+    return float(first @ second / (np.linalg.norm(first) * np.linalg.norm(second)))
+
+
+def _quantised(vector: Floats) -> bytes:
+    return bytes(np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8))

@@ -67,7 +67,7 @@ Position = Annotated[int, Field(ge=0, lt=2**62)]
 
 
 class Request(Value):
-    pass
+    model_config = ConfigDict(defer_build=False)  # FastAPI warns about a body whose schema is deferred.
 
 
 class WorkspaceRequest(Request):

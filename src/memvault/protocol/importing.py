@@ -44,8 +44,8 @@ class Provenance(Value):
 class StagedFile(Value):
     source_id: Name | None = None
     location: Line
-    client: Name | None
-    root: Line | None
+    client: Name | None = None
+    root: Line | None = None
     label: Line
     format: Format
     sha256: Sha256

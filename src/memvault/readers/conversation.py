@@ -10,7 +10,6 @@ from memvault.domain.dates import parse_time, writes_day_first
 from memvault.domain.errors import InvalidInput, Unreadable
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import Locator, Passage, Reading
-from memvault.readers.budget import Budget
 from memvault.readers.decoding import decode
 from memvault.readers.json_records import Record, read_records
 from memvault.readers.splitting import split_span
@@ -60,14 +59,13 @@ class _Faults:
 
 
 def read(content: bytes, limits: ReadLimits) -> Reading:
-    budget = Budget(limits)
     source, decoding_warnings = decode(content)
     faults = _Faults()
-    messages = list(_messages(source, faults, budget))
+    messages = list(_messages(source, faults))
     if not messages and faults.warnings():
         raise Unreadable('no line is a message; each should be a JSON object with a "text"')
     _note_repeated_ids(messages, faults)
-    passages = tuple(_passages(messages, faults, budget))
+    passages = tuple(_passages(messages, faults))
     return Reading(
         reader=READER,
         text=SEPARATOR.join(message.text for message in messages),
@@ -76,10 +74,9 @@ def read(content: bytes, limits: ReadLimits) -> Reading:
     )
 
 
-def _messages(source: str, faults: _Faults, budget: Budget) -> Iterator[_Message]:
+def _messages(source: str, faults: _Faults) -> Iterator[_Message]:
     count_by_line: Counter[int] = Counter()
-    for index, (record, fields) in enumerate(_objects(source)):
-        budget.check(index)
+    for record, fields in _objects(source):
         text = _text(fields)
         if text is None:
             faults.add(record.lines, 'skipped, no "text"' if record.is_valid else "skipped, not valid JSON")
@@ -144,11 +141,10 @@ def _note_repeated_ids(messages: list[_Message], faults: _Faults) -> None:
             faults.add(message.lines, f"has the same id as line {first.lines[0]}; both were kept")
 
 
-def _passages(messages: list[_Message], faults: _Faults, budget: Budget) -> Iterator[Passage]:
+def _passages(messages: list[_Message], faults: _Faults) -> Iterator[Passage]:
     day_first = writes_day_first(message.written_time for message in messages if message.written_time)
     offset = 0
     for message in messages:
-        budget.check(len(messages))
         locator = Locator(lines=message.lines, message=message.id)
         time = _time(message, day_first, faults)
         for start, end in split_span(message.text, 0, len(message.text)):

@@ -10,7 +10,6 @@ from memvault.domain.errors import InvalidInput
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading
 from memvault.domain.secrets import MASK, mask_secrets
-from memvault.readers.budget import Budget
 from memvault.readers.decoding import decode
 from memvault.readers.front_matter import Fields, read_front_matter
 from memvault.readers.markdown_blocks import Block, plain_text, read_blocks
@@ -28,12 +27,11 @@ _WIKILINK = re.compile(r"\[\[([^\[\]|#^\n\\]+)[^\[\]\n]*+\]\]")
 
 
 def read(content: bytes, limits: ReadLimits) -> Reading:
-    budget = Budget(limits)
     text, decoding_warnings = decode(content)
     front = read_front_matter(text)
-    blocks = list(read_blocks(text, front.body_start, budget))
+    blocks = list(read_blocks(text, front.body_start))
 
-    outline = Outline(text, budget)
+    outline = Outline(text)
     outline.add(front.span)
     _add_blocks(outline, text, blocks)
 

@@ -6,13 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-from memvault.readers.budget import PART_BYTES, Budget
 from memvault.readers.splitting import Span, trim_span
-
-_LINE_BYTES = 200  # What the parser keeps for each line.
 
 
 class Block(NamedTuple):
@@ -27,22 +23,15 @@ class Block(NamedTuple):
     """Its inline source, without code blocks and HTML blocks."""
 
 
-def _check_budget(state: StateBlock, _start_line: int, _end_line: int, _silent: bool) -> bool:
-    state.env["budget"].check(len(state.tokens))
-    return False
-
-
 # Without the `reference` rule, link definitions and footnotes stay paragraphs instead of vanishing.
 _BLOCK_PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
-_BLOCK_PARSER.block.ruler.before("table", "budget", _check_budget, {"alt": ["paragraph", "blockquote"]})
 _INLINE_PARSER = MarkdownIt("commonmark", {"html": False})  # So that `List<T>` stays whole.
 
 
-def read_blocks(text: str, start: int, budget: Budget) -> Iterator[Block]:
+def read_blocks(text: str, start: int) -> Iterator[Block]:
     """The blocks of `text[start:]`. Each runs up to the next, so no line falls between them."""
-    budget.check(text.count("\n") * _LINE_BYTES // PART_BYTES)
     line_starts = [start, *(line_end.end() for line_end in re.compile("\n").finditer(text, start))]
-    tokens = _BLOCK_PARSER.parse(text[start:], {"budget": budget})
+    tokens = _BLOCK_PARSER.parse(text[start:])
 
     def start_of(token: Token) -> int:
         return line_starts[token.map[0]] if token.map else start

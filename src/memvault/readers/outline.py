@@ -1,7 +1,6 @@
 """Collecting the passages of a text file, each with its lines and the headings above it."""
 
 from memvault.domain.reading import Locator, Passage
-from memvault.readers.budget import Budget
 from memvault.readers.splitting import Span, split_span
 
 HEADING_CHARS_MAX = 200
@@ -10,9 +9,8 @@ HEADING_CHARS_MAX = 200
 class Outline:
     """Takes a file's headings and spans in text order."""
 
-    def __init__(self, text: str, budget: Budget) -> None:
+    def __init__(self, text: str) -> None:
         self._text = text
-        self._budget = budget
         self._passages: list[Passage] = []
         self._heading_by_level: dict[int, str] = {}
         self._bare_heading: Span | None = None
@@ -34,7 +32,6 @@ class Outline:
             headings = (*path, context) if context else path
             self._passages.append(Passage(start=start, end=end, locator=locator, headings=headings))
             self._bare_heading = None
-            self._budget.check(len(self._passages))
 
     def finish(self) -> tuple[Passage, ...]:
         self._keep_bare_heading()

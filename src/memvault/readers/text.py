@@ -7,7 +7,6 @@ from typing import NamedTuple
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading
 from memvault.domain.secrets import mask_secrets
-from memvault.readers.budget import Budget
 from memvault.readers.decoding import decode
 from memvault.readers.outline import HEADING_CHARS_MAX, Outline
 from memvault.readers.splitting import PIECE_CHARS_MAX, Span, trim_span
@@ -40,16 +39,14 @@ class _Paragraph(NamedTuple):
 
 
 def read(content: bytes, limits: ReadLimits) -> Reading:
-    budget = Budget(limits)
     text, warnings = decode(content)
-    outline = Outline(text, budget)
+    outline = Outline(text)
     level_by_style: dict[tuple[str, bool], int] = {}  # As in reStructuredText: by order of first use.
     title = None
     section: list[_Paragraph] = []
     for part in _parts(text):
         if isinstance(part, _Paragraph):
             section.append(part)
-            budget.check(len(section))
             continue
         _add_section(outline, text, section)
         section = []

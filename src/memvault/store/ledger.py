@@ -17,7 +17,8 @@ from memvault.store.sealing import BrokenSeal
 
 PAGE_ENTRIES = 2_000
 _HEAD_MARKER = "head"
-_SELECT = f"SELECT {HEADER_COLUMNS}, body, wrapped FROM entries CROSS JOIN keyring USING (subject)"
+_SELECT = f"""SELECT {HEADER_COLUMNS}, CAST(body AS BLOB), CAST(wrapped AS BLOB)
+    FROM entries CROSS JOIN keyring USING (subject)"""
 _IS_LATEST = """NOT EXISTS (
     SELECT 1 FROM entries AS later INDEXED BY entries_by_subject
     WHERE later.subject = entries.subject AND later.kind = entries.kind

@@ -26,8 +26,12 @@ class Store:
         master = load_master_key(key_file)
         self.directory = directory
         self.database = Database(database_file)
-        migrate(self.database)
-        self.keyring = Keyring(self.database, master)
+        try:
+            migrate(self.database)
+            self.keyring = Keyring(self.database, master)
+        except BaseException:
+            self.database.close()
+            raise
         self.ledger = Ledger(self.database, self.keyring, clock)
         self.snapshots = Snapshots(directory / "snapshots", self.keyring)
         self.staging = Staging(directory / "staging", self.keyring)

@@ -1,12 +1,13 @@
-"""From signals to an ordered list, and to silence when nothing bears on the question."""
+"""From signals to an ordered list."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from memvault.domain.ids import IdKind, id_from_number
+from memvault.projections.search.evidence import EmbedQuery, has_evidence
 from memvault.projections.search.gate import Allowed
-from memvault.projections.search.signals import NO_VECTOR, KeywordMatch, match_keywords, match_meaning
+from memvault.projections.search.signals import NO_VECTOR, match_keywords, match_meaning
 from memvault.projections.search.tables import Column
 from memvault.projections.search.terms import query_terms
 
@@ -14,12 +15,13 @@ VERSION = 1
 
 MEANING_WEIGHT = 0.65
 KEYWORD_WEIGHT = 0.35
+KEYWORD_WEIGHT_WITHOUT_VECTOR = 0.8
+KEYWORD_STRENGTH_MAX = 1.5
 LITERAL_WEIGHT = 1.0
-EVIDENCE_MIN = 0.36
-"""The best score must reach this for the question to be answered at all."""
-COVERAGE_ENOUGH = 0.9
-COVERAGE_ENOUGH_WITHOUT_VECTOR = 0.35
+LENGTH_WEIGHT = 0.04
+"""A message cut into many passages has many chances of matching by accident."""
 SHARE_OF_BEST_MIN = 0.5
+SCORE_ALWAYS_SERVED = 0.3
 SCORE_DECIMALS = 5
 
 
@@ -42,21 +44,24 @@ class Ranking:
     without_vector: int = 0
 
 
-def rank(allowed: Allowed, query: str, query_vector: bytes | None, limit: int) -> Ranking:
+def rank(allowed: Allowed, query: str, embed: EmbedQuery, limit: int) -> Ranking:
     terms = query_terms(query)
     if not allowed.count:
         return Ranking([], tuple(terms.words.values()))
     keywords = match_keywords(allowed, terms)
-    cosine = match_meaning(allowed, query_vector)
+    cosine = match_meaning(allowed, embed(query))
     embedded = cosine != NO_VECTOR
+    keyword_weight = np.where(embedded, np.float32(KEYWORD_WEIGHT), np.float32(KEYWORD_WEIGHT_WITHOUT_VECTOR))
     parts = {
         "meaning": MEANING_WEIGHT * np.maximum(cosine, 0),
-        # Words carry the whole score of a row that has no vector yet, or it could never compete.
-        "keywords": np.where(embedded, KEYWORD_WEIGHT, np.float32(0.8)) * np.minimum(keywords.strength, 1.5),
+        "keywords": keyword_weight * np.minimum(keywords.strength, KEYWORD_STRENGTH_MAX),
         "exact": LITERAL_WEIGHT * keywords.literals,
     }
-    score = np.where(allowed.mask, sum(parts.values()), 0).round(SCORE_DECIMALS)
-    rows = _best_rows(allowed, score, limit) if _has_evidence(score, keywords, embedded) else []
+    match = np.where(allowed.mask, sum(parts.values()), 0)
+    parts["length"] = -LENGTH_WEIGHT * np.log(allowed.corpus.rows.message_parts, dtype=np.float32)
+    score = (match + parts["length"]).round(SCORE_DECIMALS)
+    unmentioned = tuple(word for term, word in terms.words.items() if not len(keywords.holders[term]))
+    answerable = has_evidence(allowed, keywords, cosine, unmentioned, embed)
     versions = allowed.corpus.memories
     hits = [
         Hit(
@@ -66,35 +71,20 @@ def rank(allowed: Allowed, query: str, query_vector: bytes | None, limit: int) -
             parts={name: _rounded(part[row]) for name, part in parts.items()},
             signals={"bm25": _rounded(keywords.strength[row]), "coverage": _rounded(keywords.coverage[row])}
             | ({"cosine": _rounded(cosine[row])} if embedded[row] else {}),
-            matched=tuple(word for term, word in terms.words.items() if _holds(keywords.holders[term], row)),
+            matched=tuple(word for term, word in terms.words.items() if keywords.holds(row, term)),
         )
-        for row in rows
+        for row in (_best_rows(allowed, match, score, limit) if answerable else ())
     ]
-    unmentioned = tuple(word for term, word in terms.words.items() if not len(keywords.holders[term]))
     return Ranking(hits, unmentioned, int(np.count_nonzero(allowed.mask & ~embedded)))
 
 
-def _has_evidence(score: Column, keywords: KeywordMatch, embedded: Column) -> bool:
-    return bool(
-        score.max() >= EVIDENCE_MIN
-        or keywords.coverage.max() >= COVERAGE_ENOUGH
-        or keywords.coverage.max(where=~embedded, initial=0) >= COVERAGE_ENOUGH_WITHOUT_VECTOR
-    )
-
-
-def _best_rows(allowed: Allowed, score: Column, limit: int) -> list[int]:
-    floor = SHARE_OF_BEST_MIN * min(float(score.max()), 2 * EVIDENCE_MIN)
-    rows = np.flatnonzero(score >= floor)
+def _best_rows(allowed: Allowed, match: Column, score: Column, limit: int) -> list[int]:
+    rows = np.flatnonzero(match >= min(SHARE_OF_BEST_MIN * float(match.max()), SCORE_ALWAYS_SERVED))
     if len(rows) > limit:
         rows = rows[score[rows] >= np.partition(score[rows], -limit)[-limit]]
     ids = allowed.corpus.memories.memory[allowed.version[rows]]
     return [int(row) for row in rows[np.lexsort((ids, -score[rows]))][:limit]]
 
 
-def _holds(sorted_rows: Column, row: int) -> bool:
-    index = sorted_rows.searchsorted(row)
-    return bool(index < len(sorted_rows) and sorted_rows[index] == row)
-
-
 def _rounded(value: float) -> float:
-    return round(float(value), SCORE_DECIMALS)
+    return round(float(value), SCORE_DECIMALS) or 0.0

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,7 @@ class Segment:
                 memories.append(_memory_columns(entry, record))
                 if record.worded_at is None:
                     counts, words = document_terms(record.indexed_text)
-                    rows.append((position, words))
+                    rows.append((position, words, record.message_parts))
                     documents.append(counts)
             elif isinstance(record, Source):
                 sources.append(_source_columns(entry, record))
@@ -96,7 +96,7 @@ class Segment:
     def from_bytes(cls, content: bytes, after: int, through: int) -> "Segment":
         arrays = safetensors.numpy.load(content)
         parts = {
-            part: kind(**{name: arrays[f"{part}.{name}"] for name in kind.__dataclass_fields__})
+            part: kind(**{field.name: arrays[f"{part}.{field.name}"] for field in fields(kind)})
             for part, kind in _PARTS.items()
         }
         return cls(after, through, vectors=arrays["vectors"], **parts)

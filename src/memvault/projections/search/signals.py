@@ -26,6 +26,11 @@ class KeywordMatch:
     """The share of the question's paths and identifiers that the row holds."""
     holders: dict[int, Column]
 
+    def holds(self, row: int, term: int) -> bool:
+        rows = self.holders[term]
+        index = rows.searchsorted(row)
+        return bool(index < len(rows) and rows[index] == row)
+
 
 def match_keywords(allowed: Allowed, query: QueryTerms) -> KeywordMatch:
     words, total = allowed.corpus.rows.words, allowed.count

@@ -35,9 +35,10 @@ class Table:
 class Rows(Table):
     """One row for each wording of a memory. Postings and vectors point here."""
 
-    types: ClassVar = {"words": np.int32}
+    types: ClassVar = {"words": np.int32, "message_parts": np.int32}
 
     words: Column
+    message_parts: Column
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,211 @@
+import shutil
+import threading
+
+import pytest
+
+from memvault import ImportReport, Vault
+from memvault.domain.errors import Unavailable
+from tests.support.servers import eventually, free_port, running_server
+from tests.support.vaults import actions, ledger_length, texts
+
+
+def first(vault, query):
+    return vault.recall(query).results[0]
+
+
+def states(vault):
+    return {source.label: source.state for source in vault.sources()}
+
+
+def test_passages_that_still_stand_keep_their_identity_and_cite_the_new_snapshot(either_vault, notes):
+    notes.write("farm.md", "Apples keep for months.\n\nBees swarm in May.\n\nCows graze by the river.\n")
+    either_vault.import_paths(notes)
+    apples, cows = first(either_vault, "apples"), first(either_vault, "cows")
+    notes.write("farm.md", "Apples keep for months.\n\nDucks nest\nin April.\n\nCows graze by the river.\n")
+    report = either_vault.import_paths(notes)
+    assert (report.passages_added, report.passages_ended) == (1, 1)
+    assert not either_vault.recall("bees").results
+    for before, lines in ((apples, (1, 1)), (cows, (6, 6))):
+        after = first(either_vault, before.text)
+        assert (after.id, after.valid_from) == (before.id, before.valid_from)
+        assert (after.citations[0].locator.lines, after.citations[0].snapshot) == (
+            lines,
+            report.files[0].sha256,
+        )
+    assert either_vault.verify().ok
+
+
+def test_a_renamed_heading_keeps_the_passage_and_is_searchable(vault, notes):
+    notes.write("a.md", "# Porpoise\n\nFeed it twice a day.\n")
+    vault.import_paths(notes)
+    before = first(vault, "porpoise")
+    notes.write("a.md", "# Giraffe\n\nFeed it twice a day.\n")
+    vault.import_paths(notes)
+    assert first(vault, "giraffe").id == before.id
+    assert vault.recall("porpoise", explain=True).unmentioned == ("porpoise",)
+
+
+def test_a_growing_conversation_costs_only_its_new_messages(vault, notes):
+    messages = [{"text": f"Message number {n}."} for n in range(50)]
+    notes.write_conversation("chat.jsonl", *messages)
+    vault.import_paths(notes)
+    length = ledger_length(vault)
+    notes.write_conversation("chat.jsonl", *messages, {"text": "One more."})
+    vault.import_paths(notes)
+    assert ledger_length(vault) - length == len(["source", "snapshot", "memory", "vectors"])
+
+
+def test_a_file_changed_back_has_its_text_once(vault, notes):
+    for text in ("Tea costs three euros.", "Tea costs four euros.", "Tea costs three euros."):
+        notes.write("tea.md", text)
+        vault.import_paths(notes)
+    assert texts(vault.recall("tea")) == ["Tea costs three euros."]
+    assert len(vault.source("notes/tea.md").snapshots) == 3
+    assert vault.verify().ok
+
+
+def test_an_emptied_note_leaves_only_history(vault, notes):
+    notes.write("a.md", "Apples keep for months.")
+    vault.import_paths(notes)
+    notes.write("a.md", "")
+    assert vault.import_paths(notes).passages_ended == 1
+    assert not vault.recall("apples").results
+
+
+def test_a_vanished_file_is_suspended_and_comes_back_without_duplicates(either_vault, notes):
+    notes.write("b.md", "Bees swarm in May.")
+    path = notes.write("a.md", "Apples keep for months.")
+    either_vault.import_paths(notes)
+    before = first(either_vault, "apples")
+    path.unlink()
+    assert actions(either_vault.import_paths(notes))["notes/a.md"] == "missing"
+    assert not either_vault.recall("apples").results
+    assert either_vault.recall("apples", as_of=before.valid_from).results[0].status == "historical_only"
+    notes.write("a.md", "Apples keep for months.")
+    assert actions(either_vault.import_paths(notes))["notes/a.md"] == "returned"
+    assert [result.id for result in either_vault.recall("apples").results] == [before.id]
+
+
+def test_a_file_that_is_back_by_the_commit_is_not_suspended(vault, notes):
+    path = notes.write("a.md", "Apples keep for months.")
+    vault.import_paths(notes)
+    path.unlink()
+    plan = vault.plan_import(notes)
+    notes.write("a.md", "Apples keep for months.")
+    vault.commit_import(plan)
+    assert states(vault) == {"notes/a.md": "present"}
+
+
+def test_a_file_that_becomes_ignored_is_suspended_unless_it_was_imported_by_name(vault, notes):
+    notes.write("a.md", "Apples keep for months.")
+    vault.import_paths(notes)
+    vault.import_paths(notes.write("b.md", "Bees swarm in May."))
+    notes.write(".memvaultignore", "*.md")
+    vault.import_paths(notes)
+    assert states(vault) == {"notes/a.md": "missing", "b.md": "present"}
+
+
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        lambda path: path.rename(path.with_name(".a.md.icloud")),
+        lambda path: path.write_bytes(bytes(range(256)) * 20),
+        lambda path: shutil.rmtree(path.parent),
+    ],
+    ids=["cloud placeholder", "corrupted", "folder unmounted"],
+)
+def test_what_is_out_of_reach_is_unavailable_and_still_recalled(vault, notes, mishap):
+    path = notes.write("a.md", "Apples keep for months.")
+    vault.import_paths(notes)
+    mishap(path)
+    vault.import_paths(notes)
+    assert (states(vault), first(vault, "apples").status) == ({"notes/a.md": "unavailable"}, "unavailable")
+    length = ledger_length(vault)
+    vault.import_paths(notes)
+    assert ledger_length(vault) == length
+
+
+def test_a_mass_disappearance_needs_its_own_confirmation(vault, notes):
+    paths = [notes.write(f"{n}.md", f"Crate {n} is full.") for n in range(10)]
+    vault.import_paths(notes)
+    for path in paths[:8]:
+        path.unlink()
+    assert vault.import_paths(notes).counts == {"unchanged": 2, "unavailable": 8}
+    assert len(vault.recall("crate").results) == 10
+    assert vault.import_paths(notes, allow_missing=True).counts == {"unchanged": 2, "missing": 8}
+    assert len(vault.recall("crate").results) == 2
+
+
+def test_a_moved_file_keeps_its_identity_and_frees_its_old_place(vault, notes):
+    path = notes.write("Untitled.md", "Feed it twice a day.")
+    vault.import_paths(notes)
+    before = first(vault, "feed")
+    path.rename(notes / "Giraffe.md")
+    assert actions(vault.import_paths(notes)) == {"notes/Giraffe.md": "moved"}
+    notes.write("Untitled.md", "Bees swarm in May.")
+    assert vault.import_paths(notes).counts == {"new": 1, "unchanged": 1}
+    after = first(vault, "giraffe")
+    assert (after.id, after.citations[0].source_id) == (before.id, before.citations[0].source_id)
+    assert after.citations[0].source == "notes/Giraffe.md"
+
+
+def test_a_copy_is_a_source_of_its_own(vault, notes):
+    path = notes.write("a.md", "Apples keep for months.")
+    vault.import_paths(notes)
+    shutil.copy(path, notes / "b.md")
+    shutil.copy(path, notes / "c.md")
+    assert vault.import_paths(notes).counts == {"new": 2, "unchanged": 1}
+    assert len({source.id for source in vault.sources()}) == 3
+
+
+def test_a_renamed_folder_takes_its_edits_and_deletions_along(vault, notes, tmp_path):
+    for name in "abc":
+        notes.write(f"{name}.md", f"Letter {name} is old.")
+    vault.import_paths(notes)
+    notes.write("b.md", "Letter b is new.")
+    (notes / "c.md").unlink()
+    report = vault.import_paths(notes.path.rename(tmp_path / "docs"))
+    assert actions(report) == {"docs/a.md": "moved", "docs/b.md": "changed", "notes/c.md": "missing"}
+    assert sorted(texts(vault.recall("letter"))) == ["Letter a is old.", "Letter b is new."]
+
+
+def test_a_client_enrolled_again_keeps_its_sources_and_another_machine_gets_its_own(
+    embedder, notes, monkeypatch
+):
+    def import_as(client):
+        monkeypatch.setenv("MEMVAULT_CLIENT", client)
+        with Vault() as vault:
+            return vault.import_paths(notes).counts, len(list(vault.sources()))
+
+    notes.write("a.md", "Apples keep for months.")
+    notes.write("b.md", "Bees swarm in May.")
+    import_as("laptop")
+    notes.write("b.md", "Bees swarm in June.")
+    assert import_as("restored") == ({"changed": 1, "unchanged": 1}, 2)
+    notes.write("a.md", "Anchors rust.")
+    notes.write("b.md", "Boats leak.")
+    assert import_as("desktop") == ({"new": 2}, 4)
+
+
+def test_watching_follows_changes_and_catches_up_after_an_outage(embedder, notes, tmp_path):
+    port, stop, rounds = free_port(), threading.Event(), []
+    notes.write("a.md", "Apples keep for months.")
+    with running_server(tmp_path / "server", port) as server:
+        remote = Vault(url=server.url, token=server.token)
+        watcher = threading.Thread(
+            target=lambda: [rounds.append(r) for r in remote.watch(notes, stop=stop)], daemon=True
+        )
+        watcher.start()
+        eventually(lambda: remote.recall("apples").results)
+        notes.write("deep/b.md", "Bees swarm in May.")
+        eventually(lambda: remote.recall("bees").results)
+        eventually(
+            lambda: any("notes/deep/b.md" in actions(r) for r in rounds if isinstance(r, ImportReport))
+        )
+    notes.write("a.md", "Anchors rust.")
+    eventually(lambda: any(isinstance(outcome, Unavailable) for outcome in rounds))
+    with running_server(tmp_path / "server", port):
+        eventually(lambda: remote.recall("anchors").results)
+        assert not remote.recall("apples").results
+        stop.set()
+        watcher.join()

@@ -1,0 +1,68 @@
+import os
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from memvault import Vault
+from memvault.app.settings import load_settings
+from memvault.domain.errors import Unavailable
+from memvault.models.loader import embedder_loader
+from tests.support.cli import Cli
+from tests.support.folders import Folder
+from tests.support.needs import lacking
+from tests.support.servers import running_server
+
+hypothesis_settings.register_profile("untimed", deadline=None)
+hypothesis_settings.load_profile("untimed")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test can reach the vault or the server of whoever runs it."""
+    for name in list(os.environ):
+        if name.startswith("MEMVAULT_") and name != "MEMVAULT_MODEL_CACHE":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("MEMVAULT_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def embedder(tmp_path_factory):
+    cache = load_settings(tmp_path_factory.mktemp("settings")).model_cache
+    try:
+        return embedder_loader(None, cache).fetch()
+    except Unavailable as cause:
+        lacking(f"the embedder: {cause}")
+
+
+@pytest.fixture
+def notes(tmp_path):
+    return Folder(tmp_path / "notes")
+
+
+@pytest.fixture
+def vault(embedder):
+    with Vault() as opened:
+        yield opened
+
+
+@pytest.fixture
+def server(embedder, tmp_path):
+    with running_server(tmp_path / "server-home") as running:
+        yield running
+
+
+@pytest.fixture(params=["local", "remote"])
+def either_vault(request):
+    """For behaviour that must be the same on a local vault and through a server."""
+    if request.param == "local":
+        yield request.getfixturevalue("vault")
+        return
+    server = request.getfixturevalue("server")
+    with Vault(url=server.url, token=server.token) as remote:
+        yield remote
+
+
+@pytest.fixture
+def cli(embedder, tmp_path):
+    return Cli(tmp_path)

@@ -1,0 +1,64 @@
+import socket
+import threading
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import httpx2
+
+from memvault import embedded
+from memvault.app.dispatch import perform
+from memvault.app.settings import load_settings
+from memvault.app.vault import OpenVault
+from memvault.domain.contract import LOCAL_OWNER
+from memvault.protocol.tokens import CREATE_TOKEN, CreateTokenRequest
+
+PATIENCE_SECONDS = 120
+
+
+@dataclass
+class Server:
+    url: str
+    token: str
+    vault: OpenVault
+    http: httpx2.Client
+
+    def request(self, method, path, token=None, headers=(), **arguments):
+        authorization = {"Authorization": f"Bearer {token or self.token}"}
+        return self.http.request(method, path, headers=authorization | dict(headers), **arguments)
+
+
+@contextmanager
+def running_server(home, port=0):
+    """The real embedded server, on a loopback port, in a thread."""
+    vault = OpenVault(load_settings(home))
+    name = f"test-{time.time_ns()}"
+    token = perform(vault, LOCAL_OWNER, CREATE_TOKEN, CreateTokenRequest(name=name, owner=True)).token
+    server = embedded.create_server(vault)
+    with embedded.listen(port) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            with httpx2.Client(base_url=url, trust_env=False, timeout=PATIENCE_SECONDS) as http:
+                eventually(lambda: http.get("/ready").status_code == 200)
+                yield Server(url, token, vault, http)
+        finally:
+            server.should_exit = True
+            thread.join()
+            vault.close()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def eventually(condition):
+    """The bound only keeps a broken test from hanging."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return outcome

@@ -1,0 +1,45 @@
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+
+
+def texts(reply):
+    return [result.text for result in reply.results]
+
+
+def actions(listing):
+    return {file.label: file.action.value for file in listing.files}
+
+
+def reasons(listing):
+    return {file.label: file.reason for file in listing.files}
+
+
+def opened(vault):
+    """The `OpenVault` behind a local library vault."""
+    return vault.backend.vault
+
+
+def ledger_length(vault):
+    return vault.status().ledger_entries
+
+
+def tamper(home, *statements):
+    """Change the database as someone with the file, but not the key, could."""
+    with closing(sqlite3.connect(home / "vault" / "ledger.db")) as connection, connection:
+        connection.execute("DROP TRIGGER IF EXISTS entries_are_never_changed")
+        connection.execute("DROP TRIGGER IF EXISTS entries_are_never_removed")
+        for statement in statements:
+            connection.execute(statement)
+
+
+class SetClock:
+    def __init__(self, now=datetime(2026, 1, 1, tzinfo=UTC)):
+        self.now = now
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **delta):
+        self.now += timedelta(**delta)
+        return self.now

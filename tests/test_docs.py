@@ -1,0 +1,54 @@
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+from pydantic import BaseModel
+
+from memvault.app.settings import Settings
+from tests.support.folders import REPOSITORY
+
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    return [
+        block for page in PAGES for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
+    ]
+
+
+def setting_names(model=Settings, prefix=""):
+    for name, field in model.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            yield from setting_names(field.annotation, f"{name}.")
+        else:
+            yield prefix + name
+
+
+def test_the_settings_page_lists_exactly_the_settings():
+    page = (REPOSITORY / "docs" / "settings.md").read_text()
+    assert set(re.findall(r"^\| `([a-z_.]+)` \|", page, re.M)) == set(setting_names())
+
+
+def test_the_readme_lists_every_page_and_every_link_leads_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\(([\w./-]+)", page.read_text()):
+            assert (page.parent / target).exists(), (page.name, target)
+    for page in PAGES[1:]:
+        assert f"(docs/{page.name})" in PAGES[0].read_text()
+
+
+@pytest.mark.parametrize("session", blocks("console"))
+def test_shown_sessions_print_what_they_show(cli, session):
+    (cli.directory / "examples").symlink_to(REPOSITORY / "examples")
+    for command, shown in re.findall(r"^\$ memvault (.*)\n((?:[^$].*\n)*)", session, re.M):
+        printed = cli(*shlex.split(command)).stdout
+        assert all(line.strip() in printed for line in shown.splitlines()), printed
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_python_examples_run(embedder, code):
+    done = subprocess.run([sys.executable, "-c", code], cwd=REPOSITORY, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout
