@@ -1,0 +1,1 @@
+"""Generative providers. A vault uses exactly one, or none, and never falls back to another."""
