@@ -1,0 +1,63 @@
+"""Anthropic's Messages API, with structured output."""
+
+from typing import Any
+
+from pydantic import BaseModel, NonNegativeInt
+
+from memvault.models.providers.base import Prompt, Usage
+from memvault.models.providers.endpoint import Endpoint
+from memvault.models.providers.failures import cut_short, refused
+from memvault.models.providers.guard import Completion
+from memvault.models.providers.schema import JsonSchema
+from memvault.models.providers.settings import ProviderSettings
+
+DEFAULT_URL = "https://api.anthropic.com"
+API_VERSION = "2023-06-01"
+
+
+class _Block(BaseModel):
+    type: str
+    text: str = ""
+
+
+class _Usage(BaseModel):
+    input_tokens: NonNegativeInt = 0
+    output_tokens: NonNegativeInt = 0
+
+
+class _Reply(BaseModel):
+    content: list[_Block]
+    stop_reason: str | None = None
+    usage: _Usage = _Usage()
+
+
+class Messages:
+    def __init__(self, settings: ProviderSettings) -> None:
+        self.version = f"anthropic/{settings.model}"
+        self._settings = settings
+        headers = {"anthropic-version": API_VERSION}
+        if settings.api_key:
+            headers["x-api-key"] = settings.api_key.get_secret_value()
+        base_url = (settings.url or DEFAULT_URL).removesuffix("/v1")
+        self._endpoint = Endpoint(f"{base_url}/v1/messages", headers, settings.timeout_seconds)
+
+    def complete(self, prompt: Prompt, schema: JsonSchema) -> Completion:
+        reply = self._endpoint.post(self._request(prompt, schema), _Reply)
+        usage = Usage(reply.usage.input_tokens, reply.usage.output_tokens)
+        if reply.stop_reason == "refusal":
+            raise refused(usage)
+        if reply.stop_reason in ("max_tokens", "model_context_window_exceeded"):
+            raise cut_short(usage)
+        return Completion("".join(block.text for block in reply.content if block.type == "text"), usage)
+
+    def _request(self, prompt: Prompt, schema: JsonSchema) -> dict[str, Any]:
+        output_config: dict[str, Any] = {"format": {"type": "json_schema", "schema": schema}}
+        if self._settings.reasoning:
+            output_config["effort"] = self._settings.reasoning
+        return {
+            "model": self._settings.model,
+            "max_tokens": self._settings.reply_tokens,
+            "system": prompt.instructions,
+            "messages": [{"role": "user", "content": prompt.data}],
+            "output_config": output_config,
+        }

@@ -1,0 +1,97 @@
+"""The owner's choice of provider. Every command imports this, so the providers themselves load on demand."""
+
+from enum import StrEnum
+from typing import Self, assert_never
+from urllib.parse import urlsplit
+
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator, model_validator
+
+from memvault.domain.value import Value
+from memvault.models.providers.base import Provider
+
+
+class ProviderKind(StrEnum):
+    NONE = "none"
+    CODEX = "codex"
+    OPENAI = "openai"
+    ANTHROPIC = "anthropic"
+    CLAUDE_CLI = "claude_cli"
+
+
+class ProviderSettings(Value):
+    kind: ProviderKind = ProviderKind.NONE
+    """Who extracts claims. With `none`, no text is sent anywhere."""
+    model: str | None = None
+    """Required for `openai` and `anthropic`. For `codex` it defaults to `gpt-5.6-luna`."""
+    reasoning: str | None = Field(None, pattern=r"^[a-z]+$")
+    """Reasoning effort, such as `low`. It defaults to `high` for `codex`, else to the model's own."""
+    url: str | None = None
+    """The base URL for `openai` or `anthropic`. It defaults to the vendor's."""
+    api_key: SecretStr | None = None
+    """For `openai` or `anthropic`. A local server needs none."""
+    program: str | None = None
+    """The path of the `codex` or `claude` program, if it is not on the PATH."""
+    timeout_seconds: PositiveFloat = 300
+    """Time allowed for one call."""
+    reply_tokens: PositiveInt = 16_000
+    """Most that `openai` or `anthropic` may generate in one call, reasoning included."""
+    daily_tokens: PositiveInt = 1_000_000
+    """Most tokens to spend in a day."""
+    may_see_restricted: bool = False
+    """Whether restricted text may be sent to the provider."""
+
+    @field_validator("url")
+    @classmethod
+    def _is_a_base_url(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("write it like http://127.0.0.1:11434/v1")
+        if "@" in parts.netloc or parts.query or parts.fragment:
+            raise ValueError("it takes no login and no query; a key goes in `provider.api_key`")
+        return url.rstrip("/")
+
+    @field_validator("api_key")
+    @classmethod
+    def _fits_a_header(cls, secret: SecretStr | None) -> SecretStr | None:
+        key = secret.get_secret_value().strip() if secret else ""
+        if not (key.isascii() and key.isprintable()):
+            raise ValueError("it holds characters that no key has")
+        return SecretStr(key) if key else None
+
+    @model_validator(mode="after")
+    def _suits_its_kind(self) -> Self:
+        if self.kind in (ProviderKind.OPENAI, ProviderKind.ANTHROPIC) and not self.model:
+            raise ValueError(f"`{self.kind}` needs `provider.model`")
+        if self.kind in (ProviderKind.CODEX, ProviderKind.CLAUDE_CLI) and self.url:
+            # Ignoring it would send the text to the vendor, while the owner believes that it stays local.
+            raise ValueError(f"`{self.kind}` goes where its login leads, and takes no `provider.url`")
+        return self
+
+
+def open_provider(settings: ProviderSettings) -> Provider | None:
+    """Contacts nothing: a missing program or a wrong key shows at the first call."""
+    if settings.kind is ProviderKind.NONE:
+        return None
+    from memvault.models.providers.guard import Guarded
+
+    match settings.kind:
+        case ProviderKind.CODEX:
+            from memvault.models.providers.codex import Codex
+
+            return Guarded(Codex(settings))
+        case ProviderKind.OPENAI:
+            from memvault.models.providers.openai import ChatCompletions
+
+            return Guarded(ChatCompletions(settings))
+        case ProviderKind.ANTHROPIC:
+            from memvault.models.providers.anthropic import Messages
+
+            return Guarded(Messages(settings))
+        case ProviderKind.CLAUDE_CLI:
+            from memvault.models.providers.claude_cli import ClaudeCli
+
+            return Guarded(ClaudeCli(settings))
+        case _:
+            assert_never(settings.kind)
