@@ -1,0 +1,114 @@
+"""The admission policy: what becomes of a candidate, given what is known about it."""
+
+from enum import StrEnum
+
+from pydantic import Field
+
+from memvault.domain.value import Value
+from memvault.domain.wording import Mismatch
+
+POLICY_VERSION = "1"
+"""Attestations name it. Raise it whenever `decide` could answer differently."""
+
+SUPPORTED_MIN = 0.7
+UNCERTAIN_MIN = 0.5
+
+
+class Outcome(StrEnum):
+    AUTO_ACTIVATE = "auto_activate"
+    ACTIVATE_TTL = "activate_ttl"
+    QUARANTINE = "quarantine"
+    DISCARD = "discard"
+
+
+class Reason(StrEnum):
+    SUPPORTED = "supported"
+    TEMPORARY = "temporary"
+    UNSUPPORTED = "unsupported"
+    UNCERTAIN = "uncertain"
+    RESTRICTED = "restricted"
+    LEGAL = "legal"
+    MEDICAL = "medical"
+    FINANCIAL = "financial"
+    CONFLICT = "conflict"
+    PERMISSION_RISK = "permission_risk"
+    INSTRUCTS_AGENT = "instructs_agent"
+    SELF_ATTESTED = "self_attested"
+    NEW_TYPE = "new_type"
+    MANUAL = "manual"
+
+    @property
+    def explanation(self) -> str:
+        return _EXPLANATIONS[self]
+
+
+_EXPLANATIONS = {
+    Reason.SUPPORTED: "Its evidence supports it.",
+    Reason.TEMPORARY: "It holds only for a while, so it expires unless it is confirmed again.",
+    Reason.UNSUPPORTED: "Its evidence does not say this.",
+    Reason.UNCERTAIN: "The verifier could not tell whether its evidence says this.",
+    Reason.RESTRICTED: "It comes from a restricted source.",
+    Reason.LEGAL: "It concerns a legal matter.",
+    Reason.MEDICAL: "It concerns someone's health.",
+    Reason.FINANCIAL: "It concerns private finances.",
+    Reason.CONFLICT: "It contradicts a claim from a more reliable source.",
+    Reason.PERMISSION_RISK: "It would grant or widen access.",
+    Reason.INSTRUCTS_AGENT: "Its text gives orders to the agent that reads it.",
+    Reason.SELF_ATTESTED: "Its only evidence is the word of the agent that proposed it.",
+    Reason.NEW_TYPE: "It is of a type that this workspace has not accepted yet.",
+    Reason.MANUAL: "Admission is set to manual, so every candidate waits for you.",
+}
+
+
+class Verification(Value):
+    support: float = Field(ge=0, le=1)
+    """How surely the evidence entails the claim."""
+    verifier: str
+    """The model and the rules that judged it, with their versions."""
+    mismatches: tuple[Mismatch, ...] = ()
+    """Any of these makes the claim unsupported, whatever its score."""
+    risks: tuple[Reason, ...] = ()
+
+
+class Signals(Value):
+    """The extractor's confidence is left out on purpose: no model admits its own work."""
+
+    verification: Verification
+    restricted: bool = False
+    conflict: bool = False
+    self_attested: bool = False
+    new_type: bool = False
+    temporary: bool = False
+    manual: bool = False
+
+
+class Decision(Value):
+    outcome: Outcome
+    reasons: tuple[Reason, ...]
+
+
+def decide(signals: Signals) -> Decision:
+    obstacles = _obstacles(signals)
+    if Reason.UNSUPPORTED in obstacles and not signals.manual:
+        return Decision(outcome=Outcome.DISCARD, reasons=(Reason.UNSUPPORTED,))
+    if obstacles:
+        return Decision(outcome=Outcome.QUARANTINE, reasons=obstacles)
+    if signals.temporary:
+        return Decision(outcome=Outcome.ACTIVATE_TTL, reasons=(Reason.SUPPORTED, Reason.TEMPORARY))
+    return Decision(outcome=Outcome.AUTO_ACTIVATE, reasons=(Reason.SUPPORTED,))
+
+
+def _obstacles(signals: Signals) -> tuple[Reason, ...]:
+    verification = signals.verification
+    unsupported = bool(verification.mismatches) or verification.support < UNCERTAIN_MIN
+    applies = {
+        Reason.UNSUPPORTED: unsupported,
+        Reason.UNCERTAIN: not unsupported and verification.support < SUPPORTED_MIN,
+        Reason.RESTRICTED: signals.restricted,
+        Reason.CONFLICT: signals.conflict,
+        Reason.SELF_ATTESTED: signals.self_attested,
+        Reason.NEW_TYPE: signals.new_type,
+        Reason.MANUAL: signals.manual,
+        **dict.fromkeys(verification.risks, True),
+    }
+    return tuple(reason for reason in Reason if applies.get(reason))

@@ -1,0 +1,91 @@
+"""How surely one text follows from another, by a DeBERTa-v3 model on ONNX Runtime."""
+
+import fcntl
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+from tokenizers import Tokenizer
+
+from memvault.domain.errors import TooLarge, Unavailable
+from memvault.models.runtime import open_session
+
+GRAPH_VERSION = "graph-1"
+"""Raise it whenever `encoder_graph` changes, so that cached graphs are built again."""
+
+PAIR_TOKENS_MAX = 1024
+ENTAILMENT_LABEL = 0
+TRAINED_TOKENS = 512
+DISTANCE_BUCKETS = 256
+EXACT_DISTANCE_MAX = DISTANCE_BUCKETS // 2
+
+
+class Entailer:
+    def __init__(self, folder: Path, version: str) -> None:
+        self.version = f"{version}/{GRAPH_VERSION}"
+        weights = folder / "model.safetensors"
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+            self._weights = safe_open(weights, framework="numpy")
+            self._embeddings = self._weights.get_slice("deberta.embeddings.word_embeddings.weight")
+        except Exception as error:  # Both libraries raise bare exceptions.
+            raise Unavailable(f"{folder} does not hold a usable entailment model") from error
+        self._opening, *_, self._separator = self._tokenizer.encode("", padding=None, truncation=None).ids
+        self._session = _open_graph(folder / f"{GRAPH_VERSION}.onnx", weights)
+
+    def entailment(self, premise: str, hypothesis: str) -> float:
+        """From 0 to 1. Raises `TooLarge` rather than judge a part of either text."""
+        tokens = [self._opening, *self._sequence(premise), *self._sequence(hypothesis)]
+        if len(tokens) > PAIR_TOKENS_MAX:
+            raise TooLarge(f"The entailment model reads at most {PAIR_TOKENS_MAX} tokens at once.")
+        embeddings = np.concatenate([self._embeddings[token : token + 1] for token in tokens])
+        feeds = {"embeddings": embeddings.astype(np.float32), "distances": _distances(len(tokens))}
+        logits = self._session.run(None, feeds)[0][0]
+        odds = np.exp(logits - logits.max())
+        return float(odds[ENTAILMENT_LABEL] / odds.sum())
+
+    def _sequence(self, text: str) -> list[int]:
+        encoding = self._tokenizer.encode(
+            text, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
+        )
+        return [*encoding.ids, self._separator]
+
+
+def _distances(tokens: int) -> NDArray[np.int64]:
+    """The position embedding of each pair of tokens: exact when near, logarithmic when far."""
+    offsets = np.subtract.outer(np.arange(tokens), np.arange(tokens))
+    growth = np.log(np.maximum(np.abs(offsets) / EXACT_DISTANCE_MAX, 1))
+    share = growth / np.log((TRAINED_TOKENS - 1) / EXACT_DISTANCE_MAX)
+    steps = np.minimum(np.abs(offsets), EXACT_DISTANCE_MAX) + np.ceil(share * (EXACT_DISTANCE_MAX - 1))
+    buckets = np.clip(np.sign(offsets) * steps + DISTANCE_BUCKETS, 0, 2 * DISTANCE_BUCKETS - 1)
+    return np.asarray(buckets, np.int64)
+
+
+def _open_graph(graph: Path, weights: Path) -> Any:
+    """Builds it if it is absent or damaged. Of processes that start together, one builds and the rest wait."""
+    with suppress(Unavailable):
+        return open_session(graph)
+    try:
+        with graph.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            with suppress(Unavailable):
+                return open_session(graph)
+            _write_graph(graph, weights)
+    except OSError as error:
+        raise Unavailable(f"{graph} could not be written ({error.strerror})") from error
+    return open_session(graph)
+
+
+def _write_graph(graph: Path, weights: Path) -> None:
+    from memvault.models.encoder_graph import classifier_graph  # Slow to import, and needed once.
+
+    unfinished = graph.with_suffix(".partial")
+    with unfinished.open("wb") as stream:
+        stream.write(classifier_graph(weights))
+        stream.flush()
+        os.fsync(stream.fileno())
+    unfinished.replace(graph)
