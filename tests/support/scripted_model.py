@@ -101,6 +101,8 @@ class ScriptedModel:
         self.reply = reply
         self.requests = []
         self.errors = []
+        self.other_paths = {}
+        """What to answer outside the model's API, by path."""
         self.closing = threading.Event()
         """A reply that must never come waits for this."""
         self.port = None
@@ -146,7 +148,7 @@ class _Handler(BaseHTTPRequestHandler):
         content = self.rfile.read(int(self.headers["Content-Length"]))
         path = urlsplit(self.path).path
         if path not in _DIALECTS:
-            return self._send(Failure(404))
+            return self._send(model.other_paths.get(path, Failure(404)))
         request = Request(
             path, {name.lower(): value for name, value in self.headers.items()}, json.loads(content)
         )
@@ -160,7 +162,7 @@ class _Handler(BaseHTTPRequestHandler):
         return self._send(response)
 
     def do_GET(self):
-        self._send(Failure(404))
+        self._send(self.server.model.other_paths.get(urlsplit(self.path).path, Failure(404)))
 
     def _send(self, response):
         content = _written(response.body).encode()

@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
-from memvault.domain.dates import WRITTEN_CHARS_MAX, parse_time
+from memvault.domain.dates import parse_time
 from memvault.domain.errors import InvalidInput
-from memvault.domain.secrets import mask_secrets
 
 YEARLESS_DAYS_MAX = 122
 """A date without a year means the one within four months of the anchor. Further off, it could be either."""
@@ -59,8 +58,8 @@ _PARTS = {
     "day": r"\d\d?",
     "year": r"[12]\d{3}",
 }
-_LEAD_IN = re.compile(
-    r"(?:(?:on|in|since|from|as of|until|by|the|le|la|en|depuis|des|a partir d[eu]|jusqu'(?:au|a|en)) |[ld]')"
+_LEAD_IN = (
+    "(?:on|in|since|from|as of|until|by|the|le|la|en|depuis|des|a partir d[eu]|jusqu'(?:au|a|en)) |[ld]'"
 )
 # Words next to a date that make it a span, a guess, or relative to something other than the anchor.
 _BLURRED_BEFORE = re.compile(
@@ -68,20 +67,22 @@ _BLURRED_BEFORE = re.compile(
     r"|half|or|to|and|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|hundred"
     r"|avant|apres|environ|jusqu'a|ou) $|\d[ ./]$"
 )
-_BLURRED_AFTER = re.compile(r"'s\b| (?:of|or|ou|que|qu|et demie?)\b")
+_BLURRED_AFTER = re.compile(r"'s\b| (?:of|or|ou|de|d|par|que|qu|et demie?)\b")
 
 
 def resolve_time(words: str, anchor: datetime) -> datetime:
     """The start of the day or period that `words` name, in the anchor's zone. Raises `InvalidInput`."""
-    phrase = _plain(words).strip(" .") if len(words) <= WRITTEN_CHARS_MAX else ""
-    for wording in _without_lead_ins(phrase):
-        for pattern, rule in _RELATIVE + _PARTIAL:
-            if match := pattern.fullmatch(wording):
-                try:
-                    return _start_of(rule(match, anchor.date()), anchor)
-                except (ValueError, OverflowError):
-                    shown = mask_secrets(words.strip())
-                    raise InvalidInput(f"{shown!r} names no single date. Write it like 2024-03-15.") from None
+    phrase = _plain(words).strip(" .")
+    for pattern, rule in _RELATIVE + _PARTIAL:
+        if match := re.fullmatch(f"(?:{_LEAD_IN})*{pattern.pattern}", phrase):
+            try:
+                return _start_of(rule(match, anchor.date()), anchor)
+            except (ValueError, OverflowError):
+                raise InvalidInput(f"{phrase!r} names no single date. Write it like 2024-03-15.") from None
+    if figures := re.fullmatch(rf"(?i)(?:{_LEAD_IN})*([-/.\d]{{8,10}})", words.strip()):
+        # A bare date is a day where its writer lives, while `parse_time` takes it as a day in UTC.
+        parsed = parse_time(figures[1])
+        return parsed if figures[1].isdigit() else _start_of(parsed.date(), anchor)
     return parse_time(words)
 
 
@@ -107,13 +108,6 @@ def _plain(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.lower().replace("’", "'"))
     unaccented = "".join(char for char in letters if not unicodedata.combining(char))
     return re.sub(r"[-,\s]+", " ", unaccented)
-
-
-def _without_lead_ins(phrase: str) -> Iterator[str]:
-    yield phrase
-    while lead_in := _LEAD_IN.match(phrase):
-        phrase = phrase[lead_in.end() :]
-        yield phrase
 
 
 def _start_of(day: date, anchor: datetime) -> datetime:

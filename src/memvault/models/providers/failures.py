@@ -27,7 +27,7 @@ def failure(
     """`renewal` says how to log in again. A program may give a complaint without an HTTP `status`."""
     complaint = complaint.lower()
     code = f" (HTTP {status})" if status else ""
-    if status == 401 or _LOGGED_OUT.search(complaint):
+    if status == 401 or (status is None and _LOGGED_OUT.search(complaint)):
         return LoginExpired(f"{service} does not accept the login. {renewal}")
     if status == 402 or _NO_QUOTA.search(complaint):
         advice = "Wait for it to renew, add credit, or change `provider.kind`."
@@ -47,13 +47,13 @@ def failure(
 
 def _advice(status: int | None) -> str:
     if status is None:
-        return "Check that it is up to date, and that it works by itself."
+        return "Check the network, and that the program is up to date and works by itself."
     if status < 400:
         return "Redirects are not followed: set `provider.url` to the final address."
     if status == 403:
         return "Check that this login may use `provider.model`."
     if status in (404, 405):
-        return "Check `provider.model` and `provider.url`."
+        return "Check `provider.model`, and `provider.url` if it is set."
     return (
         "Check that `provider.model` supports JSON schemas, `provider.reasoning` and `provider.reply_tokens`."
     )
@@ -64,7 +64,9 @@ def refused(usage: Usage | None = None) -> BadReply:
 
 
 def cut_short(usage: Usage | None = None) -> BadReply:
-    return BadReply("The model's reply was cut short, by `provider.reply_tokens` or by its context.", usage)
+    return BadReply(
+        "The reply was cut short, by the model's own limits or by `provider.reply_tokens`.", usage
+    )
 
 
 def timed_out(service: str, seconds: float) -> BadReply:

@@ -1,0 +1,186 @@
+"""The owner's logged-in Codex CLI, reduced from an agent to a model.
+
+No option keeps Codex from sending the AGENTS.md in its home, and none removes the tools that its catalogue
+gives a model. So each call has a home of its own, with a link to the login and a catalogue without tools.
+"""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pydantic import BaseModel, NonNegativeInt, ValidationError
+
+from memvault.domain.errors import MemvaultError
+from memvault.models.providers.base import LoginExpired, Prompt, ProviderOutage, Usage
+from memvault.models.providers.failures import cut_short, failure
+from memvault.models.providers.guard import Completion
+from memvault.models.providers.program import Program
+from memvault.models.providers.schema import JsonSchema
+from memvault.models.providers.settings import ProviderSettings
+
+NAME = "Codex"
+DEFAULT_MODEL = "gpt-5.6-luna"
+DEFAULT_REASONING = "high"
+
+_RENEWAL = "Run `codex login` (or `codex login --device-auth`) as the user that runs memvault."
+_CONFIG = """\
+model_provider = "memvault"
+model_catalog_json = "models.json"
+model_instructions_file = "instructions.md"
+web_search = "disabled"
+project_doc_max_bytes = 0
+project_root_markers = []
+include_environment_context = false
+include_permissions_instructions = false
+check_for_update_on_startup = false
+analytics.enabled = false
+history.persistence = "none"
+agents.enabled = false
+skills.include_instructions = false
+skills.bundled.enabled = false
+tools.experimental_request_user_input.enabled = false
+tools.update_plan.enabled = false
+
+[features]
+apps = false
+goals = false
+hooks = false
+image_generation = false
+incremental_tools = false  # With no tools, it sends the instructions twice.
+memories = false
+plugins = false
+shell_snapshot = false
+shell_tool = false
+sleep_tool = false
+tool_suggest = false
+unbounded_connection_retries = false
+unified_exec = false
+view_image = false
+
+# Goes where the built-in entry goes, whose retries cannot be switched off.
+[model_providers.memvault]
+name = "OpenAI"
+requires_openai_auth = true
+request_max_retries = 0
+stream_max_retries = 0
+"""
+_WITHOUT_TOOLS: dict[str, object] = {
+    "tool_mode": None,
+    "shell_type": "disabled",
+    "apply_patch_tool_type": None,
+    "multi_agent_version": None,
+    "supports_search_tool": False,
+    "experimental_supported_tools": [],
+}
+_EXEC = ("exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only")
+_HTTP_STATUS = re.compile(r"status\W{1,3}([345]\d\d)\b")
+
+
+class _Catalogue(BaseModel):
+    models: list[dict[str, object]]
+
+
+class _Item(BaseModel):
+    type: str = ""
+    text: str = ""
+
+
+class _Usage(BaseModel):
+    input_tokens: NonNegativeInt = 0
+    output_tokens: NonNegativeInt = 0
+
+
+class _Error(BaseModel):
+    message: str = ""
+
+
+class _Event(BaseModel):
+    type: str
+    item: _Item = _Item()
+    usage: _Usage = _Usage()
+    error: _Error = _Error()
+
+
+class Codex:
+    def __init__(self, settings: ProviderSettings) -> None:
+        self._model = settings.model or DEFAULT_MODEL
+        self._reasoning = settings.reasoning or DEFAULT_REASONING
+        self._program = Program(NAME, settings.program or "codex", settings.timeout_seconds)
+        self.version = f"codex/{self._model}"
+
+    def complete(self, prompt: Prompt, schema: JsonSchema) -> Completion:
+        with TemporaryDirectory(prefix="memvault-codex-") as folder:
+            home = Path(folder)
+            (home / "empty").mkdir()
+            (home / "models.json").write_text(self._catalogue_without_tools(home), "utf-8")
+            (home / "instructions.md").write_text(prompt.instructions, "utf-8")
+            (home / "schema.json").write_text(json.dumps(schema))
+            (home / "config.toml").write_text(_CONFIG)
+            options = (
+                f"--model={self._model}",
+                f"--config=model_reasoning_effort={json.dumps(self._reasoning)}",
+                f"--output-schema={home / 'schema.json'}",
+            )
+            with _login_lent_to(home):
+                return _completion(self._run(home, *_EXEC, *options, "-", text=prompt.data))
+
+    def _catalogue_without_tools(self, home: Path) -> str:
+        try:
+            catalogue = _Catalogue.model_validate_json(self._run(home, "debug", "models", "--bundled"))
+        except ValidationError:
+            raise ProviderOutage(
+                "Codex does not list its models. Update it, or check `provider.program`."
+            ) from None
+        return json.dumps({"models": [model | _WITHOUT_TOOLS for model in catalogue.models]})
+
+    def _run(self, home: Path, *arguments: str, text: str = "") -> bytes:
+        environment = {"HOME": str(home), "CODEX_HOME": str(home)}
+        return self._program.run(arguments, folder=home / "empty", environment=environment, text=text)
+
+
+@contextmanager
+def _login_lent_to(home: Path) -> Iterator[None]:
+    """A link and not a copy, because Codex renews the login in place, and a refresh token works only once."""
+    login = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute() / "auth.json"
+    if not os.access(login, os.R_OK):
+        in_file = 'If Codex uses the system keyring, first set `cli_auth_credentials_store = "file"` for it.'
+        raise LoginExpired(f"Codex has no login in {login}. {_RENEWAL} {in_file}")
+    link = home / login.name
+    link.symlink_to(login)
+    try:
+        yield
+    finally:
+        if link.exists() and not link.is_symlink():  # Renewed by replacing the file.
+            shutil.copyfile(link, login)
+
+
+def _completion(output: bytes) -> Completion:
+    text = ""
+    for event in _events(output):
+        match event.type, event.item.type:
+            case "item.completed", "agent_message":
+                text = event.item.text
+            case "turn.completed", _:
+                return Completion(text, Usage(event.usage.input_tokens, event.usage.output_tokens))
+            case "turn.failed", _:
+                raise _failure(event.error.message)
+    raise _failure("")
+
+
+def _events(output: bytes) -> Iterator[_Event]:
+    for line in output.splitlines():
+        with suppress(ValidationError):
+            yield _Event.model_validate_json(line)
+
+
+def _failure(complaint: str) -> MemvaultError:
+    if "max_output_tokens" in complaint:
+        return cut_short()
+    if status := _HTTP_STATUS.search(complaint):
+        return failure(NAME, int(status[1]), complaint, renewal=_RENEWAL)
+    return failure(NAME, 500 if "high demand" in complaint else None, complaint, renewal=_RENEWAL)
