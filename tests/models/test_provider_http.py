@@ -8,7 +8,7 @@ from memvault.models.providers.base import BadReply, Prompt, ProviderOutage
 from memvault.models.providers.endpoint import REPLY_BYTES_MAX
 from memvault.models.providers.failures import retry_delay
 from memvault.models.providers.settings import ProviderSettings, open_provider
-from tests.support.scripted_model import Failure, scripted_model
+from tests.support.scripted_model import Failure, Response, scripted_model
 
 both = pytest.mark.parametrize("kind", ["openai", "anthropic"])
 
@@ -93,7 +93,7 @@ def test_a_fence_or_a_think_block_inside_a_value_is_kept(model):
 
 def test_usage_is_estimated_where_none_is_reported(model):
     content = f'{{"text": "{"word " * 100}"}}'
-    model.reply = lambda request: Failure(200, body={"choices": [{"message": {"content": content}}]})
+    model.reply = lambda request: Response(200, body={"choices": [{"message": {"content": content}}]})
 
     usage = ask("openai", model.url).usage
 
@@ -155,7 +155,7 @@ def test_a_proxy_never_sees_plain_text(model, monkeypatch):
     [("<html>", "not with a model's reply"), ({}, "not with a model's reply"), (None, "too large")],
 )
 def test_a_success_that_is_no_reply_is_bad(kind, model, body, message):
-    model.reply = lambda request: Failure(200, body=" " * (REPLY_BYTES_MAX + 1) if body is None else body)
+    model.reply = lambda request: Response(200, body=" " * (REPLY_BYTES_MAX + 1) if body is None else body)
 
     with pytest.raises(BadReply, match=message):
         ask(kind, model.url)

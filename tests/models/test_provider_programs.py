@@ -14,7 +14,7 @@ from memvault.models.providers import program
 from memvault.models.providers.base import BadReply, LoginExpired, Prompt, ProviderOutage
 from memvault.models.providers.settings import ProviderSettings, open_provider
 from tests.support.agents import TOKEN_PATH, scratch_claude, scratch_codex
-from tests.support.scripted_model import Failure, ToolCall, scripted_model
+from tests.support.scripted_model import Failure, Response, ToolCall, scripted_model
 
 PROMPT = Prompt("Answer.", '"private-question"')
 REPLY = {"text": "private-answer"}
@@ -144,7 +144,7 @@ def lapsed_login(codex):
 
 def test_a_login_that_codex_renews_stays_with_the_owner(codex, model, lapsed_login):
     renewed = {"access_token": dummy_token(2**32), "refresh_token": "new"}
-    model.other_paths[TOKEN_PATH] = Failure(200, body=renewed)
+    model.other_paths[TOKEN_PATH] = Response(200, body=renewed)
 
     ask("codex", codex.program)
 

@@ -3,7 +3,7 @@
     with scripted_model(lambda request: {"claims": []}) as model:
         settings = ProviderSettings(kind="openai", model="scripted", url=model.url)
 
-`reply(request)` returns a JSON-able object, a raw str, or one of `Stopped`, `ToolCall` and `Failure`.
+`reply(request)` returns a JSON-able object, a raw str, or a `Stopped`, `ToolCall`, `Failure` or `Response`.
 """
 
 import json
@@ -19,12 +19,16 @@ CLAUDE_OUTPUT_TOOL = "StructuredOutput"
 
 
 @dataclass
-class Failure:
+class Response:
     """An HTTP response, sent as it is. The body is a str or a JSON-able object."""
 
     status: int
     headers: dict = field(default_factory=dict)
     body: object = ""
+
+
+class Failure(Response):
+    """One with an error's status."""
 
 
 @dataclass
@@ -155,7 +159,7 @@ class _Handler(BaseHTTPRequestHandler):
         model.requests.append(request)
         try:
             reply = model.reply(request)
-            response = reply if isinstance(reply, Failure) else _DIALECTS[path](request, reply)
+            response = reply if isinstance(reply, Response) else _DIALECTS[path](request, reply)
         except Exception as error:
             model.errors.append(error)
             response = Failure(400)
@@ -186,7 +190,7 @@ def _written(reply):
 
 def _stream(events):
     body = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
-    return Failure(200, {"Content-Type": "text/event-stream"}, body)
+    return Response(200, {"Content-Type": "text/event-stream"}, body)
 
 
 def _call_id(request):
@@ -207,7 +211,7 @@ def _chat_completion(request, reply):
             finish = "length" if isinstance(reply, Stopped) else "stop"
     choice = {"index": 0, "message": message, "finish_reason": finish}
     usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}
-    return Failure(200, body={"object": "chat.completion", "choices": [choice], "usage": usage})
+    return Response(200, body={"object": "chat.completion", "choices": [choice], "usage": usage})
 
 
 def _anthropic_message(request, reply):
@@ -232,7 +236,7 @@ def _anthropic_message(request, reply):
         "stop_reason": stop,
         "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS},
     }
-    return _stream(_anthropic_events(message)) if request.body.get("stream") else Failure(200, body=message)
+    return _stream(_anthropic_events(message)) if request.body.get("stream") else Response(200, body=message)
 
 
 def _anthropic_events(message):
