@@ -33,6 +33,8 @@ format: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m bench.importing
+	$(BIN)/python -m bench.admission
+	$(BIN)/python -m bench.review_load
 
 pins: $(VENV)/.installed-dev
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \

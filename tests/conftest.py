@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -6,7 +7,8 @@ from hypothesis import settings as hypothesis_settings
 from memvault import Vault
 from memvault.app.settings import load_settings
 from memvault.domain.errors import Unavailable
-from memvault.models.loader import embedder_loader
+from memvault.models.entailment import entailment_loader
+from memvault.models.loader import ModelLoader, embedder_loader
 from tests.support.cli import Cli
 from tests.support.folders import Folder
 from tests.support.needs import lacking
@@ -33,6 +35,22 @@ def embedder(tmp_path_factory):
         return embedder_loader(None, cache).fetch()
     except Unavailable as cause:
         lacking(f"the embedder: {cause}")
+
+
+@pytest.fixture(scope="session")
+def entailer(tmp_path_factory):
+    try:
+        return entailment_loader(load_settings(tmp_path_factory.mktemp("settings")).model_cache).fetch()
+    except Unavailable as cause:
+        lacking(f"the entailment model: {cause}")
+
+
+@pytest.fixture
+def loaded_models(embedder, entailer, monkeypatch):
+    """Every vault of this test shares the real models, instead of loading its own."""
+    for name, model in (("embedder_loader", embedder), ("entailment_loader", entailer)):
+        loader = ModelLoader(Path(name), Path(), lambda _, model=model: model)
+        monkeypatch.setattr(f"memvault.app.vault.{name}", lambda *_, loader=loader: loader)
 
 
 @pytest.fixture

@@ -5,13 +5,16 @@ if TYPE_CHECKING:
     from memvault.client.importing.plan import ImportPlan, ImportReport
     from memvault.client.library import Vault
     from memvault.domain.errors import MemvaultError
+    from memvault.domain.query import Query, Receipt
 
-__all__ = ["ImportPlan", "ImportReport", "MemvaultError", "Vault"]
+__all__ = ["ImportPlan", "ImportReport", "MemvaultError", "Query", "Receipt", "Vault"]
 
 _MODULE_BY_NAME = {
     "ImportPlan": "memvault.client.importing.plan",
     "ImportReport": "memvault.client.importing.plan",
     "MemvaultError": "memvault.domain.errors",
+    "Query": "memvault.domain.query",
+    "Receipt": "memvault.domain.query",
     "Vault": "memvault.client.library",
 }
 

@@ -144,7 +144,7 @@ def test_a_token_budget_keeps_whole_results_and_says_what_it_left_out(vault):
     everything, bounded = (vault.recall("deploy freeze", budget_tokens=budget) for budget in (None, 25))
     assert 0 < len(bounded.results) < len(everything.results)
     assert set(texts(bounded)) < set(texts(everything))
-    assert "did not fit in 25 tokens" in bounded.notices[0]
+    assert "did not fit" in bounded.notices[0]
 
 
 def test_an_explanation_adds_up_to_the_score(vault):

@@ -1,6 +1,9 @@
 import logging
 
+import pytest
+
 from memvault.domain.memory import Memory
+from memvault.domain.secrets import mask_secrets
 from tests.support.vaults import opened, texts
 
 KEY_BODY = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC"
@@ -21,7 +24,7 @@ CANARIES = ("canary-71", "url-canary-33", "heading-canary-19", KEY_BODY)
 def test_secrets_reach_no_plan_memory_index_or_log_but_the_snapshot_stays_exact(vault, notes, caplog):
     caplog.set_level(logging.DEBUG)
     notes.write("staging.md", NOTE)
-    plan = vault.plan_import(notes, reason="with password=canary-71")
+    plan = vault.plan_import(notes, reason="with password=canary-71", owner="password=canary-71")
     report = vault.commit_import(plan)
     store = opened(vault).store
     memories = [
@@ -58,3 +61,13 @@ def test_credentials_in_an_origin_are_not_kept(vault, notes):
         notes.write("page.md", "Rates rose."), origin="https://me:origin-canary-5@example.com/rates"
     )
     assert [source.location for source in vault.sources()] == ["https://me:[secret]@example.com/rates"]
+
+
+@pytest.mark.parametrize("rule", ["|--|--|", "|-|-|", "|:-:|:-:|", None])
+def test_a_password_column_is_masked_however_the_table_is_ruled(rule):
+    table = (
+        f"| user | password |\n{rule}\n| bob | canary-17 |"
+        if rule
+        else "user | password\n--- | ---\nbob | canary-17"
+    )
+    assert mask_secrets(table) == table.replace("canary-17", "[secret]")

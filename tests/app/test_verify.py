@@ -1,5 +1,6 @@
 import pytest
 
+from memvault.domain.claim import Claim
 from memvault.domain.memory import Memory
 from tests.support.vaults import opened, tamper
 
@@ -21,7 +22,7 @@ def findings(vault):
 def stored_file(vault, home, label, part):
     source = vault.source(label).source
     snapshot = opened(vault).store.snapshots.id_of(source.id, source.snapshot)
-    return next(home.glob(f"vault/snapshots/*/{snapshot}.{part}"))
+    return next(home.glob(f"vault/snapshots/*/{snapshot}*.{part}"))
 
 
 def test_a_vault_with_history_is_intact(vault, notes):
@@ -85,3 +86,19 @@ def test_a_quote_that_its_snapshot_does_not_hold_is_named(vault):
     with ledger.writing("forged") as write:
         write.revise(entry, entry.record.but(text="Apples keep for ever."))
     assert f"memory {entry.subject}: its quote is not at line 1 of notes/a.md" in findings(vault)
+
+
+@pytest.mark.parametrize("part", ["original", "reading"])
+def test_reading_the_file_again_mends_its_snapshot(vault, home, notes, part):
+    stored_file(vault, home, "notes/a.md", part).unlink()
+    assert vault.import_paths(notes, reread=True).passages_added == 0
+    assert vault.verify().ok
+
+
+def test_a_claim_that_no_attestation_covers_is_named(vault):
+    ledger = opened(vault).ledger
+    entry = ledger.latest(Claim, vault.remember("Tea is hot.", subject="tea", key="state", value="hot").id)
+    assert vault.verify().ok
+    with ledger.writing("forged") as write:
+        write.revise(entry, entry.record.but(value="cold"))
+    assert f"claim {entry.subject}: no attestation covers it" in findings(vault)

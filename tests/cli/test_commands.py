@@ -123,3 +123,36 @@ def test_token_create_prints_only_the_token_and_the_server_takes_it(cli):
 def test_the_shell_can_complete_commands(cli):
     completing = {"_MEMVAULT_COMPLETE": "complete_bash", "COMP_WORDS": "memvault rec", "COMP_CWORD": "1"}
     assert cli(env=completing).stdout.split() == ["recall"]
+
+
+def test_facts_can_be_changed_traced_reviewed_and_replayed_from_the_command_line(cli):
+    about = ("--subject", "shop", "--key", "package_manager")
+    old = cli.json("remember", "We use npm.", *about, "--value", "npm", "--valid-from", "last year")["id"]
+    assert "It supersedes: We use npm." in cli("remember", "We use pnpm.", *about, "--value", "pnpm").stdout
+    assert (
+        "outranks" in cli("remember", "Use yarn.", *about, "--value", "yarn", "--reliability", "email").stdout
+    )
+    assert "conflict: 1 item" in cli("review", "list").stdout
+    cli("review", "reject", "conflict")
+    saved = cli("recall", "package manager", "--json").stdout
+    assert "Corrected" in cli("correct", old, "--value", "bun").stdout
+    assert "corrected by" in cli("history", *about).stdout
+    assert "auto_activate" in cli("inspect", old).stdout
+    assert cli("replay", "-", input=saved).stdout.startswith("exact")
+    assert "pnpm" in cli("query", "-", input='{"steps": [{"step": "select", "subject": "shop"}]}').stdout
+    derived = cli.json(
+        "derive",
+        "CI needs pnpm.",
+        "--from",
+        "package manager",
+        "--subject",
+        "CI",
+        "--key",
+        "needs",
+        "--value",
+        "pnpm",
+    )
+    assert "Retracted" in cli("retract", derived["id"]).stdout
+    assert "uncertain" in cli("names", "reconcile", "shops").stdout
+    assert "package_manager" in cli("names", "census").stdout + cli("audit").stdout
+    assert "No provider" in cli("provider", "usage").stdout

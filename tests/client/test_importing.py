@@ -188,3 +188,17 @@ def test_what_cannot_be_read_is_unavailable_and_not_deleted(cli, notes, locked):
     reply = cli.json("recall", "apples")
     assert (reply["state"], reply["results"][0]["status"]) == ("unavailable", "unavailable")
     assert cli.json("import", notes, "--yes")["counts"] == {"returned": 1}
+
+
+def test_origins_that_differ_only_in_what_is_masked_stay_apart(vault, notes):
+    for number in (1, 2):
+        origin = f"https://example.com/view?token=1BxiMVs0XRA5nFMdKvBd{number}"
+        vault.import_paths(notes.write(f"{number}.md", f"Page {number}."), origin=origin)
+    assert [source.location for source in vault.sources()] == ["https://example.com/view?token=[secret]"] * 2
+
+
+def test_odd_paths_are_named_not_crashed_on(vault, tmp_path):
+    (tmp_path / "loop").symlink_to(tmp_path / "loop")
+    assert vault.import_paths(tmp_path / "loop").counts == {"skipped": 1}
+    with pytest.raises(NotFound, match="~nobody-at-all"):
+        vault.import_paths("~nobody-at-all/notes")

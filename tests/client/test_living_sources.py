@@ -5,6 +5,7 @@ import pytest
 
 from memvault import ImportReport, Vault
 from memvault.domain.errors import Unavailable
+from tests.support.folders import Folder
 from tests.support.servers import eventually, free_port, running_server
 from tests.support.vaults import actions, ledger_length, texts
 
@@ -159,14 +160,18 @@ def test_a_copy_is_a_source_of_its_own(vault, notes):
 
 
 def test_a_renamed_folder_takes_its_edits_and_deletions_along(vault, notes, tmp_path):
-    for name in "abc":
+    for name in "abcd":
         notes.write(f"{name}.md", f"Letter {name} is old.")
     vault.import_paths(notes)
     notes.write("b.md", "Letter b is new.")
     (notes / "c.md").unlink()
     report = vault.import_paths(notes.path.rename(tmp_path / "docs"))
-    assert actions(report) == {"docs/a.md": "moved", "docs/b.md": "changed", "notes/c.md": "missing"}
-    assert sorted(texts(vault.recall("letter"))) == ["Letter a is old.", "Letter b is new."]
+    assert report.counts == {"moved": 2, "changed": 1, "missing": 1}
+    assert sorted(texts(vault.recall("letter"))) == [
+        "Letter a is old.",
+        "Letter b is new.",
+        "Letter d is old.",
+    ]
 
 
 def test_a_client_enrolled_again_keeps_its_sources_and_another_machine_gets_its_own(
@@ -209,3 +214,68 @@ def test_watching_follows_changes_and_catches_up_after_an_outage(embedder, notes
         assert not remote.recall("apples").results
         stop.set()
         watcher.join()
+
+
+def test_one_shared_file_does_not_make_a_folder_the_one_that_is_unmounted(vault, notes, tmp_path):
+    for name in ("LICENSE.txt", "README.md", "ops.md"):
+        notes.write(name, f"The text of {name}.")
+    vault.import_paths(notes)
+    notes.path.rename(tmp_path / "away")
+    diary = Folder(tmp_path / "diary")
+    diary.write("LICENSE.txt", "The text of LICENSE.txt.")
+    diary.write("README.md", "Dear diary.")
+    assert vault.import_paths(diary).counts == {"new": 2}
+
+
+def test_a_plan_that_another_import_overtook_is_refused(either_vault, notes):
+    path = notes.write("a.md", "Apples keep for months.")
+    either_vault.import_paths(notes)
+    path.rename(notes / "b.md")
+    stale = either_vault.plan_import(notes, sensitivity="low")
+    notes.write("a.md", "Anchors rust.")
+    either_vault.import_paths(notes, sensitivity="restricted")
+    assert either_vault.commit_import(stale).counts == {"refused": 1}
+    assert [source.sensitivity for source in either_vault.sources()] == ["restricted"] * 2
+
+
+def test_a_copy_or_an_absent_file_does_not_escape_its_sensitivity(vault, notes):
+    path = notes.write("today.md", "Salaries rise in April.")
+    vault.import_paths(notes, sensitivity="high")
+    path.rename(notes / "old.md")
+    notes.write("today.md", "Nothing yet.")
+    vault.import_paths(notes)
+    assert {source.sensitivity for source in vault.sources()} == {"high"}
+    shutil.rmtree(notes.path)
+    vault.import_paths(notes, sensitivity="restricted")
+    assert {(source.state, source.sensitivity) for source in vault.sources()} == {
+        ("unavailable", "restricted")
+    }
+    vault.import_paths(notes, allow_missing=True)
+    assert set(states(vault).values()) == {"missing"}
+
+
+def test_files_imported_by_name_count_towards_a_mass_disappearance(vault, notes):
+    paths = [notes.write(f"{n}.md", f"Crate {n} is full.") for n in range(6)]
+    vault.import_paths(*paths)
+    for path in paths:
+        path.unlink()
+    assert vault.import_paths(notes).counts == {"unavailable": 6}
+
+
+def test_a_file_renamed_to_another_format_is_read_as_that(vault, notes):
+    path = notes.write_conversation("chat.txt", {"speaker": "Ana", "text": "My kayak is yellow."})
+    vault.import_paths(notes)
+    path.rename(notes / "chat.jsonl")
+    vault.import_paths(notes)
+    assert [(result.speaker, result.text) for result in vault.recall("kayak").results] == [
+        ("Ana", "My kayak is yellow.")
+    ]
+    assert vault.verify().ok
+
+
+def test_importing_part_of_a_known_folder_obeys_its_ignore_files(vault, notes):
+    notes.write(".gitignore", "private/")
+    notes.write("sub/a.md", "Apples keep for months.")
+    notes.write("sub/private/b.md", "Left out.")
+    vault.import_paths(notes)
+    assert vault.import_paths(notes / "sub").counts == {"unchanged": 1, "skipped": 1}

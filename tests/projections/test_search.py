@@ -6,13 +6,13 @@ import pytest
 from memvault import Vault
 from memvault.projections.search import index
 from tests.support.folders import EXAMPLES
-from tests.support.vaults import texts
+from tests.support.vaults import answer, texts
 
 QUESTIONS = ("when are deploys frozen?", "who owns billing", "crate 17", "ADR-042")
 
 
 def answers(vault, **options):
-    return [vault.recall(question, explain=True, **options) for question in QUESTIONS]
+    return [answer(vault.recall(question, explain=True, **options)) for question in QUESTIONS]
 
 
 @pytest.fixture
@@ -68,11 +68,11 @@ def test_withheld_memory_changes_no_result_score_or_explanation(server, notes):
     with Vault(url=server.url, token=server.token) as owner:
         owner.import_paths(EXAMPLES)
         with Vault(url=server.url, token=owner.create_token("agent").token) as agent:
-            before = [*answers(agent, limit=2), agent.recall("zeppelin", explain=True)]
+            before = [*answers(agent, limit=2), answer(agent.recall("zeppelin", explain=True))]
             notes.write("secret.md", "Deploys are frozen, says the zeppelin.\n\n" * 30)
             owner.import_paths(notes, sensitivity="high")
             assert "zeppelin" in texts(owner.recall("deploys frozen zeppelin"))[0]
-            assert [*answers(agent, limit=2), agent.recall("zeppelin", explain=True)] == before
+            assert [*answers(agent, limit=2), answer(agent.recall("zeppelin", explain=True))] == before
 
 
 def test_asking_about_the_past_does_not_reopen_what_is_now_withheld(server, notes):

@@ -100,3 +100,11 @@ def test_a_migration_that_fails_leaves_the_earlier_format_and_can_run_again(tmp_
     assert format_version(database) == len(MIGRATIONS)
     migrate(database, (*MIGRATIONS, add_table))
     assert format_version(database) == len(MIGRATIONS) + 1
+
+
+def test_a_vault_whose_ledger_is_gone_is_not_taken_for_a_new_one(vault, home):
+    vault.remember("Otters hold hands.")
+    vault.close()
+    (home / "vault" / "ledger.db").unlink()
+    with pytest.raises(Damaged, match="is gone"):
+        Vault()

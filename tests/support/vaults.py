@@ -7,6 +7,15 @@ def texts(reply):
     return [result.text for result in reply.results]
 
 
+def answer(reply):
+    """All but the receipt, which pins the moment of asking."""
+    return reply.model_dump(exclude={"receipt"})
+
+
+def values(reply):
+    return [result.claim.value for result in reply.results if result.claim]
+
+
 def actions(listing):
     return {file.label: file.action.value for file in listing.files}
 

@@ -8,7 +8,8 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from memvault.domain import errors
-from memvault.protocol.base import ErrorDetail, ErrorReply, describe_problems, well_formed
+from memvault.domain.fields import describe_problems, well_formed
+from memvault.protocol.base import ErrorDetail, ErrorReply
 
 _STATUS_BY_ERROR: dict[type, HTTPStatus] = {
     errors.InvalidInput: HTTPStatus.UNPROCESSABLE_ENTITY,

@@ -8,8 +8,8 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from memvault.app.dispatch import handler_of, perform
-from memvault.app.importing import stage
 from memvault.app.sources import original
+from memvault.app.staging import stage
 from memvault.app.tokens import authenticate
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import Caller, Right
@@ -39,9 +39,7 @@ def operation_routes(vault: OpenVault) -> APIRouter:
             tags=[operation.group],
         )
 
-    @router.post(
-        STAGE_PATH, tags=["importing"], summary="Stage a file", openapi_extra={"requestBody": _BINARY}
-    )
+    @router.post(STAGE_PATH, tags=["staging"], summary="Stage a file", openapi_extra={"requestBody": _BINARY})
     async def stage_file(
         caller: Annotated[Caller, owner],
         file_format: Annotated[Format, Query(alias="format")],

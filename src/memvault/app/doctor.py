@@ -5,6 +5,7 @@ import stat
 
 from memvault.app.dispatch import handles
 from memvault.app.jobs import describe_stuck
+from memvault.app.provider import provider_hold
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import Caller
 from memvault.domain.errors import Unavailable, Unreadable
@@ -20,7 +21,9 @@ FREE_MIB_MIN = 500
 
 @handles(DOCTOR)
 def doctor(vault: OpenVault, caller: Caller, request: Request) -> DoctorReply:
-    checks = tuple(check(vault) for check in (_ledger, _permissions, _disk, _readers, _embedder, _jobs))
+    checks = tuple(
+        check(vault) for check in (_ledger, _permissions, _disk, _readers, _embedder, _provider, _jobs)
+    )
     return DoctorReply(ok=all(check.ok for check in checks), checks=checks)
 
 
@@ -67,11 +70,19 @@ def _embedder(vault: OpenVault) -> Check:
     return Check(name="embedder", ok=True, detail=vault.embedder.name)
 
 
+def _provider(vault: OpenVault) -> Check:
+    if vault.provider is None:
+        return Check(name="provider", ok=True, detail="none; no text leaves this machine")
+    if hold := provider_hold(vault):
+        return Check(name="provider", ok=False, detail=f"{vault.provider.version}: {hold.cause}.")
+    return Check(name="provider", ok=True, detail=vault.provider.version)
+
+
 def _jobs(vault: OpenVault) -> Check:
     counts = vault.store.jobs.counts()
     if stuck := [count for count in counts if count.state in (JobState.POSTPONED, JobState.DEAD)]:
         return Check(name="jobs", ok=False, detail=" ".join(map(describe_stuck, stuck)))
-    waiting = sum(count.jobs for count in counts)
+    waiting = sum(count.jobs for count in counts if count.state is JobState.WAITING)
     return Check(
         name="jobs",
         ok=True,

@@ -5,6 +5,7 @@ from itertools import islice
 
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
+from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.entry import Entry
 from memvault.domain.job import Job, JobKind, Priority
 from memvault.domain.memory import Memory, Vectors
@@ -41,7 +42,7 @@ def adopt_model(vault: OpenVault, version: str) -> None:
     with vault.store.database.writing():
         if vault.vector_model() not in (None, version):
             for workspace in workspace_names(vault):
-                schedule_embedding(vault, vault.ledger.follow([Memory], workspace), Priority.BACKLOG)
+                schedule_embedding(vault, vault.ledger.follow(MEMORY_KINDS, workspace), Priority.BACKLOG)
         vault.set_vector_model(version)
 
 
@@ -50,5 +51,5 @@ def _without_vectors(vault: OpenVault, positions: Iterable[int], model: str) -> 
         known = (vectors.record for vectors in vault.ledger.history(Vectors, entry.subject))
         return any((vectors.worded_at, vectors.model) == (entry.position, model) for vectors in known)
 
-    entries = (vault.ledger.at(Memory, position) for position in positions)
+    entries = (vault.ledger.at_any(MEMORY_KINDS, position) for position in positions)
     return [entry for entry in entries if entry and not is_embedded(entry)]

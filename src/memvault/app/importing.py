@@ -1,147 +1,166 @@
-"""The vault's side of an import: staging a file, and committing staged files."""
+"""Committing staged files: each becomes a source's new snapshot, and its passages."""
 
-import hashlib
-from itertools import count, islice
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import PurePosixPath
 
+from memvault.app.claims.book import ClaimBook, claim_book
+from memvault.app.claims.extracting import excerpt_of, is_unextracted, schedule_extraction
 from memvault.app.dispatch import handles
-from memvault.app.recording import record_passages, record_snapshot
+from memvault.app.provider import may_send
+from memvault.app.recording import record_passages, record_snapshot, standing_passages
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace
-from memvault.domain.contract import Caller, Right
+from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
-from memvault.domain.errors import NotFound, TooLarge
-from memvault.domain.ids import IdKind
+from memvault.domain.errors import Damaged, InvalidInput, NotFound
+from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
-from memvault.domain.passages import masked_passages, passage_memories
+from memvault.domain.memory import Memory
+from memvault.domain.passages import passage_memories
 from memvault.domain.reading import Format, Reading, format_of
-from memvault.domain.secrets import MASK, mask_secrets
+from memvault.domain.secrets import mask_secrets
 from memvault.domain.source import Snapshot, Source, SourceKind, SourceState, default_reliability
-from memvault.protocol.base import Reply, Request
+from memvault.models.extraction import estimate
 from memvault.protocol.importing import (
     COMMIT,
-    DISCARD,
-    LIMITS,
+    ESTIMATE,
     AbsentFile,
     CommitReply,
     CommitRequest,
     CommittedFile,
-    DiscardRequest,
+    ExtractionEstimate,
     FileOutcome,
-    LimitsReply,
-    Preview,
-    SecretPreview,
     StagedFile,
 )
-from memvault.store.database import explained_storage_errors
-from memvault.store.ledger import Write
 from memvault.store.staging import Staged
 
-SECRETS_SHOWN = 5
-SECRET_LEAD_CHARS = 40
 
+@dataclass(frozen=True)
+class _Arrival:
+    """What committing one file would write."""
 
-@handles(LIMITS)
-def limits(vault: OpenVault, caller: Caller, request: Request) -> LimitsReply:
-    vault.store.staging.discard_abandoned()  # Every import starts by asking for the limits.
-    return LimitsReply(limits=vault.settings.limits)
+    id: str
+    place: str
+    known: Entry[Source] | None
+    source: Source
+    reading: Reading
+    staged: Staged | None
+    """Absent when the vault has these bytes, and their reading, already."""
 
-
-def stage(vault: OpenVault, caller: Caller, content: bytes, file_format: Format) -> Preview:
-    caller.contract.require(Right.MANAGE)
-    if cause := vault.settings.limits.oversize(file_format, len(content)):
-        raise TooLarge(cause)
-    sha256 = hashlib.sha256(content).hexdigest()
-    with explained_storage_errors():
-        staged = vault.store.staging.get(sha256, file_format)
-        if staged is None:
-            staged = Staged(content, vault.sandbox.read(content, file_format))
-            vault.store.staging.put(sha256, file_format, staged)
-    return _preview(sha256, staged.reading)
-
-
-@handles(DISCARD)
-def discard(vault: OpenVault, caller: Caller, request: DiscardRequest) -> Reply:
-    for file in request.files:
-        vault.store.staging.discard(file.sha256, file.format)
-    return Reply()
+    def passages(self, now: datetime) -> list[Memory]:
+        titles = _titles(self.source, self.reading)
+        return passage_memories(
+            self.reading, source=self.id, snapshot=self.source.snapshot, titles=titles, now=now
+        )
 
 
 @handles(COMMIT)
 def commit(vault: OpenVault, caller: Caller, request: CommitRequest) -> CommitReply:
+    _require_a_provider(vault, request)
     with vault.ledger.writing("commit", request.workspace, request.idempotency_key) as write:
         if write.is_repeat:
-            return CommitReply(files=tuple(_repeated(vault, request, file) for file in request.files))
-        workspace = ensure_workspace(vault, write, request.workspace)
-        outcomes = tuple(_commit_file(vault, write, caller, request, file) for file in request.files)
-        for absent in request.absent:
-            _mark_absent(write, _known_source(vault, workspace, absent.source_id), absent)
+            arrivals = (_arrival(vault, request, file) for file in request.files)
+            return CommitReply(
+                files=tuple(each if isinstance(each, CommittedFile) else _OVERTAKEN for each in arrivals)
+            )
+        with claim_book(
+            vault, write, ensure_workspace(vault, write, request.workspace), Priority.IMPORT
+        ) as book:
+            outcomes = tuple(_commit_file(book, caller, request, file) for file in request.files)
+            for absent in request.absent:
+                _mark_absent(book, request, absent)
+            committed = (
+                each.source_id
+                for each in outcomes
+                if each.source_id and each.outcome is FileOutcome.COMMITTED
+            )
+            passages = [passage for source_id in committed for passage in _to_extract(vault, source_id)]
+            schedule_extraction(vault, book.workspace, passages, Priority.BACKLOG)
     for file in request.files:
         vault.store.staging.discard(file.sha256, file.format)
     vault.work_waiting.set()
     return CommitReply(files=outcomes)
 
 
-def _commit_file(
-    vault: OpenVault, write: Write, caller: Caller, request: CommitRequest, file: StagedFile
-) -> CommittedFile:
-    workspace = vault.store.workspace_id(request.workspace)
-    source_id, known = _identify(vault, workspace, file)
-    staged = None
-    if known and known.snapshot == file.sha256:
-        reading = vault.store.snapshots.reading(source_id, file.sha256)
-    elif staged := vault.store.staging.get(file.sha256, file.format):
-        reading = staged.reading
-    else:
-        return CommittedFile(outcome=FileOutcome.NOT_STAGED)
-    source = _describe_source(vault, request, file, known, reading)
-    if source == known:
-        return CommittedFile(outcome=FileOutcome.UNCHANGED, source_id=source_id)
-    entry = write.append(source_id, source, workspace=workspace)
-    if staged:
-        snapshot = Snapshot(
-            sha256=file.sha256,
-            size_bytes=len(staged.content),
-            format=file.format,
-            reader=reading.reader,
-            previous=known.snapshot if known else None,
-            label=source.label,
-            owner=request.provenance.owner or caller.name,
-            reason=mask_secrets(request.provenance.reason or "") or None,
-            import_id=request.import_id,
-            warnings=reading.warnings,
-        )
-        record_snapshot(vault, write, entry, snapshot, staged)
-    titles = _titles(source.label, file.format, reading)
-    wanted = passage_memories(reading, source=source_id, snapshot=file.sha256, titles=titles, now=write.now)
-    changes = record_passages(vault, write, entry, wanted, Priority.IMPORT)
-    return CommittedFile(
-        outcome=FileOutcome.COMMITTED,
-        source_id=source_id,
-        passages_added=len(changes.added),
-        passages_ended=len(changes.ended),
+@handles(ESTIMATE)
+def estimate_extraction(vault: OpenVault, caller: Caller, request: CommitRequest) -> ExtractionEstimate:
+    _require_a_provider(vault, request)
+    excerpts, restricted = [], 0
+    for arrival in (_arrival(vault, request, file) for file in request.files):
+        if isinstance(arrival, CommittedFile) or not arrival.source.extract:
+            continue
+        if not may_send(vault, arrival.source.sensitivity):
+            restricted += 1
+            continue
+        done = {e.record.text for e in standing_passages(vault, arrival.id) if not is_unextracted(vault, e)}
+        excerpts += [
+            excerpt_of(passage) for passage in arrival.passages(vault.clock()) if passage.text not in done
+        ]
+    provider = vault.provider.version if vault.provider else None
+    return ExtractionEstimate(
+        provider=provider, passages=len(excerpts), restricted_files=restricted, **estimate(excerpts)._asdict()
     )
 
 
-def _repeated(vault: OpenVault, request: CommitRequest, file: StagedFile) -> CommittedFile:
-    source_id, known = _identify(vault, vault.store.workspace_id(request.workspace), file)
-    if known and vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(source_id, file.sha256)):
-        return CommittedFile(outcome=FileOutcome.UNCHANGED, source_id=source_id)
-    return CommittedFile(outcome=FileOutcome.NOT_STAGED)
+_OVERTAKEN = CommittedFile(outcome=FileOutcome.OVERTAKEN)
 
 
-def _identify(vault: OpenVault, workspace: str, file: StagedFile) -> tuple[str, Source | None]:
-    """A new file's id follows from its place, so that two imports at once make one source."""
-    if file.source_id:
-        return file.source_id, _known_source(vault, workspace, file.source_id).record
-    for tenant in count():  # An earlier file at this place may have moved away with its id.
-        source_id = vault.store.id_for(
-            IdKind.SOURCE, workspace, file.client or "", file.location, str(tenant)
+def _commit_file(book: ClaimBook, caller: Caller, request: CommitRequest, file: StagedFile) -> CommittedFile:
+    arrival = _arrival(book.vault, request, file)
+    if isinstance(arrival, CommittedFile):
+        return arrival
+    known = arrival.known.record if arrival.known else None
+    entry = book.write.append(arrival.id, arrival.source, workspace=book.workspace, parent=arrival.place)
+    if arrival.staged:
+        snapshot = Snapshot(
+            sha256=file.sha256,
+            size_bytes=len(arrival.staged.content),
+            format=file.format,
+            reader=arrival.reading.reader,
+            previous=known.snapshot if known else None,
+            label=arrival.source.label,
+            owner=request.provenance.owner or caller.name,
+            reason=request.provenance.reason,
+            import_id=request.import_id,
+            warnings=arrival.reading.warnings,
         )
-        entry = vault.ledger.latest(Source, source_id)
-        if entry is None or (entry.record.client, entry.record.location) == (file.client, file.location):
-            break
-    return source_id, entry.record if entry else None
+        record_snapshot(book.vault, book.write, entry, snapshot, arrival.staged)
+    if known and known.missing_since:
+        book.source_changed_state(entry)
+    added, ended = record_passages(book, arrival.id, arrival.passages(book.write.now))
+    return CommittedFile(
+        outcome=FileOutcome.COMMITTED, source_id=arrival.id, passages_added=len(added), passages_ended=ended
+    )
+
+
+def _arrival(vault: OpenVault, request: CommitRequest, file: StagedFile) -> _Arrival | CommittedFile:
+    """Or the outcome, where there is nothing to write."""
+    workspace = vault.store.workspace_id(request.workspace)
+    place = vault.store.id_for(IdKind.PLACE, workspace, file.client or "", file.origin_id or file.location)
+    occupant = next(vault.ledger.children(Source, place), None)
+    known = _known_source(vault, workspace, file.source_id) if file.source_id else occupant
+    reading = _stored_reading(vault, known, file) if known and not file.reread else None
+    staged = None if reading else vault.store.staging.get(file.sha256, file.format)
+    reading = staged.reading if staged else reading
+    if reading is None:
+        return CommittedFile(outcome=FileOutcome.NOT_STAGED)
+    source = _describe_source(vault, request, file, known.record if known else None, reading)
+    if known and source == known.record and staged is None:
+        return CommittedFile(outcome=FileOutcome.UNCHANGED, source_id=known.subject)
+    if known and (known.position != file.source_version or occupant not in (None, known)):
+        return _OVERTAKEN
+    return _Arrival(known.subject if known else new_id(IdKind.SOURCE), place, known, source, reading, staged)
+
+
+def _stored_reading(vault: OpenVault, known: Entry[Source], file: StagedFile) -> Reading | None:
+    snapshot = vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(known.subject, file.sha256))
+    if snapshot is None or (known.record.snapshot, known.record.format) != (file.sha256, file.format):
+        return None
+    try:
+        return vault.store.snapshots.reading(known.subject, file.sha256, snapshot.record.reader)
+    except Damaged:  # The client sends the file again, and that mends it.
+        return None
 
 
 def _known_source(vault: OpenVault, workspace: str, source_id: str) -> Entry[Source]:
@@ -159,58 +178,62 @@ def _describe_source(
     former_clients = known.former_clients if known else ()
     if known and known.client and known.client != file.client:
         former_clients = (*former_clients, known.client)
+    usual = known.sensitivity if known else vault.settings.default_sensitivity
+    is_new_here = known is None or known.snapshot != file.sha256
+    inherited = max(
+        usual, (file.least_sensitivity if is_new_here else None) or usual, key=lambda each: each.rank
+    )
+    same_kind = known and (known.kind, known.format) == (kind, file.format)
     return Source(
         kind=kind,
         label=mask_secrets(file.label),
         location=file.location,
+        origin_id=file.origin_id,
         client=file.client,
         former_clients=former_clients,
         root=file.root,
         snapshot=file.sha256,
-        sensitivity=given.sensitivity or (known.sensitivity if known else vault.settings.default_sensitivity),
-        reliability=default_reliability(kind, file.format),
+        format=file.format,
+        sensitivity=given.sensitivity or inherited,
+        reliability=given.reliability
+        or (known.reliability if known and same_kind else default_reliability(kind, file.format)),
+        extract=bool(known and known.extract) if given.extract is None else given.extract,
         tags=reading.tags,
         links=reading.links,
     )
 
 
-def _mark_absent(write: Write, entry: Entry[Source], absent: AbsentFile) -> None:
-    source = entry.record
-    if source.state is SourceState.MISSING:  # Being out of reach does not bring a deleted file back.
-        return
-    missing_since = write.now if absent.state is SourceState.MISSING else None
-    marked = source.but(state=absent.state, state_reason=absent.reason, missing_since=missing_since)
-    if marked != source:
-        write.revise(entry, marked)
+def _mark_absent(book: ClaimBook, request: CommitRequest, absent: AbsentFile) -> None:
+    entry = _known_source(book.vault, book.workspace, absent.source_id)
+    source = entry.record.but(sensitivity=request.provenance.sensitivity or entry.record.sensitivity)
+    if source.state is not SourceState.MISSING:  # Being out of reach does not bring a deleted file back.
+        missing_since = book.write.now if absent.state is SourceState.MISSING else None
+        source = source.but(state=absent.state, state_reason=absent.reason, missing_since=missing_since)
+    if source != entry.record and entry.position == absent.source_version:
+        book.source_changed_state(book.write.revise(entry, source))
 
 
-def _titles(label: str, file_format: Format, reading: Reading) -> tuple[str, ...]:
+def _to_extract(vault: OpenVault, source_id: str) -> list[Entry[Memory]]:
+    source = vault.ledger.latest(Source, source_id)
+    if source is None or not source.record.extract or not may_send(vault, source.record.sensitivity):
+        return []
+    return [passage for passage in standing_passages(vault, source_id) if is_unextracted(vault, passage)]
+
+
+def _require_a_provider(vault: OpenVault, request: CommitRequest) -> None:
+    if request.provenance.extract and vault.provider is None:
+        raise InvalidInput("extract: no provider is set. Choose one with the setting `provider.kind`.")
+
+
+def _titles(source: Source, reading: Reading) -> tuple[str, ...]:
     """A note's file name is often its only title. A conversation's says nothing about one message."""
-    if file_format is Format.CONVERSATION:
+    if source.format is Format.CONVERSATION:
         return ()
-    name = PurePosixPath(label)
+    name = PurePosixPath(source.label)
     while format_of(name):
         name = name.with_suffix("")
     if not reading.title:
         return (name.name,)
     return (
         (reading.title,) if name.name.casefold() in reading.title.casefold() else (name.name, reading.title)
-    )
-
-
-def _preview(sha256: str, reading: Reading) -> Preview:
-    passages = list(masked_passages(reading))
-    masked = (item for item in passages if reading.secrets and MASK in item[1])
-    shown = []
-    for passage, text in islice(masked, SECRETS_SHOWN):
-        kinds = (s.kind for s in reading.secrets if s.end > passage.start and s.start < passage.end)
-        if kind := next(kinds, None):
-            lead = text.partition(MASK)[0].rpartition("\n")[2][-SECRET_LEAD_CHARS:]
-            shown.append(SecretPreview(kind=kind, where=str(passage.locator), masked=lead + MASK))
-    return Preview(
-        sha256=sha256,
-        passages=len(passages),
-        secret_count=len(reading.secrets),
-        secrets=tuple(shown),
-        warnings=reading.warnings,
     )

@@ -12,5 +12,6 @@ from memvault.protocol.upkeep import REBUILD, RebuildReply
 @handles(REBUILD)
 def rebuild(vault: OpenVault, caller: Caller, request: Request) -> RebuildReply:
     vault.index.discard()
+    vault.claims.discard()
     counts = [recallable_count(vault, workspace) for workspace in workspace_names(vault)]
     return RebuildReply(workspaces=len(counts), memories=sum(counts))

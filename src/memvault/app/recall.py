@@ -1,80 +1,182 @@
-"""Recall: the gate, then the ranker, then the ledger for the finalists' text. It writes nothing."""
+"""Recall, queries and their replay. None of them writes: the caller keeps the receipt."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from memvault.app.dispatch import handles
+from memvault.app.evaluation import Evaluation
 from memvault.app.vault import OpenVault
-from memvault.app.views import Viewer
-from memvault.domain.budget import estimate_tokens
+from memvault.app.viewing import find_memory, open_viewer
+from memvault.domain.claim import Claim
 from memvault.domain.contract import Caller
-from memvault.domain.errors import Unavailable
-from memvault.domain.memory import Freshness, Memory
-from memvault.domain.scope import Scope
+from memvault.domain.errors import Damaged, InvalidInput, Unavailable
+from memvault.domain.freshness import Freshness
+from memvault.domain.query import At, Compose, Decay, Query, Receipt, Select, Step
 from memvault.projections.search.evidence import EmbedQuery
-from memvault.projections.search.gate import allow
-from memvault.projections.search.ranking import Hit, rank
-from memvault.protocol.recall import RECALL, RecallReply, RecallRequest, RecallState, Result, ScoreBreakdown
+from memvault.projections.search.gate import Gate
+from memvault.projections.search.ranking import RANKER_VERSION
+from memvault.protocol.recall import (
+    QUERY,
+    RECALL,
+    REPLAY,
+    Considered,
+    QueryRequest,
+    RecallReply,
+    RecallRequest,
+    RecallState,
+    ReplayOutcome,
+    ReplayReply,
+    ReplayRequest,
+    Result,
+    Verdict,
+)
+
+_STATE_BY_STATUS = {
+    Freshness.STALE: RecallState.STALE,
+    Freshness.CHANGED: RecallState.CHANGED_NEEDS_REVIEW,
+    Freshness.NEEDS_REVIEW: RecallState.CHANGED_NEEDS_REVIEW,
+    Freshness.CONFLICTING: RecallState.CONFLICTING,
+    Freshness.UNAVAILABLE: RecallState.UNAVAILABLE,
+}
 
 
 @handles(RECALL)
 def recall(vault: OpenVault, caller: Caller, request: RecallRequest) -> RecallReply:
-    known_at = request.known_at or vault.ledger.now()
-    scope = Scope(caller.contract, vault.ledger.position_at(known_at), request.as_of or known_at)
-    corpus = vault.corpus(vault.store.workspace_id(request.workspace))
-    if not corpus.segments:
-        notice = f"Nothing is stored in the workspace {request.workspace!r} yet."
-        return RecallReply(state=RecallState.NO_EVIDENCE, results=(), notices=(notice,))
-    embed, notices = _query_embedder(vault)
-    ranking = rank(allow(corpus, scope), request.query, embed, request.limit)
-    if not notices and ranking.without_vector:
-        notices.append(f"{ranking.without_vector} memories have no vector yet, and match by keyword only.")
-    viewer = Viewer(vault.ledger, scope.position, known_at)
-    found = [result for hit in ranking.hits if (result := _result(vault, viewer, hit, request.explain))]
-    results = _within_budget(found, request.budget_tokens)
-    if len(results) < len(found):
-        notices.append(
-            f"{len(found) - len(results)} result(s) did not fit in {request.budget_tokens} tokens."
-        )
-    return RecallReply(
-        state=_state(found),
-        results=tuple(results),
-        notices=tuple(notices),
-        unmentioned=ranking.unmentioned if request.explain else None,
+    steps: list[Step] = [Select(text=request.query, limit=request.limit, effort=request.effort)]
+    if request.as_of or request.known_at:
+        steps.append(At(as_of=request.as_of, known_at=request.known_at))
+    if half_life_days := request.half_life_days or vault.settings.half_life_days:
+        steps.append(Decay(half_life_days=half_life_days))
+    if request.budget_tokens:
+        steps.append(Compose(budget_tokens=request.budget_tokens))
+    return query(
+        vault,
+        caller,
+        QueryRequest(workspace=request.workspace, query=Query(steps=tuple(steps)), explain=request.explain),
     )
 
 
-def _query_embedder(vault: OpenVault) -> tuple[EmbedQuery, list[str]]:
+@handles(QUERY)
+def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallReply:
+    clock = vault.ledger.now()
+    head = vault.ledger.head(vault.ledger.position_at(clock))
+    workspace = vault.store.workspace_id(request.workspace)
+    corpus = vault.corpus(workspace)
+    if corpus.segments:
+        embed, embedder, notices = _query_embedder(vault)
+    else:
+        embed, embedder, notices = (
+            _no_vector,
+            None,
+            [f"Nothing is stored in the workspace {request.workspace!r} yet."],
+        )
+    evaluation = Evaluation(
+        vault, workspace, Gate(corpus, caller.contract), head.position, clock, embed, request.explain
+    )
+    results = evaluation.run(request.query)
+    if embedder and (waiting := max((ranking.without_vector for ranking in evaluation.rankings), default=0)):
+        notices.append(f"{waiting} memories have no vector yet, and match by keyword only.")
+    if evaluation.over_budget:
+        notices.append(f"{evaluation.over_budget} result(s) did not fit in the budget.")
+    unmentioned = (word for ranking in evaluation.rankings for word in ranking.unmentioned)
+    return RecallReply(
+        state=RecallState.CURRENT if evaluation.over_budget and not results else _state(results),
+        results=tuple(results),
+        notices=tuple(notices),
+        unmentioned=tuple(dict.fromkeys(unmentioned)) if request.explain else None,
+        considered=(*map(_served, results), *evaluation.set_aside) if request.explain else None,
+        receipt=Receipt(
+            workspace=request.workspace,
+            query=request.query,
+            position=head.position,
+            chain_hash=head.hash.hex(),
+            clock=clock,
+            contract=caller.contract,
+            ranker=RANKER_VERSION,
+            embedder=embedder,
+            results=tuple(result.id for result in results),
+        ),
+    )
+
+
+@handles(REPLAY)
+def replay(vault: OpenVault, caller: Caller, request: ReplayRequest) -> ReplayReply:
+    receipt = request.receipt or _derivation_receipt(vault, caller, request)
+    caller.contract.require_workspace(receipt.workspace)
+    head = vault.ledger.head(receipt.position)
+    if (head.position, head.hash.hex()) != (receipt.position, receipt.chain_hash):
+        return ReplayReply(
+            outcome=ReplayOutcome.INTEGRITY_UNKNOWN,
+            detail="This ledger does not hold the receipt's position.",
+        )
+    embed, embedder, _ = _query_embedder(vault) if receipt.embedder else (_no_vector, None, [])
+    if (receipt.ranker, receipt.embedder) != (RANKER_VERSION, embedder):
+        detail = f"It needs ranker {receipt.ranker} and embedder {receipt.embedder}."
+        return ReplayReply(outcome=ReplayOutcome.UNAVAILABLE_MODELS, detail=detail)
+    try:
+        # The receipt is the caller's own text, so its contract can only narrow what the caller may see today.
+        viewer = open_viewer(vault, caller.contract.within(receipt.contract), receipt.workspace)
+        if lost := [memory_id for memory_id in receipt.results if viewer.find(memory_id) is None]:
+            return ReplayReply(
+                outcome=ReplayOutcome.MISSING_INPUTS, detail=f"No longer to be had: {', '.join(lost)}."
+            )
+        workspace = vault.store.workspace_id(receipt.workspace)
+        results = Evaluation(vault, workspace, viewer.gate, receipt.position, receipt.clock, embed).run(
+            receipt.query
+        )
+    except Damaged as damage:
+        return ReplayReply(outcome=ReplayOutcome.INTEGRITY_UNKNOWN, detail=str(damage))
+    if tuple(result.id for result in results) == receipt.results:
+        return ReplayReply(
+            outcome=ReplayOutcome.EXACT,
+            detail="The same memories, in the same order.",
+            results=tuple(results),
+        )
+    return ReplayReply(
+        outcome=ReplayOutcome.MISMATCH, detail="Other memories, or another order.", results=tuple(results)
+    )
+
+
+def _derivation_receipt(vault: OpenVault, caller: Caller, request: ReplayRequest) -> Receipt:
+    caller.contract.require_workspace(request.workspace)
+    memory = find_memory(open_viewer(vault, caller.contract, request.workspace), request.id or "").record
+    if not isinstance(memory, Claim) or memory.derivation is None:
+        raise InvalidInput(f"id: {request.id} is not a derived claim, so it has no query to run again.")
+    return memory.derivation.receipt
+
+
+def _query_embedder(vault: OpenVault) -> tuple[EmbedQuery, str | None, list[str]]:
+    """The function, the model's version, and what to tell the caller."""
     try:
         embedder = vault.embedder.get()
     except Unavailable as cause:
-        return lambda _: None, [f"Keyword recall only: {cause}. `memvault doctor` fetches the model."]
+        return _no_vector, None, [f"Keyword recall only: {cause}. `memvault doctor` fetches the model."]
     if vault.vector_model() not in (None, embedder.version):
-        return lambda _: None, [
-            "Keyword recall only: the embedder has changed. `memvault jobs` embeds everything again."
-        ]
-    return embedder.embed_query, []
+        return (
+            _no_vector,
+            None,
+            ["Keyword recall only: the embedder has changed. `memvault jobs` embeds it all again."],
+        )
+    return cache(embedder.embed_query), embedder.version, []
 
 
-def _result(vault: OpenVault, viewer: Viewer, hit: Hit, explain: bool) -> Result | None:
-    entry = vault.ledger.at(Memory, hit.position)
-    if entry is None:
-        return None
-    breakdown = ScoreBreakdown(parts=hit.parts, signals=hit.signals, matched=hit.matched) if explain else None
-    return Result(**dict(viewer.view(entry)), score=hit.score, explanation=breakdown)
-
-
-def _within_budget(results: Sequence[Result], budget_tokens: int | None) -> list[Result]:
-    if budget_tokens is None:
-        return list(results)
-    kept = []
-    for result in results:
-        if (cost := estimate_tokens(result.text)) <= budget_tokens:
-            kept.append(result)
-            budget_tokens -= cost
-    return kept
+def _no_vector(text: str) -> None:
+    return None
 
 
 def _state(results: Sequence[Result]) -> RecallState:
+    """The best result's, but a conflict among the first few must not hide behind the passage it came from."""
     if not results:
         return RecallState.NO_EVIDENCE
-    return RecallState.UNAVAILABLE if results[0].status is Freshness.UNAVAILABLE else RecallState.CURRENT
+    if any(result.status is Freshness.CONFLICTING for result in results[:3]):
+        return RecallState.CONFLICTING
+    return _STATE_BY_STATUS.get(results[0].status, RecallState.CURRENT)
+
+
+def _served(result: Result) -> Considered:
+    reason = (
+        f"it seems to update {result.seems_to_update}"
+        if result.seems_to_update
+        else f"it scored {result.score:.3f}"
+    )
+    return Considered(id=result.id, text=result.text, verdict=Verdict.SERVED, reason=reason)

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from memvault.app.embedding import schedule_embedding
+from memvault.app.claims.book import ClaimBook
 from memvault.app.vault import OpenVault
 from memvault.domain.entry import Entry
 from memvault.domain.ids import IdKind, new_id
-from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
-from memvault.domain.passages import PassageChanges, compare_passages
+from memvault.domain.passages import compare_passages
 from memvault.domain.source import Snapshot, Source
 from memvault.store.ledger import Write
 from memvault.store.staging import Staged
@@ -23,17 +22,17 @@ def record_snapshot(
 
 
 def record_passages(
-    vault: OpenVault, write: Write, source: Entry[Source], wanted: Sequence[Memory], priority: Priority
-) -> PassageChanges:
-    changes = compare_passages(standing_passages(vault, source.subject), wanted, write.now)
-    added = {new_id(IdKind.MEMORY): memory for memory in changes.added}
-    entries = [
-        write.append(subject, memory, workspace=source.workspace, parent=source.subject)
-        for subject, memory in (changes.ended | changes.revised | added).items()
-    ]
-    schedule_embedding(vault, entries, priority)
-    return changes
+    book: ClaimBook, source_id: str, wanted: Sequence[Memory]
+) -> tuple[list[Entry[Memory]], int]:
+    """Returns the passages that were added, and how many ended."""
+    changes = compare_passages(standing_passages(book.vault, source_id), wanted, book.write.now)
+    for passage_id, passage in (changes.ended | changes.revised).items():
+        book.put_passage(passage_id, source_id, passage)
+    added = [book.put_passage(new_id(IdKind.MEMORY), source_id, passage) for passage in changes.added]
+    reworded = (passage_id for passage_id, passage in changes.revised.items() if passage.worded_at is None)
+    book.passages_changed([*changes.ended, *reworded])
+    return added, len(changes.ended)
 
 
 def standing_passages(vault: OpenVault, source: str) -> list[Entry[Memory]]:
-    return [entry for entry in vault.ledger.children(Memory, source) if entry.record.valid_to is None]
+    return [entry for entry in vault.ledger.children(Memory, source) if entry.record.in_source]

@@ -1,75 +1,189 @@
-"""Keeping what the owner types. The note is a source like any other, with its own snapshot."""
+"""Keeping a note or a claim. The owner's word is admitted at once; anyone else's goes through admission."""
 
-import hashlib
-
+from memvault.app.claims.admitting import propose
+from memvault.app.claims.attesting import attest_owner
+from memvault.app.claims.book import ClaimBook
 from memvault.app.dispatch import handles
-from memvault.app.jobs import work_through
-from memvault.app.recording import record_passages, record_snapshot
+from memvault.app.names import reconcile
+from memvault.app.notes import record_note
+from memvault.app.recall import query
+from memvault.app.recording import record_passages
 from memvault.app.vault import OpenVault
-from memvault.app.views import Viewer
-from memvault.app.workspaces import ensure_workspace
+from memvault.app.viewing import find_memory, open_viewer
+from memvault.app.writing import write_memories
+from memvault.domain.claim import Candidate, Derivation, Input
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller
-from memvault.domain.errors import InvalidInput
+from memvault.domain.drafting import ClaimDraft, claim_from_passage, find_quote
+from memvault.domain.entry import Entry, Written
+from memvault.domain.errors import Forbidden, InvalidInput, NotFound
+from memvault.domain.fields import checked_input
 from memvault.domain.ids import IdKind, new_id
-from memvault.domain.job import JobKind, Priority
-from memvault.domain.memory import Memory
-from memvault.domain.passages import masked_passages, passage_memories
-from memvault.domain.reading import Format
-from memvault.domain.source import Snapshot, Source, SourceKind
-from memvault.protocol.remembering import REMEMBER, RememberReply, RememberRequest
-from memvault.readers.notes import read_note
-from memvault.store.jobs import JobFilter
-from memvault.store.ledger import Write
-from memvault.store.staging import Staged
+from memvault.domain.memory import Evidence, Memory
+from memvault.domain.relative_dates import past_time_in
+from memvault.domain.source import Source
+from memvault.domain.validity import stated_interval
+from memvault.protocol.names import ReconcileRequest
+from memvault.protocol.recall import QueryRequest, Result
+from memvault.protocol.remembering import DERIVE, REMEMBER, DeriveRequest, RememberRequest, WriteReply
 
-EMBED_SECONDS_MAX = 60
+INPUTS_MAX = 20
 
 
 @handles(REMEMBER)
-def remember(vault: OpenVault, caller: Caller, request: RememberRequest) -> RememberReply:
-    note = Staged(request.text.encode(), read_note(request.text))
-    if not any(masked_passages(note.reading)):
-        raise InvalidInput("text: it is nothing but a secret, and secrets are never remembered.")
-    with vault.ledger.writing("remember", request.workspace, request.idempotency_key) as write:
-        if not write.is_repeat:
-            _record_note(vault, write, caller, request, note)
-        memories = vault.ledger.written_with(Memory, write)
-    workspace = vault.store.workspace_id(request.workspace)
-    embedded = work_through(
-        vault, JobFilter((JobKind.EMBED,), workspace, Priority.AWAITED), EMBED_SECONDS_MAX
+def remember(vault: OpenVault, caller: Caller, request: RememberRequest) -> WriteReply:
+    is_owner = caller.contract.is_owner
+    if not is_owner and (request.reliability or request.subject is None):
+        raise Forbidden(
+            "Only the owner keeps plain notes or sets reliability. Give a subject, key and value."
+        )
+    if request.subject is None:
+        return write_memories(vault, caller, request, lambda book: _keep_note(book, caller, request))
+    with checked_input():
+        draft = ClaimDraft.model_validate(
+            request.model_dump(include={"subject", "key", "value", "type"}) | {"statement": request.text}
+        )
+    cited = (
+        find_memory(open_viewer(vault, caller.contract, request.workspace), request.cites)
+        if request.cites
+        else None
     )
-    viewer = Viewer(vault.ledger, write.head.position, write.now)
-    masked = [f"{len(note.reading.secrets)} secret(s) were masked."] if note.reading.secrets else []
-    return RememberReply(
-        source_id=memories[0].record.evidence[0].source,
-        memories=tuple(map(viewer.view, memories)),
-        notices=(*masked, *embedded.notices),
-    )
+    doubts = _doubts_about_names(vault, caller, request.workspace, draft)
+
+    def act(book: ClaimBook) -> Written:
+        candidate = (
+            _from_passage(book, caller, request, draft, cited)
+            if cited
+            else _from_note(book, caller, request, draft)
+        )
+        return Written(memories=(_submit(book, caller, candidate),))
+
+    return write_memories(vault, caller, request, act, doubts)
 
 
-def _record_note(
-    vault: OpenVault, write: Write, caller: Caller, request: RememberRequest, note: Staged
-) -> None:
-    source_id, sha256 = new_id(IdKind.SOURCE), hashlib.sha256(note.content).hexdigest()
-    source = Source(
-        kind=SourceKind.NOTE,
-        label=f"note {write.now:%Y-%m-%d} {source_id[-6:]}",
-        location=f"note:{source_id}",
-        snapshot=sha256,
-        sensitivity=request.sensitivity or vault.settings.default_sensitivity,
-        reliability=Reliability.DIRECT_NOTE,
+@handles(DERIVE)
+def derive(vault: OpenVault, caller: Caller, request: DeriveRequest) -> WriteReply:
+    with checked_input():
+        draft = ClaimDraft.model_validate(
+            request.model_dump(include={"subject", "key", "value", "type"}) | {"statement": request.text}
+        )
+    answer = query(vault, caller, QueryRequest(workspace=request.workspace, query=request.query))
+    if not 0 < len(answer.results) <= INPUTS_MAX:
+        raise InvalidInput(
+            f"query: it gives {len(answer.results)} memories, and a claim rests on 1 to {INPUTS_MAX}."
+        )
+
+    def act(book: ClaimBook) -> Written:
+        evidence = tuple(
+            dict.fromkeys(evidence for result in answer.results for evidence in _evidence_of(result))
+        )
+        inputs = (
+            Input(memory=result.id, accepted_trouble=book.trouble_with(result.id, answer.receipt.position))
+            for result in answer.results
+        )
+        claim = draft.as_claim(
+            evidence, _source(vault, evidence[0].source), book.write.now, book.write.now
+        ).but(
+            reliability=Reliability.INFERENCE,
+            derivation=Derivation(receipt=answer.receipt, inputs=tuple(inputs)),
+        )
+        grounds = "\n".join(result.text for result in answer.results)
+        return Written(
+            memories=(_submit(book, caller, Candidate(claim=claim, grounds=grounds, proposer=caller.name)),)
+        )
+
+    return write_memories(vault, caller, request, act)
+
+
+def _keep_note(book: ClaimBook, caller: Caller, request: RememberRequest) -> Written:
+    said_at = request.said_at or book.write.now.astimezone(request.zone)
+    start, end = stated_interval(request.valid_from, request.valid_to, said_at, said_at)
+    note = record_note(
+        book,
+        request.text,
+        author=caller.name,
+        reliability=request.reliability or Reliability.DIRECT_NOTE,
+        sensitivity=request.sensitivity,
+        valid_from=start,
     )
-    entry = write.append(source_id, source, workspace=ensure_workspace(vault, write, request.workspace))
-    snapshot = Snapshot(
-        sha256=sha256,
-        size_bytes=len(note.content),
-        format=Format.TEXT,
-        reader=note.reading.reader,
-        label=source.label,
-        owner=caller.name,
+    added, _ = record_passages(
+        book, note.source.subject, [passage.but(valid_to=end) for passage in note.passages]
     )
-    record_snapshot(vault, write, entry, snapshot, note)
-    valid_from = request.valid_from or write.now
-    passages = passage_memories(note.reading, source=source_id, snapshot=sha256, titles=(), now=valid_from)
-    record_passages(vault, write, entry, passages, Priority.AWAITED)
+    return Written(memories=tuple(entry.subject for entry in added), secrets=note.secrets)
+
+
+def _from_note(book: ClaimBook, caller: Caller, request: RememberRequest, draft: ClaimDraft) -> Candidate:
+    said_at = request.said_at or book.write.now.astimezone(request.zone)
+    start, end = stated_interval(
+        request.valid_from, request.valid_to, said_at, past_time_in(request.text, said_at) or said_at
+    )
+    reliability = request.reliability or (
+        Reliability.DIRECT_NOTE if caller.contract.is_owner else Reliability.INFERENCE
+    )
+    note = record_note(
+        book,
+        request.text,
+        author=caller.name,
+        reliability=reliability,
+        sensitivity=request.sensitivity,
+        valid_from=start,
+    )
+    claim = draft.as_claim(note.evidence, note.source.record, start, book.write.now).but(
+        stated_end=end, said_at=said_at
+    )
+    return Candidate(claim=claim, grounds=note.passages[0].text, proposer=caller.name, self_attested=True)
+
+
+def _from_passage(
+    book: ClaimBook, caller: Caller, request: RememberRequest, draft: ClaimDraft, cited: Entry[Memory]
+) -> Candidate:
+    passage = book.vault.ledger.latest(Memory, cited.subject)
+    if passage is None or passage.record.has_ended(book.write.now):
+        raise InvalidInput(f"cites: {cited.subject} is not a passage that still stands.")
+    record = passage.record
+    quote = find_quote(request.quote or record.text, record.text)
+    if quote is None:
+        raise InvalidInput(f"quote: it is not in the passage {cited.subject}.")
+    said_at = record.said_at or record.valid_from
+    start, end = stated_interval(
+        request.valid_from, request.valid_to, said_at, past_time_in(quote, said_at) or said_at
+    )
+    source = _source(book.vault, record.evidence[0].source)
+    claim = claim_from_passage(draft, passage, source, quote, start, book.write.now)
+    claim = claim.but(stated_end=end, reliability=request.reliability or claim.reliability)
+    return Candidate(claim=claim, grounds=record.text, grounds_context=record.context, proposer=caller.name)
+
+
+def _submit(book: ClaimBook, caller: Caller, candidate: Candidate) -> str:
+    if not caller.contract.is_owner:
+        return propose(book, [candidate])[0]
+    claim_id = new_id(IdKind.MEMORY)
+    book.put(claim_id, candidate.claim.but(by_owner=True))
+    attest_owner(book, claim_id, candidate.claim, caller.name)
+    return claim_id
+
+
+def _doubts_about_names(vault: OpenVault, caller: Caller, workspace: str, draft: ClaimDraft) -> list[str]:
+    """Only a sure match is remapped. A likely one is pointed out."""
+    names = reconcile(
+        vault, caller, ReconcileRequest(workspace=workspace, subject=draft.subject, key=draft.key)
+    )
+    return [
+        f"The {field} {name.name!r} is new, and resembles {name.similar[0]!r}. See `memvault audit`."
+        for field, name in (("subject", names.subject), ("key", names.key))
+        if name and name.similar
+    ]
+
+
+def _evidence_of(result: Result) -> list[Evidence]:
+    return [
+        Evidence(source=c.source_id, snapshot=c.snapshot, locator=c.locator, excerpt=c.quote)
+        for c in result.citations
+    ]
+
+
+def _source(vault: OpenVault, source_id: str) -> Source:
+    entry = vault.ledger.latest(Source, source_id)
+    if entry is None:
+        raise NotFound(f"The source {source_id} is gone.")
+    return entry.record

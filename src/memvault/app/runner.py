@@ -1,4 +1,4 @@
-"""The job runner of an embedded server: one thread that warms the vault up, then works until stopped."""
+"""The job runner of an embedded server: it warms the vault up, then works until stopped."""
 
 import logging
 import threading
@@ -9,11 +9,13 @@ from memvault.app.jobs import run_next
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
 from memvault.domain.errors import MemvaultError, Unavailable
+from memvault.domain.job import LOCAL_KINDS, PROVIDER_KINDS
 from memvault.store.database import explained_storage_errors
+from memvault.store.jobs import JobFilter
 
 IDLE_SECONDS = 1
 """Other processes add jobs too, and cannot wake this one."""
-STOP_SECONDS_MAX = 10
+STOP_SECONDS_MAX = 5
 
 logger = logging.getLogger(__name__)
 
@@ -23,24 +25,30 @@ class JobRunner:
         self.warm = threading.Event()
         self._vault = vault
         self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="jobs", daemon=True)
+        # A provider can take minutes over one call, and must not hold up the local work.
+        self._threads = [
+            threading.Thread(target=self._run, args=(JobFilter(kinds),), name="jobs", daemon=True)
+            for kinds in (LOCAL_KINDS, PROVIDER_KINDS)
+        ]
 
     def start(self) -> None:
-        self._thread.start()
+        for thread in self._threads:
+            thread.start()
 
     def stop(self) -> None:
         self._stopping.set()
         self._vault.work_waiting.set()
-        self._thread.join(STOP_SECONDS_MAX)
+        for thread in self._threads:
+            thread.join(STOP_SECONDS_MAX)
 
-    def _run(self) -> None:
+    def _run(self, wanted: JobFilter) -> None:
         while not self._stopping.is_set():
             self._vault.work_waiting.clear()
             try:
                 with explained_storage_errors():
-                    if not self.warm.is_set():
+                    if wanted.kinds == LOCAL_KINDS and not self.warm.is_set():
                         self._warm_up()
-                    if run_next(self._vault):
+                    if run_next(self._vault, wanted):
                         continue
             except MemvaultError as error:
                 logger.error("Jobs cannot run: %s", error)
@@ -51,7 +59,7 @@ class JobRunner:
             embedder = self._vault.embedder.fetch()
             embedder.embed_query("warm")
             adopt_model(self._vault, embedder.version)
-            self._vault.store.jobs.retry()
+            self._vault.store.jobs.retry(JobFilter(LOCAL_KINDS))
         except Unavailable as cause:
             logger.warning("Recall is by keyword only: %s.", cause)
         for workspace in workspace_names(self._vault):

@@ -2,6 +2,8 @@
 
 import os
 import tomllib
+from datetime import timedelta
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,13 +13,20 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from memvault.domain.classification import Sensitivity
 from memvault.domain.errors import InvalidInput, Unreadable
+from memvault.domain.fields import describe_problems
 from memvault.domain.limits import ReadLimits
-from memvault.protocol.base import describe_problems
+from memvault.domain.query import HalfLife
+from memvault.models.providers.settings import ProviderSettings
 
 DEFAULT_HOME = "~/.memvault"
 CONFIG_NAME = "config.toml"
 
 LocalPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class AdmissionMode(StrEnum):
+    AUTO = "auto"
+    MANUAL = "manual"
 
 
 class Settings(BaseSettings):
@@ -43,9 +52,20 @@ class Settings(BaseSettings):
     """A folder with `tokenizer.json` and `model.onnx`, to use instead of the default model."""
     default_sensitivity: Sensitivity = Sensitivity.MEDIUM
     """For a source that is given none."""
+    admission: AdmissionMode = AdmissionMode.AUTO
+    """With `manual`, every candidate waits for the owner."""
+    temporary_days: float = Field(7, gt=0, le=36_500)
+    """How long a temporary fact stands before it is revalidated."""
+    half_life_days: HalfLife | None = None
+    """Makes confidence fade with the age of its evidence."""
     allowed_hosts: tuple[str, ...] = ()
     """Host names that the server answers to, besides loopback."""
     limits: ReadLimits = Field(default_factory=ReadLimits)
+    provider: ProviderSettings = Field(default_factory=ProviderSettings)
+
+    @property
+    def temporary_for(self) -> timedelta:
+        return timedelta(days=self.temporary_days)
 
     @property
     def vault_directory(self) -> Path:

@@ -85,4 +85,6 @@ def _lineage(vault: OpenVault, source: Entry[Source]) -> list[Entry[Snapshot]]:
 
 
 def _info(entry: Entry[Source]) -> SourceInfo:
-    return SourceInfo(**dict(entry.record), id=entry.subject, recorded_at=entry.recorded_at)
+    return SourceInfo(
+        **dict(entry.record), id=entry.subject, version=entry.position, recorded_at=entry.recorded_at
+    )

@@ -4,12 +4,12 @@ from collections import Counter
 from importlib.metadata import version
 
 from memvault.app.dispatch import handles
+from memvault.app.review_items import open_items
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
 from memvault.domain.contract import OWNER_CONTRACT, Caller
-from memvault.domain.scope import Scope
 from memvault.domain.source import Source
-from memvault.projections.search.gate import allow
+from memvault.projections.search.gate import Gate
 from memvault.protocol.base import Request
 from memvault.protocol.upkeep import STATUS, JobGroup, StatusReply, WorkspaceStatus
 from memvault.store.migrations import FORMAT_VERSION
@@ -22,6 +22,7 @@ def status(vault: OpenVault, caller: Caller, request: Request) -> StatusReply:
             name=name,
             sources=Counter(entry.record.state for entry in vault.ledger.current(Source, workspace)),
             memories=recallable_count(vault, workspace),
+            to_review=len(open_items(vault, name)),
         )
         for workspace, name in workspace_names(vault).items()
     )
@@ -35,5 +36,5 @@ def status(vault: OpenVault, caller: Caller, request: Request) -> StatusReply:
 
 
 def recallable_count(vault: OpenVault, workspace: str) -> int:
-    scope = Scope(OWNER_CONTRACT, vault.ledger.head().position, vault.ledger.now())
-    return allow(vault.corpus(workspace), scope).count
+    position, now = vault.ledger.head().position, vault.ledger.now()
+    return Gate(vault.corpus(workspace), OWNER_CONTRACT).allow(position, now).count

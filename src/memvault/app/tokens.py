@@ -30,11 +30,13 @@ _SHAPE = re.compile(r"mv_([0-9a-f]{16})_([\w-]{43})", re.ASCII)
 @handles(CREATE_TOKEN)
 def create_token(vault: OpenVault, caller: Caller, request: CreateTokenRequest) -> NewToken:
     token_id, secret = new_id(IdKind.TOKEN), secrets.token_urlsafe(32)
-    reader = Contract(
-        rights=(Right.READ,), workspaces=request.workspaces, max_sensitivity=request.max_sensitivity
+    limited = Contract(
+        rights=(Right.READ, Right.WRITE) if request.write else (Right.READ,),
+        workspaces=request.workspaces,
+        max_sensitivity=request.max_sensitivity,
     )
     token = Token(
-        name=request.name, secret_sha256=_hash(secret), contract=OWNER_CONTRACT if request.owner else reader
+        name=request.name, secret_sha256=_hash(secret), contract=OWNER_CONTRACT if request.owner else limited
     )
     with vault.ledger.writing("token", token_id) as write:
         if _find_live(vault, request.name):

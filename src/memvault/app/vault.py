@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING
 
 from memvault.app.settings import Settings
 from memvault.domain.clock import Clock, system_clock
+from memvault.models.entailment import entailment_loader
 from memvault.models.loader import embedder_loader
+from memvault.models.providers.settings import open_provider
+from memvault.projections.claims import ClaimCatalogue
 from memvault.readers.sandbox import Sandbox
 from memvault.store.database import explained_storage_errors
 from memvault.store.files import DIRECTORY_MODE, make_private_directory
@@ -26,8 +29,12 @@ class OpenVault:
                 make_private_directory(settings.home).chmod(DIRECTORY_MODE)
             self.store = Store(settings.vault_directory, settings.key_file, clock)
         self.settings = settings
+        self.clock = clock
         self.ledger = self.store.ledger
         self.embedder = embedder_loader(settings.embedder, settings.model_cache)
+        self.entailer = entailment_loader(settings.model_cache)
+        self.provider = open_provider(settings.provider)
+        self.claims = ClaimCatalogue(self.ledger)
         self.sandbox = Sandbox(settings.limits)
         self.work_waiting = threading.Event()
         """Wakes the job runner, where there is one."""

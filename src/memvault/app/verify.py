@@ -7,17 +7,21 @@ from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
 from memvault.app.views import cited_snapshot
 from memvault.app.workspaces import workspace_names
+from memvault.domain.attestation import Attestation, claim_digest
+from memvault.domain.claim import Claim
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, R
 from memvault.domain.errors import Damaged
-from memvault.domain.memory import Memory
+from memvault.domain.memory import Evidence, Memory
 from memvault.domain.reading import Locator, Reading
 from memvault.domain.source import Snapshot, Source
 from memvault.protocol.base import Request
 from memvault.protocol.upkeep import VERIFY, Damage, VerifyReply
+from memvault.store.signing import is_signed_by
 
 Cited = tuple[str, Locator, str]
 """A memory's id, a place, and the quote that should be there."""
+CitedBySnapshot = defaultdict[str, set[Cited]]
 
 
 @handles(VERIFY)
@@ -46,55 +50,80 @@ class _Audit:
         yield from self._vault.store.ledger_problems(self.position)
         try:
             for workspace in workspace_names(self._vault):
+                cited_by_claims: defaultdict[str, CitedBySnapshot] = defaultdict(lambda: defaultdict(set))
+                for claim in self._vault.ledger.current(Claim, workspace, self.position):
+                    yield from self._attestation_problems(claim)
+                    for version in self._versions(claim):
+                        for evidence in version.evidence:
+                            cited_by_claims[evidence.source][evidence.snapshot] |= _quotes(
+                                claim.subject, version, evidence
+                            )
                 for source in self._vault.ledger.current(Source, workspace, self.position):
-                    yield from self._source_problems(source)
+                    yield from self._source_problems(
+                        source, cited_by_claims.pop(source.subject, defaultdict(set))
+                    )
         except Damaged:
-            yield "the list of sources", "it runs through a damaged entry, so not every snapshot was checked"
+            yield "the list of sources and claims", "it runs through a damaged entry, so not all were checked"
 
-    def _source_problems(self, source: Entry[Source]) -> Iterator[tuple[str, str]]:
+    def _attestation_problems(self, claim: Entry[Claim]) -> Iterator[tuple[str, str]]:
+        public_key = self._vault.store.signer.public_key
+        attestations = [
+            e.record for e in self._vault.ledger.history(Attestation, claim.subject, self.position)
+        ]
+        if not all(is_signed_by(public_key, each.signed_bytes(), each.signature) for each in attestations):
+            yield f"claim {claim.subject}", "an attestation's signature is not the vault's"
+        if not any(each.claim_sha256 == claim_digest(claim.record) for each in attestations):
+            yield f"claim {claim.subject}", "no attestation covers it as it stands"
+
+    def _source_problems(self, source: Entry[Source], cited: CitedBySnapshot) -> Iterator[tuple[str, str]]:
         name = f"{source.record.label} ({source.subject})"
+        readers: defaultdict[str, set[str]] = defaultdict(set)
         try:
-            cited = self._citations_by_snapshot(source)
-            stored = [
-                e.record.sha256 for e in self._vault.ledger.children(Snapshot, source.subject, self.position)
-            ]
+            self._add_passages(source, cited)
+            for latest in self._vault.ledger.children(Snapshot, source.subject, self.position):
+                readers[latest.record.sha256] |= {version.reader for version in self._versions(latest)}
         except Damaged as damage:
             yield name, f"its citations could not be checked. {damage}"
             return
-        for sha256 in dict.fromkeys((*stored, source.record.snapshot, *cited)):
+        snapshots = self._vault.store.snapshots
+        for sha256 in dict.fromkeys((*readers, source.record.snapshot, *cited)):
             self.snapshots += 1
             self.citations += len(cited[sha256])
             try:
-                self._vault.store.snapshots.original(source.subject, sha256)
-                reading = self._vault.store.snapshots.reading(source.subject, sha256)
+                snapshots.original(source.subject, sha256)
+                readings = [snapshots.reading(source.subject, sha256, reader) for reader in readers[sha256]]
             except Damaged as damage:
-                yield name, str(damage)
+                yield name, f"{damage} If you have the file, `memvault import --reread` mends this."
                 continue
-            for memory, locator in _untrue(reading, cited[sha256]):
+            for memory, locator in _untrue(readings, cited[sha256]):
                 yield f"memory {memory}", f"its quote is not at {locator} of {name}, snapshot {sha256[:12]}"
 
-    def _citations_by_snapshot(self, source: Entry[Source]) -> defaultdict[str, set[Cited]]:
-        cited: defaultdict[str, set[Cited]] = defaultdict(set)
+    def _add_passages(self, source: Entry[Source], cited: CitedBySnapshot) -> None:
         for latest in self._vault.ledger.children(Memory, source.subject, self.position):
-            versions = (
-                self._vault.ledger.history(Memory, latest.subject, self.position)
-                if latest.replaces
-                else [latest]
+            for version in self._versions(latest):
+                cited[version.evidence[0].snapshot] |= _quotes(latest.subject, version, version.evidence[0])
+            passage, evidence = latest.record, latest.record.evidence[0]
+            cited[cited_snapshot(passage, evidence, source.record)] |= _quotes(
+                latest.subject, passage, evidence
             )
-            for version in versions:
-                memory = version.record
-                for evidence in memory.evidence:
-                    quotes = {(latest.subject, evidence.locator, quote) for quote in memory.quotes(evidence)}
-                    cited[evidence.snapshot] |= quotes
-                    if version.position == latest.position:
-                        cited[cited_snapshot(memory, evidence, source.record)] |= quotes
-        return cited
+
+    def _versions(self, latest: Entry[R]) -> list[R]:
+        if latest.replaces is None:
+            return [latest.record]
+        return [
+            e.record for e in self._vault.ledger.history(type(latest.record), latest.subject, self.position)
+        ]
 
 
-def _untrue(reading: Reading, cited: set[Cited]) -> Iterator[tuple[str, Locator]]:
+def _quotes(memory_id: str, memory: Memory, evidence: Evidence) -> set[Cited]:
+    return {(memory_id, evidence.locator, quote) for quote in memory.quotes(evidence)}
+
+
+def _untrue(readings: list[Reading], cited: set[Cited]) -> Iterator[tuple[str, Locator]]:
     texts = defaultdict(list)
-    for passage in reading.passages:
-        texts[passage.locator].append(reading.text[passage.start : passage.end])
+    for reading in readings:
+        for passage in reading.passages:
+            texts[passage.locator].append(reading.text[passage.start : passage.end])
     for memory, locator, quote in cited:
         if not any(quote in text for text in texts[locator]):
             yield memory, locator

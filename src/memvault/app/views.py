@@ -1,58 +1,153 @@
-"""A memory as it is shown: unsealed, with its status and citations at one ledger position."""
+"""A memory as one caller is shown it: with its status, citations and rivals at one ledger position."""
 
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 
+from memvault.domain.claim import MEMORY_KINDS, Claim, Dispute
+from memvault.domain.confidence import confidence, independent
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Damaged
-from memvault.domain.memory import Evidence, Freshness, Memory
+from memvault.domain.freshness import Event, Freshness, after, shown
+from memvault.domain.memory import Evidence, Memory
+from memvault.domain.names import Vocabulary
 from memvault.domain.source import Source, SourceState
-from memvault.protocol.recall import Citation, MemoryView
+from memvault.projections.search.gate import Gate
+from memvault.protocol.memories import Citation, ClaimView, Conflict, MemoryView
 from memvault.store.ledger import Ledger
 
+SUPPORTERS_CITED = 4
 
+
+@dataclass
 class Viewer:
-    def __init__(self, ledger: Ledger, position: int, known_at: datetime) -> None:
-        self._ledger = ledger
-        self._position = position
-        self._known_at = known_at
-        self._sources: dict[str, Source] = {}
+    ledger: Ledger
+    gate: Gate
+    vocabulary: Vocabulary
+    position: int
+    clock: datetime
+    """The time of `position`: it decides what has ended, expired and faded."""
+    as_of: datetime
+    half_life_days: float | None = None
+    _sources: dict[str, Source] = field(default_factory=dict)
+
+    def find(self, memory_id: str) -> Entry[Memory] | None:
+        """What the caller may not see looks like what does not exist."""
+        entry = self.ledger.latest_any(MEMORY_KINDS, memory_id, self.position)
+        return entry if entry and self.gate.permits(entry.position) else None
 
     def view(self, entry: Entry[Memory]) -> MemoryView:
         memory = entry.record
-        return MemoryView(
+        view = MemoryView(
             id=entry.subject,
             text=memory.text,
-            status=self._status(memory),
-            citations=tuple(c for evidence in memory.evidence for c in self._citations(memory, evidence)),
+            status=self._status(memory, disputed=False),
+            citations=self.citations(memory),
             context=memory.context,
             speaker=memory.speaker,
+            reliability=self._source(memory.evidence[0].source).reliability,
             valid_from=memory.valid_from,
             valid_to=memory.valid_to,
             recorded_at=entry.recorded_at,
+            withdrawal=memory.withdrawal,
+        )
+        return self._with_claim(view, memory) if isinstance(memory, Claim) else view
+
+    def citations(self, memory: Memory) -> tuple[Citation, ...]:
+        return tuple(citation for evidence in memory.evidence for citation in self._cite(memory, evidence))
+
+    def _with_claim(self, view: MemoryView, claim: Claim) -> MemoryView:
+        supporters = self._supporters(claim)
+        reliability = max((each.reliability for each in (claim, *supporters)), key=lambda each: each.rank)
+        open_disputes = (dispute for dispute in claim.disputes if dispute.covers(self.as_of))
+        rivals = [(dispute, rival) for dispute in open_disputes for rival in self._claims([dispute.other])]
+        details = ClaimView(
+            **{
+                name: getattr(claim, name)
+                for name in ("value", "type", "entities", "relations", "uncertainty", "expires_at")
+            },
+            subject=self.vocabulary.subject(claim.subject, view.id),
+            key=self.vocabulary.key(claim.key),
+            confidence=confidence(
+                [claim, *supporters], [rival for _, rival in rivals], self.clock, self.half_life_days
+            ),
+            superseded_by=self._if_visible(claim.superseded_by),
+            merged_into=self._if_visible(claim.merged_into),
+            derived_from=tuple(given.memory for given in claim.derivation.inputs) if claim.derivation else (),
+        )
+        further = [each for each in independent([claim, *supporters]) if each is not claim][:SUPPORTERS_CITED]
+        return view.model_copy(
+            update={
+                "status": self._status(claim, disputed=bool(rivals)),
+                "citations": (
+                    *view.citations,
+                    *(citation for each in further for citation in self.citations(each)),
+                ),
+                "reliability": reliability,
+                "claim": details,
+                "conflicts": tuple(self._conflict(claim, dispute, rival) for dispute, rival in rivals),
+            }
         )
 
-    def _status(self, memory: Memory) -> Freshness:
-        state = self._source(memory.evidence[0].source).state
-        if memory.valid_to is not None or state is SourceState.MISSING:
-            return Freshness.HISTORICAL_ONLY
-        return Freshness.UNAVAILABLE if state is SourceState.UNAVAILABLE else Freshness.FRESH
+    def _conflict(self, claim: Claim, dispute: Dispute, rival: Claim) -> Conflict:
+        holder, challenger = (rival, claim) if dispute.is_challenger else (claim, rival)
+        strength = max(
+            (each.reliability for each in (holder, *self._supporters(holder))), key=lambda each: each.rank
+        )
+        if strength.rank > challenger.reliability.rank:
+            rule = f"{strength} outranks {challenger.reliability}"
+        else:
+            rule = "neither outranks the other, so the value held first stands"
+        return Conflict(
+            id=dispute.other,
+            text=rival.text,
+            value=rival.value,
+            reliability=rival.reliability,
+            citations=self.citations(rival),
+            preferred=dispute.is_challenger,
+            rule=rule,
+        )
 
-    def _citations(self, memory: Memory, evidence: Evidence) -> list[Citation]:
-        source = self._source(evidence.source)
+    def _status(self, memory: Memory, *, disputed: bool) -> Freshness:
+        states = [self._source(evidence.source).state for evidence in memory.evidence]
+        expires_at = memory.expires_at if isinstance(memory, Claim) else None
+        happened = {
+            Event.ENDED: memory.has_ended(self.clock) or states[0] is SourceState.MISSING,
+            Event.SOURCE_OUT_OF_REACH: SourceState.UNAVAILABLE in states,
+            Event.EXPIRED: expires_at is not None and expires_at <= self.clock,
+            Event.DISPUTED: disputed,
+        }
+        return shown(after(memory.conditions, *(event for event, did in happened.items() if did)))
+
+    def _cite(self, memory: Memory, evidence: Evidence) -> Sequence[Citation]:
+        source, place = self._source(evidence.source), evidence
+        passage = self.ledger.latest(Memory, evidence.passage, self.position) if evidence.passage else None
+        if passage and passage.record.in_source:  # Cite where the quote is now, not where it was first seen.
+            place = passage.record.evidence[0]
+        snapshot = cited_snapshot(passage.record if passage else memory, place, source)
         return [
             Citation(
                 source=source.label,
                 source_id=evidence.source,
-                snapshot=cited_snapshot(memory, evidence, source),
-                locator=evidence.locator,
+                snapshot=snapshot,
+                locator=place.locator,
                 quote=quote,
             )
             for quote in memory.quotes(evidence)
         ]
 
+    def _supporters(self, claim: Claim) -> list[Claim]:
+        return [each for each in self._claims(claim.supporters) if not each.has_ended(self.as_of)]
+
+    def _claims(self, ids: Iterable[str]) -> list[Claim]:
+        return [entry.record for entry in map(self.find, ids) if entry and isinstance(entry.record, Claim)]
+
+    def _if_visible(self, memory_id: str | None) -> str | None:
+        return memory_id if memory_id and self.find(memory_id) else None
+
     def _source(self, source_id: str) -> Source:
         if source_id not in self._sources:
-            entry = self._ledger.latest(Source, source_id, self._position)
+            entry = self.ledger.latest(Source, source_id, self.position)
             if entry is None:
                 raise Damaged(f"The source {source_id} cannot be read. Run `memvault verify`.")
             self._sources[source_id] = entry.record
@@ -61,4 +156,4 @@ class Viewer:
 
 def cited_snapshot(memory: Memory, evidence: Evidence, source: Source) -> str:
     """A standing passage is in its source's current snapshot: had it moved, it would have a new version."""
-    return source.snapshot if memory.valid_to is None else evidence.snapshot
+    return source.snapshot if memory.in_source and not isinstance(memory, Claim) else evidence.snapshot

@@ -30,6 +30,17 @@ def show_plan(plan: ImportPlan, verbose: bool) -> None:
             _show_file(file)
         if len(shown) < count:
             say((f"{action:<12}and {count - len(shown):,} more; --verbose lists them", "dim"), indent=2)
+    if estimate := plan.extraction:
+        cost = f"{counted(estimate.calls, 'call')}, about {estimate.tokens:,} tokens"
+        kept = (
+            f" {counted(estimate.restricted_files, 'restricted file')} will not be sent."
+            if estimate.restricted_files
+            else ""
+        )
+        say(
+            ("Extraction: ", "bold"),
+            f"{counted(estimate.passages, 'passage')} to {estimate.provider} in {cost}.{kept}",
+        )
 
 
 def show_report(plan: ImportPlan, report: ImportReport) -> None:

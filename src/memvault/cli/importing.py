@@ -2,14 +2,15 @@ import signal
 import sys
 import threading
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from memvault import ImportPlan, ImportReport, Vault
 from memvault.cli.import_display import progress_display, show_plan, show_report, show_round
-from memvault.cli.options import Json, SensitivityOption, Workspace
+from memvault.cli.options import Json, ReliabilityOption, SensitivityOption, Workspace
 from memvault.cli.output import emit, print_json, say, warn
+from memvault.client.library.importing import ImportOptions
 from memvault.domain.errors import InvalidInput, MemvaultError
 from memvault.domain.source import SourceKind
 
@@ -37,11 +38,22 @@ def import_paths(
     owner: Annotated[str | None, typer.Option(help="Whose documents these are.")] = None,
     reason: Annotated[str | None, typer.Option(help="Why they are imported.")] = None,
     sensitivity: SensitivityOption = None,
+    reliability: ReliabilityOption = None,
+    extract: Annotated[
+        bool | None,
+        typer.Option(
+            "--extract/--no-extract", help="Have the provider propose claims, now and as these files change."
+        ),
+    ] = None,
+    reread: Annotated[bool, typer.Option("--reread", help="Read and seal unchanged files again.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every file.")] = False,
     as_json: Json = False,
 ) -> None:
     """Import Markdown, text, PDF, DOCX and conversation files."""
-    options: dict[str, Any] = {
+    options: ImportOptions = {
+        "reliability": reliability,
+        "extract": extract,
+        "reread": reread,
         "origin": origin,
         "kind": kind,
         "owner": owner,
@@ -74,7 +86,7 @@ def import_paths(
             report = vault.commit_import(plan, allow_missing=confirmed_missing, progress=progress)
         _finish(plan, report, as_json, watching=watch)
         if watch:
-            _watch(vault, paths or [], report, as_json, allow_missing=allow_missing, **options)
+            _watch(vault, paths or [], report, as_json, allow_missing, options | {"reread": False})
 
 
 def _keep_plan(vault: Vault, plan: ImportPlan, path: Path | None, as_json: bool, verbose: bool) -> None:
@@ -89,12 +101,19 @@ def _keep_plan(vault: Vault, plan: ImportPlan, path: Path | None, as_json: bool,
 
 def _confirm(vault: Vault, plan: ImportPlan, allow_missing: bool) -> bool:
     """Returns whether a mass disappearance is confirmed too."""
-    if plan.writes and not typer.confirm("Import these?"):
+    if plan.writes and not _agrees("Import these?"):
         vault.discard_import(plan)
         raise MemvaultError("Nothing was imported.")
     if plan.mass_disappearance and not allow_missing:
-        return typer.confirm("Many files vanished at once. Were they really deleted?")
+        return _agrees("Many files vanished at once. Were they really deleted?")
     return allow_missing
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return typer.confirm(question)
+    except typer.Abort:
+        return False
 
 
 def _finish(plan: ImportPlan, report: ImportReport, as_json: bool, *, watching: bool) -> None:
@@ -106,12 +125,19 @@ def _finish(plan: ImportPlan, report: ImportReport, as_json: bool, *, watching: 
         raise typer.Exit(1)
 
 
-def _watch(vault: Vault, paths: list[str], previous: ImportReport, as_json: bool, **options: Any) -> None:
+def _watch(
+    vault: Vault,
+    paths: list[str],
+    previous: ImportReport,
+    as_json: bool,
+    allow_missing: bool,
+    options: ImportOptions,
+) -> None:
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     say("Watching for changes. Ctrl-C stops.", to_stderr=True)
     last_outage = None
-    for outcome in vault.watch(*paths, stop=stop, **options):
+    for outcome in vault.watch(*paths, stop=stop, allow_missing=allow_missing, **options):
         if isinstance(outcome, MemvaultError):
             if str(outcome) != last_outage:
                 warn([f"{outcome} The changes will be imported when it is back."])

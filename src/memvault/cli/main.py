@@ -1,4 +1,4 @@
-"""The entry point. A command's module is imported only when that command is called."""
+"""The commands. A command's module is imported only when that command is called."""
 
 import io
 import os
@@ -16,6 +16,17 @@ MODULE_BY_COMMAND = {
     "import": "importing",
     "recall": "recall",
     "remember": "remember",
+    "correct": "remember",
+    "retract": "remember",
+    "history": "history",
+    "inspect": "history",
+    "query": "querying",
+    "derive": "querying",
+    "replay": "querying",
+    "review": "review",
+    "audit": "names",
+    "names": "names",
+    "provider": "provider",
     "source": "sources",
     "serve": "serving",
     "tour": "serving",
@@ -65,7 +76,7 @@ def memvault(
     """Long-term memory for AI agents that can prove every answer."""
 
 
-def main() -> None:
+def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A console may not be able to show every script.
@@ -75,6 +86,8 @@ def main() -> None:
         show_error(error)
         sys.exit(WRONG_CALL if isinstance(error, InvalidInput) else FAILED)
     except Exception as error:
+        if isinstance(error.__context__, KeyboardInterrupt):  # An extension that is loading wraps it.
+            raise KeyboardInterrupt from None
         if os.environ.get("MEMVAULT_DEBUG"):
             raise
         show_error(MemvaultError(f"Unexpected {whereabouts(error)}. MEMVAULT_DEBUG=1 shows the details."))

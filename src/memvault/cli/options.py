@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from memvault.domain.classification import Sensitivity
+from memvault.domain.classification import Reliability, Sensitivity
 
 Workspace = Annotated[
     str | None, typer.Option("--workspace", "-w", help="The workspace to use.", show_default="default")
@@ -15,3 +15,16 @@ AsOf = Annotated[str | None, typer.Option("--as-of", metavar="TIME", help="What 
 KnownAt = Annotated[
     str | None, typer.Option("--known-at", metavar="TIME", help="What the vault believed at this time.")
 ]
+ReliabilityOption = Annotated[
+    Reliability | None, typer.Option("--reliability", help="How far it is believed.")
+]
+MemoryId = Annotated[str, typer.Argument(metavar="ID", help="A memory's id.")]
+Subject = Annotated[str | None, typer.Option("--subject", help="Who or what the claim is about.")]
+Key = Annotated[str | None, typer.Option("--key", help="Which property of it, such as package_manager.")]
+ClaimValue = Annotated[str | None, typer.Option("--value", help="That property's value.")]
+ClaimType = Annotated[
+    str | None, typer.Option("--type", help="fact, preference, decision, lesson, person or event.")
+]
+ValidFrom = Annotated[str | None, typer.Option("--valid-from", metavar="TIME", help="Since when it is true.")]
+ValidTo = Annotated[str | None, typer.Option("--valid-to", metavar="TIME", help="When it stops being true.")]
+Explain = Annotated[bool, typer.Option("--explain", help="Show why each memory was served or not.")]

@@ -10,15 +10,14 @@ import typer
 from memvault import ImportReport, Vault
 from memvault.app.settings import load_settings
 from memvault.cli.import_display import progress_display, show_plan, show_report
+from memvault.cli.memory_display import show_recall
 from memvault.cli.options import Json, Workspace
 from memvault.cli.output import print_json, say
-from memvault.cli.recall import show_recall
 from memvault.domain.errors import InvalidInput
 
 commands = typer.Typer()
 
 DEFAULT_PORT = 4310
-TOUR_RESULTS = 2
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 picks a free one.")]
 
 
@@ -44,13 +43,13 @@ def tour(
         plan = vault.plan_import(path, progress=progress)
         report = vault.commit_import(plan, progress=progress)
         question = ask or _a_title(report)
-        answer = vault.recall(question, limit=TOUR_RESULTS)
+        answer = vault.recall(question, limit=1)
     if as_json:
         return _serve(port, lambda url: print_json({"url": url, "recall": answer.model_dump(mode="json")}))
     in_workspace = ["--workspace", workspace] if workspace else []
     show_plan(plan, verbose=False)
     show_report(plan, report)
-    say((f"\n$ {shlex.join(['memvault', 'recall', question, *in_workspace])}\n", "bold"))
+    say((f"\n$ {shlex.join(['memvault', 'recall', question, '--limit', '1', *in_workspace])}\n", "bold"))
     show_recall(answer)
     return _serve(port, lambda url: _show_next_steps(url, in_workspace))
 

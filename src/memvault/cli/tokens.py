@@ -25,6 +25,7 @@ def create(
     max_sensitivity: Annotated[
         Sensitivity | None, typer.Option(help="The most it may read.", show_default="medium")
     ] = None,
+    write: Annotated[bool, typer.Option("--write", help="It may also propose claims.")] = False,
     as_json: Json = False,
 ) -> None:
     """Create a token and print it, this once."""
@@ -32,7 +33,7 @@ def create(
         raise InvalidInput("An owner's token has no limits: leave out --owner, or the limits.")
     with Vault() as vault:
         created = vault.create_token(
-            name, owner=owner, workspaces=workspaces or (), max_sensitivity=max_sensitivity
+            name, owner=owner, workspaces=workspaces or (), max_sensitivity=max_sensitivity, write=write
         )
     emit(created, as_json, lambda token: print(token.token))
 

@@ -63,10 +63,15 @@ def _show_status(reply: StatusReply, place: str) -> None:
     say((f"memvault {reply.version}", "bold"), f" at {place}: format {reply.format}, {entries}\n")
     if reply.workspaces:
         rows = (
-            (w.name, f"{w.memories:,}", ", ".join(f"{count:,} {state}" for state, count in w.sources.items()))
+            (
+                w.name,
+                f"{w.memories:,}",
+                w.to_review or "",
+                ", ".join(f"{count:,} {state}" for state, count in w.sources.items()),
+            )
             for w in reply.workspaces
         )
-        show_table(("Workspace", "Memories", "Sources"), rows)
+        show_table(("Workspace", "Memories", "To review", "Sources"), rows)
     else:
         say("It is empty. Start with `memvault import PATH`.")
     if reply.jobs:

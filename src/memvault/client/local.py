@@ -1,8 +1,8 @@
 """A vault on this machine. Whoever can read its master key is its owner."""
 
 from memvault.app.dispatch import perform
-from memvault.app.importing import stage
 from memvault.app.sources import original
+from memvault.app.staging import stage
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import LOCAL_OWNER
 from memvault.domain.reading import Format

@@ -35,8 +35,10 @@ class Contract(Value):
         if not self.is_owner and workspace not in self.workspaces:
             raise Forbidden(f"This token's contract does not name the workspace {workspace!r}.")
 
-    def allows(self, sensitivity: Sensitivity) -> bool:
-        return sensitivity.rank <= self.max_sensitivity.rank
+    def within(self, other: "Contract") -> "Contract":
+        """This contract, reading no more than `other` does."""
+        limit = min(self.max_sensitivity, other.max_sensitivity, key=lambda sensitivity: sensitivity.rank)
+        return self.model_copy(update={"max_sensitivity": limit})
 
 
 class Token(Record):

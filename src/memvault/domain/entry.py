@@ -29,8 +29,23 @@ class Entry(Generic[R_co]):
     """The position of the record's previous version."""
     record: R_co
 
+    def holding(self, record: R) -> "Entry[R]":
+        return Entry(
+            self.position, self.recorded_at, self.subject, self.workspace, self.parent, self.replaces, record
+        )
+
 
 class Workspace(Record):
     entry_kind = "workspace"
 
     name: str
+
+
+class Written(Record):
+    """What a request wrote, so that a second delivery of it gets the same reply."""
+
+    entry_kind = "written"
+
+    memories: tuple[str, ...]
+    withdrawn: tuple[str, ...] = ()
+    secrets: int = 0

@@ -13,6 +13,11 @@ class IdKind(StrEnum):
     MEMORY = "mem"
     TOKEN = "tok"
     IMPORT = "imp"
+    PLACE = "place"
+    SLOT = "slot"
+    RULING = "rule"
+    GROUP = "grp"
+    WRITE = "wr"
 
 
 def id_from_bytes(kind: IdKind, raw: bytes) -> str:

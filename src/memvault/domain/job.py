@@ -9,12 +9,24 @@ ATTEMPTS_MAX = 5
 
 class JobKind(StrEnum):
     EMBED = "embed"
+    EXTRACT = "extract"
+    VERIFY = "verify"
+    VERIFY_BY_PROVIDER = "verify_by_provider"
+    RECHECK = "recheck"
+    """A claim's evidence changed."""
+    REVALIDATE = "revalidate"
+    """A temporary claim's time is up."""
+
+
+PROVIDER_KINDS = (JobKind.EXTRACT, JobKind.VERIFY_BY_PROVIDER)
+LOCAL_KINDS = tuple(kind for kind in JobKind if kind not in PROVIDER_KINDS)
 
 
 class Priority(IntEnum):
     """Lower runs first."""
 
     AWAITED = 0
+    SESSION = 5
     IMPORT = 10
     BACKLOG = 20
 
@@ -23,6 +35,8 @@ class JobState(StrEnum):
     WAITING = "waiting"
     RUNNING = "running"
     POSTPONED = "postponed"
+    SCHEDULED = "scheduled"
+    PAUSED = "paused"
     DEAD = "dead"
 
 
@@ -32,6 +46,7 @@ class Job:
     kind: JobKind
     workspace: str
     positions: tuple[int, ...]
+    priority: Priority
     attempts: int
     lease: str
 

@@ -1,20 +1,22 @@
 """Memories, the evidence they rest on, and their vectors."""
 
 from datetime import datetime
-from enum import StrEnum
+from typing import TypeVar
 
 from pydantic import AwareDatetime
 
 from memvault.domain.entry import Entry, Record
+from memvault.domain.freshness import Conditions
 from memvault.domain.reading import Locator
 from memvault.domain.secrets import MASK
 from memvault.domain.value import Value
 
 
-class Freshness(StrEnum):
-    FRESH = "fresh"
-    UNAVAILABLE = "unavailable"
-    HISTORICAL_ONLY = "historical_only"
+class Withdrawal(Value):
+    """The owner says that it never was true."""
+
+    reason: str | None = None
+    corrected_by: str | None = None
 
 
 class Evidence(Value):
@@ -23,9 +25,13 @@ class Evidence(Value):
     locator: Locator
     excerpt: str | None = None
     """The cited text, with secrets masked. Left out where it is the memory's own text."""
+    passage: str | None = None
+    """The passage that a claim was taken from."""
 
 
 class Memory(Record):
+    """On its own, a passage. A claim is a memory with more to it."""
+
     entry_kind = "memory"
 
     text: str
@@ -40,6 +46,10 @@ class Memory(Record):
     evidence: tuple[Evidence, ...]
     valid_from: AwareDatetime
     valid_to: AwareDatetime | None = None
+    in_source: bool = True
+    """False once an import found the passage gone from its source."""
+    withdrawal: Withdrawal | None = None
+    conditions: Conditions = ()
     worded_at: int | None = None
     """The position of an earlier version with the same indexed text, whose index row this one shares."""
 
@@ -48,11 +58,17 @@ class Memory(Record):
         spoken = f"{self.speaker}: {self.text}" if self.speaker else self.text
         return "\n".join((" > ".join(self.context), spoken)).lstrip("\n")
 
+    @property
+    def recallable_from(self) -> datetime | None:
+        return None if self.withdrawal else self.valid_from
+
     def quotes(self, evidence: Evidence) -> list[str]:
         return verbatim_parts(evidence.excerpt or self.text)
 
-    def valid_at(self, moment: datetime) -> bool:
-        return self.valid_from <= moment and (self.valid_to is None or moment < self.valid_to)
+    def has_ended(self, clock: datetime) -> bool:
+        if self.withdrawal or self.valid_to == self.valid_from:
+            return True
+        return self.valid_to is not None and self.valid_to <= clock
 
 
 class Vectors(Record):
@@ -72,7 +88,10 @@ def wording_of(entry: Entry[Memory]) -> int:
     return entry.record.worded_at or entry.position
 
 
-def next_version(entry: Entry[Memory], memory: Memory) -> Memory:
+M = TypeVar("M", bound=Memory)
+
+
+def next_version(entry: Entry[Memory], memory: M) -> M:
     """`memory` as the version after `entry`, needing a new index row only if its wording differs."""
     reworded = memory.indexed_text != entry.record.indexed_text
     return memory.but(worded_at=None if reworded else wording_of(entry))

@@ -12,6 +12,9 @@ from memvault.domain.memory import Evidence, Memory, next_version, verbatim_part
 from memvault.domain.reading import Passage, Reading
 from memvault.domain.secrets import MASK
 
+_KEPT = ("valid_from", "valid_to", "withdrawal", "conditions")
+"""What the vault knows of a passage, and its file does not."""
+
 
 def masked_passages(reading: Reading) -> Iterator[tuple[Passage, str]]:
     """Each passage with its text. One that is nothing but a secret has no quote, and is left out."""
@@ -75,12 +78,15 @@ def compare_passages(
     for likeness in (_same_place, _same_section, _same_words):
         for entry, memory in _take_pairs(old, new, likeness):
             if _same_place(entry.record) != _same_place(memory) or entry.record.said_at != memory.said_at:
-                revised[entry.subject] = next_version(entry, memory.but(valid_from=entry.record.valid_from))
-    ended = {
-        subject: next_version(entry, entry.record.but(valid_to=max(now, entry.record.valid_from)))
-        for subject, entry in old.items()
-    }
+                revised[entry.subject] = next_version(
+                    entry, memory.but(**{name: getattr(entry.record, name) for name in _KEPT})
+                )
+    ended = {subject: next_version(entry, _ended(entry.record, now)) for subject, entry in old.items()}
     return PassageChanges(added=list(new.values()), revised=revised, ended=ended)
+
+
+def _ended(memory: Memory, now: datetime) -> Memory:
+    return memory.but(in_source=False, valid_to=memory.valid_to or max(now, memory.valid_from))
 
 
 def _take_pairs(

@@ -29,7 +29,7 @@ _LINK = r"""(?x)
       | (?P<verb> \s (?: (?:(?:is|was|has\sbeen)\s)? (?:set|changed|reset)\sto | is | was | est | ist | es )
                   (?:\s(?:now|still))? (?:\s?:|\s) | 是 | は )
       | (?P<setting> >(?=[^<\n]{1,200}</) )
-      | (?P<cell> [ ]{0,40}\| )
+      | (?P<cell> [ ]{0,40} (?: \| | (?=\n[ |:]{0,40}+-[ :-]{0,200}+\|) ) )
       | (?(topic)(?!)) (?P<nearby> [ ](?:(?:[-–—]|to)[ ])?(?![-=:|]) ) )
     [^\S\n]{0,40}
 """
@@ -42,7 +42,7 @@ _UNMISTAKABLE_NAME = r"(?i)secret.?key|[_-](?:pass|secret)|(?:api|auth|access|bo
 _LINE_OPENING = r"""[\s>*+"'-]*+(?:[\w.-]+ ){0,2}[\w.-]*"""
 _NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 
-_TABLE_RULE = r"[ |:]*+---[ |:-]*+(?:\n|\Z)"
+_TABLE_RULE = r"[ |:]*+-[ |:-]*+(?:\n|\Z)"
 _TABLE_BODY = rf".{{0,400}}\n{_TABLE_RULE}((?:(?!{_TABLE_RULE})(?=.*\|).*\n?)*)"
 
 
@@ -113,7 +113,7 @@ def _is_variable(name: _Name) -> bool:
 
 def _value_starts(text: str, joint: re.Match[str]) -> Iterator[int]:
     """Right after the label or, where that heads a column of a table, in each cell below it."""
-    body = joint["cell"] and re.compile(_TABLE_BODY).match(text, joint.start())
+    body = joint["cell"] is not None and re.compile(_TABLE_BODY).match(text, joint.start())
     if not body:
         yield joint.end()
         return

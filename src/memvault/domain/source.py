@@ -30,6 +30,8 @@ class Source(Record):
     label: str
     location: str
     """A `file:` URI or a given origin. With the workspace and `client`, this is the source's identity."""
+    origin_id: str | None = None
+    """The SHA-256 of an origin whole, since `location` shows it with its secrets masked."""
     client: str | None = None
     """The machine that holds the file. An origin or a note has none."""
     former_clients: tuple[str, ...] = ()
@@ -37,11 +39,14 @@ class Source(Record):
     """The `file:` URI of the imported folder that the label starts from."""
     snapshot: str
     """The SHA-256 of the current bytes."""
+    format: Format
     state: SourceState = SourceState.PRESENT
     state_reason: str | None = None
     missing_since: AwareDatetime | None = None
     sensitivity: Sensitivity
     reliability: Reliability
+    extract: bool = False
+    """Whether its passages go to the provider for claims."""
     tags: tuple[str, ...] = ()
     links: tuple[str, ...] = ()
 

@@ -1,4 +1,6 @@
-"""Closed word classes of English and French, in lower case and without accents."""
+"""Words of English and French that carry grammar, or announce a change."""
+
+import re
 
 _ENGLISH = """
     a an the this that these those some any each every all both either neither such other another
@@ -21,3 +23,18 @@ _FRENCH = """
 """
 
 FUNCTION_WORDS = frozenset((_ENGLISH + _FRENCH).split())
+
+_CHANGE = re.compile(
+    r"""\b(?:
+        (?:mov|switch|migrat|chang|updat|upgrad|renam|reschedul|postpon|rais|lower|increas|reduc|extend)ed
+        \s (?:\w+\s){0,4}? (?:to|from)
+      | replaced | no\ longer | not\ any\ ?more | (?:is|are)\ now | we\ now | from\ now\ on
+      | d[ée]sormais | dor[ée]navant | remplacé\w*
+      | (?:pass|migr|d[ée]plac|report)é(?:e|s|es)?\ (?:à|au|vers|de)
+    )\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def announces_change(text: str) -> bool:
+    return _CHANGE.search(text) is not None

@@ -2,12 +2,23 @@
 
 from typing import Any
 
-from memvault.protocol import importing, recall, remembering, sources, tokens, upkeep
+from memvault.protocol import (
+    history,
+    importing,
+    names,
+    provider,
+    recall,
+    remembering,
+    review,
+    sources,
+    tokens,
+    upkeep,
+)
 from memvault.protocol.base import Operation
 
 OPERATIONS: tuple[Operation[Any, Any], ...] = tuple(
     value
-    for module in (recall, remembering, importing, sources, tokens, upkeep)
+    for module in (recall, remembering, history, review, names, importing, sources, provider, tokens, upkeep)
     for value in vars(module).values()
     if isinstance(value, Operation)
 )

@@ -1,15 +1,16 @@
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from memvault.domain.classification import Sensitivity
+from memvault.domain.classification import Reliability, Sensitivity
 from memvault.domain.contract import Right
+from memvault.domain.fields import MASKED, Line, Name, Position, Sha256
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import Format
 from memvault.domain.source import SourceKind, SourceState
 from memvault.domain.value import Value
-from memvault.protocol.base import Line, Name, Operation, Reply, Request, Sha256, WriteRequest
+from memvault.protocol.base import Operation, Reply, Request, WriteRequest
 
 STAGE_PATH = "/v1/import/stage"
 COMMIT_FILES_MAX = 100
@@ -34,15 +35,23 @@ class Preview(Reply):
 
 class Provenance(Value):
     kind: SourceKind | None = None
-    owner: Name | None = None
+    owner: Annotated[Name, MASKED] | None = None
     """Defaults to the caller's name."""
-    reason: Line | None = None
+    reason: Annotated[Line, MASKED] | None = None
     sensitivity: Sensitivity | None = None
     """Left out, a known source keeps its own and a new one gets the default."""
+    reliability: Reliability | None = None
+    extract: bool | None = None
+    """Whether the provider proposes claims from these files, now and as they change."""
 
 
 class StagedFile(Value):
     source_id: Name | None = None
+    source_version: Position | None = None
+    """The source as the plan saw it. If it has changed since, the file is refused."""
+    least_sensitivity: Sensitivity | None = None
+    origin_id: Sha256 | None = None
+    reread: bool = False
     location: Line
     client: Name | None = None
     root: Line | None = None
@@ -53,6 +62,7 @@ class StagedFile(Value):
 
 class AbsentFile(Value):
     source_id: Name
+    source_version: Position | None = None
     state: Literal[SourceState.MISSING, SourceState.UNAVAILABLE]
     reason: Line | None = None
 
@@ -68,6 +78,7 @@ class FileOutcome(StrEnum):
     COMMITTED = "committed"
     UNCHANGED = "unchanged"
     NOT_STAGED = "not_staged"
+    OVERTAKEN = "overtaken"
 
 
 class CommittedFile(Reply):
@@ -80,6 +91,17 @@ class CommittedFile(Reply):
 class CommitReply(Reply):
     files: tuple[CommittedFile, ...]
     """In the order of the request."""
+
+
+class ExtractionEstimate(Reply):
+    """What the provider would be sent."""
+
+    provider: str | None = None
+    passages: int = 0
+    calls: int = 0
+    tokens: int = 0
+    restricted_files: int = 0
+    """Those that are kept from it."""
 
 
 class StagedKey(Value):
@@ -98,9 +120,18 @@ class LimitsReply(Reply):
 COMMIT = Operation(
     "importing", "POST", "/v1/import/commit", Right.MANAGE, CommitRequest, CommitReply, "Commit staged files"
 )
+ESTIMATE = Operation(
+    "importing",
+    "POST",
+    "/v1/import/estimate",
+    Right.MANAGE,
+    CommitRequest,
+    ExtractionEstimate,
+    "What a commit would send to the provider",
+)
 DISCARD = Operation(
-    "importing", "POST", "/v1/import/discard", Right.MANAGE, DiscardRequest, Reply, "Drop staged files"
+    "staging", "POST", "/v1/import/discard", Right.MANAGE, DiscardRequest, Reply, "Drop staged files"
 )
 LIMITS = Operation(
-    "importing", "GET", "/v1/import/limits", Right.MANAGE, Request, LimitsReply, "Limits on imported files"
+    "staging", "GET", "/v1/import/limits", Right.MANAGE, Request, LimitsReply, "Limits on imported files"
 )

@@ -1,46 +1,42 @@
 from enum import StrEnum
-from typing import Annotated
+from typing import Self
 
-from pydantic import AwareDatetime, Field, PositiveInt, StringConstraints
+from pydantic import Field, PositiveInt, model_validator
 
 from memvault.domain.contract import Right
-from memvault.domain.limits import QUERY_CHARS_MAX, RESULTS_MAX
-from memvault.domain.memory import Freshness
-from memvault.domain.reading import Locator
-from memvault.protocol.base import NOT_BLANK, WELL_FORMED, Moment, Operation, Reply, WorkspaceRequest
-
-
-class Effort(StrEnum):
-    FAST = "fast"
-    DEEP = "deep"
+from memvault.domain.fields import Moment, Name, QueryText
+from memvault.domain.limits import RESULTS_MAX
+from memvault.domain.query import Effort, HalfLife, Query, Receipt
+from memvault.protocol.base import DEFAULT_WORKSPACE, Operation, Reply, Request, WorkspaceRequest
+from memvault.protocol.memories import MemoryView
 
 
 class RecallState(StrEnum):
     CURRENT = "current"
+    STALE = "stale"
+    CHANGED_NEEDS_REVIEW = "changed_needs_review"
+    CONFLICTING = "conflicting"
     UNAVAILABLE = "unavailable"
     NO_EVIDENCE = "no_evidence"
 
 
 class RecallRequest(WorkspaceRequest):
-    query: Annotated[str, StringConstraints(max_length=QUERY_CHARS_MAX), WELL_FORMED, NOT_BLANK]
+    query: QueryText
     limit: int = Field(10, ge=1, le=RESULTS_MAX)
     effort: Effort = Effort.FAST
     as_of: Moment | None = None
     """What was true then. Defaults to `known_at`."""
     known_at: Moment | None = None
     """What the vault believed then. Defaults to now."""
+    half_life_days: HalfLife | None = None
     budget_tokens: PositiveInt | None = None
     """Serve only as many whole results as fit."""
     explain: bool = False
 
 
-class Citation(Reply):
-    source: str
-    source_id: str
-    snapshot: str
-    """The SHA-256 of the source's bytes."""
-    locator: Locator
-    quote: str
+class QueryRequest(WorkspaceRequest):
+    query: Query
+    explain: bool = False
 
 
 class ScoreBreakdown(Reply):
@@ -50,22 +46,23 @@ class ScoreBreakdown(Reply):
     matched: tuple[str, ...]
 
 
-class MemoryView(Reply):
-    id: str
-    text: str
-    status: Freshness
-    citations: tuple[Citation, ...]
-    context: tuple[str, ...] = ()
-    """The title and headings above it."""
-    speaker: str | None = None
-    valid_from: AwareDatetime
-    valid_to: AwareDatetime | None = None
-    recorded_at: AwareDatetime
-
-
 class Result(MemoryView):
     score: float
+    seems_to_update: str | None = None
     explanation: ScoreBreakdown | None = None
+
+
+class Verdict(StrEnum):
+    SERVED = "served"
+    MERGED = "merged"
+    LEFT_OUT = "left_out"
+
+
+class Considered(Reply):
+    id: str
+    text: str
+    verdict: Verdict
+    reason: str
 
 
 class RecallReply(Reply):
@@ -75,8 +72,45 @@ class RecallReply(Reply):
     """What limited this answer."""
     unmentioned: tuple[str, ...] | None = None
     """With `explain`: the words of the question that nothing mentions."""
+    considered: tuple[Considered, ...] | None = None
+    """With `explain`: what became of each memory that came close."""
+    receipt: Receipt
+
+
+class ReplayRequest(Request):
+    receipt: Receipt | None = None
+    id: Name | None = None
+    """A derived claim, whose own query is run again."""
+    workspace: Name = DEFAULT_WORKSPACE
+    """Where that claim is. A receipt names its own."""
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if (self.receipt is None) == (self.id is None):
+            raise ValueError("give either a receipt or the id of a derived claim")
+        return self
+
+
+class ReplayOutcome(StrEnum):
+    EXACT = "exact"
+    MISMATCH = "mismatch"
+    MISSING_INPUTS = "missing_inputs"
+    UNAVAILABLE_MODELS = "unavailable_models"
+    INTEGRITY_UNKNOWN = "integrity_unknown"
+
+
+class ReplayReply(Reply):
+    outcome: ReplayOutcome
+    detail: str
+    results: tuple[Result, ...] = ()
 
 
 RECALL = Operation(
     "recall", "POST", "/v1/recall", Right.READ, RecallRequest, RecallReply, "Find cited memories"
+)
+QUERY = Operation(
+    "recall", "POST", "/v1/query", Right.READ, QueryRequest, RecallReply, "Run a composed query"
+)
+REPLAY = Operation(
+    "recall", "POST", "/v1/replay", Right.READ, ReplayRequest, ReplayReply, "Run a receipt again"
 )

@@ -1,8 +1,9 @@
 from pydantic import AwareDatetime, ConfigDict, Field
 
 from memvault.domain.contract import Right
+from memvault.domain.fields import Line, Position
 from memvault.domain.source import Snapshot, Source
-from memvault.protocol.base import Line, Operation, Position, Reply, WorkspaceRequest
+from memvault.protocol.base import Operation, Reply, WorkspaceRequest
 
 ORIGINAL_PATH = "/v1/sources/original"
 
@@ -11,6 +12,7 @@ class SourceInfo(Source):
     model_config = ConfigDict(extra="ignore")
 
     id: str
+    version: int
     recorded_at: AwareDatetime
 
 

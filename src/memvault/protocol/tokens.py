@@ -2,7 +2,8 @@ from pydantic import AwareDatetime, Field
 
 from memvault.domain.classification import Sensitivity
 from memvault.domain.contract import Contract, Right
-from memvault.protocol.base import DEFAULT_WORKSPACE, Name, Operation, Reply, Request
+from memvault.domain.fields import Name
+from memvault.protocol.base import DEFAULT_WORKSPACE, Operation, Reply, Request
 
 
 class CreateTokenRequest(Request):
@@ -11,6 +12,8 @@ class CreateTokenRequest(Request):
     """Every right, in every workspace."""
     workspaces: tuple[Name, ...] = Field((DEFAULT_WORKSPACE,), min_length=1, max_length=1_000)
     max_sensitivity: Sensitivity = Sensitivity.MEDIUM
+    write: bool = False
+    """It may also propose claims, which go through admission."""
 
 
 class TokenInfo(Reply):

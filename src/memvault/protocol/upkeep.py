@@ -1,9 +1,10 @@
 from pydantic import Field
 
 from memvault.domain.contract import Right
+from memvault.domain.fields import Name
 from memvault.domain.job import JobKind, JobState
 from memvault.domain.source import SourceState
-from memvault.protocol.base import Name, Operation, Reply, Request
+from memvault.protocol.base import Operation, Reply, Request
 
 
 class JobGroup(Reply):
@@ -18,6 +19,7 @@ class WorkspaceStatus(Reply):
     sources: dict[SourceState, int]
     memories: int
     """Those that can be recalled now."""
+    to_review: int
 
 
 class StatusReply(Reply):

@@ -5,15 +5,18 @@ import os
 import secrets
 import socket
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from memvault.domain.clock import Clock, to_micros
 from memvault.domain.job import ATTEMPTS_MAX, Job, JobKind, JobState, Priority, retry_delay
 from memvault.store.database import Database
+from memvault.store.markers import Markers
 
-_STATE = """CASE WHEN dead THEN 'dead' WHEN due_at <= :now THEN 'waiting'
-    WHEN lease IS NOT NULL THEN 'running' ELSE 'postponed' END"""
+_PAUSED = "EXISTS (SELECT 1 FROM markers WHERE name = 'paused ' || kind)"
+_STATE = f"""CASE WHEN dead THEN 'dead' WHEN lease IS NOT NULL AND due_at > :now THEN 'running'
+    WHEN {_PAUSED} THEN 'paused' WHEN due_at <= :now THEN 'waiting'
+    WHEN note IS NULL THEN 'scheduled' ELSE 'postponed' END"""
 _SELECTED = """kind IN (SELECT value FROM json_each(:kinds)) AND priority <= :priority
     AND (:workspace IS NULL OR workspace = :workspace)"""
 
@@ -39,35 +42,45 @@ class Jobs:
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
         self._clock = clock
+        self._markers = Markers(database)
 
-    def schedule(self, kind: JobKind, workspace: str, positions: Sequence[int], priority: Priority) -> None:
+    def schedule(
+        self,
+        kind: JobKind,
+        workspace: str,
+        positions: Sequence[int],
+        priority: Priority,
+        due_at: datetime | None = None,
+    ) -> None:
         """Call inside the write that gives rise to the job."""
         self._database.execute(
-            "INSERT INTO jobs (kind, workspace, arguments, priority) VALUES (?, ?, ?, ?)",
-            (kind, workspace, json.dumps(list(positions)), priority),
+            "INSERT INTO jobs (kind, workspace, arguments, priority, due_at) VALUES (?, ?, ?, ?, ?)",
+            (kind, workspace, json.dumps(list(positions)), priority, to_micros(due_at) if due_at else 0),
         )
 
     def lease(self, wanted: JobFilter, duration: timedelta) -> Job | None:
-        values = self._values(wanted)
-        due = f"""SELECT id, kind, workspace, arguments, attempts FROM jobs
-            WHERE dead = 0 AND due_at <= :now AND {_SELECTED} ORDER BY priority, id LIMIT 1"""
         self._release_orphans()
-        while self._database.execute(due, values).fetchall():  # An idle poll takes no write lock.
+        while self._next_due(wanted):  # An idle poll takes no write lock.
             with self._database.writing():
-                for number, kind, job_workspace, arguments, attempts in self._database.execute(
-                    due, values
-                ).fetchall():
-                    if attempts >= ATTEMPTS_MAX:
-                        self._bury(number)
-                        continue
-                    lease = secrets.token_hex(8)
+                job = self._next_due(wanted)
+                if job and job.attempts > ATTEMPTS_MAX:
+                    self._bury(job.id)
+                elif job:
                     self._database.execute(
                         "UPDATE jobs SET lease = ?, holder = ?, due_at = ?, attempts = ? WHERE id = ?",
-                        (lease, _this_process(), self._in(duration), attempts + 1, number),
+                        (job.lease, _this_process(), self._in(duration), job.attempts, job.id),
                     )
-                    positions = tuple(json.loads(arguments))
-                    return Job(number, JobKind(kind), job_workspace, positions, attempts + 1, lease)
+                    return job
         return None
+
+    def set_paused(self, kind: JobKind, paused: bool) -> None:
+        if paused:
+            self._markers.set(f"paused {kind}", b"")
+        else:
+            self._markers.clear(f"paused {kind}")
+
+    def is_paused(self, kind: JobKind) -> bool:
+        return self._markers.get(f"paused {kind}") is not None
 
     def finish(self, job: Job) -> bool:
         """Call inside the write that commits the result. False if the lease has passed to another."""
@@ -90,12 +103,11 @@ class Jobs:
                 (note, self._in(delay), job.kind),
             )
 
-    def retry(self) -> int:
+    def retry(self, wanted: JobFilter = EVERY_JOB) -> int:
         """Make dead and postponed jobs due now, and say how many there were."""
-        sql = (
-            "UPDATE jobs SET dead = 0, attempts = 0, due_at = 0 WHERE lease IS NULL AND (dead OR due_at > ?)"
-        )
-        return self._database.execute(sql, (self._in(),)).rowcount
+        sql = f"""UPDATE jobs SET dead = 0, attempts = 0, due_at = 0, note = NULL
+            WHERE lease IS NULL AND note IS NOT NULL AND {_SELECTED}"""
+        return self._database.execute(sql, self._values(wanted)).rowcount
 
     def counts(self, wanted: JobFilter = EVERY_JOB) -> list[JobCount]:
         rows = self._database.execute(
@@ -103,6 +115,26 @@ class Jobs:
             self._values(wanted),
         )
         return [JobCount(JobKind(kind), JobState(state), note, count) for kind, state, note, count in rows]
+
+    def _next_due(self, wanted: JobFilter) -> Job | None:
+        """The job as it would be if it were leased now."""
+        sql = f"""SELECT id, kind, workspace, arguments, priority, attempts FROM jobs
+            WHERE dead = 0 AND due_at <= :now AND NOT {_PAUSED} AND {_SELECTED}
+            ORDER BY priority, id LIMIT 1"""
+        for number, kind, workspace, arguments, priority, attempts in self._database.execute(
+            sql, self._values(wanted)
+        ).fetchall():
+            positions = tuple(json.loads(arguments))
+            return Job(
+                number,
+                JobKind(kind),
+                workspace,
+                positions,
+                Priority(priority),
+                attempts + 1,
+                secrets.token_hex(8),
+            )
+        return None
 
     def _give_back(self, job: Job, note: str | None, delay: timedelta, attempts: int, *, dead: bool) -> None:
         self._database.execute(

@@ -53,6 +53,17 @@ class Ledger:
         where = "subject = :subject AND kind = :kind AND position <= :position ORDER BY position DESC LIMIT 1"
         return next(self._read([kind], where, subject=subject, position=position), None)
 
+    def at_any(self, kinds: Sequence[type[R]], position: int) -> Entry[R] | None:
+        return next(self._read(kinds, "position = :position", position=position), None)
+
+    def latest_any(self, kinds: Sequence[type[R]], subject: str, position: int = NEVER) -> Entry[R] | None:
+        return next(filter(None, (self.latest(kind, subject, position) for kind in kinds)), None)
+
+    def subjects_under(self, kind: type[Record], parent: str) -> list[str]:
+        """Every subject that ever had an entry with this parent."""
+        sql = "SELECT DISTINCT subject FROM entries WHERE parent = ? AND kind = ?"
+        return [subject for (subject,) in self._database.execute(sql, (parent, kind.entry_kind))]
+
     def history(self, kind: type[R], subject: str, position: int = NEVER) -> list[Entry[R]]:
         where = "subject = :subject AND kind = :kind AND position <= :position ORDER BY position"
         return list(self._read([kind], where, subject=subject, position=position))

@@ -13,3 +13,6 @@ class Markers:
 
     def set(self, name: str, value: bytes) -> None:
         self._database.execute("INSERT OR REPLACE INTO markers VALUES (?, ?)", (name, value))
+
+    def clear(self, name: str) -> None:
+        self._database.execute("DELETE FROM markers WHERE name = ?", (name,))

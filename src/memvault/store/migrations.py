@@ -46,6 +46,14 @@ _FIRST_SCHEMA = (
     )""",
     "CREATE INDEX jobs_in_order ON jobs (dead, priority, id)",
     "CREATE INDEX jobs_by_holder ON jobs (holder) WHERE holder IS NOT NULL",
+    """CREATE TABLE usage (
+        day TEXT NOT NULL,
+        purpose TEXT NOT NULL,
+        calls INTEGER NOT NULL,
+        input_tokens INTEGER NOT NULL,
+        output_tokens INTEGER NOT NULL,
+        PRIMARY KEY (day, purpose)
+    ) WITHOUT ROWID""",
     "CREATE TABLE markers (name TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID",
 )
 

@@ -11,7 +11,6 @@ from memvault.store.keyring import Keyring
 from memvault.store.sealing import BrokenSeal
 
 _ORIGINAL = "original"
-_READING = "reading"
 
 
 class Snapshots:
@@ -27,7 +26,10 @@ class Snapshots:
     def put(self, snapshot: str, content: bytes, reading: Reading) -> None:
         """Call inside the write that records it. A crash before that commits leaves only an orphan."""
         key = self._keyring.get_or_create(snapshot)
-        for part, plain in ((_ORIGINAL, content), (_READING, reading.model_dump_json().encode())):
+        for part, plain in (
+            (_ORIGINAL, content),
+            (_reading_part(reading.reader), reading.model_dump_json().encode()),
+        ):
             replace_file(self._path(snapshot, part), key.seal(plain, f"{part} {snapshot}"))
 
     def original(self, source: str, sha256: str) -> bytes:
@@ -36,13 +38,13 @@ class Snapshots:
             raise Damaged(f"The original of snapshot {sha256[:12]} fails its checksum.")
         return content
 
-    def reading(self, source: str, sha256: str) -> Reading:
-        return Reading.model_validate_json(self._unseal(source, sha256, _READING))
+    def reading(self, source: str, sha256: str, reader: str) -> Reading:
+        return Reading.model_validate_json(self._unseal(source, sha256, _reading_part(reader)))
 
     def _unseal(self, source: str, sha256: str, part: str) -> bytes:
         snapshot = self.id_of(source, sha256)
         path = self._path(snapshot, part)
-        name = f"The {part} of snapshot {sha256[:12]} ({path.name})"
+        name = f"The file {path.name} of snapshot {sha256[:12]}"
         key = self._keyring.get(snapshot)
         if key is None:
             raise Damaged(f"{name} has no key.")
@@ -55,3 +57,8 @@ class Snapshots:
 
     def _path(self, snapshot: str, part: str) -> Path:
         return self._directory / snapshot[-2:] / f"{snapshot}.{part}"
+
+
+def _reading_part(reader: str) -> str:
+    """One for each reader that has read these bytes, since older memories quote the older reading."""
+    return f"{reader.replace('/', '-')}.reading"

@@ -11,6 +11,7 @@ from memvault.store.keyring import Keyring
 from memvault.store.sealing import BrokenSeal
 
 KEEP_SECONDS = 24 * 60 * 60
+SWEEP_SECONDS = 60 * 60
 _LENGTH_BYTES = 8
 
 
@@ -25,8 +26,12 @@ class Staging:
         self._directory = directory
         self._key = keyring.key_for_purpose("staging")
         self._names = keyring.key_for_purpose("staging names")
+        self._next_sweep = 0.0
 
     def put(self, sha256: str, file_format: Format, staged: Staged) -> None:
+        if time.time() > self._next_sweep:
+            self._next_sweep = time.time() + SWEEP_SECONDS
+            self._discard_abandoned()
         path = self._path(sha256, file_format)
         length = len(staged.content).to_bytes(_LENGTH_BYTES)
         plain = b"".join((length, staged.content, staged.reading.model_dump_json().encode()))
@@ -45,7 +50,7 @@ class Staging:
     def discard(self, sha256: str, file_format: Format) -> None:
         self._path(sha256, file_format).unlink(missing_ok=True)
 
-    def discard_abandoned(self) -> None:
+    def _discard_abandoned(self) -> None:
         for path in self._directory.glob("*"):
             with suppress(FileNotFoundError):
                 if path.stat().st_mtime < time.time() - KEEP_SECONDS:

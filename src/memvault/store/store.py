@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memvault.domain.clock import Clock, system_clock
+from memvault.domain.errors import Damaged
 from memvault.domain.ids import IdKind, id_from_bytes
 from memvault.store.chain_check import chain_problems
 from memvault.store.database import Database
@@ -14,13 +15,19 @@ from memvault.store.ledger import Ledger
 from memvault.store.markers import Markers
 from memvault.store.master_key import create_master_key, load_master_key
 from memvault.store.migrations import migrate
+from memvault.store.signing import Signer
 from memvault.store.snapshots import Snapshots
 from memvault.store.staging import Staging
+from memvault.store.usage import UsageLog
 
 
 class Store:
     def __init__(self, directory: Path, key_file: Path, clock: Clock = system_clock) -> None:
         database_file = make_private_directory(directory) / "ledger.db"
+        if (directory / "snapshots").exists() and not (
+            database_file.exists() and database_file.stat().st_size
+        ):
+            raise Damaged(f"The vault has snapshots, but its ledger {database_file} is gone. Put it back.")
         if not database_file.exists():  # A vault that lost its key must never be given a new one.
             create_master_key(key_file)
         master = load_master_key(key_file)
@@ -37,6 +44,8 @@ class Store:
         self.staging = Staging(directory / "staging", self.keyring)
         self.jobs = Jobs(self.database, clock)
         self.markers = Markers(self.database)
+        self.usage = UsageLog(self.database)
+        self.signer = Signer(self.keyring)
         self._names = self.keyring.key_for_purpose("names")
 
     def id_for(self, kind: IdKind, *name: str) -> str:

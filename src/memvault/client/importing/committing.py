@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from memvault.client.backend import Backend
 from memvault.client.importing.locations import path_of
 from memvault.client.importing.plan import Action, ImportPlan, ImportReport, PlannedFile
-from memvault.client.importing.planner import NO_LONGER_THERE
-from memvault.client.importing.planning import CHANGED_MEANWHILE, stage_file
 from memvault.client.importing.progress import OnProgress, Phase
 from memvault.client.importing.scan import is_gone
-from memvault.domain.job import JobKind
+from memvault.client.importing.uploading import CHANGED_MEANWHILE, stage_file
+from memvault.domain.job import LOCAL_KINDS, JobKind
 from memvault.domain.limits import MIB
 from memvault.domain.source import SourceState
 from memvault.models.files import file_sha256
@@ -17,9 +16,11 @@ from memvault.protocol.importing import (
     COMMIT,
     COMMIT_FILES_MAX,
     DISCARD,
+    ESTIMATE,
     AbsentFile,
     CommitRequest,
     DiscardRequest,
+    ExtractionEstimate,
     FileOutcome,
     StagedFile,
     StagedKey,
@@ -29,6 +30,7 @@ from memvault.protocol.upkeep import RUN_JOBS, RunJobsRequest
 BATCH_BYTES = MIB // 2
 """Bounds how long one commit holds the vault's write lock."""
 UNCONFIRMED = "it vanished with many others; `--allow-missing` confirms that"
+OVERTAKEN = "another import changed its source since the plan was made; import it again"
 _ABSENT = (Action.MISSING, Action.UNAVAILABLE)
 
 
@@ -53,7 +55,11 @@ class Commit:
                 self._stage_and_send(index)
             done += len(batch)
             self._progress(Phase.COMMITTING, done, len(writing))
-        notices = self._wait_until_recallable()
+        notices = self._run_jobs(Phase.EMBEDDING, LOCAL_KINDS, retry=True)
+        if self._plan.extraction and self._plan.extraction.calls:
+            notices = self._run_jobs(Phase.EXTRACTING, tuple(JobKind), retry=False)
+        if not writing and (self._plan.provenance.owner or self._plan.provenance.reason):
+            notices += ("The owner and reason go with a new snapshot, and these files have none.",)
         return ImportReport(
             workspace=self._plan.workspace,
             files=tuple(self._files),
@@ -64,10 +70,10 @@ class Commit:
 
     def _recheck(self, file: PlannedFile) -> PlannedFile:
         path = path_of(file.location)
-        if file.action is Action.MISSING and file.reason == NO_LONGER_THERE:
+        if file.vanished_from:
             if not is_gone(path):
                 return file.turned(Action.REFUSED, "it is back since the plan was made; import it again")
-            if file.root in self._doubted_roots:
+            if file.vanished_from in self._doubted_roots:
                 return file.turned(Action.UNAVAILABLE, UNCONFIRMED, writes=True)
         if file.action in _ABSENT:
             return file
@@ -89,7 +95,7 @@ class Commit:
             workspace=self._plan.workspace,
             import_id=self._plan.id,
             provenance=self._plan.provenance,
-            files=tuple(self._staged(self._files[index]) for index in present),
+            files=tuple(_staged(self._plan, self._files[index]) for index in present),
             absent=tuple(_absent(self._files[index]) for index in writing if index not in present),
         )
         unstaged = []
@@ -98,6 +104,9 @@ class Commit:
             self._ended += committed.passages_ended
             if committed.outcome is FileOutcome.NOT_STAGED:
                 unstaged.append(index)
+                continue
+            if committed.outcome is FileOutcome.OVERTAKEN:
+                self._files[index] = self._files[index].turned(Action.REFUSED, OVERTAKEN)
                 continue
             action = (
                 Action.UNCHANGED if committed.outcome is FileOutcome.UNCHANGED else self._files[index].action
@@ -114,23 +123,45 @@ class Commit:
                 Action.REFUSED, "its staged copy was lost; import it again"
             )
 
-    def _staged(self, file: PlannedFile) -> StagedFile:
-        origin = self._plan.origin
-        return StagedFile.model_validate(
-            file.model_dump(include={"source_id", "root", "label", "format", "sha256"})
-            | {"location": origin or file.location, "client": None if origin else self._plan.client}
-        )
-
-    def _wait_until_recallable(self) -> tuple[str, ...]:
-        request = RunJobsRequest(
-            workspace=self._plan.workspace, kinds=(JobKind.EMBED,), seconds=0, retry=True
-        )
-        reply = self._backend.call(RUN_JOBS, request)
+    def _run_jobs(self, phase: Phase, kinds: tuple[JobKind, ...], *, retry: bool) -> tuple[str, ...]:
+        request = RunJobsRequest(workspace=self._plan.workspace, kinds=kinds, seconds=1)
+        reply = self._backend.call(RUN_JOBS, request.model_copy(update={"seconds": 0, "retry": retry}))
         total = reply.remaining
         while reply.remaining:
-            self._progress(Phase.EMBEDDING, max(0, total - reply.remaining), total)
-            reply = self._backend.call(RUN_JOBS, request.model_copy(update={"seconds": 1, "retry": False}))
+            self._progress(phase, max(0, total - reply.remaining), total)
+            reply = self._backend.call(RUN_JOBS, request)
         return reply.notices
+
+
+def estimate_extraction(backend: Backend, plan: ImportPlan) -> ExtractionEstimate | None:
+    """Asked in the batches that a commit sends, since calls are batched within those."""
+    writing = [index for index, file in enumerate(plan.files) if file.writes]
+    parts = [
+        backend.call(
+            ESTIMATE,
+            CommitRequest(
+                workspace=plan.workspace,
+                import_id=plan.id,
+                provenance=plan.provenance,
+                files=tuple(
+                    _staged(plan, plan.files[i]) for i in batch if plan.files[i].action not in _ABSENT
+                ),
+            ),
+        )
+        for batch in _batches(plan.files, writing)
+    ]
+    sums = {
+        name: sum(getattr(part, name) for part in parts)
+        for name in ("passages", "calls", "tokens", "restricted_files")
+    }
+    return ExtractionEstimate(provider=parts[0].provider, **sums) if any(sums.values()) else None
+
+
+def _staged(plan: ImportPlan, file: PlannedFile) -> StagedFile:
+    place = {"location": plan.origin, "origin_id": plan.origin_id} if plan.origin else {"client": plan.client}
+    return StagedFile.model_validate(
+        file.model_dump(include=set(StagedFile.model_fields)) | place | {"reread": plan.reread}
+    )
 
 
 def discard_staged(backend: Backend, plan: ImportPlan) -> None:
@@ -141,7 +172,12 @@ def discard_staged(backend: Backend, plan: ImportPlan) -> None:
 
 def _absent(file: PlannedFile) -> AbsentFile:
     return AbsentFile.model_validate(
-        {"source_id": file.source_id, "state": SourceState(file.action), "reason": file.reason}
+        {
+            "source_id": file.source_id,
+            "source_version": file.source_version,
+            "state": SourceState(file.action),
+            "reason": file.reason,
+        }
     )
 
 

@@ -18,6 +18,15 @@ _SCRATCH_PREFIXES = ("._", "~$", ".#", ".~lock.")
 class IgnoreRules:
     files: tuple[tuple[Path, GitIgnoreSpec], ...] = ()
 
+    @classmethod
+    def between(cls, root: Path, folder: Path) -> "IgnoreRules":
+        """The rules from above `folder`, for an import of one part of a known root."""
+        rules = cls()
+        for above in reversed(folder.parents):
+            if above.is_relative_to(root):
+                rules = rules.inside(above, set(IGNORE_FILES))
+        return rules
+
     def inside(self, folder: Path, names: set[str]) -> "IgnoreRules":
         """These rules and the folder's own. Raises `Unreadable` rather than import what may be excluded."""
         own = [folder / name for name in IGNORE_FILES if name in names]

@@ -25,3 +25,8 @@ def label_of(path: PurePath) -> str:
     except UnicodeDecodeError:  # Names from old Windows archives.
         name = raw.decode("cp1252", errors="replace")
     return mask_secrets(unicodedata.normalize("NFC", name))
+
+
+def resolved(path: Path) -> Path:
+    """Unlike `Path.resolve`, this does not raise on a loop of links."""
+    return Path(os.path.realpath(path))

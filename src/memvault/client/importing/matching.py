@@ -1,11 +1,12 @@
 """Which known source each found file is. Pure: the caller says what is gone from the disk."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from memvault.client.importing.scan import Found
+from memvault.domain.source import SourceState
 from memvault.protocol.sources import SourceInfo
 
 
@@ -30,11 +31,12 @@ def match_sources(
         return [file for file in found if file.sha256 and file.location not in matched]
 
     matched |= _inherited(strangers(), known, client)
-    renames = {}
-    for file, source in _moved(strangers(), own.values(), is_gone):
-        matched[file.location] = own.pop(source.location)
-        if source.root and file.root and is_gone(source.root):
-            renames[file.root] = source.root
+    moves = _moved(strangers(), own.values(), is_gone)
+    renames = _renamed_roots(moves, own.values(), is_gone)
+    for file, source in moves:
+        # One shared LICENSE does not make a new folder the old one, which may only be unmounted.
+        if source.root is None or source.root in renames.values() or not is_gone(source.root):
+            matched[file.location] = own.pop(source.location)
     for file in strangers():  # Edited as well, but at the same place in a renamed folder.
         if file.root in renames:
             former = renames[file.root] + file.location.removeprefix(file.root)
@@ -54,6 +56,19 @@ def _inherited(files: Sequence[Found], known: Iterable[SourceInfo], client: str)
     twins = [(file, elsewhere[file.location]) for file in files if file.location in elsewhere]
     identical = sum(file.sha256 == source.snapshot for file, source in twins)
     return {file.location: source for file, source in twins} if 2 * identical >= len(twins) else {}
+
+
+def _renamed_roots(
+    moves: Sequence[tuple[Found, SourceInfo]], sources: Iterable[SourceInfo], is_gone: Callable[[str], bool]
+) -> dict[str, str]:
+    """For each folder that holds most of one that is gone, that one."""
+    sizes = Counter(source.root for source in sources if source.state is not SourceState.MISSING)
+    moved = Counter((file.root, source.root) for file, source in moves)
+    return {
+        new: old
+        for (new, old), count in moved.items()
+        if new and old and 2 * count >= sizes[old] and is_gone(old)
+    }
 
 
 def _moved(

@@ -7,11 +7,12 @@ from typing import Literal
 
 from pydantic import ValidationError, computed_field
 
+from memvault.domain.classification import Sensitivity
 from memvault.domain.errors import InvalidInput, Unreadable
+from memvault.domain.fields import Name, describe_problems
 from memvault.domain.reading import Format
 from memvault.domain.value import Value
-from memvault.protocol.base import describe_problems
-from memvault.protocol.importing import Preview, Provenance
+from memvault.protocol.importing import ExtractionEstimate, Preview, Provenance
 from memvault.readers.decoding import decode
 from memvault.store.files import replace_file
 
@@ -36,6 +37,11 @@ class PlannedFile(Value):
     location: str
     root: str | None = None
     source_id: str | None = None
+    source_version: int | None = None
+    least_sensitivity: Sensitivity | None = None
+    """A copy is as guarded as what it is a copy of."""
+    vanished_from: str | None = None
+    """The imported place that it is no longer in."""
     format: Format | None = None
     sha256: str | None = None
     size_bytes: int = 0
@@ -50,7 +56,7 @@ class PlannedFile(Value):
 
 
 class _Listing(Value):
-    workspace: str
+    workspace: Name
     files: tuple[PlannedFile, ...]
 
     @computed_field  # type: ignore[prop-decorator]
@@ -65,6 +71,9 @@ class ImportPlan(_Listing):
     id: str
     client: str
     origin: str | None = None
+    origin_id: str | None = None
+    reread: bool = False
+    extraction: ExtractionEstimate | None = None
     provenance: Provenance
     mass_disappearance: tuple[str, ...] = ()
     """Folders that lost so many files that suspending them needs its own confirmation."""

@@ -1,54 +1,57 @@
 """From an inventory and the known sources to a plan. Pure."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 from memvault.client.importing.locations import is_within
 from memvault.client.importing.matching import Matching
 from memvault.client.importing.plan import Action, PlannedFile
 from memvault.client.importing.scan import Found, Obstacle
+from memvault.domain.classification import Sensitivity
 from memvault.domain.source import SourceState
 from memvault.protocol.importing import Provenance
 from memvault.protocol.sources import SourceInfo
 
-NO_LONGER_THERE = "no longer there"
 MASS_FILES_MIN = 5
 MASS_FILES_ALWAYS = 100
 
 
+@dataclass(frozen=True)
+class Intent:
+    client: str | None
+    provenance: Provenance
+    reread: bool
+    sensitivity_by_bytes: Mapping[str, Sensitivity]
+
+
 def plan_files(
-    found: Sequence[Found],
-    scanned: Iterable[str],
-    matching: Matching,
-    client: str | None,
-    provenance: Provenance,
+    found: Sequence[Found], scanned: Iterable[str], matching: Matching, intent: Intent
 ) -> list[PlannedFile]:
     """`scanned` are the locations whose inventory is complete."""
-    planned = [plan_file(file, matching.by_location.get(file.location), client, provenance) for file in found]
+    planned = [plan_file(file, matching.by_location.get(file.location), intent) for file in found]
     blocked = {file.location: file for file in found if file.obstacle}
-    covered = (*scanned, *matching.renamed_roots)
+    covered = sorted((*scanned, *matching.renamed_roots), key=len)
     for source in matching.unmatched:
-        if source.state is SourceState.MISSING or not any(
-            is_within(source.location, place) for place in covered
-        ):
+        place = next((place for place in covered if is_within(source.location, place)), None)
+        if place is None or (source.state is SourceState.MISSING and not _is_reclassified(source, intent)):
             continue
         if folder := _blocked_folder_above(source.location, blocked):
             if not _was_imported_by_name(source, folder):
-                planned.append(_plan_blocked(folder, source))
+                planned.append(_plan_blocked(folder, source, intent))
         else:
-            planned.append(_plan_absent(source, Action.MISSING, NO_LONGER_THERE))
+            absent = _plan_absent(source, Action.MISSING, "no longer there", intent)
+            planned.append(absent.model_copy(update={"vanished_from": place}))
     return sorted(planned, key=lambda file: file.label)
 
 
-def plan_file(
-    file: Found, source: SourceInfo | None, client: str | None, provenance: Provenance
-) -> PlannedFile:
+def plan_file(file: Found, source: SourceInfo | None, intent: Intent) -> PlannedFile:
     if file.obstacle:
         if source and source.state is not SourceState.MISSING and not _was_imported_by_name(source, file):
-            return _plan_blocked(file, source)
+            return _plan_blocked(file, source, intent)
         action = Action.UNAVAILABLE if file.obstacle is Obstacle.OUT_OF_REACH else Action.SKIPPED
         return PlannedFile(action=action, label=file.label, reason=file.reason, location=file.location)
-    action, reason = _compare(file, source, provenance) if source else (Action.NEW, None)
+    action, reason = _compare(file, source, intent) if source else (Action.NEW, None)
     label, root = (
         (source.label, source.root) if source and _keeps_label(file, source) else (file.label, file.root)
     )
@@ -59,43 +62,46 @@ def plan_file(
         location=file.location,
         root=root,
         source_id=source.id if source else None,
+        source_version=source.version if source else None,
+        least_sensitivity=intent.sensitivity_by_bytes.get(file.sha256 or ""),
         format=file.format,
         sha256=file.sha256,
         size_bytes=file.size_bytes,
-        has_new_bytes=source is None or source.snapshot != file.sha256,
+        has_new_bytes=intent.reread
+        or source is None
+        or (source.snapshot, source.format) != (file.sha256, file.format),
         writes=action is not Action.UNCHANGED
-        or (source is not None and (source.root, source.client) != (root, client)),
+        or (source is not None and (source.root, source.client) != (root, intent.client)),
     )
 
 
-def mass_disappearances(planned: Sequence[PlannedFile]) -> list[str]:
-    """Roots that lost so much at once that an unmounted drive is likelier than a clean-up."""
-    known = Counter(file.root for file in planned if file.source_id)
-    lost = Counter(file.root for file in planned if file.reason == NO_LONGER_THERE)
-    return [
-        root
-        for root, count in lost.items()
-        if root
-        and (
-            count >= MASS_FILES_ALWAYS
-            or count == known[root] > 1
-            or (count >= MASS_FILES_MIN and 2 * count > known[root])
-        )
-    ]
+def mass_disappearances(planned: Sequence[PlannedFile], gone_folders: Collection[str]) -> list[str]:
+    """Places that lost so much at once that an unmounted drive is likelier than a clean-up."""
+
+    def is_mass(place: str, lost: int) -> bool:
+        known = sum(file.source_id is not None and is_within(file.location, place) for file in planned)
+        most = lost >= MASS_FILES_MIN and 2 * lost > known
+        return place in gone_folders or lost >= MASS_FILES_ALWAYS or lost == known > 1 or most
+
+    lost_by_place = Counter(file.vanished_from for file in planned if file.writes)
+    return [place for place, lost in lost_by_place.items() if place and is_mass(place, lost)]
 
 
-def _compare(file: Found, source: SourceInfo, provenance: Provenance) -> tuple[Action, str | None]:
+def _compare(file: Found, source: SourceInfo, intent: Intent) -> tuple[Action, str | None]:
     if file.sha256 != source.snapshot:
         return Action.CHANGED, None
     if source.client and file.location != source.location:
         return Action.MOVED, f"from {source.label}"
     if source.state is not SourceState.PRESENT:
         return Action.RETURNED, f"was {source.state}"
-    if provenance.sensitivity not in (None, source.sensitivity):
-        return Action.CHANGED, f"sensitivity was {source.sensitivity}"
-    if provenance.kind not in (None, source.kind):
-        return Action.CHANGED, f"kind was {source.kind}"
-    return Action.UNCHANGED, None
+    for setting in ("sensitivity", "reliability", "kind", "extract"):
+        if getattr(intent.provenance, setting) not in (None, getattr(source, setting)):
+            return Action.CHANGED, f"{setting} was {getattr(source, setting) or 'off'}"
+    return (Action.CHANGED, "read again") if intent.reread else (Action.UNCHANGED, None)
+
+
+def _is_reclassified(source: SourceInfo, intent: Intent) -> bool:
+    return intent.provenance.sensitivity not in (None, source.sensitivity)
 
 
 def _keeps_label(file: Found, source: SourceInfo) -> bool:
@@ -119,13 +125,13 @@ def _blocked_folder_above(location: str, blocked: dict[str, Found]) -> Found | N
     return None
 
 
-def _plan_blocked(blocked: Found, source: SourceInfo) -> PlannedFile:
+def _plan_blocked(blocked: Found, source: SourceInfo, intent: Intent) -> PlannedFile:
     action = Action.MISSING if blocked.obstacle is Obstacle.EXCLUDED else Action.UNAVAILABLE
     reason = blocked.reason if blocked.location == source.location else f"{blocked.label}: {blocked.reason}"
-    return _plan_absent(source, action, reason)
+    return _plan_absent(source, action, reason, intent)
 
 
-def _plan_absent(source: SourceInfo, action: Action, reason: str | None) -> PlannedFile:
+def _plan_absent(source: SourceInfo, action: Action, reason: str | None, intent: Intent) -> PlannedFile:
     return PlannedFile(
         action=action,
         label=source.label,
@@ -133,5 +139,7 @@ def _plan_absent(source: SourceInfo, action: Action, reason: str | None) -> Plan
         location=source.location,
         root=source.root,
         source_id=source.id,
-        writes=(source.state.value, source.state_reason) != (action.value, reason),
+        source_version=source.version,
+        writes=(source.state.value, source.state_reason) != (action.value, reason)
+        or _is_reclassified(source, intent),
     )

@@ -9,6 +9,7 @@ class Phase(StrEnum):
     READING = "Reading"
     COMMITTING = "Committing"
     EMBEDDING = "Embedding"
+    EXTRACTING = "Extracting claims"
 
 
 OnProgress = Callable[[Phase, int, int | None], None]

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 
 from memvault.client.importing.hashing import FileHasher
 from memvault.client.importing.ignoring import IGNORE_FILES, IgnoreRules
-from memvault.client.importing.locations import label_of
+from memvault.client.importing.locations import label_of, resolved
 from memvault.domain.errors import Unreadable
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import Format, format_of
@@ -46,14 +46,18 @@ class Scanner:
     hasher: FileHasher
     own_home: Path
 
-    def scan(self, given: Path) -> Iterator[Found]:
+    def scan(self, given: Path, known_root: Path | None) -> Iterator[Found]:
         """`given` exists. It is the one place where a link is followed, since the owner named it."""
-        path = given.resolve()
+        path = resolved(given)
         name = PurePath(given.name if given.name not in ("", "..") else path.name)
         if not path.is_dir():
             yield self._file(path, name, None)
             return
-        pending = [(path, name, IgnoreRules())]
+        try:
+            pending = [(path, name, IgnoreRules.between(known_root or path, path))]
+        except Unreadable as cause:
+            yield _blocked(path, name, path, Obstacle.OUT_OF_REACH, str(cause))
+            return
         while pending:  # A list, not recursion, so that no depth of folders is too much.
             yield from self._folder(*pending.pop(), path, pending)
 
@@ -81,7 +85,7 @@ class Scanner:
             if reason := rules.reason_to_skip(path, is_folder=is_folder):
                 yield _blocked(path, shown / entry.name, root, Obstacle.EXCLUDED, reason)
             elif entry.is_symlink():
-                yield _blocked(path, shown / entry.name, root, Obstacle.REFUSED, _describe_link(path, root))
+                yield _blocked(path, shown / entry.name, root, Obstacle.EXCLUDED, _describe_link(path, root))
             elif is_folder:
                 pending.append((path, shown / entry.name, rules))
             elif entry.name.startswith(".") and entry.name.endswith(_ICLOUD_SUFFIX):
@@ -131,7 +135,7 @@ def is_gone(path: Path) -> bool:
 
 
 def _describe_link(link: Path, root: Path) -> str:
-    if Path(os.path.realpath(link)).is_relative_to(root):
+    if resolved(link).is_relative_to(root):
         return "a link within the folder; its target is imported under its own name"
     return "a link that leads out of the folder"
 

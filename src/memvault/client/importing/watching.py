@@ -7,8 +7,9 @@ from pathlib import Path
 import watchfiles
 
 from memvault.client.importing.ignoring import TOOL_FOLDERS
+from memvault.client.importing.locations import resolved
 from memvault.client.importing.plan import ImportReport
-from memvault.domain.errors import Unavailable
+from memvault.domain.errors import MemvaultError, NotFound, Unavailable
 
 RESCAN_SECONDS = 60
 RETRY_SECONDS = 3
@@ -18,13 +19,13 @@ QUIET_MILLISECONDS = 400
 
 def watch(
     paths: Sequence[Path], import_once: Callable[[], ImportReport], stop: threading.Event, own_home: Path
-) -> Iterator[ImportReport | Unavailable]:
+) -> Iterator[ImportReport | MemvaultError]:
     """Yields each round's report, or the outage that put it off."""
     for _ in _occasions(paths, stop, own_home.resolve()):
         while not stop.is_set():
             try:
                 report = import_once()
-            except Unavailable as outage:
+            except (Unavailable, NotFound) as outage:
                 yield outage
                 stop.wait(RETRY_SECONDS)
             else:
@@ -65,5 +66,5 @@ def _occasions(paths: Sequence[Path], stop: threading.Event, own_home: Path) -> 
 
 def _folders_by_inode(paths: Sequence[Path]) -> dict[int, Path]:
     """A file is watched through its folder, since editors replace it when they save."""
-    folders = (path.parent if path.is_file() else path for path in map(Path.resolve, paths))
+    folders = (path.parent if path.is_file() else path for path in map(resolved, paths))
     return {folder.stat().st_ino: folder for folder in folders if folder.is_dir()}

@@ -7,7 +7,14 @@ import numpy as np
 
 from memvault.domain.clock import NEVER
 from memvault.projections.search.segment import Segment
-from memvault.projections.search.tables import Column, MemoryVersions, Rows, SourceVersions, Windows
+from memvault.projections.search.tables import (
+    Column,
+    FurtherSources,
+    MemoryVersions,
+    Rows,
+    SourceVersions,
+    Windows,
+)
 
 
 def _no_numbers() -> Column:
@@ -19,6 +26,7 @@ class Corpus:
     segments: tuple[Segment, ...] = ()
     rows: Rows = field(default_factory=lambda: Rows.of([]))
     memories: MemoryVersions = field(default_factory=lambda: MemoryVersions.of([]))
+    further_sources: FurtherSources = field(default_factory=lambda: FurtherSources.of([]))
     sources: SourceVersions = field(default_factory=lambda: SourceVersions.of([]))
     windows: Windows = field(default_factory=lambda: Windows.of([]))
     memory_until: Column = field(default_factory=_no_numbers)
@@ -49,6 +57,7 @@ class Corpus:
             segments=tuple(segments),
             rows=rows,
             memories=memories,
+            further_sources=FurtherSources.joined([self.further_sources, *(s.further_sources for s in new)]),
             sources=sources,
             windows=windows,
             memory_until=_until(self.memory_until, memories),

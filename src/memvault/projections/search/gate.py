@@ -1,11 +1,13 @@
 """The one gate: which memories a caller may be served. Nothing is ranked or counted before it."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
 
 from memvault.domain.clock import NEVER, to_micros
-from memvault.domain.scope import Scope
+from memvault.domain.contract import Contract
 from memvault.projections.search.corpus import Corpus
 from memvault.projections.search.tables import Column
 
@@ -23,31 +25,55 @@ class Allowed:
     def count(self) -> int:
         return int(np.count_nonzero(self.mask))
 
+    def holds(self, entry_position: int) -> bool:
+        version = _version_at(self.corpus, entry_position)
+        return version is not None and bool(self.version[self.corpus.memory_row[version]] == version)
 
-def allow(corpus: Corpus, scope: Scope) -> Allowed:
-    memories, as_of = corpus.memories, to_micros(scope.as_of)
-    passed = np.flatnonzero(
-        (memories.position <= scope.position)
-        & (scope.position < corpus.memory_until)
-        & (memories.valid_from <= as_of)
-        & (as_of < memories.valid_to)
-        & _open_sources(corpus, scope)[corpus.memory_source]
-    )
-    version = np.full(len(corpus.rows), -1)
-    version[corpus.memory_row[passed]] = passed
-    return Allowed(corpus, scope.position, version >= 0, version)
+    def entry_position(self, row: int) -> int:
+        return int(self.corpus.memories.position[self.version[row]])
+
+    def only(self, entry_positions: Collection[int]) -> "Allowed":
+        chosen = np.isin(self.corpus.memories.position[self.version], list(entry_positions))
+        return replace(self, mask=self.mask & chosen)
 
 
-def _open_sources(corpus: Corpus, scope: Scope) -> Column:
-    sources = corpus.sources
-    in_force = (sources.position <= scope.position) & (scope.position < corpus.source_until)
-    present = in_force & (to_micros(scope.as_of) < sources.missing_since)
-    # Permission goes by today's version, so that asking about the past reopens nothing.
-    permitted = (corpus.source_until == NEVER) & (sources.sensitivity <= scope.contract.max_sensitivity.rank)
-    return _by_source(corpus, present) & _by_source(corpus, permitted)
+class Gate:
+    def __init__(self, corpus: Corpus, contract: Contract) -> None:
+        self.corpus = corpus
+        sources, further = corpus.sources, corpus.further_sources
+        # Permission goes by today's version of a source, so that asking about the past reopens nothing.
+        readable = (corpus.source_until == NEVER) & (sources.sensitivity <= contract.max_sensitivity.rank)
+        self._permitted = self._of_sources(readable)
+        barred = further.position[~np.isin(further.source, sources.source[readable])]
+        self._permitted[corpus.memories.position.searchsorted(barred)] = False
+
+    def permits(self, entry_position: int) -> bool:
+        """Whether the caller may see this version of a memory at all, as in its history."""
+        version = _version_at(self.corpus, entry_position)
+        return version is not None and bool(self._permitted[version])
+
+    def allow(self, position: int, as_of: datetime | None) -> Allowed:
+        """What the ledger held at `position` to be true at `as_of`; with `None`, at any time or never."""
+        corpus, memories, sources = self.corpus, self.corpus.memories, self.corpus.sources
+        passing = self._permitted & (memories.position <= position) & (position < corpus.memory_until)
+        if as_of is not None:
+            moment = to_micros(as_of)
+            in_force = (sources.position <= position) & (position < corpus.source_until)
+            passing &= (memories.valid_from <= moment) & (moment < memories.valid_to)
+            passing &= self._of_sources(in_force & (moment < sources.missing_since))
+        passed = np.flatnonzero(passing)
+        version = np.full(len(corpus.rows), -1)
+        version[corpus.memory_row[passed]] = passed
+        return Allowed(corpus, position, version >= 0, version)
+
+    def _of_sources(self, source_versions: Column) -> Column:
+        """For each version of a memory, whether its source has one of these versions."""
+        chosen = np.zeros(len(self.corpus.sources), bool)
+        chosen[self.corpus.source_number[source_versions]] = True
+        return chosen[self.corpus.memory_source]
 
 
-def _by_source(corpus: Corpus, versions: Column) -> Column:
-    chosen = np.zeros(len(corpus.sources), bool)
-    chosen[corpus.source_number[versions]] = True
-    return chosen
+def _version_at(corpus: Corpus, entry_position: int) -> int | None:
+    positions = corpus.memories.position
+    version = int(positions.searchsorted(entry_position))
+    return version if version < len(positions) and positions[version] == entry_position else None

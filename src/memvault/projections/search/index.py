@@ -6,10 +6,10 @@ import threading
 from collections.abc import Iterator
 from itertools import islice
 
-from memvault.projections.search import terms
 from memvault.projections.search.corpus import Corpus
 from memvault.projections.search.segment import FOLLOWED_KINDS, Segment
 from memvault.projections.search.segment_files import SegmentFiles, index_directory
+from memvault.projections.search.terms import TERMS_VERSION
 from memvault.store.store import Store
 
 LAYOUT_VERSION = 1
@@ -47,7 +47,7 @@ class SearchIndex:
         return held[1] if held and held[0] == model else Corpus()
 
     def _catch_up(self, corpus: Corpus, workspace: str, model: str | None, head: int) -> Corpus:
-        files = SegmentFiles(self._store, workspace, f"{LAYOUT_VERSION} {terms.VERSION} {model}")
+        files = SegmentFiles(self._store, workspace, f"{LAYOUT_VERSION} {TERMS_VERSION} {model}")
         new = [] if corpus.segments else files.load(after=0)
         segments = [*corpus.segments, *new]
         for segment in self._replay(workspace, model, segments[-1].through if segments else 0, head):

@@ -1,6 +1,7 @@
 """An immutable piece of the index: what one stretch of the ledger says about one workspace."""
 
 import math
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -8,20 +9,30 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
+from memvault.domain.claim import Claim
 from memvault.domain.clock import to_micros
 from memvault.domain.entry import Entry, Record
 from memvault.domain.ids import id_number
 from memvault.domain.memory import Memory, Vectors
 from memvault.domain.source import Source
+from memvault.domain.words import announces_change
 from memvault.projections.search.postings import Postings
-from memvault.projections.search.tables import Column, MemoryVersions, Rows, SourceVersions, Windows
+from memvault.projections.search.tables import (
+    Column,
+    FurtherSources,
+    MemoryVersions,
+    Rows,
+    SourceVersions,
+    Windows,
+)
 from memvault.projections.search.terms import document_terms
 
-FOLLOWED_KINDS = (Memory, Vectors, Source)
+FOLLOWED_KINDS = (Memory, Claim, Vectors, Source)
 _PARTS: dict[str, Any] = {
     "rows": Rows,
     "postings": Postings,
     "memories": MemoryVersions,
+    "further_sources": FurtherSources,
     "sources": SourceVersions,
     "windows": Windows,
 }
@@ -34,6 +45,7 @@ class Segment:
     rows: Rows
     postings: Postings
     memories: MemoryVersions
+    further_sources: FurtherSources
     sources: SourceVersions
     windows: Windows
     vectors: Column
@@ -44,14 +56,15 @@ class Segment:
 
     @classmethod
     def of(cls, entries: Sequence[Entry[Record]], after: int, through: int, model: str | None) -> "Segment":
-        rows, documents, memories, sources, windows, vectors = [], [], [], [], [], []
+        rows, documents, memories, further, sources, windows, vectors = [], [], [], [], [], [], []
         for entry in entries:
             record, position = entry.record, entry.position
             if isinstance(record, Memory):
                 memories.append(_memory_columns(entry, record))
+                further += [(position, id_number(evidence.source)) for evidence in record.evidence[1:]]
                 if record.worded_at is None:
                     counts, words = document_terms(record.indexed_text)
-                    rows.append((position, words, record.message_parts))
+                    rows.append(_row_columns(position, record, words))
                     documents.append(counts)
             elif isinstance(record, Source):
                 sources.append(_source_columns(entry, record))
@@ -65,6 +78,7 @@ class Segment:
             Rows.of(rows),
             Postings.of(documents),
             MemoryVersions.of(memories),
+            FurtherSources.of(further),
             SourceVersions.of(sources),
             Windows.of(windows),
             _stacked(vectors),
@@ -77,6 +91,7 @@ class Segment:
             Rows.joined([self.rows, later.rows]),
             self.postings.followed_by(later.postings, len(self.rows)),
             MemoryVersions.joined([self.memories, later.memories]),
+            FurtherSources.joined([self.further_sources, later.further_sources]),
             SourceVersions.joined([self.sources, later.sources]),
             Windows.joined([self.windows, later.windows]),
             _stacked([part.vectors for part in (self, later) if len(part.vectors)]),
@@ -111,6 +126,18 @@ def _stacked(vectors: Sequence[Column]) -> Column:
     return np.vstack(vectors) if vectors else np.zeros((0, 0), np.int8)
 
 
+def _row_columns(position: int, memory: Memory, words: int) -> tuple[int, ...]:
+    speaker = zlib.crc32((memory.speaker or "").encode())
+    return (
+        position,
+        words,
+        memory.message_parts,
+        speaker,
+        isinstance(memory, Claim),
+        announces_change(memory.text),
+    )
+
+
 def _memory_columns(entry: Entry[Record], memory: Memory) -> tuple[int, ...]:
     return (
         entry.position,
@@ -118,8 +145,9 @@ def _memory_columns(entry: Entry[Record], memory: Memory) -> tuple[int, ...]:
         memory.worded_at or entry.position,
         id_number(entry.subject),
         id_number(memory.evidence[0].source),
-        to_micros(memory.valid_from),
+        to_micros(memory.recallable_from),
         to_micros(memory.valid_to),
+        to_micros(memory.said_at or memory.valid_from),
     )
 
 

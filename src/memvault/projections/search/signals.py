@@ -1,6 +1,7 @@
 """How well each allowed row matches a question: by its words, and by its meaning."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numkong
@@ -71,3 +72,18 @@ def match_meaning(allowed: Allowed, query_vector: bytes | None) -> Column:
     )
     np.maximum.at(cosine, corpus.window_row[:known], scaled)
     return cosine
+
+
+def first_vectors(allowed: Allowed, rows: Sequence[int]) -> Column:
+    """Each row's first vector at unit length, or zeros where it has none."""
+    corpus = allowed.corpus
+    known = int(corpus.windows.position.searchsorted(allowed.position, side="right"))
+    matrices = [segment.vectors for segment in corpus.segments if len(segment.vectors)]
+    starts = np.cumsum([0, *map(len, matrices)])
+    vectors = np.zeros((len(rows), matrices[0].shape[1] if matrices else 1))
+    index_of = {row: index for index, row in enumerate(rows)}
+    for window in np.flatnonzero(np.isin(corpus.window_row[:known], rows))[::-1]:
+        matrix = starts.searchsorted(window, side="right") - 1
+        vector = matrices[matrix][window - starts[matrix]]
+        vectors[index_of[corpus.window_row[window]]] = vector * corpus.windows.inverse_norm[window]
+    return vectors

@@ -35,10 +35,19 @@ class Table:
 class Rows(Table):
     """One row for each wording of a memory. Postings and vectors point here."""
 
-    types: ClassVar = {"words": np.int32, "message_parts": np.int32}
+    types: ClassVar = {
+        "words": np.int32,
+        "message_parts": np.int32,
+        "speaker": np.uint32,
+        "is_claim": np.bool_,
+        "announces_change": np.bool_,
+    }
 
     words: Column
     message_parts: Column
+    speaker: Column
+    is_claim: Column
+    announces_change: Column
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,16 @@ class MemoryVersions(Table):
     source: Column
     valid_from: Column
     valid_to: Column
+    said_at: Column
+
+
+@dataclass(frozen=True)
+class FurtherSources(Table):
+    """For a version that cites several sources, each but the first."""
+
+    types: ClassVar = {"source": np.uint64}
+
+    source: Column
 
 
 @dataclass(frozen=True)

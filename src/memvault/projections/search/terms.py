@@ -13,7 +13,7 @@ import Stemmer
 from memvault.domain.secrets import MASK
 from memvault.domain.words import FUNCTION_WORDS
 
-VERSION = 1
+TERMS_VERSION = 1
 
 # Scripts that put no space between words, and Korean, whose particles cling to them.
 _UNSPACED = (

@@ -1,0 +1,123 @@
+"""One ranked list of what might be tidied. It only proposes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from memvault.app.dispatch import handles
+from memvault.app.names import census
+from memvault.app.vault import OpenVault
+from memvault.app.viewing import open_viewer
+from memvault.app.views import Viewer
+from memvault.domain.claim import Claim
+from memvault.domain.contract import Caller
+from memvault.domain.ids import IdKind
+from memvault.domain.name_checks import flips, second_entity
+from memvault.domain.names import Cardinality, Ruling, RulingKind, RulingState, plain_name
+from memvault.projections.search.ranking import memory_id
+from memvault.projections.search.updates import announced_updates
+from memvault.protocol.base import WorkspaceRequest
+from memvault.protocol.names import AUDIT, AuditReply, CensusReply, RulingView
+
+Proposal = tuple[Ruling, float, str]
+"""With its score, and the reason for it."""
+EXCERPT_CHARS = 80
+
+
+@handles(AUDIT)
+def audit(vault: OpenVault, caller: Caller, request: WorkspaceRequest) -> AuditReply:
+    workspace = vault.store.workspace_id(request.workspace)
+    viewer = open_viewer(vault, caller.contract, request.workspace)
+    entries = vault.ledger.current(Claim, workspace, viewer.position)
+    claims = {entry.subject: entry.record for entry in entries if not entry.record.withdrawal}
+    ruled = {entry.subject: entry.record for entry in vault.ledger.current(Ruling, workspace)}
+    settled = {ruling_id for ruling_id, ruling in ruled.items() if ruling.state is not RulingState.REVERTED}
+    proposals = (
+        *_aliases(census(vault, caller, request)),
+        *_cardinalities(viewer, claims),
+        *_splits(viewer, claims),
+        *_updates(viewer),
+    )
+    views = (
+        RulingView(id=ruling_id(vault, workspace, ruling), **dict(ruling), score=round(score, 3), why=why)
+        for ruling, score, why in proposals
+    )
+    return AuditReply(
+        proposals=tuple(
+            sorted(
+                (view for view in views if view.id not in settled), key=lambda view: (-view.score, view.id)
+            )
+        ),
+        ratified=tuple(
+            RulingView(id=i, **dict(ruling))
+            for i, ruling in ruled.items()
+            if ruling.state is RulingState.RATIFIED
+        ),
+    )
+
+
+def ruling_id(vault: OpenVault, workspace: str, ruling: Ruling) -> str:
+    """A proposal keeps its id from one audit to the next, and once ratified."""
+    about = {RulingKind.CARDINALITY: (), RulingKind.SPLIT: ruling.claims}.get(
+        ruling.kind, (plain_name(ruling.target),)
+    )
+    return vault.store.id_for(IdKind.RULING, workspace, ruling.kind, plain_name(ruling.name), *about)
+
+
+def _aliases(names: CensusReply) -> Iterator[Proposal]:
+    for kind, pairs in (
+        (RulingKind.SUBJECT_ALIAS, names.similar_subjects),
+        (RulingKind.KEY_ALIAS, names.similar_keys),
+    ):
+        for pair in pairs:
+            yield (
+                Ruling(kind=kind, name=pair.name, target=pair.other),
+                pair.likeness,
+                f"{pair.name!r} resembles {pair.other!r}.",
+            )
+
+
+def _cardinalities(viewer: Viewer, claims: dict[str, Claim]) -> Iterator[Proposal]:
+    by_slot = defaultdict(list)
+    for claim_id, claim in claims.items():
+        if viewer.vocabulary.declared_cardinality(claim.key) is None:
+            by_slot[viewer.vocabulary.slot(claim.subject, claim.key, claim_id)].append(claim)
+    doubtful = defaultdict(list)
+    for (_, key), members in by_slot.items():
+        if flips(members) or any(claim.may_coexist and claim.disputes for claim in members):
+            doubtful[key].append(members[0])
+    for firsts in doubtful.values():
+        key = viewer.vocabulary.key(firsts[0].key)
+        why = f"{key!r} has values at the same time, or going back and forth, for {len(firsts)} subject(s)."
+        yield (
+            Ruling(kind=RulingKind.CARDINALITY, name=key, target=Cardinality.MULTI),
+            1 - 0.3 / len(firsts),
+            why,
+        )
+
+
+def _splits(viewer: Viewer, claims: dict[str, Claim]) -> Iterator[Proposal]:
+    by_subject: defaultdict[str, dict[str, Claim]] = defaultdict(dict)
+    key_of = {}
+    for claim_id, claim in claims.items():
+        subject, key_of[claim_id] = viewer.vocabulary.slot(claim.subject, claim.key, claim_id)
+        if viewer.vocabulary.declared_cardinality(claim.key) is not Cardinality.MULTI:
+            by_subject[subject][claim_id] = claim
+    for members in by_subject.values():
+        if other := second_entity(members, key_of):
+            name = viewer.vocabulary.subject(members[other[0]].subject, other[0])
+            facts = "; ".join(f"{members[i].key} {members[i].value}" for i in other[:3])
+            why = f"Two sets of sources disagree about {name!r} on several keys. One says: {facts}."
+            yield (
+                Ruling(kind=RulingKind.SPLIT, name=name, target=f"{name} (2)", claims=tuple(other)),
+                0.8,
+                why,
+            )
+
+
+def _updates(viewer: Viewer) -> Iterator[Proposal]:
+    allowed = viewer.gate.allow(viewer.position, viewer.clock)
+    for old_row, new_row, cosine in announced_updates(allowed):
+        old, new = (viewer.find(memory_id(allowed, row)) for row in (old_row, new_row))
+        if old and new:
+            why = f"{new.record.text[:EXCERPT_CHARS]!r} seems to update {old.record.text[:EXCERPT_CHARS]!r}."
+            yield Ruling(kind=RulingKind.UPDATE, name=old.subject, target=new.subject), cosine * 0.8, why

@@ -1,0 +1,1 @@
+"""Claims: writing them, admitting them, and keeping them true to their evidence."""

@@ -1,0 +1,44 @@
+"""Signing each decision about a claim."""
+
+from memvault.app.claims.book import ClaimBook
+from memvault.domain.admission import POLICY_VERSION, Decision, Outcome, Signals
+from memvault.domain.attestation import Attestation, claim_digest, evidence_digest
+from memvault.domain.claim import Claim
+
+POLICY = "policy"
+
+
+def attest_policy(
+    book: ClaimBook, claim_id: str, claim: Claim, signals: Signals, decision: Decision, *models: str
+) -> None:
+    _sign(
+        book,
+        _unsigned(book, claim_id, claim, decision.outcome, POLICY).but(
+            signals=signals,
+            policy=POLICY_VERSION,
+            models=(*models, signals.verification.verifier),
+            reasons=decision.reasons,
+        ),
+    )
+
+
+def attest_owner(
+    book: ClaimBook, claim_id: str, claim: Claim, owner: str, outcome: Outcome = Outcome.AUTO_ACTIVATE
+) -> None:
+    _sign(book, _unsigned(book, claim_id, claim, outcome, owner))
+
+
+def _unsigned(book: ClaimBook, claim_id: str, claim: Claim, outcome: Outcome, decided_by: str) -> Attestation:
+    return Attestation(
+        memory=claim_id,
+        claim_sha256=claim_digest(claim),
+        evidence_sha256=evidence_digest(claim),
+        outcome=outcome,
+        decided_by=decided_by,
+        decided_at=book.write.now,
+    )
+
+
+def _sign(book: ClaimBook, attestation: Attestation) -> None:
+    signature = book.vault.store.signer.sign(attestation.signed_bytes())
+    book.write.append(attestation.memory, attestation.but(signature=signature), workspace=book.workspace)

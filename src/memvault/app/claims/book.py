@@ -1,0 +1,206 @@
+"""Writing claims. Whatever follows from a change is worked out before its write commits."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from memvault.app.claims.vocabulary import slot_id, vocabulary_of
+from memvault.app.embedding import schedule_embedding
+from memvault.app.vault import OpenVault
+from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim, RestsOn
+from memvault.domain.clock import NEVER
+from memvault.domain.entry import Entry
+from memvault.domain.freshness import Event, Freshness, after
+from memvault.domain.job import JobKind, Priority
+from memvault.domain.memory import Memory, next_version
+from memvault.domain.names import Vocabulary, plain_value
+from memvault.domain.source import Source
+from memvault.domain.timeline import arrange
+from memvault.store.ledger import Write
+
+
+@contextmanager
+def claim_book(vault: OpenVault, write: Write, workspace: str, priority: Priority) -> Iterator["ClaimBook"]:
+    book = ClaimBook(vault, write, workspace, priority)
+    yield book
+    book.settle()
+
+
+class ClaimBook:
+    def __init__(self, vault: OpenVault, write: Write, workspace: str, priority: Priority) -> None:
+        self.vault = vault
+        self.write = write
+        self.workspace = workspace
+        self.priority = priority
+        self._ledger = vault.ledger
+        self._arrivals: dict[str, dict[str, Claim]] = {}
+        """By slot. An empty one only asks for its slot to be arranged again."""
+        self._changed: dict[str, None] = {}
+        self._written: list[Entry[Memory]] = []
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return vocabulary_of(self.vault, self.workspace)
+
+    def slot_of(self, claim_id: str, claim: Claim) -> str:
+        return slot_id(self.vault, self.workspace, self.vocabulary.slot(claim.subject, claim.key, claim_id))
+
+    def put(self, claim_id: str, claim: Claim) -> None:
+        """Add a claim, or give it a new version, in the slot that its names lead to now."""
+        if (known := self._ledger.latest(Claim, claim_id)) and known.parent:
+            self._arrivals.setdefault(known.parent, {})
+        self._arrivals.setdefault(self.slot_of(claim_id, claim), {})[claim_id] = claim
+        if known is None or known.record.evidence != claim.evidence:
+            self.link(claim_id, claim)
+        if known is None and claim.derivation:  # An input may have changed since the query ran.
+            self._changed |= dict.fromkeys(given.memory for given in claim.derivation.inputs)
+
+    def put_passage(self, passage_id: str, source_id: str, passage: Memory) -> Entry[Memory]:
+        entry = self.write.append(passage_id, passage, workspace=self.workspace, parent=source_id)
+        self._written.append(entry)
+        return entry
+
+    def revise_passage(self, entry: Entry[Memory], passage: Memory) -> None:
+        self._written.append(self.write.revise(entry, next_version(entry, passage)))
+        self.passages_changed([entry.subject])
+
+    def link(self, claim_id: str, claim: Claim) -> None:
+        if claim.derivation:
+            grounds = [given.memory for given in claim.derivation.inputs]
+        else:
+            grounds = [evidence.passage for evidence in claim.evidence if evidence.passage]
+        for ground in dict.fromkeys((*grounds, *(evidence.source for evidence in claim.evidence))):
+            self.write.append(claim_id, RestsOn(), workspace=self.workspace, parent=ground)
+
+    def arranged_with(self, claim_id: str, claim: Claim) -> Claim:
+        """How `claim` would stand if it were put."""
+        return self._arranged(self.slot_of(claim_id, claim), {claim_id: claim})[1][claim_id]
+
+    def in_slot(self, slot: str) -> dict[str, Claim]:
+        stored = {entry.subject: entry.record for entry in self._ledger.children(Claim, slot)}
+        return stored | self._arrivals.get(slot, {})
+
+    def passages_changed(self, passages: Iterable[str]) -> None:
+        """They ended, were withdrawn, or stand under other headings."""
+        for passage_id in passages:
+            self._changed[passage_id] = None
+            for dependant in self._ledger.subjects_under(RestsOn, passage_id):
+                self._evidence_changed(dependant, passage_id)
+
+    def source_changed_state(self, source: Entry[Source]) -> None:
+        for dependant in self._ledger.subjects_under(RestsOn, source.subject):
+            if claim := self._latest(dependant):
+                if claim.derivation:
+                    self._follow_inputs(dependant, claim)
+                elif claim.evidence[0].source == source.subject:
+                    self.put(dependant, claim.but(suspended_at=source.record.missing_since))
+
+    def trouble_with(self, memory_id: str, position: int = NEVER) -> str | None:
+        """What is wrong with an input, in a form that changes when the trouble does."""
+        entry = self._ledger.latest_any(MEMORY_KINDS, memory_id, position)
+        if entry is None:
+            return "forgotten"
+        memory = entry.record
+        source = self._ledger.latest(Source, memory.evidence[0].source, position)
+        troubles = (
+            memory.withdrawal and "withdrawn",
+            memory.valid_to and f"valid until {memory.valid_to.isoformat()}",
+            source and source.record.missing_since and "missing",
+            *(condition for condition in memory.conditions if condition is not Freshness.STALE),
+        )
+        return ", ".join(str(trouble) for trouble in troubles if trouble) or None
+
+    def settle(self) -> None:
+        while self._arrivals or self._changed:
+            while self._arrivals:
+                # A claim that leaves a slot must be written to its new one before the old one is arranged.
+                self._settle_slot(max(self._arrivals, key=lambda slot: bool(self._arrivals[slot])))
+            changed, self._changed = self._changed, {}
+            for dependant in {
+                d: None for memory in changed for d in self._ledger.subjects_under(RestsOn, memory)
+            }:
+                if (claim := self._latest(dependant)) and claim.derivation:
+                    self._follow_inputs(dependant, claim)
+        schedule_embedding(self.vault, self._written, self.priority)
+        self._written = []
+
+    def _latest(self, claim_id: str) -> Claim | None:
+        entry = self._ledger.latest(Claim, claim_id)
+        return self._arrivals.get(entry.parent or "", {}).get(claim_id, entry.record) if entry else None
+
+    def _evidence_changed(self, dependant: str, passage_id: str) -> None:
+        claim = self._latest(dependant)
+        if claim is None:
+            passage, candidate = (
+                self._ledger.latest(Memory, passage_id),
+                self._ledger.latest(Candidate, dependant),
+            )
+            if candidate and passage and passage.record.has_ended(self.write.now):
+                self._close(candidate)
+        elif (
+            not claim.derivation
+            and claim.evidence[0].passage == passage_id
+            and not claim.has_ended(self.write.now)
+        ):
+            changed = after(claim.conditions, Event.EVIDENCE_CHANGED)
+            self.put(
+                dependant,
+                claim.but(
+                    conditions=changed, evidence_changed_at=claim.evidence_changed_at or self.write.now
+                ),
+            )
+            stored = self._ledger.latest(Claim, dependant)
+            assert stored is not None
+            self.vault.store.jobs.schedule(
+                JobKind.RECHECK, self.workspace, [stored.position], min(self.priority, Priority.SESSION)
+            )
+
+    def _follow_inputs(self, claim_id: str, claim: Claim) -> None:
+        assert claim.derivation is not None
+        troubles = (
+            (self.trouble_with(given.memory), given.accepted_trouble) for given in claim.derivation.inputs
+        )
+        new_troubles = {trouble for trouble, accepted in troubles if trouble not in (None, accepted)}
+        if not new_troubles:
+            event = Event.VERIFIED
+        else:
+            event = Event.EVIDENCE_CHANGED if new_troubles == {Freshness.CHANGED.value} else Event.DOUBTED
+        if (conditions := after(claim.conditions, event)) != claim.conditions:
+            self.put(claim_id, claim.but(conditions=conditions))
+
+    def _arranged(
+        self, slot: str, arrivals: dict[str, Claim]
+    ) -> tuple[dict[str, Entry[Claim]], dict[str, Claim]]:
+        stored = {entry.subject: entry for entry in self._ledger.children(Claim, slot)}
+        claims = (
+            {claim_id: entry.record for claim_id, entry in stored.items()}
+            | self._arrivals.get(slot, {})
+            | arrivals
+        )
+        declared = self.vocabulary.declared_cardinality(next(iter(claims.values())).key) if claims else None
+        standings = arrange(claims, declared)
+        return stored, {claim_id: claim.but(**standings[claim_id]) for claim_id, claim in claims.items()}
+
+    def _settle_slot(self, slot: str) -> None:
+        stored, claims = self._arranged(slot, {})
+        arrivals = self._arrivals.pop(slot)
+        for claim_id, claim in claims.items():
+            known = stored.get(claim_id) or self._ledger.latest(Claim, claim_id)
+            if known and known.parent == slot and known.record == claim:
+                continue
+            version = next_version(known, claim) if known else claim
+            self._written.append(self.write.append(claim_id, version, workspace=self.workspace, parent=slot))
+            self._changed[claim_id] = None
+        admitted = {
+            plain_value(claim.value) for claim in arrivals.values() if not claim.has_ended(self.write.now)
+        }
+        for candidate in list(self._ledger.children(Candidate, slot)) if admitted else ():
+            if (
+                candidate.record.state is CandidateState.QUARANTINED
+                and plain_value(candidate.record.claim.value) in admitted
+            ):
+                self._close(candidate)
+
+    def _close(self, candidate: Entry[Candidate]) -> None:
+        if candidate.record.is_open:
+            self.write.revise(candidate, candidate.record.but(state=CandidateState.SETTLED))

@@ -1,0 +1,135 @@
+"""The extract job: the provider proposes claims for a batch of passages. None is admitted here."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+
+from pydantic import ValidationError
+
+from memvault.app.claims.admitting import propose
+from memvault.app.claims.book import claim_book
+from memvault.app.claims.vocabulary import live_names
+from memvault.app.provider import MeteredProvider, may_send
+from memvault.app.vault import OpenVault
+from memvault.domain.claim import Candidate, Extracted
+from memvault.domain.classification import Sensitivity
+from memvault.domain.contract import Contract
+from memvault.domain.drafting import ClaimDraft, claim_from_passage, find_quote
+from memvault.domain.entry import Entry
+from memvault.domain.errors import InvalidInput
+from memvault.domain.job import Job, JobKind, Priority
+from memvault.domain.memory import Memory
+from memvault.domain.relative_dates import resolve_time
+from memvault.domain.source import Source
+from memvault.models.extraction import PROMPT_VERSION, Excerpt, ProposedClaim, batches, extract
+from memvault.projections.search.gate import Gate
+from memvault.store.ledger import Write
+
+
+def schedule_extraction(
+    vault: OpenVault, workspace: str, passages: Sequence[Entry[Memory]], priority: Priority
+) -> None:
+    for batch in batches([excerpt_of(entry.record) for entry in passages]):
+        vault.store.jobs.schedule(JobKind.EXTRACT, workspace, [passages[i].position for i in batch], priority)
+
+
+def excerpt_of(passage: Memory) -> Excerpt:
+    return Excerpt(passage.text, passage.context, passage.speaker, passage.said_at)
+
+
+def is_unextracted(vault: OpenVault, passage: Entry[Memory]) -> bool:
+    return vault.ledger.latest(Extracted, passage.subject) is None
+
+
+def extract_claims(vault: OpenVault, job: Job) -> Callable[[Write], None]:
+    passages = [entry for position in job.positions if (entry := _still_wanted(vault, position))]
+    if not passages:
+        return lambda write: None
+    provider = MeteredProvider(vault, "extract")
+    names = _known_names(vault, job.workspace, (entry.record for entry in passages))
+    proposals = extract(provider, [excerpt_of(entry.record) for entry in passages], names).value.claims
+    extractor = f"{provider.version} {PROMPT_VERSION}"
+
+    def commit(write: Write) -> None:
+        candidates = []
+        for index, sent in enumerate(passages):
+            if passage := _still_wanted(vault, sent.position):
+                own = [proposal for proposal in proposals if proposal.excerpt == index]
+                usable = [
+                    c for proposal in own if (c := _candidate(vault, passage, proposal, extractor, write.now))
+                ]
+                write.revise(
+                    passage,
+                    Extracted(extractor=extractor, proposed=len(own), discarded=len(own) - len(usable)),
+                )
+                candidates += usable
+        with claim_book(vault, write, job.workspace, job.priority) as book:
+            propose(book, candidates)
+
+    return commit
+
+
+def _still_wanted(vault: OpenVault, position: int) -> Entry[Memory] | None:
+    """The owner may have edited, restricted or opted out since the job was scheduled."""
+    scheduled = vault.ledger.at(Memory, position)
+    passage = scheduled and vault.ledger.latest(Memory, scheduled.subject)
+    if passage is None or passage.record.has_ended(vault.ledger.now()) or not is_unextracted(vault, passage):
+        return None
+    source = vault.ledger.latest(Source, passage.record.evidence[0].source)
+    wanted = (
+        source
+        and source.record.extract
+        and not source.record.missing_since
+        and may_send(vault, source.record.sensitivity)
+    )
+    return passage if wanted else None
+
+
+def _known_names(vault: OpenVault, workspace: str, passages: Iterable[Memory]) -> dict[str, list[str]]:
+    """Those that the passages mention come first, since not all will fit."""
+    limit = Sensitivity.RESTRICTED if may_send(vault, Sensitivity.RESTRICTED) else Sensitivity.HIGH
+    names = live_names(vault, workspace, Gate(vault.corpus(workspace), Contract(max_sensitivity=limit)))
+    text = " ".join(passage.indexed_text for passage in passages).casefold()
+    order = sorted(names, key=lambda subject: (subject.casefold() not in text, -sum(names[subject].values())))
+    return {subject: list(names[subject]) for subject in order}
+
+
+def _candidate(
+    vault: OpenVault, passage: Entry[Memory], proposal: ProposedClaim, extractor: str, now: datetime
+) -> Candidate | None:
+    record = passage.record
+    quote = find_quote(proposal.quote, record.text)
+    versions = vault.ledger.history(Source, record.evidence[0].source)
+    try:
+        draft = ClaimDraft.model_validate(
+            proposal.model_dump(
+                include={"subject", "key", "value", "statement", "entities", "relations", "uncertainty"}
+            )
+            | {"type": re.sub(r"\W+", "_", proposal.type.strip().lower())}
+        )
+    except ValidationError:
+        return None
+    if quote is None:
+        return None
+    anchor = record.said_at or record.valid_from
+    # A document's own date says nothing about a line that was edited in later.
+    is_dated = record.evidence[0].locator.message or record.valid_from <= versions[0].recorded_at
+    valid_from = _time(proposal.valid_from, anchor) or (anchor if is_dated else record.valid_from)
+    valid_to = _time(proposal.valid_to, anchor)
+    claim = claim_from_passage(draft, passage, versions[-1].record, quote, valid_from, now).but(
+        stated_end=valid_to if valid_to and valid_to > valid_from else None, may_coexist=proposal.many_values
+    )
+    return Candidate(
+        claim=claim,
+        grounds=record.text,
+        grounds_context=record.context,
+        proposer=extractor,
+        temporary=proposal.temporary,
+    )
+
+
+def _time(words: str | None, anchor: datetime) -> datetime | None:
+    try:
+        return resolve_time(words, anchor) if words else None
+    except InvalidInput:  # The claim is kept, from its evidence's own time.
+        return None

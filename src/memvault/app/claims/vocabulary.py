@@ -1,0 +1,30 @@
+"""A workspace's canonical names, and the slots that they give to claims."""
+
+from memvault.app.vault import OpenVault
+from memvault.domain.clock import NEVER
+from memvault.domain.ids import IdKind
+from memvault.domain.names import Ruling, Vocabulary, plain_name
+from memvault.projections.search.gate import Gate
+
+
+def vocabulary_of(vault: OpenVault, workspace: str, position: int = NEVER) -> Vocabulary:
+    return Vocabulary(entry.record for entry in vault.ledger.current(Ruling, workspace, position))
+
+
+def slot_id(vault: OpenVault, workspace: str, slot: tuple[str, str]) -> str:
+    """The parent of every claim about one subject and key."""
+    return vault.store.id_for(IdKind.SLOT, workspace, *slot)
+
+
+def live_names(vault: OpenVault, workspace: str, gate: Gate) -> dict[str, dict[str, int]]:
+    """Each subject that the caller may see, its keys, and how many claims each has."""
+    vocabulary = vocabulary_of(vault, workspace)
+    spellings: dict[str, str] = {}
+    names: dict[str, dict[str, int]] = {}
+    for claim_id, claim in vault.claims.of(workspace).claims.items():
+        if not claim.is_withdrawn and gate.permits(claim.position):
+            subject, key = vocabulary.subject(claim.subject, claim_id), vocabulary.key(claim.key)
+            keys = names.setdefault(spellings.setdefault(f"subject {plain_name(subject)}", subject), {})
+            key = spellings.setdefault(f"key {plain_name(key)}", key)
+            keys[key] = keys.get(key, 0) + 1
+    return names

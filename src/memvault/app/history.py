@@ -1,0 +1,110 @@
+"""A fact's values over valid time, and one memory's versions over recorded time."""
+
+from datetime import datetime
+
+from memvault.app.dispatch import handles
+from memvault.app.vault import OpenVault
+from memvault.app.viewing import find_memory, open_viewer, unknown_memory
+from memvault.app.views import Viewer
+from memvault.domain.attestation import Attestation
+from memvault.domain.claim import Candidate, Claim, RestsOn
+from memvault.domain.contract import Caller
+from memvault.domain.entry import Entry
+from memvault.domain.memory import Memory
+from memvault.protocol.history import (
+    HISTORY,
+    INSPECT,
+    HistoryReply,
+    HistoryRequest,
+    InspectReply,
+    InspectRequest,
+)
+
+
+@handles(HISTORY)
+def history(vault: OpenVault, caller: Caller, request: HistoryRequest) -> HistoryReply:
+    viewer = open_viewer(vault, caller.contract, request.workspace, request.known_at)
+    if request.id:
+        entries = _around(viewer, find_memory(viewer, request.id))
+    else:
+        subject, key = viewer.vocabulary.slot(request.subject or "", request.key or "")
+        known = vault.claims.of(vault.store.workspace_id(request.workspace)).claims
+        slots = ((i, viewer.vocabulary.slot(claim.subject, claim.key, i)) for i, claim in known.items())
+        entries = [
+            entry
+            for i, slot in slots
+            if slot[0] == subject and key in ("", slot[1]) and (entry := viewer.find(i))
+        ]
+    views = [
+        viewer.view(entry).model_copy(update={"recorded_at": _learned_at(viewer, entry)}) for entry in entries
+    ]
+    return HistoryReply(
+        memories=tuple(
+            sorted(
+                views,
+                key=lambda v: (
+                    viewer.vocabulary.slot("", v.claim.key if v.claim else ""),
+                    v.valid_from,
+                    v.recorded_at,
+                ),
+            )
+        )
+    )
+
+
+@handles(INSPECT)
+def inspect(vault: OpenVault, caller: Caller, request: InspectRequest) -> InspectReply:
+    viewer = open_viewer(vault, caller.contract, request.workspace)
+    candidate = vault.ledger.latest(Candidate, request.id)
+    entry = viewer.find(request.id)
+    if entry:
+        versions = [
+            v
+            for v in vault.ledger.history(type(entry.record), entry.subject, viewer.position)
+            if viewer.gate.permits(v.position)
+        ]
+    elif (
+        candidate
+        and caller.contract.is_owner
+        and candidate.workspace == vault.store.workspace_id(request.workspace)
+    ):
+        entry, versions = candidate.holding(candidate.record.claim), []
+    else:
+        raise unknown_memory(request.id)
+    derivation = entry.record.derivation if isinstance(entry.record, Claim) else None
+    return InspectReply(
+        memory=viewer.view(entry),
+        versions=tuple(
+            Viewer(
+                vault.ledger,
+                viewer.gate,
+                viewer.vocabulary,
+                vault.ledger.position_at(v.recorded_at),
+                v.recorded_at,
+                v.recorded_at,
+            ).view(v)
+            for v in versions
+        ),
+        admission=candidate.record.state if candidate else None,
+        attestations=tuple(each.record for each in vault.ledger.history(Attestation, entry.subject)),
+        public_key=vault.store.signer.public_key,
+        derivation=derivation.receipt if derivation and caller.contract.is_owner else None,
+        dependants=tuple(
+            each for each in vault.ledger.subjects_under(RestsOn, entry.subject) if viewer.find(each)
+        ),
+    )
+
+
+def _around(viewer: Viewer, entry: Entry[Memory]) -> list[Entry[Memory]]:
+    """A claim's whole slot; a passage and its corrections."""
+    if isinstance(entry.record, Claim):
+        claims = viewer.ledger.children(Claim, entry.parent or "", viewer.position)
+        return [each for each in claims if viewer.gate.permits(each.position)]
+    successor = entry.record.withdrawal and viewer.find(entry.record.withdrawal.corrected_by or "")
+    return [entry, *(_around(viewer, successor) if successor else ())]
+
+
+def _learned_at(viewer: Viewer, entry: Entry[Memory]) -> datetime:
+    if isinstance(entry.record, Claim):
+        return entry.record.learned_at
+    return viewer.ledger.history(Memory, entry.subject)[0].recorded_at

@@ -1,0 +1,69 @@
+"""What is typed becomes a source like any other, with its own snapshot."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+
+from memvault.app.claims.book import ClaimBook
+from memvault.app.recording import record_snapshot
+from memvault.domain.classification import Reliability, Sensitivity
+from memvault.domain.entry import Entry
+from memvault.domain.errors import InvalidInput
+from memvault.domain.ids import IdKind, new_id
+from memvault.domain.memory import Evidence, Memory
+from memvault.domain.passages import passage_memories
+from memvault.domain.reading import Format
+from memvault.domain.source import Snapshot, Source, SourceKind
+from memvault.readers.notes import read_note
+from memvault.store.staging import Staged
+
+
+@dataclass(frozen=True)
+class Note:
+    source: Entry[Source]
+    passages: list[Memory]
+    """Not yet written: a note that backs a claim is recalled through the claim alone."""
+    secrets: int
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        return tuple(
+            passage.evidence[0].model_copy(update={"excerpt": passage.text}) for passage in self.passages
+        )
+
+
+def record_note(
+    book: ClaimBook,
+    text: str,
+    *,
+    author: str,
+    reliability: Reliability,
+    sensitivity: Sensitivity | None,
+    valid_from: datetime,
+) -> Note:
+    vault, write = book.vault, book.write
+    staged = Staged(text.encode(), read_note(text))
+    source_id, sha256 = new_id(IdKind.SOURCE), hashlib.sha256(staged.content).hexdigest()
+    passages = passage_memories(staged.reading, source=source_id, snapshot=sha256, titles=(), now=valid_from)
+    if not passages:
+        raise InvalidInput("text: it is nothing but a secret, and secrets are never remembered.")
+    source = Source(
+        kind=SourceKind.NOTE,
+        label=f"note {write.now:%Y-%m-%d} {source_id[-6:]}",
+        location=f"note:{source_id}",
+        snapshot=sha256,
+        format=Format.TEXT,
+        sensitivity=sensitivity or vault.settings.default_sensitivity,
+        reliability=reliability,
+    )
+    entry = write.append(source_id, source, workspace=book.workspace)
+    snapshot = Snapshot(
+        sha256=sha256,
+        size_bytes=len(staged.content),
+        format=Format.TEXT,
+        reader=staged.reading.reader,
+        label=source.label,
+        owner=author,
+    )
+    record_snapshot(vault, write, entry, snapshot, staged)
+    return Note(entry, passages, len(staged.reading.secrets))

@@ -1,0 +1,135 @@
+"""Listing the review queues, and carrying out the owner's decisions."""
+
+from collections import defaultdict
+
+from memvault.app.claims.admitting import admit
+from memvault.app.claims.attesting import attest_owner
+from memvault.app.claims.book import ClaimBook, claim_book
+from memvault.app.correcting import restate
+from memvault.app.dispatch import handles
+from memvault.app.review_items import Item, open_items
+from memvault.app.vault import OpenVault
+from memvault.app.viewing import open_viewer
+from memvault.app.writing import finish_jobs
+from memvault.domain.admission import Outcome
+from memvault.domain.claim import Candidate, CandidateState, Claim, Input
+from memvault.domain.classification import Reliability
+from memvault.domain.contract import Caller
+from memvault.domain.entry import Written
+from memvault.domain.errors import InvalidInput, NotFound
+from memvault.domain.freshness import Event, after
+from memvault.domain.ids import IdKind, new_id
+from memvault.domain.job import Priority
+from memvault.domain.memory import Withdrawal
+from memvault.protocol.review import (
+    DECIDE,
+    REVIEW,
+    DecideReply,
+    DecideRequest,
+    Queue,
+    ReviewGroup,
+    ReviewReply,
+    ReviewRequest,
+    Verdict,
+)
+
+
+@handles(REVIEW)
+def review(vault: OpenVault, caller: Caller, request: ReviewRequest) -> ReviewReply:
+    items = open_items(vault, request.workspace)
+    viewer = open_viewer(vault, caller.contract, request.workspace)
+    by_group = defaultdict(list)
+    for item in items:
+        if request.queue in (None, item.cause.queue) and request.group in (None, item.group):
+            by_group[item.group].append(item)
+    groups = (
+        ReviewGroup(
+            id=group,
+            **vars(members[0].cause),
+            count=len(members),
+            items=tuple(viewer.view(item.entry) for item in members[request.offset :][: request.limit]),
+        )
+        for group, members in by_group.items()
+    )
+    candidates = vault.claims.of(vault.store.workspace_id(request.workspace)).candidates
+    return ReviewReply(
+        groups=tuple(sorted(groups, key=lambda group: (group.queue, -group.count))),
+        pending_verification=max(0, len(candidates) - sum(item.candidate is not None for item in items)),
+    )
+
+
+@handles(DECIDE)
+def decide(vault: OpenVault, caller: Caller, request: DecideRequest) -> DecideReply:
+    items = open_items(vault, request.workspace)
+    with vault.ledger.writing("decide", request.workspace, request.idempotency_key) as write:
+        if not write.is_repeat:
+            chosen = _chosen(items, request)
+            with claim_book(
+                vault, write, vault.store.workspace_id(request.workspace), Priority.AWAITED
+            ) as book:
+                for item in chosen:
+                    _carry_out(book, caller, item, request)
+                    book.settle()  # The next item may be in the same slot.
+            write.append(new_id(IdKind.WRITE), Written(memories=tuple(item.entry.subject for item in chosen)))
+        decided = vault.ledger.written_with(Written, write)[0].record.memories
+    finish_jobs(vault, request.workspace)
+    return DecideReply(decided=decided)
+
+
+def _chosen(items: list[Item], request: DecideRequest) -> list[Item]:
+    names = [(item.entry.subject, item.group, item.cause.queue.value) for item in items]
+    if unknown := set(request.ids).difference(*names):
+        raise NotFound(
+            f"ids: nothing waits for review under {', '.join(sorted(unknown))}. See `memvault review list`."
+        )
+    wanted = set(request.ids)
+    chosen = [item for item, known_as in zip(items, names, strict=True) if wanted.intersection(known_as)]
+    if len(chosen) > 1 and request.edits.keys() & {"text", "value"}:
+        raise InvalidInput("ids: a text or a value can be given to one item at a time.")
+    return chosen
+
+
+def _carry_out(book: ClaimBook, caller: Caller, item: Item, request: DecideRequest) -> None:
+    ledger, item_id = book.vault.ledger, item.entry.subject
+    stored, candidate = ledger.latest(Claim, item_id), ledger.latest(Candidate, item_id)
+    claim = stored.record if stored else candidate and candidate.record.is_open and candidate.record.claim
+    if not claim:  # An earlier decision of this batch settled it.
+        return
+    successor = None
+    if request.verdict is Verdict.APPROVE:
+        approved = _approved(book, claim, item.cause.queue)
+        if stored:
+            book.put(item_id, approved)
+        elif candidate:
+            admit(book, candidate, approved)
+        attest_owner(book, item_id, approved, caller.name)
+        return
+    if request.verdict is Verdict.EDIT:
+        text = claim.text.replace(claim.value, request.value) if request.value else claim.text
+        successor = restate(
+            book, caller, claim, {"text": text} | request.edits, claim.valid_from, claim.stated_end, item_id
+        )
+    if stored is None and candidate:
+        book.write.revise(candidate, candidate.record.but(state=CandidateState.REJECTED))
+    elif item.cause.queue is Queue.STALENESS and successor is None:  # It was true once.
+        book.put(item_id, claim.but(stated_end=book.write.now))
+    else:
+        book.put(
+            item_id, claim.but(withdrawal=Withdrawal(reason="rejected in review", corrected_by=successor))
+        )
+    attest_owner(book, item_id, claim, caller.name, Outcome.DISCARD)
+
+
+def _approved(book: ClaimBook, claim: Claim, queue: Queue) -> Claim:
+    if queue is Queue.CONFLICT:
+        return claim.but(by_owner=True, reliability=Reliability.OWNER_CORRECTION, learned_at=book.write.now)
+    if claim.derivation:
+        inputs = tuple(
+            Input(memory=each.memory, accepted_trouble=book.trouble_with(each.memory))
+            for each in claim.derivation.inputs
+        )
+        claim = claim.but(derivation=claim.derivation.model_copy(update={"inputs": inputs}))
+    expires_at = claim.expires_at and book.write.now + book.vault.settings.temporary_for
+    return claim.but(
+        conditions=after(claim.conditions, Event.APPROVED), expires_at=expires_at, evidence_changed_at=None
+    )

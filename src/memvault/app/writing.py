@@ -1,0 +1,84 @@
+"""What the operations that write memories share: one idempotent write, and a reply made from the ledger."""
+
+from collections.abc import Callable, Sequence
+
+from memvault.app.claims.book import ClaimBook, claim_book
+from memvault.app.jobs import work_through
+from memvault.app.vault import OpenVault
+from memvault.app.viewing import open_viewer
+from memvault.app.views import Viewer
+from memvault.app.workspaces import ensure_workspace
+from memvault.domain.claim import Candidate, CandidateState, Claim
+from memvault.domain.contract import Caller
+from memvault.domain.entry import Written
+from memvault.domain.ids import IdKind, new_id
+from memvault.domain.job import Priority
+from memvault.protocol.base import WriteRequest
+from memvault.protocol.memories import MemoryView
+from memvault.protocol.remembering import WriteOutcome, WriteReply
+from memvault.store.jobs import JobFilter
+
+JOB_SECONDS_MAX = 600
+
+_OUTCOME_BY_STATE = {
+    CandidateState.PENDING_VERIFICATION: WriteOutcome.PENDING_VERIFICATION,
+    CandidateState.QUARANTINED: WriteOutcome.WAITING,
+    CandidateState.ADMITTED: WriteOutcome.ADMITTED,
+}
+
+
+def write_memories(
+    vault: OpenVault,
+    caller: Caller,
+    request: WriteRequest,
+    act: Callable[[ClaimBook], Written],
+    notices: Sequence[str] = (),
+) -> WriteReply:
+    """Returns once what `act` wrote is judged and can be recalled."""
+    key = (type(request).__name__, caller.name, request.workspace, request.idempotency_key)
+    with vault.ledger.writing(*key) as write:
+        if not write.is_repeat:
+            with claim_book(
+                vault, write, ensure_workspace(vault, write, request.workspace), Priority.AWAITED
+            ) as book:
+                written = act(book)
+            write.append(new_id(IdKind.WRITE), written)
+        written = vault.ledger.written_with(Written, write)[0].record
+    stuck = finish_jobs(vault, request.workspace)
+    viewer = open_viewer(vault, caller.contract, request.workspace)
+    memories = [viewer.view(entry) for entry in map(viewer.find, written.memories) if entry]
+    candidate = vault.ledger.latest(Candidate, written.memories[0])
+    outcome = (
+        _OUTCOME_BY_STATE.get(candidate.record.state, WriteOutcome.REJECTED)
+        if candidate
+        else WriteOutcome.ADMITTED
+    )
+    if candidate and any(rival.preferred for memory in memories for rival in memory.conflicts):
+        outcome = WriteOutcome.WAITING
+    masked = [f"{written.secrets} secret(s) were masked."] if written.secrets else []
+    return WriteReply(
+        outcome=outcome,
+        id=written.memories[0],
+        reasons=tuple(reason.explanation for reason in candidate.record.reasons) if candidate else (),
+        memories=tuple(memories),
+        superseded=_superseded(vault, viewer, written),
+        notices=(*notices, *masked, *stuck),
+    )
+
+
+def finish_jobs(vault: OpenVault, workspace_name: str) -> tuple[str, ...]:
+    """Run the jobs that a caller waits for, and say which could not run."""
+    awaited = JobFilter(workspace=vault.store.workspace_id(workspace_name), priority=Priority.AWAITED)
+    return work_through(vault, awaited, JOB_SECONDS_MAX).notices
+
+
+def _superseded(vault: OpenVault, viewer: Viewer, written: Written) -> tuple[MemoryView, ...]:
+    ids = list(written.withdrawn)
+    if (entry := vault.ledger.latest(Claim, written.memories[0])) and entry.parent:
+        neighbours = vault.ledger.children(Claim, entry.parent)
+        ids += [
+            each.subject
+            for each in neighbours
+            if each.record.superseded_by == entry.subject and not each.record.merged_into
+        ]
+    return tuple(viewer.view(entry) for entry in map(viewer.find, ids) if entry)

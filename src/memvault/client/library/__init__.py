@@ -1,0 +1,14 @@
+"""The Python library. It behaves the same on a local vault and on a server."""
+
+from memvault.client.library.curating import Curating
+from memvault.client.library.importing import Importing
+from memvault.client.library.recalling import Recalling
+from memvault.client.library.remembering import Remembering
+from memvault.client.library.upkeep import Upkeep
+
+
+class Vault(Recalling, Remembering, Importing, Curating, Upkeep):
+    """The vault in `home`, or the server at `url`. What is left out comes from the settings.
+
+    Every method works in `workspace`, and raises a `MemvaultError` that names its cause.
+    """

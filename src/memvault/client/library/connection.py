@@ -1,0 +1,50 @@
+"""What every part of the library stands on: the settings, a workspace and a back end."""
+
+import os
+from datetime import date, datetime
+from typing import Any, Self
+
+from pydantic import SecretStr
+
+from memvault.app.settings import load_settings
+from memvault.client.backend import open_backend
+from memvault.domain.fields import checked_input
+from memvault.protocol.base import DEFAULT_WORKSPACE, Operation, ReplyT, RequestT, WorkspaceRequest
+
+PathLike = str | os.PathLike[str]
+Time = datetime | date | str
+
+
+class Connection:
+    def __init__(
+        self,
+        home: PathLike | None = None,
+        *,
+        workspace: str | None = None,
+        url: str | None = None,
+        token: str | None = None,
+    ) -> None:
+        given = {"url": url, "token": SecretStr(token) if token else None}
+        self.settings = load_settings(home).model_copy(update={k: v for k, v in given.items() if v})
+        with checked_input():
+            self.workspace = WorkspaceRequest(
+                workspace=DEFAULT_WORKSPACE if workspace is None else workspace
+            ).workspace
+        self.backend = open_backend(self.settings)
+
+    def close(self) -> None:
+        self.backend.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _call(self, operation: Operation[RequestT, ReplyT], **fields: Any) -> ReplyT:
+        given = {name: value for name, value in fields.items() if value is not None}
+        if issubclass(operation.request, WorkspaceRequest):
+            given["workspace"] = self.workspace
+        with checked_input():
+            request = operation.request.model_validate(given)
+        return self.backend.call(operation, request)

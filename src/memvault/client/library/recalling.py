@@ -1,0 +1,55 @@
+from memvault.client.library.connection import Connection, Time
+from memvault.domain.query import Effort, Query, Receipt
+from memvault.protocol.history import HISTORY, INSPECT, HistoryReply, InspectReply
+from memvault.protocol.recall import QUERY, RECALL, REPLAY, RecallReply, ReplayReply
+
+
+class Recalling(Connection):
+    def recall(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        effort: Effort | str = Effort.FAST,
+        as_of: Time | None = None,
+        known_at: Time | None = None,
+        half_life_days: float | None = None,
+        budget_tokens: int | None = None,
+        explain: bool = False,
+    ) -> RecallReply:
+        """Find the memories that bear on `query`, each with its citations."""
+        return self._call(
+            RECALL,
+            query=query,
+            limit=limit,
+            effort=effort,
+            as_of=as_of,
+            known_at=known_at,
+            half_life_days=half_life_days,
+            budget_tokens=budget_tokens,
+            explain=explain,
+        )
+
+    def query(self, query: Query, *, explain: bool = False) -> RecallReply:
+        """Run a composed query."""
+        return self._call(QUERY, query=query, explain=explain)
+
+    def replay(self, receipt_or_id: Receipt | str) -> ReplayReply:
+        """Run a receipt again, or the query of a derived claim, and say whether the answer is the same."""
+        field = "id" if isinstance(receipt_or_id, str) else "receipt"
+        return self._call(REPLAY, workspace=self.workspace, **{field: receipt_or_id})
+
+    def history(
+        self,
+        id: str | None = None,
+        *,
+        subject: str | None = None,
+        key: str | None = None,
+        known_at: Time | None = None,
+    ) -> HistoryReply:
+        """Every value that a subject has had, or the one that a memory is about."""
+        return self._call(HISTORY, id=id, subject=subject, key=key, known_at=known_at)
+
+    def inspect(self, id: str) -> InspectReply:
+        """One memory, its earlier versions and its attestations."""
+        return self._call(INSPECT, id=id)

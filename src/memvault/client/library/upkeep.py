@@ -1,0 +1,67 @@
+from collections.abc import Sequence
+
+from memvault.client.library.connection import Connection
+from memvault.domain.classification import Sensitivity
+from memvault.protocol import upkeep
+from memvault.protocol.provider import PAUSE, PROVIDER, ProviderReply
+from memvault.protocol.tokens import CREATE_TOKEN, LIST_TOKENS, REVOKE_TOKEN, NewToken, TokenInfo, TokensReply
+
+
+class Upkeep(Connection):
+    def create_token(
+        self,
+        name: str,
+        *,
+        owner: bool = False,
+        workspaces: Sequence[str] = (),
+        max_sensitivity: Sensitivity | str | None = None,
+        write: bool = False,
+    ) -> NewToken:
+        """An owner's token, or one that recalls from `workspaces` and, with `write`, proposes claims."""
+        return self._call(
+            CREATE_TOKEN,
+            name=name,
+            owner=owner,
+            workspaces=workspaces or [self.workspace],
+            max_sensitivity=max_sensitivity,
+            write=write,
+        )
+
+    def tokens(self) -> TokensReply:
+        """Every token, without its secret."""
+        return self._call(LIST_TOKENS)
+
+    def revoke_token(self, name: str) -> TokenInfo:
+        """It is refused from the next request on."""
+        return self._call(REVOKE_TOKEN, name=name)
+
+    def status(self) -> upkeep.StatusReply:
+        """What the vault holds, and its waiting jobs."""
+        return self._call(upkeep.STATUS)
+
+    def doctor(self) -> upkeep.DoctorReply:
+        """Check the set-up, and fetch the embedder if it is absent."""
+        return self._call(upkeep.DOCTOR)
+
+    def verify(self) -> upkeep.VerifyReply:
+        """Check the chain, every snapshot and every citation."""
+        return self._call(upkeep.VERIFY)
+
+    def run_jobs(self, *, retry: bool = False) -> upkeep.RunJobsReply:
+        """Run the jobs of every workspace until none is waiting."""
+        reply = self.backend.call(upkeep.RUN_JOBS, upkeep.RunJobsRequest(retry=retry))
+        while reply.remaining:
+            reply = self.backend.call(upkeep.RUN_JOBS, upkeep.RunJobsRequest())
+        return reply
+
+    def rebuild(self) -> upkeep.RebuildReply:
+        """Make the search index again from the ledger."""
+        return self._call(upkeep.REBUILD)
+
+    def provider(self) -> ProviderReply:
+        """The provider, its usage, and what holds it up."""
+        return self._call(PROVIDER)
+
+    def pause_provider(self, paused: bool = True) -> ProviderReply:
+        """While it is paused, nothing is sent to it and its jobs wait."""
+        return self._call(PAUSE, paused=paused)

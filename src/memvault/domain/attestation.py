@@ -1,0 +1,48 @@
+"""The signed record of one decision to admit a claim, or not to."""
+
+import hashlib
+import json
+
+from pydantic import AwareDatetime
+
+from memvault.domain.admission import Outcome, Reason, Signals
+from memvault.domain.claim import Claim
+from memvault.domain.entry import Record
+
+
+class Attestation(Record):
+    entry_kind = "attestation"
+
+    memory: str
+    claim_sha256: str
+    evidence_sha256: str
+    signals: Signals | None = None
+    """Absent where the owner decided."""
+    policy: str | None = None
+    models: tuple[str, ...] = ()
+    outcome: Outcome
+    reasons: tuple[Reason, ...] = ()
+    decided_by: str
+    decided_at: AwareDatetime
+    signature: str = ""
+    """Ed25519, in hex, over `signed_bytes`."""
+
+    def signed_bytes(self) -> bytes:
+        # Without defaults, a field that a later version adds leaves old signatures valid.
+        return _canonical(self.model_dump(mode="json", exclude={"signature"}, exclude_defaults=True))
+
+
+def claim_digest(claim: Claim) -> str:
+    return _digest([claim.subject, claim.key, claim.value, claim.text, claim.valid_from.isoformat()])
+
+
+def evidence_digest(claim: Claim) -> str:
+    return _digest([[e.source, e.snapshot, e.locator.model_dump(), claim.quotes(e)] for e in claim.evidence])
+
+
+def _digest(document: object) -> str:
+    return hashlib.sha256(_canonical(document)).hexdigest()
+
+
+def _canonical(document: object) -> bytes:
+    return json.dumps(document, sort_keys=True, separators=(",", ":")).encode()

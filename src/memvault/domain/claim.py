@@ -1,0 +1,136 @@
+"""Claims, and the candidates that may become claims."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from pydantic import AwareDatetime
+
+from memvault.domain.admission import Reason, Verification
+from memvault.domain.classification import Reliability
+from memvault.domain.entry import Record
+from memvault.domain.memory import Memory
+from memvault.domain.query import Receipt
+from memvault.domain.value import Value
+
+CORE_TYPES = ("fact", "preference", "decision", "lesson", "person", "event")
+
+
+class Relation(Value):
+    subject: str
+    predicate: str
+    object: str
+
+
+class Dispute(Value):
+    other: str
+    starts_at: AwareDatetime
+    ends_at: AwareDatetime | None = None
+    is_challenger: bool
+    """This side came later, and was not strong enough to supersede the other."""
+
+    def covers(self, moment: datetime) -> bool:
+        return self.starts_at <= moment and (self.ends_at is None or moment < self.ends_at)
+
+
+class Input(Value):
+    memory: str
+    accepted_trouble: str | None = None
+    """What was already wrong with it when the claim was derived or last approved."""
+
+
+class Derivation(Value):
+    receipt: Receipt
+    inputs: tuple[Input, ...]
+
+
+class Claim(Memory):
+    """`text` is its statement. Subject and key are kept as they were written."""
+
+    entry_kind = "claim"
+
+    subject: str
+    key: str
+    value: str
+    type: str = CORE_TYPES[0]
+    entities: tuple[str, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    uncertainty: str | None = None
+    derivation: Derivation | None = None
+
+    reliability: Reliability
+    by_owner: bool = False
+    may_coexist: bool = False
+    """The extractor takes the key to have many values. That supersedes nothing, and declares nothing."""
+    learned_at: AwareDatetime
+    stated_end: AwareDatetime | None = None
+    evidence_changed_at: AwareDatetime | None = None
+    evidence_ended_at: AwareDatetime | None = None
+    suspended_at: AwareDatetime | None = None
+    expires_at: AwareDatetime | None = None
+
+    # What follows from the other claims of its subject and key, as `valid_to` does. See `timeline`.
+    served_from: AwareDatetime | None = None
+    superseded_by: str | None = None
+    merged_into: str | None = None
+    supporters: tuple[str, ...] = ()
+    disputes: tuple[Dispute, ...] = ()
+
+    @property
+    def indexed_text(self) -> str:
+        return f"{self.subject} {self.key.replace('_', ' ')}: {self.value}\n{self.text}"
+
+    @property
+    def recallable_from(self) -> datetime | None:
+        return None if self.withdrawal else self.served_from
+
+
+class CandidateState(StrEnum):
+    PENDING_VERIFICATION = "pending_verification"
+    QUARANTINED = "quarantined"
+    ADMITTED = "admitted"
+    DISCARDED = "discarded"
+    REJECTED = "rejected"
+    SETTLED = "settled"
+    """Its evidence went, or the same value was admitted from elsewhere."""
+
+
+class Candidate(Record):
+    """Never indexed. On admission, the claim takes the candidate's id."""
+
+    entry_kind = "candidate"
+
+    claim: Claim
+    grounds: str
+    """The whole text that the verifier reads."""
+    grounds_context: tuple[str, ...] = ()
+    proposer: str
+    """A model's version, or a token's name."""
+    temporary: bool = False
+    self_attested: bool = False
+    state: CandidateState = CandidateState.PENDING_VERIFICATION
+    verification: Verification | None = None
+    reasons: tuple[Reason, ...] = ()
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in (CandidateState.PENDING_VERIFICATION, CandidateState.QUARANTINED)
+
+
+class RestsOn(Record):
+    """Its subject rests on its parent: a source, a passage or an input claim."""
+
+    entry_kind = "rests_on"
+
+
+class Extracted(Record):
+    """A passage has been to the extractor, and is not sent again."""
+
+    entry_kind = "extracted"
+
+    extractor: str
+    proposed: int
+    discarded: int
+    """Proposals that were malformed, held a secret, or whose quote is not in the passage."""
+
+
+MEMORY_KINDS = (Memory, Claim)

@@ -1,0 +1,80 @@
+"""Making a claim out of words that come from outside: from the owner, an agent or a model."""
+
+import re
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field, StringConstraints, model_validator
+
+from memvault.domain.claim import CORE_TYPES, Claim, Relation
+from memvault.domain.entry import Entry
+from memvault.domain.fields import MASKED, NOT_BLANK, WELL_FORMED, Name, ValueText
+from memvault.domain.memory import Evidence, Memory, verbatim_parts
+from memvault.domain.reading import PASSAGE_CHARS_MAX
+from memvault.domain.secrets import MASK, find_secrets
+from memvault.domain.source import Source
+from memvault.domain.value import Value
+
+Statement = Annotated[str, StringConstraints(max_length=PASSAGE_CHARS_MAX), WELL_FORMED, NOT_BLANK, MASKED]
+MaskedName = Annotated[Name, MASKED]
+
+
+class DraftRelation(Value):
+    subject: MaskedName
+    predicate: MaskedName
+    object: Annotated[ValueText, MASKED]
+
+
+class ClaimDraft(Value):
+    statement: Statement
+    subject: MaskedName
+    key: MaskedName
+    value: Annotated[ValueText, MASKED]
+    type: Name = CORE_TYPES[0]
+    entities: tuple[MaskedName, ...] = Field((), max_length=50)
+    relations: tuple[DraftRelation, ...] = Field((), max_length=50)
+    uncertainty: Annotated[str, StringConstraints(max_length=500), WELL_FORMED, MASKED] | None = None
+
+    @model_validator(mode="after")
+    def _holds_no_secret(self) -> "ClaimDraft":
+        if self.value == MASK or (MASK not in self.value and find_secrets(f'{self.key}="{self.value}"')):
+            raise ValueError("value: it is a secret, and secrets are never remembered")
+        return self
+
+    def as_claim(
+        self, evidence: tuple[Evidence, ...], source: Source, valid_from: datetime, now: datetime
+    ) -> Claim:
+        return Claim(
+            text=self.statement,
+            subject=self.subject,
+            key=self.key,
+            value=self.value,
+            type=self.type,
+            entities=self.entities,
+            relations=tuple(Relation(**dict(relation)) for relation in self.relations),
+            uncertainty=self.uncertainty or None,
+            evidence=evidence,
+            reliability=source.reliability,
+            valid_from=valid_from,
+            learned_at=now,
+        )
+
+
+def claim_from_passage(
+    draft: ClaimDraft, passage: Entry[Memory], source: Source, quote: str, valid_from: datetime, now: datetime
+) -> Claim:
+    record = passage.record
+    cited = {"snapshot": source.snapshot, "excerpt": quote, "passage": passage.subject}
+    claim = draft.as_claim((record.evidence[0].model_copy(update=cited),), source, valid_from, now)
+    return claim.but(speaker=record.speaker, session=record.session, said_at=record.said_at)
+
+
+def find_quote(quote: str, masked_text: str) -> str | None:
+    """The slice of the text that `quote` copies. Only white space may differ, since models rewrap lines."""
+    match = re.search(r"\s+".join(map(re.escape, quote.split())), masked_text)
+    parts = verbatim_parts(match[0]) if match else []
+    whole = verbatim_parts(masked_text)
+    # A quote that starts or ends inside a mask would cite words that the source does not hold.
+    return (
+        match[0] if match and parts and all(any(part in piece for piece in whole) for part in parts) else None
+    )

@@ -1,0 +1,76 @@
+"""Checked field types for what comes from outside, and errors that name the field at fault."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, date, datetime, time
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, StringConstraints, ValidationError
+
+from memvault.domain.dates import parse_time
+from memvault.domain.errors import InvalidInput
+from memvault.domain.limits import NOTE_CHARS_MAX, QUERY_CHARS_MAX
+from memvault.domain.secrets import mask_secrets
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
+
+
+def well_formed(value: Any) -> Any:
+    """A lone surrogate cannot be encoded, so it becomes the replacement character."""
+    return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
+
+
+def _not_blank(value: str) -> str:
+    if not value.strip():
+        raise ValueError("must not be empty")
+    return value
+
+
+def _name(value: str) -> str:
+    if _CONTROL.search(value):
+        raise ValueError("must not hold control characters")
+    return unicodedata.normalize("NFC", _not_blank(value).strip())
+
+
+def _moment(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value if value.tzinfo else value.replace(tzinfo=UTC)
+    if isinstance(value, date):
+        return datetime.combine(value, time(), UTC)
+    try:
+        return parse_time(value) if isinstance(value, str) else value
+    except InvalidInput as error:
+        raise ValueError(str(error)) from None
+
+
+WELL_FORMED = BeforeValidator(well_formed)
+NOT_BLANK = AfterValidator(_not_blank)
+MASKED = AfterValidator(lambda text: mask_secrets(text.strip()))
+Line = Annotated[str, StringConstraints(max_length=16_000), WELL_FORMED, NOT_BLANK]
+Name = Annotated[str, StringConstraints(max_length=200), WELL_FORMED, AfterValidator(_name)]
+Sha256 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
+Moment = Annotated[AwareDatetime, BeforeValidator(_moment)]
+Position = Annotated[int, Field(ge=0, lt=2**62)]
+QueryText = Annotated[str, StringConstraints(max_length=QUERY_CHARS_MAX), WELL_FORMED, NOT_BLANK]
+NoteText = Annotated[str, StringConstraints(max_length=NOTE_CHARS_MAX), WELL_FORMED, NOT_BLANK]
+ValueText = Annotated[str, StringConstraints(max_length=500), WELL_FORMED, NOT_BLANK]
+
+
+def describe_problems(problems: Sequence[Any]) -> str:
+    """Name each field and its fault, and leave the value out: it may be content."""
+    lines = []
+    for problem in problems:
+        field = ".".join(str(part) for part in problem["loc"]) or "request"
+        lines.append(f"{field}: {problem['msg'].removeprefix('Value error, ')}")
+    return str(well_formed("; ".join(lines[:10])))
+
+
+@contextmanager
+def checked_input() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        raise InvalidInput(describe_problems(error.errors())) from None

@@ -1,0 +1,139 @@
+"""A question as a list of steps that can be stored and run again, and the receipt of one run."""
+
+from datetime import date, datetime
+from enum import StrEnum
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AwareDatetime, Field, PositiveInt, model_validator
+
+from memvault.domain.contract import Contract
+from memvault.domain.fields import Moment, Name, Position, QueryText, checked_input
+from memvault.domain.limits import RESULTS_MAX
+from memvault.domain.value import Value
+
+STEPS_MAX = 32
+HalfLife = Annotated[float, Field(ge=0.001, le=1e6)]
+
+
+class Effort(StrEnum):
+    FAST = "fast"
+    DEEP = "deep"
+
+
+class Select(Value):
+    """By `text`, ranked by relevance; or all claims. The other fields narrow either down."""
+
+    step: Literal["select"] = "select"
+    text: QueryText | None = None
+    subject: Name | None = None
+    key: Name | None = None
+    type: Name | None = None
+    limit: int = Field(RESULTS_MAX, ge=1, le=RESULTS_MAX)
+    effort: Effort = Effort.FAST
+
+
+class At(Value):
+    step: Literal["at"] = "at"
+    as_of: Moment | None = None
+    known_at: Moment | None = None
+
+
+class Decay(Value):
+    step: Literal["decay"] = "decay"
+    half_life_days: HalfLife
+
+
+class Rank(Value):
+    step: Literal["rank"] = "rank"
+    by: Literal["relevance", "confidence", "recency", "reliability"]
+
+
+class Combine(Value):
+    step: Literal["combine"] = "combine"
+    how: Literal["union", "intersection", "difference"]
+    other: "Query"
+
+
+class Resolve(Value):
+    """Of each conflict, keep the side that the rules prefer."""
+
+    step: Literal["resolve"] = "resolve"
+
+
+class Compose(Value):
+    """Keep the first whole results that fit."""
+
+    step: Literal["compose"] = "compose"
+    budget_tokens: PositiveInt
+
+
+Step = Annotated[Select | At | Decay | Rank | Combine | Resolve | Compose, Field(discriminator="step")]
+
+
+class Query(Value):
+    """`at` and `decay` hold for the whole query, wherever they stand. The other steps run in order."""
+
+    steps: tuple[Step, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _check_shape(self) -> Self:
+        if [isinstance(step, Select) for step in self.steps] != [True] + [False] * (len(self.steps) - 1):
+            raise ValueError("a query has one select, as its first step")
+        if self.size > STEPS_MAX:
+            raise ValueError(f"a query has at most {STEPS_MAX} steps, those it combines with included")
+        return self
+
+    @property
+    def size(self) -> int:
+        return sum(1 + (step.other.size if isinstance(step, Combine) else 0) for step in self.steps)
+
+    @classmethod
+    def select(
+        cls,
+        text: str | None = None,
+        *,
+        subject: str | None = None,
+        key: str | None = None,
+        type: str | None = None,
+        limit: int = RESULTS_MAX,
+    ) -> Self:
+        with checked_input():
+            return cls(steps=(Select(text=text, subject=subject, key=key, type=type, limit=limit),))
+
+    def at(
+        self, *, as_of: datetime | date | str | None = None, known_at: datetime | date | str | None = None
+    ) -> Self:
+        return self._then(step="at", as_of=as_of, known_at=known_at)
+
+    def decay(self, half_life_days: float) -> Self:
+        return self._then(step="decay", half_life_days=half_life_days)
+
+    def rank(self, by: str) -> Self:
+        return self._then(step="rank", by=by)
+
+    def combine(self, other: "Query", how: str = "union") -> Self:
+        return self._then(step="combine", how=how, other=other)
+
+    def resolve(self) -> Self:
+        return self._then(step="resolve")
+
+    def compose(self, budget_tokens: int) -> Self:
+        return self._then(step="compose", budget_tokens=budget_tokens)
+
+    def _then(self, **step: Any) -> Self:
+        with checked_input():
+            return self.model_validate({"steps": (*self.steps, step)})
+
+
+class Receipt(Value):
+    """What is needed to run a query again and get the same answer. Only the caller keeps it."""
+
+    workspace: Name
+    query: Query
+    position: Position
+    chain_hash: Name
+    clock: AwareDatetime
+    contract: Contract
+    ranker: Name
+    embedder: Name | None = None
+    results: tuple[Name, ...] = Field(max_length=RESULTS_MAX * STEPS_MAX)
