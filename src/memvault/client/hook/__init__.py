@@ -1,0 +1,1 @@
+"""The hook, its spool and project identity. Standard library and `cryptography` only."""

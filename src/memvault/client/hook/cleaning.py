@@ -1,0 +1,55 @@
+"""What is taken out of a text before it is sealed or sent."""
+
+import re
+
+from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING
+from memvault.domain.secrets import mask_secrets
+
+KEPT_CHARS_MAX = 500_000
+"""JSON spends up to six bytes on a character, and an event must fit one request."""
+
+_MARK_CHARS = 60
+_MARGIN_CHARS = 25_000
+"""Longer than any secret, so that one which lies across a cut is still seen whole."""
+
+
+def clean(text: str, chars_max: int = KEPT_CHARS_MAX) -> tuple[str, int]:
+    """Without private spans, injected context and secrets; and how much was cut from its middle."""
+    text = _without_injected_context(_without_private_spans(text))
+    if len(text) <= chars_max + 2 * _MARGIN_CHARS:
+        text = head = tail = mask_secrets(text)
+        if len(text) <= chars_max:
+            return well_formed(text), 0
+    else:
+        reach = chars_max // 2 + _MARGIN_CHARS
+        head = mask_secrets(text[:reach])[:-_MARGIN_CHARS]
+        tail = mask_secrets(text[-reach:])[_MARGIN_CHARS:]
+    half = (chars_max - _MARK_CHARS) // 2
+    head, tail = head[:half], tail[-half:]
+    cut_chars = len(text) - len(head) - len(tail)
+    return well_formed(f"{head}\n[memvault cut {cut_chars:,} characters here]\n{tail}"), cut_chars
+
+
+def well_formed(text: str) -> str:
+    """A lone surrogate cannot be encoded, so it becomes the replacement character."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _without_private_spans(text: str) -> str:
+    """Spans nest, and one that is never closed runs to the end."""
+    if "<" not in text:
+        return text
+    kept, depth, position = [], 0, 0
+    for tag in re.finditer(r"(?i)<(/?)private>", text):
+        if depth == 0:
+            kept.append(text[position : tag.start()])
+        depth = max(depth - 1, 0) if tag[1] else depth + 1
+        position = tag.end()
+    return "".join(kept) + ("" if depth else text[position:])
+
+
+def _without_injected_context(text: str) -> str:
+    """An opening that is never closed is only a mention of the tag, and what follows it stays."""
+    first, *rest = text.split(CONTEXT_OPENING)
+    parts = (part.partition(CONTEXT_CLOSING) for part in rest)
+    return first + "".join(after if closed else CONTEXT_OPENING + inside for inside, closed, after in parts)

@@ -1,0 +1,65 @@
+"""Private, durable files. `pathlib` and `tempfile` would cost the hook a fifth of its time."""
+# ruff: noqa: PTH
+
+import os
+from contextlib import suppress
+
+
+def read(path: str) -> bytes | None:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+
+
+def remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)
+
+
+def make_folder(path: str) -> None:
+    if not os.path.isdir(path):
+        parent = os.path.dirname(os.path.abspath(path))
+        make_folder(parent)
+        os.makedirs(path, 0o700, exist_ok=True)
+        sync_folder(parent)
+
+
+def write(path: str, content: bytes, *, replace: bool = True) -> None:
+    """All of it or none. Without `replace`, the first of several writers wins."""
+    folder = os.path.dirname(os.path.abspath(path))
+    make_folder(folder)
+    draft = f"{path}.{os.urandom(4).hex()}.draft"
+    try:
+        with open(draft, "xb", opener=private) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if replace:
+            os.replace(draft, path)
+        else:
+            _publish_once(draft, path)
+    finally:
+        remove(draft)
+    sync_folder(folder)
+
+
+def private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def sync_folder(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _publish_once(draft: str, path: str) -> None:
+    try:
+        os.link(draft, path)
+    except OSError:  # Another writer won, or this file system has no hard links.
+        if not os.path.exists(path):
+            os.replace(draft, path)

@@ -1,0 +1,188 @@
+"""Events wait here, sealed and in order, until the vault says that they are durable."""
+# ruff: noqa: PTH
+
+import errno
+import json
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from memvault.client.hook import failures
+from memvault.client.hook.cleaning import well_formed
+from memvault.client.hook.connection import spool_bytes_max
+from memvault.client.hook.sealing import Seal
+from memvault.client.hook.segments import ASIDE, LEAN, WAITING, Segments
+from memvault.client.hook.shedding import Event, gap, without_tool_output
+
+Send = Callable[[list[Event]], list[dict[str, Any]]]
+
+BATCH_EVENTS_MAX = 500
+BATCH_BYTES_MAX = 4 * 2**20 - 2**16
+_HURRIED_BATCH_EVENTS_MAX = 100  # Small enough to be acknowledged before a hook has to leave.
+_GAP_RESERVE_BYTES = 2**16
+
+
+class SpoolFull(OSError):
+    """Even without tool output there is no room. The gap has been recorded."""
+
+
+class SpoolStatus(NamedTuple):
+    events: int
+    bytes: int
+    set_aside: int
+    last_failure: str | None
+
+
+class Spool:
+    def __init__(self, home: str) -> None:
+        self._home = home
+        self._segments = Segments(os.path.join(home, "spool"))
+        self._failures = failures.Failures(home)
+
+    def append(self, events: list[Event]) -> None:
+        """Returns once they are on disk. Raises `OSError` if they are not."""
+        lines = self._sealed(events)
+        bound = spool_bytes_max(self._home)
+        usable = bound - min(_GAP_RESERVE_BYTES, bound // 8)
+        with self._segments.locked():
+            if not self._fits(lines, usable):
+                self._failures.note(failures.FULL, "The spool was full, and tool output was shed.")
+                self._shed_until(lambda: self._fits(lines, usable))
+                if not self._fits(lines, usable):
+                    lines = self._sealed(without_tool_output(events))
+                if not self._fits(lines, usable):
+                    self._record_refusal(events, bound)
+                    raise SpoolFull(errno.ENOSPC, "the spool is full")
+            self._segments.append(lines)
+
+    def drain(self, send: Send, deadline: float | None = None) -> int:
+        """Deliver what waits, and count what the vault now holds of it. Errors of `send` pass through.
+
+        `deadline` is on the clock of `time.monotonic`. No batch is begun after it.
+        """
+        if not self._segments.names(WAITING, LEAN):
+            return 0
+        with ExitStack() as held:
+            try:  # One drain at a time keeps the order. Appending goes on meanwhile.
+                held.enter_context(self._segments.locked("drain", deadline))
+            except BlockingIOError:
+                return 0
+            names = self._segments.names(WAITING, LEAN)
+            delivered = sum(self._drain_segment(name, send, deadline) for name in names)
+        if delivered:
+            self._failures.resolve(failures.DELIVERY)
+        return delivered
+
+    def retry(self) -> int:
+        """Put the events that were set aside back in line, and count them."""
+        with self._segments.locked("drain"), self._segments.locked():
+            count = self._count(ASIDE)
+            for name in self._segments.names(ASIDE):
+                self._segments.move(name, WAITING)
+        self._failures.resolve(failures.SET_ASIDE)
+        return count
+
+    def status(self) -> SpoolStatus:
+        waiting, aside = self._count(WAITING, LEAN), self._count(ASIDE)
+        return SpoolStatus(waiting, self._segments.size_bytes(), aside, self._failures.last())
+
+    @cached_property
+    def _seal(self) -> Seal:
+        return Seal(self._home, "spool")
+
+    def _sealed(self, events: list[Event]) -> list[bytes]:
+        documents = (well_formed(json.dumps(event, ensure_ascii=False)) for event in events)
+        return [self._seal.close(document.encode()) for document in documents]
+
+    def _count(self, *states: str) -> int:
+        return sum(len(self._segments.read(name)) for name in self._segments.names(*states))
+
+    def _fits(self, lines: list[bytes], bound: int) -> bool:
+        return self._segments.size_bytes() + sum(len(line) + 1 for line in lines) <= bound
+
+    def _shed_until(self, has_room: Callable[[], bool]) -> None:
+        for name in self._segments.names(WAITING):
+            opened = {line: self._seal.open(line) for line in self._segments.read(name)}
+            events = [json.loads(content) for content in opened.values() if content]
+            if (lean := without_tool_output(events)) != events:
+                damaged = [line for line, content in opened.items() if not content]
+                self._segments.rewrite(name, self._sealed(lean) + damaged)
+            self._segments.move(name, LEAN)
+            if has_room():
+                return
+
+    def _record_refusal(self, events: list[Event], bound: int) -> None:
+        """One gap for each session, for as long as the spool stays full."""
+        self._failures.note(failures.FULL, "The spool was full, and events were not captured.")
+        names = self._segments.names(WAITING, LEAN) or [""]
+        reason = "Events were not captured, because the spool was full."
+        gaps = {made["id"]: made for made in (gap(event, reason, names[0]) for event in events)}
+        newest = self._segments.read(names[-1]) if names[-1] else []
+        for content in filter(None, map(self._seal.open, newest)):
+            gaps.pop(json.loads(content).get("id"), None)
+        lines = self._sealed(list(gaps.values()))
+        if lines and self._fits(lines, bound):
+            if names[-1].endswith(LEAN):  # Beside the other gaps, where the next refusal looks.
+                self._segments.move(names[-1], WAITING)
+            self._segments.append(lines)
+
+    def _drain_segment(self, name: str, send: Send, deadline: float | None) -> int:
+        if _has_passed(deadline):
+            return 0
+        with self._segments.locked():
+            lines = self._segments.read(name)
+        contents, refused, delivered = {}, {}, set()
+        for line in lines:
+            content = self._seal.open(line)
+            if content is None or len(content) > BATCH_BYTES_MAX:
+                refused[line] = "it is too large" if content else "it is damaged, or its key is gone"
+            else:
+                contents[line] = content
+        try:
+            for batch in _batches(contents, deadline):
+                answers = send([json.loads(contents[line]) for line in batch])
+                if len(answers) != len(batch):
+                    raise OSError(errno.EPROTO, "the answer does not match the events that were sent")
+                for line, answer in zip(batch, answers, strict=True):
+                    if answer["outcome"] in ("stored", "duplicate"):
+                        delivered.add(line)
+                    else:
+                        refused[line] = str(answer.get("reason") or "the vault rejected it")
+        finally:
+            if delivered or refused or not lines:
+                self._settle(name, delivered, refused)
+        return len(delivered)
+
+    def _settle(self, name: str, delivered: set[bytes], refused: dict[bytes, str]) -> None:
+        with self._segments.locked():
+            if refused:
+                self._segments.set_aside(name, list(refused))
+                reason = next(iter(refused.values()))[:300].rstrip(".")
+                self._failures.note(failures.SET_ASIDE, f"An event was set aside: {reason}.")
+            settled = delivered.union(refused)
+            # Read again, for what was appended while the batches were away.
+            self._segments.rewrite(name, [line for line in self._segments.read(name) if line not in settled])
+            self._segments.sweep()
+
+
+def _batches(contents: dict[bytes, bytes], deadline: float | None) -> Iterator[list[bytes]]:
+    events_max = BATCH_EVENTS_MAX if deadline is None else _HURRIED_BATCH_EVENTS_MAX
+    batch: list[bytes] = []
+    size = 0
+    for line, content in contents.items():
+        if len(batch) == events_max or size + len(content) > BATCH_BYTES_MAX:
+            yield batch
+            if _has_passed(deadline):
+                return
+            batch, size = [], 0
+        batch.append(line)
+        size += len(content)
+    if batch:
+        yield batch
+
+
+def _has_passed(deadline: float | None) -> bool:
+    return deadline is not None and time.monotonic() >= deadline
