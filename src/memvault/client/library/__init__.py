@@ -2,12 +2,14 @@
 
 from memvault.client.library.curating import Curating
 from memvault.client.library.importing import Importing
+from memvault.client.library.journal import Journal
 from memvault.client.library.recalling import Recalling
 from memvault.client.library.remembering import Remembering
+from memvault.client.library.sessions import Sessions
 from memvault.client.library.upkeep import Upkeep
 
 
-class Vault(Recalling, Remembering, Importing, Curating, Upkeep):
+class Vault(Recalling, Remembering, Importing, Curating, Sessions, Journal, Upkeep):
     """The vault in `home`, or the server at `url`. What is left out comes from the settings.
 
     Every method works in `workspace`, and raises a `MemvaultError` that names its cause.

@@ -1,0 +1,1 @@
+"""The journal: roll-ups of what happened, discovery notes and injected thoughts."""

@@ -1,0 +1,133 @@
+"""What happened in a workspace, as far as one contract may know. It is read from the ledger, never kept."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from memvault.app.vault import OpenVault
+from memvault.domain.claim import MEMORY_KINDS, Claim
+from memvault.domain.clock import TICK
+from memvault.domain.contract import Contract
+from memvault.domain.entry import Entry
+from memvault.domain.journal import Happening, Heading
+from memvault.domain.memory import Memory
+from memvault.domain.salience import Salience, gist
+from memvault.domain.session import EventKind, Session, SessionEvent
+from memvault.domain.source import Snapshot, Source, SourceKind
+from memvault.projections.search.gate import Gate, permits_source
+
+_HEADING_BY_TYPE = {
+    "decision": Heading.DECISIONS,
+    "lesson": Heading.LESSONS,
+    "gotcha": Heading.LESSONS,
+    "preference": Heading.PREFERENCES,
+}
+_COMMIT_SUBJECT = re.compile(r"""\s(?:-[a-z]*m|--message)[ =]?(["'])(?:\$\(cat <<\S+\n)?(.+?)(?:\1|\n)""")
+
+
+class Activity:
+    def __init__(self, vault: OpenVault, contract: Contract, workspace: str) -> None:
+        self._ledger = vault.ledger
+        self._contract = contract
+        self._workspace = workspace
+        self._position = vault.ledger.head().position
+        self._gate = Gate(vault.corpus(workspace), contract)
+
+    def between(self, start: datetime, end: datetime) -> list[Happening]:
+        before = self._ledger.position_at(start - TICK)
+        through = min(self._ledger.position_at(end), self._position)
+        found = (*self._of_sessions(start, end), *self._of_claims(before), *self._of_sources(before, through))
+        return [each for each in found if start <= each.time < end]
+
+    def can_see(self, cited: str) -> bool:
+        event = self._ledger.latest(SessionEvent, cited)
+        return bool(self._source(event.parent if event else cited) or self._memory(cited))
+
+    def _of_sessions(self, start: datetime, end: datetime) -> Iterator[Happening]:
+        for entry in self._ledger.current(Session, self._workspace, self._position):
+            session = entry.record
+            if session.started_at < end and start <= session.last_event_at and self._source(entry.subject):
+                goal = self._ledger.latest(SessionEvent, session.goal) if session.goal else None
+                for event in self._ledger.children(SessionEvent, entry.subject, self._position):
+                    yield from _of_event(entry, goal, event)
+
+    def _of_claims(self, after: int) -> Iterator[Happening]:
+        for entry in self._ledger.current(Claim, self._workspace, self._position, after):
+            claim, claim_id = entry.record, entry.subject
+            if claim.withdrawal or claim.merged_into or not self._gate.permits(entry.position):
+                continue
+            text = _one_line(claim.text)
+            successor = self._memory(claim.superseded_by) if claim.superseded_by else None
+            heading = _HEADING_BY_TYPE.get(claim.type, Heading.FACTS)
+            standing = " (since superseded)" if successor else ""
+            yield Happening(heading, _stated_at(claim), text + standing, (claim_id,), claim_id)
+            if successor and isinstance(successor.record, Claim):
+                change = f"{text} → {_one_line(successor.record.text)}"
+                changed_at = max(_stated_at(claim), _stated_at(successor.record))
+                yield Happening(
+                    Heading.SUPERSEDED, changed_at, change, (claim_id, successor.subject), claim_id
+                )
+
+    def _of_sources(self, after: int, through: int) -> Iterator[Happening]:
+        for snapshot in self._ledger.follow([Snapshot], self._workspace, after, through):
+            entry = self._source(snapshot.parent)
+            if entry is None or entry.record.kind is SourceKind.SESSION:
+                continue
+            time, source_id = snapshot.recorded_at, entry.subject
+            if entry.record.kind is not SourceKind.NOTE:
+                yield Happening(Heading.IMPORTS, time, entry.record.label, (source_id,), source_id)
+            elif opening := self._opening(source_id):  # A note that only backs a claim has none.
+                yield Happening(Heading.NOTES, time, gist(opening.record.text), (opening.subject,), source_id)
+
+    def _opening(self, source_id: str) -> Entry[Memory] | None:
+        passages = self._ledger.children(Memory, source_id, self._position)
+        return next((p for p in passages if not p.record.withdrawal and self._gate.permits(p.position)), None)
+
+    def _source(self, source_id: str | None) -> Entry[Source] | None:
+        entry = self._ledger.latest(Source, source_id) if source_id else None
+        return entry if entry and permits_source(self._contract, entry.record) else None
+
+    def _memory(self, memory_id: str) -> Entry[Memory] | None:
+        entry = self._ledger.latest_any(MEMORY_KINDS, memory_id, self._position)
+        return entry if entry and self._gate.permits(entry.position) else None
+
+
+def _of_event(
+    session: Entry[Session], goal: Entry[SessionEvent] | None, entry: Entry[SessionEvent]
+) -> Iterator[Happening]:
+    event, cites = entry.record, (session.subject, entry.subject)
+    aim = goal.record.gist if goal else "no goal was stated"
+    aim_cites = (session.subject, goal.subject) if goal else (session.subject,)
+    yield Happening(
+        Heading.SESSIONS, event.time, f"{session.record.agent}: {aim}", aim_cites, session.subject
+    )
+    if Salience.COMMIT in event.salience:
+        yield Happening(Heading.COMMITS, event.time, _commit_subject(event), cites, entry.subject)
+    if event.kind is EventKind.GAP:
+        yield Happening(Heading.GAPS, event.time, event.gist, cites, event.gist)
+    elif event.failed:
+        error = f"{gist(event.command or event.tool or event.kind)}: {event.gist}"
+        yield Happening(Heading.ERRORS, event.time, error, cites, error)
+    else:
+        for file in event.files:
+            yield Happening(Heading.FILES, event.time, _from_directory(file, event.directory), cites, file)
+
+
+def _commit_subject(event: SessionEvent) -> str:
+    given = _COMMIT_SUBJECT.search(event.command or "")
+    return gist(given[2] if given else event.gist or event.command or "")
+
+
+def _from_directory(file: str, directory: str | None) -> str:
+    path = PurePosixPath(file)
+    return str(path.relative_to(directory)) if directory and path.is_relative_to(directory) else file
+
+
+def _stated_at(claim: Claim) -> datetime:
+    """What was said on Monday belongs to Monday, however late it was delivered."""
+    return min(claim.said_at or claim.learned_at, claim.learned_at)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
