@@ -1,5 +1,4 @@
 """`agents.json`: how hooks and MCP reach the vault when no shell has set their environment."""
-# ruff: noqa: PTH
 
 import json
 import os

@@ -2,7 +2,6 @@
 
 Each topic keeps its own latest failure, so that a server that is down cannot hide a loss.
 """
-# ruff: noqa: PTH
 
 import os
 import time

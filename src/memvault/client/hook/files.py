@@ -1,5 +1,4 @@
 """Private, durable files. `pathlib` and `tempfile` would cost the hook a fifth of its time."""
-# ruff: noqa: PTH
 
 import os
 from contextlib import suppress

@@ -2,7 +2,6 @@
 
 So worktrees share it, a move keeps it, and no commit or clone carries it. Git itself is not run.
 """
-# ruff: noqa: PTH
 
 import json
 import os
@@ -90,8 +89,9 @@ def _find_checkout(directory: str) -> _Checkout | None:
             own = os.path.join(root, link.removeprefix("gitdir:").strip())
             common = os.path.join(own, _first_line(os.path.join(own, "commondir")))
             return _Checkout(root, os.path.realpath(common))
-        if root == (root := os.path.dirname(root)):
+        if root == os.path.dirname(root):
             return None
+        root = os.path.dirname(root)
 
 
 def _first_line(path: str) -> str:

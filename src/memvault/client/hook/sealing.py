@@ -1,5 +1,4 @@
 """AES-GCM under this client's own key, for the spool and the cached briefs."""
-# ruff: noqa: PTH
 
 import os
 from binascii import a2b_base64, b2a_base64

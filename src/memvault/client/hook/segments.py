@@ -2,7 +2,6 @@
 
 A line stands alone, so a torn or damaged one costs no other. Every change is made under `locked`.
 """
-# ruff: noqa: PTH
 
 import fcntl
 import os

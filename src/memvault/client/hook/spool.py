@@ -1,5 +1,4 @@
 """Events wait here, sealed and in order, until the vault says that they are durable."""
-# ruff: noqa: PTH
 
 import errno
 import json

@@ -1,0 +1,66 @@
+from contextlib import closing
+
+import typer
+
+from memvault.app.settings import Settings, load_settings
+from memvault.cli.options import Json
+from memvault.cli.output import counted, print_json, say
+from memvault.client.backend import Backend, open_backend
+from memvault.client.hook.connection import load_connection
+from memvault.client.hook.spool import Spool
+from memvault.client.spooled import drain_spool
+from memvault.domain.errors import Unavailable
+
+commands = typer.Typer()
+group = typer.Typer(name="spool", help="Captured events that wait for the vault.", no_args_is_help=True)
+commands.add_typer(group)
+
+
+@group.command()
+def status(as_json: Json = False) -> None:
+    """Show what waits, what was set aside, and the last failure."""
+    _show(Spool(str(load_settings().home)), None, as_json)
+
+
+@group.command()
+def drain(as_json: Json = False) -> None:
+    """Deliver every waiting event now."""
+    settings = load_settings()
+    _show(Spool(str(settings.home)), _deliver(settings), as_json)
+
+
+@group.command()
+def retry(as_json: Json = False) -> None:
+    """Put the events that were set aside back in line, and deliver."""
+    Spool(str(load_settings().home)).retry()
+    drain(as_json)
+
+
+def _deliver(settings: Settings) -> int:
+    with closing(_backend(settings)) as backend:
+        try:
+            return drain_spool(settings.home, backend)
+        except OSError as error:
+            raise Unavailable(f"The spool cannot be drained: {error.strerror}.") from None
+
+
+def _backend(settings: Settings) -> Backend:
+    """The hooks' own server, so that events never land in a vault that they were not meant for."""
+    from memvault.client.remote import RemoteBackend
+
+    connection = load_connection(str(settings.home))
+    return RemoteBackend(connection.url, connection.token) if connection else open_backend(settings)
+
+
+def _show(spool: Spool, delivered: int | None, as_json: bool) -> None:
+    state = spool.status()
+    if as_json:
+        return print_json(state._asdict() | ({} if delivered is None else {"delivered": delivered}))
+    if delivered is not None:
+        say(f"Delivered {counted(delivered, 'event')}.")
+    say(f"Waiting: {counted(state.events, 'event')}. On disk: {counted(state.bytes, 'byte')}.")
+    if state.set_aside:
+        say(f"Set aside: {counted(state.set_aside, 'event')}. `memvault spool retry` sends them again.")
+    if state.last_failure:
+        say(("Last failure: ", "yellow"), state.last_failure)
+    return None

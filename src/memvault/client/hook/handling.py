@@ -1,0 +1,153 @@
+"""What the hook does about one payload: spool its event first, then whatever time allows."""
+
+import os
+import time
+from typing import Any
+
+from memvault.client.hook import failures
+from memvault.client.hook.briefs import keep_brief, last_brief
+from memvault.client.hook.cleaning import well_formed
+from memvault.client.hook.connection import load_connection
+from memvault.client.hook.payloads import NAME_CHARS_MAX, SHORT_CHARS_MAX, captured, local_time
+from memvault.client.hook.project import Project, ensure_project
+from memvault.client.hook.shedding import Event
+from memvault.client.hook.spool import Spool
+from memvault.client.hook.tools import can_replace_output, replacing_output
+from memvault.domain.events import OFFLOAD_TOKENS_MIN, OUTSIDE_WORKSPACE
+
+Reply = dict[str, Any]
+
+CONTEXT_BYTES_MAX = 10_000
+"""Both agents' limit."""
+
+_BYTES_PER_TOKEN = 4
+_PROMPT_CHARS_MAX = 8_000
+_LAST_BATCH_SECONDS = 0.25
+_WAITING = "Events wait in the spool."
+
+
+def handle(agent: str, home: str, payload: dict[str, Any], deadline: float) -> Reply:
+    """What to print; nothing if it is empty."""
+    given = payload.get("cwd")
+    directory = os.path.abspath(given if given and isinstance(given, str) else os.curdir)
+    project = ensure_project(directory)
+    if project and project.is_damaged:
+        message = "A project's marker (memvault.json in Git's directory) cannot be read; it was not captured."
+        failures.Failures(home).note(failures.CAPTURE, message)
+        return _warning(home) if payload["hook_event_name"] == "SessionStart" else {}
+    if project and project.excluded:
+        return {}
+    return _Hook(agent, home, payload, directory, project).run(deadline)
+
+
+class _Hook:
+    def __init__(
+        self, agent: str, home: str, payload: dict[str, Any], directory: str, project: Project | None
+    ) -> None:
+        self._agent, self._home, self._payload = agent, home, payload
+        self._name = payload["hook_event_name"]
+        self._connection = load_connection(home)
+        self._spool, self._failures = Spool(home), failures.Failures(home)
+        self._workspace = project.workspace if project else OUTSIDE_WORKSPACE
+        self._session = {"workspace": self._workspace, "session": payload["session_id"], "agent": agent}
+        self._place = self._session | {
+            "time": local_time(),
+            "directory": well_formed(directory[:SHORT_CHARS_MAX]),
+            "project": _label(project.name) if project else None,
+            "client": _label(self._connection.client) if self._connection else None,
+        }
+
+    def run(self, deadline: float) -> Reply:
+        event = captured(self._payload, self._place)
+        if event and event["kind"] == "tool":
+            return self._after_tool(event, deadline)
+        if event:
+            self._keep(event, _halfway_to(deadline))
+        if self._name == "SessionStart":
+            return self._at_start(deadline) | _warning(self._home)
+        if self._name == "UserPromptSubmit":
+            return self._at_prompt(event, deadline) if event else {}
+        self._drain(deadline)
+        return {}
+
+    def _after_tool(self, event: Event, deadline: float) -> Reply:
+        self._keep(event, deadline)
+        is_long = len(event["text"].encode()) > OFFLOAD_TOKENS_MIN * _BYTES_PER_TOKEN
+        if not is_long or event["cut_chars"] or not can_replace_output(self._agent, self._payload):
+            return {}
+        self._drain(_halfway_to(deadline))  # What came before it must be stored before it.
+        stored = self._ask("/v1/sessions/offload", {"event": event}, deadline)
+        receipt = _text(stored, "receipt")
+        return replacing_output(self._agent, self._payload, receipt) if receipt else {}
+
+    def _at_start(self, deadline: float) -> Reply:
+        self._drain(_halfway_to(deadline))
+        occasion = "compaction" if self._payload.get("source") == "compact" else "start"
+        context = self._ask("/v1/sessions/context", self._session | {"occasion": occasion}, deadline)
+        if context is None:
+            return self._injecting(last_brief(self._home, self._workspace))
+        if occasion == "start":
+            keep_brief(self._home, self._workspace, _text(context, "offline_text"))
+        return self._injecting(_text(context, "text"))
+
+    def _at_prompt(self, event: Event, deadline: float) -> Reply:
+        request = self._session | {"occasion": "prompt", "prompt": event["text"][:_PROMPT_CHARS_MAX]}
+        return self._injecting(_text(self._ask("/v1/sessions/context", request, deadline), "text"))
+
+    def _injecting(self, text: str) -> Reply:
+        if not text or len(text.encode()) > CONTEXT_BYTES_MAX:  # To cut it would be to open its frame.
+            return {}
+        return {"hookSpecificOutput": {"hookEventName": self._name, "additionalContext": text}}
+
+    def _keep(self, event: Event, deadline: float) -> None:
+        try:
+            self._spool.append([event])
+        except OSError as error:  # This disk may be full while the server's is not.
+            reply = self._ask("/v1/capture", {"events": [event]}, deadline)
+            if reply is None or reply["events"][0]["outcome"] == "rejected":
+                self._failures.note(failures.CAPTURE, f"An event was not captured: {error.strerror}.")
+
+    def _drain(self, deadline: float) -> None:
+        def send(events: list[Event]) -> list[dict[str, Any]]:
+            return list(self._post("/v1/capture", {"events": events}, deadline)["events"])
+
+        try:
+            self._spool.drain(send, deadline - _LAST_BATCH_SECONDS)
+        except TimeoutError:
+            if self._name != "SessionEnd":  # There, even a sound server may be too slow.
+                self._failures.note(failures.DELIVERY, f"The server did not answer in time. {_WAITING}")
+        except OSError as error:
+            self._failures.note(failures.DELIVERY, f"{error.strerror or error} {_WAITING}")
+        except (LookupError, TypeError):
+            self._failures.note(failures.DELIVERY, f"The server's answer made no sense. {_WAITING}")
+
+    def _ask(self, path: str, request: dict[str, Any], deadline: float) -> Reply | None:
+        try:
+            return self._post(path, request, deadline)
+        except OSError:
+            return None  # The next drain reports an outage.
+
+    def _post(self, path: str, request: dict[str, Any], deadline: float) -> Reply:
+        from memvault.client.hook.server import post  # Most hooks need no socket.
+
+        return post(self._connection, path, request, deadline)
+
+
+def _warning(home: str) -> Reply:
+    """For the owner's eyes; the model does not get it."""
+    unseen = " ".join(failures.Failures(home).take_unseen())
+    return {"systemMessage": f"memvault: {unseen} See `memvault spool status`."} if unseen else {}
+
+
+def _text(reply: Reply | None, key: str) -> str:
+    value = reply.get(key) if reply else None
+    return well_formed(value) if isinstance(value, str) else ""
+
+
+def _label(name: str) -> str | None:
+    """An odd folder name must not get every event of its project rejected."""
+    return "".join(filter(str.isprintable, name))[:NAME_CHARS_MAX].strip() or None
+
+
+def _halfway_to(deadline: float) -> float:
+    return (time.monotonic() + deadline) / 2

@@ -1,0 +1,92 @@
+"""Reading a tool call out of a payload, in either agent's shapes."""
+
+import json
+import os
+import re
+from typing import Any, NamedTuple
+
+_FILES_MAX = 200
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
+
+
+class ToolCall(NamedTuple):
+    name: str
+    command: str
+    output: str
+    failed: bool
+    files: list[str]
+
+
+def read_tool_call(payload: dict[str, Any], directory: str) -> ToolCall:
+    name, given = str(payload.get("tool_name") or "unknown"), payload.get("tool_input")
+    response = payload.get("tool_response", payload.get("error"))
+    failed = payload["hook_event_name"] == "PostToolUseFailure" or _reports_failure(name, response)
+    command = _command(name, given)
+    paths = [] if failed else _changed_paths(name, command)
+    files = dict.fromkeys(os.path.normpath(os.path.join(directory, path)) for path in paths)
+    return ToolCall(name, command, _output(response), failed, list(files)[:_FILES_MAX])
+
+
+def can_replace_output(agent: str, payload: dict[str, Any]) -> bool:
+    if payload["hook_event_name"] != "PostToolUse" or "memvault" in str(payload.get("tool_name")):
+        return False
+    response = payload.get("tool_response")
+    if agent == "codex":  # In code mode a script takes the output, and Codex ignores a replacement.
+        return isinstance(response, str) and not str(payload.get("tool_use_id")).startswith("exec-")
+    # Claude Code wants the tool's own shape back, and the shell's is the one with a place for a receipt.
+    return isinstance(response, dict) and "stdout" in response and not response.get("isImage")
+
+
+def replacing_output(agent: str, payload: dict[str, Any], receipt: str) -> dict[str, Any]:
+    if agent == "codex":
+        return {"continue": False, "stopReason": receipt}
+    replaced = payload["tool_response"] | {"stdout": receipt, "stderr": ""}
+    return {"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": replaced}}
+
+
+def _command(name: str, given: object) -> str:
+    if isinstance(given, dict):
+        for key in ("file_path", "notebook_path") if name in (*_EDITORS, "Read") else ("command",):
+            if isinstance(value := given.get(key), str):
+                return value
+    return _as_text(given)
+
+
+def _changed_paths(name: str, command: str) -> list[str]:
+    if name == "apply_patch":
+        return [path.strip() for path in re.findall(_PATCHED_FILE, command)]
+    return [command] if name in _EDITORS and command else []
+
+
+def _reports_failure(name: str, response: object) -> bool:
+    if isinstance(response, dict):
+        return any(response.get(flag) is True for flag in ("isError", "is_error", "interrupted"))
+    is_patch = name == "apply_patch" and isinstance(response, str)
+    return is_patch and not str(response).startswith(("Exit code: 0", "Success"))
+
+
+def _output(response: object) -> str:
+    """Text is taken out of its wrapping, because JSON's escapes would hide its lines from the masking."""
+    if isinstance(response, list):
+        return "\n".join(map(_output, response))
+    if not isinstance(response, dict):
+        return _as_text(response)
+    if response.get("type") in ("image", "audio") or response.get("isImage"):
+        return "[media, not captured]"
+    if "stdout" in response:
+        return "\n".join(
+            _as_text(response[stream]) for stream in ("stdout", "stderr") if response.get(stream)
+        )
+    if "structuredPatch" in response:  # An edit's response repeats the whole file.
+        return f"Changed {response.get('filePath')}"
+    for key in ("text", "content", "file"):
+        if response.get(key):
+            return _output(response[key])
+    return _as_text(response)
+
+
+def _as_text(value: object) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
