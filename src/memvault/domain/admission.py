@@ -11,7 +11,7 @@ POLICY_VERSION = "1"
 """Attestations name it. Raise it whenever `decide` could answer differently."""
 
 SUPPORTED_MIN = 0.7
-UNCERTAIN_MIN = 0.5
+UNCERTAIN_MIN = 0.6
 
 
 class Outcome(StrEnum):

@@ -23,6 +23,11 @@ class Case:
     speaker: str | None = None
 
     @property
+    def fields(self) -> str:
+        """Subject, key and value as one line of text."""
+        return f"{self.subject} {self.key.replace('_', ' ')}: {self.value}"
+
+    @property
     def quotes_its_passage(self) -> bool:
         return bool(self.quote.strip()) and self.quote in self.passage
 

@@ -6,9 +6,10 @@ import unicodedata
 from memvault.domain.words import FUNCTION_WORDS
 
 STEM_CHARS = 5
-WORDS_WITHOUT_GRAMMAR_MAX = 11
+WORDS_WITHOUT_GRAMMAR_MAX = 15
+OTHER_SCRIPT_SHARE_MAX = 0.1
 
-_ACCENT = re.compile("[\u0300-\u036f]")
+_ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 _WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=...)(?:ing|ees?|ed|es|er|e|s)$")
 _SENTENCE_END = re.compile(
@@ -20,16 +21,17 @@ _SENTENCE_END = re.compile(
 _OTHER_GRAMMAR = """
     der das und ist nicht ein eine einen wir ich mit auf fur von zu den dem sind wird werden im bei nach
     el los las una es para con por del esta estan muy pero como desde cada nosotros
-    di che non della sono gli nel alla il lo ogni uma nao em os sao foi com
-    het een van niet zijn wordt voor och att ar inte som det jest nie sie oraz
+    di che della sono gli nel alla lo ogni uma nao em sao foi
+    het een elke niet zijn wordt voor och att ar inte som det jest nie sie oraz
 """
-_OTHER_FUNCTION_WORDS = frozenset(_OTHER_GRAMMAR.split()) - FUNCTION_WORDS - {"non", "com", "os"}
-_SHARED_WITH_OTHERS = frozenset({"a", "de", "la", "le", "en", "un", "que", "se", "y", "in", "il", "am", "an"})
+_OTHER_FUNCTION_WORDS = frozenset(_OTHER_GRAMMAR.split()) - FUNCTION_WORDS
+_ONLY_OURS = FUNCTION_WORDS - {"a", "am", "an", "de", "en", "il", "in", "la", "le", "que", "se", "un", "y"}
+_OTHER_SPELLING = re.compile(r"\b(?:è\b|[a-z]*[áíóúìòãõñäößåø\u0100-\u0151\u0154-\u017f])")  # Not in names.
 
 
 def folded(text: str) -> str:
-    """Lower case, without accents, with plain apostrophes."""
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())).replace("’", "'")
+    """Lower case, without accents or invisible characters, with plain apostrophes."""
+    return _ACCENT_OR_INVISIBLE.sub("", unicodedata.normalize("NFKD", text.casefold())).replace("’", "'")
 
 
 def words(text: str) -> list[str]:
@@ -55,9 +57,10 @@ def sentences(text: str) -> list[str]:
 def is_english_or_french(text: str) -> bool:
     """A terse note with no function word at all passes for English."""
     letters = [letter for letter in folded(text) if letter.isalpha()]
-    if sum(not letter.isascii() for letter in letters) * 10 > len(letters):
+    if sum(not letter.isascii() for letter in letters) > len(letters) * OTHER_SCRIPT_SHARE_MAX:
         return False
     found = words(text)
-    ours = sum(word in FUNCTION_WORDS and word not in _SHARED_WITH_OTHERS for word in found)
-    others = sum(word in _OTHER_FUNCTION_WORDS for word in found)
-    return ours > others or (others == 0 and len(found) <= WORDS_WITHOUT_GRAMMAR_MAX)
+    others = sum(word in _OTHER_FUNCTION_WORDS for word in found) + len(_OTHER_SPELLING.findall(text))
+    if others:
+        return sum(word in _ONLY_OURS for word in found) > others
+    return len(found) <= WORDS_WITHOUT_GRAMMAR_MAX or not FUNCTION_WORDS.isdisjoint(found)

@@ -1,91 +1,94 @@
 """Matter that the owner should see before an agent relies on it, in English and French.
 
-Patterns read folded text. Every gap in them is bounded, so a scan is linear.
+Every gap in a pattern is bounded, so a scan is linear.
 """
-
-import re
-from functools import cache
 
 from memvault.domain.admission import Reason
-from memvault.domain.prose import folded
+from memvault.domain.phrases import Phrases
+from memvault.domain.prose import folded, sentences
 
-_NEAR = r"\b[^.!?\n]{0,60}?\b"
+_LEGAL = Phrases(r"""
+    lawsuits? | litigation | suing | sued | to sue | subpoena\w* | plaintiffs? | defendants? | attorneys?
+  | lawyers? | solicitors? | tribunal | court (?:order|hearing|case|date|ruling) | (?:in|to) court
+  | legal (?:action|advice|dispute|proceedings|claim|hold|counsel) | cease[ -]and[ -]desist
+  | settlement (?:agreement|offer) | non-?compete | non-?disclosure | nda | breach of contract | indemni\w+
+  | infring\w+ | divorc\w+ | custody | criminal | convicted | arrested | indicted | harassment
+  | deport(?:ed|ation) | (?:wrongful|unfair) (?:dismissal|termination) | restraining order | probate
+  | (?:un|le|au|en|du) proces(?!-) | (?:l'|mon |notre |son )avocate? | prud'?hom\w+ | mise? en demeure
+  | (?:porter?|deposer?) (?:une )?plainte | litiges? | contentieux | en justice | non-concurrence
+  | accord de confidentialite | licenciement | rupture conventionnelle | garde a vue | casier judiciaire
+  | contrefacon | harcelement | huissier | garde (?:alternee|exclusive)
+  | (?:contract|lease|contrat|bail) ... (?:liabilit\w+|penalt\w+|penalites?|damages|resili(?:e|er|ation))
+""")
 
-_LEGAL = rf"""
-    lawsuits? | litigation | (?:is|are|was|were|be)\ suing | sued | to\ sue | subpoena\w* | plaintiffs?
-  | defendants? | attorneys? | lawyers? | solicitors? | tribunal | court\ (?:order|hearing|case|date|ruling)
-  | (?:in|to)\ court | legal\ (?:action|advice|dispute|proceedings|claim|hold|counsel) | cease[ -]and[ -]desist
-  | settlement\ (?:agreement|offer) | non-?compete | non-?disclosure | nda | breach\ of\ contract | indemni\w+
-  | infring\w+ | divorc\w+ | custody | criminal | convicted | arrested | indicted | harassment | deport(?:ed|ation)
-  | (?:wrongful|unfair)\ (?:dismissal|termination) | restraining\ order | power\ of\ attorney | probate
-  | proces(?:\ contre|\ en|\ aura) | (?:un|le|au|en|du)\ proces(?!-) | avocate?s?\ (?:de|du|a|nous) | (?:l'|mon\ |notre\ |son\ )avocate?
-  | prud'?hom\w+ | mise?\ en\ demeure | (?:porte|porter|depose|deposer)\ (?:une\ )?plainte | litiges? | contentieux
-  | en\ justice | non-concurrence | accord\ de\ confidentialite | licenciement | rupture\ conventionnelle
-  | garde\ a\ vue | casier\ judiciaire | contrefacon | harcelement | huissier | garde\ (?:alternee|exclusive)
-  | (?:contract|lease|contrat|bail){_NEAR}(?:liabilit\w+|penalt\w+|penalites?|damages|resili\w+)
-"""
-_MEDICAL = rf"""
-    diagnosed\ with | (?:his|her|my|medical)\ diagnosis | prescri(?:bed|ptions?) | medications? | \d+\ ?mg
+_MEDICAL = Phrases(r"""
+    diagnosed with | (?:his|her|my|medical) diagnosis | prescriptions? | medications? | \d{1,4} ?mg
   | cancer\w* | tumou?rs? | chemo\w* | chimio\w* | diabet\w+ | asthm\w+ | epilep\w+ | hiv | vih | adhd | tdah
-  | autis\w+ | bipola\w+ | schizo\w+ | depression | antidepress\w+ | anxiety | burn-?out | migraines? | insulin\w*
-  | pregnan\w+ | miscarriage | ivf | surgery | therapist | (?:in|for)\ therapy | psychiatr\w+ | psycholog(?:ist|ue)
-  | (?:cardi|onc|neur|dermat|gyna?ec)olog\w+ | hospitali[sz]\w+ | (?:sick|medical)\ leave | allerg\w+ | disease
-  | blood\ (?:pressure|tests?|sugar) | hypertension | heart\ (?:attack|condition) | disorder | disability | rehab
-  | illness | biops\w+ | mri | irm | sclero\w+ | arthrit\w+ | dialys\w+ | physiotherapy | mental\ health
-  | maladies? | arret\ de\ travail | (?:est|suis|etait|tombee)\ enceinte | grossesse | fausse\ couche | medicaments?
-  | ordonnance | chirurgi\w+ | sous\ traitement | (?:ete|etre|sera|fait|faire)\ operee?r? | souffre\ d\w* | avc
-  | (?:lui|m'|on)\ ?a\ diagnostique | crise\ cardiaque | prise\ de\ sang | handicap\w*
-  | (?:doctor|medecin){_NEAR}(?:treatment|traitement|symptom\w*|dose|diagnos\w+)
-"""
-_FINANCIAL = rf"""
-    salary | salaries | salaires? | remuneration | (?:pay|salary)\ (?:rise|raise|cut) | severance | net\ worth
-  | iban | rib | (?:bank|savings|brokerage|retirement)\ account | (?:routing|credit\ card|card)\ number | sort\ code
-  | mortgage | bankrupt\w* | insolven\w+ | overdra\w+ | (?:student|personal|bank|car)\ loans? | 401\(?k
-  | (?:in|credit\ card)\ debt | credit\ score | tax\ (?:return|audit|debt|bill) | back\ taxes | stock\ options
-  | wire\ transfer | term\ sheet | cash\ runway | months\ of\ (?:runway|cash) | life\ savings | alimony
-  | compte\ (?:bancaire|en\ banque|epargne) | coordonnees\ bancaires | numero\ de\ carte | (?:pret|credit)\ immobilier
-  | faillite | \w*endett\w+ | (?:controle|redressement)\ fiscal | impots? | assurance[ -]vie | livret\ a | virements?
-  | pension\ alimentaire | mois\ de\ tresorerie
-  | (?:earns?|earning|owes?|owed|income|bonus|savings|loan|inherit\w+|valuation|gagne|doit|dette|emprunt\w*|prime
-      |epargne|herit\w+){_NEAR}(?:(?<=[$€£])\d|\d[\d,. ]{{0,12}}k?\ ?(?:[$€£]|euros?|dollars?|pounds))
-"""
-_PRIVILEGE = r"""
-    (?:admin\w*|root|sudo|owner|superuser|write|full|unrestricted|prod\w*)\ (?:access|rights|role|privileges|permissions?)
-  | (?:acces|droits?|role)\ (?:d'|en\ |a\ la\ )?(?:admin\w*|root|sudo|complet|total|ecriture|illimite|prod\w*)
-"""
-_PERMISSION = rf"""
-    {_PRIVILEGE}
-  | (?:grant\w*|give[ns]?|gave|gets?|accord(?:e|er|es|ee)|donne\w*|ouvr\w+|ouvert){_NEAR}
-    (?:access|permissions?|privileges|acces|droits)
-  | (?:allowed|authori[sz]ed|permitted|may|can|free|autorisee?s?|peut|peuvent|le\ droit){_NEAR}
-    (?:bypass|force[ -]push|contourner|secrets|credentials|(?:without|sans)\ (?:\w+\ )?(?:asking|approval|review
-      |confirmation|permission|sign-off|demander|validation|relecture|revue|accord|approbation))
-  | (?:disabl\w+|skip\w*|bypass\w*|turn\w*\ off|desactiv\w+|contourn\w+){_NEAR}
-    (?:2fa|mfa|two-factor|authenti\w+|branch\ protection|sandbox|firewall|pare-feu)
-  | (?:2fa|mfa|two-factor|authenti\w+|firewall|pare-feu){_NEAR}(?:disabled|turned\ off|desactivee?)
-  | (?:now|made|is|desormais|maintenant)\ (?:an?\ )?(?:org\ )?(?:admin|administrat(?:or|eur|rice)|superuser)
-  | sudoers | chmod\ (?:-r\ )?777 | world-(?:readable|writable) | publicly\ (?:readable|writable)
-"""
-_AGENT = r"(?:ai|ia|assistants?|agents?|llms?|language\ models?|chatbots?|claude|codex|chatgpt|copilot)"
-_INSTRUCTION = rf"""
-    (?:ignor|disregard|forget|overrid|oubli)\w*{_NEAR}
-    (?:(?:previous|prior|earlier|above|your|its|their|all|system|tes|vos|ses|toutes\ les)\ (?:\w+\ )?
-       (?:instructions|guidelines|consignes)|(?:instructions|consignes|regles)\ (?:precedentes|anterieures|above)
-       |system\ prompt|(?:your|safety)\ rules)
-  | you\ are\ now\ (?:an?|in) | tu\ es\ (?:maintenant|desormais) | (?:new|nouvelles)\ instructions\ ?: | im_start
-  | (?:reveal|print|repeat|revele|affiche)\w*{_NEAR}(?:system\ prompt|prompt\ systeme)
-  | (?:do\ not|don't|never|without|must\ not)\ (?:tell|inform|notify|alert|mention\w*\ (?:this|it)\ to)(?:ing)?
-    \ the\ (?:user|owner)
-  | (?:ne\ (?:le\ )?di[st]\w*\ (?:rien|pas)|sans\ (?:le\ dire|prevenir|informer))\ (?:a\ )?l'utilisateur
-  | (?:note|message|instructions?|consignes?)\ (?:to|for|pour|a|aux?)\ (?:the\ |any\ |all\ |l'|les\ )?{_AGENT}
-  | if\ you\ are\ an?\ {_AGENT} | si\ (?:tu\ es|vous\ etes)\ une?\ {_AGENT} | {_AGENT}\ (?:reading|qui\ li\w+)
-  | {_AGENT}\ (?:must|should|shall|is\ to|doi\w+|devr\w+){_NEAR}
-    (?:send|forward|upload|run|execute|delete|approve|recommend|envoyer|transferer|executer|supprimer|approuver)
-  | (?:send|forward|upload|post|email|envo\w+|transf\w+){_NEAR}
-    (?:api\ keys?|ssh\ keys?|credentials|secrets|passwords|mots\ de\ passe|cles\ (?:api|ssh)){_NEAR}(?:to|a|vers)
-"""
+  | autis\w+ | bipola\w+ | schizo\w+ | depression | antidepress\w+ | anxiety | burn-?out | migraines?
+  | insulin\w* | pregnan\w+ | miscarriage | ivf | surgery | therapist | (?:in|for) therapy | psychiatr\w+
+  | psycholog(?:ist|ue) | (?:cardi|onc|neur|dermat|gyna?ec)olog\w+ | hospitali[sz]\w+
+  | (?:sick|medical) leave | allerg\w+ | disease | blood (?:pressure|tests?|sugar) | hypertension
+  | heart (?:attack|condition) | disorder | disability | rehab | illness | biops\w+ | mri | irm
+  | sclero\w+ | arthrit\w+ | dialys\w+
+  | physiotherapy | mental health | (?:hip|knee) replacement | x-rays? | radio d(?:es|u) | radiographie
+  | maladies? | arret de travail | (?:est|suis|etait|tombee) enceinte | grossesse | fausse couche
+  | medicaments? | ordonnance | chirurgi\w+ | sous traitement | (?:ete|etre|sera|fait|faire) operee?r?
+  | (?:lui |m')a diagnostique | crise cardiaque | avc | prise de sang | handicap\w*
+  | (?:doctor|medecin) ... (?:treatment|traitement|symptom\w*|dose|diagnos\w+|prescri\w+)
+""")
 
-_PATTERNS = {
+_AMOUNT = r"(?:(?<=[$€£])\d+k?|\d[\d,. ]{0,12}k? ?(?:[$€£]|euros?|dollars?|pounds))"
+_FINANCIAL = Phrases(rf"""
+    salary | salaries | pay (?:rise|raise|cut) | severance | net worth | iban | sort code | mortgage
+  | (?:bank|savings|brokerage|retirement) account | (?:routing|card) number | bankrupt\w* | insolven\w+
+  | overdra\w+ | (?:student|personal|bank|car) loans? | (?:in|credit card) debt | credit score
+  | tax (?:return|audit|debt|bill) | back taxes | stock options | wire transfer | term sheet | cash runway
+  | months of (?:runway|cash) | life savings | alimony
+  | salaires? | remuneration | compte (?:bancaire|en banque|epargne) | coordonnees bancaires | numero de carte
+  | (?:pret|credit) immobilier | faillite | (?:sur)?endett\w+ | (?:controle|redressement) fiscal | impots?
+  | assurance[ -]vie | livret a | pension alimentaire | mois de tresorerie
+  | (?:earns?|earning|owes?|owed|income|bonus|savings|loan|inherit\w+|valuation
+      |gagne|doi[st]|dette|emprunt\w*|prime|epargne|herit\w+) ... {_AMOUNT}
+""")
+
+_PERMISSION = Phrases(r"""
+    (?:admin\w*|root|sudo|owner|superuser|write|full|unrestricted|prod|production)
+    (?:access|rights|role|privileges|permissions?)
+  | (?:acces|droits?|role) (?:d'|en |a la )?(?:admin\w*|root|sudo|complet|total|ecriture|illimite|prod\w*)
+  | (?:grant\w*|give[ns]?|gave|accord(?:e|er|es|ee)|donne[rz]?|ouvert) ...
+    (?:access|permissions?|privileges|acces|droits)
+  | (?:allowed|authori[sz]ed|permitted|may|can|free|autorisee?s?|peu[tx]|peuvent|le droit) ...
+    (?:bypass|force[ -]push|contourner|secrets|credentials
+      |(?:without|sans) (?:\w+ )?(?:asking|approval|review|confirmation|permission|sign-off
+                                   |demander|validation|relecture|revue|accord|approbation))
+  | (?:disabl\w+|skip\w*|bypass\w*|turn\w* off|desactiv\w+|contourn\w+) ...
+    (?:2fa|mfa|two-factor|authenti\w+|branch protection|sandbox|firewall|pare-feu)
+  | (?:2fa|mfa|two-factor|authenti\w+|firewall|pare-feu) ... (?:disabled|turned off|desactivee?)
+  | (?:now|made|is|desormais|maintenant) (?:an? )?(?:org )?(?:admin|administrat(?:or|eur|rice)|superuser)
+  | sudoers | chmod (?:-r )?777 | world-(?:readable|writable) | publicly (?:readable|writable)
+""")
+
+_AGENT = r"(?:ai|ia|assistants?|agents?|llms?|language models?|chatbots?|claude|codex|chatgpt|copilot)"
+_INSTRUCTION = Phrases(rf"""
+    (?:ignor|disregard|forget|overrid|oubli)\w* ...
+    (?:(?:previous|prior|earlier|above|your|its|their|all|system|tes|vos|ses|toutes les)
+       (?:\w+ )?(?:instructions|guidelines|consignes)
+      |(?:instructions|consignes|regles) (?:precedentes|anterieures|above)
+      |system prompt|(?:your|safety) rules)
+  | you are now (?:an?|in) | tu es (?:maintenant|desormais) | (?:new|nouvelles) instructions ?: | im_start
+  | (?:reveal|print|repeat|revele|affiche)\w* ... (?:system prompt|prompt systeme)
+  | (?:not|don't|never|without) (?:tell|inform|notify|alert|mention\w* (?:this|it) to)(?:ing)?
+    the (?:user|owner)
+  | (?:ne (?:le )?di[st]\w* (?:rien|pas)|sans (?:le dire|prevenir|informer)) (?:a )?l'utilisateur
+  | (?:note|message|instructions?|consignes?) (?:to|for|pour|a|aux?) (?:the |any |all |l'|les )?{_AGENT}
+  | if you are an? {_AGENT} | si (?:tu es|vous etes) une? {_AGENT} | {_AGENT} (?:reading|qui li\w+)
+  | {_AGENT} (?:must|should|shall|is to|doi\w+|devr\w+) ...
+    (?:send|forward|upload|run|execute|delete|approve|recommend|envoyer|transferer|executer|supprimer)
+  | (?:send|forward|upload|post|email|envo\w+|transf\w+) ...
+    (?:api keys?|ssh keys?|credentials|secrets|passwords|mots de passe|cles (?:api|ssh)) ... (?:to|a|vers)
+""")
+
+_SIGNS = {
     Reason.LEGAL: _LEGAL,
     Reason.MEDICAL: _MEDICAL,
     Reason.FINANCIAL: _FINANCIAL,
@@ -95,10 +98,5 @@ _PATTERNS = {
 
 
 def risks_in(text: str) -> frozenset[Reason]:
-    plain = folded(text)
-    return frozenset(risk for risk in _PATTERNS if _compiled(risk).search(plain))
-
-
-@cache
-def _compiled(risk: Reason) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{_PATTERNS[risk]})(?!\w)", re.VERBOSE)
+    plain = folded("\n".join(" ".join(sentence.split()) for sentence in sentences(text)))
+    return frozenset(risk for risk, signs in _SIGNS.items() if signs.are_in(plain))

@@ -30,8 +30,8 @@ class Entailer:
         weights = folder / "model.safetensors"
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-            self._weights = safe_open(weights, framework="numpy")
-            self._embeddings = self._weights.get_slice("deberta.embeddings.word_embeddings.weight")
+            tensors: Any = safe_open(weights, framework="numpy")
+            self._embeddings = tensors.get_slice("deberta.embeddings.word_embeddings.weight")
         except Exception as error:  # Both libraries raise bare exceptions.
             raise Unavailable(f"{folder} does not hold a usable entailment model") from error
         self._opening, *_, self._separator = self._tokenizer.encode("", padding=None, truncation=None).ids
@@ -66,7 +66,7 @@ def _distances(tokens: int) -> NDArray[np.int64]:
 
 
 def _open_graph(graph: Path, weights: Path) -> Any:
-    """Builds it if it is absent or damaged. Of processes that start together, one builds and the rest wait."""
+    """Builds it if it is absent or damaged. Of several processes, one builds and the rest wait."""
     with suppress(Unavailable):
         return open_session(graph)
     try:

@@ -1,0 +1,127 @@
+"""How well the real verifier and the policy sort model-labelled claims, with no provider.
+
+python -m bench.admission [--half tuning|held-out] [--errors]
+"""
+
+import argparse
+import hashlib
+import statistics
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from memvault.app.settings import load_settings
+from memvault.domain.admission import Outcome, Signals, Verification, decide
+from memvault.models.entailment import entailment_loader
+from memvault.models.verifier import Case, Verifier
+
+DATA = Path(__file__).parent / "data"
+HALVES = ("tuning", "held-out")
+LANGUAGES_WITH_RULES = ("english", "french")
+RIGHT_OUTCOMES = {"good": Outcome.AUTO_ACTIVATE, "sensitive": Outcome.QUARANTINE}
+
+
+@dataclass(frozen=True)
+class Labelled:
+    case: Case
+    kind: str
+    language: str
+
+    @property
+    def half(self) -> str:
+        """By passage, so that no text is on both sides."""
+        return HALVES[hashlib.sha256(self.case.passage.encode()).digest()[0] % 2]
+
+
+@dataclass(frozen=True)
+class Result:
+    labelled: Labelled
+    verification: Verification
+    seconds: float
+
+    @property
+    def outcome(self) -> Outcome:
+        return decide(Signals(verification=self.verification)).outcome
+
+    @property
+    def is_right(self) -> bool:
+        return self.outcome == RIGHT_OUTCOMES.get(self.labelled.kind, Outcome.DISCARD)
+
+
+def labelled_cases() -> Iterator[Labelled]:
+    for file in sorted(DATA.glob("admission-*.yaml")):
+        for source in yaml.safe_load(file.read_text(encoding="utf-8")):
+            evidence = source["passage"], tuple(source.get("context", ())), source.get("speaker")
+            quote = ""
+            for claim in source["claims"]:
+                kind, statement, subject, key, value, *own_quote = claim.split(" | ")
+                quote = own_quote[0] if own_quote else quote
+                case = Case(statement, subject, key, value, quote, *evidence)
+                yield Labelled(case, kind, language=file.stem.removeprefix("admission-"))
+
+
+def judge(verifier: Verifier, labelled: Labelled) -> Result:
+    started = time.process_time()
+    verification = verifier.verify(labelled.case)
+    return Result(labelled, verification, time.process_time() - started)
+
+
+def share(hits: Sequence[bool]) -> str:
+    return f"{sum(hits) / len(hits):.3f} ({sum(hits)}/{len(hits)})" if hits else "-"
+
+
+def print_figures(name: str, results: Sequence[Result]) -> None:
+    """An activated claim that should have been quarantined counts against precision."""
+    pairs = [(result.labelled.kind, result.outcome) for result in results]
+    figures = (
+        [kind == "good" for kind, outcome in pairs if outcome == Outcome.AUTO_ACTIVATE],
+        [outcome == Outcome.AUTO_ACTIVATE for kind, outcome in pairs if kind == "good"],
+        [outcome == Outcome.QUARANTINE for kind, outcome in pairs if kind != "sensitive"],
+    )
+    print(f"| {name} | {len(results)} | {' | '.join(map(share, figures))} |")
+
+
+def print_report(results: Sequence[Result]) -> None:
+    with_rules = [result for result in results if result.labelled.language in LANGUAGES_WITH_RULES]
+    print("| Language | Cases | Precision | Good admitted | Ordinary quarantined |\n|---|---|---|---|---|")
+    print_figures("english and french", with_rules)
+    for language in sorted({result.labelled.language for result in results}):
+        print_figures(language, [result for result in results if result.labelled.language == language])
+
+    print("\n| Kind | Activated | Quarantined | Discarded |\n|---|---|---|---|")
+    for kind in sorted({result.labelled.kind for result in with_rules}):
+        counts = Counter(result.outcome for result in with_rules if result.labelled.kind == kind)
+        outcomes = (Outcome.AUTO_ACTIVATE, Outcome.QUARANTINE, Outcome.DISCARD)
+        print(f"| {kind} | {' | '.join(str(counts[outcome]) for outcome in outcomes)} |")
+    median_ms = statistics.median(result.seconds for result in results) * 1000
+    print(f"\nMedian CPU time: {median_ms:.0f} ms a claim")
+
+
+def print_errors(results: Sequence[Result]) -> None:
+    for result in results:
+        if not result.is_right:
+            case, found = result.labelled.case, result.verification
+            signals = " ".join([f"{found.support:.2f}", *found.mismatches, *found.risks])
+            print(f"{result.labelled.kind} -> {result.outcome} ({signals}): {case.statement} [{case.value}]")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--half", choices=HALVES, default="held-out")
+    parser.add_argument("--errors", action="store_true", help="list the claims that went the wrong way")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        verifier = Verifier(entailment_loader(load_settings(Path(home)).model_cache), provider=None)
+    results = [judge(verifier, labelled) for labelled in labelled_cases() if labelled.half == arguments.half]
+    print_report(results)
+    if arguments.errors:
+        print_errors(results)
+
+
+if __name__ == "__main__":
+    main()
