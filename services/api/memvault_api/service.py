@@ -10,6 +10,7 @@ from memvault.app.vault import OpenVault
 from memvault_api.errors import add_error_handlers
 from memvault_api.guard import RequestGuard
 from memvault_api.health import health_routes
+from memvault_api.mcp import MCP_PATH, McpEndpoint
 from memvault_api.metrics import Metrics, MetricsMiddleware
 from memvault_api.routes import operation_routes
 
@@ -27,6 +28,7 @@ def create_service(vault: OpenVault, is_ready: Callable[[], bool], lifespan: Lif
     metrics = Metrics(vault)
     service.include_router(operation_routes(vault))
     service.include_router(health_routes(is_ready, metrics))
+    service.add_route(MCP_PATH, McpEndpoint(vault), include_in_schema=False)
     add_error_handlers(service)
     service.add_middleware(RequestGuard, settings=vault.settings)
     service.add_middleware(MetricsMiddleware, metrics=metrics)

@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memvault.app.settings import load_settings
+from memvault.cli.options import Workspace
+
+commands = typer.Typer()
+
+
+@commands.command()
+def mcp(
+    home: Annotated[
+        Path | None, typer.Option("--home", help="The memvault home.", show_default="MEMVAULT_HOME")
+    ] = None,
+    workspace: Workspace = None,
+) -> None:
+    """Serve an agent over MCP, on standard input and output."""
+    from memvault.client.mcp.stdio import serve_stdio  # The SDK takes a second, which `--help` should not.
+
+    serve_stdio(load_settings(home), workspace)

@@ -1,0 +1,88 @@
+"""Which vault an agent on this machine talks to, and as whom. Nothing is opened before it is needed."""
+
+import threading
+from contextlib import suppress
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from memvault.app.settings import Settings
+from memvault.client.backend import Backend
+from memvault.client.hook.connection import load_connection
+from memvault.domain.contract import AGENT_CONTRACT, Caller
+from memvault.domain.errors import Unauthenticated, Unavailable
+from memvault.protocol.base import Request
+from memvault.protocol.workspaces import WHOAMI, CallerReply
+
+if TYPE_CHECKING:
+    from memvault.app.vault import OpenVault
+
+_LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
+
+
+class AgentBackends:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._opening = threading.Lock()
+        self._vault: OpenVault | None = None
+        self._remotes: dict[tuple[str, str | None], Backend] = {}
+
+    @property
+    def is_set_up(self) -> bool:
+        return bool(self._settings.url or load_connection(str(self._settings.home)))
+
+    def connect(self, workspace: str) -> tuple[Backend, CallerReply]:
+        """Chosen anew for each call, since a server can stop or start during a session."""
+        url, token = self._settings.url, self._settings.token
+        if url:
+            return _introduced(self._remote(url, token.get_secret_value() if token else None))
+        saved = load_connection(str(self._settings.home))
+        if saved is None:
+            contract = AGENT_CONTRACT.model_copy(
+                update={"workspaces": (*AGENT_CONTRACT.workspaces, workspace)}
+            )
+            return _introduced(self._local(Caller("agent", contract)))
+        try:
+            return _introduced(self._remote(saved.url, saved.token))
+        except Unavailable:
+            if caller := self._embedded_caller(saved.url, saved.token):
+                return _introduced(self._local(caller))
+            raise
+
+    def close(self) -> None:
+        for remote in self._remotes.values():
+            remote.close()
+        if self._vault:
+            self._vault.close()
+
+    def _embedded_caller(self, url: str, token: str) -> Caller | None:
+        """A tunnel is on loopback too, so the server is this home's only if this vault issued the token."""
+        from memvault.app.tokens import authenticate
+
+        if urlsplit(url).hostname in _LOOPBACK_HOSTS and self._settings.key_file.exists():
+            with suppress(Unauthenticated):
+                return authenticate(self._open_vault(), token)
+        return None
+
+    def _remote(self, url: str, token: str | None) -> Backend:
+        from memvault.client.remote import RemoteBackend
+
+        with self._opening:
+            if (url, token) not in self._remotes:
+                self._remotes[url, token] = RemoteBackend(url, token)
+            return self._remotes[url, token]
+
+    def _local(self, caller: Caller) -> Backend:
+        from memvault.client.local import LocalBackend
+
+        return LocalBackend(self._open_vault(), caller)
+
+    def _open_vault(self) -> "OpenVault":
+        from memvault.app.vault import OpenVault
+
+        with self._opening:
+            self._vault = self._vault or OpenVault(self._settings)
+            return self._vault
+
+
+def _introduced(backend: Backend) -> tuple[Backend, CallerReply]:
+    return backend, backend.call(WHOAMI, Request())

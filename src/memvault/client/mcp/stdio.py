@@ -1,0 +1,76 @@
+"""The server that an agent starts for itself, on standard input and output."""
+
+import logging
+from collections.abc import Collection
+from contextlib import closing, suppress
+
+import anyio
+from anyio import to_thread
+from mcp.server.stdio import stdio_server
+
+from memvault.app.settings import Settings
+from memvault.client.hook.project import workspace_for
+from memvault.client.library import Vault
+from memvault.client.mcp.backends import AgentBackends
+from memvault.client.mcp.binding import agent_directory
+from memvault.client.mcp.server import Context, create_server, session_of
+from memvault.client.mcp.tool import Visit
+from memvault.client.spooled import drain_spool
+from memvault.domain.contract import AGENT_CONTRACT, Right
+from memvault.domain.errors import Forbidden, MemvaultError
+from memvault.domain.events import OUTSIDE_WORKSPACE
+from memvault.protocol.base import DEFAULT_WORKSPACE
+
+LISTING_SECONDS_MAX = 5
+
+logger = logging.getLogger(__name__)
+
+
+class StdioAccess:
+    def __init__(self, settings: Settings, backends: AgentBackends, workspace: str | None) -> None:
+        self._home = settings.home
+        self._backends = backends
+        self._workspace = workspace
+
+    async def rights(self) -> Collection[Right]:
+        """With the vault out of reach the usual tools are still listed: an agent asks only once."""
+        if self._backends.is_set_up:
+            with anyio.move_on_after(LISTING_SECONDS_MAX), suppress(MemvaultError):
+                _, caller = await to_thread.run_sync(
+                    self._backends.connect, OUTSIDE_WORKSPACE, abandon_on_cancel=True
+                )
+                return caller.contract.rights
+        return AGENT_CONTRACT.rights
+
+    async def visit(self, context: Context) -> Visit:
+        workspace = self._workspace or workspace_for(await agent_directory(context))
+        if workspace is None:
+            raise Forbidden("The owner has excluded this project from memvault. See `memvault project`.")
+        return await to_thread.run_sync(self._visit, workspace, session_of(context))
+
+    def _visit(self, workspace: str, session: str | None) -> Visit:
+        is_outside = self._workspace is None and workspace == OUTSIDE_WORKSPACE
+        if is_outside and not self._backends.is_set_up:
+            workspace = DEFAULT_WORKSPACE  # Where the commands put what is imported.
+        backend, caller = self._backends.connect(workspace)
+        if is_outside and not caller.contract.names(workspace):
+            workspace = DEFAULT_WORKSPACE  # A token that was not made for hooks.
+
+        def catch_up() -> None:
+            try:
+                if Right.CAPTURE in caller.contract.rights:
+                    drain_spool(self._home, backend)
+            except (MemvaultError, OSError) as error:  # The events stay spooled, and the call can go on.
+                logger.warning("The spool was not delivered: %s", error)
+
+        return Visit(Vault(self._home, workspace=workspace, backend=backend), caller, session, catch_up)
+
+
+def serve_stdio(settings: Settings, workspace: str | None) -> None:
+    async def serve(access: StdioAccess) -> None:
+        server = create_server(access)
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    with closing(AgentBackends(settings)) as backends:
+        anyio.run(serve, StdioAccess(settings, backends, workspace))
