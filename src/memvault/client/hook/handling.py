@@ -13,6 +13,7 @@ from memvault.client.hook.project import Project, ensure_project
 from memvault.client.hook.shedding import Event
 from memvault.client.hook.spool import Spool
 from memvault.client.hook.tools import can_replace_output, replacing_output
+from memvault.domain.budget import estimate_tokens
 from memvault.domain.events import OFFLOAD_TOKENS_MIN, OUTSIDE_WORKSPACE
 
 Reply = dict[str, Any]
@@ -20,7 +21,6 @@ Reply = dict[str, Any]
 CONTEXT_BYTES_MAX = 10_000
 """Both agents' limit."""
 
-_BYTES_PER_TOKEN = 4
 _PROMPT_CHARS_MAX = 8_000
 _LAST_BATCH_SECONDS = 0.25
 _WAITING = "Events wait in the spool."
@@ -72,7 +72,7 @@ class _Hook:
 
     def _after_tool(self, event: Event, deadline: float) -> Reply:
         self._keep(event, deadline)
-        is_long = len(event["text"].encode()) > OFFLOAD_TOKENS_MIN * _BYTES_PER_TOKEN
+        is_long = estimate_tokens(event["text"]) > OFFLOAD_TOKENS_MIN
         if not is_long or event["cut_chars"] or not can_replace_output(self._agent, self._payload):
             return {}
         self._drain(_halfway_to(deadline))  # What came before it must be stored before it.
