@@ -4,18 +4,21 @@
         subprocess.run([codex.program, "exec", ...])
 
 `program` is a launcher. Whatever its caller's environment, the agent gets only its scratch one, and
-where the machine allows it, a network with nothing in it but the model.
+where the machine allows it, a network with nothing in it but the model and the test's own `ports`.
 """
 
 import fcntl
 import json
 import os
+import select
 import shlex
 import shutil
 import socket
+import socketserver
 import subprocess
 import sys
-from contextlib import contextmanager
+import threading
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -34,9 +37,9 @@ _HOLD_NETWORK = """
 import fcntl, socket, struct, sys
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 fcntl.ioctl(socket.socket(), SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
-listener = socket.create_server(("127.0.0.1", int(sys.argv[1])))
+listeners = [socket.create_server(("127.0.0.1", int(port))) for port in sys.argv[1:]]
 parent = socket.socket(fileno=0)
-socket.send_fds(parent, [b"!"], [listener.fileno()])
+socket.send_fds(parent, [b"!"], [listener.fileno() for listener in listeners])
 parent.recv(1)
 """
 _CODEX_CONFIG = """\
@@ -91,7 +94,7 @@ def _npm_install(package, folder):
 
 
 @contextmanager
-def scratch_codex(model, folder):
+def scratch_codex(model, folder, ports=()):
     home = folder / ".codex"
     home.mkdir(parents=True)
     (home / "config.toml").write_text(_CODEX_CONFIG.format(url=model.url))
@@ -105,13 +108,13 @@ def scratch_codex(model, folder):
         f'--config=chatgpt_base_url="{model.origin}"',
         "--config=features.enable_request_compression=false",
     )
-    with _network_of(model) as entering, patch.dict(os.environ, CODEX_HOME=str(home)):
+    with _network_of(model, ports) as entering, patch.dict(os.environ, CODEX_HOME=str(home)):
         command = f'{start} CODEX_HOME="$CODEX_HOME" {_quoted(*entering, codex_binary())} "$@" {overrides}'
         yield Agent(_launcher(folder / "codex", f"{choose_home}\n{command}"), home)
 
 
 @contextmanager
-def scratch_claude(model, folder):
+def scratch_claude(model, folder, ports=()):
     home = folder / ".claude"
     home.mkdir(parents=True)
     environment = {
@@ -121,7 +124,7 @@ def scratch_claude(model, folder):
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "DISABLE_AUTOUPDATER": "1",
     }
-    with _network_of(model) as entering:
+    with _network_of(model, ports) as entering:
         script = f'{_clean_start(folder, **environment)} {_quoted(*entering, claude_binary())} "$@"'
         yield Agent(_launcher(folder / "claude", script), home)
 
@@ -142,17 +145,19 @@ def _launcher(path, script):
 
 
 @contextmanager
-def _network_of(model):
+def _network_of(model, ports):
     """A command prefix that enters a loopback-only network, where the model answers on its usual port."""
     if not _has_namespaces():
         yield []
         return
     ours, theirs = socket.socketpair()
-    command = [*_UNSHARE, sys.executable, "-I", "-S", "-c", _HOLD_NETWORK, str(model.port)]
+    command = [*_UNSHARE, sys.executable, "-I", "-S", "-c", _HOLD_NETWORK, *map(str, (model.port, *ports))]
     with subprocess.Popen(command, stdin=theirs) as holder, ours:
         theirs.close()
-        [listener] = socket.recv_fds(ours, 1, 1)[1]
-        with model.serving(socket.socket(fileno=listener)):
+        listener, *others = (socket.socket(fileno=fd) for fd in socket.recv_fds(ours, 1, 1 + len(ports))[1])
+        with model.serving(listener), ExitStack() as relays:
+            for other in others:
+                relays.enter_context(_relaying(other))
             yield [
                 shutil.which("nsenter"),
                 f"--target={holder.pid}",
@@ -160,6 +165,30 @@ def _network_of(model):
                 "--net",
                 "--preserve-credentials",
             ]
+
+
+@contextmanager
+def _relaying(listener):
+    """Passes connections on to the same port in the test's network, and drops them if it is closed there."""
+    with socketserver.ThreadingTCPServer(listener.getsockname(), _Relay, bind_and_activate=False) as relay:
+        relay.socket.close()
+        relay.socket, relay.daemon_threads = listener, True
+        threading.Thread(target=relay.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield
+        finally:
+            relay.shutdown()
+
+
+class _Relay(socketserver.BaseRequestHandler):
+    def handle(self):
+        with suppress(OSError), socket.create_connection(self.server.server_address) as outside:
+            peers = {self.request: outside, outside: self.request}
+            while True:
+                for ready in select.select(list(peers), [], [])[0]:
+                    if not (data := ready.recv(65_536)):
+                        return
+                    peers[ready].sendall(data)
 
 
 @cache

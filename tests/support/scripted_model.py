@@ -69,6 +69,20 @@ class Request:
         return [tool for holder in listed for tool in holder.get("tools") or []]
 
     @property
+    def tool_results(self):
+        """Each as text, whichever way the agent wraps it."""
+        blocks = [*self._messages]
+        for message in self._messages:
+            blocks += message["content"] if isinstance(message.get("content"), list) else []
+        fields = {"function_call_output": "output", "tool_result": "content"}
+        return [_text(block[fields[block["type"]]]) for block in blocks if block.get("type") in fields]
+
+    @property
+    def conversation(self):
+        """Every message's text, without the results of tools."""
+        return "\n".join(self._said_by("system", "developer", "user", "assistant"))
+
+    @property
     def schema(self):
         formats = (
             self.body.get("response_format", {}).get("json_schema"),

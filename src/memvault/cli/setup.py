@@ -1,0 +1,173 @@
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memvault.app.settings import Settings, load_settings
+from memvault.cli.options import Json
+from memvault.cli.output import print_json, say, show_table
+from memvault.client.setup import installing, services
+from memvault.client.setup.agents import Agent, files_of
+from memvault.client.setup.plan import Step, apply
+from memvault.client.setup.trust import HOW_TO_TRUST, untrusted_events
+from memvault.domain.errors import InvalidInput, MemvaultError
+from memvault.domain.fields import checked_input
+from memvault.protocol.base import DEFAULT_WORKSPACE, WorkspaceRequest
+
+commands = typer.Typer()
+group = typer.Typer(name="service", help="Run the server, or watch a folder, at login.", no_args_is_help=True)
+commands.add_typer(group)
+
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply the plan without asking.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan, and stop.")]
+Port = Annotated[
+    int | None, typer.Option(min=1, max=65535, help="The local server's port.", show_default="4310")
+]
+Watch = Annotated[
+    Path | None, typer.Option("--watch", metavar="FOLDER", help="The watcher of this folder, not the server.")
+]
+
+_SHARE_QUESTION = "Let every session recall from `default`, where notes imported outside a project go?"
+_SERVICE_QUESTION = "Run the memvault server in the background, from now and at every login?"
+
+
+@commands.command()
+def setup(
+    agent: Annotated[Agent, typer.Argument(help="The agent to give a memory.")],
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    rollback: Annotated[bool, typer.Option("--rollback", help="Undo the set-up. Memories stay.")] = False,
+    share_default: Annotated[
+        bool | None,
+        typer.Option("--share-default/--no-share-default", help="Let every session recall from `default`."),
+    ] = None,
+    service: Annotated[
+        bool | None, typer.Option("--service/--no-service", help="Run the local server as a user service.")
+    ] = None,
+    plugin: Annotated[
+        bool, typer.Option("--plugin", help="Only connect: the plugin brings the hooks and the MCP server.")
+    ] = False,
+    port: Port = None,
+    as_json: Json = False,
+) -> None:
+    """Install the hooks and the MCP server into Codex or Claude Code."""
+    _require_consent(yes, dry_run, as_json)
+    settings = load_settings()
+    if rollback:
+        if share_default or service or plugin or port:
+            raise InvalidInput("--rollback undoes what was set up, so it takes no choices.")
+        return _carry_out(installing.plan_rollback(settings, agent), yes, dry_run, as_json)
+    asking = not (yes or dry_run)
+    if share_default is None:
+        share_default = asking and not installing.default_is_shared(settings) and _agrees(_SHARE_QUESTION)
+    if service is None:
+        service = asking and _lacks_server(settings) and services.manager_answers()
+        service = service and _agrees(_SERVICE_QUESTION)
+    choices = installing.Choices(share_default, service, plugin, port or installing.saved_port(settings))
+    steps = installing.plan_setup(settings, agent, choices)
+    return _carry_out(steps, yes, dry_run, as_json, lambda: _left_to_do(settings, agent, choices))
+
+
+@group.command()
+def install(
+    watch: Watch = None,
+    workspace: Annotated[
+        str, typer.Option("--workspace", "-w", help="Where a watched folder is imported to.")
+    ] = DEFAULT_WORKSPACE,
+    port: Port = None,
+    start: Annotated[bool, typer.Option(help="Enable and start it, besides writing its file.")] = True,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Install a systemd user unit or a LaunchAgent."""
+    _require_consent(yes, dry_run, as_json)
+    settings = load_settings()
+    if watch:
+        with checked_input():
+            workspace = WorkspaceRequest(workspace=workspace).workspace
+        service = services.watch_service(settings, watch, workspace)
+    else:
+        service = services.server_service(settings, port or installing.saved_port(settings))
+    _carry_out(services.installing(service, start=start), yes, dry_run, as_json)
+
+
+@group.command()
+def remove(watch: Watch = None, yes: Yes = False, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Stop a service and remove its file."""
+    _require_consent(yes, dry_run, as_json)
+    name = services.watch_name(watch) if watch else services.SERVER
+    _carry_out(services.removing(name), yes, dry_run, as_json)
+
+
+@group.command()
+def status(as_json: Json = False) -> None:
+    """List the installed services, and whether they run."""
+    states = services.installed()
+    if as_json:
+        print_json({"services": [state.model_dump(mode="json") for state in states]})
+    elif states:
+        rows = ((state.name, "running" if state.running else "stopped", state.path) for state in states)
+        show_table(("Service", "State", "File"), rows)
+    else:
+        say("No services. Add one with `memvault service install`.")
+
+
+def _require_consent(yes: bool, dry_run: bool, as_json: bool) -> None:
+    if not (yes or dry_run or (sys.stdin.isatty() and not as_json)):
+        raise InvalidInput("This needs confirmation. Add --yes, or see the plan with --dry-run.")
+
+
+def _carry_out(
+    steps: list[Step], yes: bool, dry_run: bool, as_json: bool, left_to_do: Callable[[], list[str]] = list
+) -> None:
+    if not as_json:
+        _show_plan(steps)
+    if not dry_run:
+        if steps and not (yes or _agrees("Go ahead?")):
+            raise MemvaultError("Nothing was changed.")
+        apply(steps)
+    advice = [] if dry_run else left_to_do()
+    if as_json:
+        shown = [{"summary": step.summary, "path": step.path and str(step.path)} for step in steps]
+        print_json({"steps": shown, "applied": not dry_run, "next": advice})
+        return
+    if steps:
+        say("Nothing was changed." if dry_run else "Done.")
+    for line in advice:
+        say(("Next: ", "yellow"), line)
+
+
+def _show_plan(steps: list[Step]) -> None:
+    say(("Plan", "bold") if steps else "Nothing to change.")
+    for number, step in enumerate(steps, start=1):
+        say(f"{number}. {step.summary}", indent=2)
+        if step.path:
+            say((str(step.path), "dim"), indent=5)
+
+
+def _left_to_do(settings: Settings, agent: Agent, choices: installing.Choices) -> list[str]:
+    advice = []
+    if choices.plugin:
+        advice.append("Install the plugin memvault@memvault from this project's marketplace.")
+    if agent is Agent.CODEX and (choices.plugin or untrusted_events(files_of(agent))):
+        advice.append(HOW_TO_TRUST)
+    if _lacks_server(settings):
+        serve = f"memvault serve --port {choices.port}"
+        advice.append(f"Hooks need the server: run `memvault service install`, or `{serve}`.")
+    if not installing.default_is_shared(settings):
+        advice.append("To let sessions recall the notes in `default`, run this again with --share-default.")
+    return advice
+
+
+def _lacks_server(settings: Settings) -> bool:
+    return not settings.url and not services.path_of(services.SERVER).exists()
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return typer.confirm(question, default=True)
+    except typer.Abort:
+        raise MemvaultError("Nothing was changed.") from None

@@ -1,0 +1,1 @@
+"""Installing memvault into the agents and the service manager of this machine."""

@@ -1,0 +1,171 @@
+"""The embedded server, and the watching of folders, as services of this user."""
+
+import hashlib
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from shutil import which
+
+from memvault.app.settings import Settings
+from memvault.client.setup.plan import Step, file_steps, program, read_text
+from memvault.client.setup.service_files import Service, launch_agent, systemd_unit
+from memvault.domain.errors import InvalidInput, Unavailable
+from memvault.domain.value import Value
+from memvault.store.files import make_private_directory
+
+DEFAULT_PORT = 4310
+SERVER = "memvault-server"
+MANAGER_SECONDS = 60
+_CARRIED = ("MEMVAULT_MODEL_CACHE", "MEMVAULT_EMBEDDER", "MEMVAULT_CLIENT")
+
+Command = tuple[str, ...]
+
+
+class ServiceState(Value):
+    name: str
+    path: Path
+    running: bool
+
+
+class Systemd:
+    suffix = ".service"
+    render = staticmethod(systemd_unit)
+    probe: Command = ("systemctl", "--user", "show-environment")
+
+    def __init__(self) -> None:
+        self.folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd" / "user"
+
+    def start(self, path: Path) -> list[Command]:
+        verbs = (["daemon-reload"], ["enable", path.name], ["restart", path.name])
+        return [("systemctl", "--user", *verb) for verb in verbs]
+
+    def stop(self, path: Path) -> Command:
+        return ("systemctl", "--user", "disable", "--now", path.name)
+
+    def is_running(self, path: Path) -> bool:
+        return _output(("systemctl", "--user", "is-active", path.name)) is not None
+
+    def is_loaded(self, path: Path) -> bool:
+        return self.is_running(path) or _output(("systemctl", "--user", "is-enabled", path.name)) is not None
+
+
+class Launchd:
+    suffix = ".plist"
+    render = staticmethod(launch_agent)
+
+    def __init__(self) -> None:
+        self.folder = Path.home() / "Library" / "LaunchAgents"
+        self._domain = f"gui/{os.getuid()}"
+        self.probe: Command = ("launchctl", "print", self._domain)
+
+    def start(self, path: Path) -> list[Command]:
+        unloading = [self.stop(path)] if self.is_loaded(path) else []
+        return [*unloading, ("launchctl", "bootstrap", self._domain, str(path))]
+
+    def stop(self, path: Path) -> Command:
+        return ("launchctl", "bootout", f"{self._domain}/{path.stem}")
+
+    def is_running(self, path: Path) -> bool:
+        return "state = running" in (self._state(path) or "")
+
+    def is_loaded(self, path: Path) -> bool:
+        return self._state(path) is not None
+
+    def _state(self, path: Path) -> str | None:
+        return _output(("launchctl", "print", f"{self._domain}/{path.stem}"))
+
+
+def manager() -> Systemd | Launchd:
+    return Launchd() if sys.platform == "darwin" else Systemd()
+
+
+def manager_answers() -> bool:
+    return _output(manager().probe) is not None
+
+
+def server_service(settings: Settings, port: int) -> Service:
+    if settings.url:
+        raise InvalidInput("The setting `url` points at another server, so there is none to run here.")
+    command = (str(program("memvault")), "serve", "--port", str(port))
+    return Service(SERVER, "memvault server", command, _environment(settings))
+
+
+def watch_service(settings: Settings, folder: Path, workspace: str) -> Service:
+    if not folder.is_dir():
+        raise InvalidInput(f"{folder} is not a folder.")
+    if os.environ.get("MEMVAULT_URL") or os.environ.get("MEMVAULT_TOKEN"):
+        raise InvalidInput(
+            "A service does not see this shell's MEMVAULT_URL and MEMVAULT_TOKEN. "
+            f"Move them to `url` and `token` in {settings.home / 'config.toml'}."
+        )
+    watched = str(folder.resolve())
+    command = (str(program("memvault")), "import", watched, f"--workspace={workspace}", "--watch", "--yes")
+    return Service(watch_name(folder), f"memvault watching {watched}", command, _environment(settings))
+
+
+def watch_name(folder: Path) -> str:
+    return f"memvault-watch-{hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:12]}"
+
+
+def path_of(name: str) -> Path:
+    return manager().folder / f"{name}{manager().suffix}"
+
+
+def installing(service: Service, *, start: bool = True) -> list[Step]:
+    if start and not manager_answers():
+        raise Unavailable(
+            "No service manager answers for this user. `memvault service install --no-start` "
+            "only writes the file, and `memvault serve` runs the server without one."
+        )
+    path = path_of(service.name)
+    steps = file_steps(
+        f"Add the service: {shlex.join(service.command)}", path, lambda _: manager().render(service)
+    )
+
+    def start_it() -> None:
+        make_private_directory(Path(service.environment["MEMVAULT_HOME"]))  # For the log.
+        for command in manager().start(path):
+            _run(command)
+
+    if start and (steps or not manager().is_running(path)):
+        steps.append(Step(f"Start {service.name}, now and at every login", start_it))
+    return steps
+
+
+def removing(name: str) -> list[Step]:
+    path = path_of(name)
+    if not read_text(path):
+        return []
+    stopping = [Step(f"Stop {name}", lambda: _run(manager().stop(path)))] if manager().is_loaded(path) else []
+    return [*stopping, *file_steps(f"Remove the service {name}", path, lambda _: "")]
+
+
+def installed() -> list[ServiceState]:
+    paths = sorted(manager().folder.glob(f"memvault-*{manager().suffix}"))
+    return [ServiceState(name=path.stem, path=path, running=manager().is_running(path)) for path in paths]
+
+
+def _environment(settings: Settings) -> dict[str, str]:
+    carried = {name: os.environ[name] for name in _CARRIED if os.environ.get(name)}
+    return {"MEMVAULT_HOME": str(settings.home), **carried}
+
+
+def _run(command: Command) -> str:
+    if not which(command[0]):
+        raise Unavailable(f"The program {command[0]} was not found.")
+    try:
+        done = subprocess.run(command, capture_output=True, errors="replace", timeout=MANAGER_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise Unavailable(f"`{shlex.join(command)}` did not finish.") from None
+    if done.returncode:
+        raise Unavailable(f"`{shlex.join(command)}` failed: {done.stderr.strip()}")
+    return done.stdout
+
+
+def _output(command: Command) -> str | None:
+    try:
+        return _run(command)
+    except Unavailable:
+        return None

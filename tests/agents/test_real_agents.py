@@ -1,0 +1,101 @@
+"""The real Codex and Claude Code programs remember, installed as an owner would install them."""
+
+import re
+
+import pytest
+
+from memvault import Vault
+from memvault.client.hook.project import find_project
+from memvault.client.hook.spool import Spool
+from memvault.client.setup.checks import client_checks
+from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING
+from tests.support.servers import running_server
+
+DECISION = "We decided to store invoices in PostgreSQL."
+QUESTION = "Where do we store invoices?"
+
+
+def injections(request):
+    return re.findall(f"{CONTEXT_OPENING}\n.*?{CONTEXT_CLOSING}", request.conversation, re.DOTALL)
+
+
+def assert_remembered(request, text, source):
+    [recalled] = request.tool_results
+    for told in ("\n".join(injections(request)), recalled):
+        assert text in told
+        assert source in told
+
+
+def settle(home):
+    with Vault(home) as vault:
+        vault.run_jobs()
+
+
+def source_of_decision(desk):
+    workspace = find_project(str(desk.project)).workspace
+    with Vault(workspace=workspace) as vault:
+        return vault.recall(QUESTION).results[0].citations[0].source
+
+
+@pytest.mark.parametrize(("first", "second"), [("codex", "codex"), ("claude", "claude"), ("codex", "claude")])
+def test_a_decision_reaches_the_next_session_with_its_citation(desk, home, first, second):
+    for agent in {first, second}:
+        desk.install(agent)
+    with running_server(home, desk.port):
+        desk.session(first, DECISION)
+        settle(home)
+        source = source_of_decision(desk)
+        request = desk.session(second, QUESTION, recall=QUESTION)
+        assert [check for check in client_checks(home) if not check.ok] == []
+    assert first in source
+    assert_remembered(request, DECISION, source)
+
+
+@pytest.mark.parametrize("agent", ["codex", "claude"])
+def test_a_decision_made_while_the_server_was_down_is_not_lost(desk, home, agent):
+    desk.install(agent)
+    desk.session(agent, DECISION)
+    assert Spool(str(home)).status().events
+    with running_server(home, desk.port):
+        request = desk.session(agent, QUESTION, recall=QUESTION)
+    assert_remembered(request, DECISION, source_of_decision(desk))
+
+
+@pytest.mark.parametrize("agent", ["codex", "claude"])
+def test_a_note_imported_outside_any_project_reaches_a_session(desk, home, tmp_path, agent):
+    desk.install(agent, "--share-default")
+    (tmp_path / "billing.md").write_text(DECISION)
+    desk.cli("import", "billing.md", "--yes")
+    with running_server(home, desk.port):
+        request = desk.session(agent, QUESTION, recall=QUESTION)
+    assert_remembered(request, DECISION, "billing.md")
+
+
+@pytest.mark.parametrize("agent", ["codex", "claude"])
+def test_the_plugin_works_alone_and_adds_nothing_beside_set_up(desk, home, agent):
+    desk.install_plugin(agent)
+    with running_server(home, desk.port):
+        desk.session(agent, DECISION)
+        settle(home)
+        source = source_of_decision(desk)
+        alone = desk.session(agent, QUESTION, recall=QUESTION, claude_server="plugin_memvault_memvault")
+        assert [check for check in client_checks(home) if not check.ok] == []
+        desk.install(agent)
+        both = injections(desk.session(agent, QUESTION))
+    assert_remembered(alone, DECISION, source)
+    assert "memvault:migrate" in str(alone.body)
+    assert both
+    assert len(both) == len(set(both))
+
+
+def test_doctor_and_codex_agree_on_which_hooks_are_trusted(desk, home):
+    def verdicts():
+        return client_checks(home)[0].ok, {hook["trustStatus"] for hook in desk.codex_hooks()}
+
+    desk.set_up("codex")
+    assert verdicts() == (False, {"untrusted"})
+    desk.trust_codex_hooks()
+    assert verdicts() == (True, {"trusted"})
+    hooks = desk.agents["codex"].home / "hooks.json"
+    hooks.write_text(hooks.read_text().replace('"timeout": 10', '"timeout": 11', 1))
+    assert verdicts() == (False, {"trusted", "modified"})
