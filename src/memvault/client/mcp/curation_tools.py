@@ -64,10 +64,9 @@ def audit(visit: Visit, arguments: NoArguments) -> str:
     """Ranked proposals for aliases, cardinalities, splits and updates among this project's claims. None has
     any effect until the owner ratifies it.
     """
-    reply = visit.vault.audit()
-    rulings = (*reply.proposals[:NAMES_SHOWN], *reply.ratified[:NAMES_SHOWN])
-    heading = f"{len(reply.proposals)} proposal(s), {len(reply.ratified)} ratified."
-    return frame(heading, map(_ruling_line, rulings))
+    proposals = visit.vault.audit().proposals
+    heading = f"{len(proposals)} proposal(s), the likeliest first."
+    return frame(heading, map(_ruling_line, proposals[:NAMES_SHOWN]))
 
 
 class InspectArguments(Value):

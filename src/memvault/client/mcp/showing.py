@@ -13,7 +13,8 @@ SNAPSHOT_CHARS_SHOWN = 12
 
 def served(heading: str, lines: Iterable[str], memories: Sequence[MemoryView]) -> str:
     """Capture drops the frame, so the ids stand outside it: by them an echo of these memories is known."""
-    ids = dict.fromkeys(each.id for memory in memories for each in (memory, *memory.conflicts))
+    rivals = [rival.id for memory in memories for rival in memory.conflicts]
+    ids = dict.fromkeys([memory.id for memory in memories] + rivals)
     return frame(heading, lines) + (f"\nMemory ids: {' '.join(ids)}" if ids else "")
 
 
@@ -31,6 +32,7 @@ def memory_lines(memory: MemoryView) -> Iterator[str]:
     for rival in memory.conflicts:
         side = "preferred" if rival.preferred else "not preferred"
         yield f"  conflicts with [{rival.id}] {quoted(rival.text)} ({side}: {rival.rule})"
+        yield from (f"    {_cited(citation, rival.text)}" for citation in rival.citations[:1])
 
 
 def notes(notices: Iterable[str]) -> list[str]:
