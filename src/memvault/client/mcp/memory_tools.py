@@ -1,8 +1,9 @@
 """Long-term memory: finding it, reading its evidence and adding to it."""
 
+from typing import TYPE_CHECKING
+
 from pydantic import Field
 
-from memvault.client.library import Vault
 from memvault.client.mcp.showing import lines_of, listed, notes, served
 from memvault.client.mcp.tool import NoArguments, Tool, Visit
 from memvault.domain.errors import NotFound
@@ -11,6 +12,9 @@ from memvault.domain.query import Effort
 from memvault.domain.value import Value
 from memvault.protocol.history import HistoryReply
 from memvault.protocol.remembering import WriteOutcome
+
+if TYPE_CHECKING:
+    from memvault.client.library import Vault
 
 _VERDICTS = {
     WriteOutcome.ADMITTED: "admitted: it can be recalled from now on.",
@@ -121,7 +125,7 @@ def history(visit: Visit, arguments: HistoryArguments) -> str:
     "what did we use before?" or "when did this change?". `recall` leaves superseded values out.
     """
 
-    def find(vault: Vault) -> HistoryReply:
+    def find(vault: "Vault") -> HistoryReply:
         reply = vault.history(**arguments.model_dump())
         if not reply.memories:
             raise NotFound("subject: no claim has that subject and key. `recall` shows the names in use.")

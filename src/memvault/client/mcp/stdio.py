@@ -10,12 +10,10 @@ from mcp.server.stdio import stdio_server
 
 from memvault.app.settings import Settings
 from memvault.client.hook.project import workspace_for
-from memvault.client.library import Vault
 from memvault.client.mcp.backends import AgentBackends
 from memvault.client.mcp.binding import agent_directory
 from memvault.client.mcp.server import Context, create_server, session_of
 from memvault.client.mcp.tool import Visit
-from memvault.client.spooled import drain_spool
 from memvault.domain.contract import AGENT_CONTRACT, Right
 from memvault.domain.errors import Forbidden, MemvaultError
 from memvault.domain.events import OUTSIDE_WORKSPACE
@@ -49,6 +47,10 @@ class StdioAccess:
         return await to_thread.run_sync(self._visit, workspace, session_of(context))
 
     def _visit(self, workspace: str, session: str | None) -> Visit:
+        # Imported at the first call: Codex gives up on a server that takes 3 s to start.
+        from memvault.client.library import Vault
+        from memvault.client.spooled import drain_spool
+
         is_outside = self._workspace is None and workspace == OUTSIDE_WORKSPACE
         if is_outside and not self._backends.is_set_up:
             workspace = DEFAULT_WORKSPACE  # Where the commands put what is imported.

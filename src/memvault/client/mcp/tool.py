@@ -3,14 +3,16 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
-from memvault.client.library import Vault
 from memvault.domain.contract import Right
 from memvault.domain.errors import NotFound
 from memvault.domain.fields import checked_input
 from memvault.domain.value import Value
 from memvault.protocol.workspaces import CallerReply
+
+if TYPE_CHECKING:
+    from memvault.client.library import Vault
 
 T = TypeVar("T")
 
@@ -19,7 +21,7 @@ T = TypeVar("T")
 class Visit:
     """One call's view of the vault."""
 
-    vault: Vault
+    vault: "Vault"
     """In the bound workspace."""
     caller: CallerReply
     session: str | None = None
@@ -27,8 +29,10 @@ class Visit:
     catch_up: Callable[[], object] = lambda: None
     """Delivers what the hooks have spooled, so that the current turn is in the vault."""
 
-    def in_reach(self, find: Callable[[Vault], T]) -> T:
+    def in_reach(self, find: Callable[["Vault"], T]) -> T:
         """What `find` gives in the bound workspace, else in the first shared one that has it."""
+        from memvault.client.library import Vault
+
         try:
             return find(self.vault)
         except NotFound:
