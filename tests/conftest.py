@@ -25,6 +25,7 @@ def home(tmp_path, monkeypatch):
         if name.startswith("MEMVAULT_") and name != "MEMVAULT_MODEL_CACHE":
             monkeypatch.delenv(name)
     monkeypatch.setenv("MEMVAULT_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)  # The checkout may be a project of theirs.
     return tmp_path / "home"
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from memvault.app.claims.vocabulary import ruling_id
 from memvault.app.dispatch import handles
 from memvault.app.names import census
 from memvault.app.vault import OpenVault
@@ -10,9 +11,8 @@ from memvault.app.viewing import open_viewer
 from memvault.app.views import Viewer
 from memvault.domain.claim import Claim
 from memvault.domain.contract import Caller
-from memvault.domain.ids import IdKind
 from memvault.domain.name_checks import flips, second_entity
-from memvault.domain.names import Cardinality, Ruling, RulingKind, RulingState, plain_name
+from memvault.domain.names import Cardinality, Ruling, RulingKind, RulingState
 from memvault.projections.search.ranking import memory_id
 from memvault.projections.search.updates import announced_updates
 from memvault.protocol.base import WorkspaceRequest
@@ -28,7 +28,11 @@ def audit(vault: OpenVault, caller: Caller, request: WorkspaceRequest) -> AuditR
     workspace = vault.store.workspace_id(request.workspace)
     viewer = open_viewer(vault, caller.contract, request.workspace)
     entries = vault.ledger.current(Claim, workspace, viewer.position)
-    claims = {entry.subject: entry.record for entry in entries if not entry.record.withdrawal}
+    claims = {
+        entry.subject: entry.record
+        for entry in entries
+        if not entry.record.withdrawal and viewer.gate.permits(entry.position)
+    }
     ruled = {entry.subject: entry.record for entry in vault.ledger.current(Ruling, workspace)}
     settled = {ruling_id for ruling_id, ruling in ruled.items() if ruling.state is not RulingState.REVERTED}
     proposals = (
@@ -50,17 +54,9 @@ def audit(vault: OpenVault, caller: Caller, request: WorkspaceRequest) -> AuditR
         ratified=tuple(
             RulingView(id=i, **dict(ruling))
             for i, ruling in ruled.items()
-            if ruling.state is RulingState.RATIFIED
+            if ruling.state is RulingState.RATIFIED and caller.contract.is_owner
         ),
     )
-
-
-def ruling_id(vault: OpenVault, workspace: str, ruling: Ruling) -> str:
-    """A proposal keeps its id from one audit to the next, and once ratified."""
-    about = {RulingKind.CARDINALITY: (), RulingKind.SPLIT: ruling.claims}.get(
-        ruling.kind, (plain_name(ruling.target),)
-    )
-    return vault.store.id_for(IdKind.RULING, workspace, ruling.kind, plain_name(ruling.name), *about)
 
 
 def _aliases(names: CensusReply) -> Iterator[Proposal]:

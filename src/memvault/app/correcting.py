@@ -21,6 +21,7 @@ from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import Memory, Withdrawal
 from memvault.domain.secrets import mask_secrets
 from memvault.domain.source import Source
+from memvault.domain.timeline import supersedes
 from memvault.domain.validity import stated_interval
 from memvault.protocol.remembering import CORRECT, RETRACT, CorrectRequest, RetractRequest, WriteReply
 
@@ -46,7 +47,7 @@ def correct(vault: OpenVault, caller: Caller, request: CorrectRequest) -> WriteR
         if isinstance(old, Claim):
             if request.value is None:
                 raise InvalidInput("value: the correction of a claim needs its right value.")
-            text = request.text or f"{old.subject}, {old.key.replace('_', ' ')}: {request.value}"
+            text = request.text or bare_statement(old, request.value)
             new_ids = [
                 restate(
                     book,
@@ -54,7 +55,7 @@ def correct(vault: OpenVault, caller: Caller, request: CorrectRequest) -> WriteR
                     old,
                     {"text": text, "value": request.value},
                     start,
-                    end or _end_after(old, start),
+                    end or _end_after(book, old, start),
                     entry.subject,
                 )
             ]
@@ -62,7 +63,10 @@ def correct(vault: OpenVault, caller: Caller, request: CorrectRequest) -> WriteR
             raise InvalidInput("text: the correction of a passage needs its right text, and takes no value.")
         else:
             note = _correction_note(book, caller, old, request.text, start)
-            passages = [passage.but(valid_to=end, context=old.context) for passage in note.passages]
+            passages = [
+                passage.but(valid_to=end or _end_after(book, old, start), context=old.context)
+                for passage in note.passages
+            ]
             new_ids = [added.subject for added in record_passages(book, note.source.subject, passages)[0]]
         withdrawn = withdraw(book, entry, _withdrawal(request.reason, new_ids[0]), since=start)
         return Written(memories=tuple(new_ids), withdrawn=tuple(withdrawn))
@@ -99,6 +103,10 @@ def restate(
     return claim_id
 
 
+def bare_statement(claim: Claim, value: str) -> str:
+    return f"{claim.subject}, {claim.key.replace('_', ' ')}: {value}"
+
+
 def withdraw(
     book: ClaimBook, entry: Entry[Memory], withdrawal: Withdrawal, since: datetime | None = None
 ) -> list[str]:
@@ -129,9 +137,14 @@ def _standing(book: ClaimBook, memory_id: str) -> Entry[Memory]:
     return entry
 
 
-def _end_after(old: Claim, start: datetime) -> datetime | None:
+def _end_after(book: ClaimBook, old: Memory, start: datetime) -> datetime | None:
     """Correcting a past value must not bring it into the present."""
-    return old.valid_to if old.valid_to and old.valid_to > start else None
+    end = old.valid_to
+    if isinstance(old, Claim) and (successor := book.vault.ledger.latest(Claim, old.superseded_by or "")):
+        correction = old.but(reliability=Reliability.OWNER_CORRECTION)
+        if supersedes(successor.record, [correction]):  # It will end this one too, for as long as it stands.
+            end = old.stated_end
+    return end if end and end > start else None
 
 
 def _correction_note(book: ClaimBook, caller: Caller, old: Memory, text: str, valid_from: datetime) -> Note:

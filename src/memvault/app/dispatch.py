@@ -5,7 +5,8 @@ from importlib import import_module
 from typing import Any
 
 from memvault.app.vault import OpenVault
-from memvault.domain.contract import Caller
+from memvault.app.workspaces import require_readable
+from memvault.domain.contract import Caller, Right
 from memvault.protocol.base import Operation, ReplyT, RequestT, WorkspaceRequest
 from memvault.store.database import explained_storage_errors
 
@@ -34,7 +35,9 @@ def perform(
     vault: OpenVault, caller: Caller, operation: Operation[RequestT, ReplyT], request: RequestT
 ) -> ReplyT:
     caller.contract.require(operation.right)
-    if isinstance(request, WorkspaceRequest):
-        caller.contract.require_workspace(request.workspace)
     with explained_storage_errors():
+        if isinstance(request, WorkspaceRequest) and operation.right is Right.READ:
+            require_readable(vault, caller.contract, request.workspace)
+        elif isinstance(request, WorkspaceRequest):
+            caller.contract.require_workspace(request.workspace)
         return handler_of(operation)(vault, caller, request)

@@ -7,17 +7,20 @@ from memvault.app.vault import OpenVault
 from memvault.app.viewing import find_memory, open_viewer, unknown_memory
 from memvault.app.views import Viewer
 from memvault.domain.attestation import Attestation
-from memvault.domain.claim import Candidate, Claim, RestsOn
+from memvault.domain.claim import UNADMITTED_KINDS, Claim, RestsOn
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
-from memvault.domain.memory import Memory
+from memvault.domain.memory import Memory, wording_of
 from memvault.protocol.history import (
     HISTORY,
     INSPECT,
+    OPEN,
     HistoryReply,
     HistoryRequest,
     InspectReply,
     InspectRequest,
+    OpenReply,
+    OpenRequest,
 )
 
 
@@ -55,7 +58,7 @@ def history(vault: OpenVault, caller: Caller, request: HistoryRequest) -> Histor
 @handles(INSPECT)
 def inspect(vault: OpenVault, caller: Caller, request: InspectRequest) -> InspectReply:
     viewer = open_viewer(vault, caller.contract, request.workspace)
-    candidate = vault.ledger.latest(Candidate, request.id)
+    candidate = vault.ledger.latest_any(UNADMITTED_KINDS, request.id)
     entry = viewer.find(request.id)
     if entry:
         versions = [
@@ -68,7 +71,7 @@ def inspect(vault: OpenVault, caller: Caller, request: InspectRequest) -> Inspec
         and caller.contract.is_owner
         and candidate.workspace == vault.store.workspace_id(request.workspace)
     ):
-        entry, versions = candidate.holding(candidate.record.claim), []
+        entry, versions = candidate.holding(candidate.record.memory), []
     else:
         raise unknown_memory(request.id)
     derivation = entry.record.derivation if isinstance(entry.record, Claim) else None
@@ -93,6 +96,30 @@ def inspect(vault: OpenVault, caller: Caller, request: InspectRequest) -> Inspec
             each for each in vault.ledger.subjects_under(RestsOn, entry.subject) if viewer.find(each)
         ),
     )
+
+
+@handles(OPEN)
+def open_citation(vault: OpenVault, caller: Caller, request: OpenRequest) -> OpenReply:
+    viewer = open_viewer(vault, caller.contract, request.workspace)
+    entry = find_memory(viewer, request.id)
+    evidence, allowed = entry.record.evidence[0], viewer.gate.allow(viewer.position, viewer.clock)
+    cited = evidence.passage or entry.subject
+    siblings = (
+        e
+        for e in vault.ledger.children(Memory, evidence.source, viewer.position)
+        if viewer.gate.permits(e.position)
+    )
+    passages = sorted(
+        (e for e in siblings if e.subject == cited or allowed.holds(e.position)), key=_place_in_source
+    )
+    index = next((i for i, each in enumerate(passages) if each.subject == cited), None)
+    shown = [] if index is None else passages[max(0, index - request.around) : index + request.around + 1]
+    return OpenReply(memory=viewer.view(entry), passages=tuple(map(viewer.view, shown)))
+
+
+def _place_in_source(entry: Entry[Memory]) -> tuple[int, ...]:
+    locator = entry.record.evidence[0].locator
+    return locator.page or 0, *(locator.lines or (0, 0)), wording_of(entry)
 
 
 def _around(viewer: Viewer, entry: Entry[Memory]) -> list[Entry[Memory]]:

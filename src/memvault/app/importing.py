@@ -126,7 +126,7 @@ def _commit_file(book: ClaimBook, caller: Caller, request: CommitRequest, file: 
             warnings=arrival.reading.warnings,
         )
         record_snapshot(book.vault, book.write, entry, snapshot, arrival.staged)
-    if known and known.missing_since:
+    if known and _standing(known) != _standing(arrival.source):
         book.source_changed_state(entry)
     added, ended = record_passages(book, arrival.id, arrival.passages(book.write.now))
     return CommittedFile(
@@ -151,6 +151,10 @@ def _arrival(vault: OpenVault, request: CommitRequest, file: StagedFile) -> _Arr
     if known and (known.position != file.source_version or occupant not in (None, known)):
         return _OVERTAKEN
     return _Arrival(known.subject if known else new_id(IdKind.SOURCE), place, known, source, reading, staged)
+
+
+def _standing(source: Source) -> tuple[object, ...]:
+    return source.missing_since, source.sensitivity, source.reliability
 
 
 def _stored_reading(vault: OpenVault, known: Entry[Source], file: StagedFile) -> Reading | None:

@@ -11,7 +11,9 @@ from memvault.app.claims.extracting import extract_claims
 from memvault.app.claims.rechecking import recheck, revalidate
 from memvault.app.dispatch import handles
 from memvault.app.embedding import adopt_model, embed
+from memvault.app.journal.summaries import summarise
 from memvault.app.provider import lift_hold
+from memvault.app.sessions.distilling import distil
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import Caller
 from memvault.domain.errors import Unavailable, whereabouts
@@ -30,6 +32,8 @@ Compute = Callable[[OpenVault, Job], Callable[[Write], None]]
 COMPUTE: dict[JobKind, Compute] = {
     JobKind.EMBED: embed,
     JobKind.EXTRACT: extract_claims,
+    JobKind.SUMMARISE: summarise,
+    JobKind.DISTIL: distil,
     JobKind.VERIFY: verify,
     JobKind.VERIFY_BY_PROVIDER: verify,
     JobKind.RECHECK: recheck,

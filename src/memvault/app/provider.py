@@ -7,6 +7,7 @@ from pydantic import AwareDatetime
 from memvault.app.vault import OpenVault
 from memvault.domain.budget import estimate_tokens
 from memvault.domain.classification import Sensitivity
+from memvault.domain.job import JobKind
 from memvault.domain.memory import Memory
 from memvault.domain.source import Source
 from memvault.domain.value import Value
@@ -46,6 +47,8 @@ class MeteredProvider:
 
     def generate(self, prompt: Prompt, shape: type[Shape]) -> Generated[Shape]:
         now, hold = self._vault.clock(), provider_hold(self._vault)
+        if self._vault.store.jobs.is_paused(JobKind.EXTRACT):  # A recheck can need it too.
+            raise ProviderOutage("the provider is paused")
         if hold and now < hold.until:
             raise ProviderOutage(hold.cause, hold.until - now)
         self._check_budget(now, estimate_tokens(prompt.instructions + prompt.data))

@@ -1,14 +1,16 @@
 """Recall, queries and their replay. None of them writes: the caller keeps the receipt."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from memvault.app.dispatch import handles
 from memvault.app.evaluation import Evaluation
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import find_memory, open_viewer
-from memvault.domain.claim import Claim
-from memvault.domain.contract import Caller
+from memvault.app.workspaces import require_readable, shared_with
+from memvault.domain.claim import MEMORY_KINDS, Claim
+from memvault.domain.contract import Caller, Contract
 from memvault.domain.errors import Damaged, InvalidInput, Unavailable
 from memvault.domain.freshness import Freshness
 from memvault.domain.query import At, Compose, Decay, Query, Receipt, Select, Step
@@ -52,7 +54,12 @@ def recall(vault: OpenVault, caller: Caller, request: RecallRequest) -> RecallRe
     return query(
         vault,
         caller,
-        QueryRequest(workspace=request.workspace, query=Query(steps=tuple(steps)), explain=request.explain),
+        QueryRequest(
+            workspace=request.workspace,
+            query=Query(steps=tuple(steps)),
+            explain=request.explain,
+            include_shared=request.include_shared,
+        ),
     )
 
 
@@ -60,33 +67,30 @@ def recall(vault: OpenVault, caller: Caller, request: RecallRequest) -> RecallRe
 def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallReply:
     clock = vault.ledger.now()
     head = vault.ledger.head(vault.ledger.position_at(clock))
-    workspace = vault.store.workspace_id(request.workspace)
-    corpus = vault.corpus(workspace)
-    if corpus.segments:
+    shared = shared_with(vault, caller.contract) if request.include_shared else ()
+    gates = _gates(vault, caller.contract, (request.workspace, *shared))
+    embed: EmbedQuery = _no_vector
+    embedder, notices = None, [f"Nothing is stored in the workspace {request.workspace!r} yet."]
+    if any(gate.corpus.segments for gate in gates.values()):
         embed, embedder, notices = _query_embedder(vault)
-    else:
-        embed, embedder, notices = (
-            _no_vector,
-            None,
-            [f"Nothing is stored in the workspace {request.workspace!r} yet."],
-        )
-    evaluation = Evaluation(
-        vault, workspace, Gate(corpus, caller.contract), head.position, clock, embed, request.explain
-    )
+    evaluation = Evaluation(vault, gates, head.position, clock, embed, request.explain)
     results = evaluation.run(request.query)
     if embedder and (waiting := max((ranking.without_vector for ranking in evaluation.rankings), default=0)):
         notices.append(f"{waiting} memories have no vector yet, and match by keyword only.")
     if evaluation.over_budget:
         notices.append(f"{evaluation.over_budget} result(s) did not fit in the budget.")
-    unmentioned = (word for ranking in evaluation.rankings for word in ranking.unmentioned)
+    unmentioned = Counter(word for ranking in evaluation.rankings for word in ranking.unmentioned)
     return RecallReply(
         state=RecallState.CURRENT if evaluation.over_budget and not results else _state(results),
         results=tuple(results),
         notices=tuple(notices),
-        unmentioned=tuple(dict.fromkeys(unmentioned)) if request.explain else None,
+        unmentioned=tuple(word for word, count in unmentioned.items() if count >= len(gates))
+        if request.explain
+        else None,
         considered=(*map(_served, results), *evaluation.set_aside) if request.explain else None,
         receipt=Receipt(
             workspace=request.workspace,
+            shared=tuple(gates)[1:],
             query=request.query,
             position=head.position,
             chain_hash=head.hash.hex(),
@@ -102,7 +106,8 @@ def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallRepl
 @handles(REPLAY)
 def replay(vault: OpenVault, caller: Caller, request: ReplayRequest) -> ReplayReply:
     receipt = request.receipt or _derivation_receipt(vault, caller, request)
-    caller.contract.require_workspace(receipt.workspace)
+    for workspace in (receipt.workspace, *receipt.shared):
+        require_readable(vault, caller.contract, workspace)
     head = vault.ledger.head(receipt.position)
     if (head.position, head.hash.hex()) != (receipt.position, receipt.chain_hash):
         return ReplayReply(
@@ -115,15 +120,12 @@ def replay(vault: OpenVault, caller: Caller, request: ReplayRequest) -> ReplayRe
         return ReplayReply(outcome=ReplayOutcome.UNAVAILABLE_MODELS, detail=detail)
     try:
         # The receipt is the caller's own text, so its contract can only narrow what the caller may see today.
-        viewer = open_viewer(vault, caller.contract.within(receipt.contract), receipt.workspace)
-        if lost := [memory_id for memory_id in receipt.results if viewer.find(memory_id) is None]:
+        gates = _gates(vault, caller.contract.within(receipt.contract), (receipt.workspace, *receipt.shared))
+        if lost := [memory_id for memory_id in receipt.results if not _is_at_hand(vault, gates, memory_id)]:
             return ReplayReply(
                 outcome=ReplayOutcome.MISSING_INPUTS, detail=f"No longer to be had: {', '.join(lost)}."
             )
-        workspace = vault.store.workspace_id(receipt.workspace)
-        results = Evaluation(vault, workspace, viewer.gate, receipt.position, receipt.clock, embed).run(
-            receipt.query
-        )
+        results = Evaluation(vault, gates, receipt.position, receipt.clock, embed).run(receipt.query)
     except Damaged as damage:
         return ReplayReply(outcome=ReplayOutcome.INTEGRITY_UNKNOWN, detail=str(damage))
     if tuple(result.id for result in results) == receipt.results:
@@ -137,8 +139,17 @@ def replay(vault: OpenVault, caller: Caller, request: ReplayRequest) -> ReplayRe
     )
 
 
+def _gates(vault: OpenVault, contract: Contract, workspaces: Iterable[str]) -> dict[str, Gate]:
+    return {name: Gate(vault.corpus(vault.store.workspace_id(name)), contract) for name in workspaces}
+
+
+def _is_at_hand(vault: OpenVault, gates: dict[str, Gate], memory_id: str) -> bool:
+    entry = vault.ledger.latest_any(MEMORY_KINDS, memory_id)
+    return entry is not None and any(gate.permits(entry.position) for gate in gates.values())
+
+
 def _derivation_receipt(vault: OpenVault, caller: Caller, request: ReplayRequest) -> Receipt:
-    caller.contract.require_workspace(request.workspace)
+    require_readable(vault, caller.contract, request.workspace)
     memory = find_memory(open_viewer(vault, caller.contract, request.workspace), request.id or "").record
     if not isinstance(memory, Claim) or memory.derivation is None:
         raise InvalidInput(f"id: {request.id} is not a derived claim, so it has no query to run again.")

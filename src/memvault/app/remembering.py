@@ -8,6 +8,7 @@ from memvault.app.names import reconcile
 from memvault.app.notes import record_note
 from memvault.app.recall import query
 from memvault.app.recording import record_passages
+from memvault.app.sessions.turns import owners_turn
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import find_memory, open_viewer
 from memvault.app.writing import write_memories
@@ -22,7 +23,7 @@ from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import Evidence, Memory
 from memvault.domain.relative_dates import past_time_in
 from memvault.domain.source import Source
-from memvault.domain.validity import stated_interval
+from memvault.domain.validity import if_said_in, stated_interval
 from memvault.protocol.names import ReconcileRequest
 from memvault.protocol.recall import QueryRequest, Result
 from memvault.protocol.remembering import DERIVE, REMEMBER, DeriveRequest, RememberRequest, WriteReply
@@ -32,6 +33,7 @@ INPUTS_MAX = 20
 
 @handles(REMEMBER)
 def remember(vault: OpenVault, caller: Caller, request: RememberRequest) -> WriteReply:
+    caller = caller.as_agent(request.workspace) if request.as_agent else caller
     is_owner = caller.contract.is_owner
     if not is_owner and (request.reliability or request.subject is None):
         raise Forbidden(
@@ -43,11 +45,7 @@ def remember(vault: OpenVault, caller: Caller, request: RememberRequest) -> Writ
         draft = ClaimDraft.model_validate(
             request.model_dump(include={"subject", "key", "value", "type"}) | {"statement": request.text}
         )
-    cited = (
-        find_memory(open_viewer(vault, caller.contract, request.workspace), request.cites)
-        if request.cites
-        else None
-    )
+    cited = _cited_passage(vault, caller, request, draft)
     doubts = _doubts_about_names(vault, caller, request.workspace, draft)
 
     def act(book: ClaimBook) -> Written:
@@ -67,7 +65,7 @@ def derive(vault: OpenVault, caller: Caller, request: DeriveRequest) -> WriteRep
         draft = ClaimDraft.model_validate(
             request.model_dump(include={"subject", "key", "value", "type"}) | {"statement": request.text}
         )
-    answer = query(vault, caller, QueryRequest(workspace=request.workspace, query=request.query))
+    answer = query(vault, caller, QueryRequest(workspace=request.workspace, query=request.query.masked()))
     if not 0 < len(answer.results) <= INPUTS_MAX:
         raise InvalidInput(
             f"query: it gives {len(answer.results)} memories, and a claim rests on 1 to {INPUTS_MAX}."
@@ -93,6 +91,17 @@ def derive(vault: OpenVault, caller: Caller, request: DeriveRequest) -> WriteRep
         )
 
     return write_memories(vault, caller, request, act)
+
+
+def _cited_passage(
+    vault: OpenVault, caller: Caller, request: RememberRequest, draft: ClaimDraft
+) -> Entry[Memory] | None:
+    viewer = open_viewer(vault, caller.contract, request.workspace)
+    if request.cites:
+        return find_memory(viewer, request.cites)
+    if caller.contract.is_owner:
+        return None
+    return owners_turn(vault, viewer, vault.store.workspace_id(request.workspace), request.session, draft)
 
 
 def _keep_note(book: ClaimBook, caller: Caller, request: RememberRequest) -> Written:
@@ -144,10 +153,12 @@ def _from_passage(
     quote = find_quote(request.quote or record.text, record.text)
     if quote is None:
         raise InvalidInput(f"quote: it is not in the passage {cited.subject}.")
-    said_at = record.said_at or record.valid_from
-    start, end = stated_interval(
-        request.valid_from, request.valid_to, said_at, past_time_in(quote, said_at) or said_at
+    said_at = min(record.said_at or record.valid_from, book.write.now)
+    since, until = (
+        words if caller.contract.is_owner else if_said_in(record.text, words)
+        for words in (request.valid_from, request.valid_to)
     )
+    start, end = stated_interval(since, until, said_at, past_time_in(quote, said_at) or said_at)
     source = _source(book.vault, record.evidence[0].source)
     claim = claim_from_passage(draft, passage, source, quote, start, book.write.now)
     claim = claim.but(stated_end=end, reliability=request.reliability or claim.reliability)

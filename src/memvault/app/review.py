@@ -5,17 +5,17 @@ from collections import defaultdict
 from memvault.app.claims.admitting import admit
 from memvault.app.claims.attesting import attest_owner
 from memvault.app.claims.book import ClaimBook, claim_book
-from memvault.app.correcting import restate
+from memvault.app.correcting import bare_statement, restate
 from memvault.app.dispatch import handles
 from memvault.app.review_items import Item, open_items
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import open_viewer
 from memvault.app.writing import finish_jobs
 from memvault.domain.admission import Outcome
-from memvault.domain.claim import Candidate, CandidateState, Claim, Input
+from memvault.domain.claim import Candidate, CandidateState, Claim, HeldPassage, Input
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Written
+from memvault.domain.entry import Entry, Written
 from memvault.domain.errors import InvalidInput, NotFound
 from memvault.domain.freshness import Event, after
 from memvault.domain.ids import IdKind, new_id
@@ -51,10 +51,13 @@ def review(vault: OpenVault, caller: Caller, request: ReviewRequest) -> ReviewRe
         )
         for group, members in by_group.items()
     )
-    candidates = vault.claims.of(vault.store.workspace_id(request.workspace)).candidates
+    positions = vault.claims.of(vault.store.workspace_id(request.workspace)).candidates.values()
+    candidates = filter(None, (vault.ledger.at(Candidate, position) for position in positions))
     return ReviewReply(
         groups=tuple(sorted(groups, key=lambda group: (group.queue, -group.count))),
-        pending_verification=max(0, len(candidates) - sum(item.candidate is not None for item in items)),
+        pending_verification=sum(
+            each.record.state is CandidateState.PENDING_VERIFICATION for each in candidates
+        ),
     )
 
 
@@ -91,6 +94,9 @@ def _chosen(items: list[Item], request: DecideRequest) -> list[Item]:
 
 def _carry_out(book: ClaimBook, caller: Caller, item: Item, request: DecideRequest) -> None:
     ledger, item_id = book.vault.ledger, item.entry.subject
+    if held := ledger.latest(HeldPassage, item_id):
+        _decide_passage(book, caller, held, request.verdict)
+        return
     stored, candidate = ledger.latest(Claim, item_id), ledger.latest(Candidate, item_id)
     claim = stored.record if stored else candidate and candidate.record.is_open and candidate.record.claim
     if not claim:  # An earlier decision of this batch settled it.
@@ -105,7 +111,7 @@ def _carry_out(book: ClaimBook, caller: Caller, item: Item, request: DecideReque
         attest_owner(book, item_id, approved, caller.name)
         return
     if request.verdict is Verdict.EDIT:
-        text = claim.text.replace(claim.value, request.value) if request.value else claim.text
+        text = bare_statement(claim, request.value) if request.value else claim.text
         successor = restate(
             book, caller, claim, {"text": text} | request.edits, claim.valid_from, claim.stated_end, item_id
         )
@@ -118,6 +124,22 @@ def _carry_out(book: ClaimBook, caller: Caller, item: Item, request: DecideReque
             item_id, claim.but(withdrawal=Withdrawal(reason="rejected in review", corrected_by=successor))
         )
     attest_owner(book, item_id, claim, caller.name, Outcome.DISCARD)
+
+
+def _decide_passage(book: ClaimBook, caller: Caller, held: Entry[HeldPassage], verdict: Verdict) -> None:
+    if verdict is Verdict.EDIT:
+        raise InvalidInput(
+            f"ids: {held.subject} is a verbatim passage, which can only be approved or rejected."
+        )
+    passage, is_approved = held.record.passage, verdict is Verdict.APPROVE
+    book.write.revise(
+        held, held.record.but(state=CandidateState.ADMITTED if is_approved else CandidateState.REJECTED)
+    )
+    attest_owner(
+        book, held.subject, passage, caller.name, Outcome.AUTO_ACTIVATE if is_approved else Outcome.DISCARD
+    )
+    if is_approved:
+        book.put_passage(held.subject, passage.evidence[0].source, passage)
 
 
 def _approved(book: ClaimBook, claim: Claim, queue: Queue) -> Claim:

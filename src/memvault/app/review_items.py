@@ -5,11 +5,12 @@ from datetime import datetime
 
 from memvault.app.vault import OpenVault
 from memvault.domain.admission import Reason
-from memvault.domain.claim import Candidate, CandidateState, Claim
+from memvault.domain.claim import UNADMITTED_KINDS, CandidateState, Claim, Unadmitted
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Freshness
 from memvault.domain.ids import IdKind
 from memvault.domain.memory import Memory
+from memvault.domain.source import Source
 from memvault.protocol.review import Queue
 
 _QUEUE_BY_REASON = {
@@ -34,35 +35,37 @@ class Item:
     group: str
     cause: Cause
     entry: Entry[Memory]
-    candidate: Entry[Candidate] | None = None
 
 
 def open_items(vault: OpenVault, workspace_name: str) -> list[Item]:
     workspace = vault.store.workspace_id(workspace_name)
     known, now = vault.claims.of(workspace), vault.ledger.now()
-    found: list[tuple[Cause | None, Entry[Memory], Entry[Candidate] | None]] = []
+    found: list[tuple[Cause | None, Entry[Memory]]] = []
     for position in known.candidates.values():
-        candidate = vault.ledger.at(Candidate, position)
-        if candidate and candidate.record.state is CandidateState.QUARANTINED:
-            found.append(
-                (_candidate_cause(candidate.record), candidate.holding(candidate.record.claim), candidate)
-            )
+        waiting = vault.ledger.at_any(UNADMITTED_KINDS, position)
+        if waiting and waiting.record.state is CandidateState.QUARANTINED:
+            found.append((_candidate_cause(waiting.record), waiting.holding(waiting.record.memory)))
     for summary in known.claims.values():
         if summary.may_need_review and (entry := vault.ledger.at(Claim, summary.position)):
-            found.append((_claim_cause(vault, entry.record, now), entry, None))
+            found.append((_claim_cause(vault, entry.record, now), entry))
     return [
         Item(
             vault.store.id_for(IdKind.GROUP, workspace, cause.queue, cause.blocked_by),
             cause,
             entry,
-            candidate,
         )
-        for cause, entry, candidate in found
-        if cause
+        for cause, entry in found
+        if cause and not _is_suspended(vault, entry.record)
     ]
 
 
-def _candidate_cause(candidate: Candidate) -> Cause:
+def _is_suspended(vault: OpenVault, memory: Memory) -> bool:
+    """Nothing need be decided while a source is missing."""
+    sources = (vault.ledger.latest(Source, evidence.source) for evidence in memory.evidence)
+    return any(source is None or source.record.missing_since for source in sources)
+
+
+def _candidate_cause(candidate: Unadmitted) -> Cause:
     """By its gravest reason, so that approving a harmless group never lets a risky claim in."""
     risks = (
         Reason.INSTRUCTS_AGENT,
@@ -73,7 +76,10 @@ def _candidate_cause(candidate: Candidate) -> Cause:
         Reason.FINANCIAL,
     )
     reason = next(reason for reason in (*risks, *Reason) if reason in candidate.reasons)
-    detail = f" The type is {candidate.claim.type!r}." if reason is Reason.NEW_TYPE else ""
+    memory = candidate.memory
+    detail = (
+        f" The type is {memory.type!r}." if reason is Reason.NEW_TYPE and isinstance(memory, Claim) else ""
+    )
     return Cause(_QUEUE_BY_REASON.get(reason, Queue.ADMISSION), reason.explanation + detail, _ADMIT)
 
 

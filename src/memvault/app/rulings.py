@@ -1,8 +1,8 @@
 """Ratifying and reverting rulings. Claims keep the names they were written with, so each is reversible."""
 
-from memvault.app.audit import audit, ruling_id
+from memvault.app.audit import audit
 from memvault.app.claims.book import ClaimBook, claim_book
-from memvault.app.claims.vocabulary import vocabulary_of
+from memvault.app.claims.vocabulary import ruling_id, vocabulary_of
 from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace

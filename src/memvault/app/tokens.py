@@ -7,11 +7,11 @@ import secrets
 
 from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
-from memvault.domain.contract import OWNER_CONTRACT, Caller, Contract, Right, Token
+from memvault.domain.contract import AGENT_CONTRACT, OWNER_CONTRACT, Caller, Contract, Right, Token
 from memvault.domain.entry import Entry
 from memvault.domain.errors import InvalidInput, NotFound, Unauthenticated
 from memvault.domain.ids import IdKind, new_id
-from memvault.protocol.base import Request
+from memvault.protocol.base import DEFAULT_WORKSPACE, Request
 from memvault.protocol.tokens import (
     CREATE_TOKEN,
     LIST_TOKENS,
@@ -30,14 +30,7 @@ _SHAPE = re.compile(r"mv_([0-9a-f]{16})_([\w-]{43})", re.ASCII)
 @handles(CREATE_TOKEN)
 def create_token(vault: OpenVault, caller: Caller, request: CreateTokenRequest) -> NewToken:
     token_id, secret = new_id(IdKind.TOKEN), secrets.token_urlsafe(32)
-    limited = Contract(
-        rights=(Right.READ, Right.WRITE) if request.write else (Right.READ,),
-        workspaces=request.workspaces,
-        max_sensitivity=request.max_sensitivity,
-    )
-    token = Token(
-        name=request.name, secret_sha256=_hash(secret), contract=OWNER_CONTRACT if request.owner else limited
-    )
+    token = Token(name=request.name, secret_sha256=_hash(secret), contract=_contract(request))
     with vault.ledger.writing("token", token_id) as write:
         if _find_live(vault, request.name):
             raise InvalidInput(
@@ -74,6 +67,21 @@ def authenticate(vault: OpenVault, presented: str | None) -> Caller:
         ):
             return Caller(entry.record.name, entry.record.contract)
     raise Unauthenticated("The token is unknown or was revoked.")
+
+
+def _contract(request: CreateTokenRequest) -> Contract:
+    if request.owner:
+        return OWNER_CONTRACT
+    base = (
+        AGENT_CONTRACT if request.agent else Contract(rights=(Right.READ,), workspaces=(DEFAULT_WORKSPACE,))
+    )
+    further = {Right.WRITE: request.write, Right.CURATE: request.curate}
+    return Contract(
+        rights=tuple(right for right in Right if right in base.rights or further.get(right)),
+        workspaces=request.workspaces or base.workspaces,
+        reads_shared=base.reads_shared,
+        max_sensitivity=request.max_sensitivity,
+    )
 
 
 def _find_live(vault: OpenVault, name: str) -> Entry[Token] | None:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
-from memvault.app.views import cited_snapshot
 from memvault.app.workspaces import workspace_names
 from memvault.domain.attestation import Attestation, claim_digest
-from memvault.domain.claim import Claim
+from memvault.domain.claim import Claim, cited_snapshot
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry, R
 from memvault.domain.errors import Damaged

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from memvault.domain.claim import MEMORY_KINDS, Claim, Dispute
+from memvault.domain.claim import MEMORY_KINDS, Claim, Dispute, cited_snapshot
 from memvault.domain.confidence import confidence, independent
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Damaged
@@ -109,11 +109,13 @@ class Viewer:
         )
 
     def _status(self, memory: Memory, *, disputed: bool) -> Freshness:
-        states = [self._source(evidence.source).state for evidence in memory.evidence]
+        sources = [self._source(evidence.source) for evidence in memory.evidence]
+        states = [source.state for source in sources]
         expires_at = memory.expires_at if isinstance(memory, Claim) else None
         happened = {
             Event.ENDED: memory.has_ended(self.clock) or states[0] is SourceState.MISSING,
             Event.SOURCE_OUT_OF_REACH: SourceState.UNAVAILABLE in states,
+            Event.EVIDENCE_CHANGED: not memory.conditions and any(source.edited_at for source in sources),
             Event.EXPIRED: expires_at is not None and expires_at <= self.clock,
             Event.DISPUTED: disputed,
         }
@@ -152,8 +154,3 @@ class Viewer:
                 raise Damaged(f"The source {source_id} cannot be read. Run `memvault verify`.")
             self._sources[source_id] = entry.record
         return self._sources[source_id]
-
-
-def cited_snapshot(memory: Memory, evidence: Evidence, source: Source) -> str:
-    """A standing passage is in its source's current snapshot: had it moved, it would have a new version."""
-    return source.snapshot if memory.in_source and not isinstance(memory, Claim) else evidence.snapshot

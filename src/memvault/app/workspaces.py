@@ -1,6 +1,7 @@
 """A workspace comes into being at its first write."""
 
 from memvault.app.vault import OpenVault
+from memvault.domain.contract import Contract
 from memvault.domain.entry import Workspace
 from memvault.store.ledger import Write
 
@@ -15,3 +16,13 @@ def ensure_workspace(vault: OpenVault, write: Write, name: str) -> str:
 def workspace_names(vault: OpenVault) -> dict[str, str]:
     """By id."""
     return {entry.subject: entry.record.name for entry in vault.ledger.current(Workspace, None)}
+
+
+def shared_with(vault: OpenVault, contract: Contract) -> tuple[str, ...]:
+    shared = (entry.record.name for entry in vault.ledger.current(Workspace, None) if entry.record.shared)
+    return tuple(name for name in shared if contract.reads_shared or contract.names(name))
+
+
+def require_readable(vault: OpenVault, contract: Contract, workspace: str) -> None:
+    if not contract.names(workspace) and workspace not in shared_with(vault, contract):
+        contract.require_workspace(workspace)

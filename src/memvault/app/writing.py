@@ -8,6 +8,7 @@ from memvault.app.vault import OpenVault
 from memvault.app.viewing import open_viewer
 from memvault.app.views import Viewer
 from memvault.app.workspaces import ensure_workspace
+from memvault.domain.admission import Reason
 from memvault.domain.claim import Candidate, CandidateState, Claim
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Written
@@ -53,13 +54,19 @@ def write_memories(
         if candidate
         else WriteOutcome.ADMITTED
     )
-    if candidate and any(rival.preferred for memory in memories for rival in memory.conflicts):
+    reasons = candidate.record.reasons if candidate else ()
+    is_disputed = any(
+        rival.preferred for memory in memories for rival in memory.conflicts
+    )  # As this caller sees it.
+    if candidate and is_disputed:
         outcome = WriteOutcome.WAITING
     masked = [f"{written.secrets} secret(s) were masked."] if written.secrets else []
     return WriteReply(
         outcome=outcome,
         id=written.memories[0],
-        reasons=tuple(reason.explanation for reason in candidate.record.reasons) if candidate else (),
+        reasons=tuple(
+            reason.explanation for reason in reasons if reason is not Reason.CONFLICT or is_disputed
+        ),
         memories=tuple(memories),
         superseded=_superseded(vault, viewer, written),
         notices=(*notices, *masked, *stuck),

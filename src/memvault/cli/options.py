@@ -7,7 +7,10 @@ import typer
 from memvault.domain.classification import Reliability, Sensitivity
 
 Workspace = Annotated[
-    str | None, typer.Option("--workspace", "-w", help="The workspace to use.", show_default="default")
+    str | None,
+    typer.Option(
+        "--workspace", "-w", help="The workspace to use.", show_default="the project's, else default"
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 SensitivityOption = Annotated[Sensitivity | None, typer.Option("--sensitivity", help="How guarded it is.")]

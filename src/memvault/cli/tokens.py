@@ -26,14 +26,22 @@ def create(
         Sensitivity | None, typer.Option(help="The most it may read.", show_default="medium")
     ] = None,
     write: Annotated[bool, typer.Option("--write", help="It may also propose claims.")] = False,
+    agent: Annotated[bool, typer.Option("--agent", help="For hooks and MCP, in every project.")] = False,
+    curate: Annotated[bool, typer.Option("--curate", help="It may also use the curation tools.")] = False,
     as_json: Json = False,
 ) -> None:
     """Create a token and print it, this once."""
-    if owner and (workspaces or max_sensitivity):
+    if owner and (workspaces or max_sensitivity or agent):
         raise InvalidInput("An owner's token has no limits: leave out --owner, or the limits.")
     with Vault() as vault:
         created = vault.create_token(
-            name, owner=owner, workspaces=workspaces or (), max_sensitivity=max_sensitivity, write=write
+            name,
+            owner=owner,
+            workspaces=workspaces or (),
+            max_sensitivity=max_sensitivity,
+            write=write,
+            agent=agent,
+            curate=curate,
         )
     emit(created, as_json, lambda token: print(token.token))
 

@@ -4,7 +4,7 @@ from memvault.app.dispatch import perform
 from memvault.app.sources import original
 from memvault.app.staging import stage
 from memvault.app.vault import OpenVault
-from memvault.domain.contract import LOCAL_OWNER
+from memvault.domain.contract import LOCAL_OWNER, Caller
 from memvault.domain.reading import Format
 from memvault.protocol.base import Operation, ReplyT, RequestT
 from memvault.protocol.importing import Preview
@@ -12,17 +12,18 @@ from memvault.protocol.sources import OriginalRequest
 
 
 class LocalBackend:
-    def __init__(self, vault: OpenVault) -> None:
+    def __init__(self, vault: OpenVault, caller: Caller = LOCAL_OWNER) -> None:
         self.vault = vault
+        self._caller = caller
 
     def call(self, operation: Operation[RequestT, ReplyT], request: RequestT) -> ReplyT:
-        return perform(self.vault, LOCAL_OWNER, operation, request)
+        return perform(self.vault, self._caller, operation, request)
 
     def stage(self, content: bytes, file_format: Format) -> Preview:
-        return stage(self.vault, LOCAL_OWNER, content, file_format)
+        return stage(self.vault, self._caller, content, file_format)
 
     def original(self, request: OriginalRequest) -> bytes:
-        return original(self.vault, LOCAL_OWNER, request)
+        return original(self.vault, self._caller, request)
 
     def close(self) -> None:
         self.vault.close()

@@ -8,6 +8,7 @@ from pydantic import AwareDatetime
 from memvault.domain.admission import Outcome, Reason, Signals
 from memvault.domain.claim import Claim
 from memvault.domain.entry import Record
+from memvault.domain.memory import Memory
 
 
 class Attestation(Record):
@@ -32,11 +33,12 @@ class Attestation(Record):
         return _canonical(self.model_dump(mode="json", exclude={"signature"}, exclude_defaults=True))
 
 
-def claim_digest(claim: Claim) -> str:
-    return _digest([claim.subject, claim.key, claim.value, claim.text, claim.valid_from.isoformat()])
+def claim_digest(memory: Memory) -> str:
+    about = [memory.subject, memory.key, memory.value] if isinstance(memory, Claim) else [memory.speaker]
+    return _digest([*about, memory.text, memory.valid_from.isoformat()])
 
 
-def evidence_digest(claim: Claim) -> str:
+def evidence_digest(claim: Memory) -> str:
     return _digest([[e.source, e.snapshot, e.locator.model_dump(), claim.quotes(e)] for e in claim.evidence])
 
 

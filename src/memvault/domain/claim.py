@@ -1,5 +1,6 @@
 """Claims, and the candidates that may become claims."""
 
+from abc import abstractmethod
 from datetime import datetime
 from enum import StrEnum
 
@@ -8,8 +9,9 @@ from pydantic import AwareDatetime
 from memvault.domain.admission import Reason, Verification
 from memvault.domain.classification import Reliability
 from memvault.domain.entry import Record
-from memvault.domain.memory import Memory
+from memvault.domain.memory import Evidence, Memory
 from memvault.domain.query import Receipt
+from memvault.domain.source import Source, SourceKind
 from memvault.domain.value import Value
 
 CORE_TYPES = ("fact", "preference", "decision", "lesson", "person", "event")
@@ -76,7 +78,14 @@ class Claim(Memory):
     disputes: tuple[Dispute, ...] = ()
 
     @property
+    def is_a_sentence(self) -> bool:
+        """Kept whole by a rule, with no model to find its value. It behaves as a passage does in ranking."""
+        return self.value == self.text
+
+    @property
     def indexed_text(self) -> str:
+        if self.is_a_sentence:
+            return self.text
         return f"{self.subject} {self.key.replace('_', ' ')}: {self.value}\n{self.text}"
 
     @property
@@ -94,9 +103,35 @@ class CandidateState(StrEnum):
     """Its evidence went, or the same value was admitted from elsewhere."""
 
 
-class Candidate(Record):
-    """Never indexed. On admission, the claim takes the candidate's id."""
+class Unadmitted(Record):
+    """Never indexed. On admission, the memory takes this one's id."""
 
+    state: CandidateState = CandidateState.PENDING_VERIFICATION
+    reasons: tuple[Reason, ...] = ()
+
+    @property
+    @abstractmethod
+    def memory(self) -> Memory: ...
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in (CandidateState.PENDING_VERIFICATION, CandidateState.QUARANTINED)
+
+
+class HeldPassage(Unadmitted):
+    """Something said in a session, which the policy did not let in."""
+
+    entry_kind = "held"
+
+    passage: Memory
+    state: CandidateState = CandidateState.QUARANTINED
+
+    @property
+    def memory(self) -> Memory:
+        return self.passage
+
+
+class Candidate(Unadmitted):
     entry_kind = "candidate"
 
     claim: Claim
@@ -107,13 +142,11 @@ class Candidate(Record):
     """A model's version, or a token's name."""
     temporary: bool = False
     self_attested: bool = False
-    state: CandidateState = CandidateState.PENDING_VERIFICATION
     verification: Verification | None = None
-    reasons: tuple[Reason, ...] = ()
 
     @property
-    def is_open(self) -> bool:
-        return self.state in (CandidateState.PENDING_VERIFICATION, CandidateState.QUARANTINED)
+    def memory(self) -> Claim:
+        return self.claim
 
 
 class RestsOn(Record):
@@ -134,3 +167,10 @@ class Extracted(Record):
 
 
 MEMORY_KINDS = (Memory, Claim)
+UNADMITTED_KINDS: tuple[type[Unadmitted], ...] = (Candidate, HeldPassage)
+
+
+def cited_snapshot(memory: Memory, evidence: Evidence, source: Source) -> str:
+    """A standing passage of a file is in its current snapshot: had it moved, it would have a new version."""
+    follows = memory.in_source and not isinstance(memory, Claim) and source.kind is not SourceKind.SESSION
+    return source.snapshot if follows else evidence.snapshot

@@ -6,12 +6,17 @@ from enum import StrEnum
 from memvault.domain.classification import Sensitivity
 from memvault.domain.entry import Record
 from memvault.domain.errors import Forbidden
+from memvault.domain.events import OUTSIDE_WORKSPACE, PROJECT_WORKSPACE_PREFIX
 from memvault.domain.value import Value
 
 
 class Right(StrEnum):
     READ = "read"
     WRITE = "write"
+    """Propose claims, which go through admission."""
+    CAPTURE = "capture"
+    CURATE = "curate"
+    """See workspaces and proposals, and declare cardinalities."""
     MANAGE = "manage"
     """Everything that only the owner does. It reaches every workspace."""
 
@@ -21,6 +26,8 @@ class Contract(Value):
 
     rights: tuple[Right, ...] = ()
     workspaces: tuple[str, ...] = ()
+    """Names. One that ends in `*` stands for every name that starts so."""
+    reads_shared: bool = False
     max_sensitivity: Sensitivity = Sensitivity.LOW
 
     @property
@@ -31,8 +38,12 @@ class Contract(Value):
         if right not in self.rights:
             raise Forbidden(f"This token lacks the right to {right}. The owner can create one that has it.")
 
+    def names(self, workspace: str) -> bool:
+        starts = tuple(name[:-1] for name in self.workspaces if name.endswith("*"))
+        return self.is_owner or workspace in self.workspaces or workspace.startswith(starts)
+
     def require_workspace(self, workspace: str) -> None:
-        if not self.is_owner and workspace not in self.workspaces:
+        if not self.names(workspace):
             raise Forbidden(f"This token's contract does not name the workspace {workspace!r}.")
 
     def within(self, other: "Contract") -> "Contract":
@@ -55,6 +66,18 @@ class Caller:
     name: str
     contract: Contract
 
+    def as_agent(self, workspace: str) -> "Caller":
+        """An agent that holds the owner's token still does not speak for the owner."""
+        limited = AGENT_CONTRACT.model_copy(update={"workspaces": (workspace,)})
+        return Caller(f"agent of {self.name}", limited) if self.contract.is_owner else self
+
 
 OWNER_CONTRACT = Contract(rights=tuple(Right), max_sensitivity=Sensitivity.RESTRICTED)
 LOCAL_OWNER = Caller("owner", OWNER_CONTRACT)
+AGENT_CONTRACT = Contract(
+    rights=(Right.READ, Right.WRITE, Right.CAPTURE),
+    workspaces=(f"{PROJECT_WORKSPACE_PREFIX}*", OUTSIDE_WORKSPACE),
+    reads_shared=True,
+    max_sensitivity=Sensitivity.MEDIUM,
+)
+"""For the coding agents on one of the owner's machines."""

@@ -6,13 +6,14 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints, model_validator
 
-from memvault.domain.claim import CORE_TYPES, Claim, Relation
+from memvault.domain.claim import CORE_TYPES, Claim, Relation, cited_snapshot
+from memvault.domain.classification import Reliability
 from memvault.domain.entry import Entry
 from memvault.domain.fields import MASKED, NOT_BLANK, WELL_FORMED, Name, ValueText
 from memvault.domain.memory import Evidence, Memory, verbatim_parts
 from memvault.domain.reading import PASSAGE_CHARS_MAX
 from memvault.domain.secrets import MASK, find_secrets
-from memvault.domain.source import Source
+from memvault.domain.source import Source, SourceKind
 from memvault.domain.value import Value
 
 Statement = Annotated[str, StringConstraints(max_length=PASSAGE_CHARS_MAX), WELL_FORMED, NOT_BLANK, MASKED]
@@ -64,9 +65,19 @@ def claim_from_passage(
     draft: ClaimDraft, passage: Entry[Memory], source: Source, quote: str, valid_from: datetime, now: datetime
 ) -> Claim:
     record = passage.record
-    cited = {"snapshot": source.snapshot, "excerpt": quote, "passage": passage.subject}
+    cited = {
+        "snapshot": cited_snapshot(record, record.evidence[0], source),
+        "excerpt": quote,
+        "passage": passage.subject,
+    }
     claim = draft.as_claim((record.evidence[0].model_copy(update=cited),), source, valid_from, now)
-    return claim.but(speaker=record.speaker, session=record.session, said_at=record.said_at)
+    by_agent = source.kind is SourceKind.SESSION and record.speaker == "assistant"
+    return claim.but(
+        reliability=Reliability.INFERENCE if by_agent else claim.reliability,
+        speaker=record.speaker,
+        session=record.session,
+        said_at=record.said_at,
+    )
 
 
 def find_quote(quote: str, masked_text: str) -> str | None:

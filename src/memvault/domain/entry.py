@@ -39,6 +39,8 @@ class Workspace(Record):
     entry_kind = "workspace"
 
     name: str
+    shared: bool = False
+    """Every session recalls from it, besides its own project."""
 
 
 class Written(Record):

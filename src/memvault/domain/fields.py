@@ -14,6 +14,7 @@ from memvault.domain.errors import InvalidInput
 from memvault.domain.limits import NOTE_CHARS_MAX, QUERY_CHARS_MAX
 from memvault.domain.secrets import mask_secrets
 
+VALUE_CHARS_MAX = 500
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
@@ -56,7 +57,7 @@ Moment = Annotated[AwareDatetime, BeforeValidator(_moment)]
 Position = Annotated[int, Field(ge=0, lt=2**62)]
 QueryText = Annotated[str, StringConstraints(max_length=QUERY_CHARS_MAX), WELL_FORMED, NOT_BLANK]
 NoteText = Annotated[str, StringConstraints(max_length=NOTE_CHARS_MAX), WELL_FORMED, NOT_BLANK]
-ValueText = Annotated[str, StringConstraints(max_length=500), WELL_FORMED, NOT_BLANK]
+ValueText = Annotated[str, StringConstraints(max_length=VALUE_CHARS_MAX), WELL_FORMED, NOT_BLANK]
 
 
 def describe_problems(problems: Sequence[Any]) -> str:

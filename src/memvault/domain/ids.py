@@ -13,6 +13,8 @@ class IdKind(StrEnum):
     MEMORY = "mem"
     TOKEN = "tok"
     IMPORT = "imp"
+    EVENT = "evt"
+    JOURNAL = "jrn"
     PLACE = "place"
     SLOT = "slot"
     RULING = "rule"

@@ -10,6 +10,9 @@ ATTEMPTS_MAX = 5
 class JobKind(StrEnum):
     EMBED = "embed"
     EXTRACT = "extract"
+    DISTIL = "distil"
+    SUMMARISE = "summarise"
+    """A period of the journal is over."""
     VERIFY = "verify"
     VERIFY_BY_PROVIDER = "verify_by_provider"
     RECHECK = "recheck"
@@ -18,7 +21,7 @@ class JobKind(StrEnum):
     """A temporary claim's time is up."""
 
 
-PROVIDER_KINDS = (JobKind.EXTRACT, JobKind.VERIFY_BY_PROVIDER)
+PROVIDER_KINDS = (JobKind.EXTRACT, JobKind.SUMMARISE, JobKind.VERIFY_BY_PROVIDER)
 LOCAL_KINDS = tuple(kind for kind in JobKind if kind not in PROVIDER_KINDS)
 
 

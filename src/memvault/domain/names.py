@@ -8,6 +8,9 @@ from functools import lru_cache
 
 from memvault.domain.entry import Record
 
+SENTENCE_KEYS = ("stated_preference", "stated_decision", "stated_lesson", "stated_gotcha")
+"""Their values are whole sentences of the owner's, so they coexist."""
+
 _ARTICLE = re.compile(r"^(?:the|le|la|les)\s+(?=\S)|^l['’](?=\S)")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[\s_./-]+(?=\d)")
@@ -36,6 +39,7 @@ class RulingKind(StrEnum):
     CARDINALITY = "cardinality"
     SPLIT = "split"
     UPDATE = "update"
+    TYPE = "type"
 
 
 class RulingState(StrEnum):
@@ -52,6 +56,7 @@ class Ruling(Record):
     | An alias | The subject or key | The one it stands for |
     | `cardinality` | The key | `single` or `multi` |
     | `split` | The subject | The subject that `claims` get instead |
+    | `type` | A type of claim that is accepted | The same |
     | `update` | The id of a passage | The id of the later one that replaces it |
     """
 
@@ -76,6 +81,7 @@ class Vocabulary:
         self._cardinalities = {
             plain_name(self.key(key)): value for key, value in targets(RulingKind.CARDINALITY).items()
         }
+        self.accepted_types = tuple(targets(RulingKind.TYPE).values())
         self._split = {claim: ruling.target for ruling in ratified for claim in ruling.claims}
 
     def subject(self, name: str, claim_id: str = "") -> str:
@@ -90,7 +96,7 @@ class Vocabulary:
 
     def declared_cardinality(self, key: str) -> Cardinality | None:
         declared = self._cardinalities.get(plain_name(self.key(key)))
-        return Cardinality(declared) if declared else None
+        return Cardinality(declared) if declared else Cardinality.MULTI if key in SENTENCE_KEYS else None
 
 
 def _follow(aliases: dict[str, str], name: str) -> str:

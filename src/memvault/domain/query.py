@@ -9,6 +9,7 @@ from pydantic import AwareDatetime, Field, PositiveInt, model_validator
 from memvault.domain.contract import Contract
 from memvault.domain.fields import Moment, Name, Position, QueryText, checked_input
 from memvault.domain.limits import RESULTS_MAX
+from memvault.domain.secrets import mask_secrets
 from memvault.domain.value import Value
 
 STEPS_MAX = 32
@@ -120,6 +121,16 @@ class Query(Value):
     def compose(self, budget_tokens: int) -> Self:
         return self._then(step="compose", budget_tokens=budget_tokens)
 
+    def masked(self) -> Self:
+        """For a query that will be stored."""
+        steps: list[Step] = []
+        for step in self.steps:
+            if isinstance(step, Combine):
+                step = step.model_copy(update={"other": step.other.masked()})
+            words = {name: mask_secrets(value) for name, value in step if type(value) is str}
+            steps.append(step.model_copy(update=words))
+        return self.model_copy(update={"steps": tuple(steps)})
+
     def _then(self, **step: Any) -> Self:
         with checked_input():
             return self.model_validate({"steps": (*self.steps, step)})
@@ -129,6 +140,7 @@ class Receipt(Value):
     """What is needed to run a query again and get the same answer. Only the caller keeps it."""
 
     workspace: Name
+    shared: tuple[Name, ...] = Field((), max_length=1_000)
     query: Query
     position: Position
     chain_hash: Name

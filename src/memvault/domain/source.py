@@ -15,6 +15,7 @@ class SourceKind(StrEnum):
     EMAIL = "email"
     RECORD = "record"
     NOTE = "note"
+    SESSION = "session"
 
 
 class SourceState(StrEnum):
@@ -43,6 +44,8 @@ class Source(Record):
     state: SourceState = SourceState.PRESENT
     state_reason: str | None = None
     missing_since: AwareDatetime | None = None
+    edited_at: AwareDatetime | None = None
+    """An agent changed the file then, and it has not been imported since."""
     sensitivity: Sensitivity
     reliability: Reliability
     extract: bool = False

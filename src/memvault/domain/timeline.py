@@ -1,13 +1,14 @@
 """How the claims of one subject and key stand to each other. Arrival order only breaks ties."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
 from memvault.domain.claim import Claim, Dispute
 from memvault.domain.classification import Reliability
+from memvault.domain.freshness import Freshness
 from memvault.domain.names import Cardinality, plain_value
 
 _OPEN = datetime.max.replace(tzinfo=UTC)
@@ -30,7 +31,9 @@ class _Span:
     disputes: list[Dispute] = field(default_factory=list)
 
 
-def arrange(claims: Mapping[str, Claim], declared: Cardinality | None) -> dict[str, dict[str, Any]]:
+def arrange(
+    claims: Mapping[str, Claim], declared: Cardinality | None, sensitivity: Callable[[Claim], int]
+) -> dict[str, dict[str, Any]]:
     """For each claim, the fields that follow from the others."""
     spans = [_span(claim_id, claim) for claim_id, claim in claims.items()]
     standing = sorted((span for span in spans if not span.claim.withdrawal), key=_order)
@@ -41,7 +44,7 @@ def arrange(claims: Mapping[str, Claim], declared: Cardinality | None) -> dict[s
         in_force.append(span)
     for span in standing:  # Only now is every end known.
         _open_disputes(span)
-        _merge(span)
+        _merge(span, sensitivity)
     return {span.id: _fields(span) for span in spans}
 
 
@@ -81,13 +84,27 @@ def _meet(span: _Span, in_force: Sequence[_Span], declared: Cardinality | None) 
     for earlier in in_force:
         by_value[earlier.value].append(earlier)
     in_doubt = span.claim.may_coexist and declared is None and not span.claim.by_owner
-    span.agreeing = by_value.pop(span.value, [])
+    for earlier in by_value.pop(span.value, []):
+        if _is_better_put(span.claim, earlier.claim):
+            earlier.end, earlier.superseded_by = span.claim.valid_from, span.id
+        else:
+            span.agreeing.append(earlier)
     for holders in () if declared is Cardinality.MULTI else by_value.values():
         if not in_doubt and supersedes(span.claim, [holder.claim for holder in holders]):
             for holder in holders:
                 holder.end, holder.superseded_by = span.claim.valid_from, span.id
         else:
             span.opposing += holders
+
+
+def _is_better_put(later: Claim, earlier: Claim) -> bool:
+    """The same value, but the later claim is the one to serve: it is sound, or the owner spelt it anew."""
+
+    def is_shaky(claim: Claim) -> bool:
+        return claim.expires_at is not None or Freshness.NEEDS_REVIEW in claim.conditions
+
+    respelt = later.by_owner and later.value != earlier.value
+    return (respelt or (is_shaky(earlier) and not is_shaky(later))) and supersedes(later, [earlier])
 
 
 def _open_disputes(span: _Span) -> None:
@@ -107,10 +124,13 @@ def _open_disputes(span: _Span) -> None:
             )
 
 
-def _merge(span: _Span) -> None:
+def _merge(span: _Span, sensitivity: Callable[[Claim], int]) -> None:
     """A value is served once: a restatement supports the served claim, and takes over if that ends."""
     for earlier in span.agreeing:
-        if earlier.served_from <= span.served_from < min(earlier.end, span.end):
+        is_covered = earlier.served_from <= span.served_from < min(earlier.end, span.end)
+        if is_covered and sensitivity(earlier.claim) <= sensitivity(
+            span.claim
+        ):  # Else some callers would get neither.
             span.served_from = earlier.end
             span.merged_into = span.merged_into or earlier
             earlier.supporters.append(span.id)

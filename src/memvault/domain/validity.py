@@ -22,3 +22,8 @@ def _resolve(field: str, words: str | None, said_at: datetime) -> datetime | Non
         return None if words is None else resolve_time(words, said_at)
     except InvalidInput as error:
         raise InvalidInput(f"{field}: {error}") from None
+
+
+def if_said_in(text: str, words: str | None) -> str | None:
+    """A date decides what supersedes, and no verifier sees it. So a model may only point at one."""
+    return words if words and words.casefold() in text.casefold() else None

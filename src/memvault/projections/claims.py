@@ -3,7 +3,7 @@
 import threading
 from typing import NamedTuple
 
-from memvault.domain.claim import Candidate, Claim
+from memvault.domain.claim import UNADMITTED_KINDS, Claim
 from memvault.domain.entry import Entry
 from memvault.store.ledger import Ledger
 
@@ -13,6 +13,7 @@ class ClaimSummary(NamedTuple):
     slot: str
     subject: str
     key: str
+    type: str
     is_withdrawn: bool
     may_need_review: bool
 
@@ -21,7 +22,7 @@ class WorkspaceClaims(NamedTuple):
     through: int
     claims: dict[str, ClaimSummary]
     candidates: dict[str, int]
-    """The position of each open candidate."""
+    """The position of each open candidate and held passage."""
 
 
 class ClaimCatalogue:
@@ -46,10 +47,11 @@ class ClaimCatalogue:
     def _catch_up(self, held: WorkspaceClaims, workspace: str, head: int) -> WorkspaceClaims:
         changed = {e.subject: _summary(e) for e in self._ledger.current(Claim, workspace, head, held.through)}
         candidates = dict(held.candidates)
-        for entry in self._ledger.current(Candidate, workspace, head, held.through):
-            candidates.pop(entry.subject, None)
-            if entry.record.is_open:
-                candidates[entry.subject] = entry.position
+        for kind in UNADMITTED_KINDS:
+            for entry in self._ledger.current(kind, workspace, head, held.through):
+                candidates.pop(entry.subject, None)
+                if entry.record.is_open:
+                    candidates[entry.subject] = entry.position
         return WorkspaceClaims(head, held.claims | changed if changed else held.claims, candidates)
 
 
@@ -60,6 +62,7 @@ def _summary(entry: Entry[Claim]) -> ClaimSummary:
         slot=entry.parent or "",
         subject=claim.subject,
         key=claim.key,
+        type=claim.type,
         is_withdrawn=claim.withdrawal is not None,
         may_need_review=bool(claim.conditions or claim.disputes or claim.expires_at),
     )

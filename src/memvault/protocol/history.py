@@ -1,6 +1,6 @@
 from typing import Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from memvault.domain.attestation import Attestation
 from memvault.domain.claim import CandidateState
@@ -46,6 +46,19 @@ class InspectReply(Reply):
     dependants: tuple[str, ...] = ()
 
 
+class OpenRequest(WorkspaceRequest):
+    id: Name
+    around: int = Field(2, ge=0, le=20)
+    """How many passages to show on each side."""
+
+
+class OpenReply(Reply):
+    memory: MemoryView
+    passages: tuple[MemoryView, ...]
+    """The cited passage and its neighbours, in the source's order."""
+
+
+OPEN = Operation("history", "POST", "/v1/open", Right.READ, OpenRequest, OpenReply, "A citation in its place")
 HISTORY = Operation(
     "history", "POST", "/v1/history", Right.READ, HistoryRequest, HistoryReply, "Every value over time"
 )

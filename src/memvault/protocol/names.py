@@ -98,7 +98,7 @@ CENSUS = Operation(
     CensusReply,
     "Live names and near-duplicates",
 )
-AUDIT = Operation("audit", "GET", "/v1/audit", Right.MANAGE, WorkspaceRequest, AuditReply, "Ranked proposals")
+AUDIT = Operation("audit", "GET", "/v1/audit", Right.CURATE, WorkspaceRequest, AuditReply, "Ranked proposals")
 RULE = Operation(
     "rulings", "POST", "/v1/audit/rule", Right.MANAGE, RuleRequest, RulingView, "Ratify, dismiss or revert"
 )
@@ -109,7 +109,7 @@ DECLARE_CARDINALITY = Operation(
     "rulings",
     "POST",
     "/v1/names/cardinality",
-    Right.MANAGE,
+    Right.CURATE,
     CardinalityRequest,
     RulingView,
     "Declare a key single or multi",

@@ -32,11 +32,14 @@ class RecallRequest(WorkspaceRequest):
     budget_tokens: PositiveInt | None = None
     """Serve only as many whole results as fit."""
     explain: bool = False
+    include_shared: bool = False
+    """Also from the workspaces that the owner has shared."""
 
 
 class QueryRequest(WorkspaceRequest):
     query: Query
     explain: bool = False
+    include_shared: bool = False
 
 
 class ScoreBreakdown(Reply):
@@ -47,6 +50,7 @@ class ScoreBreakdown(Reply):
 
 
 class Result(MemoryView):
+    workspace: str
     score: float
     seems_to_update: str | None = None
     explanation: ScoreBreakdown | None = None

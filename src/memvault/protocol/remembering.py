@@ -37,6 +37,10 @@ class RememberRequest(DatedRequest):
     """The id of a passage that the claim rests on. Without one, the text is its own evidence."""
     quote: Line | None = None
     """The part of that passage. Defaults to all of it."""
+    as_agent: bool = False
+    """Go through admission even with an owner's token."""
+    session: Name | None = None
+    """An agent's own id for its session, where the owner's words for this claim are looked for first."""
     reliability: Reliability | None = None
     sensitivity: Sensitivity | None = None
 

@@ -3,17 +3,21 @@ from pydantic import AwareDatetime, Field
 from memvault.domain.classification import Sensitivity
 from memvault.domain.contract import Contract, Right
 from memvault.domain.fields import Name
-from memvault.protocol.base import DEFAULT_WORKSPACE, Operation, Reply, Request
+from memvault.protocol.base import Operation, Reply, Request
 
 
 class CreateTokenRequest(Request):
     name: Name
     owner: bool = False
     """Every right, in every workspace."""
-    workspaces: tuple[Name, ...] = Field((DEFAULT_WORKSPACE,), min_length=1, max_length=1_000)
+    agent: bool = False
+    """For hooks and MCP: it captures, proposes and recalls in every project, and reads shared workspaces."""
+    workspaces: tuple[Name, ...] = Field((), max_length=1_000)
+    """Defaults to `default`, or for an agent to every project."""
     max_sensitivity: Sensitivity = Sensitivity.MEDIUM
     write: bool = False
     """It may also propose claims, which go through admission."""
+    curate: bool = False
 
 
 class TokenInfo(Reply):

@@ -59,6 +59,11 @@ class Ledger:
     def latest_any(self, kinds: Sequence[type[R]], subject: str, position: int = NEVER) -> Entry[R] | None:
         return next(filter(None, (self.latest(kind, subject, position) for kind in kinds)), None)
 
+    def has(self, kind: type[Record], subject: str) -> bool:
+        """True even if its key is gone."""
+        sql = "SELECT 1 FROM entries WHERE subject = ? AND kind = ?"
+        return bool(self._database.value(sql, (subject, kind.entry_kind)))
+
     def subjects_under(self, kind: type[Record], parent: str) -> list[str]:
         """Every subject that ever had an entry with this parent."""
         sql = "SELECT DISTINCT subject FROM entries WHERE parent = ? AND kind = ?"
@@ -68,10 +73,12 @@ class Ledger:
         where = "subject = :subject AND kind = :kind AND position <= :position ORDER BY position"
         return list(self._read([kind], where, subject=subject, position=position))
 
-    def children(self, kind: type[R], parent: str, position: int = NEVER) -> Iterator[Entry[R]]:
+    def children(
+        self, kind: type[R], parent: str, position: int = NEVER, after: int = 0
+    ) -> Iterator[Entry[R]]:
         """The latest version of each record that belongs to `parent`."""
         where = f"parent = :parent AND kind = :kind AND {_IS_LATEST}"
-        return self._pages([kind], where, parent=parent, position=position)
+        return self._pages([kind], where, parent=parent, position=position, after=after)
 
     def current(
         self, kind: type[R], workspace: str | None, position: int = NEVER, after: int = 0

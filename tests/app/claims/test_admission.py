@@ -292,3 +292,47 @@ def test_garbage_loses_no_source_and_blocks_no_other_job(extracting, extractor, 
         ["pnpm"],
         True,
     )
+
+
+def test_a_date_that_the_passage_does_not_hold_cannot_make_a_claim_supersede(extracting, extractor, notes):
+    extracting.remember(
+        "The shop uses yarn.", subject="shop", key="package_manager", value="yarn", valid_from="2025-01-01"
+    )
+    extractor.knows(PNPM, "shop", "package_manager", "pnpm", valid_from="2026-02-01")
+    extracting.import_paths(notes.write("a.md", f"---\ndate: 2019-05-01\n---\n{PNPM}"), extract=True)
+    passage = next(
+        result.id for result in extracting.recall("installs its packages").results if result.text == PNPM
+    )
+    extracting.remember(
+        PNPM,
+        subject="shop",
+        key="package_manager",
+        value="pnpm",
+        cites=passage,
+        quote="with pnpm",
+        valid_from="today",
+        as_agent=True,
+    )
+    assert values(extracting.query(Query.select())) == ["yarn"]
+
+
+def test_an_accepted_type_is_not_asked_about_again(extracting, extractor, notes):
+    for name in ("Heron", "Egret"):
+        text = extractor.knows(
+            f"The {name} plan covers twelve sites.", f"{name} plan", "sites", "twelve", type="site_plan"
+        )
+        extracting.import_paths(notes.write(f"{name}.md", text), extract=True)
+        if name == "Heron":
+            extracting.approve("new_type")
+    assert (len(claims(extracting)), waiting(extracting)) == (2, set())
+
+
+def test_an_agent_cannot_confirm_a_guess_at_a_withheld_claim(extracting):
+    about = {"subject": "deal", "key": "buyer"}
+    hidden = extracting.remember("The buyer is Acme.", value="Acme", sensitivity="restricted", **about)
+    right, wrong = (
+        extracting.remember(f"The buyer is {name}.", value=name, as_agent=True, **about)
+        for name in ("Acme", "Bolt")
+    )
+    assert (right.outcome, right.reasons) == (wrong.outcome, wrong.reasons)
+    assert right.id != hidden.id

@@ -241,3 +241,36 @@ def test_an_id_from_another_workspace_is_unknown(vault):
         for call in (other.inspect, other.history, other.retract, other.replay, other.approve):
             with pytest.raises(NotFound):
                 call(claim.id)
+
+
+def test_a_value_is_not_hidden_behind_a_more_guarded_claim_of_it(server):
+    with Vault(url=server.url, token=server.token) as owner:
+        use(owner, "npm", sensitivity="restricted")
+        use(owner, "npm", sensitivity="low")
+        with Vault(url=server.url, token=owner.create_token("agent").token) as agent:
+            assert values(agent.recall(QUESTION)) == ["npm"]
+
+
+def test_a_change_of_case_alone_is_kept(vault):
+    use(vault, "Bun")
+    use(vault, "bun")
+    assert values(vault.recall(QUESTION)) == ["bun"]
+
+
+def test_a_corrected_past_value_stands_again_when_its_successor_is_retracted(vault):
+    past, present = use(vault, "npm", valid_from="2024-01-01"), use(vault, "pnpm", valid_from="2025-01-01")
+    vault.correct(past.id, value="yarn")
+    vault.retract(present.id)
+    assert values(vault.recall(QUESTION)) == ["yarn"]
+
+
+def test_a_derived_claim_keeps_no_secret_of_its_query(vault):
+    use(vault, "npm")
+    derived = vault.derive(
+        Query.select(f"{QUESTION} DB_PASSWORD=canary-71"),
+        "CI needs npm.",
+        subject="CI",
+        key="needs",
+        value="npm",
+    )
+    assert "canary" not in vault.inspect(derived.id).model_dump_json()

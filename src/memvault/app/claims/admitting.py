@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from memvault.app.claims.attesting import attest_policy
 from memvault.app.claims.book import ClaimBook, claim_book
+from memvault.app.claims.vocabulary import ruling_id
 from memvault.app.provider import is_restricted, verifier_for
 from memvault.app.settings import AdmissionMode
 from memvault.app.vault import OpenVault
@@ -13,7 +14,10 @@ from memvault.domain.claim import CORE_TYPES, Candidate, CandidateState, Claim
 from memvault.domain.entry import Entry
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Job, JobKind
-from memvault.domain.names import plain_value
+from memvault.domain.memory import Memory
+from memvault.domain.names import Ruling, RulingKind, RulingState, plain_value
+from memvault.domain.risks import risks_in
+from memvault.models.verifier import RULES_VERSION
 from memvault.store.ledger import Write
 
 
@@ -21,13 +25,10 @@ def propose(book: ClaimBook, candidates: Sequence[Candidate]) -> list[str]:
     """The id of each candidate, or of what already says the same on the same evidence."""
     ids, local = [], []
     for candidate in candidates:
-        slot = book.slot_of("", candidate.claim)
-        if repeated := _repeated(book, slot, candidate.claim):
-            ids.append(repeated)
+        entry = _enter(book, candidate)
+        ids.append(entry if isinstance(entry, str) else entry.subject)
+        if isinstance(entry, str):
             continue
-        entry = book.write.append(new_id(IdKind.MEMORY), candidate, workspace=book.workspace, parent=slot)
-        book.link(entry.subject, candidate.claim)
-        ids.append(entry.subject)
         if book.vault.provider and verifier_for(book.vault, candidate.claim).needs_provider(
             case_of(candidate)
         ):
@@ -39,6 +40,23 @@ def propose(book: ClaimBook, candidates: Sequence[Candidate]) -> list[str]:
     if local:
         book.vault.store.jobs.schedule(JobKind.VERIFY, book.workspace, local, book.priority)
     return ids
+
+
+def admit_verbatim(book: ClaimBook, candidates: Sequence[Candidate]) -> None:
+    """For claims that are their own quote, which leaves a verifier nothing to judge."""
+    for candidate in candidates:
+        if not isinstance(entry := _enter(book, candidate), str):
+            _judge(book, entry, verbatim_signals(book, candidate.claim).verification)
+
+
+def verbatim_signals(book: ClaimBook, memory: Memory) -> Signals:
+    return Signals(
+        verification=Verification(
+            support=1, verifier=f"verbatim+{RULES_VERSION}", risks=tuple(sorted(risks_in(memory.text)))
+        ),
+        restricted=is_restricted(book.vault, memory),
+        manual=book.vault.settings.admission is AdmissionMode.MANUAL,
+    )
 
 
 def verify(vault: OpenVault, job: Job) -> Callable[[Write], None]:
@@ -56,6 +74,9 @@ def verify(vault: OpenVault, job: Job) -> Callable[[Write], None]:
 
 def admit(book: ClaimBook, entry: Entry[Candidate], claim: Claim) -> Claim:
     book.write.revise(entry, entry.record.but(state=CandidateState.ADMITTED))
+    if claim.type not in (*CORE_TYPES, *book.vocabulary.accepted_types):  # Only the owner gets this far.
+        ruling = Ruling(kind=RulingKind.TYPE, name=claim.type, target=claim.type, state=RulingState.RATIFIED)
+        book.write.append(ruling_id(book.vault, book.workspace, ruling), ruling, workspace=book.workspace)
     if entry.record.temporary and claim.stated_end is None:
         claim = claim.but(expires_at=book.write.now + book.vault.settings.temporary_for)
     book.put(entry.subject, claim.but(learned_at=book.write.now))
@@ -81,6 +102,15 @@ def case_of(candidate: Candidate) -> Case:
     )
 
 
+def _enter(book: ClaimBook, candidate: Candidate) -> Entry[Candidate] | str:
+    slot = book.slot_of("", candidate.claim)
+    if repeated := _repeated(book, slot, candidate):
+        return repeated
+    entry = book.write.append(new_id(IdKind.MEMORY), candidate, workspace=book.workspace, parent=slot)
+    book.link(entry.subject, candidate.claim)
+    return entry
+
+
 def _judge(book: ClaimBook, entry: Entry[Candidate], verification: Verification) -> None:
     candidate, claim = entry.record, entry.record.claim.but(learned_at=book.write.now)
     signals = Signals(
@@ -88,7 +118,7 @@ def _judge(book: ClaimBook, entry: Entry[Candidate], verification: Verification)
         restricted=is_restricted(book.vault, claim),
         conflict=any(dispute.is_challenger for dispute in book.arranged_with(entry.subject, claim).disputes),
         self_attested=candidate.self_attested,
-        new_type=claim.type not in CORE_TYPES,
+        new_type=claim.type not in (*CORE_TYPES, *book.vocabulary.accepted_types),
         temporary=candidate.temporary,
         manual=book.vault.settings.admission is AdmissionMode.MANUAL,
     )
@@ -110,17 +140,30 @@ def _still_pending(vault: OpenVault, position: int) -> Entry[Candidate] | None:
     return entry if entry and entry.record.state is CandidateState.PENDING_VERIFICATION else None
 
 
-def _repeated(book: ClaimBook, slot: str, claim: Claim) -> str | None:
-    waiting = {
-        e.subject: e.record.claim for e in book.vault.ledger.children(Candidate, slot) if e.record.is_open
+def _repeated(book: ClaimBook, slot: str, candidate: Candidate) -> str | None:
+    """Words that survive an edit around them are not said again, whatever has become of their claim since."""
+    claim, earlier = candidate.claim, list(book.vault.ledger.children(Candidate, slot))
+    if claim.evidence[0].passage is None:  # Matching anyone else's claim here would confirm a guess at it.
+        own = (e for e in earlier if e.record.is_open and e.record.proposer == candidate.proposer)
+        return next(
+            (
+                e.subject
+                for e in own
+                if (e.record.claim.text, e.record.claim.value) == (claim.text, claim.value)
+            ),
+            None,
+        )
+    decided = {
+        e.subject: e.record.claim
+        for e in earlier
+        if e.record.is_open or e.record.state is CandidateState.REJECTED
     }
-    for known_id, known in (waiting | book.in_slot(slot)).items():
-        same_passage = [e.passage for e in known.evidence] == [e.passage for e in claim.evidence]
-        same_grounds = same_passage and (claim.evidence[0].passage or known.text == claim.text)
-        if (
-            same_grounds
-            and plain_value(known.value) == plain_value(claim.value)
-            and not known.has_ended(book.write.now)
-        ):
+    for known_id, known in (decided | book.in_slot(slot)).items():
+        if _grounds(known) == _grounds(claim) and known.evidence_ended_at is None:
             return known_id
     return None
+
+
+def _grounds(claim: Claim) -> tuple[str | None, ...]:
+    evidence = claim.evidence[0]
+    return plain_value(claim.value), evidence.source, evidence.locator.message, evidence.excerpt

@@ -3,13 +3,13 @@
 from memvault.app.claims.book import ClaimBook
 from memvault.domain.admission import POLICY_VERSION, Decision, Outcome, Signals
 from memvault.domain.attestation import Attestation, claim_digest, evidence_digest
-from memvault.domain.claim import Claim
+from memvault.domain.memory import Memory
 
 POLICY = "policy"
 
 
 def attest_policy(
-    book: ClaimBook, claim_id: str, claim: Claim, signals: Signals, decision: Decision, *models: str
+    book: ClaimBook, claim_id: str, claim: Memory, signals: Signals, decision: Decision, *models: str
 ) -> None:
     _sign(
         book,
@@ -23,12 +23,14 @@ def attest_policy(
 
 
 def attest_owner(
-    book: ClaimBook, claim_id: str, claim: Claim, owner: str, outcome: Outcome = Outcome.AUTO_ACTIVATE
+    book: ClaimBook, claim_id: str, claim: Memory, owner: str, outcome: Outcome = Outcome.AUTO_ACTIVATE
 ) -> None:
     _sign(book, _unsigned(book, claim_id, claim, outcome, owner))
 
 
-def _unsigned(book: ClaimBook, claim_id: str, claim: Claim, outcome: Outcome, decided_by: str) -> Attestation:
+def _unsigned(
+    book: ClaimBook, claim_id: str, claim: Memory, outcome: Outcome, decided_by: str
+) -> Attestation:
     return Attestation(
         memory=claim_id,
         claim_sha256=claim_digest(claim),

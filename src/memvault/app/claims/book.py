@@ -88,12 +88,18 @@ class ClaimBook:
                 self._evidence_changed(dependant, passage_id)
 
     def source_changed_state(self, source: Entry[Source]) -> None:
+        """It went missing, came back, or was classified anew."""
+        before = self._ledger.at(Source, source.replaces or 0)
         for dependant in self._ledger.subjects_under(RestsOn, source.subject):
-            if claim := self._latest(dependant):
-                if claim.derivation:
-                    self._follow_inputs(dependant, claim)
-                elif claim.evidence[0].source == source.subject:
-                    self.put(dependant, claim.but(suspended_at=source.record.missing_since))
+            claim = self._latest(dependant)
+            if claim and claim.derivation:
+                self._follow_inputs(dependant, claim)
+            elif claim and claim.evidence[0].source == source.subject:
+                is_inherited = before is not None and claim.reliability is before.record.reliability
+                reliability = source.record.reliability if is_inherited else claim.reliability
+                self.put(
+                    dependant, claim.but(suspended_at=source.record.missing_since, reliability=reliability)
+                )
 
     def trouble_with(self, memory_id: str, position: int = NEVER) -> str | None:
         """What is wrong with an input, in a form that changes when the trouble does."""
@@ -129,31 +135,34 @@ class ClaimBook:
         return self._arrivals.get(entry.parent or "", {}).get(claim_id, entry.record) if entry else None
 
     def _evidence_changed(self, dependant: str, passage_id: str) -> None:
-        claim = self._latest(dependant)
+        claim, entry = self._latest(dependant), self._ledger.latest(Memory, passage_id)
+        if entry is None:
+            return
+        passage = entry.record
         if claim is None:
-            passage, candidate = (
-                self._ledger.latest(Memory, passage_id),
-                self._ledger.latest(Candidate, dependant),
-            )
-            if candidate and passage and passage.record.has_ended(self.write.now):
+            if passage.has_ended(self.write.now) and (candidate := self._ledger.latest(Candidate, dependant)):
                 self._close(candidate)
+        elif claim.derivation or claim.evidence[0].passage != passage_id or claim.withdrawal:
+            return
         elif (
-            not claim.derivation
-            and claim.evidence[0].passage == passage_id
-            and not claim.has_ended(self.write.now)
+            passage.in_source
+            and not claim.by_owner
+            and (passage.withdrawal or passage.valid_to != claim.evidence_ended_at)
         ):
-            changed = after(claim.conditions, Event.EVIDENCE_CHANGED)
+            # The owner ruled on the passage itself, so a model's reading of it goes the same way.
+            self.put(dependant, claim.but(withdrawal=passage.withdrawal, evidence_ended_at=passage.valid_to))
+        elif not claim.has_ended(self.write.now):
+            changed_at = claim.evidence_changed_at or self.write.now
             self.put(
                 dependant,
                 claim.but(
-                    conditions=changed, evidence_changed_at=claim.evidence_changed_at or self.write.now
+                    conditions=after(claim.conditions, Event.EVIDENCE_CHANGED), evidence_changed_at=changed_at
                 ),
             )
             stored = self._ledger.latest(Claim, dependant)
             assert stored is not None
-            self.vault.store.jobs.schedule(
-                JobKind.RECHECK, self.workspace, [stored.position], min(self.priority, Priority.SESSION)
-            )
+            priority = min(self.priority, Priority.SESSION)
+            self.vault.store.jobs.schedule(JobKind.RECHECK, self.workspace, [stored.position], priority)
 
     def _follow_inputs(self, claim_id: str, claim: Claim) -> None:
         assert claim.derivation is not None
@@ -178,8 +187,12 @@ class ClaimBook:
             | arrivals
         )
         declared = self.vocabulary.declared_cardinality(next(iter(claims.values())).key) if claims else None
-        standings = arrange(claims, declared)
+        standings = arrange(claims, declared, self._sensitivity_rank)
         return stored, {claim_id: claim.but(**standings[claim_id]) for claim_id, claim in claims.items()}
+
+    def _sensitivity_rank(self, claim: Claim) -> int:
+        sources = (self._ledger.latest(Source, evidence.source) for evidence in claim.evidence)
+        return max((source.record.sensitivity.rank for source in sources if source), default=0)
 
     def _settle_slot(self, slot: str) -> None:
         stored, claims = self._arranged(slot, {})

@@ -21,6 +21,7 @@ from memvault.domain.job import Job, JobKind, Priority
 from memvault.domain.memory import Memory
 from memvault.domain.relative_dates import resolve_time
 from memvault.domain.source import Source
+from memvault.domain.validity import if_said_in
 from memvault.models.extraction import PROMPT_VERSION, Excerpt, ProposedClaim, batches, extract
 from memvault.projections.search.gate import Gate
 from memvault.store.ledger import Write
@@ -114,8 +115,10 @@ def _candidate(
     anchor = record.said_at or record.valid_from
     # A document's own date says nothing about a line that was edited in later.
     is_dated = record.evidence[0].locator.message or record.valid_from <= versions[0].recorded_at
-    valid_from = _time(proposal.valid_from, anchor) or (anchor if is_dated else record.valid_from)
-    valid_to = _time(proposal.valid_to, anchor)
+    valid_from = _time(proposal.valid_from, record.text, anchor) or (
+        anchor if is_dated else record.valid_from
+    )
+    valid_to = _time(proposal.valid_to, record.text, anchor)
     claim = claim_from_passage(draft, passage, versions[-1].record, quote, valid_from, now).but(
         stated_end=valid_to if valid_to and valid_to > valid_from else None, may_coexist=proposal.many_values
     )
@@ -128,8 +131,8 @@ def _candidate(
     )
 
 
-def _time(words: str | None, anchor: datetime) -> datetime | None:
+def _time(words: str | None, text: str, anchor: datetime) -> datetime | None:
     try:
-        return resolve_time(words, anchor) if words else None
+        return resolve_time(own, anchor) if (own := if_said_in(text, words)) else None
     except InvalidInput:  # The claim is kept, from its evidence's own time.
         return None

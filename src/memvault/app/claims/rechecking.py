@@ -7,14 +7,15 @@ from memvault.app.claims.attesting import attest_policy
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.provider import verifier_for
 from memvault.app.vault import OpenVault
-from memvault.domain.admission import Outcome, Signals, decide
+from memvault.domain.admission import Outcome, Reason, Signals, decide
 from memvault.domain.case import Case
-from memvault.domain.claim import Candidate, Claim
+from memvault.domain.claim import Candidate, Claim, cited_snapshot
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Event, Freshness, after
 from memvault.domain.job import Job, JobKind
 from memvault.domain.memory import Evidence, Memory
 from memvault.domain.prose import sentences, words
+from memvault.domain.risks import risks_in
 from memvault.domain.source import Source
 from memvault.store.ledger import Write
 
@@ -90,7 +91,9 @@ def _successors(vault: OpenVault, claim: Claim) -> Iterator[tuple[Evidence, Case
         return
     quote = old.excerpt or claim.text
     standing = (
-        e for e in vault.ledger.children(Memory, old.source) if e.record.in_source and not e.record.withdrawal
+        e
+        for e in vault.ledger.children(Memory, old.source)
+        if e.record.in_source and not e.record.withdrawal and e.record.valid_to is None
     )
     scored = ((_best_quote(quote, entry.record.text), entry) for entry in standing)
     best = sorted(scored, key=lambda pair: (-pair[0][0], pair[1].subject != old.passage))[:PASSAGES_TRIED]
@@ -98,7 +101,11 @@ def _successors(vault: OpenVault, claim: Claim) -> Iterator[tuple[Evidence, Case
         if overlap >= SHARED_WORDS_MIN:
             passage = entry.record
             evidence = passage.evidence[0].model_copy(
-                update={"snapshot": source.record.snapshot, "excerpt": new_quote, "passage": entry.subject}
+                update={
+                    "snapshot": cited_snapshot(passage, passage.evidence[0], source.record),
+                    "excerpt": new_quote,
+                    "passage": entry.subject,
+                }
             )
             yield (
                 evidence,
@@ -127,9 +134,19 @@ def _merit(signals: Signals) -> tuple[bool, bool, float]:
     return outcome is Outcome.AUTO_ACTIVATE, outcome is not Outcome.DISCARD, signals.verification.support
 
 
+def _own_risks(claim: Claim) -> frozenset[Reason]:
+    """Those that it was admitted with."""
+    return risks_in(f"{claim.text}\n{claim.evidence[0].excerpt or ''}")
+
+
 def _conclude(book: ClaimBook, entry: Entry[Claim], verdict: tuple[Evidence, Signals] | None) -> None:
     claim = entry.record
-    outcome = decide(verdict[1]).outcome if verdict else Outcome.DISCARD
+    # New words that carry a risk are never cited from here. Extraction puts them through admission afresh.
+    outcome = (
+        decide(verdict[1]).outcome
+        if verdict and set(verdict[1].verification.risks) <= _own_risks(claim)
+        else Outcome.DISCARD
+    )
     if verdict and outcome is not Outcome.DISCARD:
         claim = claim.but(evidence=(verdict[0],), evidence_changed_at=None)
     elif not claim.by_owner:  # A model may end a model's claim, but only doubt the owner's.

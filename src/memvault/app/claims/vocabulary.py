@@ -3,7 +3,7 @@
 from memvault.app.vault import OpenVault
 from memvault.domain.clock import NEVER
 from memvault.domain.ids import IdKind
-from memvault.domain.names import Ruling, Vocabulary, plain_name
+from memvault.domain.names import Ruling, RulingKind, Vocabulary, plain_name
 from memvault.projections.search.gate import Gate
 
 
@@ -28,3 +28,11 @@ def live_names(vault: OpenVault, workspace: str, gate: Gate) -> dict[str, dict[s
             key = spellings.setdefault(f"key {plain_name(key)}", key)
             keys[key] = keys.get(key, 0) + 1
     return names
+
+
+def ruling_id(vault: OpenVault, workspace: str, ruling: Ruling) -> str:
+    """A proposal keeps its id from one audit to the next, and once ratified."""
+    about = {RulingKind.CARDINALITY: (), RulingKind.SPLIT: ruling.claims}.get(
+        ruling.kind, (plain_name(ruling.target),)
+    )
+    return vault.store.id_for(IdKind.RULING, workspace, ruling.kind, plain_name(ruling.name), *about)

@@ -94,6 +94,8 @@ def _compare(file: Found, source: SourceInfo, intent: Intent) -> tuple[Action, s
         return Action.MOVED, f"from {source.label}"
     if source.state is not SourceState.PRESENT:
         return Action.RETURNED, f"was {source.state}"
+    if source.edited_at:
+        return Action.RETURNED, "an agent edited it, and it is as it was"
     for setting in ("sensitivity", "reliability", "kind", "extract"):
         if getattr(intent.provenance, setting) not in (None, getattr(source, setting)):
             return Action.CHANGED, f"{setting} was {getattr(source, setting) or 'off'}"

@@ -7,7 +7,8 @@ from typing import Any, Self
 from pydantic import SecretStr
 
 from memvault.app.settings import load_settings
-from memvault.client.backend import open_backend
+from memvault.client.backend import Backend, open_backend
+from memvault.client.hook.project import find_project
 from memvault.domain.fields import checked_input
 from memvault.protocol.base import DEFAULT_WORKSPACE, Operation, ReplyT, RequestT, WorkspaceRequest
 
@@ -23,14 +24,16 @@ class Connection:
         workspace: str | None = None,
         url: str | None = None,
         token: str | None = None,
+        backend: Backend | None = None,
     ) -> None:
         given = {"url": url, "token": SecretStr(token) if token else None}
         self.settings = load_settings(home).model_copy(update={k: v for k, v in given.items() if v})
+        project = find_project(os.curdir) if workspace is None else None
+        self.in_project = project is not None and not project.excluded
+        usual = project.workspace if project and self.in_project else DEFAULT_WORKSPACE
         with checked_input():
-            self.workspace = WorkspaceRequest(
-                workspace=DEFAULT_WORKSPACE if workspace is None else workspace
-            ).workspace
-        self.backend = open_backend(self.settings)
+            self.workspace = WorkspaceRequest(workspace=usual if workspace is None else workspace).workspace
+        self.backend = backend or open_backend(self.settings)
 
     def close(self) -> None:
         self.backend.close()

@@ -1,6 +1,6 @@
 from memvault.client.library.connection import Connection, Time
 from memvault.domain.query import Effort, Query, Receipt
-from memvault.protocol.history import HISTORY, INSPECT, HistoryReply, InspectReply
+from memvault.protocol.history import HISTORY, INSPECT, OPEN, HistoryReply, InspectReply, OpenReply
 from memvault.protocol.recall import QUERY, RECALL, REPLAY, RecallReply, ReplayReply
 
 
@@ -16,6 +16,7 @@ class Recalling(Connection):
         half_life_days: float | None = None,
         budget_tokens: int | None = None,
         explain: bool = False,
+        include_shared: bool | None = None,
     ) -> RecallReply:
         """Find the memories that bear on `query`, each with its citations."""
         return self._call(
@@ -28,6 +29,7 @@ class Recalling(Connection):
             half_life_days=half_life_days,
             budget_tokens=budget_tokens,
             explain=explain,
+            include_shared=self.in_project if include_shared is None else include_shared,
         )
 
     def query(self, query: Query, *, explain: bool = False) -> RecallReply:
@@ -53,3 +55,7 @@ class Recalling(Connection):
     def inspect(self, id: str) -> InspectReply:
         """One memory, its earlier versions and its attestations."""
         return self._call(INSPECT, id=id)
+
+    def open(self, id: str, *, around: int = 2) -> OpenReply:
+        """A memory's citation in its place: the passages before and after it."""
+        return self._call(OPEN, id=id, around=around)

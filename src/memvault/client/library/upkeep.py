@@ -16,15 +16,19 @@ class Upkeep(Connection):
         workspaces: Sequence[str] = (),
         max_sensitivity: Sensitivity | str | None = None,
         write: bool = False,
+        agent: bool = False,
+        curate: bool = False,
     ) -> NewToken:
         """An owner's token, or one that recalls from `workspaces` and, with `write`, proposes claims."""
         return self._call(
             CREATE_TOKEN,
             name=name,
             owner=owner,
-            workspaces=workspaces or [self.workspace],
+            workspaces=workspaces or ([] if agent else [self.workspace]),
             max_sensitivity=max_sensitivity,
             write=write,
+            agent=agent,
+            curate=curate,
         )
 
     def tokens(self) -> TokensReply:

@@ -8,6 +8,7 @@ import numpy as np
 
 from memvault.domain.clock import NEVER, to_micros
 from memvault.domain.contract import Contract
+from memvault.domain.source import Source
 from memvault.projections.search.corpus import Corpus
 from memvault.projections.search.tables import Column
 
@@ -77,3 +78,8 @@ def _version_at(corpus: Corpus, entry_position: int) -> int | None:
     positions = corpus.memories.position
     version = int(positions.searchsorted(entry_position))
     return version if version < len(positions) and positions[version] == entry_position else None
+
+
+def permits_source(contract: Contract, source: Source) -> bool:
+    """For a session's events, which are in no index."""
+    return source.sensitivity.rank <= contract.max_sensitivity.rank

@@ -133,7 +133,7 @@ def _row_columns(position: int, memory: Memory, words: int) -> tuple[int, ...]:
         words,
         memory.message_parts,
         speaker,
-        isinstance(memory, Claim),
+        isinstance(memory, Claim) and not memory.is_a_sentence,
         announces_change(memory.text),
     )
 

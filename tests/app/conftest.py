@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from memvault import Vault
+from memvault.app.settings import load_settings
 from memvault.app.vault import OpenVault
 from memvault.client.local import LocalBackend
 from tests.support.extraction import Extractor, provider_environment
@@ -34,9 +35,7 @@ def open_vault(clock, embedder):
     vaults = []
 
     def open_vault():
-        vaults.append(Vault())
-        vaults[-1].close()
-        vaults[-1].backend = LocalBackend(OpenVault(vaults[-1].settings, clock))
+        vaults.append(Vault(backend=LocalBackend(OpenVault(load_settings(), clock))))
         return vaults[-1]
 
     yield open_vault

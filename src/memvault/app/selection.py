@@ -1,0 +1,157 @@
+"""The select step in one workspace: the gate, then the ranker, then the ledger for the finalists."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from memvault.app.vault import OpenVault
+from memvault.app.views import Viewer
+from memvault.domain.claim import MEMORY_KINDS, Claim, RestsOn
+from memvault.domain.entry import Entry
+from memvault.domain.freshness import Freshness
+from memvault.domain.memory import Memory
+from memvault.domain.names import plain_name
+from memvault.domain.query import Select
+from memvault.projections.search.evidence import EmbedQuery
+from memvault.projections.search.gate import Allowed
+from memvault.projections.search.ranking import SCORE_DECIMALS, UPDATE_MARGIN, Hit, Ranking, rank
+from memvault.protocol.recall import Considered, Result, ScoreBreakdown, Verdict
+
+SPARE_HITS = 5
+"""Taken beyond the limit, to fill the places of those that are merged."""
+
+
+@dataclass
+class Selection:
+    vault: OpenVault
+    workspace: str
+    viewer: Viewer
+    embed: EmbedQuery
+    explain: bool
+    ranking: Ranking = field(default_factory=lambda: Ranking([]))
+    set_aside: list[Considered] = field(default_factory=list)
+
+    def run(self, select: Select) -> list[Result]:
+        gate, position = self.viewer.gate, self.viewer.position
+        allowed = gate.allow(position, self.viewer.as_of)
+        if select.text is None:
+            claims = (entry for entry in self._claims(select) if allowed.holds(entry.position))
+            newest = sorted(claims, key=lambda entry: (entry.record.valid_from, entry.subject), reverse=True)
+            return [self._result(entry, None) for entry in newest[: select.limit]]
+        ever = gate.allow(position, None) if self.explain else None
+        if select.subject or select.key or select.type:
+            positions = [entry.position for entry in self._claims(select)]
+            allowed, ever = allowed.only(positions), ever and ever.only(positions)
+        self.ranking = rank(allowed, select.text, self.embed, select.limit + SPARE_HITS)
+        if ever:
+            self._explain_absent(allowed, rank(ever, select.text, self.embed, select.limit).hits)
+        served = list(self._serve(select.limit))
+        return [self._below_its_successor(result, served) for result in served]
+
+    def _serve(self, limit: int) -> Iterator[Result]:
+        found = [(hit, entry) for hit in self.ranking.hits if (entry := self._at(hit.position))]
+        served = 0
+        for hit, entry in found:
+            if claim := next(
+                (other for _, other in found[:limit] if _quotes_all_of(other.record, entry)), None
+            ):
+                self._note(entry, Verdict.MERGED, f"the claim {claim.subject} quotes all of it")
+            elif served == limit:
+                self._note(entry, Verdict.LEFT_OUT, "it ranked below the limit")
+            else:
+                served += 1
+                yield self._result(entry, hit)
+
+    def _below_its_successor(self, result: Result, served: Sequence[Result]) -> Result:
+        """A passage stays in its file when its claim is outdated, and must not pass for current."""
+        dependants = () if result.claim else self.vault.ledger.subjects_under(RestsOn, result.id)
+        for claim in (entry.record for entry in map(self.viewer.find, dependants) if entry):
+            if (
+                isinstance(claim, Claim)
+                and not claim.derivation
+                and claim.has_ended(self.viewer.as_of)
+                and (claim.superseded_by or claim.withdrawal)
+            ):
+                slot = self.viewer.vocabulary.slot(claim.subject, claim.key)
+                rivals = (
+                    r.score
+                    for r in served
+                    if r.claim and self.viewer.vocabulary.slot(r.claim.subject, r.claim.key) == slot
+                )
+                status = Freshness.STALE if result.status is Freshness.FRESH else result.status
+                score = min(
+                    (result.score, *(round(score - UPDATE_MARGIN, SCORE_DECIMALS) for score in rivals))
+                )
+                return result.model_copy(update={"status": status, "score": score})
+        return result
+
+    def _result(self, entry: Entry[Memory], hit: Hit | None) -> Result:
+        return Result(
+            **dict(self.viewer.view(entry)),
+            workspace=self.workspace,
+            score=hit.score if hit else 0,
+            seems_to_update=hit.updates if hit else None,
+            explanation=ScoreBreakdown(parts=hit.parts, signals=hit.signals, matched=hit.matched)
+            if hit and self.explain
+            else None,
+        )
+
+    def _claims(self, select: Select) -> Iterator[Entry[Claim]]:
+        vocabulary = self.viewer.vocabulary
+        subject, key = vocabulary.slot(select.subject or "", select.key or "")
+        for claim_id, known in self.vault.claims.of(
+            self.vault.store.workspace_id(self.workspace)
+        ).claims.items():
+            slot = vocabulary.slot(known.subject, known.key, claim_id)
+            is_wanted = (
+                subject in ("", slot[0])
+                and key in ("", slot[1])
+                and plain_name(select.type or known.type) == plain_name(known.type)
+            )
+            if is_wanted and (entry := self.vault.ledger.latest(Claim, claim_id, self.viewer.position)):
+                yield entry
+
+    def _explain_absent(self, allowed: Allowed, hits_of_any_time: Sequence[Hit]) -> None:
+        for entry in filter(None, map(self._at, self.ranking.too_weak)):
+            self._note(entry, Verdict.LEFT_OUT, "it is too far from the question")
+        for entry in filter(None, (self._at(hit.position) for hit in hits_of_any_time)):
+            if not allowed.holds(entry.position):
+                self._note(entry, *_why_absent(self.viewer, entry))
+
+    def _at(self, position: int) -> Entry[Memory] | None:
+        return self.vault.ledger.at_any(MEMORY_KINDS, position)
+
+    def _note(self, entry: Entry[Memory], verdict: Verdict, reason: str) -> None:
+        if self.explain:
+            self.set_aside.append(
+                Considered(id=entry.subject, text=entry.record.text, verdict=verdict, reason=reason)
+            )
+
+
+def _quotes_all_of(memory: Memory, passage: Entry[Memory]) -> bool:
+    evidence = memory.evidence
+    return len(evidence) == 1 and (evidence[0].passage, evidence[0].excerpt) == (
+        passage.subject,
+        passage.record.text,
+    )
+
+
+def _why_absent(viewer: Viewer, entry: Entry[Memory]) -> tuple[Verdict, str]:
+    view = viewer.view(entry)
+    if view.withdrawal:
+        return (
+            Verdict.LEFT_OUT,
+            "the owner corrected it" if view.withdrawal.corrected_by else "the owner retracted it",
+        )
+    if viewer.as_of < view.valid_from:
+        return Verdict.LEFT_OUT, "it was not yet valid"
+    if view.valid_to and view.valid_to <= viewer.as_of:
+        successor = view.claim and view.claim.superseded_by
+        return (
+            Verdict.LEFT_OUT,
+            f"it was superseded by {successor}" if successor else "it was no longer valid",
+        )
+    if view.claim and view.claim.merged_into:
+        return Verdict.MERGED, f"it says the same as {view.claim.merged_into}"
+    if view.conflicts:
+        return Verdict.LEFT_OUT, f"it disputes {view.conflicts[0].id}, and is shown only beside it"
+    return Verdict.LEFT_OUT, "its source is missing" if view.claim is None else "it is not in force"

@@ -1,0 +1,1 @@
+"""Agents' sessions: capturing them, remembering what was said, and giving context back."""

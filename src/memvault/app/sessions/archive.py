@@ -1,0 +1,72 @@
+"""A session's events on disk. Each delivery is one snapshot, so a backlog costs one sync for many events."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache
+
+from memvault.app.vault import OpenVault
+from memvault.domain.entry import Entry
+from memvault.domain.ids import IdKind
+from memvault.domain.reading import Locator, Passage, Reading
+from memvault.domain.session import CapturedEvent, EventKind, SessionEvent
+from memvault.readers.splitting import split_span
+from memvault.store.staging import Staged
+
+READER = "session/1"
+SPEAKERS = {EventKind.PROMPT: "user", EventKind.REPLY: "assistant"}
+READINGS_KEPT = 16
+_SEPARATOR = "\n\n"
+
+
+def session_id(vault: OpenVault, workspace: str, agent_session: str) -> str:
+    """A resumed session keeps its agent's id, and so this one; a fork gets another."""
+    return vault.store.id_for(IdKind.SOURCE, workspace, "session", agent_session)
+
+
+def stored_id(vault: OpenVault, event: CapturedEvent) -> str:
+    return vault.store.id_for(
+        IdKind.EVENT, vault.store.workspace_id(event.workspace), event.session, event.id
+    )
+
+
+class Delivery:
+    """New events of one session, as the snapshot that will hold them."""
+
+    def __init__(self, events: Sequence[tuple[str, CapturedEvent]]) -> None:
+        self.spans: dict[str, tuple[int, int]] = {}
+        self.passages: dict[str, list[Passage]] = {}
+        text, start = _SEPARATOR.join(event.text for _, event in events), 0
+        for event_id, event in events:
+            self.spans[event_id] = start, start + len(event.text)
+            if speaker := SPEAKERS.get(event.kind):
+                about = {
+                    "locator": Locator(message=event_id),
+                    "speaker": speaker,
+                    "session": event.session,
+                    "time": event.time,
+                }
+                self.passages[event_id] = [
+                    Passage.model_validate({"start": a, "end": b, **about})
+                    for a, b in split_span(text, *self.spans[event_id])
+                ]
+            start += len(event.text) + len(_SEPARATOR)
+        content = "".join(f"{event.model_dump_json(exclude_defaults=True)}\n" for _, event in events).encode()
+        passages = tuple(passage for each in self.passages.values() for passage in each)
+        self.staged = Staged(content, Reading(reader=READER, text=text, passages=passages))
+        self.sha256 = hashlib.sha256(content).hexdigest()
+
+
+class Archive:
+    def __init__(self, vault: OpenVault, session: str) -> None:
+        self._vault = vault
+        self._session = session
+        self._text = lru_cache(READINGS_KEPT)(
+            lambda sha256: vault.store.snapshots.reading(session, sha256, READER).text
+        )
+
+    def events(self) -> list[Entry[SessionEvent]]:
+        entries = self._vault.ledger.children(SessionEvent, self._session)
+        return sorted(entries, key=lambda entry: (entry.record.time, entry.record.number))
+
+    def text_of(self, event: SessionEvent) -> str:
+        return self._text(event.snapshot)[event.start : event.end] if event.end > event.start else ""

@@ -1,0 +1,187 @@
+"""Storing captured events, once each. They are acknowledged when durable; the rest is left to jobs."""
+
+import re
+import secrets
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from pydantic import JsonValue
+
+from memvault.app.claims.book import ClaimBook, claim_book
+from memvault.app.dispatch import handles
+from memvault.app.journal.summaries import schedule_summaries
+from memvault.app.recording import record_snapshot
+from memvault.app.sessions.archive import READER, SPEAKERS, Delivery, session_id, stored_id
+from memvault.app.sessions.episodes import remember_what_was_said
+from memvault.app.vault import OpenVault
+from memvault.app.workspaces import ensure_workspace, shared_with
+from memvault.domain.budget import estimate_tokens
+from memvault.domain.classification import Reliability
+from memvault.domain.contract import Caller
+from memvault.domain.entry import Entry
+from memvault.domain.errors import Forbidden, InvalidInput
+from memvault.domain.fields import checked_input
+from memvault.domain.framing import without_frames
+from memvault.domain.ids import IdKind
+from memvault.domain.job import JobKind, Priority
+from memvault.domain.reading import Format
+from memvault.domain.secrets import mask_secrets
+from memvault.domain.session import (
+    CapturedEvent,
+    Channel,
+    EventKind,
+    Session,
+    SessionEvent,
+    advanced,
+    described,
+)
+from memvault.domain.source import Snapshot, Source, SourceKind
+from memvault.protocol.sessions import CAPTURE, Captured, CaptureOutcome, CaptureReply, CaptureRequest
+
+_MEMORY_ID = re.compile(rf"\b{IdKind.MEMORY}_[0-9a-f]{{16}}\b")
+_CHECKPOINTS = (EventKind.COMPACTION, EventKind.END)
+
+
+@handles(CAPTURE)
+def capture(vault: OpenVault, caller: Caller, request: CaptureRequest) -> CaptureReply:
+    checked = [_checked(caller, raw) for raw in request.events]
+    stored = store_events(vault, caller, [each for each in checked if isinstance(each, CapturedEvent)])
+    outcomes = iter(
+        Captured(outcome=CaptureOutcome.STORED if is_new else CaptureOutcome.DUPLICATE) for is_new in stored
+    )
+    return CaptureReply(
+        events=tuple(each if isinstance(each, Captured) else next(outcomes) for each in checked)
+    )
+
+
+def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEvent]) -> list[bool]:
+    """For each, whether it was new. An event's own id is its idempotency key."""
+    are_new = []
+    by_session: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)
+    channels = defaultdict(set)
+    with vault.ledger.writing("capture", secrets.token_hex(16)) as write:
+        for event in events:
+            event_id, new = stored_id(vault, event), by_session[event.workspace, event.session]
+            are_new.append(event_id not in new and not vault.ledger.has(SessionEvent, event_id))
+            channels[event.workspace, event.session].add(event.via)
+            if are_new[-1]:
+                new[event_id] = event
+        for (workspace_name, agent_session), new in by_session.items():
+            seen_by = channels[workspace_name, agent_session]
+            priority = Priority.BACKLOG if seen_by == {Channel.HISTORY} else Priority.SESSION
+            with claim_book(vault, write, ensure_workspace(vault, write, workspace_name), priority) as book:
+                _extend_session(
+                    book, caller, session_id(vault, book.workspace, agent_session), list(new.items()), seen_by
+                )
+                schedule_summaries(vault, book.workspace, write.now)
+    vault.work_waiting.set()
+    return are_new
+
+
+def sanitised(event: CapturedEvent) -> CapturedEvent:
+    """Our own clients have done this already; another may not have."""
+    text = mask_secrets(without_frames(event.text))
+    if event.kind is EventKind.TOOL and "memvault" in f"{event.tool} {event.command}":
+        text = " ".join(_MEMORY_ID.findall(event.text)) or text  # What was recalled is no new evidence.
+    return event.model_copy(update={"text": text, "command": event.command and mask_secrets(event.command)})
+
+
+def _checked(caller: Caller, raw: JsonValue) -> CapturedEvent | Captured:
+    try:
+        with checked_input():
+            event = CapturedEvent.model_validate(raw)
+        caller.contract.require_workspace(event.workspace)
+    except (InvalidInput, Forbidden) as refusal:
+        return Captured(outcome=CaptureOutcome.REJECTED, reason=str(refusal))
+    return sanitised(event)
+
+
+def _extend_session(
+    book: ClaimBook,
+    caller: Caller,
+    source_id: str,
+    events: list[tuple[str, CapturedEvent]],
+    channels: set[Channel],
+) -> None:
+    known = book.vault.ledger.latest(Session, source_id)
+    if not events:  # All were known, but another channel has now vouched for them.
+        if known and not channels <= set(known.record.channels):
+            book.write.revise(
+                known, known.record.but(channels=tuple(sorted({*known.record.channels, *channels})))
+            )
+        return
+    first, delivery = events[0][1], Delivery(events)
+    session = (
+        known.record
+        if known
+        else Session(
+            agent=first.agent, agent_session=first.session, started_at=first.time, last_event_at=first.time
+        )
+    )
+    _record_delivery(book, caller, source_id, first, delivery)
+    is_checkpoint = False
+    for event_id, event in events:
+        record = described(
+            event, session, delivery.sha256, delivery.spans[event_id], estimate_tokens(event.text)
+        )
+        book.write.append(event_id, record, workspace=book.workspace, parent=source_id)
+        session = advanced(session, event_id, event)
+        if event.kind is EventKind.TOOL:
+            session = session.serving(_MEMORY_ID.findall(event.text))
+        elif event.kind in SPEAKERS:
+            remember_what_was_said(book, source_id, session, delivery, event_id)
+        _mark_changed_files(book, caller, event)
+        is_checkpoint |= event.kind in _CHECKPOINTS or bool(record.salience)
+    session = session.but(channels=tuple(sorted({*session.channels, *channels})))
+    entry = book.write.append(source_id, session, workspace=book.workspace)
+    if is_checkpoint or first.via is Channel.HISTORY:
+        book.vault.store.jobs.schedule(JobKind.DISTIL, book.workspace, [entry.position], book.priority)
+
+
+def _record_delivery(
+    book: ClaimBook, caller: Caller, source_id: str, first: CapturedEvent, delivery: Delivery
+) -> None:
+    source = book.vault.ledger.latest(Source, source_id) or _new_source(
+        book, source_id, first, delivery.sha256
+    )
+    snapshot = Snapshot(
+        sha256=delivery.sha256,
+        size_bytes=len(delivery.staged.content),
+        format=Format.CONVERSATION,
+        reader=READER,
+        label=source.record.label,
+        owner=caller.name,
+    )
+    record_snapshot(book.vault, book.write, source, snapshot, delivery.staged)
+
+
+def _new_source(book: ClaimBook, source_id: str, first: CapturedEvent, sha256: str) -> Entry[Source]:
+    source = Source(
+        kind=SourceKind.SESSION,
+        label=mask_secrets(f"{first.agent} session {first.time:%Y-%m-%d} {source_id[-6:]}"),
+        location=f"session:{source_id}",
+        snapshot=sha256,
+        format=Format.CONVERSATION,
+        sensitivity=book.vault.settings.default_sensitivity,
+        reliability=Reliability.TRANSCRIPT,
+        extract=first.via is not Channel.HISTORY,  # Past history is an import, and those are opt-in.
+    )
+    return book.write.append(source_id, source, workspace=book.workspace)
+
+
+def _mark_changed_files(book: ClaimBook, caller: Caller, event: CapturedEvent) -> None:
+    """Whatever cites such a file shows as changed until the file is imported again."""
+    paths = [PurePosixPath(file) for file in event.files if file.startswith("/")]
+    if not paths or event.client is None or event.failed:
+        return
+    store = book.vault.store
+    for workspace in {book.workspace, *map(store.workspace_id, shared_with(book.vault, caller.contract))}:
+        for path in paths:
+            for source in list(
+                store.ledger.children(
+                    Source, store.id_for(IdKind.PLACE, workspace, event.client, path.as_uri())
+                )
+            ):
+                if source.record.edited_at is None and event.time > source.recorded_at:
+                    book.write.revise(source, source.record.but(edited_at=event.time))

@@ -1,0 +1,165 @@
+"""What a session is told: a brief at its start, its map after a compaction, pointers for a prompt."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+
+from memvault.app.dispatch import handles
+from memvault.app.journal.discovery import has_discovery_note
+from memvault.app.recall import query
+from memvault.app.sessions.archive import Archive, session_id
+from memvault.app.sessions.working import active_map, is_readable, readable_sessions
+from memvault.app.vault import OpenVault
+from memvault.app.workspaces import ensure_workspace
+from memvault.domain.budget import estimate_tokens
+from memvault.domain.contract import Caller, Right
+from memvault.domain.framing import frame, quoted
+from memvault.domain.freshness import Freshness
+from memvault.domain.limits import QUERY_CHARS_MAX
+from memvault.domain.prose import stems
+from memvault.domain.query import Query
+from memvault.domain.session import Session
+from memvault.domain.working_set import Sections, fitted, map_sections
+from memvault.protocol.recall import QueryRequest, Result
+from memvault.protocol.sessions import CONTEXT, ContextReply, ContextRequest, Occasion
+
+POINTERS_MAX = 4
+POINTERS_CONSIDERED = 12
+POINTER_TOKENS_MAX = 460
+POINTER_CHARS_MAX = 320
+POINTER_SCORE_MIN = 0.3
+BRIEF_TOKENS_MAX = 700
+BRIEF_CLAIMS = {
+    "Preferences": ("preference", 8),
+    "Recent decisions": ("decision", 5),
+    "Lessons": ("lesson", 3),
+}
+
+
+@handles(CONTEXT)
+def context(vault: OpenVault, caller: Caller, request: ContextRequest) -> ContextReply:
+    caller.contract.require(Right.READ)
+    workspace = vault.store.workspace_id(request.workspace)
+    own_id = session_id(vault, workspace, request.session)
+    session = vault.ledger.latest(Session, own_id)
+    if request.occasion is Occasion.PROMPT:
+        pointers = _pointers(vault, caller, request, own_id, session.record.in_context if session else ())
+        _note_served(vault, request, own_id, pointers)
+        text = frame("Memory that may bear on this prompt.", pointers.values()) if pointers else ""
+        return ContextReply(text=text, working_set_id=own_id)
+    if request.occasion is Occasion.COMPACTION:
+        has_map = session is not None and is_readable(vault, caller.contract, session)
+        return ContextReply(
+            text=active_map(vault, session) if session and has_map else "", working_set_id=own_id
+        )
+    claims = {heading: _newest(vault, caller, request, *wanted) for heading, wanted in BRIEF_CLAIMS.items()}
+    sections = {heading: list(lines.values())[::-1] for heading, lines in claims.items()}
+    lines = fitted(sections | _open_threads(vault, caller, workspace, own_id), BRIEF_TOKENS_MAX)
+    _note_served(
+        vault, request, own_id, [i for each in claims.values() for i, line in each.items() if line in lines]
+    )
+    return ContextReply(
+        text=frame(f"A brief for this project. This session's working_set_id is {own_id}.", lines)
+        if lines
+        else "",
+        offline_text=frame("The last brief for this project; the vault is out of reach now.", lines)
+        if lines
+        else "",
+        working_set_id=own_id,
+        project_is_new=not has_discovery_note(vault, workspace),
+    )
+
+
+def _pointers(
+    vault: OpenVault, caller: Caller, request: ContextRequest, own_id: str, in_context: Iterable[str]
+) -> dict[str, str]:
+    prompt = (request.prompt or "")[:QUERY_CHARS_MAX]
+    if not stems(prompt):
+        return {}
+    results = _run(vault, caller, request, Query.select(prompt, limit=POINTERS_CONSIDERED))
+    told = [result for result in results if result.id in in_context]
+    pointers: dict[str, str] = {}
+    room = POINTER_TOKENS_MAX
+    for result in results:
+        is_own = result.citations[0].source_id == own_id
+        is_told = any(result.text in each.text or each.text in result.text for each in told)
+        line = _pointer(result)
+        if (
+            result.score >= POINTER_SCORE_MIN
+            and not is_own
+            and not is_told
+            and estimate_tokens(line) <= room
+            and len(pointers) < POINTERS_MAX
+        ):
+            pointers[result.id] = line
+            told.append(result)
+            room -= estimate_tokens(line)
+    return pointers
+
+
+def _newest(
+    vault: OpenVault, caller: Caller, request: ContextRequest, claim_type: str, limit: int
+) -> dict[str, str]:
+    return {
+        result.id: _pointer(result)
+        for result in _run(vault, caller, request, Query.select(type=claim_type, limit=limit))
+    }
+
+
+def _run(vault: OpenVault, caller: Caller, request: ContextRequest, wanted: Query) -> tuple[Result, ...]:
+    return query(
+        vault, caller, QueryRequest(workspace=request.workspace, query=wanted, include_shared=True)
+    ).results
+
+
+def _pointer(result: Result) -> str:
+    citation = result.citations[0]
+    place = "" if citation.locator.message else str(citation.locator)
+    notes = _filled(
+        result.speaker and f"said by {quoted(result.speaker, 40)}",
+        quoted(f"{citation.source}, {place}" if place else citation.source, 160),
+        result.status is not Freshness.FRESH and result.status,
+        *(f"disputed by {quoted(rival.text, 120)}" for rival in result.conflicts[:1]),
+    )
+    return f"- {quoted(result.text, POINTER_CHARS_MAX)} ({'; '.join(notes)}) [{result.id}]"
+
+
+def _filled(*notes: object) -> Iterator[str]:
+    return (str(note) for note in notes if note)
+
+
+def _open_threads(vault: OpenVault, caller: Caller, workspace: str, own_id: str) -> Sections:
+    others = (
+        entry
+        for entry in readable_sessions(vault, caller.contract, workspace)
+        if entry.subject != own_id and entry.record.goal
+    )
+    last = next(others, None)
+    if last is None:
+        return {}
+    archive = Archive(vault, last.subject)
+    sections = map_sections(archive.events(), last.record.goal, archive.text_of)
+    threads = [*sections["Errors"][-2:], *sections["Next steps"][-3:]]
+    heading = f"Left open in the last session (working_set_id {last.subject})"
+    return {heading: [*sections["Goal"][:1], *threads]} if threads else {}
+
+
+def _note_served(vault: OpenVault, request: ContextRequest, own_id: str, memory_ids: Iterable[str]) -> None:
+    """So that they are not injected again, and the agent's echo of them is not taken for evidence."""
+    served = tuple(memory_ids)
+    if not served:
+        return
+    with vault.ledger.writing("served", own_id, secrets.token_hex(16)) as write:
+        known = vault.ledger.latest(Session, own_id)
+        session = (
+            known.record
+            if known
+            else Session(
+                agent=request.agent,
+                agent_session=request.session,
+                started_at=write.now,
+                last_event_at=write.now,
+            )
+        )
+        write.append(
+            own_id, session.serving(served), workspace=ensure_workspace(vault, write, request.workspace)
+        )

@@ -1,0 +1,57 @@
+"""Workspaces as a caller sees them, and sharing one with every session."""
+
+from memvault.app.dispatch import handles
+from memvault.app.vault import OpenVault
+from memvault.app.workspaces import ensure_workspace, shared_with, workspace_names
+from memvault.domain.contract import Caller
+from memvault.domain.entry import Workspace
+from memvault.projections.search.gate import Gate
+from memvault.protocol.base import Request, WorkspaceRequest
+from memvault.protocol.workspaces import (
+    SHARE,
+    WHOAMI,
+    WORKSPACE,
+    WORKSPACES,
+    CallerReply,
+    ShareRequest,
+    WorkspacesReply,
+    WorkspaceView,
+)
+
+
+@handles(WHOAMI)
+def whoami(vault: OpenVault, caller: Caller, request: Request) -> CallerReply:
+    return CallerReply(
+        name=caller.name, contract=caller.contract, shared_workspaces=shared_with(vault, caller.contract)
+    )
+
+
+@handles(WORKSPACES)
+def list_workspaces(vault: OpenVault, caller: Caller, request: Request) -> WorkspacesReply:
+    shared = shared_with(vault, caller.contract)
+    names = sorted(
+        name for name in workspace_names(vault).values() if caller.contract.names(name) or name in shared
+    )
+    return WorkspacesReply(
+        workspaces=tuple(show_workspace(vault, caller, WorkspaceRequest(workspace=name)) for name in names)
+    )
+
+
+@handles(WORKSPACE)
+def show_workspace(vault: OpenVault, caller: Caller, request: WorkspaceRequest) -> WorkspaceView:
+    workspace = vault.store.workspace_id(request.workspace)
+    entry, position = vault.ledger.latest(Workspace, workspace), vault.ledger.head().position
+    allowed = Gate(vault.corpus(workspace), caller.contract).allow(position, vault.ledger.now())
+    return WorkspaceView(
+        name=request.workspace, shared=bool(entry and entry.record.shared), memories=allowed.count
+    )
+
+
+@handles(SHARE)
+def share(vault: OpenVault, caller: Caller, request: ShareRequest) -> WorkspaceView:
+    with vault.ledger.writing("share", request.workspace, request.idempotency_key) as write:
+        if not write.is_repeat:
+            entry = vault.ledger.latest(Workspace, ensure_workspace(vault, write, request.workspace))
+            if entry and entry.record.shared != request.shared:
+                write.revise(entry, entry.record.but(shared=request.shared))
+    return show_workspace(vault, caller, request)

@@ -1,0 +1,138 @@
+from typing import Annotated
+
+import typer
+
+from memvault import Vault
+from memvault.cli.options import Json, Workspace
+from memvault.cli.output import emit, one_line, say, show_table, when
+from memvault.protocol.sessions import EventView, SessionsReply, WorkingSearchReply
+from memvault.protocol.workspaces import WorkspacesReply, WorkspaceView
+
+commands = typer.Typer()
+sessions = typer.Typer(
+    name="session", help="See what was captured, and search a session's working set.", no_args_is_help=True
+)
+workspaces = typer.Typer(
+    name="workspace", help="List workspaces, and share one with every session.", no_args_is_help=True
+)
+commands.add_typer(sessions)
+commands.add_typer(workspaces)
+
+WorkingSet = Annotated[str, typer.Argument(metavar="WORKING_SET_ID", help="From `memvault session list`.")]
+Event = Annotated[str, typer.Argument(help="An event's id.")]
+Offset = Annotated[int, typer.Option(help="Where to go on from.")]
+Name = Annotated[str, typer.Argument(help="A workspace's name.")]
+
+
+@sessions.command("list")
+def list_sessions(
+    limit: Annotated[int, typer.Option("--limit", "-n", help="How many.")] = 20,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """List sessions, with how fully each was captured."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.sessions(limit=limit), as_json, _show_sessions)
+
+
+@sessions.command("map")
+def show_map(working_set: WorkingSet, workspace: Workspace = None, as_json: Json = False) -> None:
+    """Show a session's active map."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.working_map(working_set), as_json, lambda reply: say(reply.text))
+
+
+@sessions.command()
+def search(
+    working_set: WorkingSet,
+    query: Annotated[str | None, typer.Argument(help="Left out, every event, newest first.")] = None,
+    offset: Offset = 0,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Search or page through a session's working set."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.working_search(working_set, query, offset=offset), as_json, _show_events)
+
+
+@sessions.command("open")
+def open_event(
+    working_set: WorkingSet,
+    event: Event,
+    offset: Offset = 0,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Read one event."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.working_open(working_set, event, offset=offset), as_json, _show_event)
+
+
+@sessions.command()
+def pin(
+    working_set: WorkingSet,
+    event: Event,
+    undo: Annotated[bool, typer.Option("--undo", help="Unpin it.")] = False,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Keep an event in the working set."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.working_pin(working_set, event, pinned=not undo), as_json, _show_event)
+
+
+@workspaces.command("list")
+def list_workspaces(as_json: Json = False) -> None:
+    """List workspaces."""
+    with Vault() as vault:
+        emit(vault.workspaces(), as_json, _show_workspaces)
+
+
+@workspaces.command()
+def share(
+    name: Name,
+    undo: Annotated[bool, typer.Option("--undo", help="Stop sharing it.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Let every session recall from a workspace."""
+    with Vault(workspace=name) as vault:
+        emit(vault.share(not undo), as_json, _show_sharing)
+
+
+def _show_sessions(reply: SessionsReply) -> None:
+    if not reply.sessions:
+        return say(
+            "No session was captured here. `memvault setup codex` or `memvault setup claude` starts that."
+        )
+    rows = (
+        (when(s.last_event_at), s.agent, s.events, s.coverage, s.working_set_id, (s.goal or "")[:60])
+        for s in reply.sessions
+    )
+    return show_table(("Last active", "Agent", "Events", "Coverage", "Working set", "Goal"), rows)
+
+
+def _show_events(reply: WorkingSearchReply) -> None:
+    for event in reply.events:
+        _show_event(event)
+    if reply.next_offset is not None or not reply.events:
+        say(f"More with --offset {reply.next_offset}." if reply.events else "Nothing matches.")
+
+
+def _show_event(event: EventView) -> None:
+    flags = [flag for flag, is_so in (("failed", event.failed), ("pinned", event.pinned)) if is_so]
+    say(
+        (one_line(" ".join([event.tool or event.kind, event.command or "", *flags])), "bold"),
+        (f"  {when(event.time)}  {event.id}", "dim"),
+    )
+    say(event.text, (f" … (--offset {event.next_offset})" if event.next_offset else "", "dim"), indent=4)
+
+
+def _show_workspaces(reply: WorkspacesReply) -> None:
+    show_table(
+        ("Workspace", "Memories", "Shared"),
+        ((w.name, w.memories, "yes" if w.shared else "") for w in reply.workspaces),
+    )
+
+
+def _show_sharing(workspace: WorkspaceView) -> None:
+    say(f"{workspace.name} is {'' if workspace.shared else 'not '}shared with every session.")

@@ -1,0 +1,175 @@
+"""An agent's session: a source that grows by events. Events are archive evidence, not memory."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import AwareDatetime, Field, StringConstraints
+
+from memvault.domain.entry import Record
+from memvault.domain.events import TEXT_CHARS_MAX
+from memvault.domain.fields import WELL_FORMED, Moment, Name
+from memvault.domain.prose import stems
+from memvault.domain.salience import Salience, failure_line, gist, salience_of_action, salience_of_message
+from memvault.domain.value import Value
+
+SERVED_KEPT = 300
+ShortText = Annotated[str, StringConstraints(max_length=4_000), WELL_FORMED]
+
+
+class EventKind(StrEnum):
+    START = "start"
+    END = "end"
+    PROMPT = "prompt"
+    """Typed by the owner."""
+    REPLY = "reply"
+    TOOL = "tool"
+    FILE_CHANGE = "file_change"
+    COMPACTION = "compaction"
+    GAP = "gap"
+    """Something was not captured; `text` says what."""
+
+
+class Channel(StrEnum):
+    HOOK = "hook"
+    APP_SERVER = "app_server"
+    HISTORY = "history"
+
+
+class CapturedEvent(Value):
+    """As a client sends it, already without secrets, private spans and injected context."""
+
+    id: Name
+    """From `events.event_id`."""
+    workspace: Name
+    session: Name
+    """The agent's own id for it."""
+    agent: Name
+    """Such as `codex`, `claude` or `chatgpt`."""
+    kind: EventKind
+    time: Moment
+    via: Channel = Channel.HOOK
+    text: Annotated[str, StringConstraints(max_length=TEXT_CHARS_MAX), WELL_FORMED] = ""
+    """What was said, a tool's output, a compaction's summary, or how the session started."""
+    cut_chars: int = Field(0, ge=0)
+    """How much was cut out of `text`, at a place that is marked in it."""
+    tool: Name | None = None
+    command: ShortText | None = None
+    """A tool's input, in short."""
+    failed: bool = False
+    files: tuple[ShortText, ...] = Field((), max_length=200)
+    """Absolute paths of the files that it changed."""
+    directory: ShortText | None = None
+    project: Name | None = None
+    """The project's folder name, for labels."""
+    client: Name | None = None
+
+
+class SessionEvent(Record):
+    """An event in the ledger. Its whole text is in a snapshot of its session, which is its parent."""
+
+    entry_kind = "event"
+
+    number: int
+    kind: EventKind
+    time: AwareDatetime
+    via: Channel
+    snapshot: str
+    start: int
+    end: int
+    """Where its text lies in that snapshot's reading."""
+    gist: str
+    """The start of what was said, or the telling line of a tool's output."""
+    tokens: int
+    cut_chars: int = 0
+    tool: str | None = None
+    command: str | None = None
+    failed: bool = False
+    files: tuple[str, ...] = ()
+    directory: str | None = None
+    salience: tuple[Salience, ...] = ()
+    pinned: bool = False
+
+
+class Coverage(StrEnum):
+    PARTIAL = "partial"
+    """Hooks alone, or with gaps."""
+    FULL = "full"
+
+
+class Session(Record):
+    """Shares its subject with the session's `Source`. That id is also its `working_set_id`."""
+
+    entry_kind = "session"
+
+    agent: str
+    agent_session: str
+    project: str | None = None
+    started_at: AwareDatetime
+    last_event_at: AwareDatetime
+    events: int = 0
+    channels: tuple[Channel, ...] = ()
+    gaps: int = 0
+    goal: str | None = None
+    """The id of its first prompt of any substance."""
+    served: tuple[str, ...] = ()
+    """Memories that were injected or recalled into it. An echo of one is no evidence."""
+    in_context: tuple[str, ...] = ()
+    """Those injected since its last compaction, which are not repeated."""
+    distilled_through: int = 0
+    directory: str | None = None
+    edits_in_a_row: int = 0
+
+    def serving(self, memory_ids: Sequence[str]) -> "Session":
+        def newest(known: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(dict.fromkeys((*known, *memory_ids)))[-SERVED_KEPT:]
+
+        return (
+            self.but(served=newest(self.served), in_context=newest(self.in_context)) if memory_ids else self
+        )
+
+    @property
+    def coverage(self) -> Coverage:
+        return Coverage.PARTIAL if self.gaps or set(self.channels) <= {Channel.HOOK} else Coverage.FULL
+
+
+def described(
+    event: CapturedEvent, session: Session, snapshot: str, span: tuple[int, int], tokens: int
+) -> SessionEvent:
+    """The record of an event, given the session as it was before it."""
+    failure = failure_line(event.text) if event.kind is EventKind.TOOL else None
+    failed = event.failed or failure is not None
+    if event.kind in (EventKind.PROMPT, EventKind.REPLY):
+        salience = salience_of_message(event.text, by_owner=event.kind is EventKind.PROMPT)
+    else:
+        edits = session.edits_in_a_row, session.edits_in_a_row + len(event.files)
+        moved = None not in (event.directory, session.directory) and event.directory != session.directory
+        salience = salience_of_action(event.command, failed=failed, edits_in_a_row=edits, moved=moved)
+    return SessionEvent(
+        **event.model_dump(
+            include={"kind", "time", "via", "cut_chars", "tool", "command", "files", "directory"}
+        ),
+        number=session.events,
+        snapshot=snapshot,
+        start=span[0],
+        end=span[1],
+        gist=gist(failure or event.text),
+        tokens=tokens,
+        failed=failed,
+        salience=salience,
+    )
+
+
+def advanced(session: Session, event_id: str, event: CapturedEvent) -> Session:
+    is_goal = session.goal is None and event.kind is EventKind.PROMPT and len(stems(event.text)) > 1
+    return session.but(
+        project=session.project or event.project,
+        started_at=min(session.started_at, event.time),
+        last_event_at=max(session.last_event_at, event.time),
+        events=session.events + 1,
+        gaps=session.gaps + (event.kind is EventKind.GAP),
+        goal=event_id if is_goal else session.goal,
+        in_context=() if event.kind is EventKind.COMPACTION else session.in_context,
+        directory=event.directory or session.directory,
+        edits_in_a_row=0 if event.kind is EventKind.PROMPT else session.edits_in_a_row + len(event.files),
+    )

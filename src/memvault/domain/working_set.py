@@ -1,0 +1,101 @@
+"""Which of a session's events stay at hand, and the map that is made of them."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from memvault.domain.budget import estimate_tokens
+from memvault.domain.cues import Cue, cued_sentences
+from memvault.domain.entry import Entry
+from memvault.domain.events import OFFLOAD_TOKENS_MIN
+from memvault.domain.framing import quoted
+from memvault.domain.salience import Salience
+from memvault.domain.session import EventKind, SessionEvent
+
+WORKING_TOKENS_MAX = 100_000
+MAP_TOKENS_MAX = 3_900
+MAP_BYTES_MAX = 9_000
+"""Both agents refuse more than 10,000 bytes of context from a hook."""
+LINE_CHARS_MAX = 240
+
+Events = Sequence[Entry[SessionEvent]]
+Sections = dict[str, list[str]]
+
+
+def cost(event: SessionEvent) -> int:
+    """An offloaded output is held by reference."""
+    return min(event.tokens, OFFLOAD_TOKENS_MIN)
+
+
+def working_set(events: Events, goal: str | None) -> list[Entry[SessionEvent]]:
+    """Pins, the goal, open errors and decisions go in first, then the newest of the rest."""
+    errors = {entry.subject for entry in open_errors(events)}
+
+    def precedence(entry: Entry[SessionEvent]) -> tuple[int, ...]:
+        event, is_decision = entry.record, Salience.STATEMENT in entry.record.salience
+        return event.pinned, entry.subject == goal, entry.subject in errors, is_decision, event.number
+
+    kept, room = set(), WORKING_TOKENS_MAX
+    for entry in sorted(events, key=precedence, reverse=True):
+        if cost(entry.record) <= room:
+            kept.add(entry.subject)
+            room -= cost(entry.record)
+    return [entry for entry in events if entry.subject in kept]
+
+
+def open_errors(events: Events) -> list[Entry[SessionEvent]]:
+    """Failures of commands that have not succeeded since."""
+    last_runs = {(e.record.tool, e.record.command): e for e in events if e.record.kind is EventKind.TOOL}
+    return [entry for entry in last_runs.values() if entry.record.failed]
+
+
+def map_sections(events: Events, goal: str | None, text_of: Callable[[SessionEvent], str]) -> Sections:
+    """Each line cites its event. Within a section, the newest come last."""
+
+    def said(kinds: Sequence[EventKind], *cues: Cue, among: Events = events) -> Iterator[str]:
+        for entry in (each for each in among if each.record.kind in kinds):
+            yield from (_line(s, entry) for cue, s in cued_sentences(text_of(entry.record)) if cue in cues)
+
+    both = (EventKind.PROMPT, EventKind.REPLY)
+    prompts = [entry for entry in events if entry.record.kind is EventKind.PROMPT]
+    replies = [entry for entry in events if entry.record.kind is EventKind.REPLY]
+    commits = [entry for entry in events if Salience.COMMIT in entry.record.salience]
+    last_edits = {path: entry for entry in events for path in entry.record.files}
+    return {
+        "Goal": [_line(text_of(e.record), e) for e in prompts if e.subject == goal or e is prompts[-1]],
+        "Constraints": [
+            *said([EventKind.PROMPT], Cue.CONSTRAINT, Cue.PREFERENCE, Cue.PUSHBACK),
+            *(_line(entry.record.gist, entry) for entry in events if entry.record.pinned),
+        ],
+        "Done": [
+            _line(e.record.command or e.record.gist, e)
+            for e in sorted((*replies, *commits), key=lambda e: e.record.number)
+        ],
+        "Decisions": list(said(both, Cue.DECISION, Cue.LESSON, Cue.GOTCHA)),
+        "Files": [
+            _line(path, entry)
+            for path, entry in sorted(last_edits.items(), key=lambda pair: pair[1].record.number)
+        ],
+        "Errors": [
+            _line(f"{e.record.command or e.record.tool}: {e.record.gist}", e) for e in open_errors(events)
+        ],
+        "Next steps": list(said(both, Cue.NEXT_STEP, among=[*prompts[-1:], *replies[-1:]])),
+    }
+
+
+def fitted(sections: Sections, tokens_max: int = MAP_TOKENS_MAX) -> list[str]:
+    """The sections take turns, newest lines first, so that a long one cannot crowd out the others."""
+    kept: Sections = {name: [] for name in sections}
+    tokens, size = tokens_max - estimate_tokens(" ".join(sections)), MAP_BYTES_MAX
+    for depth in range(1, max(map(len, sections.values()), default=0) + 1):
+        for name, lines in sections.items():
+            if (
+                depth <= len(lines)
+                and estimate_tokens(line := lines[-depth]) < tokens
+                and len(line.encode()) < size
+            ):
+                kept[name].insert(0, line)
+                tokens, size = tokens - estimate_tokens(line) - 1, size - len(line.encode()) - 1
+    return [line for name, lines in kept.items() if lines for line in (f"{name}:", *lines)]
+
+
+def _line(text: str, entry: Entry[SessionEvent]) -> str:
+    return f"- {quoted(text, LINE_CHARS_MAX)} [{entry.subject}]"
