@@ -1,0 +1,1 @@
+"""Past conversations, from the files that agents and chat services keep."""

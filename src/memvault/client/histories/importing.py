@@ -1,0 +1,86 @@
+"""Importing past conversations. Events carry their own ids, so an import can always be run again."""
+
+import json
+import os
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from memvault.client.histories.happenings import Json
+from memvault.client.histories.plan import HistoryPlan, HistoryReport
+from memvault.client.histories.survey import Survey, remark
+from memvault.client.identity import client_id
+from memvault.client.library.connection import PathLike
+from memvault.client.library.sessions import Sessions
+from memvault.domain.errors import InvalidInput, NotFound
+from memvault.domain.fields import checked_input
+from memvault.domain.limits import REQUEST_BYTES_MAX
+from memvault.protocol.base import DEFAULT_WORKSPACE, WorkspaceRequest
+from memvault.protocol.sessions import CAPTURE_EVENTS_MAX, CaptureOutcome
+
+_BATCH_BYTES_MAX = REQUEST_BYTES_MAX // 2
+
+Paths = PathLike | Iterable[PathLike]
+
+
+def plan_history(paths: Paths, *, workspace: str = DEFAULT_WORKSPACE) -> HistoryPlan:
+    """Read everything and write nothing. `workspace` is for chat exports."""
+    found, workspace = _existing(paths), _checked(workspace)
+    survey = Survey(workspace, marking=False)
+    deque(survey.events(found), maxlen=0)
+    return HistoryPlan(**dict(survey.findings()), paths=found, workspace=workspace)
+
+
+def import_history(vault: Sessions, paths: Paths, *, workspace: str | None = None) -> HistoryReport:
+    """Returns once the events are durable.
+
+    Chat exports go to `workspace`, else to the one that the vault was opened with by name, else to `default`.
+    """
+    if workspace is None:
+        workspace = DEFAULT_WORKSPACE if vault.in_project else vault.workspace
+    found = _existing(paths)
+    survey = Survey(_checked(workspace), marking=True, client=client_id(vault.settings))
+    outcomes: Counter[CaptureOutcome] = Counter()
+    refusals: Counter[tuple[str, str | None]] = Counter()
+    for batch in _batches(survey.events(found)):
+        reply = vault.capture([event for _, event in batch])
+        for (name, _), captured in zip(batch, reply.events, strict=True):
+            outcomes[captured.outcome] += 1
+            if captured.outcome is CaptureOutcome.REJECTED:
+                refusals[name, captured.reason] += 1
+    return HistoryReport(
+        **dict(survey.findings()),
+        stored=outcomes[CaptureOutcome.STORED],
+        duplicates=outcomes[CaptureOutcome.DUPLICATE],
+        refused=tuple(remark(name, f"{n:,} of its events: {why}") for (name, why), n in refusals.items()),
+    )
+
+
+def _existing(paths: Paths) -> tuple[Path, ...]:
+    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if not given or "" in given:
+        raise InvalidInput("Name a file, a folder or an export's zip, such as ~/.codex/sessions.")
+    found = tuple(Path(path).expanduser() for path in given)
+    for path in found:
+        if not os.path.lexists(path):
+            raise NotFound(f"{path} does not exist.")
+    return found
+
+
+def _checked(workspace: str) -> str:
+    with checked_input():
+        return WorkspaceRequest(workspace=workspace).workspace
+
+
+def _batches(events: Iterable[tuple[str, Json]]) -> Iterator[list[tuple[str, Json]]]:
+    batch: list[tuple[str, Json]] = []
+    batch_bytes = 0
+    for name, event in events:
+        size_bytes = len(json.dumps(event))
+        if batch and (len(batch) == CAPTURE_EVENTS_MAX or batch_bytes + size_bytes > _BATCH_BYTES_MAX):
+            yield batch
+            batch, batch_bytes = [], 0
+        batch.append((name, event))
+        batch_bytes += size_bytes
+    if batch:
+        yield batch

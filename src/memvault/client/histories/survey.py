@@ -1,0 +1,130 @@
+"""One pass over the files: their events, where each belongs, and what was left out."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from memvault.client.histories.documents import Document, documents_in, files_under
+from memvault.client.histories.formats import read_history
+from memvault.client.histories.happenings import Json, as_events
+from memvault.client.histories.plan import Destination, Findings, Remark
+from memvault.client.hook.cleaning import well_formed
+from memvault.client.hook.project import ensure_project, find_project
+from memvault.domain.errors import Unreadable
+from memvault.domain.events import OUTSIDE_WORKSPACE
+from memvault.domain.session import Channel
+
+_WARNINGS_PER_FILE_MAX = 20
+
+
+class Place(NamedTuple):
+    workspace: str | None
+    project: str | None = None
+    refusal: str | None = None
+    warning: str | None = None
+
+
+def place_of(directory: str | None, *, marking: bool) -> Place:
+    """As the hook decides it. Without `marking`, nothing is written to a checkout."""
+    if not (directory and Path(directory).is_absolute()):  # Such as one recorded on Windows.
+        return Place(OUTSIDE_WORKSPACE, warning=_not_here(directory))
+    try:
+        project = ensure_project(directory) if marking else find_project(directory)
+    except OSError as error:
+        return Place(None, refusal=f"the project at {directory} cannot be marked ({error.strerror})")
+    if project is None:
+        folders = (Path(directory), *Path(directory).parents)
+        # Unlike `Path`, these take a forbidden or impossible path for an absent one.
+        root = next((each for each in folders if os.path.exists(each / ".git")), None)  # noqa: PTH110
+        if root and not marking:
+            return Place(None, root.name)
+        is_here = os.path.isdir(directory)  # noqa: PTH112
+        return Place(OUTSIDE_WORKSPACE, warning=None if is_here else _not_here(directory))
+    if project.excluded:
+        state = "has a marker that cannot be read" if project.is_damaged else "is excluded"
+        return Place(None, refusal=f"the project {project.name} {state}")
+    return Place(project.workspace, project.name)
+
+
+def _not_here(directory: str | None) -> str:
+    return f"its directory {directory} is not on this machine, so it goes to `{OUTSIDE_WORKSPACE}`"
+
+
+class Survey:
+    def __init__(self, chat_workspace: str, *, marking: bool, client: str | None = None) -> None:
+        self._chat_place, self._client = Place(chat_workspace), client
+        self._place_of = cache(lambda directory: place_of(directory, marking=marking))
+        self._events_by_session: defaultdict[tuple[str, Place], Counter[str]] = defaultdict(Counter)
+        self._skipped: dict[Remark, None] = {}
+        self._warnings: list[Remark] = []
+
+    def events(self, paths: Iterable[Path]) -> Iterator[tuple[str, Json]]:
+        """Each with the name of its file."""
+        for file in dict.fromkeys(file for path in paths for file in files_under(path, self._skip)):
+            try:
+                for document in documents_in(file):
+                    yield from ((document.name, event) for event in self._events_of(document))
+            except Unreadable as cause:
+                self._skip(str(file), str(cause))
+
+    def findings(self) -> Findings:
+        destinations = tuple(
+            Destination(
+                format=name,
+                project=place.project and well_formed(place.project),
+                workspace=place.workspace,
+                sessions=len(counts),
+                events=counts.total(),
+            )
+            for (name, place), counts in self._events_by_session.items()
+        )
+        return Findings(
+            destinations=destinations, skipped=tuple(self._skipped), warnings=tuple(self._warnings)
+        )
+
+    def _events_of(self, document: Document) -> Iterator[Json]:
+        complaints: dict[str, None] = {}
+        try:
+            yield from self._read(document, complaints)
+        except Unreadable as cause:
+            self._skip(document.name, str(cause))
+            return
+        reasons = list(complaints)[:_WARNINGS_PER_FILE_MAX]
+        if unlisted := len(complaints) - len(reasons):
+            reasons.append(f"and {unlisted:,} more")
+        self._warnings += [remark(document.name, reason) for reason in reasons]
+
+    def _read(self, document: Document, complaints: dict[str, None]) -> Iterator[Json]:
+        complain, is_empty = complaints.setdefault, True
+        known, happenings = read_history(document.load(complain), complain)
+        for happening in happenings:
+            is_empty = False
+            place = self._chat_place if known.is_chat else self._place_of(happening.directory)
+            if place.refusal:
+                self._skip(document.name, place.refusal)
+                continue
+            if place.warning:
+                complain(place.warning)
+            for event in as_events(
+                happening,
+                workspace=place.workspace,
+                project=place.project and well_formed(place.project),
+                client=self._client,
+                via=Channel.HISTORY.value,
+            ):
+                if cut_chars := event.get("cut_chars"):
+                    complain(f"{cut_chars:,} characters were cut from a long text of {event['time']}")
+                self._events_by_session[known.name, place._replace(warning=None)][happening.session] += 1
+                yield event
+        if is_empty:
+            complain("it holds no message and no tool call")
+
+    def _skip(self, name: str, reason: str) -> None:
+        self._skipped[remark(name, reason)] = None
+
+
+def remark(name: str, reason: str) -> Remark:
+    return Remark(name=well_formed(name), reason=well_formed(reason))
