@@ -56,13 +56,16 @@ class Desk:
             text=True,
             timeout=PATIENCE_SECONDS,
         )
-        assert done.returncode == 0, (done.stdout, done.stderr)
+        print(done.stdout, done.stderr)  # Shown when a test fails: it tells how each hook went.
+        assert done.returncode == 0
 
     def session(self, name, prompt, recall=None, claude_server="memvault"):
         """Returns the last request that the model got. With `recall`, the model first calls that tool."""
         if name == "codex":
             call = ToolCall("recall", {"query": recall}, "mcp__memvault")
-            arguments = ["exec", "--model", "gpt-5.5", prompt]
+            # Codex otherwise starts without a server that is slow to come up, as on a busy machine.
+            patience = f"--config=mcp_optional_startup_grace_ms={PATIENCE_SECONDS * 1000}"
+            arguments = ["exec", "--model", "gpt-5.5", patience, prompt]
         else:
             call = ToolCall(f"mcp__{claude_server}__recall", {"query": recall})
             arguments = ["--print", prompt, "--allowedTools", call.name]
@@ -76,7 +79,11 @@ class Desk:
         with (self.agents["codex"].home / "config.toml").open("a") as config:
             for hook in self.codex_hooks():
                 if hook["trustStatus"] == "untrusted":
-                    config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+                    print(f'\n[hooks.state."{hook["key"]}"]', file=config)
+                    # A plugin's hook has a second hash, of the plugin's files.
+                    hashes = hook["currentHash"].split("/")
+                    for name, value in zip(("trusted_hash", "trusted_content_hash"), hashes, strict=False):
+                        print(f'{name} = "{value}"', file=config)
 
     def codex_hooks(self):
         command = [self.agents["codex"].program, "app-server"]

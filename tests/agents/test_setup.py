@@ -94,7 +94,7 @@ def test_set_up_is_idempotent_and_rollback_restores_every_byte(agent, user, home
 def test_rollback_keeps_what_the_owner_changed_since():
     files = with_settings(Agent.CODEX)
     run("setup", "codex", "--yes")
-    later = "\n# About y.\n[marketplaces.y]\nsource = 'y'\n"
+    later = "\n\n# About y.\n[marketplaces.y]\nsource = 'y'\n"
     files.servers.write_text(files.servers.read_text() + later)
     hooks = json.loads(files.hooks.read_text())
     hooks["hooks"]["SessionStart"][0]["hooks"].append({"command": "mine"})

@@ -40,6 +40,8 @@ def set_values(text: str, name: Name, values: Mapping[str, str | list[str]]) -> 
     lines = "".join(f"{key} = {_literal(value)}{newline}" for key, value in values.items())
     if present is None:
         edited = f"{text}{newline if text else ''}[{'.'.join(name)}]{newline}{lines}"
+        if text and not text.endswith("\n"):  # Ending as it did lets removal give back the same bytes.
+            edited = text + newline + edited[len(text) :].removesuffix(newline)
     else:
         kept = (old for old in _statements(text) if not (old.table == name and old.keys & values.keys()))
         edited = "".join(old.text + lines * (old.table == name and _is_header(old.text)) for old in kept)
@@ -53,6 +55,8 @@ def remove_table(text: str, name: Name) -> str:
             edited += statement.text
         elif _is_header(statement.text) and edited.replace("\r", "").endswith("\n\n"):
             edited = edited.removesuffix("\n").removesuffix("\r")  # The blank line that came with the table.
+    if not text.endswith("\n"):
+        edited = edited.removesuffix("\n").removesuffix("\r")
     return _checked(edited, name, None)
 
 
