@@ -59,7 +59,7 @@ def _patched(source: str, wanted: Any, lead: str, indent: str) -> str:
             pieces.append(f"{new_lead}{json.dumps(key)}: {_dumped(wanted[key], new_lead, indent)}")
     else:
         for item in wanted:
-            kept = members[present.index(item)] if item in present else None
+            kept = members[list(present).index(item)] if item in present else None
             pieces.append(kept.lead + kept.value if kept else new_lead + _dumped(item, new_lead, indent))
     closing = source[len(source[:-1].rstrip()) :]
     return source[0] + ",".join(pieces) + closing
