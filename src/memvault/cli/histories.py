@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from memvault.cli.options import Json
-from memvault.cli.output import counted, emit, one_line, say, show_table
+from memvault.cli.output import counted, emit, one_line, say, show_table, warn
 from memvault.client.histories.plan import Findings, HistoryReport, Remark
 from memvault.domain.errors import InvalidInput, MemvaultError
 from memvault.protocol.base import DEFAULT_WORKSPACE
@@ -84,6 +84,7 @@ def _show_findings(findings: Findings, verbose: bool) -> None:
 
 def _show_outcome(report: HistoryReport) -> None:
     _show_remarks("Refused", report.refused, verbose=True)
+    warn(report.notices)
     say(f"Imported {counted(report.stored, 'new event')}; the vault already held {report.duplicates:,}.")
 
 

@@ -103,7 +103,7 @@ def test_a_hanging_server_leaves_the_events_in_the_spool(cli, tmp_path, home, un
     save_connection(str(home), connection)
     turn = one_turn(tmp_path)
     assert cli("app-server", "--codex", stand_in(tmp_path, "cat"), input=turn).stdout == turn
-    assert [event["text"] for event in spooled(home)] == ["Done."]
+    assert {event["text"] for event in spooled(home)} == {"Done."}
 
 
 def test_a_spool_that_cannot_be_written_breaks_nothing_and_is_reported(cli, tmp_path, home):

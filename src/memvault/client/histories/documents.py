@@ -57,7 +57,7 @@ def documents_in(path: Path) -> Iterator[Document]:
         if is_zip:
             yield from _members(path)
         else:
-            yield Document(str(path), partial(_load, partial(path.open, "rb"), path.stat().st_size))
+            yield Document(str(path), partial(_load, lambda: path.open("rb"), path.stat().st_size))
 
 
 def records_of(text: str, complain: Complain) -> Iterator[tuple[str, Json]]:

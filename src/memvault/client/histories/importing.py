@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from memvault.client.histories.happenings import Json
@@ -12,11 +13,13 @@ from memvault.client.histories.survey import Survey, remark
 from memvault.client.identity import client_id
 from memvault.client.library.connection import PathLike
 from memvault.client.library.sessions import Sessions
-from memvault.domain.errors import InvalidInput, NotFound
+from memvault.domain.errors import Forbidden, InvalidInput, NotFound
 from memvault.domain.fields import checked_input
+from memvault.domain.job import LOCAL_KINDS
 from memvault.domain.limits import REQUEST_BYTES_MAX
 from memvault.protocol.base import DEFAULT_WORKSPACE, WorkspaceRequest
 from memvault.protocol.sessions import CAPTURE_EVENTS_MAX, CaptureOutcome
+from memvault.protocol.upkeep import RUN_JOBS, RunJobsRequest
 
 _BATCH_BYTES_MAX = REQUEST_BYTES_MAX // 2
 
@@ -32,7 +35,7 @@ def plan_history(paths: Paths, *, workspace: str = DEFAULT_WORKSPACE) -> History
 
 
 def import_history(vault: Sessions, paths: Paths, *, workspace: str | None = None) -> HistoryReport:
-    """Returns once the events are durable.
+    """Returns once what was said can be recalled.
 
     Chat exports go to `workspace`, else to the one that the vault was opened with by name, else to `default`.
     """
@@ -48,12 +51,27 @@ def import_history(vault: Sessions, paths: Paths, *, workspace: str | None = Non
             outcomes[captured.outcome] += 1
             if captured.outcome is CaptureOutcome.REJECTED:
                 refusals[name, captured.reason] += 1
+    findings = survey.findings()
+    workspaces = {each.workspace for each in findings.destinations}
+    notices = _run_local_jobs(vault, workspaces) if outcomes.total() > refusals.total() else ()
     return HistoryReport(
-        **dict(survey.findings()),
+        **dict(findings),
+        notices=notices,
         stored=outcomes[CaptureOutcome.STORED],
         duplicates=outcomes[CaptureOutcome.DUPLICATE],
         refused=tuple(remark(name, f"{n:,} of its events: {why}") for (name, why), n in refusals.items()),
     )
+
+
+def _run_local_jobs(vault: Sessions, workspaces: Iterable[str | None]) -> tuple[str, ...]:
+    notices: dict[str, None] = {}
+    with suppress(Forbidden):  # An agent's token may only capture, and its server runs the jobs.
+        for workspace in workspaces:
+            request = RunJobsRequest(workspace=workspace, kinds=LOCAL_KINDS)
+            while (reply := vault.backend.call(RUN_JOBS, request)).remaining:
+                pass
+            notices |= dict.fromkeys(reply.notices)
+    return tuple(notices)
 
 
 def _existing(paths: Paths) -> tuple[Path, ...]:

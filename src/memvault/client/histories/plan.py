@@ -45,3 +45,4 @@ class HistoryReport(Findings):
     duplicates: int
     refused: tuple[Remark, ...]
     """Events that the vault rejected."""
+    notices: tuple[str, ...]
