@@ -85,7 +85,7 @@ def _show_checks(reply: DoctorReply) -> None:
     for check in reply.checks:
         say(
             ("ok      ", "green") if check.ok else ("problem ", "bold red"),
-            (f"{check.name:<13}", "bold"),
+            (f"{check.name:<19}", "bold"),
             check.detail,
         )
 

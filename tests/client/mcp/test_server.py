@@ -21,7 +21,7 @@ from memvault.client.hook.project import ensure_project, save_project
 from memvault.client.hook.spool import Spool
 from memvault.client.mcp.server import TOOLS
 from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING, event_id
-from tests.support.servers import PATIENCE_SECONDS, free_port
+from tests.support.servers import PATIENCE_SECONDS, eventually, free_port
 
 CURATION = {"reconcile", "census", "cardinality", "audit", "inspect", "list_workspaces"}
 WRITING = {"remember", "working_pin", "cardinality"}
@@ -236,6 +236,16 @@ def test_with_the_embedded_server_down_the_spooled_turn_is_cited(entailer, vault
         save_connection(str(home), Connection(f"http://127.0.0.1:{free_port()}", foreign, "laptop"))
         assert "cannot be reached" in agent("recall", codex_in(shop), query="pnpm", fails=True)
         assert "recall" in agent.tools()
+
+
+def test_a_new_project_gets_its_discovery_note_by_itself(server, home, tmp_path):
+    project = project_in(tmp_path / "shop")
+    (tmp_path / "shop" / "pnpm-lock.yaml").touch()
+    with owner_of(server, project.workspace) as owner:
+        env = {"MEMVAULT_URL": server.url, "MEMVAULT_TOKEN": owner.create_token("codex", agent=True).token}
+        with over_stdio(env=env | {"CLAUDE_PROJECT_DIR": project.root}) as agent:
+            agent.portal.call(agent.client.list_tools)
+            assert eventually(lambda: owner.recall("pnpm").results)
 
 
 def test_starting_and_listing_open_no_vault_and_print_only_the_protocol(home):

@@ -38,6 +38,7 @@ from memvault.domain.session import (
 )
 from memvault.domain.source import Snapshot, Source, SourceKind
 from memvault.protocol.sessions import CAPTURE, Captured, CaptureOutcome, CaptureReply, CaptureRequest
+from memvault.store.ledger import Write
 
 _MEMORY_ID = re.compile(rf"\b{IdKind.MEMORY}_[0-9a-f]{{16}}\b")
 _CHECKPOINTS = (EventKind.COMPACTION, EventKind.END)
@@ -65,6 +66,7 @@ def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEven
             event_id, new = stored_id(vault, event), by_session[event.workspace, event.session]
             are_new.append(event_id not in new and not vault.ledger.has(SessionEvent, event_id))
             channels[event.workspace, event.session].add(event.via)
+            _mark_changed_files(vault, write, caller, event)  # Only one of its channels may name the files.
             if are_new[-1]:
                 new[event_id] = event
         for (workspace_name, agent_session), new in by_session.items():
@@ -131,7 +133,6 @@ def _extend_session(
             session = session.serving(_MEMORY_ID.findall(event.text))
         elif event.kind in SPEAKERS:
             remember_what_was_said(book, source_id, session, delivery, event_id)
-        _mark_changed_files(book, caller, event)
         is_checkpoint |= event.kind in _CHECKPOINTS or bool(record.salience)
     session = session.but(channels=tuple(sorted({*session.channels, *channels})))
     entry = book.write.append(source_id, session, workspace=book.workspace)
@@ -170,13 +171,13 @@ def _new_source(book: ClaimBook, source_id: str, first: CapturedEvent, sha256: s
     return book.write.append(source_id, source, workspace=book.workspace)
 
 
-def _mark_changed_files(book: ClaimBook, caller: Caller, event: CapturedEvent) -> None:
+def _mark_changed_files(vault: OpenVault, write: Write, caller: Caller, event: CapturedEvent) -> None:
     """Whatever cites such a file shows as changed until the file is imported again."""
     paths = [PurePosixPath(file) for file in event.files if file.startswith("/")]
     if not paths or event.client is None or event.failed:
         return
-    store = book.vault.store
-    for workspace in {book.workspace, *map(store.workspace_id, shared_with(book.vault, caller.contract))}:
+    store = vault.store
+    for workspace in map(store.workspace_id, {event.workspace, *shared_with(vault, caller.contract)}):
         for path in paths:
             for source in list(
                 store.ledger.children(
@@ -184,4 +185,4 @@ def _mark_changed_files(book: ClaimBook, caller: Caller, event: CapturedEvent) -
                 )
             ):
                 if source.record.edited_at is None and event.time > source.recorded_at:
-                    book.write.revise(source, source.record.but(edited_at=event.time))
+                    write.revise(source, source.record.but(edited_at=event.time))

@@ -44,8 +44,11 @@ class Upkeep(Connection):
         return self._call(upkeep.STATUS)
 
     def doctor(self) -> upkeep.DoctorReply:
-        """Check the set-up, and fetch the embedder if it is absent."""
-        return self._call(upkeep.DOCTOR)
+        """Check the vault and this machine's agents, and fetch the embedder if it is absent."""
+        from memvault.client.setup.checks import client_checks
+
+        checks = (*self._call(upkeep.DOCTOR).checks, *client_checks(self.settings.home))
+        return upkeep.DoctorReply(ok=all(check.ok for check in checks), checks=checks)
 
     def verify(self) -> upkeep.VerifyReply:
         """Check the chain, every snapshot and every citation."""

@@ -1,15 +1,18 @@
 """The server that an agent starts for itself, on standard input and output."""
 
 import logging
+import os
+import threading
 from collections.abc import Collection
 from contextlib import closing, suppress
+from pathlib import Path
 
 import anyio
 from anyio import to_thread
 from mcp.server.stdio import stdio_server
 
 from memvault.app.settings import Settings
-from memvault.client.hook.project import workspace_for
+from memvault.client.hook.project import find_project, workspace_for
 from memvault.client.mcp.backends import AgentBackends
 from memvault.client.mcp.binding import agent_directory
 from memvault.client.mcp.server import Context, create_server, session_of
@@ -29,10 +32,12 @@ class StdioAccess:
         self._home = settings.home
         self._backends = backends
         self._workspace = workspace
+        self._surveyed: set[str] = set()
 
     async def rights(self) -> Collection[Right]:
         """With the vault out of reach the usual tools are still listed: an agent asks only once."""
         if self._backends.is_set_up:
+            self._discover(os.environ.get("CLAUDE_PROJECT_DIR") or os.curdir)
             with anyio.move_on_after(LISTING_SECONDS_MAX), suppress(MemvaultError):
                 _, caller = await to_thread.run_sync(
                     self._backends.connect, OUTSIDE_WORKSPACE, abandon_on_cancel=True
@@ -41,10 +46,28 @@ class StdioAccess:
         return AGENT_CONTRACT.rights
 
     async def visit(self, context: Context) -> Visit:
-        workspace = self._workspace or workspace_for(await agent_directory(context))
+        directory = await agent_directory(context)
+        workspace = self._workspace or workspace_for(directory)
         if workspace is None:
             raise Forbidden("The owner has excluded this project from memvault. See `memvault project`.")
+        if self._backends.is_set_up:
+            self._discover(directory)
         return await to_thread.run_sync(self._visit, workspace, session_of(context))
+
+    def _discover(self, directory: str) -> None:
+        """A new project gets its discovery note in the background, so that no call waits for it."""
+        project = find_project(directory)
+        if project is None or project.excluded or self._workspace or project.workspace in self._surveyed:
+            return
+        self._surveyed.add(project.workspace)
+
+        def survey() -> None:
+            from memvault.client.discovery import discover_once
+
+            with suppress(MemvaultError):
+                discover_once(self._visit(project.workspace, None).vault, Path(project.root))
+
+        threading.Thread(target=survey, name="discovery", daemon=True).start()
 
     def _visit(self, workspace: str, session: str | None) -> Visit:
         # Imported at the first call: Codex gives up on a server that takes 3 s to start.
