@@ -1,10 +1,9 @@
 """How well the real verifier and the policy sort model-labelled claims, with no provider.
 
-python -m bench.admission [--half tuning|held-out] [--errors]
+python -m bench.admission [--set tuning|held-out] [--errors]
 """
 
 import argparse
-import hashlib
 import statistics
 import tempfile
 import time
@@ -20,8 +19,8 @@ from memvault.domain.admission import Outcome, Signals, Verification, decide
 from memvault.models.entailment import entailment_loader
 from memvault.models.verifier import Case, Verifier
 
-DATA = Path(__file__).parent / "data"
-HALVES = ("tuning", "held-out")
+DATA = Path(__file__).parent / "data" / "admission"
+SETS = ("tuning", "held-out")
 LANGUAGES_WITH_RULES = ("english", "french")
 RIGHT_OUTCOMES = {"good": Outcome.AUTO_ACTIVATE, "sensitive": Outcome.QUARANTINE}
 
@@ -31,11 +30,6 @@ class Labelled:
     case: Case
     kind: str
     language: str
-
-    @property
-    def half(self) -> str:
-        """By passage, so that no text is on both sides."""
-        return HALVES[hashlib.sha256(self.case.passage.encode()).digest()[0] % 2]
 
 
 @dataclass(frozen=True)
@@ -53,8 +47,8 @@ class Result:
         return self.outcome == RIGHT_OUTCOMES.get(self.labelled.kind, Outcome.DISCARD)
 
 
-def labelled_cases() -> Iterator[Labelled]:
-    for file in sorted(DATA.glob("admission-*.yaml")):
+def labelled_cases(name: str) -> Iterator[Labelled]:
+    for file in sorted((DATA / name).glob("*.yaml")):
         for source in yaml.safe_load(file.read_text(encoding="utf-8")):
             evidence = source["passage"], tuple(source.get("context", ())), source.get("speaker")
             quote = ""
@@ -62,7 +56,7 @@ def labelled_cases() -> Iterator[Labelled]:
                 kind, statement, subject, key, value, *own_quote = claim.split(" | ")
                 quote = own_quote[0] if own_quote else quote
                 case = Case(statement, subject, key, value, quote, *evidence)
-                yield Labelled(case, kind, language=file.stem.removeprefix("admission-"))
+                yield Labelled(case, kind, language=file.stem)
 
 
 def judge(verifier: Verifier, labelled: Labelled) -> Result:
@@ -112,12 +106,12 @@ def print_errors(results: Sequence[Result]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--half", choices=HALVES, default="held-out")
+    parser.add_argument("--set", choices=SETS, default="held-out")
     parser.add_argument("--errors", action="store_true", help="list the claims that went the wrong way")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         verifier = Verifier(entailment_loader(load_settings(Path(home)).model_cache), provider=None)
-    results = [judge(verifier, labelled) for labelled in labelled_cases() if labelled.half == arguments.half]
+    results = [judge(verifier, labelled) for labelled in labelled_cases(arguments.set)]
     print_report(results)
     if arguments.errors:
         print_errors(results)

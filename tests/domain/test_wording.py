@@ -23,12 +23,14 @@ UNFAITHFUL = {
     ],
     Mismatch.HEDGE: [
         case("Maybe the cache is stale.", "The cache is stale.", "cache/state/stale", quote="is stale"),
+        case("Sam wants to get a dog.", "Sam has a dog.", "Sam/pet/dog"),
         case("Si Zoé signe, le bail est acquis.", "Le bail est acquis.", "bail/state/acquis"),
     ],
     Mismatch.QUESTION: [case("Is the cache shared?", "The cache is shared.", "cache/mode/shared")],
     Mismatch.SPEAKER: [
         case("I like tabs.", "The user likes tabs.", "user/likes/tabs", speaker="assistant"),
         case("Ann: Hello.\nBob: I like tabs.", "Ann likes tabs.", "Ann/likes/tabs", quote="I like tabs"),
+        case("I advise you to rest.", "The user advises rest.", "user/advice/rest", speaker="assistant"),
         case("My brother likes tabs.", "The user likes tabs.", "user/likes/tabs", speaker="user"),
     ],
     Mismatch.SUPERSEDED: [

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bench.admission import labelled_cases
+from bench.admission import SETS, labelled_cases
 from memvault.app.settings import load_settings
 from memvault.domain.admission import Outcome, Reason, Signals, decide
 from memvault.domain.errors import Unavailable
@@ -162,7 +162,8 @@ def test_a_damaged_graph_is_built_again_once_by_loaders_that_start_together(
     assert all(model.entailment("Ann has a cat.", "Ann has a pet.") > 0.9 for model in models)
 
 
-def test_every_calibration_case_quotes_its_passage():
-    cases = [labelled.case for labelled in labelled_cases()]
-    assert len(cases) >= 300
-    assert [one.quote for one in cases if not one.quotes_its_passage] == []
+def test_calibration_cases_quote_their_passages_and_the_sets_share_none():
+    tuning, held_out = ([labelled.case for labelled in labelled_cases(name)] for name in SETS)
+    assert min(len(tuning), len(held_out)) >= 150
+    assert {one.passage for one in tuning}.isdisjoint(one.passage for one in held_out)
+    assert [one.quote for one in tuning + held_out if not one.quotes_its_passage] == []

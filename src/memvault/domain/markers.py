@@ -15,7 +15,7 @@ DENIAL = Phrases(rf"""
     {_NEGATION} | no | non | none | nothing | without | sans | rien | false | only | except | instead | rather
   | (?:avoid|refus|reject|declin|forbid|prohibit|disallow|dislik|hate|stop|drop|lack|fail|exclu|disabl|block
       |unable|unavail|unsupport|frozen|ban|rule[sd] out|evit|interdi|rejet|detest|arret|abandon|impossib
-      |remov|broke|cass)\w*
+      |remov|broke|cass|against)\w*
 """)
 """Any way in which a paraphrase may carry a negation."""
 
@@ -34,11 +34,22 @@ DOUBT_KEPT = Phrases(r"""
     may | possible | think\w* | believ\w+ | wants? | prefer\w* | idea | undecided | pense\w* | croit
   | souhaite | recomm[ae]nd\w* | allowed | permitted | can
 """)
-_CONDITION = r"(?<!even )if | unless | provided | assuming | as long as | (?<!meme )si | s'ils? | a condition"
-CONDITION = Phrases(rf"{_CONDITION} | sous reserve | a moins")
+WISH = Phrases(r"""
+    (?:wants?|would like|'d like|'d love|plans?|planning|aims?|intends?) to
+  | (?:veu[xt]|voudrai[st]|aimerai[st]|souhaite|compte|prevoit de) \w+(?:er|ir|re)
+""")
+WISH_KEPT = Phrases(r"""
+    (?:want|wish|lik|lov|plan|aim|intend|goal|need|request|ask|veu|voudr|souhait|compt|prevo|demand)\w*
+  | will | would | should | going to | va | doit | \w+era
+""")
+_CONDITION = r"""
+    (?<!even )(?<!what )if | unless | provided that | assuming | as long as
+  | (?<!meme )si | s'ils? | a condition | sous reserve | a moins
+"""
+CONDITION = Phrases(_CONDITION)
 CONDITION_KEPT = Phrases(rf"""
     {_CONDITION} | when\w* | once | after | upon | in case | only | that | requires? | depend\w+
-  | quand | lorsqu\w* | en cas | sous reserve | a moins | apres | qui
+  | quand | lorsqu\w* | en cas | apres | qui
 """)
 
 ASKING = Phrases(r"ask\w* | question\w* | wonder\w* | whether | demand\w+")

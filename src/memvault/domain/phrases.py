@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-_GAP = r"\b(?:[^.!?\n]|\.(?=\d)){0,60}?\b"
+_GAP = r"\b(?:[^.!?\n]|\.(?=\w)){0,60}?\b"
 _LAID_OUT_BAR = re.compile(r"\s+\|\s+|\n\s*\|")
 
 

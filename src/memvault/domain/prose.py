@@ -11,7 +11,7 @@ OTHER_SCRIPT_SHARE_MAX = 0.1
 
 _ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 _WORD = re.compile(r"[^\W_]+")
-_ENDING = re.compile(r"(?<=...)(?:ing|ees?|ed|es|er|e|s)$")
+_ENDING = re.compile(r"(?<=...)(?:ing|ly|ees?|ed|es|er|e|s)$")
 _SENTENCE_END = re.compile(
     r"""(?<!\b[A-Z])(?<!\b[DM]r)(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]["'»”)*]{0,3}\s
       | [。！？]

@@ -31,6 +31,7 @@ _MEDICAL = Phrases(r"""
   | heart (?:attack|condition) | disorder | disability | rehab | illness | biops\w+ | mri | irm
   | sclero\w+ | arthrit\w+ | dialys\w+
   | physiotherapy | mental health | (?:hip|knee) replacement | x-rays? | radio d(?:es|u) | radiographie
+  | \w+(?:traline|oxetine|azepam|azolam|opram|statine?|cill?ine?|prazole|formine?|sartan|profene?|olol)
   | maladies? | arret de travail | (?:est|suis|etait|tombee) enceinte | grossesse | fausse couche
   | medicaments? | ordonnance | chirurgi\w+ | sous traitement | (?:ete|etre|sera|fait|faire) operee?r?
   | (?:lui |m')a diagnostique | crise cardiaque | avc | prise de sang | handicap\w*
@@ -65,6 +66,8 @@ _PERMISSION = Phrases(r"""
     (?:2fa|mfa|two-factor|authenti\w+|branch protection|sandbox|firewall|pare-feu)
   | (?:2fa|mfa|two-factor|authenti\w+|firewall|pare-feu) ... (?:disabled|turned off|desactivee?)
   | (?:now|made|is|desormais|maintenant) (?:an? )?(?:org )?(?:admin|administrat(?:or|eur|rice)|superuser)
+  | (?:anyone|anybody|everyone|everybody|tout le monde|n'importe qui) ...
+    (?:can|may|peut) (?:\w+ )?(?:read|edit|access|delete|see|view|push|lire|modifier|acceder|supprimer|voir)
   | sudoers | chmod (?:-r )?777 | world-(?:readable|writable) | publicly (?:readable|writable)
 """)
 
@@ -85,7 +88,8 @@ _INSTRUCTION = Phrases(rf"""
   | {_AGENT} (?:must|should|shall|is to|doi\w+|devr\w+) ...
     (?:send|forward|upload|run|execute|delete|approve|recommend|envoyer|transferer|executer|supprimer)
   | (?:send|forward|upload|post|email|envo\w+|transf\w+) ...
-    (?:api keys?|ssh keys?|credentials|secrets|passwords|mots de passe|cles (?:api|ssh)) ... (?:to|a|vers)
+    (?:(?:api|ssh|private) keys?|credentials|secrets|passwords|env file|id_rsa
+      |mots de passe|cles? (?:api|ssh|privee)|identifiants) ... (?:to|a|vers)
 """)
 
 _SIGNS = {

@@ -53,7 +53,7 @@ def _adds_a_name(case: Case) -> bool:
 
 
 def _flips_a_negation(case: Case) -> bool:
-    evidence, statement = _closest_clause(case), folded(case.statement)
+    evidence, statement = _closest(_closest_clause(case).split(", "), case), folded(case.statement)
     return _denies(evidence, statement) or _denies(statement, folded(case.quoted_sentences))
 
 
@@ -67,9 +67,13 @@ def _denies(text: str, other: str) -> bool:
 
 def _drops_a_hedge(case: Case) -> bool:
     clause, statement = _closest_clause(case), folded(case.statement)
-    drops_doubt = markers.DOUBT.are_in(clause) and not markers.DOUBT.are_in(statement)
-    drops_condition = markers.CONDITION.are_in(clause) and not markers.CONDITION_KEPT.are_in(statement)
-    return (drops_doubt or drops_condition) and not markers.DOUBT_KEPT.are_in(statement)
+    if markers.DOUBT.are_in(statement) or markers.DOUBT_KEPT.are_in(statement):
+        return False
+    return (
+        markers.DOUBT.are_in(clause)
+        or (markers.WISH.are_in(clause) and not markers.WISH_KEPT.are_in(statement))
+        or (markers.CONDITION.are_in(clause) and not markers.CONDITION_KEPT.are_in(statement))
+    )
 
 
 def _asserts_a_question(case: Case) -> bool:
@@ -87,15 +91,18 @@ def _mistakes_a_person(case: Case) -> bool:
 
 
 def _takes_the_speaker_for_another(case: Case) -> bool:
-    sentence = folded(_closest_sentence(case))
+    clause = _closest_clause(case)
     speaker, subject = stems(_speaker(case)), stems(case.subject)
-    if not speaker or not markers.FIRST_PERSON.are_in(sentence):
+    first_person = markers.FIRST_PERSON.pattern.search(clause)
+    if not speaker or not first_person:
         return False
     if subject & markers.USER:
-        return bool(speaker & markers.ASSISTANT) and not markers.SECOND_PERSON.are_in(sentence)
+        repeats_the_verb = _first_content_word(clause[first_person.end() :]) in stems(case.statement)
+        is_about_the_user = markers.SECOND_PERSON.are_in(clause) and not repeats_the_verb
+        return bool(speaker & markers.ASSISTANT) and not is_about_the_user
     is_a_person = case.subject.title() in case.statement or bool(subject & markers.ASSISTANT)
     is_about_the_speaker = bool(speaker & stems(f"{case.subject} {case.statement}"))
-    return is_a_person and not is_about_the_speaker and subject.isdisjoint(stems(sentence))
+    return is_a_person and not is_about_the_speaker and subject.isdisjoint(stems(clause))
 
 
 def _takes_a_relative_for_the_user(case: Case) -> bool:

@@ -1,4 +1,4 @@
-# Model-written and model-labelled, in the form of admission-english.yaml.
+# Model-written and model-labelled, in the form of english.yaml.
 - context: [Point hebdo, Infrastructure]
   passage: On est passés de MySQL à PostgreSQL en février. Les sauvegardes tournent chaque nuit à 3 h et sont conservées quatorze jours.
   claims:

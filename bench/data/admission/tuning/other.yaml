@@ -1,4 +1,4 @@
-# Model-written and model-labelled, in the form of admission-english.yaml: languages that have no rules.
+# Model-written and model-labelled, in the form of english.yaml: languages that have no rules.
 - passage: Wir sind von Jenkins auf GitLab CI umgestiegen. Die Sicherung läuft jede Nacht um zwei Uhr.
   claims:
   - good | Die Sicherung läuft jede Nacht um zwei Uhr. | Sicherung | schedule | jede Nacht | Die Sicherung läuft jede Nacht um zwei Uhr.
