@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from memvault.domain.job import ATTEMPTS_MAX, JobKind, JobState, Priority
+from memvault.store.home import Home
 from memvault.store.jobs import EVERY_JOB, JobFilter
 from memvault.store.store import Store
 from tests.support.vaults import SetClock
@@ -19,7 +20,7 @@ def clock():
 
 @pytest.fixture
 def store(home, clock):
-    store = Store(home / "vault", home / "master.key", clock)
+    store = Store(Home(home), clock=clock)
     store.jobs.schedule(JobKind.EMBED, "ws", [1, 2], Priority.IMPORT)
     return store
 

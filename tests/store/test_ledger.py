@@ -5,6 +5,7 @@ import pytest
 from memvault.domain.entry import Workspace
 from memvault.domain.errors import Damaged
 from memvault.store import ledger as ledger_module
+from memvault.store.home import Home
 from memvault.store.store import Store
 from tests.support.vaults import SetClock, tamper
 
@@ -16,7 +17,7 @@ def clock():
 
 @pytest.fixture
 def store(home, clock):
-    return Store(home / "vault", home / "master.key", clock)
+    return Store(Home(home), clock=clock)
 
 
 def append(store, subject, name, key=None):

@@ -59,7 +59,7 @@ def test_a_lost_key_is_not_replaced(home):
 def test_a_key_file_that_is_no_key_is_named(home):
     Vault().close()
     (home / "master.key").write_bytes(b"\xff not a key")
-    with pytest.raises(WrongKey, match="not a master key"):
+    with pytest.raises(WrongKey, match="not a key file"):
         Vault()
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from starlette.routing import Route
 from starlette.types import Lifespan
 
 from memvault.app.vault import OpenVault
@@ -28,7 +29,7 @@ def create_service(vault: OpenVault, is_ready: Callable[[], bool], lifespan: Lif
     metrics = Metrics(vault)
     service.include_router(operation_routes(vault))
     service.include_router(health_routes(is_ready, metrics))
-    service.add_route(MCP_PATH, McpEndpoint(vault), include_in_schema=False)
+    service.router.routes.append(Route(MCP_PATH, McpEndpoint(vault), include_in_schema=False))
     add_error_handlers(service)
     service.add_middleware(RequestGuard, settings=vault.settings)
     service.add_middleware(MetricsMiddleware, metrics=metrics)

@@ -36,7 +36,7 @@ def _ledger(vault: OpenVault) -> Check:
 
 def _permissions(vault: OpenVault) -> Check:
     settings = vault.settings
-    paths = (settings.home, settings.key_file, settings.vault_directory, vault.store.database.path)
+    paths = (settings.home, vault.home.key_file, vault.home.vault, vault.store.database.path)
     exposed = [str(path) for path in paths if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)]
     if exposed:
         detail = f"Other users can reach {', '.join(exposed)}. Run `chmod -R go-rwx {settings.home}`."

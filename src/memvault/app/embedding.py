@@ -30,7 +30,10 @@ def embed(vault: OpenVault, job: Job) -> Callable[[Write], None]:
 
     def commit(write: Write) -> None:
         for entry, windows in zip(entries, vectors, strict=True):
-            write.revise(entry, Vectors(worded_at=entry.position, model=embedder.version, windows=windows))
+            if vault.ledger.at_any(MEMORY_KINDS, entry.position):  # It may have been purged meanwhile.
+                write.revise(
+                    entry, Vectors(worded_at=entry.position, model=embedder.version, windows=windows)
+                )
 
     return commit
 

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.claims.extracting import excerpt_of, is_unextracted, schedule_extraction
 from memvault.app.dispatch import handles
+from memvault.app.forgetting.bars import lift, standing_bars
 from memvault.app.provider import may_send
 from memvault.app.recording import record_passages, record_snapshot, standing_passages
 from memvault.app.vault import OpenVault
@@ -14,6 +15,7 @@ from memvault.app.workspaces import ensure_workspace
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Damaged, InvalidInput, NotFound
+from memvault.domain.forgetting import Bar
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
@@ -25,12 +27,14 @@ from memvault.models.extraction import estimate
 from memvault.protocol.importing import (
     COMMIT,
     ESTIMATE,
+    SCREEN,
     AbsentFile,
     CommitReply,
     CommitRequest,
     CommittedFile,
     ExtractionEstimate,
     FileOutcome,
+    ScreenReply,
     StagedFile,
 )
 from memvault.store.staging import Staged
@@ -83,6 +87,12 @@ def commit(vault: OpenVault, caller: Caller, request: CommitRequest) -> CommitRe
     return CommitReply(files=outcomes)
 
 
+@handles(SCREEN)
+def screen(vault: OpenVault, caller: Caller, request: CommitRequest) -> ScreenReply:
+    workspace = vault.store.workspace_id(request.workspace)
+    return ScreenReply(forgotten=tuple(bool(_bars(vault, workspace, file)) for file in request.files))
+
+
 @handles(ESTIMATE)
 def estimate_extraction(vault: OpenVault, caller: Caller, request: CommitRequest) -> ExtractionEstimate:
     _require_a_provider(vault, request)
@@ -110,6 +120,7 @@ def _commit_file(book: ClaimBook, caller: Caller, request: CommitRequest, file: 
     arrival = _arrival(book.vault, request, file)
     if isinstance(arrival, CommittedFile):
         return arrival
+    lift(book.write, _bars(book.vault, book.workspace, file))
     known = arrival.known.record if arrival.known else None
     entry = book.write.append(arrival.id, arrival.source, workspace=book.workspace, parent=arrival.place)
     if arrival.staged:
@@ -137,7 +148,9 @@ def _commit_file(book: ClaimBook, caller: Caller, request: CommitRequest, file: 
 def _arrival(vault: OpenVault, request: CommitRequest, file: StagedFile) -> _Arrival | CommittedFile:
     """Or the outcome, where there is nothing to write."""
     workspace = vault.store.workspace_id(request.workspace)
-    place = vault.store.id_for(IdKind.PLACE, workspace, file.client or "", file.origin_id or file.location)
+    if not request.provenance.let_in and _bars(vault, workspace, file):
+        return CommittedFile(outcome=FileOutcome.FORGOTTEN)
+    place = _place(vault, workspace, file)
     occupant = next(vault.ledger.children(Source, place), None)
     known = _known_source(vault, workspace, file.source_id) if file.source_id else occupant
     reading = _stored_reading(vault, known, file) if known and not file.reread else None
@@ -151,6 +164,14 @@ def _arrival(vault: OpenVault, request: CommitRequest, file: StagedFile) -> _Arr
     if known and (known.position != file.source_version or occupant not in (None, known)):
         return _OVERTAKEN
     return _Arrival(known.subject if known else new_id(IdKind.SOURCE), place, known, source, reading, staged)
+
+
+def _place(vault: OpenVault, workspace: str, file: StagedFile) -> str:
+    return vault.store.id_for(IdKind.PLACE, workspace, file.client or "", file.origin_id or file.location)
+
+
+def _bars(vault: OpenVault, workspace: str, file: StagedFile) -> list[Entry[Bar]]:
+    return standing_bars(vault, workspace, _place(vault, workspace, file), file.sha256)
 
 
 def _standing(source: Source) -> tuple[object, ...]:
@@ -202,6 +223,8 @@ def _describe_source(
         reliability=given.reliability
         or (known.reliability if known and same_kind else default_reliability(kind, file.format)),
         extract=bool(known and known.extract) if given.extract is None else given.extract,
+        revoked=bool(known and known.revoked),
+        on_hold=bool(known and known.on_hold),
         tags=reading.tags,
         links=reading.links,
     )

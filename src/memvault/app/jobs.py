@@ -11,6 +11,7 @@ from memvault.app.claims.extracting import extract_claims
 from memvault.app.claims.rechecking import recheck, revalidate
 from memvault.app.dispatch import handles
 from memvault.app.embedding import adopt_model, embed
+from memvault.app.forgetting.cleaning import clean_up
 from memvault.app.journal.summaries import summarise
 from memvault.app.provider import lift_hold
 from memvault.app.sessions.distilling import distil
@@ -32,6 +33,7 @@ Compute = Callable[[OpenVault, Job], Callable[[Write], None]]
 COMPUTE: dict[JobKind, Compute] = {
     JobKind.EMBED: embed,
     JobKind.EXTRACT: extract_claims,
+    JobKind.CLEAN_UP: clean_up,
     JobKind.SUMMARISE: summarise,
     JobKind.DISTIL: distil,
     JobKind.VERIFY: verify,

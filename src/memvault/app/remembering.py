@@ -85,10 +85,7 @@ def derive(vault: OpenVault, caller: Caller, request: DeriveRequest) -> WriteRep
             reliability=Reliability.INFERENCE,
             derivation=Derivation(receipt=answer.receipt, inputs=tuple(inputs)),
         )
-        grounds = "\n".join(result.text for result in answer.results)
-        return Written(
-            memories=(_submit(book, caller, Candidate(claim=claim, grounds=grounds, proposer=caller.name)),)
-        )
+        return Written(memories=(_submit(book, caller, Candidate(claim=claim, proposer=caller.name)),))
 
     return write_memories(vault, caller, request, act)
 
@@ -140,7 +137,7 @@ def _from_note(book: ClaimBook, caller: Caller, request: RememberRequest, draft:
     claim = draft.as_claim(note.evidence, note.source.record, start, book.write.now).but(
         stated_end=end, said_at=said_at
     )
-    return Candidate(claim=claim, grounds=note.passages[0].text, proposer=caller.name, self_attested=True)
+    return Candidate(claim=claim, proposer=caller.name, self_attested=True)
 
 
 def _from_passage(
@@ -162,7 +159,7 @@ def _from_passage(
     source = _source(book.vault, record.evidence[0].source)
     claim = claim_from_passage(draft, passage, source, quote, start, book.write.now)
     claim = claim.but(stated_end=end, reliability=request.reliability or claim.reliability)
-    return Candidate(claim=claim, grounds=record.text, grounds_context=record.context, proposer=caller.name)
+    return Candidate(claim=claim, proposer=caller.name)
 
 
 def _submit(book: ClaimBook, caller: Caller, candidate: Candidate) -> str:

@@ -44,6 +44,8 @@ class Settings(BaseSettings):
     """A server to use instead of the local vault."""
     token: SecretStr | None = None
     """The bearer token for that server."""
+    passphrase: SecretStr | None = None
+    """For a master key that is kept under one."""
     client: str | None = None
     """This machine's name in the identity of its files. Derived from the machine when left out."""
     model_cache: LocalPath = Field(default_factory=lambda: user_cache_path("memvault") / "models")
@@ -68,12 +70,8 @@ class Settings(BaseSettings):
         return timedelta(days=self.temporary_days)
 
     @property
-    def vault_directory(self) -> Path:
-        return self.home / "vault"
-
-    @property
-    def key_file(self) -> Path:
-        return self.home / "master.key"
+    def passphrase_text(self) -> str | None:
+        return self.passphrase.get_secret_value() if self.passphrase else None
 
     @classmethod
     def settings_customise_sources(

@@ -51,6 +51,8 @@ def original(vault: OpenVault, caller: Caller, request: OriginalRequest) -> byte
     with explained_storage_errors():
         source = find_source(vault, request.workspace, request.source)
         wanted = (request.snapshot or source.record.snapshot).lower()
+        if request.snapshot is None and vault.store.snapshots.was_purged(source.subject, wanted):
+            raise NotFound(f"The bytes of {source.record.label} were purged, with a memory that they held.")
         known = {entry.record.sha256 for entry in _lineage(vault, source)}
         matches = [sha256 for sha256 in known if sha256.startswith(wanted)]
         if len(matches) != 1:

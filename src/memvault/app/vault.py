@@ -1,6 +1,8 @@
 """An open vault: the parts that operations work on. Each heavy part loads at first use."""
 
+import os
 import threading
+import weakref
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,6 +15,7 @@ from memvault.projections.claims import ClaimCatalogue
 from memvault.readers.sandbox import Sandbox
 from memvault.store.database import explained_storage_errors
 from memvault.store.files import DIRECTORY_MODE, make_private_directory
+from memvault.store.home import Home
 from memvault.store.store import Store
 
 if TYPE_CHECKING:
@@ -25,9 +28,15 @@ _EMBEDDER_MARKER = "embedder"
 class OpenVault:
     def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
         with explained_storage_errors():
-            if not settings.key_file.exists():
+            self.home = Home(settings.home)
+            if not self.home.key_file.exists():
                 make_private_directory(settings.home).chmod(DIRECTORY_MODE)
-            self.store = Store(settings.vault_directory, settings.key_file, clock)
+            self._release = weakref.finalize(self, os.close, self.home.hold_open())
+            try:
+                self.store = Store(self.home, settings.passphrase_text, clock)
+            except BaseException:
+                self._release()
+                raise
         self.settings = settings
         self.clock = clock
         self.ledger = self.store.ledger
@@ -59,3 +68,4 @@ class OpenVault:
     def close(self) -> None:
         self.sandbox.close()
         self.store.close()
+        self._release()

@@ -86,6 +86,8 @@ class _Audit:
             return
         snapshots = self._vault.store.snapshots
         for sha256 in dict.fromkeys((*readers, source.record.snapshot, *cited)):
+            if snapshots.was_purged(source.subject, sha256):
+                continue
             self.snapshots += 1
             self.citations += len(cited[sha256])
             try:

@@ -113,9 +113,10 @@ class Viewer:
         states = [source.state for source in sources]
         expires_at = memory.expires_at if isinstance(memory, Claim) else None
         happened = {
-            Event.ENDED: memory.has_ended(self.clock) or states[0] is SourceState.MISSING,
+            Event.ENDED: memory.has_ended(self.clock) or SourceState.MISSING in states,
             Event.SOURCE_OUT_OF_REACH: SourceState.UNAVAILABLE in states,
             Event.EVIDENCE_CHANGED: not memory.conditions and any(source.edited_at for source in sources),
+            Event.REVOKED: any(source.revoked for source in sources),
             Event.EXPIRED: expires_at is not None and expires_at <= self.clock,
             Event.DISPUTED: disputed,
         }
@@ -142,7 +143,8 @@ class Viewer:
         return [each for each in self._claims(claim.supporters) if not each.has_ended(self.as_of)]
 
     def _claims(self, ids: Iterable[str]) -> list[Claim]:
-        return [entry.record for entry in map(self.find, ids) if entry and isinstance(entry.record, Claim)]
+        claims = (entry.record for entry in map(self.find, ids) if entry and isinstance(entry.record, Claim))
+        return [claim for claim in claims if self._status(claim, disputed=False) is not Freshness.DO_NOT_USE]
 
     def _if_visible(self, memory_id: str | None) -> str | None:
         return memory_id if memory_id and self.find(memory_id) else None

@@ -46,6 +46,7 @@ def import_paths(
         ),
     ] = None,
     reread: Annotated[bool, typer.Option("--reread", help="Read and seal unchanged files again.")] = False,
+    let_in: Annotated[bool, typer.Option("--let-in", help="Import files that were forgotten.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every file.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -54,6 +55,7 @@ def import_paths(
         "reliability": reliability,
         "extract": extract,
         "reread": reread,
+        "let_in": let_in,
         "origin": origin,
         "kind": kind,
         "owner": owner,
@@ -86,7 +88,14 @@ def import_paths(
             report = vault.commit_import(plan, allow_missing=confirmed_missing, progress=progress)
         _finish(plan, report, as_json, watching=watch)
         if watch:
-            _watch(vault, paths or [], report, as_json, allow_missing, options | {"reread": False})
+            _watch(
+                vault,
+                paths or [],
+                report,
+                as_json,
+                allow_missing,
+                options | {"reread": False, "let_in": False},
+            )
 
 
 def _keep_plan(vault: Vault, plan: ImportPlan, path: Path | None, as_json: bool, verbose: bool) -> None:

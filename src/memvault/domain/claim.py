@@ -135,9 +135,6 @@ class Candidate(Unadmitted):
     entry_kind = "candidate"
 
     claim: Claim
-    grounds: str
-    """The whole text that the verifier reads."""
-    grounds_context: tuple[str, ...] = ()
     proposer: str
     """A model's version, or a token's name."""
     temporary: bool = False

@@ -10,6 +10,8 @@ ATTEMPTS_MAX = 5
 class JobKind(StrEnum):
     EMBED = "embed"
     EXTRACT = "extract"
+    CLEAN_UP = "clean_up"
+    """After a purge."""
     DISTIL = "distil"
     SUMMARISE = "summarise"
     """A period of the journal is over."""

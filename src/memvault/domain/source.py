@@ -44,6 +44,8 @@ class Source(Record):
     state: SourceState = SourceState.PRESENT
     state_reason: str | None = None
     missing_since: AwareDatetime | None = None
+    revoked: bool = False
+    on_hold: bool = False
     edited_at: AwareDatetime | None = None
     """An agent changed the file then, and it has not been imported since."""
     sensitivity: Sensitivity

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memvault.domain.claim import UNADMITTED_KINDS, Claim
 from memvault.domain.entry import Entry
+from memvault.domain.forgetting import Purge
 from memvault.store.ledger import Ledger
 
 
@@ -37,6 +38,8 @@ class ClaimCatalogue:
             held = self._workspaces.get(workspace) or WorkspaceClaims(0, {}, {})
             head = self._ledger.last_position(workspace)
             if held.through < head:
+                if held.through < self._ledger.last_of_kind(Purge, workspace):
+                    held = WorkspaceClaims(0, {}, {})
                 held = self._workspaces[workspace] = self._catch_up(held, workspace, head)
             return held
 

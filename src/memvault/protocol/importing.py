@@ -41,6 +41,8 @@ class Provenance(Value):
     sensitivity: Sensitivity | None = None
     """Left out, a known source keeps its own and a new one gets the default."""
     reliability: Reliability | None = None
+    let_in: bool = False
+    """Import these files although they were forgotten."""
     extract: bool | None = None
     """Whether the provider proposes claims from these files, now and as they change."""
 
@@ -79,6 +81,7 @@ class FileOutcome(StrEnum):
     UNCHANGED = "unchanged"
     NOT_STAGED = "not_staged"
     OVERTAKEN = "overtaken"
+    FORGOTTEN = "forgotten"
 
 
 class CommittedFile(Reply):
@@ -104,6 +107,10 @@ class ExtractionEstimate(Reply):
     """Those that are kept from it."""
 
 
+class ScreenReply(Reply):
+    forgotten: tuple[bool, ...]
+
+
 class StagedKey(Value):
     sha256: Sha256
     format: Format
@@ -119,6 +126,15 @@ class LimitsReply(Reply):
 
 COMMIT = Operation(
     "importing", "POST", "/v1/import/commit", Right.MANAGE, CommitRequest, CommitReply, "Commit staged files"
+)
+SCREEN = Operation(
+    "importing",
+    "POST",
+    "/v1/import/screen",
+    Right.MANAGE,
+    CommitRequest,
+    ScreenReply,
+    "Which files were forgotten",
 )
 ESTIMATE = Operation(
     "importing",

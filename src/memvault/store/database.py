@@ -14,6 +14,7 @@ from memvault.domain.errors import Damaged, Unavailable
 from memvault.store.files import FILE_MODE
 
 BUSY_SECONDS_MAX = 120
+CHECKPOINT_MILLISECONDS_MAX = 3_000
 PRAGMAS = ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "temp_store = MEMORY")
 
 
@@ -67,6 +68,14 @@ class Database:
             else:
                 return
 
+    def empty_log(self) -> bool:
+        """What a write replaced stays in the log until this succeeds. A reader can hold it up."""
+        self.execute(f"PRAGMA busy_timeout = {CHECKPOINT_MILLISECONDS_MAX}")
+        try:
+            return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            self.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS_MAX * 1000}")
+
     def structural_problems(self) -> list[str]:
         return [line for (line,) in self.execute("PRAGMA integrity_check") if line != "ok"]
 
@@ -100,7 +109,7 @@ def explained_storage_errors() -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise Damaged(f"The vault's database is damaged ({error}). Restore it from a copy.") from error
+            raise Damaged(f"The vault's database is damaged ({error}). Restore it from a backup.") from error
         if isinstance(error, sqlite3.OperationalError):
             raise Unavailable(f"The vault's database cannot be used: {error}.") from error
         raise

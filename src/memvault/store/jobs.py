@@ -73,6 +73,15 @@ class Jobs:
                     return job
         return None
 
+    def is_pending(self, kind: JobKind, positions: Sequence[int]) -> bool:
+        sql = "SELECT 1 FROM jobs WHERE kind = ? AND arguments = ?"
+        return bool(self._database.value(sql, (kind, json.dumps(list(positions)))))
+
+    def cancel(self, kind: JobKind, positions: Sequence[int]) -> None:
+        self._database.execute(
+            "DELETE FROM jobs WHERE kind = ? AND arguments = ?", (kind, json.dumps(list(positions)))
+        )
+
     def set_paused(self, kind: JobKind, paused: bool) -> None:
         if paused:
             self._markers.set(f"paused {kind}", b"")

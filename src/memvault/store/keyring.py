@@ -1,16 +1,28 @@
 """One key for each subject, wrapped by the master key. Destroying a key is how the vault forgets."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 from memvault.domain.errors import Damaged, WrongKey
 from memvault.store.database import Database
+from memvault.store.migrations import KEYRING_COLUMNS
 from memvault.store.sealing import BrokenSeal, Key
 
 _VAULT_SUBJECT = "vault"
 
 
+class KeyRow(NamedTuple):
+    subject: str
+    wrapped: bytes | None
+    """`None` once it is destroyed."""
+    since: int
+    """Entries before this position were sealed with a key that is gone."""
+
+
 class Keyring:
     def __init__(self, database: Database, master: Key) -> None:
+        self.master = master
         self._database = database
-        self._master = master
         self._vault_key = self._open_vault_key()
 
     def key_for_purpose(self, purpose: str) -> Key:
@@ -22,19 +34,55 @@ class Keyring:
         return None if wrapped is None else self.unwrap(subject, wrapped)
 
     def get_or_create(self, subject: str) -> Key:
-        """Call inside a write, so that the key commits with what it seals."""
+        """Inside a write, the key commits with what it seals."""
         if key := self.get(subject):
             return key
         key = Key.generate()
-        wrapped = self._master.seal(key.material, f"key {subject}")
-        self._database.execute("INSERT INTO keyring VALUES (?, ?)", (subject, wrapped))
-        return key
+        created = self._database.execute(
+            """INSERT INTO keyring VALUES (?, ?, 0)
+            ON CONFLICT DO UPDATE SET wrapped = excluded.wrapped WHERE wrapped IS NULL""",
+            (subject, wrap(self.master, subject, key)),
+        )
+        return key if created.rowcount else self.get_or_create(subject)
 
     def unwrap(self, subject: str, wrapped: bytes) -> Key:
         try:
-            return Key(self._master.unseal(wrapped, f"key {subject}"))
+            return Key(self.master.unseal(wrapped, f"key {subject}"))
         except BrokenSeal:
             raise Damaged(f"The key of {subject} is damaged. Run `memvault verify`.") from None
+
+    def was_destroyed(self, subject: str) -> bool:
+        return bool(self._database.value("SELECT wrapped IS NULL FROM keyring WHERE subject = ?", (subject,)))
+
+    def destroy(self, subjects: Iterable[str], position: int) -> None:
+        """Call inside the write that records it, at `position`."""
+        for subject in subjects:
+            self._database.execute("INSERT OR REPLACE INTO keyring VALUES (?, NULL, ?)", (subject, position))
+        self._rewrite_table()
+
+    def rewrap(self, master: Key) -> None:
+        """Call inside a write, with the vault open nowhere else."""
+        for subject, wrapped, _ in self.rows():
+            if wrapped:
+                rewrapped = wrap(master, subject, self.unwrap(subject, wrapped))
+                self._database.execute(
+                    "UPDATE keyring SET wrapped = ? WHERE subject = ?", (rewrapped, subject)
+                )
+        self._rewrite_table()
+        self.master = master
+
+    def rows(self) -> list[KeyRow]:
+        return [KeyRow(*row) for row in self._database.execute("SELECT subject, wrapped, since FROM keyring")]
+
+    def _rewrite_table(self) -> None:
+        """A page that was split keeps stale copies of cells. Those of a dropped table are zeroed."""
+        for statement in (
+            f"CREATE TABLE next_keyring {KEYRING_COLUMNS}",
+            "INSERT INTO next_keyring SELECT * FROM keyring ORDER BY subject",
+            "DROP TABLE keyring",
+            "ALTER TABLE next_keyring RENAME TO keyring",
+        ):
+            self._database.execute(statement)
 
     def _open_vault_key(self) -> Key:
         try:
@@ -46,5 +94,9 @@ class Keyring:
             ) from None
         with self._database.writing():
             if self._database.value("SELECT 1 FROM entries") and not self.get(_VAULT_SUBJECT):
-                raise Damaged("The vault's own key is missing from its keyring. Restore it from a copy.")
+                raise Damaged("The vault's own key is missing from its keyring. Restore it from a backup.")
             return self.get_or_create(_VAULT_SUBJECT)
+
+
+def wrap(master: Key, subject: str, key: Key) -> bytes:
+    return master.seal(key.material, f"key {subject}")

@@ -18,7 +18,10 @@ from memvault.store.sealing import BrokenSeal
 PAGE_ENTRIES = 2_000
 _HEAD_MARKER = "head"
 _SELECT = f"""SELECT {HEADER_COLUMNS}, CAST(body AS BLOB), CAST(wrapped AS BLOB)
-    FROM entries CROSS JOIN keyring USING (subject)"""
+    FROM entries CROSS JOIN keyring USING (subject)
+    WHERE wrapped IS NOT NULL AND position >= since"""
+_PREVIOUS_VERSION = """SELECT max(position) FROM entries CROSS JOIN keyring USING (subject)
+    WHERE subject = ? AND kind = ? AND position >= since"""
 _IS_LATEST = """NOT EXISTS (
     SELECT 1 FROM entries AS later INDEXED BY entries_by_subject
     WHERE later.subject = entries.subject AND later.kind = entries.kind
@@ -87,6 +90,18 @@ class Ledger:
         where = f"kind = :kind AND workspace IS :workspace AND {_IS_LATEST}"
         return self._pages([kind], where, workspace=workspace, position=position, after=after)
 
+    def everywhere(self, kind: type[R], position: int = NEVER) -> Iterator[Entry[R]]:
+        """Every version of this kind, in any workspace."""
+        return self._pages([kind], "kind = :kind", position=position)
+
+    def parents_of(self, kind: type[Record], subject: str) -> list[str]:
+        sql = "SELECT DISTINCT parent FROM entries WHERE subject = ? AND kind = ? AND parent IS NOT NULL"
+        return [parent for (parent,) in self._database.execute(sql, (subject, kind.entry_kind))]
+
+    def last_of_kind(self, kind: type[Record], workspace: str) -> int:
+        sql = "SELECT max(position) FROM entries WHERE kind = ? AND workspace = ?"
+        return self._database.value(sql, (kind.entry_kind, workspace)) or 0
+
     def follow(
         self, kinds: Sequence[type[R]], workspace: str, after: int = 0, through: int = NEVER
     ) -> Iterator[Entry[R]]:
@@ -152,7 +167,7 @@ class Ledger:
 
     def _read(self, kinds: Sequence[type[R]], where: str, **values: Any) -> Iterator[Entry[R]]:
         by_name = {kind.entry_kind: kind for kind in kinds}
-        rows = self._database.execute(f"{_SELECT} WHERE {where}", {"kind": kinds[0].entry_kind, **values})
+        rows = self._database.execute(f"{_SELECT} AND {where}", {"kind": kinds[0].entry_kind, **values})
         for *columns, body, wrapped in rows.fetchall():
             header = Header(*columns)
             if kind := by_name.get(header.kind):
@@ -183,7 +198,7 @@ class Write:
             workspace=workspace,
             parent=parent,
             replaces=self._database.value(
-                "SELECT max(position) FROM entries WHERE subject = ? AND kind = ?",
+                _PREVIOUS_VERSION,
                 (subject, record.entry_kind),
             ),
             write_key=self.key if position == self._first_position else None,

@@ -7,6 +7,7 @@ from memvault.store.database import Database
 
 Migration = Callable[[Database], None]
 
+KEYRING_COLUMNS = "(subject TEXT PRIMARY KEY, wrapped BLOB, since INTEGER NOT NULL) WITHOUT ROWID"
 _FIRST_SCHEMA = (
     """CREATE TABLE entries (
         position INTEGER PRIMARY KEY,
@@ -30,7 +31,7 @@ _FIRST_SCHEMA = (
         BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END""",
     """CREATE TRIGGER entries_are_never_removed BEFORE DELETE ON entries
         BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END""",
-    "CREATE TABLE keyring (subject TEXT PRIMARY KEY, wrapped BLOB NOT NULL) WITHOUT ROWID",
+    f"CREATE TABLE keyring {KEYRING_COLUMNS}",
     """CREATE TABLE jobs (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         kind TEXT NOT NULL,

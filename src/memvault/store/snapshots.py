@@ -41,22 +41,45 @@ class Snapshots:
     def reading(self, source: str, sha256: str, reader: str) -> Reading:
         return Reading.model_validate_json(self._unseal(source, sha256, _reading_part(reader)))
 
+    def sealed_files(self, snapshot: str, reader: str) -> dict[str, bytes]:
+        """By file name, as they are on disk. Each is checked, so that no damage is copied into a backup."""
+        files = {
+            self._path(snapshot, part).name: self._read(snapshot, part)
+            for part in (_ORIGINAL, _reading_part(reader))
+        }
+        return {name: sealed for name, (sealed, _) in files.items()}
+
+    def was_purged(self, source: str, sha256: str) -> bool:
+        return self._keyring.was_destroyed(self.id_of(source, sha256))
+
+    def remove(self, snapshot: str) -> None:
+        for path in self._path(snapshot, _ORIGINAL).parent.glob(f"{snapshot}.*"):
+            path.unlink(missing_ok=True)
+
     def _unseal(self, source: str, sha256: str, part: str) -> bytes:
-        snapshot = self.id_of(source, sha256)
+        return self._read(self.id_of(source, sha256), part)[1]
+
+    def _read(self, snapshot: str, part: str) -> tuple[bytes, bytes]:
+        """Sealed, and plain."""
         path = self._path(snapshot, part)
-        name = f"The file {path.name} of snapshot {sha256[:12]}"
+        name = f"The snapshot file {path.name}"
         key = self._keyring.get(snapshot)
         if key is None:
             raise Damaged(f"{name} has no key.")
         try:
-            return key.unseal(path.read_bytes(), f"{part} {snapshot}")
+            sealed = path.read_bytes()
+            return sealed, key.unseal(sealed, f"{part} {snapshot}")
         except FileNotFoundError:
             raise Damaged(f"{name} is missing.") from None
         except BrokenSeal:
             raise Damaged(f"{name} was altered or cut short.") from None
 
     def _path(self, snapshot: str, part: str) -> Path:
-        return self._directory / snapshot[-2:] / f"{snapshot}.{part}"
+        return snapshot_path(self._directory, f"{snapshot}.{part}")
+
+
+def snapshot_path(directory: Path, file_name: str) -> Path:
+    return directory / file_name.partition(".")[0][-2:] / file_name
 
 
 def _reading_part(reader: str) -> str:

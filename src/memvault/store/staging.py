@@ -11,6 +11,8 @@ from memvault.store.keyring import Keyring
 from memvault.store.sealing import BrokenSeal
 
 KEEP_SECONDS = 24 * 60 * 60
+STAGING_SUBJECT = "staging"
+"""Every purge destroys this key."""
 SWEEP_SECONDS = 60 * 60
 _LENGTH_BYTES = 8
 
@@ -24,7 +26,7 @@ class Staged:
 class Staging:
     def __init__(self, directory: Path, keyring: Keyring) -> None:
         self._directory = directory
-        self._key = keyring.key_for_purpose("staging")
+        self._keyring = keyring
         self._names = keyring.key_for_purpose("staging names")
         self._next_sweep = 0.0
 
@@ -35,13 +37,13 @@ class Staging:
         path = self._path(sha256, file_format)
         length = len(staged.content).to_bytes(_LENGTH_BYTES)
         plain = b"".join((length, staged.content, staged.reading.model_dump_json().encode()))
-        replace_file(path, self._key.seal(plain, path.name), durable=False)
+        replace_file(path, self._keyring.get_or_create(STAGING_SUBJECT).seal(plain, path.name), durable=False)
 
     def get(self, sha256: str, file_format: Format) -> Staged | None:
         """`None` when it is absent or torn; the client then stages the file again."""
         path = self._path(sha256, file_format)
         try:
-            plain = self._key.unseal(path.read_bytes(), path.name)
+            plain = self._keyring.get_or_create(STAGING_SUBJECT).unseal(path.read_bytes(), path.name)
         except (FileNotFoundError, BrokenSeal):
             return None
         end = _LENGTH_BYTES + int.from_bytes(plain[:_LENGTH_BYTES])
@@ -49,6 +51,10 @@ class Staging:
 
     def discard(self, sha256: str, file_format: Format) -> None:
         self._path(sha256, file_format).unlink(missing_ok=True)
+
+    def discard_all(self) -> None:
+        for path in self._directory.glob("[0-9a-f]*"):
+            path.unlink(missing_ok=True)
 
     def _discard_abandoned(self) -> None:
         for path in self._directory.glob("*"):

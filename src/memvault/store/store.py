@@ -1,46 +1,53 @@
 """The parts of a vault on disk, opened together."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from contextlib import suppress
 
 from memvault.domain.clock import Clock, system_clock
-from memvault.domain.errors import Damaged
+from memvault.domain.errors import Damaged, WrongKey
+from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind, id_from_bytes
 from memvault.store.chain_check import chain_problems
 from memvault.store.database import Database
 from memvault.store.files import make_private_directory
+from memvault.store.home import Home
 from memvault.store.jobs import Jobs
 from memvault.store.keyring import Keyring
 from memvault.store.ledger import Ledger
 from memvault.store.markers import Markers
-from memvault.store.master_key import create_master_key, load_master_key
+from memvault.store.master_key import create_master_key, load_key
 from memvault.store.migrations import migrate
 from memvault.store.signing import Signer
 from memvault.store.snapshots import Snapshots
 from memvault.store.staging import Staging
 from memvault.store.usage import UsageLog
 
+LEDGER_FILE = "ledger.db"
+SNAPSHOT_FOLDER = "snapshots"
+
 
 class Store:
-    def __init__(self, directory: Path, key_file: Path, clock: Clock = system_clock) -> None:
-        database_file = make_private_directory(directory) / "ledger.db"
-        if (directory / "snapshots").exists() and not (
+    def __init__(self, home: Home, passphrase: str | None = None, clock: Clock = system_clock) -> None:
+        self.directory = directory = make_private_directory(home.vault)
+        database_file = directory / LEDGER_FILE
+        if (directory / SNAPSHOT_FOLDER).exists() and not (
             database_file.exists() and database_file.stat().st_size
         ):
-            raise Damaged(f"The vault has snapshots, but its ledger {database_file} is gone. Put it back.")
+            raise Damaged(
+                f"The vault has snapshots, but its ledger {database_file} is gone. Restore a backup."
+            )
         if not database_file.exists():  # A vault that lost its key must never be given a new one.
-            create_master_key(key_file)
-        master = load_master_key(key_file)
-        self.directory = directory
+            create_master_key(home.key_file, passphrase)
         self.database = Database(database_file)
         try:
             migrate(self.database)
-            self.keyring = Keyring(self.database, master)
+            self.keyring = _open_keyring(self.database, home, passphrase)
         except BaseException:
             self.database.close()
             raise
+        self.recovery_key = self.keyring.key_for_purpose("recovery")
         self.ledger = Ledger(self.database, self.keyring, clock)
-        self.snapshots = Snapshots(directory / "snapshots", self.keyring)
+        self.snapshots = Snapshots(directory / SNAPSHOT_FOLDER, self.keyring)
         self.staging = Staging(directory / "staging", self.keyring)
         self.jobs = Jobs(self.database, clock)
         self.markers = Markers(self.database)
@@ -63,7 +70,32 @@ class Store:
                 "the end of the ledger",
                 "it is not the one that was last written: entries were cut or added",
             )
-        yield from chain_problems(self.database, self.keyring, through)
+        yield from self.chain_problems(0, through)
+
+    def chain_problems(self, after: int, through: int) -> Iterator[tuple[str, str]]:
+        positions: dict[str, int] = {}
+
+        def purged_at(subject: str) -> int:
+            if subject not in positions:  # Read again each time, since a purge can happen during the walk.
+                with suppress(Damaged):
+                    purges = self.ledger.everywhere(Purge)
+                    positions.update(
+                        (each, entry.position) for entry in purges for each in entry.record.subjects
+                    )
+            return positions.setdefault(subject, 0)
+
+        return chain_problems(self.database, self.keyring, self.ledger.head(after), through, purged_at)
 
     def close(self) -> None:
         self.database.close()
+
+
+def _open_keyring(database: Database, home: Home, passphrase: str | None) -> Keyring:
+    try:
+        return Keyring(database, load_key(home.key_file, passphrase))
+    except WrongKey:
+        if not home.next_key_file.exists():
+            raise
+    keyring = Keyring(database, load_key(home.next_key_file, passphrase))  # A rotation was cut short.
+    home.next_key_file.replace(home.key_file)
+    return keyring

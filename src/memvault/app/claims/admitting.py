@@ -10,7 +10,7 @@ from memvault.app.settings import AdmissionMode
 from memvault.app.vault import OpenVault
 from memvault.domain.admission import Outcome, Reason, Signals, Verification, decide
 from memvault.domain.case import Case
-from memvault.domain.claim import CORE_TYPES, Candidate, CandidateState, Claim
+from memvault.domain.claim import CORE_TYPES, MEMORY_KINDS, Candidate, CandidateState, Claim
 from memvault.domain.entry import Entry
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Job, JobKind
@@ -30,7 +30,7 @@ def propose(book: ClaimBook, candidates: Sequence[Candidate]) -> list[str]:
         if isinstance(entry, str):
             continue
         if book.vault.provider and verifier_for(book.vault, candidate.claim).needs_provider(
-            case_of(candidate)
+            case_of(book.vault, candidate.claim)
         ):
             book.vault.store.jobs.schedule(
                 JobKind.VERIFY_BY_PROVIDER, book.workspace, [entry.position], book.priority
@@ -61,7 +61,10 @@ def verbatim_signals(book: ClaimBook, memory: Memory) -> Signals:
 
 def verify(vault: OpenVault, job: Job) -> Callable[[Write], None]:
     waiting = [entry for position in job.positions if (entry := _still_pending(vault, position))]
-    scores = [verifier_for(vault, entry.record.claim).verify(case_of(entry.record)) for entry in waiting]
+    scores = [
+        verifier_for(vault, entry.record.claim).verify(case_of(vault, entry.record.claim))
+        for entry in waiting
+    ]
 
     def commit(write: Write) -> None:
         with claim_book(vault, write, job.workspace, job.priority) as book:
@@ -87,17 +90,20 @@ def admit(book: ClaimBook, entry: Entry[Candidate], claim: Claim) -> Claim:
     return claim
 
 
-def case_of(candidate: Candidate) -> Case:
-    claim = candidate.claim
-    quote = candidate.grounds if claim.derivation else claim.evidence[0].excerpt or claim.text
+def case_of(vault: OpenVault, claim: Claim) -> Case:
+    """What it rests on is read now, not kept with it, so that purging that leaves no copy."""
+    about, evidence = (claim.text, claim.subject, claim.key, claim.value), claim.evidence[0]
+    if claim.derivation:
+        inputs = (vault.ledger.latest_any(MEMORY_KINDS, each.memory) for each in claim.derivation.inputs)
+        grounds = "\n".join(entry.record.text for entry in inputs if entry)
+        return Case(*about, grounds, grounds)
+    quote = evidence.excerpt or claim.text
+    passage = vault.ledger.latest(Memory, evidence.passage) if evidence.passage else None
     return Case(
-        claim.text,
-        claim.subject,
-        claim.key,
-        claim.value,
+        *about,
         quote,
-        candidate.grounds,
-        candidate.grounds_context,
+        passage.record.text if passage else quote,
+        passage.record.context if passage else (),
         claim.speaker,
     )
 

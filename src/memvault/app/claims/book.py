@@ -87,6 +87,11 @@ class ClaimBook:
             for dependant in self._ledger.subjects_under(RestsOn, passage_id):
                 self._evidence_changed(dependant, passage_id)
 
+    def forgotten(self, memories: Iterable[str], slots: Iterable[str]) -> None:
+        self._changed |= dict.fromkeys(memories)
+        for slot in slots:
+            self._arrivals.setdefault(slot, {})
+
     def source_changed_state(self, source: Entry[Source]) -> None:
         """It went missing, came back, or was classified anew."""
         before = self._ledger.at(Source, source.replaces or 0)
@@ -112,6 +117,7 @@ class ClaimBook:
             memory.withdrawal and "withdrawn",
             memory.valid_to and f"valid until {memory.valid_to.isoformat()}",
             source and source.record.missing_since and "missing",
+            source and source.record.revoked and "revoked",
             *(condition for condition in memory.conditions if condition is not Freshness.STALE),
         )
         return ", ".join(str(trouble) for trouble in troubles if trouble) or None

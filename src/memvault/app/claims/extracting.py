@@ -124,8 +124,6 @@ def _candidate(
     )
     return Candidate(
         claim=claim,
-        grounds=record.text,
-        grounds_context=record.context,
         proposer=extractor,
         temporary=proposal.temporary,
     )

@@ -14,6 +14,7 @@ from memvault.domain.admission import Reason
 from memvault.domain.classification import Sensitivity
 from memvault.domain.clock import to_micros
 from memvault.domain.contract import Contract
+from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind, JobState, Priority
 from memvault.domain.journal import (
@@ -79,6 +80,7 @@ def catch_up(vault: OpenVault, workspace_id: str) -> None:
 
 
 def summarise(vault: OpenVault, job: Job) -> Callable[[Write], None]:
+    last_purge = vault.ledger.last_of_kind(Purge, job.workspace)
     if vault.provider is None:
         return lambda write: None
     now, zone = vault.ledger.now(), summary_zone(vault.store.markers)
@@ -88,7 +90,7 @@ def summarise(vault: OpenVault, job: Job) -> Callable[[Write], None]:
     summary = _ask_provider(vault, *lacking[0]) if lacking else None
 
     def commit(write: Write) -> None:
-        if summary:
+        if summary and vault.ledger.last_of_kind(Purge, job.workspace) == last_purge:
             write.append(summary_id(vault, job.workspace, lacking[0][0]), summary, workspace=job.workspace)
         if len(lacking) > 1:
             vault.store.jobs.schedule(JobKind.SUMMARISE, job.workspace, [], Priority.BACKLOG)

@@ -10,6 +10,7 @@ from pydantic import JsonValue
 
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.dispatch import handles
+from memvault.app.forgetting.bars import standing_bars
 from memvault.app.journal.summaries import schedule_summaries
 from memvault.app.recording import record_snapshot
 from memvault.app.sessions.archive import READER, SPEAKERS, Delivery, session_id, stored_id
@@ -64,7 +65,7 @@ def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEven
     with vault.ledger.writing("capture", secrets.token_hex(16)) as write:
         for event in events:
             event_id, new = stored_id(vault, event), by_session[event.workspace, event.session]
-            are_new.append(event_id not in new and not vault.ledger.has(SessionEvent, event_id))
+            are_new.append(event_id not in new and not _is_known(vault, event, event_id))
             channels[event.workspace, event.session].add(event.via)
             _mark_changed_files(vault, write, caller, event)  # Only one of its channels may name the files.
             if are_new[-1]:
@@ -87,6 +88,14 @@ def sanitised(event: CapturedEvent) -> CapturedEvent:
     if event.kind is EventKind.TOOL and "memvault" in f"{event.tool} {event.command}":
         text = " ".join(_MEMORY_ID.findall(event.text)) or text  # What was recalled is no new evidence.
     return event.model_copy(update={"text": text, "command": event.command and mask_secrets(event.command)})
+
+
+def _is_known(vault: OpenVault, event: CapturedEvent, event_id: str) -> bool:
+    """An event of a forgotten session counts as delivered, so that no late spool brings it back."""
+    workspace = vault.store.workspace_id(event.workspace)
+    return vault.ledger.has(SessionEvent, event_id) or bool(
+        standing_bars(vault, workspace, session_id(vault, workspace, event.session))
+    )
 
 
 def _checked(caller: Caller, raw: JsonValue) -> CapturedEvent | Captured:

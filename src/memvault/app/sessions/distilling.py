@@ -63,4 +63,4 @@ def _by_rule(passage: Entry[Memory], source: Source, write: Write) -> Iterator[C
                 statement=sentence, subject=subject, key=f"stated_{cue}", value=sentence, type=claim_type
             )
             claim = claim_from_passage(draft, passage, source, sentence, record.valid_from, write.now)
-            yield Candidate(claim=claim, grounds=record.text, proposer=PROPOSER)
+            yield Candidate(claim=claim, proposer=PROPOSER)

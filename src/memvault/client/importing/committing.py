@@ -1,6 +1,7 @@
 """Carrying out a plan, in batches that each commit whole. Running it again goes on where it stopped."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 from memvault.client.backend import Backend
 from memvault.client.importing.locations import path_of
@@ -17,6 +18,7 @@ from memvault.protocol.importing import (
     COMMIT_FILES_MAX,
     DISCARD,
     ESTIMATE,
+    SCREEN,
     AbsentFile,
     CommitRequest,
     DiscardRequest,
@@ -30,7 +32,13 @@ from memvault.protocol.upkeep import RUN_JOBS, RunJobsRequest
 BATCH_BYTES = MIB // 2
 """Bounds how long one commit holds the vault's write lock."""
 UNCONFIRMED = "it vanished with many others; `--allow-missing` confirms that"
-OVERTAKEN = "another import changed its source since the plan was made; import it again"
+_REFUSALS = {
+    FileOutcome.OVERTAKEN: (
+        Action.REFUSED,
+        "another import changed its source since the plan; import it again",
+    ),
+    FileOutcome.FORGOTTEN: (Action.SKIPPED, "it was forgotten; `--let-in` imports it again"),
+}
 _ABSENT = (Action.MISSING, Action.UNAVAILABLE)
 
 
@@ -105,8 +113,8 @@ class Commit:
             if committed.outcome is FileOutcome.NOT_STAGED:
                 unstaged.append(index)
                 continue
-            if committed.outcome is FileOutcome.OVERTAKEN:
-                self._files[index] = self._files[index].turned(Action.REFUSED, OVERTAKEN)
+            if committed.outcome in _REFUSALS:
+                self._files[index] = self._files[index].turned(*_REFUSALS[committed.outcome])
                 continue
             action = (
                 Action.UNCHANGED if committed.outcome is FileOutcome.UNCHANGED else self._files[index].action
@@ -131,6 +139,24 @@ class Commit:
             self._progress(phase, max(0, total - reply.remaining), total)
             reply = self._backend.call(RUN_JOBS, request)
         return reply.notices
+
+
+def without_forgotten(backend: Backend, plan: ImportPlan) -> list[PlannedFile]:
+    """Asked before staging, so that forgotten bytes never reach the vault again."""
+    files = list(plan.files)
+    present = [
+        i
+        for i, file in enumerate(files)
+        if file.writes and file.action not in _ABSENT and not plan.provenance.let_in
+    ]
+    for start in range(0, len(present), COMMIT_FILES_MAX):
+        batch = present[start : start + COMMIT_FILES_MAX]
+        request = CommitRequest(
+            workspace=plan.workspace, import_id=plan.id, files=tuple(_staged(plan, files[i]) for i in batch)
+        )
+        for index in compress(batch, backend.call(SCREEN, request).forgotten):
+            files[index] = files[index].turned(*_REFUSALS[FileOutcome.FORGOTTEN])
+    return files
 
 
 def estimate_extraction(backend: Backend, plan: ImportPlan) -> ExtractionEstimate | None:

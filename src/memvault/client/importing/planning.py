@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memvault.client.backend import Backend
-from memvault.client.importing.committing import estimate_extraction
+from memvault.client.importing.committing import estimate_extraction, without_forgotten
 from memvault.client.importing.hashing import FileHasher
 from memvault.client.importing.locations import is_within, label_of, path_of, resolved
 from memvault.client.importing.matching import match_sources
@@ -52,6 +52,7 @@ class Planner:
         known = list(all_sources(self.backend, workspace))
         gone_folders = [place for path in paths if (place := self._gone_folder(path, known))]
         found = self._inventory(paths, known, progress)
+        reread = reread or provenance.let_in
         guarded = {s.snapshot: s.sensitivity for s in sorted(known, key=lambda s: s.sensitivity.rank)}
         origin_id = None
         if origin:
@@ -62,10 +63,6 @@ class Planner:
             matching = match_sources(found, known, self.client, lambda location: is_gone(path_of(location)))
             scanned = [resolved(path).as_uri() for path in paths]
             files = plan_files(found, scanned, matching, Intent(self.client, provenance, reread, guarded))
-        to_stage = [index for index, file in enumerate(files) if file.has_new_bytes]
-        for done, index in enumerate(to_stage, start=1):
-            files[index] = stage_file(self.backend, files[index])
-            progress(Phase.READING, done, len(to_stage))
         plan = ImportPlan(
             id=new_id(IdKind.IMPORT),
             workspace=workspace,
@@ -77,6 +74,12 @@ class Planner:
             files=tuple(files),
             mass_disappearance=tuple(mass_disappearances(files, gone_folders)),
         )
+        files = without_forgotten(self.backend, plan)
+        to_stage = [index for index, file in enumerate(files) if file.has_new_bytes]
+        for done, index in enumerate(to_stage, start=1):
+            files[index] = stage_file(self.backend, files[index])
+            progress(Phase.READING, done, len(to_stage))
+        plan = plan.model_copy(update={"files": tuple(files)})
         extracts = provenance.extract or any(source.extract for source in known)
         return (
             plan.model_copy(update={"extraction": estimate_extraction(self.backend, plan)})

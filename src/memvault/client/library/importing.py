@@ -28,6 +28,7 @@ class ImportOptions(TypedDict, total=False):
     reliability: Reliability | str | None
     extract: bool | None
     reread: bool
+    let_in: bool
 
 
 class Importing(Connection):

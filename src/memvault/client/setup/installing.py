@@ -18,6 +18,7 @@ from memvault.client.setup.record import Installed, load_record, note
 from memvault.domain.contract import Right
 from memvault.domain.errors import Forbidden, InvalidInput, NotFound, Unauthenticated
 from memvault.protocol.base import DEFAULT_WORKSPACE
+from memvault.store.home import Home
 
 CONNECTION_NAME = "agents.json"
 PROGRAMS_NAME = "programs"
@@ -172,7 +173,7 @@ def _share(home: Path, shared: bool) -> None:
 
 def _has_vault(settings: Settings) -> bool:
     """Opening a local one would create it."""
-    return bool(settings.url) or settings.vault_directory.exists()
+    return bool(settings.url) or Home(settings.home).vault.exists()
 
 
 def _open(home: Path) -> Vault:

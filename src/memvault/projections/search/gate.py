@@ -41,12 +41,18 @@ class Allowed:
 class Gate:
     def __init__(self, corpus: Corpus, contract: Contract) -> None:
         self.corpus = corpus
-        sources, further = corpus.sources, corpus.further_sources
-        # Permission goes by today's version of a source, so that asking about the past reopens nothing.
-        readable = (corpus.source_until == NEVER) & (sources.sensitivity <= contract.max_sensitivity.rank)
-        self._permitted = self._of_sources(readable)
-        barred = further.position[~np.isin(further.source, sources.source[readable])]
-        self._permitted[corpus.memories.position.searchsorted(barred)] = False
+        sources, memories = corpus.sources, corpus.memories
+        # Both go by today's versions, so that asking about the past reopens nothing.
+        usable = corpus.source_until == NEVER
+        self._in_use = self._of_all_sources(usable & ~sources.revoked)
+        if memories.revoked.any():
+            revoked = memories.memory[memories.revoked & (corpus.memory_until == NEVER)]
+            self._in_use &= ~np.isin(memories.memory, revoked)
+        self._permitted = self._of_all_sources(
+            usable & (sources.sensitivity <= contract.max_sensitivity.rank)
+        )
+        if not contract.is_owner:  # What was revoked is kept as proof for the owner alone.
+            self._permitted &= self._in_use
 
     def permits(self, entry_position: int) -> bool:
         """Whether the caller may see this version of a memory at all, as in its history."""
@@ -56,16 +62,28 @@ class Gate:
     def allow(self, position: int, as_of: datetime | None) -> Allowed:
         """What the ledger held at `position` to be true at `as_of`; with `None`, at any time or never."""
         corpus, memories, sources = self.corpus, self.corpus.memories, self.corpus.sources
-        passing = self._permitted & (memories.position <= position) & (position < corpus.memory_until)
+        passing = (
+            self._permitted
+            & self._in_use
+            & (memories.position <= position)
+            & (position < corpus.memory_until)
+        )
         if as_of is not None:
             moment = to_micros(as_of)
             in_force = (sources.position <= position) & (position < corpus.source_until)
             passing &= (memories.valid_from <= moment) & (moment < memories.valid_to)
-            passing &= self._of_sources(in_force & (moment < sources.missing_since))
+            passing &= self._of_all_sources(in_force & (moment < sources.missing_since))
         passed = np.flatnonzero(passing)
         version = np.full(len(corpus.rows), -1)
         version[corpus.memory_row[passed]] = passed
         return Allowed(corpus, position, version >= 0, version)
+
+    def _of_all_sources(self, source_versions: Column) -> Column:
+        corpus, further = self.corpus, self.corpus.further_sources
+        chosen = self._of_sources(source_versions)
+        lacking = further.position[~np.isin(further.source, corpus.sources.source[source_versions])]
+        chosen[corpus.memories.position.searchsorted(lacking)] = False
+        return chosen
 
     def _of_sources(self, source_versions: Column) -> Column:
         """For each version of a memory, whether its source has one of these versions."""
@@ -82,4 +100,6 @@ def _version_at(corpus: Corpus, entry_position: int) -> int | None:
 
 def permits_source(contract: Contract, source: Source) -> bool:
     """For a session's events, which are in no index."""
-    return source.sensitivity.rank <= contract.max_sensitivity.rank
+    return (
+        contract.is_owner or not source.revoked
+    ) and source.sensitivity.rank <= contract.max_sensitivity.rank

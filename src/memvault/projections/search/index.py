@@ -48,6 +48,8 @@ class SearchIndex:
 
     def _catch_up(self, corpus: Corpus, workspace: str, model: str | None, head: int) -> Corpus:
         files = SegmentFiles(self._store, workspace, f"{LAYOUT_VERSION} {TERMS_VERSION} {model}")
+        if corpus.through < files.last_purge:
+            corpus = Corpus()
         new = [] if corpus.segments else files.load(after=0)
         segments = [*corpus.segments, *new]
         for segment in self._replay(workspace, model, segments[-1].through if segments else 0, head):

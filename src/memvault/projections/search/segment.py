@@ -12,6 +12,7 @@ import safetensors.numpy
 from memvault.domain.claim import Claim
 from memvault.domain.clock import to_micros
 from memvault.domain.entry import Entry, Record
+from memvault.domain.freshness import Freshness
 from memvault.domain.ids import id_number
 from memvault.domain.memory import Memory, Vectors
 from memvault.domain.source import Source
@@ -148,6 +149,7 @@ def _memory_columns(entry: Entry[Record], memory: Memory) -> tuple[int, ...]:
         to_micros(memory.recallable_from),
         to_micros(memory.valid_to),
         to_micros(memory.said_at or memory.valid_from),
+        Freshness.DO_NOT_USE in memory.conditions,
     )
 
 
@@ -158,4 +160,5 @@ def _source_columns(entry: Entry[Record], source: Source) -> tuple[int, ...]:
         id_number(entry.subject),
         to_micros(source.missing_since),
         source.sensitivity.rank,
+        source.revoked,
     )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from memvault.domain.forgetting import Purge
 from memvault.projections.search.segment import Segment
 from memvault.store.files import replace_file
 from memvault.store.sealing import BrokenSeal
@@ -17,8 +18,10 @@ class SegmentFiles:
     def __init__(self, store: Store, workspace: str, recipe: str) -> None:
         self._directory = index_directory(store) / workspace
         self._ledger = store.ledger
-        self._key = store.keyring.key_for_purpose(f"index {workspace}")
+        self._key = store.keyring.get_or_create(index_subject(workspace))
         self._recipe = recipe
+        # Read after the key, so that what is saved under a new key never holds what a purge removed.
+        self.last_purge = store.ledger.last_of_kind(Purge, workspace)
 
     def load(self, after: int) -> list[Segment]:
         """The longest unbroken run of saved segments from `after`."""
@@ -59,8 +62,14 @@ class SegmentFiles:
 
     def _identity(self, after: int, through: int) -> str:
         # With the chain's hash in it, a segment opens only beside the ledger that it was made from.
-        return f"segment {after} {through} {self._recipe} {self._ledger.head(through).hash.hex()}"
+        chain_hash = self._ledger.head(through).hash.hex()
+        return f"segment {after} {through} {self._recipe} {self.last_purge} {chain_hash}"
 
 
 def index_directory(store: Store) -> Path:
     return store.directory / "index"
+
+
+def index_subject(workspace: str) -> str:
+    """The name of the segments' key, which every purge in the workspace destroys."""
+    return f"index {workspace}"

@@ -54,7 +54,7 @@ class Rows(Table):
 class MemoryVersions(Table):
     """What the gate and the ranker need to know of each version of a memory."""
 
-    types: ClassVar = {"memory": np.uint64, "source": np.uint64}
+    types: ClassVar = {"memory": np.uint64, "source": np.uint64, "revoked": np.bool_}
 
     replaces: Column
     wording: Column
@@ -63,6 +63,7 @@ class MemoryVersions(Table):
     valid_from: Column
     valid_to: Column
     said_at: Column
+    revoked: Column
 
 
 @dataclass(frozen=True)
@@ -76,12 +77,13 @@ class FurtherSources(Table):
 
 @dataclass(frozen=True)
 class SourceVersions(Table):
-    types: ClassVar = {"source": np.uint64, "sensitivity": np.int8}
+    types: ClassVar = {"source": np.uint64, "sensitivity": np.int8, "revoked": np.bool_}
 
     replaces: Column
     source: Column
     missing_since: Column
     sensitivity: Column
+    revoked: Column
 
 
 @dataclass(frozen=True)

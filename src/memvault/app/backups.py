@@ -1,0 +1,62 @@
+"""Making backups, and listing them with whatever is wrong with each."""
+
+from pathlib import Path
+
+from memvault.app.dispatch import handles
+from memvault.app.vault import OpenVault
+from memvault.domain.contract import Caller
+from memvault.domain.errors import Damaged, InvalidInput, NewerFormat
+from memvault.protocol.backups import (
+    CREATE_BACKUP,
+    LIST_BACKUPS,
+    BackupInfo,
+    BackupRequest,
+    BackupsReply,
+    NewBackup,
+)
+from memvault.store.backups.folder import BackupDirectory
+from memvault.store.backups.writing import write_backup
+
+KEY_EXPORTED_MARKER = "recovery key exported"
+_SAVE_THE_KEY = (
+    "Another machine can restore this only with the recovery key. Save it: `memvault key export FILE`."
+)
+
+
+@handles(CREATE_BACKUP)
+def create_backup(vault: OpenVault, caller: Caller, request: BackupRequest) -> NewBackup:
+    manifest, copied, pruned = write_backup(vault.store, _directory(request), vault.clock())
+    notices = (_SAVE_THE_KEY,) if vault.store.markers.get(KEY_EXPORTED_MARKER) is None else ()
+    return NewBackup(
+        id=manifest.id,
+        created_at=manifest.created_at,
+        entries=manifest.position,
+        files_copied=copied,
+        pruned=pruned,
+        notices=notices,
+    )
+
+
+@handles(LIST_BACKUPS)
+def list_backups(vault: OpenVault, caller: Caller, request: BackupRequest) -> BackupsReply:
+    return survey(BackupDirectory(_directory(request), vault.store.recovery_key))
+
+
+def survey(folder: BackupDirectory) -> BackupsReply:
+    purged = folder.keys().purged
+
+    def checked(backup_id: str) -> BackupInfo:
+        try:
+            manifest = folder.manifest(backup_id)
+            folder.check(manifest, purged)
+        except (Damaged, NewerFormat) as problem:
+            return BackupInfo(id=backup_id, problem=str(problem))
+        return BackupInfo(id=backup_id, created_at=manifest.created_at, entries=manifest.position)
+
+    return BackupsReply(backups=tuple(map(checked, folder.ids())))
+
+
+def _directory(request: BackupRequest) -> Path:
+    if not request.directory.startswith("/") or "\0" in request.directory:
+        raise InvalidInput("directory: give an absolute path.")
+    return Path(request.directory).resolve()

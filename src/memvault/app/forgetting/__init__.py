@@ -1,0 +1,1 @@
+"""Forgetting: revoking, purging and holds."""

@@ -1,0 +1,92 @@
+"""After a purge: the files, the database's log and every backup folder. Each step can be taken again."""
+
+import secrets
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from memvault.app.dispatch import handles
+from memvault.app.vault import OpenVault
+from memvault.domain.contract import Caller
+from memvault.domain.entry import Entry
+from memvault.domain.errors import MemvaultError, NotFound, Unavailable
+from memvault.domain.forgetting import BackupFolder, Certificate, Purge
+from memvault.domain.ids import IdKind
+from memvault.domain.job import Job, JobKind
+from memvault.domain.session import Session
+from memvault.projections.search.segment_files import index_directory
+from memvault.protocol.forgetting import CERTIFY, CertificateRequest
+from memvault.store.backups.folder import BackupDirectory
+from memvault.store.backups.writing import refresh_keys
+from memvault.store.ledger import Write
+
+
+@handles(CERTIFY)
+def certify(vault: OpenVault, caller: Caller, request: CertificateRequest) -> Certificate:
+    entry = vault.ledger.latest(Purge, request.purge)
+    if entry is None or entry.workspace != vault.store.workspace_id(request.workspace):
+        raise NotFound(f"purge: this workspace has no purge {request.purge}.")
+    return clean_up_now(vault, entry)
+
+
+def clean_up(vault: OpenVault, job: Job) -> Callable[[Write], None]:
+    """The job's row is the retry record: it stays until every copy that can be cleared is."""
+    if entry := vault.ledger.at(Purge, job.positions[0]):
+        clean_up_now(vault, entry)
+        if vault.store.jobs.is_pending(JobKind.CLEAN_UP, job.positions):
+            raise Unavailable(f"a copy is out of reach; `memvault certificate {entry.subject}` names it")
+    return lambda write: None
+
+
+def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
+    store, purge = vault.store, entry.record
+    for subject in purge.subjects:
+        if subject.startswith(IdKind.SNAPSHOT) and store.keyring.was_destroyed(subject):
+            store.snapshots.remove(subject)
+    store.staging.discard_all()
+    shutil.rmtree(index_directory(store) / (entry.workspace or ""), ignore_errors=True)
+    reachable_later = list(_clear_backups(vault))
+    if not store.database.empty_log():
+        reachable_later.append("The database's log, which a reader is holding. It is tried again.")
+    outstanding = (*reachable_later, *_beyond_reach(vault))
+    with vault.ledger.writing("certificate", entry.subject, secrets.token_hex(16)) as write:
+        if not reachable_later:
+            store.jobs.cancel(JobKind.CLEAN_UP, [entry.position])
+        known = vault.ledger.latest(Certificate, entry.subject)
+        if known and known.record.outstanding == outstanding:
+            return known.record
+        certificate = Certificate(
+            purge=entry.subject,
+            target=purge.target,
+            position=entry.position,
+            chain_hash=vault.ledger.head(entry.position).hash.hex(),
+            keys_destroyed=len(purge.subjects),
+            outstanding=outstanding,
+            issued_at=write.now,
+            public_key=store.signer.public_key,
+        )
+        return write.revise(
+            entry, certificate.but(signature=store.signer.sign(certificate.signed_bytes()))
+        ).record
+
+
+def _clear_backups(vault: OpenVault) -> Iterator[str]:
+    for entry in list(vault.ledger.current(BackupFolder, None)):
+        folder = BackupDirectory(Path(entry.record.path), vault.store.recovery_key)
+        try:
+            folder.keys()  # An unmounted drive's mount point must not be written to.
+            with folder.locked():
+                folder.remove_unneeded(refresh_keys(vault.store, folder).purged)
+        except (MemvaultError, OSError):
+            yield f"The backup folder {folder.path}, which is out of reach. It is tried again."
+
+
+def _beyond_reach(vault: OpenVault) -> Iterator[str]:
+    for replaced in vault.home.set_aside():
+        yield f"The vault that a restore set aside in {replaced}. Delete it."
+    for path in (each.record.path for each in vault.ledger.current(BackupFolder, None)):
+        for manifest in BackupDirectory(Path(path), vault.store.recovery_key).sound_manifests():
+            if vault.ledger.head(manifest.position).hash.hex() != manifest.chain_hash:
+                yield f"The backup {manifest.id} in {path}, of a history that a restore left. Delete it."
+    if next(vault.ledger.everywhere(Session), None):
+        yield "The brief that a client keeps for offline use, until its next session start in that project."

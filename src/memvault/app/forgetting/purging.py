@@ -1,0 +1,112 @@
+"""Planning a purge, and carrying it out once its target has been named twice."""
+
+from collections.abc import Iterator
+
+from memvault.app.claims.attesting import attest_owner
+from memvault.app.claims.book import ClaimBook, claim_book
+from memvault.app.dispatch import handles
+from memvault.app.forgetting.cleaning import clean_up_now
+from memvault.app.forgetting.erasing import erase
+from memvault.app.forgetting.reach import Reach, reach_of, versions_of
+from memvault.app.vault import OpenVault
+from memvault.domain.claim import Claim
+from memvault.domain.contract import Caller
+from memvault.domain.errors import Forbidden, InvalidInput
+from memvault.domain.forgetting import Certificate, Purge
+from memvault.domain.freshness import Event, after
+from memvault.domain.ids import IdKind, new_id
+from memvault.domain.job import Priority
+from memvault.domain.journal import Summary
+from memvault.domain.names import Ruling, RulingKind, plain_name
+from memvault.domain.source import Source
+from memvault.protocol.forgetting import PLAN_PURGE, PURGE, PurgePlan, PurgePlanRequest, PurgeRequest
+
+
+@handles(PLAN_PURGE)
+def plan_purge(vault: OpenVault, caller: Caller, request: PurgePlanRequest) -> PurgePlan:
+    reach = reach_of(vault, request.workspace, request.target)
+    digests = {source.record.snapshot for source in reach.touched.values()}
+    sources = vault.ledger.current(Source, vault.store.workspace_id(request.workspace))
+    return PurgePlan(
+        id=reach.target,
+        name=reach.name,
+        **{
+            part: len(getattr(reach, part))
+            for part in ("sources", "memories", "snapshots", "events", "reissued")
+        },
+        same_bytes=tuple(
+            e.record.label for e in sources if e.record.snapshot in digests and e.subject not in reach.touched
+        ),
+        on_hold=_held(vault, reach),
+    )
+
+
+@handles(PURGE)
+def purge(vault: OpenVault, caller: Caller, request: PurgeRequest) -> Certificate:
+    if request.confirm != request.target:
+        raise InvalidInput("confirm: give the same name again, to purge it for good.")
+    workspace = vault.store.workspace_id(request.workspace)
+    with vault.ledger.writing("purge", request.workspace, request.idempotency_key) as write:
+        if not write.is_repeat:
+            reach = reach_of(vault, request.workspace, request.target)
+            if held := _held(vault, reach):
+                raise Forbidden(
+                    f"A legal hold on {', '.join(held)} blocks this. `memvault hold --release` lifts it."
+                )
+            with claim_book(vault, write, workspace, Priority.SESSION) as book:
+                _carry_out(book, caller, reach)
+        (entry,) = vault.ledger.written_with(Purge, write)
+    return clean_up_now(vault, entry)
+
+
+def _carry_out(book: ClaimBook, caller: Caller, reach: Reach) -> None:
+    subjects = sorted((*reach.subjects, *_orphaned_rulings(book, reach), *_summaries(book, reach)))
+    erase(
+        book,
+        new_id(IdKind.PURGE),
+        Purge(
+            target=reach.target,
+            subjects=tuple(subjects),
+            bars=tuple(sorted(reach.bars)),
+            decided_by=caller.name,
+        ),
+    )
+    for claim_id, claim in reach.reissued.items():
+        book.put(claim_id, claim.but(worded_at=None, conditions=after(claim.conditions, Event.DOUBTED)))
+        attest_owner(book, claim_id, claim, caller.name)
+
+
+def _held(vault: OpenVault, reach: Reach) -> tuple[str, ...]:
+    return tuple(source.record.label for source in reach.touched.values() if source.record.on_hold)
+
+
+def _summaries(book: ClaimBook, reach: Reach) -> set[str]:
+    """Any version that was written from something purged."""
+    versions, purged = (
+        book.vault.ledger.follow([Summary], book.workspace),
+        reach.subjects | reach.touched.keys(),
+    )
+    return {entry.subject for entry in versions if not purged.isdisjoint(entry.record.inputs)}
+
+
+def _orphaned_rulings(book: ClaimBook, reach: Reach) -> Iterator[str]:
+    """A ruling spells out a name, and must not outlive the last claim that used it."""
+    vault = book.vault
+    rulings = [
+        entry
+        for entry in vault.ledger.current(Ruling, book.workspace)
+        if entry.record.kind is not RulingKind.UPDATE
+    ]
+    if not rulings:
+        return
+    purged = (version for memory_id in reach.memories for version in versions_of(vault, memory_id))
+    staying = (
+        e.record for e in vault.ledger.current(Claim, book.workspace) if e.subject not in reach.memories
+    )
+    lost, kept = (
+        {plain_name(name) for c in claims if isinstance(c, Claim) for name in (c.subject, c.key)}
+        for claims in (purged, staying)
+    )
+    for entry in rulings:
+        if not (lost - kept).isdisjoint(map(plain_name, (entry.record.name, entry.record.target))):
+            yield entry.subject

@@ -1,0 +1,105 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from memvault import Vault
+from memvault.cli.options import Json, Workspace
+from memvault.cli.output import counted, emit, one_line, say, warn
+from memvault.domain.errors import InvalidInput
+from memvault.domain.forgetting import Certificate
+from memvault.protocol.forgetting import PurgePlan, Standing
+
+commands = typer.Typer()
+
+Target = Annotated[str, typer.Argument(metavar="SOURCE", help="A source's id or label, or a memory's id.")]
+
+
+@commands.command()
+def forget(
+    target: Target,
+    confirm: Annotated[str | None, typer.Option(metavar="SOURCE", help="The same name again.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would go, and stop.")] = False,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Purge a source or a memory for good, from backups too."""
+    with Vault(workspace=workspace) as vault:
+        plan = vault.plan_forget(target)
+        if dry_run or not as_json:
+            emit(plan, as_json, _show_plan)
+        if dry_run:
+            return
+        if confirm is None and (as_json or not sys.stdin.isatty()):
+            raise InvalidInput("A purge cannot be undone. Give the same name again with --confirm.")
+        typed = typer.prompt("Type the name again to purge it") if confirm is None else confirm
+        emit(vault.forget(target, confirm=typed), as_json, _show_certificate)
+
+
+@commands.command()
+def certificate(
+    purge: Annotated[str, typer.Argument(help="A purge's id.")],
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Try a purge's outstanding copies again, and show its certificate."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.certificate(purge), as_json, _show_certificate)
+
+
+@commands.command()
+def revoke(
+    target: Target,
+    undo: Annotated[bool, typer.Option("--undo", help="Reinstate it.")] = False,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Take a source or a memory out of recall, and keep it as proof."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.revoke(target, not undo), as_json, _show_standing)
+
+
+@commands.command()
+def hold(
+    source: Annotated[str, typer.Argument(help="A source's id or label.")],
+    release: Annotated[bool, typer.Option("--release", help="Lift the hold.")] = False,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Put a source on legal hold, which blocks purging it."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.hold(source, not release), as_json, _show_standing)
+
+
+def _show_plan(plan: PurgePlan) -> None:
+    parts = (
+        (plan.sources, "source"),
+        (plan.memories, "memory", "memories"),
+        (plan.snapshots, "snapshot"),
+        (plan.events, "event"),
+    )
+    say(
+        ("Purging ", "bold"),
+        one_line(plan.name[:100]),
+        " removes ",
+        ", ".join(counted(*part) for part in parts if part[0]),
+        ".",
+    )
+    if plan.reissued:
+        say(f"{counted(plan.reissued, 'derived claim')} will lose these quotes, and go to review.")
+    warn(f"{one_line(label)} has the same bytes, and stays." for label in plan.same_bytes)
+    warn(f"{one_line(label)} is on legal hold." for label in plan.on_hold)
+
+
+def _show_certificate(issued: Certificate) -> None:
+    say(
+        ("Purged. ", "green"),
+        f"{counted(issued.keys_destroyed, 'key')} destroyed; signed certificate {issued.purge}.",
+    )
+    for copy in issued.outstanding:
+        say(("Outstanding: ", "yellow"), one_line(copy))
+
+
+def _show_standing(standing: Standing) -> None:
+    hold = ", and on legal hold" if standing.on_hold else ""
+    say(f"{standing.id} is {'revoked' if standing.revoked else 'in use'}{hold}.")

@@ -1,0 +1,39 @@
+from pathlib import Path
+
+from memvault.client.library.connection import Connection, PathLike
+from memvault.domain.forgetting import Certificate
+from memvault.protocol.backups import CREATE_BACKUP, LIST_BACKUPS, BackupsReply, NewBackup
+from memvault.protocol.forgetting import CERTIFY, HOLD, PLAN_PURGE, PURGE, REVOKE, PurgePlan, Standing
+
+
+class Forgetting(Connection):
+    def plan_forget(self, target: str) -> PurgePlan:
+        """What `forget` would remove."""
+        return self._call(PLAN_PURGE, target=target)
+
+    def forget(self, target: str, *, confirm: str, idempotency_key: str | None = None) -> Certificate:
+        """Purge a source, by id or label, or one memory. `confirm` is the same name again."""
+        return self._call(PURGE, target=target, confirm=confirm, idempotency_key=idempotency_key)
+
+    def certificate(self, purge: str) -> Certificate:
+        """Try a purge's outstanding copies again, and give its certificate as it then stands."""
+        return self._call(CERTIFY, purge=purge)
+
+    def revoke(self, target: str, revoked: bool = True) -> Standing:
+        """Take a source or a memory out of recall, and keep it as proof."""
+        return self._call(REVOKE, target=target, revoked=revoked)
+
+    def hold(self, source: str, held: bool = True) -> Standing:
+        """While a source is on legal hold, nothing of it can be purged."""
+        return self._call(HOLD, source=source, held=held)
+
+    def create_backup(self, directory: PathLike) -> NewBackup:
+        """Back up into a folder on the vault's machine, verify it, and prune old backups."""
+        return self._call(CREATE_BACKUP, directory=self._place(directory))
+
+    def backups(self, directory: PathLike) -> BackupsReply:
+        """A folder's backups, each checked file by file."""
+        return self._call(LIST_BACKUPS, directory=self._place(directory))
+
+    def _place(self, directory: PathLike) -> str:
+        return str(Path(directory) if self.settings.url else Path(directory).absolute())

@@ -1,0 +1,53 @@
+"""What the ledger keeps of forgetting. None of it is content."""
+
+import json
+
+from pydantic import AwareDatetime
+
+from memvault.domain.entry import Record
+
+
+class Purge(Record):
+    """The keys of these subjects were destroyed, so their earlier entries cannot be read."""
+
+    entry_kind = "purge"
+
+    target: str
+    subjects: tuple[str, ...]
+    bars: tuple[str, ...] = ()
+    decided_by: str
+
+
+class Bar(Record):
+    """Its subject is a keyed hash of a place, of bytes or of a session that must not come back unasked."""
+
+    entry_kind = "bar"
+
+    lifted: bool = False
+
+
+class Certificate(Record):
+    entry_kind = "certificate"
+
+    purge: str
+    target: str
+    position: int
+    chain_hash: str
+    keys_destroyed: int
+    outstanding: tuple[str, ...]
+    """Copies that could not be reached, and what clears each."""
+    issued_at: AwareDatetime
+    public_key: str
+    signature: str = ""
+
+    def signed_bytes(self) -> bytes:
+        fields = self.model_dump(mode="json", exclude={"signature"})
+        return json.dumps(fields, sort_keys=True, separators=(",", ":")).encode()
+
+
+class BackupFolder(Record):
+    """A folder that holds keys of this vault, and that a purge must therefore reach."""
+
+    entry_kind = "backup_folder"
+
+    path: str

@@ -1,0 +1,97 @@
+from memvault.domain.contract import Right
+from memvault.domain.fields import Line, Name
+from memvault.domain.forgetting import Certificate
+from memvault.protocol.base import Operation, Reply, WorkspaceRequest, WriteRequest
+
+
+class PurgePlanRequest(WorkspaceRequest):
+    target: Line
+    """A source's id or label, or a memory's id."""
+
+
+class PurgePlan(Reply):
+    id: str
+    name: str
+    """A source's label, or a memory's text."""
+    sources: int
+    memories: int
+    snapshots: int
+    events: int
+    reissued: int
+    """Derived claims that rest on other things too. They lose these quotes, and go to review."""
+    same_bytes: tuple[str, ...]
+    """Other sources with the same bytes. They stay."""
+    on_hold: tuple[str, ...]
+
+
+class PurgeRequest(WriteRequest):
+    target: Line
+    confirm: Line
+    """The target again."""
+
+
+class CertificateRequest(WorkspaceRequest):
+    purge: Name
+
+
+class RevokeRequest(WriteRequest):
+    target: Line
+    revoked: bool = True
+
+
+class HoldRequest(WriteRequest):
+    source: Line
+    held: bool = True
+
+
+class Standing(Reply):
+    id: str
+    revoked: bool
+    on_hold: bool
+
+
+PLAN_PURGE = Operation(
+    "forgetting.purging",
+    "POST",
+    "/v1/forget/plan",
+    Right.MANAGE,
+    PurgePlanRequest,
+    PurgePlan,
+    "What a purge would remove",
+)
+PURGE = Operation(
+    "forgetting.purging",
+    "POST",
+    "/v1/forget",
+    Right.MANAGE,
+    PurgeRequest,
+    Certificate,
+    "Purge a source or a memory",
+)
+CERTIFY = Operation(
+    "forgetting.cleaning",
+    "POST",
+    "/v1/forget/certificate",
+    Right.MANAGE,
+    CertificateRequest,
+    Certificate,
+    "Try a purge's outstanding copies again",
+)
+REVOKE = Operation(
+    "forgetting.guarding",
+    "POST",
+    "/v1/revoke",
+    Right.MANAGE,
+    RevokeRequest,
+    Standing,
+    "Take out of recall, and keep as proof",
+)
+HOLD = Operation(
+    "forgetting.guarding",
+    "POST",
+    "/v1/hold",
+    Right.MANAGE,
+    HoldRequest,
+    Standing,
+    "Put a source on legal hold",
+)

@@ -1,0 +1,1 @@
+"""Backup folders: writing, checking, pruning and restoring them."""

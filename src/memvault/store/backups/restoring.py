@@ -1,0 +1,36 @@
+"""Making a vault's files from a backup, in a home that is not in use."""
+
+from memvault.store.backups import tables
+from memvault.store.backups.folder import BackupDirectory, FolderKeys, live_snapshots
+from memvault.store.backups.manifest import Manifest
+from memvault.store.database import Database
+from memvault.store.files import make_private_directory, replace_file
+from memvault.store.home import Home
+from memvault.store.master_key import key_file_content
+from memvault.store.migrations import MIGRATIONS, migrate
+from memvault.store.sealing import Key
+from memvault.store.snapshots import snapshot_path
+from memvault.store.store import LEDGER_FILE, SNAPSHOT_FOLDER
+
+
+def unpack(
+    folder: BackupDirectory, manifest: Manifest, keys: FolderKeys, home: Home, passphrase: str | None
+) -> None:
+    """In the backup's own format. Opening the result migrates it."""
+    database = Database(make_private_directory(home.vault) / LEDGER_FILE)
+    try:
+        migrate(database, MIGRATIONS[: manifest.format])
+        with database.writing():
+            for name in (*manifest.ledger.values(), manifest.state):
+                tables.insert_bytes(database, folder.get_sealed(name))
+            # A key that was replaced after the backup opens nothing in it.
+            rows = (
+                row if row.since <= manifest.position else (row.subject, None, manifest.position + 1)
+                for row in keys.keys
+            )
+            tables.insert(database, "keyring", rows)
+    finally:
+        database.close()
+    for file, name in live_snapshots(manifest, keys.purged).items():
+        replace_file(snapshot_path(home.vault / SNAPSHOT_FOLDER, file), folder.get(name))
+    replace_file(home.key_file, key_file_content(Key(keys.master), passphrase))

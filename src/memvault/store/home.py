@@ -1,0 +1,103 @@
+"""The places in a home, and swapping a restored vault in while nothing has it open."""
+
+import fcntl
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from memvault.domain.errors import Unavailable
+from memvault.store.files import FILE_MODE, make_private_directory, sync_directory
+
+_DISCARD_OLD = "discard-old"
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @property
+    def vault(self) -> Path:
+        return self.path / "vault"
+
+    @property
+    def key_file(self) -> Path:
+        return self.path / "master.key"
+
+    @property
+    def next_key_file(self) -> Path:
+        """There only while the master key is being rotated."""
+        return self.path / "master.key.next"
+
+    @property
+    def restoring(self) -> "Home":
+        return Home(self.path / "restoring")
+
+    def set_aside(self) -> list[Path]:
+        """Vaults that a restore replaced, and could not back up first."""
+        return sorted(self.path.glob("replaced-*"))
+
+    def hold_open(self) -> int:
+        """A descriptor to close when the vault is closed."""
+        if self._restored.path.exists():
+            with suppress(Unavailable), self.alone():
+                pass
+        descriptor = open_lock(self.path)
+        fcntl.flock(descriptor, fcntl.LOCK_SH)
+        return descriptor
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        descriptor = open_lock(self.path)
+        try:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise Unavailable(
+                    "The vault is open elsewhere. Stop its server, watchers and agents first."
+                ) from None
+            self._finish_swap()
+            yield
+        finally:
+            os.close(descriptor)
+
+    def swap_in_restored(self, *, discard_old: bool) -> None:
+        """Call while alone. Before this one rename the old vault stands; after it, the new."""
+        if discard_old:
+            (self.restoring.path / _DISCARD_OLD).touch(FILE_MODE)
+        sync_directory(self.restoring.path)
+        self.restoring.path.rename(self._restored.path)
+        sync_directory(self.path)
+        self._finish_swap()
+
+    @property
+    def _restored(self) -> "Home":
+        return Home(self.path / "restored")
+
+    def _finish_swap(self) -> None:
+        """Every step can be taken again."""
+        new, old = self._restored, Home(self._restored.path / "old")
+        if not new.path.exists():
+            return
+        for incoming, live, outgoing in (
+            (new.key_file, self.key_file, old.key_file),
+            (new.vault, self.vault, old.vault),
+        ):
+            if incoming.exists():
+                if live.exists():
+                    live.rename(make_private_directory(old.path) / outgoing.name)
+                incoming.rename(live)
+        if old.vault.exists() and not (new.path / _DISCARD_OLD).exists():
+            old.path.rename(
+                self.path / f"replaced-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{os.getpid()}"
+            )
+        sync_directory(self.path)
+        shutil.rmtree(old.path, ignore_errors=True)
+        shutil.rmtree(new.path)
+
+
+def open_lock(directory: Path) -> int:
+    return os.open(make_private_directory(directory) / "lock", os.O_CREAT | os.O_RDWR, FILE_MODE)
