@@ -148,14 +148,14 @@ def _end_after(book: ClaimBook, old: Memory, start: datetime) -> datetime | None
 
 
 def _correction_note(book: ClaimBook, caller: Caller, old: Memory, text: str, valid_from: datetime) -> Note:
-    sources = (book.vault.ledger.latest(Source, evidence.source) for evidence in old.evidence)
-    sensitivity = max((s.record.sensitivity for s in sources if s), key=lambda each: each.rank, default=None)
+    sources = [s.record for e in old.evidence if (s := book.vault.ledger.latest(Source, e.source))]
     return record_note(
         book,
         text,
         author=caller.name,
         reliability=Reliability.OWNER_CORRECTION,
-        sensitivity=sensitivity,
+        sensitivity=max((source.sensitivity for source in sources), key=lambda each: each.rank, default=None),
+        domain=max((source.domain for source in sources), key=lambda each: each.rank, default=None),
         valid_from=valid_from,
     )
 

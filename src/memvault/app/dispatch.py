@@ -1,13 +1,15 @@
 """The one door to every operation: the contract is checked here, whatever the interface."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import require_readable
 from memvault.domain.contract import Caller, Right
-from memvault.protocol.base import Operation, ReplyT, RequestT, WorkspaceRequest
+from memvault.protocol.base import Operation, Reply, ReplyT, RequestT, WorkspaceRequest
+from memvault.protocol.memories import Conflict, MemoryView
+from memvault.protocol.recall import Considered
 from memvault.store.database import explained_storage_errors
 
 Handler = Callable[[OpenVault, Caller, RequestT], ReplyT]
@@ -40,4 +42,16 @@ def perform(
             require_readable(vault, caller.contract, request.workspace)
         elif isinstance(request, WorkspaceRequest):
             caller.contract.require_workspace(request.workspace)
-        return handler_of(operation)(vault, caller, request)
+        reply = handler_of(operation)(vault, caller, request)
+    vault.store.reads.add(caller.id, set(_memories_in(reply)), vault.clock())
+    return reply
+
+
+def _memories_in(value: object) -> Iterator[str]:
+    """Whatever a reply shows of a memory, it shows with its id."""
+    if isinstance(value, MemoryView | Conflict | Considered):
+        yield value.id
+        yield from _memories_in(getattr(value, "conflicts", ()))
+    elif isinstance(value, tuple | Reply):
+        for part in vars(value).values() if isinstance(value, Reply) else value:
+            yield from _memories_in(part)

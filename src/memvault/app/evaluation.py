@@ -10,7 +10,7 @@ from memvault.app.selection import Selection
 from memvault.app.vault import OpenVault
 from memvault.app.views import Viewer
 from memvault.domain.budget import estimate_tokens
-from memvault.domain.query import At, Combine, Compose, Decay, Query, Rank, Resolve, Select
+from memvault.domain.query import At, Combine, Compose, Decay, Query, Rank, Require, Resolve, Select
 from memvault.projections.search.evidence import EmbedQuery
 from memvault.projections.search.gate import Gate
 from memvault.projections.search.ranking import Ranking
@@ -35,6 +35,7 @@ class Evaluation:
     explain: bool = False
     rankings: list[Ranking] = field(default_factory=list)
     set_aside: list[Considered] = field(default_factory=list)
+    unfit: list[Result] = field(default_factory=list)
     over_budget: int = 0
 
     def run(self, query: Query, at: At | None = None, half_life_days: float | None = None) -> list[Result]:
@@ -54,6 +55,10 @@ class Evaluation:
                 case Resolve():
                     kept = [r for r in results if not any(rival.preferred for rival in r.conflicts)]
                     results = self._keep(results, kept, "the other side of its conflict is preferred")
+                case Require():
+                    kept = [result for result in results if result.status in step.statuses]
+                    self.unfit += [result for result in results if result.status not in step.statuses]
+                    results = self._keep(results, kept, "its status does not suit this use")
                 case Compose():
                     kept = list(_within_budget(results, step.budget_tokens))
                     self.over_budget += len(results) - len(kept)

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.claims.extracting import excerpt_of, is_unextracted, schedule_extraction
+from memvault.app.classifying import classes_at_import
 from memvault.app.dispatch import handles
 from memvault.app.forgetting.bars import lift, standing_bars
 from memvault.app.provider import may_send
@@ -22,16 +23,19 @@ from memvault.domain.memory import Memory
 from memvault.domain.passages import passage_memories
 from memvault.domain.reading import Format, Reading, format_of
 from memvault.domain.secrets import mask_secrets
-from memvault.domain.source import Snapshot, Source, SourceKind, SourceState, default_reliability
+from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
 from memvault.models.extraction import estimate
 from memvault.protocol.importing import (
     COMMIT,
+    DESCRIBE,
     ESTIMATE,
     SCREEN,
     AbsentFile,
     CommitReply,
     CommitRequest,
     CommittedFile,
+    Described,
+    DescribeReply,
     ExtractionEstimate,
     FileOutcome,
     ScreenReply,
@@ -85,6 +89,23 @@ def commit(vault: OpenVault, caller: Caller, request: CommitRequest) -> CommitRe
         vault.store.staging.discard(file.sha256, file.format)
     vault.work_waiting.set()
     return CommitReply(files=outcomes)
+
+
+@handles(DESCRIBE)
+def describe(vault: OpenVault, caller: Caller, request: CommitRequest) -> DescribeReply:
+    def described(arrival: _Arrival | CommittedFile) -> Described:
+        if isinstance(arrival, CommittedFile):
+            return Described()
+        source = arrival.source
+        to_provider = source.extract and may_send(vault, source.sensitivity)
+        return Described(
+            sensitivity=source.sensitivity,
+            domain=source.domain,
+            reliability=source.reliability,
+            to_provider=to_provider,
+        )
+
+    return DescribeReply(files=tuple(described(_arrival(vault, request, file)) for file in request.files))
 
 
 @handles(SCREEN)
@@ -175,7 +196,7 @@ def _bars(vault: OpenVault, workspace: str, file: StagedFile) -> list[Entry[Bar]
 
 
 def _standing(source: Source) -> tuple[object, ...]:
-    return source.missing_since, source.sensitivity, source.reliability
+    return source.missing_since, source.sensitivity, source.domain, source.reliability
 
 
 def _stored_reading(vault: OpenVault, known: Entry[Source], file: StagedFile) -> Reading | None:
@@ -203,12 +224,6 @@ def _describe_source(
     former_clients = known.former_clients if known else ()
     if known and known.client and known.client != file.client:
         former_clients = (*former_clients, known.client)
-    usual = known.sensitivity if known else vault.settings.default_sensitivity
-    is_new_here = known is None or known.snapshot != file.sha256
-    inherited = max(
-        usual, (file.least_sensitivity if is_new_here else None) or usual, key=lambda each: each.rank
-    )
-    same_kind = known and (known.kind, known.format) == (kind, file.format)
     return Source(
         kind=kind,
         label=mask_secrets(file.label),
@@ -219,9 +234,7 @@ def _describe_source(
         root=file.root,
         snapshot=file.sha256,
         format=file.format,
-        sensitivity=given.sensitivity or inherited,
-        reliability=given.reliability
-        or (known.reliability if known and same_kind else default_reliability(kind, file.format)),
+        **classes_at_import(vault, file, kind, given, known, reading),
         extract=bool(known and known.extract) if given.extract is None else given.extract,
         revoked=bool(known and known.revoked),
         on_hold=bool(known and known.on_hold),
@@ -232,7 +245,7 @@ def _describe_source(
 
 def _mark_absent(book: ClaimBook, request: CommitRequest, absent: AbsentFile) -> None:
     entry = _known_source(book.vault, book.workspace, absent.source_id)
-    source = entry.record.but(sensitivity=request.provenance.sensitivity or entry.record.sensitivity)
+    source = entry.record.classified(request.provenance)
     if source.state is not SourceState.MISSING:  # Being out of reach does not bring a deleted file back.
         missing_since = book.write.now if absent.state is SourceState.MISSING else None
         source = source.but(state=absent.state, state_reason=absent.reason, missing_since=missing_since)

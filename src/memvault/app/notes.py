@@ -6,7 +6,7 @@ from datetime import datetime
 
 from memvault.app.claims.book import ClaimBook
 from memvault.app.recording import record_snapshot
-from memvault.domain.classification import Reliability, Sensitivity
+from memvault.domain.classification import Domain, Reliability, Sensitivity
 from memvault.domain.entry import Entry
 from memvault.domain.errors import InvalidInput
 from memvault.domain.ids import IdKind, new_id
@@ -39,6 +39,7 @@ def record_note(
     author: str,
     reliability: Reliability,
     sensitivity: Sensitivity | None,
+    domain: Domain | None,
     valid_from: datetime,
 ) -> Note:
     vault, write = book.vault, book.write
@@ -54,6 +55,7 @@ def record_note(
         snapshot=sha256,
         format=Format.TEXT,
         sensitivity=sensitivity or vault.settings.default_sensitivity,
+        domain=domain or vault.settings.default_domain,
         reliability=reliability,
     )
     entry = write.append(source_id, source, workspace=book.workspace)

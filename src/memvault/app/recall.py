@@ -10,7 +10,7 @@ from memvault.app.vault import OpenVault
 from memvault.app.viewing import find_memory, open_viewer
 from memvault.app.workspaces import require_readable, shared_with
 from memvault.domain.claim import MEMORY_KINDS, Claim
-from memvault.domain.contract import Caller, Contract
+from memvault.domain.contract import OWNER_CONTRACT, Caller, Contract
 from memvault.domain.errors import Damaged, InvalidInput, Unavailable
 from memvault.domain.freshness import Freshness
 from memvault.domain.query import At, Compose, Decay, Query, Receipt, Select, Step
@@ -44,7 +44,9 @@ _STATE_BY_STATUS = {
 
 @handles(RECALL)
 def recall(vault: OpenVault, caller: Caller, request: RecallRequest) -> RecallReply:
-    steps: list[Step] = [Select(text=request.query, limit=request.limit, effort=request.effort)]
+    steps: list[Step] = [
+        Select(text=request.query, type=request.type, limit=request.limit, effort=request.effort)
+    ]
     if request.as_of or request.known_at:
         steps.append(At(as_of=request.as_of, known_at=request.known_at))
     if half_life_days := request.half_life_days or vault.settings.half_life_days:
@@ -58,6 +60,7 @@ def recall(vault: OpenVault, caller: Caller, request: RecallRequest) -> RecallRe
             workspace=request.workspace,
             query=Query(steps=tuple(steps)),
             explain=request.explain,
+            use=request.use,
             include_shared=request.include_shared,
         ),
     )
@@ -65,23 +68,29 @@ def recall(vault: OpenVault, caller: Caller, request: RecallRequest) -> RecallRe
 
 @handles(QUERY)
 def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallReply:
+    contract = caller.contract.for_use(request.use)
+    wanted = request.query.requiring(contract.checks_of(request.use).statuses)
     clock = vault.ledger.now()
     head = vault.ledger.head(vault.ledger.position_at(clock))
     shared = shared_with(vault, caller.contract) if request.include_shared else ()
-    gates = _gates(vault, caller.contract, (request.workspace, *shared))
+    gates = _gates(vault, contract, (request.workspace, *shared))
     embed: EmbedQuery = _no_vector
     embedder, notices = None, [f"Nothing is stored in the workspace {request.workspace!r} yet."]
     if any(gate.corpus.segments for gate in gates.values()):
         embed, embedder, notices = _query_embedder(vault)
     evaluation = Evaluation(vault, gates, head.position, clock, embed, request.explain)
-    results = evaluation.run(request.query)
+    results = evaluation.run(wanted)
     if embedder and (waiting := max((ranking.without_vector for ranking in evaluation.rankings), default=0)):
         notices.append(f"{waiting} memories have no vector yet, and match by keyword only.")
     if evaluation.over_budget:
         notices.append(f"{evaluation.over_budget} result(s) did not fit in the budget.")
+    if evaluation.unfit:
+        notices.append(f"{len(evaluation.unfit)} result(s) are not fresh enough for this use.")
+    withheld = _withheld_keys(vault, evaluation, results) if contract.names_withheld else ()
     unmentioned = Counter(word for ranking in evaluation.rankings for word in ranking.unmentioned)
     return RecallReply(
-        state=RecallState.CURRENT if evaluation.over_budget and not results else _state(results),
+        state=_state(results, evaluation, is_restricted=bool(withheld)),
+        withheld=withheld,
         results=tuple(results),
         notices=tuple(notices),
         unmentioned=tuple(word for word, count in unmentioned.items() if count >= len(gates))
@@ -91,11 +100,11 @@ def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallRepl
         receipt=Receipt(
             workspace=request.workspace,
             shared=tuple(gates)[1:],
-            query=request.query,
+            query=wanted,
             position=head.position,
             chain_hash=head.hash.hex(),
             clock=clock,
-            contract=caller.contract,
+            contract=contract,
             ranker=RANKER_VERSION,
             embedder=embedder,
             results=tuple(result.id for result in results),
@@ -139,6 +148,22 @@ def replay(vault: OpenVault, caller: Caller, request: ReplayRequest) -> ReplayRe
     )
 
 
+def _withheld_keys(vault: OpenVault, evaluation: Evaluation, served: Sequence[Result]) -> tuple[str, ...]:
+    """Of claims alone, and only about a subject that the caller was just served: a guess finds nothing."""
+    subjects = {result.claim.subject for result in served if result.claim}
+    every = Evaluation(
+        vault,
+        _gates(vault, OWNER_CONTRACT, evaluation.gates),
+        evaluation.position,
+        evaluation.clock,
+        _no_vector,
+    )
+    claims = (result for subject in subjects for result in every.run(Query.select(subject=subject)))
+    return tuple(
+        sorted({r.claim.key for r in claims if r.claim and not _is_at_hand(vault, evaluation.gates, r.id)})
+    )
+
+
 def _gates(vault: OpenVault, contract: Contract, workspaces: Iterable[str]) -> dict[str, Gate]:
     return {name: Gate(vault.corpus(vault.store.workspace_id(name)), contract) for name in workspaces}
 
@@ -175,10 +200,13 @@ def _no_vector(text: str) -> None:
     return None
 
 
-def _state(results: Sequence[Result]) -> RecallState:
+def _state(results: Sequence[Result], evaluation: Evaluation, *, is_restricted: bool) -> RecallState:
     """The best result's, but a conflict among the first few must not hide behind the passage it came from."""
+    if is_restricted:
+        return RecallState.RESTRICTED
+    results = results or evaluation.unfit  # Their state says why the use gets nothing.
     if not results:
-        return RecallState.NO_EVIDENCE
+        return RecallState.CURRENT if evaluation.over_budget else RecallState.NO_EVIDENCE
     if any(result.status is Freshness.CONFLICTING for result in results[:3]):
         return RecallState.CONFLICTING
     return _STATE_BY_STATUS.get(results[0].status, RecallState.CURRENT)

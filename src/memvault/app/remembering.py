@@ -110,6 +110,7 @@ def _keep_note(book: ClaimBook, caller: Caller, request: RememberRequest) -> Wri
         author=caller.name,
         reliability=request.reliability or Reliability.DIRECT_NOTE,
         sensitivity=request.sensitivity,
+        domain=request.domain,
         valid_from=start,
     )
     added, _ = record_passages(
@@ -132,6 +133,7 @@ def _from_note(book: ClaimBook, caller: Caller, request: RememberRequest, draft:
         author=caller.name,
         reliability=reliability,
         sensitivity=request.sensitivity,
+        domain=request.domain,
         valid_from=start,
     )
     claim = draft.as_claim(note.evidence, note.source.record, start, book.write.now).but(

@@ -9,7 +9,7 @@ from memvault.domain.claim import MEMORY_KINDS, Claim, RestsOn
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Freshness
 from memvault.domain.memory import Memory
-from memvault.domain.names import plain_name
+from memvault.domain.names import TypeStage, plain_name
 from memvault.domain.query import Select
 from memvault.projections.search.evidence import EmbedQuery
 from memvault.projections.search.gate import Allowed
@@ -32,7 +32,7 @@ class Selection:
 
     def run(self, select: Select) -> list[Result]:
         gate, position = self.viewer.gate, self.viewer.position
-        allowed = gate.allow(position, self.viewer.as_of)
+        allowed = gate.allow(position, self.viewer.as_of).without(() if select.type else self._experimental())
         if select.text is None:
             claims = (entry for entry in self._claims(select) if allowed.holds(entry.position))
             newest = sorted(claims, key=lambda entry: (entry.record.valid_from, entry.subject), reverse=True)
@@ -110,6 +110,11 @@ class Selection:
             if is_wanted and (entry := self.vault.ledger.latest(Claim, claim_id, self.viewer.position)):
                 yield entry
 
+    def _experimental(self) -> list[int]:
+        vocabulary = self.viewer.vocabulary
+        types = [name for name, stage in vocabulary.types.items() if stage is TypeStage.EXPERIMENTAL]
+        return [entry.position for name in types for entry in self._claims(Select(type=name))]
+
     def _explain_absent(self, allowed: Allowed, hits_of_any_time: Sequence[Hit]) -> None:
         for entry in filter(None, map(self._at, self.ranking.too_weak)):
             self._note(entry, Verdict.LEFT_OUT, "it is too far from the question")
@@ -154,4 +159,7 @@ def _why_absent(viewer: Viewer, entry: Entry[Memory]) -> tuple[Verdict, str]:
         return Verdict.MERGED, f"it says the same as {view.claim.merged_into}"
     if view.conflicts:
         return Verdict.LEFT_OUT, f"it disputes {view.conflicts[0].id}, and is shown only beside it"
-    return Verdict.LEFT_OUT, "its source is missing" if view.claim is None else "it is not in force"
+    return (
+        Verdict.LEFT_OUT,
+        "its source is missing" if view.claim is None else "its type is experimental, or it is suspended",
+    )

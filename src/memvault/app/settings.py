@@ -11,7 +11,8 @@ from platformdirs import user_cache_path
 from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
-from memvault.domain.classification import Sensitivity
+from memvault.domain.classification import Domain, Sensitivity
+from memvault.domain.classifying import FolderRule
 from memvault.domain.errors import InvalidInput, Unreadable
 from memvault.domain.fields import describe_problems
 from memvault.domain.limits import ReadLimits
@@ -54,6 +55,9 @@ class Settings(BaseSettings):
     """A folder with `tokenizer.json` and `model.onnx`, to use instead of the default model."""
     default_sensitivity: Sensitivity = Sensitivity.MEDIUM
     """For a source that is given none."""
+    default_domain: Domain = Domain.PROFESSIONAL
+    rules: tuple[FolderRule, ...] = ()
+    """Sensitivity, domain and reliability by folder."""
     admission: AdmissionMode = AdmissionMode.AUTO
     """With `manual`, every candidate waits for the owner."""
     temporary_days: float = Field(7, gt=0, le=36_500)

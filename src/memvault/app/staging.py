@@ -5,16 +5,21 @@ from itertools import islice
 
 from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
+from memvault.domain.admission import Reason
+from memvault.domain.classifying import misspelt
 from memvault.domain.contract import Caller, Right
 from memvault.domain.errors import TooLarge
 from memvault.domain.passages import masked_passages
 from memvault.domain.reading import Format, Reading
+from memvault.domain.risks import risks_in
 from memvault.domain.secrets import MASK
 from memvault.protocol.base import Reply, Request
 from memvault.protocol.importing import DISCARD, LIMITS, DiscardRequest, LimitsReply, Preview, SecretPreview
 from memvault.store.database import explained_storage_errors
 from memvault.store.staging import Staged
 
+FLAGGED = (Reason.MEDICAL, Reason.LEGAL, Reason.FINANCIAL)
+FLAGGED_CHARS_READ = 20_000
 SECRETS_SHOWN = 5
 SECRET_LEAD_CHARS = 40
 
@@ -47,7 +52,7 @@ def discard(vault: OpenVault, caller: Caller, request: DiscardRequest) -> Reply:
 def _preview(sha256: str, reading: Reading) -> Preview:
     passages = list(masked_passages(reading))
     masked = (item for item in passages if reading.secrets and MASK in item[1])
-    shown = []
+    shown, risks = [], risks_in(reading.text[:FLAGGED_CHARS_READ])
     for passage, text in islice(masked, SECRETS_SHOWN):
         kinds = (s.kind for s in reading.secrets if s.end > passage.start and s.start < passage.end)
         if kind := next(kinds, None):
@@ -58,5 +63,6 @@ def _preview(sha256: str, reading: Reading) -> Preview:
         passages=len(passages),
         secret_count=len(reading.secrets),
         secrets=tuple(shown),
-        warnings=reading.warnings,
+        warnings=(*reading.warnings, *misspelt(reading.properties)),
+        flags=tuple(flag for flag in FLAGGED if flag in risks),
     )

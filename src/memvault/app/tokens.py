@@ -7,7 +7,7 @@ import secrets
 
 from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
-from memvault.domain.contract import AGENT_CONTRACT, OWNER_CONTRACT, Caller, Contract, Right, Token
+from memvault.domain.contract import CONTRACT_BY_ROLE, OWNER_CONTRACT, Caller, Contract, Right, Role, Token
 from memvault.domain.entry import Entry
 from memvault.domain.errors import InvalidInput, NotFound, Unauthenticated
 from memvault.domain.ids import IdKind, new_id
@@ -65,22 +65,23 @@ def authenticate(vault: OpenVault, presented: str | None) -> Caller:
             and not entry.record.revoked
             and hmac.compare_digest(entry.record.secret_sha256, _hash(match[2]))
         ):
-            return Caller(entry.record.name, entry.record.contract)
+            return Caller(entry.record.name, entry.record.contract, entry.subject)
     raise Unauthenticated("The token is unknown or was revoked.")
 
 
 def _contract(request: CreateTokenRequest) -> Contract:
     if request.owner:
         return OWNER_CONTRACT
-    base = (
-        AGENT_CONTRACT if request.agent else Contract(rights=(Right.READ,), workspaces=(DEFAULT_WORKSPACE,))
-    )
+    base = CONTRACT_BY_ROLE[Role.CODING if request.agent else request.role]
     further = {Right.WRITE: request.write, Right.CURATE: request.curate}
-    return Contract(
-        rights=tuple(right for right in Right if right in base.rights or further.get(right)),
-        workspaces=request.workspaces or base.workspaces,
-        reads_shared=base.reads_shared,
-        max_sensitivity=request.max_sensitivity,
+    return base.model_copy(
+        update={
+            "rights": tuple(right for right in Right if right in base.rights or further.get(right)),
+            "workspaces": request.workspaces or base.workspaces or (DEFAULT_WORKSPACE,),
+            "max_sensitivity": request.max_sensitivity or base.max_sensitivity,
+            "domains": request.domains or base.domains,
+            "uses": request.uses or base.uses,
+        }
     )
 
 

@@ -95,7 +95,16 @@ def _plain_progress() -> OnProgress:
 
 
 def _show_file(file: PlannedFile) -> None:
-    detail = file.reason or (file.preview and counted(file.preview.passages, "passage"))
+    detail = "; ".join(
+        filter(
+            None,
+            (
+                file.reason,
+                counted(file.preview.passages, "passage") if file.preview else None,
+                _classes(file),
+            ),
+        )
+    )
     style = _ROUTINE.get(file.action, "dim" if file.action is Action.UNCHANGED else "yellow")
     say(
         (f"{file.action:<12}", style),
@@ -105,6 +114,8 @@ def _show_file(file: PlannedFile) -> None:
     )
     if file.preview is None:
         return
+    if file.preview.flags:
+        say((f"likely {' and '.join(file.preview.flags)}: check its sensitivity", "yellow"), indent=16)
     for warning in file.preview.warnings:
         say(("warning: ", "yellow"), one_line(warning), indent=16)
     if file.preview.secret_count:
@@ -113,8 +124,16 @@ def _show_file(file: PlannedFile) -> None:
         say((one_line(f"{secret.kind}, {secret.where}: {secret.masked}"), "dim"), indent=18)
 
 
+def _classes(file: PlannedFile) -> str:
+    if file.classes is None:
+        return ""
+    return ", ".join(
+        (*file.classes.given.values(), *(["to the provider"] if file.classes.to_provider else []))
+    )
+
+
 def _has_remarks(file: PlannedFile) -> bool:
-    return bool(file.preview and (file.preview.warnings or file.preview.secret_count))
+    return bool(file.preview and (file.preview.warnings or file.preview.flags or file.preview.secret_count))
 
 
 def _counts(listing: ImportPlan | ImportReport) -> str:

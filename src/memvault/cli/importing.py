@@ -8,7 +8,7 @@ import typer
 
 from memvault import ImportPlan, ImportReport, Vault
 from memvault.cli.import_display import progress_display, show_plan, show_report, show_round
-from memvault.cli.options import Json, ReliabilityOption, SensitivityOption, Workspace
+from memvault.cli.options import DomainOption, Json, ReliabilityOption, SensitivityOption, Workspace
 from memvault.cli.output import emit, print_json, say, warn
 from memvault.client.library.importing import ImportOptions
 from memvault.domain.errors import InvalidInput, MemvaultError
@@ -38,6 +38,7 @@ def import_paths(
     owner: Annotated[str | None, typer.Option(help="Whose documents these are.")] = None,
     reason: Annotated[str | None, typer.Option(help="Why they are imported.")] = None,
     sensitivity: SensitivityOption = None,
+    domain: DomainOption = None,
     reliability: ReliabilityOption = None,
     extract: Annotated[
         bool | None,
@@ -53,6 +54,7 @@ def import_paths(
     """Import Markdown, text, PDF, DOCX and conversation files."""
     options: ImportOptions = {
         "reliability": reliability,
+        "domain": domain,
         "extract": extract,
         "reread": reread,
         "let_in": let_in,

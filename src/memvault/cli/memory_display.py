@@ -33,6 +33,8 @@ def show_recall(reply: RecallReply) -> None:
                 one_line(each.text[:70]),
                 (f"  {each.id}: {each.reason}", "dim"),
             )
+    if reply.withheld:
+        say(("Withheld: ", "yellow"), one_line(", ".join(reply.withheld)))
     if reply.unmentioned:
         say(("Nothing mentions: ", "dim"), ", ".join(reply.unmentioned))
     warn(reply.notices)
@@ -59,7 +61,7 @@ def show_memory(memory: MemoryView, marker: str = "-") -> None:
             (f"  {belief} from {witnesses}", "dim"),
             indent=MARGIN,
         )
-    _show_places(memory.citations, MARGIN, memory.id)
+    show_places(memory.citations, MARGIN, memory.id)
     if memory.status is not Freshness.FRESH or memory.claim:
         flag = "" if memory.status is Freshness.FRESH else f"{memory.status}  "
         say((flag, "yellow"), (describe_standing(memory), "dim"), indent=MARGIN)
@@ -71,7 +73,7 @@ def show_memory(memory: MemoryView, marker: str = "-") -> None:
             (f"  {preferred} is preferred: {rival.rule}", "dim"),
             indent=MARGIN,
         )
-        _show_places(rival.citations, 2 * MARGIN, rival.id)
+        show_places(rival.citations, 2 * MARGIN, rival.id)
 
 
 def describe_standing(memory: MemoryView) -> str:
@@ -89,13 +91,14 @@ def describe_standing(memory: MemoryView) -> str:
     return ", ".join(str(part) for part in parts if part)
 
 
-def _show_places(citations: Iterable[Citation], indent: int, memory_id: str) -> None:
+def show_places(citations: Iterable[Citation], indent: int, memory_id: str, marker: str = "") -> None:
     places = dict.fromkeys(
         (citation.source, str(citation.locator), citation.snapshot) for citation in citations
     )
     for index, (source, locator, snapshot) in enumerate(places):
         trailer = f"  snapshot {snapshot[:12]}" + ("" if index else f"  {memory_id}")
         say(
+            marker,
             (one_line(source), "cyan"),
             f", {one_line(locator)}" if locator else "",
             (trailer, "dim"),

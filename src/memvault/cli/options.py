@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from memvault.domain.classification import Reliability, Sensitivity
+from memvault.domain.classification import Domain, Reliability, Sensitivity
+from memvault.domain.uses import Use
 
 Workspace = Annotated[
     str | None,
@@ -31,3 +32,7 @@ ClaimType = Annotated[
 ValidFrom = Annotated[str | None, typer.Option("--valid-from", metavar="TIME", help="Since when it is true.")]
 ValidTo = Annotated[str | None, typer.Option("--valid-to", metavar="TIME", help="When it stops being true.")]
 Explain = Annotated[bool, typer.Option("--explain", help="Show why each memory was served or not.")]
+DomainOption = Annotated[Domain | None, typer.Option("--domain", help="Which part of life it belongs to.")]
+UseOption = Annotated[
+    Use | None, typer.Option("--use", help="What it is wanted for; each use has its checks.")
+]

@@ -4,7 +4,7 @@ import typer
 
 from memvault import Vault
 from memvault.cli.memory_display import show_recall
-from memvault.cli.options import AsOf, Explain, Json, KnownAt, Workspace
+from memvault.cli.options import AsOf, ClaimType, Explain, Json, KnownAt, UseOption, Workspace
 from memvault.cli.output import emit
 from memvault.domain.query import Effort
 
@@ -23,6 +23,8 @@ def recall(
     half_life: Annotated[
         float | None, typer.Option(metavar="DAYS", help="Let confidence fade with age.")
     ] = None,
+    use: UseOption = None,
+    claim_type: ClaimType = None,
     explain: Explain = False,
     as_json: Json = False,
 ) -> None:
@@ -34,6 +36,8 @@ def recall(
             effort=effort,
             as_of=as_of,
             known_at=known_at,
+            use=use,
+            type=claim_type,
             half_life_days=half_life,
             budget_tokens=budget,
             explain=explain,

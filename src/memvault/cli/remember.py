@@ -7,6 +7,7 @@ from memvault.cli.memory_display import show_written
 from memvault.cli.options import (
     ClaimType,
     ClaimValue,
+    DomainOption,
     Json,
     Key,
     MemoryId,
@@ -40,6 +41,7 @@ def remember(
     quote: Annotated[str | None, typer.Option(help="The part of that passage.")] = None,
     reliability: ReliabilityOption = None,
     sensitivity: SensitivityOption = None,
+    domain: DomainOption = None,
     workspace: Workspace = None,
     as_json: Json = False,
 ) -> None:
@@ -58,6 +60,7 @@ def remember(
             quote=quote,
             reliability=reliability,
             sensitivity=sensitivity,
+            domain=domain,
         )
     emit(reply, as_json, lambda shown: show_written(shown, "Remembered."))
 

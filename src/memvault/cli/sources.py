@@ -78,8 +78,8 @@ def original(
 def _show_list(reply: ListSourcesReply) -> None:
     if not reply.sources:
         return say("No sources. Add some with `memvault import PATH`.")
-    rows = ((s.label, s.state, s.sensitivity, s.snapshot[:12], s.id) for s in reply.sources)
-    return show_table(("Source", "State", "Sensitivity", "Snapshot", "Id"), rows)
+    rows = ((s.label, s.state, s.sensitivity, s.domain, s.snapshot[:12], s.id) for s in reply.sources)
+    return show_table(("Source", "State", "Sensitivity", "Domain", "Snapshot", "Id"), rows)
 
 
 def _show_source(reply: SourceReply) -> None:
@@ -91,7 +91,7 @@ def _show_source(reply: SourceReply) -> None:
         f" ({source.state_reason})" if source.state_reason else "",
         f", {counted(reply.passages, 'passage')}",
     )
-    say(f"sensitivity {source.sensitivity}, reliability {source.reliability}\n")
+    say(f"sensitivity {source.sensitivity}, domain {source.domain}, reliability {source.reliability}\n")
     rows = (
         (s.sha256[:12], when(s.recorded_at), s.size_bytes, s.reader, s.owner, s.reason)
         for s in reply.snapshots

@@ -5,8 +5,10 @@ import typer
 from memvault import Vault
 from memvault.cli.options import Json
 from memvault.cli.output import emit, say, show_table
-from memvault.domain.classification import Sensitivity
+from memvault.domain.classification import Domain, Sensitivity
+from memvault.domain.contract import Role
 from memvault.domain.errors import InvalidInput
+from memvault.domain.uses import Use
 from memvault.protocol.tokens import TokensReply
 
 commands = typer.Typer()
@@ -22,16 +24,19 @@ def create(
         list[str] | None,
         typer.Option("--workspace", "-w", help="A workspace it may recall from. Repeatable."),
     ] = None,
-    max_sensitivity: Annotated[
-        Sensitivity | None, typer.Option(help="The most it may read.", show_default="medium")
+    max_sensitivity: Annotated[Sensitivity | None, typer.Option(help="The most it may read.")] = None,
+    role: Annotated[Role, typer.Option(help="The shipped contract to start from.")] = Role.READER,
+    domains: Annotated[
+        list[Domain] | None, typer.Option("--domain", help="A domain it may read. Repeatable.")
     ] = None,
+    uses: Annotated[list[Use] | None, typer.Option("--use", help="A use it may name. Repeatable.")] = None,
     write: Annotated[bool, typer.Option("--write", help="It may also propose claims.")] = False,
     agent: Annotated[bool, typer.Option("--agent", help="For hooks and MCP, in every project.")] = False,
     curate: Annotated[bool, typer.Option("--curate", help="It may also use the curation tools.")] = False,
     as_json: Json = False,
 ) -> None:
     """Create a token and print it, this once."""
-    if owner and (workspaces or max_sensitivity or agent):
+    if owner and (workspaces or max_sensitivity or agent or domains or uses or role is not Role.READER):
         raise InvalidInput("An owner's token has no limits: leave out --owner, or the limits.")
     with Vault() as vault:
         created = vault.create_token(
@@ -39,6 +44,9 @@ def create(
             owner=owner,
             workspaces=workspaces or (),
             max_sensitivity=max_sensitivity,
+            role=role,
+            domains=domains or (),
+            uses=uses or (),
             write=write,
             agent=agent,
             curate=curate,
@@ -69,8 +77,9 @@ def _show_tokens(reply: TokensReply) -> None:
             "revoked" if token.revoked else ", ".join(token.contract.rights),
             "all" if token.contract.is_owner else ", ".join(token.contract.workspaces),
             token.contract.max_sensitivity,
+            ", ".join(token.contract.domains),
             token.id,
         )
         for token in reply.tokens
     )
-    return show_table(("Name", "Rights", "Workspaces", "Up to", "Id"), rows)
+    return show_table(("Name", "Rights", "Workspaces", "Up to", "Domains", "Id"), rows)

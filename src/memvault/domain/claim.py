@@ -10,11 +10,10 @@ from memvault.domain.admission import Reason, Verification
 from memvault.domain.classification import Reliability
 from memvault.domain.entry import Record
 from memvault.domain.memory import Evidence, Memory
+from memvault.domain.names import CORE_TYPES
 from memvault.domain.query import Receipt
 from memvault.domain.source import Source, SourceKind
 from memvault.domain.value import Value
-
-CORE_TYPES = ("fact", "preference", "decision", "lesson", "person", "event")
 
 
 class Relation(Value):

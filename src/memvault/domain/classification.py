@@ -27,3 +27,12 @@ class Reliability(Ranked):
     DIRECT_NOTE = "direct_note"
     CONFIRMED_DECISION = "confirmed_decision"
     OWNER_CORRECTION = "owner_correction"
+
+
+class Domain(Ranked):
+    """From the most widely to the most narrowly known."""
+
+    SHARED = "shared"
+    PROFESSIONAL = "professional"
+    PERSONAL = "personal"
+    PRIVATE = "private"

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from memvault.domain.classification import Sensitivity
+from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.entry import Record
 from memvault.domain.errors import Forbidden
 from memvault.domain.events import OUTSIDE_WORKSPACE, PROJECT_WORKSPACE_PREFIX
+from memvault.domain.uses import CHECKS, Checks, Use
 from memvault.domain.value import Value
 
 
@@ -29,6 +30,11 @@ class Contract(Value):
     """Names. One that ends in `*` stands for every name that starts so."""
     reads_shared: bool = False
     max_sensitivity: Sensitivity = Sensitivity.LOW
+    domains: tuple[Domain, ...] = ()
+    uses: tuple[Use, ...] = ()
+    """The first is taken where a request names none."""
+    names_withheld: bool = False
+    """It is told the keys, never the values, of claims that it may not read."""
 
     @property
     def is_owner(self) -> bool:
@@ -49,7 +55,16 @@ class Contract(Value):
     def within(self, other: "Contract") -> "Contract":
         """This contract, reading no more than `other` does."""
         limit = min(self.max_sensitivity, other.max_sensitivity, key=lambda sensitivity: sensitivity.rank)
-        return self.model_copy(update={"max_sensitivity": limit})
+        domains = tuple(domain for domain in self.domains if domain in other.domains)
+        return self.model_copy(update={"max_sensitivity": limit, "domains": domains})
+
+    def checks_of(self, use: Use | None) -> Checks:
+        if not self.uses or (use and use not in self.uses):
+            raise Forbidden(f"This token's contract does not allow the use {use or 'of memory'}.")
+        return CHECKS[use or self.uses[0]]
+
+    def for_use(self, use: Use | None) -> "Contract":
+        return self.within(self.model_copy(update={"max_sensitivity": self.checks_of(use).max_sensitivity}))
 
 
 class Token(Record):
@@ -65,19 +80,65 @@ class Token(Record):
 class Caller:
     name: str
     contract: Contract
+    id: str = "local"
+    """Its token's id. Unlike a name, it may stand in a plain column."""
 
     def as_agent(self, workspace: str) -> "Caller":
         """An agent that holds the owner's token still does not speak for the owner."""
         limited = AGENT_CONTRACT.model_copy(update={"workspaces": (workspace,)})
-        return Caller(f"agent of {self.name}", limited) if self.contract.is_owner else self
+        return Caller(f"agent of {self.name}", limited, self.id) if self.contract.is_owner else self
 
 
-OWNER_CONTRACT = Contract(rights=tuple(Right), max_sensitivity=Sensitivity.RESTRICTED)
+WORK_DOMAINS = (Domain.SHARED, Domain.PROFESSIONAL)
+OWNER_CONTRACT = Contract(
+    rights=tuple(Right),
+    max_sensitivity=Sensitivity.RESTRICTED,
+    domains=tuple(Domain),
+    uses=tuple(dict.fromkeys((Use.DECISION_SUPPORT, *Use))),
+)
 LOCAL_OWNER = Caller("owner", OWNER_CONTRACT)
 AGENT_CONTRACT = Contract(
     rights=(Right.READ, Right.WRITE, Right.CAPTURE),
     workspaces=(f"{PROJECT_WORKSPACE_PREFIX}*", OUTSIDE_WORKSPACE),
     reads_shared=True,
     max_sensitivity=Sensitivity.MEDIUM,
+    domains=WORK_DOMAINS,
+    uses=(Use.DECISION_SUPPORT, Use.INTERNAL_DRAFT),
 )
 """For the coding agents on one of the owner's machines."""
+
+
+class Role(StrEnum):
+    READER = "reader"
+    CODING = "coding"
+    EMAIL = "email"
+    CALENDAR = "calendar"
+
+
+CONTRACT_BY_ROLE = {
+    Role.READER: Contract(
+        rights=(Right.READ,),
+        max_sensitivity=Sensitivity.MEDIUM,
+        domains=WORK_DOMAINS,
+        uses=(Use.DECISION_SUPPORT,),
+    ),
+    Role.CODING: AGENT_CONTRACT,
+    Role.EMAIL: Contract(
+        rights=(Right.READ, Right.WRITE),
+        max_sensitivity=Sensitivity.MEDIUM,
+        domains=WORK_DOMAINS,
+        uses=(Use.EXTERNAL_DRAFT, Use.INTERACTION_BRIEF, Use.INTERNAL_DRAFT),
+    ),
+    Role.CALENDAR: Contract(
+        rights=(Right.READ, Right.WRITE),
+        max_sensitivity=Sensitivity.LOW,
+        domains=(*WORK_DOMAINS, Domain.PERSONAL),
+        uses=(Use.INTERACTION_BRIEF, Use.EXTERNAL_SYSTEM_UPDATE),
+        names_withheld=True,
+    ),
+}
+
+
+def reading_up_to(sensitivity: Sensitivity) -> Contract:
+    """For the vault's own jobs, which choose what the provider may be sent."""
+    return Contract(max_sensitivity=sensitivity, domains=tuple(Domain))

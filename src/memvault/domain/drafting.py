@@ -6,11 +6,12 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints, model_validator
 
-from memvault.domain.claim import CORE_TYPES, Claim, Relation, cited_snapshot
+from memvault.domain.claim import Claim, Relation, cited_snapshot
 from memvault.domain.classification import Reliability
 from memvault.domain.entry import Entry
 from memvault.domain.fields import MASKED, NOT_BLANK, WELL_FORMED, Name, ValueText
 from memvault.domain.memory import Evidence, Memory, verbatim_parts
+from memvault.domain.names import CORE_TYPES
 from memvault.domain.reading import PASSAGE_CHARS_MAX
 from memvault.domain.secrets import MASK, find_secrets
 from memvault.domain.source import Source, SourceKind

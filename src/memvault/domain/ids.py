@@ -15,6 +15,7 @@ class IdKind(StrEnum):
     IMPORT = "imp"
     EVENT = "evt"
     JOURNAL = "jrn"
+    ACTION = "act"
     PURGE = "prg"
     BAR = "bar"
     BACKUP_FOLDER = "dir"

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from memvault.domain.entry import Record
 
+CORE_TYPES = ("fact", "preference", "decision", "lesson", "person", "event")
 SENTENCE_KEYS = ("stated_preference", "stated_decision", "stated_lesson", "stated_gotcha")
 """Their values are whole sentences of the owner's, so they coexist."""
 
@@ -33,6 +34,16 @@ class Cardinality(StrEnum):
     MULTI = "multi"
 
 
+class TypeStage(StrEnum):
+    CANDIDATE = "candidate"
+    """A claim of this type from a model or an agent waits for review."""
+    EXPERIMENTAL = "experimental"
+    """Recalled only when its type is asked for."""
+    STABLE = "stable"
+    DEPRECATED = "deprecated"
+    """Still recalled, but new claims wait for review."""
+
+
 class RulingKind(StrEnum):
     SUBJECT_ALIAS = "subject_alias"
     KEY_ALIAS = "key_alias"
@@ -56,7 +67,7 @@ class Ruling(Record):
     | An alias | The subject or key | The one it stands for |
     | `cardinality` | The key | `single` or `multi` |
     | `split` | The subject | The subject that `claims` get instead |
-    | `type` | A type of claim that is accepted | The same |
+    | `type` | A type of claim | Its stage |
     | `update` | The id of a passage | The id of the later one that replaces it |
     """
 
@@ -81,7 +92,11 @@ class Vocabulary:
         self._cardinalities = {
             plain_name(self.key(key)): value for key, value in targets(RulingKind.CARDINALITY).items()
         }
-        self.accepted_types = tuple(targets(RulingKind.TYPE).values())
+        staged = {
+            ruling.name: TypeStage(ruling.target) for ruling in ratified if ruling.kind is RulingKind.TYPE
+        }
+        self.types = dict.fromkeys(CORE_TYPES, TypeStage.STABLE) | staged
+        self._stages = {plain_name(name): stage for name, stage in self.types.items()}
         self._split = {claim: ruling.target for ruling in ratified for claim in ruling.claims}
 
     def subject(self, name: str, claim_id: str = "") -> str:
@@ -93,6 +108,9 @@ class Vocabulary:
     def slot(self, subject: str, key: str, claim_id: str = "") -> tuple[str, str]:
         """Claims with the same slot are about the same thing."""
         return plain_name(self.subject(subject, claim_id)), plain_name(self.key(key))
+
+    def stage_of(self, claim_type: str) -> TypeStage:
+        return self._stages.get(plain_name(claim_type), TypeStage.CANDIDATE)
 
     def declared_cardinality(self, key: str) -> Cardinality | None:
         declared = self._cardinalities.get(plain_name(self.key(key)))

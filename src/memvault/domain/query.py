@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, Field, PositiveInt, model_validator
 
 from memvault.domain.contract import Contract
 from memvault.domain.fields import Moment, Name, Position, QueryText, checked_input
+from memvault.domain.freshness import Freshness
 from memvault.domain.limits import RESULTS_MAX
 from memvault.domain.secrets import mask_secrets
 from memvault.domain.value import Value
@@ -61,6 +62,13 @@ class Resolve(Value):
     step: Literal["resolve"] = "resolve"
 
 
+class Require(Value):
+    """Keep what has one of these statuses."""
+
+    step: Literal["require"] = "require"
+    statuses: tuple[Freshness, ...] = Field(max_length=len(Freshness))
+
+
 class Compose(Value):
     """Keep the first whole results that fit."""
 
@@ -68,13 +76,15 @@ class Compose(Value):
     budget_tokens: PositiveInt
 
 
-Step = Annotated[Select | At | Decay | Rank | Combine | Resolve | Compose, Field(discriminator="step")]
+Step = Annotated[
+    Select | At | Decay | Rank | Combine | Resolve | Require | Compose, Field(discriminator="step")
+]
 
 
 class Query(Value):
     """`at` and `decay` hold for the whole query, wherever they stand. The other steps run in order."""
 
-    steps: tuple[Step, ...] = Field(min_length=1)
+    steps: tuple[Step, ...] = Field(min_length=1, max_length=2 * STEPS_MAX)
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
@@ -86,7 +96,8 @@ class Query(Value):
 
     @property
     def size(self) -> int:
-        return sum(1 + (step.other.size if isinstance(step, Combine) else 0) for step in self.steps)
+        own = (step for step in self.steps if not isinstance(step, Require))  # A use adds those.
+        return sum(1 + (step.other.size if isinstance(step, Combine) else 0) for step in own)
 
     @classmethod
     def select(
@@ -130,6 +141,18 @@ class Query(Value):
             words = {name: mask_secrets(value) for name, value in step if type(value) is str}
             steps.append(step.model_copy(update=words))
         return self.model_copy(update={"steps": tuple(steps)})
+
+    def requiring(self, statuses: frozenset[Freshness]) -> Self:
+        """Right after each select, so that no later step spends its budget on what is then left out."""
+        if statuses == frozenset(Freshness):
+            return self
+        rest = (
+            s.model_copy(update={"other": s.other.requiring(statuses)}) if isinstance(s, Combine) else s
+            for s in self.steps[1:]
+        )
+        return self.model_copy(
+            update={"steps": (self.steps[0], Require(statuses=tuple(sorted(statuses))), *rest)}
+        )
 
     def _then(self, **step: Any) -> Self:
         with checked_input():

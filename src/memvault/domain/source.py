@@ -1,10 +1,12 @@
 """Sources, which change, and snapshots, which do not."""
 
 from enum import StrEnum
+from typing import Self
 
 from pydantic import AwareDatetime
 
-from memvault.domain.classification import Reliability, Sensitivity
+from memvault.domain.classification import Domain, Reliability, Sensitivity
+from memvault.domain.classifying import KINDS, Classes
 from memvault.domain.entry import Record
 from memvault.domain.reading import Format
 
@@ -49,11 +51,18 @@ class Source(Record):
     edited_at: AwareDatetime | None = None
     """An agent changed the file then, and it has not been imported since."""
     sensitivity: Sensitivity
+    domain: Domain
     reliability: Reliability
+    chosen: tuple[str, ...] = ()
+    """Which of those three the owner set. No rule or front matter changes these."""
     extract: bool = False
     """Whether its passages go to the provider for claims."""
     tags: tuple[str, ...] = ()
     links: tuple[str, ...] = ()
+
+    def classified(self, classes: Classes) -> Self:
+        chosen = tuple(name for name in KINDS if name in self.chosen or name in classes.given)
+        return self.but(**classes.given, chosen=chosen)
 
 
 class Snapshot(Record):

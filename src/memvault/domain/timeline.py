@@ -32,7 +32,7 @@ class _Span:
 
 
 def arrange(
-    claims: Mapping[str, Claim], declared: Cardinality | None, sensitivity: Callable[[Claim], int]
+    claims: Mapping[str, Claim], declared: Cardinality | None, is_as_open: Callable[[Claim, Claim], bool]
 ) -> dict[str, dict[str, Any]]:
     """For each claim, the fields that follow from the others."""
     spans = [_span(claim_id, claim) for claim_id, claim in claims.items()]
@@ -44,7 +44,7 @@ def arrange(
         in_force.append(span)
     for span in standing:  # Only now is every end known.
         _open_disputes(span)
-        _merge(span, sensitivity)
+        _merge(span, is_as_open)
     return {span.id: _fields(span) for span in spans}
 
 
@@ -124,13 +124,11 @@ def _open_disputes(span: _Span) -> None:
             )
 
 
-def _merge(span: _Span, sensitivity: Callable[[Claim], int]) -> None:
+def _merge(span: _Span, is_as_open: Callable[[Claim, Claim], bool]) -> None:
     """A value is served once: a restatement supports the served claim, and takes over if that ends."""
     for earlier in span.agreeing:
         is_covered = earlier.served_from <= span.served_from < min(earlier.end, span.end)
-        if is_covered and sensitivity(earlier.claim) <= sensitivity(
-            span.claim
-        ):  # Else some callers would get neither.
+        if is_covered and is_as_open(earlier.claim, span.claim):  # Else some callers would get neither.
             span.served_from = earlier.end
             span.merged_into = span.merged_into or earlier
             earlier.supporters.append(span.id)

@@ -3,7 +3,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from memvault.domain.classification import Reliability, Sensitivity
+from memvault.domain.admission import Reason
+from memvault.domain.classifying import Classes
 from memvault.domain.contract import Right
 from memvault.domain.fields import MASKED, Line, Name, Position, Sha256
 from memvault.domain.limits import ReadLimits
@@ -31,16 +32,15 @@ class Preview(Reply):
     secrets: tuple[SecretPreview, ...] = ()
     """The first few."""
     warnings: tuple[str, ...] = ()
+    flags: tuple[Reason, ...] = ()
+    """What it is likely to concern: medical, legal or financial matters."""
 
 
-class Provenance(Value):
+class Provenance(Classes):
     kind: SourceKind | None = None
     owner: Annotated[Name, MASKED] | None = None
     """Defaults to the caller's name."""
     reason: Annotated[Line, MASKED] | None = None
-    sensitivity: Sensitivity | None = None
-    """Left out, a known source keeps its own and a new one gets the default."""
-    reliability: Reliability | None = None
     let_in: bool = False
     """Import these files although they were forgotten."""
     extract: bool | None = None
@@ -51,7 +51,7 @@ class StagedFile(Value):
     source_id: Name | None = None
     source_version: Position | None = None
     """The source as the plan saw it. If it has changed since, the file is refused."""
-    least_sensitivity: Sensitivity | None = None
+    least: Classes = Field(default_factory=Classes)
     origin_id: Sha256 | None = None
     reread: bool = False
     location: Line
@@ -107,6 +107,14 @@ class ExtractionEstimate(Reply):
     """Those that are kept from it."""
 
 
+class Described(Classes):
+    to_provider: bool = False
+
+
+class DescribeReply(Reply):
+    files: tuple[Described, ...]
+
+
 class ScreenReply(Reply):
     forgotten: tuple[bool, ...]
 
@@ -126,6 +134,15 @@ class LimitsReply(Reply):
 
 COMMIT = Operation(
     "importing", "POST", "/v1/import/commit", Right.MANAGE, CommitRequest, CommitReply, "Commit staged files"
+)
+DESCRIBE = Operation(
+    "importing",
+    "POST",
+    "/v1/import/describe",
+    Right.MANAGE,
+    CommitRequest,
+    DescribeReply,
+    "How staged files would be classified",
 )
 SCREEN = Operation(
     "importing",

@@ -7,6 +7,7 @@ from memvault.domain.contract import Right
 from memvault.domain.fields import Moment, Name, QueryText
 from memvault.domain.limits import RESULTS_MAX
 from memvault.domain.query import Effort, HalfLife, Query, Receipt
+from memvault.domain.uses import Use
 from memvault.protocol.base import DEFAULT_WORKSPACE, Operation, Reply, Request, WorkspaceRequest
 from memvault.protocol.memories import MemoryView
 
@@ -16,7 +17,9 @@ class RecallState(StrEnum):
     STALE = "stale"
     CHANGED_NEEDS_REVIEW = "changed_needs_review"
     CONFLICTING = "conflicting"
+    RESTRICTED = "restricted"
     UNAVAILABLE = "unavailable"
+    FORBIDDEN = "forbidden"
     NO_EVIDENCE = "no_evidence"
 
 
@@ -28,10 +31,13 @@ class RecallRequest(WorkspaceRequest):
     """What was true then. Defaults to `known_at`."""
     known_at: Moment | None = None
     """What the vault believed then. Defaults to now."""
+    type: Name | None = None
+    """Only claims of this type, which may be experimental."""
     half_life_days: HalfLife | None = None
     budget_tokens: PositiveInt | None = None
     """Serve only as many whole results as fit."""
     explain: bool = False
+    use: Use | None = None
     include_shared: bool = False
     """Also from the workspaces that the owner has shared."""
 
@@ -39,6 +45,7 @@ class RecallRequest(WorkspaceRequest):
 class QueryRequest(WorkspaceRequest):
     query: Query
     explain: bool = False
+    use: Use | None = None
     include_shared: bool = False
 
 
@@ -78,6 +85,8 @@ class RecallReply(Reply):
     """With `explain`: the words of the question that nothing mentions."""
     considered: tuple[Considered, ...] | None = None
     """With `explain`: what became of each memory that came close."""
+    withheld: tuple[str, ...] = ()
+    """Where the contract allows it: the keys of related claims that the caller may not read."""
     receipt: Receipt
 
 

@@ -4,10 +4,10 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from memvault.domain.claim import CORE_TYPES
-from memvault.domain.classification import Reliability, Sensitivity
+from memvault.domain.classification import Domain, Reliability, Sensitivity
 from memvault.domain.contract import Right
 from memvault.domain.fields import Line, Moment, Name, NoteText, ValueText
+from memvault.domain.names import CORE_TYPES
 from memvault.domain.query import Query
 from memvault.protocol.base import Operation, Reply, WriteRequest
 from memvault.protocol.memories import MemoryView
@@ -43,6 +43,7 @@ class RememberRequest(DatedRequest):
     """An agent's own id for its session, where the owner's words for this claim are looked for first."""
     reliability: Reliability | None = None
     sensitivity: Sensitivity | None = None
+    domain: Domain | None = None
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -51,8 +52,10 @@ class RememberRequest(DatedRequest):
             raise ValueError(f"a claim needs its {' and '.join(absent)} too")
         if self.quote and not self.cites:
             raise ValueError("a quote needs `cites`, the passage that it is from")
-        if self.cites and (self.sensitivity or self.said_at):
-            raise ValueError("a claim that cites a passage takes its sensitivity and said_at from there")
+        if self.cites and (self.sensitivity or self.domain or self.said_at):
+            raise ValueError(
+                "a claim that cites a passage takes its sensitivity, domain and said_at from there"
+            )
         return self
 
 

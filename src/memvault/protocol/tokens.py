@@ -1,8 +1,9 @@
 from pydantic import AwareDatetime, Field
 
-from memvault.domain.classification import Sensitivity
-from memvault.domain.contract import Contract, Right
+from memvault.domain.classification import Domain, Sensitivity
+from memvault.domain.contract import Contract, Right, Role
 from memvault.domain.fields import Name
+from memvault.domain.uses import Use
 from memvault.protocol.base import Operation, Reply, Request
 
 
@@ -14,7 +15,11 @@ class CreateTokenRequest(Request):
     """For hooks and MCP: it captures, proposes and recalls in every project, and reads shared workspaces."""
     workspaces: tuple[Name, ...] = Field((), max_length=1_000)
     """Defaults to `default`, or for an agent to every project."""
-    max_sensitivity: Sensitivity = Sensitivity.MEDIUM
+    role: Role = Role.READER
+    """The shipped contract to start from. What follows replaces parts of it."""
+    max_sensitivity: Sensitivity | None = None
+    domains: tuple[Domain, ...] = Field((), max_length=len(Domain))
+    uses: tuple[Use, ...] = Field((), max_length=len(Use))
     write: bool = False
     """It may also propose claims, which go through admission."""
     curate: bool = False

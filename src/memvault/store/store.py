@@ -17,6 +17,7 @@ from memvault.store.ledger import Ledger
 from memvault.store.markers import Markers
 from memvault.store.master_key import create_master_key, load_key
 from memvault.store.migrations import migrate
+from memvault.store.reads import ReadLog
 from memvault.store.signing import Signer
 from memvault.store.snapshots import Snapshots
 from memvault.store.staging import Staging
@@ -51,6 +52,7 @@ class Store:
         self.staging = Staging(directory / "staging", self.keyring)
         self.jobs = Jobs(self.database, clock)
         self.markers = Markers(self.database)
+        self.reads = ReadLog(home.path / "reads.db")
         self.usage = UsageLog(self.database)
         self.signer = Signer(self.keyring)
         self._names = self.keyring.key_for_purpose("names")
@@ -87,6 +89,7 @@ class Store:
         return chain_problems(self.database, self.keyring, self.ledger.head(after), through, purged_at)
 
     def close(self) -> None:
+        self.reads.flush()
         self.database.close()
 
 

@@ -324,7 +324,7 @@ def test_an_accepted_type_is_not_asked_about_again(extracting, extractor, notes)
         extracting.import_paths(notes.write(f"{name}.md", text), extract=True)
         if name == "Heron":
             extracting.approve("new_type")
-    assert (len(claims(extracting)), waiting(extracting)) == (2, set())
+    assert (len(extracting.query(Query.select(type="site_plan")).results), waiting(extracting)) == (2, set())
 
 
 def test_an_agent_cannot_confirm_a_guess_at_a_withheld_claim(extracting):

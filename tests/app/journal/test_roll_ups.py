@@ -33,7 +33,9 @@ def decide(vault, value, **more):
 
 
 def reader(vault, workspace="default"):
-    contract = Contract(rights=(Right.READ,), workspaces=(workspace,), max_sensitivity="medium")
+    contract = Contract(
+        rights=(Right.READ,), workspaces=(workspace,), max_sensitivity="medium", domains=["professional"]
+    )
     return Vault(backend=LocalBackend(opened(vault), Caller("reader", contract)))
 
 

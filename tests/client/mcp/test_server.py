@@ -137,6 +137,7 @@ def read_an_imported_note(agent, owner):
     assert (
         f'"notes/deploy.md", at "line 3, § Release", snapshot {found.citations[0].snapshot[:12]}' in recalled
     )
+    assert f'"Deploys are frozen on Fridays." [{found.id}]' in agent("reflect", topic="deploys")
     assert "Ask Ines" in agent("open_citation", id=found.id)
     assert "Admission: none needed" in agent("inspect", id=found.id)
     assert "no_evidence" in agent("recall", query="violin tuning")

@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 
 from memvault.app.claims.attesting import attest_policy
 from memvault.app.claims.book import ClaimBook, claim_book
-from memvault.app.claims.vocabulary import ruling_id
+from memvault.app.claims.vocabulary import record_type
 from memvault.app.provider import is_restricted, verifier_for
 from memvault.app.settings import AdmissionMode
 from memvault.app.vault import OpenVault
 from memvault.domain.admission import Outcome, Reason, Signals, Verification, decide
 from memvault.domain.case import Case
-from memvault.domain.claim import CORE_TYPES, MEMORY_KINDS, Candidate, CandidateState, Claim
+from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim
 from memvault.domain.entry import Entry
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Job, JobKind
 from memvault.domain.memory import Memory
-from memvault.domain.names import Ruling, RulingKind, RulingState, plain_value
+from memvault.domain.names import TypeStage, plain_value
 from memvault.domain.risks import risks_in
 from memvault.models.verifier import RULES_VERSION
 from memvault.store.ledger import Write
@@ -77,9 +77,10 @@ def verify(vault: OpenVault, job: Job) -> Callable[[Write], None]:
 
 def admit(book: ClaimBook, entry: Entry[Candidate], claim: Claim) -> Claim:
     book.write.revise(entry, entry.record.but(state=CandidateState.ADMITTED))
-    if claim.type not in (*CORE_TYPES, *book.vocabulary.accepted_types):  # Only the owner gets this far.
-        ruling = Ruling(kind=RulingKind.TYPE, name=claim.type, target=claim.type, state=RulingState.RATIFIED)
-        book.write.append(ruling_id(book.vault, book.workspace, ruling), ruling, workspace=book.workspace)
+    if (
+        book.vocabulary.stage_of(claim.type) is TypeStage.CANDIDATE
+    ):  # Only the owner's approval gets this far.
+        record_type(book.vault, book.write, book.workspace, claim.type, TypeStage.EXPERIMENTAL)
     if entry.record.temporary and claim.stated_end is None:
         claim = claim.but(expires_at=book.write.now + book.vault.settings.temporary_for)
     book.put(entry.subject, claim.but(learned_at=book.write.now))
@@ -124,7 +125,7 @@ def _judge(book: ClaimBook, entry: Entry[Candidate], verification: Verification)
         restricted=is_restricted(book.vault, claim),
         conflict=any(dispute.is_challenger for dispute in book.arranged_with(entry.subject, claim).disputes),
         self_attested=candidate.self_attested,
-        new_type=claim.type not in (*CORE_TYPES, *book.vocabulary.accepted_types),
+        new_type=book.vocabulary.stage_of(claim.type) in (TypeStage.CANDIDATE, TypeStage.DEPRECATED),
         temporary=candidate.temporary,
         manual=book.vault.settings.admission is AdmissionMode.MANUAL,
     )

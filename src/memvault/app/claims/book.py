@@ -8,6 +8,7 @@ from memvault.app.claims.vocabulary import slot_id, vocabulary_of
 from memvault.app.embedding import schedule_embedding
 from memvault.app.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim, RestsOn
+from memvault.domain.classification import Domain
 from memvault.domain.clock import NEVER
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Event, Freshness, after
@@ -193,12 +194,17 @@ class ClaimBook:
             | arrivals
         )
         declared = self.vocabulary.declared_cardinality(next(iter(claims.values())).key) if claims else None
-        standings = arrange(claims, declared, self._sensitivity_rank)
+        standings = arrange(claims, declared, self._is_as_open)
         return stored, {claim_id: claim.but(**standings[claim_id]) for claim_id, claim in claims.items()}
 
-    def _sensitivity_rank(self, claim: Claim) -> int:
+    def _is_as_open(self, claim: Claim, other: Claim) -> bool:
+        """Whether every caller who may read `other` may read `claim`."""
+        theirs = self._guards(other)
+        return all(any(rank <= r and domain is d for r, d in theirs) for rank, domain in self._guards(claim))
+
+    def _guards(self, claim: Claim) -> set[tuple[int, Domain]]:
         sources = (self._ledger.latest(Source, evidence.source) for evidence in claim.evidence)
-        return max((source.record.sensitivity.rank for source in sources if source), default=0)
+        return {(source.record.sensitivity.rank, source.record.domain) for source in sources if source}
 
     def _settle_slot(self, slot: str) -> None:
         stored, claims = self._arranged(slot, {})

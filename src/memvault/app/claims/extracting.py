@@ -13,7 +13,7 @@ from memvault.app.provider import MeteredProvider, may_send
 from memvault.app.vault import OpenVault
 from memvault.domain.claim import Candidate, Extracted
 from memvault.domain.classification import Sensitivity
-from memvault.domain.contract import Contract
+from memvault.domain.contract import reading_up_to
 from memvault.domain.drafting import ClaimDraft, claim_from_passage, find_quote
 from memvault.domain.entry import Entry
 from memvault.domain.errors import InvalidInput
@@ -89,7 +89,7 @@ def _still_wanted(vault: OpenVault, position: int) -> Entry[Memory] | None:
 def _known_names(vault: OpenVault, workspace: str, passages: Iterable[Memory]) -> dict[str, list[str]]:
     """Those that the passages mention come first, since not all will fit."""
     limit = Sensitivity.RESTRICTED if may_send(vault, Sensitivity.RESTRICTED) else Sensitivity.HIGH
-    names = live_names(vault, workspace, Gate(vault.corpus(workspace), Contract(max_sensitivity=limit)))
+    names = live_names(vault, workspace, Gate(vault.corpus(workspace), reading_up_to(limit)))
     text = " ".join(passage.indexed_text for passage in passages).casefold()
     order = sorted(names, key=lambda subject: (subject.casefold() not in text, -sum(names[subject].values())))
     return {subject: list(names[subject]) for subject in order}

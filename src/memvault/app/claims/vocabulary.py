@@ -3,8 +3,9 @@
 from memvault.app.vault import OpenVault
 from memvault.domain.clock import NEVER
 from memvault.domain.ids import IdKind
-from memvault.domain.names import Ruling, RulingKind, Vocabulary, plain_name
+from memvault.domain.names import Ruling, RulingKind, RulingState, TypeStage, Vocabulary, plain_name
 from memvault.projections.search.gate import Gate
+from memvault.store.ledger import Write
 
 
 def vocabulary_of(vault: OpenVault, workspace: str, position: int = NEVER) -> Vocabulary:
@@ -32,7 +33,12 @@ def live_names(vault: OpenVault, workspace: str, gate: Gate) -> dict[str, dict[s
 
 def ruling_id(vault: OpenVault, workspace: str, ruling: Ruling) -> str:
     """A proposal keeps its id from one audit to the next, and once ratified."""
-    about = {RulingKind.CARDINALITY: (), RulingKind.SPLIT: ruling.claims}.get(
+    about = {RulingKind.CARDINALITY: (), RulingKind.TYPE: (), RulingKind.SPLIT: ruling.claims}.get(
         ruling.kind, (plain_name(ruling.target),)
     )
     return vault.store.id_for(IdKind.RULING, workspace, ruling.kind, plain_name(ruling.name), *about)
+
+
+def record_type(vault: OpenVault, write: Write, workspace: str, claim_type: str, stage: TypeStage) -> None:
+    ruling = Ruling(kind=RulingKind.TYPE, name=claim_type, target=stage.value, state=RulingState.RATIFIED)
+    write.append(ruling_id(vault, workspace, ruling), ruling, workspace=workspace)

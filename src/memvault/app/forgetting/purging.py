@@ -9,6 +9,7 @@ from memvault.app.forgetting.cleaning import clean_up_now
 from memvault.app.forgetting.erasing import erase
 from memvault.app.forgetting.reach import Reach, reach_of, versions_of
 from memvault.app.vault import OpenVault
+from memvault.domain.action import Action
 from memvault.domain.claim import Claim
 from memvault.domain.contract import Caller
 from memvault.domain.errors import Forbidden, InvalidInput
@@ -60,7 +61,9 @@ def purge(vault: OpenVault, caller: Caller, request: PurgeRequest) -> Certificat
 
 
 def _carry_out(book: ClaimBook, caller: Caller, reach: Reach) -> None:
-    subjects = sorted((*reach.subjects, *_orphaned_rulings(book, reach), *_summaries(book, reach)))
+    subjects = sorted(
+        (*reach.subjects, *_orphaned_rulings(book, reach), *_summaries(book, reach), *_actions(book, reach))
+    )
     erase(
         book,
         new_id(IdKind.PURGE),
@@ -87,6 +90,11 @@ def _summaries(book: ClaimBook, reach: Reach) -> set[str]:
         reach.subjects | reach.touched.keys(),
     )
     return {entry.subject for entry in versions if not purged.isdisjoint(entry.record.inputs)}
+
+
+def _actions(book: ClaimBook, reach: Reach) -> set[str]:
+    actions = book.vault.ledger.current(Action, book.workspace)
+    return {entry.subject for entry in actions if not reach.memories.isdisjoint(entry.record.memories)}
 
 
 def _orphaned_rulings(book: ClaimBook, reach: Reach) -> Iterator[str]:

@@ -35,7 +35,8 @@ class Reach:
 
 
 def reach_of(vault: OpenVault, workspace_name: str, target: str) -> Reach:
-    entry = vault.ledger.latest_any(MEMORY_KINDS, target) or vault.ledger.latest_any(UNADMITTED_KINDS, target)
+    waiting = vault.ledger.latest_any(UNADMITTED_KINDS, target)
+    entry = vault.ledger.latest_any(MEMORY_KINDS, target) or waiting
     if entry and entry.workspace == vault.store.workspace_id(workspace_name):
         memory = versions_of(vault, target)[-1]
         reach = Reach(target, memory.text, memories={target})

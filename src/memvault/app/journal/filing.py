@@ -63,6 +63,7 @@ def file_note(
         snapshot=sha256,
         format=Format.TEXT,
         sensitivity=sensitivity,
+        domain=book.vault.settings.default_domain,
         reliability=reliability,
     )
     snapshot = Snapshot(

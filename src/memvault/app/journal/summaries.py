@@ -13,7 +13,7 @@ from memvault.app.vault import OpenVault
 from memvault.domain.admission import Reason
 from memvault.domain.classification import Sensitivity
 from memvault.domain.clock import to_micros
-from memvault.domain.contract import Contract
+from memvault.domain.contract import reading_up_to
 from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind, JobState, Priority
@@ -40,7 +40,7 @@ PERIODS_BACK = {Span.DAY: 14, Span.WEEK: 4, Span.MONTH: 2}
 SECTION_LINES_MAX = 15
 SENTENCES_MAX = 5
 TEXT_CHARS_MAX = 400
-SENDABLE = Contract(max_sensitivity=Sensitivity.HIGH)
+SENDABLE = reading_up_to(Sensitivity.HIGH)
 
 INSTRUCTIONS = f"""\
 You summarise one period of a work journal. The user message is a JSON document of numbered `lines`. \

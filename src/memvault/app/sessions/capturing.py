@@ -174,6 +174,7 @@ def _new_source(book: ClaimBook, source_id: str, first: CapturedEvent, sha256: s
         snapshot=sha256,
         format=Format.CONVERSATION,
         sensitivity=book.vault.settings.default_sensitivity,
+        domain=book.vault.settings.default_domain,
         reliability=Reliability.TRANSCRIPT,
         extract=first.via is not Channel.HISTORY,  # Past history is an import, and those are opt-in.
     )

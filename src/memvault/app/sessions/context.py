@@ -43,7 +43,7 @@ def context(vault: OpenVault, caller: Caller, request: ContextRequest) -> Contex
     session = vault.ledger.latest(Session, own_id)
     if request.occasion is Occasion.PROMPT:
         pointers = _pointers(vault, caller, request, own_id, session.record.in_context if session else ())
-        _note_served(vault, request, own_id, pointers)
+        _note_served(vault, caller, request, own_id, pointers)
         text = frame("Memory that may bear on this prompt.", pointers.values()) if pointers else ""
         return ContextReply(text=text, working_set_id=own_id)
     if request.occasion is Occasion.COMPACTION:
@@ -55,7 +55,11 @@ def context(vault: OpenVault, caller: Caller, request: ContextRequest) -> Contex
     sections = {heading: list(lines.values())[::-1] for heading, lines in claims.items()}
     lines = fitted(sections | _open_threads(vault, caller, workspace, own_id), BRIEF_TOKENS_MAX)
     _note_served(
-        vault, request, own_id, [i for each in claims.values() for i, line in each.items() if line in lines]
+        vault,
+        caller,
+        request,
+        own_id,
+        [i for each in claims.values() for i, line in each.items() if line in lines],
     )
     return ContextReply(
         text=frame(f"A brief for this project. This session's working_set_id is {own_id}.", lines)
@@ -143,11 +147,14 @@ def _open_threads(vault: OpenVault, caller: Caller, workspace: str, own_id: str)
     return {heading: [*sections["Goal"][:1], *threads]} if threads else {}
 
 
-def _note_served(vault: OpenVault, request: ContextRequest, own_id: str, memory_ids: Iterable[str]) -> None:
+def _note_served(
+    vault: OpenVault, caller: Caller, request: ContextRequest, own_id: str, memory_ids: Iterable[str]
+) -> None:
     """So that they are not injected again, and the agent's echo of them is not taken for evidence."""
     served = tuple(memory_ids)
     if not served:
         return
+    vault.store.reads.add(caller.id, served, vault.clock())
     with vault.ledger.writing("served", own_id, secrets.token_hex(16)) as write:
         known = vault.ledger.latest(Session, own_id)
         session = (

@@ -1,7 +1,6 @@
 """Carrying out a plan, in batches that each commit whole. Running it again goes on where it stopped."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress
 
 from memvault.client.backend import Backend
 from memvault.client.importing.locations import path_of
@@ -17,12 +16,9 @@ from memvault.protocol.importing import (
     COMMIT,
     COMMIT_FILES_MAX,
     DISCARD,
-    ESTIMATE,
-    SCREEN,
     AbsentFile,
     CommitRequest,
     DiscardRequest,
-    ExtractionEstimate,
     FileOutcome,
     StagedFile,
     StagedKey,
@@ -32,14 +28,14 @@ from memvault.protocol.upkeep import RUN_JOBS, RunJobsRequest
 BATCH_BYTES = MIB // 2
 """Bounds how long one commit holds the vault's write lock."""
 UNCONFIRMED = "it vanished with many others; `--allow-missing` confirms that"
-_REFUSALS = {
+REFUSALS = {
     FileOutcome.OVERTAKEN: (
         Action.REFUSED,
         "another import changed its source since the plan; import it again",
     ),
     FileOutcome.FORGOTTEN: (Action.SKIPPED, "it was forgotten; `--let-in` imports it again"),
 }
-_ABSENT = (Action.MISSING, Action.UNAVAILABLE)
+ABSENT = (Action.MISSING, Action.UNAVAILABLE)
 
 
 class Commit:
@@ -56,7 +52,7 @@ class Commit:
     def run(self) -> ImportReport:
         writing = [index for index, file in enumerate(self._files) if file.writes]
         done = 0
-        for batch in _batches(self._files, writing):
+        for batch in batches(self._files, writing):
             for index in batch:
                 self._files[index] = self._recheck(self._files[index])
             for index in self._send(batch):
@@ -83,7 +79,7 @@ class Commit:
                 return file.turned(Action.REFUSED, "it is back since the plan was made; import it again")
             if file.vanished_from in self._doubted_roots:
                 return file.turned(Action.UNAVAILABLE, UNCONFIRMED, writes=True)
-        if file.action in _ABSENT:
+        if file.action in ABSENT:
             return file
         try:
             same = (
@@ -96,14 +92,14 @@ class Commit:
     def _send(self, batch: Sequence[int]) -> list[int]:
         """Returns those whose staged copy had expired."""
         writing = [index for index in batch if self._files[index].writes]
-        present = [index for index in writing if self._files[index].action not in _ABSENT]
+        present = [index for index in writing if self._files[index].action not in ABSENT]
         if not writing:
             return []
         request = CommitRequest(
             workspace=self._plan.workspace,
             import_id=self._plan.id,
             provenance=self._plan.provenance,
-            files=tuple(_staged(self._plan, self._files[index]) for index in present),
+            files=tuple(staged_file(self._plan, self._files[index]) for index in present),
             absent=tuple(_absent(self._files[index]) for index in writing if index not in present),
         )
         unstaged = []
@@ -113,8 +109,8 @@ class Commit:
             if committed.outcome is FileOutcome.NOT_STAGED:
                 unstaged.append(index)
                 continue
-            if committed.outcome in _REFUSALS:
-                self._files[index] = self._files[index].turned(*_REFUSALS[committed.outcome])
+            if committed.outcome in REFUSALS:
+                self._files[index] = self._files[index].turned(*REFUSALS[committed.outcome])
                 continue
             action = (
                 Action.UNCHANGED if committed.outcome is FileOutcome.UNCHANGED else self._files[index].action
@@ -141,49 +137,7 @@ class Commit:
         return reply.notices
 
 
-def without_forgotten(backend: Backend, plan: ImportPlan) -> list[PlannedFile]:
-    """Asked before staging, so that forgotten bytes never reach the vault again."""
-    files = list(plan.files)
-    present = [
-        i
-        for i, file in enumerate(files)
-        if file.writes and file.action not in _ABSENT and not plan.provenance.let_in
-    ]
-    for start in range(0, len(present), COMMIT_FILES_MAX):
-        batch = present[start : start + COMMIT_FILES_MAX]
-        request = CommitRequest(
-            workspace=plan.workspace, import_id=plan.id, files=tuple(_staged(plan, files[i]) for i in batch)
-        )
-        for index in compress(batch, backend.call(SCREEN, request).forgotten):
-            files[index] = files[index].turned(*_REFUSALS[FileOutcome.FORGOTTEN])
-    return files
-
-
-def estimate_extraction(backend: Backend, plan: ImportPlan) -> ExtractionEstimate | None:
-    """Asked in the batches that a commit sends, since calls are batched within those."""
-    writing = [index for index, file in enumerate(plan.files) if file.writes]
-    parts = [
-        backend.call(
-            ESTIMATE,
-            CommitRequest(
-                workspace=plan.workspace,
-                import_id=plan.id,
-                provenance=plan.provenance,
-                files=tuple(
-                    _staged(plan, plan.files[i]) for i in batch if plan.files[i].action not in _ABSENT
-                ),
-            ),
-        )
-        for batch in _batches(plan.files, writing)
-    ]
-    sums = {
-        name: sum(getattr(part, name) for part in parts)
-        for name in ("passages", "calls", "tokens", "restricted_files")
-    }
-    return ExtractionEstimate(provider=parts[0].provider, **sums) if any(sums.values()) else None
-
-
-def _staged(plan: ImportPlan, file: PlannedFile) -> StagedFile:
+def staged_file(plan: ImportPlan, file: PlannedFile) -> StagedFile:
     place = {"location": plan.origin, "origin_id": plan.origin_id} if plan.origin else {"client": plan.client}
     return StagedFile.model_validate(
         file.model_dump(include=set(StagedFile.model_fields)) | place | {"reread": plan.reread}
@@ -207,7 +161,7 @@ def _absent(file: PlannedFile) -> AbsentFile:
     )
 
 
-def _batches(files: Sequence[PlannedFile], indexes: Sequence[int]) -> Iterator[list[int]]:
+def batches(files: Sequence[PlannedFile], indexes: Sequence[int]) -> Iterator[list[int]]:
     batch: list[int] = []
     size_bytes = 0
     for index in indexes:

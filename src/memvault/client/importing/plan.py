@@ -5,14 +5,14 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError, computed_field
+from pydantic import Field, ValidationError, computed_field
 
-from memvault.domain.classification import Sensitivity
+from memvault.domain.classifying import Classes
 from memvault.domain.errors import InvalidInput, Unreadable
 from memvault.domain.fields import Name, describe_problems
 from memvault.domain.reading import Format
 from memvault.domain.value import Value
-from memvault.protocol.importing import ExtractionEstimate, Preview, Provenance
+from memvault.protocol.importing import Described, ExtractionEstimate, Preview, Provenance
 from memvault.readers.decoding import decode
 from memvault.store.files import replace_file
 
@@ -38,8 +38,9 @@ class PlannedFile(Value):
     root: str | None = None
     source_id: str | None = None
     source_version: int | None = None
-    least_sensitivity: Sensitivity | None = None
+    least: Classes = Field(default_factory=Classes)
     """A copy is as guarded as what it is a copy of."""
+    classes: Described | None = None
     vanished_from: str | None = None
     """The imported place that it is no longer in."""
     format: Format | None = None

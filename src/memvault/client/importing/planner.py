@@ -8,7 +8,7 @@ from memvault.client.importing.locations import is_within
 from memvault.client.importing.matching import Matching
 from memvault.client.importing.plan import Action, PlannedFile
 from memvault.client.importing.scan import Found, Obstacle
-from memvault.domain.classification import Sensitivity
+from memvault.domain.classifying import Classes
 from memvault.domain.source import SourceState
 from memvault.protocol.importing import Provenance
 from memvault.protocol.sources import SourceInfo
@@ -22,7 +22,7 @@ class Intent:
     client: str | None
     provenance: Provenance
     reread: bool
-    sensitivity_by_bytes: Mapping[str, Sensitivity]
+    guards_by_bytes: Mapping[str, Classes]
 
 
 def plan_files(
@@ -63,7 +63,7 @@ def plan_file(file: Found, source: SourceInfo | None, intent: Intent) -> Planned
         root=root,
         source_id=source.id if source else None,
         source_version=source.version if source else None,
-        least_sensitivity=intent.sensitivity_by_bytes.get(file.sha256 or ""),
+        least=intent.guards_by_bytes.get(file.sha256 or "") or Classes(),
         format=file.format,
         sha256=file.sha256,
         size_bytes=file.size_bytes,
@@ -96,14 +96,14 @@ def _compare(file: Found, source: SourceInfo, intent: Intent) -> tuple[Action, s
         return Action.RETURNED, f"was {source.state}"
     if source.edited_at:
         return Action.RETURNED, "an agent edited it, and it is as it was"
-    for setting in ("sensitivity", "reliability", "kind", "extract"):
+    for setting in ("sensitivity", "domain", "reliability", "kind", "extract"):
         if getattr(intent.provenance, setting) not in (None, getattr(source, setting)):
             return Action.CHANGED, f"{setting} was {getattr(source, setting) or 'off'}"
     return (Action.CHANGED, "read again") if intent.reread else (Action.UNCHANGED, None)
 
 
 def _is_reclassified(source: SourceInfo, intent: Intent) -> bool:
-    return intent.provenance.sensitivity not in (None, source.sensitivity)
+    return any(getattr(source, name) != value for name, value in intent.provenance.given.items())
 
 
 def _keeps_label(file: Found, source: SourceInfo) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memvault.client.backend import Backend
-from memvault.client.importing.committing import estimate_extraction, without_forgotten
+from memvault.client.importing.foreseeing import estimate_extraction, with_classes, without_forgotten
 from memvault.client.importing.hashing import FileHasher
 from memvault.client.importing.locations import is_within, label_of, path_of, resolved
 from memvault.client.importing.matching import match_sources
@@ -16,6 +16,7 @@ from memvault.client.importing.planner import Intent, mass_disappearances, plan_
 from memvault.client.importing.progress import OnProgress, Phase
 from memvault.client.importing.scan import Found, Obstacle, Scanner, is_gone
 from memvault.client.importing.uploading import stage_file
+from memvault.domain.classifying import Classes
 from memvault.domain.errors import InvalidInput, NotFound
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.secrets import mask_secrets
@@ -53,7 +54,10 @@ class Planner:
         gone_folders = [place for path in paths if (place := self._gone_folder(path, known))]
         found = self._inventory(paths, known, progress)
         reread = reread or provenance.let_in
-        guarded = {s.snapshot: s.sensitivity for s in sorted(known, key=lambda s: s.sensitivity.rank)}
+        guarded = {
+            source.snapshot: Classes(sensitivity=source.sensitivity, domain=source.domain)
+            for source in sorted(known, key=lambda each: (each.sensitivity.rank, each.domain.rank))
+        }
         origin_id = None
         if origin:
             origin, origin_id, provenance = _check_origin(origin, provenance, found)
@@ -80,6 +84,7 @@ class Planner:
             files[index] = stage_file(self.backend, files[index])
             progress(Phase.READING, done, len(to_stage))
         plan = plan.model_copy(update={"files": tuple(files)})
+        plan = plan.model_copy(update={"files": tuple(with_classes(self.backend, plan))})
         extracts = provenance.extract or any(source.extract for source in known)
         return (
             plan.model_copy(update={"extraction": estimate_extraction(self.backend, plan)})

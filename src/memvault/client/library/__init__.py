@@ -2,6 +2,7 @@
 
 from memvault.client.library.curating import Curating
 from memvault.client.library.forgetting import Forgetting
+from memvault.client.library.governing import Governing
 from memvault.client.library.importing import Importing
 from memvault.client.library.journal import Journal
 from memvault.client.library.recalling import Recalling
@@ -10,7 +11,7 @@ from memvault.client.library.sessions import Sessions
 from memvault.client.library.upkeep import Upkeep
 
 
-class Vault(Recalling, Remembering, Importing, Curating, Forgetting, Sessions, Journal, Upkeep):
+class Vault(Recalling, Remembering, Importing, Curating, Forgetting, Governing, Sessions, Journal, Upkeep):
     """The vault in `home`, or the server at `url`. What is left out comes from the settings.
 
     Every method works in `workspace`, and raises a `MemvaultError` that names its cause.

@@ -11,7 +11,7 @@ from memvault.client.importing.plan import ImportPlan, ImportReport
 from memvault.client.importing.planning import Planner, all_sources
 from memvault.client.importing.progress import OnProgress, unobserved
 from memvault.client.library.connection import Connection, PathLike
-from memvault.domain.classification import Reliability, Sensitivity
+from memvault.domain.classification import Domain, Reliability, Sensitivity
 from memvault.domain.errors import InvalidInput, MemvaultError
 from memvault.domain.fields import checked_input
 from memvault.domain.source import SourceKind
@@ -26,6 +26,7 @@ class ImportOptions(TypedDict, total=False):
     reason: str | None
     sensitivity: Sensitivity | str | None
     reliability: Reliability | str | None
+    domain: Domain | str | None
     extract: bool | None
     reread: bool
     let_in: bool

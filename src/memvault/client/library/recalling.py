@@ -1,5 +1,7 @@
 from memvault.client.library.connection import Connection, Time
 from memvault.domain.query import Effort, Query, Receipt
+from memvault.domain.uses import Use
+from memvault.protocol.answers import ASK, Angle, Answer
 from memvault.protocol.history import HISTORY, INSPECT, OPEN, HistoryReply, InspectReply, OpenReply
 from memvault.protocol.recall import QUERY, RECALL, REPLAY, RecallReply, ReplayReply
 
@@ -13,6 +15,8 @@ class Recalling(Connection):
         effort: Effort | str = Effort.FAST,
         as_of: Time | None = None,
         known_at: Time | None = None,
+        use: Use | str | None = None,
+        type: str | None = None,
         half_life_days: float | None = None,
         budget_tokens: int | None = None,
         explain: bool = False,
@@ -26,15 +30,39 @@ class Recalling(Connection):
             effort=effort,
             as_of=as_of,
             known_at=known_at,
+            use=use,
+            type=type,
             half_life_days=half_life_days,
             budget_tokens=budget_tokens,
             explain=explain,
             include_shared=self.in_project if include_shared is None else include_shared,
         )
 
-    def query(self, query: Query, *, explain: bool = False) -> RecallReply:
+    def ask(
+        self,
+        question: str,
+        *,
+        angle: Angle | str = Angle.ANSWER,
+        use: Use | str | None = None,
+        as_of: Time | None = None,
+        known_at: Time | None = None,
+        include_shared: bool | None = None,
+    ) -> Answer:
+        """Answer in cited sentences; or, from another angle, reflect on a topic."""
+        shared = self.in_project if include_shared is None else include_shared
+        return self._call(
+            ASK,
+            question=question,
+            angle=angle,
+            use=use,
+            as_of=as_of,
+            known_at=known_at,
+            include_shared=shared,
+        )
+
+    def query(self, query: Query, *, use: Use | str | None = None, explain: bool = False) -> RecallReply:
         """Run a composed query."""
-        return self._call(QUERY, query=query, explain=explain)
+        return self._call(QUERY, query=query, use=use, explain=explain)
 
     def replay(self, receipt_or_id: Receipt | str) -> ReplayReply:
         """Run a receipt again, or the query of a derived claim, and say whether the answer is the same."""

@@ -2,7 +2,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from memvault.client.library.connection import Connection, Time
-from memvault.domain.classification import Reliability, Sensitivity
+from memvault.domain.classification import Domain, Reliability, Sensitivity
 from memvault.domain.query import Query
 from memvault.protocol.remembering import CORRECT, DERIVE, REMEMBER, RETRACT, WriteReply
 
@@ -25,6 +25,7 @@ class Remembering(Connection):
         as_agent: bool = False,
         reliability: Reliability | str | None = None,
         sensitivity: Sensitivity | str | None = None,
+        domain: Domain | str | None = None,
         idempotency_key: str | None = None,
     ) -> WriteReply:
         """Keep a note or, with a subject, key and value, a claim. It can be recalled once this returns."""
@@ -42,6 +43,7 @@ class Remembering(Connection):
             as_agent=as_agent,
             reliability=reliability,
             sensitivity=sensitivity,
+            domain=domain,
             idempotency_key=idempotency_key,
             **_dated(valid_from, valid_to),
         )

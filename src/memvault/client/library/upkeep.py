@@ -1,7 +1,9 @@
 from collections.abc import Sequence
 
 from memvault.client.library.connection import Connection
-from memvault.domain.classification import Sensitivity
+from memvault.domain.classification import Domain, Sensitivity
+from memvault.domain.contract import Role
+from memvault.domain.uses import Use
 from memvault.protocol import upkeep
 from memvault.protocol.provider import PAUSE, PROVIDER, ProviderReply
 from memvault.protocol.tokens import CREATE_TOKEN, LIST_TOKENS, REVOKE_TOKEN, NewToken, TokenInfo, TokensReply
@@ -15,6 +17,9 @@ class Upkeep(Connection):
         owner: bool = False,
         workspaces: Sequence[str] = (),
         max_sensitivity: Sensitivity | str | None = None,
+        role: Role | str = Role.READER,
+        domains: Sequence[Domain | str] = (),
+        uses: Sequence[Use | str] = (),
         write: bool = False,
         agent: bool = False,
         curate: bool = False,
@@ -24,8 +29,11 @@ class Upkeep(Connection):
             CREATE_TOKEN,
             name=name,
             owner=owner,
-            workspaces=workspaces or ([] if agent else [self.workspace]),
+            workspaces=workspaces or ([] if agent or role == Role.CODING else [self.workspace]),
             max_sensitivity=max_sensitivity,
+            role=role,
+            domains=domains,
+            uses=uses,
             write=write,
             agent=agent,
             curate=curate,

@@ -10,6 +10,7 @@ from memvault.domain.errors import NotFound
 from memvault.domain.framing import frame, quoted
 from memvault.domain.query import Effort
 from memvault.domain.value import Value
+from memvault.protocol.answers import Angle
 from memvault.protocol.history import HistoryReply
 from memvault.protocol.remembering import WriteOutcome
 
@@ -47,6 +48,23 @@ def recall(visit: Visit, arguments: RecallArguments) -> str:
     reply = visit.vault.recall(**arguments.model_dump(), include_shared=True)
     lines = [*lines_of(reply.results), *notes(reply.notices)]
     return served(f"Recall: {reply.state}, {len(reply.results)} result(s).", lines, reply.results)
+
+
+class ReflectArguments(Value):
+    topic: str
+    """What to reflect on, or with `answer`, a question."""
+    angle: Angle = Angle.SUMMARY
+
+
+def reflect(visit: Visit, arguments: ReflectArguments) -> str:
+    """Pull together what memory holds on a topic: its summary, decisions, risks or timeline. Each sentence
+    cites the memories that support it. Use it instead of many recalls when you need the whole picture.
+    """
+    visit.catch_up()
+    answer = visit.vault.ask(arguments.topic, angle=arguments.angle, include_shared=True)
+    said = (f"{quoted(sentence.text)} [{' '.join(sentence.cites)}]" for sentence in answer.sentences)
+    lines = [*said, "From:", *lines_of(answer.memories), *notes(answer.notices)]
+    return served(f"Reflection: {answer.state}.", lines, answer.memories)
 
 
 class OpenArguments(Value):
@@ -157,6 +175,7 @@ def status(visit: Visit, arguments: NoArguments) -> str:
 
 MEMORY_TOOLS = (
     Tool(recall, "Recall memories"),
+    Tool(reflect, "Reflect on a topic"),
     Tool(open_citation, "Open a citation"),
     Tool(remember, "Remember a fact", read_only=False, idempotent=False),
     Tool(history, "History of a fact"),

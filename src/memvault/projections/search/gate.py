@@ -6,6 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
+from memvault.domain.classification import Domain
 from memvault.domain.clock import NEVER, to_micros
 from memvault.domain.contract import Contract
 from memvault.domain.source import Source
@@ -28,10 +29,18 @@ class Allowed:
 
     def holds(self, entry_position: int) -> bool:
         version = _version_at(self.corpus, entry_position)
-        return version is not None and bool(self.version[self.corpus.memory_row[version]] == version)
+        row = None if version is None else self.corpus.memory_row[version]
+        return row is not None and bool(self.mask[row] and self.version[row] == version)
 
     def entry_position(self, row: int) -> int:
         return int(self.corpus.memories.position[self.version[row]])
+
+    def without(self, entry_positions: Collection[int]) -> "Allowed":
+        return (
+            replace(self, mask=self.mask & ~self.only(entry_positions).mask)
+            if entry_positions and self.count
+            else self
+        )
 
     def only(self, entry_positions: Collection[int]) -> "Allowed":
         chosen = np.isin(self.corpus.memories.position[self.version], list(entry_positions))
@@ -48,9 +57,9 @@ class Gate:
         if memories.revoked.any():
             revoked = memories.memory[memories.revoked & (corpus.memory_until == NEVER)]
             self._in_use &= ~np.isin(memories.memory, revoked)
-        self._permitted = self._of_all_sources(
-            usable & (sources.sensitivity <= contract.max_sensitivity.rank)
-        )
+        in_domain = np.array([domain in contract.domains for domain in Domain])[sources.domain]
+        low_enough = sources.sensitivity <= contract.max_sensitivity.rank
+        self._permitted = self._of_all_sources(usable & in_domain & low_enough)
         if not contract.is_owner:  # What was revoked is kept as proof for the owner alone.
             self._permitted &= self._in_use
 
@@ -100,6 +109,5 @@ def _version_at(corpus: Corpus, entry_position: int) -> int | None:
 
 def permits_source(contract: Contract, source: Source) -> bool:
     """For a session's events, which are in no index."""
-    return (
-        contract.is_owner or not source.revoked
-    ) and source.sensitivity.rank <= contract.max_sensitivity.rank
+    in_scope = source.domain in contract.domains and source.sensitivity.rank <= contract.max_sensitivity.rank
+    return in_scope and (contract.is_owner or not source.revoked)

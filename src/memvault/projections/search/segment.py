@@ -160,5 +160,6 @@ def _source_columns(entry: Entry[Record], source: Source) -> tuple[int, ...]:
         id_number(entry.subject),
         to_micros(source.missing_since),
         source.sensitivity.rank,
+        source.domain.rank,
         source.revoked,
     )

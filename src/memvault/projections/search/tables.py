@@ -77,12 +77,13 @@ class FurtherSources(Table):
 
 @dataclass(frozen=True)
 class SourceVersions(Table):
-    types: ClassVar = {"source": np.uint64, "sensitivity": np.int8, "revoked": np.bool_}
+    types: ClassVar = {"source": np.uint64, "sensitivity": np.int8, "domain": np.int8, "revoked": np.bool_}
 
     replaces: Column
     source: Column
     missing_since: Column
     sensitivity: Column
+    domain: Column
     revoked: Column
 
 
