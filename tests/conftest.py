@@ -24,6 +24,7 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith("MEMVAULT_") and name != "MEMVAULT_MODEL_CACHE":
             monkeypatch.delenv(name)
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
     monkeypatch.setenv("MEMVAULT_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)  # The checkout may be a project of theirs.
     return tmp_path / "home"

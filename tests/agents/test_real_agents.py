@@ -1,6 +1,7 @@
 """The real Codex and Claude Code programs remember, installed as an owner would install them."""
 
 import re
+import subprocess
 
 import pytest
 
@@ -9,6 +10,7 @@ from memvault.client.hook.project import find_project
 from memvault.client.hook.spool import Spool
 from memvault.client.setup.checks import client_checks
 from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING
+from tests.support.scripted_model import ToolCall
 from tests.support.servers import running_server
 
 DECISION = "We decided to store invoices in PostgreSQL."
@@ -99,3 +101,16 @@ def test_doctor_and_codex_agree_on_which_hooks_are_trusted(desk, home):
     hooks = desk.agents["codex"].home / "hooks.json"
     hooks.write_text(hooks.read_text().replace('"timeout": 10', '"timeout": 11', 1))
     assert verdicts() == (False, {"trusted", "modified"})
+
+
+def test_a_claude_session_that_moves_to_another_checkout_stays_in_its_project(desk, home, tmp_path):
+    library = tmp_path / "library"
+    subprocess.run(["git", "init", "-q", library], check=True)
+    desk.install("claude")
+    move = ToolCall("Bash", {"command": f"cd {library}"})
+    desk.model.reply = lambda request: "Understood." if request.tool_results else move
+    desk.run("claude", "--print", DECISION, "--allowedTools", "Bash", "--add-dir", library)
+    events = []
+    Spool(str(home)).drain(lambda batch: events.extend(batch) or [{"outcome": "stored"}] * len(batch))
+    assert {event["directory"] for event in events} == {str(desk.project), str(library)}
+    assert {event["workspace"] for event in events} == {find_project(str(desk.project)).workspace}

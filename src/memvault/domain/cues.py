@@ -1,13 +1,14 @@
 """What a sentence of a session seems to do, by its wording. English and French."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from memvault.domain.prose import folded, sentences, stems
 
 SUBSTANCE_WORDS_MIN = 2
 ECHO_SHARE_MIN = 0.6
+LEAD_IN_WORDS_MAX = 4
 
 
 class Cue(StrEnum):
@@ -29,7 +30,8 @@ _PHRASES = {
         "beware",
         "be careful",
         "piege",
-        "(?:only works|breaks|fails) (?:if|when|unless)",
+        "only works (?:if|when)",
+        "(?:breaks|fails) unless",
     ),
     Cue.LESSON: (
         "lesson",
@@ -41,7 +43,8 @@ _PHRASES = {
         "il s'avere",
     ),
     Cue.PREFERENCE: (
-        "i (?:prefer|dislike|hate|always|never)",
+        "i (?:prefer|dislike|hate)",
+        r"i (?:always|never)(?! (?:\w+[^e]ed|said|told|meant|saw|got|did|knew|thought)\b)",
         "i'd rather",
         "^(?:please )?(?:always|never)(?! mind)",
         "from now on",
@@ -50,7 +53,7 @@ _PHRASES = {
     Cue.DECISION: (
         "(?:we|i)(?:'ve| have)? (?:decided|agreed|chose|chosen|settled on)",
         "decision(?: is|:)",
-        "(?:let's|we'll|we will|we're going to) (?:use|go with|keep|switch|store)",
+        "(?:let's|we'll|we will|we're going to) (?:use|go with|keep(?! \\w+ing\\b)|switch|store)",
         "(?:nous avons|on a) (?:decide|choisi)",
     ),
     Cue.CONSTRAINT: (
@@ -86,6 +89,9 @@ _CUES = {
     cue: re.compile(rf"(?<!\w)(?:{'|'.join(phrases)})(?:(?<!\w)|(?!\w))") for cue, phrases in _PHRASES.items()
 }
 _UNSURE = re.compile(r"\?\s*$|\b(?:maybe|perhaps|might|not sure|what if|should we|if we|peut-etre)\b")
+_RULING = re.compile(r"(?:use|avoid|prefer|always|never|utilise)\b")
+_FIGURE = re.compile(r"\b\d+\b")
+_DENIAL = re.compile(r"\b(?:not|no longer|never|pas)\b|n't\b")
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 
 
@@ -100,16 +106,35 @@ def cued_sentences(text: str) -> Iterator[tuple[Cue, str]]:
 
 def has_substance(text: str) -> bool:
     """A bare question or a "yes, go on" says nothing that is worth recalling."""
-    return any(not s.rstrip().endswith("?") and len(stems(s)) > SUBSTANCE_WORDS_MIN for s in sentences(text))
+    return any(
+        not sentence.rstrip().endswith("?")
+        and len(stems(sentence)) >= SUBSTANCE_WORDS_MIN + (not _RULING.match(folded(sentence).strip()))
+        for sentence in sentences(text)
+    )
 
 
-def without_echoes(text: str, served: list[frozenset[str]]) -> list[str]:
-    """The stretches of `text` between sentences that only say again what the agent was served."""
+def without_echoes(text: str, served: Sequence[str]) -> list[str]:
+    """The stretches of `text` between sentences that only say again one that the agent was served."""
+    known = [(stems(sentence), _particulars(sentence)) for sentence in served]
     stretches = [""]
     for sentence in sentences(text):
-        own = stems(sentence)
-        if any(len(own & known) >= max(2, ECHO_SHARE_MIN * min(len(own), len(known))) for known in served):
+        own, particulars = stems(sentence), _particulars(sentence)
+        if any(_repeats(own, theirs) and particulars <= given for theirs, given in known):
             stretches.append("")
         else:
             stretches[-1] += sentence
     return [stretch.strip() for stretch in stretches if stretch.strip()]
+
+
+def _repeats(own: frozenset[str], known: frozenset[str]) -> bool:
+    """A few words may lead in, as "according to memory" does; more than that is news."""
+    shared = len(own & known)
+    return shared >= max(2, ECHO_SHARE_MIN * min(len(own), len(known))) and (
+        len(own) - shared <= max(LEAD_IN_WORDS_MAX, shared)
+    )
+
+
+def _particulars(sentence: str) -> frozenset[str]:
+    """A figure or a denial that the served sentence lacks makes it another statement."""
+    plain = folded(sentence)
+    return frozenset(_FIGURE.findall(plain)) | ({"not"} if _DENIAL.search(plain) else frozenset())

@@ -11,6 +11,8 @@ GIST_CHARS = 200
 TAIL_CHARS = 4_000
 
 _COMMIT = re.compile(r"\bgit\s+(?:-[cC]\s+\S+\s+)*commit\b")
+_READING_TOOLS = ("Read", "Grep", "Glob", "WebFetch", "WebSearch")
+_ONLY_READS = re.compile(r"\s*(?:cat|head|tail|sed|nl|rg|grep|git (?:log|show|diff))\s[^;&\n]*")
 _FAILURE = re.compile(
     r"^(?:Traceback \(most recent call last\)|(?:\w+\.)*\w*(?:Error|Exception): "
     r"|error(?:\[\w+\])?: |fatal: |FAIL(?:ED)?\b"
@@ -50,8 +52,10 @@ def salience_of_action(
     return tuple(salience for salience, is_so in found.items() if is_so)
 
 
-def failure_line(output: str) -> str | None:
+def failure_line(tool: str | None, command: str | None, output: str) -> str | None:
     """Codex reports no exit status, so a failure has to be read from the end of the output."""
+    if tool in _READING_TOOLS or _ONLY_READS.fullmatch(command or ""):
+        return None  # The errors in a file that is shown are not the command's.
     tail = output[-TAIL_CHARS:]
     matches = list(_FAILURE.finditer(tail))
     return tail[matches[-1].start() :].partition("\n")[0] if matches else None

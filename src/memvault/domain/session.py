@@ -116,6 +116,7 @@ class Session(Record):
     """Memories that were injected or recalled into it. An echo of one is no evidence."""
     in_context: tuple[str, ...] = ()
     """Those injected since its last compaction, which are not repeated."""
+    compacted_at: AwareDatetime | None = None
     distilled_through: int = 0
     directory: str | None = None
     edits_in_a_row: int = 0
@@ -137,7 +138,7 @@ def described(
     event: CapturedEvent, session: Session, snapshot: str, span: tuple[int, int], tokens: int
 ) -> SessionEvent:
     """The record of an event, given the session as it was before it."""
-    failure = failure_line(event.text) if event.kind is EventKind.TOOL else None
+    failure = failure_line(event.tool, event.command, event.text) if event.kind is EventKind.TOOL else None
     failed = event.failed or failure is not None
     if event.kind in (EventKind.PROMPT, EventKind.REPLY):
         salience = salience_of_message(event.text, by_owner=event.kind is EventKind.PROMPT)
@@ -170,6 +171,7 @@ def advanced(session: Session, event_id: str, event: CapturedEvent) -> Session:
         gaps=session.gaps + (event.kind is EventKind.GAP),
         goal=event_id if is_goal else session.goal,
         in_context=() if event.kind is EventKind.COMPACTION else session.in_context,
+        compacted_at=event.time if event.kind is EventKind.COMPACTION else session.compacted_at,
         directory=event.directory or session.directory,
         edits_in_a_row=0 if event.kind is EventKind.PROMPT else session.edits_in_a_row + len(event.files),
     )

@@ -42,9 +42,23 @@ def working_set(events: Events, goal: str | None) -> list[Entry[SessionEvent]]:
 
 
 def open_errors(events: Events) -> list[Entry[SessionEvent]]:
-    """Failures of commands that have not succeeded since."""
-    last_runs = {(e.record.tool, e.record.command): e for e in events if e.record.kind is EventKind.TOOL}
-    return [entry for entry in last_runs.values() if entry.record.failed]
+    """Failures of commands that have not succeeded since, as they were or with fewer arguments."""
+    failures: dict[tuple[str | None, tuple[str, ...]], Entry[SessionEvent]] = {}
+    for entry in (each for each in events if each.record.kind is EventKind.TOOL):
+        tool, words = entry.record.tool, tuple((entry.record.command or "").split())
+        if entry.record.failed:
+            failures[tool, words] = entry
+        else:
+            failures = {
+                (other, theirs): failure
+                for (other, theirs), failure in failures.items()
+                if other != tool or theirs[:1] != words[:1] or not _operands(words) <= _operands(theirs)
+            }
+    return list(failures.values())
+
+
+def _operands(words: Sequence[str]) -> set[str]:
+    return {word for word in words if not word.startswith("-")}
 
 
 def map_sections(events: Events, goal: str | None, text_of: Callable[[SessionEvent], str]) -> Sections:

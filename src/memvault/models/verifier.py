@@ -105,7 +105,7 @@ def _weakest_link(model: "Entailer", case: Case) -> float:
         from_quote_alone = model.entailment(_premise(case, case.quoted_sentences), case.statement)
         if from_quote_alone < PLAUSIBLE_MIN:
             return from_quote_alone
-    fields_agree = model.entailment(case.statement, case.fields) >= PLAUSIBLE_MIN
+    fields_agree = not case.value or model.entailment(case.statement, case.fields) >= PLAUSIBLE_MIN
     return support if fields_agree else min(support, UNCERTAIN)
 
 

@@ -8,7 +8,7 @@ from memvault.client.hook.cleaning import clean
     [
         ("a <private>b</private>c", "a c"),
         ("a <PRIVATE>b<private>c</private>d</private>e", "a e"),
-        ("a <private>never closed", "a "),
+        ("a <private>never closed", "a [memvault cut the rest: a private span is never closed]"),
         ("a <memvault-context>recalled</memvault-context>b", "a b"),
         ("why <memvault-context> here?", "why <memvault-context> here?"),
         ("export DB_PASSWORD=canary-71", "export DB_PASSWORD=[secret]"),

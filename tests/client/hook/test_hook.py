@@ -111,6 +111,18 @@ def test_an_excluded_project_leaves_no_trace(home, tmp_path):
     assert not home.exists()
 
 
+def test_a_claude_session_stays_with_the_project_where_it_started(home, tmp_path, monkeypatch):
+    for name in ("shop", "library", "private"):
+        (tmp_path / name / ".git").mkdir(parents=True)
+        (tmp_path / name / ".git/HEAD").touch()
+    save_project(ensure_project(str(tmp_path / "private"))._replace(excluded=True))
+    for start, visit in (("shop", "library"), ("shop", "private"), ("private", "library"), ("private", ".")):
+        monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(tmp_path / start))
+        hook("UserPromptSubmit", "claude", prompt=f"{start} {visit}", cwd=str(tmp_path / visit))
+    shop = ensure_project(str(tmp_path / "shop")).workspace
+    assert [(event.text, event.workspace) for event in spooled(home)] == [("shop library", shop)]
+
+
 @pytest.mark.parametrize("content", [b"", b"{", b"[]", b"\xff\0", b"[" * 100_000, b"{}"], ids=range(6))
 def test_a_bad_payload_prints_nothing_and_is_on_record(home, content):
     assert run(content) == {}

@@ -42,6 +42,7 @@ from memvault.protocol.sessions import CAPTURE, Captured, CaptureOutcome, Captur
 from memvault.store.ledger import Write
 
 _MEMORY_ID = re.compile(rf"\b{IdKind.MEMORY}_[0-9a-f]{{16}}\b")
+_OUR_COMMAND = re.compile(r"\bmemvault\s+(?:recall|query|ask|reflect|show|history)\b")
 _CHECKPOINTS = (EventKind.COMPACTION, EventKind.END)
 
 
@@ -85,9 +86,13 @@ def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEven
 def sanitised(event: CapturedEvent) -> CapturedEvent:
     """Our own clients have done this already; another may not have."""
     text = mask_secrets(without_frames(event.text))
-    if event.kind is EventKind.TOOL and "memvault" in f"{event.tool} {event.command}":
+    if event.kind is EventKind.TOOL and _is_our_tool(event):
         text = " ".join(_MEMORY_ID.findall(event.text)) or text  # What was recalled is no new evidence.
     return event.model_copy(update={"text": text, "command": event.command and mask_secrets(event.command)})
+
+
+def _is_our_tool(event: CapturedEvent) -> bool:
+    return "memvault" in (event.tool or "") or _OUR_COMMAND.search(event.command or "") is not None
 
 
 def _is_known(vault: OpenVault, event: CapturedEvent, event_id: str) -> bool:

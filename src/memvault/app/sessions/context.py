@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 
 from memvault.app.dispatch import handles
 from memvault.app.journal.discovery import has_discovery_note
@@ -15,8 +16,9 @@ from memvault.domain.contract import Caller, Right
 from memvault.domain.framing import frame, quoted
 from memvault.domain.freshness import Freshness
 from memvault.domain.limits import QUERY_CHARS_MAX
-from memvault.domain.prose import stems
+from memvault.domain.prose import sentences, stems
 from memvault.domain.query import Query
+from memvault.domain.risks import risks_in
 from memvault.domain.session import Session
 from memvault.domain.working_set import Sections, fitted, map_sections
 from memvault.protocol.recall import QueryRequest, Result
@@ -33,6 +35,7 @@ BRIEF_CLAIMS = {
     "Recent decisions": ("decision", 5),
     "Lessons": ("lesson", 3),
 }
+_NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 @handles(CONTEXT)
@@ -42,7 +45,7 @@ def context(vault: OpenVault, caller: Caller, request: ContextRequest) -> Contex
     own_id = session_id(vault, workspace, request.session)
     session = vault.ledger.latest(Session, own_id)
     if request.occasion is Occasion.PROMPT:
-        pointers = _pointers(vault, caller, request, own_id, session.record.in_context if session else ())
+        pointers = _pointers(vault, caller, request, own_id, session.record if session else None)
         _note_served(vault, caller, request, own_id, pointers)
         text = frame("Memory that may bear on this prompt.", pointers.values()) if pointers else ""
         return ContextReply(text=text, working_set_id=own_id)
@@ -74,19 +77,19 @@ def context(vault: OpenVault, caller: Caller, request: ContextRequest) -> Contex
 
 
 def _pointers(
-    vault: OpenVault, caller: Caller, request: ContextRequest, own_id: str, in_context: Iterable[str]
+    vault: OpenVault, caller: Caller, request: ContextRequest, own_id: str, session: Session | None
 ) -> dict[str, str]:
     prompt = (request.prompt or "")[:QUERY_CHARS_MAX]
     if not stems(prompt):
         return {}
     results = _run(vault, caller, request, Query.select(prompt, limit=POINTERS_CONSIDERED))
-    told = [result for result in results if result.id in in_context]
+    told = [result for result in results if session and result.id in session.in_context]
     pointers: dict[str, str] = {}
-    room = POINTER_TOKENS_MAX
+    room, compacted_at = POINTER_TOKENS_MAX, (session and session.compacted_at) or _NEVER
     for result in results:
-        is_own = result.citations[0].source_id == own_id
+        is_own = result.citations[0].source_id == own_id and result.valid_from > compacted_at
         is_told = any(result.text in each.text or each.text in result.text for each in told)
-        line = _pointer(result)
+        line = _pointer(result, prompt)
         if (
             result.score >= POINTER_SCORE_MIN
             and not is_own
@@ -115,7 +118,7 @@ def _run(vault: OpenVault, caller: Caller, request: ContextRequest, wanted: Quer
     ).results
 
 
-def _pointer(result: Result) -> str:
+def _pointer(result: Result, prompt: str = "") -> str:
     citation = result.citations[0]
     place = "" if citation.locator.message else str(citation.locator)
     notes = _filled(
@@ -124,7 +127,17 @@ def _pointer(result: Result) -> str:
         result.status is not Freshness.FRESH and result.status,
         *(f"disputed by {quoted(rival.text, 120)}" for rival in result.conflicts[:1]),
     )
-    return f"- {quoted(result.text, POINTER_CHARS_MAX)} ({'; '.join(notes)}) [{result.id}]"
+    text = quoted(_from_best_sentence(result.text, prompt), POINTER_CHARS_MAX)
+    return f"- {text} ({'; '.join(notes)}) [{result.id}]"
+
+
+def _from_best_sentence(text: str, prompt: str) -> str:
+    """A long passage is cut short, and the cut must not take the part that was asked about."""
+    if len(text) <= POINTER_CHARS_MAX:
+        return text
+    asked, own = stems(prompt), sentences(text)
+    best = max(range(len(own)), key=lambda index: len(asked & stems(own[index])))
+    return "… " * bool(best) + "".join(own[best:])
 
 
 def _filled(*notes: object) -> Iterator[str]:
@@ -142,9 +155,13 @@ def _open_threads(vault: OpenVault, caller: Caller, workspace: str, own_id: str)
         return {}
     archive = Archive(vault, last.subject)
     sections = map_sections(archive.events(), last.record.goal, archive.text_of)
-    threads = [*sections["Errors"][-2:], *sections["Next steps"][-3:]]
+    # These lines never passed admission, so the policy's test for risk is applied here.
+    goal, errors, steps = (
+        [line for line in sections[name] if not risks_in(line)] for name in ("Goal", "Errors", "Next steps")
+    )
+    threads = [*errors[-2:], *steps[-3:]]
     heading = f"Left open in the last session (working_set_id {last.subject})"
-    return {heading: [*sections["Goal"][:1], *threads]} if threads else {}
+    return {heading: [*goal[:1], *threads]} if threads else {}
 
 
 def _note_served(

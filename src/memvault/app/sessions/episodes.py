@@ -9,7 +9,7 @@ from memvault.domain.claim import MEMORY_KINDS, HeldPassage
 from memvault.domain.cues import has_substance, without_echoes
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import Evidence, Memory, verbatim_parts
-from memvault.domain.prose import sentences, stems
+from memvault.domain.prose import sentences
 from memvault.domain.session import EventKind, Session
 
 
@@ -51,6 +51,6 @@ def _admit_or_hold(book: ClaimBook, source_id: str, memory: Memory) -> None:
         )
 
 
-def _served_sentences(book: ClaimBook, session: Session) -> list[frozenset[str]]:
+def _served_sentences(book: ClaimBook, session: Session) -> list[str]:
     served = (book.vault.ledger.latest_any(MEMORY_KINDS, memory_id) for memory_id in session.served)
-    return [stems(sentence) for entry in served if entry for sentence in sentences(entry.record.text)]
+    return [sentence for entry in served if entry for sentence in sentences(entry.record.text)]

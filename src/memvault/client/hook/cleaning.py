@@ -8,6 +8,8 @@ from memvault.domain.secrets import mask_secrets
 KEPT_CHARS_MAX = 500_000
 """JSON spends up to six bytes on a character, and an event must fit one request."""
 
+UNCLOSED_MARK = "[memvault cut the rest: a private span is never closed]"
+
 _MARK_CHARS = 60
 _MARGIN_CHARS = 25_000
 """Longer than any secret, so that one which lies across a cut is still seen whole."""
@@ -45,7 +47,7 @@ def _without_private_spans(text: str) -> str:
             kept.append(text[position : tag.start()])
         depth = max(depth - 1, 0) if tag[1] else depth + 1
         position = tag.end()
-    return "".join(kept) + ("" if depth else text[position:])
+    return "".join(kept) + (UNCLOSED_MARK if depth else text[position:])
 
 
 def _without_injected_context(text: str) -> str:

@@ -9,7 +9,7 @@ from memvault.client.hook.briefs import keep_brief, last_brief
 from memvault.client.hook.cleaning import well_formed
 from memvault.client.hook.connection import load_connection
 from memvault.client.hook.payloads import NAME_CHARS_MAX, SHORT_CHARS_MAX, captured, local_time
-from memvault.client.hook.project import Project, ensure_project
+from memvault.client.hook.project import Project, ensure_project, find_project
 from memvault.client.hook.shedding import Event
 from memvault.client.hook.spool import Spool
 from memvault.client.hook.tools import can_replace_output, replacing_output
@@ -30,7 +30,7 @@ def handle(agent: str, home: str, payload: dict[str, Any], deadline: float) -> R
     """What to print; nothing if it is empty."""
     given = payload.get("cwd")
     directory = os.path.abspath(given if given and isinstance(given, str) else os.curdir)
-    project = ensure_project(directory)
+    project = _project_of_session(agent, directory)
     if project and project.is_damaged:
         message = "A project's marker (memvault.json in Git's directory) cannot be read; it was not captured."
         failures.Failures(home).note(failures.CAPTURE, message)
@@ -38,6 +38,15 @@ def handle(agent: str, home: str, payload: dict[str, Any], deadline: float) -> R
     if project and project.excluded:
         return {}
     return _Hook(agent, home, payload, directory, project).run(deadline)
+
+
+def _project_of_session(agent: str, directory: str) -> Project | None:
+    """Claude Code's directory follows its shell. A session stays with the project where it started."""
+    started_in = os.environ.get("CLAUDE_PROJECT_DIR") if agent == "claude" else None
+    if not started_in or started_in == directory:
+        return ensure_project(directory)
+    visited = find_project(directory)
+    return visited if visited and visited.excluded else ensure_project(started_in)
 
 
 class _Hook:
