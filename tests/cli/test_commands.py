@@ -37,7 +37,8 @@ def test_import_then_recall_prints_the_passage_its_place_and_its_snapshot(cli):
 def test_every_command_takes_json_and_has_help():
     for name, command in leaf_commands():
         assert command.help, name
-        assert any("--json" in parameter.opts for parameter in command.params), name
+        speaks_json_rpc = name in ("mcp", "app-server")
+        assert speaks_json_rpc or any("--json" in parameter.opts for parameter in command.params), name
 
 
 def test_an_import_with_neither_yes_nor_a_terminal_is_a_wrong_call(cli):

@@ -54,6 +54,7 @@ class ReflectArguments(Value):
     topic: str
     """What to reflect on, or with `answer`, a question."""
     angle: Angle = Angle.SUMMARY
+    """What to pull together."""
 
 
 def reflect(visit: Visit, arguments: ReflectArguments) -> str:
