@@ -29,9 +29,9 @@ class Server:
 
 
 @contextmanager
-def running_server(home, port=0):
+def running_server(home, port=0, **options):
     """The real embedded server, on a loopback port, in a thread."""
-    vault = OpenVault(load_settings(home))
+    vault = OpenVault(load_settings(home), **options)
     name = f"test-{time.time_ns()}"
     token = perform(vault, LOCAL_OWNER, CREATE_TOKEN, CreateTokenRequest(name=name, owner=True)).token
     server = embedded.create_server(vault)
