@@ -58,6 +58,7 @@ MODULE_BY_COMMAND = {
     "status": "upkeep",
     "doctor": "upkeep",
     "verify": "upkeep",
+    "checkpoint": "checkpoints",
     "jobs": "upkeep",
     "rebuild": "upkeep",
 }

@@ -41,6 +41,10 @@ class Ledger:
         sql = "SELECT position, recorded_at, hash FROM entries WHERE position <= ? ORDER BY 1 DESC LIMIT 1"
         return Head(*self._database.execute(sql, (position,)).fetchone() or ())
 
+    def hashes(self) -> list[bytes]:
+        """Of every entry, in order."""
+        return [each for (each,) in self._database.execute("SELECT hash FROM entries ORDER BY position")]
+
     def now(self) -> datetime:
         """The clock, but never before the last entry: a clock that was set back must hide nothing."""
         return max(self._clock(), from_micros(self.head().recorded_at))

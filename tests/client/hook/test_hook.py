@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from memvault import Vault
+from memvault import Query, Vault
 from memvault.client.hook.connection import Connection, save_connection
 from memvault.client.hook.project import ensure_project, save_project
 from memvault.client.hook.segments import Segments
@@ -223,6 +223,22 @@ def test_the_last_brief_is_kept_sealed_for_when_there_is_no_server(remote, home)
     (home / "agents.json").unlink()
     assert "tabs" in injected(hook("SessionStart", session_id="s2", source="startup"))
     assert b"prefer tabs" not in readable(home)
+
+
+def test_an_echo_of_the_offline_brief_is_no_new_memory(remote, home):
+    text = "I prefer tabs in Python files."
+    remote.remember(text, subject="owner", key="indentation", value="tabs", type="preference")
+    hook("SessionStart", source="startup")
+    (home / "agents.json").rename(home / "away")
+    hook("SessionStart", session_id="s2", source="startup")
+    (home / "away").rename(home / "agents.json")
+    hook(
+        "Stop",
+        session_id="s2",
+        last_assistant_message="You prefer tabs in Python files. The linter is set up.",
+    )
+    drain_spool(home, remote.backend)
+    assert {each.text for each in remote.query(Query.select()).results} == {text, "The linter is set up."}
 
 
 def test_the_active_map_follows_a_compaction(remote):

@@ -8,7 +8,7 @@ from memvault.client.hook import failures
 from memvault.client.hook.briefs import keep_brief, last_brief
 from memvault.client.hook.cleaning import well_formed
 from memvault.client.hook.connection import load_connection
-from memvault.client.hook.payloads import NAME_CHARS_MAX, SHORT_CHARS_MAX, captured, local_time
+from memvault.client.hook.payloads import NAME_CHARS_MAX, SHORT_CHARS_MAX, brief_served, captured, local_time
 from memvault.client.hook.project import Project, ensure_project, find_project
 from memvault.client.hook.shedding import Event
 from memvault.client.hook.spool import Spool
@@ -94,7 +94,10 @@ class _Hook:
         occasion = "compaction" if self._payload.get("source") == "compact" else "start"
         context = self._ask("/v1/sessions/context", self._session | {"occasion": occasion}, deadline)
         if context is None:
-            return self._injecting(last_brief(self._home, self._workspace))
+            brief = last_brief(self._home, self._workspace)
+            if brief:
+                self._keep(brief_served(brief, self._place), deadline)
+            return self._injecting(brief)
         if occasion == "start":
             keep_brief(self._home, self._workspace, _text(context, "offline_text"))
         return self._injecting(_text(context, "text"))

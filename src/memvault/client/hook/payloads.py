@@ -1,5 +1,6 @@
 """From an agent's payload to a captured event, already cleaned."""
 
+import re
 import time
 from typing import Any
 
@@ -32,6 +33,13 @@ def captured(payload: dict[str, Any], place: Event) -> Event | None:
     else:
         fields = None
     return place | fields if fields else None
+
+
+def brief_served(brief: str, place: Event) -> Event:
+    """Tells the server which memories were injected without it, so that their echo is not evidence."""
+    ids = " ".join(re.findall(r"(?m)\[(\w+)\]$", brief))
+    identity = event_id(place["session"], "brief", place["time"])
+    return place | {"id": identity, "kind": "tool", "tool": "memvault_brief", "text": ids}
 
 
 def local_time() -> str:

@@ -9,9 +9,12 @@ from memvault.client.library.recalling import Recalling
 from memvault.client.library.remembering import Remembering
 from memvault.client.library.sessions import Sessions
 from memvault.client.library.upkeep import Upkeep
+from memvault.client.library.witnessing import Witnessing
 
 
-class Vault(Recalling, Remembering, Importing, Curating, Forgetting, Governing, Sessions, Journal, Upkeep):
+class Vault(
+    Recalling, Remembering, Importing, Curating, Forgetting, Governing, Sessions, Journal, Upkeep, Witnessing
+):
     """The vault in `home`, or the server at `url`. What is left out comes from the settings.
 
     Every method works in `workspace`, and raises a `MemvaultError` that names its cause.

@@ -1,0 +1,58 @@
+"""A Merkle tree with the shape and hashes of RFC 9162, so that other tools can check its proofs."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+
+
+def root(leaves: Sequence[bytes]) -> bytes:
+    if len(leaves) <= 1:
+        return sha256(b"\0" + leaves[0] if leaves else b"").digest()
+    split = _split(len(leaves))
+    return _node(root(leaves[:split]), root(leaves[split:]))
+
+
+def consistency_proof(leaves: Sequence[bytes], old_size: int) -> list[bytes]:
+    """What shows that the first `old_size` leaves are the start of these."""
+    siblings, start, end = [], 0, len(leaves)
+    while 0 < old_size < end:
+        middle = start + _split(end - start)
+        if old_size <= middle:
+            siblings.append(root(leaves[middle:end]))
+            end = middle
+        else:
+            siblings.append(root(leaves[start:middle]))
+            start = middle
+    if start:  # Otherwise the subtree that both share is the old tree, whose root the checker has.
+        siblings.append(root(leaves[start:end]))
+    return siblings[::-1]
+
+
+def is_consistent(old_size: int, old_root: bytes, size: int, new_root: bytes, proof: Sequence[bytes]) -> bool:
+    if not 0 < old_size <= size:
+        return old_size == 0 and not proof
+    remaining = list(proof)
+
+    def roots(start: int, end: int) -> tuple[bytes, bytes]:
+        if old_size == end:
+            shared = remaining.pop() if start else old_root
+            return shared, shared
+        middle, sibling = start + _split(end - start), remaining.pop()
+        if old_size <= middle:
+            old, new = roots(start, middle)
+            return old, _node(new, sibling)
+        old, new = roots(middle, end)
+        return _node(sibling, old), _node(sibling, new)
+
+    try:
+        return roots(0, size) == (old_root, new_root) and not remaining
+    except IndexError:
+        return False
+
+
+def _split(size: int) -> int:
+    """The largest power of two below `size`."""
+    return 1 << (size - 1).bit_length() - 1
+
+
+def _node(left: bytes, right: bytes) -> bytes:
+    return sha256(b"\1" + left + right).digest()
