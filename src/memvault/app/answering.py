@@ -34,6 +34,8 @@ alone, answer the question, or give that topic's summary, decisions or risks, as
 sentences that each stand alone and stay close to a memory's wording, and cite the ids that each rests on.
 Write no sentence that the memories do not support; none at all is a good answer."""
 
+_MARKUP = re.compile(r"\s*(?:$|(?:title|tags|aliases):|> ?\[!)")
+"""Front matter and the head of a callout name a topic, and say nothing of it."""
 _RISK = re.compile(
     r"\b(?:risk|risque|danger|warning|cannot|fail|outage|deadline|block|concern|expire)", re.IGNORECASE
 )
@@ -89,7 +91,7 @@ def _extracted(request: AskRequest, results: Sequence[Result]) -> Iterator[Sente
     """Verbatim sentences, which their citations support by construction."""
     asked, seen = stems(request.question), set()
     for result in results:
-        own = [sentence.strip() for sentence in sentences(result.text) if sentence.strip()]
+        own = [sentence.strip() for sentence in sentences(result.text) if not _MARKUP.match(sentence)]
         if request.angle is Angle.DECISIONS:
             is_decision = (result.claim and result.claim.type == "decision") or "decision" in " ".join(
                 result.context[-1:]
@@ -104,7 +106,7 @@ def _extracted(request: AskRequest, results: Sequence[Result]) -> Iterator[Sente
         elif request.angle is Angle.ANSWER and result.score < ANSWER_SHARE_OF_BEST * results[0].score:
             break
         else:
-            chosen = [max(own, key=lambda sentence: len(asked & stems(sentence)))]
+            chosen = sorted(own, key=lambda sentence: -len(asked & stems(sentence)))[:1]
         yield from (Sentence(text=text, cites=(result.id,)) for text in chosen if text not in seen)
         seen.update(chosen)
 

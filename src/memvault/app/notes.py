@@ -42,15 +42,38 @@ def record_note(
     domain: Domain | None,
     valid_from: datetime,
 ) -> Note:
-    vault, write = book.vault, book.write
-    staged = Staged(text.encode(), read_note(text))
-    source_id, sha256 = new_id(IdKind.SOURCE), hashlib.sha256(staged.content).hexdigest()
+    return record_staged_note(
+        book,
+        new_id(IdKind.SOURCE),
+        Staged(text.encode(), read_note(text)),
+        name="note",
+        author=author,
+        reliability=reliability,
+        sensitivity=sensitivity,
+        domain=domain,
+        valid_from=valid_from,
+    )
+
+
+def record_staged_note(
+    book: ClaimBook,
+    source_id: str,
+    staged: Staged,
+    *,
+    name: str,
+    author: str,
+    reliability: Reliability,
+    sensitivity: Sensitivity | None,
+    domain: Domain | None,
+    valid_from: datetime,
+) -> Note:
+    vault, write, sha256 = book.vault, book.write, hashlib.sha256(staged.content).hexdigest()
     passages = passage_memories(staged.reading, source=source_id, snapshot=sha256, titles=(), now=valid_from)
     if not passages:
         raise InvalidInput("text: it is nothing but a secret, and secrets are never remembered.")
     source = Source(
         kind=SourceKind.NOTE,
-        label=f"note {write.now:%Y-%m-%d} {source_id[-6:]}",
+        label=f"{name} {write.now:%Y-%m-%d} {source_id[-6:]}",
         location=f"note:{source_id}",
         snapshot=sha256,
         format=Format.TEXT,

@@ -71,3 +71,9 @@ def test_a_written_sentence_that_its_citation_does_not_support_is_dropped(extrac
         "The API team owns billing and orders.",
         True,
     )
+
+
+def test_a_summary_is_made_of_statements_and_not_of_markup(vault):
+    vault.import_paths(EXAMPLES)
+    summary = said(vault.ask("deploys", angle="summary"))
+    assert (FROZEN in summary, [text for text in summary if not text.endswith(".")]) == (True, [])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from memvault import Query, Vault
+from memvault import Vault
 from memvault.client.hook.connection import Connection, save_connection
 from memvault.client.hook.project import ensure_project, save_project
 from memvault.client.hook.segments import Segments
@@ -235,10 +235,13 @@ def test_an_echo_of_the_offline_brief_is_no_new_memory(remote, home):
     hook(
         "Stop",
         session_id="s2",
-        last_assistant_message="You prefer tabs in Python files. The linter is set up.",
+        last_assistant_message="You prefer tabs in Python files. Ruff now lints the cart module.",
     )
     drain_spool(home, remote.backend)
-    assert {each.text for each in remote.query(Query.select()).results} == {text, "The linter is set up."}
+    assert {each.text for each in remote.recall("tabs, Ruff, cart").results} == {
+        text,
+        "Ruff now lints the cart module.",
+    }
 
 
 def test_the_active_map_follows_a_compaction(remote):

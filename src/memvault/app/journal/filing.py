@@ -1,17 +1,14 @@
 """A note whose passages follow its topics."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from memvault.app.claims.book import ClaimBook
-from memvault.app.recording import record_passages, record_snapshot
+from memvault.app.notes import record_staged_note
+from memvault.app.recording import record_passages
 from memvault.domain.classification import Reliability, Sensitivity
 from memvault.domain.entry import Written
-from memvault.domain.errors import InvalidInput
-from memvault.domain.passages import passage_memories
-from memvault.domain.reading import Format, Locator, Passage, Reading
-from memvault.domain.source import Snapshot, Source, SourceKind
+from memvault.domain.reading import Locator, Passage, Reading
 from memvault.readers.splitting import split_span
 from memvault.store.staging import Staged
 
@@ -52,29 +49,16 @@ def file_note(
     reliability: Reliability,
     sensitivity: Sensitivity,
 ) -> Written:
-    now, reading, sha256 = book.write.now, staged.reading, hashlib.sha256(staged.content).hexdigest()
-    passages = passage_memories(reading, source=source_id, snapshot=sha256, titles=(), now=now)
-    if not passages:
-        raise InvalidInput("text: it is nothing but a secret, and secrets are never remembered.")
-    source = Source(
-        kind=SourceKind.NOTE,
-        label=f"{name} {now:%Y-%m-%d} {source_id[-6:]}",
-        location=f"note:{source_id}",
-        snapshot=sha256,
-        format=Format.TEXT,
-        sensitivity=sensitivity,
-        domain=book.vault.settings.default_domain,
+    note = record_staged_note(
+        book,
+        source_id,
+        staged,
+        name=name,
+        author=author,
         reliability=reliability,
+        sensitivity=sensitivity,
+        domain=None,
+        valid_from=book.write.now,
     )
-    snapshot = Snapshot(
-        sha256=sha256,
-        size_bytes=len(staged.content),
-        format=Format.TEXT,
-        reader=reading.reader,
-        label=source.label,
-        owner=author,
-    )
-    entry = book.write.append(source_id, source, workspace=book.workspace)
-    record_snapshot(book.vault, book.write, entry, snapshot, staged)
-    added, _ = record_passages(book, source_id, passages)
-    return Written(memories=tuple(passage.subject for passage in added), secrets=len(reading.secrets))
+    added, _ = record_passages(book, source_id, note.passages)
+    return Written(memories=tuple(passage.subject for passage in added), secrets=note.secrets)
