@@ -1,9 +1,9 @@
 """A retailer integrates a payment provider: two dates a week apart, through the REST API."""
 
 import pytest
-from tests.support.cli import WITHOUT_ROOT_POWERS
 
 from memvault import MemvaultError, Query, Vault
+from tests.support.cli import WITHOUT_ROOT_POWERS
 from tests.support.servers import eventually, running_server
 from tests.support.vaults import texts, values
 
