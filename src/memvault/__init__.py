@@ -4,10 +4,11 @@ TYPE_CHECKING = False  # Importing `typing` for this would slow the hook, which 
 if TYPE_CHECKING:
     from memvault.client.importing.plan import ImportPlan, ImportReport
     from memvault.client.library import Vault
+    from memvault.client.proofs import check_proof
     from memvault.domain.errors import MemvaultError
     from memvault.domain.query import Query, Receipt
 
-__all__ = ["ImportPlan", "ImportReport", "MemvaultError", "Query", "Receipt", "Vault"]
+__all__ = ["ImportPlan", "ImportReport", "MemvaultError", "Query", "Receipt", "Vault", "check_proof"]
 
 _MODULE_BY_NAME = {
     "ImportPlan": "memvault.client.importing.plan",
@@ -16,6 +17,7 @@ _MODULE_BY_NAME = {
     "Query": "memvault.domain.query",
     "Receipt": "memvault.domain.query",
     "Vault": "memvault.client.library",
+    "check_proof": "memvault.client.proofs",
 }
 
 if not TYPE_CHECKING:

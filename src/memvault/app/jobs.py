@@ -12,6 +12,7 @@ from memvault.app.claims.rechecking import recheck, revalidate
 from memvault.app.dispatch import handles
 from memvault.app.embedding import adopt_model, embed
 from memvault.app.forgetting.cleaning import clean_up
+from memvault.app.forgetting.expiring import expire_once_a_day
 from memvault.app.journal.summaries import summarise
 from memvault.app.provider import lift_hold
 from memvault.app.sessions.distilling import distil
@@ -55,6 +56,7 @@ def run_jobs(vault: OpenVault, caller: Caller, request: RunJobsRequest) -> RunJo
             lift_hold(vault)
     with suppress(Unavailable):  # The jobs that need the model report this.
         adopt_model(vault, vault.embedder.get().version)
+    expire_once_a_day(vault)
     reply = work_through(vault, wanted, request.seconds)
     if workspace and not reply.remaining:
         vault.corpus(workspace)  # Saves the index now, so that the next question starts warm.

@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 
 from memvault.app.embedding import adopt_model
+from memvault.app.forgetting.expiring import expire_once_a_day
 from memvault.app.jobs import run_next
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
@@ -50,6 +51,8 @@ class JobRunner:
                         self._warm_up()
                     if run_next(self._vault, wanted):
                         continue
+                    if wanted.kinds == LOCAL_KINDS:
+                        expire_once_a_day(self._vault)
             except MemvaultError as error:
                 logger.error("Jobs cannot run: %s", error)
             self._vault.work_waiting.wait(IDLE_SECONDS)

@@ -17,6 +17,7 @@ from memvault.domain.errors import InvalidInput, Unreadable
 from memvault.domain.fields import describe_problems
 from memvault.domain.limits import ReadLimits
 from memvault.domain.query import HalfLife
+from memvault.domain.retention import Retention
 from memvault.models.providers.settings import ProviderSettings
 
 DEFAULT_HOME = "~/.memvault"
@@ -66,6 +67,7 @@ class Settings(BaseSettings):
     """Makes confidence fade with the age of its evidence."""
     allowed_hosts: tuple[str, ...] = ()
     """Host names that the server answers to, besides loopback."""
+    retention: Retention = Field(default_factory=Retention)
     limits: ReadLimits = Field(default_factory=ReadLimits)
     provider: ProviderSettings = Field(default_factory=ProviderSettings)
 

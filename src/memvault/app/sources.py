@@ -52,7 +52,7 @@ def original(vault: OpenVault, caller: Caller, request: OriginalRequest) -> byte
         source = find_source(vault, request.workspace, request.source)
         wanted = (request.snapshot or source.record.snapshot).lower()
         if request.snapshot is None and vault.store.snapshots.was_purged(source.subject, wanted):
-            raise NotFound(f"The bytes of {source.record.label} were purged, with a memory that they held.")
+            raise NotFound(f"The bytes of {source.record.label} have expired, or were purged with a memory.")
         known = {entry.record.sha256 for entry in _lineage(vault, source)}
         matches = [sha256 for sha256 in known if sha256.startswith(wanted)]
         if len(matches) != 1:

@@ -8,7 +8,7 @@ from memvault.cli.options import Json, Workspace
 from memvault.cli.output import counted, emit, one_line, say, warn
 from memvault.domain.errors import InvalidInput
 from memvault.domain.forgetting import Certificate
-from memvault.protocol.forgetting import PurgePlan, Standing
+from memvault.protocol.forgetting import ExpireReply, PurgePlan, Standing
 
 commands = typer.Typer()
 
@@ -66,9 +66,32 @@ def hold(
     workspace: Workspace = None,
     as_json: Json = False,
 ) -> None:
-    """Put a source on legal hold, which blocks purging it."""
+    """Put a source on legal hold, which blocks purge and expiry."""
     with Vault(workspace=workspace) as vault:
         emit(vault.hold(source, not release), as_json, _show_standing)
+
+
+@commands.command()
+def expire(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would go, and stop.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Remove the raw session archives and rejected candidates whose time is up."""
+    with Vault() as vault:
+        emit(vault.expire(dry_run=dry_run), as_json, _show_expiry)
+
+
+def _show_expiry(reply: ExpireReply) -> None:
+    if not reply.workspaces:
+        say("Nothing is due to expire.")
+    for each in reply.workspaces:
+        say(
+            (f"{one_line(each.workspace)}: ", "bold"),
+            f"{counted(each.events, 'session event')} and {counted(each.rejected, 'rejected candidate')} ",
+            "would expire." if reply.dry_run else "expired.",
+        )
+        if each.certificate:
+            _show_certificate(each.certificate)
 
 
 def _show_plan(plan: PurgePlan) -> None:

@@ -16,6 +16,8 @@ class Purge(Record):
     subjects: tuple[str, ...]
     bars: tuple[str, ...] = ()
     decided_by: str
+    is_expiry: bool = False
+    """Retention took raw material alone, so the search index holds nothing of it."""
 
 
 class Bar(Record):

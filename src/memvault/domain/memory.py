@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import AwareDatetime
 
 from memvault.domain.entry import Entry, Record
-from memvault.domain.freshness import Conditions
+from memvault.domain.freshness import Conditions, Freshness
 from memvault.domain.reading import Locator
 from memvault.domain.secrets import MASK
 from memvault.domain.value import Value
@@ -62,8 +62,26 @@ class Memory(Record):
     def recallable_from(self) -> datetime | None:
         return None if self.withdrawal else self.valid_from
 
+    @property
+    def is_revoked(self) -> bool:
+        return Freshness.DO_NOT_USE in self.conditions
+
+    @property
+    def successor(self) -> str | None:
+        return self.withdrawal.corrected_by if self.withdrawal else None
+
+    @property
+    def own_end(self) -> datetime | None:
+        """Where it would end if nothing superseded it."""
+        return self.valid_to
+
     def quotes(self, evidence: Evidence) -> list[str]:
         return verbatim_parts(evidence.excerpt or self.text)
+
+    @property
+    def sourced_quotes(self) -> set[tuple[str, str]]:
+        """Each quote, after the id of its source."""
+        return {(evidence.source, quote) for evidence in self.evidence for quote in self.quotes(evidence)}
 
     def has_ended(self, clock: datetime) -> bool:
         if self.withdrawal or self.valid_to == self.valid_from:

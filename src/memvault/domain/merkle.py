@@ -1,6 +1,6 @@
 """A Merkle tree with the shape and hashes of RFC 9162, so that other tools can check its proofs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 
 
@@ -56,3 +56,29 @@ def _split(size: int) -> int:
 
 def _node(left: bytes, right: bytes) -> bytes:
     return sha256(b"\1" + left + right).digest()
+
+
+def inclusion_proofs(leaves: Sequence[bytes], indexes: Iterable[int]) -> dict[int, list[bytes]]:
+    """For each of these leaves, its siblings on the way up. One pass over the tree serves them all."""
+    proofs: dict[int, list[bytes]] = {index: [] for index in indexes}
+    level, height = [root([leaf]) for leaf in leaves], 0
+    while len(level) > 1:
+        for index, proof in proofs.items():
+            sibling = (index >> height) ^ 1
+            proof += level[sibling : sibling + 1]
+        unpaired = level[len(level) & ~1 :]
+        level, height = [*map(_node, level[::2], level[1::2]), *unpaired], height + 1
+    return proofs
+
+
+def is_included(leaf: bytes, index: int, size: int, tree_root: bytes, proof: Sequence[bytes]) -> bool:
+    if not 0 <= index < size:
+        return False
+    node, last, remaining = root([leaf]), size - 1, list(reversed(proof))
+    while last:
+        if index ^ 1 <= last:
+            if not remaining:
+                return False
+            node = _node(remaining.pop(), node) if index % 2 else _node(node, remaining.pop())
+        index, last = index // 2, last // 2
+    return node == tree_root and not remaining

@@ -1,7 +1,7 @@
 from memvault.domain.contract import Right
 from memvault.domain.fields import Line, Name
 from memvault.domain.forgetting import Certificate
-from memvault.protocol.base import Operation, Reply, WorkspaceRequest, WriteRequest
+from memvault.protocol.base import Operation, Reply, Request, WorkspaceRequest, WriteRequest
 
 
 class PurgePlanRequest(WorkspaceRequest):
@@ -50,6 +50,32 @@ class Standing(Reply):
     on_hold: bool
 
 
+class ExpireRequest(Request):
+    dry_run: bool = False
+
+
+class Expired(Reply):
+    workspace: str
+    snapshots: int
+    events: int
+    rejected: int
+    certificate: Certificate | None = None
+
+
+class ExpireReply(Reply):
+    dry_run: bool
+    workspaces: tuple[Expired, ...]
+
+
+EXPIRE = Operation(
+    "forgetting.expiring",
+    "POST",
+    "/v1/expire",
+    Right.MANAGE,
+    ExpireRequest,
+    ExpireReply,
+    "Apply retention now, in every workspace",
+)
 PLAN_PURGE = Operation(
     "forgetting.purging",
     "POST",

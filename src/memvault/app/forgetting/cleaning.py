@@ -43,8 +43,9 @@ def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
     for subject in purge.subjects:
         if subject.startswith(IdKind.SNAPSHOT) and store.keyring.was_destroyed(subject):
             store.snapshots.remove(subject)
-    store.staging.discard_all()
-    shutil.rmtree(index_directory(store) / (entry.workspace or ""), ignore_errors=True)
+    if not purge.is_expiry:
+        store.staging.discard_all()
+        shutil.rmtree(index_directory(store) / (entry.workspace or ""), ignore_errors=True)
     reachable_later = list(_clear_backups(vault))
     if not store.database.empty_log():
         reachable_later.append("The database's log, which a reader is holding. It is tried again.")

@@ -17,7 +17,7 @@ def erase(book: ClaimBook, purge_id: str, purge: Purge) -> None:
     store = book.vault.store
     slots = {slot for subject in purge.subjects for slot in store.ledger.parents_of(Claim, subject)}
     entry = book.write.append(purge_id, purge, workspace=book.workspace)
-    caches = (index_subject(book.workspace), STAGING_SUBJECT)
+    caches = () if purge.is_expiry else (index_subject(book.workspace), STAGING_SUBJECT)
     store.keyring.destroy((*purge.subjects, *caches), entry.position)
     for bar in purge.bars:
         book.write.append(bar, Bar(), workspace=book.workspace)

@@ -19,6 +19,7 @@ from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 from memvault.domain.journal import Summary
 from memvault.domain.names import Ruling, RulingKind, plain_name
+from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
 from memvault.protocol.forgetting import PLAN_PURGE, PURGE, PurgePlan, PurgePlanRequest, PurgeRequest
 
@@ -84,11 +85,11 @@ def _held(vault: OpenVault, reach: Reach) -> tuple[str, ...]:
 
 
 def _summaries(book: ClaimBook, reach: Reach) -> set[str]:
-    """Any version that was written from something purged."""
-    versions, purged = (
-        book.vault.ledger.follow([Summary], book.workspace),
-        reach.subjects | reach.touched.keys(),
-    )
+    """Any version that was written from something purged, or from an expired event that may have held it."""
+    store = book.vault.store
+    events = (each for source in reach.touched for each in store.ledger.subjects_under(SessionEvent, source))
+    purged = reach.subjects | reach.touched.keys() | set(filter(store.keyring.was_destroyed, events))
+    versions = store.ledger.follow([Summary], book.workspace)
     return {entry.subject for entry in versions if not purged.isdisjoint(entry.record.inputs)}
 
 

@@ -32,7 +32,7 @@ class Activity:
         self._contract = contract
         self._workspace = workspace
         self._position = vault.ledger.head().position
-        self._gate = Gate(vault.corpus(workspace), contract)
+        self._gate = Gate(vault.corpus(workspace), contract, vault.ledger.now())
 
     def between(self, start: datetime, end: datetime) -> list[Happening]:
         before = self._ledger.position_at(start - TICK)
@@ -41,8 +41,8 @@ class Activity:
         return [each for each in found if start <= each.time < end]
 
     def can_see(self, cited: str) -> bool:
-        event = self._ledger.latest(SessionEvent, cited)
-        return bool(self._source(event.parent if event else cited) or self._memory(cited))
+        session = self._ledger.parents_of(SessionEvent, cited)  # Known even after the event has expired.
+        return bool(self._source(session[0] if session else cited) or self._memory(cited))
 
     def _of_sessions(self, start: datetime, end: datetime) -> Iterator[Happening]:
         for entry in self._ledger.current(Session, self._workspace, self._position):

@@ -3,7 +3,17 @@ from pathlib import Path
 from memvault.client.library.connection import Connection, PathLike
 from memvault.domain.forgetting import Certificate
 from memvault.protocol.backups import CREATE_BACKUP, LIST_BACKUPS, BackupsReply, NewBackup
-from memvault.protocol.forgetting import CERTIFY, HOLD, PLAN_PURGE, PURGE, REVOKE, PurgePlan, Standing
+from memvault.protocol.forgetting import (
+    CERTIFY,
+    EXPIRE,
+    HOLD,
+    PLAN_PURGE,
+    PURGE,
+    REVOKE,
+    ExpireReply,
+    PurgePlan,
+    Standing,
+)
 
 
 class Forgetting(Connection):
@@ -26,6 +36,10 @@ class Forgetting(Connection):
     def hold(self, source: str, held: bool = True) -> Standing:
         """While a source is on legal hold, nothing of it can be purged."""
         return self._call(HOLD, source=source, held=held)
+
+    def expire(self, *, dry_run: bool = False) -> ExpireReply:
+        """Apply retention now, in every workspace. The vault does so by itself once a day."""
+        return self._call(EXPIRE, dry_run=dry_run)
 
     def create_backup(self, directory: PathLike) -> NewBackup:
         """Back up into a folder on the vault's machine, verify it, and prune old backups."""

@@ -3,6 +3,7 @@ from memvault.domain.query import Effort, Query, Receipt
 from memvault.domain.uses import Use
 from memvault.protocol.answers import ASK, Angle, Answer
 from memvault.protocol.history import HISTORY, INSPECT, OPEN, HistoryReply, InspectReply, OpenReply
+from memvault.protocol.proofs import PROVE, Proof
 from memvault.protocol.recall import QUERY, RECALL, REPLAY, RecallReply, ReplayReply
 
 
@@ -58,6 +59,24 @@ class Recalling(Connection):
             as_of=as_of,
             known_at=known_at,
             include_shared=shared,
+        )
+
+    def prove(
+        self,
+        question: str,
+        *,
+        snapshots: bool = True,
+        as_of: Time | None = None,
+        known_at: Time | None = None,
+    ) -> Proof:
+        """Answer, with all that the answer rests on. `memvault.check_proof` checks its JSON offline."""
+        return self._call(
+            PROVE,
+            question=question,
+            snapshots=snapshots,
+            as_of=as_of,
+            known_at=known_at,
+            include_shared=self.in_project,
         )
 
     def query(self, query: Query, *, use: Use | str | None = None, explain: bool = False) -> RecallReply:
