@@ -8,6 +8,7 @@ from memvault.store.database import Database
 from memvault.store.migrations import KEYRING_COLUMNS
 from memvault.store.sealing import BrokenSeal, Key
 
+NAMES, SNAPSHOT_NAMES = "names", "snapshot names"
 _VAULT_SUBJECT = "vault"
 
 
@@ -28,6 +29,16 @@ class Keyring:
     def key_for_purpose(self, purpose: str) -> Key:
         """A key that lasts as long as the vault, whatever becomes of the master key."""
         return Key(self._vault_key.fingerprint("purpose", purpose))
+
+    def naming_key(self, purpose: str) -> Key:
+        """A key that ids are derived with. Never keep it: another process may load an export."""
+        return self.get(f"adopted {purpose}") or self.key_for_purpose(purpose)
+
+    def adopt_naming_key(self, purpose: str, key: Key) -> None:
+        subject = f"adopted {purpose}"
+        self._database.execute(
+            "INSERT OR REPLACE INTO keyring VALUES (?, ?, 0)", (subject, wrap(self.master, subject, key))
+        )
 
     def get(self, subject: str) -> Key | None:
         wrapped = self._database.value("SELECT wrapped FROM keyring WHERE subject = ?", (subject,))

@@ -98,6 +98,13 @@ class Ledger:
         """Every version of this kind, in any workspace."""
         return self._pages([kind], "kind = :kind", position=position)
 
+    def first_versions(
+        self, kind: type[R], workspace: str, position: int = NEVER, after: int = 0
+    ) -> Iterator[Entry[R]]:
+        """In an order that later versions do not change."""
+        where = "kind = :kind AND workspace = :workspace AND replaces IS NULL"
+        return self._pages([kind], where, workspace=workspace, position=position, after=after)
+
     def parents_of(self, kind: type[Record], subject: str) -> list[str]:
         sql = "SELECT DISTINCT parent FROM entries WHERE subject = ? AND kind = ? AND parent IS NOT NULL"
         return [parent for (parent,) in self._database.execute(sql, (subject, kind.entry_kind))]
@@ -135,6 +142,10 @@ class Ledger:
             yield write
             if write.head != before:
                 self._markers.set(_HEAD_MARKER, self._signature(write.head))
+
+    def sign_head(self) -> None:
+        """Call inside the write that replaced the entries. Any other write signs by itself."""
+        self._markers.set(_HEAD_MARKER, self._signature(self.head()))
 
     def head_is_signed(self) -> bool:
         """False when entries were cut off the end, or added by someone without the key."""

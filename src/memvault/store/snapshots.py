@@ -7,7 +7,7 @@ from memvault.domain.errors import Damaged
 from memvault.domain.ids import IdKind, id_from_bytes
 from memvault.domain.reading import Reading
 from memvault.store.files import replace_file
-from memvault.store.keyring import Keyring
+from memvault.store.keyring import SNAPSHOT_NAMES, Keyring
 from memvault.store.sealing import BrokenSeal
 
 _ORIGINAL = "original"
@@ -17,11 +17,11 @@ class Snapshots:
     def __init__(self, directory: Path, keyring: Keyring) -> None:
         self._directory = directory
         self._keyring = keyring
-        self._names = keyring.key_for_purpose("snapshot names")
 
     def id_of(self, source: str, sha256: str) -> str:
         """Addressed by content, but within one source: purging it must take nothing from another."""
-        return id_from_bytes(IdKind.SNAPSHOT, self._names.fingerprint(source, sha256))
+        names = self._keyring.naming_key(SNAPSHOT_NAMES)
+        return id_from_bytes(IdKind.SNAPSHOT, names.fingerprint(source, sha256))
 
     def put(self, snapshot: str, content: bytes, reading: Reading) -> None:
         """Call inside the write that records it. A crash before that commits leaves only an orphan."""
