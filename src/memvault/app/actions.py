@@ -5,14 +5,14 @@ import secrets
 from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import find_memory, open_viewer
-from memvault.app.workspaces import ensure_workspace
+from memvault.app.workspaces import ensure_workspace, workspace_names
 from memvault.domain.action import Action, ActionState, content_digest
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Forbidden, InvalidInput, NotFound
 from memvault.domain.ids import IdKind
 from memvault.domain.secrets import mask_secrets
-from memvault.domain.uses import CHECKS, EXTERNAL_USES
+from memvault.domain.uses import CHECKS, EXTERNAL_USES, Use
 from memvault.protocol.base import WorkspaceRequest
 from memvault.protocol.governing import (
     DECIDE_ACTION,
@@ -29,10 +29,11 @@ from memvault.protocol.governing import (
 
 @handles(REQUEST_ACTION)
 def request_action(vault: OpenVault, caller: Caller, request: RequestActionRequest) -> ActionView:
-    if request.use not in EXTERNAL_USES:
+    use = request.use or next(iter(caller.contract.external_uses), Use.EXTERNAL_DRAFT)
+    if use not in EXTERNAL_USES:
         raise InvalidInput(f"use: an action is for {' or '.join(EXTERNAL_USES)}.")
     action = Action(
-        use=request.use,
+        use=use,
         content=mask_secrets(request.content),
         sha256=content_digest(request.content),
         memories=request.memories,
@@ -48,7 +49,10 @@ def request_action(vault: OpenVault, caller: Caller, request: RequestActionReque
                 workspace=ensure_workspace(vault, write, request.workspace),
                 parent=caller.id,
             )
-    return _view(_find(vault, caller, request.workspace, action_id))
+    entry = _find(vault, caller, request.workspace, action_id)
+    if entry.record.sha256 != action.sha256:
+        raise InvalidInput("idempotency_key: it was used for other content.")
+    return _view(entry)
 
 
 @handles(LIST_ACTIONS)
@@ -57,7 +61,8 @@ def list_actions(vault: OpenVault, caller: Caller, request: WorkspaceRequest) ->
     return ActionsReply(
         actions=tuple(
             _view(entry) for entry in entries if caller.contract.is_owner or entry.parent == caller.id
-        )
+        ),
+        waiting_elsewhere=_waiting_elsewhere(vault, request.workspace) if caller.contract.is_owner else (),
     )
 
 
@@ -100,6 +105,15 @@ def _require_sound_grounds(vault: OpenVault, caller: Caller, workspace: str, act
         status = viewer.view(find_memory(viewer, memory_id)).status
         if status not in CHECKS[action.use].statuses:
             raise Forbidden(f"{memory_id} is {status}, and {action.use} takes only what is fresh.")
+
+
+def _waiting_elsewhere(vault: OpenVault, here: str) -> tuple[str, ...]:
+    return tuple(
+        name
+        for workspace, name in workspace_names(vault).items()
+        if name != here
+        and any(each.record.state is ActionState.WAITING for each in vault.ledger.current(Action, workspace))
+    )
 
 
 def _find(vault: OpenVault, caller: Caller, workspace: str, action_id: str) -> Entry[Action]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from memvault.app.dispatch import handles
 from memvault.app.provider import MeteredProvider, is_restricted, may_send
-from memvault.app.recall import recall
+from memvault.app.recall import gravest_state, recall
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import open_viewer
 from memvault.domain.admission import SUPPORTED_MIN
@@ -23,7 +23,7 @@ from memvault.domain.prose import sentences, stems
 from memvault.models.providers.base import BadReply, Prompt
 from memvault.models.verifier import Verifier
 from memvault.protocol.answers import ASK, Angle, Answer, AskRequest, Sentence
-from memvault.protocol.recall import RecallRequest, RecallState, Result
+from memvault.protocol.recall import RecallReply, RecallRequest, RecallState, Result
 
 MEMORIES_READ = 12
 ANSWER_SHARE_OF_BEST = 0.8
@@ -76,15 +76,23 @@ def ask(vault: OpenVault, caller: Caller, request: AskRequest) -> Answer:
             notices.append(f"The answer is extracted, not written: {str(failure).rstrip('.')}.")
     said = (said or list(_extracted(request, results)))[: SENTENCES_MAX[request.angle]]
     cited = [result for result in results if any(result.id in sentence.cites for sentence in said)]
+    shown = tuple({r.id: r for r in (*cited, *(r for r in results[:3] if r.conflicts))}.values())
     return Answer(
-        state=reply.state if said or not results else RecallState.NO_EVIDENCE,
+        state=_state(reply, shown),
         sentences=(*said, *_other_sides(results, said)),
-        memories=tuple({r.id: r for r in (*cited, *(r for r in results[:3] if r.conflicts))}.values()),
+        memories=shown,
         withheld=reply.withheld,
         written_by=written_by,
         notices=tuple(notices),
         receipt=reply.receipt,
     )
+
+
+def _state(reply: RecallReply, cited: Sequence[Result]) -> RecallState:
+    """An answer is as sound as the least sound memory that it rests on, wherever that ranked."""
+    if reply.state is RecallState.RESTRICTED or not reply.results:
+        return reply.state
+    return gravest_state(cited) if cited else RecallState.NO_EVIDENCE
 
 
 def _extracted(request: AskRequest, results: Sequence[Result]) -> Iterator[Sentence]:

@@ -7,6 +7,8 @@ from typing import Any
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import require_readable
 from memvault.domain.contract import Caller, Right
+from memvault.domain.ids import IdKind
+from memvault.domain.journal import Line, Section
 from memvault.protocol.base import Operation, Reply, ReplyT, RequestT, WorkspaceRequest
 from memvault.protocol.memories import Conflict, MemoryView
 from memvault.protocol.recall import Considered
@@ -52,6 +54,8 @@ def _memories_in(value: object) -> Iterator[str]:
     if isinstance(value, MemoryView | Conflict | Considered):
         yield value.id
         yield from _memories_in(getattr(value, "conflicts", ()))
-    elif isinstance(value, tuple | Reply):
-        for part in vars(value).values() if isinstance(value, Reply) else value:
+    elif isinstance(value, Line):
+        yield from (cited for cited in value.cites if cited.startswith(IdKind.MEMORY))
+    elif isinstance(value, tuple | Reply | Section):
+        for part in value if isinstance(value, tuple) else vars(value).values():
             yield from _memories_in(part)

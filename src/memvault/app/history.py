@@ -1,5 +1,7 @@
 """A fact's values over valid time, and one memory's versions over recorded time."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from memvault.app.dispatch import handles
@@ -22,6 +24,7 @@ from memvault.protocol.history import (
     OpenReply,
     OpenRequest,
 )
+from memvault.protocol.memories import MemoryView
 
 
 @handles(HISTORY)
@@ -75,21 +78,13 @@ def inspect(vault: OpenVault, caller: Caller, request: InspectRequest) -> Inspec
     else:
         raise unknown_memory(request.id)
     derivation = entry.record.derivation if isinstance(entry.record, Claim) else None
+    # An attestation names tokens, and says whether the claim met a rival, withheld or not.
+    attestations = vault.ledger.history(Attestation, entry.subject) if caller.contract.is_owner else ()
     return InspectReply(
         memory=viewer.view(entry),
-        versions=tuple(
-            Viewer(
-                vault.ledger,
-                viewer.gate,
-                viewer.vocabulary,
-                vault.ledger.position_at(v.recorded_at),
-                v.recorded_at,
-                v.recorded_at,
-            ).view(v)
-            for v in versions
-        ),
+        versions=tuple(_as_they_were(viewer, versions)),
         admission=candidate.record.state if candidate else None,
-        attestations=tuple(each.record for each in vault.ledger.history(Attestation, entry.subject)),
+        attestations=tuple(each.record for each in attestations),
         public_key=vault.store.signer.public_key,
         derivation=derivation.receipt if derivation and caller.contract.is_owner else None,
         dependants=tuple(
@@ -115,6 +110,20 @@ def open_citation(vault: OpenVault, caller: Caller, request: OpenRequest) -> Ope
     index = next((i for i, each in enumerate(passages) if each.subject == cited), None)
     shown = [] if index is None else passages[max(0, index - request.around) : index + request.around + 1]
     return OpenReply(memory=viewer.view(entry), passages=tuple(map(viewer.view, shown)))
+
+
+def _as_they_were(viewer: Viewer, versions: Sequence[Entry[Memory]]) -> Iterator[MemoryView]:
+    """An agent is not shown a version that differs only by what is withheld from it."""
+    earlier = None
+    for version in versions:
+        time = version.recorded_at
+        then = replace(
+            viewer, position=viewer.ledger.position_at(time), clock=time, as_of=time, half_life_days=None
+        )
+        view = then.view(version)
+        if view != earlier or viewer.gate.contract.is_owner:
+            yield view.model_copy(update={"recorded_at": time})
+        earlier = view
 
 
 def _place_in_source(entry: Entry[Memory]) -> tuple[int, ...]:

@@ -75,8 +75,9 @@ def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallRepl
     shared = shared_with(vault, caller.contract) if request.include_shared else ()
     gates = _gates(vault, contract, (request.workspace, *shared))
     embed: EmbedQuery = _no_vector
-    embedder, notices = None, [f"Nothing is stored in the workspace {request.workspace!r} yet."]
-    if any(gate.corpus.segments for gate in gates.values()):
+    nothing = "Nothing" if contract == OWNER_CONTRACT else "Nothing for this token and use"
+    embedder, notices = None, [f"{nothing} is stored in the workspace {request.workspace!r} yet."]
+    if any(gate.permits_anything for gate in gates.values()):
         embed, embedder, notices = _query_embedder(vault)
     evaluation = Evaluation(vault, gates, head.position, clock, embed, request.explain)
     results = evaluation.run(wanted)
@@ -131,9 +132,8 @@ def replay(vault: OpenVault, caller: Caller, request: ReplayRequest) -> ReplayRe
         # The receipt is the caller's own text, so its contract can only narrow what the caller may see today.
         gates = _gates(vault, caller.contract.within(receipt.contract), (receipt.workspace, *receipt.shared))
         if lost := [memory_id for memory_id in receipt.results if not _is_at_hand(vault, gates, memory_id)]:
-            return ReplayReply(
-                outcome=ReplayOutcome.MISSING_INPUTS, detail=f"No longer to be had: {', '.join(lost)}."
-            )
+            named = ", ".join(lost) if request.receipt or caller.contract.is_owner else "some of its inputs"
+            return ReplayReply(outcome=ReplayOutcome.MISSING_INPUTS, detail=f"No longer to be had: {named}.")
         results = Evaluation(vault, gates, receipt.position, receipt.clock, embed).run(receipt.query)
     except Damaged as damage:
         return ReplayReply(outcome=ReplayOutcome.INTEGRITY_UNKNOWN, detail=str(damage))
@@ -165,7 +165,8 @@ def _withheld_keys(vault: OpenVault, evaluation: Evaluation, served: Sequence[Re
 
 
 def _gates(vault: OpenVault, contract: Contract, workspaces: Iterable[str]) -> dict[str, Gate]:
-    return {name: Gate(vault.corpus(vault.store.workspace_id(name)), contract) for name in workspaces}
+    now = vault.ledger.now()
+    return {name: Gate(vault.corpus(vault.store.workspace_id(name)), contract, now) for name in workspaces}
 
 
 def _is_at_hand(vault: OpenVault, gates: dict[str, Gate], memory_id: str) -> bool:
@@ -210,6 +211,16 @@ def _state(results: Sequence[Result], evaluation: Evaluation, *, is_restricted: 
     if any(result.status is Freshness.CONFLICTING for result in results[:3]):
         return RecallState.CONFLICTING
     return _STATE_BY_STATUS.get(results[0].status, RecallState.CURRENT)
+
+
+def gravest_state(results: Iterable[Result]) -> RecallState:
+    statuses = {result.status for result in results}
+    states = (
+        _STATE_BY_STATUS[status]
+        for status in reversed(Freshness)
+        if status in statuses & _STATE_BY_STATUS.keys()
+    )
+    return next(states, RecallState.CURRENT)
 
 
 def _served(result: Result) -> Considered:

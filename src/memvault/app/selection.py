@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from memvault.app.vault import OpenVault
 from memvault.app.views import Viewer
-from memvault.domain.claim import MEMORY_KINDS, Claim, RestsOn
+from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Freshness
 from memvault.domain.memory import Memory
@@ -62,27 +62,19 @@ class Selection:
                 yield self._result(entry, hit)
 
     def _below_its_successor(self, result: Result, served: Sequence[Result]) -> Result:
-        """A passage stays in its file when its claim is outdated, and must not pass for current."""
-        dependants = () if result.claim else self.vault.ledger.subjects_under(RestsOn, result.id)
-        for claim in (entry.record for entry in map(self.viewer.find, dependants) if entry):
-            if (
-                isinstance(claim, Claim)
-                and not claim.derivation
-                and claim.has_ended(self.viewer.as_of)
-                and (claim.superseded_by or claim.withdrawal)
-            ):
-                slot = self.viewer.vocabulary.slot(claim.subject, claim.key)
-                rivals = (
-                    r.score
-                    for r in served
-                    if r.claim and self.viewer.vocabulary.slot(r.claim.subject, r.claim.key) == slot
-                )
-                status = Freshness.STALE if result.status is Freshness.FRESH else result.status
-                score = min(
-                    (result.score, *(round(score - UPDATE_MARGIN, SCORE_DECIMALS) for score in rivals))
-                )
-                return result.model_copy(update={"status": status, "score": score})
-        return result
+        claim = (
+            None if result.claim or result.status is Freshness.FRESH else self.viewer.outdated_in(result.id)
+        )
+        if claim is None:
+            return result
+        slot_of = self.viewer.vocabulary.slot
+        rivals = (
+            round(other.score - UPDATE_MARGIN, SCORE_DECIMALS)
+            for other in served
+            if other.claim
+            and slot_of(other.claim.subject, other.claim.key) == slot_of(claim.subject, claim.key)
+        )
+        return result.model_copy(update={"score": min((result.score, *rivals))})
 
     def _result(self, entry: Entry[Memory], hit: Hit | None) -> Result:
         return Result(

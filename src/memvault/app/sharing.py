@@ -41,7 +41,8 @@ def list_workspaces(vault: OpenVault, caller: Caller, request: Request) -> Works
 def show_workspace(vault: OpenVault, caller: Caller, request: WorkspaceRequest) -> WorkspaceView:
     workspace = vault.store.workspace_id(request.workspace)
     entry, position = vault.ledger.latest(Workspace, workspace), vault.ledger.head().position
-    allowed = Gate(vault.corpus(workspace), caller.contract).allow(position, vault.ledger.now())
+    now = vault.ledger.now()
+    allowed = Gate(vault.corpus(workspace), caller.contract, now).allow(position, now)
     return WorkspaceView(
         name=request.workspace, shared=bool(entry and entry.record.shared), memories=allowed.count
     )

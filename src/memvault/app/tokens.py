@@ -11,6 +11,7 @@ from memvault.domain.contract import CONTRACT_BY_ROLE, OWNER_CONTRACT, Caller, C
 from memvault.domain.entry import Entry
 from memvault.domain.errors import InvalidInput, NotFound, Unauthenticated
 from memvault.domain.ids import IdKind, new_id
+from memvault.domain.uses import CHECKS
 from memvault.protocol.base import DEFAULT_WORKSPACE, Request
 from memvault.protocol.tokens import (
     CREATE_TOKEN,
@@ -74,13 +75,21 @@ def _contract(request: CreateTokenRequest) -> Contract:
         return OWNER_CONTRACT
     base = CONTRACT_BY_ROLE[Role.CODING if request.agent else request.role]
     further = {Right.WRITE: request.write, Right.CURATE: request.curate}
+    uses = request.uses or base.uses
+    # History, the journal and replay name no use, so the contract itself must not reach above its uses.
+    reach = max((CHECKS[use].max_sensitivity for use in uses), key=lambda each: each.rank)
+    if request.max_sensitivity and request.max_sensitivity.rank > reach.rank:
+        raise InvalidInput(
+            f"max_sensitivity: its uses ({', '.join(uses)}) go up to {reach}. Lower it, or add a use."
+        )
+    usual = min(base.max_sensitivity, reach, key=lambda each: each.rank)
     return base.model_copy(
         update={
             "rights": tuple(right for right in Right if right in base.rights or further.get(right)),
             "workspaces": request.workspaces or base.workspaces or (DEFAULT_WORKSPACE,),
-            "max_sensitivity": request.max_sensitivity or base.max_sensitivity,
+            "max_sensitivity": request.max_sensitivity or usual,
             "domains": request.domains or base.domains,
-            "uses": request.uses or base.uses,
+            "uses": uses,
         }
     )
 

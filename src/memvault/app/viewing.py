@@ -19,7 +19,7 @@ def open_viewer(
     workspace = vault.store.workspace_id(workspace_name)
     clock = known_at or vault.ledger.now()
     position = vault.ledger.position_at(clock)
-    gate = Gate(vault.corpus(workspace), contract)
+    gate = Gate(vault.corpus(workspace), contract, vault.ledger.now())
     vocabulary = vocabulary_of(vault, workspace, position)
     return Viewer(vault.ledger, gate, vocabulary, position, clock, clock, vault.settings.half_life_days)
 

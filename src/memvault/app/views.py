@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from memvault.domain.claim import MEMORY_KINDS, Claim, Dispute, cited_snapshot
+from memvault.domain.claim import MEMORY_KINDS, Claim, Dispute, RestsOn, cited_snapshot
 from memvault.domain.confidence import confidence, independent
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Damaged
@@ -29,7 +29,7 @@ class Viewer:
     """The time of `position`: it decides what has ended, expired and faded."""
     as_of: datetime
     half_life_days: float | None = None
-    _sources: dict[str, Source] = field(default_factory=dict)
+    _sources: dict[str, Source] = field(default_factory=dict, init=False)
 
     def find(self, memory_id: str) -> Entry[Memory] | None:
         """What the caller may not see looks like what does not exist."""
@@ -37,18 +37,21 @@ class Viewer:
         return entry if entry and self.gate.permits(entry.position) else None
 
     def view(self, entry: Entry[Memory]) -> MemoryView:
-        memory = entry.record
+        memory = self._as_seen(entry)
+        status = self._status(memory, disputed=False)
+        if status is Freshness.FRESH and not isinstance(memory, Claim) and self.outdated_in(entry.subject):
+            status = Freshness.STALE
         view = MemoryView(
             id=entry.subject,
             text=memory.text,
-            status=self._status(memory, disputed=False),
+            status=status,
             citations=self.citations(memory),
             context=memory.context,
             speaker=memory.speaker,
             reliability=self._source(memory.evidence[0].source).reliability,
             valid_from=memory.valid_from,
             valid_to=memory.valid_to,
-            recorded_at=entry.recorded_at,
+            recorded_at=self._recorded_at(entry),
             withdrawal=memory.withdrawal,
         )
         return self._with_claim(view, memory) if isinstance(memory, Claim) else view
@@ -56,11 +59,35 @@ class Viewer:
     def citations(self, memory: Memory) -> tuple[Citation, ...]:
         return tuple(citation for evidence in memory.evidence for citation in self._cite(memory, evidence))
 
+    def outdated_in(self, passage_id: str) -> Claim | None:
+        """A passage stays in its file when its claim is outdated, and must not pass for current."""
+        for claim in self._claims(self.ledger.subjects_under(RestsOn, passage_id)):
+            if (
+                not claim.derivation
+                and claim.has_ended(self.as_of)
+                and (claim.superseded_by or claim.withdrawal)
+            ):
+                return claim
+        return None
+
+    def _as_seen(self, entry: Entry[Memory]) -> Memory:
+        memory = entry.record
+        if isinstance(memory, Claim) and self.gate.hides_end_of(entry.position):
+            return memory.but(valid_to=memory.own_end, superseded_by=None)
+        return memory
+
+    def _recorded_at(self, entry: Entry[Memory]) -> datetime:
+        """A withheld rival or restatement gives a claim a new version, whose time is not for an agent."""
+        if isinstance(entry.record, Claim) and not self.gate.contract.is_owner:
+            return entry.record.learned_at
+        return entry.recorded_at
+
     def _with_claim(self, view: MemoryView, claim: Claim) -> MemoryView:
         supporters = self._supporters(claim)
         reliability = max((each.reliability for each in (claim, *supporters)), key=lambda each: each.rank)
         open_disputes = (dispute for dispute in claim.disputes if dispute.covers(self.as_of))
         rivals = [(dispute, rival) for dispute in open_disputes for rival in self._claims([dispute.other])]
+        inputs = claim.derivation.inputs if claim.derivation else ()
         details = ClaimView(
             **{
                 name: getattr(claim, name)
@@ -73,7 +100,7 @@ class Viewer:
             ),
             superseded_by=self._if_visible(claim.superseded_by),
             merged_into=self._if_visible(claim.merged_into),
-            derived_from=tuple(given.memory for given in claim.derivation.inputs) if claim.derivation else (),
+            derived_from=tuple(given.memory for given in inputs if self.find(given.memory)),
         )
         further = [each for each in independent([claim, *supporters]) if each is not claim][:SUPPORTERS_CITED]
         return view.model_copy(
@@ -143,7 +170,8 @@ class Viewer:
         return [each for each in self._claims(claim.supporters) if not each.has_ended(self.as_of)]
 
     def _claims(self, ids: Iterable[str]) -> list[Claim]:
-        claims = (entry.record for entry in map(self.find, ids) if entry and isinstance(entry.record, Claim))
+        seen = (self._as_seen(entry) for entry in map(self.find, ids) if entry)
+        claims = (memory for memory in seen if isinstance(memory, Claim))
         return [claim for claim in claims if self._status(claim, disputed=False) is not Freshness.DO_NOT_USE]
 
     def _if_visible(self, memory_id: str | None) -> str | None:

@@ -3,8 +3,16 @@ from typing import Annotated
 import typer
 
 from memvault import Vault
-from memvault.cli.options import DomainOption, Json, MemoryId, ReliabilityOption, SensitivityOption, Workspace
-from memvault.cli.output import counted, emit, say, show_table, when
+from memvault.cli.options import (
+    DomainOption,
+    Json,
+    MemoryId,
+    ReliabilityOption,
+    SensitivityOption,
+    UseOption,
+    Workspace,
+)
+from memvault.cli.output import counted, emit, say, show_table, warn, when
 from memvault.domain.action import ActionState
 from memvault.domain.names import TypeStage
 from memvault.protocol.governing import ActionsReply, ActionView, ReadersReply, TypesReply
@@ -14,12 +22,13 @@ types = typer.Typer(
     name="type", help="List types of claim, and move them between stages.", no_args_is_help=True
 )
 actions = typer.Typer(
-    name="action", help="Confirm or decline what agents want to do outside.", no_args_is_help=True
+    name="action", help="Ask to act outside, and confirm or decline what agents ask.", no_args_is_help=True
 )
 commands.add_typer(types)
 commands.add_typer(actions)
 
 ActionId = Annotated[str, typer.Argument(metavar="ID", help="From `memvault action list`.")]
+Content = Annotated[str, typer.Argument(help="Exactly what would be sent or done, with its recipient.")]
 
 
 @commands.command()
@@ -63,6 +72,29 @@ def stage_type(
         emit(vault.stage_type(name, stage), as_json, _show_types)
 
 
+@actions.command()
+def request(
+    content: Content,
+    use: UseOption = None,
+    memories: Annotated[
+        list[str] | None,
+        typer.Option("--memory", metavar="ID", help="A memory that it rests on. Repeatable."),
+    ] = None,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Ask the owner's leave to act outside."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.request_action(content, use=use, memories=memories or ()), as_json, _show_action)
+
+
+@actions.command()
+def redeem(action_id: ActionId, content: Content, workspace: Workspace = None, as_json: Json = False) -> None:
+    """Use a confirmation, just before acting. It fails unless you may go ahead."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.redeem_action(action_id, content), as_json, _show_action)
+
+
 @actions.command("list")
 def list_actions(workspace: Workspace = None, as_json: Json = False) -> None:
     """Show the actions that wait, or that are confirmed and not yet used."""
@@ -90,7 +122,9 @@ def decline(action_id: ActionId, workspace: Workspace = None, as_json: Json = Fa
 
 
 def _show_readers(reply: ReadersReply) -> None:
-    show_table(
+    if not reply.readers:
+        return say("Nobody has been served it.")
+    return show_table(
         ("Reader", "Times", "First", "Last"),
         ((r.name, r.times, when(r.first), when(r.last)) for r in reply.readers),
     )
@@ -107,7 +141,11 @@ def _show_actions(reply: ActionsReply) -> None:
     for action in still_open:
         _show_action(action)
     if not still_open:
-        say("No action waits.")
+        say("No action waits in this workspace.")
+    warn(
+        f"An action waits in the workspace {name!r}. See it with --workspace."
+        for name in reply.waiting_elsewhere
+    )
 
 
 def _show_action(action: ActionView) -> None:
@@ -115,4 +153,6 @@ def _show_action(action: ActionView) -> None:
         (f"{action.state}: {action.use} for {action.requested_by}", "bold"),
         (f"  {action.id} {action.sha256}", "dim"),
     )
+    if action.memories:
+        say((f"resting on {', '.join(action.memories)}", "dim"))
     say(action.content, indent=4)

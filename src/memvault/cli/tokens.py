@@ -78,8 +78,9 @@ def _show_tokens(reply: TokensReply) -> None:
             "all" if token.contract.is_owner else ", ".join(token.contract.workspaces),
             token.contract.max_sensitivity,
             ", ".join(token.contract.domains),
+            "all" if token.contract.is_owner else ", ".join(token.contract.uses),
             token.id,
         )
         for token in reply.tokens
     )
-    return show_table(("Name", "Rights", "Workspaces", "Up to", "Domains", "Id"), rows)
+    return show_table(("Name", "Rights", "Workspaces", "Up to", "Domains", "Uses", "Id"), rows)

@@ -91,6 +91,14 @@ class Claim(Memory):
     def recallable_from(self) -> datetime | None:
         return None if self.withdrawal else self.served_from
 
+    @property
+    def successor(self) -> str | None:
+        return self.superseded_by or super().successor
+
+    @property
+    def own_end(self) -> datetime | None:
+        return min(filter(None, (self.stated_end, self.evidence_ended_at, self.suspended_at)), default=None)
+
 
 class CandidateState(StrEnum):
     PENDING_VERIFICATION = "pending_verification"

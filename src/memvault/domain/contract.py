@@ -7,7 +7,7 @@ from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.entry import Record
 from memvault.domain.errors import Forbidden
 from memvault.domain.events import OUTSIDE_WORKSPACE, PROJECT_WORKSPACE_PREFIX
-from memvault.domain.uses import CHECKS, Checks, Use
+from memvault.domain.uses import CHECKS, EXTERNAL_USES, Checks, Use
 from memvault.domain.value import Value
 
 
@@ -39,6 +39,10 @@ class Contract(Value):
     @property
     def is_owner(self) -> bool:
         return Right.MANAGE in self.rights
+
+    @property
+    def external_uses(self) -> tuple[Use, ...]:
+        return tuple(use for use in self.uses if use in EXTERNAL_USES)
 
     def require(self, right: Right) -> None:
         if right not in self.rights:

@@ -43,7 +43,7 @@ def arrange(
         _meet(span, in_force, declared)
         in_force.append(span)
     for span in standing:  # Only now is every end known.
-        _open_disputes(span)
+        _open_disputes(span, is_as_open)
         _merge(span, is_as_open)
     return {span.id: _fields(span) for span in spans}
 
@@ -63,7 +63,7 @@ def supersedes(later: Claim, holders: Sequence[Claim]) -> bool:
 
 
 def _span(claim_id: str, claim: Claim) -> _Span:
-    end = min(filter(None, (claim.stated_end, claim.evidence_ended_at, claim.suspended_at)), default=_OPEN)
+    end = claim.own_end or _OPEN
     return _Span(claim_id, claim, plain_value(claim.value), max(end, claim.valid_from), claim.valid_from)
 
 
@@ -107,13 +107,14 @@ def _is_better_put(later: Claim, earlier: Claim) -> bool:
     return (respelt or (is_shaky(earlier) and not is_shaky(later))) and supersedes(later, [earlier])
 
 
-def _open_disputes(span: _Span) -> None:
+def _open_disputes(span: _Span, is_as_open: Callable[[Claim, Claim], bool]) -> None:
     start = span.claim.valid_from
     for holder in span.opposing:
         end = min(span.end, holder.end)
         if end <= start:
             continue
-        if not span.claim.by_owner:  # A model's claim is only shown beside the one that it disputes.
+        # A model's claim is only shown beside the one that it disputes, unless a caller would get neither.
+        if not span.claim.by_owner and is_as_open(holder.claim, span.claim):
             span.served_from = max(span.served_from, end)
         if holder.merged_into is None or holder.served_from < holder.end:
             span.disputes.append(

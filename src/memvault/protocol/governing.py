@@ -52,7 +52,8 @@ class StageTypeRequest(WriteRequest):
 
 
 class RequestActionRequest(WriteRequest):
-    use: Use
+    use: Use | None = None
+    """Defaults to the contract's first external use."""
     content: NoteText
     """Exactly what would be sent or done, with its recipient."""
     memories: tuple[Name, ...] = Field((), max_length=100)
@@ -71,6 +72,8 @@ class ActionView(Reply):
 
 class ActionsReply(Reply):
     actions: tuple[ActionView, ...]
+    waiting_elsewhere: tuple[str, ...] = ()
+    """For the owner: the other workspaces in which an action waits."""
 
 
 class DecideActionRequest(WriteRequest):

@@ -1,18 +1,12 @@
 import json
-import os
 import re
 import subprocess
 import sys
 import warnings
-from contextlib import asynccontextmanager, contextmanager
 from datetime import UTC, datetime
-from functools import partial
 
-import httpx2
 import pytest
-from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters, types
-from mcp.client.streamable_http import streamable_http_client
+from mcp import types
 
 from memvault import Vault
 from memvault.client.hook.cleaning import clean
@@ -21,57 +15,14 @@ from memvault.client.hook.project import ensure_project, save_project
 from memvault.client.hook.spool import Spool
 from memvault.client.mcp.server import TOOLS
 from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING, event_id
+from tests.support.mcp import over_http, over_stdio
 from tests.support.servers import PATIENCE_SECONDS, eventually, free_port
 
 CURATION = {"reconcile", "census", "cardinality", "audit", "inspect", "list_workspaces"}
 WRITING = {"remember", "working_pin", "cardinality"}
+ACTING = {"request_action", "redeem_action"}
 NPM = {"statement": "The shop uses npm.", "subject": "shop", "key": "package_manager", "value": "npm"}
 PNPM = NPM | {"statement": "The shop uses pnpm.", "value": "pnpm"}
-
-
-class Agent:
-    """The official client, without the `await`s."""
-
-    def __init__(self, portal, client):
-        self.portal, self.client, self.answered = portal, client, set()
-
-    def tools(self):
-        return {tool.name: tool for tool in self.portal.call(self.client.list_tools).tools}
-
-    def __call__(self, tool, meta=None, *, fails=False, **arguments):
-        result = self.portal.call(partial(self.client.call_tool, tool, arguments, meta=meta))
-        [content] = result.content
-        assert result.is_error == fails, content.text
-        if not fails:
-            self.answered.add(tool)
-        return content.text
-
-
-@contextmanager
-def connected(transport, **options):
-    with start_blocking_portal() as portal:
-        client = Client(transport, read_timeout_seconds=PATIENCE_SECONDS, **options)
-        with portal.wrap_async_context_manager(client):
-            yield Agent(portal, client)
-
-
-def over_stdio(*arguments, env=(), **options):
-    command = ["-m", "memvault", "mcp", *map(str, arguments)]
-    started = StdioServerParameters(command=sys.executable, args=command, env=os.environ | dict(env))
-    return connected(started, **{"mode": "legacy"} | options)
-
-
-def over_http(server, token, query="", **options):
-    @asynccontextmanager
-    async def transport():
-        headers = {"Authorization": f"Bearer {token}"}
-        async with (
-            httpx2.AsyncClient(headers=headers, trust_env=False, timeout=PATIENCE_SECONDS) as http,
-            streamable_http_client(f"{server.url}/mcp{query}", http_client=http) as streams,
-        ):
-            yield streams
-
-    return connected(transport(), **options)
 
 
 def owner_of(server, workspace):
@@ -106,7 +57,13 @@ def test_the_official_client_exercises_every_tool(transport, loaded_models, serv
     with owner_of(server, "shop") as owner:
         owner.import_paths(notes.path)
         owner.capture([event("shop", "prompt", NPM["statement"]), log])
-        token = owner.create_token("curator", workspaces=["shop"], agent=True, curate=True).token
+        token = owner.create_token(
+            "curator",
+            workspaces=["shop"],
+            agent=True,
+            curate=True,
+            uses=["decision_support", "external_draft"],
+        ).token
         environment = {"MEMVAULT_URL": server.url, "MEMVAULT_TOKEN": token}
         connection = (
             over_stdio("--workspace", "shop", env=environment)
@@ -118,11 +75,12 @@ def test_the_official_client_exercises_every_tool(transport, loaded_models, serv
             change_a_fact(agent, owner)
             search_the_session(agent)
             curate(agent, owner)
+            act_outside(agent, owner)
             tools = agent.tools()
             assert "recall" in agent.client.instructions
 
     assert agent.answered == set(tools) == {tool.name for tool in TOOLS}
-    assert {name for name, tool in tools.items() if not tool.annotations.read_only_hint} == WRITING
+    assert {name for name, tool in tools.items() if not tool.annotations.read_only_hint} == WRITING | ACTING
     for tool in tools.values():
         arguments = tool.input_schema["properties"]
         assert tool.description
@@ -168,6 +126,16 @@ def search_the_session(agent):
     assert agent("working_pin", event=log) == f"Pinned [{log}]."
     assert NPM["statement"] in agent("working_map")
     assert "3 events, coverage partial" in agent("status")
+
+
+def act_outside(agent, owner):
+    mail = {"content": "To Bo: no deploys on Friday."}
+    assert agent("request_action", **mail).startswith("waiting")
+    [action] = owner.actions().actions
+    assert "waiting" in agent("redeem_action", id=action.id, **mail, fails=True)
+    owner.confirm_action(action.id, action.sha256)
+    assert agent("redeem_action", id=action.id, **mail).startswith("confirmed")
+    assert "used" in agent("redeem_action", id=action.id, **mail, fails=True)
 
 
 def curate(agent, owner):
@@ -266,8 +234,8 @@ def test_curation_tools_are_neither_listed_nor_callable_without_the_right(server
     with owner_of(server, "shop") as owner:
         token = owner.create_token("reader").token
     with over_http(server, token, mode="legacy") as agent:
-        assert {tool.name for tool in TOOLS} - set(agent.tools()) == CURATION
-        for name in CURATION:
+        assert {tool.name for tool in TOOLS} - set(agent.tools()) == CURATION | ACTING
+        for name in CURATION | ACTING:
             assert agent(name, fails=True) == agent("unknown", fails=True)
         assert "lacks the right to write" in agent("remember", **NPM, fails=True)
         assert agent("recall", query=" ", fails=True) == "query: must not be empty"

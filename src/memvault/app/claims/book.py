@@ -63,7 +63,14 @@ class ClaimBook:
 
     def revise_passage(self, entry: Entry[Memory], passage: Memory) -> None:
         self._written.append(self.write.revise(entry, next_version(entry, passage)))
-        self.passages_changed([entry.subject])
+        if passage.is_revoked == entry.record.is_revoked:
+            self.passages_changed([entry.subject])
+            return
+        self._changed[entry.subject] = None
+        event = Event.REVOKED if passage.is_revoked else Event.REINSTATED
+        for dependant in self._ledger.subjects_under(RestsOn, entry.subject):
+            if (claim := self._latest(dependant)) and not claim.derivation:  # It quotes the passage.
+                self.put(dependant, claim.but(conditions=after(claim.conditions, event)))
 
     def link(self, claim_id: str, claim: Claim) -> None:
         if claim.derivation:
@@ -198,13 +205,21 @@ class ClaimBook:
         return stored, {claim_id: claim.but(**standings[claim_id]) for claim_id, claim in claims.items()}
 
     def _is_as_open(self, claim: Claim, other: Claim) -> bool:
-        """Whether every caller who may read `other` may read `claim`."""
+        """Whether every caller who is served `other` may be served `claim`."""
+        if self._is_revoked(claim) and not self._is_revoked(other):
+            return False
         theirs = self._guards(other)
         return all(any(rank <= r and domain is d for r, d in theirs) for rank, domain in self._guards(claim))
 
     def _guards(self, claim: Claim) -> set[tuple[int, Domain]]:
-        sources = (self._ledger.latest(Source, evidence.source) for evidence in claim.evidence)
-        return {(source.record.sensitivity.rank, source.record.domain) for source in sources if source}
+        return {(source.sensitivity.rank, source.domain) for source in self._sources_of(claim)}
+
+    def _is_revoked(self, claim: Claim) -> bool:
+        return claim.is_revoked or any(source.revoked for source in self._sources_of(claim))
+
+    def _sources_of(self, claim: Claim) -> list[Source]:
+        entries = (self._ledger.latest(Source, evidence.source) for evidence in claim.evidence)
+        return [entry.record for entry in entries if entry]
 
     def _settle_slot(self, slot: str) -> None:
         stored, claims = self._arranged(slot, {})

@@ -39,7 +39,7 @@ class Governing(Connection):
         self,
         content: str,
         *,
-        use: Use | str = Use.EXTERNAL_DRAFT,
+        use: Use | str | None = None,
         memories: Sequence[str] = (),
         idempotency_key: str | None = None,
     ) -> governing.ActionView:

@@ -80,7 +80,7 @@ def inspect(visit: Visit, arguments: InspectArguments) -> str:
     lines = [
         *lines_of([reply.memory]),
         f"Reliability: {reply.memory.reliability}",
-        f"Admission: {reply.admission or 'none needed'}; {len(reply.attestations)} attestation(s)",
+        f"Admission: {reply.admission or 'none needed'}",
         *(
             f"As of {when(each.recorded_at)}: {each.status} {quoted(each.text, 200)}"
             for each in reply.versions

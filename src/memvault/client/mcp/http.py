@@ -1,6 +1,5 @@
 """One request of streamable HTTP, for a caller that the API has already authenticated."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from anyio import to_thread
@@ -10,16 +9,16 @@ from starlette.types import Receive, Scope, Send
 from memvault.client.library import Vault
 from memvault.client.mcp.server import Context, create_server, session_of
 from memvault.client.mcp.tool import Visit
-from memvault.domain.contract import Contract, Right
+from memvault.domain.contract import Contract
 
 
 @dataclass(frozen=True)
 class HttpAccess:
     vault: Vault
-    contract: Contract
+    callers_contract: Contract
 
-    async def rights(self) -> Collection[Right]:
-        return self.contract.rights
+    async def contract(self) -> Contract:
+        return self.callers_contract
 
     async def visit(self, context: Context) -> Visit:
         return Visit(self.vault, await to_thread.run_sync(self.vault.whoami), session_of(context))

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from memvault.client.mcp.showing import lines_of, listed, notes, served
+from memvault.client.mcp.showing import lines_of, listed, notes, served, withheld
 from memvault.client.mcp.tool import NoArguments, Tool, Visit
 from memvault.domain.errors import NotFound
 from memvault.domain.framing import frame, quoted
 from memvault.domain.query import Effort
+from memvault.domain.uses import Use
 from memvault.domain.value import Value
 from memvault.protocol.answers import Angle
 from memvault.protocol.history import HistoryReply
@@ -36,6 +37,10 @@ class RecallArguments(Value):
     """What was true at this RFC 3339 time or date, instead of now."""
     known_at: str | None = None
     """What the vault believed at this RFC 3339 time or date."""
+    use: Use | None = None
+    """What it is wanted for; each use has its checks. `status` lists yours, the usual one first."""
+    type: str | None = None
+    """Only claims of this type. An experimental type is recalled in no other way."""
 
 
 def recall(visit: Visit, arguments: RecallArguments) -> str:
@@ -46,7 +51,7 @@ def recall(visit: Visit, arguments: RecallArguments) -> str:
     """
     visit.catch_up()
     reply = visit.vault.recall(**arguments.model_dump(), include_shared=True)
-    lines = [*lines_of(reply.results), *notes(reply.notices)]
+    lines = [*lines_of(reply.results), *withheld(reply.withheld), *notes(reply.notices)]
     return served(f"Recall: {reply.state}, {len(reply.results)} result(s).", lines, reply.results)
 
 
@@ -55,6 +60,8 @@ class ReflectArguments(Value):
     """What to reflect on, or with `answer`, a question."""
     angle: Angle = Angle.SUMMARY
     """What to pull together."""
+    use: Use | None = None
+    """What it is wanted for; each use has its checks. `status` lists yours, the usual one first."""
 
 
 def reflect(visit: Visit, arguments: ReflectArguments) -> str:
@@ -62,9 +69,10 @@ def reflect(visit: Visit, arguments: ReflectArguments) -> str:
     cites the memories that support it. Use it instead of many recalls when you need the whole picture.
     """
     visit.catch_up()
-    answer = visit.vault.ask(arguments.topic, angle=arguments.angle, include_shared=True)
+    answer = visit.vault.ask(arguments.topic, angle=arguments.angle, use=arguments.use, include_shared=True)
     said = (f"{quoted(sentence.text)} [{' '.join(sentence.cites)}]" for sentence in answer.sentences)
-    lines = [*said, "From:", *lines_of(answer.memories), *notes(answer.notices)]
+    grounds = ["From:", *lines_of(answer.memories)] if answer.memories else []
+    lines = [*said, *grounds, *withheld(answer.withheld), *notes(answer.notices)]
     return served(f"Reflection: {answer.state}.", lines, answer.memories)
 
 
@@ -169,6 +177,7 @@ def status(visit: Visit, arguments: NoArguments) -> str:
         f"Shared workspaces: {listed(visit.caller.shared_workspaces)}",
         f"Caller {quoted(visit.caller.name)} may {', '.join(contract.rights)}, "
         f"up to {contract.max_sensitivity} sensitivity",
+        f"Domains: {', '.join(contract.domains)}. Uses: {', '.join(contract.uses)}",
         *(sessions or ["Session: not captured"]),
     ]
     return frame("Status.", lines)

@@ -1,7 +1,7 @@
 """The tools as an MCP server, for any transport."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any, Protocol
 
@@ -9,16 +9,17 @@ from anyio import to_thread
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 
+from memvault.client.mcp.action_tools import ACTION_TOOLS
 from memvault.client.mcp.curation_tools import CURATION_TOOLS
 from memvault.client.mcp.memory_tools import MEMORY_TOOLS
 from memvault.client.mcp.tool import Tool, Visit
 from memvault.client.mcp.working_tools import WORKING_TOOLS
-from memvault.domain.contract import Right
+from memvault.domain.contract import Contract
 from memvault.domain.errors import MemvaultError, NotFound, whereabouts
 from memvault.domain.events import CONTEXT_OPENING
 from memvault.domain.fields import well_formed
 
-TOOLS = (*MEMORY_TOOLS, *WORKING_TOOLS, *CURATION_TOOLS)
+TOOLS = (*MEMORY_TOOLS, *WORKING_TOOLS, *ACTION_TOOLS, *CURATION_TOOLS)
 INSTRUCTIONS = f"""\
 memvault is the user's long-term memory for this project, shared by all their agents and sessions.
 - Call `recall` before deciding something that may have been settled, and when the user refers to earlier \
@@ -38,14 +39,14 @@ logger = logging.getLogger(__name__)
 class Access(Protocol):
     """How a transport reaches the vault, and as whom."""
 
-    async def rights(self) -> Collection[Right]: ...
+    async def contract(self) -> Contract: ...
 
     async def visit(self, context: Context) -> Visit: ...
 
 
 def create_server(access: Access) -> Server[Any]:
     async def list_tools(context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listed(tool) for tool in _offered(await access.rights())])
+        return types.ListToolsResult(tools=[_listed(tool) for tool in _offered(await access.contract())])
 
     async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
         try:
@@ -75,12 +76,12 @@ def meta_of(context: Context) -> Mapping[str, object]:
     return context.meta or {}
 
 
-def _offered(rights: Collection[Right]) -> list[Tool]:
-    return [tool for tool in TOOLS if tool.needs is None or tool.needs in rights]
+def _offered(contract: Contract) -> list[Tool]:
+    return [tool for tool in TOOLS if tool.is_offered_to(contract)]
 
 
 def _run(visit: Visit, name: str, arguments: Mapping[str, Any]) -> str:
-    tools = {tool.name: tool for tool in _offered(visit.caller.contract.rights)}
+    tools = {tool.name: tool for tool in _offered(visit.caller.contract)}
     if name not in tools:
         raise NotFound(f"There is no such tool. The tools are {', '.join(tools)}.")
     return tools[name].run(visit, arguments)

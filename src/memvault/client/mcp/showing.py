@@ -39,6 +39,10 @@ def notes(notices: Iterable[str]) -> list[str]:
     return [f"Note: {quoted(notice)}" for notice in notices]
 
 
+def withheld(keys: Sequence[str]) -> list[str]:
+    return [f"Withheld from you: {listed(keys)}"] if keys else []
+
+
 def event_line(event: EventView) -> str:
     marks = (
         f"[{event.id}] {event.kind}",

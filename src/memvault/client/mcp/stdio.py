@@ -3,7 +3,6 @@
 import logging
 import os
 import threading
-from collections.abc import Collection
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from memvault.client.mcp.backends import AgentBackends
 from memvault.client.mcp.binding import agent_directory
 from memvault.client.mcp.server import Context, create_server, session_of
 from memvault.client.mcp.tool import Visit
-from memvault.domain.contract import AGENT_CONTRACT, Right
+from memvault.domain.contract import AGENT_CONTRACT, Contract, Right
 from memvault.domain.errors import Forbidden, MemvaultError
 from memvault.domain.events import OUTSIDE_WORKSPACE
 from memvault.protocol.base import DEFAULT_WORKSPACE
@@ -34,7 +33,7 @@ class StdioAccess:
         self._workspace = workspace
         self._surveyed: set[str] = set()
 
-    async def rights(self) -> Collection[Right]:
+    async def contract(self) -> Contract:
         """With the vault out of reach the usual tools are still listed: an agent asks only once."""
         if self._backends.is_set_up:
             self._discover(os.environ.get("CLAUDE_PROJECT_DIR") or os.curdir)
@@ -42,8 +41,8 @@ class StdioAccess:
                 _, caller = await to_thread.run_sync(
                     self._backends.connect, OUTSIDE_WORKSPACE, abandon_on_cancel=True
                 )
-                return caller.contract.rights
-        return AGENT_CONTRACT.rights
+                return caller.contract
+        return AGENT_CONTRACT
 
     async def visit(self, context: Context) -> Visit:
         directory = await agent_directory(context)

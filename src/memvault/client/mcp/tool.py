@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
-from memvault.domain.contract import Right
+from memvault.domain.contract import Contract, Right
 from memvault.domain.errors import NotFound
 from memvault.domain.fields import checked_input
 from memvault.domain.value import Value
@@ -54,6 +54,13 @@ class Tool:
     idempotent: bool = True
     needs: Right | None = None
     """Without this right the tool is neither listed nor known."""
+    is_external: bool = False
+    """Nor is it then without an external use."""
+
+    def is_offered_to(self, contract: Contract) -> bool:
+        return self.needs in (None, *contract.rights) and (
+            bool(contract.external_uses) or not self.is_external
+        )
 
     @property
     def name(self) -> str:

@@ -48,8 +48,10 @@ class Allowed:
 
 
 class Gate:
-    def __init__(self, corpus: Corpus, contract: Contract) -> None:
+    def __init__(self, corpus: Corpus, contract: Contract, now: datetime | None = None) -> None:
+        """Without `now`, a withheld successor counts as having taken over already."""
         self.corpus = corpus
+        self.contract = contract
         sources, memories = corpus.sources, corpus.memories
         # Both go by today's versions, so that asking about the past reopens nothing.
         usable = corpus.source_until == NEVER
@@ -62,11 +64,20 @@ class Gate:
         self._permitted = self._of_all_sources(usable & in_domain & low_enough)
         if not contract.is_owner:  # What was revoked is kept as proof for the owner alone.
             self._permitted &= self._in_use
+        self._ends_unseen = self._withhold_the_outdated(to_micros(now))
+
+    @property
+    def permits_anything(self) -> bool:
+        return bool(self._permitted.any())
 
     def permits(self, entry_position: int) -> bool:
         """Whether the caller may see this version of a memory at all, as in its history."""
         version = _version_at(self.corpus, entry_position)
         return version is not None and bool(self._permitted[version])
+
+    def hides_end_of(self, entry_position: int) -> bool:
+        """Whether a withheld memory is going to supersede this version."""
+        return _version_at(self.corpus, entry_position) in self._ends_unseen
 
     def allow(self, position: int, as_of: datetime | None) -> Allowed:
         """What the ledger held at `position` to be true at `as_of`; with `None`, at any time or never."""
@@ -80,12 +91,36 @@ class Gate:
         if as_of is not None:
             moment = to_micros(as_of)
             in_force = (sources.position <= position) & (position < corpus.source_until)
-            passing &= (memories.valid_from <= moment) & (moment < memories.valid_to)
+            not_ended = moment < memories.valid_to
+            not_ended[self._ends_unseen] = moment < memories.own_end[self._ends_unseen]
+            passing &= (memories.valid_from <= moment) & not_ended
             passing &= self._of_all_sources(in_force & (moment < sources.missing_since))
         passed = np.flatnonzero(passing)
         version = np.full(len(corpus.rows), -1)
         version[corpus.memory_row[passed]] = passed
         return Allowed(corpus, position, version >= 0, version)
+
+    def _withhold_the_outdated(self, now: int) -> list[int]:
+        """Withhold what a withheld memory replaced, and return the versions that one has yet to replace.
+
+        Shown as ended, they would date the secret. Shown as current, they would be untrue.
+        """
+        memories, permitted = self.corpus.memories, self._permitted
+        if permitted.all() or not memories.successor.any():
+            return []
+        succeeded = np.flatnonzero(memories.successor)
+        linked = np.union1d(memories.memory[succeeded], memories.successor[succeeded])
+        versions = np.flatnonzero(np.isin(memories.memory, linked))
+        memory, successor = memories.memory[versions], memories.successor[versions]
+        is_latest = self.corpus.memory_until[versions] == NEVER
+        is_over = (memories.valid_to[versions] <= now) | (memories.valid_from[versions] == NEVER)
+        while True:  # What is withheld here may have replaced another in its turn.
+            shown = permitted[versions]
+            replaced = shown & np.isin(successor, memory[is_latest & ~shown])
+            outdated = replaced & is_over
+            if not outdated.any():
+                return list(map(int, versions[replaced]))
+            permitted[versions[outdated | np.isin(memory, memory[outdated & is_latest])]] = False
 
     def _of_all_sources(self, source_versions: Column) -> Column:
         corpus, further = self.corpus, self.corpus.further_sources

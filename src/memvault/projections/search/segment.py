@@ -12,7 +12,6 @@ import safetensors.numpy
 from memvault.domain.claim import Claim
 from memvault.domain.clock import to_micros
 from memvault.domain.entry import Entry, Record
-from memvault.domain.freshness import Freshness
 from memvault.domain.ids import id_number
 from memvault.domain.memory import Memory, Vectors
 from memvault.domain.source import Source
@@ -149,7 +148,9 @@ def _memory_columns(entry: Entry[Record], memory: Memory) -> tuple[int, ...]:
         to_micros(memory.recallable_from),
         to_micros(memory.valid_to),
         to_micros(memory.said_at or memory.valid_from),
-        Freshness.DO_NOT_USE in memory.conditions,
+        memory.is_revoked,
+        id_number(memory.successor) if memory.successor else 0,
+        to_micros(memory.own_end),
     )
 
 

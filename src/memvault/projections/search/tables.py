@@ -54,7 +54,7 @@ class Rows(Table):
 class MemoryVersions(Table):
     """What the gate and the ranker need to know of each version of a memory."""
 
-    types: ClassVar = {"memory": np.uint64, "source": np.uint64, "revoked": np.bool_}
+    types: ClassVar = {"memory": np.uint64, "source": np.uint64, "revoked": np.bool_, "successor": np.uint64}
 
     replaces: Column
     wording: Column
@@ -64,6 +64,9 @@ class MemoryVersions(Table):
     valid_to: Column
     said_at: Column
     revoked: Column
+    successor: Column
+    """The memory that superseded or corrected it, or 0."""
+    own_end: Column
 
 
 @dataclass(frozen=True)
