@@ -36,6 +36,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python -m bench.admission
 	$(BIN)/python -m bench.review_load
 	$(BIN)/python -m bench.hooks
+	$(BIN)/python -m bench.backups
 
 pins: $(VENV)/.installed-dev
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \

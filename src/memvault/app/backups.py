@@ -14,6 +14,7 @@ from memvault.protocol.backups import (
     BackupsReply,
     NewBackup,
 )
+from memvault.store.backups.coverage import note_covered
 from memvault.store.backups.folder import BackupDirectory
 from memvault.store.backups.writing import write_backup
 
@@ -25,7 +26,11 @@ _SAVE_THE_KEY = (
 
 @handles(CREATE_BACKUP)
 def create_backup(vault: OpenVault, caller: Caller, request: BackupRequest) -> NewBackup:
-    manifest, copied, pruned = write_backup(vault.store, _directory(request), vault.clock())
+    directory = backup_directory(request)
+    if directory.is_relative_to(vault.home.path.resolve()):
+        raise InvalidInput("directory: a backup inside the vault's home would be lost with it.")
+    manifest, copied, pruned = write_backup(vault.store, directory, vault.clock())
+    note_covered(vault.store.markers, manifest.position)
     notices = (_SAVE_THE_KEY,) if vault.store.markers.get(KEY_EXPORTED_MARKER) is None else ()
     return NewBackup(
         id=manifest.id,
@@ -39,7 +44,7 @@ def create_backup(vault: OpenVault, caller: Caller, request: BackupRequest) -> N
 
 @handles(LIST_BACKUPS)
 def list_backups(vault: OpenVault, caller: Caller, request: BackupRequest) -> BackupsReply:
-    return survey(BackupDirectory(_directory(request), vault.store.recovery_key))
+    return survey(BackupDirectory(backup_directory(request), vault.store.recovery_key))
 
 
 def survey(folder: BackupDirectory) -> BackupsReply:
@@ -56,7 +61,7 @@ def survey(folder: BackupDirectory) -> BackupsReply:
     return BackupsReply(backups=tuple(map(checked, folder.ids())))
 
 
-def _directory(request: BackupRequest) -> Path:
+def backup_directory(request: BackupRequest) -> Path:
     if not request.directory.startswith("/") or "\0" in request.directory:
         raise InvalidInput("directory: give an absolute path.")
     return Path(request.directory).resolve()

@@ -1,17 +1,45 @@
-"""Signing the root of a Merkle tree over the ledger's hashes."""
+"""What clients are told of the ledger's history: a signed Merkle root, the last restore, and the era."""
 
 from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
-from memvault.domain import merkle
+from memvault.domain.clock import to_micros
 from memvault.domain.contract import Caller
+from memvault.domain.forgetting import Purge
+from memvault.domain.ids import IdKind
+from memvault.domain.restoration import Restoration
+from memvault.domain.statements import Era, vault_mark
 from memvault.protocol.checkpoints import CHECKPOINT, Checkpoint, CheckpointReply, CheckpointRequest
+from memvault.store.backups.coverage import covered_position
+from memvault.store.ledger import Write
 
 
 @handles(CHECKPOINT)
 def checkpoint(vault: OpenVault, caller: Caller, request: CheckpointRequest) -> CheckpointReply:
-    leaves, signer = vault.ledger.hashes(), vault.store.signer
-    unsigned = Checkpoint(size=len(leaves), root=merkle.root(leaves).hex(), public_key=signer.public_key)
+    head, signer = vault.store.outline.tree_head(request.since_size), vault.store.signer
+    unsigned = Checkpoint(size=head.size, root=head.root.hex(), public_key=signer.public_key)
     return CheckpointReply(
         checkpoint=unsigned.model_copy(update={"signature": signer.sign(unsigned.signed_bytes())}),
-        consistency=tuple(node.hex() for node in merkle.consistency_proof(leaves, request.since_size)),
+        consistency=tuple(node.hex() for node in head.consistency),
+        restoration=last_restoration(vault),
+        era=current_era(vault),
     )
+
+
+def current_era(vault: OpenVault) -> str:
+    """Read it before whatever it is to date: a purge in between then outdates that too."""
+    store = vault.store
+    forgetting = store.outline.hash_of_last([Purge, Restoration]).hex()
+    return str(
+        Era(vault_mark(store.signer.public_key), forgetting[:12], str(covered_position(store.markers)))
+    )
+
+
+def announce_restoration(vault: OpenVault, write: Write, backup: str, entries: int) -> None:
+    unsigned = Restoration(backup=backup, entries=entries, at_micros=to_micros(write.now))
+    signature = vault.store.signer.sign(unsigned.signed_bytes())
+    write.append(vault.store.id_for(IdKind.RESTORATION), unsigned.but(signature=signature))
+
+
+def last_restoration(vault: OpenVault) -> Restoration | None:
+    entry = vault.ledger.latest(Restoration, vault.store.id_for(IdKind.RESTORATION))
+    return entry.record if entry else None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from memvault.app.checkpoints import announce_restoration
 from memvault.app.forgetting.erasing import reapply
 from memvault.app.rebuild import rebuild
 from memvault.app.settings import Settings
@@ -88,13 +89,15 @@ def _build(settings: Settings, scratch: Home, folder: BackupDirectory, manifest:
             keys = folder.keys()
             unpack(folder, manifest, keys, scratch, settings.passphrase_text)
         with closing(OpenVault(settings.model_copy(update={"home": scratch.path}))) as vault:
-            return _bring_up_to_date(vault, keys)
+            return _bring_up_to_date(vault, manifest, keys)
     except BaseException:
         shutil.rmtree(scratch.path, ignore_errors=True)
         raise
 
 
-def _bring_up_to_date(vault: OpenVault, keys: FolderKeys) -> int:
+def _bring_up_to_date(vault: OpenVault, manifest: Manifest, keys: FolderKeys) -> int:
+    with vault.ledger.writing("restoration", manifest.id) as write:
+        announce_restoration(vault, write, manifest.id, manifest.position)
     reapplied = reapply(vault, keys.purges)
     for path in keys.folders:
         remember_folder(vault.store, path)

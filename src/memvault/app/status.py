@@ -3,6 +3,7 @@
 from collections import Counter
 from importlib.metadata import version
 
+from memvault.app.checkpoints import last_restoration
 from memvault.app.dispatch import handles
 from memvault.app.review_items import open_items
 from memvault.app.vault import OpenVault
@@ -26,12 +27,14 @@ def status(vault: OpenVault, caller: Caller, request: Request) -> StatusReply:
         )
         for workspace, name in workspace_names(vault).items()
     )
+    restoration = last_restoration(vault)
     return StatusReply(
         version=version("memvault"),
         format=FORMAT_VERSION,
         ledger_entries=vault.ledger.head().position,
         workspaces=tuple(sorted(workspaces, key=lambda workspace: workspace.name)),
         jobs=tuple(JobGroup(**count._asdict()) for count in vault.store.jobs.counts()),
+        restored_from=restoration.backup if restoration else None,
     )
 
 

@@ -39,7 +39,7 @@ def retry(as_json: Json = False) -> None:
 def _deliver(settings: Settings) -> int:
     with closing(_backend(settings)) as backend:
         try:
-            return drain_spool(settings.home, backend)
+            return drain_spool(settings.home, backend, thorough=True)
         except OSError as error:
             raise Unavailable(f"The spool cannot be drained: {error.strerror}.") from None
 
@@ -59,6 +59,8 @@ def _show(spool: Spool, delivered: int | None, as_json: bool) -> None:
     if delivered is not None:
         say(f"Delivered {counted(delivered, 'event')}.")
     say(f"Waiting: {counted(state.events, 'event')}. On disk: {counted(state.bytes, 'byte')}.")
+    if state.kept:
+        say(f"Kept until the next backup: {counted(state.kept, 'delivered event')}.")
     if state.set_aside:
         say(f"Set aside: {counted(state.set_aside, 'event')}. `memvault spool retry` sends them again.")
     if state.last_failure:

@@ -60,7 +60,12 @@ def rebuild(as_json: Json = False) -> None:
 
 def _show_status(reply: StatusReply, place: str) -> None:
     entries = counted(reply.ledger_entries, "ledger entry", "ledger entries")
-    say((f"memvault {reply.version}", "bold"), f" at {place}: format {reply.format}, {entries}\n")
+    say((f"memvault {reply.version}", "bold"), f" at {place}: format {reply.format}, {entries}")
+    if reply.restored_from:
+        say(f"It was restored from the backup {reply.restored_from}.")
+    for warning in reply.warnings:
+        say(("Warning: ", "bold red"), warning)
+    say()
     if reply.workspaces:
         rows = (
             (

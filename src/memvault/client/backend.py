@@ -10,6 +10,9 @@ from memvault.protocol.sources import OriginalRequest
 
 
 class Backend(Protocol):
+    url: str | None
+    """Of the server, if there is one."""
+
     def call(self, operation: Operation[RequestT, ReplyT], request: RequestT) -> ReplyT: ...
 
     def stage(self, content: bytes, file_format: Format) -> Preview: ...

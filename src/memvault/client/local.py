@@ -12,6 +12,8 @@ from memvault.protocol.sources import OriginalRequest
 
 
 class LocalBackend:
+    url: str | None = None
+
     def __init__(self, vault: OpenVault, caller: Caller = LOCAL_OWNER) -> None:
         self.vault = vault
         self._caller = caller

@@ -18,7 +18,8 @@ _BYTES = {"Content-Type": "application/octet-stream"}
 
 
 class RemoteBackend:
-    def __init__(self, url: str, token: str | None) -> None:
+    def __init__(self, url: str, token: str | None, timeout: httpx2.Timeout | float = TIMEOUT) -> None:
+        self.url: str | None = url
         self._shown_url = mask_secrets(url)
         token = (token or "").strip()
         if not (token.isascii() and token.isprintable()):
@@ -27,7 +28,7 @@ class RemoteBackend:
             self._http = httpx2.Client(
                 base_url=url if "://" in url else f"http://{url}",
                 headers={"Authorization": f"Bearer {token}"} if token else {},
-                timeout=TIMEOUT,
+                timeout=timeout,
                 trust_env=False,  # A proxy from the environment must not see the token or the content.
             )
         except httpx2.InvalidURL:

@@ -19,6 +19,7 @@ class IdKind(StrEnum):
     PURGE = "prg"
     BAR = "bar"
     BACKUP_FOLDER = "dir"
+    RESTORATION = "rst"
     PLACE = "place"
     SLOT = "slot"
     RULING = "rule"

@@ -5,7 +5,9 @@ from pydantic import AwareDatetime, Field, JsonValue
 from memvault.domain.contract import Right
 from memvault.domain.fields import Name, NoteText, QueryText
 from memvault.domain.session import CapturedEvent, Coverage, EventKind
+from memvault.domain.value import Value
 from memvault.protocol.base import Operation, Reply, Request, WorkspaceRequest
+from memvault.protocol.checkpoints import EraText
 
 CAPTURE_EVENTS_MAX = 500
 
@@ -24,12 +26,38 @@ class CaptureOutcome(StrEnum):
 class Captured(Reply):
     outcome: CaptureOutcome
     reason: str | None = None
+    keep_in_era: EraText | None = None
+    """Set while the client should keep its copy, since no backup has one."""
 
 
 class CaptureReply(Reply):
     """Sent once the events are durable."""
 
     events: tuple[Captured, ...]
+    era: EraText
+
+
+class EventName(Value):
+    workspace: Name
+    session: Name
+    id: Name
+
+
+class FatesRequest(Request):
+    events: tuple[EventName, ...] = Field(max_length=CAPTURE_EVENTS_MAX)
+
+
+class Fate(StrEnum):
+    HELD = "held"
+    """In the vault, and in no backup yet."""
+    BACKED_UP = "backed_up"
+    FORGOTTEN = "forgotten"
+    MISSING = "missing"
+
+
+class FatesReply(Reply):
+    fates: tuple[Fate, ...]
+    era: EraText
 
 
 class Occasion(StrEnum):
@@ -53,6 +81,7 @@ class ContextReply(Reply):
     working_set_id: str
     project_is_new: bool = False
     """The workspace has no discovery note yet."""
+    era: EraText | None = None
 
 
 class OffloadRequest(Request):
@@ -145,6 +174,15 @@ CAPTURE = Operation(
     CaptureRequest,
     CaptureReply,
     "Store captured events",
+)
+FATES = Operation(
+    "sessions.fates",
+    "POST",
+    "/v1/capture/fates",
+    Right.CAPTURE,
+    FatesRequest,
+    FatesReply,
+    "What has become of delivered events",
 )
 CONTEXT = Operation(
     "sessions.context",

@@ -28,6 +28,10 @@ class StatusReply(Reply):
     ledger_entries: int
     workspaces: tuple[WorkspaceStatus, ...]
     jobs: tuple[JobGroup, ...]
+    restored_from: str | None = None
+    """The backup of the latest restore."""
+    warnings: tuple[str, ...] = ()
+    """The client's own: a server contradicts the checkpoint that it kept."""
 
 
 class Check(Reply):

@@ -65,11 +65,16 @@ def create_tables(database: Database) -> None:
 
 
 MIGRATIONS: tuple[Migration, ...] = (create_tables,)
+"""This code makes the backup before a step, so it must still read and append in the old format."""
 FORMAT_VERSION = len(MIGRATIONS)
 
 
 def format_version(database: Database) -> int:
     return int(database.value("PRAGMA user_version"))
+
+
+def is_outdated(database: Database, migrations: Sequence[Migration]) -> bool:
+    return 0 < format_version(database) < len(migrations)
 
 
 def migrate(database: Database, migrations: Sequence[Migration] = MIGRATIONS) -> None:

@@ -1,6 +1,6 @@
 """The parts of a vault on disk, opened together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from memvault.domain.clock import Clock, system_clock
@@ -12,11 +12,12 @@ from memvault.store.database import Database
 from memvault.store.files import make_private_directory
 from memvault.store.home import Home
 from memvault.store.jobs import Jobs
-from memvault.store.keyring import Keyring
+from memvault.store.keyring import NAMES, Keyring
 from memvault.store.ledger import Ledger
 from memvault.store.markers import Markers
 from memvault.store.master_key import create_master_key, load_key
-from memvault.store.migrations import migrate
+from memvault.store.migrations import MIGRATIONS, Migration, is_outdated, migrate
+from memvault.store.outline import Outline
 from memvault.store.reads import ReadLog
 from memvault.store.signing import Signer
 from memvault.store.snapshots import Snapshots
@@ -28,7 +29,13 @@ SNAPSHOT_FOLDER = "snapshots"
 
 
 class Store:
-    def __init__(self, home: Home, passphrase: str | None = None, clock: Clock = system_clock) -> None:
+    def __init__(
+        self,
+        home: Home,
+        passphrase: str | None = None,
+        clock: Clock = system_clock,
+        migrations: Sequence[Migration] = MIGRATIONS,
+    ) -> None:
         self.directory = directory = make_private_directory(home.vault)
         database_file = directory / LEDGER_FILE
         if (directory / SNAPSHOT_FOLDER).exists() and not (
@@ -41,25 +48,33 @@ class Store:
             create_master_key(home.key_file, passphrase)
         self.database = Database(database_file)
         try:
-            migrate(self.database)
-            self.keyring = _open_keyring(self.database, home, passphrase)
+            if not is_outdated(self.database, migrations):
+                migrate(self.database, migrations)  # Sets up a new vault, and refuses a newer one.
+            self._open_parts(home, passphrase, clock)
+            if is_outdated(self.database, migrations):
+                from memvault.store.backups.migrating import back_up_and_migrate  # It imports this module.
+
+                back_up_and_migrate(self, home, migrations)
         except BaseException:
             self.database.close()
             raise
+
+    def _open_parts(self, home: Home, passphrase: str | None, clock: Clock) -> None:
+        self.keyring: Keyring = _open_keyring(self.database, home, passphrase)
         self.recovery_key = self.keyring.key_for_purpose("recovery")
         self.ledger = Ledger(self.database, self.keyring, clock)
-        self.snapshots = Snapshots(directory / SNAPSHOT_FOLDER, self.keyring)
-        self.staging = Staging(directory / "staging", self.keyring)
+        self.outline = Outline(self.database)
+        self.snapshots = Snapshots(self.directory / SNAPSHOT_FOLDER, self.keyring)
+        self.staging = Staging(self.directory / "staging", self.keyring)
         self.jobs = Jobs(self.database, clock)
         self.markers = Markers(self.database)
         self.reads = ReadLog(home.path / "reads.db")
         self.usage = UsageLog(self.database)
         self.signer = Signer(self.keyring)
-        self._names = self.keyring.key_for_purpose("names")
 
     def id_for(self, kind: IdKind, *name: str) -> str:
         """The same id for the same name, which the id does not give away."""
-        return id_from_bytes(kind, self._names.fingerprint(kind, *name))
+        return id_from_bytes(kind, self.keyring.naming_key(NAMES).fingerprint(kind, *name))
 
     def workspace_id(self, name: str) -> str:
         return self.id_for(IdKind.WORKSPACE, name)

@@ -45,7 +45,7 @@ def test_events_come_out_once_in_order_within_the_servers_limits(spool):
     events += [event(f"big{number}", "tool", "\0" * 500_000) for number in range(3)]
     spool.append(events)
     assert drained(spool) == events
-    assert spool.status() == (0, 0, 0, None)
+    assert spool.status() == (0, 0, 0, None, 0)
 
 
 def test_only_what_was_acknowledged_is_deleted(spool):

@@ -9,6 +9,7 @@ from memvault.domain.entry import Entry
 from memvault.domain.ids import IdKind
 from memvault.domain.reading import Locator, Passage, Reading
 from memvault.domain.session import CapturedEvent, EventKind, SessionEvent
+from memvault.protocol.sessions import EventName
 from memvault.readers.splitting import split_span
 from memvault.store.staging import Staged
 
@@ -23,7 +24,7 @@ def session_id(vault: OpenVault, workspace: str, agent_session: str) -> str:
     return vault.store.id_for(IdKind.SOURCE, workspace, "session", agent_session)
 
 
-def stored_id(vault: OpenVault, event: CapturedEvent) -> str:
+def stored_id(vault: OpenVault, event: CapturedEvent | EventName) -> str:
     return vault.store.id_for(
         IdKind.EVENT, vault.store.workspace_id(event.workspace), event.session, event.id
     )

@@ -8,13 +8,14 @@ from pathlib import PurePosixPath
 
 from pydantic import JsonValue
 
+from memvault.app.checkpoints import current_era
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.dispatch import handles
-from memvault.app.forgetting.bars import standing_bars
 from memvault.app.journal.summaries import schedule_summaries
 from memvault.app.recording import record_snapshot
 from memvault.app.sessions.archive import READER, SPEAKERS, Delivery, session_id, stored_id
 from memvault.app.sessions.episodes import remember_what_was_said
+from memvault.app.sessions.fates import fate_of
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace, shared_with
 from memvault.domain.budget import estimate_tokens
@@ -33,12 +34,11 @@ from memvault.domain.session import (
     Channel,
     EventKind,
     Session,
-    SessionEvent,
     advanced,
     described,
 )
 from memvault.domain.source import Snapshot, Source, SourceKind
-from memvault.protocol.sessions import CAPTURE, Captured, CaptureOutcome, CaptureReply, CaptureRequest
+from memvault.protocol.sessions import CAPTURE, Captured, CaptureOutcome, CaptureReply, CaptureRequest, Fate
 from memvault.store.ledger import Write
 
 _MEMORY_ID = re.compile(rf"\b{IdKind.MEMORY}_[0-9a-f]{{16}}\b")
@@ -49,24 +49,28 @@ _CHECKPOINTS = (EventKind.COMPACTION, EventKind.END)
 @handles(CAPTURE)
 def capture(vault: OpenVault, caller: Caller, request: CaptureRequest) -> CaptureReply:
     checked = [_checked(caller, raw) for raw in request.events]
-    stored = store_events(vault, caller, [each for each in checked if isinstance(each, CapturedEvent)])
+    events, era = [each for each in checked if isinstance(each, CapturedEvent)], current_era(vault)
     outcomes = iter(
-        Captured(outcome=CaptureOutcome.STORED if is_new else CaptureOutcome.DUPLICATE) for is_new in stored
+        Captured(
+            outcome=CaptureOutcome.STORED if is_new else CaptureOutcome.DUPLICATE,
+            keep_in_era=era if is_new or fate_of(vault, event) is Fate.HELD else None,
+        )
+        for event, is_new in zip(events, store_events(vault, caller, events), strict=True)
     )
     return CaptureReply(
-        events=tuple(each if isinstance(each, Captured) else next(outcomes) for each in checked)
+        events=tuple(each if isinstance(each, Captured) else next(outcomes) for each in checked), era=era
     )
 
 
 def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEvent]) -> list[bool]:
-    """For each, whether it was new. An event's own id is its idempotency key."""
+    """For each, whether it was new. A forgotten one is not, so that no late spool brings it back."""
     are_new = []
     by_session: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)
     channels = defaultdict(set)
     with vault.ledger.writing("capture", secrets.token_hex(16)) as write:
         for event in events:
             event_id, new = stored_id(vault, event), by_session[event.workspace, event.session]
-            are_new.append(event_id not in new and not _is_known(vault, event, event_id))
+            are_new.append(event_id not in new and fate_of(vault, event) is Fate.MISSING)
             channels[event.workspace, event.session].add(event.via)
             _mark_changed_files(vault, write, caller, event)  # Only one of its channels may name the files.
             if are_new[-1]:
@@ -93,14 +97,6 @@ def sanitised(event: CapturedEvent) -> CapturedEvent:
 
 def _is_our_tool(event: CapturedEvent) -> bool:
     return "memvault" in (event.tool or "") or _OUR_COMMAND.search(event.command or "") is not None
-
-
-def _is_known(vault: OpenVault, event: CapturedEvent, event_id: str) -> bool:
-    """An event of a forgotten session counts as delivered, so that no late spool brings it back."""
-    workspace = vault.store.workspace_id(event.workspace)
-    return vault.ledger.has(SessionEvent, event_id) or bool(
-        standing_bars(vault, workspace, session_id(vault, workspace, event.session))
-    )
 
 
 def _checked(caller: Caller, raw: JsonValue) -> CapturedEvent | Captured:

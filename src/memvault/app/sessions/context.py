@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
+from memvault.app.checkpoints import current_era
 from memvault.app.dispatch import handles
 from memvault.app.journal.discovery import has_discovery_note
 from memvault.app.recall import query
@@ -41,6 +42,11 @@ _NEVER = datetime.min.replace(tzinfo=UTC)
 @handles(CONTEXT)
 def context(vault: OpenVault, caller: Caller, request: ContextRequest) -> ContextReply:
     caller.contract.require(Right.READ)
+    era = current_era(vault)
+    return _for_occasion(vault, caller, request).model_copy(update={"era": era})
+
+
+def _for_occasion(vault: OpenVault, caller: Caller, request: ContextRequest) -> ContextReply:
     workspace = vault.store.workspace_id(request.workspace)
     own_id = session_id(vault, workspace, request.session)
     session = vault.ledger.latest(Session, own_id)

@@ -9,7 +9,13 @@ from contextlib import suppress
 
 from memvault.client.hook import files
 
-CAPTURE, DELIVERY, FULL, SET_ASIDE = _TOPICS = ("capture", "delivery", "full", "set-aside")
+CAPTURE, DELIVERY, FULL, SET_ASIDE, CONTACT = _TOPICS = (
+    "capture",
+    "delivery",
+    "full",
+    "set-aside",
+    "contact",
+)
 _SHOWN = ".shown"
 _UNWRITTEN = "Events may be missing: the disk was full."
 

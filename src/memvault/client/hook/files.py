@@ -12,6 +12,13 @@ def read(path: str) -> bytes | None:
         return None
 
 
+def names(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except FileNotFoundError:
+        return []
+
+
 def remove(path: str) -> None:
     with suppress(FileNotFoundError):
         os.unlink(path)

@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 from typing import Any
 
 from memvault.client.hook import failures
@@ -15,6 +16,7 @@ from memvault.client.hook.spool import Spool
 from memvault.client.hook.tools import can_replace_output, replacing_output
 from memvault.domain.budget import estimate_tokens
 from memvault.domain.events import OFFLOAD_TOKENS_MIN, OUTSIDE_WORKSPACE
+from memvault.domain.statements import Era
 
 Reply = dict[str, Any]
 
@@ -23,6 +25,8 @@ CONTEXT_BYTES_MAX = 10_000
 
 _PROMPT_CHARS_MAX = 8_000
 _LAST_BATCH_SECONDS = 0.25
+_REVIEW_SECONDS_IN_A_TURN = 0.1
+_IN_A_TURN = ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
 _WAITING = "Events wait in the spool."
 
 
@@ -56,6 +60,8 @@ class _Hook:
         self._agent, self._home, self._payload = agent, home, payload
         self._name = payload["hook_event_name"]
         self._connection = load_connection(home)
+        self._era: Era | None = None
+        """Known once the server has answered."""
         self._spool, self._failures = Spool(home), failures.Failures(home)
         self._workspace = project.workspace if project else OUTSIDE_WORKSPACE
         self._session = {"workspace": self._workspace, "session": payload["session_id"], "agent": agent}
@@ -67,13 +73,19 @@ class _Hook:
         }
 
     def run(self, deadline: float) -> Reply:
+        reply = self._answer(deadline)
+        if self._era and self._connection:
+            self._keep_up(self._connection.url, self._era, deadline)
+        return reply | _warning(self._home) if self._name == "SessionStart" else reply
+
+    def _answer(self, deadline: float) -> Reply:
         event = captured(self._payload, self._place)
         if event and event["kind"] == "tool":
             return self._after_tool(event, deadline)
         if event:
             self._keep(event, _halfway_to(deadline))
         if self._name == "SessionStart":
-            return self._at_start(deadline) | _warning(self._home)
+            return self._at_start(deadline)
         if self._name == "UserPromptSubmit":
             return self._at_prompt(event, deadline) if event else {}
         self._drain(deadline)
@@ -98,8 +110,8 @@ class _Hook:
             if brief:
                 self._keep(brief_served(brief, self._place), deadline)
             return self._injecting(brief)
-        if occasion == "start":
-            keep_brief(self._home, self._workspace, _text(context, "offline_text"))
+        if occasion == "start" and self._era:
+            keep_brief(self._home, self._workspace, _text(context, "offline_text"), self._era)
         return self._injecting(_text(context, "text"))
 
     def _at_prompt(self, event: Event, deadline: float) -> Reply:
@@ -130,8 +142,29 @@ class _Hook:
                 self._failures.note(failures.DELIVERY, f"The server did not answer in time. {_WAITING}")
         except OSError as error:
             self._failures.note(failures.DELIVERY, f"{error.strerror or error} {_WAITING}")
-        except (LookupError, TypeError):
+        except (LookupError, TypeError, ValueError):
             self._failures.note(failures.DELIVERY, f"The server's answer made no sense. {_WAITING}")
+
+    def _keep_up(self, url: str, era: Era, deadline: float) -> None:
+        """Within a turn, where the owner waits, the server is asked only if its era is new."""
+        from memvault.client.hook.contact import Contact
+
+        contact = Contact(self._home, url, lambda path, request: self._post(path, request, deadline))
+        until, in_a_turn = deadline - _LAST_BATCH_SECONDS, self._name in _IN_A_TURN
+        if in_a_turn:
+            until = min(until, time.monotonic() + _REVIEW_SECONDS_IN_A_TURN)
+        is_due = self._name == "SessionStart" or (not in_a_turn and contact.witness.is_due())
+        try:
+            missing = contact.check(until) if is_due else contact.follow(era, until)
+        except TimeoutError:
+            return  # The next hook takes it up.
+        except (OSError, LookupError, TypeError, ValueError):
+            self._failures.note(failures.CONTACT, "The server's history could not be checked.")
+            return
+        if is_due:
+            self._failures.resolve(failures.CONTACT)
+        if missing and not in_a_turn:
+            self._drain(deadline)
 
     def _ask(self, path: str, request: dict[str, Any], deadline: float) -> Reply | None:
         try:
@@ -142,13 +175,23 @@ class _Hook:
     def _post(self, path: str, request: dict[str, Any], deadline: float) -> Reply:
         from memvault.client.hook.server import post  # Most hooks need no socket.
 
-        return post(self._connection, path, request, deadline)
+        reply = post(self._connection, path, request, deadline)
+        with suppress(ValueError):
+            self._era = Era.of(_text(reply, "era"))
+        return reply
 
 
 def _warning(home: str) -> Reply:
     """For the owner's eyes; the model does not get it."""
-    unseen = " ".join(failures.Failures(home).take_unseen())
-    return {"systemMessage": f"memvault: {unseen} See `memvault spool status`."} if unseen else {}
+    from memvault.client.hook.witness import Witness
+
+    messages = failures.Failures(home).take_unseen()
+    if messages:
+        messages.append("See `memvault spool status`.")
+    if connection := load_connection(home):
+        witness = Witness(home, connection.url)
+        messages[:0] = filter(None, (witness.warning(), witness.take_news()))
+    return {"systemMessage": f"memvault: {' '.join(messages)}"} if messages else {}
 
 
 def _text(reply: Reply | None, key: str) -> str:

@@ -6,13 +6,14 @@ A line stands alone, so a torn or damaged one costs no other. Every change is ma
 import fcntl
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from memvault.client.hook import files
+from memvault.domain.statements import Era
 
-WAITING, LEAN, ASIDE = ".waiting", ".lean", ".aside"
-"""A lean segment waits too, but has no tool output left to shed."""
+WAITING, LEAN, ASIDE, KEPT = ".waiting", ".lean", ".aside", ".kept"
+"""A lean segment waits too, but has no tool output left to shed. A kept one was delivered."""
 
 _SEGMENT_BYTES = 2**20
 _POLL_SECONDS = 0.005
@@ -38,14 +39,11 @@ class Segments:
             yield
 
     def names(self, *states: str) -> list[str]:
-        try:
-            return sorted(name for name in os.listdir(self._folder) if name.endswith(states))
-        except FileNotFoundError:
-            return []
+        return [name for name in files.names(self._folder) if name.endswith(states)]
 
     def size_bytes(self) -> int:
         total = 0
-        for name in self.names(WAITING, LEAN, ASIDE):
+        for name in self.names(WAITING, LEAN, ASIDE, KEPT):
             with suppress(FileNotFoundError):
                 total += os.path.getsize(self._path(name))
         return total
@@ -63,6 +61,22 @@ class Segments:
 
     def set_aside(self, name: str, lines: Sequence[bytes]) -> None:
         self._extend(_in_state(name, ASIDE), lines)
+
+    def keep(self, name: str, lines: Sequence[bytes], era: Era) -> None:
+        """Few files, since every append adds up their sizes."""
+        newest = (self.names(kept_in(era)) or [""])[-1]
+        has_room = newest and os.path.getsize(self._path(newest)) < _SEGMENT_BYTES
+        self._extend(newest if has_room else _in_state(name, kept_in(era)), lines)
+
+    def split(self, name: str, lines_by_state: Mapping[str, Sequence[bytes]]) -> None:
+        """Its other lines are destroyed. A kill can double a line, and loses none."""
+        for state, lines in lines_by_state.items():
+            if lines:
+                self._extend(_in_state(name, state), lines)
+        self.remove(name)
+
+    def remove(self, name: str) -> None:
+        files.remove(self._path(name))
 
     def rewrite(self, name: str, lines: Sequence[bytes]) -> None:
         if lines:
@@ -109,6 +123,14 @@ class Segments:
 
     def _path(self, name: str) -> str:
         return os.path.join(self._folder, name)
+
+
+def kept_in(era: Era) -> str:
+    return f".{era}{KEPT}"
+
+
+def has_passed(deadline: float | None) -> bool:
+    return deadline is not None and time.monotonic() >= deadline
 
 
 def _in_state(name: str, state: str) -> str:

@@ -1,11 +1,10 @@
-"""Events wait here, sealed and in order, until the vault says that they are durable."""
+"""Events wait here, sealed and in order, until the vault says that they are durable. See also `keeping`."""
 
 import errno
 import json
 import os
-import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,8 +12,9 @@ from memvault.client.hook import failures
 from memvault.client.hook.cleaning import well_formed
 from memvault.client.hook.connection import spool_bytes_max
 from memvault.client.hook.sealing import Seal
-from memvault.client.hook.segments import ASIDE, LEAN, WAITING, Segments
+from memvault.client.hook.segments import ASIDE, KEPT, LEAN, WAITING, Segments, has_passed
 from memvault.client.hook.shedding import Event, gap, without_tool_output
+from memvault.domain.statements import Era
 
 Send = Callable[[list[Event]], list[dict[str, Any]]]
 
@@ -33,6 +33,7 @@ class SpoolStatus(NamedTuple):
     bytes: int
     set_aside: int
     last_failure: str | None
+    kept: int
 
 
 class Spool:
@@ -47,7 +48,7 @@ class Spool:
         bound = spool_bytes_max(self._home)
         usable = bound - min(_GAP_RESERVE_BYTES, bound // 8)
         with self._segments.locked():
-            if not self._fits(lines, usable):
+            if not self._fits(lines, usable) and not self._shed_kept_until(lambda: self._fits(lines, usable)):
                 self._failures.note(failures.FULL, "The spool was full, and tool output was shed.")
                 self._shed_until(lambda: self._fits(lines, usable))
                 if not self._fits(lines, usable):
@@ -86,7 +87,9 @@ class Spool:
 
     def status(self) -> SpoolStatus:
         waiting, aside = self._count(WAITING, LEAN), self._count(ASIDE)
-        return SpoolStatus(waiting, self._segments.size_bytes(), aside, self._failures.last())
+        return SpoolStatus(
+            waiting, self._segments.size_bytes(), aside, self._failures.last(), self._count(KEPT)
+        )
 
     @cached_property
     def _seal(self) -> Seal:
@@ -101,6 +104,14 @@ class Spool:
 
     def _fits(self, lines: list[bytes], bound: int) -> bool:
         return self._segments.size_bytes() + sum(len(line) + 1 for line in lines) <= bound
+
+    def _shed_kept_until(self, has_room: Callable[[], bool]) -> bool:
+        """The vault has these, so nothing is missing and no gap is recorded."""
+        for name in self._segments.names(KEPT):
+            self._segments.remove(name)
+            if has_room():
+                return True
+        return False
 
     def _shed_until(self, has_room: Callable[[], bool]) -> None:
         for name in self._segments.names(WAITING):
@@ -129,11 +140,12 @@ class Spool:
             self._segments.append(lines)
 
     def _drain_segment(self, name: str, send: Send, deadline: float | None) -> int:
-        if _has_passed(deadline):
+        if has_passed(deadline):
             return 0
         with self._segments.locked():
             lines = self._segments.read(name)
-        contents, refused, delivered = {}, {}, set()
+        contents, refused = {}, {}
+        delivered: dict[bytes, Era | None] = {}
         for line in lines:
             content = self._seal.open(line)
             if content is None or len(content) > BATCH_BYTES_MAX:
@@ -147,7 +159,7 @@ class Spool:
                     raise OSError(errno.EPROTO, "the answer does not match the events that were sent")
                 for line, answer in zip(batch, answers, strict=True):
                     if answer["outcome"] in ("stored", "duplicate"):
-                        delivered.add(line)
+                        delivered[line] = Era.of(era) if (era := answer.get("keep_in_era")) else None
                     else:
                         refused[line] = str(answer.get("reason") or "the vault rejected it")
         finally:
@@ -155,13 +167,16 @@ class Spool:
                 self._settle(name, delivered, refused)
         return len(delivered)
 
-    def _settle(self, name: str, delivered: set[bytes], refused: dict[bytes, str]) -> None:
+    def _settle(self, name: str, delivered: dict[bytes, Era | None], refused: dict[bytes, str]) -> None:
         with self._segments.locked():
             if refused:
                 self._segments.set_aside(name, list(refused))
                 reason = next(iter(refused.values()))[:300].rstrip(".")
                 self._failures.note(failures.SET_ASIDE, f"An event was set aside: {reason}.")
-            settled = delivered.union(refused)
+            for era in set(filter(None, delivered.values())):
+                with suppress(OSError):  # A full disk must not keep the spool from emptying.
+                    self._segments.keep(name, [line for line in delivered if delivered[line] == era], era)
+            settled = {*delivered, *refused}
             # Read again, for what was appended while the batches were away.
             self._segments.rewrite(name, [line for line in self._segments.read(name) if line not in settled])
             self._segments.sweep()
@@ -174,14 +189,10 @@ def _batches(contents: dict[bytes, bytes], deadline: float | None) -> Iterator[l
     for line, content in contents.items():
         if len(batch) == events_max or size + len(content) > BATCH_BYTES_MAX:
             yield batch
-            if _has_passed(deadline):
+            if has_passed(deadline):
                 return
             batch, size = [], 0
         batch.append(line)
         size += len(content)
     if batch:
         yield batch
-
-
-def _has_passed(deadline: float | None) -> bool:
-    return deadline is not None and time.monotonic() >= deadline

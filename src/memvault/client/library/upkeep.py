@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from memvault.client.library.connection import Connection
+from memvault.client.library.witnessing import Witnessing
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.contract import Role
 from memvault.domain.uses import Use
@@ -9,7 +9,7 @@ from memvault.protocol.provider import PAUSE, PROVIDER, ProviderReply
 from memvault.protocol.tokens import CREATE_TOKEN, LIST_TOKENS, REVOKE_TOKEN, NewToken, TokenInfo, TokensReply
 
 
-class Upkeep(Connection):
+class Upkeep(Witnessing):
     def create_token(
         self,
         name: str,
@@ -49,13 +49,20 @@ class Upkeep(Connection):
 
     def status(self) -> upkeep.StatusReply:
         """What the vault holds, and its waiting jobs."""
-        return self._call(upkeep.STATUS)
+        warnings = self._history_warnings()
+        return self._call(upkeep.STATUS).model_copy(update={"warnings": warnings})
 
     def doctor(self) -> upkeep.DoctorReply:
         """Check the vault and this machine's agents, and fetch the embedder if it is absent."""
-        from memvault.client.setup.checks import client_checks
+        from memvault.client.setup.checks import client_checks, history_checks
 
-        checks = (*self._call(upkeep.DOCTOR).checks, *client_checks(self.settings.home))
+        self._has_warned = True  # One of the checks says it.
+        home = self.settings.home
+        checks = (
+            *self._call(upkeep.DOCTOR).checks,
+            *client_checks(home),
+            *history_checks(home, self.backend),
+        )
         return upkeep.DoctorReply(ok=all(check.ok for check in checks), checks=checks)
 
     def verify(self) -> upkeep.VerifyReply:

@@ -1,35 +1,74 @@
+import logging
+import time
+from contextlib import suppress
+from typing import Any
+
+from memvault.client import contact
+from memvault.client.hook.checking import discrepancy, is_signed
+from memvault.client.hook.witness import CHECK_SECONDS, Witness
 from memvault.client.library.connection import Connection
-from memvault.domain.errors import Damaged, InvalidInput
-from memvault.domain.merkle import is_consistent
-from memvault.protocol.checkpoints import CHECKPOINT, Checkpoint
-from memvault.store.signing import is_signed_by
+from memvault.domain.errors import Damaged, InvalidInput, MemvaultError
+from memvault.domain.secrets import mask_secrets
+from memvault.protocol.base import Operation, ReplyT, RequestT
+from memvault.protocol.checkpoints import CHECKPOINT, Acceptance, Accepted, Checkpoint
+
+logger = logging.getLogger(__name__)
+
+_OUTDATING_GROUPS = ("forgetting", "backups")
+"""After one of their operations, this home's caches are gone through at once."""
 
 
 class Witnessing(Connection):
+    _has_warned = False
+    _next_look = 0.0
+    """On the monotonic clock. Until then, an ordinary call costs nothing more."""
+
     def checkpoint(self, *, since: Checkpoint | None = None) -> Checkpoint:
         """A signed checkpoint. Raises `Damaged` unless the ledger has only grown `since` an earlier one.
 
         The proof is checked here, so a server's word is not taken for it.
         """
-        if since and not _is_signed(since):
+        earlier = since.model_dump() if since else None
+        if earlier and not is_signed(earlier):
             raise InvalidInput("since: this checkpoint's signature does not hold, so it has been changed.")
         reply = self._call(CHECKPOINT, since_size=since and since.size)
-        now = reply.checkpoint
-        if not _is_signed(now):
-            raise Damaged("The signature on the vault's checkpoint does not hold.")
-        if since is None:
-            return now
-        if now.public_key != since.public_key:
-            raise Damaged("This is another vault than the one that signed the earlier checkpoint.")
-        if now.size < since.size:
-            raise Damaged(f"The vault was rolled back: it had {since.size:,} entries, and has {now.size:,}.")
-        proof = [bytes.fromhex(node) for node in reply.consistency]
-        if not is_consistent(since.size, bytes.fromhex(since.root), now.size, bytes.fromhex(now.root), proof):
-            raise Damaged(
-                f"The vault was rewritten: its first {since.size:,} entries are not what they were."
-            )
-        return now
+        if problem := discrepancy(earlier, reply.model_dump()):
+            raise Damaged(problem)
+        return reply.checkpoint
 
+    def accept_history(self) -> Acceptance:
+        """Trust this server and the agents' as they are now, where they contradict what this client saw."""
+        home, accepted = self.settings.home, []
+        for url, backend in contact.servers(home, self.backend):
+            contact.keep_up(home, backend)
+            if alarm := Witness(str(home), url).seen().alarm:
+                resending = contact.accept(home, url, backend)
+                accepted.append(Accepted(server=mask_secrets(url), problem=alarm, events_to_resend=resending))
+        return Acceptance(accepted=tuple(accepted))
 
-def _is_signed(checkpoint: Checkpoint) -> bool:
-    return is_signed_by(checkpoint.public_key, checkpoint.signed_bytes(), checkpoint.signature)
+    def _call(self, operation: Operation[RequestT, ReplyT], **fields: Any) -> ReplyT:
+        reply = super()._call(operation, **fields)
+        if operation.group.startswith(_OUTDATING_GROUPS):
+            self._keep_up()
+        if self.backend.url and time.monotonic() >= self._next_look:
+            self._next_look = time.monotonic() + CHECK_SECONDS
+            self._look(Witness(str(self.settings.home), self.backend.url))
+        return reply
+
+    def _look(self, witness: Witness) -> None:
+        if witness.is_due():
+            self._keep_up()
+        if not self._has_warned and (warning := witness.warning()):
+            self._has_warned = True
+            logger.warning("memvault: %s", warning)
+
+    def _keep_up(self) -> None:
+        with suppress(MemvaultError):  # The caller's own operation succeeded. `doctor` reports this.
+            contact.keep_up(self.settings.home, self.backend)
+
+    def _history_warnings(self) -> tuple[str, ...]:
+        """For a caller that shows them itself, so they are not logged too."""
+        self._has_warned = True
+        self._keep_up()
+        witnesses = contact.witnesses(self.settings.home, self.backend).values()
+        return tuple(dict.fromkeys(filter(None, (witness.warning() for witness in witnesses))))

@@ -8,13 +8,17 @@ from pathlib import Path
 
 import httpx2
 
+from memvault.client.backend import Backend
+from memvault.client.contact import keep_up, servers
 from memvault.client.hook.connection import load_connection
 from memvault.client.hook.spool import Spool
+from memvault.client.hook.witness import Witness
 from memvault.client.setup import json_text, trust
 from memvault.client.setup.agents import Agent, hook_groups, is_our_hook
 from memvault.client.setup.plan import read_text
 from memvault.client.setup.record import RECORD_NAME, Installed, load_record
 from memvault.domain.errors import MemvaultError
+from memvault.domain.secrets import mask_secrets
 from memvault.protocol.upkeep import Check
 from memvault.protocol.workspaces import WHOAMI
 
@@ -36,6 +40,14 @@ def client_checks(home: Path) -> list[Check]:
         _check("agents' server", partial(_server, home)),
         _check("spool", partial(_spool, home)),
         _check("last hook failure", partial(_last_failure, home)),
+    ]
+
+
+def history_checks(home: Path, backend: Backend) -> list[Check]:
+    """One for each server that this home talks to."""
+    return [
+        _check("server's history", partial(_history, home, url, server))
+        for url, server in servers(home, backend)
     ]
 
 
@@ -93,6 +105,18 @@ def _server(home: Path) -> Finding:
     if status != httpx2.codes.OK:
         return False, f"{saved.url} answered {status}, not as memvault does."
     return True, f"{saved.url} answers, and takes the token."
+
+
+def _history(home: Path, url: str, server: Backend) -> Finding:
+    witness = Witness(str(home), url)
+    try:
+        keep_up(home, server)
+    except MemvaultError as error:
+        if not witness.warning():  # An alarm stands whether or not the server answers now.
+            return False, f"It cannot be checked. {error}"
+    if warning := witness.warning():
+        return False, f"{mask_secrets(url)}: {warning}"
+    return True, f"{mask_secrets(url)} agrees with the checkpoint that this client kept."
 
 
 def _spool(home: Path) -> Finding:

@@ -1,11 +1,13 @@
 """Making a vault's files from a backup, in a home that is not in use."""
 
 from memvault.store.backups import tables
+from memvault.store.backups.coverage import note_covered
 from memvault.store.backups.folder import BackupDirectory, FolderKeys, live_snapshots
 from memvault.store.backups.manifest import Manifest
 from memvault.store.database import Database
 from memvault.store.files import make_private_directory, replace_file
 from memvault.store.home import Home
+from memvault.store.markers import Markers
 from memvault.store.master_key import key_file_content
 from memvault.store.migrations import MIGRATIONS, migrate
 from memvault.store.sealing import Key
@@ -16,7 +18,7 @@ from memvault.store.store import LEDGER_FILE, SNAPSHOT_FOLDER
 def unpack(
     folder: BackupDirectory, manifest: Manifest, keys: FolderKeys, home: Home, passphrase: str | None
 ) -> None:
-    """In the backup's own format. Opening the result migrates it."""
+    """In the backup's own format, and then migrated: this vault needs no other backup first."""
     database = Database(make_private_directory(home.vault) / LEDGER_FILE)
     try:
         migrate(database, MIGRATIONS[: manifest.format])
@@ -29,6 +31,8 @@ def unpack(
                 for row in keys.keys
             )
             tables.insert(database, "keyring", rows)
+            note_covered(Markers(database), manifest.position)
+        migrate(database)
     finally:
         database.close()
     for file, name in live_snapshots(manifest, keys.purged).items():

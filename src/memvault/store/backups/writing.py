@@ -90,8 +90,6 @@ def refresh_keys(store: Store, folder: BackupDirectory) -> FolderKeys:
 
 
 def _require_usable(store: Store, folder: BackupDirectory) -> None:
-    if folder.path.is_relative_to(store.directory.parent.resolve()):
-        raise InvalidInput("directory: a backup inside the vault's home would be lost with it.")
     if folder.has_keys:
         try:
             folder.keys()

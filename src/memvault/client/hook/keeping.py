@@ -1,0 +1,83 @@
+"""Events that the vault has acknowledged, kept until a backup covers them.
+
+A kept segment is named for the era in which the vault last spoke for its events. In a later era it is
+asked about them again, by id, and the segment gives way to what is still worth having.
+"""
+
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+
+from memvault.client.hook.sealing import Seal
+from memvault.client.hook.segments import KEPT, WAITING, Segments, has_passed, kept_in
+from memvault.domain.statements import Era
+
+AskFates = Callable[[list[dict[str, str]]], list[str]]
+
+_BATCH_EVENTS_MAX = 500
+_DOUBTED = "doubted"
+"""In place of an era's backup, so that its segments are gone through again once the vault is trusted."""
+
+
+class Kept:
+    def __init__(self, home: str) -> None:
+        self._home = home
+        self._segments = Segments(os.path.join(home, "spool"))
+
+    def is_behind(self, era: Era, *, is_trusted: bool) -> bool:
+        return bool(self._outdated(_as_named(era, is_trusted)))
+
+    def review(self, era: Era, ask: AskFates, deadline: float | None, *, is_trusted: bool) -> int:
+        """Destroy what was forgotten or backed up, put what is missing back in line, and count that.
+
+        A vault that is not trusted is believed only about what it forgot. What the deadline leaves over
+        is taken up by the next call.
+        """
+        era = _as_named(era, is_trusted)
+        if not self._outdated(era):
+            return 0
+        missing = 0
+        with suppress(BlockingIOError), self._segments.locked("drain", deadline):
+            for name in self._outdated(era):
+                if has_passed(deadline):
+                    break
+                missing += self._review_segment(name, era, ask, is_trusted)
+        return missing
+
+    def discard(self, vault: str) -> None:
+        for name in self._of(vault):
+            with self._segments.locked():
+                self._segments.remove(name)
+
+    def _of(self, vault: str) -> list[str]:
+        return [name for name in self._segments.names(KEPT) if f".{vault}-" in name]
+
+    def _outdated(self, era: Era) -> list[str]:
+        return [name for name in self._of(era.vault) if not name.endswith(kept_in(era))]
+
+    def _review_segment(self, name: str, era: Era, ask: AskFates, is_trusted: bool) -> int:
+        seal = Seal(self._home, "spool")
+        opened = {line: seal.open(line) for line in self._segments.read(name)}
+        events = {line: json.loads(content) for line, content in opened.items() if content}
+        names = [{key: event[key] for key in ("workspace", "session", "id")} for event in events.values()]
+        answers = [
+            fate
+            for start in range(0, len(names), _BATCH_EVENTS_MAX)
+            for fate in ask(names[start : start + _BATCH_EVENTS_MAX])
+        ]
+        fates = {
+            line: fate if is_trusted or fate == "forgotten" else "held"
+            for line, fate in zip(events, answers, strict=True)
+        }
+        missing = [line for line, fate in fates.items() if fate == "missing"]
+        held = [line for line, fate in fates.items() if fate == "held"]
+        with self._segments.locked():
+            if name not in self._segments.names(KEPT):  # It was shed meanwhile.
+                return 0
+            self._segments.split(name, {WAITING: missing, kept_in(era): held})
+        return len(missing)
+
+
+def _as_named(era: Era, is_trusted: bool) -> Era:
+    return era if is_trusted else era._replace(backup=_DOUBTED)

@@ -1,0 +1,38 @@
+"""The backup that comes before a change of format."""
+
+import fcntl
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from memvault.domain.errors import InvalidInput
+from memvault.domain.forgetting import BackupFolder
+from memvault.store.backups.folder import BackupDirectory
+from memvault.store.backups.writing import write_backup
+from memvault.store.home import Home, open_lock
+from memvault.store.migrations import Migration, is_outdated, migrate
+from memvault.store.store import Store
+
+
+def back_up_and_migrate(store: Store, home: Home, migrations: Sequence[Migration]) -> None:
+    """Without a backup, the format stays as it is."""
+    descriptor = open_lock(store.directory)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)  # Or one process would migrate under another's backup.
+        if is_outdated(store.database, migrations):
+            _back_up(store, home)
+            migrate(store.database, migrations)
+    finally:
+        os.close(descriptor)
+
+
+def _back_up(store: Store, home: Home) -> None:
+    """An ordinary backup, and no copy of the file, so that later purges reach it."""
+    for entry in reversed(list(store.ledger.current(BackupFolder, None))):
+        folder = BackupDirectory(Path(entry.record.path), store.recovery_key)
+        if folder.has_keys:  # An unmounted drive's mount point must not be written to.
+            with suppress(InvalidInput, OSError):
+                write_backup(store, folder.path, store.ledger.now())
+                return
+    write_backup(store, (home.path / "before-migration").resolve(), store.ledger.now())
