@@ -19,11 +19,15 @@ def machine_zone() -> str:
     return f"{datetime.now().astimezone():%z}"
 
 
+def stated_zone(markers: Markers) -> str | None:
+    marker = markers.get(_ZONE_MARKER)
+    return marker.decode() if marker else None
+
+
 def summary_zone(markers: Markers) -> tzinfo:
     """The zone in which the owner last read the journal, else this machine's."""
-    marker = markers.get(_ZONE_MARKER)
     with suppress(ValueError):  # The vault may have moved to a machine that lacks it.
-        return zone_named(marker.decode() if marker else machine_zone())
+        return zone_named(stated_zone(markers) or machine_zone())
     return UTC
 
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path, PurePath
 
+from memvault.client.exporting.layout import is_export
 from memvault.client.importing.hashing import FileHasher
 from memvault.client.importing.ignoring import IGNORE_FILES, IgnoreRules
 from memvault.client.importing.locations import label_of, resolved
-from memvault.domain.errors import Unreadable
+from memvault.domain.errors import InvalidInput, Unreadable
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import Format, format_of
 
@@ -53,6 +54,10 @@ class Scanner:
         if not path.is_dir():
             yield self._file(path, name, None)
             return
+        if is_export(path):
+            raise InvalidInput(
+                f"{given} is an export. Load it into an empty vault with `memvault load-export`."
+            )
         try:
             pending = [(path, name, IgnoreRules.between(known_root or path, path))]
         except Unreadable as cause:
@@ -71,6 +76,9 @@ class Scanner:
     ) -> Iterator[Found]:
         if folder == self.own_home:
             yield _blocked(folder, shown, root, Obstacle.EXCLUDED, "the vault's own folder")
+            return
+        if is_export(folder):
+            yield _blocked(folder, shown, root, Obstacle.EXCLUDED, "an export; see `memvault load-export`")
             return
         try:
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)

@@ -1,6 +1,7 @@
 """The Python library. It behaves the same on a local vault and on a server."""
 
 from memvault.client.library.curating import Curating
+from memvault.client.library.exporting import Exporting
 from memvault.client.library.forgetting import Forgetting
 from memvault.client.library.governing import Governing
 from memvault.client.library.importing import Importing
@@ -13,7 +14,17 @@ from memvault.client.library.witnessing import Witnessing
 
 
 class Vault(
-    Recalling, Remembering, Importing, Curating, Forgetting, Governing, Sessions, Journal, Upkeep, Witnessing
+    Recalling,
+    Remembering,
+    Importing,
+    Curating,
+    Forgetting,
+    Governing,
+    Sessions,
+    Journal,
+    Exporting,
+    Upkeep,
+    Witnessing,
 ):
     """The vault in `home`, or the server at `url`. What is left out comes from the settings.
 

@@ -1,0 +1,1 @@
+"""Giving a vault out in plain form, and filling an empty one from that."""

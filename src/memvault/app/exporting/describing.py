@@ -1,0 +1,92 @@
+"""Sources and memories as they stand at one position, in the form that an export shows them."""
+
+import hashlib
+
+from memvault.app.vault import OpenVault
+from memvault.domain.claim import Claim, cited_snapshot
+from memvault.domain.entry import Entry, R
+from memvault.domain.memory import Memory
+from memvault.domain.source import Snapshot, Source
+from memvault.protocol.exporting import ExportedCitation, ExportedMemory, ExportedSnapshot, ExportedSource
+
+
+def reading_bytes(vault: OpenVault, source: str, sha256: str, reader: str) -> bytes:
+    reading = vault.store.snapshots.reading(source, sha256, reader)
+    return f"{reading.model_dump_json(exclude_none=True)}\n".encode()
+
+
+class Describer:
+    def __init__(self, vault: OpenVault, position: int) -> None:
+        self._vault = vault
+        self._ledger = vault.ledger
+        self._position = position
+        self._sources: dict[str, Source | None] = {}
+
+    def source(self, first: Entry[Source]) -> ExportedSource:
+        passages = sorted(self._ledger.children(Memory, first.subject, self._position), key=_reading_order)
+        snapshots = self._ledger.children(Snapshot, first.subject, self._position)
+        return ExportedSource(
+            id=first.subject,
+            source=self._latest(first).record,
+            snapshots=tuple(self._snapshot(first.subject, entry) for entry in snapshots),
+            passages=tuple(map(self._memory, passages)),
+        )
+
+    def claim(self, first: Entry[Claim]) -> ExportedMemory:
+        return self._memory(self._latest(first))
+
+    def _snapshot(self, source: str, entry: Entry[Snapshot]) -> ExportedSnapshot:
+        sha256, versions = entry.record.sha256, self._ledger.history(Snapshot, entry.subject, self._position)
+        readings = {
+            reader: hashlib.sha256(reading_bytes(self._vault, source, sha256, reader)).hexdigest()
+            for reader in sorted({version.record.reader for version in versions})
+        }
+        return ExportedSnapshot(sha256=sha256, format=entry.record.format, readings=readings)
+
+    def _memory(self, entry: Entry[Memory]) -> ExportedMemory:
+        memory = entry.record
+        cited = [(each, source) for each in memory.evidence if (source := self._source(each.source))]
+        return ExportedMemory(
+            **memory.model_dump(include=set(ExportedMemory.model_fields)),
+            id=entry.subject,
+            kind="claim" if isinstance(memory, Claim) else "passage",
+            recorded_at=entry.recorded_at,
+            marks=_marks(memory, [source for _, source in cited]),
+            citations=tuple(
+                ExportedCitation(
+                    source=source.label,
+                    source_id=evidence.source,
+                    snapshot=cited_snapshot(memory, evidence, source),
+                    locator=evidence.locator,
+                    quotes=tuple(memory.quotes(evidence)),
+                )
+                for evidence, source in cited
+            ),
+        )
+
+    def _source(self, source_id: str) -> Source | None:
+        if source_id not in self._sources:
+            entry = self._ledger.latest(Source, source_id, self._position)
+            self._sources[source_id] = entry.record if entry else None
+        return self._sources[source_id]
+
+    def _latest(self, first: Entry[R]) -> Entry[R]:
+        return self._ledger.latest(type(first.record), first.subject, self._position) or first
+
+
+def _reading_order(entry: Entry[Memory]) -> tuple[bool, int, tuple[int, int]]:
+    locator = entry.record.evidence[0].locator
+    return not entry.record.in_source, locator.page or 0, locator.lines or (0, 0)
+
+
+def _marks(memory: Memory, sources: list[Source]) -> tuple[str, ...]:
+    claim = memory if isinstance(memory, Claim) else None
+    marks = {
+        "withdrawn": memory.withdrawal,
+        "gone_from_source": not memory.in_source,
+        "source_revoked": any(source.revoked for source in sources),
+        "superseded": claim and claim.superseded_by,
+        "merged": claim and claim.merged_into,
+        "disputed": claim and any(dispute.ends_at is None for dispute in claim.disputes),
+    }
+    return (*map(str, memory.conditions), *(mark for mark, applies in marks.items() if applies))

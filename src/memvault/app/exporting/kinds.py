@@ -1,0 +1,28 @@
+"""What an export does with each kind of ledger record. A new kind must be added to one of the lists."""
+
+from memvault.domain.action import Action
+from memvault.domain.attestation import Attestation
+from memvault.domain.claim import Candidate, Claim, Extracted, HeldPassage, RestsOn
+from memvault.domain.contract import Token
+from memvault.domain.entry import Record, Workspace, Written
+from memvault.domain.exporting import LeftOut, Loaded
+from memvault.domain.forgetting import BackupFolder, Bar, Certificate, Purge
+from memvault.domain.journal import Summary
+from memvault.domain.memory import Memory, Vectors
+from memvault.domain.names import Ruling
+from memvault.domain.restoration import Restoration
+from memvault.domain.session import Session, SessionEvent
+from memvault.domain.source import Snapshot, Source
+
+
+def _by_name(*kinds: type[Record]) -> dict[str, type[Record]]:
+    return {kind.entry_kind: kind for kind in kinds}
+
+
+CARRIED = _by_name(
+    *(Workspace, Source, Snapshot, Session, SessionEvent),
+    *(Memory, Claim, Candidate, HeldPassage, Attestation, RestsOn, Extracted, Vectors, Written),
+    *(Ruling, Summary, Action, Purge, Bar, Certificate),
+)
+LEFT_OUT = _by_name(Token, BackupFolder, Restoration, Loaded, LeftOut)
+"""These are about one vault's access, keys and chain. A vault that holds nothing else is empty."""

@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memvault import Vault
+from memvault.cli.options import Json
+from memvault.cli.output import counted, emit, say, warn
+from memvault.protocol.exporting import ExportReport, LoadReport
+
+commands = typer.Typer()
+
+
+@commands.command()
+def export(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, or an earlier export.")],
+    as_json: Json = False,
+) -> None:
+    """Write the whole vault as Markdown, JSONL and the original files."""
+    with Vault() as vault:
+        emit(vault.export(directory), as_json, _show_export)
+
+
+@commands.command("load-export")
+def load_export(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `memvault export` wrote.")],
+    as_json: Json = False,
+) -> None:
+    """Fill an empty vault from an export, with the same memories, history and citations."""
+    with Vault() as vault:
+        emit(vault.load_export(directory), as_json, _show_load)
+
+
+def _show_export(report: ExportReport) -> None:
+    say(
+        f"Exported {counted(report.memories, 'memory', 'memories')} from {counted(report.sources, 'source')}."
+    )
+    say(f"{counted(report.files, 'file')}: {report.written:,} written, {report.removed:,} removed.")
+    warn(["An export is not sealed, and a later purge reaches it only when you export again."])
+
+
+def _show_load(report: LoadReport) -> None:
+    if report.was_loaded_before:
+        say("This export is in the vault already.")
+        return
+    say(f"Loaded and verified {counted(report.entries, 'ledger entry', 'ledger entries')}.")
+    say(f"Exported by the vault with the public key {report.public_key}")
+    warn(["Tokens and backup folders do not move. Create them again, and save this vault's recovery key."])

@@ -1,0 +1,18 @@
+from pathlib import Path
+
+from memvault.client.library.connection import Connection, PathLike
+from memvault.protocol.exporting import ExportReport, LoadReport
+
+
+class Exporting(Connection):
+    def export(self, directory: PathLike) -> ExportReport:
+        """Write every workspace, unsealed, to a folder on this machine, or update an earlier export."""
+        from memvault.client.exporting.writing import write_export
+
+        return write_export(self.backend, Path(directory).expanduser())
+
+    def load_export(self, directory: PathLike) -> LoadReport:
+        """Fill this vault, which must be empty, from an export on this machine. All of it loads, or none."""
+        from memvault.client.exporting.loading import load_export
+
+        return load_export(self.backend, Path(directory).expanduser())

@@ -1,0 +1,87 @@
+"""The ledger row by row, whatever the kind: read out for an export, and written again from one."""
+
+import json
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from memvault.domain.clock import EPOCH, from_micros
+from memvault.domain.entry import Record
+from memvault.domain.errors import Damaged
+from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
+from memvault.store.ledger import Write, unseal_body
+from memvault.store.store import Store
+
+_ROWS = f"""SELECT {HEADER_COLUMNS}, CAST(body AS BLOB), CAST(wrapped AS BLOB), since
+    FROM entries LEFT JOIN keyring USING (subject) WHERE position > ? AND position <= ? ORDER BY position"""
+_NO_REMOVAL = "entries_are_never_removed"
+
+
+class JobRow(NamedTuple):
+    kind: str
+    workspace: str
+    positions: list[int]
+    priority: int
+    due_at: datetime | None
+
+
+def plain_rows(store: Store, after: int, through: int) -> Iterator[tuple[Header, bytes | None]]:
+    """The body is `None` where it was purged."""
+    rows = store.database.execute(_ROWS, (after, through)).fetchall()
+    if len(rows) < through - after:
+        raise Damaged(f"Ledger entries after {after} are missing. Run `memvault verify`.")
+    for *columns, body, wrapped, since in rows:
+        header = Header(*columns)
+        is_purged = header.position < (since or 0)
+        yield header, None if is_purged else unseal_body(store.keyring, header, body, wrapped or b"")
+
+
+def kinds_after(store: Store, position: int) -> set[str]:
+    sql = "SELECT DISTINCT +kind FROM entries WHERE position > ?"
+    return {kind for (kind,) in store.database.execute(sql, (position,))}
+
+
+def unfinished_jobs(store: Store) -> Iterator[JobRow]:
+    """Without their leases and failures, which belong to this machine."""
+    sql = """SELECT kind, workspace, arguments, priority, due_at * (lease IS NULL AND note IS NULL)
+        FROM jobs ORDER BY id"""
+    for kind, workspace, arguments, priority, due_at in store.database.execute(sql).fetchall():
+        yield JobRow(
+            kind, workspace, json.loads(arguments), priority, from_micros(due_at) if due_at else None
+        )
+
+
+class Rewriting:
+    """A ledger written from its first position. Use it inside a write, and sign the head afterwards.
+
+    The entries that were there go, since the new ones are older and recorded time never decreases.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._database = database = store.database
+        self._keyring = store.keyring
+        self.head = Head()
+        trigger = database.value("SELECT sql FROM sqlite_schema WHERE name = ?", (_NO_REMOVAL,))
+        for statement in (f"DROP TRIGGER {_NO_REMOVAL}", "DELETE FROM entries", trigger):
+            database.execute(statement)
+
+    def put(self, header: Header, record: Record) -> None:
+        unused_key = b"%d" % header.position  # No request that the old vault took is sent to this one.
+        write = Write(self._database, self._keyring, self.head, unused_key, EPOCH)
+        write.now = from_micros(header.recorded_at)
+        write.append(header.subject, record, workspace=header.workspace, parent=header.parent)
+        self.head = write.head
+
+    def put_purged(self, header: Header) -> None:
+        """Its ids stay, as in the vault that purged it: they keep a late event from coming back."""
+        self.head = Head(header.position, header.recorded_at, link(self.head.hash, header, b""))
+        self._database.execute(
+            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*header, self.head.hash, b"")
+        )
+
+    def mark_destroyed(self, subjects: Iterable[str]) -> None:
+        """By the purge that was put last."""
+        for subject in subjects:
+            self._database.execute(
+                "INSERT OR REPLACE INTO keyring VALUES (?, NULL, ?)", (subject, self.head.position)
+            )
