@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from pydantic import BaseModel
 
@@ -19,6 +20,7 @@ from memvault.domain.contract import Caller
 from memvault.domain.cues import Cue, cued_sentences
 from memvault.domain.errors import Forbidden, Unavailable
 from memvault.domain.freshness import Freshness
+from memvault.domain.memory import Memory
 from memvault.domain.prose import sentences, stems
 from memvault.models.providers.base import BadReply, Prompt
 from memvault.models.verifier import Verifier
@@ -34,7 +36,7 @@ alone, answer the question, or give that topic's summary, decisions or risks, as
 sentences that each stand alone and stay close to a memory's wording, and cite the ids that each rests on.
 Write no sentence that the memories do not support; none at all is a good answer."""
 
-_MARKUP = re.compile(r"\s*(?:$|(?:title|tags|aliases):|> ?\[!)")
+_MARKUP = re.compile(r"\s*(?:$|(?:title|tags|aliases|date|created|sensitivity|domain|reliability):|> ?\[!)")
 """Front matter and the head of a callout name a topic, and say nothing of it."""
 _RISK = re.compile(
     r"\b(?:risk|risque|danger|warning|cannot|fail|outage|deadline|block|concern|expire)", re.IGNORECASE
@@ -151,7 +153,7 @@ def _timeline(
 ) -> tuple[list[Result], list[Sentence]]:
     """With the values that each claim superseded, where the use allows history."""
     contract = caller.contract.for_use(request.use)
-    found = {result.id: result for result in results}
+    found = {result.id: result for result in results if not _MARKUP.match(result.text)}
     for result in results if Freshness.HISTORICAL_ONLY in contract.checks_of(request.use).statuses else ():
         viewer = open_viewer(vault, contract, result.workspace, request.known_at)
         entry = viewer.find(result.id) if result.claim else None
@@ -163,10 +165,17 @@ def _timeline(
             )
             if view and view.status is Freshness.HISTORICAL_ONLY and not earlier.record.merged_into:
                 found.setdefault(view.id, Result(**dict(view), workspace=result.workspace, score=0))
-    ordered = sorted(found.values(), key=lambda result: result.valid_from)
+    dates = {each.id: _date_of(vault, each) for each in found.values()}
+    ordered = sorted(found.values(), key=lambda result: dates[result.id])
     return ordered, [
-        Sentence(text=f"{each.valid_from:%Y-%m-%d}: {each.text}", cites=(each.id,)) for each in ordered
+        Sentence(text=f"{dates[each.id]:%Y-%m-%d}: {each.text}", cites=(each.id,)) for each in ordered
     ]
+
+
+def _date_of(vault: OpenVault, result: Result) -> datetime:
+    """A passage is valid from its import, but belongs to the date that its document gives itself."""
+    passage = vault.ledger.latest(Memory, result.id)
+    return (passage.record.said_at if passage else None) or result.valid_from
 
 
 def _other_sides(results: Sequence[Result], said: Sequence[Sentence]) -> Iterator[Sentence]:

@@ -87,6 +87,8 @@ def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallRepl
         notices.append(f"{evaluation.over_budget} result(s) did not fit in the budget.")
     if evaluation.unfit:
         notices.append(f"{len(evaluation.unfit)} result(s) are not fresh enough for this use.")
+    if not results and contract.max_sensitivity != caller.contract.max_sensitivity:
+        notices.append(f"This use takes memory only up to {contract.max_sensitivity} sensitivity.")
     withheld = _withheld_keys(vault, evaluation, results) if contract.names_withheld else ()
     unmentioned = Counter(word for ranking in evaluation.rankings for word in ranking.unmentioned)
     return RecallReply(

@@ -8,7 +8,8 @@ from memvault.app.vault import OpenVault
 from memvault.app.viewing import open_viewer
 from memvault.app.views import Viewer
 from memvault.app.workspaces import ensure_workspace
-from memvault.domain.admission import Reason
+from memvault.domain.admission import Reason, decide
+from memvault.domain.attestation import Attestation
 from memvault.domain.claim import Candidate, CandidateState, Claim
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Written
@@ -54,19 +55,19 @@ def write_memories(
         if candidate
         else WriteOutcome.ADMITTED
     )
-    reasons = candidate.record.reasons if candidate else ()
     is_disputed = any(
         rival.preferred for memory in memories for rival in memory.conflicts
     )  # As this caller sees it.
     if candidate and is_disputed:
         outcome = WriteOutcome.WAITING
+    reasons = candidate.record.reasons if candidate else ()
+    if Reason.CONFLICT in reasons and not is_disputed:
+        reasons = _reasons_without_a_rival(vault, written.memories[0])
     masked = [f"{written.secrets} secret(s) were masked."] if written.secrets else []
     return WriteReply(
         outcome=outcome,
         id=written.memories[0],
-        reasons=tuple(
-            reason.explanation for reason in reasons if reason is not Reason.CONFLICT or is_disputed
-        ),
+        reasons=tuple(reason.explanation for reason in reasons),
         memories=tuple(memories),
         superseded=_superseded(vault, viewer, written),
         notices=(*notices, *masked, *stuck),
@@ -77,6 +78,12 @@ def finish_jobs(vault: OpenVault, workspace_name: str) -> tuple[str, ...]:
     """Run the jobs that a caller waits for, and say which could not run."""
     awaited = JobFilter(workspace=vault.store.workspace_id(workspace_name), priority=Priority.AWAITED)
     return work_through(vault, awaited, JOB_SECONDS_MAX).notices
+
+
+def _reasons_without_a_rival(vault: OpenVault, claim_id: str) -> tuple[Reason, ...]:
+    """Any difference from a claim that met none would confirm a guess at a withheld value."""
+    signals = vault.ledger.history(Attestation, claim_id)[0].record.signals
+    return decide(signals.model_copy(update={"conflict": False})).reasons if signals else ()
 
 
 def _superseded(vault: OpenVault, viewer: Viewer, written: Written) -> tuple[MemoryView, ...]:

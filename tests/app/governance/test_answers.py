@@ -77,3 +77,24 @@ def test_a_summary_is_made_of_statements_and_not_of_markup(vault):
     vault.import_paths(EXAMPLES)
     summary = said(vault.ask("deploys", angle="summary"))
     assert (FROZEN in summary, [text for text in summary if not text.endswith(".")]) == (True, [])
+
+
+def test_an_answer_is_as_sound_as_the_least_sound_memory_that_it_cites(vault):
+    vault.remember("The kiln is fired on Mondays.")
+    passage = vault.remember("The old kiln stands in Oslo.").id
+    vault.remember("It is in Oslo.", subject="oven", key="place", value="Oslo", cites=passage, quote="Oslo")
+    vault.remember("It is in Lyon.", subject="oven", key="place", value="Lyon")
+    topic = "kiln fired on Mondays"
+    answer = vault.ask(topic, angle="summary")
+    assert "The old kiln stands in Oslo." in said(answer)
+    assert (vault.recall(topic).state, answer.state) == ("current", "stale")
+
+
+def test_a_timeline_goes_by_the_documents_own_dates_and_leaves_their_front_matter_out(vault, notes):
+    notes.write("a.md", "---\ndate: 2024-05-01\ndomain: shared\n---\nThe kiln was sold.")
+    notes.write("b.md", "---\ndate: 2021-03-01\ntags: kiln\n---\nThe kiln was built.")
+    vault.import_paths(notes)
+    assert said(vault.ask("kiln", angle="timeline")) == [
+        "2021-03-01: The kiln was built.",
+        "2024-05-01: The kiln was sold.",
+    ]

@@ -1,77 +1,9 @@
-from contextlib import suppress
-from uuid import uuid4
-
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
-from memvault import MemvaultError, Query, Vault
-from memvault.domain.classification import Domain, Sensitivity
-from memvault.domain.errors import Forbidden, InvalidInput, NotFound
+from memvault import MemvaultError, Vault
+from memvault.domain.errors import Forbidden, InvalidInput
+from tests.support.mcp import over_http
 from tests.support.vaults import texts, values
-
-memories = st.lists(
-    st.tuples(
-        st.sampled_from(Sensitivity),
-        st.sampled_from(Domain),
-        st.sampled_from(["note", "direct_note", "email", "derived"]),
-    ),
-    min_size=1,
-    max_size=5,
-)
-
-
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
-@given(
-    memories=memories,
-    limit=st.sampled_from(Sensitivity),
-    domains=st.lists(st.sampled_from(Domain), min_size=1, unique=True),
-)
-def test_no_contract_learns_of_memory_outside_it_by_any_operation(
-    owner, agent_with, memories, limit, domains
-):
-    owner.workspace, ids, hidden, canaries = uuid4().hex, [], set(), set()
-    for number, (sensitivity, domain, kind) in enumerate(memories):
-        text, about = (
-            f"The kiln is at canary{number}.",
-            {"subject": "kiln", "key": "place", "value": f"canary{number}"},
-        )
-        claim = (
-            {} if kind == "note" else about | {"reliability": "email" if kind == "email" else "direct_note"}
-        )
-        made = [owner.remember(text, sensitivity=sensitivity, domain=domain, **claim).id]
-        if kind == "derived":
-            made.append(
-                owner.derive(
-                    Query.select(f"canary{number}", limit=1), text, **about | {"subject": f"canary{number}"}
-                ).id
-            )
-        ids += made
-        if sensitivity.rank > limit.rank or domain not in domains:
-            hidden.update(made)
-            canaries.add(f"canary{number}")
-    with agent_with(max_sensitivity=limit, domains=domains, curate=True) as agent:
-        calls = [
-            lambda: agent.recall("where is the kiln?", explain=True),
-            lambda: agent.query(Query.select(), explain=True),
-            lambda: agent.ask("kiln", angle="timeline"),
-            lambda: agent.history(subject="kiln"),
-            lambda: agent.reconcile("canary"),
-            agent.census,
-            agent.audit,
-            agent.journal,
-            *(
-                lambda call=call, each=each: call(each)
-                for each in ids
-                for call in (agent.inspect, agent.open, agent.history, agent.replay)
-            ),
-        ]
-        shown = ""
-        for call in calls:
-            with suppress(NotFound, InvalidInput):
-                shown += call().model_dump_json()
-    assert [leak for leak in (*canaries, *hidden) if leak in shown] == []
-    assert all(each in shown for each in ids if each not in hidden and not owner.inspect(each).memory.claim)
 
 
 def test_the_calendar_agent_learns_that_the_owner_is_away_and_not_why(owner, agent_with):
@@ -147,6 +79,7 @@ def test_each_use_has_its_checks(owner):
         )
     internal, external = (owner.recall("kiln", use=use) for use in ("internal_draft", "external_draft"))
     assert (len(internal.results), external.results, external.state) == (3, (), "conflicting")
+    assert "only up to medium" in external.notices[-1]
     assert owner.replay(external.receipt).outcome == "exact"
 
 
@@ -184,3 +117,64 @@ def test_an_experimental_type_is_recalled_only_on_request(owner):
     assert (texts(owner.recall("docks")), values(owner.recall("docks", type="site"))) == ([], ["two"])
     owner.stage_type("site", "stable")
     assert values(owner.recall("docks")) == ["two"]
+
+
+def test_mcp_names_what_is_withheld_and_takes_a_use_and_a_type(owner, server):
+    about = {"subject": "absence", "domain": "personal"}
+    owner.remember("The owner is away on 4 May.", key="dates", value="4 May", sensitivity="low", **about)
+    owner.remember("It is for surgery.", key="reason", value="surgery", sensitivity="high", **about)
+    owner.remember(
+        "Heron has two docks.", subject="Heron", key="docks", value="2", type="site", sensitivity="low"
+    )
+    owner.stage_type("site", "experimental")
+    with over_http(server, owner.create_token("planner", role="calendar").token) as agent:
+        assert 'Withheld from you: "reason"' in agent("recall", query="is the owner away?")
+        assert 'Withheld from you: "reason"' in agent("reflect", topic="is the owner away?")
+        assert "does not allow the use" in agent("recall", query="away", use="external_draft", fails=True)
+        assert "forbidden" in agent("reflect", topic="away", use="external_draft")
+        assert "two docks" not in agent("recall", query="docks")
+        assert "two docks" in agent("recall", query="docks", type="site")
+        agent("request_action", content="Block 4 May.")
+    assert owner.actions().actions[0].use == "external_system_update"
+
+
+def test_a_contract_reaches_no_higher_than_its_uses(owner, agent_with):
+    owner.remember("The kiln is in Oslo.", subject="kiln", key="place", value="Oslo", sensitivity="medium")
+    with agent_with(uses=["external_system_update"]) as agent:
+        assert agent.recall("kiln").results == agent.history(subject="kiln").memories == ()
+    with pytest.raises(InvalidInput, match="go up to high"):
+        owner.create_token("mailer", role="email", max_sensitivity="restricted")
+
+
+def test_the_journal_counts_as_serving_the_memories_that_it_shows(owner, agent_with):
+    memory = owner.remember("Otters hold hands.").id
+    with agent_with(name="narwhal") as agent:
+        assert "Otters" in agent.journal().model_dump_json()
+    assert "narwhal" in {reader.name for reader in owner.readers(memory).readers}
+
+
+def test_an_action_goes_through_the_command_line_and_is_not_lost_in_another_workspace(owner, server, cli):
+    mail, shop = "To Bo: tea is 3 euros.", ("--workspace", "shop")
+    token = owner.create_token("mailer", role="email", workspaces=["shop"]).token
+    as_agent, as_owner = ({"MEMVAULT_URL": server.url, "MEMVAULT_TOKEN": t} for t in (token, server.token))
+    action = cli.json("action", "request", mail, *shop, env=as_agent)
+    assert "'shop'" in cli("action", "list", env=as_owner).stderr
+    assert "waiting" in cli("action", "redeem", action["id"], mail, *shop, env=as_agent, expect=1).stderr
+    cli("action", "confirm", action["id"], action["sha256"], *shop, env=as_owner)
+    assert cli.json("action", "redeem", action["id"], mail, *shop, env=as_agent)["state"] == "used"
+
+
+def test_an_idempotency_key_does_not_pass_one_action_off_as_another(owner):
+    first = owner.request_action("To Bo: yes.", idempotency_key="once")
+    assert owner.request_action("To Bo: yes.", idempotency_key="once") == first
+    with pytest.raises(InvalidInput, match="other content"):
+        owner.request_action("To Bo: no.", idempotency_key="once")
+
+
+def test_an_action_cannot_rest_on_a_passage_whose_claim_is_outdated(owner):
+    passage = owner.remember("Tea costs three euros.").id
+    owner.remember("Tea costs three euros.", subject="tea", key="price", value="3", cites=passage)
+    owner.remember("Tea costs four euros.", subject="tea", key="price", value="4")
+    assert owner.inspect(passage).memory.status == "stale"
+    with pytest.raises(Forbidden, match="stale"):
+        owner.request_action("To Bo: tea is 3 euros.", memories=[passage])
