@@ -62,7 +62,7 @@ def correct(vault: OpenVault, caller: Caller, request: CorrectRequest) -> WriteR
         elif request.text is None or request.value:
             raise InvalidInput("text: the correction of a passage needs its right text, and takes no value.")
         else:
-            note = _correction_note(book, caller, old, request.text, start)
+            note = correction_note(book, caller, old, request.text, start)
             passages = [
                 passage.but(valid_to=end or _end_after(book, old, start), context=old.context)
                 for passage in note.passages
@@ -93,7 +93,7 @@ def restate(
     text = fields.pop("text")
     with checked_input():
         draft = ClaimDraft.model_validate(fields | {"statement": text})
-    note = _correction_note(book, caller, old, text, start)
+    note = correction_note(book, caller, old, text, start)
     claim = draft.as_claim(note.evidence, note.source.record, start, book.write.now).but(
         by_owner=True, stated_end=end
     )
@@ -147,7 +147,7 @@ def _end_after(book: ClaimBook, old: Memory, start: datetime) -> datetime | None
     return end if end and end > start else None
 
 
-def _correction_note(book: ClaimBook, caller: Caller, old: Memory, text: str, valid_from: datetime) -> Note:
+def correction_note(book: ClaimBook, caller: Caller, old: Memory, text: str, valid_from: datetime) -> Note:
     sources = [s.record for e in old.evidence if (s := book.vault.ledger.latest(Source, e.source))]
     return record_note(
         book,

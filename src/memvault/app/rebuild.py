@@ -1,6 +1,7 @@
 """Throwing the projections away and making them again from the ledger, with no parser or model."""
 
 from memvault.app.dispatch import handles
+from memvault.app.pages.projection import pages_of
 from memvault.app.status import recallable_count
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
@@ -13,5 +14,6 @@ from memvault.protocol.upkeep import REBUILD, RebuildReply
 def rebuild(vault: OpenVault, caller: Caller, request: Request) -> RebuildReply:
     vault.index.discard()
     vault.claims.discard()
+    pages_of(vault).discard()
     counts = [recallable_count(vault, workspace) for workspace in workspace_names(vault)]
     return RebuildReply(workspaces=len(counts), memories=sum(counts))

@@ -5,14 +5,14 @@ from collections import defaultdict
 from memvault.app.claims.admitting import admit
 from memvault.app.claims.attesting import attest_owner
 from memvault.app.claims.book import ClaimBook, claim_book
-from memvault.app.correcting import bare_statement, restate
+from memvault.app.correcting import bare_statement, restate, withdraw
 from memvault.app.dispatch import handles
 from memvault.app.review_items import Item, open_items
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import open_viewer
 from memvault.app.writing import finish_jobs
 from memvault.domain.admission import Outcome
-from memvault.domain.claim import Candidate, CandidateState, Claim, HeldPassage, Input
+from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim, HeldPassage, Input
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry, Written
@@ -107,6 +107,7 @@ def _carry_out(book: ClaimBook, caller: Caller, item: Item, request: DecideReque
         if stored:
             book.put(item_id, approved)
         elif candidate:
+            _displace(book, candidate.record.rival, item_id)
             admit(book, candidate, approved)
         attest_owner(book, item_id, approved, caller.name)
         return
@@ -140,6 +141,15 @@ def _decide_passage(book: ClaimBook, caller: Caller, held: Entry[HeldPassage], v
     )
     if is_approved:
         book.put_passage(held.subject, passage.evidence[0].source, passage)
+        _displace(book, held.record.rival, held.subject)
+
+
+def _displace(book: ClaimBook, rival_id: str | None, winner_id: str) -> None:
+    """A claim held until now. A passage is corrected, so that the winner takes its place on the page."""
+    rival = book.vault.ledger.latest_any(MEMORY_KINDS, rival_id) if rival_id else None
+    if rival and not rival.record.has_ended(book.write.now):
+        since = book.write.now if isinstance(rival.record, Claim) else None
+        withdraw(book, rival, Withdrawal(reason="replaced in review", corrected_by=winner_id), since)
 
 
 def _approved(book: ClaimBook, claim: Claim, queue: Queue) -> Claim:

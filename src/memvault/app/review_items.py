@@ -5,7 +5,7 @@ from datetime import datetime
 
 from memvault.app.vault import OpenVault
 from memvault.domain.admission import Reason
-from memvault.domain.claim import UNADMITTED_KINDS, CandidateState, Claim, Unadmitted
+from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, CandidateState, Claim, Unadmitted
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Freshness
 from memvault.domain.ids import IdKind
@@ -44,7 +44,7 @@ def open_items(vault: OpenVault, workspace_name: str) -> list[Item]:
     for position in known.candidates.values():
         waiting = vault.ledger.at_any(UNADMITTED_KINDS, position)
         if waiting and waiting.record.state is CandidateState.QUARANTINED:
-            found.append((_candidate_cause(waiting.record), waiting.holding(waiting.record.memory)))
+            found.append((_candidate_cause(vault, waiting.record), waiting.holding(waiting.record.memory)))
     for summary in known.claims.values():
         if summary.may_need_review and (entry := vault.ledger.at(Claim, summary.position)):
             found.append((_claim_cause(vault, entry.record, now), entry))
@@ -65,8 +65,10 @@ def _is_suspended(vault: OpenVault, memory: Memory) -> bool:
     return any(source is None or source.record.missing_since for source in sources)
 
 
-def _candidate_cause(candidate: Unadmitted) -> Cause:
+def _candidate_cause(vault: OpenVault, candidate: Unadmitted) -> Cause:
     """By its gravest reason, so that approving a harmless group never lets a risky claim in."""
+    if Reason.EDITED_ON_BOTH_SIDES in candidate.reasons:
+        return _edit_cause(vault, candidate)
     risks = (
         Reason.INSTRUCTS_AGENT,
         Reason.PERMISSION_RISK,
@@ -81,6 +83,18 @@ def _candidate_cause(candidate: Unadmitted) -> Cause:
         f" The type is {memory.type!r}." if reason is Reason.NEW_TYPE and isinstance(memory, Claim) else ""
     )
     return Cause(_QUEUE_BY_REASON.get(reason, Queue.ADMISSION), reason.explanation + detail, _ADMIT)
+
+
+def _edit_cause(vault: OpenVault, edit: Unadmitted) -> Cause:
+    blocked_by = Reason.EDITED_ON_BOTH_SIDES.explanation
+    rival = vault.ledger.latest_any(MEMORY_KINDS, edit.rival) if edit.rival else None
+    if rival is None:
+        return Cause(Queue.CONFLICT, f"{blocked_by} It has ended there.", _ADMIT)
+    return Cause(
+        Queue.CONFLICT,
+        f"{blocked_by} There it became {rival.subject}.",
+        f"Approve to let your edit win; reject to keep “{rival.record.text}”",
+    )
 
 
 def _claim_cause(vault: OpenVault, claim: Claim, now: datetime) -> Cause | None:

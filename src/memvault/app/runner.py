@@ -2,14 +2,16 @@
 
 import logging
 import threading
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from memvault.app.embedding import adopt_model
 from memvault.app.forgetting.expiring import expire_once_a_day
 from memvault.app.jobs import run_next
+from memvault.app.pages.keeper import PageKeeper
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
-from memvault.domain.errors import MemvaultError, Unavailable
+from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
 from memvault.domain.job import LOCAL_KINDS, PROVIDER_KINDS
 from memvault.store.database import explained_storage_errors
 from memvault.store.jobs import JobFilter
@@ -17,12 +19,16 @@ from memvault.store.jobs import JobFilter
 IDLE_SECONDS = 1
 """Other processes add jobs too, and cannot wake this one."""
 STOP_SECONDS_MAX = 5
+RETRY_SECONDS = 60
+
+Chore = Callable[[], float]
+"""Work that is done again and again. It returns the seconds to rest."""
 
 logger = logging.getLogger(__name__)
 
 
 class JobRunner:
-    def __init__(self, vault: OpenVault) -> None:
+    def __init__(self, vault: OpenVault, chores: Sequence[Chore] = ()) -> None:
         self.warm = threading.Event()
         self._vault = vault
         self._stopping = threading.Event()
@@ -30,6 +36,10 @@ class JobRunner:
         self._threads = [
             threading.Thread(target=self._run, args=(JobFilter(kinds),), name="jobs", daemon=True)
             for kinds in (LOCAL_KINDS, PROVIDER_KINDS)
+        ]
+        self._threads += [
+            threading.Thread(target=self._repeat, args=(chore,), name="chore", daemon=True)
+            for chore in (PageKeeper(vault), *chores)
         ]
 
     def start(self) -> None:
@@ -56,6 +66,16 @@ class JobRunner:
             except MemvaultError as error:
                 logger.error("Jobs cannot run: %s", error)
             self._vault.work_waiting.wait(IDLE_SECONDS)
+
+    def _repeat(self, chore: Chore) -> None:
+        rest_seconds: float = IDLE_SECONDS
+        while not self._stopping.wait(rest_seconds):
+            try:
+                with explained_storage_errors():
+                    rest_seconds = chore() if self.warm.is_set() else IDLE_SECONDS
+            except Exception as error:  # Its message could name a page.
+                logger.error("Pages cannot be kept up: %s. Try `memvault pages sync`.", whereabouts(error))
+                rest_seconds = RETRY_SECONDS
 
     def _warm_up(self) -> None:
         try:

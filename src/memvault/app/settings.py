@@ -18,6 +18,7 @@ from memvault.domain.fields import describe_problems
 from memvault.domain.limits import ReadLimits
 from memvault.domain.query import HalfLife
 from memvault.domain.retention import Retention
+from memvault.domain.value import Value
 from memvault.models.providers.settings import ProviderSettings
 
 DEFAULT_HOME = "~/.memvault"
@@ -29,6 +30,15 @@ LocalPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolu
 class AdmissionMode(StrEnum):
     AUTO = "auto"
     MANUAL = "manual"
+
+
+class PageSettings(Value):
+    enabled: bool = True
+    """Whether the home has `pages/`, its only readable content."""
+    restricted: bool = False
+    """Whether those pages show restricted memory."""
+    export_hours: float | None = Field(None, gt=0, le=8_760)
+    """How often a server writes a complete export beside them."""
 
 
 class Settings(BaseSettings):
@@ -67,6 +77,7 @@ class Settings(BaseSettings):
     """Makes confidence fade with the age of its evidence."""
     allowed_hosts: tuple[str, ...] = ()
     """Host names that the server answers to, besides loopback."""
+    pages: PageSettings = Field(default_factory=PageSettings)
     retention: Retention = Field(default_factory=Retention)
     limits: ReadLimits = Field(default_factory=ReadLimits)
     provider: ProviderSettings = Field(default_factory=ProviderSettings)

@@ -36,6 +36,7 @@ class Reason(StrEnum):
     SELF_ATTESTED = "self_attested"
     NEW_TYPE = "new_type"
     MANUAL = "manual"
+    EDITED_ON_BOTH_SIDES = "edited_on_both_sides"
 
     @property
     def explanation(self) -> str:
@@ -57,6 +58,7 @@ _EXPLANATIONS = {
     Reason.SELF_ATTESTED: "Its only evidence is the word of the agent that proposed it.",
     Reason.NEW_TYPE: "It is of a type that this workspace has not accepted yet.",
     Reason.MANUAL: "Admission is set to manual, so every candidate waits for you.",
+    Reason.EDITED_ON_BOTH_SIDES: "You edited it on its page, and it changed in the vault too.",
 }
 
 

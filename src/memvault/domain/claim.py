@@ -115,6 +115,8 @@ class Unadmitted(Record):
 
     state: CandidateState = CandidateState.PENDING_VERIFICATION
     reasons: tuple[Reason, ...] = ()
+    rival: str | None = None
+    """For a page's edit, the memory that the vault had put in the edited one's place."""
 
     @property
     @abstractmethod

@@ -1,4 +1,4 @@
-"""After a purge: the files, the database's log and every backup folder. Each step can be taken again."""
+"""After a purge: files, pages, the database's log and every backup folder. Each step can be taken again."""
 
 import secrets
 import shutil
@@ -14,6 +14,7 @@ from memvault.domain.forgetting import BackupFolder, Certificate, Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind
 from memvault.domain.session import Session
+from memvault.projections.pages import ELSEWHERE_MARKER
 from memvault.projections.search.segment_files import index_directory
 from memvault.protocol.forgetting import CERTIFY, CertificateRequest
 from memvault.store.backups.folder import BackupDirectory
@@ -39,6 +40,8 @@ def clean_up(vault: OpenVault, job: Job) -> Callable[[Write], None]:
 
 
 def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
+    from memvault.app.pages.home import clear_readable_copies  # Every write loads this module.
+
     store, purge = vault.store, entry.record
     for subject in purge.subjects:
         if subject.startswith(IdKind.SNAPSHOT) and store.keyring.was_destroyed(subject):
@@ -46,7 +49,7 @@ def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
     if not purge.is_expiry:
         store.staging.discard_all()
         shutil.rmtree(index_directory(store) / (entry.workspace or ""), ignore_errors=True)
-    reachable_later = list(_clear_backups(vault))
+    reachable_later = [*clear_readable_copies(vault), *_clear_backups(vault)]
     if not store.database.empty_log():
         reachable_later.append("The database's log, which a reader is holding. It is tried again.")
     outstanding = (*reachable_later, *_beyond_reach(vault))
@@ -89,5 +92,7 @@ def _beyond_reach(vault: OpenVault) -> Iterator[str]:
         for manifest in BackupDirectory(Path(path), vault.store.recovery_key).sound_manifests():
             if vault.ledger.head(manifest.position).hash.hex() != manifest.chain_hash:
                 yield f"The backup {manifest.id} in {path}, of a history that a restore left. Delete it."
+    if vault.store.markers.get(ELSEWHERE_MARKER):
+        yield "Each folder of pages outside the home, until its next sync; and any Git history of pages."
     if next(vault.ledger.everywhere(Session), None):
         yield "The brief that a client keeps for offline use, until its next session start in that project."

@@ -33,13 +33,13 @@ def read_journal(vault: OpenVault, caller: Caller, request: JournalRequest) -> J
         last_day=period.last_day,
         zone=request.zone,
         finished=period.end <= now,
-        summary=_shown(stored.record, activity, happenings) if stored else (),
+        summary=shown_summary(stored.record, activity, happenings) if stored else (),
         summary_pending=is_pending,
         sections=roll_up(happenings, period, request.limit),
     )
 
 
-def _shown(summary: Summary, activity: Activity, happenings: list[Happening]) -> tuple[Line, ...]:
+def shown_summary(summary: Summary, activity: Activity, happenings: list[Happening]) -> tuple[Line, ...]:
     # A model may use a line without citing it, so the caller must be allowed all that it was shown.
     if not all(map(activity.can_see, summary.inputs)):
         return ()

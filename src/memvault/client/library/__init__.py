@@ -1,11 +1,13 @@
 """The Python library. It behaves the same on a local vault and on a server."""
 
+from memvault.client.library.browsing import Browsing
 from memvault.client.library.curating import Curating
 from memvault.client.library.exporting import Exporting
 from memvault.client.library.forgetting import Forgetting
 from memvault.client.library.governing import Governing
 from memvault.client.library.importing import Importing
 from memvault.client.library.journal import Journal
+from memvault.client.library.pages import Pages
 from memvault.client.library.recalling import Recalling
 from memvault.client.library.remembering import Remembering
 from memvault.client.library.sessions import Sessions
@@ -16,6 +18,8 @@ from memvault.client.library.witnessing import Witnessing
 class Vault(
     Recalling,
     Remembering,
+    Browsing,
+    Pages,
     Importing,
     Curating,
     Forgetting,

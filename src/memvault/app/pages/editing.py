@@ -1,0 +1,175 @@
+"""What an edited page means: corrections, new notes, and items for review where the vault changed too.
+
+Each is found by comparing the page with the vault, so taking the same page again adds nothing.
+"""
+
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from memvault.app.claims.book import ClaimBook, claim_book
+from memvault.app.dispatch import handles
+from memvault.app.notes import record_note
+from memvault.app.pages.projection import Edition, anchor_of, pages_of
+from memvault.app.pages.rewording import Rewording, correct, current_side, rewording_of, send_to_review
+from memvault.app.pages.sheet import Sheet
+from memvault.app.recording import record_passages
+from memvault.app.vault import OpenVault
+from memvault.app.workspaces import ensure_workspace, workspace_names
+from memvault.app.writing import finish_jobs
+from memvault.domain.claim import MEMORY_KINDS
+from memvault.domain.classification import Domain, Reliability, Sensitivity
+from memvault.domain.contract import Caller
+from memvault.domain.entry import Entry
+from memvault.domain.errors import InvalidInput
+from memvault.domain.job import Priority
+from memvault.domain.memory import Memory
+from memvault.domain.source import Source
+from memvault.projections.pages.edits import Block, additions, memories_in, read_page, sides_of
+from memvault.protocol.pages import EDIT_PAGE, EditPageRequest, Effect, Taken, TakenReply
+
+_OUR_PROPERTY = re.compile(r"(workspace|domain|sensitivity|reliability|source|date): *\S*\s*")
+_NOTHING_FORGOTTEN = "Deleting text forgets nothing, so it is back. See `memvault retract` and `forget`."
+_NO_PROPERTIES = "Its properties only show the vault's. Change them with `memvault classify`."
+
+
+@handles(EDIT_PAGE)
+def edit_page(vault: OpenVault, caller: Caller, request: EditPageRequest) -> TakenReply:
+    taken: list[Taken] = []
+    notices: list[str] = []
+    for side in sides_of(request.text):
+        edit = _Edit(vault, caller, request, side, pages_of(vault).edition(request.restricted))
+        edit.take()
+        taken += edit.taken
+        notices += edit.notices
+    for workspace in {each.workspace for each in taken}:
+        notices += finish_jobs(vault, workspace)
+    return TakenReply(
+        taken=tuple(taken),
+        notices=tuple(dict.fromkeys(notices)),
+        holds_purged=any(map(vault.store.keyring.was_destroyed, memories_in(request.text))),
+    )
+
+
+@dataclass
+class _Edit:
+    vault: OpenVault
+    caller: Caller
+    request: EditPageRequest
+    text: str
+    edition: Edition
+    taken: list[Taken] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    def take(self) -> None:
+        sheet = self.edition.sheet_with_id(self.request.page, self.request.path)
+        current = self.edition.text(sheet.path) if sheet else ""
+        shown = {each: entry for each in memories_in(self.text) if (entry := self._memory(each))}
+        page = read_page(self.text, lambda each: shown[each].record.text if each in shown else "")
+        if not self.request.marks and len(shown) < len(memories_in(self.text)):
+            # The lines around a purged memory would be taken for the owner's, and bring it back.
+            raise InvalidInput("it shows memory that this vault lacks; copy your words out, and delete it")
+        refused = [text for block in page.blocks if (text := self._take_block(block))]
+        written = {*self.request.marks, *map(self.edition.mark, current.split("\n"))}
+        written.update(self.edition.mark(line) for e in shown.values() for line in e.record.text.split("\n"))
+        added = additions(page.other_lines, lambda line: self._is_ours(line, written))
+        for text in dict.fromkeys((*refused, *added)):
+            self._take_note(text, sheet, list(shown.values()))
+
+    def _is_ours(self, line: str, written: set[str]) -> bool:
+        if self.edition.mark(line) in written:
+            return True
+        if is_property := bool(_OUR_PROPERTY.fullmatch(line)) and self._is_in_front_matter(line):
+            self.notices.append(_NO_PROPERTIES)
+        return is_property
+
+    def _is_in_front_matter(self, line: str) -> bool:
+        return self.text.find(line) < self.text.find("\nmemvault:")
+
+    def _take_block(self, block: Block) -> str | None:
+        """Returns its text if that could not be taken as a correction, and is to be a note instead."""
+        entry = self._memory(block.memory)
+        if entry is None:
+            if not self.vault.store.keyring.was_destroyed(block.memory):
+                self.notices.append(
+                    f"This vault has no memory {block.memory}, so its quotation was not read."
+                )
+            return None
+        if not (block.text or block.value):
+            self.notices.append(_NOTHING_FORGOTTEN)
+            return None
+        if (rewording := rewording_of(entry.record, block)) is None:
+            return None
+        workspace = workspace_names(self.vault)[entry.workspace or ""]
+        try:
+            with self._book(workspace) as book:
+                outcome = self._reword(book, block.memory, rewording)
+        except InvalidInput as error:
+            self.notices.append(f"The edit of {block.memory} is no correction. {error}")
+            return block.text if block.text != entry.record.text else block.value
+        if outcome:
+            self._report(outcome[0], workspace, outcome[1])
+        return None
+
+    def _reword(self, book: ClaimBook, memory_id: str, rewording: Rewording) -> tuple[Effect, str] | None:
+        entry = self._memory(memory_id)  # Again, now that nobody else can write.
+        if entry is None:
+            return None
+        if not (entry.record.has_ended(book.write.now) or entry.record.is_revoked):
+            return Effect.CORRECTED, correct(book, self.caller, entry, rewording)
+        successors = current_side(self.vault, entry)
+        if any(rewording.is_said_by(each.record) for each in successors):
+            return None
+        item = send_to_review(book, self.caller, entry, successors[-1] if successors else None, rewording)
+        return (Effect.TO_REVIEW, item) if item else None
+
+    def _take_note(self, text: str, sheet: Sheet | None, shown: list[Entry[Memory]]) -> None:
+        workspace = (sheet and sheet.workspace) or pages_of(self.vault).workspace_of(self.request.path)
+        sensitivity, domain = self._classes(sheet, shown)
+        try:
+            with self._book(workspace) as book:
+                note = record_note(
+                    book,
+                    text,
+                    author=self.caller.name,
+                    reliability=Reliability.DIRECT_NOTE,
+                    sensitivity=sensitivity,
+                    domain=domain,
+                    valid_from=book.write.now,
+                )
+                book.write.revise(note.source, note.source.record.but(links=(anchor_of(self.request.page),)))
+                context = (sheet.about,) if sheet and sheet.about else ()
+                passages = [passage.but(context=context) for passage in note.passages]
+                added, _ = record_passages(book, note.source.subject, passages)
+        except InvalidInput as error:
+            self.notices.append(f"A line was not kept. {error}")
+            return
+        self._report(Effect.NOTED, workspace, added[0].subject)
+
+    def _classes(self, sheet: Sheet | None, shown: list[Entry[Memory]]) -> tuple[Sensitivity, Domain | None]:
+        """A note is as guarded as what stood around it."""
+        ids = {evidence.source for entry in shown for evidence in entry.record.evidence}
+        sources = [entry.record for each in ids if (entry := self.vault.ledger.latest(Source, each))]
+        sensitivities = (self.vault.settings.default_sensitivity, *(each.sensitivity for each in sources))
+        domains = [sheet.domain] if sheet and sheet.domain else [each.domain for each in sources]
+        by_rank = attrgetter("rank")
+        return max(sensitivities, key=by_rank), max(domains, key=by_rank, default=None)
+
+    @contextmanager
+    def _book(self, workspace: str) -> Iterator[ClaimBook]:
+        with (
+            self.vault.ledger.writing("page edit", secrets.token_hex(16)) as write,
+            claim_book(
+                self.vault, write, ensure_workspace(self.vault, write, workspace), Priority.AWAITED
+            ) as book,
+        ):
+            yield book
+
+    def _memory(self, memory_id: str) -> Entry[Memory] | None:
+        return self.vault.ledger.latest_any(MEMORY_KINDS, memory_id)
+
+    def _report(self, effect: Effect, workspace: str, memory_id: str) -> None:
+        self.taken.append(Taken(path=self.request.path, effect=effect, workspace=workspace, id=memory_id))

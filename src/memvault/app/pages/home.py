@@ -1,0 +1,72 @@
+"""The home's own `pages/`, which is synced like any other folder."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+
+from memvault.app.dispatch import perform
+from memvault.app.pages.projection import pages_of
+from memvault.app.staging import stage
+from memvault.app.vault import OpenVault
+from memvault.domain.contract import LOCAL_OWNER
+from memvault.domain.errors import MemvaultError
+from memvault.domain.reading import Format
+from memvault.projections.pages.folder import PageFolder, held_lock
+from memvault.projections.pages.syncing import SyncOptions, sync_folder
+from memvault.protocol.base import Operation, ReplyT, RequestT
+from memvault.protocol.importing import Preview
+from memvault.protocol.pages import SyncReport
+
+AT_ONCE = SyncOptions()
+
+
+class _OwnDoor:
+    def __init__(self, vault: OpenVault) -> None:
+        self._vault = vault
+
+    def call(self, operation: Operation[RequestT, ReplyT], request: RequestT) -> ReplyT:
+        return perform(self._vault, LOCAL_OWNER, operation, request)
+
+    def stage(self, content: bytes, file_format: Format) -> Preview:
+        return stage(self._vault, LOCAL_OWNER, content, file_format)
+
+
+def home_folder(vault: OpenVault) -> PageFolder:
+    return PageFolder(vault.home.path / "pages")
+
+
+def export_folder(vault: OpenVault) -> Path:
+    return vault.home.path / "export"
+
+
+def sync_home(vault: OpenVault, pace: SyncOptions = AT_ONCE) -> SyncReport:
+    """With pages switched off, it takes the last edits and removes the pages."""
+    folder, settings = home_folder(vault), vault.settings.pages
+    if not settings.enabled and not folder.load().pages:
+        return SyncReport(folder=str(folder.path))
+    options = replace(pace, restricted=settings.restricted, is_home=True, keep_none=not settings.enabled)
+    return sync_folder(_OwnDoor(vault), folder.path, options)
+
+
+def clear_readable_copies(vault: OpenVault) -> Iterator[str]:
+    """After a purge. Yields each copy that could not be cleared."""
+    pages_of(vault).discard()
+    if (folder := home_folder(vault)).is_in_use:
+        try:
+            is_cleared = sync_home(vault).is_cleared
+        except MemvaultError:
+            is_cleared = False
+        if not is_cleared:
+            yield f"The pages in {folder.path}; `memvault pages sync` says why. They are tried again."
+    export = export_folder(vault)
+    if export.exists():
+        with export_lock(vault):
+            shutil.rmtree(export, ignore_errors=True)  # The server writes it anew.
+        if export.exists():
+            yield f"The export in {export}, which cannot be removed. It is tried again."
+
+
+def export_lock(vault: OpenVault) -> AbstractContextManager[None]:
+    return held_lock(vault.home.path / "exporting")

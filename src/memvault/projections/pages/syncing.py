@@ -1,0 +1,188 @@
+"""Keeping a folder in step with a vault: first its edits go in, then the pages come out.
+
+Only a file that is still as a sync wrote it is ever replaced or removed.
+"""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from memvault.domain.errors import InvalidInput, Unavailable
+from memvault.projections.pages.folder import FolderState, PageFolder, WrittenPage, signature_of, unused
+from memvault.projections.pages.intake import Door, Intake
+from memvault.projections.pages.sealing import seal_of
+from memvault.protocol.pages import (
+    FETCH_PAGES,
+    FETCH_PAGES_MAX,
+    LIST_PAGES,
+    Contents,
+    FetchPagesRequest,
+    ListPagesRequest,
+    Page,
+    PageListing,
+    SyncReport,
+)
+
+MARKS_KEPT = 3_000
+SETTLE_SECONDS = 15
+"""An editor saves every few seconds while the owner types."""
+
+
+@dataclass(frozen=True)
+class SyncOptions:
+    restricted: bool | None = None
+    """`None` leaves the folder's earlier choice."""
+    is_home: bool = False
+    settle_seconds: float = 0
+    seconds_max: float = math.inf
+    """What is left then is for the next sync. A purge is carried out whole, whatever it takes."""
+    keep_none: bool = False
+
+
+def sync_folder(door: Door, path: Path, options: SyncOptions) -> SyncReport:
+    folder = PageFolder(path)
+    with explained_file_errors(path):
+        if path.exists() and not path.is_dir():
+            raise InvalidInput(f"{path} is a file, and pages need a folder.")
+        if folder.is_foreign and not options.is_home:
+            raise InvalidInput(
+                f"{path} holds other files. Name a new folder, or see `memvault pages adopt` and `migrate`."
+            )
+        with folder.locked():
+            state = folder.load()
+            before = state.model_dump_json()
+            try:
+                return _Sync(door, folder, state, options).run()
+            finally:
+                if state.model_dump_json() != before:
+                    folder.save(state)
+
+
+@contextmanager
+def explained_file_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Unavailable(f"{error.filename or path} cannot be used: {error.strerror}.") from None
+
+
+class _Sync:
+    def __init__(self, door: Door, folder: PageFolder, state: FolderState, options: SyncOptions) -> None:
+        self._door = door
+        self._folder = folder
+        self._state = state
+        self._options = options
+        self._intake = Intake(door, folder, state, folder.scan())
+        self._written = self._removed = 0
+        self._pending: set[str] = set()
+        self._is_cleared = True
+
+    def run(self) -> SyncReport:
+        state, options, intake = self._state, self._options, self._intake
+        if options.restricted is not None:
+            state.restricted = options.restricted
+        if options.keep_none:
+            state.cursor = None
+        listing = self._list()
+        is_urgent = listing.contents is not None and state.withheld not in (None, listing.contents.withheld)
+        seconds_max = math.inf if is_urgent else options.seconds_max
+        intake.run(0 if is_urgent else options.settle_seconds, time.monotonic() + seconds_max)
+        if intake.taken or (listing.contents is None and state.cursor is None):
+            listing = self._list()
+        self._pending.update(intake.untaken)
+        if listing.contents:
+            self._follow(listing.contents, listing.cursor, seconds_max)
+        state.notices = intake.problems
+        return SyncReport(
+            folder=str(self._folder.path),
+            pages=len(state.pages),
+            written=self._written,
+            removed=self._removed,
+            remaining=len(self._pending),
+            is_cleared=self._is_cleared,
+            taken=tuple(intake.taken),
+            notices=(*intake.notices, *intake.problems),
+        )
+
+    def _list(self) -> PageListing:
+        state = self._state
+        request = ListPagesRequest(
+            restricted=state.restricted, known=state.cursor, for_home=self._options.is_home
+        )
+        listing = self._door.call(LIST_PAGES, request)
+        if state.vault not in (None, listing.vault):
+            raise InvalidInput(f"{self._folder.path} holds the pages of another vault. Move it away.")
+        state.vault = listing.vault
+        return listing
+
+    def _follow(self, contents: Contents, cursor: str, seconds_max: float) -> None:
+        state, keep_none = self._state, self._options.keep_none
+        wanted = {} if keep_none else contents.stamps
+        leaves_no_copy = keep_none or state.withheld != contents.withheld
+        if leaves_no_copy:
+            self._folder.empty_trash()
+        state.cursor, state.withheld = None, state.withheld or contents.withheld
+        unwanted = state.pages.keys() - wanted.keys()
+        stale = [path for path in wanted if self._stamp_of(path) != wanted[path]]
+        self._pending.update(unwanted, stale)
+        for path in sorted(unwanted):
+            self._remove(path, to_trash=not leaves_no_copy)
+        self._fetch([path for path in stale if path not in self._intake.untaken], seconds_max)
+        self._is_cleared = state.withheld == contents.withheld or not self._pending
+        if not self._pending:
+            state.cursor = None if keep_none else cursor
+            state.position, state.withheld = contents.position, contents.withheld
+            state.synced_at = datetime.now(UTC)
+
+    def _fetch(self, paths: list[str], seconds_max: float) -> None:
+        deadline = time.monotonic() + seconds_max
+        for first in range(0, len(paths), FETCH_PAGES_MAX):
+            batch = tuple(paths[first : first + FETCH_PAGES_MAX])
+            request = FetchPagesRequest(restricted=self._state.restricted, paths=batch)
+            for page in self._door.call(FETCH_PAGES, request).pages:
+                try:
+                    self._write(page)
+                except OSError as error:
+                    self._intake.problems.append(f"{page.path} could not be written: {error.strerror}.")
+            if time.monotonic() > deadline:
+                return
+
+    def _write(self, page: Page) -> None:
+        state, seal = self._state, seal_of(page.text)
+        assert seal is not None
+        if page.path in state.files:
+            self._make_way(page.path)
+        written, on_disk = state.pages.get(page.path), signature_of(self._folder.path / page.path)
+        if on_disk is not None and (written is None or written.signature != on_disk):
+            self._intake.problems.append(f"{page.path} was not written, since another file is in its place.")
+            return
+        if on_disk is None or written is None or written.checksum != seal.checksum:
+            on_disk = self._folder.write(page.path, page.text).signature
+            self._written += 1
+        state.pages[page.path] = WrittenPage(seal.page, seal.checksum, page.stamp, on_disk)
+        self._pending.discard(page.path)
+        marks = dict.fromkeys((*page.marks, *state.marks.get(seal.page, "").split()))
+        state.marks[seal.page] = " ".join(list(marks)[: len(page.marks) + MARKS_KEPT])
+
+    def _make_way(self, path: str) -> None:
+        """The next sync finds the owner's file under its new name, as after any renaming."""
+        file = self._folder.path / path
+        if file.exists():
+            aside = file.rename(unused(file.with_stem(f"{file.stem} (yours)")))
+            self._intake.notices.append(f"{path} is now a page, and your note is beside it as {aside.name}.")
+
+    def _remove(self, path: str, *, to_trash: bool) -> None:
+        file = self._intake.found[path].file
+        if signature_of(file) == self._state.pages[path].signature:
+            self._folder.remove(file, to_trash=to_trash)
+            del self._state.pages[path]
+            self._pending.discard(path)
+            self._removed += 1
+
+    def _stamp_of(self, path: str) -> str | None:
+        written = self._state.pages.get(path)
+        return written.stamp if written else None
