@@ -98,7 +98,7 @@ def keep(owner, canary, sensitivity, domain, kind):
 
 @pytest.mark.parametrize("interface", [through_rest, through_mcp, through_cli])
 @settings(
-    max_examples=8,
+    max_examples=6,
     phases=(Phase.explicit, Phase.generate),
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )

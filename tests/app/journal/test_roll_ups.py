@@ -124,7 +124,9 @@ def test_a_caller_is_shown_only_what_its_contract_allows(open_vault, monkeypatch
     vault.inject("The merger is in May.")
     vault.import_paths(notes.write("merger.md", "It is in May."))
     assert len(vault.journal(zone="UTC").sections) == 5
-    assert lines(reader(vault).journal(zone="UTC")) == {"decisions": ["We use npm."]}
+    vault.remember("Otters hold hands.", sensitivity="low")
+    # The decision for npm is withheld with the one that superseded it.
+    assert lines(reader(vault).journal(zone="UTC")) == {"notes": ["Otters hold hands."]}
     with pytest.raises(Forbidden):
         reader(vault, "another").journal()
 
