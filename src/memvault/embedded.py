@@ -1,25 +1,34 @@
-"""The embedded server: the API and the job runner, put together in one process."""
+"""The embedded server: the API, the web app and the job runner, put together in one process."""
 
 import socket
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
+from functools import partial
 
 import uvicorn
 from fastapi import FastAPI
+from starlette.types import Receive, Scope, Send
 
+from memvault.app.restore_requests import carry_out, note_interruption
 from memvault.app.runner import JobRunner
 from memvault.app.settings import Settings
+from memvault.app.tokens import authenticate
 from memvault.app.vault import OpenVault
+from memvault.client.local import LocalBackend
+from memvault.client.pages.scheduled_export import export_when_due
 from memvault.domain.errors import Unavailable
+from memvault.protocol.restoring import RestoreRequest
 from memvault_api.service import create_service
+from memvault_web.service import create_web
 
 HOST = "127.0.0.1"
 KEEP_ALIVE_SECONDS = 75
 SHUTDOWN_SECONDS_MAX = 15
+_API_PATHS = ("v1", "mcp", "health", "ready", "metrics", "openapi.json")
 
 
 def create_server(vault: OpenVault) -> uvicorn.Server:
-    runner = JobRunner(vault)
+    runner = JobRunner(vault, [partial(export_when_due, vault)])
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -27,8 +36,17 @@ def create_server(vault: OpenVault) -> uvicorn.Server:
         yield
         runner.stop()
 
+    api = create_service(vault, runner.warm.is_set, lifespan)
+    web = create_web(
+        lambda token: LocalBackend(vault, authenticate(vault, token)), vault.settings.allowed_hosts
+    )
+
+    async def both(scope: Scope, receive: Receive, send: Send) -> None:
+        is_page = scope["type"] == "http" and scope["path"][1:].partition("/")[0] not in _API_PATHS
+        await (web if is_page else api)(scope, receive, send)
+
     config = uvicorn.Config(
-        create_service(vault, runner.warm.is_set, lifespan),
+        both,
         log_config=None,
         access_log=False,  # A URL can hold a workspace's name.
         server_header=False,
@@ -57,6 +75,22 @@ def listen(port: int) -> socket.socket:
 def serve(settings: Settings, port: int, on_listening: Callable[[str], None]) -> None:
     with listen(port) as listener:
         vault = OpenVault(settings)
-        server = create_server(vault)
+        note_interruption(settings)
         on_listening(f"http://{HOST}:{listener.getsockname()[1]}")
-        server.run([listener])
+        while restore := _serve_until_stopped(vault, listener):
+            carry_out(settings, restore)  # The port stays open, so requests wait rather than fail.
+            vault = OpenVault(settings)
+
+
+def _serve_until_stopped(vault: OpenVault, listener: socket.socket) -> RestoreRequest | None:
+    """Returns the restore that it stopped for."""
+    server, asked = create_server(vault), []
+
+    def stop_for(restore: RestoreRequest) -> None:
+        asked.append(restore)
+        server.should_exit = True
+
+    vault.restore_later = stop_for
+    with closing(vault), listener.dup() as own:  # The server closes the socket that it is given.
+        server.run([own])
+    return asked[-1] if asked else None

@@ -7,7 +7,6 @@
 where the machine allows it, a network with nothing in it but the model and the test's own `ports`.
 """
 
-import fcntl
 import json
 import os
 import select
@@ -24,9 +23,8 @@ from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
-from platformdirs import user_cache_path
-
 from tests.support.needs import lacking
+from tests.support.npm import npm_package
 
 CLAUDE_VERSION = "2.1.358"
 DUMMY_KEY = "dummy"
@@ -75,22 +73,8 @@ def codex_binary():
 
 @cache
 def claude_binary():
-    folder = user_cache_path("memvault-tests", ensure_exists=True) / f"claude-code-{CLAUDE_VERSION}"
-    with Path(f"{folder}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # Parallel test workers share the folder.
-        if not (folder / "installed").exists():
-            _npm_install(f"@anthropic-ai/claude-code@{CLAUDE_VERSION}", folder)
-            (folder / "installed").touch()
+    folder = npm_package("@anthropic-ai/claude-code", CLAUDE_VERSION)
     return min(folder.glob("node_modules/@anthropic-ai/claude-code-*/claude"))
-
-
-def _npm_install(package, folder):
-    if not shutil.which("npm"):
-        lacking(f"npm, to install {package}")
-    command = ["npm", "install", "--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", package]
-    installed = subprocess.run(command, capture_output=True, text=True)
-    if installed.returncode:
-        lacking(f"{package}: {installed.stderr}")
 
 
 @contextmanager

@@ -10,22 +10,13 @@ from starlette.exceptions import HTTPException
 from memvault.domain import errors
 from memvault.domain.fields import describe_problems, well_formed
 from memvault.protocol.base import ErrorDetail, ErrorReply
-
-_STATUS_BY_ERROR: dict[type, HTTPStatus] = {
-    errors.InvalidInput: HTTPStatus.UNPROCESSABLE_ENTITY,
-    errors.Unreadable: HTTPStatus.UNPROCESSABLE_ENTITY,
-    errors.TooLarge: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
-    errors.NotFound: HTTPStatus.NOT_FOUND,
-    errors.Unauthenticated: HTTPStatus.UNAUTHORIZED,
-    errors.Forbidden: HTTPStatus.FORBIDDEN,
-    errors.MemvaultError: HTTPStatus.SERVICE_UNAVAILABLE,
-}
+from memvault.protocol.statuses import status_of
 
 logger = logging.getLogger(__name__)
 
 
 def error_response(error: errors.MemvaultError) -> Response:
-    status = next(_STATUS_BY_ERROR[kind] for kind in type(error).__mro__ if kind in _STATUS_BY_ERROR)
+    status = status_of(error)
     response = _response(status, error.code, str(error))
     if status is HTTPStatus.UNAUTHORIZED:
         response.headers["WWW-Authenticate"] = "Bearer"

@@ -1,26 +1,24 @@
 """Checks that come before any route: who the request is addressed to, where it is from, and its size."""
 
-from urllib.parse import urlsplit
-
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memvault.app.settings import Settings
-from memvault.domain.errors import Forbidden, MemvaultError, TooLarge
+from memvault.domain.errors import MemvaultError, TooLarge
 from memvault.domain.limits import MIB, REQUEST_BYTES_MAX
 from memvault.domain.reading import Format
+from memvault.protocol.hosts import check_address
 from memvault.protocol.importing import STAGE_PATH
 from memvault_api.errors import error_response, unexpected_error_response
 
-LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 _REPLY_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
 class RequestGuard:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
-        self._hosts = {*LOOPBACK_HOSTS, *(host.lower() for host in settings.allowed_hosts)}
+        self._hosts = settings.allowed_hosts
         self._upload_bytes_max = max(map(settings.limits.bytes_max, Format))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -35,7 +33,7 @@ class RequestGuard:
         headers = Headers(scope=scope)
         bytes_max = self._upload_bytes_max if scope["path"] == STAGE_PATH else REQUEST_BYTES_MAX
         try:
-            self._check_address(headers)
+            check_address(headers.get("host", ""), headers.get("origin"), self._hosts)
             _check_size(int(headers.get("content-length", 0)), bytes_max)
             await self._app(scope, _bounded(receive, bytes_max), send_with_headers)
         except ClientDisconnect:
@@ -44,21 +42,6 @@ class RequestGuard:
             await error_response(error)(scope, receive, send_with_headers)
         except Exception as error:  # Caught here, or the server would log its text.
             await unexpected_error_response(error)(scope, receive, send_with_headers)
-
-    def _check_address(self, headers: Headers) -> None:
-        """A web page can reach loopback through the browser, by its own name or from its own origin."""
-        host, origin = headers.get("host", "").lower(), headers.get("origin")
-        if _host_name(host) not in self._hosts:
-            raise Forbidden("This server does not answer to that Host. See the setting `allowed_hosts`.")
-        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-            raise Forbidden("Requests from another Origin are refused.")
-
-
-def _host_name(host: str) -> str | None:
-    try:
-        return None if "@" in host else urlsplit(f"//{host}").hostname
-    except ValueError:
-        return None
 
 
 def _check_size(size_bytes: int, bytes_max: int) -> None:

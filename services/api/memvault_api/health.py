@@ -12,10 +12,6 @@ from memvault_api.metrics import Metrics
 def health_routes(is_ready: Callable[[], bool], metrics: Metrics) -> APIRouter:
     router = APIRouter(tags=["health"])
 
-    @router.get("/", summary="Where to start")
-    async def index() -> dict[str, str]:
-        return {"name": "memvault", "openapi": "/openapi.json", "ready": "/ready"}
-
     @router.get("/health", summary="The process is up")
     async def health() -> dict[str, str]:
         return {"status": "ok"}

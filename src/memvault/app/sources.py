@@ -29,7 +29,7 @@ def list_sources(vault: OpenVault, caller: Caller, request: ListSourcesRequest) 
     entries = vault.ledger.current(Source, vault.store.workspace_id(request.workspace), after=request.after)
     page = list(islice(entries, request.limit))
     return ListSourcesReply(
-        sources=tuple(map(_info, page)), next=page[-1].position if len(page) == request.limit else None
+        sources=tuple(map(source_info, page)), next=page[-1].position if len(page) == request.limit else None
     )
 
 
@@ -37,7 +37,7 @@ def list_sources(vault: OpenVault, caller: Caller, request: ListSourcesRequest) 
 def show_source(vault: OpenVault, caller: Caller, request: SourceRequest) -> SourceReply:
     source = find_source(vault, request.workspace, request.source)
     return SourceReply(
-        source=_info(source),
+        source=source_info(source),
         snapshots=tuple(
             SnapshotInfo(**dict(entry.record), recorded_at=entry.recorded_at)
             for entry in _lineage(vault, source)
@@ -50,14 +50,21 @@ def original(vault: OpenVault, caller: Caller, request: OriginalRequest) -> byte
     caller.contract.require(Right.MANAGE)  # An original still holds its secrets.
     with explained_storage_errors():
         source = find_source(vault, request.workspace, request.source)
-        wanted = (request.snapshot or source.record.snapshot).lower()
-        if request.snapshot is None and vault.store.snapshots.was_purged(source.subject, wanted):
-            raise NotFound(f"The bytes of {source.record.label} have expired, or were purged with a memory.")
-        known = {entry.record.sha256 for entry in _lineage(vault, source)}
-        matches = [sha256 for sha256 in known if sha256.startswith(wanted)]
-        if len(matches) != 1:
-            raise NotFound(f"{source.record.label} has {len(matches)} snapshots that start with {wanted!r}.")
-        return vault.store.snapshots.original(source.subject, matches[0])
+        snapshot = find_snapshot(vault, source, request.snapshot)
+        return vault.store.snapshots.original(source.subject, snapshot.sha256)
+
+
+def find_snapshot(vault: OpenVault, source: Entry[Source], sha256_start: str | None) -> SnapshotInfo:
+    """Without a SHA-256, the current one."""
+    wanted, label = (sha256_start or source.record.snapshot).lower(), source.record.label
+    if vault.store.snapshots.was_purged(source.subject, wanted):
+        raise NotFound(f"These bytes of {label} have expired, or were purged with a memory that they held.")
+    exact = vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(source.subject, wanted))
+    known = [exact] if exact else vault.ledger.children(Snapshot, source.subject)
+    matches = [entry for entry in known if entry.record.sha256.startswith(wanted)]
+    if len(matches) != 1:
+        raise NotFound(f"{label} has {len(matches)} snapshots that start with {wanted!r}.")
+    return SnapshotInfo(**dict(matches[0].record), recorded_at=matches[0].recorded_at)
 
 
 def find_source(vault: OpenVault, workspace_name: str, id_or_label: str) -> Entry[Source]:
@@ -86,7 +93,7 @@ def _lineage(vault: OpenVault, source: Entry[Source]) -> list[Entry[Snapshot]]:
     return sorted(versions, key=lambda entry: entry.position)
 
 
-def _info(entry: Entry[Source]) -> SourceInfo:
+def source_info(entry: Entry[Source]) -> SourceInfo:
     return SourceInfo(
         **dict(entry.record), id=entry.subject, version=entry.position, recorded_at=entry.recorded_at
     )

@@ -1,6 +1,5 @@
 """What the vault holds, and what it is busy with."""
 
-from collections import Counter
 from importlib.metadata import version
 
 from memvault.app.checkpoints import last_restoration
@@ -9,7 +8,6 @@ from memvault.app.review_items import open_items
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
 from memvault.domain.contract import OWNER_CONTRACT, Caller
-from memvault.domain.source import Source
 from memvault.projections.search.gate import Gate
 from memvault.protocol.base import Request
 from memvault.protocol.upkeep import STATUS, JobGroup, StatusReply, WorkspaceStatus
@@ -21,7 +19,7 @@ def status(vault: OpenVault, caller: Caller, request: Request) -> StatusReply:
     workspaces = (
         WorkspaceStatus(
             name=name,
-            sources=Counter(entry.record.state for entry in vault.ledger.current(Source, workspace)),
+            sources=vault.sources.of(workspace).by_state,
             memories=recallable_count(vault, workspace),
             to_review=len(open_items(vault, name)),
         )

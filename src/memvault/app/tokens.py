@@ -6,6 +6,7 @@ import re
 import secrets
 
 from memvault.app.dispatch import handles
+from memvault.app.passes import bearer_of
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import CONTRACT_BY_ROLE, OWNER_CONTRACT, Caller, Contract, Right, Role, Token
 from memvault.domain.entry import Entry
@@ -24,6 +25,7 @@ from memvault.protocol.tokens import (
     TokensReply,
 )
 from memvault.store.database import explained_storage_errors
+from memvault.store.passes import PASS_PREFIX
 
 _SHAPE = re.compile(r"mv_([0-9a-f]{16})_([\w-]{43})", re.ASCII)
 
@@ -58,6 +60,9 @@ def revoke_token(vault: OpenVault, caller: Caller, request: RevokeTokenRequest) 
 def authenticate(vault: OpenVault, presented: str | None) -> Caller:
     if not presented:
         raise Unauthenticated("A bearer token is needed. Make one with `memvault token create NAME`.")
+    if presented.startswith(PASS_PREFIX):
+        with explained_storage_errors():
+            return bearer_of(vault, presented)
     if match := _SHAPE.fullmatch(presented.strip()):
         with explained_storage_errors():
             entry = vault.ledger.latest(Token, f"{IdKind.TOKEN}_{match[1]}")

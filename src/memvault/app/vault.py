@@ -3,6 +3,7 @@
 import os
 import threading
 import weakref
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from memvault.models.entailment import entailment_loader
 from memvault.models.loader import embedder_loader
 from memvault.models.providers.settings import open_provider
 from memvault.projections.claims import ClaimCatalogue
+from memvault.projections.sources import SourceCatalogue
 from memvault.readers.sandbox import Sandbox
 from memvault.store.database import explained_storage_errors
 from memvault.store.files import DIRECTORY_MODE, make_private_directory
@@ -21,6 +23,7 @@ from memvault.store.store import Store
 if TYPE_CHECKING:
     from memvault.projections.search.corpus import Corpus
     from memvault.projections.search.index import SearchIndex
+    from memvault.protocol.restoring import RestoreRequest
 
 _EMBEDDER_MARKER = "embedder"
 
@@ -44,9 +47,12 @@ class OpenVault:
         self.entailer = entailment_loader(settings.model_cache)
         self.provider = open_provider(settings.provider)
         self.claims = ClaimCatalogue(self.ledger)
+        self.sources = SourceCatalogue(self.ledger)
         self.sandbox = Sandbox(settings.limits)
         self.work_waiting = threading.Event()
         """Wakes the job runner, where there is one."""
+        self.restore_later: Callable[[RestoreRequest], None] | None = None
+        """Set by a server, which must close the vault to restore it."""
 
     @cached_property
     def index(self) -> "SearchIndex":

@@ -13,6 +13,7 @@ from memvault.cli.import_display import progress_display, show_plan, show_report
 from memvault.cli.memory_display import show_recall
 from memvault.cli.options import Json, Workspace
 from memvault.cli.output import print_json, say
+from memvault.client.browser import find_web_app, launch_browser, sign_in_link
 from memvault.domain.errors import InvalidInput
 
 commands = typer.Typer()
@@ -23,8 +24,28 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1
 
 @commands.command()
 def serve(port: Port = DEFAULT_PORT, as_json: Json = False) -> None:
-    """Run the API and background jobs, on 127.0.0.1."""
-    _serve(port, lambda url: print_json({"url": url}) if as_json else say(f"Serving at {url}. Ctrl-C stops."))
+    """Run the API, the web app and background jobs, on 127.0.0.1."""
+    shown = "Serving at {}. Ctrl-C stops. `memvault open` signs your browser in."
+    _serve(port, lambda url: print_json({"url": url}) if as_json else say(shown.format(url)))
+
+
+@commands.command("open")
+def open_page(
+    port: Annotated[
+        int | None,
+        typer.Option(min=1, max=65535, help="The web app's port on 127.0.0.1.", show_default="4310"),
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the link, besides printing it.")] = True,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Sign your browser in to the web app, by a link that works once."""
+    with Vault(workspace=workspace) as vault:
+        address = find_web_app(None if port else vault.settings.url, port or DEFAULT_PORT)
+        link = sign_in_link(vault, address, vault.workspace if workspace or vault.in_project else None)
+    print_json({"url": link}) if as_json else print(link, flush=True)
+    if browser and not as_json:
+        launch_browser(link)
 
 
 @commands.command()
@@ -51,7 +72,7 @@ def tour(
     show_report(plan, report)
     say((f"\n$ {shlex.join(['memvault', 'recall', question, '--limit', '1', *in_workspace])}\n", "bold"))
     show_recall(answer)
-    return _serve(port, lambda url: _show_next_steps(url, in_workspace))
+    return _serve(port, lambda url: _show_next_steps(url, workspace))
 
 
 def _serve(port: int, on_listening: Callable[[str], None]) -> None:
@@ -77,7 +98,8 @@ def _a_title(report: ImportReport) -> str:
     return name.replace("-", " ").replace("_", " ").strip() or name
 
 
-def _show_next_steps(url: str, in_workspace: list[str]) -> None:
+def _show_next_steps(url: str, workspace: str | None) -> None:
+    in_workspace = ["--workspace", workspace] if workspace else []
     program = sys.argv[0] if sys.argv[0].endswith("memvault") else "memvault"
     say((f"Serving at {url}. Ctrl-C stops.", "bold"), " In another terminal:")
     for purpose, arguments in (
@@ -88,3 +110,8 @@ def _show_next_steps(url: str, in_workspace: list[str]) -> None:
     ):
         say((f"{purpose:<17}", "dim"), shlex.join([program, *arguments]), indent=2)
     say(f"The API is described at {url}/openapi.json, and the manual is in docs/.")
+    with Vault() as vault:
+        link = sign_in_link(vault, url, workspace)
+    say(("\nOpen the web app (this link works once): ", "bold"), link)
+    if sys.stdout.isatty():
+        launch_browser(link)

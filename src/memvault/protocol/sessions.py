@@ -109,7 +109,8 @@ class SessionView(Reply):
 
 class SessionsRequest(WorkspaceRequest):
     session: Name | None = None
-    """Only the one with this id of the agent's own."""
+    """Only the one with this `working_set_id`, or this id of the agent's own."""
+    offset: int = Field(0, ge=0, le=10**9)
     limit: int = Field(20, ge=1, le=500)
 
 

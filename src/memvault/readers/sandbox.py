@@ -3,19 +3,21 @@
 This contains accidents. It is no security boundary: the child has the owner's permissions.
 """
 
+import json
 import mmap
 import selectors
 import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from memvault.domain.errors import MemvaultError, Unavailable, Unreadable
 from memvault.domain.limits import MIB, ReadLimits
 from memvault.domain.reading import Format, Reading
-from memvault.readers.sandbox_wire import Reply, receive, send
+from memvault.readers.sandbox_wire import DRAW_PAGE, Reply, receive, send
 
 # -P keeps the current directory, which may be the folder being imported, off the module path.
 CHILD_COMMAND = (sys.executable, "-P", "-m", "memvault.readers.sandbox_child")
@@ -34,10 +36,17 @@ class Sandbox:
 
     def read(self, content: bytes, file_format: Format) -> Reading:
         """Raises `Unreadable` when the file is at fault, and `Unavailable` when another try may work."""
+        return Reading.model_validate_json(self._ask(file_format, content))
+
+    def draw_page(self, pdf: bytes, page: int, quotes: Sequence[str]) -> bytes:
+        """As a PNG."""
+        return self._ask(DRAW_PAGE, json.dumps([page, quotes]).encode() + b"\n" + pdf)
+
+    def _ask(self, label: str, content: bytes) -> bytes:
         with self._turn:
             try:
                 child = self._ready_child()
-                reply, body = child.ask(file_format, content)
+                reply, body = child.ask(label, content)
             except BaseException:  # Ctrl-C too: the reply still to come must not answer the next file.
                 self._discard_child()
                 raise
@@ -46,7 +55,7 @@ class Sandbox:
                 self._discard_child()
         if reply is Reply.UNREADABLE:
             raise Unreadable(body.decode())
-        return Reading.model_validate_json(body)
+        return body
 
     def close(self) -> None:
         """End the child now. A read in progress raises `Unavailable`; a later one starts a new child."""
@@ -96,10 +105,10 @@ class _Child:
                 "The process that reads files ended as it started. If this repeats, reinstall memvault."
             ) from None
 
-    def ask(self, file_format: Format, content: bytes) -> tuple[Reply, bytes]:
-        """A reading or a refusal. After any error, this child is unfit for another file."""
+    def ask(self, label: str, content: bytes) -> tuple[Reply, bytes]:
+        """An answer or a refusal. After any error, this child is unfit for another file."""
         try:
-            send(self._requests, file_format, content)
+            send(self._requests, label, content)
             self._watch_memory_until_reply()
             label, body = receive(self._replies)
         except (EOFError, BrokenPipeError):

@@ -1,6 +1,7 @@
 """The process that parses files for a `Sandbox`. Its one argument is the `ReadLimits`, as JSON."""
 
 import ctypes
+import json
 import os
 import resource
 import signal
@@ -15,7 +16,7 @@ from memvault.domain.errors import Unreadable
 from memvault.domain.limits import MIB, ReadLimits
 from memvault.domain.reading import Format, Reading
 from memvault.readers import dispatch
-from memvault.readers.sandbox_wire import Reply, receive, send
+from memvault.readers.sandbox_wire import DRAW_PAGE, Reply, receive, send
 
 Reader = Callable[[bytes, Format, ReadLimits], Reading]
 
@@ -38,16 +39,25 @@ def serve(read: Reader) -> None:
             send(replies, *_answer(read, *receive(sys.stdin.buffer), limits))
 
 
-def _answer(read: Reader, file_format: str, content: bytes, limits: ReadLimits) -> tuple[Reply, bytes]:
+def _answer(read: Reader, label: str, content: bytes, limits: ReadLimits) -> tuple[Reply, bytes]:
     try:
         with _killed_after(limits.parse_seconds):
-            return Reply.READING, read(content, Format(file_format), limits).model_dump_json().encode()
+            if label == DRAW_PAGE:
+                return Reply.PICTURE, _draw_page(content)
+            return Reply.READING, read(content, Format(label), limits).model_dump_json().encode()
     except Unreadable as error:
         return Reply.UNREADABLE, str(error).encode(errors="replace")
     except MemoryError:
         return Reply.OUT_OF_MEMORY, b""
     except Exception as error:
         return Reply.FAILED, type(error).__name__.encode()  # The message may quote the file.
+
+
+def _draw_page(request: bytes) -> bytes:
+    from memvault.readers.pdf_picture import draw_page
+
+    wanted, _, pdf = request.partition(b"\n")
+    return draw_page(pdf, *json.loads(wanted))
 
 
 @contextmanager

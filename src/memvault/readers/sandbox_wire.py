@@ -4,14 +4,17 @@ import struct
 from enum import StrEnum
 from typing import IO
 
+DRAW_PAGE = "draw page"
+"""The label of a request whose body is a JSON line of page and quotes, then a PDF."""
 _HEADER = struct.Struct("!BQ")
 
 
 class Reply(StrEnum):
-    """The labels that the child sends. A request's label is the file's format."""
+    """The labels that the child sends. A request to read is labelled with the file's format."""
 
     READY = "ready"
     READING = "reading"
+    PICTURE = "picture"
     UNREADABLE = "unreadable"
     OUT_OF_MEMORY = "out of memory"
     FAILED = "failed"

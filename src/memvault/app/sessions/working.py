@@ -44,9 +44,14 @@ PLACES_TRIED = 50
 @handles(SESSIONS)
 def list_sessions(vault: OpenVault, caller: Caller, request: SessionsRequest) -> SessionsReply:
     sessions = readable_sessions(vault, caller.contract, vault.store.workspace_id(request.workspace))
-    wanted = (entry for entry in sessions if request.session in (None, entry.record.agent_session))
+    wanted = (
+        entry for entry in sessions if request.session in (None, entry.record.agent_session, entry.subject)
+    )
     return SessionsReply(
-        sessions=tuple(_session_view(vault, entry) for entry in islice(wanted, request.limit))
+        sessions=tuple(
+            _session_view(vault, entry)
+            for entry in islice(wanted, request.offset, request.offset + request.limit)
+        )
     )
 
 

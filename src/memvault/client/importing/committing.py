@@ -73,21 +73,29 @@ class Commit:
         )
 
     def _recheck(self, file: PlannedFile) -> PlannedFile:
-        path = path_of(file.location)
         if file.vanished_from:
-            if not is_gone(path):
+            if self.is_back(file):
                 return file.turned(Action.REFUSED, "it is back since the plan was made; import it again")
             if file.vanished_from in self._doubted_roots:
                 return file.turned(Action.UNAVAILABLE, UNCONFIRMED, writes=True)
-        if file.action in ABSENT:
+        if file.action in ABSENT or self.is_as_planned(file):
             return file
+        return file.turned(Action.REFUSED, CHANGED_MEANWHILE)
+
+    def is_back(self, file: PlannedFile) -> bool:
+        return not is_gone(path_of(file.location))
+
+    def is_as_planned(self, file: PlannedFile) -> bool:
+        path = path_of(file.location)
         try:
-            same = (
+            return (
                 path.is_file() and path.stat().st_size == file.size_bytes and file_sha256(path) == file.sha256
             )
         except OSError:
-            same = False
-        return file if same else file.turned(Action.REFUSED, CHANGED_MEANWHILE)
+            return False
+
+    def staged_again(self, file: PlannedFile) -> PlannedFile:
+        return stage_file(self._backend, file)
 
     def _send(self, batch: Sequence[int]) -> list[int]:
         """Returns those whose staged copy had expired."""
@@ -121,7 +129,7 @@ class Commit:
         return unstaged
 
     def _stage_and_send(self, index: int) -> None:
-        self._files[index] = stage_file(self._backend, self._files[index])
+        self._files[index] = self.staged_again(self._files[index])
         if self._send([index]):
             self._files[index] = self._files[index].turned(
                 Action.REFUSED, "its staged copy was lost; import it again"

@@ -32,6 +32,13 @@ class IgnoreRules:
         own = [folder / name for name in IGNORE_FILES if name in names]
         return IgnoreRules((*self.files, *((path, _read(path)) for path in own if path.is_file())))
 
+    def with_text(self, ignore_file: Path, text: str) -> "IgnoreRules":
+        """For an ignore file that is not on this machine."""
+        try:
+            return IgnoreRules((*self.files, (ignore_file, GitIgnoreSpec.from_lines(text.splitlines()))))
+        except ValueError as error:
+            raise Unreadable(f"its {ignore_file.name} cannot be read: {error}") from None
+
     def reason_to_skip(self, path: Path, *, is_folder: bool) -> str | None:
         if path.name.lower() in TOOL_FOLDERS:
             return "a tool's own folder"

@@ -11,7 +11,7 @@ from memvault.client.importing.foreseeing import estimate_extraction, with_class
 from memvault.client.importing.hashing import FileHasher
 from memvault.client.importing.locations import is_within, label_of, path_of, resolved
 from memvault.client.importing.matching import match_sources
-from memvault.client.importing.plan import ImportPlan
+from memvault.client.importing.plan import ImportPlan, PlannedFile
 from memvault.client.importing.planner import Intent, mass_disappearances, plan_file, plan_files
 from memvault.client.importing.progress import OnProgress, Phase
 from memvault.client.importing.scan import Found, Obstacle, Scanner, is_gone
@@ -54,10 +54,7 @@ class Planner:
         gone_folders = [place for path in paths if (place := self._gone_folder(path, known))]
         found = self._inventory(paths, known, progress)
         reread = reread or provenance.let_in
-        guarded = {
-            source.snapshot: Classes(sensitivity=source.sensitivity, domain=source.domain)
-            for source in sorted(known, key=lambda each: (each.sensitivity.rank, each.domain.rank))
-        }
+        guarded = guards_by_bytes(known)
         origin_id = None
         if origin:
             origin, origin_id, provenance = _check_origin(origin, provenance, found)
@@ -83,14 +80,7 @@ class Planner:
         for done, index in enumerate(to_stage, start=1):
             files[index] = stage_file(self.backend, files[index])
             progress(Phase.READING, done, len(to_stage))
-        plan = plan.model_copy(update={"files": tuple(files)})
-        plan = plan.model_copy(update={"files": tuple(with_classes(self.backend, plan))})
-        extracts = provenance.extract or any(source.extract for source in known)
-        return (
-            plan.model_copy(update={"extraction": estimate_extraction(self.backend, plan)})
-            if extracts
-            else plan
-        )
+        return described(self.backend, plan, files, known)
 
     def _inventory(
         self, paths: Sequence[Path], known: Sequence[SourceInfo], progress: OnProgress
@@ -121,6 +111,24 @@ class Planner:
         if not inside:
             raise NotFound(f"There is no file or folder at {label_of(path)}.")
         return None if inside == {location} else location
+
+
+def guards_by_bytes(known: Sequence[SourceInfo]) -> dict[str, Classes]:
+    return {
+        source.snapshot: Classes(sensitivity=source.sensitivity, domain=source.domain)
+        for source in sorted(known, key=lambda each: (each.sensitivity.rank, each.domain.rank))
+    }
+
+
+def described(
+    backend: Backend, plan: ImportPlan, staged: Sequence[PlannedFile], known: Sequence[SourceInfo]
+) -> ImportPlan:
+    """The plan with its staged files, their classes, and what the provider would be sent."""
+    plan = plan.model_copy(update={"files": tuple(staged)})
+    plan = plan.model_copy(update={"files": tuple(with_classes(backend, plan))})
+    if plan.provenance.extract or any(source.extract for source in known):
+        return plan.model_copy(update={"extraction": estimate_extraction(backend, plan)})
+    return plan
 
 
 def all_sources(backend: Backend, workspace: str) -> Iterator[SourceInfo]:

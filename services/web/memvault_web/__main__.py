@@ -1,0 +1,30 @@
+"""The web app as a service of its own, in front of the API at the setting `url`."""
+
+import argparse
+from functools import lru_cache, partial
+
+import uvicorn
+
+from memvault.app.settings import load_settings
+from memvault.client.remote import RemoteBackend
+from memvault_web.service import create_web
+
+BROWSERS_MAX = 64
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m memvault_web", description=__doc__)
+    parser.add_argument("--host", default="127.0.0.1")
+    parser.add_argument("--port", type=int, default=4310)
+    options, settings = parser.parse_args(), load_settings()
+    if not settings.url:
+        parser.error("set MEMVAULT_URL to the API's address")
+    web = create_web(lru_cache(BROWSERS_MAX)(partial(RemoteBackend, settings.url)), settings.allowed_hosts)
+    # An address can hold a question or a sign-in code, so none is logged.
+    uvicorn.run(
+        web, host=options.host, port=options.port, access_log=False, server_header=False, proxy_headers=False
+    )
+
+
+if __name__ == "__main__":
+    main()

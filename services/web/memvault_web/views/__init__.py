@@ -1,0 +1,19 @@
+"""One module for each part of the app."""
+
+from memvault_web.views import (
+    ask,
+    backups,
+    changing,
+    exceptions,
+    importing,
+    manage,
+    memory,
+    sessions,
+    sign_in,
+    sources,
+)
+
+ROUTERS = tuple(
+    module.router
+    for module in (sign_in, ask, changing, memory, importing, sources, exceptions, sessions, manage, backups)
+)

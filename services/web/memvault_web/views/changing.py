@@ -1,0 +1,95 @@
+"""Correcting, retracting, revoking and forgetting: one memory or source, or several at once."""
+
+from contextlib import suppress
+from datetime import time
+
+from fastapi import APIRouter, Response
+
+from memvault.domain.errors import InvalidInput, NotFound
+from memvault.domain.ids import IdKind
+from memvault.protocol.forgetting import PLAN_PURGE, PURGE, REVOKE, PurgePlan
+from memvault.protocol.history import INSPECT
+from memvault.protocol.remembering import CORRECT, RETRACT
+from memvault_web.visit import SignedIn, Visit
+
+router = APIRouter()
+
+CHOSEN_MAX = 200
+
+
+@router.get("/correct")
+def offer_corrections(visit: SignedIn) -> Response:
+    return visit.page(
+        "correct.html", memories=[visit.call(INSPECT, id=each).memory for each in _chosen(visit)]
+    )
+
+
+@router.post("/correct")
+def correct(visit: SignedIn) -> Response:
+    changes = {}
+    for memory_id in _chosen(visit):
+        memory, typed = visit.call(INSPECT, id=memory_id).memory, visit[f"new {memory_id}"]
+        if typed is None:
+            raise InvalidInput("A correction cannot be empty. To say that it never was true, retract it.")
+        if typed.strip() != (memory.claim.value if memory.claim else memory.text).strip():
+            changes[memory_id] = {"value" if memory.claim else "text": typed}
+    if not changes:
+        raise InvalidInput("Nothing was changed.")
+    start = visit.moment("since", time.min)
+    since = start and start.isoformat()
+    written = [
+        visit.call(CORRECT, each, id=each, valid_from=since, reason=visit["reason"], **change)
+        for each, change in changes.items()
+    ]
+    after = f"/memory/{written[0].id}" if len(written) == 1 else "/memory"
+    return visit.done(f"Corrected {len(written)}.", visit.url(after))
+
+
+@router.post("/retract")
+def retract(visit: SignedIn) -> Response:
+    done = [visit.call(RETRACT, each, id=each) for each in _chosen(visit)]
+    return visit.done(f"Retracted {len(done)}.", visit.url("/memory"))
+
+
+@router.post("/revoke")
+def revoke(visit: SignedIn) -> Response:
+    done = [visit.call(REVOKE, each, target=each, revoked=not visit["undo"]) for each in _chosen(visit)]
+    return visit.done(f"{'Reinstated' if visit['undo'] else 'Revoked'} {len(done)}.", visit.url("/memory"))
+
+
+@router.get("/forget")
+def plan_forgetting(visit: SignedIn) -> Response:
+    plans = _plans(visit)
+    return visit.page("forget.html", plans=plans, name=_name_to_type(plans))
+
+
+@router.post("/forget")
+def forget(visit: SignedIn) -> Response:
+    plans = _plans(visit)
+    if (visit["confirm"] or "").strip() != _name_to_type(plans):
+        raise InvalidInput(f"Nothing was forgotten. To go on, type exactly: {_name_to_type(plans)}")
+    if held := sorted({label for plan in plans for label in plan.on_hold}):
+        raise InvalidInput(f"Nothing was forgotten: {', '.join(held)} is on legal hold.")
+    certificates = []
+    for plan in plans:
+        with suppress(NotFound):  # It went with an earlier one.
+            certificates.append(visit.call(PURGE, plan.id, target=plan.id, confirm=plan.id))
+    return visit.page("forgotten.html", certificates=certificates)
+
+
+def _chosen(visit: Visit) -> list[str]:
+    chosen = list(dict.fromkeys(visit.fields.getlist("id")))
+    if not 0 < len(chosen) <= CHOSEN_MAX:
+        raise InvalidInput(f"Choose at least one, and at most {CHOSEN_MAX}.")
+    return chosen
+
+
+def _plans(visit: Visit) -> list[PurgePlan]:
+    return [visit.call(PLAN_PURGE, target=each) for each in _chosen(visit)]
+
+
+def _name_to_type(plans: list[PurgePlan]) -> str:
+    if len(plans) > 1:
+        return f"forget {len(plans)}"
+    is_typable = plans[0].id.startswith(IdKind.SOURCE) and plans[0].name.isprintable()
+    return plans[0].name.strip() if is_typable else plans[0].id

@@ -1,0 +1,63 @@
+"""Signing in, by a one-time link or a pasted token. Either is exchanged for the cookie's pass."""
+
+from datetime import UTC
+from http import HTTPStatus
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import RedirectResponse
+from starlette.datastructures import QueryParams
+
+from memvault.domain.errors import Forbidden, Unauthenticated
+from memvault.protocol.passes import CREATE_PASS, END_PASS, SIGN_IN_PATH, PassRequest
+from memvault_web.rendering import render
+from memvault_web.visit import NOT_SIGNED_IN, SignedIn, fields_of, pass_cookie
+
+router = APIRouter()
+
+
+@router.get(SIGN_IN_PATH)
+def follow_link(request: Request, code: str = "", w: str = "") -> Response:
+    if not code:
+        raise Unauthenticated(NOT_SIGNED_IN)
+    return _sign_in(request, code, w)
+
+
+@router.post(SIGN_IN_PATH)
+def paste_token(request: Request, fields: Annotated[QueryParams, Depends(fields_of)]) -> Response:
+    return _sign_in(request, fields.get("token", ""), "")
+
+
+@router.post("/sign-out")
+def sign_out(visit: SignedIn) -> Response:
+    visit.call(END_PASS, secret=visit.secret)
+    response = RedirectResponse("/signed-out", HTTPStatus.SEE_OTHER)
+    response.delete_cookie(pass_cookie(visit.request))
+    return response
+
+
+@router.get("/signed-out")
+def signed_out() -> Response:
+    return render("sign_in.html", problem=None)
+
+
+@router.get("/alive", status_code=HTTPStatus.NO_CONTENT)
+async def alive() -> None:
+    """The script asks this, to tell whether the tunnel is up."""
+
+
+def _sign_in(request: Request, token: str, workspace: str) -> Response:
+    try:
+        issued = request.app.state.open_api(token).call(CREATE_PASS, PassRequest())
+    except Forbidden:
+        raise Unauthenticated("That is an agent's token. The web app needs an owner's.") from None
+    response = RedirectResponse(f"/?{QueryParams(w=workspace)}" if workspace else "/", HTTPStatus.SEE_OTHER)
+    response.set_cookie(
+        pass_cookie(request),
+        issued.secret,
+        expires=issued.expires_at.astimezone(UTC),
+        httponly=True,
+        samesite="strict",
+        secure=request.url.scheme == "https",
+    )
+    return response

@@ -1,0 +1,134 @@
+"""A snapshot as a person reads it: its text with quotes marked, a page's picture, and what changed."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate, pairwise
+
+from memvault.app.dispatch import handles
+from memvault.app.sources import find_snapshot, find_source, source_info
+from memvault.app.vault import OpenVault
+from memvault.domain.contract import Caller
+from memvault.domain.errors import InvalidInput, TooLarge
+from memvault.domain.reading import Format, Locator, Reading
+from memvault.domain.secrets import MASK
+from memvault.protocol.browsing import (
+    DIFF,
+    PICTURE,
+    READ_SOURCE,
+    Block,
+    Change,
+    Cited,
+    DiffLine,
+    DiffReply,
+    DiffRequest,
+    Picture,
+    PictureRequest,
+    Piece,
+    ReadSourceRequest,
+    SourceText,
+)
+
+Span = tuple[int, int]
+
+BLOCKS_BEFORE_MARK = 12
+CONTEXT_LINES = 3
+COMPARED_LINES_MAX = 20_000
+"""Comparing takes quadratic time at worst."""
+
+
+@handles(READ_SOURCE)
+def read_source(vault: OpenVault, caller: Caller, request: ReadSourceRequest) -> SourceText:
+    source = find_source(vault, request.workspace, request.source)
+    snapshot = find_snapshot(vault, source, request.snapshot)
+    reading = vault.store.snapshots.reading(source.subject, snapshot.sha256, snapshot.reader)
+    by_line = snapshot.format in (Format.MARKDOWN, Format.TEXT)
+    spans = _line_spans(reading.text) if by_line else [(each.start, each.end) for each in reading.passages]
+    marks = sorted(span for cited in request.cited if (span := _find(reading, cited)))
+    first_marked = bisect_right(spans, marks[0][0], key=lambda span: span[0]) - 1 if marks else 0
+    offset = max(0, first_marked - BLOCKS_BEFORE_MARK) if request.offset is None else request.offset
+    blocks = (
+        Block(
+            locator=Locator(lines=(index + 1, index + 1)) if by_line else reading.passages[index].locator,
+            speaker=None if by_line else reading.passages[index].speaker,
+            pieces=tuple(_pieces(reading, spans[index], marks)),
+        )
+        for index in range(offset, min(offset + request.limit, len(spans)))
+    )
+    return SourceText(
+        source=source_info(source), snapshot=snapshot, blocks=tuple(blocks), offset=offset, total=len(spans)
+    )
+
+
+@handles(PICTURE)
+def draw_page(vault: OpenVault, caller: Caller, request: PictureRequest) -> Picture:
+    source = find_source(vault, request.workspace, request.source)
+    snapshot = find_snapshot(vault, source, request.snapshot)
+    if snapshot.format is not Format.PDF:
+        raise InvalidInput(f"source: {source.record.label} is not a PDF file.")
+    content = vault.store.snapshots.original(source.subject, snapshot.sha256)
+    return Picture(png=vault.sandbox.draw_page(content, request.page, request.quotes))
+
+
+@handles(DIFF)
+def diff_snapshots(vault: OpenVault, caller: Caller, request: DiffRequest) -> DiffReply:
+    source = find_source(vault, request.workspace, request.source)
+
+    def lines_of(sha256: str | None) -> list[str]:
+        snapshot = find_snapshot(vault, source, sha256)
+        reading = vault.store.snapshots.reading(source.subject, snapshot.sha256, snapshot.reader)
+        return [_masked(reading, span) for span in _line_spans(reading.text)]
+
+    lines = list(_differences(lines_of(request.earlier), lines_of(request.snapshot)))
+    return DiffReply(lines=tuple(lines[request.offset :][: request.limit]), total=len(lines))
+
+
+def _line_spans(text: str) -> list[Span]:
+    starts = accumulate((len(line) + 1 for line in text.removesuffix("\n").split("\n")), initial=0)
+    return [(start, following - 1) for start, following in pairwise(starts)]
+
+
+def _find(reading: Reading, cited: Cited) -> Span | None:
+    """At its locator, since the same words may stand elsewhere too."""
+    places = [(each.start, each.end) for each in reading.passages if each.locator == cited.locator]
+    starts = (reading.text.find(cited.quote, *place) for place in places)
+    return next(((start, start + len(cited.quote)) for start in starts if start >= 0), None)
+
+
+def _pieces(reading: Reading, block: Span, marks: Sequence[Span]) -> Iterator[Piece]:
+    cuts = sorted({*block, *(edge for mark in marks for edge in mark if block[0] < edge < block[1])})
+    for start, end in pairwise(cuts):
+        yield Piece(text=_masked(reading, (start, end)), marked=any(a <= start < b for a, b in marks))
+
+
+def _masked(reading: Reading, span: Span) -> str:
+    (cursor, end), parts = span, []
+    for secret in reading.secrets[bisect_right(reading.secrets, cursor, key=lambda each: each.end) :]:
+        if secret.start >= end:
+            break
+        parts += [reading.text[cursor : secret.start], MASK]
+        cursor = secret.end
+    return "".join(parts) + reading.text[cursor:end]
+
+
+def _differences(earlier: list[str], later: list[str]) -> Iterator[DiffLine]:
+    # A long file that only grew is cheap to compare once its unchanged start is set aside.
+    same = next((i for i, (a, b) in enumerate(zip(earlier, later, strict=False)) if a != b), None)
+    skip = max(0, (min(len(earlier), len(later)) if same is None else same) - CONTEXT_LINES)
+    if min(len(earlier), len(later)) - skip > COMPARED_LINES_MAX:
+        raise TooLarge(f"These differ over more than {COMPARED_LINES_MAX:,} lines. Download both to compare.")
+    for group in SequenceMatcher(None, earlier[skip:], later[skip:]).get_grouped_opcodes(CONTEXT_LINES):
+        if skip + group[0][1]:
+            yield DiffLine(change=Change.SKIPPED)
+        for tag, *bounds in group:
+            a, a_end, b, b_end = (skip + bound for bound in bounds)
+            if tag == "equal":
+                for i in range(a, a_end):
+                    yield DiffLine(change=Change.SAME, earlier=i + 1, later=b + i - a + 1, text=earlier[i])
+            else:
+                yield from (
+                    DiffLine(change=Change.REMOVED, earlier=i + 1, text=earlier[i]) for i in range(a, a_end)
+                )
+                yield from (
+                    DiffLine(change=Change.ADDED, later=i + 1, text=later[i]) for i in range(b, b_end)
+                )
