@@ -2,13 +2,13 @@
 
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from memvault.app.embedding import adopt_model
+from memvault.app.following import Chore, all_projections
 from memvault.app.forgetting.expiring import expire_once_a_day
 from memvault.app.jobs import run_next
-from memvault.app.pages.keeper import PageKeeper
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
 from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
@@ -20,9 +20,6 @@ IDLE_SECONDS = 1
 """Other processes add jobs too, and cannot wake this one."""
 STOP_SECONDS_MAX = 5
 RETRY_SECONDS = 60
-
-Chore = Callable[[], float]
-"""Work that is done again and again. It returns the seconds to rest."""
 
 logger = logging.getLogger(__name__)
 
@@ -37,9 +34,10 @@ class JobRunner:
             threading.Thread(target=self._run, args=(JobFilter(kinds),), name="jobs", daemon=True)
             for kinds in (LOCAL_KINDS, PROVIDER_KINDS)
         ]
+        followers = (projection.follower(vault) for projection in all_projections().values())
         self._threads += [
             threading.Thread(target=self._repeat, args=(chore,), name="chore", daemon=True)
-            for chore in (PageKeeper(vault), *chores)
+            for chore in (*filter(None, followers), *chores)
         ]
 
     def start(self) -> None:
@@ -74,7 +72,7 @@ class JobRunner:
                 with explained_storage_errors():
                     rest_seconds = chore() if self.warm.is_set() else IDLE_SECONDS
             except Exception as error:  # Its message could name a page.
-                logger.error("Pages cannot be kept up: %s. Try `memvault pages sync`.", whereabouts(error))
+                logger.error("%s failed with %s", type(chore).__name__, whereabouts(error))
                 rest_seconds = RETRY_SECONDS
 
     def _warm_up(self) -> None:

@@ -11,6 +11,9 @@ from platformdirs import user_cache_path
 from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
+from memvault.app.graph.settings import GraphSettings
+from memvault.app.hindsight.settings import HindsightSettings
+from memvault.app.workers.settings import WorkerSettings
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.classifying import FolderRule
 from memvault.domain.errors import InvalidInput, Unreadable
@@ -79,6 +82,9 @@ class Settings(BaseSettings):
     """Host names that the server answers to, besides loopback."""
     pages: PageSettings = Field(default_factory=PageSettings)
     retention: Retention = Field(default_factory=Retention)
+    graph: GraphSettings = Field(default_factory=GraphSettings)
+    hindsight: HindsightSettings = Field(default_factory=HindsightSettings)
+    workers: WorkerSettings = Field(default_factory=WorkerSettings)
     limits: ReadLimits = Field(default_factory=ReadLimits)
     provider: ProviderSettings = Field(default_factory=ProviderSettings)
 

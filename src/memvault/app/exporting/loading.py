@@ -3,18 +3,17 @@
 import base64
 import shutil
 
+from memvault.app.checkpoints import announce_restoration
 from memvault.app.dispatch import handles
 from memvault.app.exporting.copying import Copy
 from memvault.app.exporting.kinds import LEFT_OUT
 from memvault.app.vault import OpenVault
 from memvault.app.verify import verify
-from memvault.domain.clock import to_micros
 from memvault.domain.contract import Caller, Token
 from memvault.domain.errors import Damaged, Forbidden, InvalidInput
 from memvault.domain.exporting import Loaded
 from memvault.domain.forgetting import BackupFolder
 from memvault.domain.ids import IdKind, new_id
-from memvault.domain.restoration import Restoration
 from memvault.protocol import exporting
 from memvault.protocol.base import Reply, Request
 from memvault.protocol.exporting import LoadReport, LoadRequest, Manifest
@@ -83,10 +82,7 @@ def _fill(vault: OpenVault, caller: Caller, manifest: Manifest, upload: Upload) 
 
 def _announce(vault: OpenVault, write: Write, manifest: Manifest) -> None:
     """As a restore does: a client that saw the empty vault must not take the load for a rewrite."""
-    name, store = f"export-{manifest.checksums_sha256[:12]}", vault.store
-    unsigned = Restoration(backup=name, entries=manifest.entries, at_micros=to_micros(write.now))
-    signature = store.signer.sign(unsigned.signed_bytes())
-    write.append(store.id_for(IdKind.RESTORATION), unsigned.but(signature=signature))
+    announce_restoration(vault, write, f"export-{manifest.checksums_sha256[:12]}", manifest.entries)
 
 
 def _discard_snapshots(vault: OpenVault) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from memvault.app.dispatch import handles
+from memvault.app.following import all_projections
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
@@ -50,9 +51,15 @@ def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
         store.staging.discard_all()
         shutil.rmtree(index_directory(store) / (entry.workspace or ""), ignore_errors=True)
     reachable_later = [*clear_readable_copies(vault), *_clear_backups(vault)]
+    outside = [copy for each in all_projections().values() for copy in each.forget(vault, entry)]
+    reachable_later += [copy.name for copy in outside if copy.is_retried]
     if not store.database.empty_log():
         reachable_later.append("The database's log, which a reader is holding. It is tried again.")
-    outstanding = (*reachable_later, *_beyond_reach(vault))
+    outstanding = (
+        *reachable_later,
+        *(copy.name for copy in outside if not copy.is_retried),
+        *_beyond_reach(vault),
+    )
     with vault.ledger.writing("certificate", entry.subject, secrets.token_hex(16)) as write:
         if not reachable_later:
             store.jobs.cancel(JobKind.CLEAN_UP, [entry.position])
@@ -95,4 +102,4 @@ def _beyond_reach(vault: OpenVault) -> Iterator[str]:
     if vault.store.markers.get(ELSEWHERE_MARKER):
         yield "Each folder of pages outside the home, until its next sync; and any Git history of pages."
     if next(vault.ledger.everywhere(Session), None):
-        yield "The brief that a client keeps for offline use, until its next session start in that project."
+        yield "The briefs and delivered events that a client keeps, until its next contact."

@@ -5,6 +5,8 @@ from memvault.client.library.curating import Curating
 from memvault.client.library.exporting import Exporting
 from memvault.client.library.forgetting import Forgetting
 from memvault.client.library.governing import Governing
+from memvault.client.library.graph import Graph
+from memvault.client.library.hindsight import Hindsight
 from memvault.client.library.importing import Importing
 from memvault.client.library.journal import Journal
 from memvault.client.library.pages import Pages
@@ -13,12 +15,16 @@ from memvault.client.library.remembering import Remembering
 from memvault.client.library.sessions import Sessions
 from memvault.client.library.upkeep import Upkeep
 from memvault.client.library.witnessing import Witnessing
+from memvault.client.library.workers import Workers
 
 
 class Vault(
     Recalling,
     Remembering,
     Browsing,
+    Graph,
+    Hindsight,
+    Workers,
     Pages,
     Importing,
     Curating,

@@ -1,0 +1,1 @@
+"""Typed graph queries over Neo4j."""

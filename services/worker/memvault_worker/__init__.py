@@ -1,0 +1,1 @@
+"""Celery workers. They hold no vault and no key."""

@@ -1,0 +1,5 @@
+from memvault.domain.value import Value
+
+
+class GraphSettings(Value):
+    pass

@@ -1,0 +1,1 @@
+"""Hindsight, as a second recall engine."""

@@ -1,0 +1,5 @@
+from memvault.domain.value import Value
+
+
+class HindsightSettings(Value):
+    pass

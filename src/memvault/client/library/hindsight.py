@@ -1,0 +1,5 @@
+from memvault.client.library.connection import Connection
+
+
+class Hindsight(Connection):
+    pass
