@@ -59,6 +59,8 @@ class Settings(BaseSettings):
     """A server to use instead of the local vault."""
     token: SecretStr | None = None
     """The bearer token for that server."""
+    token_file: LocalPath | None = None
+    """A file that holds it, where `token` is not set."""
     passphrase: SecretStr | None = None
     """For a master key that is kept under one."""
     client: str | None = None
@@ -112,12 +114,33 @@ def load_settings(home: str | os.PathLike[str] | None = None) -> Settings:
     folder = Path(home or os.environ.get("MEMVAULT_HOME") or DEFAULT_HOME).expanduser().absolute()
     config = folder / CONFIG_NAME
     try:
-        return Settings(**_read_config(config)).model_copy(update={"home": folder})
+        return _with_token(Settings(**_read_config(config)).model_copy(update={"home": folder}))
     except ValidationError as error:
         problem = describe_problems(error.errors())
     except SettingsError as error:
         problem = str(error)
     raise InvalidInput(f"A setting in {config} or a MEMVAULT_ variable is wrong. {problem}")
+
+
+def read_secret(path: Path, setting: str) -> SecretStr:
+    """A secret that is kept in a file of its own, however an editor saved it."""
+    from memvault.readers.decoding import decode
+
+    try:
+        secret = decode(path.read_bytes()).text.strip()
+    except OSError as error:
+        raise InvalidInput(f"{setting}: {path} cannot be read: {error.strerror}.") from None
+    except Unreadable:
+        raise InvalidInput(f"{setting}: {path} is not text.") from None
+    if not secret:
+        raise InvalidInput(f"{setting}: {path} is empty.")
+    return SecretStr(secret)
+
+
+def _with_token(settings: Settings) -> Settings:
+    if settings.token or not settings.token_file:
+        return settings
+    return settings.model_copy(update={"token": read_secret(settings.token_file, "token_file")})
 
 
 def _read_config(path: Path) -> dict[str, Any]:
