@@ -1,0 +1,143 @@
+"""What every service shows its operator: logs, `/health`, `/ready` and `/metrics`. None carries content."""
+
+import json
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+)
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from memvault.domain.errors import InvalidInput, Unavailable, whereabouts
+
+PROBE_PATHS = ("/health", "/ready", "/metrics")
+_BUCKET_SECONDS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
+
+
+class JsonLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+        }
+        if record.exc_info and (error := record.exc_info[1]):
+            line["error"] = whereabouts(error)  # An exception's own text may quote content.
+        return json.dumps(line)
+
+
+def configure_logging(level: int = logging.WARNING) -> None:
+    """Log to standard error, as `MEMVAULT_LOG_FORMAT` says. `level` is for our own loggers only."""
+    formats = {"text": logging.Formatter("%(asctime)s %(levelname)s %(message)s"), "json": JsonLines()}
+    chosen = os.environ.get("MEMVAULT_LOG_FORMAT", "").strip().lower() or "text"
+    if chosen not in formats:
+        raise InvalidInput(f"MEMVAULT_LOG_FORMAT: give {' or '.join(formats)}.")
+    handler = logging.StreamHandler()
+    handler.setFormatter(formats[chosen])
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
+    for package in ("memvault", "memvault_api", "memvault_graphd", "memvault_web", "memvault_worker"):
+        logging.getLogger(package).setLevel(level)
+
+
+def new_registry() -> CollectorRegistry:
+    """One service's metrics, starting with those of its process."""
+    registry = CollectorRegistry()
+    ProcessCollector(registry=registry)
+    return registry
+
+
+class RequestMetrics:
+    """ASGI middleware: `app.add_middleware(RequestMetrics, registry=registry)`.
+
+    A request is labelled by its route's pattern, never by its address.
+    """
+
+    def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
+        self._app = app
+        self._seconds = Histogram(
+            "memvault_request_seconds",
+            "Time taken to answer a request.",
+            ("route", "status"),
+            buckets=_BUCKET_SECONDS,
+            registry=registry,
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = time.perf_counter()
+
+        async def send_and_count(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                route = getattr(scope.get("route"), "path", "other")
+                self._seconds.labels(route, int(message["status"])).observe(time.perf_counter() - started)
+            await send(message)
+
+        await self._app(scope, receive, send_and_count)
+
+
+class Answer(NamedTuple):
+    """The first arguments of a Starlette `Response`."""
+
+    content: bytes
+    status_code: int
+    headers: dict[str, str]
+
+
+def answer_probe(path: str, registry: CollectorRegistry, is_ready: Callable[[], bool]) -> Answer:
+    if path == "/metrics":
+        return Answer(generate_latest(registry), HTTPStatus.OK, {"Content-Type": CONTENT_TYPE_LATEST})
+    if path == "/health":
+        status, word = HTTPStatus.OK, "ok"
+    elif path == "/ready":
+        status, word = (
+            (HTTPStatus.OK, "ready") if is_ready() else (HTTPStatus.SERVICE_UNAVAILABLE, "starting")
+        )
+    else:
+        status, word = HTTPStatus.NOT_FOUND, "not found"
+    return Answer(json.dumps({"status": word}).encode(), status, {"Content-Type": "application/json"})
+
+
+@contextmanager
+def serving_probes(
+    host: str, port: int, registry: CollectorRegistry, is_ready: Callable[[], bool]
+) -> Iterator[int]:
+    """The three routes, from a thread, for a service that has no HTTP server of its own. Gives the port."""
+
+    class Probes(BaseHTTPRequestHandler):
+        timeout = 10
+
+        def do_GET(self) -> None:
+            answer = answer_probe(self.path.partition("?")[0], registry, is_ready)
+            self.send_response_only(answer.status_code)
+            for name, value in (answer.headers | {"Content-Length": str(len(answer.content))}).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(answer.content)
+
+        def log_message(self, format: str, *args: object) -> None:
+            """A probe is not news."""
+
+    try:
+        server = ThreadingHTTPServer((host, port), Probes)
+    except OSError as error:
+        raise Unavailable(f"Port {port} on {host} cannot be used: {error.strerror}.") from None
+    with server:
+        threading.Thread(target=server.serve_forever, name="probes", daemon=True).start()
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()
