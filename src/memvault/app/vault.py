@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memvault.app.settings import Settings
+from memvault.app.settings import Settings, read_secret
 from memvault.domain.clock import Clock, system_clock
 from memvault.models.entailment import entailment_loader
 from memvault.models.loader import embedder_loader
@@ -21,6 +21,8 @@ from memvault.store.home import Home
 from memvault.store.store import Store
 
 if TYPE_CHECKING:
+    from memvault.projections.graph.index import GraphIndex
+    from memvault.projections.graph.mirror import Mirror
     from memvault.projections.search.corpus import Corpus
     from memvault.projections.search.index import SearchIndex
     from memvault.protocol.restoring import RestoreRequest
@@ -59,6 +61,30 @@ class OpenVault:
         from memvault.projections.search.index import SearchIndex
 
         return SearchIndex(self.store)
+
+    @cached_property
+    def graphs(self) -> "GraphIndex":
+        from memvault.projections.graph.index import GraphIndex
+
+        return GraphIndex(self.store)
+
+    @cached_property
+    def graph_mirror(self) -> "Mirror | None":
+        """The graphs' copy in Neo4j, where there is one."""
+        graph = self.settings.graph
+        if not graph.url:
+            return None
+        from memvault.projections.graph.graphd import Graphd
+        from memvault.projections.graph.mirror import Mirror
+
+        def token() -> str:
+            return (
+                read_secret(graph.token_file, "graph.token_file").get_secret_value()
+                if graph.token_file
+                else ""
+            )
+
+        return Mirror(self.graphs, Graphd(graph.url, token, graph.timeout_seconds))
 
     def corpus(self, workspace: str) -> "Corpus":
         return self.index.corpus(workspace, self.vector_model())

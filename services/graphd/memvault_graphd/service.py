@@ -1,0 +1,82 @@
+"""The routes. None takes Cypher, and all but the probes need the token."""
+
+import hmac
+from collections.abc import Awaitable, Callable
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+
+from memvault.domain.errors import InvalidInput, MemvaultError, Unauthenticated, Unavailable
+from memvault.domain.fields import describe_problems
+from memvault.protocol import graphd
+from memvault.protocol.base import ErrorDetail, ErrorReply
+from memvault.protocol.monitoring import PROBE_PATHS, RequestMetrics, answer_probe, new_registry
+from memvault.protocol.statuses import status_of
+from memvault_graphd.cypher import GraphStore
+
+
+def create_service(store: GraphStore, token: str) -> FastAPI:
+    service = FastAPI(
+        openapi_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    registry = new_registry()
+
+    def is_ready() -> bool:
+        try:
+            store.cursors()
+        except Unavailable:
+            return False
+        return True
+
+    def probe(request: Request) -> Response:
+        return Response(*answer_probe(request.scope["path"], registry, is_ready))
+
+    for path in PROBE_PATHS:
+        service.add_api_route(path, probe)
+    _add_routes(service, store)
+    _add_refusals(service, f"Bearer {token}".encode())
+    service.add_middleware(RequestMetrics, registry=registry)
+    return service
+
+
+def _add_routes(service: FastAPI, store: GraphStore) -> None:
+    @service.get(graphd.GRAPHS_PATH)
+    def graphs() -> graphd.GraphsReply:
+        return graphd.GraphsReply(cursors=store.cursors())
+
+    @service.post(graphd.APPEND_PATH)
+    def append(request: graphd.AppendRequest) -> graphd.Cursor:
+        return store.append(request)
+
+    @service.post(graphd.DROP_PATH)
+    def drop(request: graphd.GraphRequest) -> graphd.DropReply:
+        return graphd.DropReply(is_gone=store.drop(request.graph))
+
+    @service.post(graphd.NEIGHBOURS_PATH)
+    def neighbours(request: graphd.NeighboursRequest) -> graphd.NeighboursReply:
+        return store.neighbours(request)
+
+
+def _add_refusals(service: FastAPI, authorization: bytes) -> None:
+    @service.middleware("http")  # Not a dependency, which would run only after the body was read.
+    async def guard(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
+        presented = request.headers.get("authorization", "").encode("latin-1")
+        if request.scope["path"] in PROBE_PATHS or hmac.compare_digest(presented, authorization):
+            return await proceed(request)
+        return _refusal(Unauthenticated("The token is not the one in GRAPHD_TOKEN_FILE."))
+
+    @service.exception_handler(MemvaultError)
+    async def known(_: Request, error: MemvaultError) -> Response:
+        return _refusal(error)
+
+    @service.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        return _refusal(InvalidInput(describe_problems(error.errors())))
+
+
+def _refusal(error: MemvaultError) -> Response:
+    status, reply = status_of(error), ErrorReply(error=ErrorDetail(code=error.code, message=str(error)))
+    headers = {"WWW-Authenticate": "Bearer"} if status is HTTPStatus.UNAUTHORIZED else None
+    return Response(reply.model_dump_json(), status, headers, "application/json")

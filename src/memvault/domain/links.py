@@ -1,0 +1,93 @@
+"""What a memory says about how things are connected. Each link becomes one edge of the graph."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from memvault.domain.claim import Claim
+from memvault.domain.memory import Memory
+from memvault.domain.names import plain_name
+from memvault.domain.ontology import LINKS_TO, MENTIONS, TAGGED
+from memvault.domain.secrets import MASK
+from memvault.domain.source import Source
+
+NAME_WORDS_MAX = 6
+
+_WIKILINK = re.compile(r"(!?)\[\[([^\[\]|#^\n\\]+)")
+_TAG = re.compile(r"(?<!\S)#([\w/\u0300-\u036f-]+)")
+_LISTED_TAGS = re.compile(r"^tags?:(.*(?:\n[ \t-].*)*)", re.MULTILINE | re.IGNORECASE)
+_ATTACHMENT = re.compile(r"\.(?!md$)[a-z]\w{1,3}$", re.IGNORECASE)
+_MEASURE = re.compile(r"[\W\d_]*$|\W?\d[\d.,:/-]*(?:\s|[a-z%]{1,3}$)")
+_ANSWERS = frozenset({"yes", "no", "true", "false", "none", "unknown", "on", "off", "enabled", "disabled"})
+
+
+class Link(NamedTuple):
+    subject: str
+    predicate: str
+    object: str
+
+    @property
+    def ends_in_value(self) -> bool:
+        """Two things that both take `5 minutes` are not thereby connected."""
+        name = self.object
+        if self.predicate in (LINKS_TO, TAGGED):
+            return False
+        is_plain = _MEASURE.match(name) is not None or name.casefold() in _ANSWERS
+        return is_plain or MASK in name or len(name.split()) > NAME_WORDS_MAX
+
+
+def links_of_claim(claim: Claim) -> list[Link]:
+    """Its relations, its value, and whatever else it names. A pair is linked by the first of these."""
+    links = [Link(each.subject, each.predicate, each.object) for each in claim.relations]
+    others = [] if claim.is_a_sentence else [Link(claim.subject, claim.key, claim.value)]
+    if others and not any(_ends(link) == _ends(others[0]) for link in links):
+        links += others
+    named = {plain_name(claim.subject)}.union(*map(_ends, links))
+    links += [Link(claim.subject, MENTIONS, name) for name in claim.entities if plain_name(name) not in named]
+    return _distinct(links)
+
+
+def may_hold_links(passage: Memory) -> bool:
+    """Spares most passages the reading of their source."""
+    return any(pattern.search(passage.text) for pattern in (_WIKILINK, _TAG, _LISTED_TAGS))
+
+
+def links_of_passage(passage: Memory, source: Source) -> list[Link]:
+    """Only those that the source's reader found too, since it knows what is code."""
+    note = note_name(source.label)
+    targets = (
+        target.strip()
+        for is_embedded, target in _WIKILINK.findall(passage.text)
+        if not (is_embedded and _ATTACHMENT.search(target))
+    )
+    return _distinct(
+        [
+            *(Link(note, LINKS_TO, note_name(target)) for target in targets if target in source.links),
+            *(Link(note, TAGGED, f"#{tag}") for tag in _tags_in(passage.text, source.tags)),
+        ]
+    )
+
+
+def note_name(path: str) -> str:
+    """As a wikilink names it."""
+    return re.sub(r"(?i)(?<=.)\.(?:md|markdown)$", "", PurePosixPath(path).name or path)
+
+
+def _tags_in(text: str, tags: Iterable[str]) -> Iterator[str]:
+    marked, listed = set(_TAG.findall(text)), " ".join(_LISTED_TAGS.findall(text))
+    for tag in tags:
+        if tag in marked or (tag in listed and re.search(rf"(?<![\w/-]){re.escape(tag)}(?![\w/-])", listed)):
+            yield tag
+
+
+def _ends(link: Link) -> frozenset[str]:
+    return frozenset((plain_name(link.subject), plain_name(link.object)))
+
+
+def _distinct(links: Iterable[Link]) -> list[Link]:
+    kept: dict[tuple[str, ...], Link] = {}
+    for link in links:
+        if MASK not in link.subject:
+            kept.setdefault(tuple(map(plain_name, link)), link)
+    return list(kept.values())

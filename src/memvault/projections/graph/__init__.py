@@ -1,0 +1,1 @@
+"""The temporal graph: keyed numbers that lead to ledger entries, and the walks over them."""
