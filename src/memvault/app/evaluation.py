@@ -6,11 +6,12 @@ from datetime import datetime
 from typing import Any
 
 from memvault.app.claims.vocabulary import vocabulary_of
+from memvault.app.routing.router import Question, Replay, Router
 from memvault.app.selection import Selection
 from memvault.app.vault import OpenVault
 from memvault.app.views import Viewer
 from memvault.domain.budget import estimate_tokens
-from memvault.domain.query import At, Combine, Compose, Decay, Query, Rank, Require, Resolve, Select
+from memvault.domain.query import At, Combine, Compose, Decay, Proposal, Query, Rank, Require, Resolve, Select
 from memvault.projections.search.evidence import EmbedQuery
 from memvault.projections.search.gate import Gate
 from memvault.projections.search.ranking import Ranking
@@ -32,7 +33,9 @@ class Evaluation:
     position: int
     clock: datetime
     embed: EmbedQuery
+    router: Router | Replay
     explain: bool = False
+    proposals: list[Proposal] = field(default_factory=list)
     rankings: list[Ranking] = field(default_factory=list)
     set_aside: list[Considered] = field(default_factory=list)
     unfit: list[Result] = field(default_factory=list)
@@ -69,12 +72,19 @@ class Evaluation:
         """Scores are absolute, so those of several workspaces can be merged."""
         ledger = self.vault.ledger
         position = min(self.position, ledger.position_at(at.known_at)) if at.known_at else self.position
-        clock, results = at.known_at or self.clock, []
-        for name, gate in self.gates.items():
+        clock, results, started = at.known_at or self.clock, [], []
+        for number, (name, gate) in enumerate(self.gates.items(), start=len(self.rankings)):
             vocabulary = vocabulary_of(self.vault, self.vault.store.workspace_id(name), position)
             viewer = Viewer(ledger, gate, vocabulary, position, clock, at.as_of or clock, half_life_days)
             selection = Selection(self.vault, name, viewer, self.embed, self.explain)
-            results += selection.run(select)
+            started.append((number, selection, self.router.ask(number, Question(name, viewer, select))))
+        for number, selection, answers in started:  # The other engines are at work on all of them by now.
+            results += selection.run(select, answers)
+            self.proposals += (
+                Proposal(selection=number, engine=engine, ids=tuple(entry.subject for entry in entries))
+                for engine, entries in selection.proposed.items()
+                if entries
+            )
             self.rankings.append(selection.ranking)
             self.set_aside += selection.set_aside
         results.sort(key=_ORDERS["relevance" if select.text else "recency"], reverse=True)

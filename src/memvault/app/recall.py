@@ -6,6 +6,8 @@ from functools import cache
 
 from memvault.app.dispatch import handles
 from memvault.app.evaluation import Evaluation
+from memvault.app.routing.reports import engine_notices, engine_reports
+from memvault.app.routing.router import Replay, Router
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import find_memory, open_viewer
 from memvault.app.workspaces import require_readable, shared_with
@@ -14,6 +16,7 @@ from memvault.domain.contract import OWNER_CONTRACT, Caller, Contract
 from memvault.domain.errors import Damaged, InvalidInput, Unavailable
 from memvault.domain.freshness import Freshness
 from memvault.domain.query import At, Compose, Decay, Query, Receipt, Select, Step
+from memvault.domain.routing import engines_for
 from memvault.projections.search.evidence import EmbedQuery
 from memvault.projections.search.gate import Gate
 from memvault.projections.search.ranking import RANKER_VERSION
@@ -44,8 +47,21 @@ _STATE_BY_STATUS = {
 
 @handles(RECALL)
 def recall(vault: OpenVault, caller: Caller, request: RecallRequest) -> RecallReply:
+    engines = request.engines or engines_for(
+        request.query,
+        request.effort,
+        in_session=request.working_set_id is not None,
+        has_hindsight=vault.settings.hindsight.url is not None,
+    )
     steps: list[Step] = [
-        Select(text=request.query, type=request.type, limit=request.limit, effort=request.effort)
+        Select(
+            text=request.query,
+            type=request.type,
+            limit=request.limit,
+            effort=request.effort,
+            engines=engines,
+            working_set_id=request.working_set_id,
+        )
     ]
     if request.as_of or request.known_at:
         steps.append(At(as_of=request.as_of, known_at=request.known_at))
@@ -79,8 +95,11 @@ def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallRepl
     embedder, notices = None, [f"{nothing} is stored in the workspace {request.workspace!r} yet."]
     if any(gate.permits_anything for gate in gates.values()):
         embed, embedder, notices = _query_embedder(vault)
-    evaluation = Evaluation(vault, gates, head.position, clock, embed, request.explain)
+    router = Router(vault)
+    evaluation = Evaluation(vault, gates, head.position, clock, embed, router, request.explain)
     results = evaluation.run(wanted)
+    engines = engine_reports(router.reports, evaluation.rankings, evaluation.proposals)
+    notices += engine_notices(engines)
     if embedder and (waiting := max((ranking.without_vector for ranking in evaluation.rankings), default=0)):
         notices.append(f"{waiting} memories have no vector yet, and match by keyword only.")
     if evaluation.over_budget:
@@ -96,6 +115,7 @@ def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallRepl
         withheld=withheld,
         results=tuple(results),
         notices=tuple(notices),
+        engines=engines,
         unmentioned=tuple(word for word, count in unmentioned.items() if count >= len(gates))
         if request.explain
         else None,
@@ -110,6 +130,7 @@ def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallRepl
             contract=contract,
             ranker=RANKER_VERSION,
             embedder=embedder,
+            proposals=tuple(evaluation.proposals),
             results=tuple(result.id for result in results),
         ),
     )
@@ -136,7 +157,8 @@ def replay(vault: OpenVault, caller: Caller, request: ReplayRequest) -> ReplayRe
         if lost := [memory_id for memory_id in receipt.results if not _is_at_hand(vault, gates, memory_id)]:
             named = ", ".join(lost) if request.receipt or caller.contract.is_owner else "some of its inputs"
             return ReplayReply(outcome=ReplayOutcome.MISSING_INPUTS, detail=f"No longer to be had: {named}.")
-        results = Evaluation(vault, gates, receipt.position, receipt.clock, embed).run(receipt.query)
+        pinned = Replay(receipt.proposals)
+        results = Evaluation(vault, gates, receipt.position, receipt.clock, embed, pinned).run(receipt.query)
     except Damaged as damage:
         return ReplayReply(outcome=ReplayOutcome.INTEGRITY_UNKNOWN, detail=str(damage))
     if tuple(result.id for result in results) == receipt.results:
@@ -159,6 +181,7 @@ def _withheld_keys(vault: OpenVault, evaluation: Evaluation, served: Sequence[Re
         evaluation.position,
         evaluation.clock,
         _no_vector,
+        Replay(),
     )
     claims = (result for subject in subjects for result in every.run(Query.select(subject=subject)))
     return tuple(

@@ -1,16 +1,20 @@
-"""The select step in one workspace: the gate, then the ranker, then the ledger for the finalists."""
+"""The select step in one workspace: the gate, then the engines, then the ledger for the finalists."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
+from memvault.app.routing.fusion import Fusion
+from memvault.app.routing.router import Answers
 from memvault.app.vault import OpenVault
 from memvault.app.views import Viewer
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Freshness
+from memvault.domain.limits import RESULTS_MAX
 from memvault.domain.memory import Memory
 from memvault.domain.names import TypeStage, plain_name
-from memvault.domain.query import Select
+from memvault.domain.query import Engine, Select
 from memvault.projections.search.evidence import EmbedQuery
 from memvault.projections.search.gate import Allowed
 from memvault.projections.search.ranking import SCORE_DECIMALS, UPDATE_MARGIN, Hit, Ranking, rank
@@ -29,8 +33,11 @@ class Selection:
     explain: bool
     ranking: Ranking = field(default_factory=lambda: Ranking([]))
     set_aside: list[Considered] = field(default_factory=list)
+    proposed: dict[Engine, list[Entry[Memory]]] = field(default_factory=dict)
+    """By the other engines, and allowed by the gate."""
+    _placed_by: dict[str, Engine] = field(default_factory=dict)
 
-    def run(self, select: Select) -> list[Result]:
+    def run(self, select: Select, answers: Answers) -> list[Result]:
         gate, position = self.viewer.gate, self.viewer.position
         allowed = gate.allow(position, self.viewer.as_of).without(() if select.type else self._experimental())
         if select.text is None:
@@ -44,11 +51,19 @@ class Selection:
         self.ranking = rank(allowed, select.text, self.embed, select.limit + SPARE_HITS)
         if ever:
             self._explain_absent(allowed, rank(ever, select.text, self.embed, select.limit).hits)
-        served = list(self._serve(select.limit))
+        self.proposed = {engine: list(self._gated(ids, allowed)) for engine, ids in answers().items()}
+        fusion = Fusion(select, self.ranking, self.proposed)
+        hits, self._placed_by = fusion.hits(), fusion.placed_by
+        served = list(self._serve(hits, select.limit))
         return [self._below_its_successor(result, served) for result in served]
 
-    def _serve(self, limit: int) -> Iterator[Result]:
-        found = [(hit, entry) for hit in self.ranking.hits if (entry := self._at(hit.position))]
+    def _gated(self, ids: Sequence[str], allowed: Allowed) -> Iterator[Entry[Memory]]:
+        entries = map(self.viewer.find, dict.fromkeys(ids))
+        passed = (entry for entry in entries if entry and allowed.holds(entry.position))
+        return islice(passed, RESULTS_MAX)
+
+    def _serve(self, hits: Sequence[Hit], limit: int) -> Iterator[Result]:
+        found = [(hit, entry) for hit in hits if (entry := self._at(hit.position))]
         served = 0
         for hit, entry in found:
             if claim := next(
@@ -81,6 +96,7 @@ class Selection:
             **dict(self.viewer.view(entry)),
             workspace=self.workspace,
             score=hit.score if hit else 0,
+            engine=self._placed_by.get(entry.subject, Engine.LOCAL),
             seems_to_update=hit.updates if hit else None,
             explanation=ScoreBreakdown(parts=hit.parts, signals=hit.signals, matched=hit.matched)
             if hit and self.explain

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from memvault.cli.output import counted, one_line, say, warn, when
 from memvault.domain.freshness import Freshness
+from memvault.domain.query import Engine
 from memvault.protocol.memories import Citation, MemoryView
-from memvault.protocol.recall import RecallReply, RecallState, ScoreBreakdown, Verdict
+from memvault.protocol.recall import EngineOutcome, RecallReply, RecallState, Result, ScoreBreakdown, Verdict
 from memvault.protocol.remembering import WriteOutcome, WriteReply
 
 MARGIN = 4
@@ -20,12 +21,7 @@ def show_recall(reply: RecallReply) -> None:
     if reply.state is RecallState.NO_EVIDENCE:
         say("No evidence: nothing in memory bears on this.")
     for number, result in enumerate(reply.results, start=1):
-        show_memory(result, f"{number}.")
-        if result.seems_to_update:
-            say((f"seems to update {result.seems_to_update}", "yellow"), indent=MARGIN)
-        if result.explanation:
-            _show_breakdown(result.score, result.explanation)
-        say()
+        _show_result(result, number)
     for each in reply.considered or ():
         if each.verdict is not Verdict.SERVED:
             say(
@@ -37,7 +33,21 @@ def show_recall(reply: RecallReply) -> None:
         say(("Withheld: ", "yellow"), one_line(", ".join(reply.withheld)))
     if reply.unmentioned:
         say(("Nothing mentions: ", "dim"), ", ".join(reply.unmentioned))
+    answered = [report.engine for report in reply.engines if report.outcome is EngineOutcome.ANSWERED]
+    if answered and answered != [Engine.LOCAL]:
+        say((f"Answered by: {', '.join(answered)}", "dim"))
     warn(reply.notices)
+
+
+def _show_result(result: Result, number: int) -> None:
+    show_memory(result, f"{number}.")
+    if result.engine is not Engine.LOCAL:
+        say((f"proposed by: {result.engine}", "dim"), indent=MARGIN)
+    if result.seems_to_update:
+        say((f"seems to update {result.seems_to_update}", "yellow"), indent=MARGIN)
+    if result.explanation:
+        _show_breakdown(result.score, result.explanation)
+    say()
 
 
 def show_written(reply: WriteReply, done: str) -> None:

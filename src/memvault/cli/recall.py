@@ -6,7 +6,7 @@ from memvault import Vault
 from memvault.cli.memory_display import show_recall
 from memvault.cli.options import AsOf, ClaimType, Explain, Json, KnownAt, UseOption, Workspace
 from memvault.cli.output import emit
-from memvault.domain.query import Effort
+from memvault.domain.query import Effort, Engine
 
 commands = typer.Typer()
 
@@ -17,6 +17,12 @@ def recall(
     workspace: Workspace = None,
     limit: Annotated[int, typer.Option("--limit", "-n", help="The most results to show.")] = 10,
     effort: Annotated[Effort, typer.Option(help="How hard to search.")] = Effort.FAST,
+    engine: Annotated[
+        list[Engine] | None, typer.Option(help="Ask just these; repeat it. Otherwise the question decides.")
+    ] = None,
+    working_set: Annotated[
+        str | None, typer.Option(metavar="ID", help="Draw on this session's working memory.")
+    ] = None,
     as_of: AsOf = None,
     known_at: KnownAt = None,
     budget: Annotated[int | None, typer.Option(metavar="TOKENS", help="Show only what fits in this.")] = None,
@@ -34,6 +40,8 @@ def recall(
             query,
             limit=limit,
             effort=effort,
+            engines=engine or None,
+            working_set_id=working_set,
             as_of=as_of,
             known_at=known_at,
             use=use,

@@ -22,6 +22,18 @@ class Effort(StrEnum):
     DEEP = "deep"
 
 
+class Engine(StrEnum):
+    """Where memory ids come from. None of them decides what is served."""
+
+    WORKING = "working"
+    LOCAL = "local"
+    GRAPH = "graph"
+    HINDSIGHT = "hindsight"
+
+
+Engines = Annotated[tuple[Engine, ...], Field(min_length=1, max_length=len(Engine))]
+
+
 class Select(Value):
     """By `text`, ranked by relevance; or all claims. The other fields narrow either down."""
 
@@ -32,6 +44,10 @@ class Select(Value):
     type: Name | None = None
     limit: int = Field(RESULTS_MAX, ge=1, le=RESULTS_MAX)
     effort: Effort = Effort.FAST
+    engines: Engines = (Engine.LOCAL,)
+    """Which ones `text` is put to."""
+    working_set_id: Name | None = None
+    """The session whose working memory is meant. Defaults to the one that was last active."""
 
 
 class At(Value):
@@ -159,6 +175,15 @@ class Query(Value):
             return self.model_validate({"steps": (*self.steps, step)})
 
 
+class Proposal(Value):
+    """What an engine put forward and the gate allowed. Asked again, it might say something else."""
+
+    selection: Position
+    """Counts the query's select steps as they run, each once for every workspace."""
+    engine: Engine
+    ids: tuple[Name, ...] = Field(max_length=RESULTS_MAX)
+
+
 class Receipt(Value):
     """What is needed to run a query again and get the same answer. Only the caller keeps it."""
 
@@ -171,4 +196,5 @@ class Receipt(Value):
     contract: Contract
     ranker: Name
     embedder: Name | None = None
+    proposals: tuple[Proposal, ...] = Field((), max_length=10_000)
     results: tuple[Name, ...] = Field(max_length=RESULTS_MAX * STEPS_MAX)

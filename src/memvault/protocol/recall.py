@@ -6,7 +6,7 @@ from pydantic import Field, PositiveInt, model_validator
 from memvault.domain.contract import Right
 from memvault.domain.fields import Moment, Name, QueryText
 from memvault.domain.limits import RESULTS_MAX
-from memvault.domain.query import Effort, HalfLife, Query, Receipt
+from memvault.domain.query import Effort, Engine, Engines, HalfLife, Query, Receipt
 from memvault.domain.uses import Use
 from memvault.protocol.base import DEFAULT_WORKSPACE, Operation, Reply, Request, WorkspaceRequest
 from memvault.protocol.memories import MemoryView
@@ -40,6 +40,10 @@ class RecallRequest(WorkspaceRequest):
     use: Use | None = None
     include_shared: bool = False
     """Also from the workspaces that the owner has shared."""
+    engines: Engines | None = None
+    """Left out, they are chosen by the question and the effort."""
+    working_set_id: Name | None = None
+    """The caller's session, whose working memory is then drawn on."""
 
 
 class QueryRequest(WorkspaceRequest):
@@ -59,6 +63,8 @@ class ScoreBreakdown(Reply):
 class Result(MemoryView):
     workspace: str
     score: float
+    engine: Engine = Engine.LOCAL
+    """The one that gave it its place."""
     seems_to_update: str | None = None
     explanation: ScoreBreakdown | None = None
 
@@ -76,11 +82,30 @@ class Considered(Reply):
     reason: str
 
 
+class EngineOutcome(StrEnum):
+    ANSWERED = "answered"
+    LATE = "late"
+    FAILED = "failed"
+    RESTING = "resting"
+    """It was late or failed before, and is not waited for until it has recovered."""
+    SKIPPED = "skipped"
+
+
+class EngineReport(Reply):
+    engine: Engine
+    outcome: EngineOutcome
+    proposed: int = 0
+    """Memories that passed the gate."""
+    detail: str = ""
+
+
 class RecallReply(Reply):
     state: RecallState
     results: tuple[Result, ...]
     notices: tuple[str, ...] = ()
     """What limited this answer."""
+    engines: tuple[EngineReport, ...] = ()
+    """Each one that was chosen."""
     unmentioned: tuple[str, ...] | None = None
     """With `explain`: the words of the question that nothing mentions."""
     considered: tuple[Considered, ...] | None = None

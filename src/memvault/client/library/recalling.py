@@ -1,5 +1,7 @@
+from collections.abc import Sequence
+
 from memvault.client.library.connection import Connection, Time
-from memvault.domain.query import Effort, Query, Receipt
+from memvault.domain.query import Effort, Engine, Query, Receipt
 from memvault.domain.uses import Use
 from memvault.protocol.answers import ASK, Angle, Answer
 from memvault.protocol.history import HISTORY, INSPECT, OPEN, HistoryReply, InspectReply, OpenReply
@@ -22,6 +24,8 @@ class Recalling(Connection):
         budget_tokens: int | None = None,
         explain: bool = False,
         include_shared: bool | None = None,
+        engines: Sequence[Engine | str] | None = None,
+        working_set_id: str | None = None,
     ) -> RecallReply:
         """Find the memories that bear on `query`, each with its citations."""
         return self._call(
@@ -37,6 +41,8 @@ class Recalling(Connection):
             budget_tokens=budget_tokens,
             explain=explain,
             include_shared=self.in_project if include_shared is None else include_shared,
+            engines=engines,
+            working_set_id=working_set_id,
         )
 
     def ask(

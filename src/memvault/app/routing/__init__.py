@@ -1,0 +1,1 @@
+"""Putting one question to several engines, and merging what they propose."""
