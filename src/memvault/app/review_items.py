@@ -92,7 +92,7 @@ def _edit_cause(vault: OpenVault, edit: Unadmitted) -> Cause:
         return Cause(Queue.CONFLICT, f"{blocked_by} It has ended there.", _ADMIT)
     return Cause(
         Queue.CONFLICT,
-        f"{blocked_by} There it became {rival.subject}.",
+        f"{blocked_by} There it is {rival.subject}.",
         f"Approve to let your edit win; reject to keep “{rival.record.text}”",
     )
 

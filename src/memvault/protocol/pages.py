@@ -49,6 +49,8 @@ class PageListing(Reply):
 
 class FetchPagesRequest(PagesRequest):
     paths: tuple[PagePath, ...] = Field(max_length=FETCH_PAGES_MAX)
+    cursor: Name | None = None
+    """Of the listing. Without it, a busy vault would plan its pages anew for each request."""
 
 
 class Page(Reply):

@@ -1,7 +1,7 @@
 """What happened in a workspace, as far as one contract may know. It is read from the ledger, never kept."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import PurePosixPath
 
@@ -34,10 +34,18 @@ class Activity:
         self._position = vault.ledger.head().position
         self._gate = Gate(vault.corpus(workspace), contract, vault.ledger.now())
 
-    def between(self, start: datetime, end: datetime) -> list[Happening]:
+    def between(self, start: datetime, end: datetime, claims: Iterable[str] | None = None) -> list[Happening]:
+        """A caller that knows which `claims` matter spares it reading all the later ones."""
         before = self._ledger.position_at(start - TICK)
         through = min(self._ledger.position_at(end), self._position)
-        found = (*self._of_sessions(start, end), *self._of_claims(before), *self._of_sources(before, through))
+        entries = self._ledger.current(Claim, self._workspace, self._position, before)
+        if claims is not None:
+            entries = filter(None, (self._ledger.latest(Claim, each, self._position) for each in claims))
+        found = (
+            *self._of_sessions(start, end),
+            *self._of_claims(entries),
+            *self._of_sources(before, through),
+        )
         return [each for each in found if start <= each.time < end]
 
     def can_see(self, cited: str) -> bool:
@@ -52,8 +60,8 @@ class Activity:
                 for event in self._ledger.children(SessionEvent, entry.subject, self._position):
                     yield from _of_event(entry, goal, event)
 
-    def _of_claims(self, after: int) -> Iterator[Happening]:
-        for entry in self._ledger.current(Claim, self._workspace, self._position, after):
+    def _of_claims(self, entries: Iterable[Entry[Claim]]) -> Iterator[Happening]:
+        for entry in entries:
             claim, claim_id = entry.record, entry.subject
             if claim.withdrawal or claim.merged_into or not self._gate.permits(entry.position):
                 continue

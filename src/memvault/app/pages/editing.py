@@ -28,7 +28,7 @@ from memvault.domain.errors import InvalidInput
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
 from memvault.domain.source import Source
-from memvault.projections.pages.edits import Block, additions, memories_in, read_page, sides_of
+from memvault.projections.pages.edits import Block, additions, contested_in, memories_in, read_page, sides_of
 from memvault.protocol.pages import EDIT_PAGE, EditPageRequest, Effect, Taken, TakenReply
 
 _OUR_PROPERTY = re.compile(r"(workspace|domain|sensitivity|reliability|source|date): *\S*\s*")
@@ -40,8 +40,11 @@ _NO_PROPERTIES = "Its properties only show the vault's. Change them with `memvau
 def edit_page(vault: OpenVault, caller: Caller, request: EditPageRequest) -> TakenReply:
     taken: list[Taken] = []
     notices: list[str] = []
-    for side in sides_of(request.text):
-        edit = _Edit(vault, caller, request, side, pages_of(vault).edition(request.restricted))
+    sides = sides_of(request.text)
+    for side in sides:
+        edit = _Edit(
+            vault, caller, request, side, contested_in(sides), pages_of(vault).edition(request.restricted)
+        )
         edit.take()
         taken += edit.taken
         notices += edit.notices
@@ -60,6 +63,7 @@ class _Edit:
     caller: Caller
     request: EditPageRequest
     text: str
+    contested: set[str]
     edition: Edition
     taken: list[Taken] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -118,9 +122,10 @@ class _Edit:
         entry = self._memory(memory_id)  # Again, now that nobody else can write.
         if entry is None:
             return None
-        if not (entry.record.has_ended(book.write.now) or entry.record.is_revoked):
+        stands = not (entry.record.has_ended(book.write.now) or entry.record.is_revoked)
+        if stands and memory_id not in self.contested:
             return Effect.CORRECTED, correct(book, self.caller, entry, rewording)
-        successors = current_side(self.vault, entry)
+        successors = [entry] if stands else current_side(self.vault, entry)
         if any(rewording.is_said_by(each.record) for each in successors):
             return None
         item = send_to_review(book, self.caller, entry, successors[-1] if successors else None, rewording)

@@ -63,7 +63,7 @@ class JournalPages:
 
     def _is_earlier_value(self, cited: str) -> bool:
         claim = self._shelves.outline.claims.get(cited)
-        return claim is not None and claim.is_superseded and claim.source in self._shelves.sources
+        return claim is not None and bool(claim.superseded_by) and claim.source in self._shelves.sources
 
     def _body(self, period: Period, summary: Summary | None) -> Paragraphs:
         wider = [self._around(period.first_day, span) for span in Span if period.span is Span.DAY]
@@ -92,7 +92,12 @@ class JournalPages:
         """Read once for a month, with the week that runs over its end."""
         month = self._around(period.first_day, Span.MONTH)
         if month not in self._happenings:
-            self._happenings = {month: self._activity.between(month.start, month.end + 7 * DAY)}
+            outline, first, last = self._shelves.outline, month.first_day, month.last_day + 7 * DAY
+            ids = {cited for when, day in outline.days.items() if first <= when <= last for cited in day.ids}
+            claims = (
+                each for each, claim in outline.claims.items() if each in ids or claim.superseded_by in ids
+            )
+            self._happenings = {month: self._activity.between(month.start, month.end + 7 * DAY, claims)}
         return self._happenings[month]
 
     @cached_property

@@ -47,6 +47,7 @@ class Edition:
     cursor: str
     position: int
     withheld: str
+    purged: bytes
     key: Key
     sheets: dict[str, Sheet]
     stamps: dict[str, str]
@@ -87,10 +88,11 @@ class PageProjection:
         shown_settings = vault.settings.model_dump(exclude={"home", "url", "token", "client"})
         return _digest(vault.ledger.head().hash, hour, str(zone), restricted, shown_settings, self._product)
 
-    def edition(self, restricted: bool) -> Edition:
+    def edition(self, restricted: bool, listed: str | None = None) -> Edition:
+        """The one with the cursor `listed`, if that is still held. A purge drops it."""
         with self._lock:
             cursor, held = self.cursor(restricted), self._editions.get(restricted)
-            if held is None or held.cursor != cursor:
+            if held is None or held.cursor not in (cursor, listed) or held.purged != self._last_purge():
                 held = self._editions[restricted] = self._plan(cursor, restricted)
             return held
 
@@ -108,7 +110,7 @@ class PageProjection:
     def _plan(self, cursor: str, restricted: bool) -> Edition:
         vault, store = self._vault, self._vault.store
         position, now, zone = vault.ledger.head().position, vault.ledger.now(), summary_zone(store.markers)
-        restored, purged = (store.outline.hash_of_last([kind]) for kind in (Restoration, Purge))
+        restored, purged = store.outline.hash_of_last([Restoration]), self._last_purge()
         contract = reading_up_to(Sensitivity.RESTRICTED if restricted else Sensitivity.HIGH)
         workspaces = [
             Shelves(vault, contract, name, folder, self._outline(name, position, zone), now)
@@ -124,10 +126,14 @@ class PageProjection:
             cursor=cursor,
             position=position,
             withheld=_digest(restored, purged, restricted, restricted_at),
+            purged=purged,
             key=key,
             sheets={sheet.path: sheet for sheet in sheets},
             stamps={s.path: s.stamp(salt if s.kind in _QUOTING_KINDS else wider_salt) for s in sheets},
         )
+
+    def _last_purge(self) -> bytes:
+        return self._vault.store.outline.hash_of_last([Purge])
 
     def _folders(self) -> dict[str, str]:
         """By workspace name."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from memvault.app.claims.book import ClaimBook
 from memvault.app.correcting import bare_statement, correction_note, restate, withdraw
@@ -20,6 +21,8 @@ from memvault.projections.pages.edits import Block
 from memvault.projections.pages.markup import wording
 
 REASON = "edited on its page"
+
+_WORD = re.compile(r"\w(?:\S*\w)?|\S")
 
 
 @dataclass(frozen=True)
@@ -112,13 +115,17 @@ def _statement_with(claim: Claim, value: str) -> str:
 
 
 def _value_in(claim: Claim, statement: str) -> str:
-    before, value, after = claim.text.partition(claim.value)
-    if not value:  # The statement never held the value word for word, so it says nothing of it.
-        return claim.value
+    """The words that took the value's place; where that is unclear, the whole statement."""
     if claim.is_a_sentence:
         return statement
-    if re.search(rf"(?<!\w){re.escape(value)}(?!\w)", statement):
-        return value
-    if statement.startswith(before) and statement.endswith(after):
-        return statement[len(before) : len(statement) - len(after)].strip() or statement
-    return statement
+    value = re.compile(rf"(?<!\w){re.escape(claim.value)}(?!\w)", re.IGNORECASE)
+    found = value.search(claim.text)
+    if found is None or value.search(statement):  # It never said the value, or still says it.
+        return claim.value
+    before, after = _WORD.findall(claim.text[: found.start()]), _WORD.findall(claim.text[found.end() :])
+    new = list(_WORD.finditer(statement))
+    matcher = SequenceMatcher(None, [*before, None, *after], [word[0] for word in new], autojunk=False)
+    for change, start, end, new_start, new_end in matcher.get_opcodes():
+        if (change, start, end) == ("replace", len(before), len(before) + 1):
+            return statement[new[new_start].start() : new[new_end - 1].end()]
+    return statement.removesuffix(".")

@@ -39,7 +39,7 @@ def list_pages(vault: OpenVault, caller: Caller, request: ListPagesRequest) -> P
 
 @handles(FETCH_PAGES)
 def fetch_pages(vault: OpenVault, caller: Caller, request: FetchPagesRequest) -> FetchedPages:
-    edition = pages_of(vault).edition(request.restricted)
+    edition = pages_of(vault).edition(request.restricted, request.cursor)
     return FetchedPages(pages=tuple(edition.page(path) for path in request.paths if path in edition.sheets))
 
 

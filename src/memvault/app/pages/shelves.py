@@ -124,7 +124,7 @@ class Shelves:
             if claim.type == "person" and claim.position in current
         } | {place.name: Shelf.PROJECTS for place in subjects}
         for claim_id, claim in claims:
-            if claim.position in current or (claim.is_superseded and claim.position in ever):
+            if claim.position in current or (claim.superseded_by and claim.position in ever):
                 shelf = _SHELF_BY_TYPE.get(claim.type) or shelf_by_subject.get(claim.subject, Shelf.TOPICS)
                 subject = subjects[Place(self.sources[claim.source].record.domain, shelf, claim.subject)]
                 (subject.claims if claim.position in current else subject.earlier).append(claim_id)

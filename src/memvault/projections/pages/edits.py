@@ -5,6 +5,7 @@ however broken it is, no text is lost.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -38,6 +39,12 @@ class ReadPage:
 def sides_of(text: str) -> list[str]:
     """Git leaves both sides of a failed merge in one file."""
     return list(dict.fromkeys(_MERGE.sub(side, text) for side in (r"\1", r"\2")))
+
+
+def contested_in(sides: list[str]) -> set[str]:
+    """Memories that the sides quote differently. Git may put one side's text above the other's id."""
+    quotations = Counter(block.memory for block in {b for side in sides for b in read_page(side).blocks})
+    return {memory for memory, count in quotations.items() if count > 1} if len(sides) > 1 else set()
 
 
 def memories_in(text: str) -> list[str]:

@@ -58,7 +58,7 @@ class Intake:
             if not 0 <= age_seconds < settle_seconds and time.monotonic() < deadline:
                 self._try(path, found)
         if not self.untaken:  # One of those may be a vanished file under its new name.
-            self.state.files = {path: own for path, own in self.state.files.items() if path in self.found}
+            self.state.files = {path: own for path, own in self.state.files.items() if self._is_there(path)}
 
     def _try(self, path: str, found: Found) -> None:
         try:
@@ -104,7 +104,7 @@ class Intake:
         file_format = format_of(PurePosixPath(path))
         if file_format and content.strip() and (path not in files or files[path].sha256 != sha256):
             vanished = (
-                each for each, own in files.items() if own.sha256 == sha256 and each not in self.found
+                each for each, own in files.items() if own.sha256 == sha256 and not self._is_there(each)
             )
             former_path = None if path in files else next(vanished, None)
             try:
@@ -115,6 +115,9 @@ class Intake:
                 self.notices.append(f"{path} was skipped: {str(cause).rstrip('.')}.")
             files.pop(former_path or "", None)
         files[path] = OwnFile(sha256, found.signature)
+
+    def _is_there(self, own_file: str) -> bool:
+        return own_file in self.found and own_file not in self.state.pages
 
     def _put_away(self, path: str, found: Found, *, keep: bool) -> None:
         if found.is_unchanged:  # Else it was saved again meanwhile, and is read at the next sync.

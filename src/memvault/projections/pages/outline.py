@@ -23,7 +23,7 @@ class ClaimOutline(NamedTuple):
     """The name of its subject's pages."""
     type: str
     source: str
-    is_superseded: bool
+    superseded_by: str | None
     expires_at: datetime | None
 
 
@@ -97,7 +97,7 @@ class Outline:
             subject=self._subject_name(self.vocabulary.subject(claim.subject, entry.subject)),
             type=claim.type,
             source=claim.evidence[0].source,
-            is_superseded=bool(claim.superseded_by) and not (claim.withdrawal or claim.merged_into),
+            superseded_by=None if claim.withdrawal or claim.merged_into else claim.superseded_by,
             expires_at=claim.expires_at,
         )
         stated_at = min(claim.said_at or claim.learned_at, claim.learned_at)

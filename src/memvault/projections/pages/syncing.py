@@ -68,6 +68,8 @@ def explained_file_errors(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise Unavailable(f"{error.filename or path} cannot be used: {error.strerror}.") from None
+    except UnicodeEncodeError:
+        raise Unavailable("This locale cannot spell a page's name. Use UTF-8, or set PYTHONUTF8=1.") from None
 
 
 class _Sync:
@@ -131,18 +133,18 @@ class _Sync:
         self._pending.update(unwanted, stale)
         for path in sorted(unwanted):
             self._remove(path, to_trash=not leaves_no_copy)
-        self._fetch([path for path in stale if path not in self._intake.untaken], seconds_max)
+        self._fetch([path for path in stale if path not in self._intake.untaken], cursor, seconds_max)
         self._is_cleared = state.withheld == contents.withheld or not self._pending
         if not self._pending:
             state.cursor = None if keep_none else cursor
             state.position, state.withheld = contents.position, contents.withheld
             state.synced_at = datetime.now(UTC)
 
-    def _fetch(self, paths: list[str], seconds_max: float) -> None:
+    def _fetch(self, paths: list[str], cursor: str, seconds_max: float) -> None:
         deadline = time.monotonic() + seconds_max
         for first in range(0, len(paths), FETCH_PAGES_MAX):
             batch = tuple(paths[first : first + FETCH_PAGES_MAX])
-            request = FetchPagesRequest(restricted=self._state.restricted, paths=batch)
+            request = FetchPagesRequest(restricted=self._state.restricted, paths=batch, cursor=cursor)
             for page in self._door.call(FETCH_PAGES, request).pages:
                 try:
                     self._write(page)
@@ -154,7 +156,7 @@ class _Sync:
     def _write(self, page: Page) -> None:
         state, seal = self._state, seal_of(page.text)
         assert seal is not None
-        if page.path in state.files:
+        if page.path in state.files and page.path not in state.pages:
             self._make_way(page.path)
         written, on_disk = state.pages.get(page.path), signature_of(self._folder.path / page.path)
         if on_disk is not None and (written is None or written.signature != on_disk):
