@@ -75,6 +75,10 @@ class Gate:
         version = _version_at(self.corpus, entry_position)
         return version is not None and bool(self._permitted[version])
 
+    def permits_each(self, entry_positions: Column) -> Column:
+        permitted: Column = np.isin(entry_positions, self.corpus.memories.position[self._permitted])
+        return permitted
+
     def hides_end_of(self, entry_position: int) -> bool:
         """Whether a withheld memory is going to supersede this version."""
         return _version_at(self.corpus, entry_position) in self._ends_unseen
