@@ -13,7 +13,7 @@ from memvault.models.entailer import GRAPH_VERSION, Entailer
 from memvault.models.entailment import ENTAILMENT_MODEL, entailment_loader
 from memvault.models.loader import ModelLoader
 from memvault.models.providers.base import Generated, ProviderOutage, Usage
-from memvault.models.verifier import Verifier
+from memvault.models.verifier import Verifier, needs_provider
 from tests.support.cases import case
 from tests.support.needs import lacking
 
@@ -103,7 +103,7 @@ def test_without_a_provider_another_language_admits_only_whole_sentences(local):
 def test_english_never_reaches_the_provider(local):
     judge = Judge(ProviderOutage("down"))
     verifier = Verifier(local, judge)
-    assert not verifier.needs_provider(ENGLISH)
+    assert not needs_provider(ENGLISH)
     assert verifier.verify(ENGLISH).verifier.startswith("mdeberta")
 
 

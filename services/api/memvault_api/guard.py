@@ -10,6 +10,7 @@ from memvault.domain.limits import MIB, REQUEST_BYTES_MAX
 from memvault.domain.reading import Format
 from memvault.protocol.hosts import check_address
 from memvault.protocol.importing import STAGE_PATH
+from memvault.protocol.workers import FINISH, RESULT_BYTES_MAX
 from memvault_api.errors import error_response, unexpected_error_response
 
 _REPLY_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
@@ -19,7 +20,10 @@ class RequestGuard:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._hosts = settings.allowed_hosts
-        self._upload_bytes_max = max(map(settings.limits.bytes_max, Format))
+        self._bytes_max_by_path = {
+            STAGE_PATH: max(map(settings.limits.bytes_max, Format)),
+            FINISH.path: RESULT_BYTES_MAX,
+        }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -31,7 +35,7 @@ class RequestGuard:
             await send(message)
 
         headers = Headers(scope=scope)
-        bytes_max = self._upload_bytes_max if scope["path"] == STAGE_PATH else REQUEST_BYTES_MAX
+        bytes_max = self._bytes_max_by_path.get(scope["path"], REQUEST_BYTES_MAX)
         try:
             check_address(headers.get("host", ""), headers.get("origin"), self._hosts)
             _check_size(int(headers.get("content-length", 0)), bytes_max)

@@ -1,9 +1,11 @@
 """The embed job: load the texts, compute their vectors, commit them to the ledger."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import islice
 
 from memvault.app.vault import OpenVault
+from memvault.app.workers.tasks import Embedded, EmbedTask
+from memvault.app.workers.work import Commit, Work, nothing
 from memvault.app.workspaces import workspace_names
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.entry import Entry
@@ -22,20 +24,19 @@ def schedule_embedding(vault: OpenVault, entries: Iterable[Entry[Memory]], prior
         vault.store.jobs.schedule(JobKind.EMBED, batch[0].workspace, [e.position for e in batch], priority)
 
 
-def embed(vault: OpenVault, job: Job) -> Callable[[Write], None]:
-    embedder = vault.embedder.fetch()
-    adopt_model(vault, embedder.version)
-    entries = _without_vectors(vault, job.positions, embedder.version)
-    vectors = embedder.embed_passages([entry.record.indexed_text for entry in entries])
+def embed(vault: OpenVault, job: Job) -> Work[Embedded] | Commit:
+    model = vault.embedder.fetch().version
+    adopt_model(vault, model)
+    entries = _without_vectors(vault, job.positions, model)
+    if not entries:
+        return nothing
 
-    def commit(write: Write) -> None:
-        for entry, windows in zip(entries, vectors, strict=True):
+    def commit(write: Write, embedded: Embedded) -> None:
+        for entry, windows in zip(entries, embedded.windows, strict=True):
             if vault.ledger.at_any(MEMORY_KINDS, entry.position):  # It may have been purged meanwhile.
-                write.revise(
-                    entry, Vectors(worded_at=entry.position, model=embedder.version, windows=windows)
-                )
+                write.revise(entry, Vectors(worded_at=entry.position, model=model, windows=windows))
 
-    return commit
+    return Work(EmbedTask(texts=tuple(entry.record.indexed_text for entry in entries)), commit)
 
 
 def adopt_model(vault: OpenVault, version: str) -> None:

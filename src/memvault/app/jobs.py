@@ -1,10 +1,12 @@
-"""Running jobs. The slow part holds no lock; the commit is one write that first rechecks the lease."""
+"""Running jobs, in three steps: prepare reads the vault, compute needs none, and commit is one write."""
 
 import logging
+import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
+from typing import Any
 
 from memvault.app.claims.admitting import verify
 from memvault.app.claims.extracting import extract_claims
@@ -14,24 +16,25 @@ from memvault.app.embedding import adopt_model, embed
 from memvault.app.forgetting.cleaning import clean_up
 from memvault.app.forgetting.expiring import expire_once_a_day
 from memvault.app.journal.summaries import summarise
-from memvault.app.provider import lift_hold
+from memvault.app.provider import MeteredProvider, lift_hold
 from memvault.app.sessions.distilling import distil
 from memvault.app.vault import OpenVault
+from memvault.app.workers.crew import crew_of
+from memvault.app.workers.tasks import Models, Task, WrongResult
+from memvault.app.workers.work import Commit, Work
 from memvault.domain.contract import Caller
-from memvault.domain.errors import Unavailable, whereabouts
-from memvault.domain.job import Job, JobKind, JobState
+from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
+from memvault.domain.job import HOLD_MAX, Job, JobKind, JobState, Priority
 from memvault.models.providers.base import BadReply, ProviderOutage
 from memvault.protocol.upkeep import RUN_JOBS, RunJobsReply, RunJobsRequest
+from memvault.store.database import explained_storage_errors
 from memvault.store.jobs import EVERY_JOB, JobCount, JobFilter
-from memvault.store.ledger import Write
 
-LEASE = timedelta(minutes=10)
 OUTAGE_PAUSE = timedelta(minutes=5)
 POLL_SECONDS = 0.02
 STUCK = (JobState.POSTPONED, JobState.DEAD, JobState.PAUSED)
 
-Compute = Callable[[OpenVault, Job], Callable[[Write], None]]
-COMPUTE: dict[JobKind, Compute] = {
+PREPARE: dict[JobKind, Callable[[OpenVault, Job], Work[Any] | Commit]] = {
     JobKind.EMBED: embed,
     JobKind.EXTRACT: extract_claims,
     JobKind.CLEAN_UP: clean_up,
@@ -77,19 +80,41 @@ def work_through(vault: OpenVault, wanted: JobFilter, seconds: float) -> RunJobs
 
 
 def run_next(vault: OpenVault, wanted: JobFilter = EVERY_JOB) -> bool:
-    jobs = vault.store.jobs
-    job = jobs.lease(wanted, LEASE)
+    job = _lease_own(vault, wanted)
     if job is None:
         return False
+    with attempt(vault, job):
+        work = PREPARE[job.kind](vault, job)
+        if isinstance(work, Work):
+            result = work.task.compute(models_of(vault, work.task))
+            commit_job(vault, job, lambda write: work.commit(write, result))
+        else:
+            commit_job(vault, job, work)
+    return True
+
+
+def models_of(vault: OpenVault, task: Task[Any]) -> Models:
+    return Models(vault.embedder, vault.entailer, lambda: MeteredProvider(vault, task.purpose))
+
+
+def commit_job(vault: OpenVault, job: Job, commit: Commit) -> bool:
+    """The job's row goes in the same write, so a job commits once. False if its lease has passed on."""
+    with vault.ledger.writing("job", str(job.id), job.lease) as write:
+        if is_ours := vault.store.jobs.finish(job):
+            commit(write)
+    return is_ours
+
+
+@contextmanager
+def attempt(vault: OpenVault, job: Job) -> Iterator[None]:
+    """Keeps the job's lease meanwhile, and turns whatever goes wrong into the job's state."""
+    jobs, over = vault.store.jobs, threading.Event()
+    threading.Thread(target=_keep_lease, args=(vault, job, over), name="lease", daemon=True).start()
     try:
-        commit = COMPUTE[job.kind](vault, job)
-        with vault.ledger.writing("job", str(job.id), job.lease) as write:
-            if jobs.finish(job):
-                commit(write)
+        yield
     except Unavailable as outage:
-        asked_for = outage.retry_after if isinstance(outage, ProviderOutage) else None
-        jobs.postpone_kind(job, str(outage).rstrip("."), asked_for or OUTAGE_PAUSE)
-    except BadReply as bad:
+        postpone(vault, job, outage)
+    except (BadReply, WrongResult) as bad:
         jobs.fail(job, str(bad).rstrip("."))
     except Exception as error:
         logger.error("Job %d (%s) failed with %s", job.id, job.kind, whereabouts(error))
@@ -97,7 +122,13 @@ def run_next(vault: OpenVault, wanted: JobFilter = EVERY_JOB) -> bool:
     except KeyboardInterrupt:
         jobs.release(job)
         raise
-    return True
+    finally:
+        over.set()
+
+
+def postpone(vault: OpenVault, job: Job, outage: Unavailable) -> None:
+    asked_for = outage.retry_after if isinstance(outage, ProviderOutage) else None
+    vault.store.jobs.postpone_kind(job, str(outage).rstrip("."), asked_for or OUTAGE_PAUSE)
 
 
 def describe_stuck(count: JobCount) -> str:
@@ -106,6 +137,23 @@ def describe_stuck(count: JobCount) -> str:
     stuck = f"{count.jobs} {count.kind} job(s) {count.state}: {count.note}."
     loss = " Their text is found by keyword only." if count.kind is JobKind.EMBED else ""
     return f"{stuck}{loss} `memvault jobs --retry` tries again."
+
+
+def _lease_own(vault: OpenVault, wanted: JobFilter) -> Job | None:
+    """A job that a request waits for, or else one that no worker will take."""
+    jobs, lease, covered = vault.store.jobs, vault.settings.workers.lease, crew_of(vault).covered()
+    if covered and (awaited := jobs.lease(wanted._replace(priority=Priority.AWAITED), lease)):
+        return awaited
+    return jobs.lease(wanted._replace(kinds=tuple(set(wanted.kinds) - covered)), lease)
+
+
+def _keep_lease(vault: OpenVault, job: Job, over: threading.Event) -> None:
+    settings = vault.settings.workers
+    for _ in range(HOLD_MAX // settings.beat):
+        if over.wait(settings.beat.total_seconds()):
+            return
+        with suppress(MemvaultError), explained_storage_errors():  # The commit will report it.
+            vault.store.jobs.renew(job, settings.lease)
 
 
 def _unfinished(counts: list[JobCount]) -> int:

@@ -1,11 +1,13 @@
 """The provider as jobs use it: within the day's budget, counted, and left alone during an outage."""
 
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
 
 from pydantic import AwareDatetime
 
 from memvault.app.vault import OpenVault
-from memvault.domain.budget import estimate_tokens
+from memvault.app.workers.tasks import Question
+from memvault.domain.case import Case
 from memvault.domain.classification import Sensitivity
 from memvault.domain.job import JobKind
 from memvault.domain.memory import Memory
@@ -16,11 +18,12 @@ from memvault.models.providers.base import (
     Generated,
     LoginExpired,
     Prompt,
+    Provider,
     ProviderOutage,
     Shape,
     Usage,
 )
-from memvault.models.verifier import Verifier
+from memvault.models.verifier import needs_provider
 
 FIRST_PAUSE = timedelta(seconds=15)
 PAUSE_MAX = timedelta(minutes=30)
@@ -33,12 +36,16 @@ class Hold(Value):
     outages: int
 
 
+class Reservation(NamedTuple):
+    day: date
+    purpose: str
+    tokens: int
+
+
 class MeteredProvider:
     def __init__(self, vault: OpenVault, purpose: str) -> None:
-        if vault.provider is None:
-            raise ProviderOutage("no provider is set; see the setting `provider.kind`")
         self._vault = vault
-        self._provider = vault.provider
+        self._provider = required_provider(vault)
         self._purpose = purpose
 
     @property
@@ -46,46 +53,68 @@ class MeteredProvider:
         return self._provider.version
 
     def generate(self, prompt: Prompt, shape: type[Shape]) -> Generated[Shape]:
-        now, hold = self._vault.clock(), provider_hold(self._vault)
-        if self._vault.store.jobs.is_paused(JobKind.EXTRACT):  # A recheck can need it too.
-            raise ProviderOutage("the provider is paused")
-        if hold and now < hold.until:
-            raise ProviderOutage(hold.cause, hold.until - now)
-        self._check_budget(now, estimate_tokens(prompt.instructions + prompt.data))
+        reservation = admit_call(self._vault, self._purpose, prompt.estimated_tokens)
         try:
             generated = self._provider.generate(prompt, shape)
         except BadReply as bad:
-            self._count(now, bad.usage)
+            settle(self._vault, reservation, bad.usage)
             raise
         except ProviderOutage as outage:
-            raise self._hold_off(outage, hold.outages if hold else 0) from None
-        lift_hold(self._vault)
-        self._count(now, generated.usage)
+            refund(self._vault, reservation)
+            raise hold_off(self._vault, outage) from None
+        settle(self._vault, reservation, generated.usage)
         return generated
 
-    def _check_budget(self, now: datetime, sending_tokens: int) -> None:
-        budget = self._vault.settings.provider.daily_tokens
-        if self._vault.store.usage.tokens_on(now.date()) + sending_tokens > budget:
+
+def required_provider(vault: OpenVault) -> Provider:
+    if vault.provider is None:
+        raise ProviderOutage("no provider is set; see the setting `provider.kind`")
+    return vault.provider
+
+
+def admit_call(vault: OpenVault, purpose: str, sending_tokens: int) -> Reservation:
+    """The estimate is charged first, so that calls made at once, or cut off by a kill, all count."""
+    with vault.store.database.writing():
+        now, hold, budget = vault.clock(), provider_hold(vault), vault.settings.provider.daily_tokens
+        if vault.store.jobs.is_paused(JobKind.EXTRACT):  # A recheck can need it too.
+            raise ProviderOutage("the provider is paused")
+        if hold and now < hold.until:
+            raise ProviderOutage(hold.cause, hold.until - now)
+        if vault.store.usage.tokens_on(now.date()) + sending_tokens > budget:
             midnight = datetime.combine(now.date() + timedelta(days=1), time(), now.tzinfo)
             cause = f"today's budget of {budget:,} tokens is spent (setting `provider.daily_tokens`)"
             raise ProviderOutage(cause, midnight - now)
+        vault.store.usage.add(now.date(), purpose, sending_tokens, 0)
+    return Reservation(now.date(), purpose, sending_tokens)
 
-    def _hold_off(self, outage: ProviderOutage, earlier_outages: int) -> ProviderOutage:
-        """Kept in the vault, so that new jobs and other processes wait too."""
-        backed_off = min(FIRST_PAUSE * 2 ** min(earlier_outages, 10), PAUSE_MAX)
-        pause = (
-            PAUSE_MAX
-            if isinstance(outage, LoginExpired)
-            else max(outage.retry_after or backed_off, timedelta(seconds=1))
-        )
-        hold = Hold(
-            until=self._vault.clock() + pause, cause=str(outage).rstrip("."), outages=earlier_outages + 1
-        )
-        self._vault.store.markers.set(_HOLD_MARKER, hold.model_dump_json().encode())
-        return ProviderOutage(hold.cause, pause)
 
-    def _count(self, now: datetime, usage: Usage) -> None:
-        self._vault.store.usage.add(now.date(), self._purpose, usage.input_tokens, usage.output_tokens)
+def settle(vault: OpenVault, reservation: Reservation, usage: Usage) -> None:
+    day, purpose, estimate = reservation
+    with vault.store.database.writing():
+        vault.store.usage.add(day, purpose, usage.input_tokens - estimate, usage.output_tokens, calls=0)
+        hold = provider_hold(vault)
+        if hold and hold.until <= vault.clock():  # One that still runs began during this call.
+            lift_hold(vault)
+
+
+def refund(vault: OpenVault, reservation: Reservation) -> None:
+    vault.store.usage.add(reservation.day, reservation.purpose, -reservation.tokens, 0, calls=-1)
+
+
+def hold_off(vault: OpenVault, outage: ProviderOutage) -> ProviderOutage:
+    """Kept in the vault, so that new jobs, other processes and workers wait too."""
+    now, earlier = vault.clock(), provider_hold(vault)
+    outages = earlier.outages if earlier else 0
+    backed_off = min(FIRST_PAUSE * 2 ** min(outages, 10), PAUSE_MAX)
+    pause = (
+        PAUSE_MAX
+        if isinstance(outage, LoginExpired)
+        else max(outage.retry_after or backed_off, timedelta(seconds=1))
+    )
+    until = max(now + pause, earlier.until if earlier else now)
+    hold = Hold(until=until, cause=str(outage).rstrip("."), outages=outages + 1)
+    vault.store.markers.set(_HOLD_MARKER, hold.model_dump_json().encode())
+    return ProviderOutage(hold.cause, until - now)
 
 
 def provider_hold(vault: OpenVault) -> Hold | None:
@@ -107,6 +136,10 @@ def is_restricted(vault: OpenVault, memory: Memory) -> bool:
     return any(source is None or source.record.sensitivity is Sensitivity.RESTRICTED for source in sources)
 
 
-def verifier_for(vault: OpenVault, memory: Memory) -> Verifier:
-    may_ask = vault.provider and (may_send(vault, Sensitivity.RESTRICTED) or not is_restricted(vault, memory))
-    return Verifier(vault.entailer, MeteredProvider(vault, "verify") if may_ask else None)
+def question_about(vault: OpenVault, memory: Memory, case: Case) -> Question:
+    ask_provider = (
+        vault.provider is not None
+        and needs_provider(case)
+        and (may_send(vault, Sensitivity.RESTRICTED) or not is_restricted(vault, memory))
+    )
+    return Question(case=case, ask_provider=ask_provider)

@@ -10,9 +10,10 @@ from memvault.app.following import Chore, all_projections
 from memvault.app.forgetting.expiring import expire_once_a_day
 from memvault.app.jobs import run_next
 from memvault.app.vault import OpenVault
+from memvault.app.workers.waking import Waker
 from memvault.app.workspaces import workspace_names
 from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
-from memvault.domain.job import LOCAL_KINDS, PROVIDER_KINDS
+from memvault.domain.job import LOCAL_KINDS, Lane
 from memvault.store.database import explained_storage_errors
 from memvault.store.jobs import JobFilter
 
@@ -29,15 +30,15 @@ class JobRunner:
         self.warm = threading.Event()
         self._vault = vault
         self._stopping = threading.Event()
-        # A provider can take minutes over one call, and must not hold up the local work.
         self._threads = [
-            threading.Thread(target=self._run, args=(JobFilter(kinds),), name="jobs", daemon=True)
-            for kinds in (LOCAL_KINDS, PROVIDER_KINDS)
+            threading.Thread(target=self._run, args=(JobFilter(lane.kinds),), name="jobs", daemon=True)
+            for lane in Lane
         ]
         followers = (projection.follower(vault) for projection in all_projections().values())
+        wakers = [Waker(vault)] if vault.settings.workers.broker_url else []
         self._threads += [
             threading.Thread(target=self._repeat, args=(chore,), name="chore", daemon=True)
-            for chore in (*filter(None, followers), *chores)
+            for chore in (*filter(None, followers), *wakers, *chores)
         ]
 
     def start(self) -> None:

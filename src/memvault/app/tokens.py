@@ -8,7 +8,16 @@ import secrets
 from memvault.app.dispatch import handles
 from memvault.app.passes import bearer_of
 from memvault.app.vault import OpenVault
-from memvault.domain.contract import CONTRACT_BY_ROLE, OWNER_CONTRACT, Caller, Contract, Right, Role, Token
+from memvault.domain.contract import (
+    CONTRACT_BY_ROLE,
+    OWNER_CONTRACT,
+    WORKER_CONTRACT,
+    Caller,
+    Contract,
+    Right,
+    Role,
+    Token,
+)
 from memvault.domain.entry import Entry
 from memvault.domain.errors import InvalidInput, NotFound, Unauthenticated
 from memvault.domain.ids import IdKind, new_id
@@ -76,6 +85,10 @@ def authenticate(vault: OpenVault, presented: str | None) -> Caller:
 
 
 def _contract(request: CreateTokenRequest) -> Contract:
+    if request.worker:
+        if request != CreateTokenRequest(name=request.name, worker=True):
+            raise InvalidInput("worker: a worker's token takes no other right or limit.")
+        return WORKER_CONTRACT
     if request.owner:
         return OWNER_CONTRACT
     base = CONTRACT_BY_ROLE[Role.CODING if request.agent else request.role]

@@ -33,23 +33,31 @@ def create(
     write: Annotated[bool, typer.Option("--write", help="It may also propose claims.")] = False,
     agent: Annotated[bool, typer.Option("--agent", help="For hooks and MCP, in every project.")] = False,
     curate: Annotated[bool, typer.Option("--curate", help="It may also use the curation tools.")] = False,
+    worker: Annotated[bool, typer.Option("--worker", help="It leases jobs, and nothing else.")] = False,
     as_json: Json = False,
 ) -> None:
     """Create a token and print it, this once."""
-    if owner and (workspaces or max_sensitivity or agent or domains or uses or role is not Role.READER):
+    limited = workspaces or max_sensitivity or agent or domains or uses or role is not Role.READER
+    if owner and limited:
         raise InvalidInput("An owner's token has no limits: leave out --owner, or the limits.")
+    if worker and (owner or limited or write or curate):
+        raise InvalidInput("A worker's token takes no other right or limit: leave out --worker, or the rest.")
     with Vault() as vault:
-        created = vault.create_token(
-            name,
-            owner=owner,
-            workspaces=workspaces or (),
-            max_sensitivity=max_sensitivity,
-            role=role,
-            domains=domains or (),
-            uses=uses or (),
-            write=write,
-            agent=agent,
-            curate=curate,
+        created = (
+            vault.create_worker_token(name)
+            if worker
+            else vault.create_token(
+                name,
+                owner=owner,
+                workspaces=workspaces or (),
+                max_sensitivity=max_sensitivity,
+                role=role,
+                domains=domains or (),
+                uses=uses or (),
+                write=write,
+                agent=agent,
+                curate=curate,
+            )
         )
     emit(created, as_json, lambda token: print(token.token))
 

@@ -18,6 +18,8 @@ class Right(StrEnum):
     CAPTURE = "capture"
     CURATE = "curate"
     """See workspaces and proposals, and declare cardinalities."""
+    WORK = "work"
+    """Lease jobs and hand in their results."""
     MANAGE = "manage"
     """Everything that only the owner does. It reaches every workspace."""
 
@@ -110,6 +112,7 @@ AGENT_CONTRACT = Contract(
     uses=(Use.DECISION_SUPPORT, Use.INTERNAL_DRAFT),
 )
 """For the coding agents on one of the owner's machines."""
+WORKER_CONTRACT = Contract(rights=(Right.WORK,))
 
 
 class Role(StrEnum):

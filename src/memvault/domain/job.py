@@ -5,6 +5,8 @@ from datetime import timedelta
 from enum import IntEnum, StrEnum
 
 ATTEMPTS_MAX = 5
+HOLD_MAX = timedelta(minutes=30)
+"""A lease is renewed no longer than this, so that a runner that hangs cannot keep its job."""
 
 
 class JobKind(StrEnum):
@@ -22,9 +24,24 @@ class JobKind(StrEnum):
     REVALIDATE = "revalidate"
     """A temporary claim's time is up."""
 
+    @property
+    def lane(self) -> "Lane":
+        return Lane.PROVIDER if self in PROVIDER_KINDS else Lane.LOCAL
+
 
 PROVIDER_KINDS = (JobKind.EXTRACT, JobKind.SUMMARISE, JobKind.VERIFY_BY_PROVIDER)
 LOCAL_KINDS = tuple(kind for kind in JobKind if kind not in PROVIDER_KINDS)
+
+
+class Lane(StrEnum):
+    """A runner works on one job of each. A provider can take minutes, and must not hold up the local work."""
+
+    LOCAL = "local"
+    PROVIDER = "provider"
+
+    @property
+    def kinds(self) -> tuple[JobKind, ...]:
+        return PROVIDER_KINDS if self is Lane.PROVIDER else LOCAL_KINDS
 
 
 class Priority(IntEnum):

@@ -113,7 +113,7 @@ def extract(
 ) -> Generated[Extraction]:
     """One call for one batch. `known_names` maps subjects to their keys, the most relevant first."""
     data = {
-        "known_names": _names_that_fit(known_names),
+        "known_names": names_that_fit(known_names),
         "excerpts": [{"index": index, **_described(excerpt)} for index, excerpt in enumerate(excerpts)],
     }
     return provider.generate(Prompt(INSTRUCTIONS, _as_json(data)), Extraction)
@@ -134,7 +134,7 @@ def _described(excerpt: Excerpt) -> dict[str, Any]:
     return {name: value for name, value in about.items() if value} | {"text": excerpt.text}
 
 
-def _names_that_fit(known_names: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+def names_that_fit(known_names: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
     fitting: dict[str, list[str]] = {}
     room = KNOWN_NAMES_TOKENS_MAX
     for subject, keys in known_names.items():

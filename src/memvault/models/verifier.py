@@ -61,15 +61,11 @@ class Verifier:
         self._local = local
         self._provider = provider
 
-    def needs_provider(self, case: Case) -> bool:
-        """Whether `verify` would call a provider, if it had one."""
-        return case.quotes_its_passage and not _suits_rules(case)
-
     def verify(self, case: Case) -> Verification:
         """Raises `Unavailable` without the local model, and whatever the provider raises."""
         if not case.quotes_its_passage:
             return Verification(support=0, verifier=RULES_VERSION, mismatches=(Mismatch.QUOTE,))
-        if self._provider and self.needs_provider(case):
+        if self._provider and needs_provider(case):
             return _ask(self._provider, case)
         model = self._local.fetch()
         suited = _suits_rules(case)
@@ -79,6 +75,21 @@ class Verifier:
             mismatches=mismatches_in(case) if suited else (),
             risks=tuple(sorted(_risks(case))),
         )
+
+
+def needs_provider(case: Case) -> bool:
+    """Whether a verifier would call a provider, if it had one."""
+    return case.quotes_its_passage and not _suits_rules(case)
+
+
+def follows_the_rules(case: Case, verification: Verification) -> bool:
+    """All of a verification that can be checked without its model."""
+    if not verification.verifier.endswith(RULES_VERSION):
+        return False
+    if not case.quotes_its_passage:
+        return Mismatch.QUOTE in verification.mismatches
+    mismatches = mismatches_in(case) if _suits_rules(case) else ()
+    return verification.mismatches == mismatches and _risks(case) <= set(verification.risks)
 
 
 def _suits_rules(case: Case) -> bool:

@@ -13,6 +13,8 @@ class CreateTokenRequest(Request):
     """Every right, in every workspace."""
     agent: bool = False
     """For hooks and MCP: it captures, proposes and recalls in every project, and reads shared workspaces."""
+    worker: bool = False
+    """It leases jobs, and reaches nothing else."""
     workspaces: tuple[Name, ...] = Field((), max_length=1_000)
     """Defaults to `default`, or for an agent to every project."""
     role: Role = Role.READER

@@ -17,8 +17,9 @@ _PAUSED = "EXISTS (SELECT 1 FROM markers WHERE name = 'paused ' || kind)"
 _STATE = f"""CASE WHEN dead THEN 'dead' WHEN lease IS NOT NULL AND due_at > :now THEN 'running'
     WHEN {_PAUSED} THEN 'paused' WHEN due_at <= :now THEN 'waiting'
     WHEN note IS NULL THEN 'scheduled' ELSE 'postponed' END"""
-_SELECTED = """kind IN (SELECT value FROM json_each(:kinds)) AND priority <= :priority
-    AND (:workspace IS NULL OR workspace = :workspace)"""
+_SELECTED = """kind IN (SELECT value FROM json_each(:kinds))
+    AND priority BETWEEN :most_urgent AND :priority AND (:workspace IS NULL OR workspace = :workspace)"""
+_DUE = f"dead = 0 AND due_at <= :now AND NOT {_PAUSED} AND {_SELECTED}"
 
 
 class JobFilter(NamedTuple):
@@ -26,6 +27,7 @@ class JobFilter(NamedTuple):
     workspace: str | None = None
     priority: Priority = max(Priority)
     """This priority and the more urgent ones."""
+    most_urgent: Priority = min(Priority)
 
 
 EVERY_JOB = JobFilter()
@@ -72,6 +74,15 @@ class Jobs:
                     )
                     return job
         return None
+
+    def renew(self, job: Job, duration: timedelta) -> bool:
+        """False if the lease has passed to another."""
+        sql = "UPDATE jobs SET due_at = ? WHERE id = ? AND lease = ?"
+        return self._database.execute(sql, (self._in(duration), job.id, job.lease)).rowcount == 1
+
+    def due_kinds(self, wanted: JobFilter) -> list[JobKind]:
+        rows = self._database.execute(f"SELECT DISTINCT kind FROM jobs WHERE {_DUE}", self._values(wanted))
+        return [JobKind(kind) for (kind,) in rows]
 
     def is_pending(self, kind: JobKind, positions: Sequence[int]) -> bool:
         sql = "SELECT 1 FROM jobs WHERE kind = ? AND arguments = ?"
@@ -128,8 +139,7 @@ class Jobs:
     def _next_due(self, wanted: JobFilter) -> Job | None:
         """The job as it would be if it were leased now."""
         sql = f"""SELECT id, kind, workspace, arguments, priority, attempts FROM jobs
-            WHERE dead = 0 AND due_at <= :now AND NOT {_PAUSED} AND {_SELECTED}
-            ORDER BY priority, id LIMIT 1"""
+            WHERE {_DUE} ORDER BY priority, id LIMIT 1"""
         for number, kind, workspace, arguments, priority, attempts in self._database.execute(
             sql, self._values(wanted)
         ).fetchall():

@@ -18,13 +18,16 @@ class UsageLog:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, day: date, purpose: str, input_tokens: int, output_tokens: int) -> None:
-        self._database.execute(
-            """INSERT INTO usage VALUES (?, ?, 1, ?, ?) ON CONFLICT DO UPDATE SET calls = calls + 1,
-            input_tokens = input_tokens + excluded.input_tokens,
-            output_tokens = output_tokens + excluded.output_tokens""",
-            (day.isoformat(), purpose, input_tokens, output_tokens),
-        )
+    def add(self, day: date, purpose: str, input_tokens: int, output_tokens: int, calls: int = 1) -> None:
+        """Numbers below zero correct an estimate."""
+        with self._database.writing():
+            self._database.execute(
+                """INSERT INTO usage VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+                calls = calls + excluded.calls, input_tokens = input_tokens + excluded.input_tokens,
+                output_tokens = output_tokens + excluded.output_tokens""",
+                (day.isoformat(), purpose, calls, input_tokens, output_tokens),
+            )
+            self._database.execute("DELETE FROM usage WHERE day = ? AND calls = 0", (day.isoformat(),))
 
     def since(self, first_day: date) -> list[DayUsage]:
         rows = self._database.execute(

@@ -1,13 +1,15 @@
 """From a proposal to a claim: it waits as a candidate, a verifier scores it, and the policy decides."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from memvault.app.claims.attesting import attest_policy
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.claims.vocabulary import record_type
-from memvault.app.provider import is_restricted, verifier_for
+from memvault.app.provider import is_restricted, question_about
 from memvault.app.settings import AdmissionMode
 from memvault.app.vault import OpenVault
+from memvault.app.workers.tasks import Question, Verified, VerifyTask
+from memvault.app.workers.work import Commit, Work, nothing
 from memvault.domain.admission import Outcome, Reason, Signals, Verification, decide
 from memvault.domain.case import Case
 from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim
@@ -29,9 +31,7 @@ def propose(book: ClaimBook, candidates: Sequence[Candidate]) -> list[str]:
         ids.append(entry if isinstance(entry, str) else entry.subject)
         if isinstance(entry, str):
             continue
-        if book.vault.provider and verifier_for(book.vault, candidate.claim).needs_provider(
-            case_of(book.vault, candidate.claim)
-        ):
+        if book.vault.provider and _question(book.vault, candidate.claim).ask_provider:
             book.vault.store.jobs.schedule(
                 JobKind.VERIFY_BY_PROVIDER, book.workspace, [entry.position], book.priority
             )
@@ -59,20 +59,18 @@ def verbatim_signals(book: ClaimBook, memory: Memory) -> Signals:
     )
 
 
-def verify(vault: OpenVault, job: Job) -> Callable[[Write], None]:
+def verify(vault: OpenVault, job: Job) -> Work[Verified] | Commit:
     waiting = [entry for position in job.positions if (entry := _still_pending(vault, position))]
-    scores = [
-        verifier_for(vault, entry.record.claim).verify(case_of(vault, entry.record.claim))
-        for entry in waiting
-    ]
+    if not waiting:
+        return nothing
 
-    def commit(write: Write) -> None:
+    def commit(write: Write, verified: Verified) -> None:
         with claim_book(vault, write, job.workspace, job.priority) as book:
-            for entry, verification in zip(waiting, scores, strict=True):
+            for entry, verification in zip(waiting, verified.verifications, strict=True):
                 if _still_pending(vault, entry.position):  # Its evidence may have gone meanwhile.
                     _judge(book, entry, verification)
 
-    return commit
+    return Work(VerifyTask(questions=tuple(_question(vault, each.record.claim) for each in waiting)), commit)
 
 
 def admit(book: ClaimBook, entry: Entry[Candidate], claim: Claim) -> Claim:
@@ -107,6 +105,10 @@ def case_of(vault: OpenVault, claim: Claim) -> Case:
         passage.record.context if passage else (),
         claim.speaker,
     )
+
+
+def _question(vault: OpenVault, claim: Claim) -> Question:
+    return question_about(vault, claim, case_of(vault, claim))
 
 
 def _enter(book: ClaimBook, candidate: Candidate) -> Entry[Candidate] | str:

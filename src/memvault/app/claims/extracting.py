@@ -1,7 +1,7 @@
 """The extract job: the provider proposes claims for a batch of passages. None is admitted here."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from pydantic import ValidationError
@@ -9,8 +9,10 @@ from pydantic import ValidationError
 from memvault.app.claims.admitting import propose
 from memvault.app.claims.book import claim_book
 from memvault.app.claims.vocabulary import live_names
-from memvault.app.provider import MeteredProvider, may_send
+from memvault.app.provider import may_send, required_provider
 from memvault.app.vault import OpenVault
+from memvault.app.workers.tasks import ExtractTask
+from memvault.app.workers.work import Commit, Work, nothing
 from memvault.domain.claim import Candidate, Extracted
 from memvault.domain.classification import Sensitivity
 from memvault.domain.contract import reading_up_to
@@ -22,7 +24,14 @@ from memvault.domain.memory import Memory
 from memvault.domain.relative_dates import resolve_time
 from memvault.domain.source import Source
 from memvault.domain.validity import if_said_in
-from memvault.models.extraction import PROMPT_VERSION, Excerpt, ProposedClaim, batches, extract
+from memvault.models.extraction import (
+    PROMPT_VERSION,
+    Excerpt,
+    Extraction,
+    ProposedClaim,
+    batches,
+    names_that_fit,
+)
 from memvault.projections.search.gate import Gate
 from memvault.store.ledger import Write
 
@@ -42,20 +51,21 @@ def is_unextracted(vault: OpenVault, passage: Entry[Memory]) -> bool:
     return vault.ledger.latest(Extracted, passage.subject) is None
 
 
-def extract_claims(vault: OpenVault, job: Job) -> Callable[[Write], None]:
+def extract_claims(vault: OpenVault, job: Job) -> Work[Extraction] | Commit:
     passages = [entry for position in job.positions if (entry := _still_wanted(vault, position))]
     if not passages:
-        return lambda write: None
-    provider = MeteredProvider(vault, "extract")
-    names = _known_names(vault, job.workspace, (entry.record for entry in passages))
-    proposals = extract(provider, [excerpt_of(entry.record) for entry in passages], names).value.claims
-    extractor = f"{provider.version} {PROMPT_VERSION}"
+        return nothing
+    extractor = f"{required_provider(vault).version} {PROMPT_VERSION}"
+    task = ExtractTask(
+        excerpts=tuple(excerpt_of(entry.record) for entry in passages),
+        known_names=_known_names(vault, job.workspace, (entry.record for entry in passages)),
+    )
 
-    def commit(write: Write) -> None:
+    def commit(write: Write, extraction: Extraction) -> None:
         candidates = []
         for index, sent in enumerate(passages):
             if passage := _still_wanted(vault, sent.position):
-                own = [proposal for proposal in proposals if proposal.excerpt == index]
+                own = [proposal for proposal in extraction.claims if proposal.excerpt == index]
                 usable = [
                     c for proposal in own if (c := _candidate(vault, passage, proposal, extractor, write.now))
                 ]
@@ -67,7 +77,7 @@ def extract_claims(vault: OpenVault, job: Job) -> Callable[[Write], None]:
         with claim_book(vault, write, job.workspace, job.priority) as book:
             propose(book, candidates)
 
-    return commit
+    return Work(task, commit)
 
 
 def _still_wanted(vault: OpenVault, position: int) -> Entry[Memory] | None:
@@ -92,7 +102,7 @@ def _known_names(vault: OpenVault, workspace: str, passages: Iterable[Memory]) -
     names = live_names(vault, workspace, Gate(vault.corpus(workspace), reading_up_to(limit)))
     text = " ".join(passage.indexed_text for passage in passages).casefold()
     order = sorted(names, key=lambda subject: (subject.casefold() not in text, -sum(names[subject].values())))
-    return {subject: list(names[subject]) for subject in order}
+    return names_that_fit({subject: list(names[subject]) for subject in order})
 
 
 def _candidate(

@@ -1,13 +1,15 @@
 """Claims whose evidence changed, or whose time is up, are looked at again without the owner."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from memvault.app.claims.attesting import attest_policy
 from memvault.app.claims.book import ClaimBook, claim_book
-from memvault.app.provider import verifier_for
+from memvault.app.provider import question_about
 from memvault.app.vault import OpenVault
-from memvault.domain.admission import Outcome, Reason, Signals, decide
+from memvault.app.workers.tasks import Verified, VerifyTask
+from memvault.app.workers.work import Commit, Work, nothing
+from memvault.domain.admission import Outcome, Reason, Signals, Verification, decide
 from memvault.domain.case import Case
 from memvault.domain.claim import Candidate, Claim, cited_snapshot
 from memvault.domain.entry import Entry
@@ -23,33 +25,37 @@ PASSAGES_TRIED = 2
 SHARED_WORDS_MIN = 0.3
 
 
-def recheck(vault: OpenVault, job: Job) -> Callable[[Write], None]:
+def recheck(vault: OpenVault, job: Job) -> Work[Verified] | Commit:
     (position,) = job.positions
     marked = vault.ledger.at(Claim, position)
     entry = marked and vault.ledger.latest(Claim, marked.subject)
     if entry is None or Freshness.CHANGED not in entry.record.conditions:
-        return lambda write: None
+        return nothing
     claim = entry.record
     source = vault.ledger.latest(Source, claim.evidence[0].source)
-    verdicts = [
-        (evidence, Signals(verification=verifier_for(vault, claim).verify(case)))
-        for evidence, case in _successors(vault, claim)
-    ]
+    successors = list(_successors(vault, claim))
 
-    def commit(write: Write) -> None:
+    def commit(write: Write, verifications: Sequence[Verification] = ()) -> None:
         now = vault.ledger.latest(Claim, entry.subject)
         if now is None or Freshness.CHANGED not in now.record.conditions:
             return
         if vault.ledger.latest(Source, claim.evidence[0].source) != source:  # Edited again meanwhile.
             vault.store.jobs.schedule(job.kind, job.workspace, job.positions, job.priority)
             return
+        verdicts = [
+            (evidence, Signals(verification=verification))
+            for (evidence, _), verification in zip(successors, verifications, strict=True)
+        ]
         with claim_book(vault, write, job.workspace, job.priority) as book:
             _conclude(book, now, max(verdicts, key=lambda verdict: _merit(verdict[1]), default=None))
 
-    return commit
+    if not successors:
+        return commit
+    task = VerifyTask(questions=tuple(question_about(vault, claim, case) for _, case in successors))
+    return Work(task, lambda write, verified: commit(write, verified.verifications))
 
 
-def revalidate(vault: OpenVault, job: Job) -> Callable[[Write], None]:
+def revalidate(vault: OpenVault, job: Job) -> Commit:
     def commit(write: Write) -> None:
         admitted = vault.ledger.at(Candidate, job.positions[0])
         entry = vault.ledger.latest(Claim, admitted.subject) if admitted else None

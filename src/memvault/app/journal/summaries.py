@@ -1,15 +1,14 @@
 """The summarise job. It writes one period's summary, and queues itself again while any is lacking."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, tzinfo
-
-from pydantic import BaseModel
 
 from memvault.app.journal.activity import Activity
 from memvault.app.journal.zones import summary_zone
-from memvault.app.provider import MeteredProvider
 from memvault.app.vault import OpenVault
+from memvault.app.workers.tasks import Draft, Sentence, SummariseTask
+from memvault.app.workers.work import Commit, Work, nothing
 from memvault.domain.admission import Reason
 from memvault.domain.classification import Sensitivity
 from memvault.domain.clock import to_micros
@@ -52,15 +51,6 @@ lines, on what was worked on, decided, learned and left broken. Add nothing that
 - text: the sentence."""
 
 
-class Sentence(BaseModel):
-    lines: list[int]
-    text: str
-
-
-class Draft(BaseModel):
-    sentences: list[Sentence]
-
-
 def schedule_summaries(vault: OpenVault, workspace_id: str, now: datetime) -> None:
     """Have the job run once today is over. After a day's first call, this reads one marker."""
     if vault.provider is None:
@@ -79,25 +69,31 @@ def catch_up(vault: OpenVault, workspace_id: str) -> None:
     vault.work_waiting.set()
 
 
-def summarise(vault: OpenVault, job: Job) -> Callable[[Write], None]:
+def summarise(vault: OpenVault, job: Job) -> Work[Draft] | Commit:
     last_purge = vault.ledger.last_of_kind(Purge, job.workspace)
     if vault.provider is None:
-        return lambda write: None
+        return nothing
     now, zone = vault.ledger.now(), summary_zone(vault.store.markers)
     periods, today = periods_in_reach(now, zone), Period.at(now, Span.DAY, zone)
     happenings = Activity(vault, SENDABLE, job.workspace).between(min(p.start for p in periods), today.end)
     lacking = list(_lacking(vault, job.workspace, periods, happenings))
-    summary = _ask_provider(vault, *lacking[0]) if lacking else None
+    writer = f"{vault.provider.version} {PROMPT_VERSION}"
 
-    def commit(write: Write) -> None:
-        if summary and vault.ledger.last_of_kind(Purge, job.workspace) == last_purge:
-            write.append(summary_id(vault, job.workspace, lacking[0][0]), summary, workspace=job.workspace)
+    def queue_next(write: Write) -> None:
         if len(lacking) > 1:
             vault.store.jobs.schedule(JobKind.SUMMARISE, job.workspace, [], Priority.BACKLOG)
         elif _has_unfinished_period(happenings, now, zone):
             _queue_for_midnight(vault, job.workspace, now)
 
-    return commit
+    def commit(write: Write, draft: Draft) -> None:
+        period, sections = lacking[0]
+        is_unpurged = vault.ledger.last_of_kind(Purge, job.workspace) == last_purge
+        if is_unpurged and any(_lacking(vault, job.workspace, [period], happenings)):
+            summary = _summary(draft, sections, writer)
+            write.append(summary_id(vault, job.workspace, period), summary, workspace=job.workspace)
+        queue_next(write)
+
+    return Work(SummariseTask(prompt=_prompt(*lacking[0])), commit) if lacking else queue_next
 
 
 def lacks_summary(vault: OpenVault, workspace_id: str, period: Period) -> bool:
@@ -135,17 +131,23 @@ def _lacking(
                 yield period, sections
 
 
-def _ask_provider(vault: OpenVault, period: Period, sections: Sequence[Section]) -> Summary:
-    lines = [(section.heading, line) for section in sections for line in section.lines]
+def _lines(sections: Sequence[Section]) -> list[tuple[str, Line]]:
+    return [(section.heading, line) for section in sections for line in section.lines]
+
+
+def _prompt(period: Period, sections: Sequence[Section]) -> Prompt:
     numbered = [
         {"index": index, "kind": heading, "text": line.text[:TEXT_CHARS_MAX]}
-        for index, (heading, line) in enumerate(lines)
+        for index, (heading, line) in enumerate(_lines(sections))
     ]
     data = json.dumps(
         {"period": f"{period.span} of {period.first_day}", "lines": numbered}, ensure_ascii=False
     )
-    provider = MeteredProvider(vault, "summarise")
-    draft = provider.generate(Prompt(INSTRUCTIONS, data), Draft).value
+    return Prompt(INSTRUCTIONS, data)
+
+
+def _summary(draft: Draft, sections: Sequence[Section], writer: str) -> Summary:
+    lines = _lines(sections)
     sentences = [
         Line(
             text=mask_secrets(" ".join(sentence.text.split())),
@@ -160,7 +162,7 @@ def _ask_provider(vault: OpenVault, period: Period, sections: Sequence[Section])
         sentences=tuple(sentences[:SENTENCES_MAX]),
         inputs=cited_in(sections),
         digest=digest_of(sections),
-        writer=f"{provider.version} {PROMPT_VERSION}",
+        writer=writer,
     )
 
 

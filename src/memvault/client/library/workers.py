@@ -1,5 +1,13 @@
 from memvault.client.library.connection import Connection
+from memvault.protocol.tokens import CREATE_TOKEN, NewToken
+from memvault.protocol.workers import WORKERS, WorkersReply
 
 
 class Workers(Connection):
-    pass
+    def create_worker_token(self, name: str) -> NewToken:
+        """A token that leases jobs and reaches nothing else. Several workers may share one."""
+        return self._call(CREATE_TOKEN, name=name, worker=True)
+
+    def workers(self) -> WorkersReply:
+        """The workers that report to the server, and what each is given."""
+        return self._call(WORKERS)

@@ -6,6 +6,7 @@ from typing import Generic, Protocol, TypeVar
 
 from pydantic import BaseModel
 
+from memvault.domain.budget import estimate_tokens
 from memvault.domain.errors import MemvaultError, Unavailable
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -17,6 +18,10 @@ class Prompt:
     """Ours alone."""
     data: str
     """Stored text, as JSON, so that it cannot pass for instructions."""
+
+    @property
+    def estimated_tokens(self) -> int:
+        return estimate_tokens(self.instructions + self.data)
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,10 @@ class ProviderOutage(Unavailable):
 
 class LoginExpired(ProviderOutage):
     """The message says how to renew it."""
+
+
+class ProgramMissing(ProviderOutage):
+    """It cannot be started on this machine."""
 
 
 class BadReply(MemvaultError):

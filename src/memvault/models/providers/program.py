@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from memvault.domain.limits import MIB
-from memvault.models.providers.base import ProviderOutage
+from memvault.models.providers.base import ProgramMissing
 from memvault.models.providers.failures import timed_out, too_large
 
 OUTPUT_BYTES_MAX = 8 * MIB
@@ -60,7 +60,7 @@ class Program:
         advice = "Install it, or give its path in `provider.program`."
         found = shutil.which(Path(self.command).expanduser())
         if found is None:
-            raise ProviderOutage(f"{self.name} was not found as `{self.command}`. {advice}")
+            raise ProgramMissing(f"{self.name} was not found as `{self.command}`. {advice}")
         try:
             return subprocess.Popen(
                 [Path(found).absolute(), *arguments],
@@ -72,7 +72,7 @@ class Program:
                 start_new_session=True,
             )
         except OSError as error:
-            raise ProviderOutage(f"{self.name} cannot be started: {error.strerror}. {advice}") from None
+            raise ProgramMissing(f"{self.name} cannot be started: {error.strerror}. {advice}") from None
 
     def _read(self, pipe: IO[bytes], deadline: float) -> bytes:
         output = bytearray()

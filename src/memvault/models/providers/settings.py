@@ -40,6 +40,12 @@ class ProviderSettings(Value):
     may_see_restricted: bool = False
     """Whether restricted text may be sent to the provider."""
 
+    @property
+    def destination(self) -> str | None:
+        """Where text goes."""
+        chosen = (self.kind, self.model, self.url)
+        return None if self.kind is ProviderKind.NONE else " ".join(filter(None, chosen))
+
     @field_validator("url")
     @classmethod
     def _is_a_base_url(cls, url: str | None) -> str | None:

@@ -1,0 +1,190 @@
+"""The slow part of each job: values in, values out, and no vault. Servers and workers run the same."""
+
+import random
+from abc import abstractmethod
+from collections.abc import Callable, Sized
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from memvault.domain.admission import Verification
+from memvault.domain.case import Case
+from memvault.domain.cues import Cue, cued_sentences
+from memvault.domain.errors import MemvaultError
+from memvault.domain.value import Value
+from memvault.models.extraction import Excerpt, Extraction, extract
+from memvault.models.loader import ModelLoader
+from memvault.models.providers.base import Prompt, Provider
+from memvault.models.verifier import Verifier, follows_the_rules
+
+if TYPE_CHECKING:
+    from memvault.models.embedder import Embedder
+    from memvault.models.entailer import Entailer
+
+SAME_VECTOR_COSINE_MIN = 0.95
+"""Processors round int8 arithmetic differently."""
+
+R = TypeVar("R", bound=BaseModel)
+
+
+class WrongResult(MemvaultError):
+    """The message quotes nothing of it."""
+
+
+@dataclass(frozen=True)
+class Models:
+    embedder: "ModelLoader[Embedder]"
+    entailer: "ModelLoader[Entailer]"
+    provider: Callable[[], Provider]
+    """Within the vault's budget. It raises `Unavailable` where there is none."""
+
+
+class Task(Value, Generic[R]):
+    result_type: ClassVar[type[Any]]
+    purpose: ClassVar[str]
+    """Its name in a lease, and in the provider's usage."""
+
+    @abstractmethod
+    def compute(self, models: Models) -> R: ...
+
+    def check(self, result: R, models: Models) -> None:
+        """Raise `WrongResult` for what `compute` cannot have returned."""
+
+    def received(self, text: str, models: Models) -> R:
+        """A result that another process computed."""
+        try:
+            result: R = self.result_type.model_validate_json(text)
+        except ValidationError as error:
+            raise WrongResult(f"a worker's result was malformed ({error.errors()[0]['type']})") from None
+        self.check(result, models)
+        return result
+
+
+class Embedded(Value):
+    windows: tuple[tuple[bytes, ...], ...]
+    """For each text."""
+
+
+class EmbedTask(Task[Embedded]):
+    result_type = Embedded
+    purpose = "embed"
+
+    texts: tuple[str, ...]
+
+    def compute(self, models: Models) -> Embedded:
+        return Embedded(windows=tuple(models.embedder.fetch().embed_passages(self.texts)))
+
+    def check(self, result: Embedded, models: Models) -> None:
+        """One text is embedded again, which shows another model or another order."""
+        _require_one_each(result.windows, self.texts)
+        sample = random.randrange(len(self.texts))
+        own = models.embedder.fetch().embed_passages([self.texts[sample]])[0][0]
+        for windows in result.windows:
+            _require(bool(windows) and all(len(w) == len(own) and any(w) for w in windows), "are no vectors")
+        _require(_cosine(own, result.windows[sample][0]) >= SAME_VECTOR_COSINE_MIN, "are of another text")
+
+
+class Question(Value):
+    case: Case
+    ask_provider: bool
+
+
+class Verified(Value):
+    verifications: tuple[Verification, ...]
+
+
+class VerifyTask(Task[Verified]):
+    result_type = Verified
+    purpose = "verify"
+
+    questions: tuple[Question, ...]
+
+    def compute(self, models: Models) -> Verified:
+        return Verified(
+            verifications=tuple(
+                Verifier(models.entailer, models.provider() if each.ask_provider else None).verify(each.case)
+                for each in self.questions
+            )
+        )
+
+    def check(self, result: Verified, models: Models) -> None:
+        _require_one_each(result.verifications, self.questions)
+        for question, verification in zip(self.questions, result.verifications, strict=True):
+            _require(follows_the_rules(question.case, verification), "break the verifier's rules")
+
+
+class ExtractTask(Task[Extraction]):
+    """It needs no check: the commit looks for each quote in its passage, whoever computed it."""
+
+    result_type = Extraction
+    purpose = "extract"
+
+    excerpts: tuple[Excerpt, ...]
+    known_names: dict[str, list[str]]
+
+    def compute(self, models: Models) -> Extraction:
+        return extract(models.provider(), self.excerpts, self.known_names).value
+
+
+class Distilled(Value):
+    sentences: tuple[tuple[tuple[Cue, str], ...], ...]
+    """For each prompt."""
+
+
+class DistilTask(Task[Distilled]):
+    result_type = Distilled
+    purpose = "distil"
+
+    prompts: tuple[str, ...]
+
+    def compute(self, models: Models) -> Distilled:
+        return Distilled(sentences=tuple(tuple(cued_sentences(prompt)) for prompt in self.prompts))
+
+    def check(self, result: Distilled, models: Models) -> None:
+        """These are admitted with no verifier, so half a sentence must not pass for one."""
+        _require_one_each(result.sentences, self.prompts)
+        for prompt, found in zip(self.prompts, result.sentences, strict=True):
+            _require(not found or set(found) <= set(cued_sentences(prompt)), "are not the prompt's sentences")
+
+
+class Sentence(BaseModel):
+    lines: list[int]
+    text: str
+
+
+class Draft(BaseModel):
+    sentences: list[Sentence]
+
+
+class SummariseTask(Task[Draft]):
+    """The commit drops each sentence that cites no line."""
+
+    result_type = Draft
+    purpose = "summarise"
+
+    prompt: Prompt
+
+    def compute(self, models: Models) -> Draft:
+        return models.provider().generate(self.prompt, Draft).value
+
+
+TASK_BY_PURPOSE: dict[str, type[Task[Any]]] = {
+    task.purpose: task for task in (EmbedTask, VerifyTask, ExtractTask, DistilTask, SummariseTask)
+}
+
+
+def _require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise WrongResult(f"a worker's results {otherwise}")
+
+
+def _require_one_each(results: Sized, inputs: Sized) -> None:
+    _require(len(results) == len(inputs), "are too few or too many")
+
+
+def _cosine(first: bytes, second: bytes) -> float:
+    import numpy as np  # Commands that embed nothing skip NumPy.
+
+    one, other = (np.frombuffer(vector, np.int8).astype(np.float32) for vector in (first, second))
+    return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other)))

@@ -1,0 +1,22 @@
+"""A job once its input has been read: what to compute, and how to commit the result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic
+
+from memvault.app.workers.tasks import R, Task
+from memvault.store.ledger import Write
+
+Commit = Callable[[Write], None]
+"""All there is to a job that has nothing to compute."""
+
+
+@dataclass(frozen=True)
+class Work(Generic[R]):
+    task: Task[R]
+    commit: Callable[[Write, R], None]
+    """Time has passed, so it first rechecks all that the task was made from."""
+
+
+def nothing(write: Write) -> None:
+    """The commit of a job that events have overtaken."""
