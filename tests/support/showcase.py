@@ -7,6 +7,15 @@ from tests.support.documents import make_pdf
 from tests.support.folders import EXAMPLES
 
 AGREEMENT = "The supplier keeps shipment records for ninety days after delivery."
+CONNECTIONS = (
+    ("Storefront", "depends_on", "Postgres"),
+    ("Storefront", "led_by", "Dana Okafor"),
+    ("Postgres", "backed_up_every", "6 hours"),
+    ("Checkout", "uses", "Postgres"),
+    ("Dana Okafor", "reports_to", "Omar Haddad"),
+    ("Dana Okafor", "member_of", "Web team"),
+    ("Omar Haddad", "lives_in", "Lyon"),
+)
 
 
 def fill(owner, folder):
@@ -23,6 +32,7 @@ def fill(owner, folder):
     for tool, since in (("npm", "2025-02-01"), ("pnpm", "2026-03-10")):
         about = {"subject": "storefront", "key": "package_manager", "value": tool}
         claim = owner.remember(f"The storefront uses {tool}.", **about, valid_from=since).id
+    _connect(owner, folder)
     _agent_at_work(owner, claim)
     session = owner.sessions().sessions[0].working_set_id
     oncall = owner.source("oncall.md")
@@ -33,6 +43,9 @@ def fill(owner, folder):
         "no-evidence": "/?q=violin+tuning&as_of=2026-01-01",
         "memories": "/memory",
         "memory": f"/memory/{claim}",
+        "entities": "/graph",
+        "graph": "/graph?entity=storefront",
+        "graph-then": "/graph?entity=storefront&hops=1&as_of=2025-12-01",
         "correct": f"/correct?id={claim}&id={line.id}",
         "forget": f"/forget?id={oncall.source.id}",
         "sources": "/sources",
@@ -51,6 +64,14 @@ def fill(owner, folder):
         "backups": "/manage/backups",
         "restore": "/manage/backups/restore?id=20260101&directory=/backups",
     }
+
+
+def _connect(owner, folder):
+    owner.import_paths(folder.write("Checkout.md", "Takes payments for the [[Storefront]]. #payments\n"))
+    for subject, key, value in CONNECTIONS:
+        said = f"{subject} {key.replace('_', ' ')} {value}."
+        owner.remember(said, subject=subject, key=key, value=value, valid_from="2025-06-01")
+    owner.rename_term("led_by", "managed_by")
 
 
 def _agent_at_work(owner, claim):

@@ -8,6 +8,7 @@ from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.correcting import bare_statement, restate, withdraw
 from memvault.app.dispatch import handles
 from memvault.app.review_items import Item, open_items
+from memvault.app.review_proposals import decide_proposal, open_proposals, proposals_named
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import open_viewer
 from memvault.app.writing import finish_jobs
@@ -51,10 +52,15 @@ def review(vault: OpenVault, caller: Caller, request: ReviewRequest) -> ReviewRe
         )
         for group, members in by_group.items()
     )
+    proposals = (
+        each
+        for each in open_proposals(vault, request.workspace)
+        if request.queue in (None, each.queue) and request.group in (None, each.id)
+    )
     positions = vault.claims.of(vault.store.workspace_id(request.workspace)).candidates.values()
     candidates = filter(None, (vault.ledger.at(Candidate, position) for position in positions))
     return ReviewReply(
-        groups=tuple(sorted(groups, key=lambda group: (group.queue, -group.count))),
+        groups=tuple(sorted((*groups, *proposals), key=lambda group: (group.queue, -group.count))),
         pending_verification=sum(
             each.record.state is CandidateState.PENDING_VERIFICATION for each in candidates
         ),
@@ -63,25 +69,30 @@ def review(vault: OpenVault, caller: Caller, request: ReviewRequest) -> ReviewRe
 
 @handles(DECIDE)
 def decide(vault: OpenVault, caller: Caller, request: DecideRequest) -> DecideReply:
-    items = open_items(vault, request.workspace)
+    items, proposals = open_items(vault, request.workspace), proposals_named(vault, request)
     with vault.ledger.writing("decide", request.workspace, request.idempotency_key) as write:
         if not write.is_repeat:
-            chosen = _chosen(items, request)
+            chosen = _chosen(items, proposals, request)
             with claim_book(
                 vault, write, vault.store.workspace_id(request.workspace), Priority.AWAITED
             ) as book:
                 for item in chosen:
                     _carry_out(book, caller, item, request)
                     book.settle()  # The next item may be in the same slot.
-            write.append(new_id(IdKind.WRITE), Written(memories=tuple(item.entry.subject for item in chosen)))
+            ids = (*(item.entry.subject for item in chosen), *proposals)
+            write.append(new_id(IdKind.WRITE), Written(memories=ids))
         decided = vault.ledger.written_with(Written, write)[0].record.memories
+    for proposal in filter(
+        decided.__contains__, proposals
+    ):  # Also after a first delivery that was cut short.
+        decide_proposal(vault, caller, request, proposal)
     finish_jobs(vault, request.workspace)
     return DecideReply(decided=decided)
 
 
-def _chosen(items: list[Item], request: DecideRequest) -> list[Item]:
+def _chosen(items: list[Item], proposals: list[str], request: DecideRequest) -> list[Item]:
     names = [(item.entry.subject, item.group, item.cause.queue.value) for item in items]
-    if unknown := set(request.ids).difference(*names):
+    if unknown := set(request.ids).difference(*names, *((each, Queue.ONTOLOGY) for each in proposals)):
         raise NotFound(
             f"ids: nothing waits for review under {', '.join(sorted(unknown))}. See `memvault review list`."
         )

@@ -79,7 +79,7 @@ def _show_groups(reply: ReviewReply) -> None:
                 one_line(" … ".join(citation.quote for citation in item.citations)),
                 indent=4,
             )
-        if each.count > len(each.items):
+        if each.count > len(each.items) and each.queue is not Queue.ONTOLOGY:
             say((f"and {each.count - len(each.items):,} more; see --group and --limit", "dim"), indent=4)
         say()
     if not reply.groups:

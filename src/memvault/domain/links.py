@@ -13,6 +13,7 @@ from memvault.domain.secrets import MASK
 from memvault.domain.source import Source
 
 NAME_WORDS_MAX = 6
+NAME_CHARS_MAX = 200
 
 _WIKILINK = re.compile(r"(!?)\[\[([^\[\]|#^\n\\]+)")
 _TAG = re.compile(r"(?<!\S)#([\w/\u0300-\u036f-]+)")
@@ -34,7 +35,7 @@ class Link(NamedTuple):
         if self.predicate in (LINKS_TO, TAGGED):
             return False
         is_plain = _MEASURE.match(name) is not None or name.casefold() in _ANSWERS
-        return is_plain or MASK in name or len(name.split()) > NAME_WORDS_MAX
+        return is_plain or MASK in name or len(name.split()) > NAME_WORDS_MAX or len(name) > NAME_CHARS_MAX
 
 
 def links_of_claim(claim: Claim) -> list[Link]:

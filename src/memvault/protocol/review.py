@@ -15,6 +15,7 @@ class Queue(StrEnum):
     CONFLICT = "conflict"
     PERMISSION = "permission"
     NEW_TYPE = "new_type"
+    ONTOLOGY = "ontology"
 
 
 class ReviewGroup(Reply):

@@ -5,6 +5,7 @@ from memvault_web.views import (
     backups,
     changing,
     exceptions,
+    graph,
     importing,
     manage,
     memory,
@@ -15,5 +16,17 @@ from memvault_web.views import (
 
 ROUTERS = tuple(
     module.router
-    for module in (sign_in, ask, changing, memory, importing, sources, exceptions, sessions, manage, backups)
+    for module in (
+        sign_in,
+        ask,
+        changing,
+        memory,
+        graph,
+        importing,
+        sources,
+        exceptions,
+        sessions,
+        manage,
+        backups,
+    )
 )

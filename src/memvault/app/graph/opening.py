@@ -1,16 +1,18 @@
-"""Opening a walk over one workspace's graph for one caller."""
+"""Opening a walk over a graph for one caller."""
 
 import numpy as np
 
-from memvault.app.vault import OpenVault
 from memvault.app.views import Viewer
 from memvault.domain.names import TypeStage
+from memvault.projections.graph.edges import Graph
 from memvault.projections.graph.walking import Walk
 from memvault.projections.search.gate import Allowed
 
 
-def open_walk(vault: OpenVault, viewer: Viewer, workspace: str, allowed: Allowed) -> Walk:
-    graph, types = vault.graphs.of(workspace), viewer.vocabulary.types
-    experimental = (name for name, stage in types.items() if stage is TypeStage.EXPERIMENTAL)
-    unwanted = np.array([graph.numbering.of("claim type", name) for name in experimental], np.int64)
+def open_walk(graph: Graph, viewer: Viewer, allowed: Allowed) -> Walk:
+    """As in recall, claims of an experimental type are left out."""
+    experimental = (
+        name for name, stage in viewer.vocabulary.types.items() if stage is TypeStage.EXPERIMENTAL
+    )
+    unwanted = np.array([graph.numbering.claim_type(name) for name in experimental], np.int64)
     return Walk(graph, allowed, graph.touching, unwanted_claim_types=unwanted)

@@ -17,10 +17,10 @@ STARTS_MAX = 4
 
 def propose(vault: OpenVault, viewer: Viewer, workspace_name: str, text: str, limit: int) -> list[str]:
     """Ids of memories, best first. Each trail gives its last memory, and then those that lead to it."""
-    workspace = vault.store.workspace_id(workspace_name)
-    if not len(vault.graphs.of(workspace).edges):
+    graph = vault.graphs.of(vault.store.workspace_id(workspace_name))
+    if not len(graph.edges):
         return []
-    walk = open_walk(vault, viewer, workspace, viewer.gate.allow(viewer.position, viewer.as_of))
+    walk = open_walk(graph, viewer, viewer.gate.allow(viewer.position, viewer.as_of))
     named = _entities_named(walk, viewer.vocabulary, text)
     if not named:
         return []

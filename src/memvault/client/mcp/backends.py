@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from memvault.app.settings import Settings
-from memvault.client.backend import Backend
+from memvault.client.backend import Backend, for_agents, open_remote
 from memvault.client.hook.connection import load_connection
 from memvault.domain.contract import AGENT_CONTRACT, Caller
 from memvault.domain.errors import Unauthenticated, Unavailable
@@ -22,7 +22,7 @@ _LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 class AgentBackends:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._settings = for_agents(settings)
         self._opening = threading.Lock()
         self._vault: OpenVault | None = None
         self._remotes: dict[tuple[str, str | None], Backend] = {}
@@ -65,11 +65,9 @@ class AgentBackends:
         return None
 
     def _remote(self, url: str, token: str | None) -> Backend:
-        from memvault.client.remote import RemoteBackend
-
         with self._opening:
             if (url, token) not in self._remotes:
-                self._remotes[url, token] = RemoteBackend(url, token)
+                self._remotes[url, token] = open_remote(self._settings.home, url, token)
             return self._remotes[url, token]
 
     def _local(self, caller: Caller) -> Backend:

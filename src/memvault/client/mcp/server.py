@@ -11,6 +11,7 @@ from mcp.server import Server, ServerRequestContext
 
 from memvault.client.mcp.action_tools import ACTION_TOOLS
 from memvault.client.mcp.curation_tools import CURATION_TOOLS
+from memvault.client.mcp.graph_tools import GRAPH_TOOLS
 from memvault.client.mcp.memory_tools import MEMORY_TOOLS
 from memvault.client.mcp.tool import Tool, Visit
 from memvault.client.mcp.working_tools import WORKING_TOOLS
@@ -19,12 +20,12 @@ from memvault.domain.errors import MemvaultError, NotFound, whereabouts
 from memvault.domain.events import CONTEXT_OPENING
 from memvault.domain.fields import well_formed
 
-TOOLS = (*MEMORY_TOOLS, *WORKING_TOOLS, *ACTION_TOOLS, *CURATION_TOOLS)
+TOOLS = (*MEMORY_TOOLS, *GRAPH_TOOLS, *WORKING_TOOLS, *ACTION_TOOLS, *CURATION_TOOLS)
 INSTRUCTIONS = f"""\
 memvault is the user's long-term memory for this project, shared by all their agents and sessions.
 - Call `recall` before deciding something that may have been settled, and when the user refers to earlier \
 work or their preferences. Name the source when you use a result. `open_citation` shows its evidence, and \
-`history` its earlier values.
+`history` its earlier values. `graph` shows how people, projects and notes are connected.
 - Call `remember` when the user states a lasting decision, fact, preference or lesson: one claim a call, \
 close to their words. Tell them if it was not admitted.
 - `working_search`, `working_open` and `working_map` reach what this session has lost to compaction or \

@@ -1,5 +1,6 @@
 """A workspace's edges. They hold no text: a name is a keyed number, and the words stay in the ledger."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
@@ -15,12 +16,13 @@ from memvault.store.sealing import Key
 class Edges(Table):
     """One row for each link of each version of a memory. The gate knows that version's two clocks."""
 
-    types: ClassVar = {"ordinal": np.int32}
+    types: ClassVar = {"ordinal": np.int32, "ends_in_value": np.bool_}
 
     ordinal: Column
     """Which of the memory's links it is."""
     subject: Column
     object: Column
+    ends_in_value: Column
     relation: Column
     entity_type: Column
     """The type that it gives its subject, or 0."""
@@ -51,6 +53,9 @@ class Numbering:
 
     def entity(self, name: str) -> int:
         return self.of("entity", name)
+
+    def claim_type(self, name: str) -> int:
+        return self.of("claim type", name)
 
     def ends(self, link: Link) -> tuple[int, int]:
         far_end = self.of("value", *link) if link.ends_in_value else self.entity(link.object)
@@ -96,6 +101,16 @@ class Graph:
         counts = self._ends.searchsorted(entities, "right") - firsts
         places = np.arange(counts.sum()) + np.repeat(firsts - (counts.cumsum() - counts), counts)
         return np.unique(self._row_of_end[places])
+
+    def entities_along(self, start: int, rows: Sequence[int]) -> list[int] | None:
+        """`None` unless each edge goes on from where the one before it ended."""
+        entities = [start]
+        for row in rows:
+            subject, far_end = int(self.edges.subject[row]), int(self.edges.object[row])
+            if entities[-1] not in (subject, far_end):
+                return None
+            entities.append(far_end if entities[-1] == subject else subject)
+        return entities
 
     def ends_of(self, rows: Column) -> Column:
         return np.concatenate((self.edges.subject[rows], self.edges.object[rows]))

@@ -65,9 +65,10 @@ def _edge_columns(
                 ordinal,
                 subject,
                 far_end,
+                link.ends_in_value,
                 numbering.of(TermKind.RELATION, relation),
                 numbering.of(TermKind.TYPE, link.object) if gives_type else 0,
-                numbering.of("claim type", memory.type) if isinstance(memory, Claim) else 0,
+                numbering.claim_type(memory.type) if isinstance(memory, Claim) else 0,
                 id_number(evidence.source) >> 1,
                 numbering.of("words", evidence.excerpt or memory.text) if is_witness else 0,
             )

@@ -17,7 +17,7 @@ from memvault.store.files import replace_file
 from memvault.store.sealing import BrokenSeal, Key
 from memvault.store.store import Store
 
-LAYOUT_VERSION = 1
+LAYOUT_VERSION = 2
 UNSAVED_ENTRIES_MAX = 512
 """A shorter tail is quicker to read from the ledger again than to save after every write."""
 

@@ -1,0 +1,43 @@
+"""Renames and merges that wait for the owner. Each is a proposed ruling, and a group of its own."""
+
+from memvault.app.rulings import rule
+from memvault.app.vault import OpenVault
+from memvault.domain.contract import Caller
+from memvault.domain.errors import InvalidInput
+from memvault.domain.names import Ruling, RulingKind, RulingState
+from memvault.protocol.names import RuleRequest
+from memvault.protocol.review import DecideRequest, Queue, ReviewGroup, Verdict
+
+_STATE_BY_VERDICT = {Verdict.APPROVE: RulingState.RATIFIED, Verdict.REJECT: RulingState.DISMISSED}
+
+
+def open_proposals(vault: OpenVault, workspace_name: str) -> list[ReviewGroup]:
+    rulings = vault.ledger.current(Ruling, vault.store.workspace_id(workspace_name))
+    return [
+        _group(entry.subject, entry.record) for entry in rulings if entry.record.state is RulingState.PROPOSED
+    ]
+
+
+def proposals_named(vault: OpenVault, request: DecideRequest) -> list[str]:
+    waiting = open_proposals(vault, request.workspace)
+    chosen = [each.id for each in waiting if each.id in request.ids or Queue.ONTOLOGY in request.ids]
+    if chosen and request.verdict is Verdict.EDIT:
+        raise InvalidInput("ids: a rename can only be approved or rejected. Propose another instead.")
+    return chosen
+
+
+def decide_proposal(vault: OpenVault, caller: Caller, request: DecideRequest, proposal: str) -> None:
+    state = _STATE_BY_VERDICT[request.verdict]
+    rule(vault, caller, RuleRequest(workspace=request.workspace, id=proposal, state=state))
+
+
+def _group(ruling_id: str, ruling: Ruling) -> ReviewGroup:
+    kind, also = ("relation", "key") if ruling.kind is RulingKind.KEY_ALIAS else ("type", "subject")
+    return ReviewGroup(
+        id=ruling_id,
+        queue=Queue.ONTOLOGY,
+        blocked_by=f"The {kind} {ruling.name!r} would become {ruling.target!r}.",
+        question=f"Approve to make them one {kind}, and one {also} of claims; reject to keep them apart.",
+        count=1,
+        items=(),
+    )
