@@ -1,6 +1,45 @@
+"""Hindsight as an engine. Its texts are never served: they only lead back to the ids of memories."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from memvault.app.hindsight.connection import api_of, bank_of
 from memvault.app.vault import OpenVault
 from memvault.app.views import Viewer
+from memvault.domain.prose import words
+from memvault.domain.secrets import mask_secrets
+from memvault.projections.hindsight.documents import tags_readable_by
+from memvault.projections.search.segment import inverse_norm
+
+QUERY_BYTES_MAX = 500
+"""Hindsight takes 500 tokens, and a token is at least a byte."""
+FACTS_JUDGED_MAX = 40
+COSINE_MIN = 0.4
 
 
 def propose(vault: OpenVault, viewer: Viewer, workspace_name: str, text: str, limit: int) -> list[str]:
-    return []
+    query = mask_secrets(text).replace("\0", " ").encode()[:QUERY_BYTES_MAX].decode(errors="ignore")
+    if not words(query):  # It would answer with an error.
+        return []
+    recalled = api_of(vault).recall(
+        bank_of(vault, vault.store.workspace_id(workspace_name)),
+        query,
+        tags_readable_by(viewer.gate.contract),
+        vault.settings.hindsight.deadline_seconds,
+    )
+    is_near = _nearness_to(vault, text)
+    facts = (fact for fact in recalled.results[: min(2 * limit, FACTS_JUDGED_MAX)] if is_near(fact.text))
+    return list(dict.fromkeys(memory for fact in facts for memory in recalled.documents_behind(fact)))
+
+
+def _nearness_to(vault: OpenVault, question: str) -> Callable[[str], bool]:
+    """It fills its reply however little fits, and its scores depend on its models. So ours is the judge."""
+    embedder = vault.embedder.get()
+
+    def unit(text: str) -> np.ndarray:
+        vector = np.frombuffer(embedder.embed_query(text), np.int8)
+        return vector * inverse_norm(vector)
+
+    asked = unit(question)
+    return lambda text: bool(asked @ unit(text) >= COSINE_MIN)

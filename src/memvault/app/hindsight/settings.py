@@ -17,6 +17,8 @@ class HindsightSettings(Value):
     """Holds the key that Hindsight asks for."""
     deadline_seconds: float = Field(8, gt=0, le=120)
     """How long a `deep` recall waits for it."""
+    budget_share: float = Field(0.5, gt=0, le=1)
+    """The most that it may spend of `provider.daily_tokens`."""
 
     @field_validator("url")
     @classmethod

@@ -4,7 +4,6 @@ import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from importlib.util import find_spec
 
 from memvault.app.routing.lane import Answer, Lane
 from memvault.app.vault import OpenVault
@@ -55,8 +54,6 @@ class Router:
 
                 propose = partial(working.propose, *asked, select.working_set_id)
             case Engine.GRAPH:
-                if not find_spec("memvault.app.graph.proposing"):
-                    return lambda: Answer(EngineOutcome.ANSWERED)
                 from memvault.app.graph import proposing as graph
 
                 propose = partial(graph.propose, *asked)

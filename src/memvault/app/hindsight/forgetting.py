@@ -1,0 +1,43 @@
+"""Clearing Hindsight of what was purged, and naming what its API cannot reach."""
+
+from collections.abc import Iterator
+
+from memvault.app.following import OutstandingCopy
+from memvault.app.hindsight.progress import progress_of
+from memvault.app.hindsight.spending import is_observing
+from memvault.app.hindsight.syncing import sync_of
+from memvault.app.vault import OpenVault
+from memvault.domain.clock import to_micros
+from memvault.domain.entry import Entry
+from memvault.domain.errors import MemvaultError
+from memvault.domain.forgetting import Purge
+
+DOCUMENTS = OutstandingCopy(
+    "Hindsight's documents, as it is busy or out of reach. It is tried again.", is_retried=True
+)
+REMAINS = OutstandingCopy(
+    "Deleted rows in the files and the write-ahead log of Hindsight's PostgreSQL. `memvault-stack scrub` "
+    "clears them; outside the stack, delete that database's data folder and logs.",
+    is_retried=False,
+)
+
+
+def clear_hindsight(vault: OpenVault, purge: Entry[Purge]) -> Iterator[OutstandingCopy]:
+    sync = sync_of(vault)
+    try:
+        with sync.exclusively() as in_use_since:
+            if to_micros(purge.recorded_at) <= in_use_since:  # This store began after the purge.
+                return
+            is_observed = not is_observing(vault)
+            is_cleared = sync.remove_outdated() and is_observed and not _may_yet_retain(vault)
+            sync.take_stock(progress_of(vault).waits_because)
+    except MemvaultError:
+        is_cleared = False
+    if not is_cleared:
+        yield DOCUMENTS
+    yield REMAINS
+
+
+def _may_yet_retain(vault: OpenVault) -> bool:
+    until = progress_of(vault).unanswered_until
+    return until is not None and vault.clock() < until

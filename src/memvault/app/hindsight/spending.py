@@ -1,0 +1,78 @@
+"""Hindsight calls the provider itself. memvault decides when, and charges that to the same budget."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from memvault.app.hindsight.connection import api_of
+from memvault.app.hindsight.progress import Consolidation, note_progress, progress_of
+from memvault.app.provider import Reservation, admit_call, refund, settle
+from memvault.app.vault import OpenVault
+from memvault.domain.budget import estimate_tokens
+from memvault.domain.errors import Unavailable
+from memvault.models.providers.base import ProviderOutage, Usage
+from memvault.projections.hindsight.api import Refused, Unanswered
+from memvault.projections.hindsight.shapes import Item, Tokens
+
+PURPOSE = "hindsight"
+INSTRUCTION_TOKENS = 3_000
+"""About what Hindsight puts before each text."""
+
+
+def uses_provider(vault: OpenVault) -> bool:
+    """Only if both have one, and Hindsight's traces let its calls be counted."""
+    if vault.provider is None:
+        return False
+    features = api_of(vault).features()
+    return features.observations and features.llm_trace
+
+
+@contextmanager
+def charged(vault: OpenVault, items: Sequence[Item]) -> Iterator[list[Tokens]]:
+    """Add what was really used to the list. Raises `ProviderOutage` where the items must wait."""
+    reservation = _reserve(vault, sum(INSTRUCTION_TOKENS + estimate_tokens(item.content) for item in items))
+    used: list[Tokens] = []
+    try:
+        yield used
+    except (Unanswered, Refused):
+        raise  # It may have called the provider, so the estimate stands.
+    except Unavailable:
+        refund(vault, reservation)
+        raise
+    settle(vault, reservation, _usage(used))
+
+
+def start_observing(vault: OpenVault, bank: str) -> None:
+    now = vault.clock()
+    started = Consolidation(bank=bank, operation=api_of(vault).consolidate(bank), started_at=now)
+    note_progress(vault, consolidation=started)
+
+
+def is_observing(vault: OpenVault) -> bool:
+    """Once Hindsight has drawn its observations, this charges what they cost."""
+    running, api = progress_of(vault).consolidation, api_of(vault)
+    if running is None:
+        return False
+    if api.is_running(running.bank, running.operation):
+        return True
+    calls = [_usage([call]) for call in api.consolidation_calls(running.bank, running.started_at)]
+    with vault.store.database.writing():
+        for call in calls:
+            vault.store.usage.add(vault.clock().date(), PURPOSE, call.input_tokens, call.output_tokens)
+        note_progress(vault, consolidation=None)
+    return False
+
+
+def _reserve(vault: OpenVault, tokens: int) -> Reservation:
+    """A backlog for a second engine must not starve the extraction of claims."""
+    settings, today = vault.settings, vault.store.usage.since(vault.clock().date())
+    spent = sum(day.input_tokens + day.output_tokens for day in today if day.purpose == PURPOSE)
+    if spent + tokens > settings.hindsight.budget_share * settings.provider.daily_tokens:
+        raise ProviderOutage("its share of today's budget is spent (setting `hindsight.budget_share`)")
+    return admit_call(vault, PURPOSE, tokens)
+
+
+def _usage(calls: Sequence[Tokens]) -> Usage:
+    return Usage(
+        input_tokens=sum(call.input_tokens or 0 for call in calls),
+        output_tokens=sum((call.output_tokens or 0) + (call.thoughts_tokens or 0) for call in calls),
+    )

@@ -1,0 +1,154 @@
+"""Bringing Hindsight in line with the ledger, a bounded step at a time. Nothing ever flows back."""
+
+import fcntl
+import os
+import secrets
+import time
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from memvault.app.hindsight.connection import api_of, bank_of, bank_prefix
+from memvault.app.hindsight.progress import last_change, note_progress, progress_of
+from memvault.app.hindsight.sending import Sender
+from memvault.app.hindsight.spending import is_observing
+from memvault.app.vault import OpenVault
+from memvault.app.workspaces import workspace_names
+from memvault.domain.errors import MemvaultError, Unavailable
+from memvault.models.providers.base import ProviderOutage
+from memvault.projections.hindsight.documents import Wanted, wanted_in
+from memvault.projections.hindsight.holdings import Holdings, Plan
+from memvault.store.home import open_lock
+
+LOCK_SECONDS_MAX = 10
+REMOVING_SECONDS_MAX = 5
+
+
+class Busy(Unavailable):
+    pass
+
+
+class Sync:
+    """All but `exclusively` is called inside it. So a purge never overtakes a retain that is on its way."""
+
+    def __init__(self, vault: OpenVault) -> None:
+        self.holdings = Holdings(api_of(vault), bank_prefix(vault))
+        self._vault = vault
+        self._sender = Sender(vault)
+        self._name = secrets.token_hex(8)
+        self._wanted: dict[str, tuple[object, Wanted]] = {}
+
+    @contextmanager
+    def exclusively(self) -> Iterator[int]:
+        """Looks at what Hindsight holds, and gives the recorded time since which its store is in use."""
+        with _locked(self._vault):
+            try:
+                if progress_of(self._vault).writer != self._name:
+                    self.holdings.by_bank.clear()
+                self.holdings.audit()
+                note_progress(self._vault, writer=self._name)
+                yield self.holdings.mark(self._vault.ledger.head().recorded_at)
+            except MemvaultError as failure:
+                note_progress(self._vault, failure=str(failure))
+                raise
+            note_progress(self._vault, failure=None)
+
+    def step(self) -> None:
+        """Removals go first, and never wait for the budget."""
+        waits_because = None
+        if self.remove_outdated() and not is_observing(self._vault):
+            try:
+                self._send_a_batch()
+            except ProviderOutage as outage:
+                waits_because = str(outage).rstrip(".")
+        self.take_stock(waits_because)
+
+    def remove_outdated(self) -> bool:
+        """Whether that is done."""
+        api, deadline = api_of(self._vault), time.monotonic() + REMOVING_SECONDS_MAX
+        plans = {bank_of(self._vault, each): self._plan(each) for each in workspace_names(self._vault)}
+        for bank in self.holdings.by_bank.keys() - plans.keys():  # A restore can take a workspace away.
+            self._delete(bank)
+        for bank, plan in plans.items():
+            for document in plan.outdated:
+                if time.monotonic() > deadline:
+                    return False
+                api.delete_document(bank, document)
+                self.holdings.of(bank).discard(document)
+        return True
+
+    def start_over(self) -> None:
+        is_observing(self._vault)  # Its costs are read from the bank.
+        for bank in list(self.holdings.by_bank):
+            self._delete(bank)
+        self.take_stock(None)
+
+    def list_anew(self) -> None:
+        self.holdings.by_bank.clear()
+        self.holdings.audit()
+
+    def take_stock(self, waits_because: str | None) -> None:
+        position = last_change(self._vault)
+        plans = [self._plan(workspace) for workspace in workspace_names(self._vault)]
+        banks = self.holdings.by_bank.values()
+        note_progress(
+            self._vault,
+            position=position,
+            held=sum(len(bank.stamps.keys() - bank.fruitless.keys()) for bank in banks),
+            to_send=sum(len(plan.unsent) for plan in plans),
+            to_remove=sum(len(plan.outdated) for plan in plans),
+            pending=sum(plan.pending for plan in plans),
+            waits_because=waits_because,
+        )
+
+    def _send_a_batch(self) -> None:
+        """From the workspace with the least to send, so that one large import holds up no other."""
+        unsent = {
+            each: numbers for each in workspace_names(self._vault) if (numbers := self._plan(each).unsent)
+        }
+        if unsent:
+            workspace = min(unsent, key=lambda each: len(unsent[each]))
+            bank, (_, wanted) = bank_of(self._vault, workspace), self._wanted[workspace]
+            self._sender.send(bank, self.holdings.of(bank), wanted, unsent[workspace])
+
+    def _plan(self, workspace: str) -> Plan:
+        corpus, now = self._vault.corpus(workspace), self._vault.ledger.now()
+        moment = corpus.through, now.replace(second=0, microsecond=0)  # A memory can end with no new entry.
+        if workspace not in self._wanted or self._wanted[workspace][0] != moment:
+            self._wanted[workspace] = moment, wanted_in(corpus, now)
+        return self.holdings.of(bank_of(self._vault, workspace)).plan(self._wanted[workspace][1], now)
+
+    def _delete(self, bank: str) -> None:
+        api_of(self._vault).delete_bank(bank)
+        del self.holdings.by_bank[bank]
+
+
+_syncs: weakref.WeakKeyDictionary[OpenVault, Sync] = weakref.WeakKeyDictionary()
+
+
+def sync_of(vault: OpenVault) -> Sync:
+    """It lives as long as the vault, and does not keep that open."""
+    if vault not in _syncs:
+        _syncs.setdefault(vault, Sync(weakref.proxy(vault)))
+    return _syncs[vault]
+
+
+@contextmanager
+def _locked(vault: OpenVault) -> Iterator[None]:
+    descriptor, deadline = open_lock(vault.home.path / "hindsight"), time.monotonic() + LOCK_SECONDS_MAX
+    try:
+        while not _try_lock(descriptor):
+            if time.monotonic() > deadline:
+                raise Busy("Hindsight is still taking in earlier memory. Try again in a moment.")
+            time.sleep(0.01)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""A copy of what may be recalled, kept in Hindsight."""
