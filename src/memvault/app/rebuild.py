@@ -17,6 +17,8 @@ def rebuild(vault: OpenVault, caller: Caller, request: Request) -> RebuildReply:
     vault.index.discard()
     vault.claims.discard()
     pages_of(vault).discard()
+    for workspace in workspace_names(vault):
+        vault.graphs.discard(workspace)
     counts = [recallable_count(vault, workspace) for workspace in workspace_names(vault)]
     return RebuildReply(workspaces=len(counts), memories=sum(counts))
 

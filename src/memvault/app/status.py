@@ -5,6 +5,7 @@ from importlib.metadata import version
 from memvault.app.checkpoints import last_restoration
 from memvault.app.dispatch import handles
 from memvault.app.review_items import open_items
+from memvault.app.review_proposals import open_proposals
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
 from memvault.domain.contract import OWNER_CONTRACT, Caller
@@ -21,7 +22,7 @@ def status(vault: OpenVault, caller: Caller, request: Request) -> StatusReply:
             name=name,
             sources=vault.sources.of(workspace).by_state,
             memories=recallable_count(vault, workspace),
-            to_review=len(open_items(vault, name)),
+            to_review=len(open_items(vault, name)) + len(open_proposals(vault, name)),
         )
         for workspace, name in workspace_names(vault).items()
     )

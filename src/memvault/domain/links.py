@@ -49,6 +49,11 @@ def links_of_claim(claim: Claim) -> list[Link]:
     return _distinct(links)
 
 
+def names_in(claim: Claim) -> tuple[str, ...]:
+    """All that a ruling could be about."""
+    return claim.subject, claim.key, *(name for link in links_of_claim(claim) for name in link)
+
+
 def may_hold_links(passage: Memory) -> bool:
     """Spares most passages the reading of their source."""
     return any(pattern.search(passage.text) for pattern in (_WIKILINK, _TAG, _LISTED_TAGS))

@@ -18,6 +18,7 @@ from memvault.domain.freshness import Event, after
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 from memvault.domain.journal import Summary
+from memvault.domain.links import names_in
 from memvault.domain.names import Ruling, RulingKind, plain_name
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
@@ -113,7 +114,7 @@ def _orphaned_rulings(book: ClaimBook, reach: Reach) -> Iterator[str]:
         e.record for e in vault.ledger.current(Claim, book.workspace) if e.subject not in reach.memories
     )
     lost, kept = (
-        {plain_name(name) for c in claims if isinstance(c, Claim) for name in (c.subject, c.key)}
+        {plain_name(name) for c in claims if isinstance(c, Claim) for name in names_in(c)}
         for claims in (purged, staying)
     )
     for entry in rulings:
