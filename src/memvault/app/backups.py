@@ -14,7 +14,7 @@ from memvault.protocol.backups import (
     BackupsReply,
     NewBackup,
 )
-from memvault.store.backups.coverage import note_covered
+from memvault.store.backups.coverage import note_backup
 from memvault.store.backups.folder import BackupDirectory
 from memvault.store.backups.writing import write_backup
 
@@ -30,15 +30,14 @@ def create_backup(vault: OpenVault, caller: Caller, request: BackupRequest) -> N
     if directory.is_relative_to(vault.home.path.resolve()):
         raise InvalidInput("directory: a backup inside the vault's home would be lost with it.")
     manifest, copied, pruned = write_backup(vault.store, directory, vault.clock())
-    note_covered(vault.store.markers, manifest.position)
-    notices = (_SAVE_THE_KEY,) if vault.store.markers.get(KEY_EXPORTED_MARKER) is None else ()
+    note_backup(vault.store.markers, manifest.position, manifest.created_at)
     return NewBackup(
         id=manifest.id,
         created_at=manifest.created_at,
         entries=manifest.position,
         files_copied=copied,
         pruned=pruned,
-        notices=notices,
+        notices=key_notices(vault),
     )
 
 
@@ -59,6 +58,10 @@ def survey(folder: BackupDirectory) -> BackupsReply:
         return BackupInfo(id=backup_id, created_at=manifest.created_at, entries=manifest.position)
 
     return BackupsReply(backups=tuple(map(checked, folder.ids())))
+
+
+def key_notices(vault: OpenVault) -> tuple[str, ...]:
+    return (_SAVE_THE_KEY,) if vault.store.markers.get(KEY_EXPORTED_MARKER) is None else ()
 
 
 def backup_directory(request: BackupRequest) -> Path:

@@ -1,5 +1,6 @@
 """The recovery key, and changing the master key. Both need the vault's own machine."""
 
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -17,11 +18,21 @@ from memvault.store.store import Store
 
 def export_recovery_key(settings: Settings, path: Path) -> None:
     with explained_storage_errors(), closing(OpenVault(settings)) as vault:
-        content = key_file_content(vault.store.recovery_key)
+        write_recovery_key(path, key_file_content(vault.store.recovery_key))
+        vault.store.markers.set(KEY_EXPORTED_MARKER, b"")
+
+
+def show_recovery_key(settings: Settings, show: Callable[[str], None]) -> None:
+    with explained_storage_errors(), closing(OpenVault(settings)) as vault:
+        show(key_file_content(vault.store.recovery_key).decode().strip())
+        vault.store.markers.set(KEY_EXPORTED_MARKER, b"")
+
+
+def write_recovery_key(path: Path, content: bytes) -> None:
+    with explained_storage_errors():
         create_file_once(path.absolute(), content)
         if not path.is_file() or path.read_bytes() != content:
             raise InvalidInput(f"{path} exists, and is left as it is. Choose another name.")
-        vault.store.markers.set(KEY_EXPORTED_MARKER, b"")
 
 
 def rotate_master_key(settings: Settings, passphrase: str | None) -> None:

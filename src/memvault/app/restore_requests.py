@@ -9,7 +9,6 @@ from memvault.app.settings import Settings
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import Caller
 from memvault.domain.errors import InvalidInput, MemvaultError, Unavailable
-from memvault.domain.forgetting import BackupFolder
 from memvault.protocol.base import Request
 from memvault.protocol.restoring import (
     BACKUP_STANDING,
@@ -19,6 +18,7 @@ from memvault.protocol.restoring import (
     RestoreRequest,
 )
 from memvault.store.backups.folder import BackupDirectory
+from memvault.store.backups.places import known_folders
 from memvault.store.files import replace_file
 
 
@@ -38,7 +38,7 @@ def request_restore(vault: OpenVault, caller: Caller, request: RestoreRequest) -
 
 @handles(BACKUP_STANDING)
 def backup_standing(vault: OpenVault, caller: Caller, request: Request) -> BackupStanding:
-    folders = tuple(entry.record.path for entry in vault.ledger.current(BackupFolder, None))
+    folders = tuple(entry.record.path for entry in known_folders(vault.store))
     return BackupStanding(folders=folders, last_restore=_recorded(vault.settings))
 
 

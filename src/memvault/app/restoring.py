@@ -12,17 +12,19 @@ from memvault.app.settings import Settings
 from memvault.app.vault import OpenVault
 from memvault.app.verify import verify
 from memvault.domain.contract import LOCAL_OWNER
-from memvault.domain.errors import Damaged, InvalidInput, MemvaultError, WrongKey
+from memvault.domain.errors import Damaged, InvalidInput, MemvaultError, Unavailable, WrongKey
+from memvault.domain.limits import MIB
 from memvault.protocol.backups import Restored
 from memvault.protocol.base import Request
 from memvault.store.backups.folder import BackupDirectory, FolderKeys
 from memvault.store.backups.manifest import Manifest
+from memvault.store.backups.places import known_copy, remember_copy, remember_folder
 from memvault.store.backups.restoring import unpack
-from memvault.store.backups.writing import refresh_keys, remember_folder, write_backup
+from memvault.store.backups.writing import refresh_keys, write_backup
 from memvault.store.database import explained_storage_errors
 from memvault.store.home import Home
 from memvault.store.master_key import load_key
-from memvault.store.store import Store
+from memvault.store.store import LEDGER_FILE, SNAPSHOT_FOLDER, Store
 
 
 def restore(
@@ -57,6 +59,18 @@ def restore(
     )
 
 
+def prove_restore(settings: Settings, folder: BackupDirectory, backup_id: str) -> None:
+    """Restores and verifies a backup in scratch space, and throws that away. Only the index is not built."""
+    home, manifest = Home(settings.home), folder.manifest(backup_id)
+    shutil.rmtree(home.proving.path, ignore_errors=True)
+    needed_bytes = _size_bytes(home.vault) + settings.warnings.free_mib * MIB
+    if shutil.disk_usage(home.path).free < needed_bytes:  # A trial must not fill the vault's own disk.
+        raise Unavailable(f"A trial restore needs {needed_bytes // MIB:,} MiB free in {home.path}.")
+    with _unpacked(settings, home.proving, folder, manifest) as (vault, keys):
+        _bring_up_to_date(vault, manifest, keys)
+    shutil.rmtree(home.proving.path)
+
+
 def open_folder(
     settings: Settings, directory: Path, key_file: Path | None, live: Store | None = None
 ) -> BackupDirectory:
@@ -83,13 +97,24 @@ def _live_store(settings: Settings) -> Iterator[Store | None]:
 
 
 def _build(settings: Settings, scratch: Home, folder: BackupDirectory, manifest: Manifest) -> int:
+    with _unpacked(settings, scratch, folder, manifest) as (vault, keys):
+        reapplied = _bring_up_to_date(vault, manifest, keys)
+        remember_folder(vault.store, str(folder.path))  # It may be a copy that was carried here.
+        rebuild(vault, LOCAL_OWNER, Request())
+        return reapplied
+
+
+@contextmanager
+def _unpacked(
+    settings: Settings, scratch: Home, folder: BackupDirectory, manifest: Manifest
+) -> Iterator[tuple[OpenVault, FolderKeys]]:
     shutil.rmtree(scratch.path, ignore_errors=True)
     try:
         with folder.locked():
             keys = folder.keys()
             unpack(folder, manifest, keys, scratch, settings.passphrase_text)
         with closing(OpenVault(settings.model_copy(update={"home": scratch.path}))) as vault:
-            return _bring_up_to_date(vault, manifest, keys)
+            yield vault, keys
     except BaseException:
         shutil.rmtree(scratch.path, ignore_errors=True)
         raise
@@ -101,12 +126,22 @@ def _bring_up_to_date(vault: OpenVault, manifest: Manifest, keys: FolderKeys) ->
     reapplied = reapply(vault, keys.purges)
     for path in keys.folders:
         remember_folder(vault.store, path)
+    for copy in keys.copies:
+        if known_copy(vault.store, copy.client, copy.path) is None:
+            remember_copy(vault.store, copy.but(knows_through=0))  # Its position was one in another history.
     for damage in verify(vault, LOCAL_OWNER, Request()).damage:
         raise Damaged(
             f"The backup is not restored, since it does not verify: {damage.what}: {damage.problem}"
         )
-    rebuild(vault, LOCAL_OWNER, Request())
     return reapplied
+
+
+def _size_bytes(vault: Path) -> int:
+    size_bytes = 0
+    for path in (vault / LEDGER_FILE, *vault.glob(f"{SNAPSHOT_FOLDER}/*/*")):
+        with suppress(FileNotFoundError):  # It was purged a moment ago.
+            size_bytes += path.stat().st_size
+    return size_bytes
 
 
 def _safety_backup(live: Store, folder: BackupDirectory) -> str | None:

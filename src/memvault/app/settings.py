@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from memvault.app.graph.settings import GraphSettings
 from memvault.app.hindsight.settings import HindsightSettings
+from memvault.app.saved_server import load_saved_server
 from memvault.app.workers.settings import WorkerSettings
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.classifying import FolderRule
@@ -42,6 +43,22 @@ class PageSettings(Value):
     """Whether those pages show restricted memory."""
     export_hours: float | None = Field(None, gt=0, le=8_760)
     """How often a server writes a complete export beside them."""
+
+
+class BackupSettings(Value):
+    every_hours: float = Field(6, gt=0, le=8_760)
+    """How often `backup schedule` backs up."""
+    prove_days: float = Field(7, gt=0, le=365)
+    """How often it also restores the backup into scratch space."""
+    overdue_days: float = Field(7, ge=0, le=36_500)
+    """With no schedule: how long changes may go without a backup before a warning. 0 is never."""
+
+
+class WarningSettings(Value):
+    free_mib: int = Field(1_024, ge=0)
+    """Less free disk than this is a warning."""
+    silent_days: float = Field(7, ge=0, le=36_500)
+    """How long capture may be silent. 0 is for ever."""
 
 
 class Settings(BaseSettings):
@@ -84,6 +101,8 @@ class Settings(BaseSettings):
     """Host names that the server answers to, besides loopback."""
     pages: PageSettings = Field(default_factory=PageSettings)
     retention: Retention = Field(default_factory=Retention)
+    backups: BackupSettings = Field(default_factory=BackupSettings)
+    warnings: WarningSettings = Field(default_factory=WarningSettings)
     graph: GraphSettings = Field(default_factory=GraphSettings)
     hindsight: HindsightSettings = Field(default_factory=HindsightSettings)
     workers: WorkerSettings = Field(default_factory=WorkerSettings)
@@ -114,7 +133,8 @@ def load_settings(home: str | os.PathLike[str] | None = None) -> Settings:
     folder = Path(home or os.environ.get("MEMVAULT_HOME") or DEFAULT_HOME).expanduser().absolute()
     config = folder / CONFIG_NAME
     try:
-        return _with_token(Settings(**_read_config(config)).model_copy(update={"home": folder}))
+        settings = Settings(**_read_config(config)).model_copy(update={"home": folder})
+        return _with_saved_server(_with_token(settings))
     except ValidationError as error:
         problem = describe_problems(error.errors())
     except SettingsError as error:
@@ -141,6 +161,15 @@ def _with_token(settings: Settings) -> Settings:
     if settings.token or not settings.token_file:
         return settings
     return settings.model_copy(update={"token": read_secret(settings.token_file, "token_file")})
+
+
+def _with_saved_server(settings: Settings) -> Settings:
+    """Its token goes with it, and never to a server that a setting names."""
+    saved = None if settings.url else load_saved_server(settings.home)
+    if saved is None:
+        return settings
+    token = settings.token or (SecretStr(saved.owner.secret) if saved.owner else None)
+    return settings.model_copy(update={"url": saved.url, "token": token})
 
 
 def _read_config(path: Path) -> dict[str, Any]:

@@ -7,11 +7,12 @@ from memvault import Vault
 from memvault.app.settings import Settings, load_settings
 from memvault.cli.options import Json
 from memvault.cli.output import counted, emit, print_json, say, show_table, warn, when
-from memvault.domain.errors import InvalidInput
-from memvault.protocol.backups import BackupsReply, Restored
+from memvault.client.backend import saved_server_at
+from memvault.domain.errors import InvalidInput, MemvaultError
+from memvault.protocol.backups import BackupsReply, Place, PlacesReply, Restored
 
 commands = typer.Typer()
-backups = typer.Typer(name="backup", help="Make, list and restore backups.", no_args_is_help=True)
+backups = typer.Typer(name="backup", help="Make, schedule, pull and restore backups.", no_args_is_help=True)
 keys = typer.Typer(
     name="key", help="Export the recovery key, and change the master key.", no_args_is_help=True
 )
@@ -33,6 +34,71 @@ def create(directory: Directory, as_json: Json = False) -> None:
     warn(backup.notices)
 
 
+@backups.command()
+def schedule(
+    directory: Directory,
+    once: Annotated[bool, typer.Option("--once", help="Back up and prove a restore now, then stop.")] = False,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Serve /health, /ready and /metrics here.")
+    ] = None,
+    host: Annotated[str, typer.Option(help="The address for that port.")] = "127.0.0.1",
+    as_json: Json = False,
+) -> None:
+    """Keep backing up and pruning, and regularly prove a restore. See the settings `backups.*`."""
+    from memvault.app.backup_schedule import BackupSchedule
+    from memvault.cli.backup_jobs import keep_schedule
+
+    plan = BackupSchedule(_local_settings(), directory)
+    if not once:
+        return keep_schedule(plan, host, port)
+    outcome = plan.round(forced=True)
+    if outcome.failure:
+        raise MemvaultError(outcome.failure)
+    return emit(outcome, as_json, lambda done: print(done.backup))
+
+
+@backups.command()
+def pull(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="A folder on this machine.")],
+    daily: Annotated[
+        bool, typer.Option("--daily", help="Keep running. `memvault service install --pull DIR` does this.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Copy a new backup from the server, verify it, and print its id."""
+    if daily:
+        from memvault.cli.backup_jobs import keep_pulling
+
+        return keep_pulling(directory)
+    if not load_settings().url:  # Asked here too, since opening a local vault would make one.
+        raise InvalidInput("There is no server to pull from. Run `memvault connect user@server` first.")
+    with Vault() as vault:
+        backup = vault.pull_backup(directory)
+    emit(backup, as_json, lambda pulled: print(pulled.id))
+    return warn(backup.notices)
+
+
+@backups.command()
+def folders(as_json: Json = False) -> None:
+    """List every folder that holds this vault's keys, and so matters to a purge."""
+    with Vault() as vault:
+        emit(vault.backup_folders(), as_json, _show_folders)
+
+
+@backups.command()
+def retire(
+    place: Annotated[str, typer.Argument(metavar="DIR", help="A path or id from `memvault backup folders`.")],
+    confirm: Annotated[str, typer.Option(metavar="DIR", help="The same again.")],
+    as_json: Json = False,
+) -> None:
+    """Say that a backup folder is destroyed, so that purge certificates stop naming it."""
+    with Vault() as vault:
+        retired = vault.retire_backup_folder(place, confirm=confirm)
+    emit(
+        retired, as_json, lambda _: say(f"Retired {retired.path}. `memvault certificate` no longer names it.")
+    )
+
+
 @backups.command("list")
 def list_backups(directory: Directory, key_file: KeyFile = None, as_json: Json = False) -> None:
     """List a folder's backups, checking every file. Exits with 1 if one is damaged."""
@@ -40,7 +106,7 @@ def list_backups(directory: Directory, key_file: KeyFile = None, as_json: Json =
         from memvault.app.backups import survey
         from memvault.app.restoring import open_folder
 
-        reply = survey(open_folder(_local_settings(), directory, key_file))
+        reply = survey(open_folder(load_settings(), directory, key_file))
     else:
         with Vault() as vault:
             reply = vault.backups(directory)
@@ -67,12 +133,27 @@ def restore(
 
 
 @keys.command()
-def export(file: Annotated[Path, typer.Argument(help="A new file.")], as_json: Json = False) -> None:
-    """Write the recovery key, which no backup contains."""
-    from memvault.app.keys import export_recovery_key
+def export(
+    file: Annotated[Path, typer.Argument(help="A new file, or - to print it.")], as_json: Json = False
+) -> None:
+    """Write the recovery key, which no backup contains. A connected client fetches it over SSH."""
+    from memvault.app.keys import export_recovery_key, show_recovery_key, write_recovery_key
+    from memvault.client.tunnel.ssh import Stack
 
-    export_recovery_key(_local_settings(), file)
-    _report(
+    def show(key: str) -> None:
+        print_json({"key": key}) if as_json else print(key, flush=True)
+
+    settings = load_settings()
+    server = saved_server_at(settings.home, settings.url)
+    if str(file) == "-":
+        return (
+            show(Stack(server.ssh).recovery_key()) if server else show_recovery_key(_local_settings(), show)
+        )
+    if server:
+        write_recovery_key(file, f"{Stack(server.ssh).recovery_key()}\n".encode())
+    else:
+        export_recovery_key(_local_settings(), file)
+    return _report(
         as_json,
         {"path": str(file)},
         f"Wrote the recovery key to {file}. Keep it away from this machine and its backups.",
@@ -103,7 +184,8 @@ def _local_settings() -> Settings:
     settings = load_settings()
     if settings.url:
         raise InvalidInput(
-            "This works on the vault's own files. Run it on its machine, without MEMVAULT_URL."
+            "This works on the vault's own files. Run it on its machine, without MEMVAULT_URL; "
+            "on a stack, as `memvault-stack memvault ...`."
         )
     return settings
 
@@ -120,6 +202,28 @@ def _show_backups(reply: BackupsReply) -> None:
         (b.id, b.created_at and when(b.created_at), b.entries, b.problem or "intact") for b in reply.backups
     )
     show_table(("Backup", "Made", "Entries", "State"), rows)
+
+
+def _show_folders(reply: PlacesReply) -> None:
+    if not reply.places:
+        return say("There are none. Start with `memvault backup create DIR`.")
+    rows = (
+        (
+            place.path,
+            place.client or "the vault's",
+            place.newest_at and when(place.newest_at),
+            _state(place),
+            place.id,
+        )
+        for place in reply.places
+    )
+    return show_table(("Folder", "Machine", "Newest", "State", "Id"), rows)
+
+
+def _state(place: Place) -> str:
+    if place.client is None:
+        return "in reach" if place.in_reach else "out of reach"
+    return f"{counted(place.purges_behind, 'purge')} behind" if place.purges_behind else "knows every purge"
 
 
 def _show_restored(restored: Restored) -> None:

@@ -1,5 +1,3 @@
-import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -8,25 +6,28 @@ import typer
 from memvault.app.settings import Settings, load_settings
 from memvault.cli.options import Json
 from memvault.cli.output import print_json, say, show_table
+from memvault.cli.plans import DryRun, Yes, agrees, carry_out, require_consent
 from memvault.client.setup import installing, services
 from memvault.client.setup.agents import Agent, files_of
-from memvault.client.setup.plan import Step, apply
 from memvault.client.setup.trust import HOW_TO_TRUST, untrusted_events
-from memvault.domain.errors import InvalidInput, MemvaultError
+from memvault.domain.errors import InvalidInput
 from memvault.domain.fields import checked_input
 from memvault.protocol.base import DEFAULT_WORKSPACE, WorkspaceRequest
 
 commands = typer.Typer()
-group = typer.Typer(name="service", help="Run the server, or watch a folder, at login.", no_args_is_help=True)
+group = typer.Typer(
+    name="service", help="Run the server, a watcher or a daily pull at login.", no_args_is_help=True
+)
 commands.add_typer(group)
 
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply the plan without asking.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan, and stop.")]
 Port = Annotated[
     int | None, typer.Option(min=1, max=65535, help="The local server's port.", show_default="4310")
 ]
 Watch = Annotated[
     Path | None, typer.Option("--watch", metavar="FOLDER", help="The watcher of this folder, not the server.")
+]
+Pull = Annotated[
+    Path | None, typer.Option("--pull", metavar="DIR", help="The daily pull of a backup into this folder.")
 ]
 
 _SHARE_QUESTION = "Let every session recall from `default`, where notes imported outside a project go?"
@@ -53,26 +54,27 @@ def setup(
     as_json: Json = False,
 ) -> None:
     """Install the hooks and the MCP server into Codex or Claude Code."""
-    _require_consent(yes, dry_run, as_json)
+    require_consent(yes, dry_run, as_json)
     settings = load_settings()
     if rollback:
         if share_default or service or plugin or port:
             raise InvalidInput("--rollback undoes what was set up, so it takes no choices.")
-        return _carry_out(installing.plan_rollback(settings, agent), yes, dry_run, as_json)
+        return carry_out(installing.plan_rollback(settings, agent), yes, dry_run, as_json)
     asking = not (yes or dry_run)
     if share_default is None:
-        share_default = asking and not installing.default_is_shared(settings) and _agrees(_SHARE_QUESTION)
+        share_default = asking and not installing.default_is_shared(settings) and agrees(_SHARE_QUESTION)
     if service is None:
         service = asking and _lacks_server(settings) and services.manager_answers()
-        service = service and _agrees(_SERVICE_QUESTION)
+        service = service and agrees(_SERVICE_QUESTION)
     choices = installing.Choices(share_default, service, plugin, port or installing.saved_port(settings))
     steps = installing.plan_setup(settings, agent, choices)
-    return _carry_out(steps, yes, dry_run, as_json, lambda: _left_to_do(settings, agent, choices))
+    return carry_out(steps, yes, dry_run, as_json, lambda: _left_to_do(settings, agent, choices))
 
 
 @group.command()
 def install(
     watch: Watch = None,
+    pull: Pull = None,
     workspace: Annotated[
         str, typer.Option("--workspace", "-w", help="Where a watched folder is imported to.")
     ] = DEFAULT_WORKSPACE,
@@ -83,23 +85,29 @@ def install(
     as_json: Json = False,
 ) -> None:
     """Install a systemd user unit or a LaunchAgent."""
-    _require_consent(yes, dry_run, as_json)
+    require_consent(yes, dry_run, as_json)
+    _require_one(watch, pull)
     settings = load_settings()
-    if watch:
+    if pull:
+        service = services.pull_service(settings, pull)
+    elif watch:
         with checked_input():
             workspace = WorkspaceRequest(workspace=workspace).workspace
         service = services.watch_service(settings, watch, workspace)
     else:
         service = services.server_service(settings, port or installing.saved_port(settings))
-    _carry_out(services.installing(service, start=start), yes, dry_run, as_json)
+    carry_out(services.installing(service, start=start), yes, dry_run, as_json)
 
 
 @group.command()
-def remove(watch: Watch = None, yes: Yes = False, dry_run: DryRun = False, as_json: Json = False) -> None:
+def remove(
+    watch: Watch = None, pull: Pull = None, yes: Yes = False, dry_run: DryRun = False, as_json: Json = False
+) -> None:
     """Stop a service and remove its file."""
-    _require_consent(yes, dry_run, as_json)
-    name = services.watch_name(watch) if watch else services.SERVER
-    _carry_out(services.removing(name), yes, dry_run, as_json)
+    require_consent(yes, dry_run, as_json)
+    _require_one(watch, pull)
+    name = services.watch_name(watch) if watch else services.pull_name(pull) if pull else services.SERVER
+    carry_out(services.removing(name), yes, dry_run, as_json)
 
 
 @group.command()
@@ -115,37 +123,9 @@ def status(as_json: Json = False) -> None:
         say("No services. Add one with `memvault service install`.")
 
 
-def _require_consent(yes: bool, dry_run: bool, as_json: bool) -> None:
-    if not (yes or dry_run or (sys.stdin.isatty() and not as_json)):
-        raise InvalidInput("This needs confirmation. Add --yes, or see the plan with --dry-run.")
-
-
-def _carry_out(
-    steps: list[Step], yes: bool, dry_run: bool, as_json: bool, left_to_do: Callable[[], list[str]] = list
-) -> None:
-    if not as_json:
-        _show_plan(steps)
-    if not dry_run:
-        if steps and not (yes or _agrees("Go ahead?")):
-            raise MemvaultError("Nothing was changed.")
-        apply(steps)
-    advice = [] if dry_run else left_to_do()
-    if as_json:
-        shown = [{"summary": step.summary, "path": step.path and str(step.path)} for step in steps]
-        print_json({"steps": shown, "applied": not dry_run, "next": advice})
-        return
-    if steps:
-        say("Nothing was changed." if dry_run else "Done.")
-    for line in advice:
-        say(("Next: ", "yellow"), line)
-
-
-def _show_plan(steps: list[Step]) -> None:
-    say(("Plan", "bold") if steps else "Nothing to change.")
-    for number, step in enumerate(steps, start=1):
-        say(f"{number}. {step.summary}", indent=2)
-        if step.path:
-            say((str(step.path), "dim"), indent=5)
+def _require_one(watch: Path | None, pull: Path | None) -> None:
+    if watch and pull:
+        raise InvalidInput("--watch and --pull are two services. Name one at a time.")
 
 
 def _left_to_do(settings: Settings, agent: Agent, choices: installing.Choices) -> list[str]:
@@ -164,10 +144,3 @@ def _left_to_do(settings: Settings, agent: Agent, choices: installing.Choices) -
 
 def _lacks_server(settings: Settings) -> bool:
     return not settings.url and not services.path_of(services.SERVER).exists()
-
-
-def _agrees(question: str) -> bool:
-    try:
-        return typer.confirm(question, default=True)
-    except typer.Abort:
-        raise MemvaultError("Nothing was changed.") from None

@@ -5,7 +5,7 @@ import typer
 from memvault.app.settings import Settings, load_settings
 from memvault.cli.options import Json
 from memvault.cli.output import counted, print_json, say
-from memvault.client.backend import Backend, open_backend
+from memvault.client.backend import Backend, open_backend, open_remote
 from memvault.client.hook.connection import load_connection
 from memvault.client.hook.spool import Spool
 from memvault.client.spooled import drain_spool
@@ -46,10 +46,10 @@ def _deliver(settings: Settings) -> int:
 
 def _backend(settings: Settings) -> Backend:
     """The hooks' own server, so that events never land in a vault that they were not meant for."""
-    from memvault.client.remote import RemoteBackend
-
     connection = load_connection(str(settings.home))
-    return RemoteBackend(connection.url, connection.token) if connection else open_backend(settings)
+    return (
+        open_remote(settings.home, connection.url, connection.token) if connection else open_backend(settings)
+    )
 
 
 def _show(spool: Spool, delivered: int | None, as_json: bool) -> None:

@@ -24,7 +24,7 @@ def doctor(as_json: Json = False) -> None:
     """Check the set-up, and fetch the embedder if it is absent."""
     with Vault() as vault:
         reply = vault.doctor()
-    emit(reply, as_json, _show_checks)
+    emit(reply, as_json, show_checks)
     raise typer.Exit(0 if reply.ok else 1)
 
 
@@ -86,7 +86,7 @@ def _show_status(reply: StatusReply, place: str) -> None:
         )
 
 
-def _show_checks(reply: DoctorReply) -> None:
+def show_checks(reply: DoctorReply) -> None:
     for check in reply.checks:
         say(
             ("ok      ", "green") if check.ok else ("problem ", "bold red"),

@@ -1,5 +1,6 @@
 """A vault behind a server. It raises the same errors as a local one."""
 
+from collections.abc import Callable
 from typing import Any
 
 import httpx2
@@ -18,7 +19,16 @@ _BYTES = {"Content-Type": "application/octet-stream"}
 
 
 class RemoteBackend:
-    def __init__(self, url: str, token: str | None, timeout: httpx2.Timeout | float = TIMEOUT) -> None:
+    def __init__(
+        self,
+        url: str,
+        token: str | None,
+        timeout: httpx2.Timeout | float = TIMEOUT,
+        *,
+        explain: Callable[[], str] | None = None,
+    ) -> None:
+        """`explain` finds out why the server does not answer."""
+        self._explain = explain
         self.url: str | None = url
         self._shown_url = mask_secrets(url)
         token = (token or "").strip()
@@ -59,6 +69,8 @@ class RemoteBackend:
         try:
             response = self._http.request(method, path, **arguments)
         except httpx2.TransportError as error:
+            if self._explain and not isinstance(error, httpx2.TimeoutException):
+                raise Unavailable(self._explain()) from None
             cause = str(error) or type(error).__name__
             raise Unavailable(
                 f"The server at {self._shown_url} cannot be reached ({cause}). Is it running?"

@@ -53,3 +53,18 @@ class BackupFolder(Record):
     entry_kind = "backup_folder"
 
     path: str
+    retired: bool = False
+    """The owner says that it is destroyed."""
+
+
+class PulledCopy(Record):
+    """A backup folder on a client. No purge can reach it, so it learns of them when it next pulls."""
+
+    entry_kind = "pulled_copy"
+
+    client: str
+    path: str
+    knows_through: int
+    """It holds no key that a purge up to this position destroyed."""
+    pulled_at: AwareDatetime | None = None
+    retired: bool = False

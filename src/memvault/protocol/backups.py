@@ -35,6 +35,28 @@ class Restored(Reply):
     notices: tuple[str, ...] = ()
 
 
+class Place(Reply):
+    """A folder that holds this vault's keys: on its own machine, or on the client that pulls into it."""
+
+    id: str
+    path: str
+    client: str | None = None
+    in_reach: bool = False
+    newest_at: AwareDatetime | None = None
+    purges_behind: int = 0
+
+
+class PlacesReply(Reply):
+    places: tuple[Place, ...]
+
+
+class RetireRequest(Request):
+    place: Line
+    """A folder's path or id."""
+    confirm: Line
+    """The same again."""
+
+
 CREATE_BACKUP = Operation(
     "backups", "POST", "/v1/backups", Right.MANAGE, BackupRequest, NewBackup, "Make and verify a backup"
 )
@@ -46,4 +68,22 @@ LIST_BACKUPS = Operation(
     BackupRequest,
     BackupsReply,
     "List and verify a folder's backups",
+)
+PLACES = Operation(
+    "backup_places",
+    "GET",
+    "/v1/backups/folders",
+    Right.MANAGE,
+    Request,
+    PlacesReply,
+    "Where backups are kept",
+)
+RETIRE = Operation(
+    "backup_places",
+    "POST",
+    "/v1/backups/retire",
+    Right.MANAGE,
+    RetireRequest,
+    Place,
+    "Say that a backup folder is destroyed",
 )

@@ -36,6 +36,11 @@ class Home:
     def restoring(self) -> "Home":
         return Home(self.path / "restoring")
 
+    @property
+    def proving(self) -> "Home":
+        """Where a backup is restored for trial. In the home, since that is on the encrypted volume."""
+        return Home(self.path / "proving")
+
     def set_aside(self) -> list[Path]:
         """Vaults that a restore replaced, and could not back up first."""
         return sorted(self.path.glob("replaced-*"))

@@ -6,7 +6,7 @@ from memvault.domain.claim import Candidate, Claim, Extracted, HeldPassage, Rest
 from memvault.domain.contract import Token
 from memvault.domain.entry import Record, Workspace, Written
 from memvault.domain.exporting import LeftOut, Loaded
-from memvault.domain.forgetting import BackupFolder, Bar, Certificate, Purge
+from memvault.domain.forgetting import BackupFolder, Bar, Certificate, PulledCopy, Purge
 from memvault.domain.journal import Summary
 from memvault.domain.memory import Memory, Vectors
 from memvault.domain.names import Ruling
@@ -24,5 +24,5 @@ CARRIED = _by_name(
     *(Memory, Claim, Candidate, HeldPassage, Attestation, RestsOn, Extracted, Vectors, Written),
     *(Ruling, Summary, Action, Purge, Bar, Certificate),
 )
-LEFT_OUT = _by_name(Token, BackupFolder, Restoration, Loaded, LeftOut)
+LEFT_OUT = _by_name(Token, BackupFolder, PulledCopy, Restoration, Loaded, LeftOut)
 """These are about one vault's access, keys and chain. A vault that holds nothing else is empty."""

@@ -12,13 +12,12 @@ from memvault.app.verify import verify
 from memvault.domain.contract import Caller, Token
 from memvault.domain.errors import Damaged, Forbidden, InvalidInput
 from memvault.domain.exporting import Loaded
-from memvault.domain.forgetting import BackupFolder
 from memvault.domain.ids import IdKind, new_id
 from memvault.protocol import exporting
 from memvault.protocol.base import Reply, Request
 from memvault.protocol.exporting import LoadReport, LoadRequest, Manifest
 from memvault.store.backups.coverage import note_covered
-from memvault.store.backups.writing import remember_folder
+from memvault.store.backups.places import known_folders, pulled_copies, remember_copy, remember_folder
 from memvault.store.ledger import Write
 from memvault.store.store import SNAPSHOT_FOLDER
 from memvault.store.transfer import kinds_after
@@ -61,7 +60,8 @@ def load_export(vault: OpenVault, caller: Caller, request: LoadRequest) -> LoadR
 
 def _fill(vault: OpenVault, caller: Caller, manifest: Manifest, upload: Upload) -> None:
     tokens = list(vault.ledger.current(Token, None))
-    folders = list(vault.ledger.current(BackupFolder, None))
+    folders = known_folders(vault.store)
+    copies = pulled_copies(vault.store)
     _discard_snapshots(vault)
     try:
         Copy(vault, manifest, upload).run()
@@ -73,6 +73,8 @@ def _fill(vault: OpenVault, caller: Caller, manifest: Manifest, upload: Upload) 
         note_covered(vault.store.markers, 0)
         for folder in folders:
             remember_folder(vault.store, folder.record.path)
+        for copy in copies:
+            remember_copy(vault.store, copy.record.but(knows_through=0))
         for damage in verify(vault, caller, Request()).damage:
             raise Damaged(f"{damage.what}: {damage.problem}")
     except Damaged as damage:

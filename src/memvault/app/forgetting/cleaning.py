@@ -3,22 +3,22 @@
 import secrets
 import shutil
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
+from memvault.app.backup_places import unreached_copies
 from memvault.app.dispatch import handles
 from memvault.app.following import all_projections
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.errors import MemvaultError, NotFound, Unavailable
-from memvault.domain.forgetting import BackupFolder, Certificate, Purge
+from memvault.domain.forgetting import Certificate, Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind
 from memvault.domain.session import Session
 from memvault.projections.pages import ELSEWHERE_MARKER
 from memvault.projections.search.segment_files import index_directory
 from memvault.protocol.forgetting import CERTIFY, CertificateRequest
-from memvault.store.backups.folder import BackupDirectory
+from memvault.store.backups.places import directories
 from memvault.store.backups.writing import refresh_keys
 from memvault.store.ledger import Write
 
@@ -58,6 +58,7 @@ def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
     outstanding = (
         *reachable_later,
         *(copy.name for copy in outside if not copy.is_retried),
+        *unreached_copies(vault, entry),
         *_beyond_reach(vault),
     )
     with vault.ledger.writing("certificate", entry.subject, secrets.token_hex(16)) as write:
@@ -82,8 +83,7 @@ def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
 
 
 def _clear_backups(vault: OpenVault) -> Iterator[str]:
-    for entry in list(vault.ledger.current(BackupFolder, None)):
-        folder = BackupDirectory(Path(entry.record.path), vault.store.recovery_key)
+    for folder in directories(vault.store):
         try:
             folder.keys()  # An unmounted drive's mount point must not be written to.
             with folder.locked():
@@ -95,8 +95,9 @@ def _clear_backups(vault: OpenVault) -> Iterator[str]:
 def _beyond_reach(vault: OpenVault) -> Iterator[str]:
     for replaced in vault.home.set_aside():
         yield f"The vault that a restore set aside in {replaced}. Delete it."
-    for path in (each.record.path for each in vault.ledger.current(BackupFolder, None)):
-        for manifest in BackupDirectory(Path(path), vault.store.recovery_key).sound_manifests():
+    for folder in directories(vault.store):
+        path = folder.path
+        for manifest in folder.sound_manifests():
             if vault.ledger.head(manifest.position).hash.hex() != manifest.chain_hash:
                 yield f"The backup {manifest.id} in {path}, of a history that a restore left. Delete it."
     if vault.store.markers.get(ELSEWHERE_MARKER):

@@ -31,6 +31,10 @@ def save_connection(home: str, connection: Connection) -> None:
     files.write(_path(home), json.dumps(_load(home) | connection._asdict(), indent=2).encode() + b"\n")
 
 
+def is_tunnelled(home: str) -> bool:
+    return os.path.exists(os.path.join(home, "server.json"))
+
+
 def spool_bytes_max(home: str) -> int:
     bound = _load(home).get("spool_bytes_max")
     return bound if type(bound) is int and bound > 0 else SPOOL_BYTES_DEFAULT

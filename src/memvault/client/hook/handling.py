@@ -8,7 +8,7 @@ from typing import Any
 from memvault.client.hook import failures
 from memvault.client.hook.briefs import keep_brief, last_brief
 from memvault.client.hook.cleaning import well_formed
-from memvault.client.hook.connection import load_connection
+from memvault.client.hook.connection import is_tunnelled, load_connection
 from memvault.client.hook.payloads import NAME_CHARS_MAX, SHORT_CHARS_MAX, brief_served, captured, local_time
 from memvault.client.hook.project import Project, ensure_project, find_project
 from memvault.client.hook.shedding import Event
@@ -28,6 +28,7 @@ _LAST_BATCH_SECONDS = 0.25
 _REVIEW_SECONDS_IN_A_TURN = 0.1
 _IN_A_TURN = ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
 _WAITING = "Events wait in the spool."
+_LOCKED = "The tunnel is up, but the server is locked or stopped. Run `memvault unlock`."
 
 
 def handle(agent: str, home: str, payload: dict[str, Any], deadline: float) -> Reply:
@@ -62,6 +63,8 @@ class _Hook:
         self._connection = load_connection(home)
         self._era: Era | None = None
         """Known once the server has answered."""
+        self._warnings: list[str] = []
+        """About the server. Unlike a failure, each is shown at every start for as long as it holds."""
         self._spool, self._failures = Spool(home), failures.Failures(home)
         self._workspace = project.workspace if project else OUTSIDE_WORKSPACE
         self._session = {"workspace": self._workspace, "session": payload["session_id"], "agent": agent}
@@ -76,7 +79,7 @@ class _Hook:
         reply = self._answer(deadline)
         if self._era and self._connection:
             self._keep_up(self._connection.url, self._era, deadline)
-        return reply | _warning(self._home) if self._name == "SessionStart" else reply
+        return reply | _warning(self._home, *self._warnings) if self._name == "SessionStart" else reply
 
     def _answer(self, deadline: float) -> Reply:
         event = captured(self._payload, self._place)
@@ -110,6 +113,8 @@ class _Hook:
             if brief:
                 self._keep(brief_served(brief, self._place), deadline)
             return self._injecting(brief)
+        if isinstance(warnings := context.get("warnings"), list):
+            self._warnings += (well_formed(each) for each in warnings if isinstance(each, str))
         if occasion == "start" and self._era:
             keep_brief(self._home, self._workspace, _text(context, "offline_text"), self._era)
         return self._injecting(_text(context, "text"))
@@ -173,21 +178,28 @@ class _Hook:
             return None  # The next drain reports an outage.
 
     def _post(self, path: str, request: dict[str, Any], deadline: float) -> Reply:
-        from memvault.client.hook.server import post  # Most hooks need no socket.
+        from memvault.client.hook.server import HungUp, post  # Most hooks need no socket.
 
-        reply = post(self._connection, path, request, deadline)
+        try:
+            reply = post(self._connection, path, request, deadline)
+        except HungUp:
+            if not is_tunnelled(self._home):
+                raise
+            self._warnings = [_LOCKED]
+            raise HungUp(_LOCKED) from None
         with suppress(ValueError):
             self._era = Era.of(_text(reply, "era"))
         return reply
 
 
-def _warning(home: str) -> Reply:
+def _warning(home: str, *standing: str) -> Reply:
     """For the owner's eyes; the model does not get it."""
     from memvault.client.hook.witness import Witness
 
     messages = failures.Failures(home).take_unseen()
     if messages:
         messages.append("See `memvault spool status`.")
+    messages[:0] = [each for each in standing if not any(each in message for message in messages)]
     if connection := load_connection(home):
         witness = Witness(home, connection.url)
         messages[:0] = filter(None, (witness.warning(), witness.take_news()))

@@ -16,6 +16,10 @@ class Unreachable(OSError):
     """The message is for the owner, and holds no content."""
 
 
+class HungUp(Unreachable):
+    """The connection was taken and dropped, as a tunnel does when nothing listens at its far end."""
+
+
 def post(
     connection: Connection | None, path: str, request: dict[str, Any], deadline: float
 ) -> dict[str, Any]:
@@ -28,7 +32,9 @@ def post(
     except TimeoutError:
         raise
     except OSError as error:
-        raise Unreachable(f"The server cannot be reached ({error.strerror or 'no reason'}).") from None
+        is_dropped = isinstance(error, ConnectionResetError | BrokenPipeError)
+        message = f"The server cannot be reached ({error.strerror or 'no reason'})."
+        raise (HungUp if is_dropped else Unreachable)(message) from None
     except (ValueError, OverflowError):
         raise Unreachable("The address in agents.json is not that of a memvault server.") from None
     if status in (401, 403):
@@ -59,7 +65,7 @@ def _exchange(connection: Connection, path: str, body: bytes, deadline: float) -
                 break
             reply += chunk
     if not reply:
-        raise ConnectionError(0, "the connection was closed")  # As a tunnel to a dead server does.
+        raise ConnectionResetError(0, "the connection was closed")
     return reply
 
 

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from pydantic import SecretStr
 
-from memvault.app.settings import load_settings
-from memvault.client.backend import Backend, open_backend
+from memvault.app.settings import Settings, load_settings
+from memvault.client.backend import Backend, open_backend, saved_server_at
 from memvault.client.hook.project import find_project
 from memvault.domain.fields import checked_input
 from memvault.protocol.base import DEFAULT_WORKSPACE, Operation, ReplyT, RequestT, WorkspaceRequest
@@ -26,8 +26,7 @@ class Connection:
         token: str | None = None,
         backend: Backend | None = None,
     ) -> None:
-        given = {"url": url, "token": SecretStr(token) if token else None}
-        self.settings = load_settings(home).model_copy(update={k: v for k, v in given.items() if v})
+        self.settings = _settings(home, url, token)
         project = find_project(os.curdir) if workspace is None else None
         self.in_project = project is not None and not project.excluded
         usual = project.workspace if project and self.in_project else DEFAULT_WORKSPACE
@@ -51,3 +50,11 @@ class Connection:
         with checked_input():
             request = operation.request.model_validate(given)
         return self.backend.call(operation, request)
+
+
+def _settings(home: PathLike | None, url: str | None, token: str | None) -> Settings:
+    settings = load_settings(home)
+    if url and url != settings.url and saved_server_at(settings.home, settings.url):
+        settings = settings.model_copy(update={"token": None})  # It is for the saved server alone.
+    given = {"url": url, "token": SecretStr(token) if token else None}
+    return settings.model_copy(update={name: value for name, value in given.items() if value})

@@ -1,8 +1,20 @@
+import os
 from pathlib import Path
 
 from memvault.client.library.connection import Connection, PathLike
+from memvault.domain.errors import InvalidInput
+from memvault.domain.fields import checked_input
 from memvault.domain.forgetting import Certificate
-from memvault.protocol.backups import CREATE_BACKUP, LIST_BACKUPS, BackupsReply, NewBackup
+from memvault.protocol.backups import (
+    CREATE_BACKUP,
+    LIST_BACKUPS,
+    PLACES,
+    RETIRE,
+    BackupsReply,
+    NewBackup,
+    Place,
+    PlacesReply,
+)
 from memvault.protocol.forgetting import (
     CERTIFY,
     EXPIRE,
@@ -48,6 +60,35 @@ class Forgetting(Connection):
     def backups(self, directory: PathLike) -> BackupsReply:
         """A folder's backups, each checked file by file."""
         return self._call(LIST_BACKUPS, directory=self._place(directory))
+
+    def pull_backup(self, directory: PathLike) -> NewBackup:
+        """Copy a new backup from the server into a folder on this machine, verify it, and prune old ones."""
+        from memvault.client.identity import client_id
+        from memvault.client.pulling import pull
+
+        if not self.backend.url:
+            raise InvalidInput("There is no server to pull from. For a local vault, use `backup create`.")
+        with checked_input():
+            return pull(self.backend, client_id(self.settings), Path(directory).resolve())
+
+    def backup_folders(self) -> PlacesReply:
+        """Every folder that holds this vault's keys, on its machine or on a client."""
+        return self._call(PLACES)
+
+    def retire_backup_folder(self, place: PathLike, *, confirm: PathLike) -> Place:
+        """Say that a folder, by path or id, is destroyed, so that certificates stop naming it."""
+        from memvault.client.identity import client_id
+
+        named, again = os.fspath(place), os.fspath(confirm)
+        here = str(Path(named).resolve())
+        known = self.backup_folders().places
+        own = [each for each in known if each.client in (None, client_id(self.settings))]
+        for each in own:
+            if each.client and {named, here} & {each.id, each.path} and Path(each.path, "keyring").exists():
+                raise InvalidInput(f"place: {each.path} still holds keys. Delete it first.")
+        if named == again and any(each.path == here for each in own):
+            named = again = here
+        return self._call(RETIRE, place=named, confirm=again)
 
     def _place(self, directory: PathLike) -> str:
         return str(Path(directory) if self.settings.url else Path(directory).absolute())

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from memvault.client.library.witnessing import Witnessing
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.contract import Role
+from memvault.domain.errors import Unavailable
 from memvault.domain.uses import Use
 from memvault.protocol import upkeep
 from memvault.protocol.provider import PAUSE, PROVIDER, ProviderReply
@@ -58,11 +59,16 @@ class Upkeep(Witnessing):
 
         self._has_warned = True  # One of the checks says it.
         home = self.settings.home
-        checks = (
-            *self._call(upkeep.DOCTOR).checks,
-            *client_checks(home),
-            *history_checks(home, self.backend),
-        )
+        try:
+            checks = (
+                *self._call(upkeep.DOCTOR).checks,
+                *client_checks(home),
+                *history_checks(home, self.backend),
+            )
+        except Unavailable as cause:
+            if not self.backend.url:
+                raise
+            checks = (upkeep.Check(name="server", ok=False, detail=str(cause)), *client_checks(home))
         return upkeep.DoctorReply(ok=all(check.ok for check in checks), checks=checks)
 
     def verify(self) -> upkeep.VerifyReply:

@@ -10,7 +10,7 @@ import httpx2
 
 from memvault.client.backend import Backend
 from memvault.client.contact import keep_up, servers
-from memvault.client.hook.connection import load_connection
+from memvault.client.hook.connection import is_tunnelled, load_connection
 from memvault.client.hook.spool import Spool
 from memvault.client.hook.witness import Witness
 from memvault.client.setup import json_text, trust
@@ -96,10 +96,9 @@ def _server(home: Path) -> Finding:
             trust_env=False,
         ).status_code
     except (httpx2.TransportError, httpx2.InvalidURL):
-        return False, (
-            f"{saved.url} does not answer: events wait in the spool, and prompts get no memories. "
-            "For a local vault, run `memvault service install` or `memvault serve`."
-        )
+        silence = f"{saved.url} does not answer: events wait in the spool, and prompts get no memories."
+        remedy = " For a local vault, run `memvault service install` or `memvault serve`."
+        return False, silence if is_tunnelled(str(home)) else silence + remedy
     if status == httpx2.codes.UNAUTHORIZED:
         return False, f"{saved.url} refuses the saved token. Run `memvault setup` again."
     if status != httpx2.codes.OK:

@@ -14,6 +14,8 @@ class Service:
     description: str
     command: tuple[str, ...]
     environment: dict[str, str]
+    always: bool = False
+    """It is started again even after a clean exit."""
 
     def __post_init__(self) -> None:
         for word in (self.description, *self.command, *self.environment.values()):
@@ -32,7 +34,7 @@ def systemd_unit(service: Service) -> str:
         "[Service]",
         f"ExecStart={command}",
         *(f"Environment={_quoted(f'{name}={value}')}" for name, value in service.environment.items()),
-        "Restart=on-failure",
+        f"Restart={'always' if service.always else 'on-failure'}",
         f"RestartSec={RESTART_SECONDS}",
         "UMask=0077",
         "",
@@ -49,7 +51,7 @@ def launch_agent(service: Service) -> str:
         "ProgramArguments": service.command,
         "EnvironmentVariables": service.environment,
         "RunAtLoad": True,
-        "KeepAlive": {"SuccessfulExit": False},
+        "KeepAlive": service.always or {"SuccessfulExit": False},
         "ThrottleInterval": RESTART_SECONDS,
         "Umask": 0o077,
         "StandardErrorPath": f"{service.environment['MEMVAULT_HOME']}/{service.name}.log",

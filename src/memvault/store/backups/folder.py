@@ -7,14 +7,15 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 
 from pydantic import AwareDatetime, ValidationError
 
 from memvault.domain.errors import Damaged, NewerFormat, NotFound, WrongKey
-from memvault.domain.forgetting import Purge
+from memvault.domain.forgetting import PulledCopy, Purge
 from memvault.domain.value import Value
-from memvault.store.backups.manifest import Manifest
+from memvault.store.backups.manifest import Manifest, worth_keeping
 from memvault.store.files import DRAFT_PREFIX, replace_file
 from memvault.store.home import open_lock
 from memvault.store.keyring import KeyRow
@@ -39,30 +40,27 @@ class FolderKeys(Value):
     keys: tuple[KeyRow, ...]
     purges: tuple[ListedPurge, ...]
     folders: tuple[str, ...]
+    copies: tuple[PulledCopy, ...] = ()
 
     @property
     def purged(self) -> set[str]:
         return {row.subject for row in self.keys if row.wrapped is None}
 
 
-class BackupDirectory:
-    def __init__(self, path: Path, recovery_key: Key) -> None:
-        self.path = path
-        self._key = recovery_key
+class BackupFiles:
+    """What can be done with a folder without its key."""
 
-    @classmethod
-    def opened_with(cls, path: Path, key: Key) -> "BackupDirectory":
-        """`key` is the recovery key, or the master key as it was when the folder was last written."""
-        with suppress(BrokenSeal):
-            key = Key(key.unseal(_keyring_bytes(path)[:_SEALED_KEY_BYTES], "recovery"))
-        return cls(path, key)
+    def __init__(self, path: Path) -> None:
+        self.path = path
 
     @property
     def has_keys(self) -> bool:
-        return (self.path / "keyring").is_file()
+        return os.access(self.path / "keyring", os.F_OK)
 
-    def belongs_to(self, recovery_key: Key) -> bool:
-        return hmac.compare_digest(self._key.material, recovery_key.material)
+    @property
+    def is_writable(self) -> bool:
+        """An unmounted drive's mount point must not be written to."""
+        return self.has_keys and os.access(self.path, os.W_OK)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -73,22 +71,14 @@ class BackupDirectory:
         finally:
             os.close(descriptor)
 
-    def keys(self) -> FolderKeys:
-        content = _keyring_bytes(self.path)
-        header, sealed = content[:_SEALED_KEY_BYTES], content[_SEALED_KEY_BYTES:]
+    def keyring_bytes(self) -> bytes:
         try:
-            return FolderKeys.model_validate_json(self._key.unseal(sealed, f"keyring {header.hex()}"))
-        except BrokenSeal:
-            raise WrongKey(
-                f"The key does not open {self.path}: it is another vault's, or its keyring is damaged."
-            ) from None
+            return (self.path / "keyring").read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            raise NotFound(f"{self.path} is not a backup folder: it has no keyring.") from None
 
-    def replace_keys(self, keys: FolderKeys) -> None:
-        header = Key(keys.master).seal(self._key.material, "recovery")
-        replace_file(
-            self.path / "keyring",
-            header + self._key.seal(keys.model_dump_json().encode(), f"keyring {header.hex()}"),
-        )
+    def put_keyring_bytes(self, content: bytes) -> None:
+        replace_file(self.path / "keyring", content)
         for draft in self.path.glob(f"{DRAFT_PREFIX}*"):  # A killed writer's draft holds keys too.
             draft.unlink()
 
@@ -99,9 +89,6 @@ class BackupDirectory:
             replace_file(self._object(name), content)
         return name, is_new
 
-    def put_sealed(self, plain: bytes) -> str:
-        return self.put(self._key.seal(plain, "backup"))[0]
-
     def get(self, name: str) -> bytes:
         with suppress(FileNotFoundError):
             content = self._object(name).read_bytes()
@@ -109,8 +96,14 @@ class BackupDirectory:
                 return content
         raise Damaged(f"The backup's file {self._object(name)} is missing or fails its checksum.")
 
-    def get_sealed(self, name: str) -> bytes:
-        return self._key.unseal(self.get(name), "backup")
+    def read_part(self, name: str, offset: int, size_bytes: int) -> bytes:
+        """Whoever puts the parts together checks them."""
+        try:
+            with self._object(name).open("rb") as file:
+                file.seek(min(offset, os.fstat(file.fileno()).st_size))
+                return file.read(size_bytes)
+        except FileNotFoundError:
+            raise NotFound(f"The backup folder has no file {name}.") from None
 
     def holds(self, name: str) -> bool:
         try:
@@ -122,10 +115,94 @@ class BackupDirectory:
     def ids(self) -> list[str]:
         return sorted(path.stem for path in self.path.glob("manifests/*.json") if _ID.fullmatch(path.stem))
 
-    def manifest(self, backup_id: str) -> Manifest:
+    def newest_at(self) -> datetime | None:
+        ids = self.ids()
+        return datetime.fromisoformat(ids[-1].partition("-")[0]) if ids else None
+
+    def manifest_bytes(self, backup_id: str) -> bytes:
         if backup_id not in self.ids():
             raise NotFound(f"{self.path} has no backup {backup_id}. See `memvault backup list`.")
-        content = self._manifest(backup_id).read_bytes()
+        return self._manifest(backup_id).read_bytes()
+
+    def put_manifest_bytes(self, backup_id: str, content: bytes) -> None:
+        if not _ID.fullmatch(backup_id):
+            raise Damaged(f"{backup_id!r} is not the id of a backup.")
+        replace_file(self._manifest(backup_id), content)
+
+    def sound_manifests(self) -> list[Manifest]:
+        """Those that can be read. Only the key can check a signature."""
+        manifests = []
+        for backup_id in self.ids():
+            with suppress(ValidationError):
+                manifests.append(Manifest.model_validate_json(self.manifest_bytes(backup_id), extra="ignore"))
+        return manifests
+
+    def check(self, manifest: Manifest, purged: set[str]) -> None:
+        for name in manifest.needed_objects(purged):
+            self.get(name)
+
+    def prune(self, purged: set[str]) -> int:
+        manifests = self.sound_manifests()
+        unwanted = {manifest.id for manifest in manifests} - worth_keeping(manifests)
+        for backup_id in unwanted.intersection(self.ids()):
+            self._manifest(backup_id).unlink()
+        self.remove_unneeded(purged)
+        return len(unwanted)
+
+    def remove_unneeded(self, purged: set[str]) -> None:
+        manifests = self.sound_manifests()
+        if len(manifests) == len(self.ids()):  # What an unreadable manifest needs cannot be known.
+            needed = set().union(*(manifest.needed_objects(purged) for manifest in manifests))
+            for path in self.path.glob("objects/*/*"):
+                if path.name not in needed:
+                    path.unlink()
+
+    def _manifest(self, backup_id: str) -> Path:
+        return self.path / "manifests" / f"{backup_id}.json"
+
+    def _object(self, name: str) -> Path:
+        return self.path / "objects" / name[:2] / name
+
+
+class BackupDirectory(BackupFiles):
+    def __init__(self, path: Path, recovery_key: Key) -> None:
+        super().__init__(path)
+        self._key = recovery_key
+
+    @classmethod
+    def opened_with(cls, path: Path, key: Key) -> "BackupDirectory":
+        """`key` is the recovery key, or the master key as it was when the folder was last written."""
+        with suppress(BrokenSeal):
+            key = Key(key.unseal(BackupFiles(path).keyring_bytes()[:_SEALED_KEY_BYTES], "recovery"))
+        return cls(path, key)
+
+    def belongs_to(self, recovery_key: Key) -> bool:
+        return hmac.compare_digest(self._key.material, recovery_key.material)
+
+    def keys(self) -> FolderKeys:
+        content = self.keyring_bytes()
+        header, sealed = content[:_SEALED_KEY_BYTES], content[_SEALED_KEY_BYTES:]
+        try:
+            return FolderKeys.model_validate_json(self._key.unseal(sealed, f"keyring {header.hex()}"))
+        except BrokenSeal:
+            raise WrongKey(
+                f"The key does not open {self.path}: it is another vault's, or its keyring is damaged."
+            ) from None
+
+    def replace_keys(self, keys: FolderKeys) -> None:
+        header = Key(keys.master).seal(self._key.material, "recovery")
+        self.put_keyring_bytes(
+            header + self._key.seal(keys.model_dump_json().encode(), f"keyring {header.hex()}")
+        )
+
+    def put_sealed(self, plain: bytes) -> str:
+        return self.put(self._key.seal(plain, "backup"))[0]
+
+    def get_sealed(self, name: str) -> bytes:
+        return self._key.unseal(self.get(name), "backup")
+
+    def manifest(self, backup_id: str) -> Manifest:
+        content = self.manifest_bytes(backup_id)
         with suppress(ValidationError):
             manifest = Manifest.model_validate_json(content, extra="ignore")
             if manifest.format > FORMAT_VERSION:
@@ -145,43 +222,7 @@ class BackupDirectory:
 
     def put_manifest(self, manifest: Manifest) -> None:
         signed = manifest.model_copy(update={"signature": self._signature(manifest)})
-        replace_file(self._manifest(manifest.id), signed.model_dump_json().encode())
-
-    def remove_manifest(self, backup_id: str) -> None:
-        self._manifest(backup_id).unlink()
-
-    def check(self, manifest: Manifest, purged: set[str]) -> None:
-        for name in needed_objects(manifest, purged):
-            self.get(name)
-
-    def remove_unneeded(self, purged: set[str]) -> None:
-        manifests = self.sound_manifests()
-        if len(manifests) == len(self.ids()):  # What an unreadable manifest needs cannot be known.
-            needed = set().union(*(needed_objects(manifest, purged) for manifest in manifests))
-            for path in self.path.glob("objects/*/*"):
-                if path.name not in needed:
-                    path.unlink()
+        self.put_manifest_bytes(manifest.id, signed.model_dump_json().encode())
 
     def _signature(self, manifest: Manifest) -> str:
         return self._key.fingerprint("manifest", manifest.signed_text()).hex()
-
-    def _manifest(self, backup_id: str) -> Path:
-        return self.path / "manifests" / f"{backup_id}.json"
-
-    def _object(self, name: str) -> Path:
-        return self.path / "objects" / name[:2] / name
-
-
-def live_snapshots(manifest: Manifest, purged: set[str]) -> dict[str, str]:
-    return {file: name for file, name in manifest.snapshots.items() if file.partition(".")[0] not in purged}
-
-
-def needed_objects(manifest: Manifest, purged: set[str]) -> set[str]:
-    return {*manifest.ledger.values(), manifest.state, *live_snapshots(manifest, purged).values()}
-
-
-def _keyring_bytes(path: Path) -> bytes:
-    try:
-        return (path / "keyring").read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        raise NotFound(f"{path} is not a backup folder: it has no keyring.") from None

@@ -31,6 +31,12 @@ class Manifest(Value):
     """By file name."""
     signature: str = ""
 
+    def live_snapshots(self, purged: set[str]) -> dict[str, str]:
+        return {file: name for file, name in self.snapshots.items() if file.partition(".")[0] not in purged}
+
+    def needed_objects(self, purged: set[str]) -> set[str]:
+        return {*self.ledger.values(), self.state, *self.live_snapshots(purged).values()}
+
     def signed_text(self) -> str:
         return self.model_dump_json(exclude={"signature"})
 

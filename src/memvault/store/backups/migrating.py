@@ -4,11 +4,9 @@ import fcntl
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from memvault.domain.errors import InvalidInput
-from memvault.domain.forgetting import BackupFolder
-from memvault.store.backups.folder import BackupDirectory
+from memvault.store.backups.places import directories
 from memvault.store.backups.writing import write_backup
 from memvault.store.home import Home, open_lock
 from memvault.store.migrations import Migration, is_outdated, migrate
@@ -29,9 +27,8 @@ def back_up_and_migrate(store: Store, home: Home, migrations: Sequence[Migration
 
 def _back_up(store: Store, home: Home) -> None:
     """An ordinary backup, and no copy of the file, so that later purges reach it."""
-    for entry in reversed(list(store.ledger.current(BackupFolder, None))):
-        folder = BackupDirectory(Path(entry.record.path), store.recovery_key)
-        if folder.has_keys:  # An unmounted drive's mount point must not be written to.
+    for folder in reversed(directories(store)):
+        if folder.is_writable:
             with suppress(InvalidInput, OSError):
                 write_backup(store, folder.path, store.ledger.now())
                 return

@@ -1,8 +1,8 @@
 """Making a vault's files from a backup, in a home that is not in use."""
 
 from memvault.store.backups import tables
-from memvault.store.backups.coverage import note_covered
-from memvault.store.backups.folder import BackupDirectory, FolderKeys, live_snapshots
+from memvault.store.backups.coverage import note_backup
+from memvault.store.backups.folder import BackupDirectory, FolderKeys
 from memvault.store.backups.manifest import Manifest
 from memvault.store.database import Database
 from memvault.store.files import make_private_directory, replace_file
@@ -31,10 +31,10 @@ def unpack(
                 for row in keys.keys
             )
             tables.insert(database, "keyring", rows)
-            note_covered(Markers(database), manifest.position)
+            note_backup(Markers(database), manifest.position, manifest.created_at)
         migrate(database)
     finally:
         database.close()
-    for file, name in live_snapshots(manifest, keys.purged).items():
+    for file, name in manifest.live_snapshots(keys.purged).items():
         replace_file(snapshot_path(home.vault / SNAPSHOT_FOLDER, file), folder.get(name))
     replace_file(home.key_file, key_file_content(Key(keys.master), passphrase))

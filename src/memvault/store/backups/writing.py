@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.domain.errors import Damaged, InvalidInput, WrongKey
-from memvault.domain.forgetting import BackupFolder, Purge
-from memvault.domain.ids import IdKind
+from memvault.domain.forgetting import Purge
 from memvault.domain.source import Snapshot
 from memvault.store.backups import tables
 from memvault.store.backups.folder import BackupDirectory, FolderKeys, ListedPurge
-from memvault.store.backups.manifest import Manifest, worth_keeping
+from memvault.store.backups.manifest import Manifest
+from memvault.store.backups.places import known_folders, pulled_copies, remember_folder
 from memvault.store.keyring import KeyRow, wrap
 from memvault.store.migrations import format_version
 from memvault.store.sealing import Key
@@ -50,14 +50,7 @@ def write_backup(store: Store, path: Path, now: datetime) -> Written:
         purged = refresh_keys(store, folder).purged
         folder.check(manifest, purged)
         folder.put_manifest(manifest)
-        return Written(folder.manifest(manifest.id), copied, _prune(folder, purged))
-
-
-def remember_folder(store: Store, path: str) -> None:
-    subject = store.id_for(IdKind.BACKUP_FOLDER, path)
-    with store.ledger.writing("backup folder", path) as write:
-        if store.ledger.latest(BackupFolder, subject) is None:
-            write.append(subject, BackupFolder(path=path))
+        return Written(folder.manifest(manifest.id), copied, folder.prune(purged))
 
 
 def refresh_keys(store: Store, folder: BackupDirectory) -> FolderKeys:
@@ -73,7 +66,8 @@ def refresh_keys(store: Store, folder: BackupDirectory) -> FolderKeys:
             )
             for entry in store.ledger.everywhere(Purge)
         }
-        folders = tuple(entry.record.path for entry in store.ledger.current(BackupFolder, None))
+        folders = tuple(entry.record.path for entry in known_folders(store))
+        copies = tuple(entry.record for entry in pulled_copies(store))
     master = store.keyring.master
     if folder.has_keys:
         known = folder.keys()
@@ -83,7 +77,11 @@ def refresh_keys(store: Store, folder: BackupDirectory) -> FolderKeys:
             key = wrapped and Key(old_master.unseal(wrapped, f"key {subject}"))
             rows[subject] = KeyRow(subject, wrap(master, subject, key) if key else None, since)
     keys = FolderKeys(
-        master=master.material, keys=tuple(rows.values()), purges=tuple(purges.values()), folders=folders
+        master=master.material,
+        keys=tuple(rows.values()),
+        purges=tuple(purges.values()),
+        folders=folders,
+        copies=copies,
     )
     folder.replace_keys(keys)
     return keys
@@ -129,12 +127,3 @@ def _copy_snapshots(store: Store, folder: BackupDirectory, through: int) -> tupl
             names[file], is_new = folder.put(content)
             copied += is_new
     return names, copied
-
-
-def _prune(folder: BackupDirectory, purged: set[str]) -> int:
-    manifests = folder.sound_manifests()
-    unwanted = {manifest.id for manifest in manifests} - worth_keeping(manifests)
-    for backup_id in unwanted:
-        folder.remove_manifest(backup_id)
-    folder.remove_unneeded(purged)
-    return len(unwanted)

@@ -1,0 +1,116 @@
+"""Backing up at intervals, and proving now and then that the newest backup restores."""
+
+import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from pydantic import AwareDatetime
+
+from memvault.app.backups import create_backup
+from memvault.app.restoring import prove_restore
+from memvault.app.settings import Settings
+from memvault.app.vault import OpenVault
+from memvault.domain.clock import Clock, system_clock
+from memvault.domain.contract import LOCAL_OWNER
+from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
+from memvault.domain.value import Value
+from memvault.protocol.backups import BackupRequest
+from memvault.store.backups.coverage import ScheduleState, note_schedule, schedule_state
+from memvault.store.backups.folder import BackupDirectory
+from memvault.store.backups.places import known_folders
+from memvault.store.database import explained_storage_errors
+from memvault.store.home import Home
+from memvault.store.store import LEDGER_FILE
+
+RETRY_AFTER = timedelta(minutes=5)
+LOOK_SECONDS = 5
+
+
+class Round(Value):
+    backup: str | None = None
+    """None if none was due."""
+    pruned: int = 0
+    proved: bool = False
+    failure: str | None = None
+    next_at: AwareDatetime
+
+
+class BackupSchedule:
+    """The vault is open only during a round, so that a restore can have it alone in between."""
+
+    def __init__(self, settings: Settings, directory: Path, clock: Clock = system_clock) -> None:
+        self._settings = settings
+        self._directory = directory.resolve()
+        self._clock = clock
+        self._every = timedelta(hours=settings.backups.every_hours)
+
+    @property
+    def has_vault(self) -> bool:
+        """Opening one that is not there would make an empty one."""
+        return (Home(self._settings.home).vault / LEDGER_FILE).exists()
+
+    def run(self, stop: threading.Event, report: Callable[[Round], None]) -> None:
+        due = self._clock()
+        while not stop.is_set():
+            if self.has_vault and self._clock() >= due:
+                report(outcome := self.round())
+                due = outcome.next_at
+            stop.wait(min(LOOK_SECONDS, self._every.total_seconds()))
+
+    def round(self, *, forced: bool = False) -> Round:
+        """Does what is due, or with `forced` everything. A failure is returned, and kept for `status`."""
+        try:
+            if not self.has_vault:
+                raise Unavailable(f"There is no vault in {self._settings.home}.")
+            with closing(OpenVault(self._settings, self._clock)) as vault, explained_storage_errors():
+                return self._round(vault, forced)
+        except MemvaultError as error:
+            return self._failed(str(error))
+
+    def _round(self, vault: OpenVault, forced: bool) -> Round:
+        markers = vault.store.markers
+        known = schedule_state(markers)
+        state = ScheduleState(
+            every_hours=self._settings.backups.every_hours, proved_at=known and known.proved_at
+        )
+        try:
+            with explained_storage_errors():
+                outcome = self._work(vault, state.proved_at, forced)
+        except MemvaultError as error:
+            outcome = self._failed(str(error))
+        except Exception as error:  # A fault in one round must not end the backups.
+            outcome = self._failed(f"Unexpected {whereabouts(error)}.")
+        proved_at = self._clock() if outcome.proved else state.proved_at
+        with suppress(MemvaultError), explained_storage_errors():  # The disk may be what failed.
+            note_schedule(
+                markers, state.model_copy(update={"proved_at": proved_at, "failure": outcome.failure})
+            )
+        return outcome
+
+    def _work(self, vault: OpenVault, proved_at: datetime | None, forced: bool) -> Round:
+        folder, now = BackupDirectory(self._directory, vault.store.recovery_key), self._clock()
+        if not folder.has_keys and str(folder.path) in (
+            each.record.path for each in known_folders(vault.store)
+        ):
+            raise Unavailable(
+                f"{folder.path} held backups, and is empty now. Is its drive mounted? "
+                "If you deleted them, say so with `memvault backup retire`."
+            )
+        made, newest_at = None, folder.newest_at()
+        if forced or newest_at is None or not newest_at <= now < newest_at + self._every:
+            made = create_backup(vault, LOCAL_OWNER, BackupRequest(directory=str(folder.path)))
+            newest_at = now
+        is_proof_due = not proved_at or now - proved_at >= timedelta(days=self._settings.backups.prove_days)
+        if forced or is_proof_due:
+            prove_restore(self._settings, folder, made.id if made else folder.ids()[-1])
+        return Round(
+            backup=made.id if made else None,
+            pruned=made.pruned if made else 0,
+            proved=forced or is_proof_due,
+            next_at=newest_at + self._every,
+        )
+
+    def _failed(self, failure: str) -> Round:
+        return Round(failure=failure, next_at=self._clock() + min(RETRY_AFTER, self._every))

@@ -1,0 +1,91 @@
+"""Pulling a backup from the server: objects, then the keyring, then the manifest that needs both."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from memvault.client.backend import Backend
+from memvault.domain.errors import Damaged, NotFound, Unavailable
+from memvault.protocol.backups import NewBackup
+from memvault.protocol.pulling import (
+    BEGIN_PULL,
+    FINISH_PULL,
+    OBJECTS_MAX,
+    PULL_OBJECTS,
+    BeginPullRequest,
+    FinishPullRequest,
+    ObjectsRequest,
+)
+from memvault.store.backups.folder import BackupFiles
+from memvault.store.backups.manifest import Manifest
+from memvault.store.database import explained_storage_errors
+
+_PURGED_MEANWHILE = "Something was purged during this pull. Pull again, for the copy to forget it."
+
+
+def pull(backend: Backend, client: str, directory: Path) -> NewBackup:
+    with explained_storage_errors():
+        try:
+            return _pull(backend, client, BackupFiles(directory))
+        except NotFound:  # A purge took a file away meanwhile. What has arrived is not fetched again.
+            return _pull(backend, client, BackupFiles(directory))
+
+
+def _pull(backend: Backend, client: str, copy: BackupFiles) -> NewBackup:
+    held, path = copy.sound_manifests(), str(copy.path)
+    if copy.ids() and not held:
+        raise Damaged(f"No manifest in {path} can be read, so it was left as it is. Pull into a new folder.")
+    ends = {each.position: each.chain_hash for each in held}
+    offer = backend.call(BEGIN_PULL, BeginPullRequest(client=client, path=path, holds=ends))
+    manifest, purged = Manifest.model_validate_json(offer.manifest, extra="ignore"), set(offer.purged)
+    needed = manifest.needed_objects(purged)
+    with copy.locked():
+        if copy.sound_manifests() != held:  # Its keyring may be newer than the one on offer.
+            raise Unavailable(f"Another pull has just written {path}. Pull again, if it is still needed.")
+        lacking = sorted(name for name in needed if not copy.holds(name))
+        for name, content in _fetched(backend, lacking):
+            copy.put(_checked(content, name))
+            copy.get(name)  # Read back, as the rest were a moment ago.
+        copy.put_keyring_bytes(_checked(offer.keyring, offer.keyring_sha256))
+        copy.put_manifest_bytes(manifest.id, offer.manifest)
+        pruned = copy.prune(purged)
+        problems = list(_older_damage(copy, purged, checked=needed))
+    end = FinishPullRequest(
+        client=client, path=path, position=manifest.position, chain_hash=manifest.chain_hash
+    )
+    late = (_PURGED_MEANWHILE,) if backend.call(FINISH_PULL, end).purges_since else ()
+    return NewBackup(
+        id=manifest.id,
+        created_at=manifest.created_at,
+        entries=manifest.position,
+        files_copied=len(lacking),
+        pruned=pruned,
+        notices=(*problems, *late, *offer.notices),
+    )
+
+
+def _fetched(backend: Backend, names: list[str]) -> Iterator[tuple[str, bytes]]:
+    done, begun = 0, b""
+    while done < len(names):
+        asked = ObjectsRequest(names=tuple(names[done : done + OBJECTS_MAX]), offset=len(begun))
+        reply = backend.call(PULL_OBJECTS, asked)
+        contents = [begun + reply.contents[0], *reply.contents[1:]]
+        begun = contents.pop() if reply.last_is_cut else b""
+        yield from zip(asked.names, contents, strict=False)
+        done += len(contents)
+
+
+def _older_damage(copy: BackupFiles, purged: set[str], checked: set[str]) -> Iterator[str]:
+    needs = {manifest.id: manifest.needed_objects(purged) for manifest in copy.sound_manifests()}
+    damaged = {name for name in set().union(*needs.values()) - checked if not copy.holds(name)}
+    for backup_id in copy.ids():
+        if backup_id not in needs or needs[backup_id] & damaged:
+            yield f"The older backup {backup_id} in this copy is damaged. Delete its manifest."
+
+
+def _checked(content: bytes, sha256: str) -> bytes:
+    if hashlib.sha256(content).hexdigest() != sha256:
+        raise Damaged(
+            "A file from the server fails its checksum. The backups that were here are as they were."
+        )
+    return content
