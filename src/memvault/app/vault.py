@@ -4,6 +4,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -55,6 +56,8 @@ class OpenVault:
         """Wakes the job runner, where there is one."""
         self.restore_later: Callable[[RestoreRequest], None] | None = None
         """Set by a server, which must close the vault to restore it."""
+        self.before_closing = ExitStack()
+        """For whatever may still be reading the store in a thread of its own."""
 
     @cached_property
     def index(self) -> "SearchIndex":
@@ -98,6 +101,7 @@ class OpenVault:
         self.store.markers.set(_EMBEDDER_MARKER, version.encode())
 
     def close(self) -> None:
+        self.before_closing.close()
         self.sandbox.close()
         self.store.close()
         self._release()
