@@ -4,12 +4,10 @@ from collections.abc import Callable
 from http import HTTPStatus
 
 from fastapi import APIRouter, Response
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-
-from memvault_api.metrics import Metrics
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 
 
-def health_routes(is_ready: Callable[[], bool], metrics: Metrics) -> APIRouter:
+def health_routes(is_ready: Callable[[], bool], registry: CollectorRegistry) -> APIRouter:
     router = APIRouter(tags=["health"])
 
     @router.get("/health", summary="The process is up")
@@ -27,6 +25,6 @@ def health_routes(is_ready: Callable[[], bool], metrics: Metrics) -> APIRouter:
 
     @router.get("/metrics", summary="Prometheus metrics", response_class=Response)
     def prometheus_metrics() -> Response:
-        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
     return router

@@ -1,42 +1,42 @@
-"""Prometheus metrics. Labels come from fixed sets, so none can carry content."""
+"""The vault's Prometheus metrics. Labels come from fixed sets, so none can carry content."""
 
-import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from memvault.app.concerns import Topic, concerns, free_bytes, last_pull_at
+from memvault.app.following import all_projections
 from memvault.app.vault import OpenVault
+from memvault.domain.claim import Candidate, Claim, HeldPassage
 from memvault.domain.job import JobKind, JobState
-
-_BUCKET_SECONDS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
-
-
-class Metrics:
-    def __init__(self, vault: OpenVault) -> None:
-        self.registry = CollectorRegistry()
-        self.request_seconds = Histogram(
-            "memvault_request_seconds",
-            "Time taken to answer a request.",
-            ("route", "status"),
-            buckets=_BUCKET_SECONDS,
-            registry=self.registry,
-        )
-        ProcessCollector(registry=self.registry)
-        self.registry.register(_VaultCollector(vault))
+from memvault.domain.session import SessionEvent
+from memvault.protocol.projections import ProjectionState
+from memvault.store.activity import Activity
+from memvault.store.backups.coverage import last_backup_at, schedule_state
 
 
-class _VaultCollector(Collector):
+class VaultCollector(Collector):
     def __init__(self, vault: OpenVault) -> None:
         self._vault = vault
 
-    def collect(self) -> Iterator[GaugeMetricFamily]:
+    def collect(self) -> Iterator[Metric]:
+        vault = self._vault
+        raised = {concern.topic for concern in concerns(vault)}
         yield GaugeMetricFamily(
-            "memvault_ledger_entries", "Entries in the ledger.", self._vault.ledger.head().position
+            "memvault_ledger_entries", "Entries in the ledger.", vault.ledger.head().position
         )
+        yield _gauge("memvault_disk_free_bytes", "Free disk space.", "disk", free_bytes(vault))
+        yield _gauge(
+            "memvault_warning",
+            "1 while `status` warns of it.",
+            "topic",
+            {each: each in raised for each in Topic},
+        )
+        yield from (self._jobs(), self._admissions(), *self._projections(), self._ages())
+
+    def _jobs(self) -> Metric:
         counted: Counter[tuple[str, str]] = Counter()
         for count in self._vault.store.jobs.counts():
             counted[count.kind, count.state] += count.jobs
@@ -44,23 +44,40 @@ class _VaultCollector(Collector):
         for kind in JobKind:
             for state in JobState:
                 jobs.add_metric((kind, state), counted[kind, state])
-        yield jobs
+        return jobs
+
+    def _admissions(self) -> Metric:
+        activity = Activity(self._vault.store.database)
+        admissions = CounterMetricFamily(
+            "memvault_admissions", "Claims proposed and admitted, and passages held back.", labels=("step",)
+        )
+        for step, kind in (("proposed", Candidate), ("admitted", Claim), ("held", HeldPassage)):
+            admissions.add_metric((step,), activity.subjects(kind))
+        return admissions
+
+    def _projections(self) -> Iterator[Metric]:
+        statuses = [projection.status(self._vault) for projection in all_projections().values()]
+        in_use = [status for status in statuses if status.state is not ProjectionState.OFF]
+        lags = {status.name: status.behind for status in in_use}
+        answering = {status.name: status.state is not ProjectionState.DOWN for status in in_use}
+        yield _gauge("memvault_projection_lag_entries", "Ledger entries yet to follow.", "projection", lags)
+        yield _gauge("memvault_projection_up", "0 while it is down.", "projection", answering)
+
+    def _ages(self) -> Metric:
+        store, now = self._vault.store, self._vault.clock()
+        schedule = schedule_state(store.markers)
+        moments = {
+            "backup": last_backup_at(store.markers),
+            "trial_restore": schedule.proved_at if schedule else None,
+            "pull": last_pull_at(self._vault),
+            "capture": Activity(store.database).last_at(SessionEvent),
+        }
+        ages = {event: (now - moment).total_seconds() for event, moment in moments.items() if moment}
+        return _gauge("memvault_age_seconds", "Time since the last one. Absent before the first.", "of", ages)
 
 
-class MetricsMiddleware:
-    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
-        self._app = app
-        self._metrics = metrics
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started = time.perf_counter()
-
-        async def send_and_count(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                route = getattr(scope.get("route"), "path", "other")
-                self._metrics.request_seconds.labels(route, int(message["status"])).observe(
-                    time.perf_counter() - started
-                )
-            await send(message)
-
-        await self._app(scope, receive, send_and_count)
+def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
+    gauge = GaugeMetricFamily(name, meaning, labels=(label,))
+    for labelled, value in values.items():
+        gauge.add_metric((labelled,), float(value))
+    return gauge

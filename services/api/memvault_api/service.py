@@ -8,11 +8,12 @@ from starlette.routing import Route
 from starlette.types import Lifespan
 
 from memvault.app.vault import OpenVault
+from memvault.protocol.monitoring import RequestMetrics, new_registry
 from memvault_api.errors import add_error_handlers
 from memvault_api.guard import RequestGuard
 from memvault_api.health import health_routes
 from memvault_api.mcp import MCP_PATH, McpEndpoint
-from memvault_api.metrics import Metrics, MetricsMiddleware
+from memvault_api.metrics import VaultCollector
 from memvault_api.routes import operation_routes
 
 
@@ -26,11 +27,12 @@ def create_service(vault: OpenVault, is_ready: Callable[[], bool], lifespan: Lif
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    metrics = Metrics(vault)
+    registry = new_registry()
+    registry.register(VaultCollector(vault))
     service.include_router(operation_routes(vault))
-    service.include_router(health_routes(is_ready, metrics))
+    service.include_router(health_routes(is_ready, registry))
     service.router.routes.append(Route(MCP_PATH, McpEndpoint(vault), include_in_schema=False))
     add_error_handlers(service)
     service.add_middleware(RequestGuard, settings=vault.settings)
-    service.add_middleware(MetricsMiddleware, metrics=metrics)
+    service.add_middleware(RequestMetrics, registry=registry)
     return service

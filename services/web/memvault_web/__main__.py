@@ -7,6 +7,8 @@ import uvicorn
 
 from memvault.app.settings import load_settings
 from memvault.client.remote import RemoteBackend
+from memvault.protocol.monitoring import configure_logging
+from memvault_web.probes import add_probes
 from memvault_web.service import create_web
 
 BROWSERS_MAX = 64
@@ -20,9 +22,17 @@ def main() -> None:
     if not settings.url:
         parser.error("set MEMVAULT_URL to the API's address")
     web = create_web(lru_cache(BROWSERS_MAX)(partial(RemoteBackend, settings.url)), settings.allowed_hosts)
+    add_probes(web, settings.url)
+    configure_logging()
     # An address can hold a question or a sign-in code, so none is logged.
     uvicorn.run(
-        web, host=options.host, port=options.port, access_log=False, server_header=False, proxy_headers=False
+        web,
+        host=options.host,
+        port=options.port,
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
     )
 
 

@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from memvault.app.checkpoints import last_restoration
+from memvault.app.concerns import concerns
 from memvault.app.dispatch import handles
 from memvault.app.review_items import open_items
 from memvault.app.review_proposals import open_proposals
@@ -34,6 +35,7 @@ def status(vault: OpenVault, caller: Caller, request: Request) -> StatusReply:
         workspaces=tuple(sorted(workspaces, key=lambda workspace: workspace.name)),
         jobs=tuple(JobGroup(**count._asdict()) for count in vault.store.jobs.counts()),
         restored_from=restoration.backup if restoration else None,
+        warnings=tuple(concern.message for concern in concerns(vault)),
     )
 
 

@@ -74,6 +74,7 @@ MODULE_BY_COMMAND = {
     "check-proof": "proofs",
     "jobs": "upkeep",
     "rebuild": "upkeep",
+    "projection": "projections",
 }
 FAILED, WRONG_CALL = 1, 2
 

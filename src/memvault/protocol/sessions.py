@@ -81,6 +81,8 @@ class ContextReply(Reply):
     working_set_id: str
     project_is_new: bool = False
     """The workspace has no discovery note yet."""
+    warnings: tuple[str, ...] = ()
+    """At a start: what is wrong with the vault, for its owner's eyes and not the model's."""
     era: EraText | None = None
 
 

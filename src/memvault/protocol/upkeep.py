@@ -31,7 +31,7 @@ class StatusReply(Reply):
     restored_from: str | None = None
     """The backup of the latest restore."""
     warnings: tuple[str, ...] = ()
-    """The client's own: a server contradicts the checkpoint that it kept."""
+    """What needs the owner. A client adds its own: that a server contradicts the checkpoint it kept."""
 
 
 class Check(Reply):

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from memvault.domain.clock import Clock, to_micros
+from memvault.domain.clock import Clock, from_micros, to_micros
 from memvault.domain.job import ATTEMPTS_MAX, Job, JobKind, JobState, Priority, retry_delay
 from memvault.store.database import Database
 from memvault.store.markers import Markers
 
+_LEASED_MARKER = "job leased at"
 _PAUSED = "EXISTS (SELECT 1 FROM markers WHERE name = 'paused ' || kind)"
 _STATE = f"""CASE WHEN dead THEN 'dead' WHEN lease IS NOT NULL AND due_at > :now THEN 'running'
     WHEN {_PAUSED} THEN 'paused' WHEN due_at <= :now THEN 'waiting'
@@ -72,6 +73,7 @@ class Jobs:
                         "UPDATE jobs SET lease = ?, holder = ?, due_at = ?, attempts = ? WHERE id = ?",
                         (job.lease, _this_process(), self._in(duration), job.attempts, job.id),
                     )
+                    self._markers.set(_LEASED_MARKER, str(self._in()).encode())
                     return job
         return None
 
@@ -83,6 +85,17 @@ class Jobs:
     def due_kinds(self, wanted: JobFilter) -> list[JobKind]:
         rows = self._database.execute(f"SELECT DISTINCT kind FROM jobs WHERE {_DUE}", self._values(wanted))
         return [JobKind(kind) for (kind,) in rows]
+
+    def unattended_since(self) -> datetime | None:
+        """Since when a job has been due with none taken up. It came with the first entry that it names."""
+        sql = f"""SELECT min(max(due_at, coalesce(
+            (SELECT recorded_at FROM entries WHERE position = json_extract(arguments, '$[0]')), :now)))
+            FROM jobs WHERE {_DUE}
+            AND NOT EXISTS (SELECT 1 FROM jobs WHERE holder IS NOT NULL AND due_at > :now)"""
+        due_at = self._database.value(sql, self._values(EVERY_JOB))
+        return (
+            None if due_at is None else from_micros(max(due_at, int(self._markers.get(_LEASED_MARKER) or 0)))
+        )
 
     def is_pending(self, kind: JobKind, positions: Sequence[int]) -> bool:
         sql = "SELECT 1 FROM jobs WHERE kind = ? AND arguments = ?"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
 from memvault.app.checkpoints import current_era
+from memvault.app.concerns import concerns
 from memvault.app.dispatch import handles
 from memvault.app.journal.discovery import has_discovery_note
 from memvault.app.recall import query
@@ -79,7 +80,14 @@ def _for_occasion(vault: OpenVault, caller: Caller, request: ContextRequest) -> 
         else "",
         working_set_id=own_id,
         project_is_new=not has_discovery_note(vault, workspace),
+        warnings=_warnings(vault, caller, own_id),
     )
+
+
+def _warnings(vault: OpenVault, caller: Caller, own_id: str) -> tuple[str, ...]:
+    """A token that may capture is on one of the owner's machines. A mere reader's need not be."""
+    is_owners = Right.CAPTURE in caller.contract.rights
+    return tuple(concern.message for concern in concerns(vault, own_id)) if is_owners else ()
 
 
 def _pointers(

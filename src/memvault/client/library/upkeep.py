@@ -6,6 +6,7 @@ from memvault.domain.contract import Role
 from memvault.domain.errors import Unavailable
 from memvault.domain.uses import Use
 from memvault.protocol import upkeep
+from memvault.protocol.projections import PROJECTIONS, RESYNC, ProjectionsReply, ProjectionStatus
 from memvault.protocol.provider import PAUSE, PROVIDER, ProviderReply
 from memvault.protocol.tokens import CREATE_TOKEN, LIST_TOKENS, REVOKE_TOKEN, NewToken, TokenInfo, TokensReply
 
@@ -49,9 +50,9 @@ class Upkeep(Witnessing):
         return self._call(REVOKE_TOKEN, name=name)
 
     def status(self) -> upkeep.StatusReply:
-        """What the vault holds, and its waiting jobs."""
-        warnings = self._history_warnings()
-        return self._call(upkeep.STATUS).model_copy(update={"warnings": warnings})
+        """What the vault holds, its waiting jobs, and what needs its owner."""
+        own, reply = self._history_warnings(), self._call(upkeep.STATUS)
+        return reply.model_copy(update={"warnings": (*own, *reply.warnings)})
 
     def doctor(self) -> upkeep.DoctorReply:
         """Check the vault and this machine's agents, and fetch the embedder if it is absent."""
@@ -85,6 +86,14 @@ class Upkeep(Witnessing):
     def rebuild(self) -> upkeep.RebuildReply:
         """Make the search index again from the ledger."""
         return self._call(upkeep.REBUILD)
+
+    def projections(self) -> ProjectionsReply:
+        """Each projection, and how far it lags behind the ledger."""
+        return self._call(PROJECTIONS)
+
+    def resync(self, name: str) -> ProjectionStatus:
+        """Bring a projection in line with the ledger. An outside one goes on in the server's background."""
+        return self._call(RESYNC, name=name)
 
     def provider(self) -> ProviderReply:
         """The provider, its usage, and what holds it up."""
