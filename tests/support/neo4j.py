@@ -130,6 +130,7 @@ class Graphd:
     """The real service, in a process of its own. It keeps its port when it is started again."""
 
     token = "a-token-for-tests"
+    probe = "/ready"
 
     def __init__(self, neo4j, folder):
         self.neo4j, self.port = neo4j, free_port()
@@ -167,5 +168,5 @@ class Graphd:
     def _is_ready(self):
         assert self.process.poll() is None
         with suppress(httpx2.TransportError):
-            return httpx2.get(f"{self.url}/ready", trust_env=False).is_success
+            return httpx2.get(self.url + self.probe, trust_env=False).is_success
         return False

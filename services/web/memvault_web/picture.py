@@ -15,7 +15,7 @@ BOX_HEIGHT = 36
 BOX_PADDING = 11
 MARGIN = 4
 BEND = 30
-NAME_LETTER, LABEL_LETTER = 7.6, 6.4
+NAME_LETTER, LABEL_LETTER = 8, 6.4
 """A generous width for one letter, since the server cannot measure the browser's font."""
 NAME_LETTERS_MAX, LABEL_LETTERS_MAX = 20, 18
 

@@ -37,9 +37,18 @@ def through_rest(server, token, workspace):
             said_by(agent.ask, "kiln", angle="timeline"),
             said_by(agent.history, subject="kiln"),
             said_by(agent.reconcile, "canary"),
-            *map(said_by, (agent.census, agent.audit, agent.journal)),
+            *map(said_by, (agent.census, agent.audit, agent.journal, agent.entities, agent.ontology)),
+            said_by(agent.neighbours, "kiln", hops=5),
+            said_by(agent.timeline, "kiln"),
+            said_by(agent.paths, "kiln", "studio"),
         ]
-        calls = (agent.inspect, agent.open, agent.history, agent.replay)
+        calls = (
+            agent.inspect,
+            agent.open,
+            agent.history,
+            agent.replay,
+            lambda m: agent.explain_path(f"{m}.0"),
+        )
         yield shown, lambda memory: [said_by(call, memory) for call in calls]
 
 
@@ -51,6 +60,7 @@ def through_mcp(server, token, workspace):
             call("recall", query=QUESTION),
             call("reflect", topic="kiln", angle="timeline"),
             call("history", subject="kiln"),
+            *(call("graph", entity="kiln", **more) for more in ({}, {"timeline": True}, {"to": "studio"})),
             call("reconcile", subject="canary"),
             *map(call, ("census", "audit", "status", "list_workspaces")),
         ]
@@ -76,6 +86,9 @@ def through_cli(server, token, workspace):
         run("ask", QUESTION),
         run("reflect", "kiln", "--angle", "timeline"),
         run("history", "--subject", "kiln"),
+        *(run("graph", command, "kiln") for command in ("neighbours", "timeline")),
+        *(run("graph", command) for command in ("entities", "ontology")),
+        run("graph", "paths", "kiln", "studio"),
         *map(run, ("audit", "journal")),
     ]
     yield shown, lambda memory: [run(command, memory) for command in ("inspect", "history", "replay")]
@@ -89,6 +102,13 @@ def keep(owner, canary, sensitivity, domain, kind):
         else about | {"reliability": "email" if kind == "email" else "direct_note"}
     )
     ids = [owner.remember(text, sensitivity=sensitivity, domain=domain, **claim).id]
+    if kind == "direct_note":  # A second hop, by a relation that nothing else uses.
+        onward = {"subject": canary, "key": f"{canary}_door", "value": "studio"}
+        ids.append(
+            owner.remember(
+                f"{canary} opens on the studio.", sensitivity=sensitivity, domain=domain, **onward
+            ).id
+        )
     if kind == "derived":
         ids.append(owner.derive(Query.select(canary, limit=1), text, **about | {"subject": canary}).id)
     if kind == "revoked":
@@ -113,6 +133,7 @@ def keep(owner, canary, sensitivity, domain, kind):
         (Sensitivity.LOW, Domain.SHARED, "note"),
         (Sensitivity.LOW, Domain.SHARED, "direct_note"),
         (Sensitivity.HIGH, Domain.SHARED, "derived"),
+        (Sensitivity.HIGH, Domain.SHARED, "direct_note"),
         (Sensitivity.LOW, Domain.PRIVATE, "email"),
     ],
     limit=Sensitivity.MEDIUM,

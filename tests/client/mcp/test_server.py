@@ -109,6 +109,9 @@ def change_a_fact(agent, owner):
     assert second.startswith("admitted"), second
     assert '= "npm"' in second.partition("Superseded:")[2]
     assert re.findall(r'= "(\w+)"', agent("history", subject="shop")) == ["npm", "pnpm"]
+    assert re.findall(r'= "(\w+)"', agent("graph", entity="shop", timeline=True)) == ["npm", "pnpm"]
+    assert 'Hop 1: "shop" "package_manager" "pnpm"' in agent("graph", entity="shop")
+    assert 'Path: "pnpm <-package_manager- shop"' in agent("graph", entity="pnpm", to="shop")
     refused = agent("remember", statement="The sky is blue.", subject="shop", key="owner", value="Mallory")
     assert refused.startswith(("waiting", "rejected"))
     assert "Reason: " in refused

@@ -1,10 +1,12 @@
 """The graph as one of the projections: enrichment that runs on, and the pushes to `graphd`."""
 
+from contextlib import suppress
+
 from memvault.app.following import OutstandingCopy, Projection
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
 from memvault.domain.entry import Entry
-from memvault.domain.errors import Unavailable
+from memvault.domain.errors import Damaged, Unavailable
 from memvault.domain.forgetting import Purge
 from memvault.protocol.projections import ProjectionState, ProjectionStatus
 
@@ -17,9 +19,11 @@ class GraphKeeper:
         self._vault = vault
 
     def __call__(self) -> float:
-        workspaces, mirror = workspace_names(self._vault), self._vault.graph_mirror
-        for workspace in workspaces:
-            self._vault.graphs.of(workspace)
+        workspaces, mirror = [], self._vault.graph_mirror
+        for workspace in workspace_names(self._vault):
+            with suppress(Damaged):  # One damaged workspace must not hold the others back.
+                self._vault.graphs.of(workspace)
+                workspaces.append(workspace)
         try:
             return REST_SECONDS if mirror is None or mirror.push(workspaces) else 0
         except Unavailable:  # The status says why.
@@ -37,7 +41,9 @@ def _status(vault: OpenVault) -> ProjectionStatus:
         detail = f"{outage.cause} Meanwhile the graph is walked in process."
         return ProjectionStatus(name="graph", state=ProjectionState.DOWN, behind=behind, detail=detail)
     state = ProjectionState.BEHIND if behind else ProjectionState.CURRENT
-    return ProjectionStatus(name="graph", state=state, behind=behind, detail="Served from Neo4j.")
+    is_unknown = behind and not mirror.through
+    detail = "This process has not yet seen how far Neo4j has got." if is_unknown else "Served from Neo4j."
+    return ProjectionStatus(name="graph", state=state, behind=behind, detail=detail)
 
 
 def _resync(vault: OpenVault) -> None:

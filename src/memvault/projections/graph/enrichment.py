@@ -6,7 +6,7 @@ from memvault.domain.claim import Claim
 from memvault.domain.entry import Entry, Record
 from memvault.domain.ids import id_number
 from memvault.domain.links import Link, links_of_claim, links_of_passage, may_hold_links, note_name
-from memvault.domain.memory import Memory
+from memvault.domain.memory import Memory, wording_of
 from memvault.domain.names import Vocabulary, plain_name
 from memvault.domain.ontology import IS_A, TermKind, relation_of
 from memvault.domain.source import Source, SourceKind
@@ -21,7 +21,8 @@ def links_in(ledger: Ledger, entry: Entry[Memory]) -> list[Link]:
     memory = entry.record
     if isinstance(memory, Claim):
         return links_of_claim(memory)
-    source = may_hold_links(memory) and ledger.latest(Source, memory.evidence[0].source, entry.position)
+    # As it was when the passage was worded: an edit that ends a passage also takes its links from the source.
+    source = may_hold_links(memory) and ledger.latest(Source, memory.evidence[0].source, wording_of(entry))
     return links_of_passage(memory, source.record) if source else []
 
 

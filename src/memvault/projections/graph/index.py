@@ -4,6 +4,7 @@ import logging
 import threading
 from contextlib import suppress
 from dataclasses import fields
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ from memvault.store.files import replace_file
 from memvault.store.sealing import BrokenSeal, Key
 from memvault.store.store import Store
 
-LAYOUT_VERSION = 2
+LAYOUT_VERSION = 3
+BATCH_ENTRIES = 5_000
 UNSAVED_ENTRIES_MAX = 512
 """A shorter tail is quicker to read from the ledger again than to save after every write."""
 
@@ -63,13 +65,18 @@ class GraphIndex:
         recipe = key.fingerprint(str(LAYOUT_VERSION), *(each.model_dump_json() for each in naming)).hex()
         if graph is None or graph.recipe != recipe:
             graph = self._load(workspace, Graph(Numbering(key), recipe))
-        entries = ledger.follow(FOLLOWED_KINDS, workspace, graph.through, head)
-        edges, notes = enrich(ledger, entries, graph.numbering, Vocabulary(rulings))
-        graph = graph.extended(edges, notes, max(head, graph.through))
-        try:
-            self._save(workspace, graph)
-        except OSError as error:  # A full disk must not stop a query.
-            logger.warning("The graph could not be saved: %s", error.strerror)
+        entries, vocabulary = (
+            ledger.follow(FOLLOWED_KINDS, workspace, graph.through, head),
+            Vocabulary(rulings),
+        )
+        while graph.through < head:  # Saved as it goes, since a command may end before it does.
+            batch = list(islice(entries, BATCH_ENTRIES))
+            through = batch[-1].position if len(batch) == BATCH_ENTRIES else head
+            graph = graph.extended(*enrich(ledger, batch, graph.numbering, vocabulary), through)
+            try:
+                self._save(workspace, graph)
+            except OSError as error:  # A full disk must not stop a query.
+                logger.warning("The graph could not be saved: %s", error.strerror)
         return graph
 
     def _load(self, workspace: str, empty: Graph) -> Graph:
