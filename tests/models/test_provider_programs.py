@@ -1,6 +1,5 @@
 """What the real Codex and Claude Code must not bring along, and how their processes end."""
 
-import base64
 import json
 import os
 import select
@@ -14,6 +13,7 @@ from memvault.models.providers import program
 from memvault.models.providers.base import BadReply, LoginExpired, Prompt, ProviderOutage
 from memvault.models.providers.settings import ProviderSettings, open_provider
 from tests.support.agents import TOKEN_PATH, scratch_claude, scratch_codex
+from tests.support.issuer import dummy_token
 from tests.support.scripted_model import Failure, Response, ToolCall, scripted_model
 
 PROMPT = Prompt("Answer.", '"private-question"')
@@ -117,14 +117,6 @@ def test_codex_without_a_login_sends_nothing(codex, model):
         ask("codex", codex.program)
 
     assert model.requests == []
-
-
-def dummy_token(expiry):
-    claims = {
-        "exp": expiry,
-        "https://api.openai.com/auth": {"chatgpt_account_id": "a", "chatgpt_plan_type": "plus"},
-    }
-    return f"e30.{base64.urlsafe_b64encode(json.dumps(claims).encode()).decode().rstrip('=')}.dummy"
 
 
 @pytest.fixture

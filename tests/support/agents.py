@@ -83,9 +83,8 @@ def scratch_codex(model, folder, ports=()):
     home.mkdir(parents=True)
     (home / "config.toml").write_text(_CODEX_CONFIG.format(url=model.url))
     (home / "auth.json").write_text(json.dumps({"auth_mode": "apikey", "OPENAI_API_KEY": DUMMY_KEY}))
-    # memvault's provider makes a home of its own, with a link to this login and a `memvault` entry.
-    login = _quoted(home / "auth.json")
-    choose_home = f'[ "$CODEX_HOME/auth.json" -ef {login} ] || CODEX_HOME={_quoted(home)}'
+    # memvault's provider makes a home of its own, with this login lent to it and a `memvault` entry.
+    choose_home = f'case "$CODEX_HOME" in */memvault-codex-*) ;; *) CODEX_HOME={_quoted(home)} ;; esac'
     start = _clean_start(folder, CODEX_REFRESH_TOKEN_URL_OVERRIDE=model.origin + TOKEN_PATH)
     overrides = _quoted(
         f'--config=model_providers.memvault={{name="OpenAI",base_url="{model.url}"}}',

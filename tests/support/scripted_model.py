@@ -120,7 +120,7 @@ class ScriptedModel:
         self.requests = []
         self.errors = []
         self.other_paths = {}
-        """What to answer outside the model's API, by path."""
+        """What to answer outside the model's API, by path: a `Response`, or a function of the body."""
         self.closing = threading.Event()
         """A reply that must never come waits for this."""
         self.port = None
@@ -166,7 +166,8 @@ class _Handler(BaseHTTPRequestHandler):
         content = self.rfile.read(int(self.headers["Content-Length"]))
         path = urlsplit(self.path).path
         if path not in _DIALECTS:
-            return self._send(model.other_paths.get(path, Failure(404)))
+            answer = model.other_paths.get(path, Failure(404))
+            return self._send(answer(content) if callable(answer) else answer)
         request = Request(
             path, {name.lower(): value for name, value in self.headers.items()}, json.loads(content)
         )

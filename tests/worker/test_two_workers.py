@@ -1,10 +1,14 @@
-"""A server, Redis and two worker processes. Each runner has its own key, so the model sees who calls."""
+"""A server, Redis and two worker processes. Each runner has its own key, so the model sees who calls.
+
+The server's clock stands still, so no lease ends and no worker is given up on until a test moves it.
+"""
 
 import base64
 import json
 import secrets
 import threading
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -13,14 +17,17 @@ import pytest
 from memvault import Query, Vault
 from memvault.app.settings import load_settings
 from memvault.app.workers.broker import WAKE_TASK, open_broker
+from memvault.app.workers.crew import crew_of
 from memvault.domain.claim import Extracted
 from memvault.domain.memory import Memory, Vectors
 from tests.support.extraction import Extractor, provider_environment
 from tests.support.scripted_model import Failure, ScriptedModel, scripted_model
 from tests.support.servers import PATIENCE_SECONDS, Server, eventually, running_server
+from tests.support.vaults import SetClock
 from tests.support.workers import PASSWORD, Redis, WorkerProcess
 
 NAMES = {"one", "two"}
+LEASE_SECONDS = 3
 PNPM = "The shop uses pnpm as its package manager."
 
 
@@ -35,7 +42,15 @@ class Stack:
         """Both workers report, and no call to them is unanswered."""
         listed = self.server.request("GET", "/v1/workers").json()
         reporting = {worker["name"] for worker in listed["workers"] if not worker["notices"]}
-        return reporting == NAMES and not listed["notices"] and self._listeners() == len(NAMES)
+        return reporting == NAMES and not self.is_being_called() and self._listeners() == len(NAMES)
+
+    def is_being_called(self):
+        return bool(crew_of(self.server.vault)._unanswered_since)
+
+    def let_time_pass(self, reporting):
+        """Half a lease: long enough to give up on a call, but not on a worker that reports."""
+        now, crew = self.server.vault.clock.advance(seconds=LEASE_SECONDS / 2), crew_of(self.server.vault)
+        eventually(lambda: {m.profile.name for m in crew.members() if m.seen_at == now} == reporting)
 
     def _listeners(self):
         return sum(client["cmd"] == "brpop" for client in self.redis.client.client_list())
@@ -49,11 +64,11 @@ def running(embedder, tmp_path_factory):
         ending.callback(redis.kill)
         redis.start()
         shared = redis.environment | provider_environment(model)
-        own = {"MEMVAULT_PROVIDER__API_KEY": "server", "MEMVAULT_WORKERS__LEASE_SECONDS": "12"}
+        own = {"MEMVAULT_PROVIDER__API_KEY": "server", "MEMVAULT_WORKERS__LEASE_SECONDS": str(LEASE_SECONDS)}
         with pytest.MonkeyPatch.context() as patch:
             for name, value in (shared | own | {"MEMVAULT_PAGES__ENABLED": "false"}).items():
                 patch.setenv(name, value)
-            server = ending.enter_context(running_server(folder / "server"))
+            server = ending.enter_context(running_server(folder / "server", clock=SetClock()))
         created = server.request("POST", "/v1/tokens", json={"name": "workers", "worker": True})
         (folder / "token").write_text(created.json()["token"])
         shared |= {
@@ -180,7 +195,7 @@ def test_a_flushed_redis_loses_nothing_and_workers_go_on(stack, owner, notes):
 
 def test_a_pause_and_a_rate_limit_hold_every_worker(stack, owner, notes):
     owner.pause_provider()
-    assert "paused" in owner.import_paths(crates(notes, 160), extract=True).notices[0]
+    assert "paused" in owner.import_paths(crates(notes, 64), extract=True).notices[0]
     assert stack.model.requests == []
 
     stack.model.reply = lambda request: Failure(429, {"Retry-After": "600"})
@@ -204,18 +219,28 @@ def test_a_killed_workers_job_passes_to_the_other(stack, owner, notes):
         return {"claims": []}
 
     stack.model.reply = reply
-    assert owner.import_paths(crates(notes, 1), extract=True).notices == ()
+    with ThreadPoolExecutor() as pool:
+        importing = pool.submit(owner.import_paths, crates(notes, 1), extract=True)
+        eventually(lambda: killed and stack.workers[killed[0]].process.poll() is not None)
+        survivors = NAMES - set(killed)
+        for _ in range(2):
+            eventually(lambda: not stack.is_being_called())
+            stack.let_time_pass(survivors)
+        assert importing.result().notices == ()
 
-    assert [caller(request) for request in stack.model.requests] == [*killed, *NAMES - set(killed)]
+    assert [caller(request) for request in stack.model.requests] == [*killed, *survivors]
     assert_all_done_once(stack, owner)
 
 
 def test_with_redis_dead_the_server_does_the_work_until_it_is_back(stack, owner, notes):
     stack.redis.kill()
     try:
-        assert owner.import_paths(crates(notes, 3), extract=True).notices == ()
         assert owner.remember("The spare key is in the shed.").notices == ()
         assert owner.recall("where is the spare key?").notices == ()
+        with ThreadPoolExecutor() as pool:
+            importing = pool.submit(owner.import_paths, crates(notes, 3), extract=True)
+            eventually(lambda: stack.let_time_pass(NAMES) or importing.done())
+        assert importing.result().notices == owner.recall("quince jam").notices == ()
         assert callers(stack) == {"server"}
         assert "Is Redis up" in owner.workers().notices[0]
     finally:

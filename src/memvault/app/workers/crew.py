@@ -44,6 +44,8 @@ class Assignment:
     work: Work[Any]
     member: Member
     token_id: str
+    read_at: int
+    """The ledger's position before the task was made."""
     leased_at: datetime
     renewed_at: datetime
     reservation: Reservation | None = None
@@ -78,10 +80,10 @@ class Crew:
         """Or one broken worker would use up the attempts of job after job."""
         member.rests[kind] = Rest(self._clock() + REST, cause)
 
-    def assign(self, job: Job, work: Work[Any], member: Member, token_id: str) -> None:
+    def assign(self, job: Job, work: Work[Any], member: Member, token_id: str, read_at: int) -> None:
         with self._lock:
             now = self._clock()
-            self._assignments[job.lease] = Assignment(job, work, member, token_id, now, now)
+            self._assignments[job.lease] = Assignment(job, work, member, token_id, read_at, now, now)
 
     def assignment(self, lease: str, token_id: str) -> Assignment | None:
         with self._lock:

@@ -10,8 +10,10 @@ from memvault.app.workers.crew import Assignment, Member, crew_of
 from memvault.app.workers.tasks import WrongResult
 from memvault.app.workers.work import Work
 from memvault.domain.contract import Caller
-from memvault.domain.errors import NotFound, Unavailable
+from memvault.domain.errors import Unavailable
+from memvault.domain.forgetting import Purge
 from memvault.domain.job import PROVIDER_KINDS, JobKind, Priority
+from memvault.domain.source import Source
 from memvault.models.providers.base import BadReply, ProviderOutage, Usage
 from memvault.protocol import workers
 from memvault.protocol.base import Reply, Request
@@ -50,12 +52,13 @@ def lease_job(vault: OpenVault, caller: Caller, request: workers.LeaseRequest) -
         if job is None:
             break
         with attempt(vault, job):
+            read_at = vault.ledger.head().position
             work = PREPARE[job.kind](vault, job)
             if not isinstance(work, Work):
                 commit_job(vault, job, work)
             elif vault.store.jobs.renew(job, vault.settings.workers.lease):
                 purpose, task = work.task.purpose, work.task.model_dump_json()
-                crew_of(vault).assign(job, work, member, caller.id)
+                crew_of(vault).assign(job, work, member, caller.id, read_at)
                 lease = workers.Lease(id=job.lease, job=job.id, kind=job.kind, purpose=purpose, task=task)
                 return workers.LeaseReply(lease=lease)
     return workers.LeaseReply()
@@ -64,8 +67,12 @@ def lease_job(vault: OpenVault, caller: Caller, request: workers.LeaseRequest) -
 @handles(workers.RESERVE)
 def reserve_call(vault: OpenVault, caller: Caller, request: workers.ReserveRequest) -> Reply:
     held = _held(vault, caller, request.lease)
-    if not _has_our_provider(vault, held.member.profile):
+    if held.member.profile.provider != vault.settings.provider.destination:
         raise Unavailable("its provider is not the server's")
+    if _is_outdated(vault, held):
+        crew_of(vault).take_back(request.lease, caller.id)
+        vault.store.jobs.release(held.job)
+        raise Unavailable("its input has changed since it was leased")
     try:
         held.reservation = admit_call(vault, held.work.task.purpose, request.tokens)
     except ProviderOutage as outage:
@@ -140,10 +147,18 @@ def _take_failure(vault: OpenVault, held: Assignment, failure: workers.Failure) 
     vault.store.jobs.release(held.job)
 
 
+def _is_outdated(vault: OpenVault, held: Assignment) -> bool:
+    """Text that was purged or restricted after its lease must not reach the provider."""
+    if all(vault.ledger.last_of_kind(kind, held.job.workspace) <= held.read_at for kind in (Purge, Source)):
+        return False
+    again = PREPARE[held.job.kind](vault, held.job)
+    return not isinstance(again, Work) or again.task != held.work.task
+
+
 def _held(vault: OpenVault, caller: Caller, lease: str) -> Assignment:
     if held := crew_of(vault).assignment(lease, caller.id):
         return held
-    raise NotFound("lease: it has ended.")
+    raise Unavailable("its lease has ended")
 
 
 def _check_in(vault: OpenVault, profile: workers.Profile) -> Member:
@@ -151,7 +166,7 @@ def _check_in(vault: OpenVault, profile: workers.Profile) -> Member:
 
 
 def _misfits(vault: OpenVault, profile: workers.Profile) -> dict[str, frozenset[JobKind]]:
-    """Why a worker is given no jobs of some kinds."""
+    """Why it gets no jobs of some kinds. Restricted text may be allowed for the chosen provider alone."""
     if not vault.settings.workers.broker_url:
         return {"The server has no `workers.broker_url`, so it wakes no worker.": WORKER_KINDS}
     if profile.version != _VERSION:
@@ -159,18 +174,13 @@ def _misfits(vault: OpenVault, profile: workers.Profile) -> dict[str, frozenset[
     misfits = {}
     if profile.embedder is None or profile.embedder != vault.vector_model():
         misfits["It embeds nothing, since it lacks the server's embedder."] = frozenset({JobKind.EMBED})
-    if not _has_our_provider(vault, profile):
+    if profile.provider != vault.settings.provider.destination:
         cause = "It calls no provider: its `provider.kind`, `model` and `url` must be the server's."
-        misfits[cause if vault.provider or profile.provider else ""] = frozenset(PROVIDER_KINDS)
+        misfits[cause] = frozenset(PROVIDER_KINDS)
     return misfits
-
-
-def _has_our_provider(vault: OpenVault, profile: workers.Profile) -> bool:
-    """The owner chose one, and may have allowed restricted text for that one alone."""
-    return vault.provider is not None and profile.provider == vault.settings.provider.destination
 
 
 def _notices(vault: OpenVault, member: Member) -> tuple[str, ...]:
     rests = member.resting(vault.clock()).items()
     resting = (f"It rests from {kind} jobs: {rest.cause.rstrip('.')}." for kind, rest in rests)
-    return (*filter(None, _misfits(vault, member.profile)), *resting)
+    return (*_misfits(vault, member.profile), *resting)

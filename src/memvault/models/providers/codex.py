@@ -1,22 +1,21 @@
 """The owner's logged-in Codex CLI, reduced from an agent to a model.
 
 No option keeps Codex from sending the AGENTS.md in its home, and none removes the tools that its catalogue
-gives a model. So each call has a home of its own, with a link to the login and a catalogue without tools.
+gives a model. So each call has a home of its own, with the login lent to it and a catalogue without tools.
 """
 
 import json
-import os
 import re
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from memvault.domain.errors import MemvaultError
-from memvault.models.providers.base import LoginExpired, Prompt, ProviderOutage, Usage
+from memvault.models.providers.base import Prompt, ProviderOutage, Usage
+from memvault.models.providers.codex_login import FILE_NAME, RENEWAL, Login, login_file
 from memvault.models.providers.failures import cut_short, failure
 from memvault.models.providers.guard import Completion
 from memvault.models.providers.program import Program
@@ -27,7 +26,7 @@ NAME = "Codex"
 DEFAULT_MODEL = "gpt-5.6-luna"
 DEFAULT_REASONING = "high"
 
-_RENEWAL = "Run `codex login` (or `codex login --device-auth`) as the user that runs memvault."
+_HOME_PREFIX = "memvault-codex-"
 _CONFIG = """\
 model_provider = "memvault"
 model_catalog_json = "models.json"
@@ -78,6 +77,7 @@ _WITHOUT_TOOLS: dict[str, object] = {
     "experimental_supported_tools": [],
 }
 _EXEC = ("exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only")
+_LOG_IN = ("login", "--device-auth", '--config=cli_auth_credentials_store="file"')
 _HTTP_STATUS = re.compile(r"status\W{1,3}([345]\d\d)\b")
 
 
@@ -111,10 +111,11 @@ class Codex:
         self._model = settings.model or DEFAULT_MODEL
         self._reasoning = settings.reasoning or DEFAULT_REASONING
         self._program = Program(NAME, settings.program or "codex", settings.timeout_seconds)
+        self._login = Login(login_file(), settings.timeout_seconds)
         self.version = f"codex/{self._model}"
 
     def complete(self, prompt: Prompt, schema: JsonSchema) -> Completion:
-        with TemporaryDirectory(prefix="memvault-codex-") as folder:
+        with TemporaryDirectory(prefix=_HOME_PREFIX) as folder:
             home = Path(folder)
             (home / "empty").mkdir()
             (home / "models.json").write_text(self._catalogue_without_tools(home), "utf-8")
@@ -126,8 +127,23 @@ class Codex:
                 f"--config=model_reasoning_effort={json.dumps(self._reasoning)}",
                 f"--output-schema={home / 'schema.json'}",
             )
-            with _login_lent_to(home):
-                return _completion(self._run(home, *_EXEC, *options, "-", text=prompt.data))
+            return self._login.use(
+                home, lambda: _completion(self._run(home, *_EXEC, *options, "-", text=prompt.data))
+            )
+
+    def log_in(self) -> Path:
+        """By a code that the owner enters on another device. Until that succeeds, the old login stays."""
+        file = self._login.file
+        try:
+            file.parent.mkdir(0o700, parents=True, exist_ok=True)
+            with TemporaryDirectory(prefix=_HOME_PREFIX, dir=file.parent) as home:
+                new = Path(home) / FILE_NAME
+                if not (self._program.converse(_LOG_IN, {"HOME": home, "CODEX_HOME": home}) and new.exists()):
+                    raise MemvaultError("Codex did not log in, so nothing was changed.")
+                with self._login.locked():
+                    return new.replace(file)
+        except OSError as error:
+            raise MemvaultError(f"{file} cannot be written: {error.strerror}. See CODEX_HOME.") from None
 
     def _catalogue_without_tools(self, home: Path) -> str:
         try:
@@ -141,22 +157,6 @@ class Codex:
     def _run(self, home: Path, *arguments: str, text: str = "") -> bytes:
         environment = {"HOME": str(home), "CODEX_HOME": str(home)}
         return self._program.run(arguments, folder=home / "empty", environment=environment, text=text)
-
-
-@contextmanager
-def _login_lent_to(home: Path) -> Iterator[None]:
-    """A link and not a copy, because Codex renews the login in place, and a refresh token works only once."""
-    login = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute() / "auth.json"
-    if not os.access(login, os.R_OK):
-        in_file = 'If Codex uses the system keyring, first set `cli_auth_credentials_store = "file"` for it.'
-        raise LoginExpired(f"Codex has no login in {login}. {_RENEWAL} {in_file}")
-    link = home / login.name
-    link.symlink_to(login)
-    try:
-        yield
-    finally:
-        if link.exists() and not link.is_symlink():  # Renewed by replacing the file.
-            shutil.copyfile(link, login)
 
 
 def _completion(output: bytes) -> Completion:
@@ -182,5 +182,5 @@ def _failure(complaint: str) -> MemvaultError:
     if "max_output_tokens" in complaint:
         return cut_short()
     if status := _HTTP_STATUS.search(complaint):
-        return failure(NAME, int(status[1]), complaint, renewal=_RENEWAL)
-    return failure(NAME, 500 if "high demand" in complaint else None, complaint, renewal=_RENEWAL)
+        return failure(NAME, int(status[1]), complaint, renewal=RENEWAL)
+    return failure(NAME, 500 if "high demand" in complaint else None, complaint, renewal=RENEWAL)

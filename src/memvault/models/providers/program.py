@@ -5,13 +5,14 @@ import selectors
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from memvault.domain.limits import MIB
 from memvault.models.providers.base import ProgramMissing
@@ -38,7 +39,15 @@ class Program:
         self, arguments: Sequence[str], *, folder: Path, environment: Mapping[str, str], text: str = ""
     ) -> bytes:
         """Its standard output, whatever its exit status. `text` goes by a pipe, so never to disk or `ps`."""
-        process = self._start(arguments, folder, {**inherited(*_INHERITED), **environment})
+        process = self._start(
+            arguments,
+            environment,
+            cwd=folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # It may echo the prompt.
+            start_new_session=True,
+        )
         assert process.stdin
         assert process.stdout
         deadline = time.monotonic() + self.timeout_seconds
@@ -54,8 +63,13 @@ class Program:
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
 
+    def converse(self, arguments: Sequence[str], environment: Mapping[str, str]) -> bool:
+        """It talks to the owner, on standard error, for as long as it likes. True if it succeeds."""
+        with self._start(arguments, environment, stdin=subprocess.DEVNULL, stdout=sys.stderr) as process:
+            return process.wait() == 0
+
     def _start(
-        self, arguments: Sequence[str], folder: Path, environment: Mapping[str, str]
+        self, arguments: Sequence[str], environment: Mapping[str, str], **options: Any
     ) -> subprocess.Popen[bytes]:
         advice = "Install it, or give its path in `provider.program`."
         found = shutil.which(Path(self.command).expanduser())
@@ -63,13 +77,7 @@ class Program:
             raise ProgramMissing(f"{self.name} was not found as `{self.command}`. {advice}")
         try:
             return subprocess.Popen(
-                [Path(found).absolute(), *arguments],
-                cwd=folder,
-                env=environment,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,  # It may echo the prompt.
-                start_new_session=True,
+                [Path(found).absolute(), *arguments], env={**inherited(*_INHERITED), **environment}, **options
             )
         except OSError as error:
             raise ProgramMissing(f"{self.name} cannot be started: {error.strerror}. {advice}") from None
