@@ -13,7 +13,6 @@ from memvault.app.graph.following import PROJECTION, GraphKeeper
 from memvault.app.restoring import restore
 from memvault.app.settings import load_settings
 from memvault.protocol import graphd as wire
-from tests.support.folders import every_byte_under
 from tests.support.graphs import say, triples
 from tests.support.neo4j import Graphd
 from tests.support.servers import eventually, free_port, running_server
@@ -80,9 +79,14 @@ def test_a_copy_that_is_behind_misses_nothing_and_catches_up_in_batches(owner, g
 def test_neo4j_never_holds_a_word_and_a_purge_leaves_none_of_its_numbers(owner, graphd):
     secret = say(owner, "Quokkaville", "wombat_keeper", "Platypusson")
     converge(owner)
-    before, files = keys_in(graphd), every_byte_under(graphd.neo4j.home).lower()
-    assert opened(owner).store.workspace_id("default").encode() in files
-    assert [word for word in (b"quokka", b"wombat", b"platypus", secret.encode()) if word in files] == []
+    # Neo4j packs short strings, so a search of its files would miss one. It is asked for all that it holds.
+    held = graphd.neo4j.run("MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN properties(n), properties(e)")
+    words = {(name, value) for row in held for each in filter(None, row) for name, value in each.items()}
+    [(graph, mark)] = graphd.neo4j.run("MATCH (c:Cursor) RETURN c.graph, c.mark")
+    assert {each for each in words if not isinstance(each[1], int)} == {("graph", graph), ("mark", mark)}
+    assert (graph, len(bytes.fromhex(mark))) == (opened(owner).store.workspace_id("default"), 32)
+    before = keys_in(graphd)
+    assert len(before) == 6
     assert owner.forget(secret, confirm=secret).outstanding == ()
     assert walked(owner) == ("embedded", FACTS)
     converge(owner)
