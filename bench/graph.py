@@ -22,7 +22,7 @@ from tests.support.neo4j import Graphd, Neo4j
 from tests.support.vaults import opened
 
 EDGES_AN_ENTITY = 4
-ROUNDS, WARMING_ROUNDS = 200, 200
+ROUNDS, WARMING_ROUNDS = 100, 100
 RATIO_MAX = 10
 POINTS_MIN = 15
 LOCAL, WITH_GRAPH = ["local"], ["local", "graph"]
@@ -73,6 +73,7 @@ def _time_queries(vault: Vault, facts: list[Fact], engine: str) -> float:
         "plain recall": lambda fact: vault.recall(f"Where does {fact.subject} live?", engines=LOCAL),
         "neighbours, 3 hops": neighbours,
         "paths, 3 hops": lambda fact: vault.paths(fact.subject, fact.value, hops=3),
+        "entities": lambda fact: vault.entities(),
         "recall with the graph": lambda fact: vault.recall(
             f"Where does {fact.subject} live?", engines=WITH_GRAPH
         ),

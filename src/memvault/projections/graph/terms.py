@@ -29,8 +29,8 @@ class Growth:
     def rows_using(self, kind: TermKind, terms: Sequence[int] | None = None) -> Column:
         """Claims that ended, or were withdrawn or revoked, still count: the ontology only grows."""
         edges, column = self.graph.edges, self.column(kind)
-        is_used = column != 0 if terms is None else np.isin(column, terms)
-        rows = np.flatnonzero(is_used & (edges.words != 0) & (edges.position <= self.position))
+        rows = np.flatnonzero(column if terms is None else np.isin(column, terms))
+        rows = rows[(edges.words[rows] != 0) & (edges.position[rows] <= self.position)]
         visible: Column = rows[self.gate.permits_each(edges.position[rows])]
         return visible
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 import numpy as np
 
@@ -11,21 +12,49 @@ from memvault.domain.clock import NEVER, to_micros
 from memvault.domain.contract import Contract
 from memvault.domain.source import Source
 from memvault.projections.search.corpus import Corpus
-from memvault.projections.search.tables import Column
+from memvault.projections.search.tables import Column, Rows
+
+
+class Passed:
+    """The rows that passed, and their statistics. Questions share one until the ledger or the time moves on."""
+
+    def __init__(self, rows: Rows, mask: Column, version: Column) -> None:
+        self._rows = rows
+        self.mask = mask
+        self.version = version
+
+    @cached_property
+    def in_order(self) -> Column:
+        return np.flatnonzero(self.mask)
+
+    @cached_property
+    def average_words(self) -> float:
+        return max(1.0, int(self._rows.words.sum(where=self.mask, dtype=np.int64)) / len(self.in_order))
+
+    @cached_property
+    def speaker_names(self) -> frozenset[int]:
+        return frozenset(np.unique(self._rows.speaker_name[self.mask & (self._rows.session != 0)]).tolist())
 
 
 @dataclass(frozen=True)
 class Allowed:
     corpus: Corpus
     position: int
-    mask: Column
-    """For each index row, whether it passed."""
-    version: Column
-    """For each row that passed, the version of its memory that did."""
+    passed: Passed
+
+    @property
+    def mask(self) -> Column:
+        """For each index row, whether it passed."""
+        return self.passed.mask
+
+    @property
+    def version(self) -> Column:
+        """For each row that passed, the version of its memory that did."""
+        return self.passed.version
 
     @property
     def count(self) -> int:
-        return int(np.count_nonzero(self.mask))
+        return len(self.passed.in_order)
 
     def holds(self, entry_position: int) -> bool:
         version = _version_at(self.corpus, entry_position)
@@ -36,15 +65,13 @@ class Allowed:
         return int(self.corpus.memories.position[self.version[row]])
 
     def without(self, entry_positions: Collection[int]) -> "Allowed":
-        return (
-            replace(self, mask=self.mask & ~self.only(entry_positions).mask)
-            if entry_positions and self.count
-            else self
-        )
+        return self._within(~self.only(entry_positions).mask) if entry_positions and self.count else self
 
     def only(self, entry_positions: Collection[int]) -> "Allowed":
-        chosen = np.isin(self.corpus.memories.position[self.version], list(entry_positions))
-        return replace(self, mask=self.mask & chosen)
+        return self._within(np.isin(self.corpus.memories.position[self.version], list(entry_positions)))
+
+    def _within(self, mask: Column) -> "Allowed":
+        return replace(self, passed=Passed(self.corpus.rows, self.mask & mask, self.version))
 
 
 class Gate:
@@ -52,19 +79,11 @@ class Gate:
         """Without `now`, a withheld successor counts as having taken over already."""
         self.corpus = corpus
         self.contract = contract
-        sources, memories = corpus.sources, corpus.memories
-        # Both go by today's versions, so that asking about the past reopens nothing.
-        usable = corpus.source_until == NEVER
-        self._in_use = self._of_all_sources(usable & ~sources.revoked)
-        if memories.revoked.any():
-            revoked = memories.memory[memories.revoked & (corpus.memory_until == NEVER)]
-            self._in_use &= ~np.isin(memories.memory, revoked)
-        in_domain = np.array([domain in contract.domains for domain in Domain])[sources.domain]
-        low_enough = sources.sensitivity <= contract.max_sensitivity.rank
-        self._permitted = self._of_all_sources(usable & in_domain & low_enough)
-        if not contract.is_owner:  # What was revoked is kept as proof for the owner alone.
-            self._permitted &= self._in_use
-        self._ends_unseen = self._withhold_the_outdated(to_micros(now))
+        moment = to_micros(now)
+        self._key = (contract.is_owner, contract.domains, contract.max_sensitivity, corpus.era_of(moment))
+        self._in_use, self._permitted, self._ends_unseen = corpus.remembered(
+            self._key, lambda: self._judge(moment)
+        )
 
     @property
     def permits_anything(self) -> bool:
@@ -76,7 +95,11 @@ class Gate:
         return version is not None and bool(self._permitted[version])
 
     def permits_each(self, entry_positions: Column) -> Column:
-        permitted: Column = np.isin(entry_positions, self.corpus.memories.position[self._permitted])
+        positions = self.corpus.memories.position
+        if not len(positions):
+            return np.zeros(len(entry_positions), bool)
+        versions = positions.searchsorted(entry_positions).clip(max=len(positions) - 1)
+        permitted: Column = self._permitted[versions] & (positions[versions] == entry_positions)
         return permitted
 
     def hides_end_of(self, entry_position: int) -> bool:
@@ -85,6 +108,11 @@ class Gate:
 
     def allow(self, position: int, as_of: datetime | None) -> Allowed:
         """What the ledger held at `position` to be true at `as_of`; with `None`, at any time or never."""
+        corpus = self.corpus
+        key = (self._key, min(position, corpus.through), as_of and corpus.era_of(to_micros(as_of)))
+        return Allowed(corpus, position, corpus.remembered(key, lambda: self._pass(position, as_of)))
+
+    def _pass(self, position: int, as_of: datetime | None) -> Passed:
         corpus, memories, sources = self.corpus, self.corpus.memories, self.corpus.sources
         passing = (
             self._permitted
@@ -102,14 +130,30 @@ class Gate:
         passed = np.flatnonzero(passing)
         version = np.full(len(corpus.rows), -1)
         version[corpus.memory_row[passed]] = passed
-        return Allowed(corpus, position, version >= 0, version)
+        return Passed(corpus.rows, version >= 0, version)
 
-    def _withhold_the_outdated(self, now: int) -> list[int]:
+    def _judge(self, now: int) -> tuple[Column, Column, list[int]]:
+        """Both masks go by today's versions, so that asking about the past reopens nothing."""
+        corpus, contract = self.corpus, self.contract
+        sources, memories = corpus.sources, corpus.memories
+        usable = corpus.source_until == NEVER
+        in_use = self._of_all_sources(usable & ~sources.revoked)
+        if memories.revoked.any():
+            revoked = memories.memory[memories.revoked & (corpus.memory_until == NEVER)]
+            in_use &= ~np.isin(memories.memory, revoked)
+        in_domain = np.array([domain in contract.domains for domain in Domain])[sources.domain]
+        low_enough = sources.sensitivity <= contract.max_sensitivity.rank
+        permitted = self._of_all_sources(usable & in_domain & low_enough)
+        if not contract.is_owner:  # What was revoked is kept as proof for the owner alone.
+            permitted &= in_use
+        return in_use, permitted, self._withhold_the_outdated(permitted, now)
+
+    def _withhold_the_outdated(self, permitted: Column, now: int) -> list[int]:
         """Withhold what a withheld memory replaced, and return the versions that one has yet to replace.
 
         Shown as ended, they would date the secret. Shown as current, they would be untrue.
         """
-        memories, permitted = self.corpus.memories, self._permitted
+        memories = self.corpus.memories
         if permitted.all() or not memories.successor.any():
             return []
         succeeded = np.flatnonzero(memories.successor)
