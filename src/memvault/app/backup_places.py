@@ -69,4 +69,10 @@ def _shown(vault: OpenVault, entry: Known) -> Place:
             purges_behind=behind,
         )
     files = BackupFiles(Path(record.path))
-    return Place(id=entry.subject, path=record.path, in_reach=files.has_keys, newest_at=files.newest_at())
+    return Place(
+        id=entry.subject,
+        path=record.path,
+        in_reach=files.has_keys,
+        in_home=files.path.is_relative_to(vault.home.path.resolve()),
+        newest_at=files.newest_at(),
+    )

@@ -93,13 +93,14 @@ def _admit(vault: OpenVault, request: BeginPullRequest) -> None:
 
 
 def _is_ours(vault: OpenVault, position: int, chain_hash: str) -> bool:
-    head = vault.ledger.head(min(position, vault.ledger.head().position))
+    head = vault.ledger.head(position)
     return (head.position, head.hash.hex()) == (position, chain_hash)
 
 
 def _outgoing(vault: OpenVault) -> BackupDirectory:
     """The folder that was last backed up to, so that no second one takes up the disk."""
     in_reach = [folder for folder in directories(vault.store) if folder.is_writable]
-    in_home = BackupDirectory((vault.home.path / OUTGOING_NAME).resolve(), vault.store.recovery_key)
-    outside = [folder for folder in in_reach if folder.path != in_home.path]
+    home = vault.home.path.resolve()
+    outside = [folder for folder in in_reach if not folder.path.is_relative_to(home)]
+    in_home = BackupDirectory(home / OUTGOING_NAME, vault.store.recovery_key)
     return max(outside, key=lambda folder: folder.ids()[-1:], default=in_home)

@@ -24,7 +24,7 @@ from memvault.store.database import explained_storage_errors
 from memvault.store.home import Home
 from memvault.store.store import LEDGER_FILE
 
-RETRY_AFTER = timedelta(minutes=5)
+FIRST_RETRY_AFTER = timedelta(minutes=5)
 LOOK_SECONDS = 5
 
 
@@ -45,6 +45,8 @@ class BackupSchedule:
         self._directory = directory.resolve()
         self._clock = clock
         self._every = timedelta(hours=settings.backups.every_hours)
+        self._prove_every = timedelta(days=settings.backups.prove_days)
+        self._failures = 0
 
     @property
     def has_vault(self) -> bool:
@@ -72,45 +74,51 @@ class BackupSchedule:
     def _round(self, vault: OpenVault, forced: bool) -> Round:
         markers = vault.store.markers
         known = schedule_state(markers)
-        state = ScheduleState(
-            every_hours=self._settings.backups.every_hours, proved_at=known and known.proved_at
-        )
+        proved_at = known.proved_at if known else None
         try:
-            with explained_storage_errors():
-                outcome = self._work(vault, state.proved_at, forced)
+            with explained_storage_errors(), vault.home.trial() as scratch:
+                outcome = self._work(vault, scratch, proved_at, forced)
+            self._failures = 0
         except MemvaultError as error:
             outcome = self._failed(str(error))
         except Exception as error:  # A fault in one round must not end the backups.
             outcome = self._failed(f"Unexpected {whereabouts(error)}.")
-        proved_at = self._clock() if outcome.proved else state.proved_at
+        state = ScheduleState(
+            every_hours=self._settings.backups.every_hours,
+            proved_at=self._clock() if outcome.proved else proved_at,
+            failure=outcome.failure,
+        )
         with suppress(MemvaultError), explained_storage_errors():  # The disk may be what failed.
-            note_schedule(
-                markers, state.model_copy(update={"proved_at": proved_at, "failure": outcome.failure})
-            )
+            note_schedule(markers, state)
         return outcome
 
-    def _work(self, vault: OpenVault, proved_at: datetime | None, forced: bool) -> Round:
+    def _work(self, vault: OpenVault, scratch: Home, proved_at: datetime | None, forced: bool) -> Round:
         folder, now = BackupDirectory(self._directory, vault.store.recovery_key), self._clock()
-        if not folder.has_keys and str(folder.path) in (
-            each.record.path for each in known_folders(vault.store)
-        ):
-            raise Unavailable(
-                f"{folder.path} held backups, and is empty now. Is its drive mounted? "
-                "If you deleted them, say so with `memvault backup retire`."
-            )
+        _require_mounted(vault, folder)
         made, newest_at = None, folder.newest_at()
         if forced or newest_at is None or not newest_at <= now < newest_at + self._every:
             made = create_backup(vault, LOCAL_OWNER, BackupRequest(directory=str(folder.path)))
             newest_at = now
-        is_proof_due = not proved_at or now - proved_at >= timedelta(days=self._settings.backups.prove_days)
-        if forced or is_proof_due:
-            prove_restore(self._settings, folder, made.id if made else folder.ids()[-1])
+        is_proof_due = forced or not proved_at or now - proved_at >= self._prove_every
+        if is_proof_due:
+            prove_restore(self._settings, scratch, folder, made.id if made else folder.ids()[-1])
         return Round(
             backup=made.id if made else None,
             pruned=made.pruned if made else 0,
-            proved=forced or is_proof_due,
+            proved=is_proof_due,
             next_at=newest_at + self._every,
         )
 
     def _failed(self, failure: str) -> Round:
-        return Round(failure=failure, next_at=self._clock() + min(RETRY_AFTER, self._every))
+        pause = min(FIRST_RETRY_AFTER * 2 ** min(self._failures, 10), self._every)
+        self._failures += 1
+        return Round(failure=failure, next_at=self._clock() + pause)
+
+
+def _require_mounted(vault: OpenVault, folder: BackupDirectory) -> None:
+    is_known = any(entry.record.path == str(folder.path) for entry in known_folders(vault.store))
+    if is_known and not folder.was_used:
+        raise Unavailable(
+            f"{folder.path} held backups, and is empty now. Is its drive mounted? "
+            "If you deleted them, say so with `memvault backup retire`."
+        )

@@ -72,6 +72,8 @@ def _backups(vault: OpenVault, now: datetime) -> Iterator[Concern]:
         yield Concern(
             Topic.BACKUP_FAILED, f"The scheduled backup or its trial restore failed. {schedule.failure}"
         )
+    if not vault.settings.backups.overdue_days:
+        return
     if schedule and made_at:
         if now - made_at > 2 * timedelta(hours=schedule.every_hours) + BACKUP_GRACE:
             overdue = f"The last backup is {_span(now - made_at)} old. Is `memvault backup schedule` running?"

@@ -16,8 +16,6 @@ from memvault.protocol.base import Request
 from memvault.protocol.upkeep import DOCTOR, Check, DoctorReply
 from memvault.store.migrations import FORMAT_VERSION
 
-FREE_MIB_MIN = 500
-
 
 @handles(DOCTOR)
 def doctor(vault: OpenVault, caller: Caller, request: Request) -> DoctorReply:
@@ -46,7 +44,9 @@ def _permissions(vault: OpenVault) -> Check:
 
 def _disk(vault: OpenVault) -> Check:
     free_mib = shutil.disk_usage(vault.settings.home).free // MIB
-    return Check(name="disk", ok=free_mib >= FREE_MIB_MIN, detail=f"{free_mib:,} MiB free")
+    return Check(
+        name="disk", ok=free_mib >= vault.settings.warnings.free_mib, detail=f"{free_mib:,} MiB free"
+    )
 
 
 def _readers(vault: OpenVault) -> Check:
@@ -88,3 +88,7 @@ def _jobs(vault: OpenVault) -> Check:
         ok=True,
         detail=f"{waiting} to do; `memvault jobs` runs them" if waiting else "none waiting",
     )
+
+
+CONFIGURATION_CHECKS = (_ledger, _permissions, _readers, _embedder)
+"""Those that say how the vault is set up, and not how it fares today."""

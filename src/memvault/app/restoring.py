@@ -59,16 +59,14 @@ def restore(
     )
 
 
-def prove_restore(settings: Settings, folder: BackupDirectory, backup_id: str) -> None:
-    """Restores and verifies a backup in scratch space, and throws that away. Only the index is not built."""
+def prove_restore(settings: Settings, scratch: Home, folder: BackupDirectory, backup_id: str) -> None:
+    """Restores and verifies a backup in scratch space. Only the search index is not built."""
     home, manifest = Home(settings.home), folder.manifest(backup_id)
-    shutil.rmtree(home.proving.path, ignore_errors=True)
     needed_bytes = _size_bytes(home.vault) + settings.warnings.free_mib * MIB
     if shutil.disk_usage(home.path).free < needed_bytes:  # A trial must not fill the vault's own disk.
         raise Unavailable(f"A trial restore needs {needed_bytes // MIB:,} MiB free in {home.path}.")
-    with _unpacked(settings, home.proving, folder, manifest) as (vault, keys):
+    with _unpacked(settings, scratch, folder, manifest) as (vault, keys):
         _bring_up_to_date(vault, manifest, keys)
-    shutil.rmtree(home.proving.path)
 
 
 def open_folder(

@@ -51,11 +51,11 @@ class BackupSettings(Value):
     prove_days: float = Field(7, gt=0, le=365)
     """How often it also restores the backup into scratch space."""
     overdue_days: float = Field(7, ge=0, le=36_500)
-    """With no schedule: how long changes may go without a backup before a warning. 0 is never."""
+    """With no schedule: how long changes may go without a backup. 0 switches the warning off."""
 
 
 class WarningSettings(Value):
-    free_mib: int = Field(1_024, ge=0)
+    free_mib: int = Field(500, ge=0)
     """Less free disk than this is a warning."""
     silent_days: float = Field(7, ge=0, le=36_500)
     """How long capture may be silent. 0 is for ever."""

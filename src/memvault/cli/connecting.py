@@ -68,7 +68,7 @@ def connect(
     more = {"url": server.url, "ports": ports, "doctor": doctor and doctor.model_dump(mode="json")}
     show_outcome(steps, dry_run, as_json, _left_to_do(settings, is_open=doctor is not None), more)
     if doctor and not as_json:
-        show_checks(doctor)
+        show_checks(doctor.checks)
     raise typer.Exit(1 if doctor and not doctor.ok else 0)
 
 

@@ -68,6 +68,7 @@ MODULE_BY_COMMAND = {
     "token": "tokens",
     "status": "upkeep",
     "doctor": "upkeep",
+    "readiness": "readiness",
     "verify": "upkeep",
     "checkpoint": "checkpoints",
     "prove": "proofs",

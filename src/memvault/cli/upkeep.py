@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
@@ -6,7 +7,7 @@ from memvault import Vault
 from memvault.cli.options import Json
 from memvault.cli.output import counted, emit, one_line, say, show_table, warn
 from memvault.domain.secrets import mask_secrets
-from memvault.protocol.upkeep import DoctorReply, RunJobsReply, StatusReply, VerifyReply
+from memvault.protocol.upkeep import Check, RunJobsReply, StatusReply, VerifyReply
 
 commands = typer.Typer()
 
@@ -24,7 +25,7 @@ def doctor(as_json: Json = False) -> None:
     """Check the set-up, and fetch the embedder if it is absent."""
     with Vault() as vault:
         reply = vault.doctor()
-    emit(reply, as_json, show_checks)
+    emit(reply, as_json, lambda _: show_checks(reply.checks))
     raise typer.Exit(0 if reply.ok else 1)
 
 
@@ -86,8 +87,8 @@ def _show_status(reply: StatusReply, place: str) -> None:
         )
 
 
-def show_checks(reply: DoctorReply) -> None:
-    for check in reply.checks:
+def show_checks(checks: Iterable[Check]) -> None:
+    for check in checks:
         say(
             ("ok      ", "green") if check.ok else ("problem ", "bold red"),
             (f"{check.name:<19}", "bold"),

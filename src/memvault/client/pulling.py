@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memvault.client.backend import Backend
-from memvault.domain.errors import Damaged, NotFound, Unavailable
+from memvault.domain.errors import Damaged, InvalidInput, NotFound, Unavailable
 from memvault.protocol.backups import NewBackup
 from memvault.protocol.pulling import (
     BEGIN_PULL,
@@ -33,8 +33,8 @@ def pull(backend: Backend, client: str, directory: Path) -> NewBackup:
 
 def _pull(backend: Backend, client: str, copy: BackupFiles) -> NewBackup:
     held, path = copy.sound_manifests(), str(copy.path)
-    if copy.ids() and not held:
-        raise Damaged(f"No manifest in {path} can be read, so it was left as it is. Pull into a new folder.")
+    if not held:
+        _require_unused(copy)
     ends = {each.position: each.chain_hash for each in held}
     offer = backend.call(BEGIN_PULL, BeginPullRequest(client=client, path=path, holds=ends))
     manifest, purged = Manifest.model_validate_json(offer.manifest, extra="ignore"), set(offer.purged)
@@ -42,11 +42,14 @@ def _pull(backend: Backend, client: str, copy: BackupFiles) -> NewBackup:
     with copy.locked():
         if copy.sound_manifests() != held:  # Its keyring may be newer than the one on offer.
             raise Unavailable(f"Another pull has just written {path}. Pull again, if it is still needed.")
+        keyring = _checked(offer.keyring, offer.keyring_sha256)
+        if not held:  # So that a first pull that is cut short leaves a folder that is plainly ours.
+            copy.put_keyring_bytes(keyring)
         lacking = sorted(name for name in needed if not copy.holds(name))
         for name, content in _fetched(backend, lacking):
             copy.put(_checked(content, name))
             copy.get(name)  # Read back, as the rest were a moment ago.
-        copy.put_keyring_bytes(_checked(offer.keyring, offer.keyring_sha256))
+        copy.put_keyring_bytes(keyring)
         copy.put_manifest_bytes(manifest.id, offer.manifest)
         pruned = copy.prune(purged)
         problems = list(_older_damage(copy, purged, checked=needed))
@@ -62,6 +65,15 @@ def _pull(backend: Backend, client: str, copy: BackupFiles) -> NewBackup:
         pruned=pruned,
         notices=(*problems, *late, *offer.notices),
     )
+
+
+def _require_unused(copy: BackupFiles) -> None:
+    """A pull replaces `keyring` and prunes `objects/`, and other programs use those names too."""
+    is_ours = copy.has_keys and (copy.path / "lock").exists()
+    if copy.ids() or (not is_ours and (copy.has_keys or any(copy.path.glob("objects/*")))):
+        raise InvalidInput(
+            f"{copy.path} holds files that are no backup that can be read. Choose another folder."
+        )
 
 
 def _fetched(backend: Backend, names: list[str]) -> Iterator[tuple[str, bytes]]:

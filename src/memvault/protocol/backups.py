@@ -42,6 +42,8 @@ class Place(Reply):
     path: str
     client: str | None = None
     in_reach: bool = False
+    in_home: bool = False
+    """It would be lost with the vault: it only serves a pull, or a migration."""
     newest_at: AwareDatetime | None = None
     purges_behind: int = 0
 

@@ -1,16 +1,12 @@
 """A client's pull of a backup: begin, fetch what it lacks, finish."""
 
-from typing import Annotated
-
 from pydantic import Field, NonNegativeInt
 
 from memvault.domain.contract import Right
-from memvault.domain.fields import Line, Name
+from memvault.domain.fields import Line, Name, Position, Sha256
 from memvault.protocol.base import Operation, Reply, Request
 
 OBJECTS_MAX = 500
-
-Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 
 class CopyRequest(Request):
@@ -20,7 +16,7 @@ class CopyRequest(Request):
 
 
 class BeginPullRequest(CopyRequest):
-    holds: dict[NonNegativeInt, Sha256] = Field(default_factory=dict, max_length=1_000)
+    holds: dict[Position, Sha256] = Field(default_factory=dict, max_length=1_000)
     """Where each backup in the copy ends: the chain's hash, by position."""
 
 
@@ -47,7 +43,7 @@ class Objects(Reply):
 
 
 class FinishPullRequest(CopyRequest):
-    position: NonNegativeInt
+    position: Position
     chain_hash: Sha256
 
 

@@ -41,6 +41,18 @@ class Home:
         """Where a backup is restored for trial. In the home, since that is on the encrypted volume."""
         return Home(self.path / "proving")
 
+    @contextmanager
+    def trial(self) -> Iterator["Home"]:
+        """`proving`, for one process at a time. It holds keys, so it is wiped before and after."""
+        descriptor = os.open(self.path / "proving.lock", os.O_CREAT | os.O_RDWR, FILE_MODE)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            shutil.rmtree(self.proving.path, ignore_errors=True)
+            yield self.proving
+        finally:
+            shutil.rmtree(self.proving.path, ignore_errors=True)
+            os.close(descriptor)
+
     def set_aside(self) -> list[Path]:
         """Vaults that a restore replaced, and could not back up first."""
         return sorted(self.path.glob("replaced-*"))

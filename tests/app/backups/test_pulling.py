@@ -12,7 +12,7 @@ from memvault.store.backups.folder import BackupDirectory, BackupFiles
 from memvault.store.backups.manifest import NEWEST_KEPT
 from memvault.store.master_key import key_file_content
 from tests.support.folders import every_byte_under
-from tests.support.servers import running_server
+from tests.support.servers import free_port, running_server
 from tests.support.vaults import texts
 
 
@@ -123,6 +123,15 @@ def test_a_server_that_lost_its_vault_cannot_overwrite_the_copy(client, copy, tm
     ):
         other.pull_backup(copy)
     assert every_byte_under(copy) == held
+
+
+@pytest.mark.parametrize("theirs", ["objects/ab/cdef", "keyring", "manifests/20260101T000000Z-abcdef.json"])
+def test_another_programs_files_are_left_alone(theirs, copy):
+    (copy / theirs).parent.mkdir(parents=True)
+    (copy / theirs).write_text("Theirs.")
+    with Vault(url=f"127.0.0.1:{free_port()}") as vault, pytest.raises(InvalidInput, match="another folder"):
+        vault.pull_backup(copy)
+    assert every_byte_under(copy).count(b"Theirs.") == 1
 
 
 def test_a_copy_that_is_gone_is_not_taken_for_cleared_until_it_is_retired(client, copy):

@@ -66,9 +66,9 @@ class Stack:
         return token
 
     def live_tokens(self) -> set[str]:
-        printed = self._run("memvault", "token", "list", "--json")
+        printed = _last_document(self._run("memvault", "token", "list", "--json"))
         try:
-            listed = TokensReply.model_validate_json(printed[printed.rfind("\n{") + 1 :])
+            listed = TokensReply.model_validate_json(printed)
         except ValidationError:
             raise Unavailable(f"{self._target.destination} did not list its tokens.") from None
         return {token.name for token in listed.tokens if not token.revoked}
@@ -81,6 +81,9 @@ class Stack:
         if not re.fullmatch("[0-9a-f]{64}", key):
             raise Unavailable(f"{self._target.destination} printed no recovery key.")
         return key
+
+    def compose_configuration(self) -> str:
+        return _last_document(self._run("compose", "config", "--format", "json"))
 
     def _run(self, *arguments: str, given: str = "", seconds: float = COMMAND_SECONDS) -> str:
         destination = self._target.destination
@@ -142,3 +145,7 @@ def _failure(destination: str, status: int, complaint: str) -> str:
 def _last_line(text: str) -> str:
     """A login script may print a greeting first."""
     return text.strip().rpartition("\n")[2].strip()
+
+
+def _last_document(text: str) -> str:
+    return text[text.rfind("\n{") + 1 :]

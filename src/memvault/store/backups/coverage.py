@@ -42,5 +42,9 @@ def schedule_state(markers: Markers) -> ScheduleState | None:
     return ScheduleState.model_validate_json(marker) if marker else None
 
 
+def forget_schedule(markers: Markers) -> None:
+    markers.clear(_SCHEDULE_MARKER)
+
+
 def note_schedule(markers: Markers, state: ScheduleState) -> None:
     markers.set(_SCHEDULE_MARKER, state.model_dump_json().encode())

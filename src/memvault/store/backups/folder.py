@@ -58,6 +58,11 @@ class BackupFiles:
         return os.access(self.path / "keyring", os.F_OK)
 
     @property
+    def was_used(self) -> bool:
+        """Even by a first backup that was cut short."""
+        return self.has_keys or os.access(self.path / "lock", os.F_OK)
+
+    @property
     def is_writable(self) -> bool:
         """An unmounted drive's mount point must not be written to."""
         return self.has_keys and os.access(self.path, os.W_OK)

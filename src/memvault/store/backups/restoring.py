@@ -1,7 +1,7 @@
 """Making a vault's files from a backup, in a home that is not in use."""
 
 from memvault.store.backups import tables
-from memvault.store.backups.coverage import note_backup
+from memvault.store.backups.coverage import forget_schedule, note_backup
 from memvault.store.backups.folder import BackupDirectory, FolderKeys
 from memvault.store.backups.manifest import Manifest
 from memvault.store.database import Database
@@ -32,6 +32,7 @@ def unpack(
             )
             tables.insert(database, "keyring", rows)
             note_backup(Markers(database), manifest.position, manifest.created_at)
+            forget_schedule(Markers(database))  # It may have been another machine's.
         migrate(database)
     finally:
         database.close()

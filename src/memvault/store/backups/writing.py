@@ -29,8 +29,8 @@ class Written(NamedTuple):
 def write_backup(store: Store, path: Path, now: datetime) -> Written:
     folder = BackupDirectory(path, store.recovery_key)
     _require_usable(store, folder)
-    remember_folder(store, str(path))  # First, so that a purge from now on waits for the lock and reaches it.
     with folder.locked():
+        remember_folder(store, str(path))  # Before any key is written, so that every later purge reaches it.
         with store.database.writing():
             head, state = store.ledger.head(), tables.state_rows(store.database)
         if not store.ledger.head_is_signed():
