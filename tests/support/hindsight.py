@@ -36,10 +36,13 @@ def _install(folder):
         lacking("micromamba, to install Hindsight")
     shutil.rmtree(folder, ignore_errors=True)
     packages = ["python=3.12", "pip", "postgresql", "pgvector"]
-    hindsight = f"hindsight-api-slim[local-onnx]=={VERSION}"
+    hindsight = [
+        f"hindsight-api-slim[local-onnx]=={VERSION}",
+        "openai<3",
+    ]  # It cannot start with a newer one.
     for command in (
         ["micromamba", "create", "-yq", "-p", folder, "-c", "conda-forge", "--override-channels", *packages],
-        [folder / "bin/python", "-m", "pip", "install", "--quiet", "--no-compile", hindsight],
+        [folder / "bin/python", "-m", "pip", "install", "--quiet", "--no-compile", *hindsight],
     ):
         installed = subprocess.run(command, capture_output=True, text=True)
         if installed.returncode:
@@ -55,7 +58,8 @@ def service_environment(model_cache):
         "LLM_PROVIDER": "none",
         "MCP_ENABLED": "false",
         "LOG_LEVEL": "warning",
-        "LLM_TRACE_ENABLED": "true",
+        "LLM_TRACE_MAX_CHARS": "1",
+        "WORKER_ID": "hindsight",
         "RERANKER_PROVIDER": "rrf",
         "EMBEDDINGS_PROVIDER": "onnx",
         "EMBEDDINGS_ONNX_MODEL_PATH": str(model / "onnx/model_quantized.onnx"),
@@ -96,6 +100,17 @@ class Hindsight:
         files = (path for path in self.folder.rglob("*") if path.is_file())
         return sorted(str(path.relative_to(self.folder)) for path in files if text.encode() in _read(path))
 
+    def bank(self, method, bank, path="", **content):
+        return self.http.request(method, f"/v1/default/banks/{bank}{path}", **content)
+
+    def documents(self, bank):
+        """By id."""
+        return {each["id"]: each for each in self.bank("GET", bank, "/documents").json().get("items", ())}
+
+    def lose_every_bank(self):
+        """What a wipe looks like from outside, without the wait for a new start."""
+        self.sql("TRUNCATE banks, documents, memory_units CASCADE")
+
     @contextmanager
     def frozen(self):
         """It takes connections, and answers none."""
@@ -117,6 +132,7 @@ def running_hindsight(folder, model_cache, port=None, **settings):
     environment = service_environment(model_cache) | {
         "HOME": str(folder),
         "PATH": os.defpath,
+        "HINDSIGHT_API_WORKER_POLL_INTERVAL_MS": "100",
         "HINDSIGHT_API_DATABASE_URL": f"postgresql://hindsight@127.0.0.1:{hindsight.database_port}/postgres",
         **{f"HINDSIGHT_API_{name}": value for name, value in settings.items()},
     }
@@ -161,7 +177,7 @@ def _running(command, log, environment):
 
 
 def _is_up(hindsight):
-    assert hindsight.process.poll() is None, (hindsight.folder / "hindsight.log").read_text()
+    assert hindsight.process.poll() is None, (hindsight.folder / "hindsight.log").read_text()[-1_000:]
     try:
         return hindsight.http.get("/health").is_success
     except httpx2.TransportError:

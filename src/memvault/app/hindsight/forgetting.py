@@ -16,8 +16,8 @@ DOCUMENTS = OutstandingCopy(
     "Hindsight's documents, as it is busy or out of reach. It is tried again.", is_retried=True
 )
 REMAINS = OutstandingCopy(
-    "Deleted rows in the files and the write-ahead log of Hindsight's PostgreSQL. `memvault-stack scrub` "
-    "clears them; outside the stack, delete that database's data folder and logs.",
+    "Hindsight's deleted rows, in its PostgreSQL files and write-ahead log, and any mention in its logs. "
+    "`memvault-stack scrub` clears them; outside the stack, delete its database's folder and its logs.",
     is_retried=False,
 )
 

@@ -77,7 +77,9 @@ def status_of(vault: OpenVault) -> HindsightStatus:
 
 
 def last_change(vault: OpenVault) -> int:
+    return max((last_change_in(vault, workspace) for workspace in workspace_names(vault)), default=0)
+
+
+def last_change_in(vault: OpenVault, workspace: str) -> int:
     """The position of the last entry that could matter to Hindsight."""
-    kinds = (*MEMORY_KINDS, Source, Purge)
-    positions = (vault.ledger.last_of_kind(kind, each) for each in workspace_names(vault) for kind in kinds)
-    return max(positions, default=0)
+    return max(vault.ledger.last_of_kind(kind, workspace) for kind in (*MEMORY_KINDS, Source, Purge))

@@ -49,15 +49,17 @@ class Sender:
             self.suspects.update(batch)
             self._refusals += 1
             if len(batch) == 1:
-                held.fruitless[batch[0]] = Attempt(attempts[batch[0]], now)
+                held.add_attempt(batch[0], Attempt(attempts[batch[0]], now))
             if self._refusals > REFUSALS_IN_A_ROW_MAX:
                 raise
             return
         self._refusals = 0
         self.suspects.difference_update(batch)
         # It reports success even where it kept nothing, so only the documents' own counts tell.
-        held.fruitless |= {number: Attempt(attempt, now) for number, attempt in attempts.items()}
-        for document in api.last_written(bank, len(items)).items:
+        written = api.last_written(bank, len(items)).items
+        for number, attempt in attempts.items():
+            held.add_attempt(number, Attempt(attempt, now))
+        for document in written:
             held.add(document)
         if with_provider:
             start_observing(self.vault, bank)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from memvault.app.hindsight.connection import api_of, bank_of, bank_prefix
-from memvault.app.hindsight.progress import last_change, note_progress, progress_of
+from memvault.app.hindsight.progress import last_change, last_change_in, note_progress, progress_of
 from memvault.app.hindsight.sending import Sender
 from memvault.app.hindsight.spending import is_observing
 from memvault.app.vault import OpenVault
@@ -90,11 +90,10 @@ class Sync:
     def take_stock(self, waits_because: str | None) -> None:
         position = last_change(self._vault)
         plans = [self._plan(workspace) for workspace in workspace_names(self._vault)]
-        banks = self.holdings.by_bank.values()
         note_progress(
             self._vault,
             position=position,
-            held=sum(len(bank.stamps.keys() - bank.fruitless.keys()) for bank in banks),
+            held=sum(bank.recallable for bank in self.holdings.by_bank.values()),
             to_send=sum(len(plan.unsent) for plan in plans),
             to_remove=sum(len(plan.outdated) for plan in plans),
             pending=sum(plan.pending for plan in plans),
@@ -112,10 +111,10 @@ class Sync:
             self._sender.send(bank, self.holdings.of(bank), wanted, unsent[workspace])
 
     def _plan(self, workspace: str) -> Plan:
-        corpus, now = self._vault.corpus(workspace), self._vault.ledger.now()
-        moment = corpus.through, now.replace(second=0, microsecond=0)  # A memory can end with no new entry.
+        changed_at, now = last_change_in(self._vault, workspace), self._vault.ledger.now()
+        moment = changed_at, now.replace(second=0, microsecond=0)  # A memory can end with no new entry.
         if workspace not in self._wanted or self._wanted[workspace][0] != moment:
-            self._wanted[workspace] = moment, wanted_in(corpus, now)
+            self._wanted[workspace] = moment, wanted_in(self._vault.corpus(workspace), now)
         return self.holdings.of(bank_of(self._vault, workspace)).plan(self._wanted[workspace][1], now)
 
     def _delete(self, bank: str) -> None:

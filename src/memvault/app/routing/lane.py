@@ -49,6 +49,9 @@ class Lane:
                 self._next_probe_at = now + PROBE_EVERY_SECONDS
         return lambda: _RESTING
 
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
     def _run(self, propose: Callable[[], Sequence[str]], deadline: float) -> Answer:
         try:
             ids = propose()

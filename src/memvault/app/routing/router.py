@@ -1,5 +1,6 @@
 """Asking the engines beside the local index. They work while it ranks."""
 
+import threading
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ Answers = Callable[[], dict[Engine, Sequence[str]]]
 """Waits for the ids that each engine proposes, best first."""
 
 _lanes: weakref.WeakKeyDictionary[OpenVault, dict[Engine, Lane]] = weakref.WeakKeyDictionary()
+_making_lanes = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -88,8 +90,12 @@ class Replay:
 
 
 def lane_of(vault: OpenVault, engine: Engine) -> Lane:
-    lanes = _lanes.setdefault(vault, {})
-    return lanes.get(engine) or lanes.setdefault(engine, Lane(engine))
+    with _making_lanes:
+        lanes = _lanes.setdefault(vault, {})
+        if engine not in lanes:
+            lanes[engine] = Lane(engine)
+            vault.before_closing.callback(lambda: lanes.pop(engine).close())
+        return lanes[engine]
 
 
 def _skipped(reason: str) -> Callable[[], Answer]:

@@ -23,7 +23,7 @@ _STAMP_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 @dataclass(frozen=True)
 class Wanted:
-    """By the number in a memory's id."""
+    """By the number in a memory's id, the oldest first."""
 
     stamps: dict[int, int]
     """A stamp changes with the wording, the time or the scope, and with nothing else."""

@@ -39,44 +39,73 @@ class Plan:
 
 @dataclass
 class BankHoldings:
+    """The plan is kept up as documents come and go, since making it anew takes long in a large vault."""
+
     stamps: dict[int, int] = field(default_factory=dict)
     fruitless: dict[int, Attempt] = field(default_factory=dict)
-    strays: set[str] = field(default_factory=set)
-    """Documents that memvault did not write."""
     checked_as: Bank | None = None
+    _strays: set[str] = field(default_factory=set)
+    _wanted: Wanted = field(default_factory=lambda: Wanted({}, {}))
+    _outdated: set[int] = field(default_factory=set)
+    _unsent: dict[int, None] = field(default_factory=dict)
 
     def __len__(self) -> int:
-        return len(self.stamps) + len(self.strays)
+        return len(self.stamps) + len(self._strays)
+
+    @property
+    def recallable(self) -> int:
+        return len(self.stamps) - sum(number in self.stamps for number in self.fruitless)
 
     def add(self, document: Document) -> None:
         if not _MEMORY_ID.fullmatch(document.id):
-            self.strays.add(document.id)
+            self._strays.add(document.id)
             return
         number = id_number(document.id)
         self.stamps[number] = document.number("stamp")
-        if document.memory_unit_count:
-            self.fruitless.pop(number, None)
-        else:
+        self.fruitless.pop(number, None)
+        if not document.memory_unit_count:
             self.fruitless[number] = Attempt(
                 document.number("attempt"), from_micros(document.number("sent_at"))
             )
+        if self.stamps[number] == self._wanted.stamps.get(number):
+            self._unsent.pop(number, None)
+        else:
+            self._outdated.add(number)
+
+    def add_attempt(self, number: int, attempt: Attempt) -> None:
+        self.fruitless[number] = attempt
+        self._unsent.pop(number, None)
 
     def discard(self, document_id: str) -> None:
-        self.strays.discard(document_id)
+        self._strays.discard(document_id)
         if _MEMORY_ID.fullmatch(document_id):
-            self.stamps.pop(id_number(document_id), None)
-            self.fruitless.pop(id_number(document_id), None)
+            number = id_number(document_id)
+            self.stamps.pop(number, None)
+            self.fruitless.pop(number, None)
+            self._outdated.discard(number)
+            if number in self._wanted.stamps:
+                self._unsent[number] = None
 
     def plan(self, wanted: Wanted, now: datetime) -> Plan:
-        outdated = {number for number, _ in self.stamps.items() - wanted.stamps.items()}
-        tried = {n for n in self.fruitless if n in wanted.stamps and n not in outdated}
-        due = sorted(number for number in tried if self.fruitless[number].is_due_again(now))
-        new = {number for number, _ in wanted.stamps.items() - self.stamps.items()} - tried
+        if wanted is not self._wanted:
+            self._compare_with(wanted)
+        tried = [
+            number for number in self.fruitless if number in wanted.stamps and number not in self._outdated
+        ]
+        due = [number for number in tried if self.fruitless[number].is_due_again(now)]
         return Plan(
-            outdated=[*sorted(self.strays), *(id_from_number(IdKind.MEMORY, n) for n in sorted(outdated))],
-            unsent=[*sorted(new, key=wanted.positions.__getitem__, reverse=True), *due],
+            outdated=[*self._strays, *(id_from_number(IdKind.MEMORY, number) for number in self._outdated)],
+            unsent=[*self._unsent, *due],
             pending=len(tried) - len(due),
         )
+
+    def _compare_with(self, wanted: Wanted) -> None:
+        self._wanted = wanted
+        self._outdated = {
+            number for number, stamp in self.stamps.items() if wanted.stamps.get(number) != stamp
+        }
+        settled = (self.stamps.keys() | self.fruitless.keys()) - self._outdated
+        self._unsent = dict.fromkeys(number for number in reversed(wanted.stamps) if number not in settled)
 
 
 class Holdings:
