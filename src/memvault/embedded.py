@@ -57,26 +57,28 @@ def create_server(vault: OpenVault) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def listen(port: int) -> socket.socket:
+def listen(port: int, host: str = HOST) -> socket.socket:
     # With the protocol named, asyncio switches off Nagle's algorithm, which would add 40 ms to a reply.
-    listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
-        listener.bind((HOST, port))
+        listener.bind((host, port))
         listener.listen()
     except OSError as error:
         listener.close()
         raise Unavailable(
-            f"Port {port} cannot be used: {error.strerror}. Choose another with --port."
+            f"Port {port} cannot be used on {host}: {error.strerror}. Choose another with --port or --host."
         ) from None
     return listener
 
 
-def serve(settings: Settings, port: int, on_listening: Callable[[str], None]) -> None:
-    with listen(port) as listener:
+def serve(settings: Settings, port: int, on_listening: Callable[[str], None], host: str = HOST) -> None:
+    with listen(port, host) as listener:
         vault = OpenVault(settings)
         note_interruption(settings)
-        on_listening(f"http://{HOST}:{listener.getsockname()[1]}")
+        shown_host = f"[{host}]" if ":" in host else host
+        on_listening(f"http://{shown_host}:{listener.getsockname()[1]}")
         while restore := _serve_until_stopped(vault, listener):
             carry_out(settings, restore)  # The port stays open, so requests wait rather than fail.
             vault = OpenVault(settings)

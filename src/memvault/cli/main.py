@@ -65,6 +65,7 @@ MODULE_BY_COMMAND = {
     "serve": "serving",
     "open": "serving",
     "tour": "serving",
+    "fetch-models": "serving",
     "token": "tokens",
     "status": "upkeep",
     "doctor": "upkeep",

@@ -1,7 +1,7 @@
-import logging
 import shlex
 import sys
 from collections.abc import Callable
+from ipaddress import ip_address
 from pathlib import PurePosixPath
 from typing import Annotated
 
@@ -18,15 +18,41 @@ from memvault.domain.errors import InvalidInput
 
 commands = typer.Typer()
 
-DEFAULT_PORT = 4310
-Port = Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 picks a free one.")]
+DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 4310
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 picks a free one.")]
 
 
 @commands.command()
-def serve(port: Port = DEFAULT_PORT, as_json: Json = False) -> None:
+def serve(
+    port: Port = DEFAULT_PORT,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. There is no TLS, so change it only in a container.")
+    ] = DEFAULT_HOST,
+    as_json: Json = False,
+) -> None:
     """Run the API, the web app and background jobs, on 127.0.0.1."""
+    try:
+        ip_address(host)
+    except ValueError:
+        raise InvalidInput("--host: give an IP address, such as 127.0.0.1.") from None
     shown = "Serving at {}. Ctrl-C stops. `memvault open` signs your browser in."
-    _serve(port, lambda url: print_json({"url": url}) if as_json else say(shown.format(url)))
+    _serve(port, lambda url: print_json({"url": url}) if as_json else say(shown.format(url)), host)
+
+
+@commands.command("fetch-models")
+def fetch_models(as_json: Json = False) -> None:
+    """Download and prepare every local model now, for a machine that will be offline."""
+    from memvault.models.entailment import entailment_loader
+    from memvault.models.loader import embedder_loader
+    from memvault.models.reranking import reranker_loader
+
+    settings = load_settings()
+    cache = settings.model_cache
+    loaders = (embedder_loader(settings.embedder, cache), reranker_loader(cache), entailment_loader(cache))
+    for loader in loaders:
+        loader.fetch()
+    names = [loader.name for loader in loaders]
+    print_json({"models": names}) if as_json else say(f"Ready in {cache}: {', '.join(names)}.")
 
 
 @commands.command("open")
@@ -75,12 +101,13 @@ def tour(
     return _serve(port, lambda url: _show_next_steps(url, workspace))
 
 
-def _serve(port: int, on_listening: Callable[[str], None]) -> None:
+def _serve(port: int, on_listening: Callable[[str], None], host: str = DEFAULT_HOST) -> None:
     from memvault import embedded
+    from memvault.protocol.monitoring import configure_logging
 
     _require_no_url()
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    embedded.serve(load_settings(), port, on_listening)
+    configure_logging()
+    embedded.serve(load_settings(), port, on_listening, host)
 
 
 def _require_no_url() -> None:
