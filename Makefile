@@ -11,15 +11,26 @@ else
 TOUR := examples/notes --workspace examples --ask "when are deploys frozen?"
 endif
 
-.PHONY: run install test lint format bench pins
+.PHONY: run install up test test-stack stack-images lint format bench bench-stack pins
 
 run: $(VENV)/.installed
 	@$(BIN)/memvault tour $(TOUR) --port $(PORT)
 
 install: $(VENV)/.installed
 
+up:
+	@deploy/bootstrap $(if $(RESTORE),--restore "$$RESTORE" "$$KEY") >/dev/null
+	@"$$HOME/.local/bin/memvault-stack" up
+
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+test-stack: stack-images
+	tests/stack/sandbox $(BIN)/pytest tests/stack --exitfirst --durations 12
+
+stack-images: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.stack.downloads
+	tests/stack/sandbox $(BIN)/python -m tests.stack.images
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check
@@ -37,6 +48,12 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python -m bench.review_load
 	$(BIN)/python -m bench.hooks
 	$(BIN)/python -m bench.backups
+	$(BIN)/python -m bench.graph
+	$(BIN)/python -m bench.pages
+	$(BIN)/python -m bench.web
+
+bench-stack: stack-images
+	tests/stack/sandbox $(BIN)/python -m bench.stack
 
 pins: $(VENV)/.installed-dev
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \

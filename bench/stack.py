@@ -1,0 +1,103 @@
+"""The whole stack's memory, with 100,000 memories embedded and every engine in use.
+
+make bench-stack
+"""
+
+import argparse
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Event
+
+from bench.large_vault import MEMORIES, build_vault
+from memvault import Vault
+from memvault.app.keys import export_recovery_key
+from memvault.app.settings import load_settings
+from memvault.protocol.base import DEFAULT_WORKSPACE, Request
+from memvault.protocol.projections import PROJECTIONS
+from tests.stack.engine import running_engine, sandbox
+from tests.stack.images import stand_ins
+from tests.stack.server import API, Server
+
+MIB = 2**20
+TARGET_MIB = 6 * 1024
+RECALLS = 200
+SAMPLE_SECONDS = 2
+
+
+def used_mib(container: dict) -> float:
+    """As `docker stats` counts it: all that is charged to the container, less cache that is idle."""
+    name = f"{sandbox().name}/{container['Id']}"
+    group = Path("/sys/fs/cgroup", name)
+    usage, idle = "memory.current", "inactive_file"
+    if not group.exists():
+        group, usage, idle = (
+            Path("/sys/fs/cgroup/memory", name),
+            "memory.usage_in_bytes",
+            "total_inactive_file",
+        )
+    counters = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
+    return (int((group / usage).read_text()) - int(counters[idle])) / MIB
+
+
+def watch(containers: dict[str, dict], stop: Event) -> list[dict[str, float]]:
+    samples = []
+    while not stop.wait(SAMPLE_SECONDS):
+        samples.append({name: used_mib(container) for name, container in containers.items()})
+    return samples
+
+
+def deploy_with(server: Server, memories: int) -> None:
+    """The vault is built beside the server, and moved there as an embedded one would be."""
+    home, copy, key = sandbox() / "built", server.home / "copy", server.home / "recovery.key"
+    build_vault(home, memories)
+    with Vault(home) as vault:
+        vault.create_backup(copy)
+    export_recovery_key(load_settings(home), key)
+    server.install()
+    server.set_up("make", "-C", server.checkout, "up", f"RESTORE={copy}", f"KEY={key}", timeout=None)
+
+
+def work(vault: Vault, memories: int) -> None:
+    while jobs := vault.status().jobs:
+        print(f"{time.strftime('%X')} waiting for {sum(group.jobs for group in jobs):,} jobs", flush=True)
+        time.sleep(30)
+    (workspace,) = vault.status().workspaces
+    assert workspace.memories == memories, workspace
+    for number in range(RECALLS):
+        question = f"which team audits ledger {number * memories // RECALLS}?"
+        assert vault.recall(question, effort="deep" if number % 10 == 0 else "fast").results
+    vault.create_backup("/backups")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--memories", type=int, default=MEMORIES)
+    memories = parser.parse_args().memories
+    with running_engine(), ThreadPoolExecutor(1) as pool:
+        deploy_with(server := Server(stand_ins()), memories)
+        token, stop = (server.volume / "secrets/owner-token").read_text().strip(), Event()
+        watching = pool.submit(watch, server.containers(), stop)
+        try:
+            with Vault(sandbox() / "client", url=API, token=token, workspace=DEFAULT_WORKSPACE) as vault:
+                work(vault, memories)
+                projections = vault.backend.call(PROJECTIONS, Request()).projections
+        finally:
+            stop.set()
+        samples = watching.result()
+        restarted = [name for name, container in server.containers().items() if container["RestartCount"]]
+        assert not restarted, f"{restarted} died, perhaps at their memory limits"
+
+    print(f"\n{memories:,} memories, MiB\n{'':<10}{'at the end':>12}{'peak':>8}")
+    for name in sorted(samples[-1]):
+        print(f"{name:<10}{samples[-1][name]:>12,.0f}{max(sample[name] for sample in samples):>8,.0f}")
+    totals = [sum(sample.values()) for sample in samples]
+    print(
+        f"{'together':<10}{totals[-1]:>12,.0f}{max(totals):>8,.0f}  {max(totals) / TARGET_MIB:.2f} of 6 GiB"
+    )
+    for each in projections:
+        print(f"{each.name}: {each.state}. {each.detail}")
+
+
+if __name__ == "__main__":
+    main()
