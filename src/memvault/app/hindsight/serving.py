@@ -32,7 +32,7 @@ OBSERVING_POLL_SECONDS = 0.5
 
 
 @handles(HINDSIGHT_STATUS)
-def status(vault: OpenVault, caller: Caller, request: Request) -> HindsightStatus:
+def hindsight_status(vault: OpenVault, caller: Caller, request: Request) -> HindsightStatus:
     return status_of(vault)
 
 
