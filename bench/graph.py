@@ -40,8 +40,9 @@ def speed(options: argparse.Namespace, scratch: Path) -> bool:
         inner = opened(vault)
         workspace = inner.store.workspace_id(vault.workspace)
         inner.graphs.discard(workspace)
-        print(f"enrichment from nothing: {_seconds(lambda: inner.graphs.of(workspace)):.1f} s")
+        started = time.process_time()
         assert len(inner.graphs.of(workspace).edges) == options.edges
+        print(f"enrichment from nothing: {time.process_time() - started:.1f} s of CPU")
         ratios = [_time_queries(vault, facts, "embedded")]
     if options.graphd:
         with _graphd(scratch), Vault(home) as vault:

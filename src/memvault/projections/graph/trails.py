@@ -53,7 +53,7 @@ def _steps(walk: Walk, trail: Trail, held: Column) -> Iterator[Trail]:
     far_ends = np.where(edges.subject[along] == here, edges.object[along], edges.subject[along])
     is_onward = ~np.isin(far_ends, trail.entities)
     far_ends, edge_rows = far_ends[is_onward], walk.allowed.corpus.memory_row[walk.versions(along[is_onward])]
-    rows = np.concatenate((edge_rows, _passages_of_note(walk, here)))
+    rows = np.concatenate((edge_rows, _memories_of_note(walk, here)))
     gains = np.bitwise_count(held[rows] & ~trail.covered).astype(np.int64)
     for place in np.argsort(-gains, kind="stable")[:BEAM].tolist():
         entities = (*trail.entities, *far_ends[place : place + 1].tolist())
@@ -61,11 +61,11 @@ def _steps(walk: Walk, trail: Trail, held: Column) -> Iterator[Trail]:
         yield Trail(entities, (*trail.rows, row), trail.covered | int(held[row]), bool(gains[place]))
 
 
-def _passages_of_note(walk: Walk, entity: int) -> Column:
+def _memories_of_note(walk: Walk, entity: int) -> Column:
     notes, allowed = walk.graph.notes, walk.allowed
     sources = np.unique(notes.source[(notes.entity == entity) & (notes.position <= allowed.position)])
     if not len(sources):
         return np.zeros(0, np.int64)
     rows = np.unique(allowed.corpus.memory_row[np.isin(allowed.corpus.memories.source, sources)])
-    passages: Column = rows[allowed.mask[rows] & ~allowed.corpus.rows.is_claim[rows]]
-    return passages
+    passed: Column = rows[allowed.mask[rows]]
+    return passed
