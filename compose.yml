@@ -79,7 +79,7 @@ services:
       MEMVAULT_GRAPH__TOKEN_FILE: /run/secrets/graphd-token
       MEMVAULT_HINDSIGHT__URL: http://hindsight:8888
       MEMVAULT_HINDSIGHT__API_KEY_FILE: /run/secrets/hindsight-key
-    secrets: [redis-password, graphd-token, hindsight-key]
+    secrets: [redis-password, graphd-token, hindsight-key, provider-key]
     volumes: [*home, *backups, *models, *codex, *passwd]
     ports: ["127.0.0.1:${STACK_API_PORT:-8765}:8765"]
     networks: [inside, *edge]
@@ -112,7 +112,7 @@ services:
       READY_PORT: 9101
       MEMVAULT_URL: http://api:8765
       MEMVAULT_TOKEN_FILE: /run/secrets/worker-token
-    secrets: [redis-password, worker-token]
+    secrets: [redis-password, worker-token, provider-key]
     volumes: [*models, *codex, *passwd]
     networks: [inside, *edge]
     depends_on:

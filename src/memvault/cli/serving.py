@@ -1,6 +1,7 @@
 import shlex
 import sys
 from collections.abc import Callable
+from functools import partial
 from ipaddress import ip_address
 from pathlib import PurePosixPath
 from typing import Annotated
@@ -44,14 +45,16 @@ def fetch_models(as_json: Json = False) -> None:
     """Download and prepare every local model now, for a machine that will be offline."""
     from memvault.models.entailment import entailment_loader
     from memvault.models.loader import embedder_loader
+    from memvault.models.multilingual import multilingual_loader
     from memvault.models.reranking import reranker_loader
 
     settings = load_settings()
     cache = settings.model_cache
-    loaders = (embedder_loader(settings.embedder, cache), reranker_loader(cache), entailment_loader(cache))
-    for loader in loaders:
+    own_embedder, names = partial(embedder_loader, settings.embedder), []
+    for open_loader in (own_embedder, multilingual_loader, reranker_loader, entailment_loader):
+        loader = open_loader(cache)
         loader.fetch()
-    names = [loader.name for loader in loaders]
+        names.append(loader.name)
     print_json({"models": names}) if as_json else say(f"Ready in {cache}: {', '.join(names)}.")
 
 
