@@ -16,6 +16,7 @@ from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
 from memvault.domain.job import Lane
 from memvault.models.entailment import entailment_loader
 from memvault.models.loader import embedder_loader
+from memvault.models.multilingual import multilingual_loader
 from memvault.models.providers.base import BadReply, LoginExpired, ProgramMissing, Provider, ProviderOutage
 from memvault.models.providers.settings import open_provider
 from memvault.protocol import workers
@@ -23,16 +24,17 @@ from memvault.protocol.workers import Failure, Fault, Lease
 from memvault_worker.metering import LeasedProvider
 
 HAND_IN_PAUSE_SECONDS = (0, 1, 2, 4)
-REFUSED_PAUSE_SECONDS = 2
+UNREADY_PAUSE_SECONDS = 1
 
 logger = logging.getLogger(__name__)
 
 
 class Worker:
     def __init__(self, name: str, settings: Settings, api: Backend, registry: CollectorRegistry) -> None:
-        self.is_reporting = False
+        self.is_ready = False
         self._api = api
         self._embedder = embedder_loader(settings.embedder, settings.model_cache)
+        self._multilingual = multilingual_loader(settings.model_cache)
         self._entailer = entailment_loader(settings.model_cache)
         self._provider = open_provider(settings.provider)
         self._profile = workers.Profile(
@@ -65,18 +67,19 @@ class Worker:
         finally:
             self._lanes[lane].release()
 
-    def report(self, *, leaving: bool = False) -> float:
+    def report(self, *, reaches_broker: bool, leaving: bool = False) -> float:
         """Tell the server that this worker and its leases are alive. Returns the seconds to wait."""
+        self._profile = self._profile.model_copy(update={"reaches_broker": reaches_broker})
         request = workers.BeatRequest(worker=self._profile, leases=tuple(self._leases), leaving=leaving)
         try:
             reply = self._api.call(workers.BEAT, request)
         except MemvaultError as error:
-            self.is_reporting = False
+            self.is_ready = False
             self._say_once((str(error),))
-            return REFUSED_PAUSE_SECONDS
-        self.is_reporting = True
-        self._say_once(reply.notices)
-        return reply.next_in_seconds
+            return UNREADY_PAUSE_SECONDS
+        self.is_ready = reaches_broker
+        self._say_once(reply.notices if reaches_broker else ())  # Celery says why it does not.
+        return reply.next_in_seconds if reaches_broker else min(reply.next_in_seconds, UNREADY_PAUSE_SECONDS)
 
     def stop(self) -> None:
         """Finish the jobs in hand, and take no more."""
@@ -96,7 +99,7 @@ class Worker:
         logger.info("Job %d (%s) %s%s", lease.job, lease.kind, ending, cause)
 
     def _compute(self, lease: Lease) -> str | Failure:
-        models = Models(self._embedder, self._entailer, lambda: self._provider_for(lease))
+        models = Models(self._embedder, self._multilingual, self._entailer, lambda: self._provider_for(lease))
         try:
             task = TASK_BY_PURPOSE[lease.purpose].model_validate_json(lease.task)
             return str(task.compute(models).model_dump_json())

@@ -8,12 +8,18 @@ from memvault.app.workers.tasks import Embedded, EmbedTask
 from memvault.app.workers.work import Commit, Work, nothing
 from memvault.app.workspaces import workspace_names
 from memvault.domain.claim import MEMORY_KINDS
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, Workspace
+from memvault.domain.errors import Unavailable
 from memvault.domain.job import Job, JobKind, Priority
+from memvault.domain.languages import is_in_another_language
 from memvault.domain.memory import Memory, Vectors
+from memvault.models.multilingual import MULTILINGUAL_VERSION
 from memvault.store.ledger import Write
 
 JOB_MEMORIES = 128
+OTHER_LANGUAGE_PASSAGES_MIN = 3
+OTHER_LANGUAGE_SHARE_MIN = 0.02
+"""A stray quotation is not worth a large download, and embedding everything again."""
 
 
 def schedule_embedding(vault: OpenVault, entries: Iterable[Entry[Memory]], priority: Priority) -> None:
@@ -25,9 +31,12 @@ def schedule_embedding(vault: OpenVault, entries: Iterable[Entry[Memory]], prior
 
 
 def embed(vault: OpenVault, job: Job) -> Work[Embedded] | Commit:
-    model = vault.embedder.fetch().version
-    adopt_model(vault, model)
-    entries = _without_vectors(vault, job.positions, model)
+    adopt_model(vault, vault.embedder.fetch().version)
+    worded = [entry for position in job.positions if (entry := vault.ledger.at_any(MEMORY_KINDS, position))]
+    if any(is_in_another_language(entry.record.text) for entry in worded):
+        _consider_languages(vault, job)
+    model = vault.embedder_of(job.workspace).fetch().version
+    entries = [entry for entry in worded if not _is_embedded(vault, entry, model)]
     if not entries:
         return nothing
 
@@ -36,7 +45,8 @@ def embed(vault: OpenVault, job: Job) -> Work[Embedded] | Commit:
             if vault.ledger.at_any(MEMORY_KINDS, entry.position):  # It may have been purged meanwhile.
                 write.revise(entry, Vectors(worded_at=entry.position, model=model, windows=windows))
 
-    return Work(EmbedTask(texts=tuple(entry.record.indexed_text for entry in entries)), commit)
+    texts = tuple(entry.record.indexed_text for entry in entries)
+    return Work(EmbedTask(texts=texts, multilingual=model == MULTILINGUAL_VERSION), commit)
 
 
 def adopt_model(vault: OpenVault, version: str) -> None:
@@ -50,10 +60,26 @@ def adopt_model(vault: OpenVault, version: str) -> None:
         vault.set_vector_model(version)
 
 
-def _without_vectors(vault: OpenVault, positions: Iterable[int], model: str) -> list[Entry[Memory]]:
-    def is_embedded(entry: Entry[Memory]) -> bool:
-        known = (vectors.record for vectors in vault.ledger.history(Vectors, entry.subject))
-        return any((vectors.worded_at, vectors.model) == (entry.position, model) for vectors in known)
+def _consider_languages(vault: OpenVault, job: Job) -> None:
+    """Have the workspace adopt the multilingual model, if it is due to and the model can be had."""
+    from memvault.projections.search.tables import Trait  # Most writes need no NumPy.
 
-    entries = (vault.ledger.at_any(MEMORY_KINDS, position) for position in positions)
-    return [entry for entry in entries if entry and not is_embedded(entry)]
+    if vault.settings.embedder or vault.is_multilingual(job.workspace):
+        return
+    others = vault.corpus(job.workspace).rows.have(Trait.NOT_ENGLISH, slice(None))
+    if others.sum() < max(OTHER_LANGUAGE_PASSAGES_MIN, OTHER_LANGUAGE_SHARE_MIN * len(others)):
+        return
+    try:
+        vault.multilingual.fetch()
+    except Unavailable:  # English vectors and keywords still serve. The next such text tries again.
+        return
+    with vault.ledger.writing("multilingual", job.workspace) as write:
+        if not write.is_repeat and (entry := vault.ledger.latest(Workspace, job.workspace)):
+            write.revise(entry, entry.record.but(multilingual=True))
+            priority = max(job.priority, Priority.IMPORT)
+            schedule_embedding(vault, vault.ledger.follow(MEMORY_KINDS, job.workspace), priority)
+
+
+def _is_embedded(vault: OpenVault, entry: Entry[Memory], model: str) -> bool:
+    known = (vectors.record for vectors in vault.ledger.history(Vectors, entry.subject))
+    return any((vectors.worded_at, vectors.model) == (entry.position, model) for vectors in known)

@@ -6,13 +6,13 @@ from datetime import datetime
 from typing import Any
 
 from memvault.app.claims.vocabulary import vocabulary_of
+from memvault.app.query_models import QueryModels
 from memvault.app.routing.router import Question, Replay, Router
 from memvault.app.selection import Selection
 from memvault.app.vault import OpenVault
 from memvault.app.views import Viewer
 from memvault.domain.budget import estimate_tokens
 from memvault.domain.query import At, Combine, Compose, Decay, Proposal, Query, Rank, Require, Resolve, Select
-from memvault.projections.search.evidence import EmbedQuery
 from memvault.projections.search.gate import Gate
 from memvault.projections.search.ranking import Ranking
 from memvault.protocol.recall import Considered, Result, Verdict
@@ -32,7 +32,7 @@ class Evaluation:
     """By workspace name."""
     position: int
     clock: datetime
-    embed: EmbedQuery
+    models: QueryModels
     router: Router | Replay
     explain: bool = False
     proposals: list[Proposal] = field(default_factory=list)
@@ -76,7 +76,7 @@ class Evaluation:
         for number, (name, gate) in enumerate(self.gates.items(), start=len(self.rankings)):
             vocabulary = vocabulary_of(self.vault, self.vault.store.workspace_id(name), position)
             viewer = Viewer(ledger, gate, vocabulary, position, clock, at.as_of or clock, half_life_days)
-            selection = Selection(self.vault, name, viewer, self.embed, self.explain)
+            selection = Selection(self.vault, name, viewer, self.models, self.explain)
             started.append((number, selection, self.router.ask(number, Question(name, viewer, select))))
         for number, selection, answers in started:  # The other engines are at work on all of them by now.
             results += selection.run(select, answers)

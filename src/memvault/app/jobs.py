@@ -94,7 +94,9 @@ def run_next(vault: OpenVault, wanted: JobFilter = EVERY_JOB) -> bool:
 
 
 def models_of(vault: OpenVault, task: Task[Any]) -> Models:
-    return Models(vault.embedder, vault.entailer, lambda: MeteredProvider(vault, task.purpose))
+    return Models(
+        vault.embedder, vault.multilingual, vault.entailer, lambda: MeteredProvider(vault, task.purpose)
+    )
 
 
 def commit_job(vault: OpenVault, job: Job, commit: Commit) -> bool:

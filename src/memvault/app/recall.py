@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
 
 from memvault.app.dispatch import handles
 from memvault.app.evaluation import Evaluation
+from memvault.app.query_models import QueryModels, query_models
 from memvault.app.routing.reports import engine_notices, engine_reports
 from memvault.app.routing.router import Replay, Router
 from memvault.app.vault import OpenVault
@@ -13,11 +13,10 @@ from memvault.app.viewing import find_memory, open_viewer
 from memvault.app.workspaces import require_readable, shared_with
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.contract import OWNER_CONTRACT, Caller, Contract
-from memvault.domain.errors import Damaged, InvalidInput, Unavailable
+from memvault.domain.errors import Damaged, InvalidInput
 from memvault.domain.freshness import Freshness
 from memvault.domain.query import At, Compose, Decay, Query, Receipt, Select, Step
 from memvault.domain.routing import engines_for
-from memvault.projections.search.evidence import EmbedQuery
 from memvault.projections.search.gate import Gate
 from memvault.projections.search.ranking import RANKER_VERSION
 from memvault.protocol.recall import (
@@ -90,17 +89,19 @@ def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallRepl
     head = vault.ledger.head(vault.ledger.position_at(clock))
     shared = shared_with(vault, caller.contract) if request.include_shared else ()
     gates = _gates(vault, contract, (request.workspace, *shared))
-    embed: EmbedQuery = _no_vector
     nothing = "Nothing" if contract == OWNER_CONTRACT else "Nothing for this token and use"
-    embedder, notices = None, [f"{nothing} is stored in the workspace {request.workspace!r} yet."]
+    models = QueryModels(notices=[f"{nothing} is stored in the workspace {request.workspace!r} yet."])
     if any(gate.permits_anything for gate in gates.values()):
-        embed, embedder, notices = _query_embedder(vault)
+        models = query_models(vault, gates, embeds=True, reranks=wanted.is_deep)
+    notices = models.notices
     router = Router(vault)
-    evaluation = Evaluation(vault, gates, head.position, clock, embed, router, request.explain)
+    evaluation = Evaluation(vault, gates, head.position, clock, models, router, request.explain)
     results = evaluation.run(wanted)
     engines = engine_reports(router.reports, evaluation.rankings, evaluation.proposals)
     notices += engine_notices(engines)
-    if embedder and (waiting := max((ranking.without_vector for ranking in evaluation.rankings), default=0)):
+    if models.embedder and (
+        waiting := max((ranking.without_vector for ranking in evaluation.rankings), default=0)
+    ):
         notices.append(f"{waiting} memories have no vector yet, and match by keyword only.")
     if evaluation.over_budget:
         notices.append(f"{evaluation.over_budget} result(s) did not fit in the budget.")
@@ -129,7 +130,8 @@ def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallRepl
             clock=clock,
             contract=contract,
             ranker=RANKER_VERSION,
-            embedder=embedder,
+            embedder=models.embedder,
+            reranker=models.reranker,
             proposals=tuple(evaluation.proposals),
             results=tuple(result.id for result in results),
         ),
@@ -147,18 +149,22 @@ def replay(vault: OpenVault, caller: Caller, request: ReplayRequest) -> ReplayRe
             outcome=ReplayOutcome.INTEGRITY_UNKNOWN,
             detail="This ledger does not hold the receipt's position.",
         )
-    embed, embedder, _ = _query_embedder(vault) if receipt.embedder else (_no_vector, None, [])
-    if (receipt.ranker, receipt.embedder) != (RANKER_VERSION, embedder):
-        detail = f"It needs ranker {receipt.ranker} and embedder {receipt.embedder}."
+    workspaces = (receipt.workspace, *receipt.shared)
+    models = query_models(vault, workspaces, embeds=bool(receipt.embedder), reranks=bool(receipt.reranker))
+    needed = (receipt.ranker, receipt.embedder, receipt.reranker)
+    if needed != (RANKER_VERSION, models.embedder, models.reranker):
+        detail = "It needs ranker {}, embedder {} and reranker {}.".format(
+            *(each or "none" for each in needed)
+        )
         return ReplayReply(outcome=ReplayOutcome.UNAVAILABLE_MODELS, detail=detail)
     try:
         # The receipt is the caller's own text, so its contract can only narrow what the caller may see today.
-        gates = _gates(vault, caller.contract.within(receipt.contract), (receipt.workspace, *receipt.shared))
+        gates = _gates(vault, caller.contract.within(receipt.contract), workspaces)
         if lost := [memory_id for memory_id in receipt.results if not _is_at_hand(vault, gates, memory_id)]:
             named = ", ".join(lost) if request.receipt or caller.contract.is_owner else "some of its inputs"
             return ReplayReply(outcome=ReplayOutcome.MISSING_INPUTS, detail=f"No longer to be had: {named}.")
         pinned = Replay(receipt.proposals)
-        results = Evaluation(vault, gates, receipt.position, receipt.clock, embed, pinned).run(receipt.query)
+        results = Evaluation(vault, gates, receipt.position, receipt.clock, models, pinned).run(receipt.query)
     except Damaged as damage:
         return ReplayReply(outcome=ReplayOutcome.INTEGRITY_UNKNOWN, detail=str(damage))
     if tuple(result.id for result in results) == receipt.results:
@@ -180,7 +186,7 @@ def _withheld_keys(vault: OpenVault, evaluation: Evaluation, served: Sequence[Re
         _gates(vault, OWNER_CONTRACT, evaluation.gates),
         evaluation.position,
         evaluation.clock,
-        _no_vector,
+        QueryModels(),
         Replay(),
     )
     claims = (result for subject in subjects for result in every.run(Query.select(subject=subject)))
@@ -205,25 +211,6 @@ def _derivation_receipt(vault: OpenVault, caller: Caller, request: ReplayRequest
     if not isinstance(memory, Claim) or memory.derivation is None:
         raise InvalidInput(f"id: {request.id} is not a derived claim, so it has no query to run again.")
     return memory.derivation.receipt
-
-
-def _query_embedder(vault: OpenVault) -> tuple[EmbedQuery, str | None, list[str]]:
-    """The function, the model's version, and what to tell the caller."""
-    try:
-        embedder = vault.embedder.get()
-    except Unavailable as cause:
-        return _no_vector, None, [f"Keyword recall only: {cause}. `memvault doctor` fetches the model."]
-    if vault.vector_model() not in (None, embedder.version):
-        return (
-            _no_vector,
-            None,
-            ["Keyword recall only: the embedder has changed. `memvault jobs` embeds it all again."],
-        )
-    return cache(embedder.embed_query), embedder.version, []
-
-
-def _no_vector(text: str) -> None:
-    return None
 
 
 def _state(results: Sequence[Result], evaluation: Evaluation, *, is_restricted: bool) -> RecallState:

@@ -87,4 +87,6 @@ class JobRunner:
         for workspace in workspace_names(self._vault):
             with suppress(MemvaultError):  # One damaged workspace must not keep the others from being served.
                 self._vault.corpus(workspace)
+                if self._vault.is_multilingual(workspace):
+                    self._vault.multilingual.fetch()
         self.warm.set()

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from memvault.app.query_models import QueryModels, no_vector
 from memvault.app.routing.fusion import Fusion
 from memvault.app.routing.router import Answers
 from memvault.app.vault import OpenVault
@@ -14,8 +15,7 @@ from memvault.domain.freshness import Freshness
 from memvault.domain.limits import RESULTS_MAX
 from memvault.domain.memory import Memory
 from memvault.domain.names import TypeStage, plain_name
-from memvault.domain.query import Engine, Select
-from memvault.projections.search.evidence import EmbedQuery
+from memvault.domain.query import Effort, Engine, Select
 from memvault.projections.search.gate import Allowed
 from memvault.projections.search.ranking import SCORE_DECIMALS, UPDATE_MARGIN, Hit, Ranking, rank
 from memvault.protocol.recall import Considered, Result, ScoreBreakdown, Verdict
@@ -29,7 +29,7 @@ class Selection:
     vault: OpenVault
     workspace: str
     viewer: Viewer
-    embed: EmbedQuery
+    models: QueryModels
     explain: bool
     ranking: Ranking = field(default_factory=lambda: Ranking([]))
     set_aside: list[Considered] = field(default_factory=list)
@@ -48,9 +48,11 @@ class Selection:
         if select.subject or select.key or select.type:
             positions = [entry.position for entry in self._claims(select)]
             allowed, ever = allowed.only(positions), ever and ever.only(positions)
-        self.ranking = rank(allowed, select.text, self.embed, select.limit + SPARE_HITS)
+        embed = self.models.embed.get(self.workspace, no_vector)
+        rerank = self.models.rerank.get(self.workspace) if select.effort is Effort.DEEP else None
+        self.ranking = rank(allowed, select.text, embed, select.limit + SPARE_HITS, rerank)
         if ever:
-            self._explain_absent(allowed, rank(ever, select.text, self.embed, select.limit).hits)
+            self._explain_absent(allowed, rank(ever, select.text, embed, select.limit).hits)
         self.proposed = {engine: list(self._gated(ids, allowed)) for engine, ids in answers().items()}
         fusion = Fusion(select, self.ranking, self.proposed)
         hits, self._placed_by = fusion.hits(), fusion.placed_by

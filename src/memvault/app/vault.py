@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING
 
 from memvault.app.settings import Settings, read_secret
 from memvault.domain.clock import Clock, system_clock
+from memvault.domain.entry import Workspace
 from memvault.models.entailment import entailment_loader
-from memvault.models.loader import embedder_loader
+from memvault.models.loader import ModelLoader, embedder_loader
+from memvault.models.multilingual import MULTILINGUAL_VERSION, multilingual_loader
 from memvault.models.providers.settings import open_provider
+from memvault.models.reranking import reranker_loader
 from memvault.projections.claims import ClaimCatalogue
 from memvault.projections.sources import SourceCatalogue
 from memvault.readers.sandbox import Sandbox
@@ -22,6 +25,7 @@ from memvault.store.home import Home
 from memvault.store.store import Store
 
 if TYPE_CHECKING:
+    from memvault.models.embedder import Embedder
     from memvault.projections.graph.index import GraphIndex
     from memvault.projections.graph.mirror import Mirror
     from memvault.projections.search.corpus import Corpus
@@ -47,6 +51,8 @@ class OpenVault:
         self.clock = clock
         self.ledger = self.store.ledger
         self.embedder = embedder_loader(settings.embedder, settings.model_cache)
+        self.multilingual = multilingual_loader(settings.model_cache)
+        self.reranker = reranker_loader(settings.model_cache)
         self.entailer = entailment_loader(settings.model_cache)
         self.provider = open_provider(settings.provider)
         self.claims = ClaimCatalogue(self.ledger)
@@ -90,10 +96,18 @@ class OpenVault:
         return Mirror(self.graphs, Graphd(graph.url, token, graph.timeout_seconds))
 
     def corpus(self, workspace: str) -> "Corpus":
-        return self.index.corpus(workspace, self.vector_model())
+        model = MULTILINGUAL_VERSION if self.is_multilingual(workspace) else self.vector_model()
+        return self.index.corpus(workspace, model)
+
+    def is_multilingual(self, workspace: str) -> bool:
+        entry = self.ledger.latest(Workspace, workspace)
+        return entry is not None and entry.record.multilingual and self.settings.embedder is None
+
+    def embedder_of(self, workspace: str) -> "ModelLoader[Embedder]":
+        return self.multilingual if self.is_multilingual(workspace) else self.embedder
 
     def vector_model(self) -> str | None:
-        """The version of the embedder whose vectors are in use."""
+        """The version of the embedder whose vectors are in use, in all but multilingual workspaces."""
         marker = self.store.markers.get(_EMBEDDER_MARKER)
         return marker.decode() if marker else None
 

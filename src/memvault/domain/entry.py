@@ -41,6 +41,8 @@ class Workspace(Record):
     name: str
     shared: bool = False
     """Every session recalls from it, besides its own project."""
+    multilingual: bool = False
+    """Its vectors are those of the multilingual model."""
 
 
 class Written(Record):

@@ -148,6 +148,15 @@ class Query(Value):
     def compose(self, budget_tokens: int) -> Self:
         return self._then(step="compose", budget_tokens=budget_tokens)
 
+    @property
+    def is_deep(self) -> bool:
+        return any(
+            step.other.is_deep
+            if isinstance(step, Combine)
+            else isinstance(step, Select) and step.effort is Effort.DEEP
+            for step in self.steps
+        )
+
     def masked(self) -> Self:
         """For a query that will be stored."""
         steps: list[Step] = []
@@ -196,5 +205,6 @@ class Receipt(Value):
     contract: Contract
     ranker: Name
     embedder: Name | None = None
+    reranker: Name | None = None
     proposals: tuple[Proposal, ...] = Field((), max_length=10_000)
     results: tuple[Name, ...] = Field(max_length=RESULTS_MAX * STEPS_MAX)

@@ -18,11 +18,11 @@ def _numbered(spellings: str, start: int = 0) -> dict[str, int]:
     return {word: number for number, group in groups for word in group.split("/")}
 
 
-_WEEKDAYS = _numbered(
+WEEKDAYS = _numbered(
     "monday/lundi tuesday/mardi wednesday/mercredi thursday/jeudi friday/vendredi saturday/samedi "
     "sunday/dimanche"
 )
-_MONTHS = _numbered(
+MONTHS = _numbered(
     "january/jan/janvier/janv february/feb/fevrier/fevr march/mar/mars april/apr/avril/avr may/mai "
     "june/jun/juin july/jul/juillet/juil august/aug/aout september/sep/sept/septembre october/oct/octobre "
     "november/nov/novembre december/dec/decembre",
@@ -49,8 +49,8 @@ _NAMED_DAYS = {
 
 _PARTS = {
     "named": "|".join(_NAMED_DAYS),
-    "weekday": "|".join(_WEEKDAYS),
-    "month": "|".join(_MONTHS),
+    "weekday": "|".join(WEEKDAYS),
+    "month": "|".join(MONTHS),
     "count": "|".join([r"\d{1,4}", *_COUNTS]),
     "unit": "|".join(_UNITS),
     "before": "last|this|next|ce|cet|cette",
@@ -120,7 +120,7 @@ def _named_day(match: re.Match[str], today: date) -> date:
 
 def _weekday(match: re.Match[str], today: date) -> date:
     """Last and next are the nearest such day other than today; "this" is the one in today's week."""
-    ahead = _WEEKDAYS[match["weekday"]] - today.weekday()
+    ahead = WEEKDAYS[match["weekday"]] - today.weekday()
     if direction := _direction(match):
         ahead = direction * ((direction * ahead) % 7 or 7)
     return today + timedelta(days=ahead)
@@ -144,7 +144,7 @@ def _ahead(match: re.Match[str], today: date) -> date:
 
 def _calendar_date(match: re.Match[str], today: date) -> date:
     parts = match.groupdict()
-    month, day = _MONTHS.get(parts.get("month", ""), 1), int(parts.get("day", 1))
+    month, day = MONTHS.get(parts.get("month", ""), 1), int(parts.get("day", 1))
     if year := parts.get("year"):
         return date(int(year), month, day)
     for nearby_year in (today.year - 1, today.year, today.year + 1):

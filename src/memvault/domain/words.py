@@ -24,6 +24,29 @@ _FRENCH = """
 
 FUNCTION_WORDS = frozenset((_ENGLISH + _FRENCH).split())
 
+_IRREGULAR = """
+    become/became begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught
+    child/children choose/chose/chosen come/came draw/drew/drawn drink/drank drive/drove/driven
+    eat/ate/eaten fall/fell/fallen feed/fed feel/felt fight/fought find/found fly/flew/flown foot/feet
+    forget/forgot/forgotten freeze/froze/frozen get/got/gotten give/gave/given go/went/gone/goes
+    grow/grew/grown hear/heard hide/hid/hidden hold/held keep/kept know/knew/known lead/led learn/learnt
+    lend/lent lose/lost make/made man/men mean/meant meet/met pay/paid ride/rode/ridden run/ran say/said
+    see/saw/seen seek/sought sell/sold send/sent shoot/shot sing/sang/sung sit/sat sleep/slept
+    speak/spoke/spoken spend/spent stand/stood steal/stole/stolen swim/swam take/took/taken teach/taught
+    tell/told think/thought throw/threw/thrown tooth/teeth understand/understood wake/woke wear/wore/worn
+    win/won woman/women write/wrote/written
+"""
+
+BASE_FORMS = {
+    form: forms[0] for forms in (each.split("/") for each in _IRREGULAR.split()) for form in forms[1:]
+}
+"""English forms that no stemmer can tell."""
+
+_PAST = re.compile(r"\b(?:did|was|were|had|used to|first|originally|initially|before|etait|etaient|avant)\b")
+_ASKS_THE_ASSISTANT = re.compile(
+    r"\b(?:did you|have you|had you|your|you (?:\w+ed|said|told|gave|wrote|made|had)"
+    r"|tu (?:m')?as|vous (?:m')?avez)\b"
+)
 _CHANGE = re.compile(
     r"""\b(?:
         (?:mov|switch|migrat|chang|updat|upgrad|renam|reschedul|postpon|rais|lower|increas|reduc|extend)ed
@@ -38,3 +61,11 @@ _CHANGE = re.compile(
 
 def announces_change(text: str) -> bool:
     return _CHANGE.search(text) is not None
+
+
+def asks_about_the_past(folded: str) -> bool:
+    return _PAST.search(folded) is not None
+
+
+def asks_what_the_assistant_said(folded: str) -> bool:
+    return _ASKS_THE_ASSISTANT.search(folded) is not None

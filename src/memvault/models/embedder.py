@@ -1,16 +1,16 @@
-"""Text to int8 vectors, with a sentence-transformers model in ONNX form."""
+"""Text to int8 vectors, with a sentence-transformers model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from memvault.domain.errors import Unavailable
 from memvault.models.files import file_sha256
 from memvault.models.runtime import open_session, usable_cores
+from memvault.models.tokens import Tokens
 
 WINDOW_TOKENS = 254
 WINDOW_OVERLAP_TOKENS = 32
@@ -25,29 +25,22 @@ Floats = NDArray[np.float32]
 class Embedder:
     """Each text runs alone: in a batch, int8 activations would make its vector depend on its neighbours."""
 
-    def __init__(self, folder: Path) -> None:
-        model = next((folder / name for name in MODEL_FILES if (folder / name).is_file()), None)
-        if model is None or not (folder / "tokenizer.json").is_file():
-            raise Unavailable(f"{folder} does not hold both tokenizer.json and model.onnx")
-        self.version = file_sha256(model)[:16]
-        self._session = open_session(model)
-        self._inputs = {tensor.name for tensor in self._session.get_inputs()}
-        try:
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        except Exception as error:  # The tokenizer library raises bare exceptions.
-            raise Unavailable(f"{folder / 'tokenizer.json'} is not a usable tokenizer") from error
-        self._opening, *_, self._closing = self._tokenizer.encode("", padding=None, truncation=None).ids
-        self._full_stops = [token for mark in ".!?。" for token in self._tokens(mark)[-1:]]
+    def __init__(self, folder: Path, version: str, encode: Callable[[list[int]], Floats]) -> None:
+        """`encode` gives each token's state."""
+        self.version = version
+        self._encode = encode
+        self._tokens = Tokens(folder)
+        self._full_stops = [token for mark in ".!?。" for token in self._tokens.of(mark)[-1:]]
 
     def embed_query(self, text: str) -> bytes:
-        return _quantised(self._token_states(self._tokens(text)[:WINDOW_TOKENS]).mean(axis=0))
+        return _quantised(self._token_states(self._tokens.of(text)[:WINDOW_TOKENS]).mean(axis=0))
 
     def embed_passages(self, texts: Sequence[str]) -> list[tuple[bytes, ...]]:
         with ThreadPoolExecutor(usable_cores()) as pool:
             return list(pool.map(self._embed_windows, texts))
 
     def _embed_windows(self, text: str) -> tuple[bytes, ...]:
-        tokens = self._tokens(text)
+        tokens = self._tokens.of(text)
         starts = range(0, max(1, len(tokens) - WINDOW_OVERLAP_TOKENS), WINDOW_TOKENS - WINDOW_OVERLAP_TOKENS)
         windows = (tokens[start : start + WINDOW_TOKENS] for start in starts)
         return tuple(_quantised(vector) for window in windows for vector in self._window_vectors(window))
@@ -63,17 +56,24 @@ class Embedder:
         stray = min(vectors, key=lambda vector: _cosine(vector, whole), default=whole)
         return [whole, stray] if _cosine(stray, whole) < STRAY_COSINE_MAX else [whole]
 
-    def _tokens(self, text: str) -> list[int]:
-        encoding = self._tokenizer.encode(
-            text, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
-        )
-        return list(encoding.ids)
-
     def _token_states(self, tokens: list[int]) -> Floats:
-        ids = np.array([[self._opening, *tokens, self._closing]], np.int64)
+        return self._encode(self._tokens.framed(tokens))
+
+
+def onnx_embedder(folder: Path) -> Embedder:
+    model = next((folder / name for name in MODEL_FILES if (folder / name).is_file()), None)
+    if model is None or not (folder / "tokenizer.json").is_file():
+        raise Unavailable(f"{folder} does not hold both tokenizer.json and model.onnx")
+    session = open_session(model)
+    inputs = [tensor.name for tensor in session.get_inputs()]
+
+    def encode(tokens: list[int]) -> Floats:
+        ids = np.array([tokens], np.int64)
         feeds = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states: Floats = self._session.run(None, {name: feeds[name] for name in self._inputs})[0][0]
+        states: Floats = session.run(None, {name: feeds[name] for name in inputs})[0][0]
         return states
+
+    return Embedder(folder, file_sha256(model)[:16], encode)
 
 
 def _cosine(first: Floats, second: Floats) -> float:

@@ -6,104 +6,45 @@ The embedding table is two thirds of the weights, so it stays in their file and 
 
 import math
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 from safetensors import safe_open
+
+from memvault.models.onnx_graph import Floats, Graph
 
 LAYERS = 12
 HEADS = 12
 HEAD_WIDTH = 64
 WIDTH = HEADS * HEAD_WIDTH
 NORM_EPSILON = 1e-7
-QUANTISATION_BLOCK = 128
 SCORE_SCALE = 1 / math.sqrt(3 * HEAD_WIDTH)  # A score is the sum of three products.
-
-Floats = NDArray[np.float32]
 
 
 def classifier_graph(weights: Path) -> bytes:
     with safe_open(weights, framework="numpy") as tensors:
-        graph = _Graph(tensors)
+        graph = Graph(tensors, NORM_EPSILON)
         states = graph.normalised("embeddings", "deberta.embeddings.LayerNorm")
         positions = _position_embeddings(graph)
         for index in range(LAYERS):
             states = _layer(graph, states, positions, f"deberta.encoder.layer.{index}")
         first = graph.node("Gather", states, graph.constant(np.array([0])))
         pooled = graph.node("Gelu", graph.dense(first, "pooler.dense"))
-        return graph.serialised(logits=graph.dense(pooled, "classifier"))
-
-
-class _Graph:
-    """Each method adds nodes and returns the name of their output."""
-
-    def __init__(self, tensors: Any) -> None:
-        self._tensors = tensors
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
-
-    def parameter(self, name: str) -> Floats:
-        return np.asarray(self._tensors.get_tensor(name), np.float32)
-
-    def weight_and_bias(self, name: str) -> tuple[Floats, Floats]:
-        return self.parameter(f"{name}.weight"), self.parameter(f"{name}.bias")
-
-    def constant(self, array: NDArray[Any]) -> str:
-        name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(array, name))
-        return name
-
-    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        name = f"node{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, inputs, [name], **attributes))
-        return name
-
-    def normalised(self, states: str, name: str) -> str:
-        parameters = map(self.constant, self.weight_and_bias(name))
-        return self.node("LayerNormalization", states, *parameters, epsilon=NORM_EPSILON)
-
-    def dense(self, states: str, name: str) -> str:
-        """Eight bits with a scale per block: one scale per tensor would drown in this model's outliers."""
-        weight, bias = self.weight_and_bias(name)
-        outputs, inputs = weight.shape
-        blocks = weight.reshape(outputs, -1, QUANTISATION_BLOCK)
-        scales = np.abs(blocks).max(axis=-1) / 127
-        levels = (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8)
-        product = self.node(
-            "MatMulNBits",
-            states,
-            self.constant(levels),
-            self.constant(scales),
-            domain="com.microsoft",
-            K=inputs,
-            N=outputs,
-            bits=8,
-            block_size=QUANTISATION_BLOCK,
-            accuracy_level=4,  # Multiply in int8.
-        )
-        return self.node("Add", product, self.constant(bias))
-
-    def serialised(self, logits: str) -> bytes:
         inputs = [
             helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, ["tokens", WIDTH]),
             helper.make_tensor_value_info("distances", TensorProto.INT64, ["tokens", "tokens"]),
         ]
-        output = helper.make_tensor_value_info(logits, TensorProto.FLOAT, [1, "labels"])
-        graph = helper.make_graph(self._nodes, "classifier", inputs, [output], self._constants)
-        operator_sets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        return bytes(helper.make_model(graph, opset_imports=operator_sets, ir_version=9).SerializeToString())
+        return graph.serialised(inputs, graph.dense(pooled, "classifier"))
 
 
-def _position_embeddings(graph: _Graph) -> Floats:
+def _position_embeddings(graph: Graph) -> Floats:
     table = graph.parameter("deberta.encoder.rel_embeddings.weight")
     gain, bias = graph.weight_and_bias("deberta.encoder.LayerNorm")
     centred = table - table.mean(axis=1, keepdims=True)
     return np.asarray(centred / np.sqrt(table.var(axis=1, keepdims=True) + NORM_EPSILON) * gain + bias)
 
 
-def _layer(graph: _Graph, states: str, positions: Floats, name: str) -> str:
+def _layer(graph: Graph, states: str, positions: Floats, name: str) -> str:
     def added_to(residual: str, update: str, output: str) -> str:
         total = graph.node("Add", residual, graph.dense(update, f"{output}.dense"))
         return graph.normalised(total, f"{output}.LayerNorm")
@@ -114,7 +55,7 @@ def _layer(graph: _Graph, states: str, positions: Floats, name: str) -> str:
     return added_to(states, expanded, f"{name}.output")
 
 
-def _attention(graph: _Graph, states: str, positions: Floats, name: str) -> str:
+def _attention(graph: Graph, states: str, positions: Floats, name: str) -> str:
     """Disentangled attention: content to content, content to position and position to content."""
 
     def reshaped(tensor: str, *shape: int) -> str:

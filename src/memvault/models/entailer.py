@@ -1,18 +1,15 @@
 """How surely one text follows from another, by a DeBERTa-v3 model on ONNX Runtime."""
 
-import fcntl
-import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
-from tokenizers import Tokenizer
 
 from memvault.domain.errors import TooLarge, Unavailable
-from memvault.models.runtime import open_session
+from memvault.models.runtime import open_built_session
+from memvault.models.tokens import Tokens
 
 GRAPH_VERSION = "graph-1"
 """Raise it whenever `encoder_graph` changes, so that cached graphs are built again."""
@@ -28,18 +25,18 @@ class Entailer:
     def __init__(self, folder: Path, version: str) -> None:
         self.version = f"{version}/{GRAPH_VERSION}"
         weights = folder / "model.safetensors"
+        self._tokens = Tokens(folder)
         try:
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
             tensors: Any = safe_open(weights, framework="numpy")
             self._embeddings = tensors.get_slice("deberta.embeddings.word_embeddings.weight")
-        except Exception as error:  # Both libraries raise bare exceptions.
+        except Exception as error:  # The library raises bare exceptions.
             raise Unavailable(f"{folder} does not hold a usable entailment model") from error
-        self._opening, *_, self._separator = self._tokenizer.encode("", padding=None, truncation=None).ids
-        self._session = _open_graph(folder / f"{GRAPH_VERSION}.onnx", weights)
+        self._session = open_built_session(folder / f"{GRAPH_VERSION}.onnx", lambda: _graph_of(weights))
 
     def entailment(self, premise: str, hypothesis: str) -> float:
         """From 0 to 1. Raises `TooLarge` rather than judge a part of either text."""
-        tokens = [self._opening, *self._sequence(premise), *self._sequence(hypothesis)]
+        first, second = (self._tokens.framed(self._tokens.of(text)) for text in (premise, hypothesis))
+        tokens = first + second[1:]
         if len(tokens) > PAIR_TOKENS_MAX:
             raise TooLarge(f"The entailment model reads at most {PAIR_TOKENS_MAX} tokens at once.")
         embeddings = np.concatenate([self._embeddings[token : token + 1] for token in tokens])
@@ -47,12 +44,6 @@ class Entailer:
         logits = self._session.run(None, feeds)[0][0]
         odds = np.exp(logits - logits.max())
         return float(odds[ENTAILMENT_LABEL] / odds.sum())
-
-    def _sequence(self, text: str) -> list[int]:
-        encoding = self._tokenizer.encode(
-            text, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
-        )
-        return [*encoding.ids, self._separator]
 
 
 def _distances(tokens: int) -> NDArray[np.int64]:
@@ -65,27 +56,7 @@ def _distances(tokens: int) -> NDArray[np.int64]:
     return np.asarray(buckets, np.int64)
 
 
-def _open_graph(graph: Path, weights: Path) -> Any:
-    """Builds it if it is absent or damaged. Of several processes, one builds and the rest wait."""
-    with suppress(Unavailable):
-        return open_session(graph)
-    try:
-        with graph.with_suffix(".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            with suppress(Unavailable):
-                return open_session(graph)
-            _write_graph(graph, weights)
-    except OSError as error:
-        raise Unavailable(f"{graph} could not be written ({error.strerror})") from error
-    return open_session(graph)
-
-
-def _write_graph(graph: Path, weights: Path) -> None:
+def _graph_of(weights: Path) -> bytes:
     from memvault.models.encoder_graph import classifier_graph  # Slow to import, and needed once.
 
-    unfinished = graph.with_suffix(".partial")
-    with unfinished.open("wb") as stream:
-        stream.write(classifier_graph(weights))
-        stream.flush()
-        os.fsync(stream.fileno())
-    unfinished.replace(graph)
+    return classifier_graph(weights)

@@ -56,8 +56,8 @@ class ModelLoader(Generic[M]):
 
 def embedder_loader(folder: Path | None, cache: Path) -> "ModelLoader[Embedder]":
     def build(model_folder: Path) -> "Embedder":
-        from memvault.models.embedder import Embedder  # Commands that embed nothing skip NumPy.
+        from memvault.models.embedder import onnx_embedder  # Commands that embed nothing skip NumPy.
 
-        return Embedder(model_folder)
+        return onnx_embedder(model_folder)
 
     return ModelLoader(folder or DEFAULT_EMBEDDER, cache, build)

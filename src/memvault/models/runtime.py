@@ -1,6 +1,9 @@
 """ONNX Runtime, set up to be repeatable and silent."""
 
+import fcntl
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,26 @@ def open_session(model: Path) -> Any:
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # Its errors share no base but Exception.
         raise Unavailable(f"{model} is not a usable ONNX model ({type(error).__name__})") from error
+
+
+def open_built_session(graph: Path, build: Callable[[], bytes]) -> Any:
+    """Builds it if it is absent or damaged. Of several processes, one builds and the rest wait."""
+    with suppress(Unavailable):
+        return open_session(graph)
+    try:
+        with graph.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            with suppress(Unavailable):
+                return open_session(graph)
+            unfinished = graph.with_suffix(".partial")
+            with unfinished.open("wb") as stream:
+                stream.write(build())
+                stream.flush()
+                os.fsync(stream.fileno())
+            unfinished.replace(graph)
+    except OSError as error:
+        raise Unavailable(f"{graph} could not be written ({error.strerror})") from error
+    return open_session(graph)
 
 
 def usable_cores() -> int:

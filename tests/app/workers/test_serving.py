@@ -9,6 +9,7 @@ import pytest
 from memvault import Query
 from memvault.app import jobs
 from memvault.app.settings import load_settings
+from memvault.app.workers.crew import crew_of
 from memvault.app.workers.tasks import TASK_BY_PURPOSE, Models
 from memvault.client.local import LocalBackend
 from memvault.domain.contract import WORKER_CONTRACT, Caller, Right
@@ -47,7 +48,9 @@ class ByHand:
         return self.api.call(workers.LEASE, workers.LeaseRequest(worker=self.profile, lane=lane)).lease
 
     def compute(self, lease):
-        models = Models(self.vault.embedder, self.vault.entailer, lambda: self.vault.provider)
+        models = Models(
+            self.vault.embedder, self.vault.multilingual, self.vault.entailer, lambda: self.vault.provider
+        )
         task = TASK_BY_PURPOSE[lease.purpose].model_validate_json(lease.task)
         return task.compute(models).model_dump_json()
 
@@ -325,6 +328,17 @@ def test_a_worker_that_differs_from_the_server_is_told_so_and_gets_no_such_job(
     odd = ByHand(unextracted, "odd", **profile)
     assert (odd.lease(lane), notice in odd.beat().notices[0]) == (None, True)
     assert ByHand(unextracted, "alike").lease(lane)
+
+
+def test_one_deaf_worker_does_not_make_the_server_compete_with_a_busy_one(unembedded, clock):
+    crew, busy = crew_of(opened(unembedded)), ByHand(unembedded, "busy")
+    ByHand(unembedded, "deaf").beat()
+    lease = busy.lease()
+    assert crew.call([JobKind.EMBED]) == [Lane.LOCAL]
+    clock.advance(seconds=10)
+    assert JobKind.EMBED in crew.covered()
+    busy.finish(lease)
+    assert JobKind.EMBED not in crew.covered()
 
 
 def test_remember_waits_for_no_worker(shared_vault):

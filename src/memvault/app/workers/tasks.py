@@ -35,6 +35,7 @@ class WrongResult(MemvaultError):
 @dataclass(frozen=True)
 class Models:
     embedder: "ModelLoader[Embedder]"
+    multilingual: "ModelLoader[Embedder]"
     entailer: "ModelLoader[Entailer]"
     provider: Callable[[], Provider]
     """Within the vault's budget. It raises `Unavailable` where there is none."""
@@ -71,18 +72,22 @@ class EmbedTask(Task[Embedded]):
     purpose = "embed"
 
     texts: tuple[str, ...]
+    multilingual: bool = False
 
     def compute(self, models: Models) -> Embedded:
-        return Embedded(windows=tuple(models.embedder.fetch().embed_passages(self.texts)))
+        return Embedded(windows=tuple(self._embedder(models).embed_passages(self.texts)))
 
     def check(self, result: Embedded, models: Models) -> None:
         """One text is embedded again, which shows another model or another order."""
         _require_one_each(result.windows, self.texts)
         sample = random.randrange(len(self.texts))
-        own = models.embedder.fetch().embed_passages([self.texts[sample]])[0][0]
+        own = self._embedder(models).embed_passages([self.texts[sample]])[0][0]
         for windows in result.windows:
             _require(bool(windows) and all(len(w) == len(own) and any(w) for w in windows), "are no vectors")
         _require(_cosine(own, result.windows[sample][0]) >= SAME_VECTOR_COSINE_MIN, "are of another text")
+
+    def _embedder(self, models: Models) -> "Embedder":
+        return (models.multilingual if self.multilingual else models.embedder).fetch()
 
 
 class Question(Value):

@@ -1,7 +1,9 @@
 """A workspace's segments seen as one. It is immutable, so a recall needs no lock."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +17,10 @@ from memvault.projections.search.tables import (
     SourceVersions,
     Windows,
 )
+
+T = TypeVar("T")
+
+REMEMBERED_MAX = 8
 
 
 def _no_numbers() -> Column:
@@ -37,6 +43,55 @@ class Corpus:
     memory_source: Column = field(default_factory=_no_numbers)
     """Sources are numbered by their first version, so that the gate can look them up by index."""
     source_number: Column = field(default_factory=_no_numbers)
+
+    _remembered: dict[Hashable, Any] = field(default_factory=dict, compare=False)
+
+    def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """For what costs a pass over every row. It must not refer to this corpus, which would then linger."""
+        value: T | None = self._remembered.get(key)
+        if value is None:
+            for oldest in list(self._remembered)[:-REMEMBERED_MAX]:
+                self._remembered.pop(oldest, None)
+            value = self._remembered[key] = compute()
+        return value
+
+    def era_of(self, moment: int) -> int:
+        """Nothing starts or ends between two moments of one era."""
+        return int(self._turning_points.searchsorted(moment, side="right"))
+
+    @cached_property
+    def _turning_points(self) -> Column:
+        memories = self.memories
+        columns = (memories.valid_from, memories.valid_to, memories.own_end, self.sources.missing_since)
+        # Neighbours mostly share their times, so dropping repeats first leaves little to sort.
+        return np.unique(np.concatenate([np.append(c[:1], c[1:][c[1:] != c[:-1]]) for c in columns]))
+
+    def windows_of(self, rows: Column) -> tuple[Column, Column]:
+        """Their windows in order, and for each the index in `rows` of its own."""
+        order, owners = self._windows_by_row
+        starts, ends = owners.searchsorted(rows), owners.searchsorted(rows, side="right")
+        owner = np.repeat(np.arange(len(rows)), ends - starts)
+        return order[starts[owner] + np.arange(len(owner)) - owner.searchsorted(owner)], owner
+
+    @cached_property
+    def _windows_by_row(self) -> tuple[Column, Column]:
+        order = np.argsort(self.window_row, kind="stable")
+        return order, self.window_row[order]
+
+    def vectors_of(self, windows: Column) -> Column:
+        """At unit length."""
+        matrices = self.matrices
+        vectors, start = np.zeros((len(windows), matrices[0].shape[1] if matrices else 1), np.float32), 0
+        for matrix in matrices:
+            inside = np.flatnonzero((start <= windows) & (windows < start + len(matrix)))
+            vectors[inside] = matrix[windows[inside] - start]
+            start += len(matrix)
+        unit: Column = vectors * self.windows.inverse_norm[windows, None]
+        return unit
+
+    @property
+    def matrices(self) -> list[Column]:
+        return [segment.vectors for segment in self.segments if len(segment.vectors)]
 
     @property
     def through(self) -> int:

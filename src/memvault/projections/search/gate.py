@@ -16,7 +16,7 @@ from memvault.projections.search.tables import Column, Rows
 
 
 class Passed:
-    """The rows that passed, and their statistics. Questions share one until the ledger or the time moves on."""
+    """The rows that passed, and their statistics. Questions share one while nothing changes."""
 
     def __init__(self, rows: Rows, mask: Column, version: Column) -> None:
         self._rows = rows

@@ -1,5 +1,6 @@
 """From signals to an ordered list."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,27 +8,29 @@ import numpy as np
 from memvault.domain.ids import IdKind, id_from_number
 from memvault.projections.search.evidence import EmbedQuery, has_evidence
 from memvault.projections.search.gate import Allowed
+from memvault.projections.search.leaders import best_first
+from memvault.projections.search.question import Question
+from memvault.projections.search.scoring import Parts, Scoring
 from memvault.projections.search.signals import NO_VECTOR, match_keywords, match_meaning
 from memvault.projections.search.tables import Column
-from memvault.projections.search.terms import TERMS_VERSION, query_terms
+from memvault.projections.search.terms import TERMS_VERSION
 from memvault.projections.search.updates import find_updates
 
-RANKER_VERSION = f"1.{TERMS_VERSION}"
+RANKER_VERSION = f"2.{TERMS_VERSION}"
 """Receipts name it. Raise it whenever the same ledger could give another order."""
 
-MEANING_WEIGHT = 0.65
-KEYWORD_WEIGHT = 0.35
-KEYWORD_WEIGHT_WITHOUT_VECTOR = 0.8
-KEYWORD_STRENGTH_MAX = 1.5
-LITERAL_WEIGHT = 1.0
-LENGTH_WEIGHT = 0.04
-"""A message cut into many passages has many chances of matching by accident."""
-SHARE_OF_BEST_MIN = 0.5
+REPEAT_WEIGHT = 0.25
+RERANKER_WEIGHT = 0.03
+RERANKED = 30
+SHARE_OF_BEST_MIN = 0.4
 SCORE_ALWAYS_SERVED = 0.3
 SCORE_DECIMALS = 5
 ROWS_COMPARED = 30
 WEAK_ROWS_NAMED = 3
 UPDATE_MARGIN = 0.001
+
+Rerank = Callable[[str, Sequence[int]], Sequence[float]]
+"""How well the memory at each ledger position answers a question, as logits."""
 
 
 @dataclass(frozen=True)
@@ -53,53 +56,78 @@ class Ranking:
     """The ledger positions of the nearest that were not near enough."""
 
 
-def rank(allowed: Allowed, query: str, embed: EmbedQuery, limit: int) -> Ranking:
-    terms = query_terms(query)
+def rank(
+    allowed: Allowed, query: str, embed: EmbedQuery, limit: int, rerank: Rerank | None = None
+) -> Ranking:
+    question = Question.of(query, allowed)
+    words = question.terms.words
     if not allowed.count:
-        return Ranking([], tuple(terms.words.values()))
-    keywords = match_keywords(allowed, terms)
-    cosine = match_meaning(allowed, embed(query))
-    embedded = cosine != NO_VECTOR
-    keyword_weight = np.where(embedded, np.float32(KEYWORD_WEIGHT), np.float32(KEYWORD_WEIGHT_WITHOUT_VECTOR))
-    parts = {
-        "meaning": MEANING_WEIGHT * np.maximum(cosine, 0),
-        "keywords": keyword_weight * np.minimum(keywords.strength, KEYWORD_STRENGTH_MAX),
-        "exact": LITERAL_WEIGHT * keywords.literals,
-    }
-    match = np.where(allowed.mask, sum(parts.values()), 0)
-    parts["length"] = -LENGTH_WEIGHT * np.log(allowed.corpus.rows.message_parts, dtype=np.float32)
-    score = (match + parts["length"]).round(SCORE_DECIMALS)
-    unmentioned = tuple(word for term, word in terms.words.items() if not len(keywords.holders[term]))
-    without_vector = int(np.count_nonzero(allowed.mask & ~embedded))
-    nearest = _best_rows(allowed, match > 0, score, ROWS_COMPARED)
+        return Ranking([], tuple(words.values()))
+    keywords, cosine = match_keywords(allowed, question.terms), match_meaning(allowed, embed(query))
+    unmentioned = tuple(word for term, word in words.items() if not len(keywords.holders[term]))
+    without_vector = int(np.count_nonzero(allowed.mask & (cosine == NO_VECTOR)))
+    scoring = Scoring(allowed, question, keywords, cosine, embed)
+    found = _Candidates(allowed, *scoring.candidates(limit))
     if not has_evidence(allowed, keywords, cosine, unmentioned, embed):
-        return Ranking(
-            [], unmentioned, without_vector, tuple(map(allowed.entry_position, nearest[:WEAK_ROWS_NAMED]))
-        )
-    updates = find_updates(allowed, nearest, keywords)
-    worth_serving = match >= min(SHARE_OF_BEST_MIN * float(match.max()), SCORE_ALWAYS_SERVED)
-    parts["update"] = _lifts(score, updates)
-    score = (score + parts["update"]).round(SCORE_DECIMALS)
-    updated_by = {new: old for old, new in updates.items()}
-    hits = [
-        Hit(
-            memory=memory_id(allowed, row),
-            position=allowed.entry_position(row),
-            score=_rounded(score[row]),
-            parts={name: _rounded(part[row]) for name, part in parts.items()},
-            signals={"bm25": _rounded(keywords.strength[row]), "coverage": _rounded(keywords.coverage[row])}
-            | ({"cosine": _rounded(cosine[row])} if embedded[row] else {}),
-            matched=tuple(word for term, word in terms.words.items() if keywords.holds(row, term)),
-            updates=memory_id(allowed, updated_by[row]) if row in updated_by else None,
-        )
-        for row in _best_rows(allowed, worth_serving | (parts["update"] > 0), score, limit)
-    ]
-    weak = [row for row in nearest if not worth_serving[row] and row not in updated_by][:WEAK_ROWS_NAMED]
-    return Ranking(hits, unmentioned, without_vector, tuple(map(allowed.entry_position, weak)))
+        return Ranking([], unmentioned, without_vector, found.positions(found.order[:WEAK_ROWS_NAMED]))
+    merit = sum(part.clip(0) for part in found.parts.values()) + np.zeros(len(found.rows))
+    worth_serving = merit >= min(SHARE_OF_BEST_MIN * merit.max(initial=0), SCORE_ALWAYS_SERVED)
+    found.add("repeat", -REPEAT_WEIGHT * _is_repeat(found))
+    if rerank:
+        found.add("reranker", _reranked(found, query, rerank))
+    nearest = found.order[:ROWS_COMPARED]
+    updates = find_updates(allowed, question, found.rows[nearest], found.score[nearest], keywords)
+    updated_by = {nearest[new]: nearest[old] for old, new in updates.items()}
+    found.add("update", _lifts(found.score, {nearest[old]: nearest[new] for old, new in updates.items()}))
+    weak = nearest[~worth_serving[nearest] & (found.parts["update"][nearest] == 0)]
+    worth_serving |= found.parts["update"] > 0
+    served = found.order[worth_serving[found.order]][:limit]
+    hits = _hits(found, scoring, served, updated_by)
+    return Ranking(hits, unmentioned, without_vector, found.positions(weak[:WEAK_ROWS_NAMED]))
 
 
 def memory_id(allowed: Allowed, row: int) -> str:
     return id_from_number(IdKind.MEMORY, int(allowed.corpus.memories.memory[allowed.version[row]]))
+
+
+class _Candidates:
+    """Everything here is indexed as `rows` is."""
+
+    def __init__(self, allowed: Allowed, rows: Column, parts: Parts) -> None:
+        self.allowed = allowed
+        self.rows = rows
+        self.parts = parts
+        self._add_up()
+
+    def add(self, name: str, part: Column) -> None:
+        self.parts[name] = part
+        self._add_up()
+
+    def positions(self, indexes: Column) -> tuple[int, ...]:
+        return tuple(map(self.allowed.entry_position, self.rows[indexes]))
+
+    def _add_up(self) -> None:
+        self.score: Column = sum(self.parts.values(), np.zeros(len(self.rows))).round(SCORE_DECIMALS)
+        self.order = best_first(self.allowed, self.rows, self.score)
+
+
+def _is_repeat(found: _Candidates) -> Column:
+    """Whether a better passage of the same message is among them."""
+    table, rows = found.allowed.corpus.rows, found.rows[found.order]
+    message = table.session[rows].astype(np.uint64) << np.uint64(32) | table.message[rows]
+    is_repeat: Column = table.session[found.rows] != 0
+    is_repeat[found.order[np.unique(message, return_index=True)[1]]] = False
+    return is_repeat
+
+
+def _reranked(found: _Candidates, query: str, rerank: Rerank) -> Column:
+    """What each loses against the one that the reranker likes best. Those it did not read lose most."""
+    read = found.order[:RERANKED]
+    logits = np.array(rerank(query, found.positions(read)))
+    losses = RERANKER_WEIGHT * (logits - logits.max(initial=-np.inf))
+    part = np.full(len(found.rows), losses.min(initial=0))
+    part[read] = losses
+    return part
 
 
 def _lifts(score: Column, updates: dict[int, int]) -> Column:
@@ -111,13 +139,28 @@ def _lifts(score: Column, updates: dict[int, int]) -> Column:
     return lifts
 
 
-def _best_rows(allowed: Allowed, eligible: Column, score: Column, limit: int) -> list[int]:
-    rows = np.flatnonzero(eligible)
-    if len(rows) > limit:
-        rows = rows[score[rows] >= np.partition(score[rows], -limit)[-limit]]
-    ids = allowed.corpus.memories.memory[allowed.version[rows]]
-    return [int(row) for row in rows[np.lexsort((ids, -score[rows]))][:limit]]
+def _hits(found: _Candidates, scoring: Scoring, served: Column, updated_by: dict[int, int]) -> list[Hit]:
+    allowed, keywords, rows = found.allowed, scoring.keywords, found.rows[served]
+    held = {word: keywords.held_by(rows, term) for term, word in scoring.question.terms.words.items()}
+    parts = {name: _rounded(part[served]) for name, part in found.parts.items()}
+    signals = {"bm25": keywords.strength, "coverage": keywords.coverage, "cosine": scoring.cosine}
+    measured, scores = (
+        {name: _rounded(signal[rows]) for name, signal in signals.items()},
+        _rounded(found.score[served]),
+    )
+    return [
+        Hit(
+            memory=memory_id(allowed, rows[place]),
+            position=allowed.entry_position(rows[place]),
+            score=scores[place],
+            parts={name: part[place] for name, part in parts.items() if part[place]},
+            signals={name: signal[place] for name, signal in measured.items() if signal[place] != NO_VECTOR},
+            matched=tuple(word for word, holders in held.items() if holders[place]),
+            updates=memory_id(allowed, found.rows[updated_by[index]]) if index in updated_by else None,
+        )
+        for place, index in enumerate(served)
+    ]
 
 
-def _rounded(value: float) -> float:
-    return round(float(value), SCORE_DECIMALS) or 0.0
+def _rounded(values: Column) -> list[float]:
+    return [value or 0.0 for value in values.astype(float).round(SCORE_DECIMALS).tolist()]

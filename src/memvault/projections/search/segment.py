@@ -1,7 +1,6 @@
 """An immutable piece of the index: what one stretch of the ledger says about one workspace."""
 
 import math
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -15,8 +14,8 @@ from memvault.domain.entry import Entry, Record
 from memvault.domain.ids import id_number
 from memvault.domain.memory import Memory, Vectors
 from memvault.domain.source import Source
-from memvault.domain.words import announces_change
 from memvault.projections.search.postings import Postings
+from memvault.projections.search.rows import row_of
 from memvault.projections.search.tables import (
     Column,
     FurtherSources,
@@ -64,7 +63,7 @@ class Segment:
                 further += [(position, id_number(evidence.source)) for evidence in record.evidence[1:]]
                 if record.worded_at is None:
                     counts, words = document_terms(record.indexed_text)
-                    rows.append(_row_columns(position, record, words))
+                    rows.append(row_of(position, record, words))
                     documents.append(counts)
             elif isinstance(record, Source):
                 sources.append(_source_columns(entry, record))
@@ -124,18 +123,6 @@ def inverse_norm(vector: Column) -> float:
 
 def _stacked(vectors: Sequence[Column]) -> Column:
     return np.vstack(vectors) if vectors else np.zeros((0, 0), np.int8)
-
-
-def _row_columns(position: int, memory: Memory, words: int) -> tuple[int, ...]:
-    speaker = zlib.crc32((memory.speaker or "").encode())
-    return (
-        position,
-        words,
-        memory.message_parts,
-        speaker,
-        isinstance(memory, Claim) and not memory.is_a_sentence,
-        announces_change(memory.text),
-    )
 
 
 def _memory_columns(entry: Entry[Record], memory: Memory) -> tuple[int, ...]:

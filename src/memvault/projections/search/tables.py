@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from enum import IntFlag, auto
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -31,6 +32,19 @@ class Table:
         return cls(*(np.concatenate([getattr(table, f.name) for table in tables]) for f in fields(cls)))
 
 
+class Trait(IntFlag):
+    CLAIM = auto()
+    ANNOUNCES_CHANGE = auto()
+    ASKS = auto()
+    MENTIONS_TIME = auto()
+    HOLDS_FIGURE = auto()
+    DATED = auto()
+    """It gives its own time."""
+    BY_ASSISTANT = auto()
+    FRONT_MATTER = auto()
+    NOT_ENGLISH = auto()
+
+
 @dataclass(frozen=True)
 class Rows(Table):
     """One row for each wording of a memory. Postings and vectors point here."""
@@ -39,15 +53,29 @@ class Rows(Table):
         "words": np.int32,
         "message_parts": np.int32,
         "speaker": np.uint32,
-        "is_claim": np.bool_,
-        "announces_change": np.bool_,
+        "speaker_name": np.uint64,
+        "session": np.uint32,
+        "message": np.uint32,
+        "traits": np.uint16,
     }
 
     words: Column
     message_parts: Column
     speaker: Column
-    is_claim: Column
-    announces_change: Column
+    speaker_name: Column
+    """As a search term."""
+    session: Column
+    """0 for what is no part of a conversation."""
+    message: Column
+    traits: Column
+
+    @property
+    def is_claim(self) -> Column:
+        return self.have(Trait.CLAIM, slice(None))
+
+    def have(self, trait: Trait, rows: Column | int | slice) -> Column:
+        holding: Column = self.traits[rows] & np.uint16(trait) != 0
+        return holding
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from functools import lru_cache
 import Stemmer
 
 from memvault.domain.secrets import MASK
-from memvault.domain.words import FUNCTION_WORDS
+from memvault.domain.words import BASE_FORMS, FUNCTION_WORDS
 
-TERMS_VERSION = 1
+TERMS_VERSION = 2
 
 # Scripts that put no space between words, and Korean, whose particles cling to them.
 _UNSPACED = (
@@ -76,6 +76,12 @@ def query_terms(query: str) -> QueryTerms:
     return QueryTerms(words, tuple(dict.fromkeys(frozenset(terms) for terms in literals if terms)))
 
 
+def name_term(name: str) -> int:
+    """That of a speaker's first name, by which a question calls them; 0 for none."""
+    first = _WORD.search(fold(name))
+    return _word_term(first[0]) if first else 0
+
+
 def fold(text: str) -> str:
     if not text.isascii():
         decomposed = unicodedata.normalize("NFKD", text).casefold()
@@ -90,7 +96,7 @@ def _pairs(run: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def _word_term(word: str) -> int:
     with _stemming:
-        return _hash(_stemmer.stemWord(word))
+        return _hash(_stemmer.stemWord(BASE_FORMS.get(word, word)))
 
 
 @lru_cache(maxsize=20_000)

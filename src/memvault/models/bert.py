@@ -1,0 +1,48 @@
+"""A BERT model that is published as weights alone. Its word table is read a row at a time."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+
+from memvault.domain.errors import Unavailable
+from memvault.models.runtime import open_built_session
+
+GRAPH_VERSION = "bert-1"
+"""Raise it whenever `bert_graph` changes, so that cached graphs are built again."""
+WEIGHTS_FILE = "model.safetensors"
+
+
+class Bert:
+    def __init__(self, folder: Path) -> None:
+        weights = folder / WEIGHTS_FILE
+        try:
+            tensors: Any = safe_open(weights, framework="numpy")
+            names = {
+                name.removeprefix("bert.embeddings.").removeprefix("embeddings."): name
+                for name in list(tensors.keys())
+            }
+            self._words = tensors.get_slice(names["word_embeddings.weight"])
+            self._positions = tensors.get_tensor(names["position_embeddings.weight"])
+            self._segments = tensors.get_tensor(names["token_type_embeddings.weight"])
+        except Exception as error:  # The library raises bare exceptions.
+            raise Unavailable(f"{weights} does not hold a usable BERT model") from error
+        self._session = open_built_session(folder / f"{GRAPH_VERSION}.onnx", lambda: _graph_of(weights))
+
+    def run(self, first: Sequence[int], second: Sequence[int] = ()) -> NDArray[np.float32]:
+        """Each token's state; or, of a classifier, one row of logits."""
+        embeddings = np.concatenate([self._words[token : token + 1] for token in (*first, *second)])
+        embeddings += self._positions[: len(embeddings)]
+        embeddings[: len(first)] += self._segments[0]
+        embeddings[len(first) :] += self._segments[1]
+        output: NDArray[np.float32] = self._session.run(None, {"embeddings": embeddings[None]})[0][0]
+        return output
+
+
+def _graph_of(weights: Path) -> bytes:
+    from memvault.models.bert_graph import bert_graph  # Slow to import, and needed once.
+
+    return bert_graph(weights)
