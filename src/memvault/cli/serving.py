@@ -14,7 +14,7 @@ from memvault.cli.import_display import progress_display, show_plan, show_report
 from memvault.cli.memory_display import show_recall
 from memvault.cli.options import Json, Workspace
 from memvault.cli.output import print_json, say
-from memvault.client.browser import find_web_app, launch_browser, sign_in_link
+from memvault.client.browser import find_web_app, launch_browser, sign_in_link, web_port
 from memvault.domain.errors import InvalidInput
 
 commands = typer.Typer()
@@ -70,7 +70,8 @@ def open_page(
 ) -> None:
     """Sign your browser in to the web app, by a link that works once."""
     with Vault(workspace=workspace) as vault:
-        address = find_web_app(None if port else vault.settings.url, port or DEFAULT_PORT)
+        usual = web_port(vault.settings) or DEFAULT_PORT
+        address = find_web_app(None if port else vault.settings.url, port or usual)
         link = sign_in_link(vault, address, vault.workspace if workspace or vault.in_project else None)
     print_json({"url": link}) if as_json else print(link, flush=True)
     if browser and not as_json:

@@ -10,9 +10,17 @@ from urllib.parse import urlencode
 
 import httpx2
 
+from memvault.app.settings import Settings
+from memvault.client.backend import saved_server_at
 from memvault.client.library import Vault
 from memvault.domain.errors import Unavailable
 from memvault.protocol.passes import SIGN_IN_PATH
+
+
+def web_port(settings: Settings) -> int | None:
+    """Where the tunnel brings the saved server's web app."""
+    server = saved_server_at(settings.home, settings.url)
+    return server.forwards["web"].local if server and "web" in server.forwards else None
 
 
 def find_web_app(api_url: str | None, port: int) -> str:

@@ -15,6 +15,7 @@ from memvault import Vault
 from memvault.app.saved_server import Forward, load_saved_server
 from memvault.app.settings import load_settings
 from memvault.cli.main import app
+from memvault.client.browser import web_port
 from memvault.client.hook.connection import Connection, load_connection, save_connection
 from memvault.client.hook.spool import Spool
 from memvault.client.mcp.backends import AgentBackends
@@ -113,6 +114,7 @@ def test_a_client_connects_sees_a_lock_unlocks_and_leaves(loaded_models, sshd, h
         stack.enter_context(tunnel(home))
         again = run("connect", "--yes")
         assert (again["steps"], again["ports"], again["doctor"]["ok"]) == ([], connected["ports"], True)
+        assert web_port(load_settings()) == connected["ports"]["web"]
         run("remember", "The quokka is on the server.")
         assert [each["text"] for each in run("recall", "quokka")["results"]] == [
             "The quokka is on the server."
