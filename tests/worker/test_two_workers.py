@@ -237,17 +237,29 @@ def test_with_redis_dead_the_server_does_the_work_until_it_is_back(stack, owner,
     try:
         assert owner.remember("The spare key is in the shed.").notices == ()
         assert owner.recall("where is the spare key?").notices == ()
-        with ThreadPoolExecutor() as pool:
-            importing = pool.submit(owner.import_paths, crates(notes, 3), extract=True)
-            eventually(lambda: stack.let_time_pass(NAMES) or importing.done())
-        assert importing.result().notices == owner.recall("quince jam").notices == ()
-        assert callers(stack) == {"server"}
-        assert "Is Redis up" in owner.workers().notices[0]
+        assert owner.import_paths(crates(notes, 3), extract=True).notices == ()
+        assert (owner.recall("quince jam").notices, callers(stack)) == ((), {"server"})
+        assert all("not connected to Redis" in worker.notices[0] for worker in owner.workers().workers)
+        eventually(lambda: not any(worker.is_ready() for worker in stack.workers.values()))
     finally:
         stack.redis.start()
     eventually(stack.is_whole)
     owner.import_paths(crates(notes, 3, "later.md"), extract=True)
     assert caller(stack.model.requests[-1]) in NAMES
+
+
+def test_when_no_call_is_answered_the_server_does_the_work(stack, owner, notes):
+    stack.redis.client.execute_command("ACL", "SETUSER", "default", "-lpush")
+    try:
+        with ThreadPoolExecutor() as pool:
+            importing = pool.submit(owner.import_paths, crates(notes, 3), extract=True)
+            eventually(lambda: stack.let_time_pass(NAMES) or importing.done())
+        assert (importing.result().notices, callers(stack)) == ((), {"server"})
+        assert "No worker answers" in owner.workers().notices[0]
+    finally:
+        stack.redis.client.execute_command("ACL", "SETUSER", "default", "+lpush")
+    eventually(stack.is_whole)
+    assert_all_done_once(stack, owner)
 
 
 def test_stopped_workers_finish_their_jobs_and_the_server_takes_over(stack, owner, notes):

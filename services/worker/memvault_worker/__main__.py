@@ -45,7 +45,7 @@ def _run(name: str, host: str, port: int) -> int:
     with closing(RemoteBackend(settings.url, settings.token.get_secret_value(), REPLY_SECONDS_MAX)) as api:
         with checked_input():
             worker = Worker(name, settings, api, registry)
-        with serving_probes(host, port, registry, lambda: worker.is_reporting):
+        with serving_probes(host, port, registry, lambda: worker.is_ready):
             return serve(celery, worker)
 
 

@@ -1,7 +1,7 @@
 """The worker under Celery, which wakes it and stops it."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from celery import Celery, signals
@@ -20,7 +20,7 @@ def serve(celery: Celery, worker: Worker) -> int:
 
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Or Celery would replace our log format.
     signals.worker_shutting_down.connect(lambda **_: worker.stop(), weak=False)
-    consumer = celery.Worker(
+    controller = celery.Worker(
         queues=[lane.value for lane in Lane],
         pool="threads",  # They share one copy of each model.
         concurrency=len(Lane),
@@ -30,19 +30,23 @@ def serve(celery: Celery, worker: Worker) -> int:
         without_mingle=True,
         without_heartbeat=True,
     )
-    with _reporting(worker):
-        consumer.start()
-    return consumer.exitcode or 0
+
+    def reaches_broker() -> bool:
+        return controller.consumer.connection is not None  # type: ignore[attr-defined]  # The stubs lack it.
+
+    with _reporting(worker, reaches_broker):
+        controller.start()
+    return controller.exitcode or 0
 
 
 @contextmanager
-def _reporting(worker: Worker) -> Iterator[None]:
+def _reporting(worker: Worker, reaches_broker: Callable[[], bool]) -> Iterator[None]:
     over = threading.Event()
 
     def keep_reporting() -> None:
-        while not over.wait(worker.report()):
+        while not over.wait(worker.report(reaches_broker=reaches_broker())):
             pass
-        worker.report(leaving=True)
+        worker.report(reaches_broker=False, leaving=True)
 
     reporter = threading.Thread(target=keep_reporting, name="reporting")
     reporter.start()

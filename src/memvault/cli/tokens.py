@@ -6,7 +6,7 @@ from memvault import Vault
 from memvault.cli.options import Json
 from memvault.cli.output import emit, say, show_table
 from memvault.domain.classification import Domain, Sensitivity
-from memvault.domain.contract import Role
+from memvault.domain.contract import Right, Role
 from memvault.domain.errors import InvalidInput
 from memvault.domain.uses import Use
 from memvault.protocol.tokens import TokensReply
@@ -84,7 +84,7 @@ def _show_tokens(reply: TokensReply) -> None:
             token.name,
             "revoked" if token.revoked else ", ".join(token.contract.rights),
             "all" if token.contract.is_owner else ", ".join(token.contract.workspaces),
-            token.contract.max_sensitivity,
+            token.contract.max_sensitivity if Right.READ in token.contract.rights else "",
             ", ".join(token.contract.domains),
             "all" if token.contract.is_owner else ", ".join(token.contract.uses),
             token.id,

@@ -25,6 +25,7 @@ class Profile(Value):
     version: Words
     embedder: Words | None = None
     provider: Words | None = None
+    reaches_broker: bool = True
 
 
 class BeatRequest(Request):

@@ -116,9 +116,13 @@ class Crew:
                 self._unanswered_since.pop(kind, None)
 
     def unanswered(self) -> set[JobKind]:
+        """The kinds that workers were called for in vain, while none was at work on them."""
         with self._lock:
-            long_ago = self._clock() - self._settings.beat
-            return {kind for kind, since in self._unanswered_since.items() if since < long_ago}
+            now = self._clock()
+            late = {
+                kind for kind, since in self._unanswered_since.items() if now - since > self._settings.beat
+            }
+            return late.difference(*(self._kinds_in_hand(each) & each.kinds(now) for each in self.members()))
 
     def covered(self) -> set[JobKind]:
         """The kinds that the server leaves to its workers. With none that answers, it runs them itself."""

@@ -120,7 +120,7 @@ def list_workers(vault: OpenVault, caller: Caller, request: Request) -> workers.
         )
         for member in crew_of(vault).members()
     )
-    deaf = "No worker answers when it is woken, so the server runs the jobs. Is Redis up, and within reach?"
+    deaf = "No worker answers its calls, so the server runs the jobs. Does it reach their Redis?"
     return workers.WorkersReply(
         workers=listed, notices=(deaf,) if listed and crew_of(vault).unanswered() else ()
     )
@@ -171,8 +171,10 @@ def _misfits(vault: OpenVault, profile: workers.Profile) -> dict[str, frozenset[
         return {"The server has no `workers.broker_url`, so it wakes no worker.": WORKER_KINDS}
     if profile.version != _VERSION:
         return {f"It is given no job, since the server runs memvault {_VERSION}.": WORKER_KINDS}
+    if not profile.reaches_broker:
+        return {"It is not connected to Redis, so it cannot be woken.": WORKER_KINDS}
     misfits = {}
-    if profile.embedder is None or profile.embedder != vault.vector_model():
+    if profile.embedder is None or vault.vector_model() not in (None, profile.embedder):
         misfits["It embeds nothing, since it lacks the server's embedder."] = frozenset({JobKind.EMBED})
     if profile.provider != vault.settings.provider.destination:
         cause = "It calls no provider: its `provider.kind`, `model` and `url` must be the server's."
