@@ -9,6 +9,7 @@ from memvault.app.vault import OpenVault
 from memvault.app.views import Viewer
 from memvault.domain.prose import words
 from memvault.domain.secrets import mask_secrets
+from memvault.models.embedder import Embedder
 from memvault.projections.hindsight.documents import tags_readable_by
 from memvault.projections.search.segment import inverse_norm
 
@@ -22,20 +23,20 @@ def propose(vault: OpenVault, viewer: Viewer, workspace_name: str, text: str, li
     query = mask_secrets(text).replace("\0", " ").encode()[:QUERY_BYTES_MAX].decode(errors="ignore")
     if not words(query):  # It would answer with an error.
         return []
+    workspace = vault.store.workspace_id(workspace_name)
     recalled = api_of(vault).recall(
-        bank_of(vault, vault.store.workspace_id(workspace_name)),
+        bank_of(vault, workspace),
         query,
         tags_readable_by(viewer.gate.contract),
         vault.settings.hindsight.deadline_seconds,
     )
-    is_near = _nearness_to(vault, text)
+    is_near = _nearness_to(vault.embedder_of(workspace).get(), text)
     facts = (fact for fact in recalled.results[: min(2 * limit, FACTS_JUDGED_MAX)] if is_near(fact.text))
     return list(dict.fromkeys(memory for fact in facts for memory in recalled.documents_behind(fact)))
 
 
-def _nearness_to(vault: OpenVault, question: str) -> Callable[[str], bool]:
+def _nearness_to(embedder: Embedder, question: str) -> Callable[[str], bool]:
     """It fills its reply however little fits, and its scores depend on its models. So ours is the judge."""
-    embedder = vault.embedder.get()
 
     def unit(text: str) -> np.ndarray:
         vector = np.frombuffer(embedder.embed_query(text), np.int8)

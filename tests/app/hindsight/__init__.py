@@ -1,0 +1,1 @@
+"""A package, so that its Hindsight is stopped after its last test."""
