@@ -5,6 +5,8 @@ python -m bench.large_vault HOME [--memories 100000]
 
 import argparse
 import random
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from memvault import Vault
@@ -23,21 +25,25 @@ _OCCASIONS = ("on Mondays", "before a release", "after an outage", "each quarter
 
 def build_vault(home: Path, memories: int = MEMORIES) -> None:
     """The same text on every run. The embedding jobs wait, so `memvault jobs` can finish them."""
-    notes = [
-        range(first, min(first + MEMORIES_A_NOTE, memories)) for first in range(0, memories, MEMORIES_A_NOTE)
-    ]
-    added = 0
+    starts = range(0, memories, MEMORIES_A_NOTE)
+    notes = ("".join(map(_section, range(first, min(first + MEMORIES_A_NOTE, memories)))) for first in starts)
     with Vault(home, workspace=DEFAULT_WORKSPACE) as vault:
-        for first in range(0, len(notes), COMMIT_FILES_MAX):
-            files = tuple(_staged(vault, numbers) for numbers in notes[first : first + COMMIT_FILES_MAX])
-            reply = vault.backend.call(COMMIT, CommitRequest(import_id="large-vault", files=files))
-            added += sum(file.passages_added for file in reply.files)
+        added = import_notes(vault, notes)
     assert added == memories, f"the notes gave {added} memories"
 
 
-def _staged(vault: Vault, numbers: range) -> StagedFile:
-    label = f"runbooks/{numbers.start:07}.md"
-    preview = vault.backend.stage("".join(map(_section, numbers)).encode(), Format.MARKDOWN)
+def import_notes(vault: Vault, notes: Iterable[str]) -> int:
+    """With no file on disk and no job run. Returns the passages added."""
+    staged, added = (_staged(vault, number, text) for number, text in enumerate(notes)), 0
+    while files := tuple(islice(staged, COMMIT_FILES_MAX)):
+        reply = vault.backend.call(COMMIT, CommitRequest(import_id="large-vault", files=files))
+        added += sum(file.passages_added for file in reply.files)
+    return added
+
+
+def _staged(vault: Vault, number: int, text: str) -> StagedFile:
+    label = f"runbooks/{number * MEMORIES_A_NOTE:07}.md"
+    preview = vault.backend.stage(text.encode(), Format.MARKDOWN)
     return StagedFile(location=f"file:///{label}", label=label, format=Format.MARKDOWN, sha256=preview.sha256)
 
 

@@ -7,6 +7,7 @@ from memvault.app.dispatch import handles
 from memvault.app.jobs import describe_stuck
 from memvault.app.provider import provider_hold
 from memvault.app.vault import OpenVault
+from memvault.app.workspaces import workspace_names
 from memvault.domain.contract import Caller
 from memvault.domain.errors import Unavailable, Unreadable
 from memvault.domain.job import JobState
@@ -60,6 +61,8 @@ def _readers(vault: OpenVault) -> Check:
 def _embedder(vault: OpenVault) -> Check:
     try:
         embedder = vault.embedder.fetch()
+        if any(map(vault.is_multilingual, workspace_names(vault))):
+            vault.multilingual.fetch()
     except Unavailable as cause:
         detail = f"{cause}. Recall is by keyword only. Go online, or set `embedder` to a model's folder."
         return Check(name="embedder", ok=False, detail=detail)

@@ -25,6 +25,7 @@ MODULE_BY_COMMAND = {
     "query": "querying",
     "derive": "querying",
     "replay": "querying",
+    "eval": "evaluating",
     "review": "review",
     "audit": "names",
     "names": "names",

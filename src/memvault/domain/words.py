@@ -42,6 +42,9 @@ BASE_FORMS = {
 }
 """English forms that no stemmer can tell."""
 
+_ASKS_FOR_A_VALUE = re.compile(
+    r"^\W*(?:what|which|when|how (?:many|much|long|often)|quel\w*|quand|combien)\b"
+)
 _PAST = re.compile(r"\b(?:did|was|were|had|used to|first|originally|initially|before|etait|etaient|avant)\b")
 _ASKS_THE_ASSISTANT = re.compile(
     r"\b(?:did you|have you|had you|your|you (?:\w+ed|said|told|gave|wrote|made|had)"
@@ -63,8 +66,8 @@ def announces_change(text: str) -> bool:
     return _CHANGE.search(text) is not None
 
 
-def asks_about_the_past(folded: str) -> bool:
-    return _PAST.search(folded) is not None
+def asks_for_a_present_value(folded: str) -> bool:
+    return _ASKS_FOR_A_VALUE.search(folded) is not None and _PAST.search(folded) is None
 
 
 def asks_what_the_assistant_said(folded: str) -> bool:

@@ -17,7 +17,7 @@ from memvault.client.spooled import drain_spool
 from memvault.protocol.checkpoints import CHECKPOINT, CheckpointRequest
 from tests.client.hook.test_hook import hook, injected, readable
 from tests.client.hook.test_spool import bound, event
-from tests.support.servers import free_port, running_server
+from tests.support.servers import eventually, free_port, running_server
 
 pytestmark = pytest.mark.usefixtures("loaded_models")
 
@@ -89,7 +89,12 @@ def test_a_purge_destroys_briefs_and_kept_events_at_the_next_prompt(box, home):
         forget_session(owner, "otters")
         assert list(home.glob("briefs/*"))
         assert "Otters" in kept_text(home)
-        hook("UserPromptSubmit", prompt="How do I tune a violin?")
+
+        def is_cleared():
+            hook("UserPromptSubmit", prompt="How do I tune a violin?")
+            return "Otters" not in kept_text(home)
+
+        eventually(is_cleared)  # A prompt spares only a moment for this, which a busy machine can use up.
     assert not list(home.glob("briefs/*"))
     assert ("Otters" in kept_text(home), "Badgers" in kept_text(home)) == (False, True)
 

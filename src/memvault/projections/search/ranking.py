@@ -10,9 +10,9 @@ from memvault.projections.search.evidence import EmbedQuery, has_evidence
 from memvault.projections.search.gate import Allowed
 from memvault.projections.search.leaders import best_first
 from memvault.projections.search.question import Question
-from memvault.projections.search.scoring import Parts, Scoring
+from memvault.projections.search.scoring import ASSISTANT_WEIGHT, Parts, Scoring
 from memvault.projections.search.signals import NO_VECTOR, match_keywords, match_meaning
-from memvault.projections.search.tables import Column
+from memvault.projections.search.tables import Column, Trait
 from memvault.projections.search.terms import TERMS_VERSION
 from memvault.projections.search.updates import find_updates
 
@@ -20,7 +20,8 @@ RANKER_VERSION = f"2.{TERMS_VERSION}"
 """Receipts name it. Raise it whenever the same ledger could give another order."""
 
 REPEAT_WEIGHT = 0.25
-RERANKER_WEIGHT = 0.03
+RERANKER_WEIGHT = 0.044
+RERANKER_GAP_MAX = 6.0
 RERANKED = 30
 SHARE_OF_BEST_MIN = 0.4
 SCORE_ALWAYS_SERVED = 0.3
@@ -74,9 +75,10 @@ def rank(
     worth_serving = merit >= min(SHARE_OF_BEST_MIN * merit.max(initial=0), SCORE_ALWAYS_SERVED)
     found.add("repeat", -REPEAT_WEIGHT * _is_repeat(found))
     if rerank:
-        found.add("reranker", _reranked(found, query, rerank))
+        found.add("reranker", _reranked(found, question, rerank))
     nearest = found.order[:ROWS_COMPARED]
-    updates = find_updates(allowed, question, found.rows[nearest], found.score[nearest], keywords)
+    on_its_own = found.score - found.parts.get("session", 0)  # An update tends to come in another session.
+    updates = find_updates(allowed, question, found.rows[nearest], on_its_own[nearest], keywords)
     updated_by = {nearest[new]: nearest[old] for old, new in updates.items()}
     found.add("update", _lifts(found.score, {nearest[old]: nearest[new] for old, new in updates.items()}))
     weak = nearest[~worth_serving[nearest] & (found.parts["update"][nearest] == 0)]
@@ -120,13 +122,17 @@ def _is_repeat(found: _Candidates) -> Column:
     return is_repeat
 
 
-def _reranked(found: _Candidates, query: str, rerank: Rerank) -> Column:
-    """What each loses against the one that the reranker likes best. Those it did not read lose most."""
+def _reranked(found: _Candidates, question: Question, rerank: Rerank) -> Column:
+    """What each loses against the reranker's favourite. Among poor answers, its order means little."""
     read = found.order[:RERANKED]
-    logits = np.array(rerank(query, found.positions(read)))
-    losses = RERANKER_WEIGHT * (logits - logits.max(initial=-np.inf))
-    part = np.full(len(found.rows), losses.min(initial=0))
-    part[read] = losses
+    logits = np.array(rerank(question.text, found.positions(read)))
+    gaps = np.full(len(found.rows), RERANKER_GAP_MAX)
+    gaps[read] = (logits.max(initial=-np.inf) - logits).clip(max=RERANKER_GAP_MAX)
+    # It was trained on answers, and so favours an assistant's prose over what a person said.
+    is_flattered = found.allowed.corpus.rows.have(Trait.BY_ASSISTANT, found.rows) & (
+        not question.asks_the_assistant
+    )
+    part: Column = -RERANKER_WEIGHT * gaps - ASSISTANT_WEIGHT * is_flattered
     return part
 
 

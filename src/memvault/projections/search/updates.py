@@ -11,7 +11,7 @@ from memvault.projections.search.tables import Column, Trait
 
 ANNOUNCED_COSINE_MIN = 0.5
 RESTATED_COSINE_MIN = 0.85
-REVISED_SCORE_GAP = 0.25
+REVISED_SCORE_GAP = 0.35
 LEADERS = 3
 PROPOSALS_MAX = 200
 
@@ -26,7 +26,7 @@ def find_updates(
         cosine = vectors @ vectors[index]
         as_apt = announces | (keywords.coverage[rows] >= keywords.coverage[old])
         updating = _may_update(allowed, old, rows, cosine) & as_apt
-        if question.is_about_now and index == 0:
+        if question.asks_for_present_value and index == 0:
             updating |= _gives_new_figure(allowed, old, rows, cosine) & (
                 score >= score[0] - REVISED_SCORE_GAP
             )

@@ -1,0 +1,91 @@
+"""A large vault of varied text, with vectors, built in minutes.
+
+python -m bench.varied_vault HOME [--memories 100000]
+
+A passage is 40 words: most are drawn by Zipf's law from the embedder's 6,000 first whole words, and eight
+from its note's own topic. Its vector is the sum of the real embedder's vectors of those words, which is far
+quicker to make than an embedding. So it measures speed and size, and says nothing of quality.
+"""
+
+import argparse
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from bench.large_vault import MEMORIES, MEMORIES_A_NOTE, import_notes
+from memvault import Vault
+from memvault.app.settings import load_settings
+from memvault.app.vault import OpenVault
+from memvault.client.local import LocalBackend
+from memvault.domain.words import FUNCTION_WORDS
+from memvault.models.embedder import Embedder
+from memvault.models.loader import DEFAULT_EMBEDDER, ModelLoader
+
+VOCABULARY = 6_000
+COMMON_WORDS, TOPIC_WORDS, TOPIC_SIZE = 32, 8, 40
+
+
+def vocabulary() -> list[str]:
+    """Roughly from the commonest down."""
+    tokenizer = DEFAULT_EMBEDDER.folder_in(load_settings().model_cache) / "tokenizer.json"
+    tokens = json.loads(tokenizer.read_text())["model"]["vocab"]
+    return [word for word in tokens if word.isascii() and word.isalpha() and len(word) > 2][:VOCABULARY]
+
+
+def passages_of(note: int, words: Sequence[str]) -> list[str]:
+    random = np.random.default_rng(note)
+    common = (np.exp(random.random((MEMORIES_A_NOTE, COMMON_WORDS)) * np.log(len(words))) - 1).astype(int)
+    topical = random.choice(random.integers(len(words), size=TOPIC_SIZE), (MEMORIES_A_NOTE, TOPIC_WORDS))
+    return [
+        " ".join(words[index] for index in row)
+        for row in random.permuted(np.hstack([common, topical]), axis=1)
+    ]
+
+
+def notes(memories: int, words: Sequence[str]) -> Iterator[str]:
+    for note in range(memories // MEMORIES_A_NOTE):
+        yield "".join(f"## {number}\n\n{text}\n\n" for number, text in enumerate(passages_of(note, words)))
+
+
+class WordSums:
+    """Stands in for the embedder while the vault is built."""
+
+    def __init__(self, real: Embedder, words: Sequence[str]) -> None:
+        self.version = real.version
+        self._index = {word: index for index, word in enumerate(words) if word not in FUNCTION_WORDS}
+        vectors = np.array(
+            [np.frombuffer(each[0], np.int8) for each in real.embed_passages(words)], np.float32
+        )
+        self._vectors = vectors - vectors.mean(axis=0)
+
+    def embed_passages(self, texts: Sequence[str]) -> list[tuple[bytes, ...]]:
+        indexes = ([self._index[word] for word in text.split() if word in self._index] for text in texts)
+        sums = (self._vectors[each].sum(axis=0) for each in indexes)
+        return [
+            (np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes(),) for vector in sums
+        ]
+
+
+def build_varied_vault(home: Path, memories: int = MEMORIES) -> None:
+    opened = OpenVault(load_settings(home))
+    real, words = opened.embedder.fetch(), vocabulary()
+    opened.embedder = ModelLoader(Path("word sums"), Path(), lambda _: WordSums(real, words))
+    with Vault(home, workspace="default", backend=LocalBackend(opened)) as vault:
+        added = import_notes(vault, notes(memories, words))
+        assert added == memories, f"the notes gave {added} memories"
+        vault.run_jobs()
+        vault.status()  # Saves the index.
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("home", type=Path)
+    parser.add_argument("--memories", type=int, default=MEMORIES)
+    options = parser.parse_args()
+    build_varied_vault(options.home, options.memories)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Scoring recall on questions whose evidence is known."""

@@ -1,0 +1,117 @@
+"""Reading golden questions, and the files of two public benchmarks, which bring their own conversations."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from memvault.domain.dates import parse_time
+from memvault.domain.errors import InvalidInput, Unreadable
+from memvault.domain.fields import QueryText, describe_problems
+from memvault.readers.decoding import decode
+
+T = TypeVar("T")
+
+_UNANSWERABLE_CATEGORY = 5
+_VISIBLE = re.compile(r"\S")
+_TURN_ID = re.compile(r"D\d+:\d+")
+
+
+class Golden(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    question: QueryText
+    evidence: Annotated[
+        list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+    ]
+    """Labels of sources, or ids of messages or memories. With none, the right answer is nothing."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    questions: list[Golden]
+    messages: list[dict[str, str]] | None = None
+    """In memvault's conversation format. Without them, the questions are about the owner's own workspace."""
+    left_out: int = 0
+    """Questions that name no evidence to look for."""
+
+
+def read_trials(path: Path) -> list[Trial]:
+    records = _records(path)
+    if "haystack_sessions" in records[0]:
+        return list(_each(path, records, _longmemeval))
+    if "conversation" in records[0] and "qa" in records[0]:
+        return list(_each(path, records, _locomo))
+    return [Trial(list(_each(path, records, Golden.model_validate)))]
+
+
+def _records(path: Path) -> list[dict[str, Any]]:
+    try:
+        text = decode(path.read_bytes()).text
+        records, end = [], 0
+        while start := _VISIBLE.search(text, end):  # One JSON document, or one on each line.
+            document, end = json.JSONDecoder().raw_decode(text, start.start())
+            records += document if isinstance(document, list) else [document]
+    except OSError as error:
+        raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
+    except (Unreadable, ValueError, RecursionError) as error:
+        raise InvalidInput(f"{path} is not JSON or JSON Lines: {error}.") from None
+    if not records or not all(isinstance(record, dict) for record in records):
+        raise InvalidInput(f"{path} must hold objects with a `question` and its `evidence`.")
+    return records
+
+
+def _each(path: Path, records: list[dict[str, Any]], read: Callable[[dict[str, Any]], T]) -> Iterator[T]:
+    for number, record in enumerate(records, start=1):
+        try:
+            yield read(record)
+        except ValidationError as error:
+            raise InvalidInput(f"{path}, record {number}: {describe_problems(error.errors())}") from None
+        except KeyError as error:
+            raise InvalidInput(f"{path}, record {number}: it has no {error}.") from None
+        except (AttributeError, TypeError, ValueError, InvalidInput) as error:
+            raise InvalidInput(f"{path}, record {number} is malformed: {error}") from None
+
+
+def _locomo(record: dict[str, Any]) -> Trial:
+    conversation, messages = record["conversation"], []
+    for session in filter(re.compile(r"session_\d+").fullmatch, conversation):
+        start = parse_time(conversation[f"{session}_date_time"])
+        for number, turn in enumerate(conversation[session]):
+            photo = f" [photo: {turn['blip_caption']}]" if turn.get("blip_caption") else ""
+            messages.append(
+                _message(turn["dia_id"], session, turn["speaker"], start, number, turn["text"] + photo)
+            )
+    ids, questions = {message["id"] for message in messages}, []
+    for asked in record["qa"]:
+        evidence = [each for each in _TURN_ID.findall(" ".join(asked["evidence"])) if each in ids]
+        if evidence and asked["category"] != _UNANSWERABLE_CATEGORY:
+            questions.append(Golden(question=asked["question"], evidence=evidence))
+    return Trial(questions, messages, len(record["qa"]) - len(questions))
+
+
+def _longmemeval(record: dict[str, Any]) -> Trial:
+    messages, evidence = [], []
+    sessions = zip(record["haystack_dates"], record["haystack_sessions"], strict=True)
+    for session, (date, turns) in enumerate(sessions):
+        start = parse_time(re.sub(r"\(\w+\) ", "", date))
+        for number, turn in enumerate(turns):
+            messages.append(
+                _message(f"{session}:{number}", str(session), turn["role"], start, number, turn["content"])
+            )
+            evidence += [messages[-1]["id"]] if turn.get("has_answer") else []
+    if not evidence or str(record["question_id"]).endswith("_abs"):
+        return Trial([], messages, left_out=1)
+    return Trial([Golden(question=record["question"], evidence=evidence)], messages)
+
+
+def _message(
+    name: str, session: str, speaker: str, start: datetime, number: int, text: str
+) -> dict[str, str]:
+    time = start + timedelta(seconds=number)  # Only sessions are dated, and the turns must keep their order.
+    return {"id": name, "session": session, "speaker": speaker, "time": time.isoformat(), "text": text}
