@@ -12,12 +12,13 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from bench.graph_sets import Fact, Question, company, import_notes, linked, random_facts, write_claims
 from memvault import Vault
-from memvault.app.graph.following import GraphKeeper
+from memvault.app.vault import OpenVault
+from memvault.app.workspaces import workspace_names
 from tests.support.neo4j import Graphd, Neo4j
 from tests.support.vaults import opened
 
@@ -36,28 +37,31 @@ def speed(options: argparse.Namespace, scratch: Path) -> bool:
     if not home.exists():
         with Vault(home) as vault:
             write_claims(opened(vault), vault.workspace, facts)
-    with Vault(home) as vault:
+    with _graphd(scratch) if options.graphd else nullcontext(), Vault(home) as vault:
         inner = opened(vault)
         workspace = inner.store.workspace_id(vault.workspace)
-        inner.graphs.discard(workspace)
-        started = time.process_time()
+        if options.graphd:
+            print(f"filling Neo4j: {_seconds(_fill_neo4j, inner):.1f} s")
+        else:
+            inner.graphs.discard(workspace)
+            started = time.process_time()
+            inner.graphs.of(workspace)
+            print(f"enrichment from nothing: {time.process_time() - started:.1f} s of CPU")
         assert len(inner.graphs.of(workspace).edges) == options.edges
-        print(f"enrichment from nothing: {time.process_time() - started:.1f} s of CPU")
-        ratios = [_time_queries(vault, facts, "embedded")]
-    if options.graphd:
-        with _graphd(scratch), Vault(home) as vault:
-            keeper, started = GraphKeeper(opened(vault)), time.perf_counter()
-            while not keeper():
-                pass
-            print(f"filling Neo4j: {time.perf_counter() - started:.1f} s")
-            ratios.append(_time_queries(vault, facts, "graphd"))
-    return max(ratios) <= RATIO_MAX
+        return _time_queries(vault, facts, "graphd" if options.graphd else "embedded") <= RATIO_MAX
+
+
+def _fill_neo4j(vault: OpenVault) -> None:
+    assert vault.graph_mirror
+    while not vault.graph_mirror.push(workspace_names(vault)):
+        pass
 
 
 @contextmanager
 def _graphd(scratch: Path) -> Iterator[None]:
     with Neo4j(scratch / "neo4j", heap="1g", quick_start=False) as neo4j, Graphd(neo4j, scratch) as graphd:
-        os.environ.update(graphd.settings)
+        # A slow answer must count, rather than be replaced by one from this process.
+        os.environ.update(graphd.settings, MEMVAULT_GRAPH__TIMEOUT_SECONDS="60")
         yield
 
 
@@ -131,7 +135,7 @@ def main() -> None:
     parser.add_argument("benchmark", choices=("speed", "recall"))
     parser.add_argument("--edges", type=int, default=100_000)
     parser.add_argument("--home", type=Path, help="keep the large vault here, for another run")
-    parser.add_argument("--graphd", action="store_true", help="also through graphd and a real Neo4j")
+    parser.add_argument("--graphd", action="store_true", help="through graphd and a real Neo4j")
     parser.add_argument("--people", type=int, default=600)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
