@@ -48,9 +48,11 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python -m bench.review_load
 	$(BIN)/python -m bench.hooks
 	$(BIN)/python -m bench.backups
-	$(BIN)/python -m bench.graph
-	$(BIN)/python -m bench.pages
-	$(BIN)/python -m bench.web
+	$(BIN)/python -m bench.graph recall
+	$(BIN)/python -m bench.graph speed --graphd
+	large=$$(mktemp -d) && trap 'rm -rf "$$large"' EXIT \
+		&& $(BIN)/python -m bench.large_vault "$$large" && MEMVAULT_HOME="$$large" $(BIN)/memvault jobs \
+		&& $(BIN)/python -m bench.pages "$$large" && $(BIN)/python -m bench.web "$$large"
 
 bench-stack: stack-images
 	tests/stack/sandbox $(BIN)/python -m bench.stack

@@ -47,10 +47,9 @@ def watch(containers: dict[str, dict], stop: Event) -> list[dict[str, float]]:
     return samples
 
 
-def deploy_with(server: Server, memories: int) -> None:
-    """The vault is built beside the server, and moved there as an embedded one would be."""
-    home, copy, key = sandbox() / "built", server.home / "copy", server.home / "recovery.key"
-    build_vault(home, memories)
+def deploy_with(server: Server, home: Path) -> None:
+    """The vault moves to the server as an embedded one would."""
+    copy, key = server.home / "copy", server.home / "recovery.key"
     with Vault(home) as vault:
         vault.create_backup(copy)
     export_recovery_key(load_settings(home), key)
@@ -63,7 +62,7 @@ def work(vault: Vault, memories: int) -> None:
         print(f"{time.strftime('%X')} waiting for {sum(group.jobs for group in jobs):,} jobs", flush=True)
         time.sleep(30)
     (workspace,) = vault.status().workspaces
-    assert workspace.memories == memories, workspace
+    assert workspace.memories >= memories, workspace
     for number in range(RECALLS):
         question = f"which team audits ledger {number * memories // RECALLS}?"
         assert vault.recall(question, effort="deep" if number % 10 == 0 else "fast").results
@@ -73,9 +72,13 @@ def work(vault: Vault, memories: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memories", type=int, default=MEMORIES)
-    memories = parser.parse_args().memories
+    parser.add_argument("--home", type=Path, help="A vault that bench.large_vault has built already.")
+    options = parser.parse_args()
+    home, memories = options.home or sandbox() / "built", options.memories
+    if not options.home:
+        build_vault(home, memories)
     with running_engine(), ThreadPoolExecutor(1) as pool:
-        deploy_with(server := Server(stand_ins()), memories)
+        deploy_with(server := Server(stand_ins()), home)
         token, stop = (server.volume / "secrets/owner-token").read_text().strip(), Event()
         watching = pool.submit(watch, server.containers(), stop)
         try:

@@ -27,4 +27,8 @@ jobs:
         with:
           path: ~/.cache/memvault
           key: models-${{ hashFiles('src/memvault/models/*.py') }}
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: sudo apt-get install --yes debian-archive-keyring # For the stack test's base image.
       - run: .ci/run

@@ -24,6 +24,7 @@ _UNUSED = [
     "--exclude=./usr/share/doc",
     "--exclude=./usr/share/locale",
 ]
+_NO_EXTRAS = ["--exclude=claude_agent_sdk/_bundled", "--exclude=bin/magika"]
 _NO_JAVA = "--exclude=./usr/lib/jvm"
 
 
@@ -77,7 +78,15 @@ def _hindsight():
     folders = (str(path).lstrip("/") for path in (environment, DEFAULT_EMBEDDER.folder_in(models)))
     changes = [f'ENV {name}="{value}"' for name, value in settings.items()]
     return _imported(
-        "hindsight", [_NO_JAVA], changes, "-C", "/", *folders, "-C", LAUNCHERS / "hindsight", "app"
+        "hindsight",
+        [_NO_JAVA, *_NO_EXTRAS],
+        changes,
+        "-C",
+        "/",
+        *folders,
+        "-C",
+        LAUNCHERS / "hindsight",
+        "app",
     )
 
 

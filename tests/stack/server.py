@@ -6,6 +6,7 @@ import pwd
 import shutil
 import signal
 from contextlib import suppress
+from functools import cache
 
 import httpx2
 from testcontainers.compose import DockerCompose
@@ -28,10 +29,10 @@ class Server:
         self.variables = images | {"STACK_BACKUPS": str(self.home / "second disk/backups")}
 
     def install(self):
-        """What is there before `make up`. The models are, too, since the network leads nowhere."""
+        """What is there before `make up`."""
         shutil.copytree(sandbox() / "docker", self.home / ".docker", dirs_exist_ok=True)
         copy_checkout(self.checkout)
-        shutil.copytree(load_settings().model_cache, self.data / "models")
+        self.variables["STACK_MODELS"] = str(_downloaded_models())
         run("chown", "-R", f"{self.owner.pw_uid}:{self.owner.pw_gid}", self.home)
 
     def run(self, *command, env=(), **options):
@@ -78,7 +79,7 @@ class Server:
 
     def kill(self, service):
         """As the kernel would. After `docker kill`, Docker takes it that the container is not wanted."""
-        before = self.containers()[service]["State"]["Pid"]
+        before = until(lambda: self.containers()[service]["State"]["Pid"])  # 0 while it is not running.
         os.kill(before, signal.SIGKILL)
         until(lambda: self.containers()[service]["State"]["Pid"] not in (0, before))
 
@@ -103,6 +104,14 @@ class Server:
             for name, each in self.containers().items()
         }
         return {name: done.stdout + done.stderr for name, done in found.items()}
+
+
+@cache
+def _downloaded_models():
+    """The network leads nowhere, so bootstrap must find them in place."""
+    (folder := sandbox() / "models").mkdir()
+    run("mount", "--bind", "--read-only", load_settings().model_cache, folder)
+    return folder
 
 
 def files_holding(word, *folders):

@@ -108,6 +108,17 @@ def test_an_owners_own_volume_is_opened_and_closed_by_their_programs(fresh):
     assert not json.loads(script(fresh, "status").stdout)["locked"]
 
 
+@pytest.mark.parametrize(("provider", "callers"), [("", []), ("codex", ["api", "hindsight", "worker"])])
+def test_only_those_who_call_a_provider_have_a_way_out(fresh, provider, callers):
+    save_variables(fresh, STACK_VOLUME=fresh.volume, STACK_PROVIDER=provider)
+    stack = json.loads(script(fresh, "compose", "config", "--format=json").stdout)
+    open_networks = {
+        name for name, network in stack["networks"].items() if not {"internal", "driver_opts"} & set(network)
+    }
+    services = stack["services"].items()
+    assert sorted(name for name, each in services if open_networks & set(each["networks"])) == callers
+
+
 def test_systemd_accepts_the_unit_for_unattended_unlocking(fresh):
     save_variables(fresh, STACK_VOLUME=fresh.volume)
     fresh.run("install", "-D", fresh.checkout / "deploy/memvault-stack", ".local/bin/memvault-stack")

@@ -64,6 +64,8 @@ def test_the_containers_are_confined(server):
         assert list(containers[name]["NetworkSettings"]["Networks"]) == ["from-portainer_inside"]
     shown = json.dumps(containers) + run("ps", "-eww", "-o", "args").stdout + str(server.logs())
     assert not [secret for secret in secrets if secret in shown]
+    given = server.inside("worker", "with-provider-key printenv MEMVAULT_PROVIDER__API_KEY")
+    assert given == (server.volume / "secrets/provider-key").read_text().strip()
 
 
 def test_the_stores_ask_for_their_secrets(server):
@@ -197,6 +199,22 @@ def test_after_a_reboot_the_stack_waits_to_be_unlocked(engine, server, client, l
     until(lambda: "archive to Lyon" in client("recall", "where is the archive?", "-w", "sessions").stdout)
 
 
+def test_a_restore_rolls_the_vault_back_and_a_wrong_key_changes_nothing(server, client, load):
+    key, backups = server.home / "key", server.variables["STACK_BACKUPS"]
+    client("backup", "create", "/backups")
+    client("remember", "The gazebo was a mistake.")
+    key.write_text("not a key")
+    assert "holds other backups" in server.stack("restore", backups + "/..", key, "ID", expect=1).stderr
+    server.stack("restore", backups, key, expect=1)
+    key.write_text(client("key", "export", "-").stdout)
+
+    server.stack("restore", backups, key)
+
+    assert client.json("recall", "gazebo")["state"] == "no_evidence"
+    assert_nothing_lost(client, load)
+    key.unlink()
+
+
 def test_the_clients_copy_and_key_restore_a_lost_server(engine, server, client, load):
     copy, key = client.folder / "copy", client.folder / "recovery.key"
     client("backup", "pull", copy)
@@ -226,7 +244,7 @@ def test_locking_stops_every_service_cleanly(server):
     assert not list(server.volume.iterdir())
     codes = {name: container["State"]["ExitCode"] for name, container in server.containers().items()}
     assert set(codes.values()) <= {0, 143}, codes  # Not 137, which a kill after the grace period leaves.
-    assert files_holding(ANSWER, server.home / ".local", server.variables["STACK_BACKUPS"]) == []
+    assert files_holding(ANSWER, server.data, server.variables["STACK_BACKUPS"]) == []
 
 
 def top_citation(client, question):
