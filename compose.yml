@@ -170,6 +170,7 @@ services:
         exec /app/start-all.sh
     environment:
       HOME: /home/hindsight
+      TMPDIR: /scratch
       HINDSIGHT_API_TENANT_EXTENSION: hindsight_api.extensions.builtin.tenant:ApiKeyTenantExtension
       HINDSIGHT_API_LLM_PROVIDER: ${STACK_PROVIDER:-none}
       HINDSIGHT_API_LLM_MODEL: ${STACK_PROVIDER_MODEL:-}
@@ -191,7 +192,7 @@ services:
       - { <<: *existing, source: "${STACK_VOLUME}/hindsight/logs", target: /logs }
       - *codex
       - *passwd
-    tmpfs: ["/tmp:size=512m,mode=1777,exec"]
+    tmpfs: ["/scratch:size=512m,mode=1777,exec"]
     shm_size: 256m
     ports: ["127.0.0.1:${STACK_CONTROL_PLANE_PORT:-9999}:9999"]
     networks: [inside, *edge]

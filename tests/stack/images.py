@@ -110,8 +110,7 @@ def main():
         docker("build", "--tag=memvault:newest", f"--build-arg=BASE={base}", checkout)
         tags = docker("images", "--format={{.Repository}}:{{.Tag}}", "--filter=dangling=false").split()
         if outdated := set(tags) - {"memvault:newest", *variables.values()}:
-            docker("rmi", *outdated)
-        docker("image", "prune", "--force")
+            docker("rmi", *outdated)  # No prune: it would take the build stages that bootstrap reuses.
 
 
 if __name__ == "__main__":
