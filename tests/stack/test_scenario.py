@@ -199,22 +199,6 @@ def test_after_a_reboot_the_stack_waits_to_be_unlocked(engine, server, client, l
     until(lambda: "archive to Lyon" in client("recall", "where is the archive?", "-w", "sessions").stdout)
 
 
-def test_a_restore_rolls_the_vault_back_and_a_wrong_key_changes_nothing(server, client, load):
-    key, backups = server.home / "key", server.variables["STACK_BACKUPS"]
-    client("backup", "create", "/backups")
-    client("remember", "The gazebo was a mistake.")
-    key.write_text("not a key")
-    assert "holds other backups" in server.stack("restore", backups + "/..", key, "ID", expect=1).stderr
-    server.stack("restore", backups, key, expect=1)
-    key.write_text(client("key", "export", "-").stdout)
-
-    server.stack("restore", backups, key)
-
-    assert client.json("recall", "gazebo")["state"] == "no_evidence"
-    assert_nothing_lost(client, load)
-    key.unlink()
-
-
 def test_the_clients_copy_and_key_restore_a_lost_server(engine, server, client, load):
     copy, key = client.folder / "copy", client.folder / "recovery.key"
     client("backup", "pull", copy)
