@@ -22,8 +22,10 @@ up:
 	@deploy/bootstrap $(if $(RESTORE),--restore "$$RESTORE" "$$KEY") >/dev/null
 	@"$$HOME/.local/bin/memvault-stack" up
 
+# Tests start hundreds of processes, and PYTHONDONTWRITEBYTECODE would have each compile the source again.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/python -m compileall -q src services
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 test-stack: stack-images
 	tests/stack/sandbox $(BIN)/pytest tests/stack --exitfirst --durations 12
@@ -47,11 +49,12 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python -m bench.admission
 	$(BIN)/python -m bench.review_load
 	$(BIN)/python -m bench.hooks
+	$(BIN)/python -m bench.languages
 	$(BIN)/python -m bench.backups
 	$(BIN)/python -m bench.graph recall
 	$(BIN)/python -m bench.graph speed --graphd
 	large=$$(mktemp -d) && trap 'rm -rf "$$large"' EXIT \
-		&& $(BIN)/python -m bench.large_vault "$$large" && MEMVAULT_HOME="$$large" $(BIN)/memvault jobs \
+		&& $(BIN)/python -m bench.varied_vault "$$large" && $(BIN)/python -m bench.scale "$$large" \
 		&& $(BIN)/python -m bench.pages "$$large" && $(BIN)/python -m bench.web "$$large"
 
 bench-stack: stack-images

@@ -105,6 +105,10 @@ def scratch_claude(model, folder, ports=()):
         "ANTHROPIC_BASE_URL": model.origin,
         "ANTHROPIC_AUTH_TOKEN": DUMMY_KEY,
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        # On a busy machine, its first request would go out before our MCP server has started.
+        **dict.fromkeys(
+            ("CLAUDE_CODE_MCP_STARTUP_WAIT_MS", "MCP_CONNECT_TIMEOUT_MS", "MCP_TIMEOUT"), "120000"
+        ),
         "DISABLE_AUTOUPDATER": "1",
     }
     with _network_of(model, ports) as entering:

@@ -29,4 +29,12 @@ class Folder:
 def every_byte_under(folder):
     """Names and contents, for tests that look for a canary."""
     paths = sorted(folder.rglob("*"))
-    return b"\n".join(bytes(path) + (path.read_bytes() if path.is_file() else b"") for path in paths)
+    return b"\n".join(bytes(path) + (bytes_if_there(path) if path.is_file() else b"") for path in paths)
+
+
+def bytes_if_there(path):
+    """A thread of the vault may remove a journal or a draft while a test walks its home."""
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""

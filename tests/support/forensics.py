@@ -6,6 +6,7 @@ from contextlib import suppress
 from memvault.store.backups.folder import BackupDirectory
 from memvault.store.chain import HEADER_COLUMNS, Header
 from memvault.store.sealing import BrokenSeal, Key
+from tests.support.folders import bytes_if_there
 
 WRAPPED_BYTES = 60
 SUBJECT = re.compile(rb"(?:mem|snap|src|evt|rule|jrn)_[0-9a-f]{16}")
@@ -14,7 +15,7 @@ SUBJECT = re.compile(rb"(?:mem|snap|src|evt|rule|jrn)_[0-9a-f]{16}")
 def recoverable_text(store, home, *backup_folders):
     master = store.keyring.master
     files = [path for place in (home, *backup_folders) for path in place.rglob("*") if path.is_file()]
-    raw = [path.read_bytes() for path in files if not path.name.endswith("-shm")]
+    raw = [bytes_if_there(path) for path in files if not path.name.endswith("-shm")]
     wrapped = {
         (m[0].decode(), blob[m.end() : m.end() + WRAPPED_BYTES])
         for blob in raw

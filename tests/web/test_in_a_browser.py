@@ -93,9 +93,15 @@ def test_a_folder_is_a_complete_inventory_and_a_namesake_can_be_kept_apart(tab, 
     assert owner.find_sources("README").total == 2
 
 
+def fact_values(owner):
+    return {each.claim.value for each in owner.browse(kind="claim", type="fact").memories}
+
+
 def test_review_by_keyboard_and_in_bulk(tab, owner, notes, entailer):
     showcase.fill(owner, notes)
+    known = fact_values(owner)
     owner.remember("Staging is in Oslo.", subject="staging", key="region", value="Oslo", as_agent=True)
+    owner.reject("ontology")
     tab.go("Exceptions")
     tab.sees("4", ".side .count")
     tab.press("Confirm")
@@ -104,17 +110,13 @@ def test_review_by_keyboard_and_in_bulk(tab, owner, notes, entailer):
         tab.page.keyboard.press(key)
     tab.sees("Approved 1.")
     tab.page.keyboard.press("e")
-    tab.page.locator("details[open]").get_by_label("Value").fill("Postgres")
+    tab.page.locator("details[open]").get_by_label("Value").fill("MariaDB")
     tab.press("Admit in these words")
     tab.sees("Edited 1.")
     tab.page.get_by_label("Select all").check()
     tab.press("Reject selected")
     tab.sees("Nothing waits for you")
-    assert {each.claim.value for each in owner.browse(kind="claim", type="fact").memories} == {
-        "pnpm",
-        "Frankfurt",
-        "Postgres",
-    }
+    assert fact_values(owner) - known == {"Frankfurt", "MariaDB"}
     assert owner.actions().actions[0].state == "confirmed"
 
 

@@ -25,11 +25,11 @@ class Entailer:
     def __init__(self, folder: Path, version: str) -> None:
         self.version = f"{version}/{GRAPH_VERSION}"
         weights = folder / "model.safetensors"
-        self._tokens = Tokens(folder)
         try:
+            self._tokens = Tokens(folder)
             tensors: Any = safe_open(weights, framework="numpy")
             self._embeddings = tensors.get_slice("deberta.embeddings.word_embeddings.weight")
-        except Exception as error:  # The library raises bare exceptions.
+        except Exception as error:  # The libraries raise bare exceptions.
             raise Unavailable(f"{folder} does not hold a usable entailment model") from error
         self._session = open_built_session(folder / f"{GRAPH_VERSION}.onnx", lambda: _graph_of(weights))
 

@@ -1,9 +1,10 @@
-"""Each source's label and standing, for lists that would otherwise unseal them all."""
+"""Each source as it stands, for lists that would otherwise unseal them all."""
 
 import threading
 from collections import Counter
 from typing import NamedTuple
 
+from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
 from memvault.domain.source import Source, SourceState
 from memvault.protocol.browsing import SourceStanding
@@ -18,12 +19,16 @@ class SourceSummary(NamedTuple):
 
 class WorkspaceSources(NamedTuple):
     through: int
+    by_id: dict[str, Entry[Source]]
     in_order: list[SourceSummary]
     counts: Counter[SourceStanding]
 
     @property
     def by_state(self) -> dict[SourceState, int]:
         return {state: count for state in SourceState if (count := self.counts[SourceStanding(state)])}
+
+
+_NONE = WorkspaceSources(0, {}, [], Counter())
 
 
 class SourceCatalogue:
@@ -35,19 +40,22 @@ class SourceCatalogue:
     def of(self, workspace: str) -> WorkspaceSources:
         """Call outside a write, which could still be rolled back. What it returns is never changed."""
         with self._lock:
-            held = self._workspaces.get(workspace) or WorkspaceSources(0, [], Counter())
+            held = self._workspaces.get(workspace) or _NONE
             purged = self._ledger.last_of_kind(Purge, workspace)
             head = max(purged, self._ledger.last_of_kind(Source, workspace))
             if held.through < head:
-                after, kept = (0, []) if held.through < purged else (held.through, held.in_order)
-                summaries = {summary.id: summary for summary in kept}
-                for entry in self._ledger.current(Source, workspace, head, after):
-                    summaries[entry.subject] = _summary(entry.subject, entry.record)
-                counts = Counter(standing for each in summaries.values() for standing in each.standings)
-                held = self._workspaces[workspace] = WorkspaceSources(
-                    head, sorted(summaries.values()), counts
-                )
+                held = self._catch_up(_NONE if held.through < purged else held, workspace, head)
+                self._workspaces[workspace] = held
             return held
+
+    def _catch_up(self, held: WorkspaceSources, workspace: str, head: int) -> WorkspaceSources:
+        changed = {
+            entry.subject: entry for entry in self._ledger.current(Source, workspace, head, held.through)
+        }
+        summaries = [each for each in held.in_order if each.id not in changed]
+        summaries += (_summary(source_id, entry.record) for source_id, entry in changed.items())
+        counts = Counter(standing for each in summaries for standing in each.standings)
+        return WorkspaceSources(head, held.by_id | changed, sorted(summaries), counts)
 
 
 def _summary(source_id: str, source: Source) -> SourceSummary:

@@ -121,6 +121,16 @@ class Ledger:
         where = f"workspace = :workspace AND +kind IN ({names})"
         return self._pages(kinds, where, workspace=workspace, position=through, after=after)
 
+    def times_by_parent(
+        self, kind: type[Record], workspace: str, after: int, through: int
+    ) -> list[tuple[str, datetime]]:
+        """When each entry of this kind that can still be read was recorded, with none unsealed."""
+        sql = """SELECT parent, recorded_at FROM entries CROSS JOIN keyring USING (subject)
+            WHERE kind = ? AND workspace = ? AND position > ? AND position <= ?
+            AND wrapped IS NOT NULL AND position >= since ORDER BY position"""
+        rows = self._database.execute(sql, (kind.entry_kind, workspace, after, through)).fetchall()
+        return [(parent, from_micros(recorded_at)) for parent, recorded_at in rows]
+
     def last_position(self, workspace: str) -> int:
         return (
             self._database.value("SELECT max(position) FROM entries WHERE workspace = ?", (workspace,)) or 0

@@ -16,6 +16,7 @@ from memvault.client.hook.segments import Segments
 from memvault.client.hook.spool import Spool
 from memvault.client.spooled import drain_spool
 from memvault.domain.session import CapturedEvent
+from tests.support.folders import bytes_if_there
 from tests.support.servers import PATIENCE_SECONDS, eventually
 
 HOOK = [sys.executable, "-c", "from memvault.client.hook.main import main; main()"]
@@ -51,7 +52,7 @@ def injected(reply):
 
 
 def readable(home):
-    return b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
+    return b"".join(bytes_if_there(path) for path in home.rglob("*") if path.is_file())
 
 
 @pytest.fixture

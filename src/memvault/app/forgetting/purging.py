@@ -21,7 +21,6 @@ from memvault.domain.journal import Summary
 from memvault.domain.links import names_in
 from memvault.domain.names import Ruling, RulingKind, plain_name
 from memvault.domain.session import SessionEvent
-from memvault.domain.source import Source
 from memvault.protocol.forgetting import PLAN_PURGE, PURGE, PurgePlan, PurgePlanRequest, PurgeRequest
 
 
@@ -29,7 +28,7 @@ from memvault.protocol.forgetting import PLAN_PURGE, PURGE, PurgePlan, PurgePlan
 def plan_purge(vault: OpenVault, caller: Caller, request: PurgePlanRequest) -> PurgePlan:
     reach = reach_of(vault, request.workspace, request.target)
     digests = {source.record.snapshot for source in reach.touched.values()}
-    sources = vault.ledger.current(Source, vault.store.workspace_id(request.workspace))
+    sources = vault.sources.of(vault.store.workspace_id(request.workspace)).by_id.values()
     return PurgePlan(
         id=reach.target,
         name=reach.name,

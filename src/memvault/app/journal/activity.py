@@ -32,6 +32,7 @@ class Activity:
         self._contract = contract
         self._workspace = workspace
         self._position = vault.ledger.head().position
+        self._sources = vault.sources.of(workspace).by_id
         self._gate = Gate(vault.corpus(workspace), contract, vault.ledger.now())
 
     def between(self, start: datetime, end: datetime, claims: Iterable[str] | None = None) -> list[Happening]:
@@ -78,11 +79,10 @@ class Activity:
                 )
 
     def _of_sources(self, after: int, through: int) -> Iterator[Happening]:
-        for snapshot in self._ledger.follow([Snapshot], self._workspace, after, through):
-            entry = self._source(snapshot.parent)
+        for source_id, time in self._ledger.times_by_parent(Snapshot, self._workspace, after, through):
+            entry = self._source(source_id)
             if entry is None or entry.record.kind is SourceKind.SESSION:
                 continue
-            time, source_id = snapshot.recorded_at, entry.subject
             if entry.record.kind is not SourceKind.NOTE:
                 yield Happening(Heading.IMPORTS, time, entry.record.label, (source_id,), source_id)
             elif opening := self._opening(source_id):  # A note that only backs a claim has none.
@@ -92,8 +92,8 @@ class Activity:
         passages = self._ledger.children(Memory, source_id, self._position)
         return next((p for p in passages if not p.record.withdrawal and self._gate.permits(p.position)), None)
 
-    def _source(self, source_id: str | None) -> Entry[Source] | None:
-        entry = self._ledger.latest(Source, source_id) if source_id else None
+    def _source(self, source_id: str) -> Entry[Source] | None:
+        entry = self._sources.get(source_id)
         return entry if entry and permits_source(self._contract, entry.record) else None
 
     def _memory(self, memory_id: str) -> Entry[Memory] | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sized
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from memvault.domain.admission import Verification
 from memvault.domain.case import Case
@@ -42,6 +42,9 @@ class Models:
 
 
 class Task(Value, Generic[R]):
+    # Pydantic looks for a generic subclass's source in every loaded module, at each command's start.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     result_type: ClassVar[type[Any]]
     purpose: ClassVar[str]
     """Its name in a lease, and in the provider's usage."""
