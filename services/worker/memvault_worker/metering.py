@@ -3,11 +3,10 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from memvault.protocol.workers import RESERVE, SETTLE, ReserveRequest, SettleRequest
-
 from memvault.client.backend import Backend
 from memvault.domain.errors import MemvaultError
 from memvault.models.providers.base import BadReply, Generated, Prompt, Provider, Shape, Usage
+from memvault.protocol.workers import RESERVE, SETTLE, ReserveRequest, SettleRequest
 
 
 @dataclass(frozen=True)
