@@ -33,7 +33,7 @@ def test_the_settings_page_lists_exactly_the_settings():
 
 def test_the_readme_lists_every_page_and_every_link_leads_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\(([\w./-]+)", page.read_text()):
+        for target in re.findall(r"\]\((?!https://)([\w./-]+)", page.read_text()):
             assert (page.parent / target).exists(), (page.name, target)
     for page in PAGES[1:]:
         assert f"(docs/{page.name})" in PAGES[0].read_text()
