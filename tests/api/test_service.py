@@ -143,3 +143,11 @@ def test_a_client_whose_server_is_down_says_so_and_makes_no_vault(home):
     ):
         vault.recall("anything")
     assert not (home / "vault").exists()
+
+
+def test_the_openapi_document_describes_the_fields_of_bodies_and_queries(server):
+    document = server.http.get("/openapi.json").json()
+    key = document["components"]["schemas"]["RememberRequest"]["properties"]["idempotency_key"]
+    assert key["description"].startswith("A request that is sent again")
+    parameters = {each["name"]: each for each in document["paths"]["/v1/journal"]["get"]["parameters"]}
+    assert parameters["date"]["description"] == "Any day of the period. Defaults to today."

@@ -27,7 +27,9 @@ def operation_routes(vault: OpenVault) -> APIRouter:
     router = APIRouter(responses={"4XX": {"model": ErrorReply}, "5XX": {"model": ErrorReply}})
     owner = _caller_with(vault, Right.MANAGE)
 
+    OriginalRequest.build_now()
     for operation in OPERATIONS:
+        operation.request.build_now()
         handler_of(operation)  # Imported now, so that the first request is as quick as the rest.
         router.add_api_route(
             operation.path,

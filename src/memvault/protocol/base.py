@@ -4,20 +4,23 @@ import secrets
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
-from pydantic import (
-    ConfigDict,
-    Field,
-)
+from pydantic import ConfigDict, Field
 
 from memvault.domain.contract import Right
 from memvault.domain.fields import Name
-from memvault.domain.value import Value
+from memvault.domain.value import Value, field_descriptions
 
 DEFAULT_WORKSPACE = "default"
 
 
 class Request(Value):
-    model_config = ConfigDict(defer_build=False)  # FastAPI warns about a body whose schema is deferred.
+    @classmethod
+    def build_now(cls) -> None:
+        """For FastAPI, which warns about a deferred body, and describes a query by its fields."""
+        for field, description in field_descriptions(cls).items():
+            cls.model_fields[field].description = description
+        cls.model_config["defer_build"] = False
+        cls.model_rebuild()
 
 
 class WorkspaceRequest(Request):
