@@ -8,10 +8,10 @@ import shutil
 import statistics
 import threading
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from bench.timing import seconds_of
 from memvault import Vault
 from memvault.app.pages.keeper import PageKeeper
 from memvault.app.settings import load_settings
@@ -28,12 +28,6 @@ def opened(home: Path) -> tuple[OpenVault, Vault]:
     library = Vault(home, workspace=DEFAULT_WORKSPACE, backend=LocalBackend(vault))
     library.recall("warm")  # The search index is not the pages' cost.
     return vault, library
-
-
-def seconds_of(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def measure_syncs(home: Path) -> None:

@@ -24,6 +24,7 @@ import tantivy
 
 from bench.large_vault import MEMORIES_A_NOTE
 from bench.servers import serving
+from bench.timing import p95, seconds_of
 from bench.varied_vault import passages_of, vocabulary
 from memvault import Vault
 from memvault.domain.words import FUNCTION_WORDS
@@ -80,16 +81,6 @@ def over_http(url: str, token: str, **fields: object) -> Ask:
         assert b'"citations"' in connection.getresponse().read(), question
 
     return ask
-
-
-def seconds_of(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
-
-
-def p95(seconds: Sequence[float]) -> float:
-    return statistics.quantiles(seconds, n=20)[-1]
 
 
 def in_turns(askers: dict[str, Ask], questions: Sequence[str]) -> dict[str, list[float]]:

@@ -127,8 +127,9 @@ class Hindsight:
 
 
 @contextmanager
-def running_hindsight(folder, model_cache, port=None, **settings):
-    programs, hindsight = hindsight_environment() / "bin", Hindsight(folder, port or free_port())
+def running_hindsight(folder, model_cache, port=None, installation=None, **settings):
+    programs = (installation or hindsight_environment()) / "bin"
+    hindsight = Hindsight(folder, port or free_port())
     environment = service_environment(model_cache) | {
         "HOME": str(folder),
         "PATH": os.defpath,

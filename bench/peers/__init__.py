@@ -1,0 +1,1 @@
+"""memvault beside the real Hindsight and Mem0, each with no generative model."""
