@@ -184,11 +184,12 @@ class Ledger:
         """Page by page, so that no long read holds up a checkpoint or fills the memory."""
         where += f" AND position > :after AND position <= :position ORDER BY position LIMIT {PAGE_ENTRIES}"
         while True:
-            page = list(self._read(kinds, where, after=after, **values))
-            yield from page
-            if len(page) < PAGE_ENTRIES:
+            entries_read = 0
+            for entry in self._read(kinds, where, after=after, **values):
+                entries_read, after = entries_read + 1, entry.position
+                yield entry
+            if entries_read < PAGE_ENTRIES:
                 return
-            after = page[-1].position
 
     def _read(self, kinds: Sequence[type[R]], where: str, **values: Any) -> Iterator[Entry[R]]:
         by_name = {kind.entry_kind: kind for kind in kinds}
