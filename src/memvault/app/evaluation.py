@@ -87,7 +87,8 @@ class Evaluation:
             )
             self.rankings.append(selection.ranking)
             self.set_aside += selection.set_aside
-        results.sort(key=_ORDERS["relevance" if select.text else "recency"], reverse=True)
+            self.unfit += selection.unfit
+        results.sort(key=_ORDERS["relevance" if select.text or select.ids else "recency"], reverse=True)
         return self._keep(results, results[: select.limit], "it ranked below the limit")
 
     def _combine(self, results: list[Result], others: list[Result], step: Combine) -> list[Result]:

@@ -1,10 +1,11 @@
-"""Recall, queries and their replay. None of them writes: the caller keeps the receipt."""
+"""Recall, queries and their replay. None of them appends to the ledger: the caller keeps the receipt."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from memvault.app.dispatch import handles
 from memvault.app.evaluation import Evaluation
+from memvault.app.outcomes.serving import find_episode, note_served
 from memvault.app.query_models import QueryModels, query_models
 from memvault.app.routing.reports import engine_notices, engine_reports
 from memvault.app.routing.router import Replay, Router
@@ -60,6 +61,7 @@ def recall(vault: OpenVault, caller: Caller, request: RecallRequest) -> RecallRe
             effort=request.effort,
             engines=engines,
             working_set_id=request.working_set_id,
+            usefulness=request.usefulness,
         )
     ]
     if request.as_of or request.known_at:
@@ -77,12 +79,22 @@ def recall(vault: OpenVault, caller: Caller, request: RecallRequest) -> RecallRe
             explain=request.explain,
             use=request.use,
             include_shared=request.include_shared,
+            episode=request.episode,
         ),
     )
 
 
 @handles(QUERY)
 def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallReply:
+    if request.episode is None:
+        return _answer(vault, caller, request)
+    episode = find_episode(vault, caller, request.workspace, request.episode)
+    reply = _answer(vault, caller, request)
+    note_served(vault, episode, reply.results)
+    return reply
+
+
+def _answer(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallReply:
     contract = caller.contract.for_use(request.use)
     wanted = request.query.requiring(contract.checks_of(request.use).statuses)
     clock = vault.ledger.now()

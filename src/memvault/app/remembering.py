@@ -3,16 +3,17 @@
 from memvault.app.claims.admitting import propose
 from memvault.app.claims.attesting import attest_owner
 from memvault.app.claims.book import ClaimBook
+from memvault.app.deriving import Grounds
 from memvault.app.dispatch import handles
 from memvault.app.names import reconcile
+from memvault.app.note_classes import require_usual_guard
 from memvault.app.notes import record_note
-from memvault.app.recall import query
 from memvault.app.recording import record_passages
 from memvault.app.sessions.turns import owners_turn
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import find_memory, open_viewer
 from memvault.app.writing import write_memories
-from memvault.domain.claim import Candidate, Derivation, Input
+from memvault.domain.claim import Candidate
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller
 from memvault.domain.drafting import ClaimDraft, claim_from_passage, find_quote
@@ -20,12 +21,11 @@ from memvault.domain.entry import Entry, Written
 from memvault.domain.errors import Forbidden, InvalidInput, NotFound
 from memvault.domain.fields import checked_input
 from memvault.domain.ids import IdKind, new_id
-from memvault.domain.memory import Evidence, Memory
+from memvault.domain.memory import Memory
 from memvault.domain.relative_dates import past_time_in
 from memvault.domain.source import Source
 from memvault.domain.validity import if_said_in, stated_interval
 from memvault.protocol.names import ReconcileRequest
-from memvault.protocol.recall import QueryRequest, Result
 from memvault.protocol.remembering import DERIVE, REMEMBER, DeriveRequest, RememberRequest, WriteReply
 
 INPUTS_MAX = 20
@@ -39,6 +39,8 @@ def remember(vault: OpenVault, caller: Caller, request: RememberRequest) -> Writ
         raise Forbidden(
             "Only the owner keeps plain notes or sets reliability. Give a subject, key and value."
         )
+    if not is_owner:
+        require_usual_guard(vault.settings, request)
     if request.subject is None:
         return write_memories(vault, caller, request, lambda book: _keep_note(book, caller, request))
     with checked_input():
@@ -65,26 +67,12 @@ def derive(vault: OpenVault, caller: Caller, request: DeriveRequest) -> WriteRep
         draft = ClaimDraft.model_validate(
             request.model_dump(include={"subject", "key", "value", "type"}) | {"statement": request.text}
         )
-    answer = query(vault, caller, QueryRequest(workspace=request.workspace, query=request.query.masked()))
-    if not 0 < len(answer.results) <= INPUTS_MAX:
-        raise InvalidInput(
-            f"query: it gives {len(answer.results)} memories, and a claim rests on 1 to {INPUTS_MAX}."
-        )
+    grounds = Grounds.of(vault, caller, request.workspace, request.query)
+    if not 0 < (count := len(grounds.answer.results)) <= INPUTS_MAX:
+        raise InvalidInput(f"query: it gives {count} memories, and a claim rests on 1 to {INPUTS_MAX}.")
 
     def act(book: ClaimBook) -> Written:
-        evidence = tuple(
-            dict.fromkeys(evidence for result in answer.results for evidence in _evidence_of(result))
-        )
-        inputs = (
-            Input(memory=result.id, accepted_trouble=book.trouble_with(result.id, answer.receipt.position))
-            for result in answer.results
-        )
-        claim = draft.as_claim(
-            evidence, _source(vault, evidence[0].source), book.write.now, book.write.now
-        ).but(
-            reliability=Reliability.INFERENCE,
-            derivation=Derivation(receipt=answer.receipt, inputs=tuple(inputs)),
-        )
+        claim = grounds.claim(book, draft)
         return Written(memories=(_submit(book, caller, Candidate(claim=claim, proposer=caller.name)),))
 
     return write_memories(vault, caller, request, act)
@@ -182,13 +170,6 @@ def _doubts_about_names(vault: OpenVault, caller: Caller, workspace: str, draft:
         f"The {field} {name.name!r} is new, and resembles {name.similar[0]!r}. See `memvault audit`."
         for field, name in (("subject", names.subject), ("key", names.key))
         if name and name.similar
-    ]
-
-
-def _evidence_of(result: Result) -> list[Evidence]:
-    return [
-        Evidence(source=c.source_id, snapshot=c.snapshot, locator=c.locator, excerpt=c.quote)
-        for c in result.citations
     ]
 
 

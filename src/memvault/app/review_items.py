@@ -98,7 +98,7 @@ def _edit_cause(vault: OpenVault, edit: Unadmitted) -> Cause:
 
 
 def _claim_cause(vault: OpenVault, claim: Claim, now: datetime) -> Cause | None:
-    if claim.has_ended(now) or Freshness.DO_NOT_USE in claim.conditions:
+    if claim.has_ended(now) or claim.is_revoked:
         return None
     for dispute in claim.disputes:
         if dispute.is_challenger and dispute.covers(max(now, dispute.starts_at)):

@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 
+from memvault.app.outcomes.usefulness import usefulness_of
 from memvault.app.query_models import QueryModels, no_vector
 from memvault.app.routing.fusion import Fusion
 from memvault.app.routing.router import Answers
+from memvault.app.sieve import Sieve, quotes_all_of
 from memvault.app.vault import OpenVault
 from memvault.app.views import Viewer
 from memvault.domain.claim import MEMORY_KINDS, Claim
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, Record
 from memvault.domain.freshness import Freshness
 from memvault.domain.limits import RESULTS_MAX
 from memvault.domain.memory import Memory
 from memvault.domain.names import TypeStage, plain_name
+from memvault.domain.outcomes import Fold, Usefulness
 from memvault.domain.query import Effort, Engine, Select
 from memvault.projections.search.gate import Allowed
 from memvault.projections.search.ranking import SCORE_DECIMALS, UPDATE_MARGIN, Hit, Ranking, rank
@@ -22,6 +26,7 @@ from memvault.protocol.recall import Considered, Result, ScoreBreakdown, Verdict
 
 SPARE_HITS = 5
 """Taken beyond the limit, to fill the places of those that are merged."""
+DUPLICATES_CITED = 4
 
 
 @dataclass
@@ -33,6 +38,8 @@ class Selection:
     explain: bool
     ranking: Ranking = field(default_factory=lambda: Ranking([]))
     set_aside: list[Considered] = field(default_factory=list)
+    unfit: list[Result] = field(default_factory=list)
+    """The best of those whose status the select does not take."""
     proposed: dict[Engine, list[Entry[Memory]]] = field(default_factory=dict)
     """By the other engines, and allowed by the gate."""
     _placed_by: dict[str, Engine] = field(default_factory=dict)
@@ -40,36 +47,96 @@ class Selection:
     def run(self, select: Select, answers: Answers) -> list[Result]:
         gate, position = self.viewer.gate, self.viewer.position
         allowed = gate.allow(position, self.viewer.as_of).without(() if select.type else self._experimental())
+        sieve = Sieve(self.viewer, select.statuses, self._has_any(Fold))
         if select.text is None:
-            claims = (entry for entry in self._claims(select) if allowed.holds(entry.position))
-            newest = sorted(claims, key=lambda entry: (entry.record.valid_from, entry.subject), reverse=True)
-            return [self._result(entry, None) for entry in newest[: select.limit]]
-        ever = gate.allow(position, None) if self.explain else None
-        if select.subject or select.key or select.type:
-            positions = [entry.position for entry in self._claims(select)]
+            fit = (e for e in self._listed(select) if allowed.holds(e.position) and sieve.passes(e))
+            results = [self._result(entry, None) for entry in islice(fit, select.limit)]
+        else:
+            results = self._search(select, select.text, allowed, sieve, answers)
+        for entry, hit in islice(sieve.unfit.values(), select.limit):
+            self.unfit.append(self._result(entry, hit))
+            self._note(entry, Verdict.LEFT_OUT, "its status does not suit this use")
+        return [self._with_duplicates(result, sieve.duplicates.get(result.id, ())) for result in results]
+
+    def _search(
+        self, select: Select, text: str, allowed: Allowed, sieve: Sieve, answers: Answers
+    ) -> list[Result]:
+        ever = self.viewer.gate.allow(self.viewer.position, None) if self.explain else None
+        if select.ids or select.subject or select.key or select.type:
+            positions = [entry.position for entry in self._listed(select)]
             allowed, ever = allowed.only(positions), ever and ever.only(positions)
         embed = self.models.embed.get(self.workspace, no_vector)
         rerank = self.models.rerank.get(self.workspace) if select.effort is Effort.DEEP else None
-        self.ranking = rank(allowed, select.text, embed, select.limit + SPARE_HITS, rerank)
+        lift = self._lift if select.usefulness and self._has_outcomes else None
+        self.ranking = sieve.ranked(
+            allowed,
+            select.limit + SPARE_HITS,
+            lambda among, count: rank(among, text, embed, count, rerank, lift),
+        )
         if ever:
-            self._explain_absent(allowed, rank(ever, select.text, embed, select.limit).hits)
-        self.proposed = {engine: list(self._gated(ids, allowed)) for engine, ids in answers().items()}
+            self._explain_absent(allowed, rank(ever, text, embed, select.limit).hits)
+        self.proposed = {engine: list(self._gated(ids, allowed, sieve)) for engine, ids in answers().items()}
         fusion = Fusion(select, self.ranking, self.proposed)
         hits, self._placed_by = fusion.hits(), fusion.placed_by
         served = list(self._serve(hits, select.limit))
         return [self._below_its_successor(result, served) for result in served]
 
-    def _gated(self, ids: Sequence[str], allowed: Allowed) -> Iterator[Entry[Memory]]:
+    def _listed(self, select: Select) -> Sequence[Entry[Memory]]:
+        """What a select names, apart from its text."""
+        if select.ids is None:
+            claims = self._claims(select)
+            return sorted(claims, key=lambda entry: (entry.record.valid_from, entry.subject), reverse=True)
+        ids = list(dict.fromkeys(select.ids))
+        if select.subject or select.key or select.type:
+            wanted = {entry.subject for entry in self._claims(select)}
+            ids = [each for each in ids if each in wanted]
+        return [entry for entry in map(self.viewer.find, ids) if entry]
+
+    def _gated(self, ids: Sequence[str], allowed: Allowed, sieve: Sieve) -> Iterator[Entry[Memory]]:
         entries = map(self.viewer.find, dict.fromkeys(ids))
         passed = (entry for entry in entries if entry and allowed.holds(entry.position))
-        return islice(passed, RESULTS_MAX)
+        return islice((e for e in passed if sieve.passes(e) and not sieve.is_folded_away(e)), RESULTS_MAX)
+
+    @cached_property
+    def _has_outcomes(self) -> bool:
+        return self._has_any(Usefulness)
+
+    def _has_any(self, kind: type[Record]) -> bool:
+        """Most workspaces have none, and are spared a look-up for each memory."""
+        return self.vault.ledger.last_of_kind(kind, self.vault.store.workspace_id(self.workspace)) > 0
+
+    def _usefulness(self, memory_id: str) -> Usefulness | None:
+        return (
+            usefulness_of(self.vault.ledger, memory_id, self.viewer.position) if self._has_outcomes else None
+        )
+
+    def _lift(self, memory_id: str) -> float:
+        """Having helped once is no reason to put forward what is now in doubt."""
+        usefulness = self._usefulness(memory_id)
+        if usefulness is None or usefulness.lift <= 0:
+            return usefulness.lift if usefulness else 0
+        entry = self.viewer.find(memory_id)
+        return usefulness.lift if entry and self.viewer.status(entry) is Freshness.FRESH else 0
+
+    def _with_duplicates(self, result: Result, duplicates: Sequence[Entry[Memory]]) -> Result:
+        if not duplicates:
+            return result
+        for entry in duplicates:
+            self._note(entry, Verdict.MERGED, f"it is a duplicate of {result.id}")
+        further = (c for entry in duplicates[:DUPLICATES_CITED] for c in self.viewer.citations(entry.record))
+        return result.model_copy(
+            update={
+                "citations": (*result.citations, *further),
+                "duplicates": tuple(entry.subject for entry in duplicates),
+            }
+        )
 
     def _serve(self, hits: Sequence[Hit], limit: int) -> Iterator[Result]:
         found = [(hit, entry) for hit in hits if (entry := self._at(hit.position))]
         served = 0
         for hit, entry in found:
             if claim := next(
-                (other for _, other in found[:limit] if _quotes_all_of(other.record, entry)), None
+                (other for _, other in found[:limit] if quotes_all_of(other.record, entry)), None
             ):
                 self._note(entry, Verdict.MERGED, f"the claim {claim.subject} quotes all of it")
             elif served == limit:
@@ -99,6 +166,7 @@ class Selection:
             workspace=self.workspace,
             score=hit.score if hit else 0,
             engine=self._placed_by.get(entry.subject, Engine.LOCAL),
+            usefulness=self._usefulness(entry.subject),
             seems_to_update=hit.updates if hit else None,
             explanation=ScoreBreakdown(parts=hit.parts, signals=hit.signals, matched=hit.matched)
             if hit and self.explain
@@ -140,14 +208,6 @@ class Selection:
             self.set_aside.append(
                 Considered(id=entry.subject, text=entry.record.text, verdict=verdict, reason=reason)
             )
-
-
-def _quotes_all_of(memory: Memory, passage: Entry[Memory]) -> bool:
-    evidence = memory.evidence
-    return len(evidence) == 1 and (evidence[0].passage, evidence[0].excerpt) == (
-        passage.subject,
-        passage.record.text,
-    )
 
 
 def _why_absent(viewer: Viewer, entry: Entry[Memory]) -> tuple[Verdict, str]:

@@ -38,13 +38,10 @@ class Viewer:
 
     def view(self, entry: Entry[Memory]) -> MemoryView:
         memory = self._as_seen(entry)
-        status = self._status(memory, disputed=False)
-        if status is Freshness.FRESH and not isinstance(memory, Claim) and self.outdated_in(entry.subject):
-            status = Freshness.STALE
         view = MemoryView(
             id=entry.subject,
             text=memory.text,
-            status=status,
+            status=self.status(entry),
             citations=self.citations(memory),
             context=memory.context,
             speaker=memory.speaker,
@@ -55,6 +52,13 @@ class Viewer:
             withdrawal=memory.withdrawal,
         )
         return self._with_claim(view, memory) if isinstance(memory, Claim) else view
+
+    def status(self, entry: Entry[Memory]) -> Freshness:
+        memory = self._as_seen(entry)
+        if isinstance(memory, Claim):
+            return self._status(memory, disputed=bool(self._rivals(memory)))
+        status = self._status(memory, disputed=False)
+        return Freshness.STALE if status is Freshness.FRESH and self.outdated_in(entry.subject) else status
 
     def citations(self, memory: Memory) -> tuple[Citation, ...]:
         return tuple(citation for evidence in memory.evidence for citation in self._cite(memory, evidence))
@@ -85,8 +89,7 @@ class Viewer:
     def _with_claim(self, view: MemoryView, claim: Claim) -> MemoryView:
         supporters = self._supporters(claim)
         reliability = max((each.reliability for each in (claim, *supporters)), key=lambda each: each.rank)
-        open_disputes = (dispute for dispute in claim.disputes if dispute.covers(self.as_of))
-        rivals = [(dispute, rival) for dispute in open_disputes for rival in self._claims([dispute.other])]
+        rivals = self._rivals(claim)
         inputs = claim.derivation.inputs if claim.derivation else ()
         details = ClaimView(
             **{
@@ -105,7 +108,6 @@ class Viewer:
         further = [each for each in independent([claim, *supporters]) if each is not claim][:SUPPORTERS_CITED]
         return view.model_copy(
             update={
-                "status": self._status(claim, disputed=bool(rivals)),
                 "citations": (
                     *view.citations,
                     *(citation for each in further for citation in self.citations(each)),
@@ -115,6 +117,10 @@ class Viewer:
                 "conflicts": tuple(self._conflict(claim, dispute, rival) for dispute, rival in rivals),
             }
         )
+
+    def _rivals(self, claim: Claim) -> list[tuple[Dispute, Claim]]:
+        open_disputes = (dispute for dispute in claim.disputes if dispute.covers(self.as_of))
+        return [(dispute, rival) for dispute in open_disputes for rival in self._claims([dispute.other])]
 
     def _conflict(self, claim: Claim, dispute: Dispute, rival: Claim) -> Conflict:
         holder, challenger = (rival, claim) if dispute.is_challenger else (claim, rival)
@@ -143,7 +149,7 @@ class Viewer:
             Event.ENDED: memory.has_ended(self.clock) or SourceState.MISSING in states,
             Event.SOURCE_OUT_OF_REACH: SourceState.UNAVAILABLE in states,
             Event.EVIDENCE_CHANGED: not memory.conditions and any(source.edited_at for source in sources),
-            Event.REVOKED: any(source.revoked for source in sources),
+            Event.REVOKED: memory.is_revoked or any(source.revoked for source in sources),
             Event.EXPIRED: expires_at is not None and expires_at <= self.clock,
             Event.DISPUTED: disputed,
         }

@@ -46,8 +46,14 @@ def write_memories(
                 written = act(book)
             write.append(new_id(IdKind.WRITE), written)
         written = vault.ledger.written_with(Written, write)[0].record
-    stuck = finish_jobs(vault, request.workspace)
-    viewer = open_viewer(vault, caller.contract, request.workspace)
+    return reply_to(vault, caller, request.workspace, written, notices)
+
+
+def reply_to(
+    vault: OpenVault, caller: Caller, workspace: str, written: Written, notices: Sequence[str] = ()
+) -> WriteReply:
+    stuck = finish_jobs(vault, workspace)
+    viewer = open_viewer(vault, caller.contract, workspace)
     memories = [viewer.view(entry) for entry in map(viewer.find, written.memories) if entry]
     candidate = vault.ledger.latest(Candidate, written.memories[0])
     outcome = (

@@ -100,6 +100,7 @@ def _show_plan(plan: PurgePlan) -> None:
         (plan.memories, "memory", "memories"),
         (plan.snapshots, "snapshot"),
         (plan.events, "event"),
+        (plan.episodes, "episode"),
     )
     say(
         ("Purging ", "bold"),

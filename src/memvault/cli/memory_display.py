@@ -45,6 +45,8 @@ def _show_result(result: Result, number: int) -> None:
         say((f"proposed by: {result.engine}", "dim"), indent=MARGIN)
     if result.seems_to_update:
         say((f"seems to update {result.seems_to_update}", "yellow"), indent=MARGIN)
+    if result.usefulness:
+        say((str(result.usefulness), "dim"), indent=MARGIN)
     if result.explanation:
         _show_breakdown(result.score, result.explanation)
     say()

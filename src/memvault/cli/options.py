@@ -31,6 +31,9 @@ ClaimType = Annotated[
 ]
 ValidFrom = Annotated[str | None, typer.Option("--valid-from", metavar="TIME", help="Since when it is true.")]
 ValidTo = Annotated[str | None, typer.Option("--valid-to", metavar="TIME", help="When it stops being true.")]
+EpisodeOption = Annotated[
+    str | None, typer.Option("--episode", metavar="ID", help="Count what is served towards this episode.")
+]
 Explain = Annotated[bool, typer.Option("--explain", help="Show why each memory was served or not.")]
 DomainOption = Annotated[Domain | None, typer.Option("--domain", help="Which part of life it belongs to.")]
 UseOption = Annotated[

@@ -7,7 +7,7 @@ import typer
 
 from memvault import Query, Receipt, Vault
 from memvault.cli.memory_display import show_memory, show_recall, show_written
-from memvault.cli.options import ClaimType, ClaimValue, Explain, Json, Key, Subject, Workspace
+from memvault.cli.options import ClaimType, ClaimValue, EpisodeOption, Explain, Json, Key, Subject, Workspace
 from memvault.cli.output import emit, say
 from memvault.domain.errors import InvalidInput, Unreadable
 from memvault.domain.fields import checked_input
@@ -22,12 +22,13 @@ commands = typer.Typer()
 def query(
     file: Annotated[str, typer.Argument(help="A query as JSON, or - for standard input.")],
     explain: Explain = False,
+    episode: EpisodeOption = None,
     workspace: Workspace = None,
     as_json: Json = False,
 ) -> None:
     """Run a composed query."""
     with Vault(workspace=workspace) as vault:
-        emit(vault.query(_query_in(file), explain=explain), as_json, show_recall)
+        emit(vault.query(_query_in(file), explain=explain, episode=episode), as_json, show_recall)
 
 
 @commands.command()

@@ -4,7 +4,7 @@ import typer
 
 from memvault import Vault
 from memvault.cli.memory_display import show_recall
-from memvault.cli.options import AsOf, ClaimType, Explain, Json, KnownAt, UseOption, Workspace
+from memvault.cli.options import AsOf, ClaimType, EpisodeOption, Explain, Json, KnownAt, UseOption, Workspace
 from memvault.cli.output import emit
 from memvault.domain.query import Effort, Engine
 
@@ -23,6 +23,8 @@ def recall(
     working_set: Annotated[
         str | None, typer.Option(metavar="ID", help="Draw on this session's working memory.")
     ] = None,
+    episode: EpisodeOption = None,
+    usefulness: Annotated[bool, typer.Option(help="Let reported outcomes move the ranking.")] = True,
     as_of: AsOf = None,
     known_at: KnownAt = None,
     budget: Annotated[int | None, typer.Option(metavar="TOKENS", help="Show only what fits in this.")] = None,
@@ -42,6 +44,8 @@ def recall(
             effort=effort,
             engines=engine or None,
             working_set_id=working_set,
+            episode=episode,
+            usefulness=usefulness,
             as_of=as_of,
             known_at=known_at,
             use=use,

@@ -68,6 +68,8 @@ class Claim(Memory):
     evidence_ended_at: AwareDatetime | None = None
     suspended_at: AwareDatetime | None = None
     expires_at: AwareDatetime | None = None
+    quotes_revoked: bool = False
+    """Its passage or one of its inputs is revoked, whatever the owner says of the claim itself."""
 
     # What follows from the other claims of its subject and key, as `valid_to` does. See `timeline`.
     served_from: AwareDatetime | None = None
@@ -90,6 +92,17 @@ class Claim(Memory):
     @property
     def recallable_from(self) -> datetime | None:
         return None if self.withdrawal else self.served_from
+
+    @property
+    def is_revoked(self) -> bool:
+        return self.quotes_revoked or super().is_revoked
+
+    @property
+    def grounds(self) -> list[str]:
+        """The memories that it quotes."""
+        if self.derivation:
+            return [given.memory for given in self.derivation.inputs]
+        return [evidence.passage for evidence in self.evidence if evidence.passage]
 
     @property
     def successor(self) -> str | None:

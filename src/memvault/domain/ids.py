@@ -16,6 +16,7 @@ class IdKind(StrEnum):
     EVENT = "evt"
     JOURNAL = "jrn"
     ACTION = "act"
+    EPISODE = "epi"
     PURGE = "prg"
     BAR = "bar"
     BACKUP_FOLDER = "dir"

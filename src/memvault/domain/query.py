@@ -35,10 +35,11 @@ Engines = Annotated[tuple[Engine, ...], Field(min_length=1, max_length=len(Engin
 
 
 class Select(Value):
-    """By `text`, ranked by relevance; or all claims. The other fields narrow either down."""
+    """By `text`, ranked by relevance; by `ids`, in their order; or all claims. The rest narrows that down."""
 
     step: Literal["select"] = "select"
     text: QueryText | None = None
+    ids: tuple[Name, ...] | None = Field(None, min_length=1, max_length=RESULTS_MAX)
     subject: Name | None = None
     key: Name | None = None
     type: Name | None = None
@@ -48,6 +49,10 @@ class Select(Value):
     """Which ones `text` is put to."""
     working_set_id: Name | None = None
     """The session whose working memory is meant. Defaults to the one that was last active."""
+    statuses: tuple[Freshness, ...] | None = Field(None, max_length=len(Freshness))
+    """Unlike `require`, this holds before `limit` does."""
+    usefulness: bool = True
+    """Whether reported outcomes move the ranking."""
 
 
 class At(Value):
@@ -100,7 +105,7 @@ Step = Annotated[
 class Query(Value):
     """`at` and `decay` hold for the whole query, wherever they stand. The other steps run in order."""
 
-    steps: tuple[Step, ...] = Field(min_length=1, max_length=2 * STEPS_MAX)
+    steps: tuple[Step, ...] = Field(min_length=1, max_length=STEPS_MAX)
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
@@ -112,8 +117,7 @@ class Query(Value):
 
     @property
     def size(self) -> int:
-        own = (step for step in self.steps if not isinstance(step, Require))  # A use adds those.
-        return sum(1 + (step.other.size if isinstance(step, Combine) else 0) for step in own)
+        return sum(1 + (step.other.size if isinstance(step, Combine) else 0) for step in self.steps)
 
     @classmethod
     def select(
@@ -164,20 +168,24 @@ class Query(Value):
             if isinstance(step, Combine):
                 step = step.model_copy(update={"other": step.other.masked()})
             words = {name: mask_secrets(value) for name, value in step if type(value) is str}
+            if isinstance(step, Select) and step.ids:
+                step = step.model_copy(update={"ids": tuple(map(mask_secrets, step.ids))})
             steps.append(step.model_copy(update=words))
         return self.model_copy(update={"steps": tuple(steps)})
 
     def requiring(self, statuses: frozenset[Freshness]) -> Self:
-        """Right after each select, so that no later step spends its budget on what is then left out."""
+        """In each select, so that neither its limit nor a later budget is spent on what is then left out."""
         if statuses == frozenset(Freshness):
             return self
-        rest = (
-            s.model_copy(update={"other": s.other.requiring(statuses)}) if isinstance(s, Combine) else s
-            for s in self.steps[1:]
-        )
-        return self.model_copy(
-            update={"steps": (self.steps[0], Require(statuses=tuple(sorted(statuses))), *rest)}
-        )
+        steps: list[Step] = []
+        for step in self.steps:
+            if isinstance(step, Combine):
+                step = step.model_copy(update={"other": step.other.requiring(statuses)})
+            elif isinstance(step, Select):
+                both = statuses if step.statuses is None else statuses.intersection(step.statuses)
+                step = step.model_copy(update={"statuses": tuple(sorted(both))})
+            steps.append(step)
+        return self.model_copy(update={"steps": tuple(steps)})
 
     def _then(self, **step: Any) -> Self:
         with checked_input():

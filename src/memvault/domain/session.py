@@ -89,6 +89,8 @@ class SessionEvent(Record):
     directory: str | None = None
     salience: tuple[Salience, ...] = ()
     pinned: bool = False
+    revoked: bool = False
+    """A passage of it is revoked."""
 
 
 class Coverage(StrEnum):

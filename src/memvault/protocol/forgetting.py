@@ -17,6 +17,7 @@ class PurgePlan(Reply):
     memories: int
     snapshots: int
     events: int
+    episodes: int = 0
     reissued: int
     """Derived claims that rest on other things too. They lose these quotes, and go to review."""
     same_bytes: tuple[str, ...]

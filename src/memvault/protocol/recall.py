@@ -6,6 +6,7 @@ from pydantic import Field, PositiveInt, model_validator
 from memvault.domain.contract import Right
 from memvault.domain.fields import Moment, Name, QueryText
 from memvault.domain.limits import RESULTS_MAX
+from memvault.domain.outcomes import Usefulness
 from memvault.domain.query import Effort, Engine, Engines, HalfLife, Query, Receipt
 from memvault.domain.uses import Use
 from memvault.protocol.base import DEFAULT_WORKSPACE, Operation, Reply, Request, WorkspaceRequest
@@ -44,6 +45,10 @@ class RecallRequest(WorkspaceRequest):
     """Left out, they are chosen by the question and the effort."""
     working_set_id: Name | None = None
     """The caller's session, whose working memory is then drawn on."""
+    episode: Name | None = None
+    """An open episode. What is served gains or loses by its outcome."""
+    usefulness: bool = True
+    """Whether reported outcomes move the ranking."""
 
 
 class QueryRequest(WorkspaceRequest):
@@ -51,6 +56,7 @@ class QueryRequest(WorkspaceRequest):
     explain: bool = False
     use: Use | None = None
     include_shared: bool = False
+    episode: Name | None = None
 
 
 class ScoreBreakdown(Reply):
@@ -66,6 +72,10 @@ class Result(MemoryView):
     engine: Engine = Engine.LOCAL
     """The one that gave it its place."""
     seems_to_update: str | None = None
+    usefulness: Usefulness | None = None
+    """Absent until an outcome has been reported for it."""
+    duplicates: tuple[str, ...] = ()
+    """Folded passages that it is served for. Their citations follow its own."""
     explanation: ScoreBreakdown | None = None
 
 

@@ -9,6 +9,7 @@ from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind, id_from_bytes
 from memvault.store.chain_check import chain_problems
 from memvault.store.database import Database
+from memvault.store.episode_log import EpisodeLog
 from memvault.store.files import make_private_directory
 from memvault.store.home import Home
 from memvault.store.jobs import Jobs
@@ -69,6 +70,7 @@ class Store:
         self.jobs = Jobs(self.database, clock)
         self.markers = Markers(self.database)
         self.reads = ReadLog(home.path / "reads.db")
+        self.episodes = EpisodeLog(home.path / "reads.db")
         self.usage = UsageLog(self.database)
         self.signer = Signer(self.keyring)
 

@@ -56,6 +56,12 @@ def lived_in(small, notes, clock, tmp_path):
     vault.hold("notes/ops/deploy.md")
     vault.classify("notes/ops", sensitivity="high")
     vault.request_action("Send the invoice.")
+    for _ in range(2):
+        vault.remember("Standup is in the blue room.")
+    episode = vault.open_episode("Find the standup").id
+    vault.recall("standup", episode=episode)
+    vault.report_outcome(episode, "success")
+    vault.consolidate()
     with ledger.writing("what a provider would add") as write:
         place = {"workspace": opened(vault).store.workspace_id("default")}
         write.append("jrn_00", Summary(sentences=(), inputs=(), digest="d", writer="w"), **place)
@@ -87,7 +93,7 @@ def everything_told(vault):
         answer(vault.query(Query.select())),
         vault.history(subject="shop"),
         [vault.source(source.id) for source in vault.sources()],
-        (vault.review(), vault.actions(), vault.sessions(), vault.census()),
+        (vault.review(), vault.actions(), vault.sessions(), vault.census(), vault.episodes()),
     )
 
 

@@ -38,6 +38,7 @@ def through_rest(server, token, workspace):
             said_by(agent.history, subject="kiln"),
             said_by(agent.reconcile, "canary"),
             *map(said_by, (agent.census, agent.audit, agent.journal, agent.entities, agent.ontology)),
+            said_by(agent.consolidate),
             said_by(agent.neighbours, "kiln", hops=5),
             said_by(agent.timeline, "kiln"),
             said_by(agent.paths, "kiln", "studio"),

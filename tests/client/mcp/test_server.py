@@ -18,8 +18,9 @@ from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING, event_id
 from tests.support.mcp import over_http, over_stdio
 from tests.support.servers import PATIENCE_SECONDS, eventually, free_port
 
-CURATION = {"reconcile", "census", "cardinality", "audit", "inspect", "list_workspaces"}
-WRITING = {"remember", "working_pin", "cardinality"}
+CURATION = {"consolidate", "reconcile", "census", "cardinality", "audit", "inspect", "list_workspaces"}
+LEARNING = {"open_episode", "report_outcome", "summarize", "dream"}
+WRITING = {"remember", "working_pin", "cardinality", "consolidate", *LEARNING}
 ACTING = {"request_action", "redeem_action"}
 NPM = {"statement": "The shop uses npm.", "subject": "shop", "key": "package_manager", "value": "npm"}
 PNPM = NPM | {"statement": "The shop uses pnpm.", "value": "pnpm"}
@@ -76,6 +77,7 @@ def test_the_official_client_exercises_every_tool(transport, loaded_models, serv
             search_the_session(agent)
             curate(agent, owner)
             act_outside(agent, owner)
+            learn_from_an_outcome(agent, owner)
             tools = agent.tools()
             assert "recall" in agent.client.instructions
 
@@ -86,6 +88,16 @@ def test_the_official_client_exercises_every_tool(transport, loaded_models, serv
         assert tool.description
         assert all(argument["description"] for argument in arguments.values())
         assert "workspace" not in arguments
+
+
+def learn_from_an_outcome(agent, owner):
+    assert agent("open_episode", task="Plan the release").startswith("open [epi_")
+    episode = owner.episodes().episodes[0].id
+    agent("recall", query="When are deploys frozen?", limit=1, episode=episode)
+    assert "usefulness +0.33" in agent("report_outcome", episode=episode, outcome="success")
+    assert "Folded 0" in agent("consolidate")
+    for tool, arguments in (("summarize", {"topic": "deploys"}), ("dream", {})):
+        assert "no provider is set" in agent(tool, fails=None, **arguments)
 
 
 def read_an_imported_note(agent, owner):
@@ -237,7 +249,7 @@ def test_curation_tools_are_neither_listed_nor_callable_without_the_right(server
     with owner_of(server, "shop") as owner:
         token = owner.create_token("reader").token
     with over_http(server, token, mode="legacy") as agent:
-        assert {tool.name for tool in TOOLS} - set(agent.tools()) == CURATION | ACTING
+        assert {tool.name for tool in TOOLS} - set(agent.tools()) == CURATION | ACTING | LEARNING
         for name in CURATION | ACTING:
             assert agent(name, fails=True) == agent("unknown", fails=True)
         assert "lacks the right to write" in agent("remember", **NPM, fails=True)

@@ -48,6 +48,7 @@ class ClaimBook:
 
     def put(self, claim_id: str, claim: Claim) -> None:
         """Add a claim, or give it a new version, in the slot that its names lead to now."""
+        claim = claim.but(quotes_revoked=self._quotes_revoked(claim))
         if (known := self._ledger.latest(Claim, claim_id)) and known.parent:
             self._arrivals.setdefault(known.parent, {})
         self._arrivals.setdefault(self.slot_of(claim_id, claim), {})[claim_id] = claim
@@ -67,17 +68,12 @@ class ClaimBook:
             self.passages_changed([entry.subject])
             return
         self._changed[entry.subject] = None
-        event = Event.REVOKED if passage.is_revoked else Event.REINSTATED
         for dependant in self._ledger.subjects_under(RestsOn, entry.subject):
             if (claim := self._latest(dependant)) and not claim.derivation:  # It quotes the passage.
-                self.put(dependant, claim.but(conditions=after(claim.conditions, event)))
+                self.put(dependant, claim)
 
     def link(self, claim_id: str, claim: Claim) -> None:
-        if claim.derivation:
-            grounds = [given.memory for given in claim.derivation.inputs]
-        else:
-            grounds = [evidence.passage for evidence in claim.evidence if evidence.passage]
-        for ground in dict.fromkeys((*grounds, *(evidence.source for evidence in claim.evidence))):
+        for ground in dict.fromkeys((*claim.grounds, *(evidence.source for evidence in claim.evidence))):
             self.write.append(claim_id, RestsOn(), workspace=self.workspace, parent=ground)
 
     def arranged_with(self, claim_id: str, claim: Claim) -> Claim:
@@ -188,8 +184,13 @@ class ClaimBook:
             event = Event.VERIFIED
         else:
             event = Event.EVIDENCE_CHANGED if new_troubles == {Freshness.CHANGED.value} else Event.DOUBTED
-        if (conditions := after(claim.conditions, event)) != claim.conditions:
+        conditions = after(claim.conditions, event)
+        if (conditions, self._quotes_revoked(claim)) != (claim.conditions, claim.quotes_revoked):
             self.put(claim_id, claim.but(conditions=conditions))
+
+    def _quotes_revoked(self, claim: Claim) -> bool:
+        entries = (self._ledger.latest_any(MEMORY_KINDS, ground) for ground in claim.grounds)
+        return any(entry and entry.record.is_revoked for entry in entries)
 
     def _arranged(
         self, slot: str, arrivals: dict[str, Claim]

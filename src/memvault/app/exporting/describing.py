@@ -85,6 +85,7 @@ def _marks(memory: Memory, sources: list[Source]) -> tuple[str, ...]:
         "withdrawn": memory.withdrawal,
         "gone_from_source": not memory.in_source,
         "source_revoked": any(source.revoked for source in sources),
+        "quotes_revoked": claim and claim.quotes_revoked,
         "superseded": claim and claim.superseded_by,
         "merged": claim and claim.merged_into,
         "disputed": claim and any(dispute.ends_at is None for dispute in claim.disputes),

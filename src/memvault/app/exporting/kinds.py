@@ -10,6 +10,7 @@ from memvault.domain.forgetting import BackupFolder, Bar, Certificate, PulledCop
 from memvault.domain.journal import Summary
 from memvault.domain.memory import Memory, Vectors
 from memvault.domain.names import Ruling
+from memvault.domain.outcomes import Episode, Fold, Usefulness
 from memvault.domain.restoration import Restoration
 from memvault.domain.session import Session, SessionEvent
 from memvault.domain.source import Snapshot, Source
@@ -23,6 +24,7 @@ CARRIED = _by_name(
     *(Workspace, Source, Snapshot, Session, SessionEvent),
     *(Memory, Claim, Candidate, HeldPassage, Attestation, RestsOn, Extracted, Vectors, Written),
     *(Ruling, Summary, Action, Purge, Bar, Certificate),
+    *(Episode, Usefulness, Fold),
 )
 LEFT_OUT = _by_name(Token, BackupFolder, PulledCopy, Restoration, Loaded, LeftOut)
 """These are about one vault's access, keys and chain. A vault that holds nothing else is empty."""

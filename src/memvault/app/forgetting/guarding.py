@@ -2,6 +2,7 @@
 
 from memvault.app.claims.book import claim_book
 from memvault.app.dispatch import handles
+from memvault.app.sessions.revoking import follow_revocation
 from memvault.app.sources import find_source
 from memvault.app.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
@@ -35,6 +36,7 @@ def revoke(vault: OpenVault, caller: Caller, request: RevokeRequest) -> Standing
                 book.put(entry.subject, memory)
             else:
                 book.revise_passage(entry, memory)
+                follow_revocation(book, memory)
         return Standing(id=entry.subject, revoked=request.revoked, on_hold=False)
 
 

@@ -34,7 +34,7 @@ def plan_purge(vault: OpenVault, caller: Caller, request: PurgePlanRequest) -> P
         name=reach.name,
         **{
             part: len(getattr(reach, part))
-            for part in ("sources", "memories", "snapshots", "events", "reissued")
+            for part in ("sources", "memories", "snapshots", "events", "episodes", "reissued")
         },
         same_bytes=tuple(
             e.record.label for e in sources if e.record.snapshot in digests and e.subject not in reach.touched

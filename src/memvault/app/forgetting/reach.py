@@ -5,12 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from memvault.app.forgetting.bars import bars_of
+from memvault.app.outcomes.serving import episodes_served
 from memvault.app.sources import find_source
 from memvault.app.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Claim, HeldPassage, RestsOn
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Damaged
 from memvault.domain.memory import Memory, verbatim_parts
+from memvault.domain.outcomes import Episode
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source, SourceKind
 
@@ -25,16 +27,22 @@ class Reach:
     memories: set[str] = field(default_factory=set)
     snapshots: set[str] = field(default_factory=set)
     events: set[str] = field(default_factory=set)
+    episodes: set[str] = field(default_factory=set)
     reissued: dict[str, Claim] = field(default_factory=dict)
     """Derived claims that rest on other things too, as they are without the purged quotes."""
     bars: set[str] = field(default_factory=set)
 
     @property
     def subjects(self) -> set[str]:
-        return self.sources | self.memories | self.snapshots | self.events | self.reissued.keys()
+        return (
+            self.sources | self.memories | self.snapshots | self.events | self.episodes | self.reissued.keys()
+        )
 
 
 def reach_of(vault: OpenVault, workspace_name: str, target: str) -> Reach:
+    episode = vault.ledger.latest(Episode, target)
+    if episode and episode.workspace == vault.store.workspace_id(workspace_name):
+        return Reach(target, episode.record.task, episodes={target})
     waiting = vault.ledger.latest_any(UNADMITTED_KINDS, target)
     entry = vault.ledger.latest_any(MEMORY_KINDS, target) or waiting
     if entry and entry.workspace == vault.store.workspace_id(workspace_name):
@@ -47,6 +55,7 @@ def reach_of(vault: OpenVault, workspace_name: str, target: str) -> Reach:
         reach = Reach(source.subject, source.record.label)
         _take_source(vault, reach, source)
     _take_derived(vault, reach)
+    reach.episodes.update(episodes_served(vault, reach.memories))
     return reach
 
 

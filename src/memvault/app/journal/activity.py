@@ -50,6 +50,8 @@ class Activity:
         return [each for each in found if start <= each.time < end]
 
     def can_see(self, cited: str) -> bool:
+        if (event := self._ledger.latest(SessionEvent, cited)) and event.record.revoked:
+            return False
         session = self._ledger.parents_of(SessionEvent, cited)  # Known even after the event has expired.
         return bool(self._source(session[0] if session else cited) or self._memory(cited))
 
@@ -105,6 +107,7 @@ def _of_event(
     session: Entry[Session], goal: Entry[SessionEvent] | None, entry: Entry[SessionEvent]
 ) -> Iterator[Happening]:
     event, cites = entry.record, (session.subject, entry.subject)
+    goal = None if goal and goal.record.revoked else goal
     aim = goal.record.gist if goal else "no goal was stated"
     aim_cites = (session.subject, goal.subject) if goal else (session.subject,)
     yield Happening(

@@ -66,7 +66,10 @@ class Archive:
         )
 
     def events(self) -> list[Entry[SessionEvent]]:
-        entries = self._vault.ledger.children(SessionEvent, self._session)
+        """Those in use."""
+        entries = (
+            e for e in self._vault.ledger.children(SessionEvent, self._session) if not e.record.revoked
+        )
         return sorted(entries, key=lambda entry: (entry.record.time, entry.record.number))
 
     def text_of(self, event: SessionEvent) -> str:

@@ -14,8 +14,8 @@ from memvault.app.dispatch import handles
 from memvault.app.journal.summaries import schedule_summaries
 from memvault.app.recording import record_snapshot
 from memvault.app.sessions.archive import READER, SPEAKERS, Delivery, session_id, stored_id
-from memvault.app.sessions.episodes import remember_what_was_said
 from memvault.app.sessions.fates import fate_of
+from memvault.app.sessions.speech import remember_what_was_said
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace, shared_with
 from memvault.domain.budget import estimate_tokens

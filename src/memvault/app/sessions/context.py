@@ -8,18 +8,19 @@ from memvault.app.checkpoints import current_era
 from memvault.app.concerns import concerns
 from memvault.app.dispatch import handles
 from memvault.app.journal.discovery import has_discovery_note
+from memvault.app.outcomes.usefulness import promoted
 from memvault.app.recall import query
 from memvault.app.sessions.archive import Archive, session_id
 from memvault.app.sessions.working import active_map, is_readable, readable_sessions
 from memvault.app.vault import OpenVault
-from memvault.app.workspaces import ensure_workspace
+from memvault.app.workspaces import ensure_workspace, shared_with
 from memvault.domain.budget import estimate_tokens
 from memvault.domain.contract import Caller, Right
 from memvault.domain.framing import frame, quoted
 from memvault.domain.freshness import Freshness
-from memvault.domain.limits import QUERY_CHARS_MAX
+from memvault.domain.limits import QUERY_CHARS_MAX, RESULTS_MAX
 from memvault.domain.prose import sentences, stems
-from memvault.domain.query import Query
+from memvault.domain.query import Query, Select
 from memvault.domain.risks import risks_in
 from memvault.domain.session import Session
 from memvault.domain.working_set import Sections, fitted, map_sections
@@ -37,6 +38,7 @@ BRIEF_CLAIMS = {
     "Recent decisions": ("decision", 5),
     "Lessons": ("lesson", 3),
 }
+BRIEF_PROMOTED = 3
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -62,6 +64,7 @@ def _for_occasion(vault: OpenVault, caller: Caller, request: ContextRequest) -> 
             text=active_map(vault, session) if session and has_map else "", working_set_id=own_id
         )
     claims = {heading: _newest(vault, caller, request, *wanted) for heading, wanted in BRIEF_CLAIMS.items()}
+    claims["Keeps helping"] = _promoted(vault, caller, request, told=set().union(*claims.values()))
     sections = {heading: list(lines.values())[::-1] for heading, lines in claims.items()}
     lines = fitted(sections | _open_threads(vault, caller, workspace, own_id), BRIEF_TOKENS_MAX)
     _note_served(
@@ -124,6 +127,17 @@ def _newest(
         result.id: _pointer(result)
         for result in _run(vault, caller, request, Query.select(type=claim_type, limit=limit))
     }
+
+
+def _promoted(vault: OpenVault, caller: Caller, request: ContextRequest, told: set[str]) -> dict[str, str]:
+    """Unasked for, so only what is fresh and looks harmless."""
+    workspaces = map(vault.store.workspace_id, (request.workspace, *shared_with(vault, caller.contract)))
+    ids = [each for workspace in workspaces for each in promoted(vault, workspace) if each not in told]
+    if not ids:
+        return {}
+    wanted = Query(steps=(Select(ids=tuple(ids[:RESULTS_MAX]), statuses=(Freshness.FRESH,)),))
+    harmless = {r.text: r for r in _run(vault, caller, request, wanted) if not risks_in(r.text)}
+    return {result.id: _pointer(result) for result in list(harmless.values())[:BRIEF_PROMOTED]}
 
 
 def _run(vault: OpenVault, caller: Caller, request: ContextRequest, wanted: Query) -> tuple[Result, ...]:

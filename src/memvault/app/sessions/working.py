@@ -129,7 +129,7 @@ def _session(vault: OpenVault, caller: Caller, request: WorkingRequest) -> Entry
 
 def _event(vault: OpenVault, session: Entry[Session], event_id: str) -> Entry[SessionEvent]:
     entry = vault.ledger.latest(SessionEvent, event_id)
-    if entry is None or entry.parent != session.subject:
+    if entry is None or entry.parent != session.subject or entry.record.revoked:
         raise NotFound("event: this working set has no such event.")
     return entry
 
@@ -191,7 +191,7 @@ def _session_view(vault: OpenVault, entry: Entry[Session]) -> SessionView:
             include={"agent", "agent_session", "project", "started_at", "last_event_at", "events", "gaps"}
         ),
         working_set_id=entry.subject,
-        goal=goal.record.gist if goal else None,
+        goal=goal.record.gist if goal and not goal.record.revoked else None,
         coverage=session.coverage,
         injected=session.served,
     )

@@ -9,6 +9,7 @@ from memvault.client.library.graph import Graph
 from memvault.client.library.hindsight import Hindsight
 from memvault.client.library.importing import Importing
 from memvault.client.library.journal import Journal
+from memvault.client.library.outcomes import Outcomes
 from memvault.client.library.pages import Pages
 from memvault.client.library.recalling import Recalling
 from memvault.client.library.remembering import Remembering
@@ -21,6 +22,7 @@ from memvault.client.library.workers import Workers
 class Vault(
     Recalling,
     Remembering,
+    Outcomes,
     Browsing,
     Graph,
     Hindsight,

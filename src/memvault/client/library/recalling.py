@@ -26,6 +26,8 @@ class Recalling(Connection):
         include_shared: bool | None = None,
         engines: Sequence[Engine | str] | None = None,
         working_set_id: str | None = None,
+        episode: str | None = None,
+        usefulness: bool = True,
     ) -> RecallReply:
         """Find the memories that bear on `query`, each with its citations."""
         return self._call(
@@ -43,6 +45,8 @@ class Recalling(Connection):
             include_shared=self.in_project if include_shared is None else include_shared,
             engines=engines,
             working_set_id=working_set_id,
+            episode=episode,
+            usefulness=usefulness,
         )
 
     def ask(
@@ -85,9 +89,11 @@ class Recalling(Connection):
             include_shared=self.in_project,
         )
 
-    def query(self, query: Query, *, use: Use | str | None = None, explain: bool = False) -> RecallReply:
+    def query(
+        self, query: Query, *, use: Use | str | None = None, explain: bool = False, episode: str | None = None
+    ) -> RecallReply:
         """Run a composed query."""
-        return self._call(QUERY, query=query, use=use, explain=explain)
+        return self._call(QUERY, query=query, use=use, explain=explain, episode=episode)
 
     def replay(self, receipt_or_id: Receipt | str) -> ReplayReply:
         """Run a receipt again, or the query of a derived claim, and say whether the answer is the same."""

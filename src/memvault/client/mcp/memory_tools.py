@@ -41,6 +41,8 @@ class RecallArguments(Value):
     """What it is wanted for; each use has its checks. `status` lists yours, the usual one first."""
     type: str | None = None
     """Only claims of this type. An experimental type is recalled in no other way."""
+    episode: str | None = None
+    """From `open_episode`, if this recall is for that task."""
 
 
 def recall(visit: Visit, arguments: RecallArguments) -> str:

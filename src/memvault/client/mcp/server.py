@@ -13,6 +13,7 @@ from memvault.client.mcp.action_tools import ACTION_TOOLS
 from memvault.client.mcp.curation_tools import CURATION_TOOLS
 from memvault.client.mcp.graph_tools import GRAPH_TOOLS
 from memvault.client.mcp.memory_tools import MEMORY_TOOLS
+from memvault.client.mcp.outcome_tools import OUTCOME_TOOLS
 from memvault.client.mcp.tool import Tool, Visit
 from memvault.client.mcp.working_tools import WORKING_TOOLS
 from memvault.domain.contract import Contract
@@ -20,7 +21,7 @@ from memvault.domain.errors import MemvaultError, NotFound, whereabouts
 from memvault.domain.events import CONTEXT_OPENING
 from memvault.domain.fields import well_formed
 
-TOOLS = (*MEMORY_TOOLS, *GRAPH_TOOLS, *WORKING_TOOLS, *ACTION_TOOLS, *CURATION_TOOLS)
+TOOLS = (*MEMORY_TOOLS, *GRAPH_TOOLS, *WORKING_TOOLS, *OUTCOME_TOOLS, *ACTION_TOOLS, *CURATION_TOOLS)
 INSTRUCTIONS = f"""\
 memvault is the user's long-term memory for this project, shared by all their agents and sessions.
 - Call `recall` before deciding something that may have been settled, and when the user refers to earlier \

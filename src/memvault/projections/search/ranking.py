@@ -58,7 +58,12 @@ class Ranking:
 
 
 def rank(
-    allowed: Allowed, query: str, embed: EmbedQuery, limit: int, rerank: Rerank | None = None
+    allowed: Allowed,
+    query: str,
+    embed: EmbedQuery,
+    limit: int,
+    rerank: Rerank | None = None,
+    lift: Callable[[str], float] | None = None,
 ) -> Ranking:
     question = Question.of(query, allowed)
     words = question.terms.words
@@ -76,6 +81,10 @@ def rank(
     found.add("repeat", -REPEAT_WEIGHT * _is_repeat(found))
     if rerank:
         found.add("reranker", _reranked(found, question, rerank))
+    if lift:  # After what is worth serving is settled, and before an update is put above what it updates.
+        leaders, part = found.order[: max(limit, ROWS_COMPARED)], np.zeros(len(found.rows))
+        part[leaders] = [lift(memory_id(allowed, row)) for row in found.rows[leaders]]
+        found.add("usefulness", part * worth_serving)
     nearest = found.order[:ROWS_COMPARED]
     on_its_own = found.score - found.parts.get("session", 0)  # An update tends to come in another session.
     updates = find_updates(allowed, question, found.rows[nearest], on_its_own[nearest], keywords)

@@ -1,0 +1,77 @@
+"""What must not take up a place in a ranking: memory unfit for its use, and folded duplicates.
+
+A status takes a memory's sources, rivals and claims to work out, so it is no column of the index. Instead the
+leaders are looked at, and the question is ranked again without those that fail, until none does.
+"""
+
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from memvault.app.views import Viewer
+from memvault.domain.claim import MEMORY_KINDS
+from memvault.domain.entry import Entry
+from memvault.domain.freshness import Freshness
+from memvault.domain.memory import Memory
+from memvault.domain.outcomes import Fold, likeness
+from memvault.projections.search.gate import Allowed
+from memvault.projections.search.ranking import Hit, Ranking
+
+
+@dataclass
+class Sieve:
+    viewer: Viewer
+    statuses: Collection[Freshness] | None
+    has_folds: bool
+    unfit: dict[str, tuple[Entry[Memory], Hit | None]] = field(default_factory=dict)
+    """By id, the best first."""
+    duplicates: dict[str, list[Entry[Memory]]] = field(default_factory=dict)
+    """By the id of the one that is served for them."""
+    _quoted_by_unfit: set[str] = field(default_factory=set)
+
+    def ranked(self, allowed: Allowed, count: int, rank: Callable[[Allowed, int], Ranking]) -> Ranking:
+        if self.statuses is None and not self.has_folds:
+            return rank(allowed, count)
+        first = ranking = rank(allowed, asked := count)
+        while (failed := self._failing(ranking.hits)) & {hit.position for hit in ranking.hits[:count]}:
+            allowed, asked = allowed.without(failed), 2 * asked  # Doubling keeps the rounds few.
+            ranking = rank(allowed, asked)
+        return replace(ranking, hits=ranking.hits[:count], unmentioned=first.unmentioned)
+
+    def passes(self, entry: Entry[Memory], hit: Hit | None = None) -> bool:
+        if self.statuses is None or self.viewer.status(entry) in self.statuses:
+            return entry.subject not in self._quoted_by_unfit
+        self.unfit.setdefault(entry.subject, (entry, hit))
+        return False
+
+    def is_folded_away(self, entry: Entry[Memory]) -> bool:
+        return any(entry.subject == each.subject for group in self.duplicates.values() for each in group)
+
+    def _failing(self, hits: Sequence[Hit]) -> set[int]:
+        """Their positions."""
+        entries = ((self.viewer.ledger.at_any(MEMORY_KINDS, hit.position), hit) for hit in hits)
+        found = [(entry, hit) for entry, hit in entries if entry]
+        fit = [entry for entry, hit in found if self.passes(entry, hit)]
+        # A passage that is nothing but an unfit claim's quote would say the same, and look fresh.
+        unfit = [entry.record for entry, _ in self.unfit.values() if entry.record.evidence[0].passage]
+        self._quoted_by_unfit |= {e.subject for e in fit if any(quotes_all_of(claim, e) for claim in unfit)}
+        kept = self._without_duplicates([e for e in fit if e.subject not in self._quoted_by_unfit])
+        return {entry.position for entry, _ in found}.difference(entry.position for entry in kept)
+
+    def _without_duplicates(self, entries: Sequence[Entry[Memory]]) -> Iterator[Entry[Memory]]:
+        leaders: dict[Hashable, Entry[Memory]] = {}
+        for entry in entries:
+            if self.has_folds and self.viewer.ledger.latest(Fold, entry.subject, self.viewer.position):
+                leader = leaders.setdefault((likeness(entry.record), self.viewer.status(entry)), entry)
+                if leader is not entry:
+                    own = self.duplicates.pop(entry.subject, [])
+                    self.duplicates.setdefault(leader.subject, []).extend((entry, *own))
+                    continue
+            yield entry
+
+
+def quotes_all_of(memory: Memory, passage: Entry[Memory]) -> bool:
+    evidence = memory.evidence
+    return len(evidence) == 1 and (evidence[0].passage, evidence[0].excerpt) == (
+        passage.subject,
+        passage.record.text,
+    )

@@ -1,0 +1,93 @@
+"""Learning from how tasks went, and drawing on what is already known."""
+
+from memvault.client.mcp.showing import lines_of, notes, served
+from memvault.client.mcp.tool import NoArguments, Tool, Visit
+from memvault.domain.contract import Right
+from memvault.domain.framing import frame, quoted
+from memvault.domain.outcomes import EpisodeOutcome
+from memvault.domain.value import Value
+from memvault.protocol.outcomes import InferredReply
+
+MEMORIES_SHOWN = 20
+
+
+class OpenEpisodeArguments(Value):
+    task: str
+    """What you are attempting, in a line."""
+
+
+def open_episode(visit: Visit, arguments: OpenEpisodeArguments) -> str:
+    """Start a task whose success you will be able to tell, such as making a test pass. Give the id as
+    `episode` to each `recall` for it, then call `report_outcome`. Memories that help then rank higher.
+    """
+    return f"open [{visit.vault.open_episode(arguments.task).id}]: give this id to `recall` as `episode`."
+
+
+class ReportArguments(Value):
+    episode: str
+    """From `open_episode`."""
+    outcome: EpisodeOutcome
+    """How the task went."""
+    used: tuple[str, ...] | None = None
+    """The ids of the recalled memories that you relied on. Left out, all that were recalled gain or lose."""
+
+
+def report_outcome(visit: Visit, arguments: ReportArguments) -> str:
+    """End an episode, once. The memories recalled in it gain or lose usefulness, which moves their rank. It
+    says nothing of whether they are true: use `remember` for a fact that has changed.
+    """
+    reply = visit.vault.report_outcome(**arguments.model_dump())
+    lines = [f"[{memory.id}] {memory.usefulness}" for memory in reply.served if memory.credited]
+    heading = f"Reported as a {reply.outcome}; {len(lines)} memories gained or lost."
+    return frame(heading, [*lines[:MEMORIES_SHOWN], *notes(reply.notices)])
+
+
+def consolidate(visit: Visit, arguments: NoArguments) -> str:
+    """Fold this project's duplicate passages, so that one is recalled for all, and promote the memories that
+    keep helping. Nothing is deleted.
+    """
+    reply = visit.vault.consolidate()
+    promoted = reply.promoted[:MEMORIES_SHOWN]
+    heading = f"Folded {len(reply.folded)} group(s) of duplicates, and promoted {len(reply.promoted)}."
+    return served(heading, lines_of(promoted), promoted)
+
+
+class SummarizeArguments(Value):
+    topic: str
+    """What to sum up."""
+
+
+def summarize(visit: Visit, arguments: SummarizeArguments) -> str:
+    """Have the vault's own model propose lasting, low-confidence claims that sum up a topic. It spends the
+    owner's budget, so use it only when asked. To read a summary without keeping it, use `reflect`.
+    """
+    return _inferred(visit.vault.summarize(arguments.topic))
+
+
+def dream(visit: Visit, arguments: NoArguments) -> str:
+    """Have the vault's own model propose lasting, low-confidence claims that link this project's useful and
+    recent memories. It spends the owner's budget, so use it only when asked.
+    """
+    return _inferred(visit.vault.dream())
+
+
+def _inferred(reply: InferredReply) -> str:
+    lines = [
+        line
+        for claim in reply.claims
+        for line in (
+            f"[{claim.id}] {claim.outcome}: {quoted(claim.text)} [{' '.join(claim.derived_from)}]",
+            *(f"  Reason: {quoted(reason)}" for reason in claim.reasons),
+        )
+    ]
+    admitted = [memory for claim in reply.claims for memory in claim.memories]
+    return served(f"{len(reply.claims)} claim(s) proposed.", [*lines, *notes(reply.notices)], admitted)
+
+
+OUTCOME_TOOLS = (
+    Tool(open_episode, "Open an episode", read_only=False, idempotent=False, needs=Right.WRITE),
+    Tool(report_outcome, "Report an outcome", read_only=False, idempotent=False, needs=Right.WRITE),
+    Tool(consolidate, "Consolidate memory", read_only=False, needs=Right.CURATE),
+    Tool(summarize, "Summarize a topic", read_only=False, idempotent=False, needs=Right.WRITE),
+    Tool(dream, "Link memories", read_only=False, idempotent=False, needs=Right.WRITE),
+)
