@@ -187,3 +187,12 @@ def test_prose_in_another_language_is_told_from_names_and_code(text, expected):
 )
 def test_the_period_that_a_question_names(question, expected):
     assert named_period(question) == expected
+
+
+def test_an_update_of_an_irrelevant_passage_is_not_served(vault):
+    for number in range(12):
+        vault.remember(f"Invoice {4100 + number} was paid by bank transfer, and is filed in the archive.")
+    vault.remember("The kiln is in the shed behind the studio.")
+    assert [each.text for each in vault.recall("where is the kiln?").results] == [
+        "The kiln is in the shed behind the studio."
+    ]

@@ -88,6 +88,7 @@ def rank(
     nearest = found.order[:ROWS_COMPARED]
     on_its_own = found.score - found.parts.get("session", 0)  # An update tends to come in another session.
     updates = find_updates(allowed, question, found.rows[nearest], on_its_own[nearest], keywords)
+    updates = {old: new for old, new in updates.items() if worth_serving[nearest[old]]}
     updated_by = {nearest[new]: nearest[old] for old, new in updates.items()}
     found.add("update", _lifts(found.score, {nearest[old]: nearest[new] for old, new in updates.items()}))
     weak = nearest[~worth_serving[nearest] & (found.parts["update"][nearest] == 0)]
