@@ -68,17 +68,19 @@ class Selection:
         embed = self.models.embed.get(self.workspace, no_vector)
         rerank = self.models.rerank.get(self.workspace) if select.effort is Effort.DEEP else None
         lift = self._lift if select.usefulness and self._has_outcomes else None
-        self.ranking = sieve.ranked(
-            allowed,
-            select.limit + SPARE_HITS,
-            lambda among, count: rank(among, text, embed, count, rerank, lift),
-        )
+        with self.vault.precedence.taken():  # Not while waiting for the engines, which may be catching up.
+            self.ranking = sieve.ranked(
+                allowed,
+                select.limit + SPARE_HITS,
+                lambda among, count: rank(among, text, embed, count, rerank, lift),
+            )
         if ever:
             self._explain_absent(allowed, rank(ever, text, embed, select.limit).hits)
         self.proposed = {engine: list(self._gated(ids, allowed, sieve)) for engine, ids in answers().items()}
         fusion = Fusion(select, self.ranking, self.proposed)
         hits, self._placed_by = fusion.hits(), fusion.placed_by
-        served = list(self._serve(hits, select.limit))
+        with self.vault.precedence.taken():
+            served = list(self._serve(hits, select.limit))
         return [self._below_its_successor(result, served) for result in served]
 
     def _listed(self, select: Select) -> Sequence[Entry[Memory]]:

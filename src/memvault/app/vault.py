@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from memvault.app.precedence import Precedence
 from memvault.app.settings import Settings, read_secret
 from memvault.domain.clock import Clock, system_clock
 from memvault.domain.entry import Workspace
@@ -58,6 +59,7 @@ class OpenVault:
         self.claims = ClaimCatalogue(self.ledger)
         self.sources = SourceCatalogue(self.ledger)
         self.sandbox = Sandbox(settings.limits)
+        self.precedence = Precedence()
         self.work_waiting = threading.Event()
         """Wakes the job runner, where there is one."""
         self.restore_later: Callable[[RestoreRequest], None] | None = None
@@ -75,7 +77,7 @@ class OpenVault:
     def graphs(self) -> "GraphIndex":
         from memvault.projections.graph.index import GraphIndex
 
-        return GraphIndex(self.store)
+        return GraphIndex(self.store, self.precedence.giving_way)
 
     @cached_property
     def graph_mirror(self) -> "Mirror | None":

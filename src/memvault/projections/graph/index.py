@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import fields
 from itertools import islice
@@ -10,6 +11,7 @@ from typing import Any
 
 import safetensors.numpy
 
+from memvault.domain.entry import Entry, Record
 from memvault.domain.names import Ruling, RulingKind, RulingState, Vocabulary
 from memvault.projections.graph.edges import Edges, Graph, Notes, Numbering
 from memvault.projections.graph.enrichment import FOLLOWED_KINDS, enrich
@@ -26,12 +28,16 @@ UNSAVED_ENTRIES_MAX = 512
 _NAMING = (RulingKind.SUBJECT_ALIAS, RulingKind.SPLIT)
 _TABLES: dict[str, Any] = {"edges": Edges, "notes": Notes}
 
+Pacing = Callable[[Iterable[Entry[Record]]], Iterator[Entry[Record]]]
+"""Lets a long backlog be worked through without slowing questions."""
+
 logger = logging.getLogger(__name__)
 
 
 class GraphIndex:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, giving_way: Pacing = iter) -> None:
         self._store = store
+        self._giving_way = giving_way
         self._graphs: dict[str, Graph] = {}
         self._locks: dict[str, threading.Lock] = {}
 
@@ -69,10 +75,11 @@ class GraphIndex:
             ledger.follow(FOLLOWED_KINDS, workspace, graph.through, head),
             Vocabulary(rulings),
         )
+        paced = self._giving_way if head - graph.through > BATCH_ENTRIES else iter
         while graph.through < head:  # Saved as it goes, since a command may end before it does.
-            batch = list(islice(entries, BATCH_ENTRIES))
+            batch = list(paced(islice(entries, BATCH_ENTRIES)))
             through = batch[-1].position if len(batch) == BATCH_ENTRIES else head
-            graph = graph.extended(*enrich(ledger, batch, graph.numbering, vocabulary), through)
+            graph = graph.extended(*enrich(ledger, paced(batch), graph.numbering, vocabulary), through)
             try:
                 self._save(workspace, graph)
             except OSError as error:  # A full disk must not stop a query.
