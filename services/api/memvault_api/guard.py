@@ -8,6 +8,7 @@ from memvault.app.settings import Settings
 from memvault.domain.errors import MemvaultError, TooLarge
 from memvault.domain.limits import MIB, REQUEST_BYTES_MAX
 from memvault.domain.reading import Format
+from memvault.protocol.files import WRITE_FILE, WRITE_REQUEST_BYTES_MAX
 from memvault.protocol.hosts import check_address
 from memvault.protocol.importing import STAGE_PATH
 from memvault.protocol.workers import FINISH, RESULT_BYTES_MAX
@@ -23,6 +24,7 @@ class RequestGuard:
         self._bytes_max_by_path = {
             STAGE_PATH: max(map(settings.limits.bytes_max, Format)),
             FINISH.path: RESULT_BYTES_MAX,
+            WRITE_FILE.path: WRITE_REQUEST_BYTES_MAX,
         }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -1,15 +1,18 @@
 """Giving sources their sensitivity, domain and reliability: at import, and later in bulk."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from memvault.app.claims.book import claim_book
 from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
+from memvault.domain.classification import Reliability
 from memvault.domain.classifying import KINDS, by_front_matter, by_rules, covers
 from memvault.domain.contract import Caller
 from memvault.domain.errors import NotFound
+from memvault.domain.files import Author
 from memvault.domain.job import Priority
-from memvault.domain.reading import Reading
+from memvault.domain.reading import Format, Reading
 from memvault.domain.source import Source, SourceKind, default_reliability
 from memvault.protocol.governing import CLASSIFY, ClassifyReply, ClassifyRequest
 from memvault.protocol.importing import Provenance, StagedFile
@@ -65,3 +68,34 @@ def classes_at_import(
     earlier = {name: getattr(known, name) for name in known.chosen} if known else {}
     chosen = earlier | given.given
     return classes | chosen | {"chosen": tuple(name for name in KINDS if name in chosen)}
+
+
+def classes_of_own_file(
+    vault: OpenVault,
+    label: str,
+    file_format: Format,
+    reading: Reading,
+    author: Author,
+    known: Source | None,
+    taken_from: Sequence[Source],
+) -> dict[str, Any]:
+    """As at import, but no agent's write, move or copy makes a file less guarded than it was."""
+    settings, is_owners = vault.settings, author is Author.OWNER
+    usual = {
+        "sensitivity": known.sensitivity if known else settings.default_sensitivity,
+        "domain": known.domain if known else settings.default_domain,
+        "reliability": default_reliability(SourceKind.FILE, file_format),
+    }
+    ruled = by_rules(settings.rules, label)
+    floor = ruled if is_owners else usual | ruled
+    classes = usual | ruled | by_front_matter(reading.properties, floor, is_owners_file=is_owners)
+    classes |= {name: getattr(known, name) for name in known.chosen} if known else {}
+    for least in filter(None, (*taken_from, None if is_owners else known)):
+        for name in ("sensitivity", "domain"):
+            classes[name] = max(classes[name], getattr(least, name), key=lambda each: each.rank)
+    chosen = {name for each in taken_from for name in each.chosen} - {"reliability"}
+    chosen.update(known.chosen if known else ())
+    if not is_owners:
+        classes["reliability"] = Reliability.INFERENCE
+        chosen.discard("reliability")
+    return classes | {"chosen": tuple(name for name in KINDS if name in chosen)}

@@ -57,7 +57,7 @@ class _Arrival:
     """Absent when the vault has these bytes, and their reading, already."""
 
     def passages(self, now: datetime) -> list[Memory]:
-        titles = _titles(self.source, self.reading)
+        titles = titles_of(self.source, self.reading)
         return passage_memories(
             self.reading, source=self.id, snapshot=self.source.snapshot, titles=titles, now=now
         )
@@ -158,7 +158,7 @@ def _commit_file(book: ClaimBook, caller: Caller, request: CommitRequest, file: 
             warnings=arrival.reading.warnings,
         )
         record_snapshot(book.vault, book.write, entry, snapshot, arrival.staged)
-    if known and _standing(known) != _standing(arrival.source):
+    if known and standing_of(known) != standing_of(arrival.source):
         book.source_changed_state(entry)
     added, ended = record_passages(book, arrival.id, arrival.passages(book.write.now))
     return CommittedFile(
@@ -195,7 +195,7 @@ def _bars(vault: OpenVault, workspace: str, file: StagedFile) -> list[Entry[Bar]
     return standing_bars(vault, workspace, _place(vault, workspace, file), file.sha256)
 
 
-def _standing(source: Source) -> tuple[object, ...]:
+def standing_of(source: Source) -> tuple[object, ...]:
     return source.missing_since, source.sensitivity, source.domain, source.reliability
 
 
@@ -265,7 +265,7 @@ def _require_a_provider(vault: OpenVault, request: CommitRequest) -> None:
         raise InvalidInput("extract: no provider is set. Choose one with the setting `provider.kind`.")
 
 
-def _titles(source: Source, reading: Reading) -> tuple[str, ...]:
+def titles_of(source: Source, reading: Reading) -> tuple[str, ...]:
     """A note's file name is often its only title. A conversation's says nothing about one message."""
     if source.format is Format.CONVERSATION:
         return ()

@@ -8,6 +8,7 @@ from pydantic import AwareDatetime
 from memvault.domain.classification import Domain, Reliability, Sensitivity
 from memvault.domain.classifying import KINDS, Classes
 from memvault.domain.entry import Record
+from memvault.domain.files import FileState
 from memvault.domain.reading import Format
 
 
@@ -59,6 +60,8 @@ class Source(Record):
     """Whether its passages go to the provider for claims."""
     tags: tuple[str, ...] = ()
     links: tuple[str, ...] = ()
+    file: FileState | None = None
+    """Set for one of the workspace's own files."""
 
     def classified(self, classes: Classes) -> Self:
         chosen = tuple(name for name in KINDS if name in self.chosen or name in classes.given)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
 from memvault.domain.source import Source, SourceState
+from memvault.projections.files import FileCatalogue
 from memvault.protocol.browsing import SourceStanding
 from memvault.store.ledger import Ledger
 
@@ -33,6 +34,7 @@ _NONE = WorkspaceSources(0, {}, [], Counter())
 
 class SourceCatalogue:
     def __init__(self, ledger: Ledger) -> None:
+        self.files = FileCatalogue(ledger)
         self._ledger = ledger
         self._workspaces: dict[str, WorkspaceSources] = {}
         self._lock = threading.Lock()

@@ -62,6 +62,11 @@ def lived_in(small, notes, clock, tmp_path):
     vault.recall("standup", episode=episode)
     vault.report_outcome(episode, "success")
     vault.consolidate()
+    vault.set_memory_paths(["/kept/"])
+    for folder in ("kept", "canary-drawer"):
+        vault.make_folder(folder)
+        vault.write_file(f"{folder}/a.md", f"A file in {folder}.")
+    vault.forget("canary-drawer/a.md", confirm="canary-drawer/a.md")
     with ledger.writing("what a provider would add") as write:
         place = {"workspace": opened(vault).store.workspace_id("default")}
         write.append("jrn_00", Summary(sentences=(), inputs=(), digest="d", writer="w"), **place)

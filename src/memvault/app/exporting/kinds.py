@@ -6,6 +6,7 @@ from memvault.domain.claim import Candidate, Claim, Extracted, HeldPassage, Rest
 from memvault.domain.contract import Token
 from memvault.domain.entry import Record, Workspace, Written
 from memvault.domain.exporting import LeftOut, Loaded
+from memvault.domain.files import Folder, MemoryPaths
 from memvault.domain.forgetting import BackupFolder, Bar, Certificate, PulledCopy, Purge
 from memvault.domain.journal import Summary
 from memvault.domain.memory import Memory, Vectors
@@ -21,7 +22,7 @@ def _by_name(*kinds: type[Record]) -> dict[str, type[Record]]:
 
 
 CARRIED = _by_name(
-    *(Workspace, Source, Snapshot, Session, SessionEvent),
+    *(Workspace, Source, Snapshot, Session, SessionEvent, Folder, MemoryPaths),
     *(Memory, Claim, Candidate, HeldPassage, Attestation, RestsOn, Extracted, Vectors, Written),
     *(Ruling, Summary, Action, Purge, Bar, Certificate),
     *(Episode, Usefulness, Fold),

@@ -15,6 +15,7 @@ from memvault.domain.forgetting import Certificate, Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind
 from memvault.domain.session import Session
+from memvault.projections.files import MOUNTED_MARKER
 from memvault.projections.pages import ELSEWHERE_MARKER
 from memvault.projections.search.segment_files import index_directory
 from memvault.protocol.forgetting import CERTIFY, CertificateRequest
@@ -102,5 +103,7 @@ def _beyond_reach(vault: OpenVault) -> Iterator[str]:
                 yield f"The backup {manifest.id} in {path}, of a history that a restore left. Delete it."
     if vault.store.markers.get(ELSEWHERE_MARKER):
         yield "Each folder of pages outside the home, until its next sync; and any Git history of pages."
+    if vault.store.markers.get(MOUNTED_MARKER):
+        yield "The undelivered changes and editors' files in a mount's spool, until it is next in contact."
     if next(vault.ledger.everywhere(Session), None):
         yield "The briefs and delivered events that a client keeps, until its next contact."

@@ -1,6 +1,6 @@
 """Planning a purge, and carrying it out once its target has been named twice."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memvault.app.claims.attesting import attest_owner
 from memvault.app.claims.book import ClaimBook, claim_book
@@ -12,7 +12,9 @@ from memvault.app.vault import OpenVault
 from memvault.domain.action import Action
 from memvault.domain.claim import Claim
 from memvault.domain.contract import Caller
+from memvault.domain.entry import Entry
 from memvault.domain.errors import Forbidden, InvalidInput
+from memvault.domain.files import Folder
 from memvault.domain.forgetting import Certificate, Purge
 from memvault.domain.freshness import Event, after
 from memvault.domain.ids import IdKind, new_id
@@ -20,7 +22,9 @@ from memvault.domain.job import Priority
 from memvault.domain.journal import Summary
 from memvault.domain.links import names_in
 from memvault.domain.names import Ruling, RulingKind, plain_name
+from memvault.domain.paths import folders_above
 from memvault.domain.session import SessionEvent
+from memvault.domain.source import Source
 from memvault.protocol.forgetting import PLAN_PURGE, PURGE, PurgePlan, PurgePlanRequest, PurgeRequest
 
 
@@ -62,9 +66,8 @@ def purge(vault: OpenVault, caller: Caller, request: PurgeRequest) -> Certificat
 
 
 def _carry_out(book: ClaimBook, caller: Caller, reach: Reach) -> None:
-    subjects = sorted(
-        (*reach.subjects, *_orphaned_rulings(book, reach), *_summaries(book, reach), *_actions(book, reach))
-    )
+    dependants = (_orphaned_rulings, _orphaned_folders, _summaries, _actions)
+    subjects = sorted((*reach.subjects, *(each for found_by in dependants for each in found_by(book, reach))))
     erase(
         book,
         new_id(IdKind.PURGE),
@@ -96,6 +99,20 @@ def _summaries(book: ClaimBook, reach: Reach) -> set[str]:
 def _actions(book: ClaimBook, reach: Reach) -> set[str]:
     actions = book.vault.ledger.current(Action, book.workspace)
     return {entry.subject for entry in actions if not reach.memories.isdisjoint(entry.record.memories)}
+
+
+def _orphaned_folders(book: ClaimBook, reach: Reach) -> set[str]:
+    """A folder's name goes with the last file that lay in it."""
+    ledger = book.vault.ledger
+
+    def folders_of(sources: Iterable[Entry[Source]]) -> set[str]:
+        return {folder for e in sources if e.record.file for folder in folders_above(e.record.file.path)}
+
+    lost = folders_of(version for source in reach.sources for version in ledger.history(Source, source))
+    if not lost:
+        return set()
+    lost -= folders_of(e for e in ledger.current(Source, book.workspace) if e.subject not in reach.sources)
+    return {entry.subject for entry in ledger.current(Folder, book.workspace) if entry.record.path in lost}
 
 
 def _orphaned_rulings(book: ClaimBook, reach: Reach) -> Iterator[str]:

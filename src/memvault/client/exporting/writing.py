@@ -96,7 +96,8 @@ class _Export:
         for snapshot in exported.snapshots:
             path = layout.snapshot_path(exported.id, snapshot.sha256, snapshot.format)
             if snapshot.sha256 == source.snapshot and source.kind not in _WITHOUT_FILE:
-                path = current = str(place / "originals" / names.file(_named(source.label, snapshot.format)))
+                name = source.label if source.file else _named(source.label, snapshot.format)
+                path = current = str(place / "originals" / names.file(name))
             request = exporting.PieceRequest(
                 entries=self._entries, source=exported.id, sha256=snapshot.sha256
             )

@@ -28,7 +28,14 @@ class Seal:
         if len(key) != _KEY_BYTES:
             raise OSError(0, "agents.key is damaged; restore it, or delete it to start with a new one")
         self._cipher = AESGCM(key)
+        self._key = key
         self._purpose = purpose.encode()
+
+    def name(self, text: str) -> str:
+        """For a file that stands for `text`. It confirms no guess at it."""
+        import hmac
+
+        return hmac.digest(self._key, b"name\0%b\0%b" % (self._purpose, text.encode()), "sha256")[:16].hex()
 
     def close(self, content: bytes) -> bytes:
         """As one line of text, without a line end."""

@@ -3,6 +3,7 @@
 from memvault.client.library.browsing import Browsing
 from memvault.client.library.curating import Curating
 from memvault.client.library.exporting import Exporting
+from memvault.client.library.files import Files
 from memvault.client.library.forgetting import Forgetting
 from memvault.client.library.governing import Governing
 from memvault.client.library.graph import Graph
@@ -29,6 +30,7 @@ class Vault(
     Workers,
     Pages,
     Importing,
+    Files,
     Curating,
     Forgetting,
     Governing,

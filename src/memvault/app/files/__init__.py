@@ -1,0 +1,1 @@
+"""Memory as a filesystem: the operations on a workspace's own files."""

@@ -1,0 +1,180 @@
+"""Writing files and folders into the ledger, as one caller."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+from urllib.parse import quote
+
+from memvault.app.claims.book import ClaimBook, claim_book
+from memvault.app.classifying import classes_of_own_file
+from memvault.app.files.admitting import admit_passages
+from memvault.app.files.tree import Tree, saved_memory_paths, state_of
+from memvault.app.files.versions import Version
+from memvault.app.importing import standing_of, titles_of
+from memvault.app.recording import record_snapshot
+from memvault.app.vault import OpenVault
+from memvault.app.workspaces import ensure_workspace
+from memvault.domain.classifying import by_rules
+from memvault.domain.contract import Caller, Right
+from memvault.domain.entry import Entry
+from memvault.domain.errors import Forbidden
+from memvault.domain.files import Author, FileState, Folder
+from memvault.domain.ids import IdKind, new_id
+from memvault.domain.job import Priority
+from memvault.domain.passages import passage_memories
+from memvault.domain.paths import ROOT, folders_above
+from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
+from memvault.protocol.base import WriteRequest
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A file as it is to be."""
+
+    path: str
+    version: Version
+    author: Author
+    writer: str
+    modified_at: datetime
+    executable: bool
+    taken_from: tuple[Source, ...] = ()
+    """It is at least as guarded as each of these."""
+
+
+@dataclass
+class Recorder:
+    book: ClaimBook
+    tree: Tree
+    caller: Caller
+    notices: list[str] = field(default_factory=list)
+
+    def place_of(self, path: str) -> str:
+        return self.tree.vault.store.id_for(IdKind.PLACE, self.tree.workspace, "path", path)
+
+    def last_at(self, path: str) -> Entry[Source] | None:
+        """The file that is there; else the one that was removed last, whose history a new one continues."""
+        former = self.tree.vault.ledger.children(Source, self.place_of(path))
+        seen = (entry for entry in former if self.tree.permits(entry.record) and not entry.record.revoked)
+        return self.tree.file(path) or max(seen, key=lambda entry: entry.position, default=None)
+
+    def put(self, draft: Draft, known: Entry[Source] | None) -> Entry[Source]:
+        """As the next version of `known`, or as a new source."""
+        source = self._described(draft, known.record if known else None)
+        if known and source == known.record and self._has_bytes(known, draft.version):
+            return known
+        if not self.tree.permits(source):
+            raise Forbidden(f"{draft.path} would be more guarded than this token may read.")
+        book, source_id = self.book, known.subject if known else new_id(IdKind.SOURCE)
+        entry = book.write.append(
+            source_id, source, workspace=book.workspace, parent=self.place_of(draft.path)
+        )
+        if not (known and self._has_bytes(known, draft.version)):
+            self._record_snapshot(entry, draft.version, known.record.snapshot if known else None)
+        if known and standing_of(known.record) != standing_of(source):
+            book.source_changed_state(entry)
+        self._record_passages(entry, draft)
+        return entry
+
+    def remove(self, file: Entry[Source], reason: str) -> None:
+        write = self.book.write
+        missing = file.record.but(state=SourceState.MISSING, state_reason=reason, missing_since=write.now)
+        self.book.source_changed_state(write.revise(file, missing))
+
+    def keep_folder(self, path: str, like: Source | Folder | None = None) -> None:
+        """`like` is what lay in it, or what it was."""
+        if path == ROOT or path in self.tree.whole.folders.entries:
+            return
+        settings = self.tree.vault.settings
+        usual = Folder(path=path, sensitivity=settings.default_sensitivity, domain=settings.default_domain)
+        classes: dict[str, Any] = dict(like) if like else by_rules(settings.rules, path.removeprefix(ROOT))
+        folder = usual.but(**{name: classes[name] for name in ("sensitivity", "domain") if name in classes})
+        if not self.tree.reaches(folder):
+            raise Forbidden(f"{path} would be more guarded than this token may read.")
+        self.book.write.append(new_id(IdKind.PLACE), folder, workspace=self.book.workspace)
+
+    def drop_folder(self, folder: Entry[Folder]) -> None:
+        self.book.write.revise(folder, folder.record.but(removed=True))
+
+    def require_free(self, path: str, *, for_folder: bool = False) -> None:
+        """Of what the caller cannot see. What it can see has been checked."""
+        tree, whole = self.tree, self.tree.whole
+        is_taken = any(p in whole.files.entries and not tree.file(p) for p in (path, *folders_above(path)))
+        holds_some = path in whole.folders.entries or any(whole.files.under(path))
+        if is_taken or (not for_folder and (holds_some or any(whole.folders.under(path)))):
+            raise Forbidden(f"This token may not write {path}.")
+
+    def _has_bytes(self, known: Entry[Source], version: Version) -> bool:
+        is_same = (known.record.snapshot, known.record.format) == (version.sha256, version.format)
+        return is_same and not self.tree.vault.store.snapshots.was_purged(known.subject, version.sha256)
+
+    def _described(self, draft: Draft, known: Source | None) -> Source:
+        vault, version, label = self.tree.vault, draft.version, draft.path.removeprefix(ROOT)
+        reading = version.staged.reading
+        is_memory = version.can_be_memory and saved_memory_paths(vault, self.tree.workspace).cover(draft.path)
+        state = FileState(
+            path=draft.path,
+            size_bytes=len(version.staged.content),
+            modified_at=draft.modified_at,
+            executable=draft.executable,
+            author=draft.author,
+            writer=draft.writer,
+            is_memory=is_memory,
+        )
+        return Source(
+            kind=SourceKind.FILE,
+            label=label,
+            location=f"memvault:{quote(draft.path)}",
+            snapshot=version.sha256,
+            format=version.format,
+            **classes_of_own_file(
+                vault, label, version.format, reading, draft.author, known, draft.taken_from
+            ),
+            revoked=any(each.revoked for each in (known, *draft.taken_from) if each),
+            on_hold=bool(known and known.on_hold),
+            tags=reading.tags if is_memory else (),
+            links=reading.links if is_memory else (),
+            file=state,
+        )
+
+    def _record_snapshot(self, entry: Entry[Source], version: Version, previous: str | None) -> None:
+        reading = version.staged.reading
+        snapshot = Snapshot(
+            sha256=version.sha256,
+            size_bytes=len(version.staged.content),
+            format=version.format,
+            reader=reading.reader,
+            previous=previous,
+            label=entry.record.label,
+            owner=self.caller.name,
+            warnings=reading.warnings,
+        )
+        record_snapshot(self.tree.vault, self.book.write, entry, snapshot, version.staged)
+        self.notices += reading.warnings
+
+    def _record_passages(self, entry: Entry[Source], draft: Draft) -> None:
+        reading, wanted = draft.version.staged.reading, []
+        if state_of(entry).is_memory:
+            wanted = passage_memories(
+                reading,
+                source=entry.subject,
+                snapshot=draft.version.sha256,
+                titles=titles_of(entry.record, reading),
+                now=self.book.write.now,
+            )
+        if waiting := admit_passages(self.book, entry.subject, wanted, draft.author):
+            self.notices.append(
+                f"{waiting} passage(s) wait for the owner's review, and are not recalled yet."
+            )
+
+
+@contextmanager
+def recording(vault: OpenVault, caller: Caller, request: WriteRequest) -> Iterator[Recorder]:
+    caller.contract.require(Right.READ)  # A refusal tells what is there.
+    key = (type(request).__name__, caller.name, request.workspace, request.idempotency_key)
+    with vault.ledger.writing(*key) as write:
+        tree = Tree(vault, caller.contract, request.workspace)
+        workspace = ensure_workspace(vault, write, request.workspace)
+        with claim_book(vault, write, workspace, Priority.AWAITED) as book:
+            yield Recorder(book, tree, caller)

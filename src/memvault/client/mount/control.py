@@ -1,0 +1,75 @@
+"""Asking a running mount, over a socket that only its user can reach. It answers with its own token."""
+
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Client, Connection, Listener
+from pathlib import Path
+
+from memvault.client.mount.status import MountStatus
+from memvault.domain.errors import MemvaultError, Unavailable, error_from_code, whereabouts
+from memvault.domain.value import Value
+from memvault.protocol.base import ErrorDetail
+from memvault.protocol.files import Matches, SearchFilesRequest
+
+
+class Question(Value):
+    drain: bool = False
+    search: SearchFilesRequest | None = None
+
+
+class Answer(Value):
+    status: MountStatus | None = None
+    matches: Matches | None = None
+    error: ErrorDetail | None = None
+
+
+def ask(socket: Path | None, question: Question) -> Answer:
+    try:
+        with Client(str(socket), "AF_UNIX") as connection:
+            connection.send_bytes(question.model_dump_json().encode())
+            answer = Answer.model_validate_json(connection.recv_bytes())
+    except (OSError, EOFError):
+        raise Unavailable("The mount does not answer. `memvault mount` starts it again.") from None
+    if answer.error:
+        raise error_from_code(answer.error.code, answer.error.message)
+    return answer
+
+
+@contextmanager
+def answering(answer: Callable[[Question], Answer]) -> Iterator[Path]:
+    socket = Path(tempfile.mkdtemp(prefix="memvault-")) / "mount"  # A home's path may be too long for one.
+    try:
+        with Listener(str(socket), "AF_UNIX", backlog=16) as listener:
+            threading.Thread(target=_accept, args=(listener, answer), daemon=True).start()
+            yield socket
+    finally:
+        shutil.rmtree(socket.parent, ignore_errors=True)
+
+
+def remove_socket(socket: Path | None) -> None:
+    """Of a mount that was killed."""
+    if socket:
+        with suppress(OSError):
+            socket.unlink()
+            socket.parent.rmdir()
+
+
+def _accept(listener: Listener, answer: Callable[[Question], Answer]) -> None:
+    with suppress(OSError):
+        while connection := listener.accept():
+            threading.Thread(target=_reply, args=(connection, answer), daemon=True).start()
+
+
+def _reply(connection: Connection, answer: Callable[[Question], Answer]) -> None:
+    with connection, suppress(OSError, EOFError):
+        question = connection.recv_bytes()
+        try:
+            reply = answer(Question.model_validate_json(question))
+        except MemvaultError as error:
+            reply = Answer(error=ErrorDetail(code=error.code, message=str(error)))
+        except Exception as error:  # Its text could quote a file.
+            reply = Answer(error=ErrorDetail(code="failed", message=f"Unexpected {whereabouts(error)}."))
+        connection.send_bytes(reply.model_dump_json().encode())
