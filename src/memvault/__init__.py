@@ -2,15 +2,26 @@
 
 TYPE_CHECKING = False  # Importing `typing` for this would slow the hook, which passes through here.
 if TYPE_CHECKING:
+    from memvault.client.conversations import Conversations
     from memvault.client.importing.plan import ImportPlan, ImportReport
     from memvault.client.library import Vault
     from memvault.client.proofs import check_proof
     from memvault.domain.errors import MemvaultError
     from memvault.domain.query import Query, Receipt
 
-__all__ = ["ImportPlan", "ImportReport", "MemvaultError", "Query", "Receipt", "Vault", "check_proof"]
+__all__ = [
+    "Conversations",
+    "ImportPlan",
+    "ImportReport",
+    "MemvaultError",
+    "Query",
+    "Receipt",
+    "Vault",
+    "check_proof",
+]
 
 _MODULE_BY_NAME = {
+    "Conversations": "memvault.client.conversations",
     "ImportPlan": "memvault.client.importing.plan",
     "ImportReport": "memvault.client.importing.plan",
     "MemvaultError": "memvault.domain.errors",

@@ -45,6 +45,7 @@ MODULE_BY_COMMAND = {
     "project": "project",
     "session": "sessions",
     "workspace": "sessions",
+    "conversation": "conversations",
     "spool": "spool",
     "import-history": "histories",
     "app-server": "histories",

@@ -15,6 +15,7 @@ from memvault.domain.entry import Record
 from memvault.domain.errors import Forbidden, Unauthenticated
 from memvault.domain.journal import Summary
 from memvault.domain.query import Query
+from memvault.protocol.conversations import ADD_MESSAGES, CREATE_CONVERSATION
 from tests.support.folders import REPOSITORY, every_byte_under
 from tests.support.servers import running_server
 from tests.support.vaults import actions, answer, opened
@@ -67,6 +68,8 @@ def lived_in(small, notes, clock, tmp_path):
         vault.make_folder(folder)
         vault.write_file(f"{folder}/a.md", f"A file in {folder}.")
     vault.forget("canary-drawer/a.md", confirm="canary-drawer/a.md")
+    vault._call(CREATE_CONVERSATION, conversation="tale", world={"place": "an inn"})
+    vault._call(ADD_MESSAGES, conversation="tale", messages=[{"text": "I live in Lyon."}])
     with ledger.writing("what a provider would add") as write:
         place = {"workspace": opened(vault).store.workspace_id("default")}
         write.append("jrn_00", Summary(sentences=(), inputs=(), digest="d", writer="w"), **place)

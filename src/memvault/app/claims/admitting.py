@@ -42,11 +42,15 @@ def propose(book: ClaimBook, candidates: Sequence[Candidate]) -> list[str]:
     return ids
 
 
-def admit_verbatim(book: ClaimBook, candidates: Sequence[Candidate]) -> None:
-    """For claims that are their own quote, which leaves a verifier nothing to judge."""
+def admit_verbatim(book: ClaimBook, candidates: Sequence[Candidate]) -> list[str]:
+    """As `propose`, for claims that are their own quote, which leaves a verifier nothing to judge."""
+    ids = []
     for candidate in candidates:
-        if not isinstance(entry := _enter(book, candidate), str):
+        entry = _enter(book, candidate)
+        ids.append(entry if isinstance(entry, str) else entry.subject)
+        if not isinstance(entry, str):
             _judge(book, entry, verbatim_signals(book, candidate.claim).verification)
+    return ids
 
 
 def verbatim_signals(book: ClaimBook, memory: Memory) -> Signals:
@@ -96,6 +100,9 @@ def case_of(vault: OpenVault, claim: Claim) -> Case:
         inputs = (vault.ledger.latest_any(MEMORY_KINDS, each.memory) for each in claim.derivation.inputs)
         grounds = "\n".join(entry.record.text for entry in inputs if entry)
         return Case(*about, grounds, grounds)
+    if sum(each.passage is not None for each in claim.evidence) > 1:
+        grounds = "\n".join(each.excerpt or "" for each in claim.evidence)
+        return Case(*about, grounds, grounds, speaker=claim.speaker)
     quote = evidence.excerpt or claim.text
     passage = vault.ledger.latest(Memory, evidence.passage) if evidence.passage else None
     return Case(

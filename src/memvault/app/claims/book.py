@@ -152,7 +152,7 @@ class ClaimBook:
         if claim is None:
             if passage.has_ended(self.write.now) and (candidate := self._ledger.latest(Candidate, dependant)):
                 self._close(candidate)
-        elif claim.derivation or claim.evidence[0].passage != passage_id or claim.withdrawal:
+        elif claim.derivation or claim.withdrawal or all(e.passage != passage_id for e in claim.evidence):
             return
         elif (
             passage.in_source

@@ -4,6 +4,7 @@ from memvault.domain.action import Action
 from memvault.domain.attestation import Attestation
 from memvault.domain.claim import Candidate, Claim, Extracted, HeldPassage, RestsOn
 from memvault.domain.contract import Token
+from memvault.domain.conversation import Conversation, Progress, Rating, WorldState
 from memvault.domain.entry import Record, Workspace, Written
 from memvault.domain.exporting import LeftOut, Loaded
 from memvault.domain.files import Folder, MemoryPaths
@@ -24,6 +25,7 @@ def _by_name(*kinds: type[Record]) -> dict[str, type[Record]]:
 CARRIED = _by_name(
     *(Workspace, Source, Snapshot, Session, SessionEvent, Folder, MemoryPaths),
     *(Memory, Claim, Candidate, HeldPassage, Attestation, RestsOn, Extracted, Vectors, Written),
+    *(Conversation, Progress, WorldState, Rating),
     *(Ruling, Summary, Action, Purge, Bar, Certificate),
     *(Episode, Usefulness, Fold),
 )

@@ -1,0 +1,111 @@
+"""A conversation's memories as one caller may see them now: through the gate, ranked and weighed."""
+
+import weakref
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from memvault.app.conversations.chat import Chat
+from memvault.app.query_models import QueryModels, no_vector, query_models
+from memvault.app.vault import OpenVault
+from memvault.app.viewing import open_viewer
+from memvault.domain.claim import MEMORY_KINDS
+from memvault.domain.conversation import Rating
+from memvault.domain.conversing.fading import Weight
+from memvault.domain.entry import Entry
+from memvault.domain.memory import Memory
+from memvault.projections.conversing.weighing import Weighing
+from memvault.projections.conversing.weights import WeightCatalogue
+from memvault.protocol.conversations import ConversationMemory, MemoryState
+from memvault.protocol.memories import Citation
+
+_catalogues: weakref.WeakKeyDictionary[OpenVault, WeightCatalogue] = weakref.WeakKeyDictionary()
+
+
+class Memories:
+    """Open it outside a write."""
+
+    def __init__(self, chat: Chat) -> None:
+        self.chat = chat
+        self.viewer = open_viewer(chat.vault, chat.caller.contract.for_use(None), chat.workspace_name)
+        self.current = self.viewer.gate.allow(self.viewer.position, self.viewer.as_of)
+        self.messages = chat.progress().messages
+
+    @cached_property
+    def models(self) -> QueryModels:
+        return query_models(self.chat.vault, [self.chat.workspace_name], embeds=True, reranks=False)
+
+    def weighing(self, query: str) -> Weighing:
+        vault = self.chat.vault
+        weights = _catalogues.setdefault(vault, WeightCatalogue(vault.ledger)).of(self.chat.workspace)
+        return Weighing(self.current, weights, self.messages, query, self._embed(query) if query else None)
+
+    def nearest(self, text: str, count: int, *, standing: bool) -> Iterator[Entry[Memory]]:
+        return self.at(
+            each.position for each in self.weighing(text.strip()).nearest(count, standing=standing)
+        )
+
+    def cosine(self, one: str, other: str) -> float:
+        """0 without the embedder."""
+        a, b = (
+            np.frombuffer(self._embed(text.strip()) or b"", np.int8).astype(float) for text in (one, other)
+        )
+        return float(a @ b / max(1.0, float(np.linalg.norm(a) * np.linalg.norm(b))))
+
+    def at(self, positions: Iterable[int]) -> Iterator[Entry[Memory]]:
+        """Of versions that the gate passed. One may have been purged since."""
+        return filter(None, (self.chat.vault.ledger.at_any(MEMORY_KINDS, position) for position in positions))
+
+    def newest_first(self) -> Iterator[Entry[Memory]]:
+        return self.at(map(self.current.entry_position, self.current.passed.in_order[::-1]))
+
+    def ever(self) -> list[int]:
+        """The position of each memory that is or was true, the oldest wording first."""
+        allowed = self.viewer.gate.allow(self.viewer.position, None)
+        positions: list[int] = allowed.corpus.memories.position[allowed.version[allowed.mask]].tolist()
+        return positions
+
+    def is_current(self, memory_id: str) -> bool:
+        entry = self.viewer.find(memory_id)
+        return entry is not None and self.current.holds(entry.position)
+
+    def view(self, entry: Entry[Memory], score: float | None = None) -> ConversationMemory:
+        memory, rating = entry.record, self.chat.rating(entry.subject)
+        return ConversationMemory(
+            **vars(rating.verdict),
+            id=entry.subject,
+            text=memory.text,
+            speaker=memory.speaker or rating.role,
+            said_at=memory.said_at or memory.valid_from,
+            message=rating.message or None,
+            state=self._state(memory, rating),
+            superseded_by=memory.successor or rating.superseded_by,
+            citations=self._citations(memory),
+            score=score,
+        )
+
+    def served(self, views: Iterable[ConversationMemory]) -> tuple[ConversationMemory, ...]:
+        """Notes in the read log that the caller was shown these."""
+        shown, vault = tuple(views), self.chat.vault
+        vault.store.reads.add(self.chat.caller.id, {view.id for view in shown}, vault.clock())
+        return shown
+
+    def _citations(self, memory: Memory) -> tuple[Citation, ...]:
+        """A message never moves, so there is no need to look up where each quote is now."""
+        if any(evidence.source != self.chat.id for evidence in memory.evidence):
+            return self.viewer.citations(memory)
+        place = {"source": self.chat.source.record.label, "source_id": self.chat.id}
+        return tuple(
+            Citation(**place, snapshot=evidence.snapshot, locator=evidence.locator, quote=quote)
+            for evidence in memory.evidence
+            for quote in memory.quotes(evidence)
+        )
+
+    def _state(self, memory: Memory, rating: Rating) -> MemoryState:
+        if memory.has_ended(self.viewer.clock):
+            return MemoryState.SUPERSEDED
+        return MemoryState.ARCHIVED if Weight.of(rating).is_archived(self.messages) else MemoryState.CURRENT
+
+    def _embed(self, text: str) -> bytes | None:
+        return self.models.embed.get(self.chat.workspace_name, no_vector)(text)

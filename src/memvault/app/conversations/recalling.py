@@ -1,0 +1,87 @@
+"""Searching a conversation, and filling a token budget from it."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+
+from memvault.app.conversations.chat import open_chat
+from memvault.app.conversations.reading import Memories
+from memvault.app.dispatch import handles
+from memvault.app.vault import OpenVault
+from memvault.domain.budget import estimate_tokens
+from memvault.domain.contract import Caller
+from memvault.domain.conversation import Role
+from memvault.domain.conversing.context import context_text, memory_line, setting_blocks
+from memvault.domain.errors import InvalidInput
+from memvault.domain.limits import QUERY_CHARS_MAX, RESULTS_MAX
+from memvault.projections.conversing.weighing import Scored
+from memvault.protocol import conversations as api
+
+LINE_TOKENS = 30
+CANDIDATES_MIN = 10
+ROOM_FOR_FOREMOST = 4
+FOREMOST_IMPORTANCE_MIN = 0.8
+PARTS_LOOKED_BACK = 200
+
+
+@handles(api.RECALL_IN_CONVERSATION)
+def recall_in_conversation(
+    vault: OpenVault, caller: Caller, request: api.RecallInConversationRequest
+) -> api.MemoriesReply:
+    memories = Memories(open_chat(vault, caller, request))
+    relevant = memories.weighing(request.query).relevant(2 * request.limit, with_archived=True)
+    found = memories.served(islice(_distinct(memories, relevant), request.limit))
+    return api.MemoriesReply(memories=found, notices=tuple(memories.models.notices))
+
+
+@handles(api.GET_CONTEXT)
+def get_context(vault: OpenVault, caller: Caller, request: api.ContextRequest) -> api.ContextReply:
+    chat = open_chat(vault, caller, request)
+    view, memories = chat.view(), Memories(chat)
+    setting = setting_blocks(view.persona, view.world, view.time)
+    needed = estimate_tokens(context_text(setting, []))
+    budget = request.budget_tokens or needed + api.MEMORY_TOKENS
+    if needed > budget:
+        raise InvalidInput(f"budget_tokens: persona, world state and time are never cut, and need {needed}.")
+    room = min(max((budget - needed) // LINE_TOKENS, CANDIDATES_MIN), RESULTS_MAX)
+    chosen, lines = [], list[str]()
+    for memory in _for_context(memories, request.query or _last_from_user(memories), room):
+        line = memory_line(memory.type, memory.said_at, memory.message, memory.speaker, memory.text)
+        if estimate_tokens(context_text(setting, [*lines, line])) <= budget:
+            chosen.append(memory)
+            lines.append(line)
+    text = context_text(setting, lines)
+    return api.ContextReply(
+        **dict(view),
+        text=text,
+        tokens=estimate_tokens(text),
+        memories=memories.served(chosen),
+        notices=tuple(memories.models.notices),
+    )
+
+
+def _for_context(memories: Memories, query: str, room: int) -> Iterator[api.ConversationMemory]:
+    """What bears on the query, then the facts that matter whatever is asked."""
+    weighing = memories.weighing(query[:QUERY_CHARS_MAX])
+    relevant = weighing.relevant(room - ROOM_FOR_FOREMOST, with_archived=False)
+    foremost = weighing.foremost(room - len(relevant), FOREMOST_IMPORTANCE_MIN if query else 0)
+    found = _distinct(memories, [*relevant, *foremost])
+    # The app has the message that it is answering.
+    return (memory for memory in found if memory.type.is_standing or memory.text not in query)
+
+
+def _last_from_user(memories: Memories) -> str:
+    recent = islice(memories.newest_first(), PARTS_LOOKED_BACK)
+    for _, message in groupby(recent, lambda entry: entry.record.evidence):
+        parts = list(message)
+        if memories.chat.rating(parts[0].subject).role is Role.USER:
+            return " ".join(part.record.text for part in reversed(parts))
+    return ""
+
+
+def _distinct(memories: Memories, scored: Iterable[Scored]) -> Iterator[api.ConversationMemory]:
+    seen = set()
+    for each in scored:
+        for entry in memories.at([each.position]):
+            if (said := (entry.record.speaker, entry.record.text)) not in seen:
+                seen.add(said)
+                yield memories.view(entry, each.score)

@@ -1,0 +1,1 @@
+"""What a conversation adds to the search index: how much each memory weighs."""

@@ -1,0 +1,122 @@
+"""The index's match by meaning and by words, weighed with importance and recency."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from memvault.domain.conversing.fading import ARCHIVED_BELOW_RECENCY
+from memvault.projections.conversing.weights import Weights
+from memvault.projections.search.gate import Allowed
+from memvault.projections.search.leaders import best_first, leading_rows
+from memvault.projections.search.ranking import SCORE_DECIMALS
+from memvault.projections.search.scoring import KEYWORD_WEIGHT_WITHOUT_VECTOR, LITERAL_WEIGHT, MEANING_WEIGHT
+from memvault.projections.search.signals import NO_VECTOR, first_vectors, match_keywords, match_meaning
+from memvault.projections.search.tables import Column
+from memvault.projections.search.terms import query_terms
+
+KEYWORD_WEIGHT = 0.12
+"""Lower than in documents: a turn of talk has few words, and shares one with much by accident."""
+IMPORTANCE_WEIGHT = 0.25
+RECENCY_WEIGHT = 0.08
+REPEAT_WEIGHT = 0.4
+REPEAT_COSINE_MIN = 0.5
+RELEVANCE_MIN = 0.13
+ARCHIVED_RELEVANCE_MIN = 0.36
+SHORTLIST = 300
+
+
+class Scored(NamedTuple):
+    position: int
+    parts: dict[str, float]
+
+    @property
+    def score(self) -> float:
+        return round(sum(self.parts.values()), SCORE_DECIMALS)
+
+
+class Weighing:
+    """One query against what the gate allows, in a conversation that has had this many messages."""
+
+    def __init__(
+        self, allowed: Allowed, weights: Weights, messages: int, query: str, vector: bytes | None
+    ) -> None:
+        self._allowed, self._query, self._vector = allowed, query, vector
+        self._importance, said_in, half_life = weights.by_row(allowed.corpus)
+        self._recency = np.exp2((said_in - messages).clip(max=0) / half_life)
+        self._is_standing = np.isinf(half_life)
+
+    def relevant(self, count: int, *, with_archived: bool) -> list[Scored]:
+        """Without `with_archived`, such a memory must be just what the query is about."""
+        is_archived = (self._recency < ARCHIVED_BELOW_RECENCY) & (not with_archived)
+        floor = np.where(is_archived, ARCHIVED_RELEVANCE_MIN, RELEVANCE_MIN)
+        rows = self._leaders(self._score, self._relevance >= floor, max(count, SHORTLIST))
+        return self._varied(rows, count)
+
+    def foremost(self, count: int, importance_min: float) -> list[Scored]:
+        """The standing memories that matter most, whatever is asked. Of equals, the latest."""
+        rows = np.flatnonzero(self._allowed.mask & self._is_standing & (self._importance >= importance_min))
+        return [
+            self._scored(row) for row in rows[np.argsort(self._importance[rows], kind="stable")][::-1][:count]
+        ]
+
+    def nearest(self, count: int, *, standing: bool) -> list[Scored]:
+        """By relevance alone, among the memories that stand or among those that fade."""
+        return list(map(self._scored, self._leaders(self._relevance, self._is_standing == standing, count)))
+
+    def parts_of(self, entry_position: int) -> dict[str, float]:
+        corpus = self._allowed.corpus
+        return self._scored(corpus.memory_row[corpus.memories.position.searchsorted(entry_position)]).parts
+
+    @cached_property
+    def _matches(self) -> dict[str, Column]:
+        if not (self._query and self._allowed.count):
+            return {"meaning": np.zeros(len(self._importance))}
+        keywords = match_keywords(self._allowed, query_terms(self._query))
+        cosine = match_meaning(self._allowed, self._vector)
+        keyword_weight = np.where(cosine == NO_VECTOR, KEYWORD_WEIGHT_WITHOUT_VECTOR, KEYWORD_WEIGHT)
+        return {
+            "meaning": MEANING_WEIGHT * cosine.clip(0),
+            "keywords": keyword_weight * keywords.strength,
+            "exact": LITERAL_WEIGHT * keywords.literals,
+        }
+
+    @cached_property
+    def _parts(self) -> dict[str, Column]:
+        return self._matches | {
+            "importance": IMPORTANCE_WEIGHT * self._importance,
+            "recency": RECENCY_WEIGHT * self._recency,
+        }
+
+    @cached_property
+    def _relevance(self) -> Column:
+        return sum(self._matches.values(), np.zeros(len(self._importance)))
+
+    @property
+    def _score(self) -> Column:
+        score: Column = self._relevance + self._parts["importance"] + self._parts["recency"]
+        return score
+
+    def _leaders(self, score: Column, wanted: Column, count: int) -> Column:
+        """The best first."""
+        if not self._allowed.count:
+            return np.zeros(0, np.int64)
+        rows = leading_rows(self._allowed, np.where(wanted & self._allowed.mask, score, -np.inf), count)
+        return rows[best_first(self._allowed, rows, score[rows])]
+
+    def _varied(self, rows: Column, count: int) -> list[Scored]:
+        """Each loses for those like it that came before, so that one theme cannot fill a budget."""
+        vectors = first_vectors(self._allowed, rows).astype(np.float32)
+        score, repeat = self._score[rows], np.zeros(len(rows))
+        chosen = []
+        for _ in range(min(count, len(rows))):
+            best = int(np.argmax(score + repeat))
+            chosen.append(self._scored(rows[best], repeat=float(repeat[best])))
+            repeat -= REPEAT_WEIGHT * (vectors @ vectors[best] - REPEAT_COSINE_MIN).clip(0)
+            score[best] = -np.inf
+        return chosen
+
+    def _scored(self, row: int, **further: float) -> Scored:
+        parts = {name: float(part[row]) for name, part in self._parts.items()} | further
+        rounded = {name: round(part, SCORE_DECIMALS) for name, part in parts.items() if part}
+        return Scored(self._allowed.entry_position(row), rounded)
