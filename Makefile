@@ -75,5 +75,5 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 
 $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing memvault and its test tools into $(VENV)."
-	@$(PIP_INSTALL) --editable '.[dev,stack]'
+	@$(PIP_INSTALL) --editable '.[dev,mount,stack]'
 	@touch $@ $(VENV)/.installed

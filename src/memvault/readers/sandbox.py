@@ -4,7 +4,6 @@ This contains accidents. It is no security boundary: the child has the owner's p
 """
 
 import json
-import mmap
 import selectors
 import signal
 import subprocess
@@ -12,11 +11,11 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from memvault.domain.errors import MemvaultError, Unavailable, Unreadable
 from memvault.domain.limits import MIB, ReadLimits
 from memvault.domain.reading import Format, Reading
+from memvault.readers.confinement import resident_bytes
 from memvault.readers.sandbox_wire import DRAW_PAGE, Reply, receive, send
 
 # -P keeps the current directory, which may be the folder being imported, off the module path.
@@ -137,7 +136,7 @@ class _Child:
         with selectors.DefaultSelector() as selector:
             selector.register(self._replies, selectors.EVENT_READ)
             while not selector.select(_MEMORY_SAMPLE_SECONDS):
-                self.peak_bytes = max(self.peak_bytes, _resident_bytes(self._process.pid))
+                self.peak_bytes = max(self.peak_bytes, resident_bytes(self._process.pid))
                 if self.peak_bytes > self._limits.parse_memory_mib * MIB:
                     raise self._out_of_memory()
 
@@ -156,13 +155,3 @@ class _Child:
         if status == -signal.SIGTERM:
             return Unavailable("The process that reads files was stopped before it finished.")
         return Unreadable("the reader crashed on it; it may be corrupt")
-
-
-def _resident_bytes(process_id: int) -> int:
-    """Zero when it cannot be told, as for a process that has just ended."""
-    try:
-        if sys.platform == "linux":
-            return int(Path(f"/proc/{process_id}/statm").read_text().split()[1]) * mmap.PAGESIZE
-        return int(subprocess.check_output(["/bin/ps", "-o", "rss=", "-p", str(process_id)])) * 1024
-    except (OSError, ValueError, subprocess.CalledProcessError):
-        return 0

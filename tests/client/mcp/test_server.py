@@ -20,7 +20,7 @@ from tests.support.servers import PATIENCE_SECONDS, eventually, free_port
 
 CURATION = {"consolidate", "reconcile", "census", "cardinality", "audit", "inspect", "list_workspaces"}
 LEARNING = {"open_episode", "report_outcome", "summarize", "dream"}
-WRITING = {"remember", "working_pin", "cardinality", "consolidate", *LEARNING}
+WRITING = {"remember", "shell", "working_pin", "cardinality", "consolidate", *LEARNING}
 ACTING = {"request_action", "redeem_action"}
 NPM = {"statement": "The shop uses npm.", "subject": "shop", "key": "package_manager", "value": "npm"}
 PNPM = NPM | {"statement": "The shop uses pnpm.", "value": "pnpm"}
@@ -75,6 +75,7 @@ def test_the_official_client_exercises_every_tool(transport, loaded_models, serv
             read_an_imported_note(agent, owner)
             change_a_fact(agent, owner)
             search_the_session(agent)
+            assert "profile.md" in agent("shell", command="ls")
             curate(agent, owner)
             act_outside(agent, owner)
             learn_from_an_outcome(agent, owner)

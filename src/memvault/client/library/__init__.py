@@ -15,6 +15,7 @@ from memvault.client.library.pages import Pages
 from memvault.client.library.recalling import Recalling
 from memvault.client.library.remembering import Remembering
 from memvault.client.library.sessions import Sessions
+from memvault.client.library.shells import Shells
 from memvault.client.library.upkeep import Upkeep
 from memvault.client.library.witnessing import Witnessing
 from memvault.client.library.workers import Workers
@@ -30,6 +31,7 @@ class Vault(
     Workers,
     Pages,
     Importing,
+    Shells,
     Files,
     Curating,
     Forgetting,

@@ -1,0 +1,174 @@
+"""A workspace's files for the length of one command.
+
+What is written is held here and saved whole, so that a file that is emptied and then filled line by line gets
+one new version. It is saved at the end, and before anything that builds on it: a move, a removal, a search.
+"""
+
+import posixpath
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from memvault.client.shell.limits import ShellLimits, Stopped
+from memvault.client.shell.tree import File, Folder, Tree
+from memvault.client.shell.wire import Status
+from memvault.domain.errors import Forbidden, InvalidInput, MemvaultError, NotFound
+from memvault.domain.files import require_room
+from memvault.domain.limits import MIB
+from memvault.domain.paths import ROOT, FileChanged, PathExists, changeable_path, plain_path
+
+if TYPE_CHECKING:
+    from memvault.client.library.files import Files
+
+
+class CommandFiles:
+    def __init__(self, vault: "Files", limits: ShellLimits, *, read_only: bool, as_agent: bool) -> None:
+        self._vault, self._read_only, self._as_agent = vault, read_only, as_agent
+        self._limits, self._saved_bytes = limits, 0
+        self._unsaved: dict[str, bytearray] = {}
+        self.tree = Tree(vault.list_files(recursive=True).entries)
+        self.changes: list[str] = []
+        """What has reached the vault, in words."""
+        self.notices: list[str] = []
+
+    @property
+    def unsaved_paths(self) -> list[str]:
+        return list(self._unsaved)
+
+    def stat(self, given: str) -> Status:
+        return self.tree.at(_plain(given)).status
+
+    def entries(self, given: str) -> dict[str, Status]:
+        return {name: node.status for name, node in self.tree.folder(_plain(given)).children.items()}
+
+    def read(self, given: str) -> bytes:
+        self.tree.file(path := _plain(given))
+        return bytes(self._unsaved[path]) if path in self._unsaved else self._vault.read_file(path).content
+
+    def write(self, given: str, content: bytes) -> None:
+        path = self._changeable(given)
+        file = self.tree.file(path) if self.tree.find(path) else File()
+        self._require_room(path, len(content))
+        self._unsaved[path] = bytearray(content)
+        file.size_bytes, file.modified = len(content), time.time()
+        self.tree.put(path, file)
+
+    def append(self, given: str, content: bytes) -> None:
+        path = self._changeable(given)
+        if path not in self._unsaved:
+            self.write(path, (self.read(path) if self.tree.find(path) else b"") + content)
+            return
+        file = self.tree.file(path)
+        self._require_room(path, file.size_bytes + len(content))
+        self._unsaved[path] += content
+        file.size_bytes += len(content)
+
+    def set_mode(self, given: str, mode: int) -> None:
+        """Of a mode, a workspace keeps only whether a file is executable."""
+        node, executable = self.tree.at(path := self._changeable(given)), bool(mode & 0o100)
+        if isinstance(node, File) and node.executable != executable:
+            self.append(path, b"")
+            node.executable = executable
+
+    def make_folder(self, given: str, recursive: bool) -> None:
+        with suppress(NotFound):
+            found = self.tree.at(_plain(given))
+            if recursive and isinstance(found, Folder):
+                return
+            raise PathExists("File exists")
+        path = self._changeable(given)
+        if not recursive:
+            self.tree.folder(posixpath.dirname(path))
+        self._require_change()
+        self._vault.make_folder(path, exist_ok=True)
+        self.tree.make_folders(path)
+        self.changes.append(f"made {path}")
+
+    def remove(self, given: str, recursive: bool) -> None:
+        path = self._changeable(given)
+        if self._is_new(path):
+            del self._unsaved[path]
+        else:
+            self.save()
+            self._require_change()
+            self._vault.remove_file(path, recursive=recursive)
+            self.changes.append(f"removed {path}")
+        self.tree.take(path)
+
+    def move(self, given: str, given_to: str) -> None:
+        path, to = self._changeable(given), self._changeable(given_to)
+        is_new = self._is_new(path)
+        if self.tree.find(to) is self.tree.at(path):
+            return
+        if is_new:  # As `sed -i` saves: the vault need never hear of the temporary file.
+            self._move_new(path, to)
+            return
+        self.save()
+        self._require_change()
+        self._vault.move_file(path, to)
+        self.tree.put(to, self.tree.take(path))
+        self.changes.append(f"moved {path} to {to}")
+
+    def save(self) -> None:
+        """A refusal stops the command, which has gone on in the belief that the file was written."""
+        refusals = []
+        for path in self.unsaved_paths:
+            try:
+                self._save(path)
+            except (Forbidden, InvalidInput) as error:
+                refusals.append(str(error))
+            except MemvaultError as error:  # The vault is out of reach, so the others would only wait too.
+                refusals.append(f"{error} The write of {path} may have arrived.")
+                break
+        if refusals:
+            raise Stopped(" ".join(dict.fromkeys(refusals)), exit_code=1)
+
+    def _save(self, path: str) -> None:
+        file = self.tree.file(path)
+        written = self._vault.write_file(
+            path,
+            bytes(self._unsaved[path]),
+            replaces=[file.sha256] if file.sha256 else [],
+            executable=file.executable,
+            as_agent=self._as_agent,
+        )
+        self.changes.append(f"wrote {written.file.path}")
+        self.notices += (f"{written.file.path}: {notice}" for notice in written.notices)
+        if written.is_conflict:
+            raise FileChanged(f"{path} was changed meanwhile, so this version is in {written.file.path}.")
+        file.sha256 = written.file.sha256
+        self._saved_bytes += len(self._unsaved.pop(path))
+
+    def _move_new(self, path: str, to: str) -> None:
+        file = self.tree.file(path)
+        file.sha256 = self.tree.file(to).sha256 if self.tree.find(to) else None
+        self.tree.put(to, self.tree.take(path))
+        self._unsaved[to] = self._unsaved.pop(path)
+
+    def _is_new(self, path: str) -> bool:
+        """A file that the vault has not heard of."""
+        return isinstance(node := self.tree.at(path), File) and node.sha256 is None
+
+    def _changeable(self, given: str) -> str:
+        if self._read_only:
+            raise Forbidden("Permission denied: this shell is read-only.")
+        if (path := _plain(given)) == ROOT:
+            raise Forbidden("The root folder cannot be changed.")
+        return changeable_path(path)
+
+    def _require_room(self, path: str, size_bytes: int) -> None:
+        require_room(size_bytes)
+        if path not in self._unsaved:
+            self._require_change()
+        others_bytes = sum(len(content) for each, content in self._unsaved.items() if each != path)
+        if self._saved_bytes + others_bytes + size_bytes > self._limits.written_mib * MIB:
+            raise Stopped(f"it wrote more than {self._limits.written_mib} MiB")
+
+    def _require_change(self) -> None:
+        if len(self.changes) + len(self._unsaved) >= self._limits.changes:
+            raise Stopped(f"it made more than {self._limits.changes:,} changes")
+
+
+def _plain(given: str) -> str:
+    """As on any filesystem, `..` of the root is the root."""
+    return plain_path(posixpath.normpath(given))
