@@ -3,7 +3,7 @@ import sys
 
 INTERRUPTED = 130
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
-"""Loading makes little garbage, and at Python's 700 a tenth of a command's time goes to looking for it."""
+"""Loading makes many objects and little garbage, which Python would look for after every 700."""
 
 
 def main() -> None:

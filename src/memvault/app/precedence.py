@@ -8,32 +8,36 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-PAUSE_SECONDS_MAX = 0.1
-TURN_SECONDS = 0.004
+LINGER_SECONDS = 0.02
+"""A reply has yet to be sent, and another question often follows."""
+PAUSE_SECONDS_MAX = 0.2
+TURN_SECONDS = 0.005
 """Under constant load, background work still gets this much after each pause."""
 
 
 class Precedence:
     def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._questions = 0
-        self._turn_ends = 0.0
+        self._askers: set[int] = set()
+        self._lingers_until = 0.0
 
     @contextmanager
     def taken(self) -> Iterator[None]:
-        with self._changed:
-            self._questions += 1
+        self._askers.add(threading.get_ident())
         try:
             yield
         finally:
-            with self._changed:
-                self._questions -= 1
-                self._changed.notify_all()
+            self._lingers_until = time.monotonic() + LINGER_SECONDS
+            self._askers.discard(threading.get_ident())
 
     def giving_way(self, steps: Iterable[T]) -> Iterator[T]:
+        turn_ends = 0.0
         for step in steps:
-            if self._questions and time.monotonic() > self._turn_ends:
-                with self._changed:
-                    if not self._changed.wait_for(lambda: not self._questions, PAUSE_SECONDS_MAX):
-                        self._turn_ends = time.monotonic() + TURN_SECONDS
+            if self._is_taken() and time.monotonic() > turn_ends:
+                pause_ends = time.monotonic() + PAUSE_SECONDS_MAX
+                while self._is_taken() and time.monotonic() < pause_ends:
+                    time.sleep(LINGER_SECONDS)
+                turn_ends = time.monotonic() + TURN_SECONDS
             yield step
+
+    def _is_taken(self) -> bool:
+        return bool(self._askers) or time.monotonic() < self._lingers_until
