@@ -20,11 +20,9 @@ COPY README.md ./
 COPY src src
 COPY services services
 RUN uv pip install --quiet --python /opt/memvault --no-deps --prefix /application .
-COPY deploy/with-provider-key /application/bin/
 
 FROM ${BASE}
 COPY --from=libraries /opt/memvault /opt/memvault
 COPY --from=application /application /opt/memvault
 ENV PATH=/opt/memvault/bin:$PATH HOME=/tmp PYTHONUNBUFFERED=1 MEMVAULT_MODEL_CACHE=/models MEMVAULT_LOG_FORMAT=json
 USER 1000:1000
-ENTRYPOINT ["with-provider-key"]

@@ -28,6 +28,7 @@ test: $(VENV)/.installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 test-stack: stack-images
+	$(BIN)/python -m compileall -q src services
 	tests/stack/sandbox $(BIN)/pytest tests/stack --exitfirst --durations 12
 
 stack-images: $(VENV)/.installed-dev

@@ -26,19 +26,20 @@ x-ours: &ours
   tmpfs: ["/tmp:size=512m,mode=1777"]
 
 x-patient: &patient
-  interval: 5s
+  interval: 10s # Docker starts a process for each check, and eight of those add up.
   timeout: 10s
-  retries: 6
+  retries: 3
   start_period: 5m
 
 # Bash asks, since starting Python every few seconds in each container would keep a core busy.
+# Hindsight's image has no curl.
 x-ready: &ready
   <<: *patient
   test:
     - CMD
     - bash
     - -c
-    - exec 3<>/dev/tcp/127.0.0.1/$$READY_PORT && printf 'GET /ready HTTP/1.0\r\nHost:localhost\r\n\r\n' >&3 && read -r _ status _ <&3 && cat <&3 && [[ $$status == 200 ]]
+    - exec 3<>/dev/tcp/127.0.0.1/$$READY_PORT && printf 'GET %s HTTP/1.0\r\nHost:localhost\r\n\r\n' $${READY_PATH:-/ready} >&3 && read -r _ status _ <&3 && cat <&3 && [[ $$status == 200 ]]
 
 # A locked volume lacks these folders. Docker then refuses to start, and makes no empty ones in their place.
 x-existing: &existing
@@ -49,6 +50,8 @@ x-backups: &backups { <<: *existing, source: "${STACK_BACKUPS:?run deploy/bootst
 x-models: &models { <<: *existing, source: "${STACK_MODELS:?run deploy/bootstrap}", target: /models, read_only: true }
 # PostgreSQL and PyTorch need a name for the user that they run as.
 x-passwd: &passwd { <<: *existing, source: "${STACK_VOLUME}/passwd", target: /etc/passwd, read_only: true }
+# Celery takes a group without a name for root's.
+x-group: &group { <<: *existing, source: "${STACK_VOLUME}/group", target: /etc/group, read_only: true }
 
 # One Codex login for all who call the provider. They renew it in turn, under a lock in this folder.
 x-codex: &codex { <<: *existing, source: "${STACK_VOLUME}/codex", target: /codex }
@@ -58,6 +61,7 @@ x-edge: &edge ${STACK_PROVIDER:+open-}edge
 
 x-jobs: &jobs
   CODEX_HOME: /codex
+  MEMVAULT_PROVIDER__API_KEY_FILE: /run/secrets/provider-key
   MEMVAULT_PROVIDER__KIND: ${STACK_PROVIDER:-none}
   MEMVAULT_PROVIDER__MODEL: ${STACK_PROVIDER_MODEL:-}
   MEMVAULT_PROVIDER__REASONING: ${STACK_PROVIDER_REASONING:-}
@@ -113,7 +117,7 @@ services:
       MEMVAULT_URL: http://api:8765
       MEMVAULT_TOKEN_FILE: /run/secrets/worker-token
     secrets: [redis-password, worker-token, provider-key]
-    volumes: [*models, *codex, *passwd]
+    volumes: [*models, *codex, *passwd, *group]
     networks: [inside, *edge]
     depends_on:
       api: { condition: service_healthy }
@@ -169,12 +173,15 @@ services:
         exec &> >(split --bytes 10M --filter 'mv /logs/hindsight.log /logs/previous.log; cat >/logs/hindsight.log' 2>/dev/null)
         exec /app/start-all.sh
     environment:
+      READY_PORT: 8888
+      READY_PATH: /health
       HOME: /home/hindsight
       TMPDIR: /scratch
       HINDSIGHT_API_TENANT_EXTENSION: hindsight_api.extensions.builtin.tenant:ApiKeyTenantExtension
       HINDSIGHT_API_LLM_PROVIDER: ${STACK_PROVIDER:-none}
       HINDSIGHT_API_LLM_MODEL: ${STACK_PROVIDER_MODEL:-}
       HINDSIGHT_API_LLM_BASE_URL: ${STACK_PROVIDER_URL:-}
+      HINDSIGHT_API_LLM_REASONING_EFFORT: ${STACK_PROVIDER_REASONING:-}
       HINDSIGHT_API_LLM_CODEX_HOME: /codex
       HINDSIGHT_API_LLM_TRACE_MAX_CHARS: 1
       HINDSIGHT_API_SKIP_LLM_VERIFICATION: "true"
@@ -196,9 +203,8 @@ services:
     shm_size: 256m
     ports: ["127.0.0.1:${STACK_CONTROL_PLANE_PORT:-9999}:9999"]
     networks: [inside, *edge]
-    healthcheck:
-      <<: *patient
-      test: [CMD, curl, --silent, --fail, "http://127.0.0.1:8888/health"]
+    healthcheck: *ready
+    stop_grace_period: 75s # Its start script takes up to a minute to stop PostgreSQL cleanly.
     mem_limit: 3g
     memswap_limit: 3g
 

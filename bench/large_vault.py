@@ -26,7 +26,7 @@ _OCCASIONS = ("on Mondays", "before a release", "after an outage", "each quarter
 def build_vault(home: Path, memories: int = MEMORIES) -> None:
     """The same text on every run. The embedding jobs wait, so `memvault jobs` can finish them."""
     starts = range(0, memories, MEMORIES_A_NOTE)
-    notes = ("".join(map(_section, range(first, min(first + MEMORIES_A_NOTE, memories)))) for first in starts)
+    notes = ("".join(map(section, range(first, min(first + MEMORIES_A_NOTE, memories)))) for first in starts)
     with Vault(home, workspace=DEFAULT_WORKSPACE) as vault:
         added = import_notes(vault, notes)
     assert added == memories, f"the notes gave {added} memories"
@@ -47,7 +47,7 @@ def _staged(vault: Vault, number: int, text: str) -> StagedFile:
     return StagedFile(location=f"file:///{label}", label=label, format=Format.MARKDOWN, sha256=preview.sha256)
 
 
-def _section(number: int) -> str:
+def section(number: int) -> str:
     pick = random.Random(number).choice
     rules = (
         f"The {pick(_TEAMS)} team {pick(_DEEDS)} {pick(_THINGS)} {number} {pick(_OCCASIONS)}."

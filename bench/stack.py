@@ -1,20 +1,25 @@
-"""The whole stack's memory, with 100,000 memories embedded and every engine in use.
+"""The whole stack's memory, with 100,000 memories embedded, as many edges, and every engine in use.
 
 make bench-stack
 """
 
 import argparse
+import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from threading import Event
 
-from bench.large_vault import MEMORIES, build_vault
+from bench.large_vault import MEMORIES, MEMORIES_A_NOTE, import_notes, section
 from memvault import Vault
+from memvault.app.jobs import run_next
 from memvault.app.keys import export_recovery_key
 from memvault.app.settings import load_settings
+from memvault.app.vault import OpenVault
 from memvault.protocol.base import DEFAULT_WORKSPACE, Request
-from memvault.protocol.projections import PROJECTIONS
+from memvault.protocol.projections import PROJECTIONS, ProjectionState, ProjectionStatus
+from memvault.store.jobs import EVERY_JOB
 from tests.stack.engine import running_engine, sandbox
 from tests.stack.images import stand_ins
 from tests.stack.server import API, Server
@@ -23,6 +28,30 @@ MIB = 2**20
 TARGET_MIB = 6 * 1024
 RECALLS = 200
 SAMPLE_SECONDS = 2
+JOBS_LEFT_TO_THE_STACK = 40
+
+
+def build_linked_vault(home: Path, memories: int) -> None:
+    """Each memory links to another note, so that Neo4j has an edge for it."""
+    starts, pick = range(0, memories, MEMORIES_A_NOTE), random.Random(0).randrange
+
+    def note(first: int) -> str:
+        return "".join(
+            f"{section(number).rstrip()} See [[topic {pick(len(starts))}]].\n\n"
+            for number in range(first, min(first + MEMORIES_A_NOTE, memories))
+        )
+
+    with Vault(home, workspace=DEFAULT_WORKSPACE) as vault:
+        import_notes(vault, map(note, starts))
+
+
+def embed_most(home: Path) -> None:
+    """The rest is enough to show a worker's memory, which does not grow from job to job."""
+    with closing(OpenVault(load_settings(home))) as vault:
+        for _ in range(
+            sum(each.jobs for each in vault.store.jobs.counts(EVERY_JOB)) - JOBS_LEFT_TO_THE_STACK
+        ):
+            run_next(vault)
 
 
 def used_mib(container: dict) -> float:
@@ -57,34 +86,42 @@ def deploy_with(server: Server, home: Path) -> None:
     server.set_up("make", "-C", server.checkout, "up", f"RESTORE={copy}", f"KEY={key}", timeout=None)
 
 
+def projections(vault: Vault) -> dict[str, ProjectionStatus]:
+    return {each.name: each for each in vault.backend.call(PROJECTIONS, Request()).projections}
+
+
 def work(vault: Vault, memories: int) -> None:
     while jobs := vault.status().jobs:
         print(f"{time.strftime('%X')} waiting for {sum(group.jobs for group in jobs):,} jobs", flush=True)
-        time.sleep(30)
+        time.sleep(10)
     (workspace,) = vault.status().workspaces
     assert workspace.memories >= memories, workspace
+    while projections(vault)["graph"].state is not ProjectionState.CURRENT:
+        time.sleep(10)
     for number in range(RECALLS):
         question = f"which team audits ledger {number * memories // RECALLS}?"
         assert vault.recall(question, effort="deep" if number % 10 == 0 else "fast").results
+    assert vault.neighbours("topic 0").engine == "graphd"
     vault.create_backup("/backups")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memories", type=int, default=MEMORIES)
-    parser.add_argument("--home", type=Path, help="A vault that bench.large_vault has built already.")
+    parser.add_argument("--home", type=Path, help="Where the vault is built, or was by an earlier run.")
     options = parser.parse_args()
     home, memories = options.home or sandbox() / "built", options.memories
-    if not options.home:
-        build_vault(home, memories)
+    if not home.exists():
+        build_linked_vault(home, memories)
+    embed_most(home)
     with running_engine(), ThreadPoolExecutor(1) as pool:
         deploy_with(server := Server(stand_ins()), home)
-        token, stop = (server.volume / "secrets/owner-token").read_text().strip(), Event()
+        token, stop = server.secret("owner-token"), Event()
         watching = pool.submit(watch, server.containers(), stop)
         try:
             with Vault(sandbox() / "client", url=API, token=token, workspace=DEFAULT_WORKSPACE) as vault:
                 work(vault, memories)
-                projections = vault.backend.call(PROJECTIONS, Request()).projections
+                statuses = projections(vault)
         finally:
             stop.set()
         samples = watching.result()
@@ -98,7 +135,7 @@ def main() -> None:
     print(
         f"{'together':<10}{totals[-1]:>12,.0f}{max(totals):>8,.0f}  {max(totals) / TARGET_MIB:.2f} of 6 GiB"
     )
-    for each in projections:
+    for each in statuses.values():
         print(f"{each.name}: {each.state}. {each.detail}")
 
 

@@ -17,13 +17,12 @@ from memvault.app.vault import OpenVault
 from memvault.client.local import LocalBackend
 from memvault.client.pages.scheduled_export import export_when_due
 from memvault.domain.errors import Unavailable
+from memvault.protocol.monitoring import UVICORN_OPTIONS
 from memvault.protocol.restoring import RestoreRequest
 from memvault_api.service import create_service
 from memvault_web.service import create_web
 
 HOST = "127.0.0.1"
-KEEP_ALIVE_SECONDS = 75
-SHUTDOWN_SECONDS_MAX = 15
 _API_PATHS = ("v1", "mcp", "health", "ready", "metrics", "openapi.json")
 
 
@@ -45,16 +44,7 @@ def create_server(vault: OpenVault) -> uvicorn.Server:
         is_page = scope["type"] == "http" and scope["path"][1:].partition("/")[0] not in _API_PATHS
         await (web if is_page else api)(scope, receive, send)
 
-    config = uvicorn.Config(
-        both,
-        log_config=None,
-        access_log=False,  # A URL can hold a workspace's name.
-        server_header=False,
-        proxy_headers=False,
-        timeout_keep_alive=KEEP_ALIVE_SECONDS,
-        timeout_graceful_shutdown=SHUTDOWN_SECONDS_MAX,
-    )
-    return uvicorn.Server(config)
+    return uvicorn.Server(uvicorn.Config(both, **UVICORN_OPTIONS))
 
 
 def listen(port: int, host: str = HOST) -> socket.socket:

@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from pydantic import BaseModel, ValidationError
 
+from memvault.app.settings import load_settings
+from memvault.domain.errors import InvalidInput
 from memvault.models.providers.base import BadReply, Prompt, ProviderOutage
 from memvault.models.providers.endpoint import REPLY_BYTES_MAX
 from memvault.models.providers.failures import retry_delay
@@ -59,6 +61,24 @@ def test_chat_completions_carry_the_settings(model):
     assert chosen.body["response_format"]["json_schema"]["strict"] is True
     assert "authorization" not in plain.headers
     assert "reasoning_effort" not in plain.body
+
+
+def test_a_key_comes_from_its_file_unless_one_is_set(model, tmp_path, monkeypatch):
+    def sent():
+        ask("openai", model.url, api_key=load_settings().provider.api_key)
+        return model.requests[-1].headers["authorization"]
+
+    monkeypatch.setenv("MEMVAULT_PROVIDER__API_KEY_FILE", str(file := tmp_path / "key"))
+    with pytest.raises(InvalidInput, match=r"provider\.api_key_file: .* cannot be read"):
+        load_settings()
+    file.write_text("canary\nand more")
+    with pytest.raises(InvalidInput, match="characters that no key has") as refusal:
+        load_settings()
+    assert "canary" not in str(refusal.value)
+    file.write_text("from-the-file\r\n", encoding="utf-8-sig")
+    assert sent() == "Bearer from-the-file"
+    monkeypatch.setenv("MEMVAULT_PROVIDER__API_KEY", "given")
+    assert sent() == "Bearer given"
 
 
 def test_messages_carry_the_settings(model):

@@ -5,11 +5,12 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memvault import Vault
 from memvault.client.tunnel.ports import is_listening
+from memvault.domain.errors import Unavailable
 from tests.stack.engine import run, sandbox, until
 from tests.support.ssh_server import new_key
 
@@ -38,6 +39,15 @@ class Client:
 
     def vault(self, workspace="default"):
         return Vault(self.home, workspace=workspace)
+
+    def is_served(self):
+        """Waits go through the library, since a command's every start costs half a second."""
+        with suppress(Unavailable), self.vault() as vault:
+            return vault.status()
+
+    def recalls(self, question, words):
+        with self.vault("sessions") as vault:
+            return any(words in result.text for result in vault.recall(question).results)
 
     def hook(self, event, session, **fields):
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(self.folder), **fields}

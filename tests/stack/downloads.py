@@ -22,11 +22,17 @@ from tests.support.neo4j import neo4j_lib
 CHECKOUT = Path(__file__).parents[2]
 COMPOSE_VERSION = "2.40"
 DEBIAN_PACKAGES = (
-    "base-files,bash,coreutils,curl,dash,openjdk-17-jre-headless,python3,python3-pip,redis-server,tzdata"
+    "base-files,bash,coreutils,dash,openjdk-17-jre-headless,python3,python3-pip,redis-server,tzdata"
 )
 _FINISH = """
 python3 -m compileall -q /usr/lib/python3.11
 cat /usr/share/ca-certificates/mozilla/* >/etc/ssl/certs/ca-certificates.crt
+"""
+_WARM_UP = """
+import alembic.command, asyncpg, compileall, hindsight_api.api, hindsight_api.main, onnxruntime, psycopg2
+import sqlalchemy.dialects.postgresql, uvicorn.protocols.http.auto
+from transformers import AutoTokenizer
+compileall.compile_dir(hindsight_api.__path__[0], quiet=2)
 """
 
 
@@ -72,18 +78,8 @@ def compose_plugin():
 def compiled_hindsight():
     """A container cannot keep the bytecode, and would spend most of each start on making it."""
     environment = hindsight_environment()
-    modules = "hindsight_api.main, hindsight_api.api, litellm, onnxruntime, alembic.command; "
-    quiet = ["env", "LITELLM_LOCAL_MODEL_COST_MAP=True", "HF_HUB_OFFLINE=1"]
-    _once(
-        "compiled",
-        environment.name,
-        lambda _: _run(
-            *quiet,
-            environment / "bin/python",
-            "-c",
-            f"import {modules}from transformers import AutoTokenizer",
-        ),
-    )
+    python = ["env", "-u", "PYTHONDONTWRITEBYTECODE", "HF_HUB_OFFLINE=1", environment / "bin/python"]
+    _once("compiled", environment.name + _WARM_UP, lambda _: _run(*python, "-c", _WARM_UP))
     return environment
 
 

@@ -84,7 +84,7 @@ class Load:
 
     def _read(self):
         """On the server's own port, so that a cut tunnel is no excuse."""
-        token = (self._server.volume / "secrets/owner-token").read_text().strip()
+        token = self._server.secret("owner-token")
         for number in self._rounds(0.5):
             with self._api_is_up, Vault(self._client.folder / "reader", url=API, token=token) as vault:
                 try:

@@ -1,19 +1,20 @@
 """The server, as its owner and Docker see it."""
 
-import json
 import os
 import pwd
 import shutil
 import signal
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache
 
 import httpx2
+from docker import DockerClient
 from testcontainers.compose import DockerCompose
 
 from memvault.app.settings import load_settings
 from tests.stack.engine import docker, run, sandbox, until
 from tests.stack.images import copy_checkout
+from tests.support.neo4j import run_cypher
 
 PASSPHRASE = "  a passphrase with $paces, 'quotes' and \\ é "
 SERVICES = ("worker", "redis", "neo4j", "hindsight", "graphd", "web", "backup", "api")
@@ -33,7 +34,8 @@ class Server:
         shutil.copytree(sandbox() / "docker", self.home / ".docker", dirs_exist_ok=True)
         copy_checkout(self.checkout)
         self.variables["STACK_MODELS"] = str(_downloaded_models())
-        run("chown", "-R", f"{self.owner.pw_uid}:{self.owner.pw_gid}", self.home)
+        brought = (path for path in self.home.iterdir() if path.name != ".local")  # A stack may run there.
+        run("chown", "-R", f"{self.owner.pw_uid}:{self.owner.pw_gid}", *brought)
 
     def run(self, *command, env=(), **options):
         identity = {"user": self.owner.pw_uid, "group": self.owner.pw_gid, "extra_groups": []}
@@ -61,9 +63,19 @@ class Server:
             shutil.rmtree(path)
 
     def containers(self):
-        ids = docker("ps", "--all", "--quiet", "--filter=label=memvault.volume").split()
-        found = json.loads(docker("inspect", *ids)) if ids else []
-        return {each["Config"]["Labels"]["com.docker.compose.service"]: each for each in found}
+        """Over the engine's API: this is polled, and its command takes a tenth of a second to start."""
+        with closing(DockerClient("unix:///run/docker.sock", version="1.41")) as engine:
+            found = engine.containers.list(
+                all=True, filters={"label": "memvault.volume"}, ignore_removed=True
+            )
+        return {each.labels["com.docker.compose.service"]: each.attrs for each in found}
+
+    def secret(self, name):
+        return (self.volume / "secrets" / name).read_text().strip()
+
+    def environments(self, service):
+        """Of all its processes, which can differ from what Docker gave the first."""
+        return self.inside(service, "cat /proc/[0-9]*/environ 2>/dev/null; true")
 
     def unhealthy(self, services=SERVICES):
         states = {name: each["State"] for name, each in self.containers().items()}
@@ -92,6 +104,16 @@ class Server:
 
     def redis(self, command):
         return self.inside("redis", f"REDISCLI_AUTH=$(</run/secrets/redis-password) redis-cli {command}")
+
+    def cypher(self, statement, **parameters):
+        url = f"bolt://{self.address('neo4j')}:7687"
+        return run_cypher(url, self.secret("neo4j-password"), statement, **parameters)
+
+    def neo4j_holds(self, word):
+        """Neo4j packs short strings into fewer bits than a byte, which no search of its files would find."""
+        nodes = self.cypher("MATCH (each) RETURN labels(each), properties(each)")
+        edges = self.cypher("MATCH ()-[each]->() RETURN type(each), properties(each)")
+        return word in str(nodes + edges).lower()
 
     def api_is_ready(self):
         with suppress(httpx2.TransportError):

@@ -58,6 +58,7 @@ def save_variables(server, **variables):
         ({"STACK_BACKUPS": "/mnt/$disk"}, "STACK_BACKUPS cannot hold"),
         ({"STACK_API_PORT": "0.0.0.0:8765"}, "STACK_API_PORT must be a number"),
         ({"STACK_PROVIDER": "gemini"}, "STACK_PROVIDER must be"),
+        ({"STACK_PROVIDER_URL": "http://127.0.0.1:11434/v1"}, "that address is itself"),
         ({"STACK_VOLUME": "/run"}, "no folder on an unlocked LUKS, ZFS or gocryptfs volume"),
         ({"STACK_VOLUME": "/not/mounted"}, "no folder on an unlocked LUKS, ZFS or gocryptfs volume"),
     ],
@@ -127,3 +128,4 @@ def test_systemd_accepts_the_unit_for_unattended_unlocking(fresh):
 
     assert unit.name not in run("systemd-analyze", "verify", unit).stderr
     assert "StandardInput=file:/root/100%% secret\n" in unit.read_text()
+    assert 'RequiresMountsFor="/root/100%% secret" ' in unit.read_text()

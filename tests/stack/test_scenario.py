@@ -1,6 +1,7 @@
 """One server's life, in order: each test starts from what the one before it left."""
 
 import json
+import re
 import shutil
 from contextlib import nullcontext
 from pathlib import Path
@@ -21,7 +22,7 @@ from tests.stack.server import PASSPHRASE, SERVICES, files_holding
 from tests.support.browser import Tab, chromium
 from tests.support.documents import make_docx, make_pdf
 
-CANARY = "zqxcanary"
+CANARY, DECOY = "zqxcanary", "zqxdecoy"
 OURS = ("api", "worker", "graphd", "web", "backup")
 STORES = ("hindsight", "neo4j", "redis")
 
@@ -63,9 +64,8 @@ def test_the_containers_are_confined(server):
     for name in ("neo4j", "redis", "graphd"):
         assert list(containers[name]["NetworkSettings"]["Networks"]) == ["from-portainer_inside"]
     shown = json.dumps(containers) + run("ps", "-eww", "-o", "args").stdout + str(server.logs())
+    shown += "".join(map(server.environments, OURS))
     assert not [secret for secret in secrets if secret in shown]
-    given = server.inside("worker", "with-provider-key printenv MEMVAULT_PROVIDER__API_KEY")
-    assert given == (server.volume / "secrets/provider-key").read_text().strip()
 
 
 def test_the_stores_ask_for_their_secrets(server):
@@ -84,7 +84,9 @@ def test_prometheus_can_scrape_what_its_configuration_names(server):
     ]
     assert sorted(target.partition(":")[0] for target in targets) == sorted(OURS)
     for target in targets:
-        assert "# HELP" in server.inside("hindsight", f"curl --silent --fail http://{target}/metrics"), target
+        request = f"GET /metrics HTTP/1.0\\r\\nHost: {target}\\r\\n\\r\\n"
+        scrape = f"exec 3<>/dev/tcp/{target.replace(':', '/')} && printf '{request}' >&3 && cat <&3"
+        assert "# HELP" in server.inside("redis", scrape), target
 
 
 def test_a_client_connects_imports_captures_and_recalls(server, client):
@@ -95,7 +97,7 @@ def test_a_client_connects_imports_captures_and_recalls(server, client):
     (notes / "lease.pdf").write_bytes(make_pdf(["The warehouse lease ends in October."]))
     (notes / "audit.docx").write_bytes(make_docx("The auditors visit in March."))
     (notes / f"{CANARY}.md").write_text(f"The alarm code is kept by [[Warden {CANARY}]] in the cellar.\n")
-    until(lambda: client("status", expect=None).returncode == 0)
+    until(client.is_served)
 
     client("import", notes, "--yes")
     client.capture_turn("first", "turn-1", "We decided to keep the invoices in Postgres.")
@@ -103,13 +105,10 @@ def test_a_client_connects_imports_captures_and_recalls(server, client):
     assert top_citation(client, QUESTION) == ("notes/ops/deploy.md", ANSWER)
     assert top_citation(client, "when does the warehouse lease end?")[0] == "notes/lease.pdf"
     assert top_citation(client, "when do the auditors visit?")[0] == "notes/audit.docx"
-    until(
-        lambda: (
-            "invoices in Postgres" in client("recall", "where are invoices kept?", "-w", "sessions").stdout
-        )
-    )
+    until(lambda: client.recalls("where are invoices kept?", "invoices in Postgres"))
     assert not (client.home / "vault").exists()
     until(lambda: sum(worker["committed"] for worker in client.json("worker", "list")["workers"]))
+    assert server.logs()["worker"].count("Reading committed") == 2
 
 
 def test_a_browser_signs_in_through_the_tunnel(server, client):
@@ -126,9 +125,25 @@ def test_the_stack_is_ready_at_the_runtime_level(server, client):
     client("readiness", "runtime")
 
 
-def test_a_canary_is_in_no_raw_file_and_its_purge_names_what_is_left(server, client):
+def test_the_searches_for_a_canary_can_find_one(server, client):
     wait_until_converged(client)
+    for pattern in ("(:Decoy {key: $word})", "(:Decoy)-[:EDGE {key: $word}]->(:Decoy)"):
+        server.cypher(f"CREATE {pattern}", word=DECOY)
+        assert server.neo4j_holds(DECOY)
+        server.cypher("MATCH (each:Decoy) DETACH DELETE each")
+        assert not server.neo4j_holds(DECOY)
+    server.redis("config set rdbcompression no")
+    server.redis(f"set decoy {DECOY * 20}")
+    assert server.redis("save") == "OK"
+    assert files_holding(DECOY * 20, server.volume / "redis")
+    assert files_holding(DECOY, server.data / "encrypted") == []
+
+
+def test_a_canary_is_in_no_raw_file_and_its_purge_names_what_is_left(server, client):
     assert client.json("recall", f"who is Warden {CANARY}?", "--effort", "deep")["results"]
+    with client.vault() as vault:
+        until(lambda: is_in_neo4j(vault, f"Warden {CANARY}", edges=1))
+    assert not server.neo4j_holds(CANARY)  # It has the edge, but under numbers.
     assert server.redis("save") == "OK"
     until(lambda: files_holding(CANARY, server.volume / "hindsight"))  # So the search can find it.
     outside = (server.data / "encrypted", server.variables["STACK_BACKUPS"], client.home)
@@ -141,8 +156,10 @@ def test_a_canary_is_in_no_raw_file_and_its_purge_names_what_is_left(server, cli
     holders = {store for store in STORES if files_holding(CANARY, server.volume / store)}
     named = [copy for copy in certificate["outstanding"] if "memvault-stack scrub" in copy]
     assert all(store in " ".join(named).lower() for store in holders), certificate
+    assert not server.neo4j_holds(CANARY)
     assert files_holding(CANARY, server.volume / "home") == []
     assert CANARY not in str(server.logs()).lower()
+    assert "py.warnings" not in str(server.logs())  # Such as Celery's, that it runs as root.
     (client.folder / "purge").write_text(certificate["purge"])
 
 
@@ -194,9 +211,67 @@ def test_after_a_reboot_the_stack_waits_to_be_unlocked(engine, server, client, l
 
     client("unlock", input=f"{PASSPHRASE}\n")
 
-    until(lambda: client("status", expect=None).returncode == 0)  # The tunnel is back.
+    until(client.is_served)  # The tunnel is back.
     assert_nothing_lost(client, load)
-    until(lambda: "archive to Lyon" in client("recall", "where is the archive?", "-w", "sessions").stdout)
+    until(lambda: client.recalls("where is the archive?", "archive to Lyon"))
+
+
+def test_a_providers_key_is_saved_and_reaches_those_who_call_it(server):
+    key, before = "sk-a key with $paces", server.containers()
+    assert "No API key was given" in server.stack("provider-key", expect=1).stderr
+
+    server.stack("provider-key", input=f"{key}\r\n")
+
+    after = server.containers()
+    restarted = [name for name in SERVICES if after[name]["State"]["Pid"] != before[name]["State"]["Pid"]]
+    assert sorted(restarted) == ["api", "hindsight", "worker"]
+    setting = (
+        "import memvault.app.settings as s; print(s.load_settings().provider.api_key.get_secret_value())"
+    )
+    for name in ("api", "worker"):
+        assert server.inside(name, f"python -c '{setting}'") == key
+    until(lambda: f"HINDSIGHT_API_LLM_API_KEY={key}\0" in server.environments("hindsight"))
+    assert key not in json.dumps(after) + str(server.logs())
+
+
+def test_the_runbook_rolls_an_upgrade_back_over_the_live_vault(server, client, load):
+    """The upgrade changes the format, so the older version has to restore a backup."""
+    server.install()
+    migrations = server.checkout / "src/memvault/store/migrations.py"
+    older, key = migrations.read_text(), server.home / "recovery.key"
+    up = ("make", "-C", server.checkout, "up")
+    until(client.is_served)
+    client("key", "export", client.folder / "before-upgrade.key")
+    with client.vault() as vault:
+        noted = vault.pull_backup(client.folder / "before-upgrade").id
+    image = server.containers()["api"]["Image"]
+
+    migrations.write_text(older.replace("(create_tables,)", "(create_tables, lambda database: None)"))
+    server.set_up(*up)
+    until(client.is_served)
+    with client.vault() as vault:
+        vault.remember("The harbour master is called on channel twelve.")
+        vault.forget("notes/audit.docx", confirm="notes/audit.docx")
+    assert server.containers()["api"]["Image"] != image
+
+    migrations.write_text(older)
+    assert "This vault has format 2" in server.set_up(*up, expect=2).stderr
+    witness = server.volume / "neo4j/data/from-the-newer-version"
+    witness.touch()
+    key.write_text("0" * 64)
+    restore = ("restore", server.variables["STACK_BACKUPS"], key, noted)
+    assert "Nothing was restored" in server.stack(*restore, expect=1).stderr
+    key.write_text((client.folder / "before-upgrade.key").read_text())
+    server.stack(*restore)
+    key.unlink()
+
+    until(client.is_served)
+    assert (server.containers()["api"]["Image"], witness.exists()) == (image, False)
+    assert_nothing_lost(client, load)
+    with client.vault() as vault:
+        for gone in ("which channel is the harbour master called on?", "when do the auditors visit?"):
+            assert not re.search("twelve|auditors", str([each.text for each in vault.recall(gone).results]))
+        until(lambda: vault.workers().workers)  # With a token that the restored vault knows.
 
 
 def test_the_clients_copy_and_key_restore_a_lost_server(engine, server, client, load):
@@ -218,7 +293,7 @@ def test_the_clients_copy_and_key_restore_a_lost_server(engine, server, client, 
     assert_whole(server, client, load)
     assert client.json("recall", CANARY)["state"] == "no_evidence"
     # The client sends again what it captured after the backup.
-    until(lambda: "office green" in client("recall", "what colour is the office?", "-w", "sessions").stdout)
+    until(lambda: client.recalls("what colour is the office?", "office green"))
 
 
 def test_locking_stops_every_service_cleanly(server):
@@ -234,6 +309,11 @@ def test_locking_stops_every_service_cleanly(server):
 def top_citation(client, question):
     citation = client.json("recall", question)["results"][0]["citations"][0]
     return citation["source"], citation["quote"]
+
+
+def is_in_neo4j(vault, entity, edges):
+    around = vault.neighbours(entity, hops=1)
+    return (around.engine, around.total) == ("graphd", edges)
 
 
 def spool_is_empty_after_a_hook(client):
@@ -281,15 +361,14 @@ def assert_whole(server, client, load):
     assert_nothing_lost(client, load)
     with client.vault() as vault:
 
-        def stored_in_neo4j():
-            edges = vault.neighbours("Harbour", hops=1)
-            return edges.engine == "graphd" and edges.total == len(load.written)
-
         def found_by_hindsight(question, answer):
             reply = vault.recall(question, effort="deep", engines=["hindsight"], limit=50)
             return answer in [result.text for result in reply.results]
 
-        until(stored_in_neo4j, lambda: vault.neighbours("Harbour", hops=1))
+        until(
+            lambda: is_in_neo4j(vault, "Harbour", len(load.written)),
+            lambda: vault.neighbours("Harbour", hops=1),
+        )
         until(lambda: found_by_hindsight(QUESTION, ANSWER))
         until(lambda: found_by_hindsight(load.written[-1], load.written[-1]))
         until(lambda: vault.workers().workers)

@@ -69,7 +69,38 @@ def _fetch(folder):
         lacking(f"Neo4j {VERSION}: {fetched.stdout}{fetched.stderr}")
 
 
-class Neo4j:
+class _Service:
+    """A process that runs for the length of a `with`, and can be killed and started again meanwhile."""
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *exception):
+        self.kill()
+
+    def start(self):
+        self.process = self._spawn()
+        try:
+            self._wait_until_usable()
+        except BaseException:
+            self.kill()
+            raise
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+def run_cypher(url, secret, cypher, database="neo4j", **parameters):
+    options = {"auth": ("neo4j", secret), "telemetry_disabled": True, "notifications_min_severity": "OFF"}
+    with GraphDatabase.driver(url, **options) as driver:
+        return [
+            each.values() for each in driver.execute_query(cypher, parameters, database_=database).records
+        ]
+
+
+class Neo4j(_Service):
     """One server, on a loopback port, with all its files in `home`."""
 
     password = "a password for tests"
@@ -85,48 +116,28 @@ class Neo4j:
         (home / "conf").mkdir(parents=True)
         (home / "conf" / "neo4j.conf").write_text(_SETTINGS.format(port=self.port))
 
-    def __enter__(self):
-        self.start()
-        return self
+    def run(self, cypher):
+        return run_cypher(self.url, self.password, cypher)
 
-    def __exit__(self, *exception):
-        self.kill()
-
-    def start(self):
+    def _spawn(self):
         folders = f"--home-dir={self.home}", f"--config-dir={self.home / 'conf'}"
         with (self.home / "console.log").open("a") as log:
             command = [*self._java, "org.neo4j.server.CommunityEntryPoint", *folders]
-            self._process = subprocess.Popen(command, stdout=log, stderr=log)
-        try:
-            eventually(self._listens)
-            with suppress(AuthError):  # After a restart it has the password already.
-                change = "ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO $password"
-                self._run("neo4j", "system", change, password=self.password)
-        except BaseException:
-            self.kill()
-            raise
+            return subprocess.Popen(command, stdout=log, stderr=log)
 
-    def kill(self):
-        self._process.kill()
-        self._process.wait()
-
-    def run(self, cypher):
-        return self._run(self.password, "neo4j", cypher)
-
-    def _run(self, secret, database, cypher, **parameters):
-        options = {"auth": ("neo4j", secret), "telemetry_disabled": True, "notifications_min_severity": "OFF"}
-        with GraphDatabase.driver(self.url, **options) as driver:
-            return [
-                each.values() for each in driver.execute_query(cypher, parameters, database_=database).records
-            ]
+    def _wait_until_usable(self):
+        eventually(self._listens)
+        with suppress(AuthError):  # After a restart it has the password already.
+            change = "ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO $password"
+            run_cypher(self.url, "neo4j", change, "system", password=self.password)
 
     def _listens(self):
-        assert self._process.poll() is None, (self.home / "console.log").read_text()
+        assert self.process.poll() is None, (self.home / "console.log").read_text()
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
 
-class Graphd:
+class Graphd(_Service):
     """The real service, in a process of its own. It keeps its port when it is started again."""
 
     token = "a-token-for-tests"
@@ -145,25 +156,12 @@ class Graphd:
         self.settings = {"MEMVAULT_GRAPH__URL": self.url, "MEMVAULT_GRAPH__TOKEN_FILE": str(folder / "token")}
         """For the vault that uses it."""
 
-    def __enter__(self):
-        self.start()
-        return self
-
-    def __exit__(self, *exception):
-        self.kill()
-
-    def start(self):
+    def _spawn(self):
         command = [sys.executable, "-m", "memvault_graphd", "--port", str(self.port)]
-        self.process = subprocess.Popen(command, env=os.environ | self.environment)
-        try:
-            eventually(self._is_ready)
-        except BaseException:
-            self.kill()
-            raise
+        return subprocess.Popen(command, env=os.environ | self.environment)
 
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
+    def _wait_until_usable(self):
+        eventually(self._is_ready)
 
     def _is_ready(self):
         assert self.process.poll() is None

@@ -20,6 +20,7 @@ from memvault.app.workers.broker import WAKE_TASK, open_broker
 from memvault.app.workers.crew import crew_of
 from memvault.domain.claim import Extracted
 from memvault.domain.memory import Memory, Vectors
+from tests.support.documents import make_pdf
 from tests.support.extraction import Extractor, provider_environment
 from tests.support.scripted_model import Failure, ScriptedModel, scripted_model
 from tests.support.servers import PATIENCE_SECONDS, Server, eventually, running_server
@@ -128,7 +129,8 @@ def assert_all_done_once(stack, owner):
 def test_two_workers_share_an_import_and_hold_no_vault(stack, owner, notes, entailer, cli):
     extractor, both_are_calling = stack.model.reply, threading.Barrier(2, timeout=PATIENCE_SECONDS)
     crates(notes, 31)
-    notes.write("shop.md", extractor.knows(PNPM, "shop", "package_manager", "pnpm"))
+    said = extractor.knows(PNPM, "shop", "package_manager", "pnpm")
+    (notes.path / "shop.pdf").write_bytes(make_pdf([said]))
 
     def reply(request):
         if len(stack.model.requests) <= 2:
@@ -142,7 +144,7 @@ def test_two_workers_share_an_import_and_hold_no_vault(stack, owner, notes, enta
     assert [result.claim.value for result in owner.query(Query.select()).results] == ["pnpm"]
     assert_all_done_once(stack, owner)
     metrics = "".join(worker.get("/metrics").text for worker in stack.workers.values())
-    for kind in ("embed", "extract", "verify"):
+    for kind in ("read", "embed", "extract", "verify"):
         assert f'kind="{kind}",outcome="committed"' in metrics
     for worker in stack.workers.values():
         log = worker.log.read_text()

@@ -9,12 +9,9 @@ import uvicorn
 
 from memvault.app.settings import read_secret
 from memvault.domain.errors import InvalidInput
-from memvault.protocol.monitoring import configure_logging
+from memvault.protocol.monitoring import UVICORN_OPTIONS, configure_logging
 from memvault_graphd.cypher import GraphStore
 from memvault_graphd.service import create_service
-
-KEEP_ALIVE_SECONDS = 75
-SHUTDOWN_SECONDS_MAX = 10
 
 
 def main() -> None:
@@ -29,17 +26,7 @@ def main() -> None:
     except InvalidInput as error:
         parser.error(str(error))
     with closing(store):
-        uvicorn.run(
-            create_service(store, token),
-            host=options.host,
-            port=options.port,
-            log_config=None,
-            access_log=False,
-            server_header=False,
-            proxy_headers=False,
-            timeout_keep_alive=KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=SHUTDOWN_SECONDS_MAX,
-        )
+        uvicorn.run(create_service(store, token), host=options.host, port=options.port, **UVICORN_OPTIONS)
 
 
 def _variable(name: str) -> str:

@@ -42,6 +42,9 @@ def create_service(store: GraphStore, token: str) -> FastAPI:
 
 
 def _add_routes(service: FastAPI, store: GraphStore) -> None:
+    for model in (graphd.AppendRequest, graphd.GraphRequest, graphd.NeighboursRequest):
+        model.build_now()  # Left to the first request, it would log a warning about FastAPI's alias.
+
     @service.get(graphd.GRAPHS_PATH)
     def graphs() -> graphd.GraphsReply:
         return graphd.GraphsReply(cursors=store.cursors())

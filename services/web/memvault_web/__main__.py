@@ -7,7 +7,7 @@ import uvicorn
 
 from memvault.app.settings import load_settings
 from memvault.client.remote import RemoteBackend
-from memvault.protocol.monitoring import configure_logging
+from memvault.protocol.monitoring import UVICORN_OPTIONS, configure_logging
 from memvault_web.probes import add_probes
 from memvault_web.service import create_web
 
@@ -24,16 +24,7 @@ def main() -> None:
     web = create_web(lru_cache(BROWSERS_MAX)(partial(RemoteBackend, settings.url)), settings.allowed_hosts)
     add_probes(web, settings.url)
     configure_logging()
-    # An address can hold a question or a sign-in code, so none is logged.
-    uvicorn.run(
-        web,
-        host=options.host,
-        port=options.port,
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        proxy_headers=False,
-    )
+    uvicorn.run(web, host=options.host, port=options.port, **UVICORN_OPTIONS)
 
 
 if __name__ == "__main__":

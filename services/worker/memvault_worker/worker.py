@@ -94,9 +94,9 @@ class Worker:
         finally:
             self._leases.discard(lease.id)
         ending = "failed" if isinstance(outcome, Failure) else "committed" if committed else "refused"
-        self._seconds.labels(lease.kind, ending).observe(time.monotonic() - started)
+        self._seconds.labels(lease.kind or lease.purpose, ending).observe(time.monotonic() - started)
         cause = f": {outcome.cause}" if isinstance(outcome, Failure) else ""
-        logger.info("Job %d (%s) %s%s", lease.job, lease.kind, ending, cause)
+        logger.info("%s %s%s", f"Job {lease.job} ({lease.kind})" if lease.job else "Reading", ending, cause)
 
     def _compute(self, lease: Lease) -> str | Failure:
         models = Models(self._embedder, self._multilingual, self._entailer, lambda: self._provider_for(lease))

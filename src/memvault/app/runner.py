@@ -33,6 +33,7 @@ class JobRunner:
         self._threads = [
             threading.Thread(target=self._run, args=(JobFilter(lane.kinds),), name="jobs", daemon=True)
             for lane in Lane
+            if lane.kinds
         ]
         followers = (projection.follower(vault) for projection in all_projections().values())
         wakers = [Waker(vault)] if vault.settings.workers.broker_url else []

@@ -134,7 +134,7 @@ def load_settings(home: str | os.PathLike[str] | None = None) -> Settings:
     config = folder / CONFIG_NAME
     try:
         settings = Settings(**_read_config(config)).model_copy(update={"home": folder})
-        return _with_saved_server(_with_token(settings))
+        return _with_saved_server(_with_provider_key(_with_token(settings)))
     except ValidationError as error:
         problem = describe_problems(error.errors())
     except SettingsError as error:
@@ -161,6 +161,14 @@ def _with_token(settings: Settings) -> Settings:
     if settings.token or not settings.token_file:
         return settings
     return settings.model_copy(update={"token": read_secret(settings.token_file, "token_file")})
+
+
+def _with_provider_key(settings: Settings) -> Settings:
+    provider = settings.provider
+    if provider.api_key or not provider.api_key_file:
+        return settings
+    key = read_secret(provider.api_key_file.expanduser(), "provider.api_key_file")
+    return settings.model_copy(update={"provider": ProviderSettings(**dict(provider) | {"api_key": key})})
 
 
 def _with_saved_server(settings: Settings) -> Settings:

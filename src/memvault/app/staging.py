@@ -5,6 +5,7 @@ from itertools import islice
 
 from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
+from memvault.app.workers.reading import read_file
 from memvault.domain.admission import Reason
 from memvault.domain.classifying import misspelt
 from memvault.domain.contract import Caller, Right
@@ -37,7 +38,7 @@ def stage(vault: OpenVault, caller: Caller, content: bytes, file_format: Format)
     with explained_storage_errors():
         staged = vault.store.staging.get(sha256, file_format)
         if staged is None:
-            staged = Staged(content, vault.sandbox.read(content, file_format))
+            staged = Staged(content, read_file(vault, content, file_format))
             vault.store.staging.put(sha256, file_format, staged)
     return _preview(sha256, staged.reading)
 

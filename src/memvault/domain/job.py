@@ -38,10 +38,12 @@ class Lane(StrEnum):
 
     LOCAL = "local"
     PROVIDER = "provider"
+    READING = "reading"
+    """Of staged documents, which are no jobs."""
 
     @property
     def kinds(self) -> tuple[JobKind, ...]:
-        return PROVIDER_KINDS if self is Lane.PROVIDER else LOCAL_KINDS
+        return {Lane.LOCAL: LOCAL_KINDS, Lane.PROVIDER: PROVIDER_KINDS}.get(self, ())
 
 
 class Priority(IntEnum):

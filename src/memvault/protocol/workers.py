@@ -47,8 +47,9 @@ class LeaseRequest(Request):
 
 class Lease(Reply):
     id: str
-    job: int
-    kind: JobKind
+    job: int | None = None
+    kind: JobKind | None = None
+    """Both are absent for a document to read."""
     purpose: str
     task: str
     """The job's input, as JSON."""

@@ -2,7 +2,6 @@
 
 import json
 from contextlib import contextmanager
-from importlib.metadata import version
 
 import pytest
 
@@ -10,9 +9,7 @@ from memvault import Query
 from memvault.app import jobs
 from memvault.app.settings import load_settings
 from memvault.app.workers.crew import crew_of
-from memvault.app.workers.tasks import TASK_BY_PURPOSE, Models
-from memvault.client.local import LocalBackend
-from memvault.domain.contract import WORKER_CONTRACT, Caller, Right
+from memvault.domain.contract import Right
 from memvault.domain.errors import InvalidInput, Unavailable
 from memvault.domain.job import ATTEMPTS_MAX, HOLD_MAX, JobKind, Lane
 from memvault.domain.memory import Vectors
@@ -20,53 +17,12 @@ from memvault.models.providers.base import ProviderOutage
 from memvault.protocol import workers
 from memvault.protocol.catalogue import OPERATIONS
 from memvault.protocol.workers import Failure, Fault
-from tests.support.servers import eventually, free_port
+from tests.app.workers.by_hand import ByHand
+from tests.support.servers import eventually
 from tests.support.vaults import ledger_length, opened, values
 
 PNPM = "The shop uses pnpm as its package manager."
 THREE = "Bees swarm in May.\n\nThe invoice is due on Friday.\n\nGranite is an igneous rock."
-
-
-class ByHand:
-    """A worker's calls, one at a time."""
-
-    def __init__(self, vault, name, **profile):
-        self.vault = opened(vault)
-        self.api = LocalBackend(self.vault, Caller(name, WORKER_CONTRACT, name))
-        alike = {
-            "version": version("memvault"),
-            "embedder": self.vault.embedder.get().version,
-            "provider": self.vault.settings.provider.destination,
-        }
-        self.profile = workers.Profile(name=name, **alike | profile)
-
-    def beat(self, *leases):
-        request = workers.BeatRequest(worker=self.profile, leases=[lease.id for lease in leases])
-        return self.api.call(workers.BEAT, request)
-
-    def lease(self, lane=Lane.LOCAL):
-        return self.api.call(workers.LEASE, workers.LeaseRequest(worker=self.profile, lane=lane)).lease
-
-    def compute(self, lease):
-        models = Models(
-            self.vault.embedder, self.vault.multilingual, self.vault.entailer, lambda: self.vault.provider
-        )
-        task = TASK_BY_PURPOSE[lease.purpose].model_validate_json(lease.task)
-        return task.compute(models).model_dump_json()
-
-    def reserve(self, lease, tokens=100):
-        self.api.call(workers.RESERVE, workers.ReserveRequest(lease=lease.id, tokens=tokens))
-
-    def finish(self, lease, outcome=None):
-        outcome = self.compute(lease) if outcome is None else outcome
-        return self.api.call(workers.FINISH, workers.FinishRequest(lease=lease.id, outcome=outcome)).committed
-
-
-@pytest.fixture(autouse=True)
-def broker(monkeypatch, loaded_models):
-    """Nobody is woken here, so nothing listens there."""
-    monkeypatch.setenv("MEMVAULT_WORKERS__BROKER_URL", f"redis://127.0.0.1:{free_port()}/0")
-    monkeypatch.setenv("MEMVAULT_PROVIDER__DAILY_TOKENS", "5000")
 
 
 @contextmanager
@@ -339,6 +295,16 @@ def test_one_deaf_worker_does_not_make_the_server_compete_with_a_busy_one(unembe
     assert JobKind.EMBED in crew.covered()
     busy.finish(lease)
     assert JobKind.EMBED not in crew.covered()
+
+
+def test_a_call_made_while_a_job_is_prepared_is_answered_by_its_lease(unembedded, clock, monkeypatch):
+    crew, embed = crew_of(opened(unembedded)), jobs.PREPARE[JobKind.EMBED]
+    monkeypatch.setitem(jobs.PREPARE, JobKind.EMBED, lambda *job: crew.call([JobKind.EMBED]) and embed(*job))
+    worker = ByHand(unembedded, "one")
+    lease = worker.lease()
+    clock.advance(seconds=10)
+    worker.finish(lease)
+    assert JobKind.EMBED in crew.covered()
 
 
 def test_remember_waits_for_no_worker(shared_vault):

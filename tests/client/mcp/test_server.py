@@ -141,7 +141,14 @@ def search_the_session(agent):
     assert "7f3a" in page
     assert agent("working_pin", event=log) == f"Pinned [{log}]."
     assert NPM["statement"] in agent("working_map")
-    assert "3 events, coverage partial" in agent("status")
+    status = agent("status")
+    assert "3 events, coverage partial" in status
+    asked = {"query": "shop uses pnpm", "engines": ["working"]}
+    assert PNPM["statement"] in agent(
+        "recall", **asked, working_set_id=re.search(r"Session (\w+)", status)[1]
+    )
+    assert "no_evidence" in agent("recall", **asked, working_set_id="no-such-session")
+    assert "no_evidence" in agent("recall", query="When are deploys frozen?", engines=["working"])
 
 
 def act_outside(agent, owner):

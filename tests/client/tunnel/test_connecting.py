@@ -182,6 +182,23 @@ def test_the_tunnels_service_is_sound_and_a_lost_server_can_be_left(sshd, home, 
     assert services.path_of(services.SERVER).read_text() == local_server
 
 
+SLOW_LAUNCHD = """#!/bin/sh
+case $1 in
+  bootout) echo 2 >"$0.left" ;;
+  print) left=$(cat "$0.left") && [ "$left" -gt 0 ] && echo $((left - 1)) >"$0.left" ;;
+  bootstrap) [ "$(cat "$0.left")" = 0 ] && touch "$0.started" ;;
+esac
+"""
+"""Like the real one, it keeps a job for a while after `bootout`, and refuses to load it meanwhile."""
+
+
+def test_a_launch_agent_is_started_again_only_once_it_is_gone(tmp_path):
+    (tmp_path / "launchctl").write_text(SLOW_LAUNCHD)
+    (tmp_path / "launchctl.left").write_text("99")
+    services.Launchd().start(tmp_path / f"{TUNNEL}.plist")
+    assert (tmp_path / "launchctl.started").exists()
+
+
 def change_host_key(sshd):
     host = sshd.known_hosts.read_text().split()[0]
     sshd.known_hosts.write_text(f"{host} {new_key(sshd.home / 'other')}")

@@ -84,6 +84,8 @@ class Crew:
         with self._lock:
             now = self._clock()
             self._assignments[job.lease] = Assignment(job, work, member, token_id, read_at, now, now)
+            # It looked idle while the job was prepared, and may have been called again.
+            self.answer(member.kinds(now).intersection(job.kind.lane.kinds))
 
     def assignment(self, lease: str, token_id: str) -> Assignment | None:
         with self._lock:

@@ -7,12 +7,13 @@ from memvault.app.jobs import PREPARE, attempt, commit_job, models_of, postpone
 from memvault.app.provider import admit_call, hold_off, refund, settle
 from memvault.app.vault import OpenVault
 from memvault.app.workers.crew import Assignment, Member, crew_of
+from memvault.app.workers.reading import desk_of
 from memvault.app.workers.tasks import WrongResult
 from memvault.app.workers.work import Work
 from memvault.domain.contract import Caller
 from memvault.domain.errors import Unavailable
 from memvault.domain.forgetting import Purge
-from memvault.domain.job import PROVIDER_KINDS, JobKind, Priority
+from memvault.domain.job import PROVIDER_KINDS, JobKind, Lane, Priority
 from memvault.domain.source import Source
 from memvault.models.providers.base import BadReply, ProviderOutage, Usage
 from memvault.protocol import workers
@@ -32,6 +33,7 @@ _VERSION = version("memvault")
 def beat(vault: OpenVault, caller: Caller, request: workers.BeatRequest) -> workers.BeatReply:
     member = _check_in(vault, request.worker)
     for lease in request.leases:
+        desk_of(vault).renew(lease, caller.id)
         held = crew_of(vault).assignment(lease, caller.id)
         if held and vault.store.jobs.renew(held.job, vault.settings.workers.lease):
             held.renewed_at = vault.clock()
@@ -45,6 +47,8 @@ def beat(vault: OpenVault, caller: Caller, request: workers.BeatRequest) -> work
 @handles(workers.LEASE)
 def lease_job(vault: OpenVault, caller: Caller, request: workers.LeaseRequest) -> workers.LeaseReply:
     member = _check_in(vault, request.worker)
+    if request.lane is Lane.READING:
+        return workers.LeaseReply(lease=desk_of(vault).lease(caller.id) if member.suited_to else None)
     wanted = FOR_WORKERS._replace(kinds=tuple(member.kinds(vault.clock()).intersection(request.lane.kinds)))
     crew_of(vault).answer(wanted.kinds)
     for _ in range(EMPTY_JOBS_MAX):
@@ -94,7 +98,7 @@ def settle_call(vault: OpenVault, caller: Caller, request: workers.SettleRequest
 @handles(workers.FINISH)
 def finish_job(vault: OpenVault, caller: Caller, request: workers.FinishRequest) -> workers.FinishReply:
     """An outcome that comes twice, or after its lease has ended, changes nothing."""
-    committed = False
+    committed = desk_of(vault).hand_in(request.lease, caller.id, request.outcome)
     if held := crew_of(vault).take_back(request.lease, caller.id):
         with attempt(vault, held.job):
             if isinstance(request.outcome, workers.Failure):

@@ -4,6 +4,7 @@ import random
 from abc import abstractmethod
 from collections.abc import Callable, Sized
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -11,12 +12,16 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from memvault.domain.admission import Verification
 from memvault.domain.case import Case
 from memvault.domain.cues import Cue, cued_sentences
-from memvault.domain.errors import MemvaultError
+from memvault.domain.errors import MemvaultError, Unreadable
+from memvault.domain.limits import ReadLimits
+from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading
+from memvault.domain.secrets import find_secrets
 from memvault.domain.value import Value
 from memvault.models.extraction import Excerpt, Extraction, extract
 from memvault.models.loader import ModelLoader
 from memvault.models.providers.base import Prompt, Provider
 from memvault.models.verifier import Verifier, follows_the_rules
+from memvault.readers.sandbox import Sandbox
 
 if TYPE_CHECKING:
     from memvault.models.embedder import Embedder
@@ -63,6 +68,43 @@ class Task(Value, Generic[R]):
             raise WrongResult(f"a worker's result was malformed ({error.errors()[0]['type']})") from None
         self.check(result, models)
         return result
+
+
+class Read(Value):
+    outcome: Reading | str
+    """Or why the file is unreadable."""
+
+
+class ReadTask(Task[Read]):
+    result_type = Read
+    purpose = "read"
+
+    content: bytes
+    format: Format
+    limits: ReadLimits
+
+    def compute(self, models: Models) -> Read:
+        try:
+            return Read(outcome=_sandbox(self.limits).read(self.content, self.format))
+        except Unreadable as cause:
+            return Read(outcome=str(cause))
+
+    def check(self, result: Read, models: Models) -> None:
+        """Only parsing the file again could confirm its text. The rest follows from that."""
+        if isinstance(reading := result.outcome, str):
+            return
+        _require(reading.reader.startswith(f"{self.format}/"), "are of another format")
+        reached = 0
+        for passage in reading.passages:
+            furthest = min(passage.start + PASSAGE_CHARS_MAX, len(reading.text))
+            _require(reached <= passage.start < passage.end <= furthest, "are no passages of their text")
+            reached = passage.end
+        marked = [(secret.kind, secret.start, secret.end) for secret in reading.secrets]
+        _require(marked == list(find_secrets(reading.text)), "do not mark the secrets in their text")
+
+
+_sandbox = cache(Sandbox)
+"""Its child serves file after file, and ends with this process."""
 
 
 class Embedded(Value):
@@ -178,7 +220,7 @@ class SummariseTask(Task[Draft]):
 
 
 TASK_BY_PURPOSE: dict[str, type[Task[Any]]] = {
-    task.purpose: task for task in (EmbedTask, VerifyTask, ExtractTask, DistilTask, SummariseTask)
+    task.purpose: task for task in (ReadTask, EmbedTask, VerifyTask, ExtractTask, DistilTask, SummariseTask)
 }
 
 

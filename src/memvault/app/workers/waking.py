@@ -6,6 +6,7 @@ from collections import Counter
 from memvault.app.vault import OpenVault
 from memvault.app.workers.broker import WAKE_TASK, open_broker
 from memvault.app.workers.crew import crew_of
+from memvault.app.workers.reading import desk_of
 from memvault.app.workers.serving import FOR_WORKERS
 from memvault.domain.job import Lane
 
@@ -26,6 +27,7 @@ class Waker:
     def __call__(self) -> float:
         crew = crew_of(self._vault)
         calls = crew.call(self._vault.store.jobs.due_kinds(FOR_WORKERS)) if crew.members() else []
+        calls += [Lane.READING] * desk_of(self._vault).untaken()
         if not calls:
             return LOOK_SECONDS
         try:

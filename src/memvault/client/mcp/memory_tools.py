@@ -8,7 +8,7 @@ from memvault.client.mcp.showing import lines_of, listed, notes, served, withhel
 from memvault.client.mcp.tool import NoArguments, Tool, Visit
 from memvault.domain.errors import NotFound
 from memvault.domain.framing import frame, quoted
-from memvault.domain.query import Effort
+from memvault.domain.query import Effort, Engines
 from memvault.domain.uses import Use
 from memvault.domain.value import Value
 from memvault.protocol.answers import Angle
@@ -43,6 +43,10 @@ class RecallArguments(Value):
     """Only claims of this type. An experimental type is recalled in no other way."""
     episode: str | None = None
     """From `open_episode`, if this recall is for that task."""
+    engines: Engines | None = None
+    """Only these. Leave out to have them chosen. `hindsight` needs the effort `deep`."""
+    working_set_id: str | None = None
+    """A session whose working memory is drawn on too, from its brief or from `status`."""
 
 
 def recall(visit: Visit, arguments: RecallArguments) -> str:

@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
+import time
 from functools import partial
 from pathlib import Path
 from shutil import which
@@ -19,6 +20,7 @@ from memvault.store.files import make_private_directory
 DEFAULT_PORT = 4310
 SERVER = "memvault-server"
 MANAGER_SECONDS = 60
+_LOOK_SECONDS = 0.1
 _WATCH, _PULL = "memvault-watch-", "memvault-pull-"
 _CARRIED = ("MEMVAULT_MODEL_CACHE", "MEMVAULT_EMBEDDER", "MEMVAULT_CLIENT")
 
@@ -39,12 +41,12 @@ class Systemd:
     def __init__(self) -> None:
         self.folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd" / "user"
 
-    def start(self, path: Path) -> list[Command]:
-        verbs = (["daemon-reload"], ["enable", path.name], ["restart", path.name])
-        return [("systemctl", "--user", *verb) for verb in verbs]
+    def start(self, path: Path) -> None:
+        for verb in (["daemon-reload"], ["enable", path.name], ["restart", path.name]):
+            _run(("systemctl", "--user", *verb))
 
-    def stop(self, path: Path) -> Command:
-        return ("systemctl", "--user", "disable", "--now", path.name)
+    def stop(self, path: Path) -> None:
+        _run(("systemctl", "--user", "disable", "--now", path.name))
 
     def is_running(self, path: Path) -> bool:
         return _output(("systemctl", "--user", "is-active", path.name)) is not None
@@ -62,12 +64,19 @@ class Launchd:
         self._domain = f"gui/{os.getuid()}"
         self.probe: Command = ("launchctl", "print", self._domain)
 
-    def start(self, path: Path) -> list[Command]:
-        unloading = [self.stop(path)] if self.is_loaded(path) else []
-        return [*unloading, ("launchctl", "bootstrap", self._domain, str(path))]
+    def start(self, path: Path) -> None:
+        if self.is_loaded(path):
+            self.stop(path)
+        _run(("launchctl", "bootstrap", self._domain, str(path)))
 
-    def stop(self, path: Path) -> Command:
-        return ("launchctl", "bootout", f"{self._domain}/{path.stem}")
+    def stop(self, path: Path) -> None:
+        """`bootout` returns before the job is gone, and until then `bootstrap` fails with an I/O error."""
+        _run(("launchctl", "bootout", f"{self._domain}/{path.stem}"))
+        deadline = time.monotonic() + MANAGER_SECONDS
+        while self.is_loaded(path):
+            if time.monotonic() > deadline:
+                raise Unavailable(f"launchd has not stopped {path.stem} within {MANAGER_SECONDS} seconds.")
+            time.sleep(_LOOK_SECONDS)
 
     def is_running(self, path: Path) -> bool:
         return "state = running" in (self._state(path) or "")
@@ -137,7 +146,7 @@ def installing(service: Service, *, start: bool = True) -> list[Step]:
 
     def start_it() -> None:
         make_private_directory(Path(service.environment["MEMVAULT_HOME"]))  # For the log.
-        _start(path)
+        manager().start(path)
 
     if start and (steps or not manager().is_running(path)):
         steps.append(Step(f"Start {service.name}, now and at every login", start_it))
@@ -148,7 +157,7 @@ def removing(name: str) -> list[Step]:
     path = path_of(name)
     if not read_text(path):
         return []
-    stopping = [Step(f"Stop {name}", lambda: _run(manager().stop(path)))] if manager().is_loaded(path) else []
+    stopping = [Step(f"Stop {name}", partial(manager().stop, path))] if manager().is_loaded(path) else []
     return [*stopping, *file_steps(f"Remove the service {name}", path, lambda _: "")]
 
 
@@ -157,14 +166,14 @@ def reinstating(name: str, text: str | None) -> list[Step]:
     if not text:
         return []
     path = path_of(name)
-    starting = [Step(f"Start {name}", partial(_start, path))] if manager_answers() else []
+    starting = [Step(f"Start {name}", partial(manager().start, path))] if manager_answers() else []
     return [*file_steps(f"Put the service {name} back", path, lambda _: text), *starting]
 
 
 def restarting_watchers() -> list[Step]:
     """A running watcher would keep to the vault that it started with."""
     watchers = (state for state in installed() if state.running and state.name.startswith(_WATCH))
-    return [Step(f"Restart {state.name}", partial(_start, state.path)) for state in watchers]
+    return [Step(f"Restart {state.name}", partial(manager().start, state.path)) for state in watchers]
 
 
 def installed() -> list[ServiceState]:
@@ -182,11 +191,6 @@ def _require_saved_settings(settings: Settings) -> None:
 
 def _mark(folder: Path) -> str:
     return hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:12]
-
-
-def _start(path: Path) -> None:
-    for command in manager().start(path):
-        _run(command)
 
 
 def _environment(settings: Settings) -> dict[str, str]:

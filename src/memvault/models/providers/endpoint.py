@@ -17,7 +17,7 @@ from memvault.models.providers.failures import failure, retry_delay, timed_out, 
 REPLY_BYTES_MAX = 4 * MIB
 CONNECT_SECONDS = 10
 
-_RENEWAL = "Set a valid key in `provider.api_key` (MEMVAULT_PROVIDER__API_KEY)."
+_RENEWAL = "Set a valid key in `provider.api_key`, or in the file that `provider.api_key_file` names."
 
 
 @dataclass(frozen=True)

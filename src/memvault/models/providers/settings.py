@@ -1,6 +1,7 @@
 """The owner's choice of provider. Every command imports this, so the providers themselves load on demand."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Self, assert_never
 from urllib.parse import urlsplit
 
@@ -29,6 +30,8 @@ class ProviderSettings(Value):
     """The base URL for `openai` or `anthropic`. It defaults to the vendor's."""
     api_key: SecretStr | None = None
     """For `openai` or `anthropic`. A local server needs none."""
+    api_key_file: Path | None = None
+    """A file that holds it, where `api_key` is not set."""
     program: str | None = None
     """The path of the `codex` or `claude` program, if it is not on the PATH."""
     timeout_seconds: PositiveFloat = 300
