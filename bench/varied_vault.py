@@ -9,7 +9,7 @@ quicker to make than an embedding. So it measures speed and size, and says nothi
 
 import argparse
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -60,7 +60,7 @@ class WordSums:
         )
         self._vectors = vectors - vectors.mean(axis=0)
 
-    def embed_passages(self, texts: Sequence[str]) -> list[tuple[bytes, ...]]:
+    def embed_passages(self, texts: Iterable[str]) -> list[tuple[bytes, ...]]:
         indexes = ([self._index[word] for word in text.split() if word in self._index] for text in texts)
         sums = (self._vectors[each].sum(axis=0) for each in indexes)
         return [

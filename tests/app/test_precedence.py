@@ -16,7 +16,8 @@ def test_background_work_waits_for_a_question_to_end(monkeypatch):
     assert done == [0, 1, 2]
 
 
-def test_background_work_ends_even_if_questions_never_do():
+def test_background_work_ends_even_if_questions_never_do(monkeypatch):
+    monkeypatch.setattr(precedence, "PAUSE_SECONDS_MAX", 0.01)
     order = Precedence()
     with order.taken():
         assert list(order.giving_way(range(1_000))) == list(range(1_000))

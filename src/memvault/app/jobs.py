@@ -23,7 +23,7 @@ from memvault.app.workers.crew import crew_of
 from memvault.app.workers.tasks import Models, Task, WrongResult
 from memvault.app.workers.work import Commit, Work
 from memvault.domain.contract import Caller
-from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
+from memvault.domain.errors import Damaged, MemvaultError, Unavailable, whereabouts
 from memvault.domain.job import HOLD_MAX, Job, JobKind, JobState, Priority
 from memvault.models.providers.base import BadReply, ProviderOutage
 from memvault.protocol.upkeep import RUN_JOBS, RunJobsReply, RunJobsRequest
@@ -90,12 +90,19 @@ def run_next(vault: OpenVault, wanted: JobFilter = EVERY_JOB) -> bool:
             commit_job(vault, job, lambda write: work.commit(write, result))
         else:
             commit_job(vault, job, work)
+    if vault.precedence.was_taken_lately:
+        with suppress(Damaged):
+            vault.corpus(job.workspace)  # Or else the next question would have to catch up.
     return True
 
 
 def models_of(vault: OpenVault, task: Task[Any]) -> Models:
     return Models(
-        vault.embedder, vault.multilingual, vault.entailer, lambda: MeteredProvider(vault, task.purpose)
+        vault.embedder,
+        vault.multilingual,
+        vault.entailer,
+        lambda: MeteredProvider(vault, task.purpose),
+        vault.precedence.giving_way,
     )
 
 

@@ -1,5 +1,6 @@
 """Questions go before background work: Python runs one thread at a time, and sharing slows them tenfold."""
 
+import math
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -8,17 +9,22 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-LINGER_SECONDS = 0.02
+LINGER_SECONDS = 0.01
 """A reply has yet to be sent, and another question often follows."""
-PAUSE_SECONDS_MAX = 0.2
-TURN_SECONDS = 0.005
+LATELY_SECONDS = 10
+PAUSE_SECONDS_MAX = 2
+TURN_SECONDS = 0.25
 """Under constant load, background work still gets this much after each pause."""
 
 
 class Precedence:
     def __init__(self) -> None:
         self._askers: set[int] = set()
-        self._lingers_until = 0.0
+        self._lingers_until = -math.inf
+
+    @property
+    def was_taken_lately(self) -> bool:
+        return time.monotonic() < self._lingers_until + LATELY_SECONDS
 
     @contextmanager
     def taken(self) -> Iterator[None]:
@@ -36,7 +42,8 @@ class Precedence:
                 pause_ends = time.monotonic() + PAUSE_SECONDS_MAX
                 while self._is_taken() and time.monotonic() < pause_ends:
                     time.sleep(LINGER_SECONDS)
-                turn_ends = time.monotonic() + TURN_SECONDS
+                if self._is_taken():
+                    turn_ends = time.monotonic() + TURN_SECONDS
             yield step
 
     def _is_taken(self) -> bool:

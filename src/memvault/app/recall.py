@@ -209,7 +209,10 @@ def _withheld_keys(vault: OpenVault, evaluation: Evaluation, served: Sequence[Re
 
 def _gates(vault: OpenVault, contract: Contract, workspaces: Iterable[str]) -> dict[str, Gate]:
     now = vault.ledger.now()
-    return {name: Gate(vault.corpus(vault.store.workspace_id(name)), contract, now) for name in workspaces}
+    with vault.precedence.taken():
+        return {
+            name: Gate(vault.corpus(vault.store.workspace_id(name)), contract, now) for name in workspaces
+        }
 
 
 def _is_at_hand(vault: OpenVault, gates: dict[str, Gate], memory_id: str) -> bool:

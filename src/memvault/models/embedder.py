@@ -1,6 +1,7 @@
 """Text to int8 vectors, with a sentence-transformers model."""
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -29,15 +30,24 @@ class Embedder:
         """`encode` gives each token's state."""
         self.version = version
         self._encode = encode
+        self._free_cores = threading.Semaphore(usable_cores())
         self._tokens = Tokens(folder)
         self._full_stops = [token for mark in ".!?。" for token in self._tokens.of(mark)[-1:]]
 
     def embed_query(self, text: str) -> bytes:
         return _quantised(self._token_states(self._tokens.of(text)[:WINDOW_TOKENS]).mean(axis=0))
 
-    def embed_passages(self, texts: Sequence[str]) -> list[tuple[bytes, ...]]:
+    def embed_passages(self, texts: Iterable[str]) -> list[tuple[bytes, ...]]:
+        """Texts are taken as cores come free, so whoever gives them can pause the work."""
+        embedded = []
         with ThreadPoolExecutor(usable_cores()) as pool:
-            return list(pool.map(self._embed_windows, texts))
+            for text in texts:
+                self._free_cores.acquire()
+                embedded.append(pool.submit(self._embed_windows, text))
+                embedded[-1].add_done_callback(lambda _: self._free_cores.release())
+                with self._free_cores:  # The next is asked for only when it could start.
+                    pass
+        return [each.result() for each in embedded]
 
     def _embed_windows(self, text: str) -> tuple[bytes, ...]:
         tokens = self._tokens.of(text)

@@ -2,12 +2,12 @@
 
 import random
 from abc import abstractmethod
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from memvault.domain.admission import Verification
 from memvault.domain.case import Case
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 SAME_VECTOR_COSINE_MIN = 0.95
 """Processors round int8 arithmetic differently."""
+BULK_TEXTS_MIN = 16
+"""Somebody is waiting for a shorter job, such as a note's."""
 
 R = TypeVar("R", bound=BaseModel)
 
@@ -44,12 +46,11 @@ class Models:
     entailer: "ModelLoader[Entailer]"
     provider: Callable[[], Provider]
     """Within the vault's budget. It raises `Unavailable` where there is none."""
+    giving_way: Callable[[Iterable[str]], Iterator[str]] = iter
+    """Pauses bulk work while this process answers a question."""
 
 
 class Task(Value, Generic[R]):
-    # Pydantic looks for a generic subclass's source in every loaded module, at each command's start.
-    model_config = ConfigDict(use_attribute_docstrings=False)
-
     result_type: ClassVar[type[Any]]
     purpose: ClassVar[str]
     """Its name in a lease, and in the provider's usage."""
@@ -120,7 +121,8 @@ class EmbedTask(Task[Embedded]):
     multilingual: bool = False
 
     def compute(self, models: Models) -> Embedded:
-        return Embedded(windows=tuple(self._embedder(models).embed_passages(self.texts)))
+        texts = models.giving_way(self.texts) if len(self.texts) >= BULK_TEXTS_MIN else self.texts
+        return Embedded(windows=tuple(self._embedder(models).embed_passages(texts)))
 
     def check(self, result: Embedded, models: Models) -> None:
         """One text is embedded again, which shows another model or another order."""
