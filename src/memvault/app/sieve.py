@@ -6,9 +6,10 @@ leaders are looked at, and the question is ranked again without those that fail,
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from memvault.app.views import Viewer
-from memvault.domain.claim import MEMORY_KINDS
+from memvault.domain.claim import MEMORY_KINDS, RestsOn
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Freshness
 from memvault.domain.memory import Memory
@@ -26,7 +27,6 @@ class Sieve:
     """By id, the best first."""
     duplicates: dict[str, list[Entry[Memory]]] = field(default_factory=dict)
     """By the id of the one that is served for them."""
-    _quoted_by_unfit: set[str] = field(default_factory=set)
 
     def ranked(self, allowed: Allowed, count: int, rank: Callable[[Allowed, int], Ranking]) -> Ranking:
         if self.statuses is None and not self.has_folds:
@@ -38,10 +38,13 @@ class Sieve:
         return replace(ranking, hits=ranking.hits[:count], unmentioned=first.unmentioned)
 
     def passes(self, entry: Entry[Memory], hit: Hit | None = None) -> bool:
-        if self.statuses is None or self.viewer.status(entry) in self.statuses:
-            return entry.subject not in self._quoted_by_unfit
-        self.unfit.setdefault(entry.subject, (entry, hit))
-        return False
+        if self.statuses is None:
+            return True
+        if self.viewer.status(entry) not in self.statuses:
+            self.unfit.setdefault(entry.subject, (entry, hit))
+            return False
+        # A passage that is nothing but an unfit claim's quote would say the same, and look fresh.
+        return all(self.viewer.status(claim) in self.statuses for claim in self._claims_quoting(entry))
 
     def is_folded_away(self, entry: Entry[Memory]) -> bool:
         return any(entry.subject == each.subject for group in self.duplicates.values() for each in group)
@@ -50,12 +53,19 @@ class Sieve:
         """Their positions."""
         entries = ((self.viewer.ledger.at_any(MEMORY_KINDS, hit.position), hit) for hit in hits)
         found = [(entry, hit) for entry, hit in entries if entry]
-        fit = [entry for entry, hit in found if self.passes(entry, hit)]
-        # A passage that is nothing but an unfit claim's quote would say the same, and look fresh.
-        unfit = [entry.record for entry, _ in self.unfit.values() if entry.record.evidence[0].passage]
-        self._quoted_by_unfit |= {e.subject for e in fit if any(quotes_all_of(claim, e) for claim in unfit)}
-        kept = self._without_duplicates([e for e in fit if e.subject not in self._quoted_by_unfit])
+        kept = self._without_duplicates([entry for entry, hit in found if self.passes(entry, hit)])
         return {entry.position for entry, _ in found}.difference(entry.position for entry in kept)
+
+    def _claims_quoting(self, passage: Entry[Memory]) -> Iterator[Entry[Memory]]:
+        """Those that quote all of it, and that the gate would serve."""
+        viewer = self.viewer
+        for claim in filter(None, map(viewer.find, viewer.ledger.subjects_under(RestsOn, passage.subject))):
+            if quotes_all_of(claim.record, passage) and self._served.holds(claim.position):
+                yield claim
+
+    @cached_property
+    def _served(self) -> Allowed:
+        return self.viewer.gate.allow(self.viewer.position, self.viewer.as_of)
 
     def _without_duplicates(self, entries: Sequence[Entry[Memory]]) -> Iterator[Entry[Memory]]:
         leaders: dict[Hashable, Entry[Memory]] = {}

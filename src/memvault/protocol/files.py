@@ -109,8 +109,8 @@ class MoveFileRequest(ChangeRequest):
 class RemoveFileRequest(ChangeRequest):
     recursive: bool = False
     """Without it, a folder must be empty."""
-    replaces: VersionsSeen | None = None
-    """If given, a file in any other version stays."""
+    replaces: tuple[Sha256, ...] | None = None
+    """If given, nothing is removed unless each file is in one of these versions."""
 
 
 class MakeFolderRequest(ChangeRequest):

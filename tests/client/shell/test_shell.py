@@ -42,8 +42,8 @@ def on_reading(vault, monkeypatch, path, happen):
     """Lets something happen at a known point in a command: just after it reads `path`."""
     read_file = vault.read_file
 
-    def read_then(asked):
-        content = read_file(asked)
+    def read_then(asked, **options):
+        content = read_file(asked, **options)
         if asked == path:
             happen()
         return content
@@ -207,6 +207,18 @@ def test_a_file_that_changed_meanwhile_is_kept_beside_the_commands_version(vault
     assert files(vault) == {"/a.md": "theirs\n", copy: "first\nmine\n"}
     assert result.exit_code == 1
     assert f"this version is in {copy}" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("removal", "changed"), [("rm d/a.md", "/d/a.md"), ("rm -rf d", "/d/a.md"), ("rm -r d", "/d/new.md")]
+)
+def test_a_file_that_changed_meanwhile_is_not_removed(vault, monkeypatch, removal, changed):
+    vault.write_file("/d/a.md", "first\n")
+    with monkeypatch.context() as patch:
+        on_reading(vault, patch, "/d/a.md", lambda: vault.write_file(changed, "theirs\n"))
+        result = vault.shell().run(f"cat d/a.md; {removal}")
+    assert (files(vault)[changed], result.exit_code) == ("theirs\n", 1)
+    assert (vault.shell().run("echo mine >> d/a.md; rm -r d").exit_code, files(vault)) == (0, {})
 
 
 def test_a_read_only_token_or_shell_changes_nothing(server):

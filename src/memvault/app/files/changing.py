@@ -143,8 +143,9 @@ def _remove(recorder: Recorder, request: RemoveFileRequest, path: str) -> None:
     files = tree.files_at(path)
     if not request.recursive and not tree.is_empty(path):
         raise FolderNotEmpty(f"{path} is not empty.")
+    known = set(request.replaces or ())
     for file in files:
-        if request.replaces is not None and file_info(tree.vault, file).sha256 not in request.replaces:
+        if request.replaces is not None and file_info(tree.vault, file).sha256 not in known:
             raise FileChanged(f"{state_of(file).path} has changed since it was seen, so it stays.")
         recorder.remove(file, "removed")
     for folder in tree.folder_records(path):

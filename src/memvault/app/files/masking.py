@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from memvault.app.files.tree import Tree, content_of, is_partly_purged, joined, state_of
+from memvault.app.sieve import Sieve
 from memvault.app.sources import find_snapshot
 from memvault.app.viewing import open_viewer
 from memvault.domain.claim import CandidateState, HeldPassage
@@ -61,12 +62,13 @@ def _withheld_texts(
     """Ended passages count too: moving a file out of the memory paths must uncover nothing."""
     viewer = open_viewer(tree.vault, tree.contract, tree.workspace_name)
     statuses = tree.contract.checks_of(None).statuses
+    sieve = Sieve(viewer, statuses, has_folds=False)
 
     def is_withheld(entry: Entry[Memory]) -> bool:
         if entry.record.withdrawal or not viewer.gate.permits(entry.position):
             return True
         is_particular = entry.record.in_source and statuses != frozenset(Freshness)
-        return is_particular and viewer.view(entry).status not in statuses
+        return is_particular and not sieve.passes(entry)
 
     is_writer = _is_writer(caller, file)
     held = (entry.record for entry in tree.vault.ledger.children(HeldPassage, file.subject))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from memvault.app.recall import query
+from memvault.app.sieve import Sieve
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import open_viewer
 from memvault.domain.contract import Caller
@@ -32,7 +33,8 @@ def profile_memories(vault: OpenVault, caller: Caller, workspace: str) -> list[M
     allowed = viewer.gate.allow(viewer.position, viewer.as_of)
     positions = newest_first(allowed, unserved=False, words=None, source_id=None)
     entries = (vault.ledger.at(Memory, int(position)) for position in positions)
-    views = (viewer.view(entry) for entry in entries if entry)
+    sieve = Sieve(viewer, caller.contract.checks_of(None).statuses, has_folds=False)
+    views = (viewer.view(entry) for entry in entries if entry and sieve.passes(entry))
     return [*claims.results, *islice((v for v in views if v.status is Freshness.FRESH), PASSAGES_MAX)]
 
 

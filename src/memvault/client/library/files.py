@@ -55,9 +55,14 @@ class Files(Connection):
         """Rename a file or a folder. A file that is replaced gets a new version, and keeps its history."""
         self._call(files.MOVE_FILE, path=path, to=to, replace=replace)
 
-    def remove_file(self, path: str, *, recursive: bool = False) -> None:
-        """Remove a file or a folder. Its memories are suspended, and its history stays: `forget` purges."""
-        self._call(files.REMOVE_FILE, path=path, recursive=recursive)
+    def remove_file(
+        self, path: str, *, recursive: bool = False, replaces: Sequence[str] | None = None
+    ) -> None:
+        """Remove a file or a folder. Its memories are suspended, and its history stays: `forget` purges.
+
+        With `replaces`, the SHA-256s of the versions that the caller knows, any other version stops it.
+        """
+        self._call(files.REMOVE_FILE, path=path, recursive=recursive, replaces=replaces)
 
     def make_folder(self, path: str, *, exist_ok: bool = False) -> None:
         """Make a folder, with those above it."""

@@ -91,7 +91,7 @@ class CommandFiles:
         else:
             self.save()
             self._require_change()
-            self._vault.remove_file(path, recursive=recursive)
+            self._vault.remove_file(path, recursive=recursive, replaces=list(self.tree.at(path).versions))
             self.changes.append(f"removed {path}")
         self.tree.take(path)
 

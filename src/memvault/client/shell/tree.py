@@ -31,6 +31,10 @@ class File:
         mode = 0o444 | 0o200 * (not self.read_only) | 0o111 * self.executable
         return stat.S_IFREG | mode, self.size_bytes, self.modified
 
+    @property
+    def versions(self) -> set[str]:
+        return {self.sha256} if self.sha256 else set()
+
 
 @dataclass
 class Folder:
@@ -40,6 +44,11 @@ class Folder:
     @property
     def status(self) -> Status:
         return stat.S_IFDIR | 0o755, 0, self.modified
+
+    @property
+    def versions(self) -> set[str]:
+        """Of all the files under it."""
+        return {version for child in self.children.values() for version in child.versions}
 
 
 class Tree:
