@@ -1,5 +1,6 @@
 PYTHON ?= python3
 PORT ?= 4310
+EVAL ?= ../shared/eval
 VENV := .venv
 BIN := $(VENV)/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
@@ -45,18 +46,27 @@ format: $(VENV)/.installed-dev
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 
+# EVAL has the scorer and its conversations, which are kept outside this repository.
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m bench.importing
 	$(BIN)/python -m bench.admission
 	$(BIN)/python -m bench.review_load
 	$(BIN)/python -m bench.hooks
 	$(BIN)/python -m bench.languages
+	$(BIN)/python -m bench.documents
 	$(BIN)/python -m bench.backups
 	$(BIN)/python -m bench.graph recall
 	$(BIN)/python -m bench.graph speed --graphd
+	$(BIN)/python -m bench.conversations fresh
+	$(BIN)/python -m bench.conversations fresh --provider
+	$(BIN)/python -m bench.outcomes
 	large=$$(mktemp -d) && trap 'rm -rf "$$large"' EXIT \
 		&& $(BIN)/python -m bench.varied_vault "$$large" && $(BIN)/python -m bench.scale "$$large" \
 		&& $(BIN)/python -m bench.pages "$$large" && $(BIN)/python -m bench.web "$$large"
+	huge=$$(mktemp -d) && trap 'rm -rf "$$huge"' EXIT \
+		&& $(BIN)/python -m bench.varied_vault "$$huge" --memories 1000000 && $(BIN)/python -m bench.scale "$$huge"
+	$(EVAL)/score.py --memvault $(BIN)/memvault --effort fast,deep
+	$(BIN)/python -m bench.peers $(EVAL)/locomo --plot docs/images/peers.svg
 
 bench-stack: stack-images
 	tests/stack/sandbox $(BIN)/python -m bench.stack

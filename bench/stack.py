@@ -20,7 +20,7 @@ from memvault.app.vault import OpenVault
 from memvault.protocol.base import DEFAULT_WORKSPACE, Request
 from memvault.protocol.projections import PROJECTIONS, ProjectionState, ProjectionStatus
 from memvault.store.jobs import EVERY_JOB
-from tests.stack.engine import running_engine, sandbox
+from tests.stack.engine import running_engine, sandbox, until
 from tests.stack.images import stand_ins
 from tests.stack.server import API, Server
 
@@ -101,7 +101,8 @@ def work(vault: Vault, memories: int) -> None:
     for number in range(RECALLS):
         question = f"which team audits ledger {number * memories // RECALLS}?"
         assert vault.recall(question, effort="deep" if number % 10 == 0 else "fast").results
-    assert vault.neighbours("topic 0").engine == "graphd"
+    # A cold Neo4j misses the first query's deadline, and is then left alone for a while.
+    until(lambda: vault.neighbours("topic 0").engine == "graphd")
     vault.create_backup("/backups")
 
 

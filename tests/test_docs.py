@@ -7,6 +7,7 @@ import pytest
 from pydantic import BaseModel
 
 from memvault.app.settings import Settings
+from tests.support.cli import FRESH_INTERPRETER, Cli
 from tests.support.folders import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
@@ -40,7 +41,8 @@ def test_the_readme_lists_every_page_and_every_link_leads_somewhere():
 
 
 @pytest.mark.parametrize("session", blocks("console"))
-def test_shown_sessions_print_what_they_show(cli, session):
+def test_shown_sessions_print_what_they_show(embedder, tmp_path, session):
+    cli = Cli(tmp_path, FRESH_INTERPRETER)
     (cli.directory / "examples").symlink_to(REPOSITORY / "examples")
     for command, shown in re.findall(r"^\$ memvault (.*)\n((?:[^$].*\n)*)", session, re.M):
         printed = cli(*shlex.split(command)).stdout

@@ -195,8 +195,8 @@ def explain(
 
 
 @conversation.command()
-def save(name: Name, workspace: Workspace = None) -> None:
-    """Print it as one JSON document."""
+def save(name: Name, workspace: Workspace = None, as_json: Json = False) -> None:
+    """Print it as one JSON document, with or without --json."""
     print_json(_run(workspace, lambda c: c.save(name)).model_dump(mode="json", exclude_none=True))
 
 
