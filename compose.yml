@@ -168,6 +168,9 @@ services:
         export HINDSIGHT_API_TENANT_API_KEY=$$key HINDSIGHT_CP_DATAPLANE_API_KEY=$$key HINDSIGHT_CP_ACCESS_KEY=$$key
         export HINDSIGHT_API_LLM_API_KEY=$$(</run/secrets/provider-key)
         [[ $$HINDSIGHT_API_LLM_PROVIDER != codex ]] || export HINDSIGHT_API_LLM_PROVIDER=openai-codex
+        # Its Anthropic client adds /v1 to the address, even to one that ends so.
+        url=$${HINDSIGHT_API_LLM_BASE_URL%/}
+        [[ $$HINDSIGHT_API_LLM_PROVIDER != anthropic ]] || HINDSIGHT_API_LLM_BASE_URL=$${url%/v1}
         [[ $$HINDSIGHT_API_LLM_MODEL ]] || unset HINDSIGHT_API_LLM_MODEL
         [[ $$HINDSIGHT_API_LLM_BASE_URL ]] || unset HINDSIGHT_API_LLM_BASE_URL
         exec &> >(split --bytes 10M --filter 'mv /logs/hindsight.log /logs/previous.log; cat >/logs/hindsight.log' 2>/dev/null)
