@@ -11,11 +11,13 @@ import pytest
 from typer.testing import CliRunner
 
 from memvault import Vault
+from memvault.app.settings import load_settings
 from memvault.cli.main import app
 from memvault.client.hook.connection import load_connection
 from memvault.client.setup.agents import Agent, files_of, hook_handlers
 from memvault.client.setup.checks import client_checks
 from memvault.client.setup.service_files import Service, launch_agent
+from memvault.client.setup.services import server_service
 from memvault.domain.errors import InvalidInput
 from tests.support.needs import lacking
 
@@ -190,6 +192,14 @@ def test_a_watched_folder_with_an_awkward_name_makes_a_valid_unit(user, tmp_path
 def test_a_launch_agent_keeps_its_arguments_as_text():
     service = Service("memvault-server", "", ("/bin/memvault", f"<{AWKWARD}&"), {"MEMVAULT_HOME": "/home"})
     assert plistlib.loads(launch_agent(service).encode())["ProgramArguments"] == list(service.command)
+
+
+def test_the_servers_service_can_find_a_providers_program_and_login(monkeypatch):
+    monkeypatch.setenv("PATH", "/nvm/bin", prepend=":")
+    monkeypatch.setenv("CODEX_HOME", "/logins/codex")
+    job = plistlib.loads(launch_agent(server_service(load_settings(), 4310)).encode())
+    carried = job["EnvironmentVariables"]
+    assert (carried["PATH"], carried["CODEX_HOME"]) == (os.environ["PATH"], "/logins/codex")
 
 
 def test_a_line_break_in_a_path_cannot_add_a_line_to_a_unit(tmp_path):

@@ -173,6 +173,7 @@ def test_the_tunnels_service_is_sound_and_a_lost_server_can_be_left(sshd, home, 
         connect(sshd, "--yes", "--no-start")
         job = plistlib.loads(services.path_of(TUNNEL).read_bytes())
     assert (job["KeepAlive"], job["ProgramArguments"]) == (True, run("tunnel")["command"])
+    assert "/opt/homebrew/bin" in job["EnvironmentVariables"]["PATH"].split(":")
     with pytest.raises(InvalidInput, match="--rollback"):
         run("connect", "other@127.0.0.1", "--yes")
 
@@ -205,9 +206,17 @@ def change_host_key(sshd):
     sshd.config.write_text(f"{sshd.config.read_text()}StrictHostKeyChecking no\n")
 
 
+def offer_other_keys_first(sshd):
+    others = [sshd.home / f"other-{number}" for number in range(6)]  # As many as sshd hears out.
+    for other in others:
+        new_key(other)
+    sshd.config.write_text("".join(f"IdentityFile {other}\n" for other in others) + sshd.config.read_text())
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
+        (offer_other_keys_first, "before all your keys were tried"),
         (lambda sshd: sshd.known_hosts.write_text(""), "host key of .* is not known"),
         (change_host_key, "host key of .* has changed"),
         (lambda sshd: sshd.authorized_keys.write_text(""), "takes none of your keys"),

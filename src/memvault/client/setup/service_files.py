@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from memvault.domain.errors import InvalidInput
 
 RESTART_SECONDS = 10
+_MAC_PATH = "/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin:/usr/local/bin"
+"""launchd's own lacks Homebrew's folders, where the program of an SSH `ProxyCommand` usually is."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def launch_agent(service: Service) -> str:
         "Label": service.name,
         "ServiceDescription": service.description,
         "ProgramArguments": service.command,
-        "EnvironmentVariables": service.environment,
+        "EnvironmentVariables": {"PATH": _MAC_PATH} | service.environment,
         "RunAtLoad": True,
         "KeepAlive": service.always or {"SuccessfulExit": False},
         "ThrottleInterval": RESTART_SECONDS,

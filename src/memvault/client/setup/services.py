@@ -23,6 +23,8 @@ MANAGER_SECONDS = 60
 _LOOK_SECONDS = 0.1
 _WATCH, _PULL = "memvault-watch-", "memvault-pull-"
 _CARRIED = ("MEMVAULT_MODEL_CACHE", "MEMVAULT_EMBEDDER", "MEMVAULT_CLIENT")
+_FOR_PROVIDERS = ("PATH", "CODEX_HOME", "CLAUDE_CONFIG_DIR")
+"""Without them, a service finds no `codex` or `claude`, nor the `node` or the login that those need."""
 
 Command = tuple[str, ...]
 
@@ -100,7 +102,7 @@ def server_service(settings: Settings, port: int) -> Service:
     if settings.url:
         raise InvalidInput("The setting `url` points at another server, so there is none to run here.")
     command = (str(program("memvault")), "serve", "--port", str(port))
-    return Service(SERVER, "memvault server", command, _environment(settings))
+    return Service(SERVER, "memvault server", command, _environment(settings, *_FOR_PROVIDERS))
 
 
 def watch_service(settings: Settings, folder: Path, workspace: str) -> Service:
@@ -193,8 +195,8 @@ def _mark(folder: Path) -> str:
     return hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:12]
 
 
-def _environment(settings: Settings) -> dict[str, str]:
-    carried = {name: os.environ[name] for name in _CARRIED if os.environ.get(name)}
+def _environment(settings: Settings, *more: str) -> dict[str, str]:
+    carried = {name: os.environ[name] for name in (*_CARRIED, *more) if os.environ.get(name)}
     return {"MEMVAULT_HOME": str(settings.home), **carried}
 
 

@@ -112,6 +112,7 @@ def _ssh(target: SshTarget, *flags: str) -> tuple[str, ...]:
         "-T",
         *(word for flag, value in chosen.items() if value for word in (flag, str(value))),
         *(f"-o{name}={value}" for name, value in _OPTIONS.items()),
+        *(["-oIdentitiesOnly=yes"] if target.identity else []),  # Or an agent's keys use up the tries first.
         *flags,
         "--",
         target.destination,
@@ -134,6 +135,8 @@ def _failure(destination: str, status: int, complaint: str) -> str:
             f"The host key of {destination} is not known. "
             f"Run `ssh {destination}` once, and accept it only if its fingerprint is the server's."
         )
+    if "Too many authentication failures" in complaint:
+        return f"{destination} hung up before all your keys were tried. Name the right one with --identity."
     if "Permission denied" in complaint:
         return (
             f"{destination} takes none of your keys, and a tunnel cannot ask for a password. "
