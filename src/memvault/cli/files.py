@@ -9,7 +9,7 @@ from memvault.cli.options import Json, Workspace
 from memvault.cli.output import emit, print_json, printable, say, show_table, warn, when
 from memvault.domain.files import FILE_BYTES_MAX, listed_paths
 from memvault.domain.paths import ROOT
-from memvault.protocol.files import FileListing, WrittenFile
+from memvault.protocol.files import FileContent, FileListing, WrittenFile
 
 commands = typer.Typer()
 group = typer.Typer(name="file", help="A workspace's own files, without a mount.", no_args_is_help=True)
@@ -34,15 +34,10 @@ def list_files(
 
 
 @group.command()
-def read(path: FilePath, workspace: Workspace = None) -> None:
+def read(path: FilePath, workspace: Workspace = None, as_json: Json = False) -> None:
     """Print a file."""
     with Vault(workspace=workspace) as vault:
-        found = vault.read_file(path)
-    if sys.stdout.isatty():
-        print(printable(found.content.decode(errors="replace")), end="")
-    else:
-        sys.stdout.buffer.write(found.content)
-    warn(["What this token may not read is masked."] * found.is_masked)
+        emit(vault.read_file(path), as_json, _show_content)
 
 
 @group.command()
@@ -60,25 +55,36 @@ def write(
 
 @group.command()
 def move(
-    path: FilePath, to: Annotated[str, typer.Argument(help="Its new path.")], workspace: Workspace = None
+    path: FilePath,
+    to: Annotated[str, typer.Argument(help="Its new path.")],
+    workspace: Workspace = None,
+    as_json: Json = False,
 ) -> None:
     """Rename a file or a folder."""
     with Vault(workspace=workspace) as vault:
         vault.move_file(path, to)
+    if as_json:
+        print_json({"moved": path, "to": to})
 
 
 @group.command()
-def remove(path: FilePath, recursive: Recursive = False, workspace: Workspace = None) -> None:
+def remove(
+    path: FilePath, recursive: Recursive = False, workspace: Workspace = None, as_json: Json = False
+) -> None:
     """Remove a file or a folder. Its history stays: `memvault forget` purges."""
     with Vault(workspace=workspace) as vault:
         vault.remove_file(path, recursive=recursive)
+    if as_json:
+        print_json({"removed": path})
 
 
 @group.command()
-def make_folder(path: FilePath, workspace: Workspace = None) -> None:
+def make_folder(path: FilePath, workspace: Workspace = None, as_json: Json = False) -> None:
     """Make a folder, with those above it."""
     with Vault(workspace=workspace) as vault:
         vault.make_folder(path)
+    if as_json:
+        print_json({"made": path})
 
 
 @group.command()
@@ -106,6 +112,14 @@ def _show_listing(listing: FileListing) -> None:
         for each in listing.entries
     )
     show_table(("Path", "Bytes", "Modified", "Memory"), rows)
+
+
+def _show_content(found: FileContent) -> None:
+    if sys.stdout.isatty():
+        print(printable(found.content.decode(errors="replace")), end="")
+    else:
+        sys.stdout.buffer.write(found.content)
+    warn(["What this token may not read is masked."] * found.is_masked)
 
 
 def _show_written(written: WrittenFile) -> None:

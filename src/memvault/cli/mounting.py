@@ -34,12 +34,16 @@ def mount(
         bool, typer.Option("--agent", help="Read and write as this machine's agents do, not as the owner.")
     ] = False,
     foreground: Annotated[bool, typer.Option("--foreground", help="Stay until it is unmounted.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Show a workspace's files as a folder."""
     path = resolved(path or Path(workspace.replace("/", "-")))
 
     def announce() -> None:
-        say(f"Mounted {workspace} at {path}.")
+        if not as_json:
+            say(f"Mounted {workspace} at {path}.")
+        elif not foreground:  # There, the one document is the last status.
+            print_json({"workspace": workspace, "path": str(path)})
 
     if foreground:
         chosen = None if memory_paths is None else listed_paths(memory_paths)
@@ -48,7 +52,7 @@ def mount(
         status = mounting.serve_mount(
             settings, workspace, path, for_agent=agent, memory_paths=chosen, on_ready=announce
         )
-        _conclude(status, as_json=False)
+        _conclude(status, as_json)
     else:
         choice = [] if memory_paths is None else [f"--memory-paths={memory_paths}"]
         mounting.start_mount([*choice, *["--agent"] * agent, "--", workspace], path)
