@@ -5,7 +5,6 @@ python -m bench.varied_vault HOME [--memories 100000] && python -m bench.scale H
 
 import argparse
 import os
-import random
 import secrets
 import statistics
 import subprocess
@@ -25,14 +24,12 @@ import tantivy
 from bench.large_vault import MEMORIES_A_NOTE
 from bench.servers import serving
 from bench.timing import p95, seconds_of
-from bench.varied_vault import passages_of, vocabulary
+from bench.varied_vault import passages_of, questions_on, vocabulary, write_further_notes
 from memvault import Vault
-from memvault.domain.words import FUNCTION_WORDS
 from memvault.protocol.recall import RecallRequest
 from tests.support.folders import EXAMPLES
 
 QUESTIONS = 400
-QUESTION_WORDS = 6
 TOP = 100
 ONE_SHOTS = 5
 IMPORTED_NOTES = 100
@@ -63,13 +60,6 @@ class Floor:
         return np.argpartition(products, -TOP)[-TOP:], by_words
 
 
-def questions_on(notes: int, words: Sequence[str]) -> list[str]:
-    chance = random.Random(0)
-    passages = (chance.choice(passages_of(chance.randrange(notes), words)) for _ in range(QUESTIONS))
-    telling = ([word for word in passage.split() if word not in FUNCTION_WORDS] for passage in passages)
-    return [" ".join(chance.sample(each, QUESTION_WORDS)) for each in telling]
-
-
 def over_http(url: str, token: str, **fields: object) -> Ask:
     connection = HTTPConnection(url.removeprefix("http://"))
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
@@ -90,9 +80,7 @@ def in_turns(askers: dict[str, Ask], questions: Sequence[str]) -> dict[str, list
 
 def during_an_import(ask: Ask, questions: Sequence[str], server: dict[str, str], folder: Path) -> list[float]:
     """The server really embeds these, into the workspace that is being asked."""
-    words = vocabulary()
-    for note in range(IMPORTED_NOTES):
-        (folder / f"{note}.md").write_text("\n\n".join(passages_of(10**9 + note, words)))
+    write_further_notes(folder, IMPORTED_NOTES)
     command, seconds = [sys.executable, "-m", "memvault", "import", folder, "--yes", "-w", "default"], []
     with subprocess.Popen(command, env=os.environ | server, stdout=subprocess.DEVNULL) as importing:
         while importing.poll() is None:
@@ -125,7 +113,11 @@ def main() -> None:
     with Vault(home, workspace="default") as vault, tempfile.TemporaryDirectory() as scratch:
         notes = vault.find_sources("runbooks/").total
         owner, reader = (vault.create_token(secrets.token_hex(4), owner=each).token for each in (True, False))
-        floor, questions, then = Floor(vault, notes, words), questions_on(notes, words), datetime.now(UTC)
+        floor, questions, then = (
+            Floor(vault, notes, words),
+            questions_on(notes, words, QUESTIONS),
+            datetime.now(UTC),
+        )
         print(f"{notes * MEMORIES_A_NOTE:,} memories")
         with Vault(Path(scratch, "tiny"), workspace="default") as tiny:
             tiny.import_paths(EXAMPLES)

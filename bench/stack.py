@@ -1,25 +1,22 @@
-"""The whole stack's memory, with 100,000 memories embedded, as many edges, and every engine in use.
+"""The whole stack's memory, with 100,000 memories, as many edges, and every engine in use.
 
 make bench-stack
 """
 
 import argparse
-import random
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 from threading import Event
 
-from bench.large_vault import MEMORIES, MEMORIES_A_NOTE, import_notes, section
+from bench.large_vault import MEMORIES, MEMORIES_A_NOTE
+from bench.varied_vault import build_varied_vault, questions_on, vocabulary, write_further_notes
 from memvault import Vault
-from memvault.app.jobs import run_next
 from memvault.app.keys import export_recovery_key
 from memvault.app.settings import load_settings
-from memvault.app.vault import OpenVault
 from memvault.protocol.base import DEFAULT_WORKSPACE, Request
 from memvault.protocol.projections import PROJECTIONS, ProjectionState, ProjectionStatus
-from memvault.store.jobs import EVERY_JOB
 from tests.stack.engine import running_engine, sandbox, until
 from tests.stack.images import stand_ins
 from tests.stack.server import API, Server
@@ -28,30 +25,8 @@ MIB = 2**20
 TARGET_MIB = 6 * 1024
 RECALLS = 200
 SAMPLE_SECONDS = 2
-JOBS_LEFT_TO_THE_STACK = 40
-
-
-def build_linked_vault(home: Path, memories: int) -> None:
-    """Each memory links to another note, so that Neo4j has an edge for it."""
-    starts, pick = range(0, memories, MEMORIES_A_NOTE), random.Random(0).randrange
-
-    def note(first: int) -> str:
-        return "".join(
-            f"{section(number).rstrip()} See [[topic {pick(len(starts))}]].\n\n"
-            for number in range(first, min(first + MEMORIES_A_NOTE, memories))
-        )
-
-    with Vault(home, workspace=DEFAULT_WORKSPACE) as vault:
-        import_notes(vault, map(note, starts))
-
-
-def embed_most(home: Path) -> None:
-    """The rest is enough to show a worker's memory, which does not grow from job to job."""
-    with closing(OpenVault(load_settings(home))) as vault:
-        for _ in range(
-            sum(each.jobs for each in vault.store.jobs.counts(EVERY_JOB)) - JOBS_LEFT_TO_THE_STACK
-        ):
-            run_next(vault)
+IMPORTED_NOTES = 40
+"""Enough to show a worker's memory, which does not grow from job to job."""
 
 
 def used_mib(container: dict) -> float:
@@ -91,15 +66,14 @@ def projections(vault: Vault) -> dict[str, ProjectionStatus]:
 
 
 def work(vault: Vault, memories: int) -> None:
-    while jobs := vault.status().jobs:
-        print(f"{time.strftime('%X')} waiting for {sum(group.jobs for group in jobs):,} jobs", flush=True)
-        time.sleep(10)
+    with tempfile.TemporaryDirectory() as folder:
+        write_further_notes(Path(folder), IMPORTED_NOTES)
+        vault.import_paths(folder)
     (workspace,) = vault.status().workspaces
     assert workspace.memories >= memories, workspace
     while projections(vault)["graph"].state is not ProjectionState.CURRENT:
         time.sleep(10)
-    for number in range(RECALLS):
-        question = f"which team audits ledger {number * memories // RECALLS}?"
+    for number, question in enumerate(questions_on(memories // MEMORIES_A_NOTE, vocabulary(), RECALLS)):
         assert vault.recall(question, effort="deep" if number % 10 == 0 else "fast").results
     # A cold Neo4j misses the first query's deadline, and is then left alone for a while.
     until(lambda: vault.neighbours("topic 0").engine == "graphd")
@@ -113,8 +87,7 @@ def main() -> None:
     options = parser.parse_args()
     home, memories = options.home or sandbox() / "built", options.memories
     if not home.exists():
-        build_linked_vault(home, memories)
-    embed_most(home)
+        build_varied_vault(home, memories, linked=True)
     with running_engine(), ThreadPoolExecutor(1) as pool:
         deploy_with(server := Server(stand_ins()), home)
         token, stop = server.secret("owner-token"), Event()

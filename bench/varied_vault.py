@@ -9,6 +9,7 @@ quicker to make than an embedding. So it measures speed and size, and says nothi
 
 import argparse
 import json
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -25,6 +26,7 @@ from memvault.models.loader import DEFAULT_EMBEDDER, ModelLoader
 
 VOCABULARY = 6_000
 COMMON_WORDS, TOPIC_WORDS, TOPIC_SIZE = 32, 8, 40
+QUESTION_WORDS = 6
 
 
 def vocabulary() -> list[str]:
@@ -35,18 +37,37 @@ def vocabulary() -> list[str]:
 
 
 def passages_of(note: int, words: Sequence[str]) -> list[str]:
-    random = np.random.default_rng(note)
-    common = (np.exp(random.random((MEMORIES_A_NOTE, COMMON_WORDS)) * np.log(len(words))) - 1).astype(int)
-    topical = random.choice(random.integers(len(words), size=TOPIC_SIZE), (MEMORIES_A_NOTE, TOPIC_WORDS))
+    chance = np.random.default_rng(note)
+    common = (np.exp(chance.random((MEMORIES_A_NOTE, COMMON_WORDS)) * np.log(len(words))) - 1).astype(int)
+    topical = chance.choice(chance.integers(len(words), size=TOPIC_SIZE), (MEMORIES_A_NOTE, TOPIC_WORDS))
     return [
         " ".join(words[index] for index in row)
-        for row in random.permuted(np.hstack([common, topical]), axis=1)
+        for row in chance.permuted(np.hstack([common, topical]), axis=1)
     ]
 
 
-def notes(memories: int, words: Sequence[str]) -> Iterator[str]:
-    for note in range(memories // MEMORIES_A_NOTE):
-        yield "".join(f"## {number}\n\n{text}\n\n" for number, text in enumerate(passages_of(note, words)))
+def notes(memories: int, words: Sequence[str], *, linked: bool) -> Iterator[str]:
+    """If `linked`, each passage has a wikilink, and so an edge in the graph."""
+    count, pick = memories // MEMORIES_A_NOTE, random.Random(0).randrange
+    for note in range(count):
+        passages = passages_of(note, words)
+        if linked:
+            passages = [f"{text} [[topic {pick(count)}]]" for text in passages]
+        yield "".join(f"## {number}\n\n{text}\n\n" for number, text in enumerate(passages))
+
+
+def questions_on(notes: int, words: Sequence[str], count: int) -> list[str]:
+    chance = random.Random(0)
+    passages = (chance.choice(passages_of(chance.randrange(notes), words)) for _ in range(count))
+    telling = ([word for word in passage.split() if word not in FUNCTION_WORDS] for passage in passages)
+    return [" ".join(chance.sample(each, QUESTION_WORDS)) for each in telling]
+
+
+def write_further_notes(folder: Path, count: int) -> None:
+    """Like the vault's own, for the real embedder."""
+    words = vocabulary()
+    for note in range(count):
+        (folder / f"{note}.md").write_text("\n\n".join(passages_of(10**9 + note, words)))
 
 
 class WordSums:
@@ -68,12 +89,12 @@ class WordSums:
         ]
 
 
-def build_varied_vault(home: Path, memories: int = MEMORIES) -> None:
+def build_varied_vault(home: Path, memories: int = MEMORIES, *, linked: bool = False) -> None:
     opened = OpenVault(load_settings(home))
     real, words = opened.embedder.fetch(), vocabulary()
     opened.embedder = ModelLoader(Path("word sums"), Path(), lambda _: WordSums(real, words))
     with Vault(home, workspace="default", backend=LocalBackend(opened)) as vault:
-        added = import_notes(vault, notes(memories, words))
+        added = import_notes(vault, notes(memories, words, linked=linked))
         assert added == memories, f"the notes gave {added} memories"
         vault.run_jobs()
         vault.status()  # Saves the index.
