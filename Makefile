@@ -12,7 +12,7 @@ else
 TOUR := examples/notes --workspace examples --ask "when are deploys frozen?"
 endif
 
-.PHONY: run install up test test-stack stack-images lint format bench bench-stack pins
+.PHONY: run install up test pressure test-stack stack-images lint format bench bench-stack pins
 
 run: $(VENV)/.installed
 	@$(BIN)/memvault tour $(TOUR) --port $(PORT)
@@ -27,6 +27,10 @@ up:
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m compileall -q src services
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+pressure: $(VENV)/.installed-dev
+	$(BIN)/python -m compileall -q src services
+	PRESSURE=full $(BIN)/pytest tests/pressure --capture tee-sys --durations 12
 
 test-stack: stack-images
 	$(BIN)/python -m compileall -q src services
