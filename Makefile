@@ -12,7 +12,7 @@ else
 TOUR := examples/notes --workspace examples --ask "when are deploys frozen?"
 endif
 
-.PHONY: run install up test pressure test-stack stack-images lint format bench bench-stack pins
+.PHONY: run install up test pressure test-stack stack-images lint secrets format bench bench-stack pins
 
 run: $(VENV)/.installed
 	@$(BIN)/memvault tour $(TOUR) --port $(PORT)
@@ -45,6 +45,11 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# A made-up secret in a test holds the word "canary". Long hexadecimal strings here are checksums.
+secrets: $(VENV)/.installed-dev
+	git ls-files -z | xargs -0 $(BIN)/detect-secrets-hook --no-verify --exclude-secrets canary \
+		$(addprefix --disable-plugin ,HexHighEntropyString KeywordDetector IPPublicDetector)
 
 format: $(VENV)/.installed-dev
 	$(BIN)/ruff format

@@ -8,9 +8,7 @@ from pydantic import BaseModel
 
 from memvault.app.settings import Settings
 from tests.support.cli import FRESH_INTERPRETER, Cli
-from tests.support.folders import REPOSITORY
-
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+from tests.support.folders import PAGES, REPOSITORY
 
 
 def blocks(language):
@@ -36,8 +34,9 @@ def test_the_readme_lists_every_page_and_every_link_leads_somewhere():
     for page in PAGES:
         for target in re.findall(r"\]\((?!https://)([\w./-]+)", page.read_text()):
             assert (page.parent / target).exists(), (page.name, target)
-    for page in PAGES[1:]:
-        assert f"(docs/{page.name})" in PAGES[0].read_text()
+    readme = REPOSITORY / "README.md"
+    for page in set(PAGES) - {readme}:
+        assert f"({page.relative_to(REPOSITORY)})" in readme.read_text()
 
 
 @pytest.mark.parametrize("session", blocks("console"))

@@ -41,7 +41,7 @@ def test_no_provider_is_the_default():
         ({"kind": "codex", "url": "http://127.0.0.1:11434/v1"}, "provider.url"),
         ({"url": "localhost:11434"}, "write it like"),
         ({"url": "http://127.0.0.1:port"}, "Port"),
-        ({"url": "http://me:word@127.0.0.1/v1"}, "provider.api_key"),
+        ({"url": "http://me:canary@127.0.0.1/v1"}, "provider.api_key"),
         ({"api_key": "two\nlines"}, "characters"),
         ({"reasoning": 'high"'}, "reasoning"),
     ],

@@ -40,6 +40,7 @@ _KEY_QUALIFIER = r"""(?xi)
 _HARMLESS_KEY = "PUBLIC|PUBLISHABLE|PRIMARY|FOREIGN|SORT|CACHE"
 _UNMISTAKABLE_NAME = r"(?i)secret.?key|[_-](?:pass|secret)|(?:api|auth|access|bot)[ _-]?(?:key|token)"
 _LINE_OPENING = r"""[\s>*+"'-]*+(?:[\w.-]+ ){0,2}[\w.-]*"""
+# pragma: allowlist nextline secret
 _NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 
 _TABLE_RULE = r"[ |:]*+-[ |:-]*+(?:\n|\Z)"
