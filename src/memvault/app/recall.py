@@ -1,7 +1,7 @@
-"""Recall, queries and their replay. None of them appends to the ledger: the caller keeps the receipt."""
+"""Recall and queries. Neither appends to the ledger: the caller keeps the receipt."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from memvault.app.dispatch import handles
 from memvault.app.evaluation import Evaluation
@@ -10,11 +10,9 @@ from memvault.app.query_models import QueryModels, query_models
 from memvault.app.routing.reports import engine_notices, engine_reports
 from memvault.app.routing.router import Replay, Router
 from memvault.app.vault import OpenVault
-from memvault.app.viewing import find_memory, open_viewer
-from memvault.app.workspaces import require_readable, shared_with
-from memvault.domain.claim import MEMORY_KINDS, Claim
+from memvault.app.workspaces import shared_with
+from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.contract import OWNER_CONTRACT, Caller, Contract
-from memvault.domain.errors import Damaged, InvalidInput
 from memvault.domain.freshness import Freshness
 from memvault.domain.query import At, Compose, Decay, Query, Receipt, Select, Step
 from memvault.domain.routing import engines_for
@@ -23,15 +21,11 @@ from memvault.projections.search.ranking import RANKER_VERSION
 from memvault.protocol.recall import (
     QUERY,
     RECALL,
-    REPLAY,
     Considered,
     QueryRequest,
     RecallReply,
     RecallRequest,
     RecallState,
-    ReplayOutcome,
-    ReplayReply,
-    ReplayRequest,
     Result,
     Verdict,
 )
@@ -100,25 +94,16 @@ def _answer(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallRe
     clock = vault.ledger.now()
     head = vault.ledger.head(vault.ledger.position_at(clock))
     shared = shared_with(vault, caller.contract) if request.include_shared else ()
-    gates = _gates(vault, contract, (request.workspace, *shared))
+    gates = open_gates(vault, contract, (request.workspace, *shared))
     nothing = "Nothing" if contract == OWNER_CONTRACT else "Nothing for this token and use"
     models = QueryModels(notices=[f"{nothing} is stored in the workspace {request.workspace!r} yet."])
     if any(gate.permits_anything for gate in gates.values()):
         models = query_models(vault, gates, embeds=True, reranks=wanted.is_deep)
-    notices = models.notices
     router = Router(vault)
     evaluation = Evaluation(vault, gates, head.position, clock, models, router, request.explain)
     results = evaluation.run(wanted)
     engines = engine_reports(router.reports, evaluation.rankings, evaluation.proposals)
-    notices += engine_notices(engines)
-    if models.embedder and (
-        waiting := max((ranking.without_vector for ranking in evaluation.rankings), default=0)
-    ):
-        notices.append(f"{waiting} memories have no vector yet, and match by keyword only.")
-    if evaluation.over_budget:
-        notices.append(f"{evaluation.over_budget} result(s) did not fit in the budget.")
-    if evaluation.unfit:
-        notices.append(f"{len(evaluation.unfit)} result(s) are not fresh enough for this use.")
+    notices = [*models.notices, *engine_notices(engines), *_shortfalls(evaluation, models)]
     if not results and contract.max_sensitivity != caller.contract.max_sensitivity:
         notices.append(f"This use takes memory only up to {contract.max_sensitivity} sensitivity.")
     withheld = _withheld_keys(vault, evaluation, results) if contract.names_withheld else ()
@@ -150,44 +135,14 @@ def _answer(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallRe
     )
 
 
-@handles(REPLAY)
-def replay(vault: OpenVault, caller: Caller, request: ReplayRequest) -> ReplayReply:
-    receipt = request.receipt or _derivation_receipt(vault, caller, request)
-    for workspace in (receipt.workspace, *receipt.shared):
-        require_readable(vault, caller.contract, workspace)
-    head = vault.ledger.head(receipt.position)
-    if (head.position, head.hash.hex()) != (receipt.position, receipt.chain_hash):
-        return ReplayReply(
-            outcome=ReplayOutcome.INTEGRITY_UNKNOWN,
-            detail="This ledger does not hold the receipt's position.",
-        )
-    workspaces = (receipt.workspace, *receipt.shared)
-    models = query_models(vault, workspaces, embeds=bool(receipt.embedder), reranks=bool(receipt.reranker))
-    needed = (receipt.ranker, receipt.embedder, receipt.reranker)
-    if needed != (RANKER_VERSION, models.embedder, models.reranker):
-        detail = "It needs ranker {}, embedder {} and reranker {}.".format(
-            *(each or "none" for each in needed)
-        )
-        return ReplayReply(outcome=ReplayOutcome.UNAVAILABLE_MODELS, detail=detail)
-    try:
-        # The receipt is the caller's own text, so its contract can only narrow what the caller may see today.
-        gates = _gates(vault, caller.contract.within(receipt.contract), workspaces)
-        if lost := [memory_id for memory_id in receipt.results if not _is_at_hand(vault, gates, memory_id)]:
-            named = ", ".join(lost) if request.receipt or caller.contract.is_owner else "some of its inputs"
-            return ReplayReply(outcome=ReplayOutcome.MISSING_INPUTS, detail=f"No longer to be had: {named}.")
-        pinned = Replay(receipt.proposals)
-        results = Evaluation(vault, gates, receipt.position, receipt.clock, models, pinned).run(receipt.query)
-    except Damaged as damage:
-        return ReplayReply(outcome=ReplayOutcome.INTEGRITY_UNKNOWN, detail=str(damage))
-    if tuple(result.id for result in results) == receipt.results:
-        return ReplayReply(
-            outcome=ReplayOutcome.EXACT,
-            detail="The same memories, in the same order.",
-            results=tuple(results),
-        )
-    return ReplayReply(
-        outcome=ReplayOutcome.MISMATCH, detail="Other memories, or another order.", results=tuple(results)
-    )
+def _shortfalls(evaluation: Evaluation, models: QueryModels) -> Iterator[str]:
+    waiting = max((ranking.without_vector for ranking in evaluation.rankings), default=0)
+    if models.embedder and waiting:
+        yield f"{waiting} memories have no vector yet, and match by keyword only."
+    if evaluation.over_budget:
+        yield f"{evaluation.over_budget} result(s) did not fit in the budget."
+    if evaluation.unfit:
+        yield f"{len(evaluation.unfit)} result(s) are not fresh enough for this use."
 
 
 def _withheld_keys(vault: OpenVault, evaluation: Evaluation, served: Sequence[Result]) -> tuple[str, ...]:
@@ -195,7 +150,7 @@ def _withheld_keys(vault: OpenVault, evaluation: Evaluation, served: Sequence[Re
     subjects = {result.claim.subject for result in served if result.claim}
     every = Evaluation(
         vault,
-        _gates(vault, OWNER_CONTRACT, evaluation.gates),
+        open_gates(vault, OWNER_CONTRACT, evaluation.gates),
         evaluation.position,
         evaluation.clock,
         QueryModels(),
@@ -203,11 +158,11 @@ def _withheld_keys(vault: OpenVault, evaluation: Evaluation, served: Sequence[Re
     )
     claims = (result for subject in subjects for result in every.run(Query.select(subject=subject)))
     return tuple(
-        sorted({r.claim.key for r in claims if r.claim and not _is_at_hand(vault, evaluation.gates, r.id)})
+        sorted({r.claim.key for r in claims if r.claim and not is_at_hand(vault, evaluation.gates, r.id)})
     )
 
 
-def _gates(vault: OpenVault, contract: Contract, workspaces: Iterable[str]) -> dict[str, Gate]:
+def open_gates(vault: OpenVault, contract: Contract, workspaces: Iterable[str]) -> dict[str, Gate]:
     now = vault.ledger.now()
     with vault.precedence.taken():
         return {
@@ -215,17 +170,9 @@ def _gates(vault: OpenVault, contract: Contract, workspaces: Iterable[str]) -> d
         }
 
 
-def _is_at_hand(vault: OpenVault, gates: dict[str, Gate], memory_id: str) -> bool:
+def is_at_hand(vault: OpenVault, gates: dict[str, Gate], memory_id: str) -> bool:
     entry = vault.ledger.latest_any(MEMORY_KINDS, memory_id)
     return entry is not None and any(gate.permits(entry.position) for gate in gates.values())
-
-
-def _derivation_receipt(vault: OpenVault, caller: Caller, request: ReplayRequest) -> Receipt:
-    require_readable(vault, caller.contract, request.workspace)
-    memory = find_memory(open_viewer(vault, caller.contract, request.workspace), request.id or "").record
-    if not isinstance(memory, Claim) or memory.derivation is None:
-        raise InvalidInput(f"id: {request.id} is not a derived claim, so it has no query to run again.")
-    return memory.derivation.receipt
 
 
 def _state(results: Sequence[Result], evaluation: Evaluation, *, is_restricted: bool) -> RecallState:

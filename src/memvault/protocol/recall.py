@@ -160,5 +160,5 @@ QUERY = Operation(
     "recall", "POST", "/v1/query", Right.READ, QueryRequest, RecallReply, "Run a composed query"
 )
 REPLAY = Operation(
-    "recall", "POST", "/v1/replay", Right.READ, ReplayRequest, ReplayReply, "Run a receipt again"
+    "replaying", "POST", "/v1/replay", Right.READ, ReplayRequest, ReplayReply, "Run a receipt again"
 )
