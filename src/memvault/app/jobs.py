@@ -16,12 +16,12 @@ from memvault.app.embedding import adopt_model, embed
 from memvault.app.forgetting.cleaning import clean_up
 from memvault.app.forgetting.expiring import expire_once_a_day
 from memvault.app.journal.summaries import summarise
-from memvault.app.provider import MeteredProvider, lift_hold
+from memvault.app.provider import lift_hold
 from memvault.app.sessions.distilling import distil
 from memvault.app.vault import OpenVault
 from memvault.app.workers.crew import crew_of
-from memvault.app.workers.tasks import Models, Task, WrongResult
-from memvault.app.workers.work import Commit, Work
+from memvault.app.workers.tasks import WrongResult
+from memvault.app.workers.work import Commit, Work, models_of
 from memvault.domain.contract import Caller
 from memvault.domain.errors import Damaged, MemvaultError, Unavailable, whereabouts
 from memvault.domain.job import HOLD_MAX, Job, JobKind, JobState, Priority
@@ -94,16 +94,6 @@ def run_next(vault: OpenVault, wanted: JobFilter = EVERY_JOB) -> bool:
         with suppress(Damaged):
             vault.corpus(job.workspace)  # Or else the next question would have to catch up.
     return True
-
-
-def models_of(vault: OpenVault, task: Task[Any]) -> Models:
-    return Models(
-        vault.embedder,
-        vault.multilingual,
-        vault.entailer,
-        lambda: MeteredProvider(vault, task.purpose),
-        vault.precedence.giving_way,
-    )
 
 
 def commit_job(vault: OpenVault, job: Job, commit: Commit) -> bool:

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from weakref import WeakKeyDictionary
 
-from memvault.app.jobs import models_of
 from memvault.app.vault import OpenVault
 from memvault.app.workers.crew import REST, crew_of
 from memvault.app.workers.settings import WorkerSettings
 from memvault.app.workers.tasks import Models, ReadTask, WrongResult
+from memvault.app.workers.work import models_of
 from memvault.domain.clock import Clock
 from memvault.domain.errors import Unreadable
 from memvault.domain.reading import Format, Reading

@@ -3,13 +3,13 @@
 from importlib.metadata import version
 
 from memvault.app.dispatch import handles
-from memvault.app.jobs import PREPARE, attempt, commit_job, models_of, postpone
+from memvault.app.jobs import PREPARE, attempt, commit_job, postpone
 from memvault.app.provider import admit_call, hold_off, refund, settle
 from memvault.app.vault import OpenVault
 from memvault.app.workers.crew import Assignment, Member, crew_of
 from memvault.app.workers.reading import desk_of
 from memvault.app.workers.tasks import WrongResult
-from memvault.app.workers.work import Work
+from memvault.app.workers.work import Work, models_of
 from memvault.domain.contract import Caller
 from memvault.domain.errors import Unavailable
 from memvault.domain.forgetting import Purge

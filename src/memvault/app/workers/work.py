@@ -1,10 +1,12 @@
-"""A job once its input has been read: what to compute, and how to commit the result."""
+"""A job once its input has been read: what to compute, with which models, and how to commit the result."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic
+from typing import Any, Generic
 
-from memvault.app.workers.tasks import R, Task
+from memvault.app.provider import MeteredProvider
+from memvault.app.vault import OpenVault
+from memvault.app.workers.tasks import Models, R, Task
 from memvault.store.ledger import Write
 
 Commit = Callable[[Write], None]
@@ -20,3 +22,13 @@ class Work(Generic[R]):
 
 def nothing(write: Write) -> None:
     """The commit of a job that events have overtaken."""
+
+
+def models_of(vault: OpenVault, task: Task[Any]) -> Models:
+    return Models(
+        vault.embedder,
+        vault.multilingual,
+        vault.entailer,
+        lambda: MeteredProvider(vault, task.purpose),
+        vault.precedence.giving_way,
+    )
