@@ -24,6 +24,7 @@ from memvault.store.database import explained_storage_errors
 from memvault.store.home import Home
 from memvault.store.store import LEDGER_FILE
 
+PROVE_EVERY = timedelta(weeks=1)
 FIRST_RETRY_AFTER = timedelta(minutes=5)
 LOOK_SECONDS = 5
 
@@ -45,7 +46,6 @@ class BackupSchedule:
         self._directory = directory.resolve()
         self._clock = clock
         self._every = timedelta(hours=settings.backups.every_hours)
-        self._prove_every = timedelta(days=settings.backups.prove_days)
         self._failures = 0
 
     @property
@@ -99,7 +99,7 @@ class BackupSchedule:
         if forced or newest_at is None or not newest_at <= now < newest_at + self._every:
             made = create_backup(vault, LOCAL_OWNER, BackupRequest(directory=str(folder.path)))
             newest_at = now
-        is_proof_due = forced or not proved_at or now - proved_at >= self._prove_every
+        is_proof_due = forced or not proved_at or now - proved_at >= PROVE_EVERY
         if is_proof_due:
             prove_restore(self._settings, scratch, folder, made.id if made else folder.ids()[-1])
         return Round(

@@ -48,8 +48,6 @@ class PageSettings(Value):
 class BackupSettings(Value):
     every_hours: float = Field(6, gt=0, le=8_760)
     """How often `backup schedule` backs up."""
-    prove_days: float = Field(7, gt=0, le=365)
-    """How often it also restores the backup into scratch space."""
     overdue_days: float = Field(7, ge=0, le=36_500)
     """With no schedule: how long changes may go without a backup. 0 switches the warning off."""
 
