@@ -7,7 +7,7 @@ from memvault.client.importing.locations import path_of
 from memvault.client.importing.plan import Action, ImportPlan, ImportReport, PlannedFile
 from memvault.client.importing.progress import OnProgress, Phase
 from memvault.client.importing.scan import is_gone
-from memvault.client.importing.uploading import CHANGED_MEANWHILE, stage_file
+from memvault.client.importing.staging import CHANGED_MEANWHILE, stage_file
 from memvault.domain.job import LOCAL_KINDS, JobKind
 from memvault.domain.limits import MIB
 from memvault.domain.source import SourceState

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memvault.client.backend import Backend
+from memvault.client.importing.comparing import Intent, mass_disappearances, plan_file, plan_files
 from memvault.client.importing.foreseeing import estimate_extraction, with_classes, without_forgotten
 from memvault.client.importing.hashing import FileHasher
 from memvault.client.importing.locations import is_within, label_of, path_of, resolved
 from memvault.client.importing.matching import match_sources
 from memvault.client.importing.plan import ImportPlan, PlannedFile
-from memvault.client.importing.planner import Intent, mass_disappearances, plan_file, plan_files
 from memvault.client.importing.progress import OnProgress, Phase
 from memvault.client.importing.scan import Found, Obstacle, Scanner, is_gone
-from memvault.client.importing.uploading import stage_file
+from memvault.client.importing.staging import stage_file
 from memvault.domain.classifying import Classes
 from memvault.domain.errors import InvalidInput, NotFound
 from memvault.domain.ids import IdKind, new_id

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 from memvault.client.backend import Backend
 from memvault.client.importing.committing import REFUSALS, Commit
+from memvault.client.importing.comparing import Intent, mass_disappearances, plan_files
 from memvault.client.importing.foreseeing import without_forgotten
 from memvault.client.importing.listings import Listing, inventory, out_of_reach, whole_folders
 from memvault.client.importing.locations import is_within
 from memvault.client.importing.matching import match_sources
 from memvault.client.importing.plan import ImportPlan, PlannedFile
-from memvault.client.importing.planner import Intent, mass_disappearances, plan_files
 from memvault.client.importing.planning import all_sources, described, guards_by_bytes
 from memvault.client.importing.scan import Found
-from memvault.client.importing.uploading import previewed, unreadable
+from memvault.client.importing.staging import previewed, unreadable
 from memvault.domain.errors import NotFound, TooLarge, Unreadable
 from memvault.domain.ids import IdKind, new_id
 from memvault.protocol.base import Request
