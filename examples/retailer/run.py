@@ -35,7 +35,9 @@ def a_week_later(owner: Vault, analyst: Vault, shop: Path, spec: str) -> None:
     propose(analyst, API_DOCS, "Paylane API", "total_field", "minor_units")
     propose(analyst, AGREEMENT, "supplier", "log_retention", "90 days")
     show("a", "The field is", *values(owner, FIELD))
-    originals = (owner.original(API_DOCS, each.sha256).decode() for each in owner.source(API_DOCS).snapshots)
+    originals = (
+        owner.original(API_DOCS, each.sha256).decode() for each in owner.show_source(API_DOCS).snapshots
+    )
     show("a", "The snapshots say", *re.findall(r"field (\w+)", "".join(originals)))
     show("b", "Logs are kept for", *values(owner, RETENTION))
     show("b", "On 8 April it was", *values(owner, RETENTION.at(as_of="2026-04-08")))
@@ -59,7 +61,7 @@ def doubtful_notes(owner: Vault, analyst: Vault) -> None:
 
     propose(analyst, "shop/shops/harbour.md", "Harbour till", "model", "countertop terminal", type="device")
     owner.approve("new_type")
-    show("j", "The type device is", owner.types().types["device"])
+    show("j", "The type device is", owner.list_types().types["device"])
     show("j", "Claims in a plain recall", *values(owner, Query.select("Harbour till")))
     show("j", "Claims when it is asked for", *values(owner, Query.select("Harbour till", type="device")))
 

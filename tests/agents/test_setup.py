@@ -89,7 +89,7 @@ def test_set_up_is_idempotent_and_rollback_restores_every_byte(agent, user, home
     assert contents(user) == before
     assert client_checks(home) == []
     with Vault() as vault:
-        assert [token.revoked for token in vault.tokens().tokens] == [True]
+        assert [token.revoked for token in vault.list_tokens().tokens] == [True]
         assert not vault.whoami().shared_workspaces
 
 
@@ -159,7 +159,9 @@ def test_a_revoked_token_is_reported_and_replaced_on_a_remote_server(server, hom
     assert load_connection(str(home)).token != server.token
     assert failures() == []
     with Vault() as vault:
-        vault.revoke_token(next(token.id for token in vault.tokens().tokens if not token.contract.is_owner))
+        vault.revoke_token(
+            next(token.id for token in vault.list_tokens().tokens if not token.contract.is_owner)
+        )
     assert "refuses the saved token" in failures()[0]
     run("setup", "claude", "--yes")
     assert failures() == []

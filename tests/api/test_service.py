@@ -59,7 +59,7 @@ def test_a_revoked_token_is_refused_at_once_and_no_token_is_stored(server, owner
             agent.recall("anything")
     assert (
         token[-43:].encode()
-        not in every_byte_under(server.vault.settings.home) + owner.tokens().model_dump_json().encode()
+        not in every_byte_under(server.vault.settings.home) + owner.list_tokens().model_dump_json().encode()
     )
 
 

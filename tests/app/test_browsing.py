@@ -40,7 +40,7 @@ def test_a_quote_is_marked_at_its_own_place_and_secrets_stay_masked(vault, notes
     text = f"# Old\n\nOtters swim.\n\n{filler}# Rivers\n\nOtters swim.\n\n# Setup\n\nDB_PASSWORD=canary-71\n"
     vault.import_paths(notes.write("a.md", text))
     (cited,) = vault.browse(words="rivers").memories[0].citations
-    page = vault.read_source("a.md", marking=[cited])
+    page = vault.read_source("a.md", cited=[cited])
     marked = [block.locator.lines for block in page.blocks for piece in block.pieces if piece.marked]
     assert (marked, page.offset) == ([cited.locator.lines], cited.locator.lines[0] - 13)
     assert "canary" not in page.model_dump_json()

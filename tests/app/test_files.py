@@ -107,7 +107,7 @@ def test_a_file_keeps_its_history_through_saves_moves_and_removal(vault):
     assert (paths(vault), texts(vault.recall("deploys frozen"))) == (["/work/"], [])
     assert vault.original(source, sha(FREEZE)) == FREEZE.encode()
     assert vault.write_file("/work/ops/deploy.md", "Deploy at will.").file.source_id == source
-    assert len(vault.source(source).snapshots) == 3
+    assert len(vault.show_source(source).snapshots) == 3
     assert vault.verify().ok
 
 
@@ -235,7 +235,7 @@ class TestContracts:
     def test_a_token_that_may_only_propose_admits_nothing_and_lowers_no_guard(self, vault):
         agent = as_token(vault, rights=(Right.READ, Right.WRITE))
         agent.write_file("/a.md", f"---\nsensitivity: low\nreliability: owner_correction\n---\n{FREEZE}")
-        source = vault.source("a.md").source
+        source = vault.show_source("a.md").source
         assert (source.sensitivity, source.reliability) == ("medium", "inference")
         assert FREEZE in read(agent, "/a.md")
         assert not vault.recall("deploys frozen").results

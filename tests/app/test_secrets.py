@@ -34,7 +34,7 @@ def test_secrets_reach_no_plan_memory_index_or_log_but_the_snapshot_stays_exact(
     shown = [
         plan.model_dump_json(),
         report.model_dump_json(),
-        vault.source("notes/staging.md").model_dump_json(),
+        vault.show_source("notes/staging.md").model_dump_json(),
     ]
     assert plan.files[0].preview.secret_count == 4
     assert len(memories) >= 2
@@ -60,7 +60,7 @@ def test_credentials_in_an_origin_are_not_kept(vault, notes):
     vault.import_paths(
         notes.write("page.md", "Rates rose."), origin="https://me:origin-canary-5@example.com/rates"
     )
-    assert [source.location for source in vault.sources()] == ["https://me:[secret]@example.com/rates"]
+    assert [source.location for source in vault.list_sources()] == ["https://me:[secret]@example.com/rates"]
 
 
 @pytest.mark.parametrize("rule", ["|--|--|", "|-|-|", "|:-:|:-:|", None])

@@ -20,7 +20,7 @@ def findings(vault):
 
 
 def stored_file(vault, home, label, part):
-    source = vault.source(label).source
+    source = vault.show_source(label).source
     snapshot = opened(vault).store.snapshots.id_of(source.id, source.snapshot)
     return next(home.glob(f"vault/snapshots/*/{snapshot}*.{part}"))
 

@@ -156,4 +156,4 @@ def test_facts_can_be_changed_traced_reviewed_and_replayed_from_the_command_line
     assert "Retracted" in cli("retract", derived["id"]).stdout
     assert "uncertain" in cli("names", "reconcile", "shops").stdout
     assert "package_manager" in cli("names", "census").stdout + cli("audit").stdout
-    assert "No provider" in cli("provider", "usage").stdout
+    assert "No provider" in cli("provider", "status").stdout

@@ -30,7 +30,7 @@ def test_a_plan_changes_nothing_and_can_be_committed_later(either_vault, notes, 
     assert (ledger_length(either_vault), either_vault.recall("apples").results) == (length, ())
 
     assert either_vault.commit_import(ImportPlan.load(tmp_path / "plan.json")).passages_added == 1
-    shown = either_vault.source("notes/a.md")
+    shown = either_vault.show_source("notes/a.md")
     (snapshot,) = shown.snapshots
     assert (snapshot.owner, snapshot.reason, snapshot.import_id) == ("Ana", "archive", plan.id)
     assert shown.source.sensitivity == "high"
@@ -98,7 +98,10 @@ def test_tool_folders_and_what_ignore_files_name_are_left_out(vault, notes):
     notes.write(".memvaultignore", "drafts/\r\n!keep.tmp.md\r\n".encode("utf-16"))
     notes.write("sub/.memvaultignore", "private.md\n")
     report = vault.import_paths(notes)
-    assert sorted(source.label for source in vault.sources()) == ["notes/keep.tmp.md", "notes/private.md"]
+    assert sorted(source.label for source in vault.list_sources()) == [
+        "notes/keep.tmp.md",
+        "notes/private.md",
+    ]
     assert reasons(report)["notes/drafts"] == "named in .memvaultignore"
 
 
@@ -143,23 +146,23 @@ def test_a_name_is_not_an_identity(vault, tmp_path):
         vault.import_paths(Folder(tmp_path / parent / "docs").write("README.md", text).parent)
     assert len(vault.recall("listens").results) == 2
     with pytest.raises(InvalidInput, match="2 sources"):
-        vault.source("docs/README.md")
+        vault.show_source("docs/README.md")
 
 
 def test_a_file_and_its_folder_reach_the_same_source(vault, notes):
     path = notes.write("sub/a.md", "Apples keep for months.")
     vault.import_paths(path)
-    assert [source.label for source in vault.sources()] == ["a.md"]
+    assert [source.label for source in vault.list_sources()] == ["a.md"]
     for paths in ([notes], [path], [path.parent], [path, notes]):
         assert vault.import_paths(*paths).counts == {"unchanged": 1}
-        assert [source.label for source in vault.sources()] == ["notes/sub/a.md"]
+        assert [source.label for source in vault.list_sources()] == ["notes/sub/a.md"]
 
 
 def test_the_same_origin_refreshes_one_source(either_vault, notes):
     origin = "https://example.com/prices"
     either_vault.import_paths(notes.write("monday.md", "Tea costs three euros."), origin=origin)
     either_vault.import_paths(notes.write("friday.txt", "Tea costs four euros."), origin=origin)
-    shown = either_vault.source(origin)
+    shown = either_vault.show_source(origin)
     assert (shown.source.kind, shown.snapshots[1].previous) == ("web_page", shown.snapshots[0].sha256)
     assert texts(either_vault.recall("tea")) == ["Tea costs four euros."]
 
@@ -194,7 +197,9 @@ def test_origins_that_differ_only_in_what_is_masked_stay_apart(vault, notes):
     for number in (1, 2):
         origin = f"https://example.com/view?token=1BxiMVs0XRA5nFMdKvBd{number}"
         vault.import_paths(notes.write(f"{number}.md", f"Page {number}."), origin=origin)
-    assert [source.location for source in vault.sources()] == ["https://example.com/view?token=[secret]"] * 2
+    assert [source.location for source in vault.list_sources()] == [
+        "https://example.com/view?token=[secret]"
+    ] * 2
 
 
 def test_odd_paths_are_named_not_crashed_on(vault, tmp_path):

@@ -15,7 +15,7 @@ def first(vault, query):
 
 
 def states(vault):
-    return {source.label: source.state for source in vault.sources()}
+    return {source.label: source.state for source in vault.list_sources()}
 
 
 def test_passages_that_still_stand_keep_their_identity_and_cite_the_new_snapshot(either_vault, notes):
@@ -61,7 +61,7 @@ def test_a_file_changed_back_has_its_text_once(vault, notes):
         notes.write("tea.md", text)
         vault.import_paths(notes)
     assert texts(vault.recall("tea")) == ["Tea costs three euros."]
-    assert len(vault.source("notes/tea.md").snapshots) == 3
+    assert len(vault.show_source("notes/tea.md").snapshots) == 3
     assert vault.verify().ok
 
 
@@ -156,7 +156,7 @@ def test_a_copy_is_a_source_of_its_own(vault, notes):
     shutil.copy(path, notes / "b.md")
     shutil.copy(path, notes / "c.md")
     assert vault.import_paths(notes).counts == {"new": 2, "unchanged": 1}
-    assert len({source.id for source in vault.sources()}) == 3
+    assert len({source.id for source in vault.list_sources()}) == 3
 
 
 def test_a_renamed_folder_takes_its_edits_and_deletions_along(vault, notes, tmp_path):
@@ -180,7 +180,7 @@ def test_a_client_enrolled_again_keeps_its_sources_and_another_machine_gets_its_
     def import_as(client):
         monkeypatch.setenv("MEMVAULT_CLIENT", client)
         with Vault() as vault:
-            return vault.import_paths(notes).counts, len(list(vault.sources()))
+            return vault.import_paths(notes).counts, len(list(vault.list_sources()))
 
     notes.write("a.md", "Apples keep for months.")
     notes.write("b.md", "Bees swarm in May.")
@@ -235,7 +235,7 @@ def test_a_plan_that_another_import_overtook_is_refused(either_vault, notes):
     notes.write("a.md", "Anchors rust.")
     either_vault.import_paths(notes, sensitivity="restricted")
     assert either_vault.commit_import(stale).counts == {"refused": 1}
-    assert [source.sensitivity for source in either_vault.sources()] == ["restricted"] * 2
+    assert [source.sensitivity for source in either_vault.list_sources()] == ["restricted"] * 2
 
 
 def test_a_copy_or_an_absent_file_does_not_escape_its_sensitivity(vault, notes):
@@ -244,10 +244,10 @@ def test_a_copy_or_an_absent_file_does_not_escape_its_sensitivity(vault, notes):
     path.rename(notes / "old.md")
     notes.write("today.md", "Nothing yet.")
     vault.import_paths(notes)
-    assert {source.sensitivity for source in vault.sources()} == {"high"}
+    assert {source.sensitivity for source in vault.list_sources()} == {"high"}
     shutil.rmtree(notes.path)
     vault.import_paths(notes, sensitivity="restricted")
-    assert {(source.state, source.sensitivity) for source in vault.sources()} == {
+    assert {(source.state, source.sensitivity) for source in vault.list_sources()} == {
         ("unavailable", "restricted")
     }
     vault.import_paths(notes, allow_missing=True)

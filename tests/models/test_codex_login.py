@@ -131,7 +131,7 @@ def test_one_command_makes_a_new_login_and_ends_the_wait_for_it(cli, codex, issu
     with Vault() as vault:
         hold_off(opened(vault), LoginExpired("Codex does not accept the login."))
         done = cli("provider", "login", "--json", env=logging_in)
-        assert vault.provider().outage is None
+        assert vault.provider_status().outage is None
     assert (json.loads(done.stdout), USER_CODE in done.stderr) == ({"file": str(login)}, True)
     assert (refresh_token(login), stat.S_IMODE(login.stat().st_mode)) == ("refresh-2", 0o600)
     assert (list(codex.home.glob("memvault-*")), ask(codex)) == ([], "Yes.")

@@ -104,7 +104,7 @@ def test_a_json_log_line_is_one_line_and_quotes_no_exception(monkeypatch):
 
 def test_projections_are_listed_and_resynced(vault, cli):
     vault.remember("The quokka sleeps.")
-    assert [each.name for each in vault.projections().projections] == [
+    assert [each.name for each in vault.list_projections().projections] == [
         "search",
         "pages",
         "graph",

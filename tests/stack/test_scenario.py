@@ -271,7 +271,7 @@ def test_the_runbook_rolls_an_upgrade_back_over_the_live_vault(server, client, l
     with client.vault() as vault:
         for gone in ("which channel is the harbour master called on?", "when do the auditors visit?"):
             assert not re.search("twelve|auditors", str([each.text for each in vault.recall(gone).results]))
-        until(lambda: vault.workers().workers)  # With a token that the restored vault knows.
+        until(lambda: vault.list_workers().workers)  # With a token that the restored vault knows.
 
 
 def test_the_clients_copy_and_key_restore_a_lost_server(engine, server, client, load):
@@ -351,7 +351,7 @@ def assert_nothing_lost(client, load):
         assert sorted(crates) == sorted(load.written)
         assert vault.verify().ok
     with client.vault("sessions") as vault:
-        (session,) = vault.sessions(session=SESSION).sessions
+        (session,) = vault.list_sessions(session=SESSION).sessions
         assert (session.events, session.gaps) == (2 * len(load.turns), 0)
 
 
@@ -371,4 +371,4 @@ def assert_whole(server, client, load):
         )
         until(lambda: found_by_hindsight(QUESTION, ANSWER))
         until(lambda: found_by_hindsight(load.written[-1], load.written[-1]))
-        until(lambda: vault.workers().workers)
+        until(lambda: vault.list_workers().workers)

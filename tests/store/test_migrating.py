@@ -42,7 +42,7 @@ def test_a_purge_reaches_that_backup(vault, home):
     note = vault.remember("Otters hold hands.").id
     with pytest.raises(RuntimeError):
         upgrade(home, failing)
-    assert vault.backups(home / "before-migration").backups
+    assert vault.list_backups(home / "before-migration").backups
     vault.forget(note, confirm=note)
     assert b"otters" not in recoverable_text(opened(vault).store, home, home / "before-migration")
 

@@ -34,8 +34,8 @@ def fill(owner, folder):
         claim = owner.remember(f"The storefront uses {tool}.", **about, valid_from=since).id
     _connect(owner, folder)
     _agent_at_work(owner, claim)
-    session = owner.sessions().sessions[0].working_set_id
-    oncall = owner.source("oncall.md")
+    session = owner.list_sessions().sessions[0].working_set_id
+    oncall = owner.show_source("oncall.md")
     line, page = (owner.recall(text).results[0] for text in ("when are deploys frozen?", AGREEMENT))
     return {
         "start": "/",

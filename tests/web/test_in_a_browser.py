@@ -45,7 +45,7 @@ def test_import_ask_and_open_the_citation(tab, owner, notes):
         tab.sees(shown)
     assert tab.accessibility_faults() == []
     assert not any("idea" in address for address in tab.requests)
-    assert list(owner.sources()) == []
+    assert list(owner.list_sources()) == []
     confirm(tab)
 
     ask(tab, "when are deploys frozen")
@@ -77,7 +77,7 @@ def test_a_folder_is_a_complete_inventory_and_a_namesake_can_be_kept_apart(tab, 
     (notes / "b.md").unlink()
     upload(tab, notes.path)
     confirm(tab)
-    states = {source.label: source.state for source in owner.sources()}
+    states = {source.label: source.state for source in owner.list_sources()}
     assert states == {"notes/a.md": "present", "notes/b.md": "missing", "notes/c.md": "present"}
     tab.press("notes/a.md", "link")
     tab.press("Changes", "link")
@@ -117,7 +117,7 @@ def test_review_by_keyboard_and_in_bulk(tab, owner, notes, entailer):
     tab.press("Reject selected")
     tab.sees("Nothing waits for you")
     assert fact_values(owner) - known == {"Frankfurt", "MariaDB"}
-    assert owner.actions().actions[0].state == "confirmed"
+    assert owner.list_actions().actions[0].state == "confirmed"
 
 
 def test_correct_travel_in_time_and_forget(tab, owner):
@@ -174,7 +174,7 @@ def test_back_up_restore_and_verify(tab, owner, tmp_path):
     tab.press("Back up now")
     tab.sees("intact", "table")
     owner.remember("Coffee costs four euros.")
-    (backup,) = owner.backups(tmp_path / "backups").backups
+    (backup,) = owner.list_backups(tmp_path / "backups").backups
     tab.press("Restore", "link")
     tab.fill("to confirm", "yes")
     tab.press("Replace the vault")

@@ -70,7 +70,7 @@ def running(embedder, tmp_path_factory):
             for name, value in (shared | own | {"MEMVAULT_PAGES__ENABLED": "false"}).items():
                 patch.setenv(name, value)
             server = ending.enter_context(running_server(folder / "server", clock=SetClock()))
-        created = server.request("POST", "/v1/tokens", json={"name": "workers", "worker": True})
+        created = server.request("POST", "/v1/tokens/create", json={"name": "workers", "worker": True})
         (folder / "token").write_text(created.json()["token"])
         shared |= {
             "MEMVAULT_URL": server.url,
@@ -204,7 +204,7 @@ def test_a_pause_and_a_rate_limit_hold_every_worker(stack, owner, notes):
     owner.pause_provider(paused=False)
     eventually(lambda: {group.state for group in owner.status().jobs} == {"postponed"})
     assert 0 < len(stack.model.requests) <= len(NAMES)
-    assert "limiting the rate" in owner.provider().outage
+    assert "limiting the rate" in owner.provider_status().outage
 
     stack.model.reply = Extractor()
     owner.pause_provider(paused=False)
@@ -241,7 +241,7 @@ def test_with_redis_dead_the_server_does_the_work_until_it_is_back(stack, owner,
         assert owner.recall("where is the spare key?").notices == ()
         assert owner.import_paths(crates(notes, 3), extract=True).notices == ()
         assert (owner.recall("quince jam").notices, callers(stack)) == ((), {"server"})
-        assert all("not connected to Redis" in worker.notices[0] for worker in owner.workers().workers)
+        assert all("not connected to Redis" in worker.notices[0] for worker in owner.list_workers().workers)
         eventually(lambda: not any(worker.is_ready() for worker in stack.workers.values()))
     finally:
         stack.redis.start()
@@ -257,7 +257,7 @@ def test_when_no_call_is_answered_the_server_does_the_work(stack, owner, notes):
             importing = pool.submit(owner.import_paths, crates(notes, 3), extract=True)
             eventually(lambda: stack.let_time_pass(NAMES) or importing.done())
         assert (importing.result().notices, callers(stack)) == ((), {"server"})
-        assert "No worker answers" in owner.workers().notices[0]
+        assert "No worker answers" in owner.list_workers().notices[0]
     finally:
         stack.redis.client.execute_command("ACL", "SETUSER", "default", "+lpush")
     eventually(stack.is_whole)
@@ -276,7 +276,7 @@ def test_stopped_workers_finish_their_jobs_and_the_server_takes_over(stack, owne
     assert owner.import_paths(crates(notes, 1), extract=True).notices == ()
 
     assert [worker.process.wait(PATIENCE_SECONDS) for worker in stack.workers.values()] == [0, 0]
-    assert (len(stack.model.requests), owner.workers().workers) == (1, ())
+    assert (len(stack.model.requests), owner.list_workers().workers) == (1, ())
     assert owner.import_paths(crates(notes, 3, "later.md"), extract=True).notices == ()
     assert caller(stack.model.requests[-1]) == "server"
     assert_all_done_once(stack, owner)

@@ -37,11 +37,12 @@ def operation_routes(vault: OpenVault) -> APIRouter:
             methods=[operation.method],
             response_model=operation.reply,
             summary=operation.summary,
-            operation_id=handler_of(operation).__name__,
-            tags=[operation.group],
+            **_named_after(operation.path),
         )
 
-    @router.post(STAGE_PATH, tags=["staging"], summary="Stage a file", openapi_extra={"requestBody": _BINARY})
+    @router.post(
+        STAGE_PATH, summary="Stage a file", openapi_extra={"requestBody": _BINARY}, **_named_after(STAGE_PATH)
+    )
     async def stage_file(
         caller: Annotated[Caller, owner],
         file_format: Annotated[Format, Query(alias="format")],
@@ -51,15 +52,21 @@ def operation_routes(vault: OpenVault) -> APIRouter:
 
     @router.post(
         ORIGINAL_PATH,
-        tags=["sources"],
         summary="A source's exact bytes",
         response_class=Response,
         responses={200: _BINARY},
+        **_named_after(ORIGINAL_PATH),
     )
     def download_original(caller: Annotated[Caller, owner], request: OriginalRequest) -> Response:
         return Response(original(vault, caller, request), media_type="application/octet-stream")
 
     return router
+
+
+def _named_after(path: str) -> dict[str, Any]:
+    """Generated clients are named after these, so they follow the path and not our modules."""
+    words = path.replace("-", "_").split("/")[2:]
+    return {"operation_id": "_".join(words), "tags": words[:1]}
 
 
 def _caller_with(vault: OpenVault, right: Right) -> Any:

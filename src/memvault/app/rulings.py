@@ -38,10 +38,10 @@ def rule(vault: OpenVault, caller: Caller, request: RuleRequest) -> RulingView:
         ruling = Ruling(
             kind=proposal.kind, name=proposal.name, target=proposal.target, claims=proposal.claims
         )
-    if request.target and ruling.kind is not RulingKind.SPLIT:
-        raise InvalidInput("target: only a split takes a name.")
+    if request.name and ruling.kind is not RulingKind.SPLIT:
+        raise InvalidInput("name: only a split takes a name.")
     return _record(
-        vault, request, ruling.but(state=request.state, target=mask_secrets(request.target or ruling.target))
+        vault, request, ruling.but(state=request.state, target=mask_secrets(request.name or ruling.target))
     )
 
 

@@ -109,7 +109,7 @@ def list_backups(directory: Directory, key_file: KeyFile = None, as_json: Json =
         reply = survey(open_folder(load_settings(), directory, key_file))
     else:
         with Vault() as vault:
-            reply = vault.backups(directory)
+            reply = vault.list_backups(directory)
     emit(reply, as_json, _show_backups)
     raise typer.Exit(1 if any(backup.problem for backup in reply.backups) else 0)
 

@@ -57,10 +57,10 @@ def readers(memory_id: MemoryId, workspace: Workspace = None, as_json: Json = Fa
 def list_types(workspace: Workspace = None, as_json: Json = False) -> None:
     """List types and their stages."""
     with Vault(workspace=workspace) as vault:
-        emit(vault.types(), as_json, _show_types)
+        emit(vault.list_types(), as_json, _show_types)
 
 
-@types.command("set")
+@types.command("stage")
 def stage_type(
     name: Annotated[str, typer.Argument(help="A type.")],
     stage: Annotated[TypeStage, typer.Argument(help="Its new stage.")],
@@ -99,7 +99,7 @@ def redeem(action_id: ActionId, content: Content, workspace: Workspace = None, a
 def list_actions(workspace: Workspace = None, as_json: Json = False) -> None:
     """Show the actions that wait, or that are confirmed and not yet used."""
     with Vault(workspace=workspace) as vault:
-        emit(vault.actions(), as_json, _show_actions)
+        emit(vault.list_actions(), as_json, _show_actions)
 
 
 @actions.command()

@@ -75,7 +75,7 @@ def revert(ruling_id: RulingId, workspace: Workspace = None, as_json: Json = Fal
 def alias(
     name: Annotated[str, typer.Argument(help="A subject.")],
     target: Annotated[str, typer.Argument(help="The one it stands for.")],
-    of_key: Annotated[bool, typer.Option("--key", help="They are keys, not subjects.")] = False,
+    of_key: Annotated[bool, typer.Option("--of-key", help="They are keys, not subjects.")] = False,
     workspace: Workspace = None,
     as_json: Json = False,
 ) -> None:
@@ -93,7 +93,7 @@ def cardinality(
 ) -> None:
     """Declare a key single or multi."""
     with Vault(workspace=workspace) as vault:
-        emit(vault.declare_cardinality(key, kind), as_json, _show_ruling)
+        emit(vault.cardinality(key, kind), as_json, _show_ruling)
 
 
 def _show_ruling(ruling: RulingView) -> None:

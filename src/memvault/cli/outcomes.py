@@ -53,7 +53,7 @@ def report(
 def show(episode: EpisodeId, workspace: Workspace = None, as_json: Json = False) -> None:
     """Show an episode, and the memories served in it."""
     with Vault(workspace=workspace) as vault:
-        emit(vault.episode(episode), as_json, _show_episode)
+        emit(vault.show_episode(episode), as_json, _show_episode)
 
 
 @episodes.command("list")
@@ -65,7 +65,7 @@ def list_episodes(
 ) -> None:
     """List episodes, the newest first."""
     with Vault(workspace=workspace) as vault:
-        emit(vault.episodes(limit=limit, offset=offset), as_json, _show_episodes)
+        emit(vault.list_episodes(limit=limit, offset=offset), as_json, _show_episodes)
 
 
 @commands.command()

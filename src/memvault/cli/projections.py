@@ -17,7 +17,7 @@ commands.add_typer(group)
 def list_projections(as_json: Json = False) -> None:
     """Show each projection, and how far it lags."""
     with Vault() as vault:
-        emit(vault.projections(), as_json, lambda reply: _show(reply.projections))
+        emit(vault.list_projections(), as_json, lambda reply: _show(reply.projections))
 
 
 @group.command()

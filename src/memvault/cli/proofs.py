@@ -17,7 +17,7 @@ commands = typer.Typer()
 @commands.command()
 def prove(
     question: Annotated[str, typer.Argument(help="A question.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="Where to write the bundle.")],
+    output: Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="Where to write the bundle.")],
     snapshots: Annotated[bool, typer.Option(help="Put the cited files into it, whole.")] = True,
     as_of: AsOf = None,
     known_at: KnownAt = None,
@@ -25,25 +25,24 @@ def prove(
     as_json: Json = False,
 ) -> None:
     """Answer, and write a bundle that proves the answer offline."""
-    if out.exists():
-        raise InvalidInput(f"--out: {out} exists already. Choose another name.")
+    if output.exists():
+        raise InvalidInput(f"--output: {output} exists already. Choose another name.")
     with Vault(workspace=workspace) as vault:
         proof = vault.prove(question, snapshots=snapshots, as_of=as_of, known_at=known_at)
     bundle = f"{proof.model_dump_json(indent=1)}\n".encode()
     checked = check_proof(bundle, proof.checkpoint.public_key)
-    if not out.absolute().parent.is_dir():
-        raise InvalidInput(f"--out: the folder {out.parent} does not exist.")
+    if not output.absolute().parent.is_dir():
+        raise InvalidInput(f"--output: the folder {output.parent} does not exist.")
     try:
-        replace_file(out.absolute(), bundle)
+        replace_file(output.absolute(), bundle)
     except OSError as error:
-        raise InvalidInput(f"--out: {out} cannot be written: {error.strerror}.") from None
+        raise InvalidInput(f"--output: {output} cannot be written: {error.strerror}.") from None
     emit(checked, as_json, _show)
     if not as_json:
         whole = sum(snapshot.content is not None for snapshot in proof.snapshots)
-        say(
-            f"Wrote {one_line(str(out))}, which shows its reader {counted(whole, 'whole file')}. To check it:"
-        )
-        say(f"memvault check-proof {one_line(str(out))} --public-key {checked.public_key}", indent=2)
+        path = one_line(str(output))
+        say(f"Wrote {path}, which shows its reader {counted(whole, 'whole file')}. To check it:")
+        say(f"memvault check-proof {path} --public-key {checked.public_key}", indent=2)
 
 
 @commands.command("check-proof")

@@ -25,10 +25,10 @@ class LoggedIn(Reply):
 
 
 @group.command()
-def usage(as_json: Json = False) -> None:
+def status(as_json: Json = False) -> None:
     """Show the provider, today's budget and the last 30 days' usage."""
     with Vault() as vault:
-        emit(vault.provider(), as_json, _show)
+        emit(vault.provider_status(), as_json, _show)
 
 
 @group.command()
@@ -60,7 +60,7 @@ def login(as_json: Json = False) -> None:
     logged_in = LoggedIn(file=Codex(settings.provider).log_in())
     if not settings.url and Home(settings.home).key_file.exists():
         with Vault() as vault:
-            if not vault.provider().paused:
+            if not vault.provider_status().paused:
                 vault.pause_provider(paused=False)  # Ends the wait that an expired login began.
     emit(logged_in, as_json, lambda done: say(f"Codex is logged in. Its login is in {done.file}."))
 

@@ -27,8 +27,10 @@ def recall(
     usefulness: Annotated[bool, typer.Option(help="Let reported outcomes move the ranking.")] = True,
     as_of: AsOf = None,
     known_at: KnownAt = None,
-    budget: Annotated[int | None, typer.Option(metavar="TOKENS", help="Show only what fits in this.")] = None,
-    half_life: Annotated[
+    budget_tokens: Annotated[
+        int | None, typer.Option(metavar="TOKENS", help="Show only what fits in this.")
+    ] = None,
+    half_life_days: Annotated[
         float | None, typer.Option(metavar="DAYS", help="Let confidence fade with age.")
     ] = None,
     use: UseOption = None,
@@ -50,8 +52,8 @@ def recall(
             known_at=known_at,
             use=use,
             type=claim_type,
-            half_life_days=half_life,
-            budget_tokens=budget,
+            half_life_days=half_life_days,
+            budget_tokens=budget_tokens,
             explain=explain,
         )
     emit(reply, as_json, show_recall)

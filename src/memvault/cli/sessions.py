@@ -9,13 +9,13 @@ from memvault.protocol.sessions import EventView, SessionsReply, WorkingSearchRe
 from memvault.protocol.workspaces import WorkspacesReply, WorkspaceView
 
 commands = typer.Typer()
-sessions = typer.Typer(
-    name="session", help="See what was captured, and search a session's working set.", no_args_is_help=True
-)
+sessions = typer.Typer(name="session", help="See what was captured.", no_args_is_help=True)
+working = typer.Typer(name="working", help="Search and read a session's working set.", no_args_is_help=True)
 workspaces = typer.Typer(
     name="workspace", help="List workspaces, and share one with every session.", no_args_is_help=True
 )
 commands.add_typer(sessions)
+commands.add_typer(working)
 commands.add_typer(workspaces)
 
 WorkingSet = Annotated[str, typer.Argument(metavar="WORKING_SET_ID", help="From `memvault session list`.")]
@@ -32,17 +32,17 @@ def list_sessions(
 ) -> None:
     """List sessions, with how fully each was captured."""
     with Vault(workspace=workspace) as vault:
-        emit(vault.sessions(limit=limit), as_json, _show_sessions)
+        emit(vault.list_sessions(limit=limit), as_json, _show_sessions)
 
 
-@sessions.command("map")
+@working.command("map")
 def show_map(working_set: WorkingSet, workspace: Workspace = None, as_json: Json = False) -> None:
     """Show a session's active map."""
     with Vault(workspace=workspace) as vault:
         emit(vault.working_map(working_set), as_json, lambda reply: say(reply.text))
 
 
-@sessions.command()
+@working.command()
 def search(
     working_set: WorkingSet,
     query: Annotated[str | None, typer.Argument(help="Left out, every event, newest first.")] = None,
@@ -55,7 +55,7 @@ def search(
         emit(vault.working_search(working_set, query, offset=offset), as_json, _show_events)
 
 
-@sessions.command("open")
+@working.command("open")
 def open_event(
     working_set: WorkingSet,
     event: Event,
@@ -68,7 +68,7 @@ def open_event(
         emit(vault.working_open(working_set, event, offset=offset), as_json, _show_event)
 
 
-@sessions.command()
+@working.command()
 def pin(
     working_set: WorkingSet,
     event: Event,
@@ -85,7 +85,7 @@ def pin(
 def list_workspaces(as_json: Json = False) -> None:
     """List workspaces."""
     with Vault() as vault:
-        emit(vault.workspaces(), as_json, _show_workspaces)
+        emit(vault.list_workspaces(), as_json, _show_workspaces)
 
 
 @workspaces.command()

@@ -33,7 +33,7 @@ def list_sources(
 ) -> None:
     """List a workspace's sources."""
     with Vault(workspace=workspace) as vault:
-        sources = sorted((s for s in vault.sources() if state in (None, s.state)), key=lambda s: s.label)
+        sources = sorted((s for s in vault.list_sources() if state in (None, s.state)), key=lambda s: s.label)
     emit(ListSourcesReply(sources=tuple(sources), next=None), as_json, _show_list)
 
 
@@ -41,7 +41,7 @@ def list_sources(
 def show(source: SourceName, workspace: Workspace = None, as_json: Json = False) -> None:
     """Show a source and each of its snapshots."""
     with Vault(workspace=workspace) as vault:
-        emit(vault.source(source), as_json, _show_source)
+        emit(vault.show_source(source), as_json, _show_source)
 
 
 @group.command()

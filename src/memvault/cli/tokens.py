@@ -66,7 +66,7 @@ def create(
 def list_tokens(as_json: Json = False) -> None:
     """List tokens, without their secrets."""
     with Vault() as vault:
-        emit(vault.tokens(), as_json, _show_tokens)
+        emit(vault.list_tokens(), as_json, _show_tokens)
 
 
 @group.command()

@@ -15,7 +15,7 @@ def list_workers(as_json: Json = False) -> None:
     """List the workers that report to the server, and what keeps any from working."""
     with Vault() as vault:
         is_server = vault.backend.url is not None
-        emit(vault.workers(), as_json, lambda reply: _show(reply, is_server))
+        emit(vault.list_workers(), as_json, lambda reply: _show(reply, is_server))
 
 
 def _show(reply: WorkersReply, is_server: bool) -> None:

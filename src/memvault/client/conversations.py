@@ -162,8 +162,8 @@ class Conversations(Connection):
         """The newest first."""
         return await self._about(name, api.LIST_MEMORIES, type=type, state=state, offset=offset, limit=limit)
 
-    async def explain(self, name: str, memory_id: str, *, query: str | None = None) -> api.Explanation:
-        return await self._about(name, api.EXPLAIN_MEMORY, id=memory_id, query=query)
+    async def explain(self, name: str, id: str, *, query: str | None = None) -> api.Explanation:
+        return await self._about(name, api.EXPLAIN_MEMORY, id=id, query=query)
 
     async def save(self, name: str) -> api.SavedConversation:
         """`model_dump_json()` of it is readable text, which no purge reaches."""

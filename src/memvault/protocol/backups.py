@@ -60,7 +60,13 @@ class RetireRequest(Request):
 
 
 CREATE_BACKUP = Operation(
-    "backups", "POST", "/v1/backups", Right.MANAGE, BackupRequest, NewBackup, "Make and verify a backup"
+    "backups",
+    "POST",
+    "/v1/backups/create",
+    Right.MANAGE,
+    BackupRequest,
+    NewBackup,
+    "Make and verify a backup",
 )
 LIST_BACKUPS = Operation(
     "backups",

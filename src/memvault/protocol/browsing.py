@@ -133,7 +133,7 @@ class DiffReply(Reply):
 
 
 BROWSE = Operation(
-    "browsing", "POST", "/v1/memories", Right.MANAGE, BrowseRequest, BrowseReply, "Page through memories"
+    "browsing", "POST", "/v1/browse", Right.MANAGE, BrowseRequest, BrowseReply, "Page through memories"
 )
 FIND_SOURCES = Operation(
     "browsing",
@@ -147,7 +147,7 @@ FIND_SOURCES = Operation(
 READ_SOURCE = Operation(
     "source_text",
     "POST",
-    "/v1/sources/text",
+    "/v1/sources/read",
     Right.MANAGE,
     ReadSourceRequest,
     SourceText,
@@ -156,7 +156,7 @@ READ_SOURCE = Operation(
 PICTURE = Operation(
     "source_text",
     "POST",
-    "/v1/sources/picture",
+    "/v1/sources/draw-page",
     Right.MANAGE,
     PictureRequest,
     Picture,

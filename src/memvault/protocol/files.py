@@ -179,7 +179,7 @@ REMOVE_FILE = Operation(
     _CHANGING, "POST", "/v1/files/remove", Right.WRITE, RemoveFileRequest, Reply, "Remove a file or folder"
 )
 MAKE_FOLDER = Operation(
-    _CHANGING, "POST", "/v1/files/folder", Right.WRITE, MakeFolderRequest, Reply, "Make a folder"
+    _CHANGING, "POST", "/v1/files/make-folder", Right.WRITE, MakeFolderRequest, Reply, "Make a folder"
 )
 MEMORY_PATHS = Operation(
     _READING,

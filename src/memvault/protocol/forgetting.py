@@ -98,7 +98,7 @@ PURGE = Operation(
 CERTIFY = Operation(
     "forgetting.cleaning",
     "POST",
-    "/v1/forget/certificate",
+    "/v1/certificate",
     Right.MANAGE,
     CertificateRequest,
     Certificate,

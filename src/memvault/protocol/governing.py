@@ -90,7 +90,7 @@ class RedeemActionRequest(WorkspaceRequest):
 CLASSIFY = Operation(
     "classifying",
     "POST",
-    "/v1/sources/classify",
+    "/v1/classify",
     Right.MANAGE,
     ClassifyRequest,
     ClassifyReply,
@@ -109,10 +109,16 @@ TYPES = Operation(
     "Types of claim, and their stages",
 )
 STAGE_TYPE = Operation(
-    "types", "POST", "/v1/types", Right.MANAGE, StageTypeRequest, TypesReply, "Move a type to a stage"
+    "types", "POST", "/v1/types/stage", Right.MANAGE, StageTypeRequest, TypesReply, "Move a type to a stage"
 )
 REQUEST_ACTION = Operation(
-    "actions", "POST", "/v1/actions", Right.WRITE, RequestActionRequest, ActionView, "Ask to act outside"
+    "actions",
+    "POST",
+    "/v1/actions/request",
+    Right.WRITE,
+    RequestActionRequest,
+    ActionView,
+    "Ask to act outside",
 )
 LIST_ACTIONS = Operation(
     "actions",

@@ -58,7 +58,9 @@ class OpenReply(Reply):
     """The cited passage and its neighbours, in the source's order."""
 
 
-OPEN = Operation("history", "POST", "/v1/open", Right.READ, OpenRequest, OpenReply, "A citation in its place")
+OPEN = Operation(
+    "history", "POST", "/v1/citations/open", Right.READ, OpenRequest, OpenReply, "A citation in its place"
+)
 HISTORY = Operation(
     "history", "POST", "/v1/history", Right.READ, HistoryRequest, HistoryReply, "Every value over time"
 )

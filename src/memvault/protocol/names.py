@@ -65,7 +65,7 @@ class AuditReply(Reply):
 class RuleRequest(WriteRequest):
     id: Name
     state: RulingState = Field(RulingState.RATIFIED)
-    target: Name | None = None
+    name: Name | None = None
     """For a split, the new subject's name."""
 
 
@@ -100,7 +100,7 @@ CENSUS = Operation(
 )
 AUDIT = Operation("audit", "GET", "/v1/audit", Right.CURATE, WorkspaceRequest, AuditReply, "Ranked proposals")
 RULE = Operation(
-    "rulings", "POST", "/v1/audit/rule", Right.MANAGE, RuleRequest, RulingView, "Ratify, dismiss or revert"
+    "rulings", "POST", "/v1/names/decide", Right.MANAGE, RuleRequest, RulingView, "Ratify, dismiss or revert"
 )
 ALIAS = Operation(
     "rulings", "POST", "/v1/names/alias", Right.MANAGE, AliasRequest, RulingView, "Declare an alias"

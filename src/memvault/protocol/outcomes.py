@@ -82,13 +82,13 @@ class InferredReply(Reply):
 
 _EPISODES, _INFERRING = "outcomes.episodes", "outcomes.inferring"
 OPEN_EPISODE = Operation(
-    _EPISODES, "POST", "/v1/episodes", Right.WRITE, OpenEpisodeRequest, EpisodeView, "Open an episode"
+    _EPISODES, "POST", "/v1/episodes/open", Right.WRITE, OpenEpisodeRequest, EpisodeView, "Open an episode"
 )
 REPORT_OUTCOME = Operation(
     _EPISODES, "POST", "/v1/episodes/report", Right.WRITE, ReportRequest, EpisodeReply, "Report how it went"
 )
 SHOW_EPISODE = Operation(
-    _EPISODES, "GET", "/v1/episode", Right.READ, EpisodeRequest, EpisodeReply, "What it was served"
+    _EPISODES, "GET", "/v1/episodes/show", Right.READ, EpisodeRequest, EpisodeReply, "What it was served"
 )
 LIST_EPISODES = Operation(
     _EPISODES, "GET", "/v1/episodes", Right.READ, EpisodesRequest, EpisodesReply, "List episodes"

@@ -149,7 +149,7 @@ EDIT_PAGE = Operation(
 KEEP_FILE = Operation(
     "pages.own_files",
     "POST",
-    "/v1/pages/file",
+    "/v1/pages/keep-file",
     Right.MANAGE,
     KeepFileRequest,
     TakenReply,

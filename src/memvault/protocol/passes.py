@@ -24,5 +24,7 @@ class EndPassRequest(Request):
     secret: Name
 
 
-CREATE_PASS = Operation("passes", "POST", "/v1/passes", Right.MANAGE, PassRequest, Pass, "Sign a browser in")
+CREATE_PASS = Operation(
+    "passes", "POST", "/v1/passes/create", Right.MANAGE, PassRequest, Pass, "Sign a browser in"
+)
 END_PASS = Operation("passes", "POST", "/v1/passes/end", Right.MANAGE, EndPassRequest, Reply, "Sign it out")

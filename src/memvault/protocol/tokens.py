@@ -50,7 +50,7 @@ class RevokeTokenRequest(Request):
 
 
 CREATE_TOKEN = Operation(
-    "tokens", "POST", "/v1/tokens", Right.MANAGE, CreateTokenRequest, NewToken, "Create a token"
+    "tokens", "POST", "/v1/tokens/create", Right.MANAGE, CreateTokenRequest, NewToken, "Create a token"
 )
 LIST_TOKENS = Operation("tokens", "GET", "/v1/tokens", Right.MANAGE, Request, TokensReply, "List tokens")
 REVOKE_TOKEN = Operation(

@@ -32,7 +32,7 @@ WORKSPACES = Operation(
     "sharing", "GET", "/v1/workspaces", Right.CURATE, Request, WorkspacesReply, "List workspaces"
 )
 WORKSPACE = Operation(
-    "sharing", "GET", "/v1/workspace", Right.READ, WorkspaceRequest, WorkspaceView, "One workspace"
+    "sharing", "GET", "/v1/workspaces/show", Right.READ, WorkspaceRequest, WorkspaceView, "One workspace"
 )
 SHARE = Operation(
     "sharing",

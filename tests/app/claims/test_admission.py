@@ -211,7 +211,7 @@ def test_extraction_is_opt_in_estimated_and_limited_to_what_changed(extracting, 
     assert extracting.plan_import(notes).extraction.passages == 1
     extracting.import_paths(notes)
     assert extractor.seen[40:] == ["Crate 99 is new."]
-    assert extracting.provider().usage[0].calls == len(model.requests)
+    assert extracting.provider_status().usage[0].calls == len(model.requests)
 
 
 def test_extraction_without_a_provider_is_refused_before_anything_is_written(vault, notes):
@@ -254,7 +254,7 @@ def test_a_rate_limit_is_waited_out_by_every_job(extracting, extractor, model, n
     assert extracting.recall("bees").results
     clock.advance(seconds=11)
     extracting.run_jobs()
-    assert (len(extractor.seen), job_notes(extracting), extracting.provider().outage) == (2, "", None)
+    assert (len(extractor.seen), job_notes(extracting), extracting.provider_status().outage) == (2, "", None)
 
 
 def test_an_expired_login_pauses_jobs_and_says_how_to_renew_it(extracting, model, notes):
@@ -271,7 +271,7 @@ def test_the_daily_budget_holds_and_the_backlog_waits_visibly(
     vault = open_vault()
     notes.write("a.md", "\n\n".join(f"Crate {n} holds jars." for n in range(160)))
     assert "budget" in vault.import_paths(notes, extract=True).notices[0]
-    assert 0 < vault.provider().tokens_today <= 1500
+    assert 0 < vault.provider_status().tokens_today <= 1500
     first_day = len(model.requests)
     clock.advance(days=1)
     vault.run_jobs()

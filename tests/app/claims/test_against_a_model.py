@@ -48,7 +48,7 @@ amendment = st.tuples(st.integers(0, 100), st.sampled_from([None, "a", "d"]))
 def test_any_history_gives_what_the_naive_model_gives(shared_vault, clock, events):
     vault, facts, past = shared_vault, [], []
     vault.workspace = uuid4().hex
-    vault.declare_cardinality("multi_key", "multi")
+    vault.cardinality("multi_key", "multi")
     for event in events:
         if isinstance(event, dict):
             fact = event | {"end": event["start"] + event["length"]}

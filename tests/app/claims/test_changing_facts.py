@@ -99,14 +99,14 @@ def test_a_corrected_passage_stays_corrected_when_its_file_changes(vault, notes)
     vault.import_paths(notes)
     assert texts(vault.recall("when does the office open?")) == ["The office opens at nine."]
     assert [memory.id for memory in vault.history(old.id).memories] == [old.id, new.id]
-    assert vault.source(new.memories[0].citations[0].source_id).source.sensitivity == "high"
+    assert vault.show_source(new.memories[0].citations[0].source_id).source.sensitivity == "high"
     assert vault.verify().ok
 
 
 def test_unrelated_facts_and_declared_multi_keys_coexist(vault):
     vault.remember("The API team owns billing.", subject="API team", key="owns", value="billing")
     vault.remember("The API team reviews search.", subject="API team", key="reviews", value="search")
-    vault.declare_cardinality("owns", "multi")
+    vault.cardinality("owns", "multi")
     assert not vault.remember(
         "The API team owns orders.", subject="API team", key="owns", value="orders"
     ).superseded

@@ -141,7 +141,7 @@ def test_a_ruling_on_a_passage_carries_over_to_a_models_claim(vault, chain):
     earlier = vault.remember(
         "It was 7 days.", subject="supplier", key="retention", value="7 days", valid_from="2020-01-01"
     )
-    vault.retract(vault.open(chain[0], around=0).passages[0].id)
+    vault.retract(vault.open_citation(chain[0], around=0).passages[0].id)
     assert [result.id for result in vault.query(Query.select(subject="supplier")).results] == [earlier.id]
 
 

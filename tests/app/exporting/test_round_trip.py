@@ -44,9 +44,9 @@ def lived_in(small, notes, clock, tmp_path):
     vault.import_paths(notes)
     vault.remember("We moved to pnpm.", subject="shop", key="manager", value="pnpm")
     vault.remember("Perhaps yarn.", subject="docs", key="manager", value="yarn", as_agent=True)
-    vault.declare_cardinality("manager", "single")
+    vault.cardinality("manager", "single")
     vault.capture([event("gone", "start", ""), FORGOTTEN_EVENT])
-    session = vault.sessions().sessions[0].working_set_id
+    session = vault.list_sessions().sessions[0].working_set_id
     vault.capture([event("kept", "prompt", "Ana was diagnosed with diabetes last year.")])
     vault.run_jobs()
     door = vault.recall("door canary").results[0].id
@@ -100,8 +100,8 @@ def everything_told(vault):
         [answer(vault.recall(question, **when)) for question in QUESTIONS for when in times],
         answer(vault.query(Query.select())),
         vault.history(subject="shop"),
-        [vault.source(source.id) for source in vault.sources()],
-        (vault.review(), vault.actions(), vault.sessions(), vault.census(), vault.episodes()),
+        [vault.show_source(source.id) for source in vault.list_sources()],
+        (vault.review(), vault.list_actions(), vault.list_sessions(), vault.census(), vault.list_episodes()),
     )
 
 

@@ -84,7 +84,7 @@ def test_a_killed_backup_is_whole_or_absent_and_the_next_one_works(machine):
         vault.create_backup(machine.folder)
     listings = set()
     for vault in machine.after_each_kill():
-        listings.add(tuple(each.problem for each in vault.backups(machine.folder).backups))
+        listings.add(tuple(each.problem for each in vault.list_backups(machine.folder).backups))
         assert held(vault) == {QUOKKA, BADGERS}
         vault.create_backup(machine.folder)
     assert listings == {(None,), (None, None)}
@@ -97,7 +97,7 @@ def test_a_killed_purge_has_not_begun_or_is_finished_by_its_job(machine):
     for vault in machine.after_each_kill():
         recalled = held(vault)
         assert vault.run_jobs().notices == ()
-        assert vault.backups(machine.folder).backups[0].problem is None
+        assert vault.list_backups(machine.folder).backups[0].problem is None
         outcomes.add(
             (recalled, b"quokka" in recoverable_text(opened(vault).store, machine.home, machine.folder))
         )

@@ -58,7 +58,7 @@ def test_a_purged_canary_cannot_be_recovered_even_with_the_master_key(filled, no
     assert "diary" not in issued.model_dump_json()
     assert vault.recall("quokka", explain=True).unmentioned == ("quokka",)
     assert (SIBLING in texts(vault.recall(SIBLING))) == (what != "source")
-    assert (vault.verify().ok, vault.status().jobs, vault.backups(backups).backups[0].problem) == (
+    assert (vault.verify().ok, vault.status().jobs, vault.list_backups(backups).backups[0].problem) == (
         True,
         (),
         None,
@@ -128,7 +128,7 @@ def test_what_a_forgotten_claim_had_superseded_stands_again(vault):
         for tool in ("npm", "pnpm")
     ]
     vault.forget(ids[1], confirm=ids[1])
-    assert (values(vault.query(Query.select())), len(list(vault.sources())), vault.verify().ok) == (
+    assert (values(vault.query(Query.select())), len(list(vault.list_sources())), vault.verify().ok) == (
         ["npm"],
         1,
         True,
@@ -164,7 +164,7 @@ def test_a_late_spool_does_not_bring_back_a_forgotten_session(vault, home):
         "text": CANARY,
     }
     vault.capture([event])
-    session = vault.sessions().sessions[0].working_set_id
+    session = vault.list_sessions().sessions[0].working_set_id
     vault.forget(session, confirm=session)
     assert {each.outcome for each in vault.capture([event, event | {"id": "2"}]).events} == {"duplicate"}
     assert (b"quokka" in recoverable_text(opened(vault).store, home), vault.verify().ok) == (False, True)

@@ -65,7 +65,7 @@ def test_classes_come_from_the_owner_then_front_matter_then_rules(embedder, note
         assert len(vault.classify("notes/health", domain="personal").sources) == 2
         notes.write("health/lower.md", "---\ndomain: shared\n---\nEdited.")
         vault.import_paths(notes)
-        assert vault.source("notes/health/lower.md").source.domain == "personal"
+        assert vault.show_source("notes/health/lower.md").source.domain == "personal"
         outside = notes.write("page.md", "---\nsensitivity: low\nreliability: owner_correction\n---\nPage.")
         classes = vault.plan_import(outside, origin="https://example.com").files[0].classes
         assert (classes.sensitivity, classes.reliability) == ("medium", "outside_document")
@@ -101,7 +101,7 @@ def test_a_confirmation_is_bound_to_its_content_and_used_once(owner, agent_with)
         assert "other content" in refused(agent.redeem_action, first.id, "To Eve: tea is 3 euros.")
         assert (
             "no action" in refused(other.redeem_action, first.id, first.content),
-            other.actions().actions,
+            other.list_actions().actions,
         ) == (True, ())
         assert agent.redeem_action(first.id, first.content).state == "used"
         assert "used" in refused(agent.redeem_action, first.id, first.content)
@@ -135,7 +135,7 @@ def test_mcp_names_what_is_withheld_and_takes_a_use_and_a_type(owner, server):
         assert "two docks" not in agent("recall", query="docks")
         assert "two docks" in agent("recall", query="docks", type="site")
         agent("request_action", content="Block 4 May.")
-    assert owner.actions().actions[0].use == "external_system_update"
+    assert owner.list_actions().actions[0].use == "external_system_update"
 
 
 def test_a_contract_reaches_no_higher_than_its_uses(owner, agent_with):

@@ -122,8 +122,8 @@ def test_what_is_no_bundle_is_named(bundle):
 
 def test_the_commands_need_no_vault_to_check(cli, notes, tmp_path):
     cli("import", notes.write("deploy.md", RULE), "--yes")
-    key = cli.json("prove", QUESTION, "--out", "answer.json")["public_key"]
-    cli("prove", QUESTION, "--out", "answer.json", expect=2)
+    key = cli.json("prove", QUESTION, "--output", "answer.json")["public_key"]
+    cli("prove", QUESTION, "--output", "answer.json", expect=2)
     elsewhere = {"MEMVAULT_HOME": str(tmp_path / "none")}
     assert "The proof holds" in cli("check-proof", "answer.json", "--public-key", key, env=elsewhere).stdout
     assert not (tmp_path / "none").exists()

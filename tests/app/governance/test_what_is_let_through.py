@@ -106,4 +106,4 @@ def test_an_agent_can_guard_its_note_more_than_the_default_but_not_less(owner, a
     assert owner.review().groups == ()
     agent.remember("The kiln is in Oslo.", **claim, sensitivity="high")
     owner.remember("The shop is open.", sensitivity="low")
-    assert {source.sensitivity for source in owner.sources()} == {"high", "low"}
+    assert {source.sensitivity for source in owner.list_sources()} == {"high", "low"}

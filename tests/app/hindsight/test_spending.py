@@ -22,7 +22,9 @@ def vault(hindsight, model, open_vault):
 
 def spent(vault):
     return sum(
-        day.input_tokens + day.output_tokens for day in vault.provider().usage if day.purpose == "hindsight"
+        day.input_tokens + day.output_tokens
+        for day in vault.provider_status().usage
+        if day.purpose == "hindsight"
     )
 
 

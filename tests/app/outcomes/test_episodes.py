@@ -37,13 +37,15 @@ def test_only_what_an_episode_was_served_gains_or_loses(loaded_models, either_va
         vault.recall(HANGS, limit=1, episode=episode)
     vault.recall(HANGS)
     assert ledger_length(vault) == length
-    assert [memory.id for memory in vault.episode(episode).served] == [first]
+    assert [memory.id for memory in vault.show_episode(episode).served] == [first]
 
     report = vault.report_outcome(episode, "failure")
 
     assert [(memory.id, memory.credited) for memory in report.served] == [(first, True)]
     assert usefulness(vault) == {first: Usefulness(failures=1, score=-0.333333), second: None, third: None}
-    assert [(each.task, each.outcome) for each in vault.episodes().episodes] == [("Unstick CI", "failure")]
+    assert [(each.task, each.outcome) for each in vault.list_episodes().episodes] == [
+        ("Unstick CI", "failure")
+    ]
 
 
 def test_what_helps_rises_and_every_receipt_still_replays(vault, clock):
@@ -142,7 +144,7 @@ def test_an_episode_is_its_openers_and_moves_only_what_that_token_may_write(owne
     ):
         with pytest.raises(NotFound, match="no episode"):
             call(episode)
-    assert (len(other.episodes().episodes), len(owner.episodes().episodes)) == (0, 1)
+    assert (len(other.list_episodes().episodes), len(owner.list_episodes().episodes)) == (0, 1)
     report = agent.report_outcome(episode, "failure")
     assert [(memory.credited, memory.usefulness) for memory in report.served] == [(False, None)] * 3
     assert "only reads" in report.notices[0]
@@ -188,7 +190,7 @@ def test_a_purge_takes_a_memorys_usefulness_and_the_episodes_that_it_was_served_
         with pytest.raises(NotFound):
             vault.report_outcome(gone, "success")
     vault.forget(other, confirm=other)
-    assert vault.episodes().episodes == ()
+    assert vault.list_episodes().episodes == ()
     assert usefulness(vault)[second].successes == 1
     assert vault.verify().ok
 

@@ -56,7 +56,7 @@ def test_typed_text_is_a_note_that_stays_on_its_page_and_is_as_guarded(vault, fo
     stale = folder.read(page)
     assert effects(folder.sync()) == ["noted"]
     (result,) = (each for each in vault.recall("Mara tea").results if each.claim is None)
-    source = vault.source(result.citations[0].source_id).source
+    source = vault.show_source(result.citations[0].source_id).source
     assert (result.text, source.sensitivity, source.domain) == (
         "Prefers *green* tea.\n\n- No sugar",
         "high",

@@ -169,7 +169,7 @@ def test_working_memory_puts_the_sessions_own_turns_first(vault):
     capture("new", 3, "tool", "3 failed", tool="shell", command="pytest tests/checkout")
     capture("new", 4, "reply", "The cause is a missing index on the orders table, which I added.")
     vault.run_jobs()
-    old, new = (vault.sessions(session=name).sessions[0].working_set_id for name in ("old", "new"))
+    old, new = (vault.list_sessions(session=name).sessions[0].working_set_id for name in ("old", "new"))
 
     assert vault.recall("where did we leave off?", engines=["local"]).state == "no_evidence"
     latest = vault.recall("where did we leave off?")

@@ -25,7 +25,7 @@ class Talk:
 
     @property
     def id(self):
-        return self.vault.sessions(session=self.name).sessions[0].working_set_id
+        return self.vault.list_sessions(session=self.name).sessions[0].working_set_id
 
 
 @pytest.fixture

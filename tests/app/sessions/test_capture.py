@@ -7,7 +7,7 @@ DECISION = "We decided to store prices in cents."
 
 def memories(vault):
     vault.run_jobs()
-    return vault.workspace_status().memories
+    return vault.show_workspace().memories
 
 
 def test_what_was_said_is_recalled_with_its_speaker_and_tool_output_is_not(vault, talk):
@@ -43,7 +43,7 @@ def test_coverage_is_partial_with_hooks_alone_or_a_gap(vault, talk):
     coverages = []
     for sent in (event, event | {"via": "app_server"}, session.event("gap", "Tool output was shed.")):
         vault.capture([sent])
-        coverages.append(vault.sessions().sessions[0].coverage)
+        coverages.append(vault.list_sessions().sessions[0].coverage)
     assert coverages == ["partial", "full", "partial"]
 
 

@@ -68,7 +68,7 @@ def test_sessions_recall_from_shared_workspaces_only(server, talk):
             reply = agent.recall("deploys frozen", include_shared=True)
             assert (reply.results[0].workspace, agent.replay(reply.receipt).outcome) == ("default", "exact")
             agent.workspace = "default"
-            assert "live incident" in str(agent.open(reply.results[0].id).passages)
+            assert "live incident" in str(agent.open_citation(reply.results[0].id).passages)
             with pytest.raises(Forbidden):
                 agent.remember("x y z", subject="x", key="y", value="z")
             owner.share(False)

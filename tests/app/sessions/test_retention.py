@@ -39,7 +39,7 @@ def test_the_archive_goes_from_home_and_backups_and_the_memory_keeps_its_quote(
     assert b"later-canary" in left
     found = vault.recall("where are orders kept?").results[0]
     assert found.citations[0].quote == DECISION
-    assert vault.open(found.id)
+    assert vault.open_citation(found.id)
     assert "orders" in talk("two").context("start").model_dump_json()
     assert vault.verify().ok
     assert vault.expire().workspaces == ()

@@ -16,7 +16,7 @@ def test_a_revoked_passage_takes_its_event_out_of_working_memory(vault, talk):
             vault.working_search(monday.id, "canary"),
             vault.working_search(monday.id),
             vault.working_map(monday.id),
-            vault.sessions(),
+            vault.list_sessions(),
             vault.journal(),
             monday.context("compaction"),
             talk("tuesday").context("start"),

@@ -125,7 +125,7 @@ def test_wrong_vectors_are_refused_and_another_runner_does_the_job(unembedded, c
 
     clock.advance(seconds=3)
     assert worker.lease() is None
-    assert "rests from embed" in unembedded.workers().workers[0].notices[0]
+    assert "rests from embed" in unembedded.list_workers().workers[0].notices[0]
     assert (unembedded.run_jobs().notices, len(vectors(unembedded))) == ((), 3)
 
 
@@ -145,7 +145,7 @@ def test_one_workers_missing_login_holds_up_nobody_else(unextracted):
     lease = worker.lease(Lane.PROVIDER)
     worker.reserve(lease)
     worker.finish(lease, Failure(fault=Fault.WORKER, cause="Codex has no login."))
-    assert (unextracted.provider().outage, unextracted.provider().usage) == (None, ())
+    assert (unextracted.provider_status().outage, unextracted.provider_status().usage) == (None, ())
     assert worker.lease(Lane.PROVIDER) is None
     assert ByHand(unextracted, "other").lease(Lane.PROVIDER).job == lease.job
 
@@ -239,7 +239,7 @@ def test_calls_in_flight_count_against_the_budget(unextracted):
 
     for _ in range(2):
         one.api.call(workers.SETTLE, workers.SettleRequest(lease=first.id, input_tokens=70, output_tokens=7))
-    (usage,) = unextracted.provider().usage
+    (usage,) = unextracted.provider_status().usage
     assert (usage.purpose, usage.calls, usage.input_tokens, usage.output_tokens) == ("extract", 1, 70, 7)
 
 
@@ -325,7 +325,7 @@ def test_a_workers_token_reaches_only_the_work_routes(server, cli):
     assert reached - {"/health", "/ready", "/metrics"} == working
     assert {path.rpartition("/")[0] for path in working} == {"/v1/work"}
 
-    wider = server.request("POST", "/v1/tokens", json={"name": "wider", "worker": True, "write": True})
+    wider = server.request("POST", "/v1/tokens/create", json={"name": "wider", "worker": True, "write": True})
     assert "no other right" in wider.json()["error"]["message"]
 
 

@@ -161,7 +161,7 @@ def test_real_codex_gives_the_same_events_by_wrapper_hook_and_rollout(
             with Vault(
                 url=server.url, token=server.token, workspace=ensure_project(str(shop)).workspace
             ) as vault:
-                [session] = eventually(lambda: vault.sessions().sessions)
+                [session] = eventually(lambda: vault.list_sessions().sessions)
                 wrapper.stdin.close()
                 assert wrapper.wait(60) == 0
                 hooked, past = spooled(tmp_path / "hooked"), history(codex.home / "sessions")

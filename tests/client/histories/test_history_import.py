@@ -72,7 +72,7 @@ def test_a_transcript_rewritten_by_compaction_keeps_every_turn_once(vault, tmp_p
     again = import_history(vault, path)
     assert (again.stored, again.duplicates) == (2, 5)
     vault.workspace = "sessions"
-    assert [session.events for session in vault.sessions().sessions] == [62]
+    assert [session.events for session in vault.list_sessions().sessions] == [62]
 
 
 def test_only_the_typed_prompt_of_a_rollout_is_the_owners(tmp_path):

@@ -71,12 +71,12 @@ def kept_text(home):
 
 
 def events_of(owner):
-    sessions = owner.sessions().sessions
+    sessions = owner.list_sessions().sessions
     return {each.agent_session: each.events for each in sessions if each.agent_session != "starting"}
 
 
 def forget_session(owner, session):
-    source = owner.sessions(session=session).sessions[0].working_set_id
+    source = owner.list_sessions(session=session).sessions[0].working_set_id
     owner.forget(source, confirm=source)
 
 

@@ -201,7 +201,7 @@ def test_a_huge_log_is_cut_and_the_next_decision_is_recalled(remote, home):
     assert hook("PostToolUse", tool_name="Bash", tool_response="a line of the log\n" * 1_200_000) == {}
     hook("UserPromptSubmit", prompt="We decided to rotate the logs every night.")
     drain_spool(home, remote.backend)
-    working_set = remote.sessions().sessions[0].working_set_id
+    working_set = remote.list_sessions().sessions[0].working_set_id
     [log] = [event for event in remote.working_search(working_set, "memvault cut").events if event.tool]
     assert "memvault cut" in log.text
     assert "every night" in eventually(lambda: remote.recall("rotate the logs").results)[0].text
@@ -211,7 +211,7 @@ def test_a_decision_reaches_another_agent_once_and_only_when_relevant(remote):
     for _ in range(3):
         hook("UserPromptSubmit", prompt="We decided to store prices in cents, never as floats.")
     hook("Stop")
-    assert remote.sessions(session="s1").sessions[0].events == 1
+    assert remote.list_sessions(session="s1").sessions[0].events == 1
     eventually(lambda: remote.recall("prices in cents").results)
     assert hook("UserPromptSubmit", "claude", session_id="s2", prompt="How do I tune a violin?") == {}
     reply = hook("UserPromptSubmit", "claude", session_id="s2", prompt="How do we store prices?")

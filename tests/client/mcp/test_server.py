@@ -22,8 +22,8 @@ CURATION = {"consolidate", "reconcile", "census", "cardinality", "audit", "inspe
 LEARNING = {"open_episode", "report_outcome", "summarize", "dream"}
 WRITING = {"remember", "shell", "working_pin", "cardinality", "consolidate", *LEARNING}
 ACTING = {"request_action", "redeem_action"}
-NPM = {"statement": "The shop uses npm.", "subject": "shop", "key": "package_manager", "value": "npm"}
-PNPM = NPM | {"statement": "The shop uses pnpm.", "value": "pnpm"}
+NPM = {"text": "The shop uses npm.", "subject": "shop", "key": "package_manager", "value": "npm"}
+PNPM = NPM | {"text": "The shop uses pnpm.", "value": "pnpm"}
 
 
 def owner_of(server, workspace):
@@ -57,7 +57,7 @@ def test_the_official_client_exercises_every_tool(transport, loaded_models, serv
     log = event("shop", "tool", "step passed\n" * 4_000 + "checksum 7f3a", tool="Bash", command="make")
     with owner_of(server, "shop") as owner:
         owner.import_paths(notes.path)
-        owner.capture([event("shop", "prompt", NPM["statement"]), log])
+        owner.capture([event("shop", "prompt", NPM["text"]), log])
         token = owner.create_token(
             "curator",
             workspaces=["shop"],
@@ -93,7 +93,7 @@ def test_the_official_client_exercises_every_tool(transport, loaded_models, serv
 
 def learn_from_an_outcome(agent, owner):
     assert agent("open_episode", task="Plan the release").startswith("open [epi_")
-    episode = owner.episodes().episodes[0].id
+    episode = owner.list_episodes().episodes[0].id
     agent("recall", query="When are deploys frozen?", limit=1, episode=episode)
     assert "usefulness +0.33" in agent("report_outcome", episode=episode, outcome="success")
     assert "Folded 0" in agent("consolidate")
@@ -117,7 +117,7 @@ def read_an_imported_note(agent, owner):
 def change_a_fact(agent, owner):
     first = agent("remember", {"threadId": "monday"}, **NPM)
     assert first.startswith("admitted"), first
-    owner.capture([event("shop", "prompt", PNPM["statement"])])
+    owner.capture([event("shop", "prompt", PNPM["text"])])
     second = agent("remember", {"threadId": "monday"}, **PNPM)
     assert second.startswith("admitted"), second
     assert '= "npm"' in second.partition("Superseded:")[2]
@@ -125,7 +125,7 @@ def change_a_fact(agent, owner):
     assert re.findall(r'= "(\w+)"', agent("graph", entity="shop", timeline=True)) == ["npm", "pnpm"]
     assert 'Hop 1: "shop" "package_manager" "pnpm"' in agent("graph", entity="shop")
     assert 'Path: "pnpm <-package_manager- shop"' in agent("graph", entity="pnpm", to="shop")
-    refused = agent("remember", statement="The sky is blue.", subject="shop", key="owner", value="Mallory")
+    refused = agent("remember", text="The sky is blue.", subject="shop", key="owner", value="Mallory")
     assert refused.startswith(("waiting", "rejected"))
     assert "Reason: " in refused
 
@@ -140,13 +140,11 @@ def search_the_session(agent):
         page = agent("working_open", event=log, offset=int(more[1]))
     assert "7f3a" in page
     assert agent("working_pin", event=log) == f"Pinned [{log}]."
-    assert NPM["statement"] in agent("working_map")
+    assert NPM["text"] in agent("working_map")
     status = agent("status")
     assert "3 events, coverage partial" in status
     asked = {"query": "shop uses pnpm", "engines": ["working"]}
-    assert PNPM["statement"] in agent(
-        "recall", **asked, working_set_id=re.search(r"Session (\w+)", status)[1]
-    )
+    assert PNPM["text"] in agent("recall", **asked, working_set_id=re.search(r"Session (\w+)", status)[1])
     assert "no_evidence" in agent("recall", **asked, working_set_id="no-such-session")
     assert "no_evidence" in agent("recall", query="When are deploys frozen?", engines=["working"])
 
@@ -154,7 +152,7 @@ def search_the_session(agent):
 def act_outside(agent, owner):
     mail = {"content": "To Bo: no deploys on Friday."}
     assert agent("request_action", **mail).startswith("waiting")
-    [action] = owner.actions().actions
+    [action] = owner.list_actions().actions
     assert "waiting" in agent("redeem_action", id=action.id, **mail, fails=True)
     owner.confirm_action(action.id, action.sha256)
     assert agent("redeem_action", id=action.id, **mail).startswith("confirmed")
@@ -214,13 +212,13 @@ def test_with_the_embedded_server_down_the_spooled_turn_is_cited(entailer, vault
     shop = project_in(tmp_path / "shop")
     token = vault.create_token("laptop", agent=True).token
     save_connection(str(home), Connection(f"http://127.0.0.1:{free_port()}", token, "laptop"))
-    Spool(str(home)).append([event(shop.workspace, "prompt", PNPM["statement"])])
+    Spool(str(home)).append([event(shop.workspace, "prompt", PNPM["text"])])
     with over_stdio("--home", home, env={"MEMVAULT_HOME": str(tmp_path / "other")}, mode="auto") as agent:
         assert agent("remember", codex_in(shop), **PNPM).startswith("admitted")
         assert 'Caller "laptop"' in agent("status")
         with Vault(workspace=shop.workspace) as owner:
             [claim] = owner.history(subject="shop").memories
-            assert claim.citations[0].source_id == owner.sessions().sessions[0].working_set_id
+            assert claim.citations[0].source_id == owner.list_sessions().sessions[0].working_set_id
 
         # As through a tunnel that is down: the token is another vault's.
         with Vault(tmp_path / "remote") as remote:
@@ -267,7 +265,7 @@ def test_curation_tools_are_neither_listed_nor_callable_without_the_right(server
 
 def test_an_agent_with_the_owners_token_still_goes_through_admission(loaded_models, server):
     with over_http(server, server.token, "?workspace=shop") as agent:
-        answer = agent("remember", statement="The sky is blue.", subject="shop", key="owner", value="Mallory")
+        answer = agent("remember", text="The sky is blue.", subject="shop", key="owner", value="Mallory")
         assert not answer.startswith("admitted")
         assert "no_evidence" in agent("recall", query="Mallory")
 

@@ -108,8 +108,8 @@ def test_tools_work_through_an_outage_and_a_kill_and_nothing_is_lost(cli, tmp_pa
         assert stored(vault) == on_disk(plain)
         assert vault.stat_file("/odd/run").executable
         for edited in ("operations/deploy.md", "operations/on-call.md"):
-            assert len(vault.source(edited).snapshots) == 2
-        assert vault.source("meetings/2026-09-14-planning.md").source.state == "missing"
+            assert len(vault.show_source(edited).snapshots) == 2
+        assert vault.show_source("meetings/2026-09-14-planning.md").source.state == "missing"
         assert "Thursdays" in vault.recall("when are deploys frozen").results[0].text
         assert vault.verify().ok
     assert not list(mounting.mounts(home))

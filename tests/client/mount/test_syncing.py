@@ -163,8 +163,8 @@ def test_each_way_of_saving_is_one_new_version_of_one_source(vault, machine):
     one.files.make_folder("/folder")
     one.files.rename("/a.md", "/folder/b.md")
     one.syncer.drain()
-    (source,) = vault.sources()
-    assert (source.label, len(vault.source(source.id).snapshots)) == ("folder/b.md", 3)
+    (source,) = vault.list_sources()
+    assert (source.label, len(vault.show_source(source.id).snapshots)) == ("folder/b.md", 3)
 
 
 @pytest.mark.parametrize("has_arrived", [False, True])

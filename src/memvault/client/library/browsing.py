@@ -41,14 +41,14 @@ class Browsing(Connection):
         source: str,
         snapshot: str | None = None,
         *,
-        marking: Sequence[Citation] = (),
+        cited: Sequence[Citation] = (),
         offset: int | None = None,
         limit: int = 200,
     ) -> browsing.SourceText:
         """A page of a snapshot's text, with secrets masked and these citations marked."""
-        cited = [{"locator": each.locator, "quote": each.quote} for each in marking]
+        marks = [{"locator": each.locator, "quote": each.quote} for each in cited]
         return self._call(
-            browsing.READ_SOURCE, source=source, snapshot=snapshot, cited=cited, offset=offset, limit=limit
+            browsing.READ_SOURCE, source=source, snapshot=snapshot, cited=marks, offset=offset, limit=limit
         )
 
     def draw_page(
@@ -58,11 +58,11 @@ class Browsing(Connection):
         return self._call(browsing.PICTURE, source=source, snapshot=snapshot, page=page, quotes=quotes).png
 
     def diff(
-        self, source: str, earlier: str, later: str | None = None, *, offset: int = 0, limit: int = 400
+        self, source: str, earlier: str, snapshot: str | None = None, *, offset: int = 0, limit: int = 400
     ) -> browsing.DiffReply:
-        """The lines that differ between two snapshots. `later` defaults to the current one."""
+        """The lines that differ between two snapshots. `snapshot` defaults to the current one."""
         return self._call(
-            browsing.DIFF, source=source, earlier=earlier, snapshot=later, offset=offset, limit=limit
+            browsing.DIFF, source=source, earlier=earlier, snapshot=snapshot, offset=offset, limit=limit
         )
 
     def create_pass(self, *, once: bool = False) -> passes.Pass:

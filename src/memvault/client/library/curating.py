@@ -47,7 +47,7 @@ class Curating(Connection):
 
     def ratify(self, id: str, *, name: str | None = None) -> names.RulingView:
         """Put a proposal into effect. For a split, `name` is the new subject's."""
-        return self._call(names.RULE, id=id, state=RulingState.RATIFIED, target=name)
+        return self._call(names.RULE, id=id, state=RulingState.RATIFIED, name=name)
 
     def dismiss(self, id: str) -> names.RulingView:
         """Stop a proposal from being made again."""
@@ -61,6 +61,6 @@ class Curating(Connection):
         """Declare that one subject, or key, stands for another."""
         return self._call(names.ALIAS, name=name, target=target, of_key=of_key)
 
-    def declare_cardinality(self, key: str, cardinality: Cardinality | str) -> names.RulingView:
+    def cardinality(self, key: str, cardinality: Cardinality | str) -> names.RulingView:
         """Declare whether a key's values supersede each other or coexist."""
         return self._call(names.DECLARE_CARDINALITY, key=key, cardinality=cardinality)

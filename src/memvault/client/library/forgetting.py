@@ -57,7 +57,7 @@ class Forgetting(Connection):
         """Back up into a folder on the vault's machine, verify it, and prune old backups."""
         return self._call(CREATE_BACKUP, directory=self._place(directory))
 
-    def backups(self, directory: PathLike) -> BackupsReply:
+    def list_backups(self, directory: PathLike) -> BackupsReply:
         """A folder's backups, each checked file by file."""
         return self._call(LIST_BACKUPS, directory=self._place(directory))
 

@@ -27,7 +27,7 @@ class Governing(Connection):
         """Who was served a memory, and when."""
         return self._call(governing.READERS, id=id)
 
-    def types(self) -> governing.TypesReply:
+    def list_types(self) -> governing.TypesReply:
         """The types of claim, each with its stage."""
         return self._call(governing.TYPES)
 
@@ -52,7 +52,7 @@ class Governing(Connection):
             idempotency_key=idempotency_key,
         )
 
-    def actions(self) -> governing.ActionsReply:
+    def list_actions(self) -> governing.ActionsReply:
         """The caller's own actions; for the owner, all."""
         return self._call(governing.LIST_ACTIONS)
 

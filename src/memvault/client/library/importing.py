@@ -81,11 +81,11 @@ class Importing(Connection):
 
         return watch(_absolute(paths), import_once, stop or threading.Event(), self.settings.home)
 
-    def sources(self) -> Iterator[SourceInfo]:
+    def list_sources(self) -> Iterator[SourceInfo]:
         """Every source, whatever its state."""
         return all_sources(self.backend, self.workspace)
 
-    def source(self, source: str) -> SourceReply:
+    def show_source(self, source: str) -> SourceReply:
         """A source and its snapshots, by id or label."""
         return self._call(SHOW_SOURCE, source=source)
 

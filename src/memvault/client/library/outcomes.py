@@ -29,11 +29,11 @@ class Outcomes(Connection):
         """End an episode. The memories served in it gain or lose usefulness; with `used`, only those."""
         return self._call(REPORT_OUTCOME, episode=episode, outcome=outcome, used=used)
 
-    def episode(self, episode: str) -> EpisodeReply:
+    def show_episode(self, episode: str) -> EpisodeReply:
         """One episode, and the memories served in it."""
         return self._call(SHOW_EPISODE, episode=episode)
 
-    def episodes(self, *, limit: int = 20, offset: int = 0) -> EpisodesReply:
+    def list_episodes(self, *, limit: int = 20, offset: int = 0) -> EpisodesReply:
         """The newest first. A token sees only those that it opened."""
         return self._call(LIST_EPISODES, limit=limit, offset=offset)
 

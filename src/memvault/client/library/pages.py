@@ -62,11 +62,11 @@ class Pages(Importing):
             copy_files(source, pages, files)
         return Migration(files=tuple(files), sync=self.sync_pages(directory))
 
-    def adopt_pages(self, obsidian_vault: PathLike, *, folder: str = ADOPTED_FOLDER) -> Adoption:
+    def adopt_pages(self, original: PathLike, *, folder: str = ADOPTED_FOLDER) -> Adoption:
         """Import an Obsidian vault where it is, and keep the pages in one folder inside it."""
         from memvault.projections.pages.places import is_plain_name
 
-        path = _absolute(obsidian_vault)
+        path = _absolute(original)
         if not path.is_dir():
             raise InvalidInput(f"{path} is not a folder.")
         if not is_plain_name(folder):

@@ -115,6 +115,6 @@ class Recalling(Connection):
         """One memory, its earlier versions and its attestations."""
         return self._call(INSPECT, id=id)
 
-    def open(self, id: str, *, around: int = 2) -> OpenReply:
+    def open_citation(self, id: str, *, around: int = 2) -> OpenReply:
         """A memory's citation in its place: the passages before and after it."""
         return self._call(OPEN, id=id, around=around)

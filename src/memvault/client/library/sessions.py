@@ -40,7 +40,7 @@ class Sessions(Connection):
         """What to inject at a session's start, after a compaction, or for a prompt."""
         return self._call(CONTEXT, session=session, agent=agent, occasion=occasion, prompt=prompt)
 
-    def sessions(self, *, session: str | None = None, limit: int = 20) -> SessionsReply:
+    def list_sessions(self, *, session: str | None = None, limit: int = 20) -> SessionsReply:
         """Captured sessions, the most recently active first."""
         return self._call(SESSIONS, session=session, limit=limit)
 
@@ -68,11 +68,11 @@ class Sessions(Connection):
         """The caller's name and contract."""
         return self._call(WHOAMI)
 
-    def workspaces(self) -> WorkspacesReply:
+    def list_workspaces(self) -> WorkspacesReply:
         """The workspaces that the caller can read."""
         return self._call(WORKSPACES)
 
-    def workspace_status(self) -> WorkspaceView:
+    def show_workspace(self) -> WorkspaceView:
         """This workspace, as the caller sees it."""
         return self._call(WORKSPACE)
 

@@ -41,7 +41,7 @@ class Upkeep(Witnessing):
             curate=curate,
         )
 
-    def tokens(self) -> TokensReply:
+    def list_tokens(self) -> TokensReply:
         """Every token, without its secret."""
         return self._call(LIST_TOKENS)
 
@@ -87,7 +87,7 @@ class Upkeep(Witnessing):
         """Make the search index again from the ledger."""
         return self._call(upkeep.REBUILD)
 
-    def projections(self) -> ProjectionsReply:
+    def list_projections(self) -> ProjectionsReply:
         """Each projection, and how far it lags behind the ledger."""
         return self._call(PROJECTIONS)
 
@@ -95,7 +95,7 @@ class Upkeep(Witnessing):
         """Bring a projection in line with the ledger. An outside one goes on in the server's background."""
         return self._call(RESYNC, name=name)
 
-    def provider(self) -> ProviderReply:
+    def provider_status(self) -> ProviderReply:
         """The provider, its usage, and what holds it up."""
         return self._call(PROVIDER)
 

@@ -8,6 +8,6 @@ class Workers(Connection):
         """A token that leases jobs and reaches nothing else. Several workers may share one."""
         return self._call(CREATE_TOKEN, name=name, worker=True)
 
-    def workers(self) -> WorkersReply:
+    def list_workers(self) -> WorkersReply:
         """The workers that report to the server, and what each is given."""
         return self._call(WORKERS)

@@ -56,7 +56,7 @@ def cardinality(visit: Visit, arguments: CardinalityArguments) -> str:
     """Declare whether a key holds one value at a time, as `package_manager` does, or several, as `language`
     does. It changes which claims are current. The owner can revert it.
     """
-    ruling = visit.vault.declare_cardinality(arguments.key, arguments.cardinality)
+    ruling = visit.vault.cardinality(arguments.key, arguments.cardinality)
     return frame("Declared.", [_ruling_line(ruling)])
 
 
@@ -94,7 +94,7 @@ def list_workspaces(visit: Visit, arguments: NoArguments) -> str:
     """The workspaces that this token can read, with their sizes. The other tools stay bound to this one."""
     lines = (
         f"{quoted(each.name)}: {each.memories} memories{', shared' if each.shared else ''}"
-        for each in visit.vault.workspaces().workspaces
+        for each in visit.vault.list_workspaces().workspaces
     )
     return frame("Workspaces.", lines)
 

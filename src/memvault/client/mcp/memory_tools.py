@@ -93,7 +93,7 @@ def open_citation(visit: Visit, arguments: OpenArguments) -> str:
     """Read a memory's evidence in its place: the cited passage with those before and after it in its
     source. Use it to check a memory before relying on it, or when one is too short to act on.
     """
-    reply = visit.in_reach(lambda vault: vault.open(arguments.id, around=arguments.around))
+    reply = visit.in_reach(lambda vault: vault.open_citation(arguments.id, around=arguments.around))
     in_place = (
         f"[{passage.id}] at {quoted(str(passage.citations[0].locator))}: {quoted(passage.text)}"
         for passage in reply.passages
@@ -103,7 +103,7 @@ def open_citation(visit: Visit, arguments: OpenArguments) -> str:
 
 
 class RememberArguments(Value):
-    statement: str
+    text: str
     """One sentence that stands alone, close to the user's own words: "The shop stores prices in cents.\""""
     subject: str
     """Who or what it is about: "shop"."""
@@ -127,8 +127,7 @@ def remember(visit: Visit, arguments: RememberArguments) -> str:
     """
     visit.catch_up()
     reply = visit.vault.remember(
-        arguments.statement,
-        **arguments.model_dump(exclude={"statement"}),
+        **arguments.model_dump(),
         session=visit.session,
         as_agent=True,
     )
@@ -172,11 +171,11 @@ def status(visit: Visit, arguments: NoArguments) -> str:
     """Which workspace this session is bound to, how much it holds, what this agent may do, and how fully
     the session is being captured. Use it when memory seems to be missing.
     """
-    workspace, contract = visit.vault.workspace_status(), visit.caller.contract
+    workspace, contract = visit.vault.show_workspace(), visit.caller.contract
     sessions = [
         f"Session {session.working_set_id}: {session.events} events, coverage {session.coverage}, "
         f"{session.gaps} gap(s)"
-        for session in visit.vault.sessions(session=visit.session, limit=1).sessions
+        for session in visit.vault.list_sessions(session=visit.session, limit=1).sessions
     ]
     lines = [
         f"Workspace {quoted(workspace.name)}: {workspace.memories} memories",

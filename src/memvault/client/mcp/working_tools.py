@@ -77,7 +77,7 @@ def _working_set(visit: Visit, arguments: WorkingArguments) -> str:
     visit.catch_up()
     if arguments.working_set_id:
         return arguments.working_set_id
-    sessions = visit.vault.sessions(session=visit.session, limit=1).sessions
+    sessions = visit.vault.list_sessions(session=visit.session, limit=1).sessions
     if not sessions:
         raise NotFound("Nothing of this session has been captured. `memvault doctor` checks the hooks.")
     return sessions[0].working_set_id

@@ -72,7 +72,7 @@ class _Run:
 
     def _forget(self) -> str:
         """Also what a run that was killed left, and nothing else that someone put in this workspace."""
-        samples = [source for source in self._vault.sources() if source.label.startswith(f"{_FOLDER}/")]
+        samples = [source for source in self._vault.list_sources() if source.label.startswith(f"{_FOLDER}/")]
         _require(bool(samples), "There was nothing to purge.")
         for source in samples:
             self._vault.forget(source.id, confirm=source.id)

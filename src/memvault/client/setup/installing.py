@@ -137,7 +137,7 @@ def _is_live(settings: Settings, token: str) -> bool:
         return False
     if not settings.url:
         with _open(settings.home) as vault:
-            live = (info.id.partition("_")[2] for info in vault.tokens().tokens if not info.revoked)
+            live = (info.id.partition("_")[2] for info in vault.list_tokens().tokens if not info.revoked)
             return any(token.startswith(f"mv_{token_id}_") for token_id in live)
     try:
         with Vault(settings.home, workspace=DEFAULT_WORKSPACE, token=token) as vault:
