@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from memvault.disk import file_sha256
 from memvault.domain.errors import Unavailable
-from memvault.models.files import file_sha256
 from memvault.models.runtime import open_session, usable_cores
 from memvault.models.tokens import Tokens
 

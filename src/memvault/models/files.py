@@ -1,10 +1,10 @@
 """Where a model's files come from: a folder of the owner's, or the Hugging Face hub, once."""
 
-import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from memvault.disk import file_sha256
 from memvault.domain.errors import Unavailable
 
 HUB_REPLY_SECONDS_MAX = 10
@@ -53,8 +53,3 @@ class HubModel:
         except Exception as error:  # The hub client raises several unrelated families.
             cause = type(error.__cause__ or error).__name__
             raise Unavailable(f"{self.repository} could not be downloaded ({cause})") from error
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

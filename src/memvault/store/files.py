@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from memvault.disk import sync_directory
+
 DIRECTORY_MODE = 0o700
 FILE_MODE = 0o600
 DRAFT_PREFIX = ".draft-"
@@ -31,14 +33,6 @@ def create_file_once(path: Path, content: bytes) -> None:
             path.hardlink_to(draft)
         except FileExistsError:
             return
-
-
-def sync_directory(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager

@@ -9,8 +9,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from memvault.disk import sync_directory, try_lock
 from memvault.domain.errors import Unavailable
-from memvault.store.files import FILE_MODE, make_private_directory, sync_directory
+from memvault.store.files import FILE_MODE, make_private_directory
+from memvault.store.locks import open_lock
 
 _DISCARD_OLD = "discard-old"
 
@@ -70,12 +72,8 @@ class Home:
     def alone(self) -> Iterator[None]:
         descriptor = open_lock(self.path)
         try:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise Unavailable(
-                    "The vault is open elsewhere. Stop its server, watchers and agents first."
-                ) from None
+            if not try_lock(descriptor):
+                raise Unavailable("The vault is open elsewhere. Stop its server, watchers and agents first.")
             self._finish_swap()
             yield
         finally:
@@ -114,7 +112,3 @@ class Home:
         sync_directory(self.path)
         shutil.rmtree(old.path, ignore_errors=True)
         shutil.rmtree(new.path)
-
-
-def open_lock(directory: Path) -> int:
-    return os.open(make_private_directory(directory) / "lock", os.O_CREAT | os.O_RDWR, FILE_MODE)

@@ -1,6 +1,5 @@
 """Bringing Hindsight in line with the ledger, a bounded step at a time. Nothing ever flows back."""
 
-import fcntl
 import os
 import secrets
 import time
@@ -14,11 +13,12 @@ from memvault.app.hindsight.sending import Sender
 from memvault.app.hindsight.spending import is_observing
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
+from memvault.disk import try_lock
 from memvault.domain.errors import MemvaultError, Unavailable
 from memvault.models.providers.base import ProviderOutage
 from memvault.projections.hindsight.documents import Wanted, wanted_in
 from memvault.projections.hindsight.holdings import Holdings, Plan
-from memvault.store.home import open_lock
+from memvault.store.locks import open_lock
 
 LOCK_SECONDS_MAX = 10
 REMOVING_SECONDS_MAX = 5
@@ -136,18 +136,10 @@ def sync_of(vault: OpenVault) -> Sync:
 def _locked(vault: OpenVault) -> Iterator[None]:
     descriptor, deadline = open_lock(vault.home.path / "hindsight"), time.monotonic() + LOCK_SECONDS_MAX
     try:
-        while not _try_lock(descriptor):
+        while not try_lock(descriptor):
             if time.monotonic() > deadline:
                 raise Busy("Hindsight is still taking in earlier memory. Try again in a moment.")
             time.sleep(0.01)
         yield
     finally:
         os.close(descriptor)
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

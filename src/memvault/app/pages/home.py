@@ -13,11 +13,12 @@ from memvault.app.vault import OpenVault
 from memvault.domain.contract import LOCAL_OWNER
 from memvault.domain.errors import MemvaultError
 from memvault.domain.reading import Format
-from memvault.projections.pages.folder import PageFolder, held_lock
+from memvault.projections.pages.folder import PageFolder
 from memvault.projections.pages.syncing import SyncOptions, sync_folder
 from memvault.protocol.base import Operation, ReplyT, RequestT
 from memvault.protocol.importing import Preview
 from memvault.protocol.pages import SyncReport
+from memvault.store.locks import held_lock
 
 AT_ONCE = SyncOptions()
 

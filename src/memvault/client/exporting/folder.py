@@ -15,9 +15,10 @@ from typing import BinaryIO
 
 from memvault.client.exporting import layout
 from memvault.client.exporting.layout import CHECKSUMS, MANIFEST, UNFINISHED
+from memvault.disk import sync_directory
 from memvault.domain.errors import Damaged, InvalidInput, Unavailable
 from memvault.domain.file_names import folded
-from memvault.store.files import DRAFT_PREFIX, FILE_MODE, make_private_directory, replace_file, sync_directory
+from memvault.store.files import DRAFT_PREFIX, FILE_MODE, make_private_directory, replace_file
 
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 """File managers leave these wherever someone looks."""

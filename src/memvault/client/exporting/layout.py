@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from memvault.disk import file_sha256
 from memvault.domain.errors import Damaged, NewerFormat, Unavailable
 from memvault.domain.fields import describe_problems
 from memvault.domain.reading import Format
@@ -100,10 +101,7 @@ def problem_with(path: Path, sha256: str) -> str:
 
 
 def sha256_of(path: Path) -> str | None:
-    if not path.is_file():
-        return None
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+    return file_sha256(path) if path.is_file() else None
 
 
 @contextmanager

@@ -8,10 +8,10 @@ from memvault.client.importing.plan import Action, ImportPlan, ImportReport, Pla
 from memvault.client.importing.progress import OnProgress, Phase
 from memvault.client.importing.scan import is_gone
 from memvault.client.importing.staging import CHANGED_MEANWHILE, stage_file
+from memvault.disk import file_sha256
 from memvault.domain.job import LOCAL_KINDS, JobKind
 from memvault.domain.limits import MIB
 from memvault.domain.source import SourceState
-from memvault.models.files import file_sha256
 from memvault.protocol.importing import (
     COMMIT,
     COMMIT_FILES_MAX,

@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from memvault.models.files import file_sha256
+from memvault.disk import file_sha256
 
 SETTLED_NANOSECONDS = 3 * 10**9
 """Some file systems keep times to two seconds, so a file that was just written proves nothing."""

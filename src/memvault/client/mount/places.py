@@ -12,7 +12,7 @@ from memvault.client.mount.spool import FileSpool
 from memvault.domain.errors import Unavailable
 from memvault.domain.value import Value
 from memvault.store.files import replace_file
-from memvault.store.home import open_lock
+from memvault.store.locks import open_lock
 
 FOLDER = "mounts"
 

@@ -5,7 +5,6 @@ gets the refresh token only while it holds `auth.lock`, which Hindsight also tak
 """
 
 import base64
-import fcntl
 import json
 import os
 import shutil
@@ -14,10 +13,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from memvault.disk import try_lock
 from memvault.models.providers.base import LoginExpired, ProviderOutage
 
 RENEWAL = "Run `codex login`, or on a server `memvault provider login`, as the user that runs memvault."
@@ -67,7 +67,7 @@ class Login:
             raise LoginExpired(cause) from None
         with lock:
             deadline = time.monotonic() + self.call_seconds
-            while not _takes(lock):
+            while not try_lock(lock.fileno()):
                 if time.monotonic() > deadline:
                     raise ProviderOutage("Another process is still renewing the Codex login.")
                 time.sleep(LOCK_POLL_SECONDS)
@@ -98,13 +98,6 @@ def _with_copy(home: Path, login: Document, call: Callable[[], T]) -> T:
     tokens = login.get("tokens")
     copy.write_text(json.dumps(login | {"tokens": tokens and {**tokens, "refresh_token": ""}}))
     return call()
-
-
-def _takes(lock: IO[str]) -> bool:
-    with suppress(BlockingIOError):
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return True
-    return False
 
 
 def _expiry(login: Document) -> float:

@@ -1,6 +1,5 @@
 """A folder of pages on disk, and what it remembers between syncs. No link in it is followed."""
 
-import fcntl
 import os
 import shutil
 import unicodedata
@@ -14,7 +13,7 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from memvault.projections.pages.places import AUDIT_LOG
 from memvault.store.files import DRAFT_PREFIX, make_private_directory, replace_file
-from memvault.store.home import open_lock
+from memvault.store.locks import held_lock
 
 TRASH = ".trash"
 OWN_FOLDER = ".memvault"
@@ -140,16 +139,6 @@ class PageFolder:
     def empty_trash(self) -> None:
         if (self.path / TRASH).exists():
             shutil.rmtree(self.path / TRASH)
-
-
-@contextmanager
-def held_lock(directory: Path) -> Iterator[None]:
-    descriptor = open_lock(directory)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def unused(file: Path) -> Path:

@@ -1,12 +1,10 @@
 """A backup folder: objects by SHA-256, a manifest for each backup, and one replaceable keyring."""
 
-import fcntl
 import hashlib
 import hmac
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -17,8 +15,8 @@ from memvault.domain.forgetting import PulledCopy, Purge
 from memvault.domain.value import Value
 from memvault.store.backups.manifest import Manifest, worth_keeping
 from memvault.store.files import DRAFT_PREFIX, replace_file
-from memvault.store.home import open_lock
 from memvault.store.keyring import KeyRow
+from memvault.store.locks import held_lock
 from memvault.store.migrations import FORMAT_VERSION
 from memvault.store.sealing import BrokenSeal, Key
 
@@ -67,14 +65,8 @@ class BackupFiles:
         """An unmounted drive's mount point must not be written to."""
         return self.has_keys and os.access(self.path, os.W_OK)
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        descriptor = open_lock(self.path)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(descriptor)
+    def locked(self) -> AbstractContextManager[None]:
+        return held_lock(self.path)
 
     def keyring_bytes(self) -> bytes:
         try:

@@ -1,28 +1,23 @@
 """The backup that comes before a change of format."""
 
-import fcntl
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 
 from memvault.domain.errors import InvalidInput
 from memvault.store.backups.places import directories
 from memvault.store.backups.writing import write_backup
-from memvault.store.home import Home, open_lock
+from memvault.store.home import Home
+from memvault.store.locks import held_lock
 from memvault.store.migrations import Migration, is_outdated, migrate
 from memvault.store.store import Store
 
 
 def back_up_and_migrate(store: Store, home: Home, migrations: Sequence[Migration]) -> None:
     """Without a backup, the format stays as it is."""
-    descriptor = open_lock(store.directory)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)  # Or one process would migrate under another's backup.
+    with held_lock(store.directory):  # Or one process would migrate under another's backup.
         if is_outdated(store.database, migrations):
             _back_up(store, home)
             migrate(store.database, migrations)
-    finally:
-        os.close(descriptor)
 
 
 def _back_up(store: Store, home: Home) -> None:
