@@ -1,11 +1,11 @@
 """The signed record of one decision to admit a claim, or not to."""
 
 import hashlib
-import json
 
 from pydantic import AwareDatetime
 
 from memvault.domain.admission import Outcome, Reason, Signals
+from memvault.domain.canonical import canonical_json
 from memvault.domain.claim import Claim
 from memvault.domain.entry import Record
 from memvault.domain.memory import Memory
@@ -30,7 +30,7 @@ class Attestation(Record):
 
     def signed_bytes(self) -> bytes:
         # Without defaults, a field that a later version adds leaves old signatures valid.
-        return _canonical(self.model_dump(mode="json", exclude={"signature"}, exclude_defaults=True))
+        return canonical_json(self.model_dump(mode="json", exclude={"signature"}, exclude_defaults=True))
 
 
 def claim_digest(memory: Memory) -> str:
@@ -43,8 +43,4 @@ def evidence_digest(claim: Memory) -> str:
 
 
 def _digest(document: object) -> str:
-    return hashlib.sha256(_canonical(document)).hexdigest()
-
-
-def _canonical(document: object) -> bytes:
-    return json.dumps(document, sort_keys=True, separators=(",", ":")).encode()
+    return hashlib.sha256(canonical_json(document)).hexdigest()

@@ -1,9 +1,9 @@
 """What the ledger keeps of forgetting. None of it is content."""
 
-import json
 
 from pydantic import AwareDatetime
 
+from memvault.domain.canonical import canonical_json
 from memvault.domain.entry import Record
 
 
@@ -43,8 +43,7 @@ class Certificate(Record):
     signature: str = ""
 
     def signed_bytes(self) -> bytes:
-        fields = self.model_dump(mode="json", exclude={"signature"})
-        return json.dumps(fields, sort_keys=True, separators=(",", ":")).encode()
+        return canonical_json(self.model_dump(mode="json", exclude={"signature"}))
 
 
 class BackupFolder(Record):

@@ -1,11 +1,11 @@
 """An export's documents, and the operations that carry them. `docs/export.md` describes the format."""
 
-import json
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
+from memvault.domain.canonical import canonical_json
 from memvault.domain.contract import Right
 from memvault.domain.fields import Name, Position, Sha256
 from memvault.domain.job import JobKind, Priority
@@ -37,8 +37,7 @@ class Manifest(Value):
     """Ed25519, in hex, over `signed_bytes`."""
 
     def signed_bytes(self) -> bytes:
-        fields = self.model_dump(mode="json", exclude={"signature"})
-        return json.dumps(fields, sort_keys=True, separators=(",", ":")).encode()
+        return canonical_json(self.model_dump(mode="json", exclude={"signature"}))
 
 
 class IdKeys(Value):

@@ -1,10 +1,10 @@
 """A bundle that proves one answer to someone who has only the vault's public key."""
 
-import json
 from typing import Any, Literal
 
 from pydantic import AwareDatetime
 
+from memvault.domain.canonical import canonical_json
 from memvault.domain.contract import Right
 from memvault.protocol.answers import AskRequest, Sentence
 from memvault.protocol.base import Operation, Reply
@@ -84,8 +84,7 @@ class CheckedProof(Reply):
 
 def signed_bytes(document: dict[str, Any]) -> bytes:
     """Of the JSON itself, so that a field which a later version adds leaves old bundles valid."""
-    signed = {name: value for name, value in document.items() if name != "signature"}
-    return json.dumps(signed, sort_keys=True, separators=(",", ":")).encode()
+    return canonical_json({name: value for name, value in document.items() if name != "signature"})
 
 
 PROVE = Operation(
