@@ -16,7 +16,7 @@ import yaml
 
 from memvault.app.settings import load_settings
 from memvault.domain.admission import Outcome, Signals, Verification, decide
-from memvault.models.entailment import entailment_loader
+from memvault.models.catalogue import entailment_loader
 from memvault.models.verifier import Case, Verifier
 
 DATA = Path(__file__).parent / "data" / "admission"

@@ -21,8 +21,9 @@ from memvault.app.settings import load_settings
 from memvault.app.vault import OpenVault
 from memvault.client.local import LocalBackend
 from memvault.domain.words import FUNCTION_WORDS
+from memvault.models.catalogue import DEFAULT_EMBEDDER
 from memvault.models.embedder import Embedder
-from memvault.models.loader import DEFAULT_EMBEDDER, ModelLoader
+from memvault.models.loader import ModelLoader
 
 VOCABULARY = 6_000
 COMMON_WORDS, TOPIC_WORDS, TOPIC_SIZE = 32, 8, 40

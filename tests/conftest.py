@@ -7,8 +7,8 @@ from hypothesis import settings as hypothesis_settings
 from memvault import Vault
 from memvault.app.settings import load_settings
 from memvault.domain.errors import Unavailable
-from memvault.models.entailment import entailment_loader
-from memvault.models.loader import ModelLoader, embedder_loader
+from memvault.models.catalogue import embedder_loader, entailment_loader
+from memvault.models.loader import ModelLoader
 from tests.support.cli import Cli
 from tests.support.folders import Folder
 from tests.support.needs import lacking

@@ -18,7 +18,7 @@ from bench.peers.installations import HINDSIGHT, MEM0
 from bench.servers import serving
 from memvault import Vault
 from memvault.app.settings import load_settings
-from memvault.models.reranking import RERANKER_MODEL
+from memvault.models.catalogue import RERANKER_MODEL
 from tests.support.hindsight import API_KEY, running_hindsight
 from tests.support.servers import free_port
 

@@ -5,7 +5,7 @@ import pytest
 from memvault import Vault
 from memvault.app import jobs
 from memvault.domain.job import JobKind
-from memvault.models.loader import DEFAULT_EMBEDDER
+from memvault.models.catalogue import DEFAULT_EMBEDDER
 from tests.support.folders import EXAMPLES
 from tests.support.servers import free_port
 from tests.support.vaults import texts

@@ -11,8 +11,7 @@ from memvault.domain.contract import OWNER_CONTRACT
 from memvault.domain.errors import Unavailable
 from memvault.domain.languages import is_in_another_language
 from memvault.domain.named_times import NamedPeriod, named_period
-from memvault.models.multilingual import multilingual_loader
-from memvault.models.reranking import reranker_loader
+from memvault.models.catalogue import multilingual_loader, reranker_loader
 from memvault.projections.search.gate import Gate
 from memvault.projections.search.leaders import leading_rows
 from tests.support.folders import EXAMPLES

@@ -9,8 +9,8 @@ from memvault.domain.admission import Outcome, Reason, Signals, decide
 from memvault.domain.errors import Unavailable
 from memvault.domain.wording import Mismatch
 from memvault.models import encoder_graph
+from memvault.models.catalogue import ENTAILMENT_MODEL, entailment_loader
 from memvault.models.entailer import GRAPH_VERSION, Entailer
-from memvault.models.entailment import ENTAILMENT_MODEL, entailment_loader
 from memvault.models.loader import ModelLoader
 from memvault.models.providers.base import Generated, ProviderOutage, Usage
 from memvault.models.verifier import Verifier, needs_provider

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from memvault.app.settings import load_settings
-from memvault.models.loader import DEFAULT_EMBEDDER
+from memvault.models.catalogue import DEFAULT_EMBEDDER
 from tests.stack.downloads import CHECKOUT, compiled_hindsight, debian_root, wheelhouse
 from tests.stack.engine import docker, run, running_engine, sandbox
 from tests.support.hindsight import service_environment

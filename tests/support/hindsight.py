@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx2
 from platformdirs import user_cache_path
 
-from memvault.models.loader import DEFAULT_EMBEDDER
+from memvault.models.catalogue import DEFAULT_EMBEDDER
 from tests.support.needs import lacking
 from tests.support.servers import PATIENCE_SECONDS, eventually, free_port
 

@@ -14,9 +14,7 @@ from memvault.app.workers.tasks import TASK_BY_PURPOSE, Models
 from memvault.client.backend import Backend
 from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
 from memvault.domain.job import Lane
-from memvault.models.entailment import entailment_loader
-from memvault.models.loader import embedder_loader
-from memvault.models.multilingual import multilingual_loader
+from memvault.models.catalogue import embedder_loader, entailment_loader, multilingual_loader
 from memvault.models.providers.base import BadReply, LoginExpired, ProgramMissing, Provider, ProviderOutage
 from memvault.models.providers.settings import open_provider
 from memvault.protocol import workers

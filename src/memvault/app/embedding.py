@@ -13,7 +13,7 @@ from memvault.domain.errors import Unavailable
 from memvault.domain.job import Job, JobKind, Priority
 from memvault.domain.languages import is_in_another_language
 from memvault.domain.memory import Memory, Vectors
-from memvault.models.multilingual import MULTILINGUAL_VERSION
+from memvault.models.catalogue import MULTILINGUAL_VERSION
 from memvault.store.ledger import Write
 
 JOB_MEMORIES = 128

@@ -12,11 +12,15 @@ from memvault.app.precedence import Precedence
 from memvault.app.settings import Settings, read_secret
 from memvault.domain.clock import Clock, system_clock
 from memvault.domain.entry import Workspace
-from memvault.models.entailment import entailment_loader
-from memvault.models.loader import ModelLoader, embedder_loader
-from memvault.models.multilingual import MULTILINGUAL_VERSION, multilingual_loader
+from memvault.models.catalogue import (
+    MULTILINGUAL_VERSION,
+    embedder_loader,
+    entailment_loader,
+    multilingual_loader,
+    reranker_loader,
+)
+from memvault.models.loader import ModelLoader
 from memvault.models.providers.settings import open_provider
-from memvault.models.reranking import reranker_loader
 from memvault.projections.claims import ClaimCatalogue
 from memvault.projections.sources import SourceCatalogue
 from memvault.readers.sandbox import Sandbox

@@ -43,10 +43,12 @@ def serve(
 @commands.command("fetch-models")
 def fetch_models(as_json: Json = False) -> None:
     """Download and prepare every local model now, for a machine that will be offline."""
-    from memvault.models.entailment import entailment_loader
-    from memvault.models.loader import embedder_loader
-    from memvault.models.multilingual import multilingual_loader
-    from memvault.models.reranking import reranker_loader
+    from memvault.models.catalogue import (
+        embedder_loader,
+        entailment_loader,
+        multilingual_loader,
+        reranker_loader,
+    )
 
     settings = load_settings()
     cache = settings.model_cache

@@ -1,6 +1,5 @@
 """What the ledger keeps of forgetting. None of it is content."""
 
-
 from pydantic import AwareDatetime
 
 from memvault.domain.canonical import canonical_json
