@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memvault import Vault
 from memvault.app.claims.book import ClaimBook, claim_book
-from memvault.app.notes import record_note
+from memvault.app.notes import Byline, record_note
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace
 from memvault.domain.classification import Reliability
@@ -127,8 +127,7 @@ def write_claims(vault: OpenVault, workspace_name: str, facts: Iterable[Fact]) -
 
 def _put(book: ClaimBook, facts: list[Fact]) -> None:
     now, text = book.write.now, "\n\n".join(fact.sentence for fact in facts)
-    classes = {"reliability": Reliability.DIRECT_NOTE, "sensitivity": None, "domain": None}
-    note = record_note(book, text, author="owner", valid_from=now, **classes)
+    note = record_note(book, text, Byline("owner", Reliability.DIRECT_NOTE), now)
     places = note.evidence
     for fact in facts:
         place = next(each for each in places if fact.sentence in (each.excerpt or ""))

@@ -5,7 +5,7 @@ from datetime import datetime
 from memvault.app.claims.attesting import attest_owner
 from memvault.app.claims.book import ClaimBook
 from memvault.app.dispatch import handles
-from memvault.app.notes import Note, record_note
+from memvault.app.notes import Byline, Note, record_note
 from memvault.app.recording import record_passages
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import unknown_memory
@@ -149,15 +149,13 @@ def _end_after(book: ClaimBook, old: Memory, start: datetime) -> datetime | None
 
 def correction_note(book: ClaimBook, caller: Caller, old: Memory, text: str, valid_from: datetime) -> Note:
     sources = [s.record for e in old.evidence if (s := book.vault.ledger.latest(Source, e.source))]
-    return record_note(
-        book,
-        text,
-        author=caller.name,
-        reliability=Reliability.OWNER_CORRECTION,
-        sensitivity=max((source.sensitivity for source in sources), key=lambda each: each.rank, default=None),
-        domain=max((source.domain for source in sources), key=lambda each: each.rank, default=None),
-        valid_from=valid_from,
+    byline = Byline(
+        caller.name,
+        Reliability.OWNER_CORRECTION,
+        max((source.sensitivity for source in sources), key=lambda each: each.rank, default=None),
+        max((source.domain for source in sources), key=lambda each: each.rank, default=None),
     )
+    return record_note(book, text, byline, valid_from)
 
 
 def _withdrawal(reason: str | None, corrected_by: str | None = None) -> Withdrawal:

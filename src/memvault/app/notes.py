@@ -19,6 +19,16 @@ from memvault.store.staging import Staged
 
 
 @dataclass(frozen=True)
+class Byline:
+    """Who wrote a note, and how it is classified. A class that is left out is the vault's default."""
+
+    author: str
+    reliability: Reliability
+    sensitivity: Sensitivity | None = None
+    domain: Domain | None = None
+
+
+@dataclass(frozen=True)
 class Note:
     source: Entry[Source]
     passages: list[Memory]
@@ -32,40 +42,13 @@ class Note:
         )
 
 
-def record_note(
-    book: ClaimBook,
-    text: str,
-    *,
-    author: str,
-    reliability: Reliability,
-    sensitivity: Sensitivity | None,
-    domain: Domain | None,
-    valid_from: datetime,
-) -> Note:
-    return record_staged_note(
-        book,
-        new_id(IdKind.SOURCE),
-        Staged(text.encode(), read_note(text)),
-        name="note",
-        author=author,
-        reliability=reliability,
-        sensitivity=sensitivity,
-        domain=domain,
-        valid_from=valid_from,
-    )
+def record_note(book: ClaimBook, text: str, byline: Byline, valid_from: datetime) -> Note:
+    staged = Staged(text.encode(), read_note(text))
+    return record_staged_note(book, new_id(IdKind.SOURCE), staged, "note", byline, valid_from)
 
 
 def record_staged_note(
-    book: ClaimBook,
-    source_id: str,
-    staged: Staged,
-    *,
-    name: str,
-    author: str,
-    reliability: Reliability,
-    sensitivity: Sensitivity | None,
-    domain: Domain | None,
-    valid_from: datetime,
+    book: ClaimBook, source_id: str, staged: Staged, name: str, byline: Byline, valid_from: datetime
 ) -> Note:
     vault, write, sha256 = book.vault, book.write, hashlib.sha256(staged.content).hexdigest()
     passages = passage_memories(staged.reading, source=source_id, snapshot=sha256, titles=(), now=valid_from)
@@ -77,9 +60,9 @@ def record_staged_note(
         location=f"note:{source_id}",
         snapshot=sha256,
         format=Format.TEXT,
-        sensitivity=sensitivity or vault.settings.default_sensitivity,
-        domain=domain or vault.settings.default_domain,
-        reliability=reliability,
+        sensitivity=byline.sensitivity or vault.settings.default_sensitivity,
+        domain=byline.domain or vault.settings.default_domain,
+        reliability=byline.reliability,
     )
     entry = write.append(source_id, source, workspace=book.workspace)
     snapshot = Snapshot(
@@ -88,7 +71,7 @@ def record_staged_note(
         format=Format.TEXT,
         reader=staged.reading.reader,
         label=source.label,
-        owner=author,
+        owner=byline.author,
     )
     record_snapshot(vault, write, entry, snapshot, staged)
     return Note(entry, passages, len(staged.reading.secrets))

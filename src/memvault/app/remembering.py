@@ -7,7 +7,7 @@ from memvault.app.deriving import Grounds
 from memvault.app.dispatch import handles
 from memvault.app.names import reconcile
 from memvault.app.note_classes import require_usual_guard
-from memvault.app.notes import record_note
+from memvault.app.notes import Byline, record_note
 from memvault.app.recording import record_passages
 from memvault.app.sessions.turns import owners_turn
 from memvault.app.vault import OpenVault
@@ -92,15 +92,9 @@ def _cited_passage(
 def _keep_note(book: ClaimBook, caller: Caller, request: RememberRequest) -> Written:
     said_at = request.said_at or book.write.now.astimezone(request.zone)
     start, end = stated_interval(request.valid_from, request.valid_to, said_at, said_at)
-    note = record_note(
-        book,
-        request.text,
-        author=caller.name,
-        reliability=request.reliability or Reliability.DIRECT_NOTE,
-        sensitivity=request.sensitivity,
-        domain=request.domain,
-        valid_from=start,
-    )
+    reliability = request.reliability or Reliability.DIRECT_NOTE
+    byline = Byline(caller.name, reliability, request.sensitivity, request.domain)
+    note = record_note(book, request.text, byline, start)
     added, _ = record_passages(
         book, note.source.subject, [passage.but(valid_to=end) for passage in note.passages]
     )
@@ -115,15 +109,8 @@ def _from_note(book: ClaimBook, caller: Caller, request: RememberRequest, draft:
     reliability = request.reliability or (
         Reliability.DIRECT_NOTE if caller.contract.is_owner else Reliability.INFERENCE
     )
-    note = record_note(
-        book,
-        request.text,
-        author=caller.name,
-        reliability=reliability,
-        sensitivity=request.sensitivity,
-        domain=request.domain,
-        valid_from=start,
-    )
+    byline = Byline(caller.name, reliability, request.sensitivity, request.domain)
+    note = record_note(book, request.text, byline, start)
     claim = draft.as_claim(note.evidence, note.source.record, start, book.write.now).but(
         stated_end=end, said_at=said_at
     )

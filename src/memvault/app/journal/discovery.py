@@ -7,6 +7,7 @@ from itertools import accumulate
 from memvault.app.claims.book import claim_book
 from memvault.app.dispatch import handles
 from memvault.app.journal.filing import Topic, by_topic, file_note
+from memvault.app.notes import Byline
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import open_viewer
 from memvault.app.workspaces import ensure_workspace
@@ -93,13 +94,7 @@ def _keep(vault: OpenVault, caller: Caller, workspace_name: str, paragraphs: Seq
             return False
         workspace = ensure_workspace(vault, write, workspace_name)
         with claim_book(vault, write, workspace, Priority.AWAITED) as book:
-            file_note(
-                book,
-                _note_id(vault, workspace),
-                Staged(text.encode(), by_topic(read_note(text), topics)),
-                name="discovery note",
-                author=caller.name,
-                reliability=Reliability.INFERENCE,
-                sensitivity=vault.settings.default_sensitivity,
-            )
+            staged = Staged(text.encode(), by_topic(read_note(text), topics))
+            byline = Byline(caller.name, Reliability.INFERENCE)
+            file_note(book, _note_id(vault, workspace), staged, "discovery note", byline)
     return True

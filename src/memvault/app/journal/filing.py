@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memvault.app.claims.book import ClaimBook
-from memvault.app.notes import record_staged_note
+from memvault.app.notes import Byline, record_staged_note
 from memvault.app.recording import record_passages
-from memvault.domain.classification import Reliability, Sensitivity
 from memvault.domain.entry import Written
 from memvault.domain.reading import Locator, Passage, Reading
 from memvault.readers.splitting import split_span
@@ -39,26 +38,7 @@ def by_topic(reading: Reading, topics: Sequence[Topic]) -> Reading:
     return reading.model_copy(update={"reader": READER, "passages": tuple(passages)})
 
 
-def file_note(
-    book: ClaimBook,
-    source_id: str,
-    staged: Staged,
-    *,
-    name: str,
-    author: str,
-    reliability: Reliability,
-    sensitivity: Sensitivity,
-) -> Written:
-    note = record_staged_note(
-        book,
-        source_id,
-        staged,
-        name=name,
-        author=author,
-        reliability=reliability,
-        sensitivity=sensitivity,
-        domain=None,
-        valid_from=book.write.now,
-    )
+def file_note(book: ClaimBook, source_id: str, staged: Staged, name: str, byline: Byline) -> Written:
+    note = record_staged_note(book, source_id, staged, name, byline, book.write.now)
     added, _ = record_passages(book, source_id, note.passages)
     return Written(memories=tuple(passage.subject for passage in added), secrets=note.secrets)

@@ -4,6 +4,7 @@ from memvault.app.claims.book import ClaimBook
 from memvault.app.dispatch import handles
 from memvault.app.journal.filing import by_topic, file_note
 from memvault.app.journal.topics import find_topics
+from memvault.app.notes import Byline
 from memvault.app.vault import OpenVault
 from memvault.app.writing import write_memories
 from memvault.domain.classification import Reliability
@@ -29,14 +30,11 @@ def inject(vault: OpenVault, caller: Caller, request: InjectRequest) -> WriteRep
             notices.append(f"It was kept verbatim, not split by topic: {str(failure).rstrip('.')}.")
 
     def act(book: ClaimBook) -> Written:
+        name = "meeting note" if request.meeting else "note"
+        reliability = Reliability.MEETING_NOTE if request.meeting else Reliability.DIRECT_NOTE
+        staged = Staged(request.text.encode(), reading)
         return file_note(
-            book,
-            new_id(IdKind.SOURCE),
-            Staged(request.text.encode(), reading),
-            name="meeting note" if request.meeting else "note",
-            author=caller.name,
-            reliability=Reliability.MEETING_NOTE if request.meeting else Reliability.DIRECT_NOTE,
-            sensitivity=sensitivity,
+            book, new_id(IdKind.SOURCE), staged, name, Byline(caller.name, reliability, sensitivity)
         )
 
     return write_memories(vault, caller, request, act, notices)

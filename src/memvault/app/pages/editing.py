@@ -12,7 +12,7 @@ from operator import attrgetter
 
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.dispatch import handles
-from memvault.app.notes import record_note
+from memvault.app.notes import Byline, record_note
 from memvault.app.pages.projection import Edition, anchor_of, pages_of
 from memvault.app.pages.rewording import Rewording, correct, current_side, rewording_of, send_to_review
 from memvault.app.pages.sheet import Sheet
@@ -136,15 +136,8 @@ class _Edit:
         sensitivity, domain = self._classes(sheet, shown)
         try:
             with self._book(workspace) as book:
-                note = record_note(
-                    book,
-                    text,
-                    author=self.caller.name,
-                    reliability=Reliability.DIRECT_NOTE,
-                    sensitivity=sensitivity,
-                    domain=domain,
-                    valid_from=book.write.now,
-                )
+                byline = Byline(self.caller.name, Reliability.DIRECT_NOTE, sensitivity, domain)
+                note = record_note(book, text, byline, book.write.now)
                 book.write.revise(note.source, note.source.record.but(links=(anchor_of(self.request.page),)))
                 context = (sheet.about,) if sheet and sheet.about else ()
                 passages = [passage.but(context=context) for passage in note.passages]
