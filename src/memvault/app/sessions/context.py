@@ -1,7 +1,7 @@
 """What a session is told: a brief at its start, its map after a compaction, pointers for a prompt."""
 
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from memvault.app.checkpoints import current_era
@@ -11,15 +11,16 @@ from memvault.app.journal.discovery import has_discovery_note
 from memvault.app.outcomes.usefulness import promoted
 from memvault.app.recall import query
 from memvault.app.sessions.archive import Archive, session_id
+from memvault.app.sessions.pointers import pointer_to
 from memvault.app.sessions.working import active_map, is_readable, readable_sessions
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace, shared_with
 from memvault.domain.budget import estimate_tokens
 from memvault.domain.contract import Caller, Right
-from memvault.domain.framing import frame, quoted
+from memvault.domain.framing import frame
 from memvault.domain.freshness import Freshness
 from memvault.domain.limits import QUERY_CHARS_MAX, RESULTS_MAX
-from memvault.domain.prose import sentences, stems
+from memvault.domain.prose import stems
 from memvault.domain.query import Query, Select
 from memvault.domain.risks import risks_in
 from memvault.domain.session import Session
@@ -30,7 +31,6 @@ from memvault.protocol.sessions import CONTEXT, ContextReply, ContextRequest, Oc
 POINTERS_MAX = 4
 POINTERS_CONSIDERED = 12
 POINTER_TOKENS_MAX = 460
-POINTER_CHARS_MAX = 320
 POINTER_SCORE_MIN = 0.3
 BRIEF_TOKENS_MAX = 700
 BRIEF_CLAIMS = {
@@ -63,28 +63,28 @@ def _for_occasion(vault: OpenVault, caller: Caller, request: ContextRequest) -> 
         return ContextReply(
             text=active_map(vault, session) if session and has_map else "", working_set_id=own_id
         )
-    claims = {heading: _newest(vault, caller, request, *wanted) for heading, wanted in BRIEF_CLAIMS.items()}
-    claims["Keeps helping"] = _promoted(vault, caller, request, told=set().union(*claims.values()))
-    sections = {heading: list(lines.values())[::-1] for heading, lines in claims.items()}
-    lines = fitted(sections | _open_threads(vault, caller, workspace, own_id), BRIEF_TOKENS_MAX)
-    _note_served(
-        vault,
-        caller,
-        request,
-        own_id,
-        [i for each in claims.values() for i, line in each.items() if line in lines],
-    )
+    lines = _brief(vault, caller, request, workspace, own_id)
+    heading = f"A brief for this project. This session's working_set_id is {own_id}."
+    offline_heading = "The last brief for this project; the vault is out of reach now."
     return ContextReply(
-        text=frame(f"A brief for this project. This session's working_set_id is {own_id}.", lines)
-        if lines
-        else "",
-        offline_text=frame("The last brief for this project; the vault is out of reach now.", lines)
-        if lines
-        else "",
+        text=frame(heading, lines) if lines else "",
+        offline_text=frame(offline_heading, lines) if lines else "",
         working_set_id=own_id,
         project_is_new=not has_discovery_note(vault, workspace),
         warnings=_warnings(vault, caller, own_id),
     )
+
+
+def _brief(
+    vault: OpenVault, caller: Caller, request: ContextRequest, workspace: str, own_id: str
+) -> list[str]:
+    claims = {heading: _newest(vault, caller, request, *wanted) for heading, wanted in BRIEF_CLAIMS.items()}
+    claims["Keeps helping"] = _promoted(vault, caller, request, told=set().union(*claims.values()))
+    sections = {heading: list(lines.values())[::-1] for heading, lines in claims.items()}
+    lines = fitted(sections | _open_threads(vault, caller, workspace, own_id), BRIEF_TOKENS_MAX)
+    served = [memory_id for each in claims.values() for memory_id, line in each.items() if line in lines]
+    _note_served(vault, caller, request, own_id, served)
+    return lines
 
 
 def _warnings(vault: OpenVault, caller: Caller, own_id: str) -> tuple[str, ...]:
@@ -106,7 +106,7 @@ def _pointers(
     for result in results:
         is_own = result.citations[0].source_id == own_id and result.valid_from > compacted_at
         is_told = any(result.text in each.text or each.text in result.text for each in told)
-        line = _pointer(result, prompt)
+        line = pointer_to(result, prompt)
         if (
             result.score >= POINTER_SCORE_MIN
             and not is_own
@@ -124,7 +124,7 @@ def _newest(
     vault: OpenVault, caller: Caller, request: ContextRequest, claim_type: str, limit: int
 ) -> dict[str, str]:
     return {
-        result.id: _pointer(result)
+        result.id: pointer_to(result)
         for result in _run(vault, caller, request, Query.select(type=claim_type, limit=limit))
     }
 
@@ -137,39 +137,13 @@ def _promoted(vault: OpenVault, caller: Caller, request: ContextRequest, told: s
         return {}
     wanted = Query(steps=(Select(ids=tuple(ids[:RESULTS_MAX]), statuses=(Freshness.FRESH,)),))
     harmless = {r.text: r for r in _run(vault, caller, request, wanted) if not risks_in(r.text)}
-    return {result.id: _pointer(result) for result in list(harmless.values())[:BRIEF_PROMOTED]}
+    return {result.id: pointer_to(result) for result in list(harmless.values())[:BRIEF_PROMOTED]}
 
 
 def _run(vault: OpenVault, caller: Caller, request: ContextRequest, wanted: Query) -> tuple[Result, ...]:
     return query(
         vault, caller, QueryRequest(workspace=request.workspace, query=wanted, include_shared=True)
     ).results
-
-
-def _pointer(result: Result, prompt: str = "") -> str:
-    citation = result.citations[0]
-    place = "" if citation.locator.message else str(citation.locator)
-    notes = _filled(
-        result.speaker and f"said by {quoted(result.speaker, 40)}",
-        quoted(f"{citation.source}, {place}" if place else citation.source, 160),
-        result.status is not Freshness.FRESH and result.status,
-        *(f"disputed by {quoted(rival.text, 120)}" for rival in result.conflicts[:1]),
-    )
-    text = quoted(_from_best_sentence(result.text, prompt), POINTER_CHARS_MAX)
-    return f"- {text} ({'; '.join(notes)}) [{result.id}]"
-
-
-def _from_best_sentence(text: str, prompt: str) -> str:
-    """A long passage is cut short, and the cut must not take the part that was asked about."""
-    if len(text) <= POINTER_CHARS_MAX:
-        return text
-    asked, own = stems(prompt), sentences(text)
-    best = max(range(len(own)), key=lambda index: len(asked & stems(own[index])))
-    return "… " * bool(best) + "".join(own[best:])
-
-
-def _filled(*notes: object) -> Iterator[str]:
-    return (str(note) for note in notes if note)
 
 
 def _open_threads(vault: OpenVault, caller: Caller, workspace: str, own_id: str) -> Sections:
