@@ -5,10 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from memvault.app.forgetting.bars import bars_of
+from memvault.app.forgetting.corrections import carries_on
 from memvault.app.outcomes.serving import episodes_served
 from memvault.app.sources import find_source
 from memvault.app.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Claim, HeldPassage, RestsOn
+from memvault.domain.classification import Reliability
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Damaged
 from memvault.domain.memory import Memory, verbatim_parts
@@ -54,6 +56,7 @@ def reach_of(vault: OpenVault, workspace_name: str, target: str) -> Reach:
         source = find_source(vault, workspace_name, target)
         reach = Reach(source.subject, source.record.label)
         _take_source(vault, reach, source)
+    _take_corrections(vault, reach, workspace_name)
     _take_derived(vault, reach)
     reach.episodes.update(episodes_served(vault, reach.memories))
     return reach
@@ -107,6 +110,28 @@ def _take_snapshots(
     events = vault.ledger.children(SessionEvent, source.subject)
     reach.events |= {entry.subject for entry in events if entry.record.snapshot in digests.values()}
     reach.bars |= bars_of(vault, source, digests.values(), whole=source.subject in reach.sources)
+
+
+def _take_corrections(vault: OpenVault, reach: Reach, workspace_name: str) -> None:
+    sources = vault.sources.of(vault.store.workspace_id(workspace_name)).by_id.values()
+    corrections = {
+        memory_id: (note, versions_of(vault, memory_id)[-1])
+        for note in sources
+        if note.record.kind is SourceKind.NOTE and note.record.reliability is Reliability.OWNER_CORRECTION
+        for memory_id in _resting_on(vault, note.subject)
+    }
+    files = {each for each in reach.sources if reach.touched[each].record.kind is not SourceKind.NOTE}
+    pending = [(memory_id, False) for memory_id in reach.memories if corrections]
+    while pending:  # A correction may have been corrected in its turn.
+        purged_id, with_file = pending.pop()
+        purged = versions_of(vault, purged_id)
+        with_file = with_file or purged[-1].evidence[0].source in files
+        for memory_id, (note, correction) in corrections.items():
+            if memory_id not in reach.memories and carries_on(
+                correction, memory_id, purged, with_file=with_file
+            ):
+                pending += ((each, with_file) for each in _resting_on(vault, note.subject))
+                _take_source(vault, reach, note)
 
 
 def _take_derived(vault: OpenVault, reach: Reach) -> None:
