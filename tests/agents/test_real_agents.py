@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from memvault import Vault
+from memvault.client.histories.survey import Survey
 from memvault.client.hook.project import find_project
 from memvault.client.hook.spool import Spool
 from memvault.client.setup.checks import client_checks
@@ -101,6 +102,21 @@ def test_doctor_and_codex_agree_on_which_hooks_are_trusted(desk, home):
     hooks = desk.agents["codex"].home / "hooks.json"
     hooks.write_text(hooks.read_text().replace('"timeout": 10', '"timeout": 11', 1))
     assert verdicts() == (False, {"trusted", "modified"})
+
+
+def test_a_claude_prompt_typed_twice_is_two_events_by_hook_and_transcript_alike(desk, home):
+    desk.install("claude")
+    desk.session("claude", DECISION)
+    desk.run("claude", "--print", "--continue", DECISION)
+    hooked = []
+    Spool(str(home)).drain(lambda batch: hooked.extend(batch) or [{"outcome": "stored"}] * len(batch))
+    transcripts = desk.agents["claude"].home.glob("projects/*/*.jsonl")
+    read = [event for _, event in Survey("default", marking=False).events(transcripts)]
+    by_hook, by_transcript = (
+        {event["id"] for event in events if event["kind"] in ("prompt", "reply")} for events in (hooked, read)
+    )
+    assert (len({event["session"] for event in hooked}), len(by_hook)) == (1, 4)
+    assert by_hook == by_transcript
 
 
 def test_a_claude_session_that_moves_to_another_checkout_stays_in_its_project(desk, home, tmp_path):

@@ -17,15 +17,19 @@ def recognises(record: Json) -> bool:
 
 def read(records: Records, complain: Complain) -> Iterator[Happening]:
     calls: dict[str, Json] = {}
+    turn = ""
     for where, record in records:
         with tolerating(where, complain):
+            # The hooks' `prompt_id`. Replies and queued prompts do not repeat it.
+            if isinstance(named := record.get("promptId"), str) and not record.get("isSidechain"):
+                turn = named
             for fields in _fields(record, calls):
                 yield Happening(
                     agent="claude",
                     session=record["sessionId"],
                     time=record["timestamp"],
                     directory=record["cwd"],
-                    **fields,
+                    **{"mark": turn} | fields,
                 )
 
 
@@ -45,7 +49,7 @@ def _fields(record: Json, calls: dict[str, Json]) -> Iterator[Json]:
             message = record["message"]
             calls.update((call["id"], call) for call in _blocks(message["content"], "tool_use"))
             if _is_said(record) and message.get("model") != "<synthetic>":
-                yield {"kind": EventKind.REPLY, "mark": "", "text": text_of(message["content"])}
+                yield {"kind": EventKind.REPLY, "text": text_of(message["content"])}
 
 
 def _is_said(record: Json) -> bool:
@@ -63,7 +67,7 @@ def _blocks(content: str | list[Json], kind: str) -> list[Json]:
 
 def _prompt(content: str | list[Json]) -> Json:
     texts = [content] if isinstance(content, str) else [block["text"] for block in _blocks(content, "text")]
-    return {"kind": EventKind.PROMPT, "mark": "", "text": "\n".join(filter(None, map(typed_by_owner, texts)))}
+    return {"kind": EventKind.PROMPT, "text": "\n".join(filter(None, map(typed_by_owner, texts)))}
 
 
 def _tool(result: Json, call: Json) -> Json:

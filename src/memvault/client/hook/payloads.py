@@ -57,7 +57,7 @@ def _message(payload: dict[str, Any], place: Event, kind: str, key: str) -> Even
         return None
     text, cut_chars = clean(said)
     text = text.strip()
-    turn = str(payload.get("turn_id") or "") if place["agent"] == "codex" else ""
+    turn = str(payload.get("turn_id" if place["agent"] == "codex" else "prompt_id") or "")
     identity = event_id(place["session"], kind, turn, text)
     return {"id": identity, "kind": kind, "text": text, "cut_chars": cut_chars} if text else None
 
