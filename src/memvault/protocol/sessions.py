@@ -53,6 +53,8 @@ class Fate(StrEnum):
     BACKED_UP = "backed_up"
     FORGOTTEN = "forgotten"
     MISSING = "missing"
+    OUT_OF_REACH = "out_of_reach"
+    """The caller's contract does not name its workspace."""
 
 
 class FatesReply(Reply):

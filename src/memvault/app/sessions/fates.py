@@ -17,7 +17,7 @@ def fates(vault: OpenVault, caller: Caller, request: FatesRequest) -> FatesReply
     return FatesReply(
         era=current_era(vault),
         fates=tuple(
-            fate_of(vault, event) if caller.contract.names(event.workspace) else Fate.FORGOTTEN
+            fate_of(vault, event) if caller.contract.names(event.workspace) else Fate.OUT_OF_REACH
             for event in request.events
         ),
     )

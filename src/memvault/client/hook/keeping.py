@@ -1,21 +1,26 @@
 """Events that the vault has acknowledged, kept until a backup covers them.
 
 A kept segment is named for the era in which the vault last spoke for its events. In a later era it is
-asked about them again, by id, and the segment gives way to what is still worth having.
+asked about them again, by id, and the segment gives way to what is still worth having. Events that were
+set aside are asked about too, after each purge.
 """
 
 import json
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 
 from memvault.client.hook.sealing import Seal
-from memvault.client.hook.segments import KEPT, WAITING, Segments, has_passed, kept_in
+from memvault.client.hook.segments import ASIDE, KEPT, WAITING, Segments, aside_since, has_passed, kept_in
+from memvault.client.hook.shedding import Event
 from memvault.domain.statements import Era
 
 AskFates = Callable[[list[dict[str, str]]], list[str]]
 
 _BATCH_EVENTS_MAX = 500
+_NAME_KEYS = ("workspace", "session", "id")
+_NAME = r"(?!\s*$)[^\x00-\x1f\x7f-\x9f]{1,200}"
 _DOUBTED = "doubted"
 """In place of an era's backup, so that its segments are gone through again once the vault is trusted."""
 
@@ -42,7 +47,10 @@ class Kept:
             for name in self._outdated(era):
                 if has_passed(deadline):
                     break
-                missing += self._review_segment(name, era, ask, is_trusted)
+                if name.endswith(ASIDE):
+                    self._review_aside(name, era, ask)
+                else:
+                    missing += self._review_segment(name, era, ask, is_trusted)
         return missing
 
     def discard(self, vault: str) -> None:
@@ -54,21 +62,34 @@ class Kept:
         return [name for name in self._segments.names(KEPT) if f".{vault}-" in name]
 
     def _outdated(self, era: Era) -> list[str]:
-        return [name for name in self._of(era.vault) if not name.endswith(kept_in(era))]
+        names = (*self._of(era.vault), *self._segments.names(ASIDE))
+        return [name for name in names if not name.endswith((kept_in(era), aside_since(era)))]
 
-    def _review_segment(self, name: str, era: Era, ask: AskFates, is_trusted: bool) -> int:
+    def _fates(self, name: str, ask: AskFates) -> dict[bytes, str]:
+        """By line. One that is damaged, or was rejected for its names, cannot be asked about."""
         seal = Seal(self._home, "spool")
         opened = {line: seal.open(line) for line in self._segments.read(name)}
         events = {line: json.loads(content) for line, content in opened.items() if content}
-        names = [{key: event[key] for key in ("workspace", "session", "id")} for event in events.values()]
+        named = {line: event for line, event in events.items() if _is_named(event)}
+        names = [{key: event[key] for key in _NAME_KEYS} for event in named.values()]
         answers = [
             fate
             for start in range(0, len(names), _BATCH_EVENTS_MAX)
             for fate in ask(names[start : start + _BATCH_EVENTS_MAX])
         ]
+        return dict(zip(named, answers, strict=True))
+
+    def _review_aside(self, name: str, era: Era, ask: AskFates) -> None:
+        """These are the only copies, so nothing but a purge destroys one."""
+        fates = self._fates(name, ask)
+        with self._segments.locked():
+            staying = [line for line in self._segments.read(name) if fates.get(line) != "forgotten"]
+            self._segments.split(name, {aside_since(era): staying})
+
+    def _review_segment(self, name: str, era: Era, ask: AskFates, is_trusted: bool) -> int:
         fates = {
-            line: fate if is_trusted or fate == "forgotten" else "held"
-            for line, fate in zip(events, answers, strict=True)
+            line: fate if is_trusted or fate in ("forgotten", "out_of_reach") else "held"
+            for line, fate in self._fates(name, ask).items()
         }
         missing = [line for line, fate in fates.items() if fate == "missing"]
         held = [line for line, fate in fates.items() if fate == "held"]
@@ -77,6 +98,11 @@ class Kept:
                 return 0
             self._segments.split(name, {WAITING: missing, kept_in(era): held})
         return len(missing)
+
+
+def _is_named(event: Event) -> bool:
+    names = map(event.get, _NAME_KEYS)
+    return all(isinstance(name, str) and re.fullmatch(_NAME, name) for name in names)
 
 
 def _as_named(era: Era, is_trusted: bool) -> Era:

@@ -129,6 +129,11 @@ def kept_in(era: Era) -> str:
     return f".{era}{KEPT}"
 
 
+def aside_since(era: Era) -> str:
+    """For events that the vault had not forgotten at its last purge."""
+    return f".{era.vault}-{era.forgetting}{ASIDE}"
+
+
 def has_passed(deadline: float | None) -> bool:
     return deadline is not None and time.monotonic() >= deadline
 
