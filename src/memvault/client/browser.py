@@ -16,6 +16,9 @@ from memvault.client.library import Vault
 from memvault.domain.errors import Unavailable
 from memvault.protocol.passes import SIGN_IN_PATH
 
+_PATIENCE_SECONDS = 60
+"""A server that has just started takes connections before it answers. A closed port refuses at once."""
+
 
 def web_port(settings: Settings) -> int | None:
     """Where the tunnel brings the saved server's web app."""
@@ -29,7 +32,8 @@ def find_web_app(api_url: str | None, port: int) -> str:
     for address in filter(None, (api_url, usual)):
         address = (address if "://" in address else f"http://{address}").rstrip("/")
         with suppress(httpx2.TransportError, httpx2.InvalidURL):
-            if httpx2.get(f"{address}/alive", trust_env=False).status_code == HTTPStatus.NO_CONTENT:
+            answer = httpx2.get(f"{address}/alive", trust_env=False, timeout=_PATIENCE_SECONDS)
+            if answer.status_code == HTTPStatus.NO_CONTENT:
                 return address
     raise Unavailable(f"No web app answers at {usual}. Start it with `memvault serve`, or give its --port.")
 
