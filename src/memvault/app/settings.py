@@ -42,21 +42,21 @@ class PageSettings(Value):
     restricted: bool = False
     """Whether those pages show restricted memory."""
     export_hours: float | None = Field(None, gt=0, le=8_760)
-    """How often a server writes a complete export beside them."""
+    """How often a server writes a complete, readable export to `export/` in the home."""
 
 
 class BackupSettings(Value):
     every_hours: float = Field(6, gt=0, le=8_760)
-    """How often `backup schedule` backs up."""
+    """How often `backup schedule` backs up. With `--once` from cron, set it to cron's interval."""
     overdue_days: float = Field(7, ge=0, le=36_500)
-    """With no schedule: how long changes may go without a backup. 0 switches the warning off."""
+    """With no schedule: how long changes may go without a backup. 0 switches overdue warnings off."""
 
 
 class WarningSettings(Value):
     free_mib: int = Field(500, ge=0)
-    """Less free disk than this is a warning."""
+    """Less free disk than this is a warning, and fails `doctor`."""
     silent_days: float = Field(7, ge=0, le=36_500)
-    """How long capture may be silent. 0 is for ever."""
+    """How long capture may be silent before a warning. 0 switches it off."""
 
 
 class Settings(BaseSettings):
@@ -69,7 +69,7 @@ class Settings(BaseSettings):
     )
 
     home: LocalPath = Path(DEFAULT_HOME)
-    """Holds all local state but the model cache."""
+    """Holds all local state but the model cache. Only from the environment."""
     url: str | None = None
     """A server to use instead of the local vault."""
     token: SecretStr | None = None
@@ -81,12 +81,13 @@ class Settings(BaseSettings):
     client: str | None = None
     """This machine's name in the identity of its files. Derived from the machine when left out."""
     model_cache: LocalPath = Field(default_factory=lambda: user_cache_path("memvault") / "models")
-    """Where downloaded models are kept."""
+    """Where downloaded models are kept. It defaults to the user's cache folder."""
     embedder: LocalPath | None = None
-    """A folder with `tokenizer.json` and `model.onnx`, to use instead of the default model."""
+    """A folder with `tokenizer.json` and `model.onnx` of a mean-pooled model, to serve every language."""
     default_sensitivity: Sensitivity = Sensitivity.MEDIUM
     """For a source that is given none."""
     default_domain: Domain = Domain.PROFESSIONAL
+    """For a source that is given none."""
     rules: tuple[FolderRule, ...] = ()
     """Sensitivity, domain and reliability by folder."""
     admission: AdmissionMode = AdmissionMode.AUTO

@@ -12,8 +12,11 @@ class Retention(Value):
     """In days from recorded time. `inf` keeps for good."""
 
     session_days: float = Field(90, gt=0)
+    """How long a captured session's raw archive is kept. `inf` keeps it."""
     restricted_days: float = Field(30, gt=0)
+    """The same for a restricted session."""
     rejected_days: float = Field(30, gt=0)
+    """How long a rejected candidate is kept."""
 
     def archive_days(self, sensitivity: Sensitivity) -> float:
         is_restricted = sensitivity is Sensitivity.RESTRICTED

@@ -15,7 +15,7 @@ class WorkerSettings(Value):
     broker_password_file: Path | None = None
     """A file that holds its password."""
     lease_seconds: float = Field(30, ge=1, le=3_600)
-    """How long a job stays with a runner that has gone silent."""
+    """How long a job stays with a runner that has gone silent. Runners report at a sixth of this."""
 
     @property
     def lease(self) -> timedelta:

@@ -39,7 +39,7 @@ class ProviderSettings(Value):
     reply_tokens: PositiveInt = 16_000
     """Most that `openai` or `anthropic` may generate in one call, reasoning included."""
     daily_tokens: PositiveInt = 1_000_000
-    """Most tokens to spend in a day."""
+    """Most tokens to spend in a UTC day."""
     may_see_restricted: bool = False
     """Whether restricted text may be sent to the provider."""
 
