@@ -6,6 +6,8 @@ import hashlib
 import pytest
 
 from memvault import Vault
+from memvault.app.files.recording import Recorder
+from memvault.app.files.writing import AWAITED_BYTES_MAX
 from memvault.client.local import LocalBackend
 from memvault.domain.contract import AGENT_CONTRACT, CONTRACT_BY_ROLE, Caller, Right, Role, Use
 from memvault.domain.errors import Forbidden, MemvaultError, NotFound
@@ -122,6 +124,21 @@ def test_a_write_over_an_unseen_version_goes_beside_it_once(vault):
         f"/plan.conflict-{sha('Ours.')[:8]}.md": "Ours.",
     }
     assert not vault.write_file("/plan.md", "Both.", replaces=[sha("Theirs.")]).is_conflict
+
+
+def test_a_write_waits_for_its_own_embedding_only_and_a_second_try_finishes_the_first(vault, monkeypatch):
+    def waiting():
+        return sum(count.jobs for count in opened(vault).store.jobs.counts())
+
+    with monkeypatch.context() as killed:
+        killed.setattr(Recorder, "finish_jobs", lambda *_: ())
+        vault.write_file("/large.md", FREEZE + "\n" * AWAITED_BYTES_MAX)
+        vault.remember("Invoices come monthly.")
+        vault.write_file("/small.md", "The boat is blue.")
+    vault.write_file("/home.md", KEY)
+    assert (waiting(), vault.search_files("where can I unlock the door").matches[0].text) == (2, KEY)
+    vault.write_file("/large.md", FREEZE + "\n" * AWAITED_BYTES_MAX)
+    assert waiting() == 1
 
 
 def test_memory_paths_choose_what_is_recalled_and_apply_to_present_files(vault):

@@ -66,11 +66,17 @@ class FileListing(Reply):
     """The position of its last purge."""
 
 
+class ReadFileRequest(PathRequest):
+    with_memories: bool = False
+
+
 class FileContent(Reply):
     file: FileInfo
     content: bytes
     is_masked: bool = False
     """Secrets, or passages that the caller may not read, were replaced."""
+    memories: dict[str, str] = Field(default_factory=dict)
+    """If asked for: the text of each memory in it, by its id."""
 
 
 class ChangeRequest(WriteRequest):
@@ -159,7 +165,9 @@ LIST_FILES = Operation(
 STAT_FILE = Operation(
     _READING, "POST", "/v1/files/stat", Right.READ, PathRequest, FileInfo, "Describe a file or folder"
 )
-READ_FILE = Operation(_READING, "POST", "/v1/files/read", Right.READ, PathRequest, FileContent, "Read a file")
+READ_FILE = Operation(
+    _READING, "POST", "/v1/files/read", Right.READ, ReadFileRequest, FileContent, "Read a file"
+)
 SEARCH_FILES = Operation(
     "files.searching",
     "POST",

@@ -71,8 +71,12 @@ class Database:
     def empty_log(self) -> bool:
         """What a write replaced stays in the log until this succeeds. A reader can hold it up."""
         self.execute(f"PRAGMA busy_timeout = {CHECKPOINT_MILLISECONDS_MAX}")
+        deadline = time.monotonic() + CHECKPOINT_MILLISECONDS_MAX / 1000
         try:
-            return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+            # This pragma ignores the busy time-out while another connection's checkpoint runs.
+            while (is_busy := self.value("PRAGMA wal_checkpoint(TRUNCATE)")) and time.monotonic() < deadline:
+                time.sleep(0.02)
+            return not is_busy
         finally:
             self.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS_MAX * 1000}")
 

@@ -19,7 +19,9 @@ _STATE = f"""CASE WHEN dead THEN 'dead' WHEN lease IS NOT NULL AND due_at > :now
     WHEN {_PAUSED} THEN 'paused' WHEN due_at <= :now THEN 'waiting'
     WHEN note IS NULL THEN 'scheduled' ELSE 'postponed' END"""
 _SELECTED = """kind IN (SELECT value FROM json_each(:kinds))
-    AND priority BETWEEN :most_urgent AND :priority AND (:workspace IS NULL OR workspace = :workspace)"""
+    AND priority BETWEEN :most_urgent AND :priority AND (:workspace IS NULL OR workspace = :workspace)
+    AND (:through IS NULL OR id > :after AND id <= :through
+        OR :source = (SELECT parent FROM entries WHERE position = json_extract(arguments, '$[0]')))"""
 _DUE = f"dead = 0 AND due_at <= :now AND NOT {_PAUSED} AND {_SELECTED}"
 
 
@@ -29,6 +31,11 @@ class JobFilter(NamedTuple):
     priority: Priority = max(Priority)
     """This priority and the more urgent ones."""
     most_urgent: Priority = min(Priority)
+    after: int = 0
+    through: int | None = None
+    """Job ids. Those of one write lie between `last_id` at its start and at its end."""
+    source: str | None = None
+    """Besides those ids, the jobs that begin with a passage of this source."""
 
 
 EVERY_JOB = JobFilter()
@@ -60,6 +67,10 @@ class Jobs:
             "INSERT INTO jobs (kind, workspace, arguments, priority, due_at) VALUES (?, ?, ?, ?, ?)",
             (kind, workspace, json.dumps(list(positions)), priority, to_micros(due_at) if due_at else 0),
         )
+
+    def last_id(self) -> int:
+        """No id is used twice."""
+        return int(self._database.value("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'") or 0)
 
     def lease(self, wanted: JobFilter, duration: timedelta) -> Job | None:
         self._release_orphans()

@@ -4,6 +4,7 @@ import pytest
 
 from memvault import Query, Vault
 from memvault.app import jobs
+from memvault.app.forgetting.cleaning import HELD_LOG
 from memvault.domain.errors import Forbidden, InvalidInput, NotFound
 from memvault.domain.job import JobKind
 from memvault.store.signing import is_signed_by
@@ -102,7 +103,15 @@ def test_a_purge_needs_a_known_name_twice_and_no_hold(filled):
     first, again = (
         filled.forget("notes/diary.md", confirm="notes/diary.md", idempotency_key="once") for _ in range(2)
     )
-    assert first == again
+    assert (first.purge, first.chain_hash) == (again.purge, again.chain_hash)
+
+
+def test_a_log_that_was_emptied_once_is_not_named_again(vault, monkeypatch):
+    note, is_emptied = vault.remember(CANARY).id, iter([False, False, True, False])
+    monkeypatch.setattr(opened(vault).store.database, "empty_log", lambda: next(is_emptied))
+    purge = vault.forget(note, confirm=note).purge
+    held, cleared, later = (vault.certificate(purge) for _ in range(3))
+    assert (held.outstanding, cleared.outstanding, later) == ((HELD_LOG,), (), cleared)
 
 
 def test_a_claim_derived_from_more_than_the_purged_source_stays_without_its_quotes(vault, notes, home):

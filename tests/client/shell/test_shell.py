@@ -285,6 +285,28 @@ def test_over_mcp_output_stays_in_its_frame_and_a_reader_cannot_write(server, mo
         assert "Try again" in agent("shell", command="ls", fails=True)
 
 
+def test_what_a_command_printed_is_no_new_evidence_when_the_agent_repeats_it(vault):
+    vault.write_file("/a.md", f"{FREEZE}\n\n{KEY} It is rusty.\n")
+    freeze, key = (vault.search_files(text).matches[0].memory_id for text in (FREEZE, KEY))
+    shell = vault.shell()
+    for command, printed in (
+        ("cat a.md", {freeze, key}),
+        ("grep -rn shed . | cut -d. -f1-3 | tr a-z A-Z", {key}),
+        ("grep Fridays profile.md >&2", {freeze}),
+        ("wc -l a.md", set()),
+    ):
+        assert set(shell.run(command).memory_ids) == printed, command
+    said = {
+        "tool": without_frames(shell_tools._shown(shell.run("cat a.md"))),
+        "reply": f"{FREEZE} The rounding bug was in the cart module.",
+    }
+    about = {"workspace": "default", "session": "monday", "agent": "codex", "time": "2020-01-01T00:00:00Z"}
+    vault.capture([{"id": kind, "kind": kind, "text": text, **about} for kind, text in said.items()])
+    vault.run_jobs()
+    assert texts(vault.recall("frozen deploys")) == [FREEZE]
+    assert texts(vault.recall("rounding bug")) == ["The rounding bug was in the cart module."]
+
+
 def test_the_example_runs():
     done = subprocess.run(
         [sys.executable, REPOSITORY / "examples" / "shell.py"], capture_output=True, text=True

@@ -8,11 +8,11 @@ from memvault.app.files.recording import Draft, Recorder, recording
 from memvault.app.files.tree import Tree, file_info, memory_paths_id, saved_memory_paths, state_of
 from memvault.app.files.versions import Version
 from memvault.app.vault import OpenVault
-from memvault.app.writing import finish_jobs
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Forbidden, InvalidInput
 from memvault.domain.files import Folder, MemoryPaths
+from memvault.domain.job import Priority
 from memvault.domain.paths import (
     ROOT,
     FileChanged,
@@ -46,7 +46,7 @@ def move_file(vault: OpenVault, caller: Caller, request: MoveFileRequest) -> Rep
     with recording(vault, caller, request) as recorder:
         if not recorder.book.write.is_repeat:
             _move(recorder, old, new, may_replace=request.replace)
-    finish_jobs(vault, request.workspace)
+    recorder.finish_jobs()
     return Reply()
 
 
@@ -78,7 +78,7 @@ def make_folder(vault: OpenVault, caller: Caller, request: MakeFolderRequest) ->
 @handles(SET_MEMORY_PATHS)
 def set_memory_paths(vault: OpenVault, caller: Caller, request: SetMemoryPathsRequest) -> MemoryPathsReply:
     wanted = MemoryPaths.of(request.paths)
-    with recording(vault, caller, request) as recorder:
+    with recording(vault, caller, request, Priority.IMPORT) as recorder:
         write, workspace = recorder.book.write, recorder.tree.workspace
         before = saved_memory_paths(vault, workspace)
         if not write.is_repeat and wanted != before:
@@ -86,7 +86,7 @@ def set_memory_paths(vault: OpenVault, caller: Caller, request: SetMemoryPathsRe
             for file in recorder.tree.files_under(ROOT):
                 if wanted.cover(path := state_of(file).path) != before.cover(path):
                     recorder.put(_as_it_is(vault, file, path), file)
-    finish_jobs(vault, request.workspace)
+    recorder.finish_jobs()
     return MemoryPathsReply(paths=wanted.paths)
 
 

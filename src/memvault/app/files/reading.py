@@ -25,6 +25,7 @@ from memvault.protocol.files import (
     ListFilesRequest,
     MemoryPathsReply,
     PathRequest,
+    ReadFileRequest,
 )
 
 
@@ -52,19 +53,20 @@ def stat_file(vault: OpenVault, caller: Caller, request: PathRequest) -> FileInf
 
 
 @handles(READ_FILE)
-def read_file(vault: OpenVault, caller: Caller, request: PathRequest) -> FileContent:
+def read_file(vault: OpenVault, caller: Caller, request: ReadFileRequest) -> FileContent:
     tree, path = Tree(vault, caller.contract, request.workspace), plain_path(request.path)
     if path == PROFILE:
         memories = profile_memories(vault, caller, request.workspace)
-        vault.store.reads.add(caller.id, {memory.id for memory in memories}, vault.clock())
-        return profile_of(memories)
-    file = tree.file(path)
-    if file is None:
+        reply, texts = profile_of(memories), {memory.id: memory.text for memory in memories}
+    elif file := tree.file(path):
+        content, is_masked, passages = shown(tree, caller, file)
+        reply = FileContent(file=file_info(vault, file), content=content, is_masked=is_masked)
+        texts = {entry.subject: entry.record.text for entry in passages}
+    else:
         tree.require_folder(path)
         raise IsAFolder(f"{path} is a folder, not a file.")
-    content, is_masked, passages = shown(tree, caller, file)
-    vault.store.reads.add(caller.id, {entry.subject for entry in passages}, vault.clock())
-    return FileContent(file=file_info(vault, file), content=content, is_masked=is_masked)
+    vault.store.reads.add(caller.id, set(texts), vault.clock())
+    return reply.model_copy(update={"memories": texts}) if request.with_memories else reply
 
 
 @handles(MEMORY_PATHS)

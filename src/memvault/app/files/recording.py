@@ -13,20 +13,25 @@ from memvault.app.files.admitting import admit_passages
 from memvault.app.files.tree import Tree, saved_memory_paths, state_of
 from memvault.app.files.versions import Version
 from memvault.app.importing import standing_of, titles_of
+from memvault.app.jobs import work_through
 from memvault.app.recording import record_snapshot
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace
+from memvault.app.writing import JOB_SECONDS_MAX
 from memvault.domain.classifying import by_rules
 from memvault.domain.contract import Caller, Right
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Forbidden
 from memvault.domain.files import Author, FileState, Folder
 from memvault.domain.ids import IdKind, new_id
-from memvault.domain.job import Priority
+from memvault.domain.job import JobKind, Priority
 from memvault.domain.passages import passage_memories
 from memvault.domain.paths import ROOT, folders_above
 from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
 from memvault.protocol.base import WriteRequest
+from memvault.store.jobs import JobFilter
+
+_INDEXING = (JobKind.EMBED, JobKind.RECHECK)
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,11 @@ class Recorder:
     tree: Tree
     caller: Caller
     notices: list[str] = field(default_factory=list)
+    awaited: JobFilter = field(init=False)
+
+    def finish_jobs(self, source: str | None = None) -> tuple[str, ...]:
+        """After the write: its own jobs, and any that a killed write of `source` left. Names those stuck."""
+        return work_through(self.tree.vault, self.awaited._replace(source=source), JOB_SECONDS_MAX).notices
 
     def place_of(self, path: str) -> str:
         return self.tree.vault.store.id_for(IdKind.PLACE, self.tree.workspace, "path", path)
@@ -170,11 +180,15 @@ class Recorder:
 
 
 @contextmanager
-def recording(vault: OpenVault, caller: Caller, request: WriteRequest) -> Iterator[Recorder]:
+def recording(
+    vault: OpenVault, caller: Caller, request: WriteRequest, priority: Priority = Priority.AWAITED
+) -> Iterator[Recorder]:
     caller.contract.require(Right.READ)  # A refusal tells what is there.
     key = (type(request).__name__, caller.name, request.workspace, request.idempotency_key)
     with vault.ledger.writing(*key) as write:
         tree = Tree(vault, caller.contract, request.workspace)
         workspace = ensure_workspace(vault, write, request.workspace)
-        with claim_book(vault, write, workspace, Priority.AWAITED) as book:
-            yield Recorder(book, tree, caller)
+        last_job = vault.store.jobs.last_id()
+        with claim_book(vault, write, workspace, priority) as book:
+            yield (recorder := Recorder(book, tree, caller))
+        recorder.awaited = JobFilter(_INDEXING, workspace, after=last_job, through=vault.store.jobs.last_id())

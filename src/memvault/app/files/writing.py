@@ -10,11 +10,11 @@ from memvault.app.files.tree import Tree, file_info, state_of
 from memvault.app.files.versions import Version
 from memvault.app.forgetting.bars import lift, standing_bars
 from memvault.app.vault import OpenVault
-from memvault.app.writing import finish_jobs
 from memvault.domain.contract import Caller, Right
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Forbidden
 from memvault.domain.files import EMPTY_SHA256, Author, require_room
+from memvault.domain.job import Priority
 from memvault.domain.paths import (
     Forgotten,
     IsAFolder,
@@ -29,13 +29,17 @@ from memvault.protocol.files import (
     WrittenFile,
 )
 
+AWAITED_BYTES_MAX = 64_000
+"""A larger file is embedded as an import is, so that no other write waits behind it."""
+
 
 @handles(WRITE_FILE)
 def write_file(vault: OpenVault, caller: Caller, request: WriteFileRequest) -> WrittenFile:
     path = changeable_path(request.path)
     require_room(len(request.content))
     version = Version.read(vault, path, request.content)
-    with recording(vault, caller, request) as recorder:
+    priority = Priority.IMPORT if len(request.content) > AWAITED_BYTES_MAX else Priority.AWAITED
+    with recording(vault, caller, request, priority) as recorder:
         write = recorder.book.write
         repeated = vault.ledger.written_with(Source, write) if write.is_repeat else []
         if write.is_repeat and not repeated:
@@ -44,7 +48,7 @@ def write_file(vault: OpenVault, caller: Caller, request: WriteFileRequest) -> W
         file = file_info(vault, entry)
         if request.seen_position is not None:
             vault.store.markers.set(MOUNTED_MARKER, b"1")
-    notices = (*recorder.notices, *finish_jobs(vault, request.workspace))
+    notices = (*recorder.notices, *recorder.finish_jobs(entry.subject))
     return WrittenFile(file=file, is_conflict=file.path != path, notices=notices)
 
 

@@ -23,6 +23,8 @@ from memvault.store.backups.places import directories
 from memvault.store.backups.writing import refresh_keys
 from memvault.store.ledger import Write
 
+HELD_LOG = "The database's log, which a reader is holding. It is tried again."
+
 
 @handles(CERTIFY)
 def certify(vault: OpenVault, caller: Caller, request: CertificateRequest) -> Certificate:
@@ -54,18 +56,20 @@ def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
     reachable_later = [*clear_readable_copies(vault), *_clear_backups(vault)]
     outside = [copy for each in all_projections().values() for copy in each.forget(vault, entry)]
     reachable_later += [copy.name for copy in outside if copy.is_retried]
-    if not store.database.empty_log():
-        reachable_later.append("The database's log, which a reader is holding. It is tried again.")
-    outstanding = (
-        *reachable_later,
+    is_log_emptied = store.database.empty_log()
+    unreached = (
         *(copy.name for copy in outside if not copy.is_retried),
         *unreached_copies(vault, entry),
         *_beyond_reach(vault),
     )
     with vault.ledger.writing("certificate", entry.subject, secrets.token_hex(16)) as write:
+        known = vault.ledger.latest(Certificate, entry.subject)
+        # Once is enough, and on a server the request and the job both get here.
+        if not is_log_emptied and (known is None or HELD_LOG in known.record.outstanding):
+            reachable_later.append(HELD_LOG)
         if not reachable_later:
             store.jobs.cancel(JobKind.CLEAN_UP, [entry.position])
-        known = vault.ledger.latest(Certificate, entry.subject)
+        outstanding = (*reachable_later, *unreached)
         if known and known.record.outstanding == outstanding:
             return known.record
         certificate = Certificate(

@@ -18,9 +18,9 @@ class Files(Connection):
         """Describe a file or a folder."""
         return self._call(files.STAT_FILE, path=path)
 
-    def read_file(self, path: str) -> FileContent:
+    def read_file(self, path: str, *, with_memories: bool = False) -> FileContent:
         """The owner gets the exact bytes. For any other token, what recall would withhold is masked."""
-        return self._call(files.READ_FILE, path=path)
+        return self._call(files.READ_FILE, path=path, with_memories=with_memories)
 
     def write_file(
         self,

@@ -30,6 +30,8 @@ class CommandFiles:
         self.changes: list[str] = []
         """What has reached the vault, in words."""
         self.notices: list[str] = []
+        self.memories_read: dict[str, str] = {}
+        """Their texts, by id."""
 
     @property
     def unsaved_paths(self) -> list[str]:
@@ -43,7 +45,11 @@ class CommandFiles:
 
     def read(self, given: str) -> bytes:
         self.tree.file(path := _plain(given))
-        return bytes(self._unsaved[path]) if path in self._unsaved else self._vault.read_file(path).content
+        if path in self._unsaved:
+            return bytes(self._unsaved[path])
+        read = self._vault.read_file(path, with_memories=True)
+        self.memories_read |= read.memories
+        return read.content
 
     def write(self, given: str, content: bytes) -> None:
         path = self._changeable(given)

@@ -1,7 +1,7 @@
 """One command, from its text to its result."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from memvault.client.shell.files import CommandFiles
@@ -11,6 +11,7 @@ from memvault.client.shell.sgrep import Sgrep
 from memvault.client.shell.wire import SCRATCH, Ask
 from memvault.domain.errors import Forbidden, InvalidInput, MemvaultError, NotFound
 from memvault.domain.paths import IsAFolder, NotAFolder, PathExists
+from memvault.domain.prose import sentences, words
 from memvault.domain.value import Value
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class ShellResult(Value):
     unsaved: tuple[str, ...] = ()
     """Files whose last write was dropped, because the command was stopped or the write refused."""
     memory_ids: tuple[str, ...] = ()
-    """Those that `sgrep` found."""
+    """Those that `sgrep` found, and those in files of which a sentence was printed."""
 
 
 class Output:
@@ -99,14 +100,25 @@ class Run:
         notices = [*self._files.notices, *hidden, *stop_notices]
         if output.is_cut:
             notices.append(f"The output was cut, at {output.chars_max:,} characters. Use head, tail or grep.")
+        printed = _printed(self._files.memories_read, f"{output.stdout}\n{output.stderr}")
         return ShellResult(
             stdout=output.stdout,
             stderr=_with_notices(output.stderr, notices),
             exit_code=exit_code or int(bool(hidden)),
             changes=tuple(self._files.changes),
             unsaved=tuple(self._files.unsaved_paths),
-            memory_ids=tuple(dict.fromkeys(match.memory_id for match in self._sgrep.served)),
+            memory_ids=tuple(dict.fromkeys((*printed, *(match.memory_id for match in self._sgrep.served)))),
         )
+
+
+def _printed(memories: Mapping[str, str], output: str) -> Iterator[str]:
+    """Not all that was read: `grep -r` reads every file, and a session knows only its latest memories."""
+    in_order = words(output)
+    shown, run_on = set(in_order), " ".join(in_order)
+    for memory_id, text in memories.items() if shown else ():
+        pieces = (words(sentence) for line in text.splitlines() for sentence in sentences(line))
+        if any(len(piece) > 1 and shown.issuperset(piece) and " ".join(piece) in run_on for piece in pieces):
+            yield memory_id
 
 
 def _stop_for(error: str, limits: ShellLimits) -> Stopped:
