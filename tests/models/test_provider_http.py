@@ -8,7 +8,7 @@ from memvault.app.settings import load_settings
 from memvault.domain.errors import InvalidInput
 from memvault.models.providers.base import BadReply, Prompt, ProviderOutage
 from memvault.models.providers.endpoint import REPLY_BYTES_MAX
-from memvault.models.providers.failures import retry_delay
+from memvault.models.providers.failures import failure, retry_delay
 from memvault.models.providers.settings import ProviderSettings, open_provider
 from tests.support.scripted_model import Failure, Response, scripted_model
 
@@ -188,3 +188,39 @@ def test_a_server_that_is_down_is_an_outage(kind):
 
         with pytest.raises(ProviderOutage, match="cannot be reached"):
             ask(kind, f"http://127.0.0.1:{unserved.getsockname()[1]}/v1")
+
+
+@pytest.mark.parametrize(
+    ("status", "complaint", "kind", "message"),
+    [
+        (400, '{"code": "cyber_policy"}', BadReply, "refused"),
+        (403, '{"code": "misalignment_policy_violation"}', BadReply, "refused"),
+        (None, "This content was flagged for possible biological risk.", BadReply, "refused"),
+        (None, "Invalid prompt: we've limited access to this content", BadReply, "refused"),
+        (429, '{"code": "project_spend_limit_exceeded"}', ProviderOutage, "quota"),
+        (429, '{"code": "credit_balance_exhausted"}', ProviderOutage, "quota"),
+        (429, '{"error_code": "enforced_spend_limit_reached"}', ProviderOutage, "quota"),
+        (400, "You have reached your specified API usage limits.", ProviderOutage, "quota"),
+        (429, "You're out of extra usage", ProviderOutage, "quota"),
+        (None, "Your workspace is out of credits.", ProviderOutage, "quota"),
+        (None, "You hit your spend cap set in your workspace.", ProviderOutage, "quota"),
+        (None, "To use Codex with your ChatGPT plan, upgrade to Plus", ProviderOutage, "quota"),
+        (429, "Server is temporarily limiting requests (not your usage limit)", ProviderOutage, "rate"),
+        (None, "Selected model is at capacity.", ProviderOutage, "overloaded"),
+        (None, "We're currently experiencing high demand", ProviderOutage, "overloaded"),
+    ],
+)
+def test_a_vendors_complaint_is_told_for_what_it_is(status, complaint, kind, message):
+    error = failure("It", status, complaint, renewal="")
+
+    assert type(error) is kind
+    assert message in str(error)
+
+
+def test_a_reply_that_anthropic_says_to_discard_is_bad(model):
+    content = [{"type": "text", "text": '{"text": "yes"}'}]
+    body = {"content": content, "stop_reason": "schema_enforcement_failed"}
+    model.reply = lambda request: Response(200, body=body)
+
+    with pytest.raises(BadReply, match="schema"):
+        ask("anthropic", model.url)

@@ -215,3 +215,10 @@ def test_endless_output_is_cut_off(tmp_path, monkeypatch):
 
     with pytest.raises(BadReply, match="too large"):
         ask("claude_cli", script(tmp_path, "exec yes"))
+
+
+def test_a_text_that_codex_is_refused_is_no_outage(codex, model):
+    model.reply = lambda request: Failure(400, body={"error": {"code": "bio_policy", "message": ""}})
+
+    with pytest.raises(BadReply, match="refused"):
+        ask("codex", codex.program)

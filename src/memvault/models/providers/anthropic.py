@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, NonNegativeInt
 
-from memvault.models.providers.base import Prompt, Usage
+from memvault.models.providers.base import BadReply, Prompt, Usage
 from memvault.models.providers.endpoint import Endpoint
 from memvault.models.providers.failures import cut_short, refused
 from memvault.models.providers.guard import Completion
@@ -48,6 +48,8 @@ class Messages:
             raise refused(usage)
         if reply.stop_reason in ("max_tokens", "model_context_window_exceeded"):
             raise cut_short(usage)
+        if reply.stop_reason == "schema_enforcement_failed":
+            raise BadReply("The model's reply did not keep to the schema.", usage)
         return Completion("".join(block.text for block in reply.content if block.type == "text"), usage)
 
     def _request(self, prompt: Prompt, schema: JsonSchema) -> dict[str, Any]:

@@ -183,4 +183,4 @@ def _failure(complaint: str) -> MemvaultError:
         return cut_short()
     if status := _HTTP_STATUS.search(complaint):
         return failure(NAME, int(status[1]), complaint, renewal=RENEWAL)
-    return failure(NAME, 500 if "high demand" in complaint else None, complaint, renewal=RENEWAL)
+    return failure(NAME, None, complaint, renewal=RENEWAL)

@@ -13,12 +13,20 @@ RETRY_AFTER_MAX = timedelta(days=1)
 _LOGGED_OUT = re.compile(
     r"not logged in|(log|sign) ?in again|run /login|refresh token|token (has |is )?expired"
 )
-_NO_QUOTA = re.compile(r"insufficient_quota|quota exceeded|credit balance|usage.limit|hit your \w* ?limit")
+_NO_QUOTA = re.compile(
+    r"insufficient_quota|quota exceeded|credit.balance|billing_not_active|spend.(limit|cap)"
+    r"|(?<!not your )usage.limit|(hit|reached) your (?!rate)[\w .]{0,30}limit"
+    r"|out of (credits|usage|extra usage)|upgrade to plus"
+)
+_OVERLOADED = re.compile(r"high demand|at capacity|capacity is unavailable")
 _NO_MODEL = re.compile(
     r"model_not_found|(unknown|invalid|selected) model|model\b.{0,80}(not found|not exist|not supported)"
 )
 _TOO_LONG = re.compile(r"context.(length|size|window)|prompt is too long")
-_FILTERED = re.compile(r"content.(filter|policy)|usage polic|invalid_prompt")
+# Taken for an outage, one refused text would hold up every job, again and again.
+_FILTERED = re.compile(
+    r"content.(filter|policy)|usage polic|invalid.prompt|(cyber|bio|misalignment).policy|flagged for"
+)
 
 
 def failure(
@@ -38,7 +46,7 @@ def failure(
         return BadReply("The text does not fit the model's context. Enlarge it, or change `provider.model`.")
     if _FILTERED.search(complaint):
         return refused()
-    if status and (status >= 500 or status == 408):
+    if (status and (status >= 500 or status == 408)) or _OVERLOADED.search(complaint):
         return ProviderOutage(f"{service} is failing or overloaded{code}.", retry_after)
     if _NO_MODEL.search(complaint):
         return ProviderOutage(f"{service} does not offer that model. Check `provider.model`.")
