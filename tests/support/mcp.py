@@ -5,7 +5,7 @@ from functools import partial
 
 import httpx2
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters, types
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.servers import PATIENCE_SECONDS
@@ -21,7 +21,12 @@ class Agent:
         return {tool.name: tool for tool in self.portal.call(self.client.list_tools).tools}
 
     def __call__(self, tool, meta=None, *, fails=False, **arguments):
-        result = self.portal.call(partial(self.client.call_tool, tool, arguments, meta=meta))
+        try:
+            result = self.portal.call(partial(self.client.call_tool, tool, arguments, meta=meta))
+        except MCPError as error:
+            if fails is None and error.code == types.INVALID_PARAMS:  # This caller has no such tool.
+                return error.message
+            raise
         [content] = result.content
         assert fails in (None, result.is_error), content.text
         if not fails:

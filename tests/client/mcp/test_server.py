@@ -6,7 +6,7 @@ import warnings
 from datetime import UTC, datetime
 
 import pytest
-from mcp import types
+from mcp import MCPError, types
 
 from memvault import Vault
 from memvault.client.hook.cleaning import clean
@@ -256,8 +256,12 @@ def test_curation_tools_are_neither_listed_nor_callable_without_the_right(server
         token = owner.create_token("reader").token
     with over_http(server, token, mode="legacy") as agent:
         assert {tool.name for tool in TOOLS} - set(agent.tools()) == CURATION | ACTING | LEARNING
-        for name in CURATION | ACTING:
-            assert agent(name, fails=True) == agent("unknown", fails=True)
+        refusals = set()
+        for name in CURATION | ACTING | {"unknown"}:
+            with pytest.raises(MCPError) as refusal:
+                agent(name)
+            refusals.add((refusal.value.code, refusal.value.message))
+        assert [code for code, _ in refusals] == [-32602]
         assert "lacks the right to write" in agent("remember", **NPM, fails=True)
         assert agent("recall", query=" ", fails=True) == "query: must not be empty"
         assert agent("recall", query="npm", limit="many", fails=True).startswith("limit: ")

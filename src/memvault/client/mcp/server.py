@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any, Protocol
 
 from anyio import to_thread
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
 from memvault.client.mcp.action_tools import ACTION_TOOLS
@@ -18,7 +18,7 @@ from memvault.client.mcp.shell_tools import SHELL_TOOLS
 from memvault.client.mcp.tool import Tool, Visit
 from memvault.client.mcp.working_tools import WORKING_TOOLS
 from memvault.domain.contract import Contract
-from memvault.domain.errors import MemvaultError, NotFound, whereabouts
+from memvault.domain.errors import MemvaultError, whereabouts
 from memvault.domain.events import CONTEXT_OPENING
 from memvault.domain.fields import well_formed
 
@@ -48,6 +48,10 @@ Context = ServerRequestContext[Any]
 logger = logging.getLogger(__name__)
 
 
+class _UnknownTool(Exception):
+    pass
+
+
 class Access(Protocol):
     """How a transport reaches the vault, and as whom."""
 
@@ -64,6 +68,8 @@ def create_server(access: Access) -> Server[Any]:
         try:
             visit = await access.visit(context)
             return _result(await to_thread.run_sync(_run, visit, call.name, call.arguments or {}))
+        except _UnknownTool as error:  # The protocol's own error, since no tool ran.
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
         except MemvaultError as error:
             return _result(str(error), is_error=True)
         except Exception as error:  # Caught here, or the SDK would log its text, which can quote content.
@@ -95,7 +101,7 @@ def _offered(contract: Contract) -> list[Tool]:
 def _run(visit: Visit, name: str, arguments: Mapping[str, Any]) -> str:
     tools = {tool.name: tool for tool in _offered(visit.caller.contract)}
     if name not in tools:
-        raise NotFound(f"There is no such tool. The tools are {', '.join(tools)}.")
+        raise _UnknownTool(f"There is no such tool. The tools are {', '.join(tools)}.")
     return tools[name].run(visit, arguments)
 
 
