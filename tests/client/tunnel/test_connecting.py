@@ -187,15 +187,17 @@ SLOW_LAUNCHD = """#!/bin/sh
 case $1 in
   bootout) echo 2 >"$0.left" ;;
   print) left=$(cat "$0.left") && [ "$left" -gt 0 ] && echo $((left - 1)) >"$0.left" ;;
-  bootstrap) [ "$(cat "$0.left")" = 0 ] && touch "$0.started" ;;
+  enable) rm -f "$0.disabled" ;;
+  bootstrap) [ "$(cat "$0.left")" = 0 ] && [ ! -e "$0.disabled" ] && touch "$0.started" ;;
 esac
 """
-"""Like the real one, it keeps a job for a while after `bootout`, and refuses to load it meanwhile."""
+"""Like the real one, it keeps a job a while after `bootout`, and loads neither that nor a disabled one."""
 
 
-def test_a_launch_agent_is_started_again_only_once_it_is_gone(tmp_path):
+def test_a_launch_agent_is_started_again_only_once_it_is_gone_and_enabled(tmp_path):
     (tmp_path / "launchctl").write_text(SLOW_LAUNCHD)
     (tmp_path / "launchctl.left").write_text("99")
+    (tmp_path / "launchctl.disabled").touch()
     services.Launchd().start(tmp_path / f"{TUNNEL}.plist")
     assert (tmp_path / "launchctl.started").exists()
 

@@ -69,6 +69,8 @@ class Launchd:
     def start(self, path: Path) -> None:
         if self.is_loaded(path):
             self.stop(path)
+        # One that was ever switched off stays so, even after its file is gone, and cannot be loaded.
+        _run(("launchctl", "enable", f"{self._domain}/{path.stem}"))
         _run(("launchctl", "bootstrap", self._domain, str(path)))
 
     def stop(self, path: Path) -> None:
