@@ -130,3 +130,15 @@ def test_a_claude_session_that_moves_to_another_checkout_stays_in_its_project(de
     Spool(str(home)).drain(lambda batch: events.extend(batch) or [{"outcome": "stored"}] * len(batch))
     assert {event["directory"] for event in events} == {str(desk.project), str(library)}
     assert {event["workspace"] for event in events} == {find_project(str(desk.project)).workspace}
+
+
+def test_an_output_that_claude_moves_to_a_file_is_captured_to_its_end(desk, home):
+    desk.install("claude")
+    count = ToolCall("Bash", {"command": "seq 30000"})
+    desk.model.reply = lambda request: "Understood." if request.tool_results else count
+    desk.run("claude", "--print", DECISION, "--allowedTools", "Bash")
+    events = []
+    Spool(str(home)).drain(lambda batch: events.extend(batch) or [{"outcome": "stored"}] * len(batch))
+    [call] = [event for event in events if event["kind"] == "tool"]
+    assert (call["text"].split(), call["cut_chars"]) == ([str(n + 1) for n in range(30_000)], 0)
+    assert "29999" not in desk.model.requests[-1].conversation

@@ -88,6 +88,13 @@ def test_claude_tool_payloads_tell_files_and_failures(home):
     assert (make.command, make.text, make.failed) == ("make", "Exit code 2", True)
 
 
+def test_an_output_whose_saved_file_is_gone_is_marked_as_cut(home, tmp_path):
+    saved = {"stdout": "start", "persistedOutputPath": str(tmp_path / "gone"), "persistedOutputSize": 905}
+    hook("PostToolUse", "claude", tool_name="Bash", tool_response=saved)
+    [event] = spooled(home)
+    assert (event.text, event.cut_chars) == ("start\n[memvault could not read 900 more bytes]", 900)
+
+
 def test_offline_capture_is_masked_then_sealed_in_the_given_home(tmp_path):
     home, secret = tmp_path / "other", "export DB_PASSWORD=canary-71"
     call = payload("PostToolUse", tool_name="Bash", tool_input={"command": secret}, tool_response=secret)

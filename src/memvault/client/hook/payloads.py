@@ -75,7 +75,7 @@ def _tool(payload: dict[str, Any], place: Event) -> Event:
         "id": event_id(place["session"], "tool", str(payload.get("tool_use_id") or place["time"])),
         "kind": "tool",
         "text": text,
-        "cut_chars": cut_chars,
+        "cut_chars": cut_chars + call.missing_bytes,
         "tool": well_formed(call.name[:NAME_CHARS_MAX]),
         "command": clean(call.command, SHORT_CHARS_MAX)[0],
         "failed": call.failed,

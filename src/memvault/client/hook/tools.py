@@ -3,9 +3,11 @@
 import json
 import os
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 _FILES_MAX = 200
+_SAVED_BYTES_MAX = 64 * 2**20
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
 
@@ -16,6 +18,8 @@ class ToolCall(NamedTuple):
     output: str
     failed: bool
     files: list[str]
+    missing_bytes: int
+    """Of the output's end."""
 
 
 def read_tool_call(payload: dict[str, Any], directory: str) -> ToolCall:
@@ -25,7 +29,10 @@ def read_tool_call(payload: dict[str, Any], directory: str) -> ToolCall:
     command = _command(name, given)
     paths = [] if failed else _changed_paths(name, command)
     files = dict.fromkeys(os.path.normpath(os.path.join(directory, path)) for path in paths)
-    return ToolCall(name, command, _output(response), failed, list(files)[:_FILES_MAX])
+    missing_bytes = 0
+    if name == "Bash" and isinstance(response, dict) and _is_saved(response):
+        response, missing_bytes = _with_saved_output(response)
+    return ToolCall(name, command, _output(response), failed, list(files)[:_FILES_MAX], missing_bytes)
 
 
 def can_replace_output(agent: str, payload: dict[str, Any]) -> bool:
@@ -35,7 +42,9 @@ def can_replace_output(agent: str, payload: dict[str, Any]) -> bool:
     if agent == "codex":  # In code mode a script takes the output, and Codex ignores a replacement.
         return isinstance(response, str) and not str(payload.get("tool_use_id")).startswith("exec-")
     # Claude Code wants the tool's own shape back, and the shell's is the one with a place for a receipt.
-    return isinstance(response, dict) and "stdout" in response and not response.get("isImage")
+    if not (isinstance(response, dict) and "stdout" in response):
+        return False
+    return not (response.get("isImage") or _is_saved(response))
 
 
 def replacing_output(agent: str, payload: dict[str, Any], receipt: str) -> dict[str, Any]:
@@ -43,6 +52,23 @@ def replacing_output(agent: str, payload: dict[str, Any], receipt: str) -> dict[
         return {"continue": False, "stopReason": receipt}
     replaced = payload["tool_response"] | {"stdout": receipt, "stderr": ""}
     return {"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": replaced}}
+
+
+def _is_saved(response: dict[str, Any]) -> bool:
+    """Claude Code puts a long output in a file. The hook gets its start, and the model only a preview."""
+    return isinstance(response.get("persistedOutputPath"), str)
+
+
+def _with_saved_output(response: dict[str, Any]) -> tuple[dict[str, Any], int]:
+    path, size = response["persistedOutputPath"], response.get("persistedOutputSize")
+    content = _as_text(response.get("stdout")).encode(errors="replace")
+    with suppress(OSError, ValueError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                content = max(content, file.read(_SAVED_BYTES_MAX), key=len)
+    missing_bytes = max(size - len(content), 0) if isinstance(size, int) else 0
+    mark = f"\n[memvault could not read {missing_bytes:,} more bytes]" if missing_bytes else ""
+    return response | {"stdout": content.decode(errors="replace") + mark}, missing_bytes
 
 
 def _command(name: str, given: object) -> str:
