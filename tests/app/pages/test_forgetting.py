@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.pages import WORK, PageFolder, effects
@@ -85,3 +87,13 @@ def test_switched_off_pages_are_removed_after_their_last_edits(
 def test_no_command_writes_pages_unasked(vault, secret, home):
     vault.forget(LABEL, confirm=LABEL)
     assert not (home / "pages").exists()
+
+
+def test_a_quotation_that_lost_its_id_does_not_come_back_as_a_note(vault, secret, folder):
+    folder.sync()
+    for name, text in folder.pages().items():
+        folder.write(name, re.sub(r"(?m)^\^mem-\w+$", "", text))
+    folder.append(QUOKKA, "> A quotation of mine.")
+    vault.forget(LABEL, confirm=LABEL)
+    assert effects(folder.sync()) == ["noted"]
+    assert "quokka" not in folder.everything()

@@ -54,7 +54,9 @@ class Edition:
 
     def page(self, path: str) -> Page:
         text = self.text(path)
-        marks = dict.fromkeys(self.mark(line) for line in read_page(text).other_lines if line)
+        read = read_page(text)
+        written = (*read.other_lines, *(block.whole for block in read.blocks))
+        marks = dict.fromkeys(self.mark(each) for each in written if each)
         return Page(path=path, stamp=self.stamps[path], text=text, marks=tuple(marks))
 
     def text(self, path: str) -> str:

@@ -29,6 +29,10 @@ class Block:
     text: str
     value: str | None
 
+    @property
+    def whole(self) -> str:
+        return f"{self.value or ''} {self.text}"
+
 
 @dataclass(frozen=True)
 class ReadPage:
@@ -81,10 +85,17 @@ def additions(lines: list[str], was_written: Callable[[str], bool]) -> Iterator[
     def is_ours(line: str) -> bool:
         return bool(essence(line)) and (bool(SEAL.match(line)) or was_written(line))
 
-    for ours, run in groupby(lines, is_ours):
+    for ours, run in groupby(_without_our_quotations(lines, was_written), is_ours):
         text = "\n".join(line.rstrip() for line in run).strip()
         if not ours and any(map(essence, text.split("\n"))):
             yield text
+
+
+def _without_our_quotations(lines: list[str], was_written: Callable[[str], bool]) -> Iterator[str]:
+    """One that has lost its id may be of a memory that was purged since, and must not come back as a note."""
+    for is_quoted, run in groupby(lines, lambda line: bool(_QUOTE.match(line))):
+        found = list(run)
+        yield from [""] if is_quoted and was_written(_block("", found).whole) else found
 
 
 def _quotation_in(lines: list[str], said: str) -> tuple[int, int]:
