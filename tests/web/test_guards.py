@@ -82,6 +82,7 @@ def test_bad_fields_are_named_and_never_lead_elsewhere(server, owner):
     }.items():
         reply = server.http.get(address)
         assert (reply.status_code, named in reply.text) == (422, True), address
+    assert server.http.get("/memory?path=a&self=b").status_code == 200
     for back in ("//evil.example", "/\\evil.example", "/\t/evil.example", "https://evil.example"):
         reply = server.http.post("/revoke", data={"csrf": csrf_of(server.http), "id": note, "back": back})
         assert reply.headers["location"] == "/memory?w=default"

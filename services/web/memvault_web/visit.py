@@ -109,7 +109,7 @@ class Visit:
             request = operation.request.model_validate(given)
         return self.api.call(operation, request)
 
-    def url(self, path: str, **query: Any) -> str:
+    def url(self, path: str, /, **query: Any) -> str:
         given = {name: value for name, value in {"w": self.workspace, **query}.items() if value is not None}
         return f"{quote(path)}?{urlencode(given, doseq=True)}"
 
