@@ -62,8 +62,10 @@ ValueText = Annotated[str, StringConstraints(max_length=VALUE_CHARS_MAX), WELL_F
 
 def describe_problems(problems: Sequence[Any]) -> str:
     """Name each field and its fault, and leave the value out: it may be content."""
-    lines = []
+    lines, holders = [], {tuple(p["loc"][:end]) for p in problems for end in range(len(p["loc"]))}
     for problem in problems:
+        if problem["type"] == "too_short" and tuple(problem["loc"]) in holders:
+            continue  # A list counts only its valid items.
         field = ".".join(str(part) for part in problem["loc"]) or "request"
         lines.append(f"{field}: {problem['msg'].removeprefix('Value error, ')}")
     return str(well_formed("; ".join(lines[:10])))

@@ -8,6 +8,7 @@ from memvault import Conversations, Vault
 from memvault.app.restoring import restore
 from memvault.app.settings import load_settings
 from memvault.domain.errors import Forbidden, InvalidInput, NotFound
+from memvault.domain.framing import frame
 from tests.support.folders import every_byte_under
 from tests.support.forensics import recoverable_text
 from tests.support.vaults import opened
@@ -132,6 +133,16 @@ async def test_a_large_save_loads_in_parts_and_a_bad_one_not_at_all(chats, monke
         with pytest.raises(InvalidInput, match=cause):
             await chats.load("bad", bad)
     assert [view.name for view in await chats.list()] == ["c", "game", "slot"]
+
+
+async def test_a_recalled_block_in_a_saved_document_is_left_out_and_a_bad_item_is_named_alone(chats):
+    await lived_in(chats, "game")
+    saved = (await chats.save("game")).model_dump(mode="json")
+    saved["messages"][1]["parts"][0]["text"] += frame("Memories.", ["I own a yacht."])
+    await chats.load("edited", saved)
+    assert await told(chats, "edited") == await told(chats, "game")
+    with pytest.raises(InvalidInput, match=r"^messages\.0\.text: must not be empty$"):
+        await chats.add("c", "")
 
 
 async def test_the_owners_correction_and_revocation_reach_the_context(chats, inside):

@@ -6,6 +6,8 @@ from typer.testing import CliRunner
 
 from bench.outcomes import Feedback, simulate
 from memvault import Vault
+from memvault.app.restoring import restore
+from memvault.app.settings import load_settings
 from memvault.cli.main import app
 from memvault.domain.errors import Forbidden, InvalidInput, NotFound
 from memvault.domain.outcomes import EpisodeOutcome, Usefulness
@@ -193,6 +195,25 @@ def test_a_purge_takes_a_memorys_usefulness_and_the_episodes_that_it_was_served_
     assert vault.list_episodes().episodes == ()
     assert usefulness(vault)[second].successes == 1
     assert vault.verify().ok
+
+
+def test_a_restore_brings_back_files_and_their_usefulness_but_not_what_was_purged_since(
+    loaded_models, home, tmp_path
+):
+    with Vault() as vault:
+        vault.write_file("/ci/kept.md", "When the tests hang, remove the lock file.")
+        vault.write_file("/hr/gone.md", "The quokka sleeps in the boathouse.")
+        kept, _ = (attempt(vault, query, "success", limit=1).id for query in (HANGS, "quokka"))
+        before, backup = usefulness(vault), vault.create_backup(tmp_path / "backups").id
+        vault.forget("hr/gone.md", confirm="hr/gone.md")
+    restore(load_settings(home), tmp_path / "backups", backup, backup, None)
+    with Vault() as vault:
+        paths = [entry.path for entry in vault.list_files(recursive=True).entries]
+        assert paths == ["/ci", "/ci/kept.md", "/profile.md"]
+        assert ([episode.id for episode in vault.list_episodes().episodes], usefulness(vault)) == (
+            [kept],
+            before,
+        )
 
 
 def test_a_long_record_can_be_overturned():

@@ -17,6 +17,7 @@ from memvault.domain.contract import Caller
 from memvault.domain.conversation import MESSAGES_MAX, JudgedMessage, Part
 from memvault.domain.entry import Entry
 from memvault.domain.errors import InvalidInput
+from memvault.domain.framing import without_frames
 from memvault.domain.ids import IdKind
 from memvault.domain.job import Priority
 from memvault.domain.limits import RESULT_CHARS_MAX
@@ -106,7 +107,7 @@ def _made_ours(chat: Chat, saved: api.SavedConversation) -> Iterator[JudgedMessa
     for index, message in enumerate(saved.messages):
         parts = []
         for part in message.parts:
-            part_id, text = _our_id(chat, part.id), mask_secrets(part.text)
+            part_id, text = _our_id(chat, part.id), mask_secrets(without_frames(part.text))
             if part_id in ids or chat.vault.ledger.has(Memory, part_id):
                 raise InvalidInput(f"saved.messages.{index}: the id {part.id!r} is used twice.")
             if not verbatim_parts(text) or len(text.strip()) > RESULT_CHARS_MAX:
