@@ -16,6 +16,7 @@ GRAPH_VERSION = "graph-1"
 
 PAIR_TOKENS_MAX = 1024
 ENTAILMENT_LABEL = 0
+CONTRADICTION_LABEL = 2
 TRAINED_TOKENS = 512
 DISTANCE_BUCKETS = 256
 EXACT_DISTANCE_MAX = DISTANCE_BUCKETS // 2
@@ -35,6 +36,13 @@ class Entailer:
 
     def entailment(self, premise: str, hypothesis: str) -> float:
         """From 0 to 1. Raises `TooLarge` rather than judge a part of either text."""
+        return float(self._chances(premise, hypothesis)[ENTAILMENT_LABEL])
+
+    def contradiction(self, premise: str, hypothesis: str) -> float:
+        """As `entailment`, for the hypothesis being untrue."""
+        return float(self._chances(premise, hypothesis)[CONTRADICTION_LABEL])
+
+    def _chances(self, premise: str, hypothesis: str) -> NDArray[np.float32]:
         first, second = (self._tokens.framed(self._tokens.of(text)) for text in (premise, hypothesis))
         tokens = first + second[1:]
         if len(tokens) > PAIR_TOKENS_MAX:
@@ -43,7 +51,7 @@ class Entailer:
         feeds = {"embeddings": embeddings.astype(np.float32), "distances": _distances(len(tokens))}
         logits = self._session.run(None, feeds)[0][0]
         odds = np.exp(logits - logits.max())
-        return float(odds[ENTAILMENT_LABEL] / odds.sum())
+        return np.asarray(odds / odds.sum(), np.float32)
 
 
 def _distances(tokens: int) -> NDArray[np.int64]:

@@ -6,8 +6,9 @@ import pytest
 
 from bench.small_talk import small_talk
 from memvault.domain.budget import estimate_tokens
-from memvault.domain.errors import InvalidInput, NotFound
+from memvault.domain.errors import InvalidInput, NotFound, Unavailable
 from tests.support.folders import REPOSITORY
+from tests.support.vaults import opened
 
 pytestmark = pytest.mark.anyio
 
@@ -63,6 +64,36 @@ async def test_a_change_is_found_without_a_subject_and_within_one_request(chats)
     ]
     added = await chats.add_many("c", [{"text": text} for text in said])
     assert [memory.text for memory in added.superseded] == said[:1]
+
+
+async def test_a_contradiction_ends_a_fact_with_no_word_of_change(chats):
+    said = [
+        "I have twenty photos of Bilbao on my wall.",
+        "I speak Welsh.",
+        "My client Wen works as a vet in Pune.",
+        "My client Quinn works as a vet in Porto.",
+        "I speak Polish.",
+    ]
+    await chats.add_many("c", [{"text": text} for text in said])
+    added = await chats.add("c", "I have three photos of Bilbao on my wall.")
+    assert texts(await chats.memories("c", state="superseded")) == said[:1]
+    assert "mdeberta" in added.memories[0].judge
+
+
+async def test_without_the_entailment_model_both_statements_are_kept(chats, inside, monkeypatch):
+    def absent():
+        raise Unavailable("It has not been downloaded")
+
+    monkeypatch.setattr(opened(await inside()).entailer, "get", absent)
+    await chats.add("c", "I have twenty photos of Bilbao on my wall.")
+    added = await chats.add("c", "I have three photos of Bilbao on my wall.")
+    assert (added.superseded, added.memories[0].judge) == ((), "rules/1")
+
+
+async def test_a_question_for_the_old_fact_finds_the_one_that_took_its_place(chats):
+    for text in ("The password hint is my first school.", "Ask Bo.", "Cucumber."):
+        await chats.remember("c", text, subject="k1", importance=0.3)  # A subject is searched too.
+    assert texts(await chats.recall("c", "What is the password hint?")) == ["Cucumber."]
 
 
 async def test_neither_a_late_message_nor_the_assistant_overrules_a_fact(chats):

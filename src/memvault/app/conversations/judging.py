@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from memvault.app.conversations.contradicting import COSINE_MIN, RIVALS_MAX, Contradictions
 from memvault.app.conversations.reading import Memories
 from memvault.app.conversations.transcript import current_on
 from memvault.app.provider import MeteredProvider
 from memvault.domain.conversation import JudgedMessage, MemoryType, Part, Role, Verdict
 from memvault.domain.conversing.cutting import clauses, runs
-from memvault.domain.conversing.rating import Change, change_told, rate, share_a_topic
+from memvault.domain.conversing.rating import RULES_VERSION, Change, change_told, rate, share_a_topic
 from memvault.domain.errors import Unavailable
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import verbatim_parts
@@ -69,6 +70,7 @@ class Judged:
 def judge(memories: Memories, spoken: Sequence[Spoken]) -> Judged:
     judged, by_message = Judged(), [list(_pieces(message)) for message in spoken]
     pieces, provider = [piece for each in by_message for piece in each], memories.chat.provider("judge")
+    contradictions = Contradictions(memories.chat.vault)
     for start in range(0, len(pieces), PIECES_IN_A_CALL):
         earlier = pieces[max(0, start - PIECES_LOOKED_BACK) : start]
         batch = pieces[start : start + PIECES_IN_A_CALL]
@@ -80,8 +82,7 @@ def judge(memories: Memories, spoken: Sequence[Spoken]) -> Judged:
             provider = None
             judged.notices.append(f"Judged by local rules: {str(failure).rstrip('.')}.")
         for index, piece in enumerate(batch):
-            if changed := _changed_by(memories, piece, [*earlier, *batch[:index]]):
-                piece.take_over_from(changed)
+            _find_change(memories, contradictions, piece, [*earlier, *batch[:index]])
     for message, its_pieces in zip(spoken, by_message, strict=True):
         judged.messages.append(message.in_parts(_parts(its_pieces, judged.replaces)))
     return judged
@@ -126,21 +127,38 @@ def _known_near(memories: Memories, piece: Piece) -> Iterator[Piece]:
             yield Piece(entry.subject, entry.record.speaker or Role.SYSTEM, entry.record.text, verdict)
 
 
-def _changed_by(memories: Memories, piece: Piece, earlier: Sequence[Piece]) -> Piece | None:
-    """A statement that tells of a change replaces the speaker's nearest fact, if that is near enough."""
-    change = change_told(piece.text)
-    if not (change and piece.verdict.type.is_standing):
-        return None
+def _find_change(
+    memories: Memories, contradictions: Contradictions, piece: Piece, earlier: Sequence[Piece]
+) -> None:
+    """A statement replaces the speaker's near fact if it tells of a change, or if both cannot be true."""
+    change, is_readable = change_told(piece.text), contradictions.can_read(piece.text)
+    if not (piece.verdict.type.is_standing and (change or is_readable)):
+        return
+    rivals = _rivals(memories, piece, earlier)
+    if change:
+        near = (rival for cosine, rival in rivals if cosine >= CHANGED_COSINE_MIN[change])
+        if changed := next((rival for rival in near if share_a_topic(piece.text, rival.text)), None):
+            piece.take_over_from(changed)
+            return
+    readable = [r for cosine, r in rivals if cosine >= COSINE_MIN and contradictions.can_read(r.text)]
+    for rival in readable[:RIVALS_MAX] if is_readable else ():
+        if contradictions.exclude_each_other(rival.text.strip(), piece.text.strip()):
+            piece.take_over_from(rival)
+            judge = f"{RULES_VERSION} {contradictions.version}"
+            piece.verdict = piece.verdict.model_copy(update={"judge": judge})
+            return
+
+
+def _rivals(memories: Memories, piece: Piece, earlier: Sequence[Piece]) -> list[tuple[float, Piece]]:
+    """The speaker's facts that its subject does not settle, each with its cosine, the nearest first."""
     rivals = (
         (memories.cosine(piece.text, rival.text), rival)
         for rival in (*_known_near(memories, piece), *earlier)
         if rival.verdict.type.is_standing
         and (piece.speaker == rival.speaker or Role.SYSTEM in (piece.speaker, rival.speaker))
         and not (rival.verdict.subject and piece.verdict.subject)
-        and share_a_topic(piece.text, rival.text)
     )
-    cosine, nearest = max(rivals, key=lambda pair: pair[0], default=(0, None))
-    return nearest if cosine >= CHANGED_COSINE_MIN[change] else None
+    return sorted(rivals, key=lambda pair: -pair[0])
 
 
 def _by_provider(

@@ -20,6 +20,8 @@ from memvault.projections.conversing.weights import WeightCatalogue
 from memvault.protocol.conversations import ConversationMemory, MemoryState
 from memvault.protocol.memories import Citation
 
+SUCCESSIONS_FOLLOWED = 8
+
 _catalogues: weakref.WeakKeyDictionary[OpenVault, WeightCatalogue] = weakref.WeakKeyDictionary()
 
 
@@ -37,13 +39,33 @@ class Memories:
         return query_models(self.chat.vault, [self.chat.workspace_name], embeds=True, reranks=False)
 
     def weighing(self, query: str) -> Weighing:
+        weighing = self._own_weighing(query)
+        if query and self.current.count:
+            for position, cosine in weighing.nearest_ended(
+                self.viewer.gate.allow(self.viewer.position, None)
+            ):
+                for heir in filter(None, map(self._heir_of, self.at([position]))):
+                    weighing.inherit(heir.position, cosine)
+        return weighing
+
+    def _heir_of(self, ended: Entry[Memory]) -> Entry[Memory] | None:
+        """The current memory that took its place, perhaps by way of others."""
+        for _ in range(SUCCESSIONS_FOLLOWED):
+            successor = ended.record.successor or self.chat.rating(ended.subject).superseded_by
+            heir = self.viewer.find(successor) if successor else None
+            if heir is None or self.current.holds(heir.position):
+                return heir
+            ended = heir
+        return None
+
+    def _own_weighing(self, query: str) -> Weighing:
         vault = self.chat.vault
         weights = _catalogues.setdefault(vault, WeightCatalogue(vault.ledger)).of(self.chat.workspace)
         return Weighing(self.current, weights, self.messages, query, self._embed(query) if query else None)
 
     def nearest(self, text: str, count: int, *, standing: bool) -> Iterator[Entry[Memory]]:
         return self.at(
-            each.position for each in self.weighing(text.strip()).nearest(count, standing=standing)
+            each.position for each in self._own_weighing(text.strip()).nearest(count, standing=standing)
         )
 
     def cosine(self, one: str, other: str) -> float:

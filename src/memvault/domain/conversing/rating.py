@@ -71,6 +71,9 @@ _HINTS_AT_CHANGE = _any_of(
     r"(?<!right )(?<!just )now|nowadays|these days|(?:my|our|the) new|actually|after all"
 )
 _ENDS_A_NAMED_THING = re.compile(r"\b(?:sold|closed|cancel+ed|quit|left|up) (?:my |our |the )?([A-Z]\w+)")
+_OWN_THING = re.compile(r"((?:my|our) .+?) (?:is|are)\b", re.IGNORECASE)
+_COUNT = _any_of(r"\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty")
+_DENIAL = _any_of("no|not|cannot|never|without")
 _WHERE = re.compile(r"\b(?:at|in|on|near|by|from) (?:the |my |our |a )?\w+", re.IGNORECASE)
 _NO_TOPIC = stems(
     "monday tuesday wednesday thursday friday saturday sunday day week month year morning evening night "
@@ -119,6 +122,25 @@ def change_told(text: str) -> Change | None:
     if announces_change(plain) or _STATES_CHANGE.search(plain):
         return Change.STATED
     return Change.HINTED if _HINTS_AT_CHANGE.search(plain) else None
+
+
+def is_about_oneself(text: str) -> bool:
+    """And asserted as true now."""
+    plain = plain_wording(text)
+    return is_asserted(plain) and bool(_OF_ONESELF.search(plain)) and not _OF_ANOTHER.match(plain)
+
+
+def may_exclude(old: str, new: str) -> bool:
+    """Another name alone is one more of its kind: who speaks Welsh may speak Polish too."""
+    old, new = plain_wording(old), plain_wording(new)
+    owned = [found and found[1].casefold() for found in map(_OWN_THING.match, (old, new))]
+    counts = [set(_COUNT.findall(text.casefold())) for text in (old, new)]
+    return bool(
+        change_told(new)
+        or (owned[0] and owned[0] == owned[1])
+        or (all(counts) and counts[0] != counts[1])
+        or bool(_DENIAL.search(old)) != bool(_DENIAL.search(new))
+    )
 
 
 def share_a_topic(one: str, other: str) -> bool:

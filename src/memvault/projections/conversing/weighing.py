@@ -11,7 +11,13 @@ from memvault.projections.search.gate import Allowed
 from memvault.projections.search.leaders import best_first, leading_rows
 from memvault.projections.search.ranking import SCORE_DECIMALS
 from memvault.projections.search.scoring import KEYWORD_WEIGHT_WITHOUT_VECTOR, LITERAL_WEIGHT, MEANING_WEIGHT
-from memvault.projections.search.signals import NO_VECTOR, first_vectors, match_keywords, match_meaning
+from memvault.projections.search.signals import (
+    NO_VECTOR,
+    first_vectors,
+    match_keywords,
+    match_meaning,
+    meaning_of,
+)
 from memvault.projections.search.tables import Column
 from memvault.projections.search.terms import query_terms
 
@@ -24,6 +30,8 @@ REPEAT_COSINE_MIN = 0.5
 RELEVANCE_MIN = 0.13
 ARCHIVED_RELEVANCE_MIN = 0.36
 SHORTLIST = 300
+ENDED_MAX = 2
+ENDED_COSINE_MIN = 0.25
 
 
 class Scored(NamedTuple):
@@ -41,10 +49,24 @@ class Weighing:
     def __init__(
         self, allowed: Allowed, weights: Weights, messages: int, query: str, vector: bytes | None
     ) -> None:
+        self._inherited: dict[int, float] = {}
         self._allowed, self._query, self._vector = allowed, query, vector
         self._importance, said_in, half_life = weights.by_row(allowed.corpus)
         self._recency = np.exp2((said_in - messages).clip(max=0) / half_life)
         self._is_standing = np.isinf(half_life)
+
+    def nearest_ended(self, ever: Allowed) -> list[tuple[int, float]]:
+        """The position and cosine of the few memories nearest to the query that are true no more."""
+        rows = np.flatnonzero(ever.mask & ~self._allowed.mask)[::-1]
+        cosine = meaning_of(ever, rows, self._vector) if len(rows) else np.zeros(0)
+        best = np.argsort(-cosine, kind="stable")[:ENDED_MAX]
+        return [
+            (ever.entry_position(rows[i]), float(cosine[i])) for i in best if cosine[i] >= ENDED_COSINE_MIN
+        ]
+
+    def inherit(self, entry_position: int, cosine: float) -> None:
+        """Call before ranking. A question that the old fact would have answered is one for the new."""
+        self._inherited.setdefault(self._row_of(entry_position), cosine)
 
     def relevant(self, count: int, *, with_archived: bool) -> list[Scored]:
         """Without `with_archived`, such a memory must be just what the query is about."""
@@ -65,8 +87,11 @@ class Weighing:
         return list(map(self._scored, self._leaders(self._relevance, self._is_standing == standing, count)))
 
     def parts_of(self, entry_position: int) -> dict[str, float]:
+        return self._scored(self._row_of(entry_position)).parts
+
+    def _row_of(self, entry_position: int) -> int:
         corpus = self._allowed.corpus
-        return self._scored(corpus.memory_row[corpus.memories.position.searchsorted(entry_position)]).parts
+        return int(corpus.memory_row[corpus.memories.position.searchsorted(entry_position)])
 
     @cached_property
     def _matches(self) -> dict[str, Column]:
@@ -74,6 +99,8 @@ class Weighing:
             return {"meaning": np.zeros(len(self._importance))}
         keywords = match_keywords(self._allowed, query_terms(self._query))
         cosine = match_meaning(self._allowed, self._vector)
+        for row, inherited in self._inherited.items():
+            cosine[row] = max(cosine[row], inherited)
         keyword_weight = np.where(cosine == NO_VECTOR, KEYWORD_WEIGHT_WITHOUT_VECTOR, KEYWORD_WEIGHT)
         return {
             "meaning": MEANING_WEIGHT * cosine.clip(0),
