@@ -85,7 +85,7 @@ def _meet(span: _Span, in_force: Sequence[_Span], declared: Cardinality | None) 
         by_value[earlier.value].append(earlier)
     in_doubt = span.claim.may_coexist and declared is None and not span.claim.by_owner
     for earlier in by_value.pop(span.value, []):
-        if _is_better_put(span.claim, earlier.claim):
+        if earlier.id not in span.claim.grounds and _is_better_put(span.claim, earlier.claim):
             earlier.end, earlier.superseded_by = span.claim.valid_from, span.id
         else:
             span.agreeing.append(earlier)

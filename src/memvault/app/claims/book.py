@@ -1,5 +1,6 @@
 """Writing claims. Whatever follows from a change is worked out before its write commits."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -18,6 +19,9 @@ from memvault.domain.names import Vocabulary, plain_value
 from memvault.domain.source import Source
 from memvault.domain.timeline import arrange
 from memvault.store.ledger import Write
+
+REPRIEVES_MAX = 2
+"""A claim can end its own ground through others, and stop doing so once doubted. It then stays doubted."""
 
 
 @contextmanager
@@ -38,6 +42,7 @@ class ClaimBook:
         """By slot. An empty one only asks for its slot to be arranged again."""
         self._changed: dict[str, None] = {}
         self._written: list[Entry[Memory]] = []
+        self._reprieves: Counter[str] = Counter()
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -184,6 +189,10 @@ class ClaimBook:
             event = Event.VERIFIED
         else:
             event = Event.EVIDENCE_CHANGED if new_troubles == {Freshness.CHANGED.value} else Event.DOUBTED
+        if event is not Event.DOUBTED and Freshness.NEEDS_REVIEW in claim.conditions:
+            self._reprieves[claim_id] += 1
+            if self._reprieves[claim_id] > REPRIEVES_MAX:
+                event = Event.DOUBTED
         conditions = after(claim.conditions, event)
         if (conditions, self._quotes_revoked(claim)) != (claim.conditions, claim.quotes_revoked):
             self.put(claim_id, claim.but(conditions=conditions))
