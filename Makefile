@@ -12,7 +12,7 @@ else
 TOUR := examples/notes --workspace examples --ask "when are deploys frozen?"
 endif
 
-.PHONY: run install up test pressure test-stack stack-images lint secrets format bench bench-stack pins
+.PHONY: run install up test pressure test-stack stack-images lint secrets format reference bench bench-stack pins
 
 run: $(VENV)/.installed
 	@$(BIN)/memvault tour $(TOUR) --port $(PORT)
@@ -54,6 +54,9 @@ secrets: $(VENV)/.installed-dev
 format: $(VENV)/.installed-dev
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
+
+reference: $(VENV)/.installed-dev
+	$(BIN)/python -m tools.surface $(if $(UNRELEASED),--unreleased)
 
 # EVAL has the scorer and its conversations, which are kept outside this repository.
 bench: $(VENV)/.installed-dev

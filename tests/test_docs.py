@@ -4,9 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from pydantic import BaseModel
 
-from memvault.app.settings import Settings
 from tests.support.cli import FRESH_INTERPRETER, Cli
 from tests.support.folders import PAGES, REPOSITORY
 
@@ -15,19 +13,6 @@ def blocks(language):
     return [
         block for page in PAGES for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
     ]
-
-
-def setting_names(model=Settings, prefix=""):
-    for name, field in model.model_fields.items():
-        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
-            yield from setting_names(field.annotation, f"{name}.")
-        else:
-            yield prefix + name
-
-
-def test_the_settings_page_lists_exactly_the_settings():
-    page = (REPOSITORY / "docs" / "settings.md").read_text()
-    assert set(re.findall(r"^\| `([a-z_.]+)` \|", page, re.M)) == set(setting_names())
 
 
 def test_the_readme_lists_every_page_and_every_link_leads_somewhere():

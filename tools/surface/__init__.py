@@ -1,0 +1,1 @@
+"""What programs can rely on: its reference pages, its snapshots, and the check that nothing was broken."""

@@ -1,0 +1,94 @@
+"""The routes, as the server's OpenAPI document describes them."""
+
+from contextlib import closing, nullcontext
+from functools import cache
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from memvault.app.settings import load_settings
+from memvault.app.vault import OpenVault
+from memvault.protocol.catalogue import OPERATIONS
+from memvault_api.service import create_service
+from tools.surface import markdown
+from tools.surface.model import Entry, Schema, Surface, with_fields
+
+_RIGHTS = {f"{each.method} {each.path}": each.right.value for each in OPERATIONS}
+_INTRODUCTION = """\
+A `GET` takes its fields in the query, and a `POST` as a JSON object. Those in bold are required. Right is
+what the token's [contract](../governance.md) must give. `/openapi.json` has every type, limit and default,
+and [Server and library](../interfaces.md#server) the tokens and errors."""
+
+
+def surface() -> Surface:
+    return surface_of(_document())
+
+
+def surface_of(document: dict[str, Any]) -> Surface:
+    entries = {name: _entry(name, operation) for name, operation in _operations(document).items()}
+    return Surface(entries, document["components"]["schemas"])
+
+
+def page() -> str:
+    routes = surface()
+    rows = [
+        (
+            markdown.code(name),
+            operation["summary"],
+            routes.entries[name]["facts"]["right"] or "",
+            _fields_taken(routes.entries[name]["takes"], routes),
+            _fields_given(operation["responses"]["200"], routes),
+        )
+        for name, operation in _operations(_document()).items()
+    ]
+    return markdown.page(
+        "Routes", _INTRODUCTION, markdown.table(("Route", "Does", "Right", "Takes", "Gives"), rows)
+    )
+
+
+@cache
+def _document() -> dict[str, Any]:
+    with TemporaryDirectory() as home, closing(OpenVault(load_settings(home))) as vault:
+        return create_service(vault, lambda: True, lambda _: nullcontext()).openapi()
+
+
+def _operations(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    return {
+        f"{method.upper()} {path}": operation
+        for path, by_method in sorted(document["paths"].items())
+        for method, operation in by_method.items()
+    }
+
+
+def _entry(name: str, operation: dict[str, Any]) -> Entry:
+    parameters = operation.get("parameters", [])
+    fields = {each["name"]: each["schema"] for each in parameters}
+    required = [each["name"] for each in parameters if each["required"]]
+    if body := operation.get("requestBody"):
+        fields["body"] = _content(body)
+        required += ["body"] if body.get("required") else []
+    replies = {status: _content(reply) for status, reply in operation["responses"].items()}
+    # The routes that carry a file's bytes are not operations, and are the owner's.
+    right = _RIGHTS.get(name, "manage") if "security" in operation else None
+    return {
+        "facts": {"id": operation["operationId"], "right": right},
+        "takes": with_fields(fields, required),
+        "gives": with_fields(replies, []),
+    }
+
+
+def _content(message: dict[str, Any]) -> Schema:
+    return next((each["schema"] for each in message.get("content", {}).values()), {})
+
+
+def _fields_taken(takes: Schema, routes: Surface) -> str:
+    body = routes.alternatives(takes["properties"].get("body", {}))[0]
+    names = [name for name in (*takes["properties"], *body.get("properties", ())) if name != "body"]
+    required = (*takes.get("required", ()), *body.get("required", ()))
+    shown = [f"**`{name}`**" for name in names if name in required]
+    shown += [f"`{name}`" for name in names if name not in required]
+    return ", ".join(shown + ["bytes"] * (body.get("format") == "binary"))
+
+
+def _fields_given(reply: dict[str, Any], routes: Surface) -> str:
+    schema = routes.resolved(_content(reply))
+    return "bytes" if schema.get("format") == "binary" else markdown.code(*schema.get("properties", ()))
