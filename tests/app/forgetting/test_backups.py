@@ -57,6 +57,8 @@ def test_a_backup_and_the_recovery_key_are_enough_on_an_empty_machine(cli, folde
     shutil.rmtree(home)
     arguments = ("backup", "restore", folder, backup_id, "--confirm", backup_id)
     assert "--key-file" in cli(*arguments, expect=1).stderr
+    for with_a_new_homes_key in (("backup", "list", folder), arguments):
+        assert "--key-file" in cli(*with_a_new_homes_key, expect=1).stderr
     cli(*arguments, "--key-file", "recovery.key")
     assert cli.json("recall", "when are deploys frozen?")["results"] == expected
     assert cli.json("import", EXAMPLES, "--yes")["counts"] == {"unchanged": 8}

@@ -183,7 +183,8 @@ class BackupDirectory(BackupFiles):
             return FolderKeys.model_validate_json(self._key.unseal(sealed, f"keyring {header.hex()}"))
         except BrokenSeal:
             raise WrongKey(
-                f"The key does not open {self.path}: it is another vault's, or its keyring is damaged."
+                f"The key does not open {self.path}: it is another vault's, or its keyring is damaged. "
+                "To list or restore its backups, give their recovery key with --key-file."
             ) from None
 
     def replace_keys(self, keys: FolderKeys) -> None:

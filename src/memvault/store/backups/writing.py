@@ -91,8 +91,11 @@ def _require_usable(store: Store, folder: BackupDirectory) -> None:
     if folder.has_keys:
         try:
             folder.keys()
-        except WrongKey as refusal:
-            raise InvalidInput(f"directory: {refusal} Choose another folder.") from None
+        except WrongKey:
+            raise InvalidInput(
+                f"directory: {folder.path} is another vault's, or its keyring is damaged. "
+                "Choose another folder."
+            ) from None
     elif any(folder.path.glob("objects/*")) or folder.ids():
         raise InvalidInput(
             f"directory: {folder.path} holds backups or objects, but no keyring. Choose another folder."
