@@ -42,5 +42,5 @@ def rotate_master_key(settings: Settings, passphrase: str | None) -> None:
         replace_file(home.next_key_file, key_file_content(master, passphrase))
         with store.database.writing():
             store.keyring.rewrap(master)
-        home.next_key_file.replace(home.key_file)
+        home.adopt_next_key()
         store.database.empty_log()

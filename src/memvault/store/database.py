@@ -1,12 +1,13 @@
 """SQLite connections, one for each thread, and transactions over them."""
 
+import errno
 import os
 import sqlite3
 import threading
 import time
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from memvault.store.files import FILE_MODE
 BUSY_SECONDS_MAX = 120
 CHECKPOINT_MILLISECONDS_MAX = 3_000
 PRAGMAS = ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "temp_store = MEMORY")
+_FULL_DISK = "The disk is full{place}. Free some space, and try again."
 
 
 class _Connection(sqlite3.Connection):
@@ -76,9 +78,14 @@ class Database:
             # This pragma ignores the busy time-out while another connection's checkpoint runs.
             while (is_busy := self.value("PRAGMA wal_checkpoint(TRUNCATE)")) and time.monotonic() < deadline:
                 time.sleep(0.02)
-            return not is_busy
+            if is_busy:
+                return False
         finally:
             self.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS_MAX * 1000}")
+        # SQLite does not sync the truncation, so a power cut would bring the log back.
+        with suppress(FileNotFoundError), self.path.with_name(f"{self.path.name}-wal").open("rb") as log:
+            os.fsync(log.fileno())
+        return True
 
     def structural_problems(self) -> list[str]:
         return [line for (line,) in self.execute("PRAGMA integrity_check") if line != "ok"]
@@ -111,12 +118,16 @@ def explained_storage_errors() -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        code = getattr(error, "sqlite_errorcode", 0)
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE):  # The latter says "disk I/O error".
+            raise Unavailable(_FULL_DISK.format(place="")) from error
+        if code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise Damaged(f"The vault's database is damaged ({error}). Restore it from a backup.") from error
         if isinstance(error, sqlite3.OperationalError):
             raise Unavailable(f"The vault's database cannot be used: {error}.") from error
         raise
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise Unavailable(_FULL_DISK.format(place=place)) from error
         raise Unavailable(f"The vault's files cannot be used: {error.strerror}{place}.") from error

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memvault.disk import sync_directory
@@ -24,15 +24,21 @@ def make_private_directory(path: Path) -> Path:
 def replace_file(path: Path, content: bytes, *, durable: bool = True) -> None:
     with _draft(path, content, durable=durable) as draft:
         draft.replace(path)
+    if durable:
+        sync_directory(path.parent)
+
+
+def replace_file_untorn(path: Path, content: bytes) -> None:
+    """With one sync, not two: a power cut may undo it, but leaves no part of a file."""
+    with _draft(path, content, durable=True) as draft:
+        draft.replace(path)
 
 
 def create_file_once(path: Path, content: bytes) -> None:
     """Of several processes that race to create `path`, one wins and the rest leave it as it is."""
-    with _draft(path, content, durable=True) as draft:
-        try:
-            path.hardlink_to(draft)
-        except FileExistsError:
-            return
+    with _draft(path, content, durable=True) as draft, suppress(FileExistsError):
+        path.hardlink_to(draft)
+    sync_directory(path.parent)
 
 
 @contextmanager
@@ -48,5 +54,3 @@ def _draft(path: Path, content: bytes, *, durable: bool) -> Iterator[Path]:
         yield draft
     finally:
         draft.unlink(missing_ok=True)
-    if durable:
-        sync_directory(path.parent)

@@ -55,6 +55,23 @@ class Home:
             shutil.rmtree(self.proving.path, ignore_errors=True)
             os.close(descriptor)
 
+    def discard_scratch(self) -> list[Path]:
+        """Removes the vaults of restores and trials that were cut short. Returns those that stay.
+
+        Call while the vault is open, so that no restore runs. A trial that runs is waited for.
+        """
+        shutil.rmtree(self.restoring.path, ignore_errors=True)
+        staying = [self.restoring.path] if self.restoring.path.exists() else []
+        if self.proving.path.exists():
+            with self.trial() as wiped:
+                staying += [wiped.path] if wiped.path.exists() else []
+        sync_directory(self.path)
+        return staying
+
+    def adopt_next_key(self) -> None:
+        self.next_key_file.replace(self.key_file)
+        sync_directory(self.path)
+
     def set_aside(self) -> list[Path]:
         """Vaults that a restore replaced, and could not back up first."""
         return sorted(self.path.glob("replaced-*"))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import AwareDatetime, ValidationError
 
+from memvault.disk import sync_directory
 from memvault.domain.value import Value
 from memvault.store.files import DRAFT_PREFIX, replace_file
 from memvault.store.home import Home
@@ -43,6 +44,7 @@ class Passes:
             self._path(secret).unlink()
         except FileNotFoundError:
             return False
+        sync_directory(self._directory)
         return True
 
     def _path(self, secret: str) -> Path:

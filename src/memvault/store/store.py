@@ -117,5 +117,5 @@ def _open_keyring(database: Database, home: Home, passphrase: str | None) -> Key
         if not home.next_key_file.exists():
             raise
     keyring = Keyring(database, load_key(home.next_key_file, passphrase))  # A rotation was cut short.
-    home.next_key_file.replace(home.key_file)
+    home.adopt_next_key()
     return keyring

@@ -15,6 +15,7 @@ from memvault.domain.errors import Damaged, InvalidInput, MemvaultError, Unavail
 from memvault.store.backups.manifest import worth_keeping
 from memvault.store.backups.tables import STATE_TABLES
 from tests.support.folders import EXAMPLES, every_byte_under
+from tests.support.forensics import recoverable_text
 from tests.support.vaults import opened, tamper, texts
 
 OTTERS, BADGERS = "Otters hold hands.", "Badgers dig setts."
@@ -213,3 +214,11 @@ def test_pruning_keeps_the_newest_and_the_last_of_each_day_week_and_month():
     kept = worth_keeping([SimpleNamespace(id=f"{time:%y-%m-%d %H}", created_at=time) for time in times])
     assert {"26-12-23 17", "26-12-19 23", "26-12-06 23", "26-01-31 23"} <= kept
     assert ({"26-12-23 11", "26-12-18 23", "25-12-31 23"} & kept, len(kept)) == (set(), 27)
+
+
+@pytest.mark.parametrize("scratch", ["restoring", "proving"])
+def test_a_purge_reaches_the_vault_of_a_restore_that_was_cut_short(vault, home, scratch):
+    otters = vault.remember(OTTERS).id
+    shutil.copytree(home / "vault", home / scratch / "vault")
+    assert vault.forget(otters, confirm=otters).outstanding == ()
+    assert b"otters" not in recoverable_text(opened(vault).store, home)

@@ -53,7 +53,7 @@ def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
     if not purge.is_expiry:
         store.staging.discard_all()
         shutil.rmtree(index_directory(store) / (entry.workspace or ""), ignore_errors=True)
-    reachable_later = [*clear_readable_copies(vault), *_clear_backups(vault)]
+    reachable_later = [*clear_readable_copies(vault), *_clear_backups(vault), *_clear_scratch(vault)]
     outside = [copy for each in all_projections().values() for copy in each.forget(vault, entry)]
     reachable_later += [copy.name for copy in outside if copy.is_retried]
     is_log_emptied = store.database.empty_log()
@@ -95,6 +95,11 @@ def _clear_backups(vault: OpenVault) -> Iterator[str]:
                 folder.remove_unneeded(refresh_keys(vault.store, folder).purged)
         except (MemvaultError, OSError):
             yield f"The backup folder {folder.path}, which is out of reach. It is tried again."
+
+
+def _clear_scratch(vault: OpenVault) -> Iterator[str]:
+    for path in vault.home.discard_scratch():
+        yield f"The unfinished restore in {path}, which cannot be removed. It is tried again."
 
 
 def _beyond_reach(vault: OpenVault) -> Iterator[str]:

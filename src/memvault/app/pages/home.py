@@ -10,6 +10,7 @@ from memvault.app.dispatch import perform
 from memvault.app.pages.projection import pages_of
 from memvault.app.staging import stage
 from memvault.app.vault import OpenVault
+from memvault.disk import sync_directory
 from memvault.domain.contract import LOCAL_OWNER
 from memvault.domain.errors import MemvaultError
 from memvault.domain.reading import Format
@@ -65,6 +66,7 @@ def clear_readable_copies(vault: OpenVault) -> Iterator[str]:
     if export.exists():
         with export_lock(vault):
             shutil.rmtree(export, ignore_errors=True)  # The server writes it anew.
+            sync_directory(export.parent)
         if export.exists():
             yield f"The export in {export}, which cannot be removed. It is tried again."
 

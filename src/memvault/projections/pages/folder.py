@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
+from memvault.disk import sync_directory
 from memvault.projections.pages.places import AUDIT_LOG
-from memvault.store.files import DRAFT_PREFIX, make_private_directory, replace_file
+from memvault.store.files import DRAFT_PREFIX, make_private_directory, replace_file, replace_file_untorn
 from memvault.store.locks import held_lock
 
 TRASH = ".trash"
@@ -116,7 +117,7 @@ class PageFolder:
 
     def write(self, path: str, text: str) -> Found:
         file = self.path / path
-        replace_file(file, text.encode(), durable=False)  # It can be written again.
+        replace_file_untorn(file, text.encode())  # A torn page would pass for the owner's edit.
         status = file.stat()
         return Found(file, (status.st_size, status.st_mtime_ns))
 
@@ -139,6 +140,13 @@ class PageFolder:
     def empty_trash(self) -> None:
         if (self.path / TRASH).exists():
             shutil.rmtree(self.path / TRASH)
+
+    def make_removals_last(self) -> None:
+        """Or a power cut could bring back a page that was removed or replaced."""
+        for parent, folders, _ in os.walk(self.path):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            with suppress(FileNotFoundError):
+                sync_directory(parent)
 
 
 def unused(file: Path) -> Path:

@@ -134,6 +134,8 @@ class _Sync:
         for path in sorted(unwanted):
             self._remove(path, to_trash=not leaves_no_copy)
         self._fetch([path for path in stale if path not in self._intake.untaken], cursor, seconds_max)
+        if leaves_no_copy:
+            self._folder.make_removals_last()
         self._is_cleared = state.withheld == contents.withheld or not self._pending
         if not self._pending:
             state.cursor = None if keep_none else cursor

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pydantic import AwareDatetime, ValidationError
 
+from memvault.disk import sync_directory
 from memvault.domain.errors import Damaged, NewerFormat, NotFound, WrongKey
 from memvault.domain.forgetting import PulledCopy, Purge
 from memvault.domain.value import Value
@@ -75,9 +76,9 @@ class BackupFiles:
             raise NotFound(f"{self.path} is not a backup folder: it has no keyring.") from None
 
     def put_keyring_bytes(self, content: bytes) -> None:
-        replace_file(self.path / "keyring", content)
         for draft in self.path.glob(f"{DRAFT_PREFIX}*"):  # A killed writer's draft holds keys too.
             draft.unlink()
+        replace_file(self.path / "keyring", content)
 
     def put(self, content: bytes) -> tuple[str, bool]:
         """Its name, and whether it had to be written. A damaged copy is mended."""
@@ -143,6 +144,8 @@ class BackupFiles:
         unwanted = {manifest.id for manifest in manifests} - worth_keeping(manifests)
         for backup_id in unwanted.intersection(self.ids()):
             self._manifest(backup_id).unlink()
+        if unwanted:  # Or a power cut could bring a manifest back without its objects.
+            sync_directory(self.path / "manifests")
         self.remove_unneeded(purged)
         return len(unwanted)
 
