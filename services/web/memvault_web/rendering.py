@@ -9,6 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from starlette.responses import HTMLResponse
 
+from memvault.domain.phrasing import counted
+
 
 def render(template: str, status: int = HTTPStatus.OK, /, **context: Any) -> HTMLResponse:
     return HTMLResponse(_templates.get_template(template).render(context).encode(errors="replace"), status)
@@ -23,13 +25,9 @@ def _when(context: Context, moment: datetime, form: str = "%d %b %Y, %H:%M") -> 
         return moment.strftime(form)
 
 
-def _counted(count: int, singular: str, plural: str | None = None) -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
-
-
 def _size(size_bytes: int) -> str:
     if size_bytes < 1 << 10:
-        return _counted(size_bytes, "byte")
+        return counted(size_bytes, "byte")
     return (
         f"{size_bytes / (1 << 10):.0f} KiB" if size_bytes < 1 << 20 else f"{size_bytes / (1 << 20):.1f} MiB"
     )
@@ -51,7 +49,7 @@ _templates = Environment(
 _templates.globals["new_key"] = lambda: secrets.token_hex(16)
 _templates.filters |= {
     "when": _when,
-    "counted": _counted,
+    "counted": counted,
     "size": _size,
     "with_commands": _with_commands,
     "number": "{:,}".format,

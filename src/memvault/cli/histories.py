@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from memvault.cli.import_display import confirms
 from memvault.cli.options import Json
 from memvault.cli.output import counted, emit, one_line, say, show_table, warn
 from memvault.client.histories.plan import Findings, HistoryReport, Remark
@@ -39,7 +40,7 @@ def import_histories(
         if dry_run or not plan.events:
             say("Nothing was imported.", to_stderr=as_json)
             return
-        if not _agrees("Import these?"):
+        if not confirms("Import these?"):
             raise MemvaultError("Nothing was imported.")
     with Vault(workspace=workspace) as vault:
         report = import_history(vault, paths)
@@ -60,13 +61,6 @@ def app_server(
     from memvault.client.hook.connection import home
 
     run_app_server(codex, arguments or (), home())
-
-
-def _agrees(question: str) -> bool:
-    try:
-        return typer.confirm(question)
-    except typer.Abort:
-        return False
 
 
 def _show_findings(findings: Findings, verbose: bool) -> None:

@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import typer
+
 from memvault.cli.output import console, counted, one_line, say, warn
 from memvault.client.importing.plan import Action, ImportPlan, ImportReport, PlannedFile
 from memvault.client.importing.progress import OnProgress, Phase
@@ -138,3 +140,11 @@ def _has_remarks(file: PlannedFile) -> bool:
 
 def _counts(listing: ImportPlan | ImportReport) -> str:
     return ", ".join(f"{count:,} {action}" for action, count in listing.counts.items()) or "no files"
+
+
+def confirms(question: str) -> bool:
+    """No answer, and Ctrl-C, mean no."""
+    try:
+        return typer.confirm(question)
+    except typer.Abort:
+        return False

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from memvault import ImportPlan, ImportReport, Vault
-from memvault.cli.import_display import progress_display, show_plan, show_report, show_round
+from memvault.cli.import_display import confirms, progress_display, show_plan, show_report, show_round
 from memvault.cli.options import DomainOption, Json, ReliabilityOption, SensitivityOption, Workspace
 from memvault.cli.output import emit, print_json, say, warn
 from memvault.client.library.importing import ImportOptions
@@ -112,19 +112,12 @@ def _keep_plan(vault: Vault, plan: ImportPlan, path: Path | None, as_json: bool,
 
 def _confirm(vault: Vault, plan: ImportPlan, allow_missing: bool) -> bool:
     """Returns whether a mass disappearance is confirmed too."""
-    if plan.writes and not _agrees("Import these?"):
+    if plan.writes and not confirms("Import these?"):
         vault.discard_import(plan)
         raise MemvaultError("Nothing was imported.")
     if plan.mass_disappearance and not allow_missing:
-        return _agrees("Many files vanished at once. Were they really deleted?")
+        return confirms("Many files vanished at once. Were they really deleted?")
     return allow_missing
-
-
-def _agrees(question: str) -> bool:
-    try:
-        return typer.confirm(question)
-    except typer.Abort:
-        return False
 
 
 def _finish(plan: ImportPlan, report: ImportReport, as_json: bool, *, watching: bool) -> None:

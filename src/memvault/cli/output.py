@@ -4,13 +4,14 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel
 
 from memvault.domain.errors import MemvaultError
+from memvault.domain.phrasing import counted as counted
+from memvault.domain.phrasing import when as when
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -73,14 +74,6 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """For names, where a line break could pass for another row."""
     return printable(text).replace("\n", "\\n")
-
-
-def counted(count: int, singular: str, plural: str | None = None) -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
-
-
-def when(moment: datetime) -> str:
-    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
 @cache

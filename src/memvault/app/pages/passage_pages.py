@@ -8,8 +8,9 @@ from memvault.app.pages.shelves import Passage, Place, Shelves
 from memvault.domain.entry import Entry
 from memvault.domain.ids import id_number
 from memvault.domain.memory import Memory
+from memvault.domain.phrasing import counted
 from memvault.domain.source import Source, SourceState
-from memvault.projections.pages.markup import block_id, counted, escaped, inline, link, quoted, words
+from memvault.projections.pages.markup import block_id, escaped, inline, link, quoted, words
 
 _CORRECTED = "*Corrected by you.*"
 

@@ -13,8 +13,9 @@ from memvault.domain.admission import POLICY_VERSION, Reason
 from memvault.domain.contract import Contract, Token
 from memvault.domain.forgetting import Purge
 from memvault.domain.names import Ruling
+from memvault.domain.phrasing import counted
 from memvault.domain.restoration import Restoration
-from memvault.projections.pages.markup import counted, inline, link, words
+from memvault.projections.pages.markup import inline, link, words
 from memvault.projections.pages.places import AGENT_RULES, AUDIT_LOG, CONTRACTS, HOME, POLICIES
 
 AUDIT_LINES_MAX = 1_000

@@ -13,7 +13,8 @@ from memvault.app.review_items import Item, open_items
 from memvault.domain.action import Action, ActionState
 from memvault.domain.classification import Domain
 from memvault.domain.journal import Span
-from memvault.projections.pages.markup import counted, inline, link, words
+from memvault.domain.phrasing import counted
+from memvault.projections.pages.markup import inline, link, words
 from memvault.projections.pages.places import HOME
 
 LINKS_IN_OVERVIEW = 12

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from memvault.client.mcp.showing import lines_of, listed, served, when
+from memvault.client.mcp.showing import lines_of, listed, served
 from memvault.client.mcp.tool import NoArguments, Tool, Visit
 from memvault.domain.contract import Right
 from memvault.domain.framing import frame, quoted
 from memvault.domain.names import Cardinality
+from memvault.domain.phrasing import when
 from memvault.domain.value import Value
 from memvault.protocol.names import RulingView
 

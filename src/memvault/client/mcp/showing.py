@@ -1,9 +1,9 @@
 """Replies as an agent reads them: short, cited, and with all stored text quoted inside a frame."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 
 from memvault.domain.framing import frame, quoted
+from memvault.domain.phrasing import when
 from memvault.protocol.memories import Citation, MemoryView
 from memvault.protocol.sessions import EventView
 
@@ -59,10 +59,6 @@ def event_line(event: EventView) -> str:
 
 def listed(names: Iterable[str]) -> str:
     return ", ".join(map(quoted, names)) or "none"
-
-
-def when(moment: datetime) -> str:
-    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
 def _standing(memory: MemoryView) -> Iterator[str]:

@@ -54,7 +54,3 @@ def link(path: str, memory_id: str | None = None, shown: str | None = None) -> s
 
 def words(name: str) -> str:
     return name.replace("_", " ")
-
-
-def counted(count: int, singular: str, plural: str | None = None) -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
