@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
+from memvault.domain.clock import EPOCH
 from memvault.domain.errors import InvalidInput
 from memvault.domain.secrets import mask_secrets
 
 WRITTEN_CHARS_MAX = 100
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SINCE_EPOCH = re.compile(r"(\d{9,10})((?:\d{3}){0,3})(?:\.(\d+))?")  # Seconds, down to nanoseconds.
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d)日?")
 _YEAR_LAST = re.compile(r"(?<![\d:])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})(?!\d)")
@@ -66,7 +66,7 @@ def _parse(written: str, day_first: bool | None) -> datetime:
     if len(written) > WRITTEN_CHARS_MAX:
         raise ValueError(written)
     if epoch := _SINCE_EPOCH.fullmatch(written):
-        return _EPOCH + timedelta(seconds=int(epoch[1]) + float(f"0.{epoch[2]}{epoch[3] or 0}"))
+        return EPOCH + timedelta(seconds=int(epoch[1]) + float(f"0.{epoch[2]}{epoch[3] or 0}"))
     with suppress(ValueError):
         return datetime.fromisoformat(written.upper())
     if re.fullmatch(r"[-+]?\d{5,}(?:\.\d+)?", written) and len(written) != len("YYYYMMDDhhmmss"):

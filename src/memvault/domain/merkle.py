@@ -11,22 +11,6 @@ def root(leaves: Sequence[bytes]) -> bytes:
     return _node(root(leaves[:split]), root(leaves[split:]))
 
 
-def consistency_proof(leaves: Sequence[bytes], old_size: int) -> list[bytes]:
-    """What shows that the first `old_size` leaves are the start of these."""
-    siblings, start, end = [], 0, len(leaves)
-    while 0 < old_size < end:
-        middle = start + _split(end - start)
-        if old_size <= middle:
-            siblings.append(root(leaves[middle:end]))
-            end = middle
-        else:
-            siblings.append(root(leaves[start:middle]))
-            start = middle
-    if start:  # Otherwise the subtree that both share is the old tree, whose root the checker has.
-        siblings.append(root(leaves[start:end]))
-    return siblings[::-1]
-
-
 def is_consistent(old_size: int, old_root: bytes, size: int, new_root: bytes, proof: Sequence[bytes]) -> bool:
     if not 0 < old_size <= size:
         return old_size == 0 and not proof

@@ -10,7 +10,8 @@ from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading
 from memvault.readers.docx_blocks import Block, BlockReader, NoteId, Paragraph, Table
 from memvault.readers.docx_package import Package
 from memvault.readers.docx_styles import Styles
-from memvault.readers.manuscript import HEADING_CHARS_MAX, Manuscript
+from memvault.readers.manuscript import Manuscript
+from memvault.readers.outline import HEADING_CHARS_MAX
 from memvault.readers.titles import real_title
 
 READER = "docx/1"

@@ -8,7 +8,6 @@ from memvault.domain.limits import MIB, ReadLimits
 from memvault.domain.reading import Locator, Passage, Reading
 from memvault.readers.splitting import split_span
 
-HEADING_CHARS_MAX = 200
 _BLOCK_SEPARATOR = "\n\n"
 
 

@@ -12,7 +12,8 @@ from pypdfium2 import PdfDocument, PdfiumError
 from memvault.domain.errors import Unreadable
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import Reading
-from memvault.readers.manuscript import HEADING_CHARS_MAX, Manuscript, TextBudget
+from memvault.readers.manuscript import Manuscript, TextBudget
+from memvault.readers.outline import HEADING_CHARS_MAX
 from memvault.readers.pdf_columns import CELL_SEPARATOR, lines_in_reading_order
 from memvault.readers.pdf_glyphs import Span, spans_by_direction
 from memvault.readers.pdf_hyphens import Spelling

@@ -5,7 +5,8 @@ import pytest
 
 from memvault import Vault
 from memvault.domain.errors import Damaged, InvalidInput
-from memvault.domain.merkle import consistency_proof, is_consistent, root
+from memvault.domain.merkle import is_consistent, root
+from tests.support.merkle import consistency_proof
 
 LEAVES = [bytes([number]) for number in range(20)]
 

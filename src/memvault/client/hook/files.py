@@ -3,6 +3,8 @@
 import os
 from contextlib import suppress
 
+from memvault.disk import sync_directory
+
 
 def read(path: str) -> bytes | None:
     try:
@@ -29,7 +31,7 @@ def make_folder(path: str) -> None:
         parent = os.path.dirname(os.path.abspath(path))
         make_folder(parent)
         os.makedirs(path, 0o700, exist_ok=True)
-        sync_folder(parent)
+        sync_directory(parent)
 
 
 def write(path: str, content: bytes, *, replace: bool = True) -> None:
@@ -48,19 +50,11 @@ def write(path: str, content: bytes, *, replace: bool = True) -> None:
             _publish_once(draft, path)
     finally:
         remove(draft)
-    sync_folder(folder)
+    sync_directory(folder)
 
 
 def private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
-
-
-def sync_folder(path: str) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def _publish_once(draft: str, path: str) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from memvault.client.hook import files
+from memvault.disk import sync_directory
 from memvault.domain.statements import Era
 
 WAITING, LEAN, ASIDE, KEPT = ".waiting", ".lean", ".aside", ".kept"
@@ -119,7 +120,7 @@ class Segments:
         finally:
             os.close(descriptor)
         if size == 0:
-            files.sync_folder(self._folder)
+            sync_directory(self._folder)
 
     def _path(self, name: str) -> str:
         return os.path.join(self._folder, name)

@@ -11,13 +11,12 @@ from memvault.client.hook.connection import load_connection
 from memvault.domain.contract import AGENT_CONTRACT, Caller
 from memvault.domain.errors import Unauthenticated, Unavailable
 from memvault.protocol.base import Request
+from memvault.protocol.hosts import LOOPBACK_HOSTS
 from memvault.protocol.workspaces import WHOAMI, CallerReply
 from memvault.store.home import Home
 
 if TYPE_CHECKING:
     from memvault.app.vault import OpenVault
-
-_LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 
 class AgentBackends:
@@ -59,7 +58,7 @@ class AgentBackends:
         """A tunnel is on loopback too, so the server is this home's only if this vault issued the token."""
         from memvault.app.tokens import authenticate
 
-        if urlsplit(url).hostname in _LOOPBACK_HOSTS and Home(self._settings.home).key_file.exists():
+        if urlsplit(url).hostname in LOOPBACK_HOSTS and Home(self._settings.home).key_file.exists():
             with suppress(Unauthenticated):
                 return authenticate(self._open_vault(), token)
         return None
