@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from memvault.app.claims.book import ClaimBook, claim_book
-from memvault.app.claims.extracting import excerpt_of, is_unextracted, schedule_extraction
+from memvault.app.claims.extracting import is_unextracted, schedule_extraction
 from memvault.app.classifying import classes_at_import
 from memvault.app.dispatch import handles
 from memvault.app.forgetting.bars import lift, standing_bars
@@ -24,28 +24,20 @@ from memvault.domain.passages import passage_memories
 from memvault.domain.reading import Format, Reading, format_of
 from memvault.domain.secrets import mask_secrets
 from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
-from memvault.models.extraction import estimate
 from memvault.protocol.importing import (
     COMMIT,
-    DESCRIBE,
-    ESTIMATE,
-    SCREEN,
     AbsentFile,
     CommitReply,
     CommitRequest,
     CommittedFile,
-    Described,
-    DescribeReply,
-    ExtractionEstimate,
     FileOutcome,
-    ScreenReply,
     StagedFile,
 )
 from memvault.store.staging import Staged
 
 
 @dataclass(frozen=True)
-class _Arrival:
+class Arrival:
     """What committing one file would write."""
 
     id: str
@@ -65,10 +57,10 @@ class _Arrival:
 
 @handles(COMMIT)
 def commit(vault: OpenVault, caller: Caller, request: CommitRequest) -> CommitReply:
-    _require_a_provider(vault, request)
+    require_a_provider(vault, request)
     with vault.ledger.writing("commit", request.workspace, request.idempotency_key) as write:
         if write.is_repeat:
-            arrivals = (_arrival(vault, request, file) for file in request.files)
+            arrivals = (arrival_of(vault, request, file) for file in request.files)
             return CommitReply(
                 files=tuple(each if isinstance(each, CommittedFile) else _OVERTAKEN for each in arrivals)
             )
@@ -91,57 +83,14 @@ def commit(vault: OpenVault, caller: Caller, request: CommitRequest) -> CommitRe
     return CommitReply(files=outcomes)
 
 
-@handles(DESCRIBE)
-def describe(vault: OpenVault, caller: Caller, request: CommitRequest) -> DescribeReply:
-    def described(arrival: _Arrival | CommittedFile) -> Described:
-        if isinstance(arrival, CommittedFile):
-            return Described()
-        source = arrival.source
-        to_provider = source.extract and may_send(vault, source.sensitivity)
-        return Described(
-            sensitivity=source.sensitivity,
-            domain=source.domain,
-            reliability=source.reliability,
-            to_provider=to_provider,
-        )
-
-    return DescribeReply(files=tuple(described(_arrival(vault, request, file)) for file in request.files))
-
-
-@handles(SCREEN)
-def screen(vault: OpenVault, caller: Caller, request: CommitRequest) -> ScreenReply:
-    workspace = vault.store.workspace_id(request.workspace)
-    return ScreenReply(forgotten=tuple(bool(_bars(vault, workspace, file)) for file in request.files))
-
-
-@handles(ESTIMATE)
-def estimate_extraction(vault: OpenVault, caller: Caller, request: CommitRequest) -> ExtractionEstimate:
-    _require_a_provider(vault, request)
-    excerpts, restricted = [], 0
-    for arrival in (_arrival(vault, request, file) for file in request.files):
-        if isinstance(arrival, CommittedFile) or not arrival.source.extract:
-            continue
-        if not may_send(vault, arrival.source.sensitivity):
-            restricted += 1
-            continue
-        done = {e.record.text for e in standing_passages(vault, arrival.id) if not is_unextracted(vault, e)}
-        excerpts += [
-            excerpt_of(passage) for passage in arrival.passages(vault.clock()) if passage.text not in done
-        ]
-    provider = vault.provider.version if vault.provider else None
-    return ExtractionEstimate(
-        provider=provider, passages=len(excerpts), restricted_files=restricted, **estimate(excerpts)._asdict()
-    )
-
-
 _OVERTAKEN = CommittedFile(outcome=FileOutcome.OVERTAKEN)
 
 
 def _commit_file(book: ClaimBook, caller: Caller, request: CommitRequest, file: StagedFile) -> CommittedFile:
-    arrival = _arrival(book.vault, request, file)
+    arrival = arrival_of(book.vault, request, file)
     if isinstance(arrival, CommittedFile):
         return arrival
-    lift(book.write, _bars(book.vault, book.workspace, file))
+    lift(book.write, bars_on(book.vault, book.workspace, file))
     known = arrival.known.record if arrival.known else None
     entry = book.write.append(arrival.id, arrival.source, workspace=book.workspace, parent=arrival.place)
     if arrival.staged:
@@ -166,10 +115,10 @@ def _commit_file(book: ClaimBook, caller: Caller, request: CommitRequest, file: 
     )
 
 
-def _arrival(vault: OpenVault, request: CommitRequest, file: StagedFile) -> _Arrival | CommittedFile:
+def arrival_of(vault: OpenVault, request: CommitRequest, file: StagedFile) -> Arrival | CommittedFile:
     """Or the outcome, where there is nothing to write."""
     workspace = vault.store.workspace_id(request.workspace)
-    if not request.provenance.let_in and _bars(vault, workspace, file):
+    if not request.provenance.let_in and bars_on(vault, workspace, file):
         return CommittedFile(outcome=FileOutcome.FORGOTTEN)
     place = _place(vault, workspace, file)
     occupant = next(vault.ledger.children(Source, place), None)
@@ -184,14 +133,14 @@ def _arrival(vault: OpenVault, request: CommitRequest, file: StagedFile) -> _Arr
         return CommittedFile(outcome=FileOutcome.UNCHANGED, source_id=known.subject)
     if known and (known.position != file.source_version or occupant not in (None, known)):
         return _OVERTAKEN
-    return _Arrival(known.subject if known else new_id(IdKind.SOURCE), place, known, source, reading, staged)
+    return Arrival(known.subject if known else new_id(IdKind.SOURCE), place, known, source, reading, staged)
 
 
 def _place(vault: OpenVault, workspace: str, file: StagedFile) -> str:
     return vault.store.id_for(IdKind.PLACE, workspace, file.client or "", file.origin_id or file.location)
 
 
-def _bars(vault: OpenVault, workspace: str, file: StagedFile) -> list[Entry[Bar]]:
+def bars_on(vault: OpenVault, workspace: str, file: StagedFile) -> list[Entry[Bar]]:
     return standing_bars(vault, workspace, _place(vault, workspace, file), file.sha256)
 
 
@@ -260,7 +209,7 @@ def _to_extract(vault: OpenVault, source_id: str) -> list[Entry[Memory]]:
     return [passage for passage in standing_passages(vault, source_id) if is_unextracted(vault, passage)]
 
 
-def _require_a_provider(vault: OpenVault, request: CommitRequest) -> None:
+def require_a_provider(vault: OpenVault, request: CommitRequest) -> None:
     if request.provenance.extract and vault.provider is None:
         raise InvalidInput("extract: no provider is set. Choose one with the setting `provider.kind`.")
 

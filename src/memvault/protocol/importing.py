@@ -136,7 +136,7 @@ COMMIT = Operation(
     "importing", "POST", "/v1/import/commit", Right.MANAGE, CommitRequest, CommitReply, "Commit staged files"
 )
 DESCRIBE = Operation(
-    "importing",
+    "foreseeing",
     "POST",
     "/v1/import/describe",
     Right.MANAGE,
@@ -145,7 +145,7 @@ DESCRIBE = Operation(
     "How staged files would be classified",
 )
 SCREEN = Operation(
-    "importing",
+    "foreseeing",
     "POST",
     "/v1/import/screen",
     Right.MANAGE,
@@ -154,7 +154,7 @@ SCREEN = Operation(
     "Which files were forgotten",
 )
 ESTIMATE = Operation(
-    "importing",
+    "foreseeing",
     "POST",
     "/v1/import/estimate",
     Right.MANAGE,

@@ -1,0 +1,64 @@
+"""What committing staged files would do, for the plan. Nothing is written."""
+
+from memvault.app.claims.extracting import excerpt_of, is_unextracted
+from memvault.app.dispatch import handles
+from memvault.app.importing import Arrival, arrival_of, bars_on, require_a_provider
+from memvault.app.provider import may_send
+from memvault.app.recording import standing_passages
+from memvault.app.vault import OpenVault
+from memvault.domain.contract import Caller
+from memvault.models.extraction import estimate
+from memvault.protocol.importing import (
+    DESCRIBE,
+    ESTIMATE,
+    SCREEN,
+    CommitRequest,
+    CommittedFile,
+    Described,
+    DescribeReply,
+    ExtractionEstimate,
+    ScreenReply,
+)
+
+
+@handles(DESCRIBE)
+def describe(vault: OpenVault, caller: Caller, request: CommitRequest) -> DescribeReply:
+    def described(arrival: Arrival | CommittedFile) -> Described:
+        if isinstance(arrival, CommittedFile):
+            return Described()
+        source = arrival.source
+        to_provider = source.extract and may_send(vault, source.sensitivity)
+        return Described(
+            sensitivity=source.sensitivity,
+            domain=source.domain,
+            reliability=source.reliability,
+            to_provider=to_provider,
+        )
+
+    return DescribeReply(files=tuple(described(arrival_of(vault, request, file)) for file in request.files))
+
+
+@handles(SCREEN)
+def screen(vault: OpenVault, caller: Caller, request: CommitRequest) -> ScreenReply:
+    workspace = vault.store.workspace_id(request.workspace)
+    return ScreenReply(forgotten=tuple(bool(bars_on(vault, workspace, file)) for file in request.files))
+
+
+@handles(ESTIMATE)
+def estimate_extraction(vault: OpenVault, caller: Caller, request: CommitRequest) -> ExtractionEstimate:
+    require_a_provider(vault, request)
+    excerpts, restricted = [], 0
+    for arrival in (arrival_of(vault, request, file) for file in request.files):
+        if isinstance(arrival, CommittedFile) or not arrival.source.extract:
+            continue
+        if not may_send(vault, arrival.source.sensitivity):
+            restricted += 1
+            continue
+        done = {e.record.text for e in standing_passages(vault, arrival.id) if not is_unextracted(vault, e)}
+        excerpts += [
+            excerpt_of(passage) for passage in arrival.passages(vault.clock()) if passage.text not in done
+        ]
+    provider = vault.provider.version if vault.provider else None
+    return ExtractionEstimate(
+        provider=provider, passages=len(excerpts), restricted_files=restricted, **estimate(excerpts)._asdict()
+    )
