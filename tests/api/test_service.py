@@ -7,6 +7,7 @@ from memvault.domain.errors import Forbidden, InvalidInput, Unauthenticated, Una
 from memvault.domain.limits import REQUEST_BYTES_MAX
 from memvault.protocol.catalogue import OPERATIONS
 from memvault.protocol.recall import RECALL
+from memvault_api.guard import VALUES_MAX
 from tests.support.folders import EXAMPLES, every_byte_under
 from tests.support.servers import free_port
 
@@ -111,6 +112,14 @@ def test_an_oversized_request_is_refused(server, chunked):
     body = b" " * (REQUEST_BYTES_MAX + 1)
     reply = server.request("POST", "/v1/recall", content=iter([body]) if chunked else body)
     assert (reply.status_code, reply.json()["error"]["code"]) == (413, "too_large")
+
+
+def test_values_are_counted_outside_strings_and_before_the_token(server):
+    quoted = server.request("POST", "/v1/recall", json={"query": '\\",[{' * VALUES_MAX})
+    assert "8000" in quoted.text
+    for path in ("/v1/recall", "/mcp"):
+        assert server.request("POST", path, "none", json=["\\"] * VALUES_MAX).status_code == 401
+        assert server.request("POST", path, "none", json=["\\"] * (VALUES_MAX + 1)).status_code == 413
 
 
 def test_an_unexpected_error_shows_no_content_in_reply_or_log(server, monkeypatch, caplog):

@@ -44,8 +44,8 @@ def add_error_handlers(service: FastAPI) -> None:
 
     @service.exception_handler(HTTPException)
     async def refused(_: Request, error: HTTPException) -> Response:
-        if isinstance(error.__cause__, errors.MemvaultError):  # FastAPI wraps what reading the body raises.
-            return error_response(error.__cause__)
+        if isinstance(error.__cause__, RecursionError):  # FastAPI wraps what parsing the body raises.
+            return error_response(errors.InvalidInput("request: it is nested too deeply."))
         code = errors.NotFound.code if error.status_code == HTTPStatus.NOT_FOUND else errors.InvalidInput.code
         response = _response(error.status_code, code, f"{error.detail}. The routes are in /openapi.json.")
         response.headers.update(error.headers or {})

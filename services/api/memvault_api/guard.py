@@ -1,7 +1,9 @@
 """Checks that come before any route: who the request is addressed to, where it is from, and its size."""
 
+import re
+
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memvault.app.settings import Settings
@@ -14,6 +16,9 @@ from memvault.protocol.importing import STAGE_PATH
 from memvault.protocol.workers import FINISH, RESULT_BYTES_MAX
 from memvault_api.errors import error_response, unexpected_error_response
 
+VALUES_MAX = 120_000
+"""Parsed, a value takes up to a hundred times its bytes. The fullest batch of events has 108,000."""
+_UP_TO_A_VALUE = re.compile(rb'(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+"?)*+[,\[{]', re.DOTALL)
 _REPLY_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
@@ -41,7 +46,10 @@ class RequestGuard:
         try:
             check_address(headers.get("host", ""), headers.get("origin"), self._hosts)
             _check_size(int(headers.get("content-length", 0)), bytes_max)
-            await self._app(scope, _bounded(receive, bytes_max), send_with_headers)
+            receive = _bounded(receive, bytes_max)
+            if scope["path"] != STAGE_PATH:  # Every other body is JSON.
+                receive = await _taken_in(scope, receive)
+            await self._app(scope, receive, send_with_headers)
         except ClientDisconnect:
             return None
         except MemvaultError as error:
@@ -53,6 +61,30 @@ class RequestGuard:
 def _check_size(size_bytes: int, bytes_max: int) -> None:
     if size_bytes > bytes_max:
         raise TooLarge(f"The request is larger than the limit of {bytes_max // MIB} MiB.")
+
+
+def _check_values(body: bytes) -> None:
+    """Counts the commas and opening brackets outside strings."""
+    if sum(map(body.count, b",[{")) <= VALUES_MAX:
+        return
+    position = 0
+    for _ in range(VALUES_MAX + 1):
+        if not (found := _UP_TO_A_VALUE.match(body, position)):
+            return
+        position = found.end()
+    raise TooLarge(f"The request holds more than the limit of {VALUES_MAX:,} values.")
+
+
+async def _taken_in(scope: Scope, receive: Receive) -> Receive:
+    """Checks the whole body before anything parses it, or wraps its refusal in another error."""
+    body = await Request(scope, receive).body()
+    _check_values(body)
+    waiting: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def receive_again() -> Message:
+        return waiting.pop() if waiting else await receive()
+
+    return receive_again
 
 
 def _bounded(receive: Receive, bytes_max: int) -> Receive:

@@ -33,6 +33,7 @@ from memvault_web.rendering import render
 NOT_SIGNED_IN = "This browser is not signed in."
 _NOTICE_COOKIE = "memvault-notice"
 _ZONE_COOKIE = "memvault-zone"
+_FORM_FIELDS_MAX = 20_000
 _FORM_TYPE = "application/x-www-form-urlencoded"
 
 
@@ -151,7 +152,10 @@ async def body_of(request: Request, bytes_max: int = REQUEST_BYTES_MAX) -> bytes
 
 async def fields_of(request: Request) -> QueryParams:
     is_form = request.headers.get("content-type", "").startswith(_FORM_TYPE)
-    form = parse_qsl((await body_of(request)).decode(errors="replace")) if is_form else []
+    body = await body_of(request) if is_form else b""
+    if body.count(b"&") >= _FORM_FIELDS_MAX:
+        raise TooLarge(f"The form holds more than the limit of {_FORM_FIELDS_MAX:,} fields.")
+    form = parse_qsl(body.decode(errors="replace"))
     return QueryParams([*request.query_params.multi_items(), *form])
 
 
