@@ -122,6 +122,11 @@ def test_values_are_counted_outside_strings_and_before_the_token(server):
         assert server.request("POST", path, "none", json=["\\"] * (VALUES_MAX + 1)).status_code == 413
 
 
+def test_a_missing_body_is_refused_where_the_defaults_are_not_enough(server):
+    reply = server.request("POST", "/v1/replay")
+    assert (reply.status_code, "give either a receipt" in reply.text) == (422, True)
+
+
 def test_an_unexpected_error_shows_no_content_in_reply_or_log(server, monkeypatch, caplog):
     def fail(vault, caller, request):
         raise ValueError(request.query)

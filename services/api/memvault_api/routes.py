@@ -13,6 +13,7 @@ from memvault.app.staging import stage
 from memvault.app.tokens import authenticate
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import Caller, Right
+from memvault.domain.fields import checked_input
 from memvault.domain.reading import Format
 from memvault.protocol.base import ErrorReply, Operation
 from memvault.protocol.catalogue import OPERATIONS
@@ -81,7 +82,9 @@ def _caller_with(vault: OpenVault, right: Right) -> Any:
 
 def _endpoint(vault: OpenVault, operation: Operation[Any, Any]) -> Callable[..., Response]:
     def endpoint(caller: Caller, request: Any = None) -> Response:
-        reply = perform(vault, caller, operation, request or operation.request())
+        with checked_input():  # With no body, the defaults may not make a whole request.
+            request = request or operation.request()
+        reply = perform(vault, caller, operation, request)
         return Response(reply.model_dump_json(), media_type="application/json")
 
     # FastAPI reads each argument's type, and where to find it, from these annotations.
