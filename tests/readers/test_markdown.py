@@ -124,3 +124,17 @@ def test_long_table_is_split_between_rows_and_carries_its_header():
 
 def test_end_of_a_huge_paragraph_is_a_passage():
     assert quotes(read("Filler goes here. " * 2300 + "The spare key is in the shed"))[-1].endswith("the shed")
+
+
+def test_a_no_break_space_after_a_marker_still_makes_a_heading():
+    reading = read("#\xa0Plan\n\n##\xa0Goals\n\nShip\xa0it.\n")
+    assert (quotes(reading), reading.passages[0].headings) == (["Ship\xa0it."], ("Plan", "Goals"))
+
+
+@pytest.mark.parametrize(
+    "fields",
+    ["title: A long\none that wraps\nsensitivity: high", "title: *Draft*\nsensitivity: high  # Ask Ana"],
+)
+def test_broken_front_matter_keeps_the_field_that_guards_the_file(fields):
+    reading = read(f"---\n{fields}\n---\nBody")
+    assert (reading.properties["sensitivity"], quotes(reading)) == ("high", [fields, "Body"])

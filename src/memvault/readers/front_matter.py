@@ -15,6 +15,8 @@ _OPENING = re.compile(rf"\s*+(---|\+\+\+)[ \t]*\n(?=(?:[ \t]*+(?:#.*)?\n)*[ \t]*
 _CLOSING = re.compile(r"^(?:---|\.\.\.|\+\+\+)[ \t]*$", re.MULTILINE)
 _FIELD = re.compile(rf"^{_KEY}(.*(?:\n[ \t]*+- .*)*)", re.MULTILINE)
 _FIELD_LINES = re.compile(rf"(?:\n*+(?:{_KEY}|[ \t]+\S|(?<!\n\n)- ).*\n?)*")
+_BLANK_LINE = re.compile(r"\n[ \t]*+\n")
+_WORD_AND_COMMENT = re.compile(r"""(["']?\w++["']?)\s++#\s.*""")
 
 Fields = dict[str, str | list[str]]
 
@@ -73,6 +75,10 @@ def _salvage(text: str, start: int, fault: str) -> FrontMatter:
     """Takes the lines that look like fields, and leaves all that follows them to the body."""
     lines = _FIELD_LINES.match(text, start, FRONT_MATTER_CHARS_MAX)
     end = lines.end() if lines else start
+    # One odd line must not hide the fields under it: they may say how the file is guarded.
+    fence = _CLOSING.search(text, end, FRONT_MATTER_CHARS_MAX)
+    if fence and not _BLANK_LINE.search(text, end - 1, fence.start()):
+        end = fence.start()
     fields = {key.lower(): _salvage_value(value) for key, value in _FIELD.findall(text, start, end)}
     closing = _CLOSING.match(text, end)
     warning = f"the front matter {fault}; it was read line by line"
@@ -82,6 +88,8 @@ def _salvage(text: str, start: int, fault: str) -> FrontMatter:
 def _salvage_value(written: str) -> str | list[str]:
     value, *items = written.split("\n")
     value = value.strip()
+    if commented := _WORD_AND_COMMENT.fullmatch(value):
+        value = commented[1]
     if items:
         return [item.strip().removeprefix("-").strip(" \"'") for item in items]
     if value.startswith("[") and not value.startswith("[["):

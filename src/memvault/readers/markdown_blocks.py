@@ -26,12 +26,14 @@ class Block(NamedTuple):
 # Without the `reference` rule, link definitions and footnotes stay paragraphs instead of vanishing.
 _BLOCK_PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
 _INLINE_PARSER = MarkdownIt("commonmark", {"html": False})  # So that `List<T>` stays whole.
+# Pasted from the web, or typed on a Mac with the Option key still down from the `#`.
+_MARKER_AND_NO_BREAK_SPACE = re.compile(r"^( {0,3}(?:#{1,6}|[-*+]|\d{1,9}[.)]))\xa0", re.MULTILINE)
 
 
 def read_blocks(text: str, start: int) -> Iterator[Block]:
     """The blocks of `text[start:]`. Each runs up to the next, so no line falls between them."""
     line_starts = [start, *(line_end.end() for line_end in re.compile("\n").finditer(text, start))]
-    tokens = _BLOCK_PARSER.parse(text[start:])
+    tokens = _BLOCK_PARSER.parse(_MARKER_AND_NO_BREAK_SPACE.sub(r"\1 ", text[start:]))
 
     def start_of(token: Token) -> int:
         return line_starts[token.map[0]] if token.map else start
