@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from memvault.client.evaluating.files import read_trials
+from memvault.domain.errors import InvalidInput
 from tests.support.folders import EXAMPLES
 
 
@@ -57,3 +59,15 @@ def test_benchmark_files_bring_their_conversations_and_leave_the_vault_alone(cli
 )
 def test_a_bad_file_is_refused_with_its_cause(cli, notes, content, cause):
     assert cause in cli("eval", notes.write("bad.json", content), expect=2).stderr
+
+
+def test_a_benchmark_field_is_read_for_its_value_or_named(notes):
+    def locomo(text):
+        turn = {"speaker": "Tom", "dia_id": "D1:1", "text": text}
+        conversation = {"session_1": [turn], "session_1_date_time": "8 May 2023"}
+        unanswerable = {"question": "Who?", "evidence": "D1:1", "category": "5"}
+        return notes.write("l.json", json.dumps({"conversation": conversation, "qa": [unanswerable]}))
+
+    assert [(trial.questions, trial.left_out) for trial in read_trials(locomo("Hello"))] == [([], 1)]
+    with pytest.raises(InvalidInput, match="record 1: text: Input should be a valid string"):
+        read_trials(locomo(None))

@@ -112,3 +112,9 @@ def test_the_command_exits_as_its_verdict_says(loaded_models):
     assert (run().exit_code, run("production").exit_code) == (0, 1)
     with pytest.raises(InvalidInput, match="--acknowledge-rollback"):
         run("production", "--scope", "all", "--reference", "ticket 1")
+
+
+def test_a_compose_file_that_is_not_yaml_is_refused_with_its_line():
+    with pytest.raises(InvalidInput, match="not valid YAML at line 2") as raised:
+        compose_checks("services:\n\tpassword: canary-71\n")
+    assert "canary" not in str(raised.value)

@@ -222,7 +222,7 @@ def _parsed(**options: str | None) -> dict[str, Any]:
     for name, text in options.items():
         try:
             documents[name] = None if text is None else json.loads(text)
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise InvalidInput(f"{name}: it is not JSON ({error}).") from None
     return documents
 

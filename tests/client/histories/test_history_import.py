@@ -228,3 +228,10 @@ def test_the_command_asks_first_and_then_makes_an_export_recallable(cli, tmp_pat
     assert "ChatGPT export" in cli("import-history", "export.zip", "--dry-run").stdout
     assert cli.json("import-history", "export.zip", "--yes", "-w", "chats")["stored"] == 2
     assert "Bergen" in cli.json("recall", "Where is the boat kept?", "-w", "chats")["results"][0]["text"]
+
+
+def test_a_message_of_an_unknown_sender_is_named(tmp_path):
+    messages = [{"uuid": sender, "sender": sender, "text": "Hello"} for sender in ("human", "guest")]
+    path = write_lines(tmp_path / "c.json", [[{"uuid": "x", "created_at": TIME, "chat_messages": messages}]])
+    assert said(path) == [("prompt", "Hello")]
+    assert "message 2 has an unknown sender" in plan_history(path).warnings[0].reason

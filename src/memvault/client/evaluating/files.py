@@ -20,16 +20,38 @@ T = TypeVar("T")
 _UNANSWERABLE_CATEGORY = 5
 _VISIBLE = re.compile(r"\S")
 _TURN_ID = re.compile(r"D\d+:\d+")
+_Evidence = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
 
 
 class Golden(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     question: QueryText
-    evidence: Annotated[
-        list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
-    ]
+    evidence: _Evidence
     """Labels of sources, or ids of messages or memories. With none, the right answer is nothing."""
+
+
+class _Lenient(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class _LocomoTurn(_Lenient):
+    dia_id: str
+    speaker: str
+    text: str
+    blip_caption: str | None = None
+
+
+class _LocomoQuestion(_Lenient):
+    question: str
+    evidence: _Evidence
+    category: int
+
+
+class _LongMemEvalTurn(_Lenient):
+    role: str
+    content: str
+    has_answer: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -74,7 +96,7 @@ def _each(path: Path, records: list[dict[str, Any]], read: Callable[[dict[str, A
             raise InvalidInput(f"{path}, record {number}: {describe_problems(error.errors())}") from None
         except KeyError as error:
             raise InvalidInput(f"{path}, record {number}: it has no {error}.") from None
-        except (AttributeError, TypeError, ValueError, InvalidInput) as error:
+        except (AttributeError, TypeError, ValueError, OverflowError, InvalidInput) as error:
             raise InvalidInput(f"{path}, record {number} is malformed: {error}") from None
 
 
@@ -82,16 +104,14 @@ def _locomo(record: dict[str, Any]) -> Trial:
     conversation, messages = record["conversation"], []
     for session in filter(re.compile(r"session_\d+").fullmatch, conversation):
         start = parse_time(conversation[f"{session}_date_time"])
-        for number, turn in enumerate(conversation[session]):
-            photo = f" [photo: {turn['blip_caption']}]" if turn.get("blip_caption") else ""
-            messages.append(
-                _message(turn["dia_id"], session, turn["speaker"], start, number, turn["text"] + photo)
-            )
+        for number, turn in enumerate(map(_LocomoTurn.model_validate, conversation[session])):
+            photo = f" [photo: {turn.blip_caption}]" if turn.blip_caption else ""
+            messages.append(_message(turn.dia_id, session, turn.speaker, start, number, turn.text + photo))
     ids, questions = {message["id"] for message in messages}, []
-    for asked in record["qa"]:
-        evidence = [each for each in _TURN_ID.findall(" ".join(asked["evidence"])) if each in ids]
-        if evidence and asked["category"] != _UNANSWERABLE_CATEGORY:
-            questions.append(Golden(question=asked["question"], evidence=evidence))
+    for asked in map(_LocomoQuestion.model_validate, record["qa"]):
+        evidence = [each for each in _TURN_ID.findall(" ".join(asked.evidence)) if each in ids]
+        if evidence and asked.category != _UNANSWERABLE_CATEGORY:
+            questions.append(Golden(question=asked.question, evidence=evidence))
     return Trial(questions, messages, len(record["qa"]) - len(questions))
 
 
@@ -100,11 +120,11 @@ def _longmemeval(record: dict[str, Any]) -> Trial:
     sessions = zip(record["haystack_dates"], record["haystack_sessions"], strict=True)
     for session, (date, turns) in enumerate(sessions):
         start = parse_time(re.sub(r"\(\w+\) ", "", date))
-        for number, turn in enumerate(turns):
+        for number, turn in enumerate(map(_LongMemEvalTurn.model_validate, turns)):
             messages.append(
-                _message(f"{session}:{number}", str(session), turn["role"], start, number, turn["content"])
+                _message(f"{session}:{number}", str(session), turn.role, start, number, turn.content)
             )
-            evidence += [messages[-1]["id"]] if turn.get("has_answer") else []
+            evidence += [messages[-1]["id"]] if turn.has_answer else []
     if not evidence or str(record["question_id"]).endswith("_abs"):
         return Trial([], messages, left_out=1)
     return Trial([Golden(question=record["question"], evidence=evidence)], messages)

@@ -49,6 +49,8 @@ def read_claude(records: Records, complain: Complain) -> Iterator[Happening]:
                             # Where there are blocks, `text` also holds thoughts and placeholders.
                             text=text_of(message.get("content") or message["text"]),
                         )
+                    else:
+                        complain(f"{where}, message {number} has an unknown sender, and was left out")
 
 
 def _chatgpt_branch(chat: Json, where: str, complain: Complain) -> list[tuple[str, Json]]:

@@ -47,6 +47,6 @@ def _path(home: str) -> str:
 def _load(home: str) -> dict[str, Any]:
     try:
         saved = json.loads(files.read(_path(home)) or b"{}")
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return {}
     return saved if isinstance(saved, dict) else {}

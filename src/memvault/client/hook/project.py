@@ -110,7 +110,7 @@ def _read_marker(checkout: _Checkout) -> Project | None:
             return None if os.path.isdir(checkout.common) else damaged
         saved = json.loads(content)
         ids = {name: saved[name] for name in _IDS}
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return damaged
     if not all(value and isinstance(value, str) for value in ids.values()):
         return damaged

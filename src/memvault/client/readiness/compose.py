@@ -17,13 +17,14 @@ _PASSWORD_IN_URL = re.compile(r"://[^/@\s]*:[^/@\s]+@")
 
 
 def compose_checks(text: str) -> list[Check]:
+    document = _parsed(_DEFAULTED.sub(r"\1", text))
     try:
-        services: dict[str, Service] = yaml.safe_load(_DEFAULTED.sub(r"\1", text))["services"]
+        services: dict[str, Service] = document["services"]
         breaches = {
-            name: [service for service, settings in services.items() if not holds(settings)]
+            name: [str(service) for service, settings in services.items() if not holds(settings)]
             for name, (holds, _) in _RULES.items()
         }
-    except (yaml.YAMLError, TypeError, KeyError, AttributeError):
+    except (TypeError, KeyError, AttributeError):
         services = {}
     if not services:
         raise InvalidInput("compose: this is not a Compose file with services.")
@@ -31,6 +32,16 @@ def compose_checks(text: str) -> list[Check]:
         Check(name=name, ok=not broken, detail=f"Not so in {', '.join(broken)}: {rule}." if broken else rule)
         for (name, broken), (_, rule) in zip(breaches.items(), _RULES.values(), strict=True)
     ]
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except yaml.MarkedYAMLError as error:  # Its own wording quotes the line, which may hold a secret.
+        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InvalidInput(f"compose: this is not valid YAML{line}: {error.problem}.") from None
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
+        raise InvalidInput("compose: this is not valid YAML.") from None
 
 
 def _is_on_loopback(service: Service) -> bool:

@@ -21,7 +21,7 @@ class _Statement(NamedTuple):
 def parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise Unreadable(f"it is not valid TOML ({error})") from None
 
 
@@ -91,7 +91,7 @@ def _header_name(parsed: Any) -> tuple[str, ...]:
 
 
 def _literal(value: str | list[str]) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")  # TOML forbids a bare DEL.
 
 
 def _checked(edited: str, name: Name, wanted: Any) -> str:
