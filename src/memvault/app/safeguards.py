@@ -16,10 +16,12 @@ from memvault.app.saved_server import SAVED_SERVER_NAME
 from memvault.app.settings import CONFIG_NAME, Settings
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import Caller
+from memvault.domain.errors import Unreadable
 from memvault.domain.secrets import mask_secrets
 from memvault.protocol.base import Request
 from memvault.protocol.safeguards import SAFEGUARDS, Safeguards
 from memvault.protocol.upkeep import Check
+from memvault.readers.decoding import decode
 from memvault.store.backups.places import directories
 
 
@@ -38,8 +40,8 @@ def safeguards(vault: OpenVault, caller: Caller, request: Request) -> Safeguards
 
 def secret_files(settings: Settings, name: str = "secret files") -> Check:
     paths = [settings.home / SAVED_SERVER_NAME, settings.home / "agents.json", *_files_named_in(settings)]
-    with suppress(OSError):
-        config = (settings.home / CONFIG_NAME).read_text("utf-8", "replace")
+    with suppress(OSError, Unreadable):
+        config = decode((settings.home / CONFIG_NAME).read_bytes()).text
         paths += [settings.home / CONFIG_NAME] if mask_secrets(config) != config else []
     if exposed := [str(path) for path in paths if _is_exposed(path)]:
         return Check(

@@ -5,10 +5,10 @@ import tomllib
 from datetime import timedelta
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 from platformdirs import user_cache_path
-from pydantic import AfterValidator, Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from memvault.app.graph.settings import GraphSettings
@@ -20,6 +20,7 @@ from memvault.domain.classifying import FolderRule
 from memvault.domain.errors import InvalidInput, Unreadable
 from memvault.domain.fields import describe_problems
 from memvault.domain.limits import ReadLimits
+from memvault.domain.local_paths import LocalPath, local_path
 from memvault.domain.query import HalfLife
 from memvault.domain.retention import Retention
 from memvault.domain.value import Value
@@ -27,8 +28,7 @@ from memvault.models.providers.settings import ProviderSettings
 
 DEFAULT_HOME = "~/.memvault"
 CONFIG_NAME = "config.toml"
-
-LocalPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+_FOLDER_SETTINGS = ("model_cache", "embedder")
 
 
 class AdmissionMode(StrEnum):
@@ -129,7 +129,7 @@ class Settings(BaseSettings):
 
 
 def load_settings(home: str | os.PathLike[str] | None = None) -> Settings:
-    folder = Path(home or os.environ.get("MEMVAULT_HOME") or DEFAULT_HOME).expanduser().absolute()
+    folder = local_path(home or os.environ.get("MEMVAULT_HOME") or DEFAULT_HOME)
     config = folder / CONFIG_NAME
     try:
         settings = Settings(**_read_config(config)).model_copy(update={"home": folder})
@@ -166,7 +166,7 @@ def _with_provider_key(settings: Settings) -> Settings:
     provider = settings.provider
     if provider.api_key or not provider.api_key_file:
         return settings
-    key = read_secret(provider.api_key_file.expanduser(), "provider.api_key_file")
+    key = read_secret(provider.api_key_file, "provider.api_key_file")
     return settings.model_copy(update={"provider": ProviderSettings(**dict(provider) | {"api_key": key})})
 
 
@@ -189,6 +189,23 @@ def _read_config(path: Path) -> dict[str, Any]:
     from memvault.readers.decoding import decode
 
     try:
-        return tomllib.loads(decode(content).text)
-    except (tomllib.TOMLDecodeError, Unreadable) as error:
+        config = _anchored(tomllib.loads(decode(content).text), path.parent)
+    except (ValueError, RecursionError, Unreadable) as error:
         raise InvalidInput(f"{path} is not valid TOML: {error}.") from None
+    if "home" in config:
+        raise InvalidInput(f"{path} cannot set `home`. Set MEMVAULT_HOME instead.")
+    # Passed on, a name such as `_env_file` would be taken for an option of the settings library.
+    if unknown := sorted(config.keys() - Settings.model_fields.keys()):
+        raise InvalidInput(f"{path} has an unknown setting: {', '.join(unknown)}.")
+    return config
+
+
+def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """A relative path starts at the file's own folder, wherever the command is run."""
+    anchored = dict(table)
+    for name, value in table.items():
+        if isinstance(value, dict):
+            anchored[name] = _anchored(value, folder)
+        elif value and isinstance(value, str) and (name.endswith("_file") or name in _FOLDER_SETTINGS):
+            anchored[name] = str(local_path(value, folder))
+    return anchored

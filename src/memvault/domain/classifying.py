@@ -1,8 +1,11 @@
 """How a file gets its sensitivity, domain and reliability."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
+
+from pydantic import field_validator
 
 from memvault.domain.classification import Domain, Ranked, Reliability, Sensitivity
 from memvault.domain.value import Value
@@ -25,11 +28,25 @@ class Classes(Value):
 class FolderRule(Classes):
     path: str
 
+    @field_validator("path")
+    @classmethod
+    def _can_cover_a_label(cls, path: str) -> str:
+        """A rule that matches nothing would leave its files unguarded without a word."""
+        if path.strip().partition("/")[0] in ("", "~", ".", ".."):
+            raise ValueError(
+                "write it as a label, from the imported folder's name down, such as notes/health"
+            )
+        return path.strip()
+
 
 def covers(pattern: str, label: str) -> bool:
     """A folder, or a shell pattern, of labels. Case is ignored, so that no spelling escapes a rule."""
-    pattern, label = pattern.casefold().rstrip("/"), label.casefold()
+    pattern, label = _folded(pattern).rstrip("/"), _folded(label)
     return label == pattern or label.startswith(f"{pattern}/") or fnmatchcase(label, pattern)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text.casefold())
 
 
 def by_rules(rules: Iterable[FolderRule], label: str) -> dict[str, Any]:

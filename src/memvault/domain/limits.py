@@ -1,6 +1,6 @@
 """Bounds on input. The owner can change those in `ReadLimits` through the settings."""
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveInt
 
 from memvault.domain.reading import Format
 from memvault.domain.value import Value
@@ -20,7 +20,7 @@ class ReadLimits(Value):
     """Largest PDF or DOCX file."""
     unzipped_mib: PositiveInt = 512
     """Most that a DOCX file may unpack to."""
-    parse_seconds: PositiveFloat = 120
+    parse_seconds: float = Field(120, gt=0, le=86_400)
     """Time allowed for reading one file."""
     parse_memory_mib: PositiveInt = 2048
     """Memory allowed for reading one file."""

@@ -4871,7 +4871,7 @@ types:
       text_mib: {type: integer, exclusiveMinimum: 0.0, default: 32}
       document_mib: {type: integer, exclusiveMinimum: 0.0, default: 128}
       unzipped_mib: {type: integer, exclusiveMinimum: 0.0, default: 512}
-      parse_seconds: {type: number, exclusiveMinimum: 0.0, default: 120}
+      parse_seconds: {type: number, maximum: 86400.0, exclusiveMinimum: 0.0, default: 120}
       parse_memory_mib: {type: integer, exclusiveMinimum: 0.0, default: 2048}
     additionalProperties: false
     type: object

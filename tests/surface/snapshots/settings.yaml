@@ -250,7 +250,7 @@ types:
         - {type: string}
         - {type: 'null'}
         default: null
-      timeout_seconds: {default: 300, exclusiveMinimum: 0, type: number}
+      timeout_seconds: {default: 300, exclusiveMinimum: 0, maximum: 86400, type: number}
       reply_tokens: {default: 16000, exclusiveMinimum: 0, type: integer}
       daily_tokens: {default: 1000000, exclusiveMinimum: 0, type: integer}
       may_see_restricted: {default: false, type: boolean}
@@ -261,7 +261,7 @@ types:
       text_mib: {default: 32, exclusiveMinimum: 0, type: integer}
       document_mib: {default: 128, exclusiveMinimum: 0, type: integer}
       unzipped_mib: {default: 512, exclusiveMinimum: 0, type: integer}
-      parse_seconds: {default: 120, exclusiveMinimum: 0, type: number}
+      parse_seconds: {default: 120, exclusiveMinimum: 0, maximum: 86400, type: number}
       parse_memory_mib: {default: 2048, exclusiveMinimum: 0, type: integer}
     type: object
   Reliability:

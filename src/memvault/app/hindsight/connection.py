@@ -19,7 +19,7 @@ def api_of(vault: OpenVault) -> HindsightApi:
 
     def api_key() -> str | None:
         path = settings.api_key_file
-        return read_secret(path.expanduser(), "hindsight.api_key_file").get_secret_value() if path else None
+        return read_secret(path, "hindsight.api_key_file").get_secret_value() if path else None
 
     if vault.store not in _apis:
         api = HindsightApi(settings.url, api_key)

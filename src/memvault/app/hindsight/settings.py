@@ -1,9 +1,9 @@
 from ipaddress import ip_address
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
+from memvault.domain.local_paths import LocalPath
 from memvault.domain.value import Value
 
 OWN_HOSTS = ("localhost", "hindsight")
@@ -13,7 +13,7 @@ OWN_HOSTS = ("localhost", "hindsight")
 class HindsightSettings(Value):
     url: str | None = None
     """Hindsight's API, on loopback or in the stack. Left out, nothing is sent."""
-    api_key_file: Path | None = None
+    api_key_file: LocalPath | None = None
     """Holds the key that Hindsight asks for."""
     deadline_seconds: float = Field(8, gt=0, le=120)
     """How long a `deep` recall waits for it."""

@@ -26,7 +26,7 @@ def open_broker(settings: WorkerSettings) -> "Celery":
         raise Unavailable("Workers need Celery. Install `memvault[stack]`.") from None
 
     file = settings.broker_password_file
-    password = file and read_secret(file.expanduser(), "workers.broker_password_file").get_secret_value()
+    password = file and read_secret(file, "workers.broker_password_file").get_secret_value()
     celery = Celery("memvault", set_as_current=False)
     celery.conf.update(
         broker_url=settings.broker_url,

@@ -1,9 +1,9 @@
 from datetime import timedelta
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
+from memvault.domain.local_paths import LocalPath
 from memvault.domain.value import Value
 
 BEATS_PER_LEASE = 6
@@ -12,7 +12,7 @@ BEATS_PER_LEASE = 6
 class WorkerSettings(Value):
     broker_url: str | None = None
     """The Redis through which a server wakes its workers. Without it, the server runs every job itself."""
-    broker_password_file: Path | None = None
+    broker_password_file: LocalPath | None = None
     """A file that holds its password."""
     lease_seconds: float = Field(30, ge=1, le=3_600)
     """How long a job stays with a runner that has gone silent. Runners report at a sixth of this."""

@@ -17,6 +17,7 @@ from memvault.domain.errors import Forbidden, InvalidInput, NotFound
 from memvault.domain.fields import checked_input
 from memvault.domain.job import LOCAL_KINDS
 from memvault.domain.limits import REQUEST_BYTES_MAX
+from memvault.domain.local_paths import local_path
 from memvault.protocol.base import DEFAULT_WORKSPACE, WorkspaceRequest
 from memvault.protocol.sessions import CAPTURE_EVENTS_MAX, CaptureOutcome
 from memvault.protocol.upkeep import RUN_JOBS, RunJobsRequest
@@ -78,7 +79,7 @@ def _existing(paths: Paths) -> tuple[Path, ...]:
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if not given or "" in given:
         raise InvalidInput("Name a file, a folder or an export's zip, such as ~/.codex/sessions.")
-    found = tuple(Path(path).expanduser() for path in given)
+    found = tuple(local_path(path) for path in given)
     for path in found:
         if not os.path.lexists(path):
             raise NotFound(f"{path} does not exist.")

@@ -1,6 +1,5 @@
-from pathlib import Path
-
 from memvault.client.library.connection import Connection, PathLike
+from memvault.domain.local_paths import local_path
 from memvault.protocol.exporting import ExportReport, LoadReport
 
 
@@ -9,10 +8,10 @@ class Exporting(Connection):
         """Write every workspace, unsealed, to a folder on this machine, or update an earlier export."""
         from memvault.client.exporting.writing import write_export
 
-        return write_export(self.backend, Path(directory).expanduser())
+        return write_export(self.backend, local_path(directory))
 
     def load_export(self, directory: PathLike) -> LoadReport:
         """Fill this vault, which must be empty, from an export on this machine. All of it loads, or none."""
         from memvault.client.exporting.loading import load_export
 
-        return load_export(self.backend, Path(directory).expanduser())
+        return load_export(self.backend, local_path(directory))

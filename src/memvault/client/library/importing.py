@@ -14,6 +14,7 @@ from memvault.client.library.connection import Connection, PathLike
 from memvault.domain.classification import Domain, Reliability, Sensitivity
 from memvault.domain.errors import InvalidInput, MemvaultError
 from memvault.domain.fields import checked_input
+from memvault.domain.local_paths import local_path
 from memvault.domain.source import SourceKind
 from memvault.protocol.importing import Provenance
 from memvault.protocol.sources import SHOW_SOURCE, OriginalRequest, SourceInfo, SourceReply
@@ -103,5 +104,4 @@ class Importing(Connection):
 def _absolute(paths: Sequence[PathLike]) -> list[Path]:
     if not paths or not all(os.fspath(path) and "\0" not in os.fspath(path) for path in paths):
         raise InvalidInput("paths: name at least one file or folder, and no empty one.")
-    # Unlike `Path.expanduser`, this leaves alone a name that only starts with a tilde.
-    return [Path(os.path.expanduser(path)).absolute() for path in paths]  # noqa: PTH111
+    return [local_path(path) for path in paths]

@@ -8,6 +8,7 @@ from memvault.client.library.connection import PathLike
 from memvault.client.library.importing import Importing
 from memvault.domain.errors import InvalidInput, MemvaultError, Unavailable
 from memvault.domain.job import JobKind
+from memvault.domain.local_paths import local_path
 from memvault.domain.value import Value
 from memvault.protocol.pages import PAGES_STATUS, RESYNC_PAGES, Effect, PagesStatus, SyncReport
 from memvault.protocol.upkeep import RUN_JOBS, RunJobsRequest
@@ -97,4 +98,4 @@ class Pages(Importing):
 def _absolute(path: PathLike) -> Path:
     if not str(path) or "\0" in str(path):
         raise InvalidInput("Name a folder.")
-    return Path(path).expanduser().absolute()
+    return local_path(path)

@@ -10,6 +10,7 @@ from typing import Any
 from memvault.client.setup import json_text, toml_text
 from memvault.client.setup.plan import Step, file_steps, program
 from memvault.domain.errors import Unreadable
+from memvault.domain.local_paths import local_path
 
 HOOK_PROGRAM = "memvault-hook"
 SERVER_NAME = "memvault"
@@ -176,4 +177,4 @@ def _with_member(document: dict[str, Any], key: str, value: dict[str, Any]) -> d
 
 
 def _folder_in(variable: str) -> Path | None:
-    return Path(chosen).expanduser().absolute() if (chosen := os.environ.get(variable)) else None
+    return local_path(chosen) if (chosen := os.environ.get(variable)) else None

@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from memvault.disk import try_lock
+from memvault.domain.local_paths import local_path
 from memvault.models.providers.base import LoginExpired, ProviderOutage
 
 RENEWAL = "Run `codex login`, or on a server `memvault provider login`, as the user that runs memvault."
@@ -32,7 +33,7 @@ _DOCUMENT = TypeAdapter(Document)
 
 
 def login_file() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute() / FILE_NAME
+    return local_path(os.environ.get("CODEX_HOME") or "~/.codex") / FILE_NAME
 
 
 @dataclass(frozen=True)

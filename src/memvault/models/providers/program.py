@@ -72,7 +72,7 @@ class Program:
         self, arguments: Sequence[str], environment: Mapping[str, str], **options: Any
     ) -> subprocess.Popen[bytes]:
         advice = "Install it, or give its path in `provider.program`."
-        found = shutil.which(Path(self.command).expanduser())
+        found = shutil.which(os.path.expanduser(self.command))  # noqa: PTH111 (it raises on an unknown user)
         if found is None:
             raise ProgramMissing(f"{self.name} was not found as `{self.command}`. {advice}")
         try:

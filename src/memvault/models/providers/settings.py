@@ -1,12 +1,12 @@
 """The owner's choice of provider. Every command imports this, so the providers themselves load on demand."""
 
 from enum import StrEnum
-from pathlib import Path
 from typing import Self, assert_never
 from urllib.parse import urlsplit
 
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator, model_validator
+from pydantic import Field, PositiveInt, SecretStr, field_validator, model_validator
 
+from memvault.domain.local_paths import LocalPath
 from memvault.domain.value import Value
 from memvault.models.providers.base import Provider
 
@@ -30,11 +30,11 @@ class ProviderSettings(Value):
     """The base URL for `openai` or `anthropic`. It defaults to the vendor's."""
     api_key: SecretStr | None = None
     """For `openai` or `anthropic`. A local server needs none."""
-    api_key_file: Path | None = None
+    api_key_file: LocalPath | None = None
     """A file that holds it, where `api_key` is not set."""
     program: str | None = None
     """The path of the `codex` or `claude` program, if it is not on the PATH."""
-    timeout_seconds: PositiveFloat = 300
+    timeout_seconds: float = Field(300, gt=0, le=86_400)
     """Time allowed for one call."""
     reply_tokens: PositiveInt = 16_000
     """Most that `openai` or `anthropic` may generate in one call, reasoning included."""
