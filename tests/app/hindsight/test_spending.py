@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support.scripted_model import INPUT_TOKENS, OUTPUT_TOKENS
+from tests.support.scripted_model import INPUT_TOKENS, OUTPUT_TOKENS, Failure
 from tests.support.vaults import texts
 
 pytestmark = pytest.mark.xdist_group("hindsight")
@@ -84,3 +84,11 @@ def test_it_waits_for_a_pause_and_for_the_budget_but_removes_at_once(
     assert (status.state, status.behind) == ("behind", 1)
     assert "hindsight.budget_share" in status.detail
     assert (hindsight.documents(bank(vault)), len(its_model.requests)) == ({}, calls)
+
+
+def test_a_provider_that_is_down_costs_nothing(vault, its_model, keep):
+    its_model.reply = lambda request: Failure(500)
+    keep(vault, "Deploys are frozen on Fridays.")
+    status = vault.sync_hindsight()
+    assert its_model.requests
+    assert (status.held, status.pending, spent(vault)) == (0, 1, 0)

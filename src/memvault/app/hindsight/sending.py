@@ -41,7 +41,7 @@ class Sender:
             return
         try:
             if with_provider:
-                with charged(self.vault, items) as used:
+                with charged(self.vault, bank, items) as used:
                     used.append(self._retain(bank, held, items, with_provider=True))
             else:
                 self._retain(bank, held, items, with_provider=False)

@@ -1,7 +1,9 @@
 """Hindsight calls the provider itself. memvault decides when, and charges that to the same budget."""
 
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import datetime
 
 from memvault.app.hindsight.connection import api_of
 from memvault.app.hindsight.progress import Consolidation, note_progress, progress_of
@@ -16,6 +18,9 @@ from memvault.projections.hindsight.shapes import Item, Tokens
 PURPOSE = "hindsight"
 INSTRUCTION_TOKENS = 3_000
 """About what Hindsight puts before each text."""
+TRACE_DELAY_SECONDS = 0.75
+"""Hindsight holds the record of a call back for half a second."""
+TRACE_LOOKS_MAX = 6
 
 
 def uses_provider(vault: OpenVault) -> bool:
@@ -27,14 +32,18 @@ def uses_provider(vault: OpenVault) -> bool:
 
 
 @contextmanager
-def charged(vault: OpenVault, items: Sequence[Item]) -> Iterator[list[Tokens]]:
+def charged(vault: OpenVault, bank: str, items: Sequence[Item]) -> Iterator[list[Tokens]]:
     """Add what was really used to the list. Raises `ProviderOutage` where the items must wait."""
     reservation = _reserve(vault, sum(INSTRUCTION_TOKENS + estimate_tokens(item.content) for item in items))
+    started_at = vault.clock()
     used: list[Tokens] = []
     try:
         yield used
-    except (Unanswered, Refused):
-        raise  # It may have called the provider, so the estimate stands.
+    except Unanswered:
+        raise  # It may still be calling the provider, so the estimate stands.
+    except Refused:
+        _settle_refused(vault, reservation, _traced_calls(vault, bank, started_at))
+        raise
     except Unavailable:
         refund(vault, reservation)
         raise
@@ -54,7 +63,7 @@ def is_observing(vault: OpenVault) -> bool:
         return False
     if api.is_running(running.bank, running.operation):
         return True
-    calls = [_usage([call]) for call in api.consolidation_calls(running.bank, running.started_at)]
+    calls = [_usage([call]) for call in api.model_calls(running.bank, "consolidation", running.started_at)]
     with vault.store.database.writing():
         for call in calls:
             vault.store.usage.add(vault.clock().date(), PURPOSE, call.input_tokens, call.output_tokens)
@@ -69,6 +78,23 @@ def _reserve(vault: OpenVault, tokens: int) -> Reservation:
     if spent + tokens > settings.hindsight.budget_share * settings.provider.daily_tokens:
         raise ProviderOutage("its share of today's budget is spent (setting `hindsight.budget_share`)")
     return admit_call(vault, PURPOSE, tokens)
+
+
+def _traced_calls(vault: OpenVault, bank: str, since: datetime) -> list[Tokens]:
+    with suppress(Unavailable):
+        for _ in range(TRACE_LOOKS_MAX):
+            time.sleep(TRACE_DELAY_SECONDS)
+            if calls := list(api_of(vault).model_calls(bank, "retain", since)):
+                return calls
+    return []
+
+
+def _settle_refused(vault: OpenVault, reservation: Reservation, calls: Sequence[Tokens]) -> None:
+    """A provider that is down costs nothing. With no call on record, the estimate stands."""
+    if (usage := _usage(calls)) != Usage():
+        settle(vault, reservation, usage)
+    elif calls:
+        refund(vault, reservation)
 
 
 def _usage(calls: Sequence[Tokens]) -> Usage:

@@ -102,8 +102,8 @@ class HindsightApi:
         known = self._call(shapes.Operation, "GET", f"{_BANKS}/{bank}/operations/{operation}")
         return known is not None and known.status in ("pending", "processing")
 
-    def consolidation_calls(self, bank: str, since: datetime) -> Iterator[Tokens]:
-        wanted = {"operation": "consolidation", "call_type": "llm", "start_date": since.isoformat()}
+    def model_calls(self, bank: str, operation: str, since: datetime) -> Iterator[Tokens]:
+        wanted = {"operation": operation, "call_type": "llm", "start_date": since.isoformat()}
         return self._pages(shapes.Page[Tokens], f"{_BANKS}/{bank}/llm-requests", **wanted)
 
     def _pages(self, shape: type[shapes.Page[Shape]], path: str, **params: str) -> Iterator[Shape]:
