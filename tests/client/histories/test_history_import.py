@@ -67,7 +67,7 @@ def checkout(path):
 def test_a_transcript_rewritten_by_compaction_keeps_every_turn_once(vault, tmp_path):
     turns = [claude(f"Turn number {number}.") for number in range(62)]
     path = write_lines(tmp_path / "s.jsonl", turns[:60])
-    assert import_history(vault, path).stored == 60
+    assert vault.import_history(path).stored == 60
     write_lines(path, [claude("So far: counting.", isCompactSummary=True), *turns[55:]])
     again = import_history(vault, path)
     assert (again.stored, again.duplicates) == (2, 5)
@@ -176,7 +176,7 @@ def test_sessions_go_to_their_projects_and_excluded_ones_are_named(vault, tmp_pa
     shop, diary = checkout(tmp_path / "shop"), checkout(tmp_path / "diary")
     save_project(ensure_project(str(diary))._replace(excluded=True))
     paths = [write_lines(tmp_path / f"{cwd.name}.jsonl", [claude("Hello", cwd=cwd)]) for cwd in (shop, diary)]
-    assert [each.project for each in plan_history(paths).destinations] == ["shop"]
+    assert [each.project for each in vault.plan_history(*paths).destinations] == ["shop"]
     assert find_project(str(shop)) is None
     report = import_history(vault, paths, workspace="chats")
     assert [each.workspace for each in report.destinations] == [find_project(str(shop)).workspace]

@@ -1244,6 +1244,18 @@ entries:
         held: {type: boolean, default: true}
       required: [source]
     gives: {$ref: protocol.forgetting.Standing}
+  Vault.import_history:
+    facts: {kind: method}
+    order: ['*paths']
+    takes:
+      type: object
+      properties:
+        '*paths':
+          anyOf:
+          - {type: string}
+          - type: PathLike
+            items: {type: string}
+    gives: {$ref: client.histories.plan.HistoryReport}
   Vault.import_paths:
     facts: {kind: method}
     order: ['*paths']
@@ -1651,6 +1663,18 @@ entries:
       properties:
         limit: {type: integer, default: 20}
     gives: {$ref: protocol.hindsight.HindsightPlan}
+  Vault.plan_history:
+    facts: {kind: method}
+    order: ['*paths']
+    takes:
+      type: object
+      properties:
+        '*paths':
+          anyOf:
+          - {type: string}
+          - type: PathLike
+            items: {type: string}
+    gives: {$ref: client.histories.plan.HistoryPlan}
   Vault.plan_import:
     facts: {kind: method}
     order: ['*paths']
@@ -2567,6 +2591,67 @@ entries:
       required: [bundle, public_key]
     gives: {$ref: protocol.proofs.CheckedProof}
 types:
+  client.histories.plan.Destination:
+    type: object
+    properties:
+      format: {type: string}
+      project:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      workspace:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      sessions: {type: integer}
+      events: {type: integer}
+    required: [format, project, workspace, sessions, events]
+  client.histories.plan.HistoryPlan:
+    type: object
+    properties:
+      destinations:
+        type: tuple
+        items: {$ref: client.histories.plan.Destination}
+      skipped:
+        type: tuple
+        items: {$ref: client.histories.plan.Remark}
+      warnings:
+        type: tuple
+        items: {$ref: client.histories.plan.Remark}
+      paths:
+        type: tuple
+        items: {type: Path}
+      workspace: {type: string}
+      events: {type: integer}
+    required: [destinations, skipped, warnings, paths, workspace]
+  client.histories.plan.HistoryReport:
+    type: object
+    properties:
+      destinations:
+        type: tuple
+        items: {$ref: client.histories.plan.Destination}
+      skipped:
+        type: tuple
+        items: {$ref: client.histories.plan.Remark}
+      warnings:
+        type: tuple
+        items: {$ref: client.histories.plan.Remark}
+      stored: {type: integer}
+      duplicates: {type: integer}
+      refused:
+        type: tuple
+        items: {$ref: client.histories.plan.Remark}
+      notices:
+        type: tuple
+        items: {type: string}
+      events: {type: integer}
+    required: [destinations, skipped, warnings, stored, duplicates, refused, notices]
+  client.histories.plan.Remark:
+    type: object
+    properties:
+      name: {type: string}
+      reason: {type: string}
+    required: [name, reason]
   client.importing.plan.ImportPlan:
     type: object
     properties:

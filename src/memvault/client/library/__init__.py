@@ -8,13 +8,13 @@ from memvault.client.library.forgetting import Forgetting
 from memvault.client.library.governing import Governing
 from memvault.client.library.graph import Graph
 from memvault.client.library.hindsight import Hindsight
+from memvault.client.library.histories import Histories
 from memvault.client.library.importing import Importing
 from memvault.client.library.journal import Journal
 from memvault.client.library.outcomes import Outcomes
 from memvault.client.library.pages import Pages
 from memvault.client.library.recalling import Recalling
 from memvault.client.library.remembering import Remembering
-from memvault.client.library.sessions import Sessions
 from memvault.client.library.shells import Shells
 from memvault.client.library.upkeep import Upkeep
 from memvault.client.library.witnessing import Witnessing
@@ -36,7 +36,7 @@ class Vault(
     Curating,
     Forgetting,
     Governing,
-    Sessions,
+    Histories,
     Journal,
     Exporting,
     Upkeep,
