@@ -12,7 +12,7 @@ else
 TOUR := examples/notes --workspace examples --ask "when are deploys frozen?"
 endif
 
-.PHONY: run install up test pressure test-stack stack-images lint secrets format reference bench bench-stack pins
+.PHONY: run install up test pressure test-stack stack-images lint secrets format reference fixtures bench bench-stack pins
 
 run: $(VENV)/.installed
 	@$(BIN)/memvault tour $(TOUR) --port $(PORT)
@@ -57,6 +57,11 @@ format: $(VENV)/.installed-dev
 
 reference: $(VENV)/.installed-dev
 	$(BIN)/python -m tools.surface $(if $(UNRELEASED),--unreleased)
+
+# Linux only: the namespace gives it a neutral host name.
+fixtures: $(VENV)/.installed-dev
+	unshare --map-root-user --uts sh -c \
+		'hostname fixture && $(BIN)/python -m tests.formats.making $(if $(UNRELEASED),--unreleased)'
 
 # EVAL has the scorer and its conversations, which are kept outside this repository.
 bench: $(VENV)/.installed-dev
