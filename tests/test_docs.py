@@ -15,10 +15,17 @@ def blocks(language):
     ]
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_the_readme_lists_every_page_and_every_link_leads_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!https://)([\w./-]+)", page.read_text()):
-            assert (page.parent / target).exists(), (page.name, target)
+        for target, anchor in re.findall(r"\]\((?!https://)([\w./-]*)#?([\w-]*)\)", page.read_text()):
+            path = page.parent / target if target else page
+            assert path.exists(), (page.name, target)
+            assert not anchor or anchor in anchors(path), (page.name, target, anchor)
     readme = REPOSITORY / "README.md"
     for page in set(PAGES) - {readme}:
         assert f"({page.relative_to(REPOSITORY)})" in readme.read_text()
