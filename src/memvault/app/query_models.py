@@ -39,7 +39,8 @@ def query_models(vault: OpenVault, workspaces: Iterable[str], *, embeds: bool, r
         except Unavailable as cause:
             models.notices = [f"Keyword recall only: {cause}"]
         else:
-            models.embed[name] = by_version.setdefault(embedder.version, cache(embedder.embed_query))
+            embed = cache(vault.precedence.standing_aside()(embedder.embed_query))
+            models.embed[name] = by_version.setdefault(embedder.version, embed)
     models.embedder = "+".join(sorted(by_version)) or None
     # The reranker reads English alone.
     if reranks and (english := [name for name in ids if not vault.is_multilingual(ids[name])]):
@@ -64,6 +65,7 @@ def _add_reranker(vault: OpenVault, models: QueryModels, workspaces: Sequence[st
         models.notices.append(f"Ranked as `fast` does: {cause}.")
         return
 
+    @vault.precedence.standing_aside()
     def rerank(question: str, positions: Sequence[int]) -> list[float]:
         entries = (vault.ledger.at_any(MEMORY_KINDS, position) for position in positions)
         return reranker.relevance(question, [entry.record.indexed_text if entry else "" for entry in entries])

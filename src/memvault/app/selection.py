@@ -68,7 +68,7 @@ class Selection:
         embed = self.models.embed.get(self.workspace, no_vector)
         rerank = self.models.rerank.get(self.workspace) if select.effort is Effort.DEEP else None
         lift = self._lift if select.usefulness and self._has_outcomes else None
-        with self.vault.precedence.taken():  # Not while waiting for the engines, which may be catching up.
+        with self.vault.precedence.in_turn():  # Not while waiting for the engines, which may be behind.
             self.ranking = sieve.ranked(
                 allowed,
                 select.limit + SPARE_HITS,
@@ -79,7 +79,7 @@ class Selection:
         self.proposed = {engine: list(self._gated(ids, allowed, sieve)) for engine, ids in answers().items()}
         fusion = Fusion(select, self.ranking, self.proposed)
         hits, self._placed_by = fusion.hits(), fusion.placed_by
-        with self.vault.precedence.taken():
+        with self.vault.precedence.in_turn():
             served = list(self._serve(hits, select.limit))
         return [self._below_its_successor(result, served) for result in served]
 
