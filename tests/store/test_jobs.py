@@ -77,3 +77,13 @@ def test_urgent_jobs_go_first_and_can_be_asked_for_alone(store):
     store.jobs.schedule(JobKind.EMBED, "ws", [3], Priority.AWAITED)
     assert store.jobs.lease(EVERY_JOB, MINUTE).positions == (3,)
     assert store.jobs.lease(JobFilter(priority=Priority.AWAITED), MINUTE) is None
+
+
+def test_a_clock_that_is_set_back_lengthens_no_lease_and_no_pause(store, clock):
+    store.jobs.schedule(JobKind.EXTRACT, "ws", [3], Priority.IMPORT)
+    store.jobs.lease(EVERY_JOB, MINUTE)
+    store.jobs.postpone_kind(store.jobs.lease(EVERY_JOB, MINUTE), "an outage", MINUTE)
+    clock.advance(days=-30)
+    assert store.jobs.lease(EVERY_JOB, MINUTE) is None
+    clock.advance(minutes=1)
+    assert [count.state for count in store.jobs.counts()] == [JobState.WAITING] * 2

@@ -54,9 +54,10 @@ class BackupSchedule:
         return (Home(self._settings.home).vault / LEDGER_FILE).exists()
 
     def run(self, stop: threading.Event, report: Callable[[Round], None]) -> None:
+        """A round that seems further off than one interval is due now: the clock was set back."""
         due = self._clock()
         while not stop.is_set():
-            if self.has_vault and self._clock() >= due:
+            if self.has_vault and not due - self._every <= self._clock() < due:
                 report(outcome := self.round())
                 due = outcome.next_at
             stop.wait(min(LOOK_SECONDS, self._every.total_seconds()))
@@ -95,11 +96,11 @@ class BackupSchedule:
     def _work(self, vault: OpenVault, scratch: Home, proved_at: datetime | None, forced: bool) -> Round:
         folder, now = BackupDirectory(self._directory, vault.store.recovery_key), self._clock()
         _require_mounted(vault, folder)
-        made, newest_at = None, folder.newest_at()
-        if forced or newest_at is None or not newest_at <= now < newest_at + self._every:
+        made, newest_at = None, folder.newest_at(now)
+        if forced or newest_at is None or now >= newest_at + self._every:
             made = create_backup(vault, LOCAL_OWNER, BackupRequest(directory=str(folder.path)))
             newest_at = now
-        is_proof_due = forced or not proved_at or now - proved_at >= PROVE_EVERY
+        is_proof_due = forced or not proved_at or not proved_at <= now < proved_at + PROVE_EVERY
         if is_proof_due:
             prove_restore(self._settings, scratch, folder, made.id if made else folder.ids()[-1])
         return Round(

@@ -22,7 +22,7 @@ from memvault.protocol.importing import Provenance, StagedFile
 def classify(vault: OpenVault, caller: Caller, request: ClassifyRequest) -> ClassifyReply:
     workspace = vault.store.workspace_id(request.workspace)
     with (
-        vault.ledger.writing("classify", request.workspace, request.idempotency_key) as write,
+        vault.ledger.writing_once("classify", request.workspace, request.idempotency_key) as write,
         claim_book(vault, write, workspace, Priority.AWAITED) as book,
     ):
         sources = [

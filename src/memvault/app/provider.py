@@ -9,6 +9,7 @@ from memvault.app.vault import OpenVault
 from memvault.app.workers.tasks import Question
 from memvault.domain.case import Case
 from memvault.domain.classification import Sensitivity
+from memvault.domain.clock import EPOCH
 from memvault.domain.job import JobKind
 from memvault.domain.memory import Memory
 from memvault.domain.source import Source
@@ -31,6 +32,7 @@ _HOLD_MARKER = "provider hold"
 
 
 class Hold(Value):
+    since: AwareDatetime = EPOCH
     until: AwareDatetime
     cause: str
     outages: int
@@ -112,14 +114,15 @@ def hold_off(vault: OpenVault, outage: ProviderOutage) -> ProviderOutage:
         else max(outage.retry_after or backed_off, timedelta(seconds=1))
     )
     until = max(now + pause, earlier.until if earlier else now)
-    hold = Hold(until=until, cause=str(outage).rstrip("."), outages=outages + 1)
+    hold = Hold(since=now, until=until, cause=str(outage).rstrip("."), outages=outages + 1)
     vault.store.markers.set(_HOLD_MARKER, hold.model_dump_json().encode())
     return ProviderOutage(hold.cause, until - now)
 
 
 def provider_hold(vault: OpenVault) -> Hold | None:
     marker = vault.store.markers.get(_HOLD_MARKER)
-    return Hold.model_validate_json(marker) if marker else None
+    hold = Hold.model_validate_json(marker) if marker else None
+    return hold if hold and hold.since <= vault.clock() else None  # The clock may have been set back.
 
 
 def lift_hold(vault: OpenVault) -> None:

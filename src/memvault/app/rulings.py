@@ -68,7 +68,7 @@ def declare_cardinality(vault: OpenVault, caller: Caller, request: CardinalityRe
 
 
 def _record(vault: OpenVault, request: WriteRequest, ruling: Ruling) -> RulingView:
-    with vault.ledger.writing("rule", request.workspace, request.idempotency_key) as write:
+    with vault.ledger.writing_once("rule", request.workspace, request.idempotency_key) as write:
         workspace = vault.store.workspace_id(request.workspace)
         subject = ruling_id(vault, workspace, ruling)
         known = vault.ledger.latest(Ruling, subject)

@@ -50,7 +50,7 @@ def show_workspace(vault: OpenVault, caller: Caller, request: WorkspaceRequest) 
 
 @handles(SHARE)
 def share(vault: OpenVault, caller: Caller, request: ShareRequest) -> WorkspaceView:
-    with vault.ledger.writing("share", request.workspace, request.idempotency_key) as write:
+    with vault.ledger.writing_once("share", request.workspace, request.idempotency_key) as write:
         if not write.is_repeat:
             entry = vault.ledger.latest(Workspace, ensure_workspace(vault, write, request.workspace))
             if entry and entry.record.shared != request.shared:

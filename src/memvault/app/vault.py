@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from memvault.app.precedence import Precedence
 from memvault.app.settings import Settings, read_secret
-from memvault.domain.clock import Clock, system_clock
+from memvault.domain.clock import Clock, SteadyClock, system_clock
 from memvault.domain.entry import Workspace
 from memvault.models.catalogue import (
     MULTILINGUAL_VERSION,
@@ -54,6 +54,7 @@ class OpenVault:
                 raise
         self.settings = settings
         self.clock = clock
+        self.steady_clock = SteadyClock(clock)
         self.ledger = self.store.ledger
         self.embedder = embedder_loader(settings.embedder, settings.model_cache)
         self.multilingual = multilingual_loader(settings.model_cache)

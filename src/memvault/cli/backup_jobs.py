@@ -46,8 +46,9 @@ def keep_pulling(directory: Path) -> None:
     """It goes by the newest backup's age, so a laptop that slept catches up soon after it wakes."""
     stop = _as_a_service()
     while not stop.is_set():
-        newest_at = BackupFiles(directory).newest_at()
-        if newest_at is None or system_clock() - newest_at >= PULL_EVERY:
+        now = system_clock()
+        newest_at = BackupFiles(directory).newest_at(now + PULL_EVERY)  # The server's clock may be ahead.
+        if newest_at is None or now - newest_at >= PULL_EVERY:
             _pull(directory)
         stop.wait(PULL_LOOK_SECONDS)
 

@@ -51,7 +51,7 @@ def _pull(backend: Backend, client: str, copy: BackupFiles) -> NewBackup:
             copy.get(name)  # Read back, as the rest were a moment ago.
         copy.put_keyring_bytes(keyring)
         copy.put_manifest_bytes(manifest.id, offer.manifest)
-        pruned = copy.prune(purged)
+        pruned = copy.prune(purged, manifest)
         problems = list(_older_damage(copy, purged, checked=needed))
     end = FinishPullRequest(
         client=client, path=path, position=manifest.position, chain_hash=manifest.chain_hash

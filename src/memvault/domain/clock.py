@@ -1,5 +1,6 @@
 """Instants, as the ledger and the index count them: whole microseconds since 1970."""
 
+import threading
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
@@ -12,6 +13,23 @@ NEVER = 2**63 - 1
 
 def system_clock() -> datetime:
     return datetime.now(UTC)
+
+
+class SteadyClock:
+    """For waits that are kept in memory. When its clock is set back, it goes on from where it was."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._last = EPOCH
+        self.ahead = timedelta()
+
+    def __call__(self) -> datetime:
+        with self._lock:
+            now = self._clock()
+            self.ahead = max(self.ahead, self._last - now)
+            self._last = now + self.ahead
+            return self._last
 
 
 def to_micros(moment: datetime | None) -> int:

@@ -74,6 +74,7 @@ class Jobs:
 
     def lease(self, wanted: JobFilter, duration: timedelta) -> Job | None:
         self._release_orphans()
+        self._follow_the_clock_back()
         while self._next_due(wanted):  # An idle poll takes no write lock.
             with self._database.writing():
                 job = self._next_due(wanted)
@@ -104,9 +105,7 @@ class Jobs:
             FROM jobs WHERE {_DUE}
             AND NOT EXISTS (SELECT 1 FROM jobs WHERE holder IS NOT NULL AND due_at > :now)"""
         due_at = self._database.value(sql, self._values(EVERY_JOB))
-        return (
-            None if due_at is None else from_micros(max(due_at, int(self._markers.get(_LEASED_MARKER) or 0)))
-        )
+        return None if due_at is None else from_micros(max(due_at, self._leased_at()))
 
     def is_pending(self, kind: JobKind, positions: Sequence[int]) -> bool:
         sql = "SELECT 1 FROM jobs WHERE kind = ? AND arguments = ?"
@@ -199,6 +198,20 @@ class Jobs:
             if _has_ended(holder):
                 sql = "UPDATE jobs SET lease = NULL, holder = NULL, due_at = 0 WHERE holder = ?"
                 self._database.execute(sql, (holder,))
+
+    def _follow_the_clock_back(self) -> None:
+        """Or each lease and pause would last longer by as much as the clock was set back."""
+        if self._leased_at() > self._in():
+            with self._database.writing():
+                leased_at, now = self._leased_at(), self._in()
+                self._database.execute(
+                    "UPDATE jobs SET due_at = due_at - ? WHERE lease IS NOT NULL OR note IS NOT NULL",
+                    (max(0, leased_at - now),),
+                )
+                self._markers.set(_LEASED_MARKER, str(min(leased_at, now)).encode())
+
+    def _leased_at(self) -> int:
+        return int(self._markers.get(_LEASED_MARKER) or 0)
 
     def _values(self, wanted: JobFilter) -> dict[str, object]:
         return {**wanted._asdict(), "kinds": json.dumps(wanted.kinds), "now": self._in()}

@@ -153,6 +153,16 @@ class Ledger:
             if write.head != before:
                 self._markers.set(_HEAD_MARKER, self._signature(write.head))
 
+    @contextmanager
+    def writing_once(self, *idempotency_key: str) -> Iterator["Write"]:
+        """For a request that may find nothing to change. A late second delivery must not find something."""
+        with self.writing(*idempotency_key) as write:
+            before, marker = write.head, f"unchanged by {write.key.hex()}"
+            write.is_repeat = write.is_repeat or self._markers.get(marker) is not None
+            yield write
+            if write.head == before and not write.is_repeat:
+                self._markers.set(marker, b"")
+
     def sign_head(self) -> None:
         """Call inside the write that replaced the entries. Any other write signs by itself."""
         self._markers.set(_HEAD_MARKER, self._signature(self.head()))

@@ -1,5 +1,6 @@
 import json
 import shutil
+import threading
 from datetime import timedelta
 
 import pytest
@@ -112,3 +113,15 @@ def test_the_service_waits_for_a_vault_logs_json_and_stops_cleanly(loaded_models
         ("info", "Made"),
         ("info", "The"),
     ]
+
+
+def test_backups_and_proofs_go_on_when_the_clock_is_set_back(schedule, vault, folder, clock, monkeypatch):
+    monkeypatch.setattr("memvault.store.backups.manifest.NEWEST_KEPT", 1)
+    stop, rounds, hours = threading.Event(), [], iter([-1, 1 / 6, -30 * 24])
+
+    def wait(seconds):
+        clock.advance(hours=step) if (step := next(hours, None)) else stop.set()
+
+    monkeypatch.setattr(stop, "wait", wait)
+    schedule.run(stop, lambda outcome: rounds.append((outcome, BackupFiles(folder).ids())))
+    assert [(each.proved, each.backup in kept) for each, kept in rounds] == [(True, True)] * 3

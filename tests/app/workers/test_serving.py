@@ -7,6 +7,7 @@ import pytest
 
 from memvault import Query
 from memvault.app import jobs
+from memvault.app.provider import hold_off
 from memvault.app.settings import load_settings
 from memvault.app.workers.crew import crew_of
 from memvault.domain.contract import Right
@@ -305,6 +306,22 @@ def test_a_call_made_while_a_job_is_prepared_is_answered_by_its_lease(unembedded
     clock.advance(seconds=10)
     worker.finish(lease)
     assert JobKind.EMBED in crew.covered()
+
+
+def test_a_clock_that_is_set_back_keeps_no_silent_worker(unembedded, clock):
+    crew = crew_of(opened(unembedded))
+    ByHand(unembedded, "silent").beat()
+    clock.advance(days=-30)
+    assert JobKind.EMBED in crew.covered()
+    clock.advance(seconds=31)
+    assert crew.covered() == set()
+
+
+def test_a_clock_that_is_set_back_ends_the_hold_on_the_provider(extracting, clock):
+    hold_off(opened(extracting), ProviderOutage("it is down"))
+    assert extracting.provider_status().outage
+    clock.advance(days=-30)
+    assert extracting.provider_status().outage is None
 
 
 def test_remember_waits_for_no_worker(shared_vault):

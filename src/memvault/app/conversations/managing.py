@@ -66,7 +66,7 @@ def update_conversation(
     vault: OpenVault, caller: Caller, request: api.UpdateConversationRequest
 ) -> api.ConversationView:
     chat = open_chat(vault, caller, request)
-    with vault.ledger.writing("update", caller.name, chat.id, request.idempotency_key) as write:
+    with vault.ledger.writing_once("update", caller.name, chat.id, request.idempotency_key) as write:
         if not write.is_repeat:
             _apply(chat.again(), write, request)
         return chat.again().view()

@@ -185,7 +185,7 @@ def recording(
 ) -> Iterator[Recorder]:
     caller.contract.require(Right.READ)  # A refusal tells what is there.
     key = (type(request).__name__, caller.name, request.workspace, request.idempotency_key)
-    with vault.ledger.writing(*key) as write:
+    with vault.ledger.writing_once(*key) as write:
         tree = Tree(vault, caller.contract, request.workspace)
         workspace = ensure_workspace(vault, write, request.workspace)
         last_job = vault.store.jobs.last_id()

@@ -45,6 +45,8 @@ def write_file(vault: OpenVault, caller: Caller, request: WriteFileRequest) -> W
         if write.is_repeat and not repeated:
             raise Forgotten(f"{path} was written, and has been purged since.")
         entry = repeated[0] if repeated else _write(recorder, request, path, version)
+        if not repeated and entry.recorded_at != write.now:  # So that a second delivery finds its version.
+            entry = write.revise(entry, entry.record)
         file = file_info(vault, entry)
         if request.seen_position is not None:
             vault.store.markers.set(MOUNTED_MARKER, b"1")

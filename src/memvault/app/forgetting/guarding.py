@@ -18,7 +18,7 @@ from memvault.protocol.forgetting import HOLD, REVOKE, HoldRequest, RevokeReques
 def revoke(vault: OpenVault, caller: Caller, request: RevokeRequest) -> Standing:
     workspace = vault.store.workspace_id(request.workspace)
     with (
-        vault.ledger.writing("revoke", request.workspace, request.idempotency_key) as write,
+        vault.ledger.writing_once("revoke", request.workspace, request.idempotency_key) as write,
         claim_book(vault, write, workspace, Priority.AWAITED) as book,
     ):
         entry = vault.ledger.latest_any(MEMORY_KINDS, request.target)
@@ -42,7 +42,7 @@ def revoke(vault: OpenVault, caller: Caller, request: RevokeRequest) -> Standing
 
 @handles(HOLD)
 def hold(vault: OpenVault, caller: Caller, request: HoldRequest) -> Standing:
-    with vault.ledger.writing("hold", request.workspace, request.idempotency_key) as write:
+    with vault.ledger.writing_once("hold", request.workspace, request.idempotency_key) as write:
         source = find_source(vault, request.workspace, request.source)
         if not write.is_repeat and source.record.on_hold != request.held:
             source = write.revise(source, source.record.but(on_hold=request.held))

@@ -67,7 +67,7 @@ def rename_term(vault: OpenVault, caller: Caller, request: RenameRequest) -> Rul
         raise InvalidInput(f"target: {target!r} and {request.name!r} are already one.")
     ruling = Ruling(kind=RULING_KIND[kind], name=name, target=target, state=RulingState.PROPOSED)
     subject = ruling_id(vault, sight.workspace, ruling)
-    with vault.ledger.writing("rename", request.workspace, request.idempotency_key) as write:
+    with vault.ledger.writing_once("rename", request.workspace, request.idempotency_key) as write:
         earlier = vault.ledger.latest(Ruling, subject)
         # What the owner has turned down comes back only if the owner asks.
         is_new = earlier is None or (caller.contract.is_owner and earlier.record != ruling)

@@ -151,4 +151,4 @@ _crews: WeakKeyDictionary[OpenVault, Crew] = WeakKeyDictionary()
 
 
 def crew_of(vault: OpenVault) -> Crew:
-    return _crews.get(vault) or _crews.setdefault(vault, Crew(vault.settings.workers, vault.clock))
+    return _crews.get(vault) or _crews.setdefault(vault, Crew(vault.settings.workers, vault.steady_clock))

@@ -114,7 +114,9 @@ _desks: WeakKeyDictionary[OpenVault, ReadingDesk] = WeakKeyDictionary()
 
 
 def desk_of(vault: OpenVault) -> ReadingDesk:
-    return _desks.get(vault) or _desks.setdefault(vault, ReadingDesk(vault.settings.workers, vault.clock))
+    return _desks.get(vault) or _desks.setdefault(
+        vault, ReadingDesk(vault.settings.workers, vault.steady_clock)
+    )
 
 
 def read_file(vault: OpenVault, content: bytes, file_format: Format) -> Reading:

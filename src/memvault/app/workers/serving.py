@@ -36,7 +36,7 @@ def beat(vault: OpenVault, caller: Caller, request: workers.BeatRequest) -> work
         desk_of(vault).renew(lease, caller.id)
         held = crew_of(vault).assignment(lease, caller.id)
         if held and vault.store.jobs.renew(held.job, vault.settings.workers.lease):
-            held.renewed_at = vault.clock()
+            held.renewed_at = vault.steady_clock()
     if request.leaving:
         crew_of(vault).check_out(request.worker.name)
     return workers.BeatReply(
@@ -49,7 +49,9 @@ def lease_job(vault: OpenVault, caller: Caller, request: workers.LeaseRequest) -
     member = _check_in(vault, request.worker)
     if request.lane is Lane.READING:
         return workers.LeaseReply(lease=desk_of(vault).lease(caller.id) if member.suited_to else None)
-    wanted = FOR_WORKERS._replace(kinds=tuple(member.kinds(vault.clock()).intersection(request.lane.kinds)))
+    wanted = FOR_WORKERS._replace(
+        kinds=tuple(member.kinds(vault.steady_clock()).intersection(request.lane.kinds))
+    )
     crew_of(vault).answer(wanted.kinds)
     for _ in range(EMPTY_JOBS_MAX):
         job = vault.store.jobs.lease(wanted, vault.settings.workers.lease)
@@ -112,14 +114,14 @@ def finish_job(vault: OpenVault, caller: Caller, request: workers.FinishRequest)
 
 @handles(workers.WORKERS)
 def list_workers(vault: OpenVault, caller: Caller, request: Request) -> workers.WorkersReply:
-    now = vault.clock()
+    now = vault.steady_clock()
     listed = tuple(
         workers.WorkerInfo(
             name=member.profile.name,
             kinds=tuple(sorted(member.kinds(now))),
             running=tuple(crew_of(vault).running(member)),
             committed=member.committed,
-            seen_at=member.seen_at,
+            seen_at=member.seen_at - vault.steady_clock.ahead,
             notices=_notices(vault, member),
         )
         for member in crew_of(vault).members()
@@ -187,6 +189,6 @@ def _misfits(vault: OpenVault, profile: workers.Profile) -> dict[str, frozenset[
 
 
 def _notices(vault: OpenVault, member: Member) -> tuple[str, ...]:
-    rests = member.resting(vault.clock()).items()
+    rests = member.resting(vault.steady_clock()).items()
     resting = (f"It rests from {kind} jobs: {rest.cause.rstrip('.')}." for kind, rest in rests)
     return (*_misfits(vault, member.profile), *resting)

@@ -113,9 +113,9 @@ class BackupFiles:
     def ids(self) -> list[str]:
         return sorted(path.stem for path in self.path.glob("manifests/*.json") if _ID.fullmatch(path.stem))
 
-    def newest_at(self) -> datetime | None:
-        ids = self.ids()
-        return datetime.fromisoformat(ids[-1].partition("-")[0]) if ids else None
+    def newest_at(self, not_after: datetime | None = None) -> datetime | None:
+        times = (datetime.fromisoformat(backup_id.partition("-")[0]) for backup_id in self.ids())
+        return max((time for time in times if not_after is None or time <= not_after), default=None)
 
     def manifest_bytes(self, backup_id: str) -> bytes:
         if backup_id not in self.ids():
@@ -139,9 +139,13 @@ class BackupFiles:
         for name in manifest.needed_objects(purged):
             self.get(name)
 
-    def prune(self, purged: set[str]) -> int:
+    def prune(self, purged: set[str], just_made: Manifest) -> int:
+        """Those from before the clock was set back are thinned apart, or they would crowd out new ones."""
         manifests = self.sound_manifests()
-        unwanted = {manifest.id for manifest in manifests} - worth_keeping(manifests)
+        ahead = [each for each in manifests if each.created_at > just_made.created_at]
+        others = [each for each in manifests if each.created_at <= just_made.created_at]
+        kept = {just_made.id, *worth_keeping(ahead), *worth_keeping(others)}
+        unwanted = {manifest.id for manifest in manifests} - kept
         for backup_id in unwanted.intersection(self.ids()):
             self._manifest(backup_id).unlink()
         if unwanted:  # Or a power cut could bring a manifest back without its objects.

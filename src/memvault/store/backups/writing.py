@@ -50,7 +50,7 @@ def write_backup(store: Store, path: Path, now: datetime) -> Written:
         purged = refresh_keys(store, folder).purged
         folder.check(manifest, purged)
         folder.put_manifest(manifest)
-        return Written(folder.manifest(manifest.id), copied, folder.prune(purged))
+        return Written(folder.manifest(manifest.id), copied, folder.prune(purged, manifest))
 
 
 def refresh_keys(store: Store, folder: BackupDirectory) -> FolderKeys:
