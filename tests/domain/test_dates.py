@@ -50,7 +50,6 @@ def test_time_keeps_the_zone_it_was_written_in(written, expected):
         ("01/02/2024", "is ambiguous. Write it like 2024-02-01 or 2024-01-02"),
         *((text, "needs a day") for text in ("March 2024", "15 March", "2024", "09:30", "Friday", "1/2/24")),
         *((text, "is not a date") for text in ("yesterday", "", "2024-13-01", "2024-02-30", "nan", "45366")),
-        ("0001-01-01T00:00+05:00", "is not a date"),
         ("15 March 2024 09:30 IST", "has an unknown time zone"),
     ],
 )

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import AwareDatetime, BeforeValidator, Field, StringConstraints
 
 from memvault.domain.entry import Record
-from memvault.domain.fields import WELL_FORMED, Name
+from memvault.domain.fields import WELL_FORMED, Moment, Name
 from memvault.domain.secrets import mask_secrets
 from memvault.domain.value import Value
 
@@ -108,7 +108,7 @@ class Part(Verdict):
 class JudgedMessage(Value):
     role: Role
     speaker: Label
-    time: AwareDatetime
+    time: Moment
     parts: tuple[Part, ...] = Field(min_length=1)
 
     @property

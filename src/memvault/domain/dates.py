@@ -11,6 +11,8 @@ from memvault.domain.errors import InvalidInput
 from memvault.domain.secrets import mask_secrets
 
 WRITTEN_CHARS_MAX = 100
+EARLIEST = datetime(1, 3, 1, tzinfo=UTC)
+LATEST = datetime(9999, 1, 1, tzinfo=UTC)
 
 _SINCE_EPOCH = re.compile(r"(\d{9,10})((?:\d{3}){0,3})(?:\.(\d+))?")  # Seconds, down to nanoseconds.
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d)日?")
@@ -48,10 +50,16 @@ def parse_time(value: str | int | float, *, day_first: bool | None = None) -> da
     written = str(value).strip()
     try:
         time = _parse(written, day_first)
-        time = time if time.tzinfo else time.replace(tzinfo=UTC)
-        time.astimezone(UTC)  # Overflows at the calendar's ends, as it would for any later user.
     except (ValueError, ArithmeticError):
         raise _refusal(written, "is not a date") from None
+    return within_calendar(time if time.tzinfo else time.replace(tzinfo=UTC))
+
+
+def within_calendar(time: datetime) -> datetime:
+    """Nearer to the calendar's ends, a time's day or month cannot be worked out in every zone."""
+    if not EARLIEST <= time < LATEST:
+        fix = "a date from 0001-03-01 to 9998-12-31, or leave it out"
+        raise InvalidInput(f"{time.date()} is too near an end of the calendar. Give {fix}.")
     return time
 
 

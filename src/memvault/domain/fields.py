@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, StringConstraints, ValidationError
 
-from memvault.domain.dates import parse_time
+from memvault.domain.dates import parse_time, within_calendar
 from memvault.domain.errors import InvalidInput
 from memvault.domain.limits import NOTE_CHARS_MAX, QUERY_CHARS_MAX
 from memvault.domain.secrets import mask_secrets
@@ -47,13 +47,20 @@ def _moment(value: Any) -> Any:
         raise ValueError(str(error)) from None
 
 
+def _within_calendar(value: datetime) -> datetime:
+    try:
+        return within_calendar(value)
+    except InvalidInput as error:
+        raise ValueError(str(error)) from None
+
+
 WELL_FORMED = BeforeValidator(well_formed)
 NOT_BLANK = AfterValidator(_not_blank)
 MASKED = AfterValidator(lambda text: mask_secrets(text.strip()))
 Line = Annotated[str, StringConstraints(max_length=16_000), WELL_FORMED, NOT_BLANK]
 Name = Annotated[str, StringConstraints(max_length=200), WELL_FORMED, AfterValidator(_name)]
 Sha256 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
-Moment = Annotated[AwareDatetime, BeforeValidator(_moment)]
+Moment = Annotated[AwareDatetime, BeforeValidator(_moment), AfterValidator(_within_calendar)]
 Position = Annotated[int, Field(ge=0, lt=2**62)]
 QueryText = Annotated[str, StringConstraints(max_length=QUERY_CHARS_MAX), WELL_FORMED, NOT_BLANK]
 NoteText = Annotated[str, StringConstraints(max_length=NOTE_CHARS_MAX), WELL_FORMED, NOT_BLANK]

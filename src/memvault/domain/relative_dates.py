@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
-from memvault.domain.dates import parse_time
+from memvault.domain.dates import parse_time, within_calendar
 from memvault.domain.errors import InvalidInput
 
 YEARLESS_DAYS_MAX = 122
@@ -76,7 +76,7 @@ def resolve_time(words: str, anchor: datetime) -> datetime:
     for pattern, rule in _RELATIVE + _PARTIAL:
         if match := re.fullmatch(f"(?:{_LEAD_IN})*{pattern.pattern}", phrase):
             try:
-                return _start_of(rule(match, anchor.date()), anchor)
+                return within_calendar(_start_of(rule(match, anchor.date()), anchor))
             except (ValueError, OverflowError):
                 raise InvalidInput(f"{phrase!r} names no single date. Write it like 2024-03-15.") from None
     if figures := re.fullmatch(rf"(?i)(?:{_LEAD_IN})*([-/.\d]{{8,10}})", words.strip()):
@@ -98,9 +98,9 @@ def past_time_in(text: str, anchor: datetime) -> datetime | None:
     parts = match.groupdict()
     if parts.get("before") not in (None, "last"):  # "This week" began in the past, and is not over.
         return None
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, OverflowError, InvalidInput):
         if (day := rule(match, anchor.date())) < anchor.date():
-            return _start_of(day, anchor)
+            return within_calendar(_start_of(day, anchor))
     return None
 
 

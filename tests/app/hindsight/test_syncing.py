@@ -104,7 +104,7 @@ def test_a_dry_run_shows_what_would_be_sent_and_sends_nothing(vault, hindsight, 
 def test_awkward_texts_and_dates_are_taken(vault, keep):
     for text in ("nul \0 byte", "<|endoftext|> 🙂", "明天迁移redis缓存到东京机房", '{"a": [1]}'):
         keep(vault, text)
-    keep(vault, "Rome was founded.", valid_from="0001-02-03")
+    keep(vault, "Rome was founded.", valid_from="0001-03-04")
     status = vault.sync_hindsight()
     assert (status.state, status.held, status.pending) == ("current", 5, 0)
 
@@ -118,7 +118,7 @@ def test_a_text_of_which_it_keeps_nothing_is_pending(vault, keep):
 def test_a_text_that_it_refuses_holds_up_no_other(vault, keep, monkeypatch):
     monkeypatch.setattr("memvault.projections.hindsight.documents.YEARS_TAKEN", range(10_000))
     keep(vault, "Deploys are frozen on Fridays.")
-    keep(vault, "Rome was founded.", valid_from="0001-02-03")
+    keep(vault, "Rome was founded.", valid_from="0001-03-04")
     keep(vault, "The boat is in Bergen.")
     status = vault.sync_hindsight()
     assert (status.held, status.pending) == (2, 1)
