@@ -13,7 +13,8 @@ from memvault import Vault
 from memvault.app.concerns import Topic
 from memvault.app.settings import load_settings
 from memvault.domain.errors import InvalidInput, NotFound
-from memvault.protocol.monitoring import JsonLines, configure_logging, new_registry
+from memvault.protocol.logs import JsonLines, configure_logging
+from memvault.protocol.monitoring import new_registry
 from memvault_worker.worker import Worker
 from tests.support.cli import Cli
 from tests.support.folders import REPOSITORY

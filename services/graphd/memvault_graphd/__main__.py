@@ -9,7 +9,8 @@ import uvicorn
 
 from memvault.app.settings import read_secret
 from memvault.domain.errors import InvalidInput
-from memvault.protocol.monitoring import UVICORN_OPTIONS, configure_logging
+from memvault.protocol.logs import configure_logging
+from memvault.protocol.monitoring import UVICORN_OPTIONS
 from memvault_graphd.cypher import GraphStore
 from memvault_graphd.service import create_service
 

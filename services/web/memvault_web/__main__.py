@@ -7,7 +7,8 @@ import uvicorn
 
 from memvault.app.settings import load_settings
 from memvault.client.remote import RemoteBackend
-from memvault.protocol.monitoring import UVICORN_OPTIONS, configure_logging
+from memvault.protocol.logs import configure_logging
+from memvault.protocol.monitoring import UVICORN_OPTIONS
 from memvault_web.probes import add_probes
 from memvault_web.service import create_web
 

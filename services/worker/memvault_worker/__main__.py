@@ -12,7 +12,8 @@ from memvault.app.workers.broker import open_broker
 from memvault.client.remote import RemoteBackend
 from memvault.domain.errors import InvalidInput, MemvaultError
 from memvault.domain.fields import checked_input
-from memvault.protocol.monitoring import configure_logging, new_registry, serving_probes
+from memvault.protocol.logs import configure_logging
+from memvault.protocol.monitoring import new_registry, serving_probes
 from memvault_worker.worker import Worker
 
 REPLY_SECONDS_MAX = 60

@@ -13,7 +13,8 @@ from memvault import Vault
 from memvault.app.backup_schedule import BackupSchedule, Round
 from memvault.domain.clock import system_clock
 from memvault.domain.errors import MemvaultError
-from memvault.protocol.monitoring import configure_logging, new_registry, serving_probes
+from memvault.protocol.logs import configure_logging
+from memvault.protocol.monitoring import new_registry, serving_probes
 from memvault.store.backups.folder import BackupFiles
 
 PULL_EVERY = timedelta(days=1)

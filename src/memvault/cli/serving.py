@@ -109,7 +109,7 @@ def tour(
 
 def _serve(port: int, on_listening: Callable[[str], None], host: str = DEFAULT_HOST) -> None:
     from memvault import embedded
-    from memvault.protocol.monitoring import configure_logging
+    from memvault.protocol.logs import configure_logging
 
     _require_no_url()
     configure_logging()

@@ -9,6 +9,7 @@ from memvault.cli.output import print_json, say, show_table
 from memvault.cli.plans import DryRun, Yes, agrees, carry_out, require_consent
 from memvault.client.setup import installing, services
 from memvault.client.setup.agents import Agent, files_of
+from memvault.client.setup.managers import manager_answers
 from memvault.client.setup.trust import HOW_TO_TRUST, untrusted_events
 from memvault.domain.errors import InvalidInput
 from memvault.domain.fields import checked_input
@@ -64,7 +65,7 @@ def setup(
     if share_default is None:
         share_default = asking and not installing.default_is_shared(settings) and agrees(_SHARE_QUESTION)
     if service is None:
-        service = asking and _lacks_server(settings) and services.manager_answers()
+        service = asking and _lacks_server(settings) and manager_answers()
         service = service and agrees(_SERVICE_QUESTION)
     choices = installing.Choices(share_default, service, plugin, port or installing.saved_port(settings))
     steps = installing.plan_setup(settings, agent, choices)

@@ -1,13 +1,10 @@
-"""What every service shows its operator: logs, `/health`, `/ready` and `/metrics`. None carries content."""
+"""What every service shows its operator: `/health`, `/ready` and `/metrics`. None carries content."""
 
 import json
-import logging
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, NamedTuple
@@ -21,7 +18,7 @@ from prometheus_client import (
 )
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from memvault.domain.errors import InvalidInput, Unavailable, whereabouts
+from memvault.domain.errors import Unavailable
 
 PROBE_PATHS = ("/health", "/ready", "/metrics")
 UVICORN_OPTIONS: dict[str, Any] = {
@@ -33,33 +30,6 @@ UVICORN_OPTIONS: dict[str, Any] = {
     "timeout_graceful_shutdown": 15,
 }
 _BUCKET_SECONDS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
-
-
-class JsonLines(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        line = {
-            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
-            "level": record.levelname.lower(),
-            "logger": record.name,
-            "message": record.getMessage(),
-        }
-        if record.exc_info and (error := record.exc_info[1]):
-            line["error"] = whereabouts(error)  # An exception's own text may quote content.
-        return json.dumps(line)
-
-
-def configure_logging(level: int = logging.WARNING) -> None:
-    """Log to standard error, as `MEMVAULT_LOG_FORMAT` says. `level` is for our own loggers only."""
-    formats = {"text": logging.Formatter("%(asctime)s %(levelname)s %(message)s"), "json": JsonLines()}
-    chosen = os.environ.get("MEMVAULT_LOG_FORMAT", "").strip().lower() or "text"
-    if chosen not in formats:
-        raise InvalidInput(f"MEMVAULT_LOG_FORMAT: give {' or '.join(formats)}.")
-    handler = logging.StreamHandler()
-    handler.setFormatter(formats[chosen])
-    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    logging.captureWarnings(True)
-    for package in ("memvault", "memvault_api", "memvault_graphd", "memvault_web", "memvault_worker"):
-        logging.getLogger(package).setLevel(level)
 
 
 def new_registry() -> CollectorRegistry:

@@ -21,6 +21,7 @@ from memvault.client.hook.spool import Spool
 from memvault.client.mcp.backends import AgentBackends
 from memvault.client.setup import services
 from memvault.client.setup.connecting import TUNNEL, tunnel_opens
+from memvault.client.setup.managers import Launchd
 from memvault.client.tunnel.ports import choose_forwards
 from memvault.domain.contract import Right
 from memvault.domain.errors import Damaged, InvalidInput, Unauthenticated, Unavailable
@@ -169,7 +170,7 @@ def test_the_tunnels_service_is_sound_and_a_lost_server_can_be_left(sshd, home, 
     assert [word for word in wanted if word not in unit.read_text()] == []
     assert ([state.name for state in services.installed()], (home / "vault").exists()) == ([TUNNEL], False)
     with monkeypatch.context() as mac:
-        mac.setattr(services, "manager", services.Launchd)
+        mac.setattr(services, "manager", Launchd)
         connect(sshd, "--yes", "--no-start")
         job = plistlib.loads(services.path_of(TUNNEL).read_bytes())
     assert (job["KeepAlive"], job["ProgramArguments"]) == (True, run("tunnel")["command"])
@@ -198,7 +199,7 @@ def test_a_launch_agent_is_started_again_only_once_it_is_gone_and_enabled(tmp_pa
     (tmp_path / "launchctl").write_text(SLOW_LAUNCHD)
     (tmp_path / "launchctl.left").write_text("99")
     (tmp_path / "launchctl.disabled").touch()
-    services.Launchd().start(tmp_path / f"{TUNNEL}.plist")
+    Launchd().start(tmp_path / f"{TUNNEL}.plist")
     assert (tmp_path / "launchctl.started").exists()
 
 
