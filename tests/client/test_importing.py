@@ -105,6 +105,21 @@ def test_tool_folders_and_what_ignore_files_name_are_left_out(vault, notes):
     assert reasons(report)["notes/drafts"] == "named in .memvaultignore"
 
 
+def test_an_odd_ignore_file_is_obeyed_or_named(vault, notes):
+    notes.write("stars/.gitignore", "*" * 60 + " drafts " + "*" * 60 + "\n/***/old.md\n")
+    notes.write("range/.gitignore", "[z-a].md\n")
+    for name in (
+        "stars/a long and ordinary name.md",
+        "stars/my drafts here.md",
+        "stars/a/b/old.md",
+        "range/a.md",
+    ):
+        notes.write(name, "Apples keep for months.")
+    report = vault.import_paths(notes)
+    assert [source.label for source in vault.list_sources()] == ["notes/stars/a long and ordinary name.md"]
+    assert ".gitignore cannot be read: bad character range z-a" in reasons(report)["notes/range"]
+
+
 def test_links_are_not_followed(vault, notes, tmp_path):
     outside = Folder(tmp_path / "outside")
     (notes / "file.md").symlink_to(outside.write("private.md", "Outside."))

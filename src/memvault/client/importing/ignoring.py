@@ -1,5 +1,6 @@
 """What an import leaves alone: tools' own folders, and what ignore files name."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ IGNORE_FILES = (".gitignore", ".memvaultignore")
 """The later one wins, so `!name` in it takes back what Git ignores."""
 TOOL_FOLDERS = frozenset((".git", ".obsidian", ".trash", "node_modules"))
 _SCRATCH_PREFIXES = ("._", "~$", ".#", ".~lock.")
+_STARS = re.compile(r"\\.|(?P<folders>(?:^!?|/)\*\*)\*++(?=/|$)|(?P<name>\*)\*{2,}+")
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class IgnoreRules:
     def with_text(self, ignore_file: Path, text: str) -> "IgnoreRules":
         """For an ignore file that is not on this machine."""
         try:
-            return IgnoreRules((*self.files, (ignore_file, GitIgnoreSpec.from_lines(text.splitlines()))))
+            return IgnoreRules((*self.files, (ignore_file, _rules_in(text.splitlines()))))
         except ValueError as error:
             raise Unreadable(f"its {ignore_file.name} cannot be read: {error}") from None
 
@@ -51,9 +53,18 @@ class IgnoreRules:
         return None
 
 
+def _rules_in(lines: list[str]) -> GitIgnoreSpec:
+    # A row of stars means what one or two do, but as a regular expression it would run for hours.
+    short = (_STARS.sub(lambda run: run["folders"] or run["name"] or run[0], line) for line in lines)
+    try:
+        return GitIgnoreSpec.from_lines(short)
+    except re.error as error:
+        raise ValueError(error.msg) from None
+
+
 def _read(path: Path) -> GitIgnoreSpec:
     try:
-        return GitIgnoreSpec.from_lines(decode(path.read_bytes()).text.split("\n"))
+        return _rules_in(decode(path.read_bytes()).text.split("\n"))
     except (OSError, ValueError, Unreadable) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise Unreadable(f"its {path.name} cannot be read: {cause}") from None

@@ -18,7 +18,13 @@ VALUE_LABEL = "**Value:**"
 _BLOCK_ID = re.compile(r"(?<!\\)\^mem-([0-9a-f]{16})\b")
 _QUOTE = re.compile(r"\s*> ?")
 _VALUE = re.compile(r"\s*(?:\*\*|__)Value:(?:\*\*|__)(.*)")
-_MERGE = re.compile(r"^<{7} .*?\n(.*?)(?:^\|{7}.*?)?^={7}\n(.*?)^>{7} [^\n]*\n?", re.M | re.S)
+# No part runs past the next opening marker or backtracks, however many markers are astray.
+_MERGE = re.compile(
+    r"^<{7} .*+\n((?:(?!<{7} |\|{7}|={7}\n).*+\n)*+)"
+    r"(?:(?!<{7} |={7}\n).*+\n)*+"
+    r"={7}\n((?:(?!<{7} |>{7} ).*+\n)*+)>{7} .*+\n?",
+    re.MULTILINE,
+)
 _LINK_TARGET = re.compile(r"\[\[[^\]|]*\|")
 _DECORATION = re.compile(r"""^[\s>]*(?:[-+*] )?|["'*_]""")
 
