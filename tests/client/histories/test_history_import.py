@@ -235,3 +235,8 @@ def test_a_message_of_an_unknown_sender_is_named(tmp_path):
     path = write_lines(tmp_path / "c.json", [[{"uuid": "x", "created_at": TIME, "chat_messages": messages}]])
     assert said(path) == [("prompt", "Hello")]
     assert "message 2 has an unknown sender" in plan_history(path).warnings[0].reason
+
+
+def test_a_project_with_an_awkward_name_keeps_its_events(vault, tmp_path):
+    records = [claude("Use cents", cwd=checkout(tmp_path / "sh\top"))]
+    assert import_history(vault, write_lines(tmp_path / "t", records)).stored == 1

@@ -11,7 +11,7 @@ from memvault.client.histories.documents import Document, documents_in, files_un
 from memvault.client.histories.formats import read_history
 from memvault.client.histories.happenings import Json, as_events
 from memvault.client.histories.plan import Destination, Findings, Remark
-from memvault.client.hook.cleaning import well_formed
+from memvault.client.hook.cleaning import as_name, well_formed
 from memvault.client.hook.project import ensure_project, find_project
 from memvault.domain.errors import Unreadable
 from memvault.domain.events import OUTSIDE_WORKSPACE
@@ -40,13 +40,13 @@ def place_of(directory: str | None, *, marking: bool) -> Place:
         # Unlike `Path`, these take a forbidden or impossible path for an absent one.
         root = next((each for each in folders if os.path.exists(each / ".git")), None)  # noqa: PTH110
         if root and not marking:
-            return Place(None, root.name)
+            return Place(None, as_name(root.name))
         is_here = os.path.isdir(directory)  # noqa: PTH112
         return Place(OUTSIDE_WORKSPACE, warning=None if is_here else _not_here(directory))
     if project.excluded:
         state = "has a marker that cannot be read" if project.is_damaged else "is excluded"
         return Place(None, refusal=f"the project {project.name} {state}")
-    return Place(project.workspace, project.name)
+    return Place(project.workspace, as_name(project.name))
 
 
 def _not_here(directory: str | None) -> str:
@@ -74,7 +74,7 @@ class Survey:
         destinations = tuple(
             Destination(
                 format=name,
-                project=place.project and well_formed(place.project),
+                project=place.project,
                 workspace=place.workspace,
                 sessions=len(counts),
                 events=counts.total(),
@@ -111,7 +111,7 @@ class Survey:
             for event in as_events(
                 happening,
                 workspace=place.workspace,
-                project=place.project and well_formed(place.project),
+                project=place.project,
                 client=self._client,
                 via=Channel.HISTORY.value,
             ):

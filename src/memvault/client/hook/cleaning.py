@@ -10,6 +10,7 @@ KEPT_CHARS_MAX = 500_000
 
 UNCLOSED_MARK = "[memvault cut the rest: a private span is never closed]"
 
+_NAME_CHARS_MAX = 200
 _MARK_CHARS = 60
 _MARGIN_CHARS = 25_000
 """Longer than any secret, so that one which lies across a cut is still seen whole."""
@@ -30,6 +31,11 @@ def clean(text: str, chars_max: int = KEPT_CHARS_MAX) -> tuple[str, int]:
     head, tail = head[:half], tail[-half:]
     cut_chars = len(text) - len(head) - len(tail)
     return well_formed(f"{head}\n[memvault cut {cut_chars:,} characters here]\n{tail}"), cut_chars
+
+
+def as_name(text: str) -> str | None:
+    """A name that the vault would refuse must not cost the whole event."""
+    return "".join(filter(str.isprintable, text))[:_NAME_CHARS_MAX].strip() or None
 
 
 def well_formed(text: str) -> str:

@@ -7,9 +7,9 @@ from typing import Any
 
 from memvault.client.hook import failures
 from memvault.client.hook.briefs import keep_brief, last_brief
-from memvault.client.hook.cleaning import well_formed
+from memvault.client.hook.cleaning import as_name, well_formed
 from memvault.client.hook.connection import is_tunnelled, load_connection
-from memvault.client.hook.payloads import NAME_CHARS_MAX, SHORT_CHARS_MAX, brief_served, captured, local_time
+from memvault.client.hook.payloads import SHORT_CHARS_MAX, brief_served, captured, local_time
 from memvault.client.hook.project import Project, ensure_project, find_project
 from memvault.client.hook.shedding import Event
 from memvault.client.hook.spool import Spool
@@ -71,8 +71,8 @@ class _Hook:
         self._place = self._session | {
             "time": local_time(),
             "directory": well_formed(directory[:SHORT_CHARS_MAX]),
-            "project": _label(project.name) if project else None,
-            "client": _label(self._connection.client) if self._connection else None,
+            "project": as_name(project.name) if project else None,
+            "client": as_name(self._connection.client) if self._connection else None,
         }
 
     def run(self, deadline: float) -> Reply:
@@ -209,11 +209,6 @@ def _warning(home: str, *standing: str) -> Reply:
 def _text(reply: Reply | None, key: str) -> str:
     value = reply.get(key) if reply else None
     return well_formed(value) if isinstance(value, str) else ""
-
-
-def _label(name: str) -> str | None:
-    """An odd folder name must not get every event of its project rejected."""
-    return "".join(filter(str.isprintable, name))[:NAME_CHARS_MAX].strip() or None
 
 
 def _halfway_to(deadline: float) -> float:

@@ -4,13 +4,12 @@ import re
 import time
 from typing import Any
 
-from memvault.client.hook.cleaning import clean, well_formed
+from memvault.client.hook.cleaning import as_name, clean
 from memvault.client.hook.shedding import Event
 from memvault.client.hook.tools import read_tool_call
 from memvault.domain.events import event_id
 
 SHORT_CHARS_MAX = 4_000
-NAME_CHARS_MAX = 200
 
 _MESSAGES = {"UserPromptSubmit": ("prompt", "prompt"), "Stop": ("reply", "last_assistant_message")}
 _MILESTONES = {
@@ -76,7 +75,7 @@ def _tool(payload: dict[str, Any], place: Event) -> Event:
         "kind": "tool",
         "text": text,
         "cut_chars": cut_chars + call.missing_bytes,
-        "tool": well_formed(call.name[:NAME_CHARS_MAX]),
+        "tool": as_name(call.name) or "unknown",
         "command": clean(call.command, SHORT_CHARS_MAX)[0],
         "failed": call.failed,
         "files": [clean(path, SHORT_CHARS_MAX)[0] for path in call.files],
