@@ -81,6 +81,10 @@ def test_broken_front_matter_warns_and_spares_the_body(rest, ending):
     assert "front matter" in reading.warnings[0]
 
 
+def test_a_number_too_long_to_print_spares_the_body():
+    assert quotes(read(f"+++\ntitle = 0x{'f' * 4_000}\n+++\nBody"))[-1] == "Body"
+
+
 def test_opening_rule_is_no_front_matter():
     reading = read("---\n\nJust prose.\n\n---\n\nMore.")
     assert (quotes(reading), reading.warnings) == (["Just prose.", "More."], ())

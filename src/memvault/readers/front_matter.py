@@ -54,11 +54,12 @@ def read_front_matter(text: str) -> FrontMatter:
     source = text[start : closing.start()]
     try:
         parsed = tomllib.loads(source) if is_toml else yaml.load(source, _PlainLoader)
+        fields = _flat_fields(parsed) if isinstance(parsed, dict) else None
     except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
-        parsed = None
-    if not isinstance(parsed, dict):
+        fields = None
+    if fields is None:
         return _salvage(text, start, "is not valid TOML" if is_toml else "is not plain, valid YAML")
-    return FrontMatter(_flat_fields(parsed), (start, closing.start()), closing.end())
+    return FrontMatter(fields, (start, closing.start()), closing.end())
 
 
 def _flat_fields(parsed: dict[str, object]) -> Fields:

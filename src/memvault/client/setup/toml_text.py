@@ -33,19 +33,20 @@ def table(text: str, name: Name) -> Any:
 def set_values(text: str, name: Name, values: Mapping[str, str | list[str]]) -> str:
     """Other keys of that table stay."""
     present = table(text, name)
-    wanted = {**(present or {}), **values}
+    wanted = {**(present if isinstance(present, dict) else {}), **values}
     if present == wanted:
         return text
     newline = "\r\n" if "\r\n" in text else "\n"
     lines = "".join(f"{key} = {_literal(value)}{newline}" for key, value in values.items())
-    if present is None:
-        edited = f"{text}{newline if text else ''}[{'.'.join(name)}]{newline}{lines}"
-        if text and not text.endswith("\n"):  # Ending as it did lets removal give back the same bytes.
-            edited = text + newline + edited[len(text) :].removesuffix(newline)
-    else:
-        kept = (old for old in _statements(text) if not (old.table == name and old.keys & values.keys()))
+    last_newline = newline if text and not text.endswith("\n") else ""
+    statements = _statements(text + last_newline)
+    if any(old.table == name for old in statements):
+        kept = (old for old in statements if not (old.table == name and old.keys & values.keys()))
         edited = "".join(old.text + lines * (old.table == name and _is_header(old.text)) for old in kept)
-    return _checked(edited, name, wanted)
+    else:
+        edited = f"{text}{last_newline}{newline if text else ''}[{'.'.join(name)}]{newline}{lines}"
+    # Ending as it did lets removal give back the same bytes.
+    return _checked(edited.removesuffix(last_newline), name, wanted)
 
 
 def remove_table(text: str, name: Name) -> str:
