@@ -9,7 +9,7 @@ import pytest
 from hypothesis import strategies as st
 
 from memvault.client.histories.speaker import typed_by_owner
-from memvault.client.hook.cleaning import clean, well_formed
+from memvault.client.hook.cleaning import clean
 from memvault.client.importing.ignoring import IgnoreRules
 from memvault.domain import cues, dates, named_times, paths, prose, quantities, relative_dates
 from memvault.domain.errors import InvalidInput, MemvaultError, Unreadable
@@ -21,6 +21,7 @@ from memvault.domain.passages import masked_passages
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading
 from memvault.domain.risks import risks_in
 from memvault.domain.secrets import MASK, find_secrets, mask_secrets
+from memvault.domain.surrogates import without_surrogates
 from memvault.projections.pages import edits, markup, sealing
 from memvault.projections.search.terms import document_terms, fold, query_terms
 from memvault.readers.dispatch import read
@@ -102,7 +103,7 @@ def check_secrets(text):
 
 
 def check_times(text):
-    text = well_formed(text)
+    text = without_surrogates(text)
     for parse in (dates.parse_time, lambda words: relative_dates.resolve_time(words, ANCHOR)):
         with suppress(InvalidInput):
             assert parse(text).astimezone(UTC).tzinfo
@@ -114,7 +115,7 @@ def check_times(text):
 
 
 def check_wording(text):
-    text = well_formed(text)
+    text = without_surrogates(text)
     asked = query_terms(text)
     assert asked.words.keys() <= document_terms(text)[0].keys()
     assert all(literal <= asked.words.keys() for literal in asked.literals)
@@ -124,7 +125,7 @@ def check_wording(text):
 
 
 def check_page(text):
-    text = well_formed(text)
+    text = without_surrogates(text)
     sealing.seal_of(text)
     sides = edits.sides_of(text)
     edits.contested_in(sides)
@@ -140,12 +141,12 @@ def check_page(text):
 def check_capture(text):
     assert len(clean(text, 1_000)[0].encode().decode()) <= 1_000
     typed_by_owner(text)
-    assert not without_frames(frame("Heading", [quoted(well_formed(text))])).strip()
+    assert not without_frames(frame("Heading", [quoted(without_surrogates(text))])).strip()
 
 
 def check_paths(text):
     with suppress(MemvaultError):
-        path = paths.plain_path(well_formed(text))
+        path = paths.plain_path(without_surrogates(text))
         assert (path[0], ".." in path.split("/"), paths.plain_path(path)) == ("/", False, path)
     with suppress(Unreadable):
         rules = IgnoreRules().with_text(Path("/.gitignore"), text)

@@ -13,15 +13,14 @@ from memvault.domain.dates import parse_time, within_calendar
 from memvault.domain.errors import InvalidInput
 from memvault.domain.limits import NOTE_CHARS_MAX, QUERY_CHARS_MAX
 from memvault.domain.secrets import mask_secrets
+from memvault.domain.surrogates import without_surrogates
 
 VALUE_CHARS_MAX = 500
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
 def well_formed(value: Any) -> Any:
-    """A lone surrogate cannot be encoded, so it becomes the replacement character."""
-    return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
+    return without_surrogates(value) if isinstance(value, str) else value
 
 
 def _not_blank(value: str) -> str:

@@ -33,7 +33,6 @@ _BINARY_SIGNATURES = (
 )
 _CONTROL_BYTES = bytes([*range(1, 7), *range(14, 27), *range(28, 32)])  # All but those that terminals print.
 _UNPRINTABLE = re.compile("[\0-\x06\x0e-\x19\x1c-\x1f\ue000-\uefff\ufffe\uffff]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _NOT_WESTERN = re.compile(
@@ -51,11 +50,6 @@ def decode(content: bytes) -> Decoded:
     """The text with LF line ends and no byte-order mark. Raises `Unreadable` for binary data."""
     text, warnings = _decode(content)
     return Decoded(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), warnings)
-
-
-def without_surrogates(text: str) -> str:
-    """Lone surrogates cannot be stored as UTF-8. Replacing them moves no offset."""
-    return text if text.isascii() else _SURROGATE.sub(REPLACEMENT, text)
 
 
 def _decode(content: bytes) -> Decoded:

@@ -8,7 +8,7 @@ from memvault.domain.errors import Unreadable
 from memvault.domain.limits import MIB, ReadLimits
 from memvault.domain.reading import Format, Passage, Reading, SecretSpan
 from memvault.domain.secrets import MASK, find_secrets, mask_secrets
-from memvault.readers.decoding import without_surrogates
+from memvault.domain.surrogates import without_surrogates
 
 LABEL_CHARS_MAX = 300
 REMARK_CHARS_MAX = 2_000

@@ -11,11 +11,12 @@ from memvault.client.histories.documents import Document, documents_in, files_un
 from memvault.client.histories.formats import read_history
 from memvault.client.histories.happenings import Json, as_events
 from memvault.client.histories.plan import Destination, Findings, Remark
-from memvault.client.hook.cleaning import as_name, well_formed
+from memvault.client.hook.cleaning import as_name
 from memvault.client.hook.project import ensure_project, find_project
 from memvault.domain.errors import Unreadable
 from memvault.domain.events import OUTSIDE_WORKSPACE
 from memvault.domain.session import Channel
+from memvault.domain.surrogates import without_surrogates
 
 _WARNINGS_PER_FILE_MAX = 20
 
@@ -127,4 +128,4 @@ class Survey:
 
 
 def remark(name: str, reason: str) -> Remark:
-    return Remark(name=well_formed(name), reason=well_formed(reason))
+    return Remark(name=without_surrogates(name), reason=without_surrogates(reason))

@@ -4,6 +4,7 @@ import re
 
 from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING
 from memvault.domain.secrets import mask_secrets
+from memvault.domain.surrogates import without_surrogates
 
 KEPT_CHARS_MAX = 500_000
 """JSON spends up to six bytes on a character, and an event must fit one request."""
@@ -22,7 +23,7 @@ def clean(text: str, chars_max: int = KEPT_CHARS_MAX) -> tuple[str, int]:
     if len(text) <= chars_max + 2 * _MARGIN_CHARS:
         text = head = tail = mask_secrets(text)
         if len(text) <= chars_max:
-            return well_formed(text), 0
+            return without_surrogates(text), 0
     else:
         reach = chars_max // 2 + _MARGIN_CHARS
         head = mask_secrets(text[:reach])[:-_MARGIN_CHARS]
@@ -30,17 +31,12 @@ def clean(text: str, chars_max: int = KEPT_CHARS_MAX) -> tuple[str, int]:
     half = (chars_max - _MARK_CHARS) // 2
     head, tail = head[:half], tail[-half:]
     cut_chars = len(text) - len(head) - len(tail)
-    return well_formed(f"{head}\n[memvault cut {cut_chars:,} characters here]\n{tail}"), cut_chars
+    return without_surrogates(f"{head}\n[memvault cut {cut_chars:,} characters here]\n{tail}"), cut_chars
 
 
 def as_name(text: str) -> str | None:
     """A name that the vault would refuse must not cost the whole event."""
     return "".join(filter(str.isprintable, text))[:_NAME_CHARS_MAX].strip() or None
-
-
-def well_formed(text: str) -> str:
-    """A lone surrogate cannot be encoded, so it becomes the replacement character."""
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _without_private_spans(text: str) -> str:

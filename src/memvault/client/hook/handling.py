@@ -7,7 +7,7 @@ from typing import Any
 
 from memvault.client.hook import failures
 from memvault.client.hook.briefs import keep_brief, last_brief
-from memvault.client.hook.cleaning import as_name, well_formed
+from memvault.client.hook.cleaning import as_name
 from memvault.client.hook.connection import is_tunnelled, load_connection
 from memvault.client.hook.payloads import SHORT_CHARS_MAX, brief_served, captured, local_time
 from memvault.client.hook.project import Project, ensure_project, find_project
@@ -17,6 +17,7 @@ from memvault.client.hook.tools import can_replace_output, replacing_output
 from memvault.domain.budget import estimate_tokens
 from memvault.domain.events import OFFLOAD_TOKENS_MIN, OUTSIDE_WORKSPACE
 from memvault.domain.statements import Era
+from memvault.domain.surrogates import without_surrogates
 
 Reply = dict[str, Any]
 
@@ -70,7 +71,7 @@ class _Hook:
         self._session = {"workspace": self._workspace, "session": payload["session_id"], "agent": agent}
         self._place = self._session | {
             "time": local_time(),
-            "directory": well_formed(directory[:SHORT_CHARS_MAX]),
+            "directory": without_surrogates(directory[:SHORT_CHARS_MAX]),
             "project": as_name(project.name) if project else None,
             "client": as_name(self._connection.client) if self._connection else None,
         }
@@ -114,7 +115,7 @@ class _Hook:
                 self._keep(brief_served(brief, self._place), deadline)
             return self._injecting(brief)
         if isinstance(warnings := context.get("warnings"), list):
-            self._warnings += (well_formed(each) for each in warnings if isinstance(each, str))
+            self._warnings += (without_surrogates(each) for each in warnings if isinstance(each, str))
         if occasion == "start" and self._era:
             keep_brief(self._home, self._workspace, _text(context, "offline_text"), self._era)
         return self._injecting(_text(context, "text"))
@@ -208,7 +209,7 @@ def _warning(home: str, *standing: str) -> Reply:
 
 def _text(reply: Reply | None, key: str) -> str:
     value = reply.get(key) if reply else None
-    return well_formed(value) if isinstance(value, str) else ""
+    return without_surrogates(value) if isinstance(value, str) else ""
 
 
 def _halfway_to(deadline: float) -> float:

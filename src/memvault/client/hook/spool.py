@@ -9,12 +9,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from memvault.client.hook import failures
-from memvault.client.hook.cleaning import well_formed
 from memvault.client.hook.connection import spool_bytes_max
 from memvault.client.hook.sealing import Seal
 from memvault.client.hook.segments import ASIDE, KEPT, LEAN, WAITING, Segments, has_passed
 from memvault.client.hook.shedding import Event, gap, without_tool_output
 from memvault.domain.statements import Era
+from memvault.domain.surrogates import without_surrogates
 
 Send = Callable[[list[Event]], list[dict[str, Any]]]
 
@@ -96,7 +96,7 @@ class Spool:
         return Seal(self._home, "spool")
 
     def _sealed(self, events: list[Event]) -> list[bytes]:
-        documents = (well_formed(json.dumps(event, ensure_ascii=False)) for event in events)
+        documents = (without_surrogates(json.dumps(event, ensure_ascii=False)) for event in events)
         return [self._seal.close(document.encode()) for document in documents]
 
     def _count(self, *states: str) -> int:
