@@ -27,7 +27,7 @@ from memvault.domain.errors import Damaged, MemvaultError, Unavailable, whereabo
 from memvault.domain.job import HOLD_MAX, Job, JobKind, JobState, Priority
 from memvault.models.providers.base import BadReply, ProviderOutage
 from memvault.protocol.upkeep import RUN_JOBS, RunJobsReply, RunJobsRequest
-from memvault.store.database import explained_storage_errors
+from memvault.store.database import explained_storage_errors, is_full_disk
 from memvault.store.jobs import EVERY_JOB, JobCount, JobFilter
 
 OUTAGE_PAUSE = timedelta(minutes=5)
@@ -116,8 +116,11 @@ def attempt(vault: OpenVault, job: Job) -> Iterator[None]:
     except (BadReply, WrongResult) as bad:
         jobs.fail(job, str(bad).rstrip("."))
     except Exception as error:
-        logger.error("Job %d (%s) failed with %s", job.id, job.kind, whereabouts(error))
-        jobs.fail(job, whereabouts(error))
+        if is_full_disk(error):  # No fault of the job's, so it must not use up its attempts.
+            postpone(vault, job, Unavailable("the disk is full"))
+        else:
+            logger.error("Job %d (%s) failed with %s", job.id, job.kind, whereabouts(error))
+            jobs.fail(job, whereabouts(error))
     except KeyboardInterrupt:
         jobs.release(job)
         raise

@@ -112,6 +112,13 @@ class Database:
         return connection
 
 
+def is_full_disk(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    # The latter calls itself a "disk I/O error".
+    return getattr(error, "sqlite_errorcode", 0) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
+
+
 @contextmanager
 def explained_storage_errors() -> Iterator[None]:
     """Turn what SQLite and the disk raise into errors that a user can act on."""
@@ -119,7 +126,7 @@ def explained_storage_errors() -> Iterator[None]:
         yield
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", 0)
-        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE):  # The latter says "disk I/O error".
+        if is_full_disk(error):
             raise Unavailable(_FULL_DISK.format(place="")) from error
         if code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise Damaged(f"The vault's database is damaged ({error}). Restore it from a backup.") from error
@@ -128,6 +135,6 @@ def explained_storage_errors() -> Iterator[None]:
         raise
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if is_full_disk(error):
             raise Unavailable(_FULL_DISK.format(place=place)) from error
         raise Unavailable(f"The vault's files cannot be used: {error.strerror}{place}.") from error

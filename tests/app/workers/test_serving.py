@@ -1,5 +1,6 @@
 """What a server does with whatever a worker may say, on a clock that the test moves."""
 
+import errno
 import json
 from contextlib import contextmanager
 
@@ -322,6 +323,15 @@ def test_a_clock_that_is_set_back_ends_the_hold_on_the_provider(extracting, cloc
     assert extracting.provider_status().outage
     clock.advance(days=-30)
     assert extracting.provider_status().outage is None
+
+
+def test_a_job_that_meets_a_full_disk_says_so_and_waits(unembedded, monkeypatch):
+    def out_of_space(vault, job):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setitem(jobs.PREPARE, JobKind.EMBED, out_of_space)
+    unembedded.run_jobs()
+    assert job_notes(unembedded) == [("postponed", "the disk is full")]
 
 
 def test_remember_waits_for_no_worker(shared_vault):
