@@ -26,6 +26,8 @@ RATIO_MAX = 15
 """Work that grew with the square would give 100."""
 KNOWN_STEEPER = {("one_changing_fact", "write cpu_seconds"): 25}
 """Each new value arranges the fact's whole timeline again, so a part of this work is a square."""
+TRIES = 3
+"""Other work only ever adds to a cost, so the least of several counts."""
 BATCH = 20
 WORDS = ("kiln", "glaze", "harbour", "invoice", "ladder", "orchard", "pulley", "quarry", "saddle", "tunnel")
 
@@ -124,9 +126,18 @@ def life_of(shape, size, folder, chance, measure):
         return costs, verified.entries
 
 
+def cheapest_life_of(shape, size, folder, chance, measure):
+    tries = range(1 if measure is unmeasured else TRIES)
+    costs, entries = zip(
+        *(life_of(shape, size, folder / str(n), chance, measure) for n in tries), strict=True
+    )
+    least = {step: Cost(*map(min, zip(*(each[step] for each in costs), strict=True))) for step in costs[0]}
+    return least, entries[0]
+
+
 def ratios_of(shape, size, folder, chance, measure):
-    usual, usual_entries = life_of(shape, size, folder / "usual", chance, measure)
-    large, large_entries = life_of(shape, size * TIMES, folder / "large", chance, measure)
+    usual, usual_entries = cheapest_life_of(shape, size, folder / "usual", chance, measure)
+    large, large_entries = cheapest_life_of(shape, size * TIMES, folder / "large", chance, measure)
     assert large_entries > usual_entries
     yield "entries", large_entries / usual_entries
     for step in usual:
