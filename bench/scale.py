@@ -27,6 +27,7 @@ from bench.timing import p95, seconds_of
 from bench.varied_vault import passages_of, questions_on, vocabulary, write_further_notes
 from memvault import Vault
 from memvault.protocol.recall import RecallRequest
+from memvault.store.store import LEDGER_FILE
 from tests.support.folders import EXAMPLES
 
 QUESTIONS = 400
@@ -78,6 +79,24 @@ def in_turns(askers: dict[str, Ask], questions: Sequence[str]) -> dict[str, list
     return dict(zip(askers, map(list, zip(*rounds, strict=True)), strict=True))
 
 
+def report(timings: dict[str, list[float]]) -> None:
+    for name, seconds in timings.items():
+        ratio = p95(seconds) / p95(timings["floor"])
+        p50_ms, p95_ms = statistics.median(seconds) * 1000, p95(seconds) * 1000
+        print(f"  {name}: p50 {p50_ms:.1f} ms, p95 {p95_ms:.1f} ms, {ratio:.2f} times the floor")
+
+
+def drop_from_file_cache(path: Path) -> None:
+    with path.open("rb") as file:
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def read_into_file_cache(path: Path) -> None:
+    with path.open("rb") as file:
+        while file.read(2**20):
+            pass
+
+
 def during_an_import(ask: Ask, questions: Sequence[str], server: dict[str, str], folder: Path) -> list[float]:
     """The server really embeds these, into the workspace that is being asked."""
     write_further_notes(folder, IMPORTED_NOTES)
@@ -110,6 +129,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path, help="It gains two tokens and a hundred notes.")
     home, words = parser.parse_args().home, vocabulary()
+    ledger = home / "vault" / LEDGER_FILE
     with Vault(home, workspace="default") as vault, tempfile.TemporaryDirectory() as scratch:
         notes = vault.find_sources("runbooks/").total
         owner, reader = (vault.create_token(secrets.token_hex(4), owner=each).token for each in (True, False))
@@ -126,11 +146,13 @@ def main() -> None:
         with serving(home) as server:
             fast = over_http(server.url, owner)
             filtered = over_http(server.url, reader, known_at=then)
+            print("with the ledger on disk alone")
+            drop_from_file_cache(ledger)
+            report(in_turns({"floor": floor, "fast": fast}, questions))
+            print("with the ledger in the file cache")
+            read_into_file_cache(ledger)
             timings = in_turns({"floor": floor, "fast": fast, "by contract and time": filtered}, questions)
-            for name, seconds in timings.items():
-                ratio = p95(seconds) / p95(timings["floor"])
-                p50_ms, p95_ms = statistics.median(seconds) * 1000, p95(seconds) * 1000
-                print(f"{name}: p50 {p50_ms:.1f} ms, p95 {p95_ms:.1f} ms, {ratio:.2f} times the floor")
+            report(timings)
             print(f"server's peak memory: {peak_mib(server.process_id):,} MiB")
             client = {
                 "MEMVAULT_URL": server.url,
