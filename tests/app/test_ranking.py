@@ -6,7 +6,6 @@ import pytest
 from bench import languages
 from memvault import Vault
 from memvault.app.settings import load_settings
-from memvault.domain.clock import NEVER
 from memvault.domain.contract import OWNER_CONTRACT
 from memvault.domain.errors import Unavailable
 from memvault.domain.languages import is_in_another_language
@@ -106,7 +105,8 @@ def test_a_turn_that_is_out_of_recall_lends_its_neighbour_nothing(vault, notes):
 def test_the_shortlist_holds_the_best_rows_of_a_large_corpus(vault, notes):
     vault.import_paths(notes.write("a.md", "".join(f"# {n}\n\nRule {n}.\n\n" for n in range(600))))
     opened = vault.backend.vault
-    allowed = Gate(opened.corpus(opened.store.workspace_id("default")), OWNER_CONTRACT).allow(NEVER, None)
+    corpus = opened.corpus(opened.store.workspace_id("default"))
+    allowed = Gate(corpus, OWNER_CONTRACT).allow(corpus.through, None)
     score = np.random.default_rng(1).random(600)
     score[:300] = -np.inf
     for count in (1, 2, 3, 50, 400):

@@ -4,7 +4,12 @@ from datetime import UTC, datetime
 import pytest
 
 from memvault import Vault
+from memvault.domain.contract import OWNER_CONTRACT
+from memvault.domain.memory import Vectors
 from memvault.projections.search import index
+from memvault.projections.search.corpus import Corpus
+from memvault.projections.search.gate import Gate
+from memvault.projections.search.segment import FOLLOWED_KINDS, Segment
 from tests.support.folders import EXAMPLES
 from tests.support.vaults import answer, texts
 
@@ -84,3 +89,18 @@ def test_asking_about_the_past_does_not_reopen_what_is_now_withheld(server, note
             assert agent.recall("salaries").results
             owner.import_paths(notes, sensitivity="restricted")
             assert not agent.recall("salaries", known_at=then).results
+
+
+def test_the_gate_judges_again_after_a_new_version_and_not_after_vectors(filled):
+    filled.revoke(filled.recall("crate 17").results[0].id)
+    opened, workspace = filled.backend.vault, filled.backend.vault.store.workspace_id("default")
+    corpus, passed, kinds = Corpus(), None, set()
+    for entry in opened.ledger.follow(FOLLOWED_KINDS, workspace):
+        segment = Segment.of([entry], corpus.through, entry.position, opened.vector_model())
+        corpus = corpus.extended([segment], [*corpus.segments, segment])
+        earlier, passed = passed, Gate(corpus, OWNER_CONTRACT).allow(entry.position, None).passed
+        kinds.add((isinstance(entry.record, Vectors), passed is earlier))
+    assert kinds == {(True, True), (False, False)}
+    whole = opened.corpus(workspace)
+    assert passed.version.tolist() == Gate(whole, OWNER_CONTRACT).allow(whole.through, None).version.tolist()
+    assert corpus.window_row.tolist() == whole.window_row.tolist()

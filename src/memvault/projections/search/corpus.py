@@ -1,7 +1,7 @@
 """A workspace's segments seen as one. It is immutable, so a recall needs no lock."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -47,7 +47,10 @@ class Corpus:
     _remembered: dict[Hashable, Any] = field(default_factory=dict, compare=False)
 
     def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """For what costs a pass over every row. It must not refer to this corpus, which would then linger."""
+        """For what costs a pass over every row. It outlives new vectors, so it must not depend on them.
+
+        Nor must it refer to this corpus, which would then linger.
+        """
         value: T | None = self._remembered.get(key)
         if value is None:
             for oldest in list(self._remembered)[:-REMEMBERED_MAX]:
@@ -57,9 +60,8 @@ class Corpus:
 
     def era_of(self, moment: int) -> int:
         """Nothing starts or ends between two moments of one era."""
-        return int(self._turning_points.searchsorted(moment, side="right"))
+        return int(self.remembered("eras", self._turning_points).searchsorted(moment, side="right"))
 
-    @cached_property
     def _turning_points(self) -> Column:
         memories = self.memories
         columns = (memories.valid_from, memories.valid_to, memories.own_end, self.sources.missing_since)
@@ -97,28 +99,39 @@ class Corpus:
     def through(self) -> int:
         return self.segments[-1].through if self.segments else 0
 
+    @property
+    def last_revised(self) -> int:
+        """The position of the latest version of a memory or source. Only vectors came after it."""
+        return max((int(each.position[-1]) for each in (self.memories, self.sources) if len(each)), default=0)
+
     def extended(self, new: Sequence[Segment], segments: Sequence[Segment]) -> "Corpus":
         """Add `new`, and from now on search `segments`, which hold the old and the new however merged."""
+        # Most writes of an import bring vectors alone, and leave what the gate found as it was.
+        revised = any(len(segment.memories) or len(segment.sources) for segment in new)
+        corpus = self._with_versions(new) if revised else self
+        windows = Windows.joined([self.windows, *(segment.windows for segment in new)])
+        new_rows = corpus.rows.position.searchsorted(windows.wording[len(self.windows) :])
+        return replace(
+            corpus, segments=tuple(segments), windows=windows, window_row=np.append(self.window_row, new_rows)
+        )
+
+    def _with_versions(self, new: Sequence[Segment]) -> "Corpus":
         rows = Rows.joined([self.rows, *(segment.rows for segment in new)])
         memories = MemoryVersions.joined([self.memories, *(segment.memories for segment in new)])
         sources = SourceVersions.joined([self.sources, *(segment.sources for segment in new)])
-        windows = Windows.joined([self.windows, *(segment.windows for segment in new)])
-        new_memories, new_windows = slice(len(self.memories), None), slice(len(self.windows), None)
+        new_memories = slice(len(self.memories), None)
         source_ids, first_versions, numbers = np.unique(
             sources.source, return_index=True, return_inverse=True
         )
         new_sources = first_versions[source_ids.searchsorted(memories.source[new_memories])]
         return Corpus(
-            segments=tuple(segments),
             rows=rows,
             memories=memories,
             further_sources=FurtherSources.joined([self.further_sources, *(s.further_sources for s in new)]),
             sources=sources,
-            windows=windows,
             memory_until=_until(self.memory_until, memories),
             source_until=_until(self.source_until, sources),
             memory_row=np.append(self.memory_row, rows.position.searchsorted(memories.wording[new_memories])),
-            window_row=np.append(self.window_row, rows.position.searchsorted(windows.wording[new_windows])),
             memory_source=np.append(self.memory_source, new_sources),
             source_number=first_versions[numbers],
         )

@@ -109,7 +109,7 @@ class Gate:
     def allow(self, position: int, as_of: datetime | None) -> Allowed:
         """What the ledger held at `position` to be true at `as_of`; with `None`, at any time or never."""
         corpus = self.corpus
-        key = (self._key, min(position, corpus.through), as_of and corpus.era_of(to_micros(as_of)))
+        key = (self._key, min(position, corpus.last_revised), as_of and corpus.era_of(to_micros(as_of)))
         return Allowed(corpus, position, corpus.remembered(key, lambda: self._pass(position, as_of)))
 
     def _pass(self, position: int, as_of: datetime | None) -> Passed:
