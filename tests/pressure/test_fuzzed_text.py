@@ -39,7 +39,8 @@ MARKUP = (
 )
 SECRETS = (
     *("password", "DB_PASSWORD=", "token: ", "--password ", "Bearer ", "https://", "ana:", "@", "ghp_"),
-    *("sk-", "eyJ", "-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----", "a1B2c3D4e5F6g7H8"),
+    *("sk-", "eyJ", "a1B2c3D4e5F6g7H8"),
+    *(f"-----{edge} PRIVATE KEY-----" for edge in ("BEGIN", "END")),
     *(MASK, ".", "=", '"', "_"),
 )
 TIMES = (
