@@ -57,10 +57,15 @@ def test_each_unsafe_setting_fails_its_own_rule(change, rule):
     assert (check.name, "api" in check.detail) == (f"compose {rule}", True)
 
 
-@pytest.mark.parametrize("text", ["", "services: {}", "services: [a]", "{", "services: {a: 1}"])
+@pytest.mark.parametrize("text", ["", "services: {}", "services: [a]", "services: {a: 1}"])
 def test_what_is_no_compose_file_is_refused(text):
     with pytest.raises(InvalidInput, match="not a Compose file"):
         compose_checks(text)
+
+
+def test_broken_yaml_is_refused_with_its_line():
+    with pytest.raises(InvalidInput, match="not valid YAML at line 2"):
+        compose_checks("services:\n  api: {")
 
 
 def test_the_contract_names_an_exposed_secret_and_reads_a_file_however_it_was_saved(

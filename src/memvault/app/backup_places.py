@@ -49,8 +49,6 @@ def unreached_copies(vault: OpenVault, purge: Entry[Purge]) -> Iterator[str]:
     for copy in (entry.record for entry in pulled_copies(vault.store)):
         if copy.knows_through < purge.position:
             yield f"The copy in {copy.path} on client {copy.client}, until its next `memvault backup pull`."
-    if vault.home.proving.path.exists():
-        yield f"The trial restore in {vault.home.proving.path}, until the backup schedule ends or repeats it."
 
 
 def _known(vault: OpenVault) -> list[Known]:

@@ -86,15 +86,13 @@ def test_a_trial_that_would_fill_the_disk_is_not_made(vault, folder, clock, monk
     assert ("needs" in outcome.failure, len(BackupFiles(folder).ids())) == (True, 1)
 
 
-def test_what_a_killed_trial_left_is_named_by_a_purge_until_the_next_round(schedule, vault, clock):
+def test_what_a_killed_trial_left_is_removed_by_a_purge(schedule, vault):
     schedule.round()
     home = opened(vault).home
     shutil.copytree(home.vault, home.proving.vault)
     memory = vault.recall("quokka").results[0].id
-    certificate = vault.forget(memory, confirm=memory)
-    assert "trial restore" in certificate.outstanding[0]
-    schedule.round()
-    assert vault.certificate(certificate.purge).outstanding == ()
+    assert vault.forget(memory, confirm=memory).outstanding == ()
+    assert not home.proving.path.exists()
 
 
 def test_the_service_waits_for_a_vault_logs_json_and_stops_cleanly(loaded_models, cli, home, folder):

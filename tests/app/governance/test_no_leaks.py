@@ -45,7 +45,7 @@ def through_rest(server, token, workspace):
         ]
         calls = (
             agent.inspect,
-            agent.open,
+            agent.open_citation,
             agent.history,
             agent.replay,
             lambda m: agent.explain_path(f"{m}.0"),

@@ -140,7 +140,7 @@ def test_an_episode_is_its_openers_and_moves_only_what_that_token_may_write(owne
     with pytest.raises(Forbidden, match="write"):
         reader.open_episode("Anything")
     for call in (
-        other.episode,
+        other.show_episode,
         lambda e: other.report_outcome(e, "failure"),
         lambda e: other.recall("x", episode=e),
     ):
