@@ -76,7 +76,8 @@ def work(vault: Vault, memories: int) -> None:
     for number, question in enumerate(questions_on(memories // MEMORIES_A_NOTE, vocabulary(), RECALLS)):
         assert vault.recall(question, effort="deep" if number % 10 == 0 else "fast").results
     # A cold Neo4j misses the first query's deadline, and is then left alone for a while.
-    until(lambda: vault.neighbours("topic 0").engine == "graphd")
+    until(lambda: vault.neighbours("topic 0", hops=1).engine == "graphd")
+    assert vault.neighbours("topic 0", hops=3).edges  # The third hop is too wide for graphd.
     vault.create_backup("/backups")
 
 
