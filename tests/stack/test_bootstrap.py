@@ -124,8 +124,8 @@ def test_systemd_accepts_the_unit_for_unattended_unlocking(fresh):
     save_variables(fresh, STACK_VOLUME=fresh.volume)
     fresh.run("install", "-D", fresh.checkout / "deploy/memvault-stack", ".local/bin/memvault-stack")
     unit = fresh.home / "memvault.service"
-    unit.write_text(script(fresh, "unattended", "/root/100% secret").stdout)
+    unit.write_text(script(fresh, "unattended", "/keys/100% secret").stdout)
 
     assert unit.name not in run("systemd-analyze", "verify", unit).stderr
-    assert "StandardInput=file:/root/100%% secret\n" in unit.read_text()
-    assert 'RequiresMountsFor="/root/100%% secret" ' in unit.read_text()
+    assert "StandardInput=file:/keys/100%% secret\n" in unit.read_text()
+    assert 'RequiresMountsFor="/keys/100%% secret" ' in unit.read_text()
