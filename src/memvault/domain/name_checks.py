@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import combinations, groupby
 
 from memvault.domain.claim import Claim
@@ -95,11 +96,9 @@ def _words(name: str) -> list[str]:
     return [plain_name(word) for word in _WORD.findall(name)] or [plain_name(name)]
 
 
-def _blocks(name: str) -> set[str]:
+@lru_cache(maxsize=20_000)  # Each new subject is held against every known one.
+def _blocks(name: str) -> frozenset[str]:
     """Only names that share one of these are compared, so that a census is not quadratic."""
     words = _words(name)
-    return {
-        *(word[:3] for word in words),
-        *(word[-3:] for word in words),
-        "".join(word[0] for word in words)[:3],
-    }
+    initials = "".join(word[0] for word in words)
+    return frozenset((*(word[:3] for word in words), *(word[-3:] for word in words), initials[:3]))

@@ -1,5 +1,9 @@
 """A workspace's canonical names, and the slots that they give to claims."""
 
+from itertools import compress
+
+import numpy as np
+
 from memvault.app.vault import OpenVault
 from memvault.domain.clock import NEVER
 from memvault.domain.ids import IdKind
@@ -22,8 +26,10 @@ def live_names(vault: OpenVault, workspace: str, gate: Gate) -> dict[str, dict[s
     vocabulary = vocabulary_of(vault, workspace)
     spellings: dict[str, str] = {}
     names: dict[str, dict[str, int]] = {}
-    for claim_id, claim in vault.claims.of(workspace).claims.items():
-        if not claim.is_withdrawn and gate.permits(claim.position):
+    claims = vault.claims.of(workspace).claims
+    permitted = gate.permits_each(np.array([claim.position for claim in claims.values()], np.int64))
+    for claim_id, claim in compress(claims.items(), permitted):
+        if not claim.is_withdrawn:
             subject, key = vocabulary.subject(claim.subject, claim_id), vocabulary.key(claim.key)
             keys = names.setdefault(spellings.setdefault(f"subject {plain_name(subject)}", subject), {})
             key = spellings.setdefault(f"key {plain_name(key)}", key)
