@@ -52,6 +52,8 @@ class Memory(Record):
     conditions: Conditions = ()
     worded_at: int | None = None
     """The position of an earlier version with the same indexed text, whose index row this one shares."""
+    replaces: tuple[str, ...] = ()
+    """The memories that whoever wrote it named as replaced by it."""
 
     @property
     def indexed_text(self) -> str:
