@@ -6,6 +6,9 @@ PROJECT_WORKSPACE_PREFIX = "project-"
 OUTSIDE_WORKSPACE = "sessions"
 """For sessions outside any project."""
 
+ATTACHED_TOOL = "attached"
+"""The `tool` of an event that holds what an agent program sent along with a prompt."""
+
 CONTEXT_OPENING = "<memvault-context>"
 CONTEXT_CLOSING = "</memvault-context>"
 TEXT_CHARS_MAX = 1_000_000

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AwareDatetime, Field, StringConstraints
 
 from memvault.domain.entry import Record
-from memvault.domain.events import TEXT_CHARS_MAX
+from memvault.domain.events import ATTACHED_TOOL, TEXT_CHARS_MAX
 from memvault.domain.fields import WELL_FORMED, Moment, Name
 from memvault.domain.prose import stems
 from memvault.domain.salience import Salience, failure_line, gist, salience_of_action, salience_of_message
@@ -28,6 +28,8 @@ class EventKind(StrEnum):
     COMPACTION = "compaction"
     GAP = "gap"
     """Something was not captured; `text` says what."""
+    REWIND = "rewind"
+    """The owner went back, which undid the turns from `undoes_from` up to this event's time."""
 
 
 class Channel(StrEnum):
@@ -63,6 +65,12 @@ class CapturedEvent(Value):
     project: Name | None = None
     """The project's folder name, for labels."""
     client: Name | None = None
+    undone: bool = False
+    """Its turn was rewound, rolled back or edited away. Send a stored event again to say so."""
+    undone_as_of: Moment | None = None
+    """Where the owner can return to a branch: when its conversation last changed. The latest copy counts."""
+    undoes_from: Moment | None = None
+    """Of a rewind."""
 
 
 class SessionEvent(Record):
@@ -91,6 +99,9 @@ class SessionEvent(Record):
     pinned: bool = False
     revoked: bool = False
     """A passage of it is revoked."""
+    undone: bool = False
+    """Its turn was rewound, rolled back or edited away."""
+    undone_as_of: AwareDatetime | None = None
 
 
 class Coverage(StrEnum):
@@ -140,7 +151,8 @@ def described(
     event: CapturedEvent, session: Session, snapshot: str, span: tuple[int, int], tokens: int
 ) -> SessionEvent:
     """The record of an event, given the session as it was before it."""
-    failure = failure_line(event.tool, event.command, event.text) if event.kind is EventKind.TOOL else None
+    has_run = event.kind is EventKind.TOOL and event.tool != ATTACHED_TOOL
+    failure = failure_line(event.tool, event.command, event.text) if has_run else None
     failed = event.failed or failure is not None
     if event.kind in (EventKind.PROMPT, EventKind.REPLY):
         salience = salience_of_message(event.text, by_owner=event.kind is EventKind.PROMPT)
@@ -163,15 +175,18 @@ def described(
     )
 
 
+def is_goal(kind: EventKind, text: str) -> bool:
+    return kind is EventKind.PROMPT and len(stems(text)) > 1
+
+
 def advanced(session: Session, event_id: str, event: CapturedEvent) -> Session:
-    is_goal = session.goal is None and event.kind is EventKind.PROMPT and len(stems(event.text)) > 1
     return session.but(
         project=session.project or event.project,
         started_at=min(session.started_at, event.time),
         last_event_at=max(session.last_event_at, event.time),
         events=session.events + 1,
         gaps=session.gaps + (event.kind is EventKind.GAP),
-        goal=event_id if is_goal else session.goal,
+        goal=session.goal or (event_id if is_goal(event.kind, event.text) else None),
         in_context=() if event.kind is EventKind.COMPACTION else session.in_context,
         compacted_at=event.time if event.kind is EventKind.COMPACTION else session.compacted_at,
         directory=event.directory or session.directory,

@@ -50,7 +50,9 @@ class Activity:
         return [each for each in found if start <= each.time < end]
 
     def can_see(self, cited: str) -> bool:
-        if (event := self._ledger.latest(SessionEvent, cited)) and event.record.revoked:
+        if (event := self._ledger.latest(SessionEvent, cited)) and (
+            event.record.revoked or event.record.undone
+        ):
             return False
         session = self._ledger.parents_of(SessionEvent, cited)  # Known even after the event has expired.
         return bool(self._source(session[0] if session else cited) or self._memory(cited))
@@ -61,7 +63,8 @@ class Activity:
             if session.started_at < end and start <= session.last_event_at and self._source(entry.subject):
                 goal = self._ledger.latest(SessionEvent, session.goal) if session.goal else None
                 for event in self._ledger.children(SessionEvent, entry.subject, self._position):
-                    yield from _of_event(entry, goal, event)
+                    if not event.record.undone:
+                        yield from _of_event(entry, goal, event)
 
     def _of_claims(self, entries: Iterable[Entry[Claim]]) -> Iterator[Happening]:
         for entry in entries:

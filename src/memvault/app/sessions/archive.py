@@ -67,9 +67,8 @@ class Archive:
 
     def events(self) -> list[Entry[SessionEvent]]:
         """Those in use."""
-        entries = (
-            e for e in self._vault.ledger.children(SessionEvent, self._session) if not e.record.revoked
-        )
+        stored = self._vault.ledger.children(SessionEvent, self._session)
+        entries = (entry for entry in stored if not (entry.record.revoked or entry.record.undone))
         return sorted(entries, key=lambda entry: (entry.record.time, entry.record.number))
 
     def text_of(self, event: SessionEvent) -> str:

@@ -16,6 +16,7 @@ from memvault.app.recording import record_snapshot
 from memvault.app.sessions.archive import READER, SPEAKERS, Delivery, session_id, stored_id
 from memvault.app.sessions.fates import fate_of
 from memvault.app.sessions.speech import remember_what_was_said
+from memvault.app.sessions.undoing import follow_undoing
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace, shared_with
 from memvault.domain.budget import estimate_tokens
@@ -67,6 +68,7 @@ def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEven
     are_new = []
     by_session: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)
     channels = defaultdict(set)
+    branched: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)
     with vault.ledger.writing("capture", secrets.token_hex(16)) as write:
         for event in events:
             event_id, new = stored_id(vault, event), by_session[event.workspace, event.session]
@@ -75,13 +77,15 @@ def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEven
             _mark_changed_files(vault, write, caller, event)  # Only one of its channels may name the files.
             if are_new[-1]:
                 new[event_id] = event
+            if event.undone or event.undone_as_of or event.undoes_from:
+                branched[event.workspace, event.session][event_id] = event
         for (workspace_name, agent_session), new in by_session.items():
             seen_by = channels[workspace_name, agent_session]
             priority = Priority.BACKLOG if seen_by == {Channel.HISTORY} else Priority.SESSION
             with claim_book(vault, write, ensure_workspace(vault, write, workspace_name), priority) as book:
-                _extend_session(
-                    book, caller, session_id(vault, book.workspace, agent_session), list(new.items()), seen_by
-                )
+                source_id = session_id(vault, book.workspace, agent_session)
+                _extend_session(book, caller, source_id, list(new.items()), seen_by)
+                follow_undoing(book, source_id, branched[workspace_name, agent_session])
                 schedule_summaries(vault, book.workspace, write.now)
     vault.work_waiting.set()
     return are_new
