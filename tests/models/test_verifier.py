@@ -8,11 +8,11 @@ from memvault.app.settings import load_settings
 from memvault.domain.admission import Outcome, Reason, Signals, decide
 from memvault.domain.errors import Unavailable
 from memvault.domain.wording import Mismatch
-from memvault.models import encoder_graph
 from memvault.models.catalogue import ENTAILMENT_MODEL, entailment_loader
 from memvault.models.entailer import GRAPH_VERSION, Entailer
 from memvault.models.loader import ModelLoader
 from memvault.models.providers.base import Generated, ProviderOutage, Usage
+from memvault.models.runtime import built_apart
 from memvault.models.verifier import Verifier, needs_provider
 from tests.support.cases import case
 from tests.support.needs import lacking
@@ -150,11 +150,11 @@ def test_a_damaged_graph_is_built_again_once_by_loaders_that_start_together(
     (tmp_path / graph).write_bytes(b"cut short")
     builds = []
 
-    def counted(weights, build=encoder_graph.classifier_graph):
+    def counted(builder, weights):
         builds.append(weights)
-        return build(weights)
+        return built_apart(builder, weights)
 
-    monkeypatch.setattr(encoder_graph, "classifier_graph", counted)
+    monkeypatch.setattr("memvault.models.entailer.built_apart", counted)
     with ThreadPoolExecutor(2) as pool:
         models = list(pool.map(Entailer, [tmp_path] * 2, ["test"] * 2))
     (tmp_path / graph).unlink()  # It is large, and pytest keeps its folders.

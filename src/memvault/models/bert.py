@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from memvault.domain.errors import Unavailable
-from memvault.models.runtime import open_built_session
+from memvault.models.runtime import built_apart, open_built_session
+from memvault.models.word_table import WordTable
 
 GRAPH_VERSION = "bert-1"
 """Raise it whenever `bert_graph` changes, so that cached graphs are built again."""
@@ -25,7 +26,7 @@ class Bert:
                 name.removeprefix("bert.embeddings.").removeprefix("embeddings."): name
                 for name in list(tensors.keys())
             }
-            self._words = tensors.get_slice(names["word_embeddings.weight"])
+            self._words = WordTable(weights, names["word_embeddings.weight"])
             self._positions = tensors.get_tensor(names["position_embeddings.weight"])
             self._segments = tensors.get_tensor(names["token_type_embeddings.weight"])
         except Exception as error:  # The library raises bare exceptions.
@@ -34,7 +35,7 @@ class Bert:
 
     def run(self, first: Sequence[int], second: Sequence[int] = ()) -> NDArray[np.float32]:
         """Each token's state; or, of a classifier, one row of logits."""
-        embeddings = np.concatenate([self._words[token : token + 1] for token in (*first, *second)])
+        embeddings = self._words.rows((*first, *second))
         embeddings += self._positions[: len(embeddings)]
         embeddings[: len(first)] += self._segments[0]
         embeddings[len(first) :] += self._segments[1]
@@ -43,6 +44,4 @@ class Bert:
 
 
 def _graph_of(weights: Path) -> bytes:
-    from memvault.models.bert_graph import bert_graph  # Slow to import, and needed once.
-
-    return bert_graph(weights)
+    return built_apart("memvault.models.bert_graph:bert_graph", weights)

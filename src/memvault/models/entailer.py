@@ -1,15 +1,14 @@
 """How surely one text follows from another, by a DeBERTa-v3 model on ONNX Runtime."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
 
 from memvault.domain.errors import TooLarge, Unavailable
-from memvault.models.runtime import open_built_session
+from memvault.models.runtime import built_apart, open_built_session
 from memvault.models.tokens import Tokens
+from memvault.models.word_table import WordTable
 
 GRAPH_VERSION = "graph-1"
 """Raise it whenever `encoder_graph` changes, so that cached graphs are built again."""
@@ -28,8 +27,7 @@ class Entailer:
         weights = folder / "model.safetensors"
         try:
             self._tokens = Tokens(folder)
-            tensors: Any = safe_open(weights, framework="numpy")
-            self._embeddings = tensors.get_slice("deberta.embeddings.word_embeddings.weight")
+            self._words = WordTable(weights, "deberta.embeddings.word_embeddings.weight")
         except Exception as error:  # The libraries raise bare exceptions.
             raise Unavailable(f"{folder} does not hold a usable entailment model") from error
         self._session = open_built_session(folder / f"{GRAPH_VERSION}.onnx", lambda: _graph_of(weights))
@@ -47,8 +45,7 @@ class Entailer:
         tokens = first + second[1:]
         if len(tokens) > PAIR_TOKENS_MAX:
             raise TooLarge(f"The entailment model reads at most {PAIR_TOKENS_MAX} tokens at once.")
-        embeddings = np.concatenate([self._embeddings[token : token + 1] for token in tokens])
-        feeds = {"embeddings": embeddings.astype(np.float32), "distances": _distances(len(tokens))}
+        feeds = {"embeddings": self._words.rows(tokens), "distances": _distances(len(tokens))}
         logits = self._session.run(None, feeds)[0][0]
         odds = np.exp(logits - logits.max())
         return np.asarray(odds / odds.sum(), np.float32)
@@ -65,6 +62,4 @@ def _distances(tokens: int) -> NDArray[np.int64]:
 
 
 def _graph_of(weights: Path) -> bytes:
-    from memvault.models.encoder_graph import classifier_graph  # Slow to import, and needed once.
-
-    return classifier_graph(weights)
+    return built_apart("memvault.models.encoder_graph:classifier_graph", weights)

@@ -1,13 +1,20 @@
-"""ONNX Runtime, set up to be repeatable and silent."""
+"""ONNX Runtime, set up to be repeatable, silent and sparing of memory."""
 
 import fcntl
 import os
+import subprocess
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from memvault.domain.errors import Unavailable
+
+_BUILDING = """\
+import pathlib, pkgutil, sys
+sys.stdout.buffer.write(pkgutil.resolve_name(sys.argv[1])(pathlib.Path(sys.argv[2])))
+"""
 
 
 def open_session(model: Path) -> Any:
@@ -20,6 +27,7 @@ def open_session(model: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # Callers run one text on each core instead.
     options.enable_mem_pattern = False  # A pattern would be kept for every length of text.
+    options.enable_cpu_mem_arena = False  # It would keep what the longest text has ever needed.
     try:
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # Its errors share no base but Exception.
@@ -44,6 +52,15 @@ def open_built_session(graph: Path, build: Callable[[], bytes]) -> Any:
     except OSError as error:
         raise Unavailable(f"{graph} could not be written ({error.strerror})") from error
     return open_session(graph)
+
+
+def built_apart(builder: str, weights: Path) -> bytes:
+    """The graph that `module:function` makes of `weights`, in a child: that takes several times its size."""
+    command = [sys.executable, "-P", "-c", _BUILDING, builder, str(weights)]
+    child = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    if child.returncode:
+        raise Unavailable(f"No graph could be built from {weights} (exit status {child.returncode})")
+    return child.stdout
 
 
 def usable_cores() -> int:
