@@ -79,7 +79,7 @@ TOML_LINES = (
 def test_any_hook_payload_is_an_event_that_the_vault_takes(pressure):
     def check(example):
         name, fields = example
-        if captured := payloads.captured(fields | {"hook_event_name": name}, PLACE):
+        for captured in payloads.captured(fields | {"hook_event_name": name}, PLACE):
             assert CapturedEvent.model_validate(captured).text == captured["text"]
 
     names = st.sampled_from(["PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "PostCompact"])

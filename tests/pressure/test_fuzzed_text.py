@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 from hypothesis import strategies as st
 
-from memvault.client.histories.speaker import typed_by_owner
 from memvault.client.hook.cleaning import clean
 from memvault.client.importing.ignoring import IgnoreRules
 from memvault.domain import cues, dates, named_times, paths, prose, quantities, relative_dates
@@ -22,6 +21,7 @@ from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading
 from memvault.domain.risks import risks_in
 from memvault.domain.secrets import MASK, find_secrets, mask_secrets
 from memvault.domain.surrogates import without_surrogates
+from memvault.domain.typed import typed_text
 from memvault.projections.pages import edits, markup, sealing
 from memvault.projections.search.terms import document_terms, fold, query_terms
 from memvault.readers.dispatch import read
@@ -141,7 +141,7 @@ def check_page(text):
 
 def check_capture(text):
     assert len(clean(text, 1_000)[0].encode().decode()) <= 1_000
-    typed_by_owner(text)
+    typed_text(text)
     assert not without_frames(frame("Heading", [quoted(without_surrogates(text))])).strip()
 
 

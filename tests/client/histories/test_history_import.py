@@ -7,7 +7,6 @@ import pytest
 from memvault import Vault
 from memvault.client.histories import documents
 from memvault.client.histories.importing import import_history, plan_history
-from memvault.client.histories.speaker import typed_by_owner
 from memvault.client.histories.survey import Survey
 from memvault.client.hook.project import ensure_project, find_project, save_project
 
@@ -56,7 +55,7 @@ CHATGPT = {
 
 def said(*paths):
     events = Survey("default", marking=False).events(paths)
-    return [(event["kind"], event["text"]) for _, event in events]
+    return [(event["kind"], event["text"]) for _, event in events if not event.get("undone")]
 
 
 def checkout(path):
@@ -103,15 +102,12 @@ def test_only_typed_prompts_of_a_transcript_are_the_owners(tmp_path):
         ),
         claude("", "attachment", attachment={"type": "queued_command", "prompt": "And round down"}),
     ]
-    expected = [("tool", "I prefer tabs"), ("prompt", "Use cents"), ("prompt", "And round down")]
+    expected = [
+        ("tool", "I prefer tabs"),
+        ("prompt", "Use cents"),
+        ("prompt", "And round down"),
+    ]
     assert said(write_lines(tmp_path / "t", records)) == expected
-
-
-@pytest.mark.parametrize(
-    "text", ["Why is <system-reminder>x</system-reminder> shown?", "/etc/hosts is wrong"]
-)
-def test_a_prompt_that_only_resembles_noise_stays(text):
-    assert typed_by_owner(text) == text
 
 
 def test_a_sub_agents_prompt_is_not_the_owners(tmp_path):
@@ -195,7 +191,7 @@ def test_bad_lines_and_files_are_named_and_the_rest_is_read(tmp_path):
     (folder / "c").write_bytes(b"PK\x03\x04 cut short")
     (folder / "d").write_text('{"email": "a@example.com"}')
     plan = plan_history(folder)
-    assert plan.events == 4
+    assert plan.events == 5
     assert [each.name for each in plan.skipped] == [str(folder / "c"), str(folder / "d")]
     places = [" ".join(each.reason.split()[:2]) for each in plan.warnings]
     assert places == ["line 1", "line 3", "line 4", "conversation 2"]
@@ -208,7 +204,7 @@ def test_unzipping_is_bounded(tmp_path, monkeypatch, bound):
         archive.writestr("big.json", json.dumps([CHATGPT]) + " " * 100_000)
         archive.writestr("small.json", json.dumps([CHATGPT]))
     plan = plan_history(tmp_path / "e.zip")
-    assert (plan.events, [each.name for each in plan.skipped]) == (2, [f"{tmp_path}/e.zip/big.json"])
+    assert (plan.events, [each.name for each in plan.skipped]) == (3, [f"{tmp_path}/e.zip/big.json"])
 
 
 def test_more_than_one_request_holds_is_sent_in_batches(server, tmp_path):
@@ -226,7 +222,7 @@ def test_the_command_asks_first_and_then_makes_an_export_recallable(cli, tmp_pat
     cli("import-history", "export.zip", expect=2)
     cli("import-history", "absent.zip", "--yes", expect=1)
     assert "ChatGPT export" in cli("import-history", "export.zip", "--dry-run").stdout
-    assert cli.json("import-history", "export.zip", "--yes", "-w", "chats")["stored"] == 2
+    assert cli.json("import-history", "export.zip", "--yes", "-w", "chats")["stored"] == 3
     assert "Bergen" in cli.json("recall", "Where is the boat kept?", "-w", "chats")["results"][0]["text"]
 
 

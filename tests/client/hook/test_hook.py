@@ -273,6 +273,7 @@ def test_the_hook_imports_only_the_standard_library_and_the_cipher():
     script = (
         "import sys; before = set(sys.modules)\n"
         "import memvault.client.hook.main, memvault.client.hook.handling, memvault.client.hook.server\n"
+        "import memvault.client.hook.catching_up\n"
         "print(*{name.partition('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

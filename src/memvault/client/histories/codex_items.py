@@ -5,17 +5,24 @@ import shlex
 from contextlib import suppress
 from typing import Any
 
-from memvault.client.histories.happenings import Json, text_of
-from memvault.client.histories.speaker import typed_by_owner
+from memvault.client.histories.happenings import Json, prompt_fields, text_of
 from memvault.domain.session import EventKind
+
+KNOWN_ITEMS = frozenset(
+    """
+    usermessage agentmessage commandexecution filechange mcptoolcall hookprompt functioncalloutput plan
+    reasoning dynamictoolcall collabagenttoolcall subagentactivity websearch imageview sleep imagegeneration
+    enteredreviewmode exitedreviewmode contextcompaction extension
+    """.split()  # noqa: SIM905
+)
 
 
 def item_fields(item: Json, turn: str) -> Json | None:
-    """Those of a `Happening`. None for reasoning, plans, hook prompts and compactions."""
+    """Those of a `Happening`. None for reasoning, hook prompts and compactions."""
     match item["type"].lower():
         case "usermessage":
             return prompt_fields(text_of(item["content"], ""), turn)
-        case "agentmessage":
+        case "agentmessage" | "plan":  # What the owner says next answers a plan.
             text = item["text"] if "text" in item else text_of(item["content"], "")
             return {"kind": EventKind.REPLY, "mark": turn, "text": text}
         case "commandexecution":
@@ -31,10 +38,6 @@ def item_fields(item: Json, turn: str) -> Json | None:
                 "text": output or (item.get("error") or {}).get("message", ""),
             }
     return None
-
-
-def prompt_fields(submitted: str, turn: str) -> Json:
-    return {"kind": EventKind.PROMPT, "mark": turn, "text": typed_by_owner(submitted), "submitted": submitted}
 
 
 def is_sub_agent(source: Any) -> bool:

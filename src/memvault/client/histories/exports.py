@@ -1,7 +1,7 @@
-"""The data exports of ChatGPT and Claude: what the owner and the assistant said, on the branch shown."""
+"""The data exports of ChatGPT and Claude: what the owner and the assistant said, and on which branch."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from memvault.client.histories.happenings import Complain, Happening, Json, Records, text_of, tolerating
 from memvault.domain.session import EventKind
@@ -19,25 +19,44 @@ def recognises_claude(record: Json) -> bool:
     return "chat_messages" in record
 
 
-def read_chatgpt(records: Records, complain: Complain) -> Iterator[Happening]:
+def read_chatgpt(records: Records, complain: Complain, _path: str) -> Iterator[Happening]:
     for where, chat in records:
         with tolerating(where, complain):
             session, time = chat.get("conversation_id") or chat["id"], chat.get("create_time")
-            for number, (node, message) in enumerate(_chatgpt_branch(chat, where, complain), 1):
+            nodes, (shown, hidden) = chat["mapping"], _chatgpt_branches(chat, where, complain)
+            messages = {
+                name: nodes[name]["message"] for name in (*shown, *hidden) if nodes[name].get("message")
+            }
+            times = (chat.get("update_time"), time, *(each.get("create_time") for each in messages.values()))
+            as_of = (
+                max((each for each in times if isinstance(each, int | float)), default=None)
+                if hidden
+                else None
+            )
+            for number, (node, message) in enumerate(messages.items(), 1):
                 with tolerating(f"{where}, message {number}", complain):
                     time = message.get("create_time") or time
                     if text := _chatgpt_text(message):
-                        kind = _KINDS[message["author"]["role"]]
                         yield Happening(
-                            agent="chatgpt", session=session, kind=kind, time=time, mark=node, text=text
+                            agent="chatgpt",
+                            session=session,
+                            kind=_KINDS[message["author"]["role"]],
+                            time=time,
+                            mark=node,
+                            text=text,
+                            undone=node in hidden,
+                            undone_as_of=as_of,
                         )
 
 
-def read_claude(records: Records, complain: Complain) -> Iterator[Happening]:
+def read_claude(records: Records, complain: Complain, _path: str) -> Iterator[Happening]:
     for where, chat in records:
         with tolerating(where, complain):
-            session = chat["uuid"]
-            for number, message in enumerate(_claude_branch(chat), 1):
+            session, (shown, hidden) = chat["uuid"], _claude_branches(chat)
+            as_of = (
+                (chat.get("updated_at") or chat["chat_messages"][-1].get("created_at")) if hidden else None
+            )
+            for number, message in enumerate((*shown, *hidden), 1):
                 with tolerating(f"{where}, message {number}", complain):
                     if kind := _KINDS.get(message["sender"]):
                         yield Happening(
@@ -48,12 +67,15 @@ def read_claude(records: Records, complain: Complain) -> Iterator[Happening]:
                             mark=message["uuid"],
                             # Where there are blocks, `text` also holds thoughts and placeholders.
                             text=text_of(message.get("content") or message["text"]),
+                            undone=number > len(shown),
+                            undone_as_of=as_of,
                         )
                     else:
                         complain(f"{where}, message {number} has an unknown sender, and was left out")
 
 
-def _chatgpt_branch(chat: Json, where: str, complain: Complain) -> list[tuple[str, Json]]:
+def _chatgpt_branches(chat: Json, where: str, complain: Complain) -> tuple[list[str], Collection[str]]:
+    """The nodes that are shown, and those that were edited away or regenerated."""
     nodes, leaf = chat["mapping"], chat.get("current_node")
     parents = {name: node.get("parent") for name, node in nodes.items()}
     if nodes and leaf not in nodes:
@@ -64,7 +86,9 @@ def _chatgpt_branch(chat: Json, where: str, complain: Complain) -> list[tuple[st
     branch = _path_to(leaf, parents)
     if branch and parents[branch[0]] and len(branch) < len(nodes):
         complain(f"{where} has a broken link, and the messages before it were left out")
-    return [(name, nodes[name]["message"]) for name in branch if nodes[name].get("message")]
+        return branch, ()
+    shown = set(branch)
+    return branch, dict.fromkeys(name for name in nodes if name not in shown)
 
 
 def _chatgpt_text(message: Json) -> str:
@@ -77,20 +101,21 @@ def _chatgpt_text(message: Json) -> str:
     return _CITATION_MARK.sub("", "\n".join(filter(None, parts)))
 
 
-def _claude_branch(chat: Json) -> list[Json]:
-    """Older exports are plain lists. Newer ones link each message to the one that it answers."""
+def _claude_branches(chat: Json) -> tuple[list[Json], list[Json]]:
+    """Those shown, and the others. Older exports are plain lists, which link no message to another."""
     messages: list[Json] = chat["chat_messages"]
     if not messages or not all(
         isinstance(message, dict) and message.get("uuid") and message.get("parent_message_uuid")
         for message in messages
     ):
-        return messages
+        return messages, []
     by_id = {message["uuid"]: message for message in messages}
     parents = {name: message["parent_message_uuid"] for name, message in by_id.items()}
     if len(set(parents.values()) - set(parents)) > 1:  # With a link missing, all is better than the end.
-        return messages
+        return messages, []
     leaf = chat.get("current_leaf_message_uuid")
-    return [by_id[name] for name in _path_to(leaf if leaf in by_id else messages[-1]["uuid"], parents)]
+    shown = [by_id.pop(name) for name in _path_to(leaf if leaf in by_id else messages[-1]["uuid"], parents)]
+    return shown, list(by_id.values())
 
 
 def _path_to(leaf: str | None, parents: dict[str, str | None]) -> list[str]:

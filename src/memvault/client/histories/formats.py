@@ -15,7 +15,8 @@ _RECORDS_TRIED_MAX = 1_000
 class HistoryFormat(NamedTuple):
     name: str
     recognises: Callable[[Json], bool]
-    read: Callable[[Records, Complain], Iterator[Happening]]
+    read: Callable[[Records, Complain, str], Iterator[Happening]]
+    """Also takes the path of the file, since one can continue another."""
     is_chat: bool = False
     """It was not held in a directory, so it belongs to no project."""
 
@@ -28,11 +29,11 @@ FORMATS = (
 )
 
 
-def read_history(text: str, complain: Complain) -> tuple[HistoryFormat, Iterator[Happening]]:
+def read_history(path: str, text: str, complain: Complain) -> tuple[HistoryFormat, Iterator[Happening]]:
     records, seen = records_of(text, complain), []
     for where, record in islice(records, _RECORDS_TRIED_MAX):
         seen.append((where, record))
         for known in FORMATS:
             if known.recognises(record):
-                return known, known.read(chain(seen, records), complain)
+                return known, known.read(chain(seen, records), complain, path)
     raise Unreadable(UNKNOWN)

@@ -1,11 +1,12 @@
 """What a reader finds, and the cleaned events that it becomes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Annotated, Any
 
 from memvault.client.hook.cleaning import clean
+from memvault.client.hook.speakers import Rewind, Said, message_events, prompt_events
 from memvault.domain.events import event_id
 from memvault.domain.fields import WELL_FORMED, Moment, Name
 from memvault.domain.session import EventKind
@@ -31,41 +32,63 @@ class Happening(Value):
     mark: Text
     """A tool call's id, or a message's turn."""
     text: Text = ""
-    submitted: Text | None = None
-    """A prompt as the hook saw it, with what an editor wrapped around `text`."""
+    is_submitted: bool = False
+    """`text` is a prompt as the hook sees it, with whatever its program added."""
     tool: Name | None = None
     command: Text | None = None
     failed: bool = False
     files: tuple[Text, ...] = ()
     directory: Text | None = None
+    undone: bool = False
+    undone_as_of: Moment | None = None
+    rewind: Rewind | None = None
 
     @property
     def is_message(self) -> bool:
         return self.kind in (EventKind.PROMPT, EventKind.REPLY)
 
 
+def prompt_fields(submitted: str, turn: str) -> Json:
+    return {"kind": EventKind.PROMPT, "mark": turn, "text": submitted, "is_submitted": True}
+
+
+def rewind_fields(rewind: Rewind) -> Json:
+    return {"kind": EventKind.REWIND, "mark": "", "rewind": rewind}
+
+
 def as_events(happening: Happening, **place: str | None) -> list[Json]:
-    """Usually one. None for a message with nothing left in it, and more for a very wide patch."""
+    """Usually one. None for an empty message, and more for a prompt with context or a very wide patch."""
+    shared = happening.model_dump(mode="json", include={"agent", "session", "kind", "tool", "failed"})
+    shared |= happening.model_dump(mode="json", include={"undone", "undone_as_of"}, exclude_defaults=True)
+    shared |= place | {"time": _local(happening.time).isoformat(), "directory": _short(happening.directory)}
+    return [shared | {"command": None, "files": []} | event for event in _contents(happening)]
+
+
+def _contents(happening: Happening) -> list[Json]:
+    session, mark = happening.session, happening.mark
+    if happening.rewind:
+        return [happening.rewind.as_event(session)]
+    if happening.is_submitted:
+        return prompt_events(happening.agent, session, mark, happening.text)
+    if happening.is_message:
+        return message_events(session, Said(happening.kind.value, mark, happening.text))
     text, cut_chars = clean(happening.text)
-    if not happening.is_message:
-        identity = event_id(happening.session, EventKind.TOOL, happening.mark)
-    elif text := text.strip():
-        hooked = clean(happening.submitted)[0].strip() if happening.submitted else text
-        identity = event_id(happening.session, happening.kind, happening.mark, hooked)
-    else:
-        return []
-    event = happening.model_dump(mode="json", include={"agent", "session", "kind", "tool", "failed"})
-    event["time"] = _local(happening.time).isoformat()
-    event |= place | {"command": _short(happening.command), "directory": _short(happening.directory)}
+    identity, call = event_id(session, EventKind.TOOL, mark), {"command": _short(happening.command)}
     files = [_short(file) for file in happening.files]
     first, *others = [
         files[start : start + _FILES_PER_EVENT_MAX]
         for start in range(0, len(files) or 1, _FILES_PER_EVENT_MAX)
     ]
     return [
-        event | {"id": identity, "text": text, "cut_chars": cut_chars, "files": first},
-        *(event | {"id": f"{identity}-{n}", "files": more} for n, more in enumerate(others, 1)),
+        call | {"id": identity, "text": text, "cut_chars": cut_chars, "files": first},
+        *(call | {"id": f"{identity}-{n}", "files": more} for n, more in enumerate(others, 1)),
     ]
+
+
+def complain_of_unknown(counts: Mapping[str, int], complain: Complain) -> None:
+    for kind, count in counts.items():
+        records = "1 record" if count == 1 else f"{count:,} records"
+        complain(f"{records} of the unknown type `{_short(str(kind)[:60])}` could not be read")
 
 
 def text_of(content: str | list[Json] | None, separator: str = "\n") -> str:

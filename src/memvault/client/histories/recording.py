@@ -19,7 +19,14 @@ from memvault.domain.limits import MIB
 BACKLOG_BYTES_MAX = 128 * MIB
 _SPOOLING_SECONDS_MAX = 5
 _DELIVERY_SECONDS_MAX = 1
-_TELLING = (b"item/completed", b"turn/start", b"turn/completed", b'"thread"')
+_TELLING = (
+    b"item/completed",
+    b"turn/start",
+    b"turn/completed",
+    b'"thread"',
+    b"requestUserInput",
+    b'"answers"',
+)
 
 
 class Recorder:

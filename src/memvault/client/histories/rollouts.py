@@ -1,66 +1,94 @@
 """Codex rollouts. Messages come from its events: its model input also holds what it injected."""
 
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from memvault.client.histories.codex_items import is_sub_agent, item_fields, prompt_fields, script_of
-from memvault.client.histories.happenings import Complain, Happening, Json, Records, text_of, tolerating
+from memvault.client.histories.codex_items import KNOWN_ITEMS, is_sub_agent, item_fields, script_of
+from memvault.client.histories.happenings import (
+    Complain,
+    Happening,
+    Json,
+    Records,
+    complain_of_unknown,
+    prompt_fields,
+    rewind_fields,
+    text_of,
+    tolerating,
+)
+from memvault.client.hook.codex_records import Turns, is_reverted, revert_of
+from memvault.client.hook.speakers import QUESTION_TOOLS, Rewind, answers_to
 from memvault.domain.errors import Unreadable
 from memvault.domain.session import EventKind
+
+_KNOWN_TYPES = frozenset(
+    """
+    session_meta turn_context event_msg response_item compacted world_state token_usage_record
+    retained_context inter_agent_communication inter_agent_communication_metadata
+    """.split()  # noqa: SIM905
+)
 
 
 def recognises(record: Json) -> bool:
     return record.get("type") in ("session_meta", "event_msg", "response_item") and "payload" in record
 
 
-def read(records: Records, complain: Complain) -> Iterator[Happening]:
-    rollout = _Rollout()
+def read(records: Records, complain: Complain, path: str) -> Iterator[Happening]:
+    rollout = _Rollout(revert_of(path) if is_reverted(path) else None)
+    if is_reverted(path) and not rollout.revert:
+        complain("it reverts a rollout that is not beside it, so the turns that it undid still stand")
     for where, record in records:
         with tolerating(where, complain):
-            if happening := rollout.take(record):
-                yield happening
+            yield from rollout.take(record)
+    complain_of_unknown(rollout.unknown, complain)
 
 
 @dataclass
 class _Rollout:
+    revert: Rewind | None
     session: str | None = None
     of_sub_agent: bool = False
     directory: str | None = None
     turn: str | None = None
     predates_items: bool = False
     calls: dict[str, Json] = field(default_factory=dict)
+    turns: Turns = field(default_factory=Turns)
+    unknown: Counter[str] = field(default_factory=Counter)
 
-    def take(self, record: Json) -> Happening | None:
-        fields = self._fields(record)
-        if fields is None:
-            return None
-        if self.session is None:
-            raise Unreadable("its `session_meta` line, which names the session, is missing or damaged")
-        # What a fork copied from its parent still names the parent's thread.
-        thread = None if self.of_sub_agent else record["payload"].get("thread_id")
-        happening = Happening(
-            agent="codex",
-            session=thread or self.session,
-            time=record["timestamp"],
-            directory=self.directory,
-            **fields,
-        )
-        return None if self.of_sub_agent and happening.is_message else happening
+    def take(self, record: Json) -> Iterator[Happening]:
+        for fields in filter(None, self._fields(record)):
+            if self.session is None:
+                raise Unreadable("its `session_meta` line, which names the session, is missing or damaged")
+            # What a fork copied from its parent still names the parent's thread.
+            thread = None if self.of_sub_agent else record["payload"].get("thread_id")
+            happening = Happening(
+                agent="codex",
+                session=thread or self.session,
+                time=record["timestamp"],
+                directory=self.directory,
+                **fields,
+            )
+            if not (self.of_sub_agent and (happening.is_message or happening.rewind)):
+                yield happening
 
-    def _fields(self, record: Json) -> Json | None:
-        payload = record.get("payload")
-        match record["type"], payload:
+    def _fields(self, record: Json) -> Sequence[Json | None]:
+        if rollback := self.turns.rollback_in(record):
+            return [rewind_fields(rollback)]
+        match record["type"], record.get("payload"):
             case "session_meta", _ if self.session is None:
                 self._begin(record["payload"])
+                return [rewind_fields(self.revert)] if self.revert else []
             case "turn_context", {"cwd": directory}:
                 self.directory, self.turn = directory, record["payload"].get("turn_id", self.turn)
             case "event_msg", _:
-                return self._event(record["payload"], self.turn or record["timestamp"])
-            case "response_item", {"call_id": _} if self.predates_items:
-                return self._old_call(record["payload"])
-        return None
+                return [self._event(record["payload"], self.turn or record["timestamp"])]
+            case "response_item", {"call_id": _}:
+                return self._call(record["payload"])
+            case kind, _ if kind not in _KNOWN_TYPES:
+                self.unknown[kind] += 1
+        return []
 
     def _begin(self, meta: Json) -> None:
         self.of_sub_agent, self.directory = is_sub_agent(meta.get("source")), meta["cwd"]
@@ -72,6 +100,8 @@ class _Rollout:
                 self.turn = event.get("turn_id")
             case "item_completed":
                 self.predates_items &= event["item"]["type"] != "UserMessage"
+                if event["item"]["type"].lower() not in KNOWN_ITEMS:
+                    self.unknown[event["item"]["type"]] += 1
                 return item_fields(event["item"], event["turn_id"])
             case "user_message":
                 self.predates_items = True
@@ -80,15 +110,21 @@ class _Rollout:
                 return {"kind": EventKind.REPLY, "mark": turn, "text": event["message"]}
         return None
 
-    def _old_call(self, item: Json) -> Json | None:
+    def _call(self, item: Json) -> list[Json]:
+        """Newer rollouts have an item for each call, but none for a question to the owner."""
         if "output" not in item:
-            self.calls[item["call_id"]] = item
-            return None
+            if self.predates_items or item.get("name") in QUESTION_TOOLS:
+                self.calls[item["call_id"]] = item
+            return []
         call = self.calls.pop(item["call_id"], {})
+        own_tool = None if str(call.get("namespace")).startswith("mcp") else call.get("name")
+        answers = answers_to(own_tool, item["call_id"], call.get("arguments"), item["output"])
+        if answers or not self.predates_items:
+            return [said._asdict() for said in answers]
         tool, command = call.get("name"), call.get("arguments") or call.get("input")
         with suppress(TypeError, ValueError):
             match json.loads(command or ""):
                 case {"cmd": script} | {"command": script}:
                     tool, command = "Bash", script_of(script)
         fields = {"kind": EventKind.TOOL, "mark": item["call_id"], "tool": tool, "command": command}
-        return fields | {"text": text_of(item["output"])}
+        return [fields | {"text": text_of(item["output"])}]

@@ -100,7 +100,7 @@ class Survey:
 
     def _read(self, document: Document, complaints: dict[str, None]) -> Iterator[Json]:
         complain, is_empty = complaints.setdefault, True
-        known, happenings = read_history(document.load(complain), complain)
+        known, happenings = read_history(document.name, document.load(complain), complain)
         for happening in happenings:
             is_empty = False
             place = self._chat_place if known.is_chat else self._place_of(happening.directory)

@@ -83,20 +83,29 @@ class _Hook:
         return reply | _warning(self._home, *self._warnings) if self._name == "SessionStart" else reply
 
     def _answer(self, deadline: float) -> Reply:
-        event = captured(self._payload, self._place)
-        if event and event["kind"] == "tool":
-            return self._after_tool(event, deadline)
-        if event:
-            self._keep(event, _halfway_to(deadline))
+        events = captured(self._payload, self._place)
+        if self._name.startswith("PostToolUse"):
+            self._keep(events, deadline)
+            return self._offloading(events[0], deadline) if events[0]["kind"] == "tool" else {}
+        if self._name == "Stop" and not self._payload.get("agent_id"):
+            events[:0] = self._missed()
+        if events:
+            self._keep(events, _halfway_to(deadline))
         if self._name == "SessionStart":
             return self._at_start(deadline)
         if self._name == "UserPromptSubmit":
-            return self._at_prompt(event, deadline) if event else {}
+            typed = "\n".join(event["text"] for event in events if event["kind"] == "prompt")
+            return self._at_prompt(typed, deadline) if typed else {}
         self._drain(deadline)
         return {}
 
-    def _after_tool(self, event: Event, deadline: float) -> Reply:
-        self._keep(event, deadline)
+    def _missed(self) -> list[Event]:
+        from memvault.client.hook.catching_up import missed_events  # No other hook needs its imports.
+
+        missed = missed_events(self._agent, self._session["session"], self._payload.get("transcript_path"))
+        return [self._place | event for event in missed]
+
+    def _offloading(self, event: Event, deadline: float) -> Reply:
         is_long = estimate_tokens(event["text"]) > OFFLOAD_TOKENS_MIN
         if not is_long or event["cut_chars"] or not can_replace_output(self._agent, self._payload):
             return {}
@@ -112,7 +121,7 @@ class _Hook:
         if context is None:
             brief = last_brief(self._home, self._workspace)
             if brief:
-                self._keep(brief_served(brief, self._place), deadline)
+                self._keep([brief_served(brief, self._place)], deadline)
             return self._injecting(brief)
         if isinstance(warnings := context.get("warnings"), list):
             self._warnings += (without_surrogates(each) for each in warnings if isinstance(each, str))
@@ -120,8 +129,8 @@ class _Hook:
             keep_brief(self._home, self._workspace, _text(context, "offline_text"), self._era)
         return self._injecting(_text(context, "text"))
 
-    def _at_prompt(self, event: Event, deadline: float) -> Reply:
-        request = self._session | {"occasion": "prompt", "prompt": event["text"][:_PROMPT_CHARS_MAX]}
+    def _at_prompt(self, typed: str, deadline: float) -> Reply:
+        request = self._session | {"occasion": "prompt", "prompt": typed[:_PROMPT_CHARS_MAX]}
         return self._injecting(_text(self._ask("/v1/sessions/context", request, deadline), "text"))
 
     def _injecting(self, text: str) -> Reply:
@@ -129,12 +138,12 @@ class _Hook:
             return {}
         return {"hookSpecificOutput": {"hookEventName": self._name, "additionalContext": text}}
 
-    def _keep(self, event: Event, deadline: float) -> None:
+    def _keep(self, events: list[Event], deadline: float) -> None:
         try:
-            self._spool.append([event])
+            self._spool.append(events)
         except OSError as error:  # This disk may be full while the server's is not.
-            reply = self._ask("/v1/capture", {"events": [event]}, deadline)
-            if reply is None or reply["events"][0]["outcome"] == "rejected":
+            reply = self._ask("/v1/capture", {"events": events}, deadline)
+            if reply is None or any(each["outcome"] == "rejected" for each in reply["events"]):
                 self._failures.note(failures.CAPTURE, f"An event was not captured: {error.strerror}.")
 
     def _drain(self, deadline: float) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from memvault.client.hook.cleaning import as_name, clean
 from memvault.client.hook.shedding import Event
+from memvault.client.hook.speakers import Said, answers_to, message_events, prompt_events
 from memvault.client.hook.tools import read_tool_call
 from memvault.domain.events import event_id
 
@@ -17,21 +18,20 @@ _MILESTONES = {
     "SessionEnd": ("end", "reason"),
     "PostCompact": ("compaction", "compact_summary"),
 }
-_NOT_TYPED = ("<task-notification>", "<environment_context>", "# AGENTS.md instructions for ")
 
 
-def captured(payload: dict[str, Any], place: Event) -> Event | None:
-    """`place` holds the fields that all events of this session share. None if there is nothing to keep."""
+def captured(payload: dict[str, Any], place: Event) -> list[Event]:
+    """`place` holds the fields that all events of this session share."""
     name = payload["hook_event_name"]
     if name in _MESSAGES:
-        fields = _message(payload, place, *_MESSAGES[name])
+        events = _message(payload, place, *_MESSAGES[name])
     elif name in _MILESTONES:
-        fields = _milestone(payload, place, *_MILESTONES[name])
+        events = [_milestone(payload, place, *_MILESTONES[name])]
     elif name in ("PostToolUse", "PostToolUseFailure"):
-        fields = _tool(payload, place)
+        events = _answers(payload, place) or [_tool(payload, place)]
     else:
-        fields = None
-    return place | fields if fields else None
+        events = []
+    return [place | event for event in events]
 
 
 def brief_served(brief: str, place: Event) -> Event:
@@ -49,16 +49,21 @@ def local_time() -> str:
     return f"{time.strftime('%Y-%m-%dT%H:%M:%S', local)}.{int(now % 1 * 1e6):06}{offset[:3]}:{offset[3:]}"
 
 
-def _message(payload: dict[str, Any], place: Event, kind: str, key: str) -> Event | None:
+def _message(payload: dict[str, Any], place: Event, kind: str, key: str) -> list[Event]:
     said = payload.get(key)
     # A subagent's prompt was written by its parent, not by the owner.
-    if not isinstance(said, str) or payload.get("agent_id") or said.lstrip().startswith(_NOT_TYPED):
-        return None
-    text, cut_chars = clean(said)
-    text = text.strip()
+    if not isinstance(said, str) or payload.get("agent_id"):
+        return []
     turn = str(payload.get("turn_id" if place["agent"] == "codex" else "prompt_id") or "")
-    identity = event_id(place["session"], kind, turn, text)
-    return {"id": identity, "kind": kind, "text": text, "cut_chars": cut_chars} if text else None
+    if kind == "prompt":
+        return prompt_events(place["agent"], place["session"], turn, said)
+    return message_events(place["session"], Said(kind, turn, said))
+
+
+def _answers(payload: dict[str, Any], place: Event) -> list[Event]:
+    call = str(payload.get("tool_use_id") or place["time"])
+    said = answers_to(payload.get("tool_name"), call, payload.get("tool_input"), payload.get("tool_response"))
+    return [event for each in said for event in message_events(place["session"], each)]
 
 
 def _milestone(payload: dict[str, Any], place: Event, kind: str, key: str) -> Event:
