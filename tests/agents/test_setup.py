@@ -227,3 +227,60 @@ def test_a_clone_joins_by_the_command_that_show_prints(tmp_path, monkeypatch):
     run("project", "exclude")
     assert run("project", "show")["excluded"]
     assert run("project", "include") == there
+
+
+@pytest.fixture
+def past(user, tmp_path):
+    """Codex is logged in, and has one session behind it."""
+    (tmp_path / "codex").touch(0o755)
+    (user / ".codex/sessions").mkdir(parents=True)
+    (user / ".codex/auth.json").write_text("{}")
+    payloads = {
+        "session_meta": {"id": "t", "cwd": str(user)},
+        "event_msg": {"type": "user_message", "message": "We store prices in cents."},
+    }
+    records = ({"timestamp": "2026-03-02T09:00:00Z", "type": k, "payload": p} for k, p in payloads.items())
+    (user / ".codex/sessions/rollout.jsonl").write_text("\n".join(map(json.dumps, records)))
+
+
+def imported_sessions():
+    with Vault(workspace="sessions") as vault:
+        return len(vault.list_sessions().sessions)
+
+
+def test_yes_alone_chooses_no_provider_and_imports_nothing(past):
+    assert "--codex-provider" in run("setup", "codex", "--yes")["next"][-1]
+    assert (load_settings().provider.kind, imported_sessions()) == ("none", 0)
+
+
+@pytest.mark.parametrize(
+    ("answers", "kind", "sessions"), [("y\ny\ny\n", "codex", 1), ("\nn\ny\n", "none", 0)]
+)
+def test_the_provider_is_offered_with_its_budget_and_so_is_history(
+    past, monkeypatch, answers, kind, sessions
+):
+    monkeypatch.setattr("memvault.cli.setup.require_consent", lambda *_: None)  # As at a terminal.
+    shown = CliRunner().invoke(app, ["setup", "codex", "--no-share-default", "--no-service"], input=answers)
+    assert "1,000,000 tokens a day" in shown.output
+    assert (load_settings().provider.kind, imported_sessions()) == (kind, sessions)
+
+
+@pytest.mark.parametrize("config", ["", "# Mine.\ntemporary_days = 3\n", "[provider]\ndaily_tokens = 500\n"])
+def test_rollback_drops_the_provider_and_keeps_the_history(past, home, config):
+    home.mkdir()
+    (home / "config.toml").write_text(config)
+    assert run("setup", "codex", "--yes", "--codex-provider", "--import-history")["history"]["stored"] == 1
+    assert load_settings().provider.kind == "codex"
+    assert run("setup", "codex", "--yes", "--codex-provider")["steps"] == []
+    run("setup", "codex", "--rollback", "--yes")
+    assert (contents(home).get(home / "config.toml", b"").decode(), imported_sessions()) == (config, 1)
+
+
+def test_the_provider_needs_a_login_and_replaces_no_other(past, user, home, monkeypatch):
+    (user / ".codex/auth.json").unlink()
+    with pytest.raises(InvalidInput, match="codex login"):
+        run("setup", "codex", "--yes", "--codex-provider")
+    monkeypatch.setenv("MEMVAULT_PROVIDER__KIND", "claude_cli")
+    with pytest.raises(InvalidInput, match="Another provider"):
+        run("setup", "codex", "--yes", "--codex-provider")
+    assert not home.exists()

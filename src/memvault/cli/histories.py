@@ -44,9 +44,7 @@ def import_histories(
             raise MemvaultError("Nothing was imported.")
     with Vault(workspace=workspace) as vault:
         report = import_history(vault, paths)
-    if yes and not as_json:
-        _show_findings(report, verbose)
-    emit(report, as_json, _show_outcome)
+    emit(report, as_json, (lambda done: show_report(done, verbose)) if yes else _show_outcome)
     if report.refused:
         raise typer.Exit(1)
 
@@ -61,6 +59,11 @@ def app_server(
     from memvault.client.hook.connection import home
 
     run_app_server(codex, arguments or (), home())
+
+
+def show_report(report: HistoryReport, verbose: bool = False) -> None:
+    _show_findings(report, verbose)
+    _show_outcome(report)
 
 
 def _show_findings(findings: Findings, verbose: bool) -> None:
@@ -87,4 +90,4 @@ def _show_remarks(label: str, remarks: Sequence[Remark], verbose: bool) -> None:
     for remark in shown:
         say((f"{label} ", "yellow"), one_line(f"{remark.name}: {remark.reason}"))
     if unlisted := len(remarks) - len(shown):
-        say(f"And {unlisted:,} more, which --verbose lists.")
+        say(f"And {unlisted:,} more, which `import-history --verbose` lists.")

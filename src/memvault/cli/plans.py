@@ -53,9 +53,9 @@ def show_outcome(
         say(("Next: ", "yellow"), line)
 
 
-def agrees(question: str) -> bool:
+def agrees(question: str, *, default: bool = True) -> bool:
     try:
-        return typer.confirm(question, default=True)
+        return typer.confirm(question, default=default)
     except typer.Abort:
         raise MemvaultError("Nothing was changed.") from None
 

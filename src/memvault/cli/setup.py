@@ -4,15 +4,18 @@ from typing import Annotated
 import typer
 
 from memvault.app.settings import Settings, load_settings
+from memvault.cli.histories import show_report
 from memvault.cli.options import Json
-from memvault.cli.output import print_json, say, show_table
-from memvault.cli.plans import DryRun, Yes, agrees, carry_out, require_consent
-from memvault.client.setup import installing, services
+from memvault.cli.output import counted, print_json, say, show_table
+from memvault.cli.plans import DryRun, Yes, agrees, carry_out, require_consent, show_outcome, take_steps
+from memvault.client.histories.plan import HistoryReport
+from memvault.client.setup import extras, installing, services
 from memvault.client.setup.agents import Agent, files_of
 from memvault.client.setup.managers import manager_answers
 from memvault.client.setup.trust import HOW_TO_TRUST, untrusted_events
 from memvault.domain.errors import InvalidInput
 from memvault.domain.fields import checked_input
+from memvault.models.providers.settings import ProviderKind
 from memvault.protocol.base import DEFAULT_WORKSPACE, WorkspaceRequest
 
 commands = typer.Typer()
@@ -52,13 +55,23 @@ def setup(
         bool, typer.Option("--plugin", help="Only connect: the plugin brings the hooks and the MCP server.")
     ] = False,
     port: Port = None,
+    codex_provider: Annotated[
+        bool | None,
+        typer.Option(
+            "--codex-provider/--no-codex-provider",
+            help="Use your Codex login as provider, within `provider.daily_tokens`.",
+        ),
+    ] = None,
+    import_history: Annotated[
+        bool | None, typer.Option("--import-history/--no-import-history", help="Import its past sessions.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Install the hooks and the MCP server into Codex or Claude Code."""
     require_consent(yes, dry_run, as_json)
     settings = load_settings()
     if rollback:
-        if share_default or service or plugin or port:
+        if share_default or service or plugin or port or codex_provider or import_history:
             raise InvalidInput("--rollback undoes what was set up, so it takes no choices.")
         return carry_out(installing.plan_rollback(settings, agent), yes, dry_run, as_json)
     asking = not (yes or dry_run)
@@ -67,9 +80,13 @@ def setup(
     if service is None:
         service = asking and _lacks_server(settings) and manager_answers()
         service = service and agrees(_SERVICE_QUESTION)
-    choices = installing.Choices(share_default, service, plugin, port or installing.saved_port(settings))
-    steps = installing.plan_setup(settings, agent, choices)
-    return carry_out(steps, yes, dry_run, as_json, lambda: _left_to_do(settings, agent, choices))
+    if codex_provider is None:
+        codex_provider = asking and _could_use_codex(settings) and _wants_codex(settings)
+    if import_history is None:
+        import_history = asking and _wants_history(agent)
+    port = port or installing.saved_port(settings)
+    choices = installing.Choices(share_default, service, plugin, port, codex_provider)
+    return _set_up(settings, agent, choices, import_history, yes=yes, dry_run=dry_run, as_json=as_json)
 
 
 @group.command()
@@ -129,6 +146,48 @@ def _require_one(watch: Path | None, pull: Path | None) -> None:
         raise InvalidInput("--watch and --pull are two services. Name one at a time.")
 
 
+def _could_use_codex(settings: Settings) -> bool:
+    return settings.provider.kind is ProviderKind.NONE and extras.provider_obstacle(settings) is None
+
+
+def _wants_codex(settings: Settings) -> bool:
+    terms = extras.provider_terms(settings)
+    return agrees(
+        f"Use your Codex login as provider, to draw more from sessions? Then {terms}.", default=False
+    )
+
+
+def _wants_history(agent: Agent) -> bool:
+    files = len(extras.past_sessions(agent))
+    return files > 0 and agrees(f"Import your past {agent.label} sessions ({counted(files, 'file')})?")
+
+
+def _set_up(
+    settings: Settings,
+    agent: Agent,
+    choices: installing.Choices,
+    with_history: bool,
+    *,
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    reports: list[HistoryReport] = []
+    steps = installing.plan_setup(settings, agent, choices)
+    if with_history:
+        steps += extras.importing_past(settings.home, agent, reports.append)
+    take_steps(steps, yes, dry_run, as_json)
+    if reports and not as_json:
+        show_report(reports[0])
+    advice = [] if dry_run else _left_to_do(settings, agent, choices)
+    if with_history and not extras.past_sessions(agent):
+        advice.append("No past sessions were found. Name their folder to `memvault import-history`.")
+    imported = {"history": reports[0].model_dump(mode="json")} if reports else None
+    show_outcome(steps, dry_run, as_json, advice, imported)
+    if any(report.refused for report in reports):
+        raise typer.Exit(1)
+
+
 def _left_to_do(settings: Settings, agent: Agent, choices: installing.Choices) -> list[str]:
     advice = []
     if choices.plugin:
@@ -140,6 +199,10 @@ def _left_to_do(settings: Settings, agent: Agent, choices: installing.Choices) -
         advice.append(f"Hooks need the server: run `memvault service install`, or `{serve}`.")
     if not installing.default_is_shared(settings):
         advice.append("To let sessions recall the notes in `default`, run this again with --share-default.")
+    if choices.codex_provider and settings.provider.kind is ProviderKind.NONE:
+        advice.append("A server that was already running uses the provider once you restart it.")
+    elif _could_use_codex(settings):
+        advice.append("To use your Codex login as provider, run this again with --codex-provider.")
     return advice
 
 

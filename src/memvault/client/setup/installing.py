@@ -11,7 +11,7 @@ from memvault.app.settings import Settings
 from memvault.client.hook.connection import Connection, load_connection, save_connection
 from memvault.client.identity import client_id
 from memvault.client.library import Vault
-from memvault.client.setup import agents, services
+from memvault.client.setup import agents, extras, services
 from memvault.client.setup.agents import Agent
 from memvault.client.setup.plan import Step, file_steps, program
 from memvault.client.setup.record import Installed, load_record, note
@@ -31,6 +31,7 @@ class Choices:
     service: bool = False
     plugin: bool = False
     port: int = services.DEFAULT_PORT
+    codex_provider: bool = False
 
 
 def plan_setup(settings: Settings, agent: Agent, choices: Choices) -> list[Step]:
@@ -49,6 +50,8 @@ def plan_setup(settings: Settings, agent: Agent, choices: Choices) -> list[Step]
         steps += agents.installing(agent, installed.files, home)
     if choices.share_default and not default_is_shared(settings):
         steps.append(Step("Share the workspace `default` with every session", partial(_share, home, True)))
+    if choices.codex_provider:  # Before the service, which reads its settings as it starts.
+        steps += extras.choosing_provider(settings)
     if choices.service:
         steps += _serving(settings, choices.port)
     return steps
@@ -64,6 +67,7 @@ def plan_rollback(settings: Settings, agent: Agent) -> list[Step]:
     if not others:
         if record.installed_service:
             steps += services.removing(services.SERVER)
+        steps += extras.dropping_provider(home)
         if record.shared_default or record.token_id:
             _require_saved_server(settings)
         if record.shared_default:

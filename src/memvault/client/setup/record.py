@@ -24,6 +24,7 @@ class Record(Value):
     token_id: str | None = None
     shared_default: bool = False
     installed_service: bool = False
+    chose_provider: bool = False
 
 
 def load_record(home: Path) -> Record:

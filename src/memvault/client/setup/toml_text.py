@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from memvault.domain.errors import Unreadable
 
-Name = tuple[str, str]
+Name = tuple[str, ...]
 
 
 class _Statement(NamedTuple):
@@ -26,8 +26,10 @@ def parse(text: str) -> dict[str, Any]:
 
 
 def table(text: str, name: Name) -> Any:
-    parent = parse(text).get(name[0])
-    return parent.get(name[1]) if isinstance(parent, dict) else None
+    found: Any = parse(text)
+    for key in name:
+        found = found.get(key) if isinstance(found, dict) else None
+    return found
 
 
 def set_values(text: str, name: Name, values: Mapping[str, str | list[str]]) -> str:
@@ -49,10 +51,19 @@ def set_values(text: str, name: Name, values: Mapping[str, str | list[str]]) -> 
     return _checked(edited.removesuffix(last_newline), name, wanted)
 
 
+def remove_value(text: str, name: Name, key: str) -> str:
+    """The table goes with its last key."""
+    wanted = {other: value for other, value in table(text, name).items() if other != key}
+    if not wanted:
+        return remove_table(text, name)
+    kept = (old.text for old in _statements(text) if not (old.table == name and key in old.keys))
+    return _checked("".join(kept), name, wanted)
+
+
 def remove_table(text: str, name: Name) -> str:
     edited = ""
     for statement in _statements(text):
-        if not (statement.table[:2] == name and statement.keys):
+        if not (statement.table[: len(name)] == name and statement.keys):
             edited += statement.text
         elif _is_header(statement.text) and edited.replace("\r", "").endswith("\n\n"):
             edited = edited.removesuffix("\n").removesuffix("\r")  # The blank line that came with the table.
@@ -101,4 +112,6 @@ def _checked(edited: str, name: Name, wanted: Any) -> str:
             return edited
     except Unreadable:
         pass
+    if len(name) == 1:
+        raise Unreadable(f"`{name[0]}` is written inline. Give it a [{name[0]}] table")
     raise Unreadable(f"`{name[0]}` is written inline. Give each entry a [{name[0]}.NAME] table of its own")
