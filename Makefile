@@ -67,8 +67,11 @@ fixtures: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m bench.importing
 	$(BIN)/python -m bench.admission
+	$(BIN)/python -m bench.admission --exchanges
+	$(BIN)/python -m bench.server_memory --first-use
 	$(BIN)/python -m bench.review_load
 	$(BIN)/python -m bench.hooks
+	$(BIN)/python -m bench.stories
 	$(BIN)/python -m bench.languages
 	$(BIN)/python -m bench.documents
 	$(BIN)/python -m bench.backups

@@ -1,6 +1,6 @@
 """How well the real verifier and the policy sort model-labelled claims, with no provider.
 
-python -m bench.admission [--set tuning|held-out] [--errors]
+python -m bench.admission [--set tuning|held-out] [--exchanges [--text-alone]] [--errors]
 """
 
 import argparse
@@ -11,11 +11,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import yaml
 
 from memvault.app.settings import load_settings
 from memvault.domain.admission import Outcome, Signals, Verification, decide
+from memvault.domain.dialogue import Dialogue, bearing_on, turn_of
 from memvault.models.catalogue import entailment_loader
 from memvault.models.verifier import Case, Verifier
 
@@ -30,6 +32,19 @@ class Labelled:
     case: Case
     kind: str
     language: str
+
+
+class Claimed(NamedTuple):
+    kind: str
+    statement: str
+    value: str = ""
+
+
+class Exchange(NamedTuple):
+    project: str
+    prompts: list[tuple[str, str]]
+    """Each with the agent's reply before it."""
+    claims: list[Claimed]
 
 
 @dataclass(frozen=True)
@@ -57,6 +72,31 @@ def labelled_cases(name: str) -> Iterator[Labelled]:
                 quote = own_quote[0] if own_quote else quote
                 case = Case(statement, subject, key, value, quote, *evidence)
                 yield Labelled(case, kind, language=file.stem)
+
+
+def exchanges(name: str) -> Iterator[Exchange]:
+    """Each is `# project`, its turns (`U:` the owner, `A:` the agent, `T:` a tool), and its claims."""
+    for block in (DATA / "exchanges" / f"{name}.txt").read_text(encoding="utf-8").strip().split("\n\n"):
+        heading, *lines = (line.replace("\\n", "\n") for line in block.split("\n"))
+        prompts, reply = [], ""
+        for line in lines:
+            if line.startswith("U: "):
+                prompts.append((line[3:], reply))
+            reply = line[3:] if line.startswith("A: ") else ""
+        claims = [Claimed(*line.split(" | ")) for line in lines if line[1] != ":"]
+        yield Exchange(heading[2:], prompts, claims)
+
+
+def exchange_cases(name: str, *, text_alone: bool = False) -> Iterator[Labelled]:
+    for exchange in exchanges(name):
+        for kind, statement, value in exchange.claims:
+            turns = [turn_of(prompt, reply, statement) for prompt, reply in exchange.prompts]
+            dialogue = Dialogue(exchange.project, tuple(turns[at] for at in bearing_on(statement, turns)))
+            fields, said = (
+                (exchange.project, "", statement if text_alone else value or statement),
+                dialogue.said,
+            )
+            yield Labelled(Case(statement, *fields, said, said, dialogue=dialogue), kind, "exchanges")
 
 
 def judge(verifier: Verifier, labelled: Labelled) -> Result:
@@ -87,9 +127,20 @@ def print_report(results: Sequence[Result]) -> None:
     for language in sorted({result.labelled.language for result in results}):
         print_figures(language, [result for result in results if result.labelled.language == language])
 
+    print_kinds(with_rules)
+
+
+def print_exchange_report(results: Sequence[Result]) -> None:
+    for name, is_good in (("True", True), ("False", False)):
+        outcomes = [result.outcome for result in results if (result.labelled.kind == "good") == is_good]
+        print(f"{name} admitted: {share([outcome == Outcome.AUTO_ACTIVATE for outcome in outcomes])}")
+    print_kinds(results)
+
+
+def print_kinds(results: Sequence[Result]) -> None:
     print("\n| Kind | Activated | Quarantined | Discarded |\n|---|---|---|---|")
-    for kind in sorted({result.labelled.kind for result in with_rules}):
-        counts = Counter(result.outcome for result in with_rules if result.labelled.kind == kind)
+    for kind in sorted({result.labelled.kind for result in results}):
+        counts = Counter(result.outcome for result in results if result.labelled.kind == kind)
         outcomes = (Outcome.AUTO_ACTIVATE, Outcome.QUARANTINE, Outcome.DISCARD)
         print(f"| {kind} | {' | '.join(str(counts[outcome]) for outcome in outcomes)} |")
     median_ms = statistics.median(result.seconds for result in results) * 1000
@@ -108,11 +159,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--set", choices=SETS, default="held-out")
     parser.add_argument("--errors", action="store_true", help="list the claims that went the wrong way")
+    parser.add_argument("--exchanges", action="store_true", help="what agents ask to have remembered")
+    parser.add_argument("--text-alone", action="store_true", help="with no subject, key or value")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         verifier = Verifier(entailment_loader(load_settings(Path(home)).model_cache), provider=None)
-    results = [judge(verifier, labelled) for labelled in labelled_cases(arguments.set)]
-    print_report(results)
+    if arguments.exchanges:
+        cases = exchange_cases(arguments.set, text_alone=arguments.text_alone)
+        print_exchange_report(results := [judge(verifier, labelled) for labelled in cases])
+    else:
+        print_report(results := [judge(verifier, labelled) for labelled in labelled_cases(arguments.set)])
     if arguments.errors:
         print_errors(results)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from memvault.client.mcp import catalogue, greeting
 from tools.surface import commands, library, mcp_tools, routes, settings
 from tools.surface.compatibility import breaks
 from tools.surface.model import Surface
@@ -19,6 +20,7 @@ PAGES: dict[Path, Callable[[], str]] = {
     _REFERENCE / "routes.md": routes.page,
     _REFERENCE / "tools.md": mcp_tools.page,
     _REFERENCE / "settings.md": settings.page,
+    greeting.LISTING_FILE: catalogue.listing,
 }
 SNAPSHOTS: dict[Path, Callable[[], Surface]] = {
     _SNAPSHOTS / "commands.yaml": commands.surface,

@@ -2,7 +2,7 @@
 
 from pydantic.json_schema import models_json_schema
 
-from memvault.client.mcp.server import TOOLS
+from memvault.client.mcp.catalogue import TOOLS
 from memvault.client.mcp.tool import Tool
 from tools.surface import markdown
 from tools.surface.model import Entry, Surface

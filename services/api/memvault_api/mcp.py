@@ -29,7 +29,7 @@ class McpEndpoint:
         bound = await run_in_threadpool(self._bound, caller, request.query_params.get("workspace"))
         # The SDK takes a second to import, which neither start-up nor other requests should wait for.
         transport = await run_in_threadpool(import_module, "memvault.client.mcp.http")
-        await transport.serve_request(bound, caller.contract, scope, receive, send)
+        await transport.serve_request(bound, scope, receive, send)
 
     def _bound(self, caller: Caller, workspace: str | None) -> Vault:
         bound = Vault(

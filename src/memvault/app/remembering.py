@@ -1,6 +1,8 @@
 """Keeping a note or a claim. The owner's word is admitted at once; anyone else's goes through admission."""
 
-from memvault.app.claims.admitting import propose
+from contextlib import suppress
+
+from memvault.app.claims.admitting import admit_passage, propose, propose_verified
 from memvault.app.claims.attesting import attest_owner
 from memvault.app.claims.book import ClaimBook
 from memvault.app.deriving import Grounds
@@ -9,46 +11,62 @@ from memvault.app.names import reconcile
 from memvault.app.note_classes import require_usual_guard
 from memvault.app.notes import Byline, record_note
 from memvault.app.recording import record_passages
-from memvault.app.sessions.turns import owners_turn
+from memvault.app.sessions.archive import SPEAKERS
+from memvault.app.sessions.quoting import Quote, quotes_for
+from memvault.app.sessions.turns import Heard, heard_in_any, recent_sessions
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import find_memory, open_viewer
 from memvault.app.writing import write_memories
-from memvault.domain.claim import Candidate
+from memvault.domain.admission import Outcome, Signals, Verification, decide
+from memvault.domain.claim import Candidate, Claim
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller
-from memvault.domain.drafting import ClaimDraft, claim_from_passage, find_quote
+from memvault.domain.dialogue import QUOTE_CHARS_MAX, narrowed
+from memvault.domain.dialogue_rules import refusals
+from memvault.domain.drafting import ClaimDraft, claim_from_passage, find_quote, sentence_draft
 from memvault.domain.entry import Entry, Written
-from memvault.domain.errors import Forbidden, InvalidInput, NotFound
-from memvault.domain.fields import checked_input
+from memvault.domain.errors import Forbidden, InvalidInput, NotFound, Unavailable
+from memvault.domain.fields import VALUE_CHARS_MAX, checked_input
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import Memory
 from memvault.domain.relative_dates import past_time_in
+from memvault.domain.session import EventKind
 from memvault.domain.source import Source
 from memvault.domain.validity import if_said_in, stated_interval
+from memvault.models.verifier import Verifier, needs_provider
 from memvault.protocol.names import ReconcileRequest
-from memvault.protocol.remembering import DERIVE, REMEMBER, DeriveRequest, RememberRequest, WriteReply
+from memvault.protocol.remembering import (
+    DERIVE,
+    REMEMBER,
+    DeriveRequest,
+    RememberRequest,
+    WriteOutcome,
+    WriteReply,
+)
 
 INPUTS_MAX = 20
+LESSON = "lesson"
+OWN_WORDS = (
+    "The user was not heard to say this, so it is kept as your own words and not as their rule. "
+    "If they confirm it, call again."
+)
+OWN_FINDING = "If this is your own finding and not the user's word, call again with the type `lesson`."
 
 
 @handles(REMEMBER)
 def remember(vault: OpenVault, caller: Caller, request: RememberRequest) -> WriteReply:
     caller = caller.as_agent(request.workspace) if request.as_agent else caller
     is_owner = caller.contract.is_owner
-    if not is_owner and (request.reliability or request.subject is None):
-        raise Forbidden(
-            "Only the owner keeps plain notes or sets reliability. Give a subject, key and value."
-        )
     if not is_owner:
+        if request.reliability:
+            raise Forbidden("reliability: only the owner sets it. Leave it out.")
         require_usual_guard(vault.settings, request)
-    if request.subject is None:
+    cited = _checked_references(vault, caller, request)
+    if not is_owner and cited is None:
+        return _remember_what_was_heard(vault, caller, request)
+    if request.subject is None and cited is None:
         return write_memories(vault, caller, request, lambda book: _keep_note(book, caller, request))
-    with checked_input():
-        draft = ClaimDraft.model_validate(
-            request.model_dump(include={"subject", "key", "value", "type"}) | {"statement": request.text}
-        )
-    cited = _cited_passage(vault, caller, request, draft)
-    doubts = _doubts_about_names(vault, caller, request.workspace, draft)
+    draft = _draft(request)
 
     def act(book: ClaimBook) -> Written:
         candidate = (
@@ -58,7 +76,7 @@ def remember(vault: OpenVault, caller: Caller, request: RememberRequest) -> Writ
         )
         return Written(memories=(_submit(book, caller, candidate),))
 
-    return write_memories(vault, caller, request, act, doubts)
+    return write_memories(vault, caller, request, act, _doubts_about_names(vault, caller, request, draft))
 
 
 @handles(DERIVE)
@@ -78,15 +96,91 @@ def derive(vault: OpenVault, caller: Caller, request: DeriveRequest) -> WriteRep
     return write_memories(vault, caller, request, act)
 
 
-def _cited_passage(
-    vault: OpenVault, caller: Caller, request: RememberRequest, draft: ClaimDraft
-) -> Entry[Memory] | None:
-    viewer = open_viewer(vault, caller.contract, request.workspace)
-    if request.cites:
-        return find_memory(viewer, request.cites)
-    if caller.contract.is_owner:
+def _checked_references(vault: OpenVault, caller: Caller, request: RememberRequest) -> Entry[Memory] | None:
+    """The passage that it cites. What it cites or replaces must be there for the caller to see."""
+    if not (request.cites or request.replaces):
         return None
-    return owners_turn(vault, viewer, vault.store.workspace_id(request.workspace), request.session, draft)
+    viewer = open_viewer(vault, caller.contract, request.workspace)
+    if unknown := [memory_id for memory_id in request.replaces if viewer.find(memory_id) is None]:
+        raise NotFound(f"replaces: this workspace has no memory {unknown[0]}. A recall shows the ids.")
+    return find_memory(viewer, request.cites) if request.cites else None
+
+
+def _draft(request: RememberRequest) -> ClaimDraft:
+    if request.subject is None and len(request.text.strip()) > VALUE_CHARS_MAX:
+        raise InvalidInput(f"text: give one statement of at most {VALUE_CHARS_MAX} characters a call.")
+    with checked_input():
+        if request.subject is None:
+            return sentence_draft(request.text, request.type)
+        fields = request.model_dump(include={"subject", "key", "value", "type"})
+        return ClaimDraft.model_validate(fields | {"statement": request.text})
+
+
+def _remember_what_was_heard(vault: OpenVault, caller: Caller, request: RememberRequest) -> WriteReply:
+    """An agent's statement: a claim if the owner said it, else a refusal or the agent's own words."""
+    draft = _draft(request)
+    sessions = recent_sessions(
+        vault, caller.contract, vault.store.workspace_id(request.workspace), request.session
+    )
+    heard = heard_in_any(vault, sessions, draft.statement)
+    verification = _verified_now(vault, heard, draft) if heard else None
+    is_said = (
+        verification is not None and decide(Signals(verification=verification)).outcome is not Outcome.DISCARD
+    )
+    is_refused = verification is not None and not is_said
+    if heard and not is_said and (not heard.is_on_the_matter or (is_refused and request.type == LESSON)):
+        heard = None
+    if heard is None and (request.subject is None or request.type == LESSON):
+        session = sessions[0].record.agent_session if sessions else None
+        return write_memories(
+            vault, caller, request, lambda book: _keep_own_words(book, caller, request, session), [OWN_WORDS]
+        )
+
+    def act(book: ClaimBook) -> Written:
+        quotes = quotes_for(book, heard, draft.statement, keeping=not is_refused) if heard else []
+        if quotes:
+            claim = _quoting(book, caller, request, draft, quotes)
+            candidate = Candidate(claim=claim, proposer=caller.name, from_dialogue=True)
+        else:
+            candidate = _from_note(book, caller, request, draft)
+        if heard and verification:
+            return Written(memories=(propose_verified(book, candidate, verification),))
+        return Written(memories=tuple(propose(book, [candidate])))
+
+    reply = write_memories(vault, caller, request, act, _doubts_about_names(vault, caller, request, draft))
+    if reply.outcome is WriteOutcome.REJECTED and heard:
+        return reply.model_copy(
+            update={"reasons": (*reply.reasons, *_particulars(heard, draft), OWN_FINDING)}
+        )
+    is_unheard = heard is None and reply.outcome is WriteOutcome.WAITING
+    return reply.model_copy(update={"notices": (*reply.notices, OWN_FINDING)}) if is_unheard else reply
+
+
+def _verified_now(vault: OpenVault, heard: Heard, draft: ClaimDraft) -> Verification | None:
+    """Before the write, since what is written depends on it. None where a job must do it later."""
+    case = heard.case(draft.statement, draft.subject, draft.key, draft.value)
+    if not (vault.provider and needs_provider(case)):
+        with suppress(Unavailable):
+            return Verifier(vault.entailer, None).verify(case)
+    return None
+
+
+def _particulars(heard: Heard, draft: ClaimDraft) -> list[str]:
+    case = heard.case(draft.statement, draft.subject, draft.key, draft.value)
+    unsaid = [word for at_fault in refusals(case, heard.dialogue).values() for word in at_fault]
+    said = narrowed(heard.dialogue.said, draft.statement, QUOTE_CHARS_MAX)
+    return [f"Nobody said: {', '.join(unsaid)}."] * bool(unsaid) + [f"The user's words: {said}"]
+
+
+def _keep_own_words(
+    book: ClaimBook, caller: Caller, request: RememberRequest, session: str | None
+) -> Written:
+    byline = Byline(caller.name, Reliability.INFERENCE, request.sensitivity, request.domain)
+    note = record_note(book, request.text, byline, book.write.now)
+    said = {"speaker": SPEAKERS[EventKind.REPLY], "session": session, "said_at": book.write.now}
+    passages = (passage.but(**said, replaces=request.replaces) for passage in note.passages)
+    kept = tuple(admit_passage(book, note.source.subject, passage).subject for passage in passages)
+    return Written(memories=kept, secrets=note.secrets)
 
 
 def _keep_note(book: ClaimBook, caller: Caller, request: RememberRequest) -> Written:
@@ -95,9 +189,8 @@ def _keep_note(book: ClaimBook, caller: Caller, request: RememberRequest) -> Wri
     reliability = request.reliability or Reliability.DIRECT_NOTE
     byline = Byline(caller.name, reliability, request.sensitivity, request.domain)
     note = record_note(book, request.text, byline, start)
-    added, _ = record_passages(
-        book, note.source.subject, [passage.but(valid_to=end) for passage in note.passages]
-    )
+    passages = [passage.but(valid_to=end, replaces=request.replaces) for passage in note.passages]
+    added, _ = record_passages(book, note.source.subject, passages)
     return Written(memories=tuple(entry.subject for entry in added), secrets=note.secrets)
 
 
@@ -112,7 +205,7 @@ def _from_note(book: ClaimBook, caller: Caller, request: RememberRequest, draft:
     byline = Byline(caller.name, reliability, request.sensitivity, request.domain)
     note = record_note(book, request.text, byline, start)
     claim = draft.as_claim(note.evidence, note.source.record, start, book.write.now).but(
-        stated_end=end, said_at=said_at
+        stated_end=end, said_at=said_at, replaces=request.replaces
     )
     return Candidate(claim=claim, proposer=caller.name, self_attested=True)
 
@@ -123,10 +216,17 @@ def _from_passage(
     passage = book.vault.ledger.latest(Memory, cited.subject)
     if passage is None or passage.record.has_ended(book.write.now):
         raise InvalidInput(f"cites: {cited.subject} is not a passage that still stands.")
-    record = passage.record
-    quote = find_quote(request.quote or record.text, record.text)
+    quote = find_quote(request.quote or passage.record.text, passage.record.text)
     if quote is None:
         raise InvalidInput(f"quote: it is not in the passage {cited.subject}.")
+    return Candidate(claim=_quoting(book, caller, request, draft, [(passage, quote)]), proposer=caller.name)
+
+
+def _quoting(
+    book: ClaimBook, caller: Caller, request: RememberRequest, draft: ClaimDraft, quotes: list[Quote]
+) -> Claim:
+    """It is dated and attributed by the first quote. All are of one source."""
+    record, quote = quotes[0][0].record, quotes[0][1]
     said_at = min(record.said_at or record.valid_from, book.write.now)
     since, until = (
         words if caller.contract.is_owner else if_said_in(record.text, words)
@@ -134,9 +234,13 @@ def _from_passage(
     )
     start, end = stated_interval(since, until, said_at, past_time_in(quote, said_at) or said_at)
     source = _source(book.vault, record.evidence[0].source)
-    claim = claim_from_passage(draft, passage, source, quote, start, book.write.now)
-    claim = claim.but(stated_end=end, reliability=request.reliability or claim.reliability)
-    return Candidate(claim=claim, proposer=caller.name)
+    claims = [claim_from_passage(draft, each, source, words, start, book.write.now) for each, words in quotes]
+    return claims[0].but(
+        evidence=tuple(claim.evidence[0] for claim in claims),
+        stated_end=end,
+        reliability=request.reliability or claims[0].reliability,
+        replaces=request.replaces,
+    )
 
 
 def _submit(book: ClaimBook, caller: Caller, candidate: Candidate) -> str:
@@ -148,11 +252,14 @@ def _submit(book: ClaimBook, caller: Caller, candidate: Candidate) -> str:
     return claim_id
 
 
-def _doubts_about_names(vault: OpenVault, caller: Caller, workspace: str, draft: ClaimDraft) -> list[str]:
+def _doubts_about_names(
+    vault: OpenVault, caller: Caller, request: RememberRequest, draft: ClaimDraft
+) -> list[str]:
     """Only a sure match is remapped. A likely one is pointed out."""
-    names = reconcile(
-        vault, caller, ReconcileRequest(workspace=workspace, subject=draft.subject, key=draft.key)
-    )
+    if request.subject is None:
+        return []
+    asked = ReconcileRequest(workspace=request.workspace, subject=draft.subject, key=draft.key)
+    names = reconcile(vault, caller, asked)
     return [
         f"The {field} {name.name!r} is new, and resembles {name.similar[0]!r}. See `memvault audit`."
         for field, name in (("subject", names.subject), ("key", names.key))

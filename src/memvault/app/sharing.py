@@ -22,7 +22,10 @@ from memvault.protocol.workspaces import (
 @handles(WHOAMI)
 def whoami(vault: OpenVault, caller: Caller, request: Request) -> CallerReply:
     return CallerReply(
-        name=caller.name, contract=caller.contract, shared_workspaces=shared_with(vault, caller.contract)
+        name=caller.name,
+        contract=caller.contract,
+        shared_workspaces=shared_with(vault, caller.contract),
+        has_provider=vault.provider is not None,
     )
 
 

@@ -10,7 +10,7 @@ from memvault.app.views import Viewer
 from memvault.app.workspaces import ensure_workspace
 from memvault.domain.admission import Reason, decide
 from memvault.domain.attestation import Attestation
-from memvault.domain.claim import Candidate, CandidateState, Claim
+from memvault.domain.claim import UNADMITTED_KINDS, Candidate, CandidateState, Claim, Unadmitted
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Written
 from memvault.domain.ids import IdKind, new_id
@@ -21,6 +21,7 @@ from memvault.protocol.remembering import WriteOutcome, WriteReply
 from memvault.store.jobs import JobFilter
 
 JOB_SECONDS_MAX = 600
+MEANING_REPAIR = "The meaning check failed: keep closer to the words that were used, and add nothing to them."
 
 _OUTCOME_BY_STATE = {
     CandidateState.PENDING_VERIFICATION: WriteOutcome.PENDING_VERIFICATION,
@@ -55,7 +56,7 @@ def reply_to(
     stuck = finish_jobs(vault, workspace)
     viewer = open_viewer(vault, caller.contract, workspace)
     memories = [viewer.view(entry) for entry in map(viewer.find, written.memories) if entry]
-    candidate = vault.ledger.latest(Candidate, written.memories[0])
+    candidate = vault.ledger.latest_any(UNADMITTED_KINDS, written.memories[0])
     outcome = (
         _OUTCOME_BY_STATE.get(candidate.record.state, WriteOutcome.REJECTED)
         if candidate
@@ -73,7 +74,10 @@ def reply_to(
     return WriteReply(
         outcome=outcome,
         id=written.memories[0],
-        reasons=tuple(reason.explanation for reason in reasons),
+        reasons=(
+            *(reason.explanation for reason in reasons),
+            *_repairs(candidate.record if candidate else None),
+        ),
         memories=tuple(memories),
         superseded=_superseded(vault, viewer, written),
         notices=(*notices, *masked, *stuck),
@@ -84,6 +88,13 @@ def finish_jobs(vault: OpenVault, workspace_name: str) -> tuple[str, ...]:
     """Run the jobs that a caller waits for, and say which could not run."""
     awaited = JobFilter(workspace=vault.store.workspace_id(workspace_name), priority=Priority.AWAITED)
     return work_through(vault, awaited, JOB_SECONDS_MAX).notices
+
+
+def _repairs(proposed: Unadmitted | None) -> list[str]:
+    verification = proposed.verification if isinstance(proposed, Candidate) else None
+    if proposed is None or verification is None or Reason.UNSUPPORTED not in proposed.reasons:
+        return []
+    return [mismatch.repair for mismatch in verification.mismatches] or [MEANING_REPAIR]
 
 
 def _reasons_without_a_rival(vault: OpenVault, claim_id: str) -> tuple[Reason, ...]:

@@ -153,12 +153,13 @@ def memvault(
     """Long-term memory for AI agents that can prove every answer."""
 
 
-def run() -> None:
+def run(prepared: object = None) -> None:
+    """`prepared` is what the entry point has already opened for the command."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A console may not be able to show every script.
     try:
-        app(prog_name="memvault")
+        app(prog_name="memvault", obj=prepared)
     except MemvaultError as error:
         show_error(error)
         sys.exit(WRONG_CALL if isinstance(error, InvalidInput) else FAILED)

@@ -11,6 +11,7 @@ commands = typer.Typer()
 
 @commands.command()
 def mcp(
+    context: typer.Context,
     home: Annotated[
         Path | None, typer.Option("--home", help="The memvault home.", show_default="MEMVAULT_HOME")
     ] = None,
@@ -19,4 +20,4 @@ def mcp(
     """Serve an agent over MCP, on standard input and output."""
     from memvault.client.mcp.stdio import serve_stdio  # The SDK takes a second, which `--help` should not.
 
-    serve_stdio(load_settings(home), workspace)
+    serve_stdio(load_settings(home), workspace, context.obj)

@@ -73,6 +73,9 @@ def show_memory(memory: MemoryView, marker: str = "-") -> None:
             (f"  {belief} from {witnesses}", "dim"),
             indent=MARGIN,
         )
+        for citation in memory.citations if memory.speaker else ():  # Another's wording of what was said.
+            if citation.quote not in memory.text:
+                say(f"“{one_line(citation.quote)}”", indent=MARGIN)
     show_places(memory.citations, MARGIN, memory.id)
     if memory.status is not Freshness.FRESH or memory.claim:
         flag = "" if memory.status is Freshness.FRESH else f"{memory.status}  "

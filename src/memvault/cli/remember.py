@@ -39,6 +39,9 @@ def remember(
         str | None, typer.Option(metavar="ID", help="A passage that the claim rests on.")
     ] = None,
     quote: Annotated[str | None, typer.Option(help="The part of that passage.")] = None,
+    replaces: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A memory that it supersedes. Repeatable.")
+    ] = None,
     reliability: ReliabilityOption = None,
     sensitivity: SensitivityOption = None,
     domain: DomainOption = None,
@@ -58,6 +61,7 @@ def remember(
             said_at=said_at,
             cites=cites,
             quote=quote,
+            replaces=replaces or (),
             reliability=reliability,
             sensitivity=sensitivity,
             domain=domain,

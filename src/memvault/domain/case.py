@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+from memvault.domain.dialogue import Dialogue
 from memvault.domain.prose import sentences
 
 SURROUNDING_CHARS_MAX = 300
@@ -21,6 +22,8 @@ class Case:
     context: tuple[str, ...] = ()
     """The passage's title and headings."""
     speaker: str | None = None
+    dialogue: Dialogue | None = None
+    """For what an agent says that the owner told it: the turns around the passage."""
 
     @property
     def fields(self) -> str:

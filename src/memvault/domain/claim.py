@@ -161,6 +161,8 @@ class Candidate(Unadmitted):
     """A model's version, or a token's name."""
     temporary: bool = False
     self_attested: bool = False
+    from_dialogue: bool = False
+    """An agent's wording of what the owner told it, which is judged against the turns around its quote."""
     verification: Verification | None = None
 
     @property

@@ -11,7 +11,7 @@ from memvault.domain.classification import Reliability
 from memvault.domain.entry import Entry
 from memvault.domain.fields import MASKED, NOT_BLANK, WELL_FORMED, Name, ValueText
 from memvault.domain.memory import Evidence, Memory, verbatim_parts
-from memvault.domain.names import CORE_TYPES
+from memvault.domain.names import CORE_TYPES, SENTENCE_KEYS
 from memvault.domain.reading import PASSAGE_CHARS_MAX
 from memvault.domain.secrets import MASK, find_secrets
 from memvault.domain.source import Source, SourceKind
@@ -39,8 +39,10 @@ class ClaimDraft(Value):
 
     @model_validator(mode="after")
     def _holds_no_secret(self) -> "ClaimDraft":
-        if self.value == MASK or (MASK not in self.value and find_secrets(f'{self.key}="{self.value}"')):
-            raise ValueError("value: it is a secret, and secrets are never remembered")
+        if self.value == MASK or (MASK not in self.value and _is_a_secret(self.key, self.value)):
+            raise ValueError(
+                "value: it is a secret, and secrets are never remembered. Name where it is kept instead"
+            )
         return self
 
     def as_claim(
@@ -60,6 +62,20 @@ class ClaimDraft(Value):
             valid_from=valid_from,
             learned_at=now,
         )
+
+
+def _is_a_secret(key: str, value: str) -> bool:
+    """Only if the key ends in a secret's name: a token's lifetime is none, nor is a rule for passwords."""
+    name = re.sub(r"[\s.-]+", "_", key)
+    is_plain = re.fullmatch(r"[\w ,]+", value) is not None
+    return bool(find_secrets(f'{name}="{value}"') and (not is_plain or find_secrets(f"{name}: {value}")))
+
+
+def sentence_draft(text: str, claim_type: str) -> ClaimDraft:
+    """A statement that names no subject and key is kept whole, beside the others of its type."""
+    key = f"stated_{claim_type}"
+    about = {"subject": "project", "key": key if key in SENTENCE_KEYS else "stated_fact"}
+    return ClaimDraft(statement=text.strip(), value=text.strip(), type=claim_type, **about)
 
 
 def claim_from_passage(

@@ -36,6 +36,7 @@ _CODE = r"""(?x)
 _NAME_OF_A_SECRET = r"(?i)[a-z_.]*(?:pass|password|passwd|pwd|secret|token|key)"
 _TECHNICAL_TERM = r"""(?xi)
     \d{1,4} (?: -[a-z]+ | days | chars | bits | st | nd | rd | th ) | \d{4}-\d\d-\d\d
+  | (?:\d{1,3}|\d\d00) (?: [smhd] | ms | secs? | seconds | mins? | minutes | hrs? | hours? | heures | jours )
   | (?:base|sha|utf|aes|md|argon|oauth|pbkdf) -?\d+[a-z]{0,2} (?:-[a-z]+)? | 1password
 """
 _ORDINARY_WORD = r"""(?xi)

@@ -18,8 +18,8 @@ ANSWER_WORDS = 3
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SPEAKER_LABEL = re.compile(r"\W*(\w[\w .]{0,30}):\s")
 _CLAUSE_END = re.compile(r";|\s[-–—]+\s|,?\s(?:but|though|although|whereas|so|mais|donc|alors que)\s")
-_IDENTIFIER = re.compile(r"\b\w+(?:(?:[_/@]|\.(?=\w\w))[\w-]+)+|\b[a-z]+(?:-[a-z]+)*-?\d[\w-]*")
-_CAPITALISED = re.compile(r"(?<=[\w,] )[A-ZÀ-Ý][a-zà-ÿ]{2}\w*")
+IDENTIFIER = re.compile(r"\b\w+(?:(?:[_/@]|\.(?=\w\w))[\w-]+)+|\b[a-z]+(?:-[a-z]+)*-?\d[\w-]*")
+CAPITALISED = re.compile(r"(?<=[\w,] )[A-ZÀ-Ý][a-zà-ÿ]{2}\w*")
 
 
 class Mismatch(StrEnum):
@@ -34,6 +34,25 @@ class Mismatch(StrEnum):
     SUBJECT = "subject"
     VALUE = "value"
 
+    @property
+    def repair(self) -> str:
+        """For whoever proposed the claim: what is wrong, and what to do."""
+        return f"The {self} check failed: {_REPAIRS[self]}"
+
+
+_REPAIRS = {
+    Mismatch.QUOTE: "the passage does not hold the quote. Copy it exactly.",
+    Mismatch.NUMBER: "a number, unit or day is not the one that was given. Use only those that were.",
+    Mismatch.NAME: "a name is not one that was given. Spell it as it was, or leave it out.",
+    Mismatch.NEGATION: "one side denies what the other asserts. Keep the denial where it stood.",
+    Mismatch.HEDGE: "it was only supposed, wished or asked. Keep that doubt, or wait until it is settled.",
+    Mismatch.QUESTION: "it was asked, not stated. Wait for the answer.",
+    Mismatch.SPEAKER: "it is of or by someone else. Say whose it is.",
+    Mismatch.SUPERSEDED: "that value was left behind or turned down. Give the one that holds now.",
+    Mismatch.SUBJECT: "the statement is not about that subject. Name the right one, or send the text alone.",
+    Mismatch.VALUE: "the statement does not give that value. Make them agree, or send the text alone.",
+}
+
 
 def mismatches_in(case: Case) -> tuple[Mismatch, ...]:
     """For a case whose quote is in its passage."""
@@ -47,7 +66,7 @@ def _changes_a_number(case: Case) -> bool:
 
 def _adds_a_name(case: Case) -> bool:
     evidence = folded(_all_evidence(case))
-    if any(identifier not in evidence for identifier in _IDENTIFIER.findall(folded(case.statement))):
+    if any(identifier not in evidence for identifier in IDENTIFIER.findall(folded(case.statement))):
         return True
     return not _names(case.statement) <= stems(evidence) | markers.ANYONE
 
@@ -172,7 +191,7 @@ def _speaker(case: Case) -> str:
 
 def _names(text: str) -> frozenset[str]:
     """Days and months are left to the rule on numbers, which knows them in both languages."""
-    return stems(" ".join(name for name in _CAPITALISED.findall(text) if not stated_quantities(name)))
+    return stems(" ".join(name for name in CAPITALISED.findall(text) if not stated_quantities(name)))
 
 
 def _first_content_word(text: str) -> str | None:

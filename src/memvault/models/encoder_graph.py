@@ -1,16 +1,20 @@
 """An ONNX graph of a DeBERTa-v3 classifier, made from its published weights without PyTorch.
 
-It takes one text: `embeddings` (tokens by width) and `distances` (tokens by tokens), and gives `logits`.
+It takes one text: `embeddings` (tokens by width) and `distances` (tokens by tokens). It gives the logits,
+and the last layer's input as each row of `pooling` weighs it. `tuned` is 1 to apply the adapters, or 0.
 The embedding table is two thirds of the weights, so it stays in their file and is read a row at a time.
 """
 
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from onnx import TensorProto, helper
 from safetensors import safe_open
+from safetensors.numpy import load_file
 
+from memvault.models.entailer import TUNING_FILE
 from memvault.models.onnx_graph import Floats, Graph
 
 LAYERS = 12
@@ -21,20 +25,43 @@ NORM_EPSILON = 1e-7
 SCORE_SCALE = 1 / math.sqrt(3 * HEAD_WIDTH)  # A score is the sum of three products.
 
 
+class _AdaptedGraph(Graph):
+    """The adapters stay apart from the weights, so that one copy of those serves both models."""
+
+    def __init__(self, tensors: Any) -> None:
+        super().__init__(tensors, NORM_EPSILON)
+        self._adapters = load_file(TUNING_FILE)
+
+    def dense(self, states: str, name: str) -> str:
+        plain = super().dense(states, name)
+        if f"{name}.up" not in self._adapters:
+            return plain
+        down, up = (
+            self.constant(self._adapters[f"{name}.{way}"].T.astype(np.float32)) for way in ("down", "up")
+        )
+        narrow = self.node("Mul", self.node("MatMul", states, down), "tuned")
+        return self.node("Add", plain, self.node("MatMul", narrow, up))
+
+
 def classifier_graph(weights: Path) -> bytes:
     with safe_open(weights, framework="numpy") as tensors:
-        graph = Graph(tensors, NORM_EPSILON)
+        graph = _AdaptedGraph(tensors)
         states = graph.normalised("embeddings", "deberta.embeddings.LayerNorm")
         positions = _position_embeddings(graph)
         for index in range(LAYERS):
-            states = _layer(graph, states, positions, f"deberta.encoder.layer.{index}")
+            below, states = states, _layer(graph, states, positions, f"deberta.encoder.layer.{index}")
         first = graph.node("Gather", states, graph.constant(np.array([0])))
         pooled = graph.node("Gelu", graph.dense(first, "pooler.dense"))
+        means = graph.node("Flatten", graph.node("MatMul", "pooling", below), axis=0)
         inputs = [
             helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, ["tokens", WIDTH]),
             helper.make_tensor_value_info("distances", TensorProto.INT64, ["tokens", "tokens"]),
+            helper.make_tensor_value_info("pooling", TensorProto.FLOAT, [2, "tokens"]),
+            helper.make_tensor_value_info("tuned", TensorProto.FLOAT, [1]),
         ]
-        return graph.serialised(inputs, graph.dense(pooled, "classifier"))
+        return graph.serialised(
+            inputs, graph.node("Concat", graph.dense(pooled, "classifier"), means, axis=1)
+        )
 
 
 def _position_embeddings(graph: Graph) -> Floats:

@@ -57,7 +57,8 @@ def open_built_session(graph: Path, build: Callable[[], bytes]) -> Any:
 def built_apart(builder: str, weights: Path) -> bytes:
     """The graph that `module:function` makes of `weights`, in a child: that takes several times its size."""
     command = [sys.executable, "-P", "-c", _BUILDING, builder, str(weights)]
-    child = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    child = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
     if child.returncode:
         raise Unavailable(f"No graph could be built from {weights} (exit status {child.returncode})")
     return child.stdout

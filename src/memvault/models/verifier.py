@@ -7,10 +7,13 @@ from pydantic import BaseModel, ConfigDict
 
 from memvault.domain.admission import SUPPORTED_MIN, UNCERTAIN_MIN, Reason, Verification
 from memvault.domain.case import Case
+from memvault.domain.dialogue import Dialogue
+from memvault.domain.dialogue_rules import refusals
 from memvault.domain.errors import TooLarge
 from memvault.domain.prose import folded, is_english_or_french
 from memvault.domain.risks import risks_in
 from memvault.domain.wording import Mismatch, mismatches_in
+from memvault.models.dialogue_check import has_a_stray_value, layout_of
 from memvault.models.loader import ModelLoader
 from memvault.models.providers.base import Prompt, Provider
 
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Case", "Verifier"]
 
-RULES_VERSION = "rules-1"
+RULES_VERSION = "rules-2"
 """Raise it whenever the wording rules, the risk patterns or what a model is asked change."""
 
 UNCERTAIN = (UNCERTAIN_MIN + SUPPORTED_MIN) / 2
@@ -69,10 +72,16 @@ class Verifier:
             return _ask(self._provider, case)
         model = self._local.fetch()
         suited = _suits_rules(case)
+        if suited and case.dialogue:
+            support, mismatches = _in_dialogue(model, case, case.dialogue)
+        elif suited:
+            support, mismatches = _support(model, case), mismatches_in(case)
+        else:
+            support, mismatches = _cautious_support(model, case), ()
         return Verification(
-            support=round(_support(model, case) if suited else _cautious_support(model, case), 3),
+            support=round(support, 3),
             verifier=f"{model.version}+{RULES_VERSION}",
-            mismatches=mismatches_in(case) if suited else (),
+            mismatches=mismatches,
             risks=tuple(sorted(_risks(case))),
         )
 
@@ -88,16 +97,35 @@ def follows_the_rules(case: Case, verification: Verification) -> bool:
         return False
     if not case.quotes_its_passage:
         return Mismatch.QUOTE in verification.mismatches
-    mismatches = mismatches_in(case) if _suits_rules(case) else ()
-    return verification.mismatches == mismatches and _risks(case) <= set(verification.risks)
+    if case.dialogue and _suits_rules(case):
+        agrees = refusals(case, case.dialogue).keys() <= set(verification.mismatches)
+    else:
+        agrees = verification.mismatches == (mismatches_in(case) if _suits_rules(case) else ())
+    return agrees and _risks(case) <= set(verification.risks)
 
 
 def _suits_rules(case: Case) -> bool:
+    if case.dialogue:  # A few typed words tell no language.
+        return is_english_or_french(f"{case.dialogue.heard} {case.statement}")
     return is_english_or_french(case.window) and is_english_or_french(case.statement)
 
 
 def _risks(case: Case) -> frozenset[Reason]:
     return risks_in(f"{case.statement}\n{case.fields}\n{case.quoted_sentences}")
+
+
+def _in_dialogue(model: "Entailer", case: Case, dialogue: Dialogue) -> tuple[float, tuple[Mismatch, ...]]:
+    """Where the model finds no support, the doubts of the exact checks are given as its causes."""
+    if refused := refusals(case, dialogue):
+        return 0, tuple(refused)
+    try:
+        layout = layout_of(model, case, dialogue)
+        support = model.said_in_dialogue(*layout)
+        if support < UNCERTAIN_MIN:
+            return support, tuple(layout.doubts)
+        return support, (Mismatch.VALUE,) * has_a_stray_value(model, case)
+    except TooLarge:
+        return UNCERTAIN, ()
 
 
 def _support(model: "Entailer", case: Case) -> float:

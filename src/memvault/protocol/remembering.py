@@ -34,13 +34,15 @@ class RememberRequest(DatedRequest):
     said_at: Moment | None = None
     """When the text was said, if not now. Relative dates count from here, in this time's zone."""
     cites: Name | None = None
-    """The id of a passage that the claim rests on. Without one, the text is its own evidence."""
+    """The id of a passage that the claim rests on. Without one, the owner's text is its own evidence."""
     quote: Line | None = None
     """The part of that passage. Defaults to all of it."""
     as_agent: bool = False
     """Go through admission even with an owner's token."""
     session: Name | None = None
     """An agent's own id for its session, where the owner's words for this claim are looked for first."""
+    replaces: tuple[Name, ...] = Field((), max_length=20)
+    """The ids of memories that it supersedes."""
     reliability: Reliability | None = None
     sensitivity: Sensitivity | None = None
     domain: Domain | None = None
@@ -48,7 +50,7 @@ class RememberRequest(DatedRequest):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         absent = [name for name in ("subject", "key", "value") if getattr(self, name) is None]
-        if absent and (len(absent) < 3 or self.cites):
+        if 0 < len(absent) < 3:
             raise ValueError(f"a claim needs its {' and '.join(absent)} too")
         if self.quote and not self.cites:
             raise ValueError("a quote needs `cites`, the passage that it is from")

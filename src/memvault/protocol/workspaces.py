@@ -23,6 +23,8 @@ class CallerReply(Reply):
     contract: Contract
     shared_workspaces: tuple[str, ...]
     """Those that the caller can read."""
+    has_provider: bool = False
+    """Whether the vault has a generative model."""
 
 
 WHOAMI = Operation(

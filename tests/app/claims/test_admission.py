@@ -189,9 +189,9 @@ def test_an_agents_claim_needs_evidence_other_than_its_own_word(loaded_models, s
             assert [reply.outcome for reply in outcomes] == ["waiting", "rejected", "admitted"]
             assert all(reply.reasons for reply in outcomes)
             assert values(agent.query(Query.select())) == ["pnpm"]
-            for forbidden in (lambda: agent.approve(outcomes[0].id), lambda: agent.remember("A plain note.")):
-                with pytest.raises(Forbidden):
-                    forbidden()
+            with pytest.raises(Forbidden):
+                agent.approve(outcomes[0].id)
+            assert agent.remember("A plain note.").memories[0].speaker == "assistant"
 
 
 def test_extraction_is_opt_in_estimated_and_limited_to_what_changed(extracting, extractor, model, notes):

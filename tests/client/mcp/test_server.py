@@ -13,13 +13,14 @@ from memvault.client.hook.cleaning import clean
 from memvault.client.hook.connection import Connection, save_connection
 from memvault.client.hook.project import ensure_project, save_project
 from memvault.client.hook.spool import Spool
-from memvault.client.mcp.server import TOOLS
+from memvault.client.mcp.catalogue import TOOLS
 from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING, event_id
 from tests.support.mcp import over_http, over_stdio
 from tests.support.servers import PATIENCE_SECONDS, eventually, free_port
 
 CURATION = {"consolidate", "reconcile", "census", "cardinality", "audit", "inspect", "list_workspaces"}
-LEARNING = {"open_episode", "report_outcome", "summarize", "dream"}
+BY_PROVIDER = {"summarize", "dream"}
+LEARNING = {"open_episode", "report_outcome", *BY_PROVIDER}
 WRITING = {"remember", "shell", "working_pin", "cardinality", "consolidate", *LEARNING}
 ACTING = {"request_action", "redeem_action"}
 NPM = {"text": "The shop uses npm.", "subject": "shop", "key": "package_manager", "value": "npm"}
@@ -82,8 +83,10 @@ def test_the_official_client_exercises_every_tool(transport, loaded_models, serv
             tools = agent.tools()
             assert "recall" in agent.client.instructions
 
-    assert agent.answered == set(tools) == {tool.name for tool in TOOLS}
-    assert {name for name, tool in tools.items() if not tool.annotations.read_only_hint} == WRITING | ACTING
+    assert agent.answered == set(tools) | BY_PROVIDER == {tool.name for tool in TOOLS}
+    assert BY_PROVIDER.isdisjoint(tools)
+    writing = {name for name, tool in tools.items() if not tool.annotations.read_only_hint}
+    assert writing == (WRITING | ACTING) - BY_PROVIDER
     for tool in tools.values():
         arguments = tool.input_schema["properties"]
         assert tool.description
@@ -255,7 +258,8 @@ def test_curation_tools_are_neither_listed_nor_callable_without_the_right(server
     with owner_of(server, "shop") as owner:
         token = owner.create_token("reader").token
     with over_http(server, token, mode="legacy") as agent:
-        assert {tool.name for tool in TOOLS} - set(agent.tools()) == CURATION | ACTING | LEARNING
+        unlisted = {tool.name for tool in TOOLS} - set(agent.tools())
+        assert unlisted == CURATION | ACTING | LEARNING | {"remember", "working_pin"}
         refusals = set()
         for name in CURATION | ACTING | {"unknown"}:
             with pytest.raises(MCPError) as refusal:

@@ -6,19 +6,21 @@ from memvault.app.claims.attesting import attest_policy
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.claims.vocabulary import record_type
 from memvault.app.provider import is_restricted, question_about
+from memvault.app.sessions.turns import heard_in
 from memvault.app.settings import AdmissionMode
 from memvault.app.vault import OpenVault
 from memvault.app.workers.tasks import Question, Verified, VerifyTask
 from memvault.app.workers.work import Commit, Work, nothing
 from memvault.domain.admission import Outcome, Reason, Signals, Verification, decide
 from memvault.domain.case import Case
-from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim
+from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim, HeldPassage
 from memvault.domain.entry import Entry
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Job, JobKind
 from memvault.domain.memory import Memory
 from memvault.domain.names import TypeStage, plain_value
 from memvault.domain.risks import risks_in
+from memvault.domain.session import Session
 from memvault.models.verifier import RULES_VERSION
 from memvault.store.ledger import Write
 
@@ -31,7 +33,7 @@ def propose(book: ClaimBook, candidates: Sequence[Candidate]) -> list[str]:
         ids.append(entry if isinstance(entry, str) else entry.subject)
         if isinstance(entry, str):
             continue
-        if book.vault.provider and _question(book.vault, candidate.claim).ask_provider:
+        if book.vault.provider and _question(book.vault, candidate).ask_provider:
             book.vault.store.jobs.schedule(
                 JobKind.VERIFY_BY_PROVIDER, book.workspace, [entry.position], book.priority
             )
@@ -44,13 +46,29 @@ def propose(book: ClaimBook, candidates: Sequence[Candidate]) -> list[str]:
 
 def admit_verbatim(book: ClaimBook, candidates: Sequence[Candidate]) -> list[str]:
     """As `propose`, for claims that are their own quote, which leaves a verifier nothing to judge."""
-    ids = []
-    for candidate in candidates:
-        entry = _enter(book, candidate)
-        ids.append(entry if isinstance(entry, str) else entry.subject)
-        if not isinstance(entry, str):
-            _judge(book, entry, verbatim_signals(book, candidate.claim).verification)
-    return ids
+    return [
+        propose_verified(book, each, verbatim_signals(book, each.claim).verification) for each in candidates
+    ]
+
+
+def propose_verified(book: ClaimBook, candidate: Candidate, verification: Verification) -> str:
+    """As `propose`, where the verifier has already spoken."""
+    entry = _enter(book, candidate)
+    if isinstance(entry, str):
+        return entry
+    _judge(book, entry, verification)
+    return entry.subject
+
+
+def admit_passage(book: ClaimBook, source_id: str, passage: Memory) -> Entry[Memory]:
+    """Words kept as they were said, unless the policy holds them for review."""
+    memory_id, signals = new_id(IdKind.MEMORY), verbatim_signals(book, passage)
+    decision = decide(signals)
+    attest_policy(book, memory_id, passage, signals, decision)
+    if decision.outcome is Outcome.AUTO_ACTIVATE:
+        return book.put_passage(memory_id, source_id, passage)
+    held = HeldPassage(passage=passage, reasons=decision.reasons)
+    return book.write.append(memory_id, held, workspace=book.workspace, parent=source_id).holding(passage)
 
 
 def verbatim_signals(book: ClaimBook, memory: Memory) -> Signals:
@@ -74,7 +92,7 @@ def verify(vault: OpenVault, job: Job) -> Work[Verified] | Commit:
                 if _still_pending(vault, entry.position):  # Its evidence may have gone meanwhile.
                     _judge(book, entry, verification)
 
-    return Work(VerifyTask(questions=tuple(_question(vault, each.record.claim) for each in waiting)), commit)
+    return Work(VerifyTask(questions=tuple(_question(vault, each.record) for each in waiting)), commit)
 
 
 def admit(book: ClaimBook, entry: Entry[Candidate], claim: Claim) -> Claim:
@@ -105,17 +123,23 @@ def case_of(vault: OpenVault, claim: Claim) -> Case:
         return Case(*about, grounds, grounds, speaker=claim.speaker)
     quote = evidence.excerpt or claim.text
     passage = vault.ledger.latest(Memory, evidence.passage) if evidence.passage else None
+    session = vault.ledger.latest(Session, evidence.source)
+    project = session.record.project if session else None  # What a session is about without naming it.
     return Case(
         *about,
         quote,
         passage.record.text if passage else quote,
-        passage.record.context if passage else (),
+        (project,) if project else passage.record.context if passage else (),
         claim.speaker,
     )
 
 
-def _question(vault: OpenVault, claim: Claim) -> Question:
-    return question_about(vault, claim, case_of(vault, claim))
+def _question(vault: OpenVault, candidate: Candidate) -> Question:
+    claim = candidate.claim
+    session = vault.ledger.latest(Session, claim.evidence[0].source) if candidate.from_dialogue else None
+    heard = heard_in(vault, session, claim.text, claim.learned_at) if session else None
+    case = heard.case(claim.text, claim.subject, claim.key, claim.value) if heard else case_of(vault, claim)
+    return question_about(vault, claim, case)
 
 
 def _enter(book: ClaimBook, candidate: Candidate) -> Entry[Candidate] | str:

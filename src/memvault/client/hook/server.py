@@ -24,9 +24,17 @@ def post(
     connection: Connection | None, path: str, request: dict[str, Any], deadline: float
 ) -> dict[str, Any]:
     """Raises `TimeoutError` at the deadline, which is on the clock of `time.monotonic`."""
+    body = json.dumps(request, ensure_ascii=False, separators=(",", ":")).encode()
+    return _ask(connection, path, body, deadline)
+
+
+def get(connection: Connection | None, path: str, deadline: float) -> dict[str, Any]:
+    return _ask(connection, path, b"", deadline)
+
+
+def _ask(connection: Connection | None, path: str, body: bytes, deadline: float) -> dict[str, Any]:
     if connection is None:
         raise Unreachable("No server is set up; run `memvault setup`.")
-    body = json.dumps(request, ensure_ascii=False, separators=(",", ":")).encode()
     try:
         status, reply = _parsed(_exchange(connection, path, body, deadline))
     except TimeoutError:
@@ -50,7 +58,7 @@ def _exchange(connection: Connection, path: str, body: bytes, deadline: float) -
         raise ValueError("not a URL")
     scheme, ipv6, name, port, prefix = url.groups("")
     head = (  # An HTTP/1.0 reply is never chunked, and ends with its connection.
-        f"POST {prefix.rstrip('/')}{path} HTTP/1.0\r\n"
+        f"{'POST' if body else 'GET'} {prefix.rstrip('/')}{path} HTTP/1.0\r\n"
         f"Host: {connection.url.split('/')[2]}\r\n"
         f"Authorization: Bearer {connection.token}\r\n"
         f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -21,6 +22,7 @@ class Remembering(Connection):
         said_at: Time | None = None,
         cites: str | None = None,
         quote: str | None = None,
+        replaces: Sequence[str] = (),
         session: str | None = None,
         as_agent: bool = False,
         reliability: Reliability | str | None = None,
@@ -39,6 +41,7 @@ class Remembering(Connection):
             said_at=said_at,
             cites=cites,
             quote=quote,
+            replaces=replaces,
             session=session,
             as_agent=as_agent,
             reliability=reliability,

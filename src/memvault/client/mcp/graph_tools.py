@@ -14,26 +14,23 @@ from memvault.protocol.graph import HOPS, HOPS_MAX, Edge
 
 class GraphArguments(Value):
     entity: str
-    """The name of a person, project, tool or note, or a #tag."""
+    """A name or #tag."""
     to: str | None = None
-    """Another entity: gives the paths between the two, each step with its evidence."""
+    """Another: gives the paths between them."""
     timeline: bool = False
-    """Gives every edge that the entity has had, oldest first, ended ones too."""
+    """Ended edges too, oldest first."""
     hops: int = Field(HOPS, ge=1, le=HOPS_MAX)
     """How far to go."""
     limit: int = Field(15, ge=1, le=50)
-    """The most edges to return, the nearest first; with `to`, a third as many paths."""
+    """The most edges."""
     as_of: str | None = None
-    """What was true at this RFC 3339 time or date, instead of now."""
+    """What was true at this date."""
     known_at: str | None = None
-    """What the vault believed at this RFC 3339 time or date."""
+    """What was believed at this date."""
 
 
 def graph(visit: Visit, arguments: GraphArguments) -> str:
-    """Follow the connections in this project's memory: what an entity is linked to, how two entities are
-    connected, or how an entity's links changed over time. Use it for "what depends on X?" or "how does X
-    relate to Y?". Each edge comes with the memory and citation that it rests on.
-    """
+    """What a person, project, tool or note is linked to, each edge cited."""
     visit.catch_up()
     if arguments.timeline and (arguments.to or arguments.as_of):
         raise InvalidInput("timeline: it is of one entity over all time, so leave out `to` and `as_of`.")

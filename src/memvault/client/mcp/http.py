@@ -9,24 +9,23 @@ from starlette.types import Receive, Scope, Send
 from memvault.client.library import Vault
 from memvault.client.mcp.server import Context, create_server, session_of
 from memvault.client.mcp.tool import Visit
-from memvault.domain.contract import Contract
+from memvault.protocol.workspaces import CallerReply
 
 
 @dataclass(frozen=True)
 class HttpAccess:
     vault: Vault
-    callers_contract: Contract
 
-    async def contract(self) -> Contract:
-        return self.callers_contract
+    async def caller(self) -> CallerReply:
+        return await to_thread.run_sync(self.vault.whoami)
 
     async def visit(self, context: Context) -> Visit:
-        return Visit(self.vault, await to_thread.run_sync(self.vault.whoami), session_of(context))
+        return Visit(self.vault, await self.caller(), session_of(context))
 
 
-async def serve_request(vault: Vault, contract: Contract, scope: Scope, receive: Receive, send: Send) -> None:
+async def serve_request(vault: Vault, scope: Scope, receive: Receive, send: Send) -> None:
     # Each request has a server of its own, so nothing of one caller's can reach another.
-    server = create_server(HttpAccess(vault, contract))
+    server = create_server(HttpAccess(vault))
     manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
     async with manager.run():
         await manager.handle_request(scope, receive, send)

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from memvault.client.mcp.showing import lines_of, listed, notes, served, withheld
 from memvault.client.mcp.tool import NoArguments, Tool, Visit
+from memvault.domain.contract import Right
 from memvault.domain.errors import NotFound
 from memvault.domain.framing import frame, quoted
 from memvault.domain.query import Effort, Engines
@@ -28,32 +29,30 @@ _VERDICTS = {
 
 class RecallArguments(Value):
     query: str
-    """A question or a few keywords. Plain words: there is no search syntax."""
+    """A question or keywords."""
     limit: int = Field(5, ge=1, le=50)
-    """The most memories to return."""
+    """5 by default."""
     effort: Effort = Effort.FAST
-    """`deep` takes longer. Try it when `fast` misses."""
+    """Try `deep` when `fast` misses."""
     as_of: str | None = None
-    """What was true at this RFC 3339 time or date, instead of now."""
+    """What was true at this date."""
     known_at: str | None = None
-    """What the vault believed at this RFC 3339 time or date."""
+    """What was believed at this date."""
     use: Use | None = None
-    """What it is wanted for; each use has its checks. `status` lists yours, the usual one first."""
+    """Its purpose: `status` lists yours."""
     type: str | None = None
-    """Only claims of this type. An experimental type is recalled in no other way."""
+    """Only claims of this type."""
     episode: str | None = None
-    """From `open_episode`, if this recall is for that task."""
+    """From `open_episode`."""
     engines: Engines | None = None
-    """Only these. Leave out to have them chosen. `hindsight` needs the effort `deep`."""
+    """Only these."""
     working_set_id: str | None = None
-    """A session whose working memory is drawn on too, from its brief or from `status`."""
+    """A session to search too."""
 
 
 def recall(visit: Visit, arguments: RecallArguments) -> str:
-    """Search long-term memory: this project's decisions, facts, lessons and past sessions, and the owner's
-    shared notes and preferences. Use it before deciding something that may have been settled, or when the
-    user refers to earlier work. Each result has an id, a status and its citation. `no_evidence` means that
-    nothing relevant is stored.
+    """Search this project's decisions, facts, lessons and past sessions, and the user's shared notes. Each
+    result is cited. `no_evidence` means that nothing is known.
     """
     visit.catch_up()
     reply = visit.vault.recall(**arguments.model_dump(), include_shared=True)
@@ -63,17 +62,15 @@ def recall(visit: Visit, arguments: RecallArguments) -> str:
 
 class ReflectArguments(Value):
     topic: str
-    """What to reflect on, or with `answer`, a question."""
+    """With `answer`, a question."""
     angle: Angle = Angle.SUMMARY
     """What to pull together."""
     use: Use | None = None
-    """What it is wanted for; each use has its checks. `status` lists yours, the usual one first."""
+    """Its purpose: `status` lists yours."""
 
 
 def reflect(visit: Visit, arguments: ReflectArguments) -> str:
-    """Pull together what memory holds on a topic: its summary, decisions, risks or timeline. Each sentence
-    cites the memories that support it. Use it instead of many recalls when you need the whole picture.
-    """
+    """Pull together all that memory holds on a topic, in cited sentences."""
     visit.catch_up()
     answer = visit.vault.ask(arguments.topic, angle=arguments.angle, use=arguments.use, include_shared=True)
     said = (f"{quoted(sentence.text)} [{' '.join(sentence.cites)}]" for sentence in answer.sentences)
@@ -84,15 +81,13 @@ def reflect(visit: Visit, arguments: ReflectArguments) -> str:
 
 class OpenArguments(Value):
     id: str
-    """A memory's id, from `recall` or from injected context."""
+    """A memory's id."""
     around: int = Field(2, ge=0, le=20)
-    """How many passages to show on each side."""
+    """Passages on each side."""
 
 
 def open_citation(visit: Visit, arguments: OpenArguments) -> str:
-    """Read a memory's evidence in its place: the cited passage with those before and after it in its
-    source. Use it to check a memory before relying on it, or when one is too short to act on.
-    """
+    """Read a memory's evidence with the passages around it."""
     reply = visit.in_reach(lambda vault: vault.open_citation(arguments.id, around=arguments.around))
     in_place = (
         f"[{passage.id}] at {quoted(str(passage.citations[0].locator))}: {quoted(passage.text)}"
@@ -104,26 +99,26 @@ def open_citation(visit: Visit, arguments: OpenArguments) -> str:
 
 class RememberArguments(Value):
     text: str
-    """One sentence that stands alone, close to the user's own words: "The shop stores prices in cents.\""""
-    subject: str
-    """Who or what it is about: "shop"."""
-    key: str
-    """Which property of the subject: "price_unit". A new value for the same key supersedes the old one."""
-    value: str
-    """That property's value: "cents"."""
+    """One sentence that stands alone, with the user's numbers and names."""
+    subject: str | None = None
+    """With key and value: "shop"."""
+    key: str | None = None
+    """A property: "price_unit"."""
+    value: str | None = None
+    """Its value: "cents"."""
     type: str | None = None
-    """fact (the default), preference, decision, lesson, person or event."""
+    """fact, preference, decision, person, event, or lesson for your own finding."""
     valid_from: str | None = None
-    """Since when it is true, if not since it was said: a date, or words such as "last Friday"."""
+    """Since when, if not now."""
     cites: str | None = None
-    """The id of a passage of this project that it rests on. Leave out for what the user said here."""
+    """A passage's id, if not said here."""
+    replaces: tuple[str, ...] = ()
+    """Ids of memories that it supersedes."""
 
 
 def remember(visit: Visit, arguments: RememberArguments) -> str:
-    """Keep one lasting fact, decision, preference or lesson for later sessions in this project. It cites
-    the user's own turn where there is one, and is checked against it at once. The answer is admitted,
-    waiting (for the owner) or rejected, with the reason and what it superseded; tell the user when it was
-    not admitted. Not for secrets, guesses or passing state.
+    """Keep one lasting decision, rule, fact or lesson for later sessions. `text` is enough. It is checked
+    against what the user just said, and a refusal says how to repair the call. Not for secrets or guesses.
     """
     visit.catch_up()
     reply = visit.vault.remember(
@@ -143,19 +138,17 @@ def remember(visit: Visit, arguments: RememberArguments) -> str:
 
 class HistoryArguments(Value):
     id: str | None = None
-    """A memory's id. Give either this or a subject."""
+    """A memory's id, or else a subject."""
     subject: str | None = None
-    """Who or what the claims are about."""
+    """Who or what it is about."""
     key: str | None = None
-    """With a subject: only this property of it."""
+    """Only this property of it."""
     known_at: str | None = None
-    """What the vault believed at this RFC 3339 time or date."""
+    """What was believed at this date."""
 
 
 def history(visit: Visit, arguments: HistoryArguments) -> str:
-    """Every value that a fact has had, oldest first, with when each held and what superseded it. Use it for
-    "what did we use before?" or "when did this change?". `recall` leaves superseded values out.
-    """
+    """Every value that a fact has had, with when. `recall` leaves superseded values out."""
 
     def find(vault: "Vault") -> HistoryReply:
         reply = vault.history(**arguments.model_dump())
@@ -168,9 +161,7 @@ def history(visit: Visit, arguments: HistoryArguments) -> str:
 
 
 def status(visit: Visit, arguments: NoArguments) -> str:
-    """Which workspace this session is bound to, how much it holds, what this agent may do, and how fully
-    the session is being captured. Use it when memory seems to be missing.
-    """
+    """This session's workspace, rights and capture. Use it when memory seems to be missing."""
     workspace, contract = visit.vault.show_workspace(), visit.caller.contract
     sessions = [
         f"Session {session.working_set_id}: {session.events} events, coverage {session.coverage}, "
@@ -192,7 +183,7 @@ MEMORY_TOOLS = (
     Tool(recall, "Recall memories"),
     Tool(reflect, "Reflect on a topic"),
     Tool(open_citation, "Open a citation"),
-    Tool(remember, "Remember a fact", read_only=False, idempotent=False),
+    Tool(remember, "Remember a fact", read_only=False, idempotent=False, fails_without=Right.WRITE),
     Tool(history, "History of a fact"),
     Tool(status, "Memory status"),
 )

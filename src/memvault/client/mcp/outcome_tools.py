@@ -13,13 +13,11 @@ MEMORIES_SHOWN = 20
 
 class OpenEpisodeArguments(Value):
     task: str
-    """What you are attempting, in a line."""
+    """In a line."""
 
 
 def open_episode(visit: Visit, arguments: OpenEpisodeArguments) -> str:
-    """Start a task whose success you will be able to tell, such as making a test pass. Give the id as
-    `episode` to each `recall` for it, then call `report_outcome`. Memories that help then rank higher.
-    """
+    """Start a task whose success you can tell. Give its id to each `recall`, then `report_outcome`."""
     return f"open [{visit.vault.open_episode(arguments.task).id}]: give this id to `recall` as `episode`."
 
 
@@ -29,13 +27,11 @@ class ReportArguments(Value):
     outcome: EpisodeOutcome
     """How the task went."""
     used: tuple[str, ...] | None = None
-    """The ids of the recalled memories that you relied on. Left out, all that were recalled gain or lose."""
+    """Ids of the memories relied on."""
 
 
 def report_outcome(visit: Visit, arguments: ReportArguments) -> str:
-    """End an episode, once. The memories recalled in it gain or lose usefulness, which moves their rank. It
-    says nothing of whether they are true: use `remember` for a fact that has changed.
-    """
+    """End an episode, once. Memories that helped then rank higher."""
     reply = visit.vault.report_outcome(**arguments.model_dump())
     lines = [f"[{memory.id}] {memory.usefulness}" for memory in reply.served if memory.credited]
     heading = f"Reported as a {reply.outcome}; {len(lines)} memories gained or lost."
@@ -58,16 +54,12 @@ class SummarizeArguments(Value):
 
 
 def summarize(visit: Visit, arguments: SummarizeArguments) -> str:
-    """Have the vault's own model propose lasting, low-confidence claims that sum up a topic. It spends the
-    owner's budget, so use it only when asked. To read a summary without keeping it, use `reflect`.
-    """
+    """Propose claims that sum up a topic. It spends the user's budget: only when asked."""
     return _inferred(visit.vault.summarize(arguments.topic))
 
 
 def dream(visit: Visit, arguments: NoArguments) -> str:
-    """Have the vault's own model propose lasting, low-confidence claims that link this project's useful and
-    recent memories. It spends the owner's budget, so use it only when asked.
-    """
+    """Propose claims that link memories. It spends the user's budget: only when asked."""
     return _inferred(visit.vault.dream())
 
 
@@ -88,6 +80,13 @@ OUTCOME_TOOLS = (
     Tool(open_episode, "Open an episode", read_only=False, idempotent=False, needs=Right.WRITE),
     Tool(report_outcome, "Report an outcome", read_only=False, idempotent=False, needs=Right.WRITE),
     Tool(consolidate, "Consolidate memory", read_only=False, needs=Right.CURATE),
-    Tool(summarize, "Summarize a topic", read_only=False, idempotent=False, needs=Right.WRITE),
-    Tool(dream, "Link memories", read_only=False, idempotent=False, needs=Right.WRITE),
+    Tool(
+        summarize,
+        "Summarize a topic",
+        read_only=False,
+        idempotent=False,
+        needs=Right.WRITE,
+        asks_provider=True,
+    ),
+    Tool(dream, "Link memories", read_only=False, idempotent=False, needs=Right.WRITE, asks_provider=True),
 )

@@ -5,7 +5,7 @@ import threading
 from memvault.client.mcp.tool import Tool, Visit
 from memvault.client.shell.limits import ShellLimits
 from memvault.client.shell.running import ShellResult
-from memvault.client.shell.shell import Shell, ShellArguments, describe
+from memvault.client.shell.shell import Shell, ShellArguments
 from memvault.domain.contract import Right
 from memvault.domain.errors import Unavailable
 from memvault.domain.framing import frame
@@ -19,6 +19,9 @@ _places = threading.BoundedSemaphore(SHELLS_AT_ONCE)
 
 
 def shell(visit: Visit, arguments: ShellArguments) -> str:
+    """Run bash over the user's memory as files, not this machine's. Start with `cat /profile.md`. `sgrep
+    "a question"` searches by meaning. Files that you write last. Each call starts anew, in /.
+    """
     read_only = Right.WRITE not in visit.caller.contract.rights
     if not _places.acquire(timeout=WAIT_SECONDS):
         raise Unavailable(f"{SHELLS_AT_ONCE} shell commands are running already. Try again in a moment.")
@@ -26,9 +29,6 @@ def shell(visit: Visit, arguments: ShellArguments) -> str:
         return _shown(Shell(visit.vault, LIMITS, read_only=read_only, as_agent=True).run(arguments.command))
     finally:
         _places.release()
-
-
-shell.__doc__ = describe(LIMITS, read_only=False, keeps_state=False)
 
 
 def _shown(result: ShellResult) -> str:

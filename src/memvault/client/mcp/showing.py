@@ -67,9 +67,10 @@ def _standing(memory: MemoryView) -> Iterator[str]:
         f" to {when(memory.valid_to)}" if memory.valid_to else ""
     )
     if memory.speaker:
-        yield f"said by {quoted(memory.speaker)}"
+        yield f"{'from the words of' if memory.claim else 'said by'} {quoted(memory.speaker)}"
     if claim := memory.claim:
-        yield f"{claim.type} {quoted(claim.subject)} {quoted(claim.key)} = {quoted(claim.value)}"
+        fields = f" {quoted(claim.subject)} {quoted(claim.key)} = {quoted(claim.value)}"
+        yield claim.type + ("" if claim.value == memory.text else fields)
         if claim.superseded_by:
             yield f"superseded by [{claim.superseded_by}]"
 

@@ -5,6 +5,7 @@ import os
 import threading
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import TextIO, cast
 
 import anyio
 from anyio import to_thread
@@ -14,12 +15,15 @@ from memvault.app.settings import Settings
 from memvault.client.hook.project import find_project, workspace_for
 from memvault.client.mcp.backends import AgentBackends
 from memvault.client.mcp.binding import agent_directory
+from memvault.client.mcp.greeting import Wire
 from memvault.client.mcp.server import Context, create_server, session_of
 from memvault.client.mcp.tool import Visit
-from memvault.domain.contract import AGENT_CONTRACT, Contract, Right
+from memvault.domain.contract import AGENT_CONTRACT, Right
 from memvault.domain.errors import Forbidden, MemvaultError
 from memvault.domain.events import OUTSIDE_WORKSPACE
+from memvault.models.providers.settings import ProviderKind
 from memvault.protocol.base import DEFAULT_WORKSPACE
+from memvault.protocol.workspaces import CallerReply
 
 LISTING_SECONDS_MAX = 5
 
@@ -29,11 +33,12 @@ logger = logging.getLogger(__name__)
 class StdioAccess:
     def __init__(self, settings: Settings, backends: AgentBackends, workspace: str | None) -> None:
         self._home = settings.home
+        self._has_provider = settings.provider.kind is not ProviderKind.NONE
         self._backends = backends
         self._workspace = workspace
         self._surveyed: set[str] = set()
 
-    async def contract(self) -> Contract:
+    async def caller(self) -> CallerReply | None:
         """With the vault out of reach the usual tools are still listed: an agent asks only once."""
         if self._backends.is_set_up:
             self._discover(os.environ.get("CLAUDE_PROJECT_DIR") or os.curdir)
@@ -41,8 +46,10 @@ class StdioAccess:
                 _, caller = await to_thread.run_sync(
                     self._backends.connect, OUTSIDE_WORKSPACE, abandon_on_cancel=True
                 )
-                return caller.contract
-        return AGENT_CONTRACT
+                return caller
+        elif self._has_provider:
+            return CallerReply(name="agent", contract=AGENT_CONTRACT, shared_workspaces=(), has_provider=True)
+        return None
 
     async def visit(self, context: Context) -> Visit:
         directory = await agent_directory(context)
@@ -69,7 +76,7 @@ class StdioAccess:
         threading.Thread(target=survey, name="discovery", daemon=True).start()
 
     def _visit(self, workspace: str, session: str | None) -> Visit:
-        # Imported at the first call: Codex gives up on a server that takes 3 s to start.
+        # Imported at the first call: a session that makes none need not pay for them.
         from memvault.client.library import Vault
         from memvault.client.spooled import drain_spool
 
@@ -90,10 +97,13 @@ class StdioAccess:
         return Visit(Vault(self._home, workspace=workspace, backend=backend), caller, session, catch_up)
 
 
-def serve_stdio(settings: Settings, workspace: str | None) -> None:
+def serve_stdio(settings: Settings, workspace: str | None, wire: Wire | None = None) -> None:
+    """`wire` is given where the greeting has been made."""
+
     async def serve(access: StdioAccess) -> None:
         server = create_server(access)
-        async with stdio_server() as (incoming, outgoing):
+        stream = anyio.wrap_file(cast(TextIO, wire or Wire()))
+        async with stdio_server(stream, stream) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     with closing(AgentBackends(settings)) as backends:

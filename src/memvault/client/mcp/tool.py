@@ -56,6 +56,10 @@ class Tool:
     """Without this right the tool is neither listed nor known."""
     is_external: bool = False
     """Nor is it then without an external use."""
+    fails_without: Right | None = None
+    """Without this right it is not listed, and a call is told why it fails."""
+    asks_provider: bool = False
+    """The same, without a provider."""
 
     def is_offered_to(self, contract: Contract) -> bool:
         return self.needs in (None, *contract.rights) and (

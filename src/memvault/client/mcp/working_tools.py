@@ -4,6 +4,7 @@ from pydantic import Field
 
 from memvault.client.mcp.showing import event_line
 from memvault.client.mcp.tool import Tool, Visit
+from memvault.domain.contract import Right
 from memvault.domain.errors import NotFound
 from memvault.domain.framing import frame
 from memvault.domain.value import Value
@@ -11,22 +12,20 @@ from memvault.domain.value import Value
 
 class WorkingArguments(Value):
     working_set_id: str | None = None
-    """From the session's brief or an offload receipt. Leave out for the current session."""
+    """From a brief or receipt."""
 
 
 class SearchArguments(WorkingArguments):
     query: str | None = None
-    """Words to look for. Without any, every event is listed, newest first."""
+    """Without it, the newest."""
     offset: int = Field(0, ge=0)
-    """How many events to skip, to read a further page."""
+    """Events to skip."""
     limit: int = Field(8, ge=1, le=50)
-    """The most events to return."""
+    """The most events."""
 
 
 def working_search(visit: Visit, arguments: SearchArguments) -> str:
-    """Search what happened in this session: prompts, replies and tool output, including what was compacted
-    away or offloaded. Use it instead of running a command again. Gives excerpts with event ids.
-    """
+    """Search this session's prompts, replies and tool output, instead of running a command again."""
     working_set = _working_set(visit, arguments)
     reply = visit.vault.working_search(
         working_set, arguments.query, offset=arguments.offset, limit=arguments.limit
@@ -37,26 +36,22 @@ def working_search(visit: Visit, arguments: SearchArguments) -> str:
 
 class EventArguments(WorkingArguments):
     event: str
-    """An event's id, from `working_search`, the active map or an offload receipt."""
+    """An event's id."""
 
 
 class PageArguments(EventArguments):
     offset: int = Field(0, ge=0)
-    """The character to start from, to read a further page."""
+    """The first character."""
 
 
 def working_open(visit: Visit, arguments: PageArguments) -> str:
-    """Read one event of this session in full, a page at a time, such as a long tool output that was replaced
-    by a receipt.
-    """
+    """Read one event in full, such as output that a receipt replaced."""
     event = visit.vault.working_open(_working_set(visit, arguments), arguments.event, offset=arguments.offset)
     return frame("An event.", [event_line(event)]) + _further(event.next_offset)
 
 
 def working_map(visit: Visit, arguments: WorkingArguments) -> str:
-    """This session at a glance: goal, constraints, what is done, decisions, files, open errors and next
-    steps, each citing its event. Use it to find your place after a compaction or a resume.
-    """
+    """This session's goal, decisions, files, errors and next steps. Use it after a compaction."""
     return visit.vault.working_map(_working_set(visit, arguments)).text
 
 
@@ -66,9 +61,7 @@ class PinArguments(EventArguments):
 
 
 def working_pin(visit: Visit, arguments: PinArguments) -> str:
-    """Keep an event in this session's working set however much output follows it. For something that later
-    sessions need, use `remember`.
-    """
+    """Keep an event in this session's working set."""
     event = visit.vault.working_pin(_working_set(visit, arguments), arguments.event, pinned=arguments.pinned)
     return f"{'Pinned' if event.pinned else 'Unpinned'} [{event.id}]."
 
@@ -91,5 +84,5 @@ WORKING_TOOLS = (
     Tool(working_search, "Search this session"),
     Tool(working_open, "Read an event"),
     Tool(working_map, "Map of this session"),
-    Tool(working_pin, "Pin an event", read_only=False),
+    Tool(working_pin, "Pin an event", read_only=False, fails_without=Right.CAPTURE),
 )

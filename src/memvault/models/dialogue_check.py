@@ -1,0 +1,101 @@
+"""How surely a dialogue says a statement, by the entailment model as it was tuned for that.
+
+Untuned, it takes any value that a text mentions for one that the text asserts. `training/dialogue.py`
+makes its adapters, and the weights that combine its reading with the exact checks.
+"""
+
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+from memvault.domain import markers
+from memvault.domain.case import Case
+from memvault.domain.dialogue import ON_THE_MATTER_MIN, Dialogue, content_words, share_said, shared_words
+from memvault.domain.dialogue_rules import DOUBTS, doubts
+from memvault.domain.prose import folded
+from memvault.domain.quantities import in_digits
+from memvault.domain.wording import Mismatch
+
+if TYPE_CHECKING:
+    from memvault.models.entailer import Entailer
+
+ANSWER_CHARS_MAX = 200
+ACCEPTANCE_MIN = 0.4
+ACCEPTANCE_ODDS_MIN = 12
+OBJECTION_FROM, OBJECTION_TO = 0.02, 0.3
+STRAY_VALUE_MIN = 0.5
+
+
+class Layout(NamedTuple):
+    """A case as the tuned model is given it."""
+
+    premise: str
+    hypothesis: str
+    signs: dict[str, float]
+    """What the exact checks found, each from 0 to 1."""
+
+    @property
+    def doubts(self) -> list[Mismatch]:
+        """The likeliest causes of a low score."""
+        causes = {Mismatch.SUPERSEDED: "undone", Mismatch.SPEAKER: "borrowed"}
+        found = {doubt for doubt in DOUBTS if self.signs[doubt]}
+        found |= {mismatch for mismatch, sign in causes.items() if self.signs[sign] > 0.5}
+        return [mismatch for mismatch in Mismatch if mismatch in found]
+
+
+class _Stance(NamedTuple):
+    accepts: bool
+    objection: float
+
+
+def layout_of(model: "Entailer", case: Case, dialogue: Dialogue) -> Layout:
+    """An option that the owner chose, or an offer that they accepted, stands as their own words."""
+
+    def share(*texts: str) -> float:
+        return share_said(case.statement, dialogue.project, "\n".join(texts))
+
+    lines, owns, took, is_offer_shown = [f"Project {dialogue.project}."], list[str](), False, False
+    for turn in dialogue.turns:
+        own, so_far = turn.said, share(*owns, turn.said)
+        if turn.chosen:
+            own, took = f"{turn.offer.strip()} {turn.chosen}".strip(), True
+        elif turn.offer and (so_far < ON_THE_MATTER_MIN or share(*owns, turn.said, turn.offer) > so_far):
+            if turn.can_accept and _stance(model, turn.said).accepts:
+                own, took = f"{turn.offer.replace('?', '.')} {turn.said}", True
+            else:
+                lines.append(f"The assistant: {turn.offer}")
+                is_offer_shown = True
+        lines.append(f"The user{', later' if owns else ''}: {own}")
+        owns.append(own)
+
+    last = dialogue.turns[-1]
+    adds_nothing = len(owns) > 1 and not last.chosen and share(*owns) <= share(*owns[:-1])
+    may_be_lent = is_offer_shown and not markers.DENIAL.are_in(folded(case.statement))
+    objection = _stance(model, last.said).objection if adds_nothing or may_be_lent else 0
+    raised = doubts(case, dialogue, "\n".join(owns))
+    signs = {
+        "said": share(*owns),
+        "took": took,
+        "adds_nothing": adds_nothing,
+        "undone": adds_nothing * objection,
+        "borrowed": may_be_lent and not share_said(last.said, "", case.statement),
+        "turned_down": may_be_lent * objection,
+        **{str(doubt): doubt in raised for doubt in DOUBTS},
+    }
+    return Layout(
+        in_digits(" ".join(lines)), in_digits(case.statement), {k: float(v) for k, v in signs.items()}
+    )
+
+
+def has_a_stray_value(model: "Entailer", case: Case) -> bool:
+    """A value may be in other words than its statement, but not at odds with it."""
+    value = content_words(case.value)
+    if not value or shared_words(value, case.statement):
+        return False
+    return model.contradiction(case.statement, case.fields) >= STRAY_VALUE_MIN
+
+
+def _stance(model: "Entailer", answer: str) -> _Stance:
+    premise = f'The assistant made a proposal. The user answered: "{answer[:ANSWER_CHARS_MAX]}"'
+    yes, no = model.chances(premise, "The user accepts the proposal.")
+    objection = math.log(max(no, OBJECTION_FROM) / OBJECTION_FROM, OBJECTION_TO / OBJECTION_FROM)
+    return _Stance(yes >= max(ACCEPTANCE_MIN, ACCEPTANCE_ODDS_MIN * no), min(objection, 1))
