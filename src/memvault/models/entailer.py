@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from memvault.domain.errors import TooLarge, Unavailable
-from memvault.models.runtime import built_apart, open_built_session
+from memvault.models.runtime import built_apart, open_built_session, return_freed_memory
 from memvault.models.tokens import Tokens
 from memvault.models.word_table import WordTable
 
@@ -82,6 +82,7 @@ class Entailer:
             "tuned": np.array([tuned], np.float32),
         }
         reading: Floats = self._session.run(None, feeds)[0][0]
+        return_freed_memory()  # Attention over a long pair takes 100 MB.
         return reading
 
 

@@ -1,6 +1,5 @@
 """Loading a model once, and saying why when it cannot be had."""
 
-import ctypes
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Generic, TypeVar
 
 from memvault.domain.errors import Unavailable
 from memvault.models.files import HubModel
+from memvault.models.runtime import return_freed_memory
 
 M = TypeVar("M")
 
@@ -27,7 +27,7 @@ class ModelLoader(Generic[M]):
         with self._loading:
             if self._model is None:
                 self._model = self._build(self._folder())
-                _return_freed_memory()
+                return_freed_memory()
             return self._model
 
     def fetch(self) -> M:
@@ -42,9 +42,3 @@ class ModelLoader(Generic[M]):
         if not self._origin.is_in(self._cache):
             raise Unavailable(f"{self.name} has not been downloaded")
         return self._origin.folder_in(self._cache)
-
-
-def _return_freed_memory() -> None:
-    """Loading frees about as much as it keeps, and glibc holds on to that unless it is asked."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)

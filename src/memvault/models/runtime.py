@@ -1,5 +1,6 @@
 """ONNX Runtime, set up to be repeatable, silent and sparing of memory."""
 
+import ctypes
 import fcntl
 import os
 import subprocess
@@ -28,6 +29,7 @@ def open_session(model: Path) -> Any:
     options.intra_op_num_threads = 1  # Callers run one text on each core instead.
     options.enable_mem_pattern = False  # A pattern would be kept for every length of text.
     options.enable_cpu_mem_arena = False  # It would keep what the longest text has ever needed.
+    return_freed_memory()  # Loading is the peak.
     try:
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # Its errors share no base but Exception.
@@ -62,6 +64,12 @@ def built_apart(builder: str, weights: Path) -> bytes:
     if child.returncode:
         raise Unavailable(f"No graph could be built from {weights} (exit status {child.returncode})")
     return child.stdout
+
+
+def return_freed_memory() -> None:
+    """Loading a model frees about as much as it keeps, and glibc holds on to that unless it is asked."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def usable_cores() -> int:
