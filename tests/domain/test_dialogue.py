@@ -1,7 +1,7 @@
 import pytest
 
 from memvault.domain.dialogue import Turn, bearing_on, narrowed, own_words, turn_of
-from memvault.domain.quantities import in_digits, unsaid_quantities
+from memvault.domain.quantities import in_digits, in_the_units_of, unsaid_quantities
 
 LISTED = "Options:\n1. Redis\n2. A cron job\n3. Threads\nWhich?"
 
@@ -68,6 +68,10 @@ def test_the_turns_that_may_undo_a_statement_are_read_with_it():
 )
 def test_number_words_are_written_in_digits(text, written):
     assert in_digits(text) == written
+
+
+def test_a_measure_is_put_as_the_evidence_puts_it():
+    assert in_the_units_of("Two days, 5 MB", "It is 48 hours and 6 MB.") == "It is 2 days and 6 MB."
 
 
 @pytest.mark.parametrize(

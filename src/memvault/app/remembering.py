@@ -168,7 +168,8 @@ def _verified_now(vault: OpenVault, heard: Heard, draft: ClaimDraft) -> Verifica
 def _particulars(heard: Heard, draft: ClaimDraft) -> list[str]:
     case = heard.case(draft.statement, draft.subject, draft.key, draft.value)
     unsaid = [word for at_fault in refusals(case, heard.dialogue).values() for word in at_fault]
-    said = narrowed(heard.dialogue.said, draft.statement, QUOTE_CHARS_MAX)
+    turns = (turn.said + f" (choosing: {turn.chosen})" * bool(turn.chosen) for turn in heard.dialogue.turns)
+    said = narrowed("\n".join(turns), draft.statement, QUOTE_CHARS_MAX)
     return [f"Nobody said: {', '.join(unsaid)}."] * bool(unsaid) + [f"The user's words: {said}"]
 
 

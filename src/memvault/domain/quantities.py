@@ -94,6 +94,23 @@ def measures(text: str) -> set[tuple[str, str]]:
     return found
 
 
+def in_the_units_of(evidence: str, claim: str) -> str:
+    """The claim in digits, with "48 hours" as "2 days" where the evidence puts it so."""
+    given = {
+        amount: (count, found[0])
+        for found in _MEASURE.finditer(in_digits(evidence).lower())
+        for count, amount in measures(found[0])
+    }
+
+    def converted(found: re.Match[str]) -> str:
+        others = (
+            given[amount] for count, amount in measures(found[0]) if given.get(amount, (count,))[0] != count
+        )
+        return next((written for _, written in others), found[0])
+
+    return _MEASURE.sub(converted, in_digits(claim))
+
+
 def unsaid_quantities(claim: str, evidence: str) -> frozenset[str]:
     """Those that the evidence lacks, or gives in another unit. Two hours and 120 minutes are one."""
     given = measures(evidence)

@@ -12,7 +12,7 @@ from memvault.domain.case import Case
 from memvault.domain.dialogue import ON_THE_MATTER_MIN, Dialogue, content_words, share_said, shared_words
 from memvault.domain.dialogue_rules import DOUBTS, doubts
 from memvault.domain.prose import folded
-from memvault.domain.quantities import in_digits
+from memvault.domain.quantities import in_digits, in_the_units_of
 from memvault.domain.wording import Mismatch
 
 if TYPE_CHECKING:
@@ -82,7 +82,9 @@ def layout_of(model: "Entailer", case: Case, dialogue: Dialogue) -> Layout:
         **{str(doubt): doubt in raised for doubt in DOUBTS},
     }
     return Layout(
-        in_digits(" ".join(lines)), in_digits(case.statement), {k: float(v) for k, v in signs.items()}
+        in_digits(" ".join(lines)),
+        in_the_units_of(dialogue.heard, case.statement),
+        {k: float(v) for k, v in signs.items()},
     )
 
 

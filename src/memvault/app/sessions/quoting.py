@@ -9,6 +9,7 @@ from memvault.domain.dialogue import closest_words, quoted_turns
 from memvault.domain.drafting import find_quote
 from memvault.domain.entry import Entry
 from memvault.domain.memory import Memory
+from memvault.domain.session import SessionEvent
 
 Quote = tuple[Entry[Memory], str]
 
@@ -16,23 +17,30 @@ Quote = tuple[Entry[Memory], str]
 def quotes_for(book: ClaimBook, heard: Heard, statement: str, *, keeping: bool) -> list[Quote]:
     """The owner's last word first, and after a bare answer what it answers.
 
-    With `keeping`, a prompt that made no passage, as a question does not, becomes one.
+    With `keeping`, the last word and what it answers become passages where they made none, as questions.
     """
     quotes: list[Quote] = []
     for at, needs_offer in reversed(quoted_turns(statement, heard.dialogue.turns)):
         turn, prompt, reply, _ = heard.turns[at]
-        passages = passages_of(book.vault, prompt)
-        if keeping and not passages and book.vault.ledger.has(type(prompt.record), prompt.subject):
-            keep_passages(book, heard.session, prompt)
-            passages = passages_of(book.vault, prompt)
-        own = _closest(book, passages, turn.said, statement)
+        passages = _passages(book, heard, prompt, keeping=keeping and not quotes)
+        own = _closest(passages, turn.said, statement)
         quotes += own
         if own and reply and needs_offer:
-            quotes += _closest(book, passages_of(book.vault, reply), turn.chosen or turn.offer, statement)
+            offered = _passages(book, heard, reply, keeping=keeping)
+            quotes += _closest(offered, turn.chosen or turn.offer, statement)
     return quotes
 
 
-def _closest(book: ClaimBook, passages: list[Entry[Memory]], said: str, statement: str) -> list[Quote]:
+def _passages(
+    book: ClaimBook, heard: Heard, event: Entry[SessionEvent], *, keeping: bool
+) -> list[Entry[Memory]]:
+    is_wanted = keeping and not passages_of(book.vault, event)
+    if is_wanted and book.vault.ledger.latest(SessionEvent, event.subject):  # It may have been purged since.
+        keep_passages(book, heard.session, event)
+    return passages_of(book.vault, event)
+
+
+def _closest(passages: list[Entry[Memory]], said: str, statement: str) -> list[Quote]:
     """One, or none where no standing passage holds those words."""
 
     def held() -> Iterator[Quote]:
