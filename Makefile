@@ -12,7 +12,7 @@ else
 TOUR := examples/notes --workspace examples --ask "when are deploys frozen?"
 endif
 
-.PHONY: run install up test pressure test-stack stack-images lint secrets format reference fixtures bench bench-stack pins
+.PHONY: run install up test pressure test-stack stack-images lint secrets format reference fixtures bench bench-stack train train-verifier pins
 
 run: $(VENV)/.installed
 	@$(BIN)/memvault tour $(TOUR) --port $(PORT)
@@ -86,10 +86,24 @@ bench: $(VENV)/.installed-dev
 	huge=$$(mktemp -d) && trap 'rm -rf "$$huge"' EXIT \
 		&& $(BIN)/python -m bench.varied_vault "$$huge" --memories 1000000 && $(BIN)/python -m bench.scale "$$huge"
 	$(EVAL)/score.py --memvault $(BIN)/memvault --effort fast,deep
+	$(EVAL)/agents.py --memvault $(BIN)/memvault
+	$(EVAL)/agents.py --memvault $(BIN)/memvault --data $(EVAL)/agents-real
 	$(BIN)/python -m bench.peers $(EVAL)/locomo --plot docs/images/peers.svg
 
 bench-stack: stack-images
 	tests/stack/sandbox $(BIN)/python -m bench.stack
+
+# PyTorch is large and nothing else needs it, so it has an environment of its own.
+train: .venv-train/.installed
+	.venv-train/bin/python -m training $(PARTS)
+
+train-verifier: .venv-train/.installed
+	.venv-train/bin/python -m training.dialogue
+
+.venv-train/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv-train
+	.venv-train/bin/python -m pip install --quiet --constraint constraints.txt --editable . torch==2.13.0
+	@touch $@
 
 pins: $(VENV)/.installed-dev
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \

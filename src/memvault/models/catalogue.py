@@ -3,9 +3,11 @@
 A model's code is imported when it is built, so a command that uses none skips NumPy.
 """
 
+import functools
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memvault.disk import file_sha256
 from memvault.models.files import HubModel
 from memvault.models.loader import ModelLoader
 
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from memvault.models.embedder import Embedder
     from memvault.models.entailer import Entailer
     from memvault.models.reranker import Reranker
+    from memvault.models.session_model import SessionModel
 
 DEFAULT_EMBEDDER = HubModel(
     repository="Xenova/all-MiniLM-L6-v2",
@@ -54,6 +57,22 @@ ENTAILMENT_MODEL = HubModel(
 )
 """For the verifier."""
 
+SESSION_ENCODER = HubModel(
+    repository="ibm-granite/granite-embedding-97m-multilingual-r2",
+    revision="d0638e6c9b1f30388df3fd3187951b547c422883",
+    sha256_by_file={
+        "tokenizer.json": "4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f",
+        "model.safetensors": "f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be",
+    },
+)
+SESSION_TUNING = Path(__file__).with_name("session_model.safetensors")
+"""What `make train` adds to that encoder, to make the session model."""
+
+
+@functools.cache
+def session_model_version() -> str:
+    return f"session-model@{file_sha256(SESSION_TUNING)[:8]}"
+
 
 def embedder_loader(folder: Path | None, cache: Path) -> "ModelLoader[Embedder]":
     def build(model_folder: Path) -> "Embedder":
@@ -90,3 +109,12 @@ def entailment_loader(cache: Path) -> "ModelLoader[Entailer]":
         return Entailer(folder, version=f"mdeberta-v3-nli@{ENTAILMENT_MODEL.revision[:8]}")
 
     return ModelLoader(ENTAILMENT_MODEL, cache, build)
+
+
+def session_model_loader(cache: Path) -> "ModelLoader[SessionModel]":
+    def build(folder: Path) -> "SessionModel":
+        from memvault.models.session_model import SessionModel
+
+        return SessionModel(folder, SESSION_TUNING, session_model_version())
+
+    return ModelLoader(SESSION_ENCODER, cache, build)

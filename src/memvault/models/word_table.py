@@ -10,10 +10,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+from ml_dtypes import bfloat16
 from numpy.typing import NDArray
 
 _LENGTH_BYTES = 8
-_TYPES = {"F32": "<f4", "F16": "<f2"}
+_TYPES = {"F32": np.float32, "F16": np.float16, "BF16": bfloat16}
 
 
 class WordTable:

@@ -1,0 +1,186 @@
+"""The session model: what lasts of an exchange, what replaces what, and what bears on a prompt.
+
+It is one small multilingual encoder, tuned in three ways. `training/` makes its weights.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import tiktoken
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+from memvault.domain.exchange import (
+    LABELS_BY_TURN,
+    LASTING,
+    Exchange,
+    Label,
+    Mark,
+    Pair,
+    Relation,
+    Sentence,
+    Turn,
+)
+from memvault.models.modern_bert import LOCAL_REACH
+from memvault.models.runtime import built_apart, open_built_session
+from memvault.models.windows import SHARPNESS, Window, exchange_windows, text_window
+from memvault.models.word_table import WordTable
+
+GRAPH_VERSION = "session-1"
+"""Raise it whenever `session_graph` changes, so that cached graphs are built again."""
+WEIGHTS_FILE = "model.safetensors"
+LASTS_MIN = {Turn.PROMPT: 0.4, Turn.REPLY: 0.45}
+MARK_MIN = 0.3
+
+Floats = NDArray[np.float32]
+
+
+class Need(NamedTuple):
+    """What a prompt calls for."""
+
+    vector: Floats
+    offset: float
+    """Low for a chore, on which no memory bears."""
+    resumes: float
+    """The chance that it asks where the work was left."""
+
+    def relevance(self, vectors: Floats) -> Floats:
+        """Of each takeaway, as a logit."""
+        return np.asarray(SHARPNESS * vectors @ self.vector + self.offset, np.float32)
+
+
+class Comparison(NamedTuple):
+    signs: Floats
+    """Of a link: the pair part's logit, their cosine, how far a rival's is above that, and 1."""
+    shares: Floats
+    """If they are, the chance of each kind of link."""
+
+
+class _Part:
+    """The encoder as it was tuned for one task, with that task's head."""
+
+    def __init__(self, name: str, folder: Path, tuning: Path, words: WordTable) -> None:
+        self.tuned = {
+            key.partition(".")[2]: each for key, each in load_file(tuning).items() if key.startswith(name)
+        }
+        adapters = b"".join(
+            self.tuned.pop(key).tobytes() for key in sorted(self.tuned) if key.startswith("layers.")
+        )
+        graph = folder / f"{GRAPH_VERSION}-{name}-{sha256(adapters).hexdigest()[:8]}.onnx"
+        build = partial(built_apart, f"memvault.models.session_graph:{name}", folder / WEIGHTS_FILE)
+        self.session = open_built_session(graph, build)
+        self._words = words
+
+    def states(self, window: Window) -> Floats:
+        places = np.arange(len(window.tokens))
+        reach = np.where(np.abs(places[:, None] - places) <= LOCAL_REACH, 0, -1e4).astype(np.float32)
+        feeds = {"embeddings": self._words.rows(window.tokens)[None], "reach": reach[None, None]}
+        states: Floats = self.session.run(None, feeds)[0][0]
+        return states
+
+    def pooled(self, window: Window) -> Floats:
+        """One row for each span."""
+        states = self.states(window)
+        return np.stack([states[start:end].mean(axis=0) for start, end in window.spans.values()])
+
+    def head(self, features: Floats) -> Floats:
+        return np.asarray(features @ self.tuned["head.weight"].T + self.tuned["head.bias"], np.float32)
+
+
+class SessionModel:
+    def __init__(self, folder: Path, tuning: Path, version: str) -> None:
+        self.version = version
+        words = WordTable(folder / WEIGHTS_FILE, "embeddings.tok_embeddings.weight")
+        self._labels, self._pairs, self._vectors = (
+            _Part(name, folder, tuning, words) for name in ("labels", "pairs", "vectors")
+        )
+        self._blend = load_file(tuning).get("blend.weights")
+        self._tokenise = Tokeniser(**self._vectors.session.get_modelmeta().custom_metadata_map)
+
+    def marks(self, exchange: Exchange) -> list[Mark]:
+        sentences = exchange.sentences()
+        windows = exchange_windows(self._tokenise, sentences)
+        logits = [row for window in windows for row in self._labels.head(self._labels.pooled(window))]
+        return list(_marks(sentences, logits))
+
+    def vector(self, text: str) -> Floats:
+        """At unit length. Texts on one matter lie near each other, and near the prompts that they bear on."""
+        return self.need(text).vector
+
+    def stored_vector(self, text: str) -> bytes:
+        vector = self.vector(text)
+        return bytes(np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8))
+
+    def need(self, prompt: str) -> Need:
+        first = self._vectors.states(text_window(self._tokenise, prompt))[0]
+        centred, (offset, resumes) = first - self._vectors.tuned["centre"], self._vectors.head(first).tolist()
+        return Need(centred / np.linalg.norm(centred), offset, _sigmoid(resumes))
+
+    def relations(self, pairs: Sequence[Pair]) -> Iterator[Relation]:
+        """Of earlier statements and later ones. They are one statement's rivals, of which few are linked."""
+        for signs, shares in self.compare(pairs):
+            replaces, amends, repeats = (shares * _sigmoid(signs @ self._blend)).tolist()
+            yield Relation(replaces=replaces, amends=amends, repeats=repeats)
+
+    def compare(self, pairs: Sequence[Pair]) -> Iterator[Comparison]:
+        vector = cache(self.vector)
+        cosines = [pair.cosine or vector(pair.earlier) @ vector(pair.later) for pair in pairs]
+        for pair, cosine in zip(pairs, cosines, strict=True):
+            old, new = self._pairs.pooled(text_window(self._tokenise, pair.earlier, pair.later))
+            stands, *links = self._pairs.head(np.concatenate((old, new, np.abs(old - new))))
+            signs = (np.logaddexp.reduce(links) - stands, cosine, max(cosines) - cosine, 1)
+            yield Comparison(np.array(signs, np.float32), _softmax(np.array(links)))
+
+
+class Tokeniser:
+    """The encoder's own, in a library that needs a tenth of the time and memory for it."""
+
+    def __init__(self, pattern: str, tokens: str) -> None:
+        ranks = {bytes.fromhex(token): number for number, token in enumerate(tokens.split())}
+        self._count = len(ranks)
+        for byte in range(256):  # The library needs a number for each. The encoder has none for some.
+            ranks.setdefault(bytes([byte]), len(ranks))
+        self._encoding = tiktoken.Encoding(
+            "session", pat_str=pattern, mergeable_ranks=ranks, special_tokens={}
+        )
+
+    def __call__(self, text: str) -> list[int]:
+        return [token for token in self._encoding.encode_ordinary(text) if token < self._count]
+
+
+def _marks(sentences: Sequence[Sentence], logits: Sequence[Floats]) -> Iterator[Mark]:
+    follows_lasting = False
+    for sentence, row in zip(sentences, logits, strict=True):
+        labels = LABELS_BY_TURN[sentence.turn]
+        chances = dict(
+            zip(labels, _softmax(row[[list(Label).index(each) for each in labels]]).tolist(), strict=True)
+        )
+        weight = sum(chances.get(label, 0) for label in LASTING)
+        is_own = not (sentence.is_set_apart and sentence.turn is Turn.PROMPT)
+        is_whole = sentence.turn is Turn.PROMPT or not (sentence.is_set_apart or sentence.text.endswith(":"))
+        lasts = is_own and is_whole and weight >= LASTS_MIN.get(sentence.turn, 1)
+        label = max((each for each in labels[1:] if (each in LASTING) == lasts), key=chances.__getitem__)
+        if lasts or (is_own and chances[label] >= MARK_MIN):
+            yield Mark(
+                turn=sentence.turn,
+                start=sentence.start,
+                end=sentence.end,
+                label=label,
+                weight=round(weight if lasts else chances[label], 3),
+                sureness=round(chances[label], 3),
+                joins=lasts and follows_lasting and bool(row[-1] > 0),
+            )
+        follows_lasting = lasts
+
+
+def _sigmoid(logit: float) -> float:
+    return float(_softmax(np.array([0, logit]))[1])
+
+
+def _softmax(logits: Floats) -> Floats:
+    raised = np.exp(logits - logits.max())
+    return np.asarray(raised / raised.sum(), np.float32)

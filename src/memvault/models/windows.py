@@ -1,0 +1,89 @@
+"""Text as the session model is shown it, in training and in use."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from memvault.domain.exchange import Sentence, Turn
+
+OPENING, CLOSING = 179_934, 179_938
+"""The encoder's tokens for the start and the end of a text."""
+WINDOW_TOKENS = 320
+SENTENCE_TOKENS = 72
+CONTEXT_TOKENS = 48
+TEXT_TOKENS = 96
+CHARS_PER_TOKEN_MAX = 12
+SHARPNESS = 12.0
+"""What turns a cosine of the model's vectors into a logit."""
+
+_SPEAKERS = {Turn.BEFORE: "Agent:", Turn.PROMPT: "\nUser:", Turn.REPLY: "\nAgent:"}
+
+Tokenise = Callable[[str], list[int]]
+
+
+class Window(NamedTuple):
+    tokens: list[int]
+    spans: dict[int, tuple[int, int]]
+    """Where the tokens of each part lie, by the part's number."""
+
+
+class _Part(NamedTuple):
+    number: int | None
+    """None for what is only context."""
+    turn: Turn
+    tokens: list[int]
+
+
+def text_window(tokenise: Tokenise, *texts: str) -> Window:
+    """One text, or an earlier and a later one."""
+    window = Window([OPENING], {})
+    for number, text in enumerate(texts):
+        start = len(window.tokens)
+        window.tokens.extend((*_opening(tokenise, text, TEXT_TOKENS), CLOSING))
+        window.spans[number] = start, len(window.tokens)
+    return window
+
+
+def exchange_windows(tokenise: Tokenise, sentences: Sequence[Sentence]) -> Iterator[Window]:
+    """Each sentence lies in one. A window without the prompt's start is given that for context."""
+    parts = []
+    for number, sentence in enumerate(sentences):
+        previous = sentences[number - 1]
+        is_on_new_line = number and previous.turn is sentence.turn and sentence.starts_line
+        text = ("\n" if is_on_new_line else " ") + sentence.text
+        parts.append(_Part(number, sentence.turn, _opening(tokenise, text, SENTENCE_TOKENS)))
+    prompt = [token for part in parts if part.turn is Turn.PROMPT for token in part.tokens]
+    opening = next((part.number for part in parts if part.turn is Turn.PROMPT), None)
+    context = _Part(None, Turn.PROMPT, [*prompt[:CONTEXT_TOKENS], *tokenise(" […]")])
+    for run in _runs(parts):
+        if all(part.number != opening for part in run):
+            run = [*run, context] if run[0].turn is Turn.BEFORE else [context, *run]
+        yield _window(tokenise, run)
+
+
+def _opening(tokenise: Tokenise, text: str, count: int) -> list[int]:
+    return tokenise(text[: count * CHARS_PER_TOKEN_MAX])[:count]
+
+
+def _runs(parts: Sequence[_Part]) -> Iterator[list[_Part]]:
+    """Of about equal length, so that no sentence is left without neighbours."""
+    total = sum(len(part.tokens) for part in parts)
+    windows, done = -(-total // WINDOW_TOKENS), 0
+    places = []
+    for part in parts:
+        places.append(done * windows // total)
+        done += len(part.tokens)
+    for _, run in groupby(zip(places, parts, strict=True), key=lambda pair: pair[0]):
+        yield [part for _, part in run]
+
+
+def _window(tokenise: Tokenise, parts: Sequence[_Part]) -> Window:
+    window = Window([OPENING], {})
+    for turn, own in groupby(parts, key=lambda part: part.turn):
+        window.tokens.extend(tokenise(_SPEAKERS[turn]))
+        for part in own:
+            if part.number is not None:
+                window.spans[part.number] = len(window.tokens), len(window.tokens) + len(part.tokens)
+            window.tokens.extend(part.tokens)
+    window.tokens.append(CLOSING)
+    return window

@@ -1,0 +1,1 @@
+"""Training of the session model, and of the verifier's check of dialogue. Nothing here ships."""
