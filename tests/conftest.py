@@ -7,7 +7,7 @@ from hypothesis import settings as hypothesis_settings
 from memvault import Vault
 from memvault.app.settings import load_settings
 from memvault.domain.errors import Unavailable
-from memvault.models.catalogue import embedder_loader, entailment_loader
+from memvault.models.catalogue import embedder_loader, entailment_loader, session_model_loader
 from memvault.models.loader import ModelLoader
 from tests.support.cli import Cli
 from tests.support.folders import Folder
@@ -45,6 +45,22 @@ def entailer(tmp_path_factory):
         return entailment_loader(load_settings(tmp_path_factory.mktemp("settings")).model_cache).fetch()
     except Unavailable as cause:
         lacking(f"the entailment model: {cause}")
+
+
+@pytest.fixture(scope="session")
+def shared_session_model(tmp_path_factory):
+    return session_model_loader(load_settings(tmp_path_factory.mktemp("settings")).model_cache)
+
+
+@pytest.fixture(autouse=True)
+def session_model(home, shared_session_model, monkeypatch):
+    """Nearly every write needs it, so vaults share the real one, unless they have their own cache."""
+    usual = load_settings().model_cache
+    monkeypatch.setattr(
+        "memvault.app.vault.session_model_loader",
+        lambda cache: shared_session_model if cache == usual else session_model_loader(cache),
+    )
+    return shared_session_model
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from memvault.domain.conversation import Role
 from memvault.domain.conversing.cutting import clauses
-from memvault.domain.conversing.rating import may_exclude, rate
+from memvault.domain.conversing.rating import rate
 from memvault.domain.conversing.subjects import subject_of
 
 
@@ -75,19 +75,3 @@ def test_the_rules_tell_what_lasts(text, kind):
 )
 def test_clauses_join_back_into_their_text(words):
     assert "".join(clauses("".join(words))) == "".join(words)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "is_asked"),
-    [
-        ("My car is a Volvo.", "My car is a Toyota.", True),
-        ("I have two children.", "I have three children.", True),
-        ("I can't swim.", "I can swim.", True),
-        ("I have a beard.", "I'm clean-shaven now.", True),
-        ("I speak Welsh.", "I speak Polish.", False),
-        ("My left knee is bad.", "My right knee is bad.", False),
-        ("I don't eat pork.", "I never eat beef.", False),
-    ],
-)
-def test_another_name_alone_is_not_taken_for_a_contradiction(old, new, is_asked):
-    assert may_exclude(old, new) is is_asked

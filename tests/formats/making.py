@@ -135,6 +135,8 @@ def keep_claims(vault):
     vault.correct(wrong, value="Lyon", text="Ana lives in Lyon.")
     vault.retract(vault.remember("The cellar is haunted.").id)
     vault.remember("Perhaps yarn.", subject="docs", key="manager", value="yarn", as_agent=True)
+    sign = vault.remember("The sign is painted red.").id
+    vault.remember("The sign is white from now on.", replaces=[sign])
     vault.cardinality("manager", "single")
     vault.derive(Query.select("deploys frozen"), "Ship midweek.", subject="ship", key="day", value="midweek")
     with Vault(workspace="personal") as other:

@@ -188,9 +188,10 @@ def test_the_current_format_has_fixtures_with_every_kind_of_entry(unpack):
 def test_no_fixture_names_a_folder_of_the_machine_that_made_it(unpack, tmp_path):
     for name in ("vault", "locked", "backup", "spool", "export"):
         unpack(name)
-    stored = every_byte_under(tmp_path).replace(bytes(tmp_path), b"")
+    stored = every_byte_under(tmp_path)
     entries = every_entry(tmp_path / "vault" / "home")
     stored += b"".join(entry.record.model_dump_json().encode() for entry in entries)
+    stored = stored.replace(bytes(tmp_path), b"")  # The backup before a migration names it.
     assert set(re.findall(rb"(?<![\w-])/(?:tmp|home|root|Users|work|opt|var)/[\w.-]+", stored)) == {
         b"/tmp/memvault-fixture"
     }

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from memvault.client.hook.cleaning import clean
 from memvault.client.importing.ignoring import IgnoreRules
-from memvault.domain import cues, dates, named_times, paths, prose, quantities, relative_dates
+from memvault.domain import dates, exchange, named_times, paths, prose, quantities, relative_dates
 from memvault.domain.errors import InvalidInput, MemvaultError, Unreadable
 from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING
 from memvault.domain.framing import frame, quoted, without_frames
@@ -121,7 +121,9 @@ def check_wording(text):
     assert asked.words.keys() <= document_terms(text)[0].keys()
     assert all(literal <= asked.words.keys() for literal in asked.literals)
     assert "".join(prose.sentences(text)) == text
-    assert all(sentence in text for _, sentence in cues.cued_sentences(text))
+    assert all(
+        text[each.start : each.end] == each.text for each in exchange.Exchange(prompt=text).sentences()
+    )
     risks_in(text)
 
 

@@ -14,7 +14,12 @@ from memvault.app.workers.tasks import TASK_BY_PURPOSE, Models
 from memvault.client.backend import Backend
 from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
 from memvault.domain.job import Lane
-from memvault.models.catalogue import embedder_loader, entailment_loader, multilingual_loader
+from memvault.models.catalogue import (
+    embedder_loader,
+    entailment_loader,
+    multilingual_loader,
+    session_model_loader,
+)
 from memvault.models.providers.base import BadReply, LoginExpired, ProgramMissing, Provider, ProviderOutage
 from memvault.models.providers.settings import open_provider
 from memvault.protocol import workers
@@ -34,6 +39,7 @@ class Worker:
         self._embedder = embedder_loader(settings.embedder, settings.model_cache)
         self._multilingual = multilingual_loader(settings.model_cache)
         self._entailer = entailment_loader(settings.model_cache)
+        self._session_model = session_model_loader(settings.model_cache)
         self._provider = open_provider(settings.provider)
         self._profile = workers.Profile(
             name=name,
@@ -97,7 +103,13 @@ class Worker:
         logger.info("%s %s%s", f"Job {lease.job} ({lease.kind})" if lease.job else "Reading", ending, cause)
 
     def _compute(self, lease: Lease) -> str | Failure:
-        models = Models(self._embedder, self._multilingual, self._entailer, lambda: self._provider_for(lease))
+        models = Models(
+            self._embedder,
+            self._multilingual,
+            self._entailer,
+            self._session_model,
+            lambda: self._provider_for(lease),
+        )
         try:
             task = TASK_BY_PURPOSE[lease.purpose].model_validate_json(lease.task)
             return str(task.compute(models).model_dump_json())

@@ -12,19 +12,21 @@ from memvault.app.provider import MeteredProvider, is_restricted, may_send
 from memvault.app.recall import gravest_state, recall
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import open_viewer
+from memvault.app.views import Viewer
 from memvault.domain.admission import SUPPORTED_MIN
 from memvault.domain.case import Case
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.classification import Sensitivity
 from memvault.domain.contract import Caller
-from memvault.domain.cues import Cue, cued_sentences
 from memvault.domain.errors import Forbidden, Unavailable
+from memvault.domain.exchange import Exchange, Label
 from memvault.domain.freshness import Freshness
-from memvault.domain.memory import Memory
+from memvault.domain.memory import Memory, ReplacedBy
 from memvault.domain.prose import sentences, stems
 from memvault.models.providers.base import BadReply, Prompt
 from memvault.models.verifier import Verifier
 from memvault.protocol.answers import ASK, Angle, Answer, AskRequest, Sentence
+from memvault.protocol.memories import MemoryView
 from memvault.protocol.recall import RecallReply, RecallRequest, RecallState, Result
 
 MEMORIES_READ = 12
@@ -76,7 +78,7 @@ def ask(vault: OpenVault, caller: Caller, request: AskRequest) -> Answer:
             )
         except (Unavailable, BadReply) as failure:
             notices.append(f"The answer is extracted, not written: {str(failure).rstrip('.')}.")
-    said = (said or list(_extracted(request, results)))[: SENTENCES_MAX[request.angle]]
+    said = (said or list(_extracted(vault, request, results)))[: SENTENCES_MAX[request.angle]]
     cited = [result for result in results if any(result.id in sentence.cites for sentence in said)]
     shown = tuple({r.id: r for r in (*cited, *(r for r in results[:3] if r.conflicts))}.values())
     return Answer(
@@ -97,18 +99,17 @@ def _state(reply: RecallReply, cited: Sequence[Result]) -> RecallState:
     return gravest_state(cited) if cited else RecallState.NO_EVIDENCE
 
 
-def _extracted(request: AskRequest, results: Sequence[Result]) -> Iterator[Sentence]:
+def _extracted(vault: OpenVault, request: AskRequest, results: Sequence[Result]) -> Iterator[Sentence]:
     """Verbatim sentences, which their citations support by construction."""
     asked, seen = stems(request.question), set()
-    for result in results:
+    served = {result.id for result in results}
+    for result in (each for each in results if each.replaced_by not in served):
         own = [sentence.strip() for sentence in sentences(result.text) if not _MARKUP.match(sentence)]
         if request.angle is Angle.DECISIONS:
             is_decision = (result.claim and result.claim.type == "decision") or "decision" in " ".join(
                 result.context[-1:]
             ).lower()
-            chosen = (
-                own if is_decision else [s for cue, s in cued_sentences(result.text) if cue is Cue.DECISION]
-            )
+            chosen = own if is_decision else _decisions_in(vault, result.text)
         elif request.angle is Angle.RISKS:
             chosen = [
                 sentence for sentence in own if result.status is not Freshness.FRESH or _RISK.search(sentence)
@@ -119,6 +120,11 @@ def _extracted(request: AskRequest, results: Sequence[Result]) -> Iterator[Sente
             chosen = sorted(own, key=lambda sentence: -len(asked & stems(sentence)))[:1]
         yield from (Sentence(text=text, cites=(result.id,)) for text in chosen if text not in seen)
         seen.update(chosen)
+
+
+def _decisions_in(vault: OpenVault, text: str) -> list[str]:
+    marks = vault.session_model.fetch().marks(Exchange(prompt=text))
+    return [text[mark.start : mark.end] for mark in marks if mark.label is Label.DECISION]
 
 
 def _written(vault: OpenVault, request: AskRequest, results: Sequence[Result]) -> tuple[list[Sentence], int]:
@@ -151,25 +157,35 @@ def _written(vault: OpenVault, request: AskRequest, results: Sequence[Result]) -
 def _timeline(
     vault: OpenVault, caller: Caller, request: AskRequest, results: list[Result]
 ) -> tuple[list[Result], list[Sentence]]:
-    """With the values that each claim superseded, where the use allows history."""
+    """With what each memory replaced, where the use allows history."""
     contract = caller.contract.for_use(request.use)
     found = {result.id: result for result in results if not _MARKUP.match(result.text)}
     for result in results if Freshness.HISTORICAL_ONLY in contract.checks_of(request.use).statuses else ():
         viewer = open_viewer(vault, contract, result.workspace, request.known_at)
-        entry = viewer.find(result.id) if result.claim else None
-        for earlier in vault.ledger.children(Claim, entry.parent or "", viewer.position) if entry else ():
-            view = (
-                viewer.view(earlier)
-                if viewer.gate.permits(earlier.position) and earlier.record.superseded_by
-                else None
-            )
-            if view and view.status is Freshness.HISTORICAL_ONLY and not earlier.record.merged_into:
-                found.setdefault(view.id, Result(**dict(view), workspace=result.workspace, score=0))
+        later = [result.id]
+        while later:
+            for earlier in _replaced_by(vault, viewer, later.pop()):
+                if earlier.id not in found:
+                    found[earlier.id] = Result(**dict(earlier), workspace=result.workspace, score=0)
+                    later.append(earlier.id)
     dates = {each.id: _date_of(vault, each) for each in found.values()}
     ordered = sorted(found.values(), key=lambda result: dates[result.id])
     return ordered, [
         Sentence(text=f"{dates[each.id]:%Y-%m-%d}: {each.text}", cites=(each.id,)) for each in ordered
     ]
+
+
+def _replaced_by(vault: OpenVault, viewer: Viewer, memory_id: str) -> Iterator[MemoryView]:
+    entry = viewer.find(memory_id)
+    slot = entry.parent if entry and isinstance(entry.record, Claim) else None
+    ids = (
+        *vault.ledger.subjects_under(Claim, slot or ""),
+        *vault.ledger.subjects_under(ReplacedBy, memory_id),
+    )
+    for view in map(viewer.view, filter(None, map(viewer.find, ids))):
+        is_own_value = not (view.withdrawal or (view.claim and view.claim.merged_into))
+        if view.replaced_by and is_own_value and view.status is Freshness.HISTORICAL_ONLY:
+            yield view
 
 
 def _date_of(vault: OpenVault, result: Result) -> datetime:

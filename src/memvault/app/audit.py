@@ -11,6 +11,8 @@ from memvault.app.viewing import open_viewer
 from memvault.app.views import Viewer
 from memvault.domain.claim import Claim
 from memvault.domain.contract import Caller
+from memvault.domain.entry import Entry
+from memvault.domain.memory import Memory, ReplacedBy
 from memvault.domain.name_checks import flips, second_entity
 from memvault.domain.names import Cardinality, Ruling, RulingKind, RulingState
 from memvault.projections.search.ranking import memory_id
@@ -39,7 +41,7 @@ def audit(vault: OpenVault, caller: Caller, request: WorkspaceRequest) -> AuditR
         *_aliases(census(vault, caller, request)),
         *_cardinalities(viewer, claims),
         *_splits(viewer, claims),
-        *_updates(viewer),
+        *_updates(vault, viewer, workspace),
     )
     views = (
         RulingView(id=ruling_id(vault, workspace, ruling), **dict(ruling), score=round(score, 3), why=why)
@@ -110,10 +112,19 @@ def _splits(viewer: Viewer, claims: dict[str, Claim]) -> Iterator[Proposal]:
             )
 
 
-def _updates(viewer: Viewer) -> Iterator[Proposal]:
+def _updates(vault: OpenVault, viewer: Viewer, workspace: str) -> Iterator[Proposal]:
+    """The links that were made, which are in effect already, and guesses about what was imported."""
+    linked = (viewer.find(entry.subject) for entry in vault.ledger.current(ReplacedBy, workspace))
+    for old in filter(None, linked):
+        if (link := old.record.replacement) and (new := viewer.find(link.by)):
+            yield _update(old, "has replaced" if link.is_certain else "likely replaces", new, link.chance)
     allowed = viewer.gate.allow(viewer.position, viewer.clock)
     for old_row, new_row, cosine in announced_updates(allowed):
-        old, new = (viewer.find(memory_id(allowed, row)) for row in (old_row, new_row))
-        if old and new:
-            why = f"{new.record.text[:EXCERPT_CHARS]!r} seems to update {old.record.text[:EXCERPT_CHARS]!r}."
-            yield Ruling(kind=RulingKind.UPDATE, name=old.subject, target=new.subject), cosine * 0.8, why
+        earlier, new = (viewer.find(memory_id(allowed, row)) for row in (old_row, new_row))
+        if earlier and new and not viewer.is_said(earlier.record):
+            yield _update(earlier, "seems to update", new, cosine * 0.8)
+
+
+def _update(old: Entry[Memory], verb: str, new: Entry[Memory], score: float) -> Proposal:
+    why = f"{new.record.text[:EXCERPT_CHARS]!r} {verb} {old.record.text[:EXCERPT_CHARS]!r}."
+    return Ruling(kind=RulingKind.UPDATE, name=old.subject, target=new.subject), score, why

@@ -13,6 +13,7 @@ from memvault.domain.errors import Unavailable, Unreadable
 from memvault.domain.job import JobState
 from memvault.domain.limits import MIB
 from memvault.domain.reading import Format
+from memvault.domain.session import Session
 from memvault.protocol.base import Request
 from memvault.protocol.upkeep import DOCTOR, Check, DoctorReply
 from memvault.store.migrations import FORMAT_VERSION
@@ -21,7 +22,8 @@ from memvault.store.migrations import FORMAT_VERSION
 @handles(DOCTOR)
 def doctor(vault: OpenVault, caller: Caller, request: Request) -> DoctorReply:
     checks = tuple(
-        check(vault) for check in (_ledger, _permissions, _disk, _readers, _embedder, _provider, _jobs)
+        check(vault)
+        for check in (_ledger, _permissions, _disk, _readers, _embedder, _session_model, _provider, _jobs)
     )
     return DoctorReply(ok=all(check.ok for check in checks), checks=checks)
 
@@ -71,6 +73,17 @@ def _embedder(vault: OpenVault) -> Check:
             name="embedder", ok=False, detail="It has changed. `memvault jobs` embeds everything again."
         )
     return Check(name="embedder", ok=True, detail=vault.embedder.name)
+
+
+def _session_model(vault: OpenVault) -> Check:
+    """A vault of documents alone has no need of it."""
+    if next(vault.ledger.everywhere(Session), None) is None:
+        return Check(name="session model", ok=True, detail="no session has been captured yet")
+    try:
+        vault.session_model.fetch()
+    except Unavailable as cause:
+        return Check(name="session model", ok=False, detail=f"{cause}. Sessions get no rulings. Go online.")
+    return Check(name="session model", ok=True, detail=vault.session_model.name)
 
 
 def _provider(vault: OpenVault) -> Check:

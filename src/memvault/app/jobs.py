@@ -18,6 +18,9 @@ from memvault.app.forgetting.expiring import expire_once_a_day
 from memvault.app.journal.summaries import summarise
 from memvault.app.provider import lift_hold
 from memvault.app.sessions.distilling import distil
+from memvault.app.takeaways.labelling import label
+from memvault.app.takeaways.linking import link
+from memvault.app.takeaways.scheduling import adopt_session_model
 from memvault.app.vault import OpenVault
 from memvault.app.workers.crew import crew_of
 from memvault.app.workers.tasks import WrongResult
@@ -40,6 +43,8 @@ PREPARE: dict[JobKind, Callable[[OpenVault, Job], Work[Any] | Commit]] = {
     JobKind.CLEAN_UP: clean_up,
     JobKind.SUMMARISE: summarise,
     JobKind.DISTIL: distil,
+    JobKind.LABEL: label,
+    JobKind.LINK: link,
     JobKind.VERIFY: verify,
     JobKind.VERIFY_BY_PROVIDER: verify,
     JobKind.RECHECK: recheck,
@@ -59,6 +64,7 @@ def run_jobs(vault: OpenVault, caller: Caller, request: RunJobsRequest) -> RunJo
             lift_hold(vault)
     with suppress(Unavailable):  # The jobs that need the model report this.
         adopt_model(vault, vault.embedder.get().version)
+    adopt_session_model(vault)
     expire_once_a_day(vault)
     reply = work_through(vault, wanted, request.seconds)
     if workspace and not reply.remaining:

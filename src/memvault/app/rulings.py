@@ -5,12 +5,13 @@ from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.claims.vocabulary import ruling_id, vocabulary_of
 from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
+from memvault.app.viewing import find_memory, open_viewer
 from memvault.app.workspaces import ensure_workspace
-from memvault.domain.claim import Claim
+from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.contract import Caller
 from memvault.domain.errors import InvalidInput, NotFound
 from memvault.domain.job import Priority
-from memvault.domain.memory import Memory
+from memvault.domain.memory import Memory, Replacement
 from memvault.domain.names import Ruling, RulingKind, RulingState, Vocabulary, plain_name
 from memvault.domain.secrets import mask_secrets
 from memvault.protocol.base import WorkspaceRequest, WriteRequest
@@ -18,8 +19,10 @@ from memvault.protocol.names import (
     ALIAS,
     DECLARE_CARDINALITY,
     RULE,
+    RULE_ON_REPLACEMENT,
     AliasRequest,
     CardinalityRequest,
+    ReplacementRequest,
     RuleRequest,
     RulingView,
 )
@@ -43,6 +46,27 @@ def rule(vault: OpenVault, caller: Caller, request: RuleRequest) -> RulingView:
     return _record(
         vault, request, ruling.but(state=request.state, target=mask_secrets(request.name or ruling.target))
     )
+
+
+@handles(RULE_ON_REPLACEMENT)
+def rule_on_replacement(vault: OpenVault, caller: Caller, request: ReplacementRequest) -> RulingView:
+    """The ruling on an `update` that `audit` would list, found by the memory that was replaced."""
+    viewer = open_viewer(vault, caller.contract, request.workspace)
+    old = find_memory(viewer, request.id)
+    if request.by:
+        later = find_memory(viewer, request.by)
+        if old.subject in (each.subject for each in (later, *viewer.later_words(later))):
+            raise InvalidInput(f"by: {request.by} cannot replace a memory that stands in its own place.")
+    versions = (entry.record for kind in MEMORY_KINDS for entry in vault.ledger.history(kind, old.subject))
+    links = [version.replacement.by for version in versions if version.replacement]
+    if not (request.by or links):
+        raise InvalidInput(
+            f"id: no link says that {request.id} was replaced. `memvault audit` lists the links. "
+            "A value of one key is ended by the next: `memvault retract` that one."
+        )
+    state = RulingState.RATIFIED if request.confirmed else RulingState.DISMISSED
+    ruling = Ruling(kind=RulingKind.UPDATE, name=old.subject, target=request.by or links[-1], state=state)
+    return _record(vault, request, ruling)
 
 
 @handles(ALIAS)
@@ -80,8 +104,8 @@ def _record(vault: OpenVault, request: WriteRequest, ruling: Ruling) -> RulingVi
                 was_ratified = known is not None and known.record.state is RulingState.RATIFIED
                 if ruling.kind is not RulingKind.UPDATE:
                     _rearrange(book, before)
-                elif was_ratified != (ruling.state is RulingState.RATIFIED):
-                    _apply_update(book, ruling)
+                else:
+                    _apply_update(book, ruling, was_ratified=was_ratified)
     return RulingView(id=subject, **dict(ruling))
 
 
@@ -105,12 +129,14 @@ def _rearrange(book: ClaimBook, before: Vocabulary) -> None:
             book.put(entry.subject, claim)
 
 
-def _apply_update(book: ClaimBook, ruling: Ruling) -> None:
-    old, new = (book.vault.ledger.latest(Memory, passage) for passage in (ruling.name, ruling.target))
-    if old and new and old.record.in_source:
-        ends_at = (
-            max(old.record.valid_from, new.record.valid_from)
-            if ruling.state is RulingState.RATIFIED
-            else None
-        )
-        book.revise_passage(old, old.record.but(valid_to=ends_at))
+def _apply_update(book: ClaimBook, ruling: Ruling, *, was_ratified: bool) -> None:
+    old, new = book.memory(ruling.name), book.memory(ruling.target)
+    if old is None or new is None or not old.in_source:
+        return
+    if ruling.state is RulingState.RATIFIED:
+        link = Replacement(by=ruling.target, at=new.valid_from, is_certain=True, judge="the owner")
+        book.replace(ruling.name, link)
+    elif old.replacement and old.replacement.by == ruling.target:
+        book.replace(ruling.name, None)
+    elif was_ratified and not old.replacement and (entry := book.vault.ledger.latest(Memory, ruling.name)):
+        book.revise_passage(entry, old.but(valid_to=None))  # Format 1 only gave it an end.

@@ -9,10 +9,11 @@ from memvault.app.embedding import adopt_model
 from memvault.app.following import Chore, all_projections
 from memvault.app.forgetting.expiring import expire_once_a_day
 from memvault.app.jobs import run_next
+from memvault.app.takeaways.scheduling import adopt_session_model
 from memvault.app.vault import OpenVault
 from memvault.app.workers.waking import Waker
 from memvault.app.workspaces import workspace_names
-from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
+from memvault.domain.errors import Damaged, MemvaultError, Unavailable, whereabouts
 from memvault.domain.job import LOCAL_KINDS, Lane
 from memvault.store.database import explained_storage_errors
 from memvault.store.jobs import JobFilter
@@ -90,4 +91,8 @@ class JobRunner:
                 self._vault.corpus(workspace)
                 if self._vault.is_multilingual(workspace):
                     self._vault.multilingual.fetch()
+                if self._vault.takeaways.of(workspace).by_id:
+                    self._vault.session_model.get()
+        with suppress(Damaged):
+            adopt_session_model(self._vault)
         self.warm.set()

@@ -10,6 +10,7 @@ from memvault.app.query_models import QueryModels, no_vector
 from memvault.app.routing.fusion import Fusion
 from memvault.app.routing.router import Answers
 from memvault.app.sieve import Sieve, quotes_all_of
+from memvault.app.succession import latest_first
 from memvault.app.vault import OpenVault
 from memvault.app.views import Viewer
 from memvault.domain.claim import MEMORY_KINDS, Claim
@@ -21,7 +22,7 @@ from memvault.domain.names import TypeStage, plain_name
 from memvault.domain.outcomes import Fold, Usefulness
 from memvault.domain.query import Effort, Engine, Select
 from memvault.projections.search.gate import Allowed
-from memvault.projections.search.ranking import SCORE_DECIMALS, UPDATE_MARGIN, Hit, Ranking, rank
+from memvault.projections.search.ranking import Hit, Ranking, rank
 from memvault.protocol.recall import Considered, Result, ScoreBreakdown, Verdict
 
 SPARE_HITS = 5
@@ -61,18 +62,22 @@ class Selection:
     def _search(
         self, select: Select, text: str, allowed: Allowed, sieve: Sieve, answers: Answers
     ) -> list[Result]:
-        ever = self.viewer.gate.allow(self.viewer.position, None) if self.explain else None
+        gate, position = self.viewer.gate, self.viewer.position
+        ever = gate.allow(position, None) if self.explain else None
+        searched = gate.allow(position, self.viewer.as_of, with_replaced=True)
+        searched = searched.without(() if select.type else self._experimental())
         if select.ids or select.subject or select.key or select.type:
             positions = [entry.position for entry in self._listed(select)]
-            allowed, ever = allowed.only(positions), ever and ever.only(positions)
+            allowed, searched = allowed.only(positions), searched.only(positions)
+            ever = ever and ever.only(positions)
         embed = self.models.embed.get(self.workspace, no_vector)
         rerank = self.models.rerank.get(self.workspace) if select.effort is Effort.DEEP else None
         lift = self._lift if select.usefulness and self._has_outcomes else None
         with self.vault.precedence.in_turn():  # Not while waiting for the engines, which may be behind.
             self.ranking = sieve.ranked(
-                allowed,
+                searched,
                 select.limit + SPARE_HITS,
-                lambda among, count: rank(among, text, embed, count, rerank, lift),
+                lambda among, count: rank(among, text, embed, count, rerank, lift, self._is_imported),
             )
         if ever:
             self._explain_absent(allowed, rank(ever, text, embed, select.limit).hits)
@@ -80,8 +85,8 @@ class Selection:
         fusion = Fusion(select, self.ranking, self.proposed)
         hits, self._placed_by = fusion.hits(), fusion.placed_by
         with self.vault.precedence.in_turn():
-            served = list(self._serve(hits, select.limit))
-        return [self._below_its_successor(result, served) for result in served]
+            hits = latest_first(self.viewer, hits, lambda e: allowed.holds(e.position) and sieve.passes(e))
+            return list(self._serve(hits, select.limit))
 
     def _listed(self, select: Select) -> Sequence[Entry[Memory]]:
         """What a select names, apart from its text."""
@@ -102,6 +107,10 @@ class Selection:
     @cached_property
     def _has_outcomes(self) -> bool:
         return self._has_any(Usefulness)
+
+    def _is_imported(self, position: int) -> bool:
+        entry = self._at(position)
+        return entry is not None and not self.viewer.is_said(entry.record)
 
     def _has_any(self, kind: type[Record]) -> bool:
         """Most workspaces have none, and are spared a look-up for each memory."""
@@ -146,21 +155,6 @@ class Selection:
             else:
                 served += 1
                 yield self._result(entry, hit)
-
-    def _below_its_successor(self, result: Result, served: Sequence[Result]) -> Result:
-        claim = (
-            None if result.claim or result.status is Freshness.FRESH else self.viewer.outdated_in(result.id)
-        )
-        if claim is None:
-            return result
-        slot_of = self.viewer.vocabulary.slot
-        rivals = (
-            round(other.score - UPDATE_MARGIN, SCORE_DECIMALS)
-            for other in served
-            if other.claim
-            and slot_of(other.claim.subject, other.claim.key) == slot_of(claim.subject, claim.key)
-        )
-        return result.model_copy(update={"score": min((result.score, *rivals))})
 
     def _result(self, entry: Entry[Memory], hit: Hit | None) -> Result:
         return Result(
@@ -222,7 +216,7 @@ def _why_absent(viewer: Viewer, entry: Entry[Memory]) -> tuple[Verdict, str]:
     if viewer.as_of < view.valid_from:
         return Verdict.LEFT_OUT, "it was not yet valid"
     if view.valid_to and view.valid_to <= viewer.as_of:
-        successor = view.claim and view.claim.superseded_by
+        successor = view.replaced_by
         return (
             Verdict.LEFT_OUT,
             f"it was superseded by {successor}" if successor else "it was no longer valid",

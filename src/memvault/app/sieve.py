@@ -52,7 +52,8 @@ class Sieve:
     def _failing(self, hits: Sequence[Hit]) -> set[int]:
         """Their positions."""
         entries = ((self.viewer.ledger.at_any(MEMORY_KINDS, hit.position), hit) for hit in hits)
-        found = [(entry, hit) for entry, hit in entries if entry]
+        # One that has been replaced only leads to its successor, which is looked at when it is served.
+        found = [(entry, hit) for entry, hit in entries if entry and self._served.holds(entry.position)]
         kept = self._without_duplicates([entry for entry, hit in found if self.passes(entry, hit)])
         return {entry.position for entry, _ in found}.difference(entry.position for entry in kept)
 

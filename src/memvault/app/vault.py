@@ -18,6 +18,8 @@ from memvault.models.catalogue import (
     entailment_loader,
     multilingual_loader,
     reranker_loader,
+    session_model_loader,
+    session_model_version,
 )
 from memvault.models.loader import ModelLoader
 from memvault.models.providers.settings import open_provider
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from memvault.projections.graph.mirror import Mirror
     from memvault.projections.search.corpus import Corpus
     from memvault.projections.search.index import SearchIndex
+    from memvault.projections.takeaways import TakeawayCatalogue
     from memvault.protocol.restoring import RestoreRequest
 
 _EMBEDDER_MARKER = "embedder"
@@ -60,6 +63,7 @@ class OpenVault:
         self.multilingual = multilingual_loader(settings.model_cache)
         self.reranker = reranker_loader(settings.model_cache)
         self.entailer = entailment_loader(settings.model_cache)
+        self.session_model = session_model_loader(settings.model_cache)
         self.provider = open_provider(settings.provider)
         self.claims = ClaimCatalogue(self.ledger)
         self.sources = SourceCatalogue(self.ledger)
@@ -77,6 +81,12 @@ class OpenVault:
         from memvault.projections.search.index import SearchIndex
 
         return SearchIndex(self.store)
+
+    @cached_property
+    def takeaways(self) -> "TakeawayCatalogue":
+        from memvault.projections.takeaways import TakeawayCatalogue
+
+        return TakeawayCatalogue(self.ledger, session_model_version())
 
     @cached_property
     def graphs(self) -> "GraphIndex":

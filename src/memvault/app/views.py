@@ -11,7 +11,7 @@ from memvault.domain.errors import Damaged
 from memvault.domain.freshness import Event, Freshness, after, shown
 from memvault.domain.memory import Evidence, Memory
 from memvault.domain.names import Vocabulary
-from memvault.domain.source import Source, SourceState
+from memvault.domain.source import SAID_KINDS, Source, SourceState
 from memvault.projections.search.gate import Gate
 from memvault.protocol.memories import Citation, ClaimView, Conflict, MemoryView
 from memvault.store.ledger import Ledger
@@ -50,35 +50,59 @@ class Viewer:
             valid_to=memory.valid_to,
             recorded_at=self._recorded_at(entry),
             withdrawal=memory.withdrawal,
+            replaced_by=later.subject if (later := self.replacement_of(entry)) else None,
         )
         return self._with_claim(view, memory) if isinstance(memory, Claim) else view
 
     def status(self, entry: Entry[Memory]) -> Freshness:
         memory = self._as_seen(entry)
-        if isinstance(memory, Claim):
-            return self._status(memory, disputed=bool(self._rivals(memory)))
-        status = self._status(memory, disputed=False)
-        return Freshness.STALE if status is Freshness.FRESH and self.outdated_in(entry.subject) else status
+        status = self._status(memory, disputed=isinstance(memory, Claim) and bool(self._rivals(memory)))
+        if status is Freshness.FRESH and (self._own_replacement(memory) or self._outdated_in(entry)):
+            return Freshness.STALE
+        return status
+
+    def replacement_of(self, entry: Entry[Memory]) -> Entry[Memory] | None:
+        """The next word on its matter, be it by a key, a correction, a link or a ruling."""
+        own = self._own_replacement(self._as_seen(entry))
+        outdated = None if own else self._outdated_in(entry)
+        return self._own_replacement(outdated) if outdated else own
+
+    def later_words(self, entry: Entry[Memory]) -> list[Entry[Memory]]:
+        """Its replacement, then that one's, and so on."""
+        chain = {entry.subject: entry}
+        while (later := self.replacement_of(entry)) and later.subject not in chain:
+            chain[later.subject] = entry = later
+        return list(chain.values())[1:]
+
+    def is_said(self, memory: Memory) -> bool:
+        return self._source(memory.evidence[0].source).kind in SAID_KINDS
 
     def citations(self, memory: Memory) -> tuple[Citation, ...]:
         return tuple(citation for evidence in memory.evidence for citation in self._cite(memory, evidence))
 
-    def outdated_in(self, passage_id: str) -> Claim | None:
-        """A passage stays in its file when its claim is outdated, and must not pass for current."""
-        for claim in self._claims(self.ledger.subjects_under(RestsOn, passage_id)):
-            if (
-                not claim.derivation
-                and claim.has_ended(self.as_of)
-                and (claim.superseded_by or claim.withdrawal)
-            ):
+    def _own_replacement(self, memory: Memory) -> Entry[Memory] | None:
+        likely = memory.replacement if memory.replacement and memory.replacement.at <= self.as_of else None
+        later_id = (memory.has_ended(self.as_of) and memory.successor) or (likely and likely.by)
+        later = self.find(later_id) if later_id else None
+        if later and isinstance(later.record, Claim) and later.record.merged_into:
+            return self.find(later.record.merged_into)
+        return later
+
+    def _outdated_in(self, entry: Entry[Memory]) -> Claim | None:
+        """A passage stays in its source when its claim is outdated, and must not pass for current."""
+        if isinstance(entry.record, Claim):
+            return None
+        for claim in self._claims(self.ledger.subjects_under(RestsOn, entry.subject)):
+            if not claim.derivation and (claim.withdrawal or self._own_replacement(claim)):
                 return claim
         return None
 
     def _as_seen(self, entry: Entry[Memory]) -> Memory:
         memory = entry.record
-        if isinstance(memory, Claim) and self.gate.hides_end_of(entry.position):
-            return memory.but(valid_to=memory.own_end, superseded_by=None)
-        return memory
+        if not (memory.successor and self.gate.hides_end_of(entry.position)):
+            return memory
+        unended = memory.but(valid_to=memory.own_end, replacement=None)
+        return unended.but(superseded_by=None) if isinstance(memory, Claim) else unended
 
     def _recorded_at(self, entry: Entry[Memory]) -> datetime:
         """A withheld rival or restatement gives a claim a new version, whose time is not for an agent."""

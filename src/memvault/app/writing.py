@@ -15,6 +15,7 @@ from memvault.domain.contract import Caller
 from memvault.domain.entry import Written
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
+from memvault.domain.memory import ReplacedBy
 from memvault.protocol.base import WriteRequest
 from memvault.protocol.memories import MemoryView
 from memvault.protocol.remembering import WriteOutcome, WriteReply
@@ -112,4 +113,6 @@ def _superseded(vault: OpenVault, viewer: Viewer, written: Written) -> tuple[Mem
             for each in neighbours
             if each.record.superseded_by == entry.subject and not each.record.merged_into
         ]
-    return tuple(viewer.view(entry) for entry in map(viewer.find, ids) if entry)
+    linked = (viewer.find(each) for each in vault.ledger.subjects_under(ReplacedBy, written.memories[0]))
+    ids += (entry.subject for entry in linked if entry and entry.record.successor == written.memories[0])
+    return tuple(viewer.view(entry) for entry in map(viewer.find, dict.fromkeys(ids)) if entry)

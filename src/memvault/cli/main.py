@@ -48,6 +48,7 @@ PANELS = {
         "review": "review",
         "audit": "names",
         "names": "names",
+        "replacement": "names",
         "type": "governing",
         "episode": "outcomes",
         "consolidate": "outcomes",

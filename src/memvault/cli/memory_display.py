@@ -99,7 +99,8 @@ def describe_standing(memory: MemoryView) -> str:
     parts = (
         f"valid from {when(memory.valid_from)}"
         + (f" until {when(memory.valid_to)}" if memory.valid_to else ""),
-        claim and claim.superseded_by and f"superseded by {claim.superseded_by}",
+        memory.replaced_by
+        and f"{'superseded' if memory.valid_to else 'earlier: likely replaced'} by {memory.replaced_by}",
         claim and claim.merged_into and f"supports {claim.merged_into}",
         claim and claim.expires_at and f"expires {when(claim.expires_at)}",
     )

@@ -16,6 +16,14 @@ group = typer.Typer(
 )
 commands.add_typer(group)
 
+replacement = typer.Typer(
+    name="replacement",
+    help="Confirm or undo a link from a memory to the later one that replaces it. `audit` lists them.",
+    no_args_is_help=True,
+)
+commands.add_typer(replacement)
+
+EarlierId = Annotated[str, typer.Argument(metavar="ID", help="The earlier memory.")]
 RulingId = Annotated[str, typer.Argument(metavar="ID", help="From `memvault audit`.")]
 
 
@@ -94,6 +102,27 @@ def cardinality(
     """Declare a key single or multi."""
     with Vault(workspace=workspace) as vault:
         emit(vault.cardinality(key, kind), as_json, _show_ruling)
+
+
+@replacement.command()
+def confirm(
+    memory_id: EarlierId,
+    by: Annotated[
+        str | None, typer.Option(metavar="ID", help="The later one, where no link names it.")
+    ] = None,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """End a memory that a later one replaces."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.confirm_replacement(memory_id, by=by), as_json, _show_ruling)
+
+
+@replacement.command()
+def undo(memory_id: EarlierId, workspace: Workspace = None, as_json: Json = False) -> None:
+    """Let a memory stand again, beside the one that was taken to replace it."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.undo_replacement(memory_id), as_json, _show_ruling)
 
 
 def _show_ruling(ruling: RulingView) -> None:

@@ -48,12 +48,19 @@ def fetch_models(as_json: Json = False) -> None:
         entailment_loader,
         multilingual_loader,
         reranker_loader,
+        session_model_loader,
     )
 
     settings = load_settings()
     cache = settings.model_cache
     own_embedder, names = partial(embedder_loader, settings.embedder), []
-    for open_loader in (own_embedder, multilingual_loader, reranker_loader, entailment_loader):
+    for open_loader in (
+        own_embedder,
+        multilingual_loader,
+        reranker_loader,
+        entailment_loader,
+        session_model_loader,
+    ):
         loader = open_loader(cache)
         loader.fetch()
         names.append(loader.name)

@@ -80,8 +80,13 @@ class Claim(Memory):
 
     @property
     def is_a_sentence(self) -> bool:
-        """Kept whole by a rule, with no model to find its value. It behaves as a passage does in ranking."""
+        """Kept whole, with no model to find its value. It behaves as a passage does in ranking."""
         return self.value == self.text
+
+    @property
+    def is_verbatim(self) -> bool:
+        """It is nothing but its own quotes."""
+        return self.is_a_sentence and all((each.excerpt or "") in self.text for each in self.evidence)
 
     @property
     def indexed_text(self) -> str:

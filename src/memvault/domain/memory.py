@@ -1,7 +1,7 @@
 """Memories, the evidence they rest on, and their vectors."""
 
 from datetime import datetime
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from pydantic import AwareDatetime
 
@@ -17,6 +17,19 @@ class Withdrawal(Value):
 
     reason: str | None = None
     corrected_by: str | None = None
+
+
+class Replacement(Value):
+    """A later memory on the same matter. A certain one ends the memory that it replaces."""
+
+    by: str
+    at: AwareDatetime
+    is_certain: bool
+    chance: float = 1
+    judge: str
+    """A model's version, or who said so."""
+    own_end: AwareDatetime | None = None
+    """Where a passage would have ended without it."""
 
 
 class Evidence(Value):
@@ -54,6 +67,7 @@ class Memory(Record):
     """The position of an earlier version with the same indexed text, whose index row this one shares."""
     replaces: tuple[str, ...] = ()
     """The memories that whoever wrote it named as replaced by it."""
+    replacement: Replacement | None = None
 
     @property
     def indexed_text(self) -> str:
@@ -70,12 +84,24 @@ class Memory(Record):
 
     @property
     def successor(self) -> str | None:
-        return self.withdrawal.corrected_by if self.withdrawal else None
+        """What ended it."""
+        if self.withdrawal:
+            return self.withdrawal.corrected_by
+        return self.replacement.by if self.replacement and self.replacement.is_certain else None
 
     @property
     def own_end(self) -> datetime | None:
         """Where it would end if nothing superseded it."""
-        return self.valid_to
+        return self.replacement.own_end if self.replacement else self.valid_to
+
+    def replaced(self, replacement: Replacement | None) -> Self:
+        """With that replacement in place of any that it had."""
+        own_end = self.own_end
+        ended_at = max(replacement.at, self.valid_from) if replacement and replacement.is_certain else None
+        return self.but(
+            replacement=replacement and replacement.model_copy(update={"own_end": own_end}),
+            valid_to=min(filter(None, (own_end, ended_at)), default=None),
+        )
 
     def quotes(self, evidence: Evidence) -> list[str]:
         return verbatim_parts(evidence.excerpt or self.text)
@@ -89,6 +115,12 @@ class Memory(Record):
         if self.withdrawal or self.valid_to == self.valid_from:
             return True
         return self.valid_to is not None and self.valid_to <= clock
+
+
+class ReplacedBy(Record):
+    """Its parent has been the replacement of its subject, which is to follow what becomes of that."""
+
+    entry_kind = "replaced_by"
 
 
 class Vectors(Record):

@@ -9,8 +9,10 @@ from functools import lru_cache
 from memvault.domain.entry import Record
 
 CORE_TYPES = ("fact", "preference", "decision", "lesson", "person", "event")
-SENTENCE_KEYS = ("stated_preference", "stated_decision", "stated_lesson", "stated_gotcha")
-"""Their values are whole sentences of the owner's, so they coexist."""
+SENTENCE_KEYS = tuple(
+    f"stated_{kind}" for kind in ("decision", "rule", "personal", "fact", "gotcha", "preference", "lesson")
+)
+"""Their values are whole sentences of a session, so they coexist."""
 
 _ARTICLE = re.compile(r"^(?:the|le|la|les)\s+(?=\S)|^l['’](?=\S)")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -68,7 +70,7 @@ class Ruling(Record):
     | `cardinality` | The key | `single` or `multi` |
     | `split` | The subject | The subject that `claims` get instead |
     | `type` | A type of claim | Its stage |
-    | `update` | The id of a passage | The id of the later one that replaces it |
+    | `update` | The id of a memory | The id of the later one that replaces it |
     """
 
     entry_kind = "ruling"

@@ -12,7 +12,7 @@ from memvault.domain.memory import Evidence, Memory, next_version, verbatim_part
 from memvault.domain.reading import Passage, Reading
 from memvault.domain.secrets import MASK
 
-_KEPT = ("valid_from", "valid_to", "withdrawal", "conditions")
+_KEPT = ("valid_from", "valid_to", "withdrawal", "conditions", "replacement")
 """What the vault knows of a passage, and its file does not."""
 
 
@@ -86,7 +86,8 @@ def compare_passages(
 
 
 def _ended(memory: Memory, now: datetime) -> Memory:
-    return memory.but(in_source=False, valid_to=memory.valid_to or max(now, memory.valid_from))
+    end = memory.own_end or max(now, memory.valid_from)
+    return memory.replaced(None).but(in_source=False, valid_to=end).replaced(memory.replacement)
 
 
 def _take_pairs(

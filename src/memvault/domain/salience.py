@@ -1,10 +1,8 @@
-"""The moments of a session that make it worth distilling now, and what a tool's output comes to."""
+"""The moments of a session that the provider is shown at once, and what a tool's output comes to."""
 
 import re
 from collections.abc import Sequence
 from enum import StrEnum
-
-from memvault.domain.cues import Cue, cued_sentences
 
 BURST_FILES_MIN = 4
 GIST_CHARS = 200
@@ -27,16 +25,7 @@ class Salience(StrEnum):
     NEW_DIRECTORY = "new_directory"
     PUSHBACK = "pushback"
     STATEMENT = "statement"
-    """A decision, preference, lesson or gotcha."""
-
-
-def salience_of_message(text: str, *, by_owner: bool) -> tuple[Salience, ...]:
-    cues = {cue for cue, _ in cued_sentences(text)}
-    found = {
-        Salience.PUSHBACK: by_owner and Cue.PUSHBACK in cues,
-        Salience.STATEMENT: not cues.isdisjoint((Cue.DECISION, Cue.PREFERENCE, Cue.LESSON, Cue.GOTCHA)),
-    }
-    return tuple(salience for salience, is_so in found.items() if is_so)
+    """These two are only in events of format 1."""
 
 
 def salience_of_action(

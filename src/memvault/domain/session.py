@@ -8,9 +8,10 @@ from pydantic import AwareDatetime, Field, StringConstraints
 
 from memvault.domain.entry import Record
 from memvault.domain.events import ATTACHED_TOOL, TEXT_CHARS_MAX
+from memvault.domain.exchange import Mark
 from memvault.domain.fields import WELL_FORMED, Moment, Name
 from memvault.domain.prose import stems
-from memvault.domain.salience import Salience, failure_line, gist, salience_of_action, salience_of_message
+from memvault.domain.salience import Salience, failure_line, gist, salience_of_action
 from memvault.domain.value import Value
 
 SERVED_KEPT = 300
@@ -96,6 +97,8 @@ class SessionEvent(Record):
     files: tuple[str, ...] = ()
     directory: str | None = None
     salience: tuple[Salience, ...] = ()
+    marks: tuple[Mark, ...] | None = None
+    """Of a message, once the session model has read it."""
     pinned: bool = False
     revoked: bool = False
     """A passage of it is revoked."""
@@ -131,16 +134,20 @@ class Session(Record):
     """Those injected since its last compaction, which are not repeated."""
     compacted_at: AwareDatetime | None = None
     distilled_through: int = 0
+    """The last passage that the provider was offered."""
+    read_through: int = 0
+    """The last passage that the session model has read."""
+    routines: dict[str, int] = Field(default_factory=dict)
+    """How often each of its working commands succeeded, by the last event in which it did."""
     directory: str | None = None
     edits_in_a_row: int = 0
 
-    def serving(self, memory_ids: Sequence[str]) -> "Session":
+    def serving(self, memory_ids: Sequence[str], *, is_in_context: bool = True) -> "Session":
         def newest(known: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(dict.fromkeys((*known, *memory_ids)))[-SERVED_KEPT:]
 
-        return (
-            self.but(served=newest(self.served), in_context=newest(self.in_context)) if memory_ids else self
-        )
+        in_context = newest(self.in_context) if is_in_context else self.in_context
+        return self.but(served=newest(self.served), in_context=in_context) if memory_ids else self
 
     @property
     def coverage(self) -> Coverage:
@@ -154,12 +161,8 @@ def described(
     has_run = event.kind is EventKind.TOOL and event.tool != ATTACHED_TOOL
     failure = failure_line(event.tool, event.command, event.text) if has_run else None
     failed = event.failed or failure is not None
-    if event.kind in (EventKind.PROMPT, EventKind.REPLY):
-        salience = salience_of_message(event.text, by_owner=event.kind is EventKind.PROMPT)
-    else:
-        edits = session.edits_in_a_row, session.edits_in_a_row + len(event.files)
-        moved = None not in (event.directory, session.directory) and event.directory != session.directory
-        salience = salience_of_action(event.command, failed=failed, edits_in_a_row=edits, moved=moved)
+    edits = session.edits_in_a_row, session.edits_in_a_row + len(event.files)
+    moved = None not in (event.directory, session.directory) and event.directory != session.directory
     return SessionEvent(
         **event.model_dump(
             include={"kind", "time", "via", "cut_chars", "tool", "command", "files", "directory"}
@@ -171,7 +174,7 @@ def described(
         gist=gist(failure or event.text),
         tokens=tokens,
         failed=failed,
-        salience=salience,
+        salience=salience_of_action(event.command, failed=failed, edits_in_a_row=edits, moved=moved),
     )
 
 

@@ -21,6 +21,10 @@ class SourceKind(StrEnum):
     SESSION = "session"
 
 
+SAID_KINDS = (SourceKind.NOTE, SourceKind.SESSION)
+"""What comes a statement at a time, and is read by the session model."""
+
+
 class SourceState(StrEnum):
     PRESENT = "present"
     MISSING = "missing"

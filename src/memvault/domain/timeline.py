@@ -63,8 +63,11 @@ def supersedes(later: Claim, holders: Sequence[Claim]) -> bool:
 
 
 def _span(claim_id: str, claim: Claim) -> _Span:
-    end = claim.own_end or _OPEN
-    return _Span(claim_id, claim, plain_value(claim.value), max(end, claim.valid_from), claim.valid_from)
+    span = _Span(claim_id, claim, plain_value(claim.value), claim.own_end or _OPEN, claim.valid_from)
+    if (replacement := claim.replacement) and replacement.is_certain and replacement.at < span.end:
+        span.end, span.superseded_by = replacement.at, replacement.by
+    span.end = max(span.end, claim.valid_from)
+    return span
 
 
 def _order(span: _Span) -> tuple[Any, ...]:

@@ -1,14 +1,15 @@
 """Which of a session's events stay at hand, and the map that is made of them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from memvault.domain.budget import estimate_tokens
-from memvault.domain.cues import Cue, cued_sentences
 from memvault.domain.entry import Entry
 from memvault.domain.events import OFFLOAD_TOKENS_MIN
+from memvault.domain.exchange import LASTING, Label
 from memvault.domain.framing import quoted
 from memvault.domain.salience import Salience
 from memvault.domain.session import EventKind, SessionEvent
+from memvault.domain.typed import typed_text
 
 WORKING_TOKENS_MAX = 100_000
 MAP_TOKENS_MAX = 3_900
@@ -30,8 +31,9 @@ def working_set(events: Events, goal: str | None) -> list[Entry[SessionEvent]]:
     errors = {entry.subject for entry in open_errors(events)}
 
     def precedence(entry: Entry[SessionEvent]) -> tuple[int, ...]:
-        event, is_decision = entry.record, Salience.STATEMENT in entry.record.salience
-        return event.pinned, entry.subject == goal, entry.subject in errors, is_decision, event.number
+        event = entry.record
+        lasts = any(mark.label in LASTING for mark in event.marks or ())
+        return event.pinned, entry.subject == goal, entry.subject in errors, lasts, event.number
 
     kept, room = set(), WORKING_TOKENS_MAX
     for entry in sorted(events, key=precedence, reverse=True):
@@ -61,14 +63,25 @@ def _operands(words: Sequence[str]) -> set[str]:
     return {word for word in words if not word.startswith("-")}
 
 
+def spoken_text(kind: EventKind, text: str) -> str:
+    """What marks point into. A prompt of format 1 may still hold what its agent's program added."""
+    return typed_text(text) if kind is EventKind.PROMPT else text
+
+
+def marked_sentences(
+    event: SessionEvent, text_of: Callable[[SessionEvent], str], *labels: Label
+) -> list[str]:
+    marks = [mark for mark in event.marks or () if mark.label in labels]
+    text = spoken_text(event.kind, text_of(event)) if marks else ""
+    return [text[mark.start : mark.end] for mark in marks]
+
+
 def map_sections(events: Events, goal: str | None, text_of: Callable[[SessionEvent], str]) -> Sections:
     """Each line cites its event. Within a section, the newest come last."""
 
-    def said(kinds: Sequence[EventKind], *cues: Cue, among: Events = events) -> Iterator[str]:
-        for entry in (each for each in among if each.record.kind in kinds):
-            yield from (_line(s, entry) for cue, s in cued_sentences(text_of(entry.record)) if cue in cues)
+    def said(*labels: Label, among: Events = events) -> list[str]:
+        return [_line(text, e) for e in among for text in marked_sentences(e.record, text_of, *labels)]
 
-    both = (EventKind.PROMPT, EventKind.REPLY)
     prompts = [entry for entry in events if entry.record.kind is EventKind.PROMPT]
     replies = [entry for entry in events if entry.record.kind is EventKind.REPLY]
     commits = [entry for entry in events if Salience.COMMIT in entry.record.salience]
@@ -76,14 +89,14 @@ def map_sections(events: Events, goal: str | None, text_of: Callable[[SessionEve
     return {
         "Goal": [_line(text_of(e.record), e) for e in prompts if e.subject == goal or e is prompts[-1]],
         "Constraints": [
-            *said([EventKind.PROMPT], Cue.CONSTRAINT, Cue.PREFERENCE, Cue.PUSHBACK),
+            *said(Label.RULE, Label.PERSONAL, Label.ONCE),
             *(_line(entry.record.gist, entry) for entry in events if entry.record.pinned),
         ],
         "Done": [
             _line(e.record.command or e.record.gist, e)
             for e in sorted((*replies, *commits), key=lambda e: e.record.number)
         ],
-        "Decisions": list(said(both, Cue.DECISION, Cue.LESSON, Cue.GOTCHA)),
+        "Decisions": said(Label.OFFER, Label.DECISION, Label.FACT, Label.GOTCHA),
         "Files": [
             _line(path, entry)
             for path, entry in sorted(last_edits.items(), key=lambda pair: pair[1].record.number)
@@ -91,7 +104,7 @@ def map_sections(events: Events, goal: str | None, text_of: Callable[[SessionEve
         "Errors": [
             _line(f"{e.record.command or e.record.tool}: {e.record.gist}", e) for e in open_errors(events)
         ],
-        "Next steps": list(said(both, Cue.NEXT_STEP, among=[*prompts[-1:], *replies[-1:]])),
+        "Next steps": said(Label.HANDOFF, among=[*prompts[-1:], *replies[-1:]]),
     }
 
 

@@ -61,6 +61,8 @@ class MemoryView(Reply):
     valid_to: AwareDatetime | None = None
     recorded_at: AwareDatetime
     withdrawal: Withdrawal | None = None
+    replaced_by: str | None = None
+    """A later memory on the same matter. Unless this one has ended, that is only likely."""
     claim: ClaimView | None = None
     """Absent for a passage."""
     conflicts: tuple[Conflict, ...] = ()

@@ -58,7 +58,7 @@ class RulingView(Reply):
 
 class AuditReply(Reply):
     proposals: tuple[RulingView, ...]
-    """The likeliest first. None has any effect until it is ratified."""
+    """The likeliest first. Only a link between two memories has any effect before it is ratified."""
     ratified: tuple[RulingView, ...]
 
 
@@ -67,6 +67,15 @@ class RuleRequest(WriteRequest):
     state: RulingState = Field(RulingState.RATIFIED)
     name: Name | None = None
     """For a split, the new subject's name."""
+
+
+class ReplacementRequest(WriteRequest):
+    id: Name
+    """The earlier memory."""
+    confirmed: bool
+    """True ends it. False lets both stand, for good."""
+    by: Name | None = None
+    """The later one, where no link names it."""
 
 
 class AliasRequest(WriteRequest):
@@ -101,6 +110,15 @@ CENSUS = Operation(
 AUDIT = Operation("audit", "GET", "/v1/audit", Right.CURATE, WorkspaceRequest, AuditReply, "Ranked proposals")
 RULE = Operation(
     "rulings", "POST", "/v1/names/decide", Right.MANAGE, RuleRequest, RulingView, "Ratify, dismiss or revert"
+)
+RULE_ON_REPLACEMENT = Operation(
+    "rulings",
+    "POST",
+    "/v1/replacements",
+    Right.MANAGE,
+    ReplacementRequest,
+    RulingView,
+    "Confirm or undo a replacement",
 )
 ALIAS = Operation(
     "rulings", "POST", "/v1/names/alias", Right.MANAGE, AliasRequest, RulingView, "Declare an alias"

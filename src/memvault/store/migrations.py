@@ -64,7 +64,11 @@ def create_tables(database: Database) -> None:
         database.execute(statement)
 
 
-MIGRATIONS: tuple[Migration, ...] = (create_tables,)
+def admit_new_records(database: Database) -> None:
+    """Format 2 has new kinds of record and job, and new fields, which an older version must not meet."""
+
+
+MIGRATIONS: tuple[Migration, ...] = (create_tables, admit_new_records)
 """This code makes the backup before a step, so it must still read and append in the old format."""
 FORMAT_VERSION = len(MIGRATIONS)
 

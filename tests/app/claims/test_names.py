@@ -91,9 +91,10 @@ def test_a_subject_that_mixes_two_entities_can_be_split(vault, notes):
     assert len(current(vault)) == 2
 
 
-def test_a_later_passage_that_seems_to_update_ranks_above_and_hides_nothing_until_ratified(vault):
-    old = vault.remember("We use npm")
-    vault.remember("We moved to pnpm")
+def test_an_imported_passage_that_seems_to_update_ranks_above_and_hides_nothing_until_ratified(vault, notes):
+    vault.import_paths(notes.write("march.md", "We use npm"))
+    (old,) = vault.recall("npm").results
+    vault.import_paths(notes.write("april.md", "We moved to pnpm"))
     for question in ("which package manager do we use?", "do we use npm?"):
         reply = vault.recall(question)
         assert (texts(reply), reply.results[0].seems_to_update) == (

@@ -77,17 +77,17 @@ async def test_a_contradiction_ends_a_fact_with_no_word_of_change(chats):
     await chats.add_many("c", [{"text": text} for text in said])
     added = await chats.add("c", "I have three photos of Bilbao on my wall.")
     assert texts(await chats.memories("c", state="superseded")) == said[:1]
-    assert "mdeberta" in added.memories[0].judge
+    assert [memory.text for memory in added.superseded] == said[:1]
 
 
-async def test_without_the_entailment_model_both_statements_are_kept(chats, inside, monkeypatch):
+async def test_without_the_session_model_both_statements_are_kept(chats, inside, monkeypatch):
     def absent():
         raise Unavailable("It has not been downloaded")
 
-    monkeypatch.setattr(opened(await inside()).entailer, "get", absent)
+    monkeypatch.setattr(opened(await inside()).session_model, "fetch", absent)
     await chats.add("c", "I have twenty photos of Bilbao on my wall.")
     added = await chats.add("c", "I have three photos of Bilbao on my wall.")
-    assert (added.superseded, added.memories[0].judge) == ((), "rules/1")
+    assert (added.superseded, "Only a known subject" in added.notices[0]) == ((), True)
 
 
 async def test_a_question_for_the_old_fact_finds_the_one_that_took_its_place(chats):

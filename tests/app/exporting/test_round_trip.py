@@ -44,6 +44,7 @@ def lived_in(small, notes, clock, tmp_path):
     vault.import_paths(notes)
     vault.remember("We moved to pnpm.", subject="shop", key="manager", value="pnpm")
     vault.remember("Perhaps yarn.", subject="docs", key="manager", value="yarn", as_agent=True)
+    vault.remember("The sign is white.", replaces=[vault.remember("The sign is red.").id])
     vault.cardinality("manager", "single")
     vault.capture([event("gone", "start", ""), FORGOTTEN_EVENT])
     session = vault.list_sessions().sessions[0].working_set_id

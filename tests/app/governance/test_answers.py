@@ -82,8 +82,8 @@ def test_a_summary_is_made_of_statements_and_not_of_markup(vault):
 def test_an_answer_is_as_sound_as_the_least_sound_memory_that_it_cites(vault):
     vault.remember("The kiln is fired on Mondays.")
     passage = vault.remember("The old kiln stands in Oslo.").id
-    vault.remember("It is in Oslo.", subject="oven", key="place", value="Oslo", cites=passage, quote="Oslo")
-    vault.remember("It is in Lyon.", subject="oven", key="place", value="Lyon")
+    about = {"subject": "oven", "key": "place", "value": "Oslo"}
+    vault.retract(vault.remember("It is in Oslo.", **about, cites=passage, quote="Oslo").id)
     topic = "kiln fired on Mondays"
     answer = vault.ask(topic, angle="summary")
     assert "The old kiln stands in Oslo." in said(answer)

@@ -55,11 +55,12 @@ def test_a_fold_neither_hides_a_copy_from_those_who_may_read_it_nor_shows_anothe
     assert [(each.id, each.duplicates) for each in owner.recall(QUESTION).results] == [(guarded, ())]
 
 
-def test_what_keeps_helping_is_promoted_into_the_brief_until_it_stops(vault):
+def test_what_keeps_helping_is_promoted_into_the_brief_until_it_stops(vault, notes):
     def brief():
         return vault.session_context("monday", agent="codex", occasion="start").text
 
-    helping = vault.remember(FRIDAYS).id
+    vault.import_paths(notes.write("deploys.md", FRIDAYS))
+    helping = vault.recall(QUESTION).results[0].id
     attempt(vault, QUESTION, "success", times=2)
     assert vault.consolidate().promoted == ()
     attempt(vault, QUESTION, "success")

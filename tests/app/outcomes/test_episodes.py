@@ -100,12 +100,14 @@ def test_usefulness_is_not_truth(vault, clock):
     assert [(each.id, each.status) for each in vault.recall("package manager").results] == [(new, "fresh")]
 
 
-def test_a_useful_passage_stays_below_its_update_and_gains_nothing_once_stale(vault, clock):
+def test_a_useful_passage_stays_below_its_update_and_gains_nothing_once_stale(vault, clock, notes):
     question = "which package manager do we use?"
-    old = vault.remember("We use npm as our package manager.").id
+    vault.import_paths(notes.write("march.md", "We use npm as our package manager."))
+    (old,) = ids(vault.recall(question))
     attempt(vault, question, "success", times=5)
     clock.advance(days=1)
-    new = vault.remember("We switched to pnpm as our package manager.").id
+    vault.import_paths(notes.write("april.md", "We switched to pnpm as our package manager."))
+    new = ids(vault.recall("pnpm"))[0]
     assert ids(vault.recall(question)) == [new, old]
 
     claim = vault.remember("We use npm.", subject="shop", key="manager", value="npm", cites=old).id

@@ -30,7 +30,11 @@ class ByHand:
 
     def compute(self, lease):
         models = Models(
-            self.vault.embedder, self.vault.multilingual, self.vault.entailer, lambda: self.vault.provider
+            self.vault.embedder,
+            self.vault.multilingual,
+            self.vault.entailer,
+            self.vault.session_model,
+            lambda: self.vault.provider,
         )
         task = TASK_BY_PURPOSE[lease.purpose].model_validate_json(lease.task)
         return task.compute(models).model_dump_json()

@@ -1,5 +1,6 @@
 """What a server does with whatever a worker may say, on a clock that the test moves."""
 
+import base64
 import errno
 import json
 from contextlib import contextmanager
@@ -220,7 +221,9 @@ def test_two_workers_distil_a_growing_session_once_and_only_its_own_sentences(sh
     one, two, broken = (ByHand(shared_vault, name) for name in ("one", "two", "broken"))
     say(shared_vault, 1, first)
     lease = leased(broken, JobKind.DISTIL)
-    assert not broken.finish(lease, '{"sentences": [[["decision", "deploy on Mondays."]]]}')
+    half = {"turn": "prompt", "start": 14, "end": len(first), "label": "decision", "weight": 1, "sureness": 1}
+    forged = {"marks": [half], "vectors": [base64.b64encode(b"\1" * 384).decode()]}
+    assert not broken.finish(lease, json.dumps({"exchanges": [forged]}))
     clock.advance(seconds=3)
     earlier = leased(one, JobKind.DISTIL)
     say(shared_vault, 2, second)
@@ -228,7 +231,7 @@ def test_two_workers_distil_a_growing_session_once_and_only_its_own_sentences(sh
     assert [one.finish(earlier), two.finish(later)] == [True, True]
     clock.advance(minutes=1)
     shared_vault.run_jobs()
-    assert sorted(values(shared_vault.query(Query.select(type="decision")))) == [second, first]
+    assert sorted(values(shared_vault.query(Query.select()))) == [second, first]
 
 
 def test_calls_in_flight_count_against_the_budget(unextracted):

@@ -28,6 +28,9 @@ def load_models(directory, environment):
     settings = load_settings()
     embedder = vault.embedder_loader(None, settings.model_cache)
     entailer = vault.entailment_loader(settings.model_cache)
+    session_model = vault.session_model_loader(settings.model_cache)
+    session_model.fetch()
+    vault.session_model_loader = lambda *_: session_model
     embedder.get()
     entailer.get()
     vault.embedder_loader, vault.entailment_loader = (lambda *_: embedder), (lambda *_: entailer)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from memvault.app.claims.vocabulary import slot_id, vocabulary_of
 from memvault.app.embedding import schedule_embedding
+from memvault.app.takeaways.scheduling import schedule_labelling
 from memvault.app.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim, RestsOn
 from memvault.domain.classification import Domain
@@ -14,8 +15,9 @@ from memvault.domain.clock import NEVER
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Event, Freshness, after
 from memvault.domain.job import JobKind, Priority
-from memvault.domain.memory import Memory, next_version
-from memvault.domain.names import Vocabulary, plain_value
+from memvault.domain.memory import Memory, ReplacedBy, Replacement, next_version
+from memvault.domain.names import SENTENCE_KEYS, Vocabulary, plain_value
+from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
 from memvault.domain.timeline import arrange
 from memvault.store.ledger import Write
@@ -49,7 +51,26 @@ class ClaimBook:
         return vocabulary_of(self.vault, self.workspace)
 
     def slot_of(self, claim_id: str, claim: Claim) -> str:
-        return slot_id(self.vault, self.workspace, self.vocabulary.slot(claim.subject, claim.key, claim_id))
+        subject, key = self.vocabulary.slot(claim.subject, claim.key, claim_id)
+        if claim.key in SENTENCE_KEYS:  # They are many, and only one with the same words concerns another.
+            key = f"{key} {plain_value(claim.value)}"
+        return slot_id(self.vault, self.workspace, (subject, key))
+
+    def memory(self, memory_id: str) -> Memory | None:
+        """As it stands in this write."""
+        passage = self._ledger.latest(Memory, memory_id)
+        return passage.record if passage else self._latest(memory_id)
+
+    def replace(self, memory_id: str, replacement: Replacement | None) -> None:
+        """Say what has replaced a memory; with `None`, that nothing has."""
+        if passage := self._ledger.latest(Memory, memory_id):
+            self.revise_passage(passage, passage.record.replaced(replacement))
+        elif claim := self._latest(memory_id):
+            self.put(memory_id, claim.but(replacement=replacement))
+        else:
+            return
+        if replacement:
+            self.write.append(memory_id, ReplacedBy(), workspace=self.workspace, parent=replacement.by)
 
     def put(self, claim_id: str, claim: Claim) -> None:
         """Add a claim, or give it a new version, in the slot that its names lead to now."""
@@ -142,12 +163,30 @@ class ClaimBook:
             }:
                 if (claim := self._latest(dependant)) and claim.derivation:
                     self._follow_inputs(dependant, claim)
+            for memory_id in changed:
+                for replaced in self._ledger.subjects_under(ReplacedBy, memory_id):
+                    self._follow_replacement(replaced, memory_id)
         schedule_embedding(self.vault, self._written, self.priority)
+        schedule_labelling(
+            self.vault, (e for e in self._written if e.record.worded_at is None), self.priority
+        )
         self._written = []
 
     def _latest(self, claim_id: str) -> Claim | None:
         entry = self._ledger.latest(Claim, claim_id)
         return self._arrivals.get(entry.parent or "", {}).get(claim_id, entry.record) if entry else None
+
+    def _follow_replacement(self, old_id: str, new_id: str) -> None:
+        """What never was true has replaced nothing. What took its own place has."""
+        old, new = self.memory(old_id), self.memory(new_id)
+        link = old.replacement if old else None
+        if new and link and link.by == new_id and (new.withdrawal or self._was_undone(new)):
+            heir = new.successor or (new.replacement.by if new.replacement else None)
+            self.replace(old_id, link.model_copy(update={"by": heir}) if heir else None)
+
+    def _was_undone(self, memory: Memory) -> bool:
+        event = self._ledger.latest(SessionEvent, memory.evidence[0].locator.message or "")
+        return event is not None and event.record.undone
 
     def _evidence_changed(self, dependant: str, passage_id: str) -> None:
         claim, entry = self._latest(dependant), self._ledger.latest(Memory, passage_id)

@@ -13,7 +13,8 @@ from memvault.app.provider import may_send, required_provider
 from memvault.app.vault import OpenVault
 from memvault.app.workers.tasks import ExtractTask
 from memvault.app.workers.work import Commit, Work, nothing
-from memvault.domain.claim import Candidate, Extracted
+from memvault.domain.budget import estimate_tokens
+from memvault.domain.claim import MEMORY_KINDS, Candidate, Extracted
 from memvault.domain.classification import Sensitivity
 from memvault.domain.contract import reading_up_to
 from memvault.domain.drafting import ClaimDraft, claim_from_passage, find_quote
@@ -22,6 +23,7 @@ from memvault.domain.errors import InvalidInput
 from memvault.domain.job import Job, JobKind, Priority
 from memvault.domain.memory import Memory
 from memvault.domain.relative_dates import resolve_time
+from memvault.domain.session import Session
 from memvault.domain.source import Source
 from memvault.domain.validity import if_said_in
 from memvault.models.extraction import (
@@ -34,6 +36,8 @@ from memvault.models.extraction import (
 )
 from memvault.projections.search.gate import Gate
 from memvault.store.ledger import Write
+
+STANDING_TOKENS_MAX = 1_500
 
 
 def schedule_extraction(
@@ -56,9 +60,11 @@ def extract_claims(vault: OpenVault, job: Job) -> Work[Extraction] | Commit:
     if not passages:
         return nothing
     extractor = f"{required_provider(vault).version} {PROMPT_VERSION}"
+    standing = _standing_rulings(vault, job.workspace, passages)
     task = ExtractTask(
         excerpts=tuple(excerpt_of(entry.record) for entry in passages),
         known_names=_known_names(vault, job.workspace, (entry.record for entry in passages)),
+        standing=tuple(standing.values()),
     )
 
     def commit(write: Write, extraction: Extraction) -> None:
@@ -67,7 +73,9 @@ def extract_claims(vault: OpenVault, job: Job) -> Work[Extraction] | Commit:
             if passage := _still_wanted(vault, sent.position):
                 own = [proposal for proposal in extraction.claims if proposal.excerpt == index]
                 usable = [
-                    c for proposal in own if (c := _candidate(vault, passage, proposal, extractor, write.now))
+                    _replacing(candidate, proposal, list(standing))
+                    for proposal in own
+                    if (candidate := _candidate(vault, passage, proposal, extractor, write.now))
                 ]
                 write.revise(
                     passage,
@@ -96,10 +104,36 @@ def _still_wanted(vault: OpenVault, position: int) -> Entry[Memory] | None:
     return passage if wanted else None
 
 
+def _providers_gate(vault: OpenVault, workspace: str) -> Gate:
+    limit = Sensitivity.RESTRICTED if may_send(vault, Sensitivity.RESTRICTED) else Sensitivity.HIGH
+    return Gate(vault.corpus(workspace), reading_up_to(limit))
+
+
+def _standing_rulings(vault: OpenVault, workspace: str, passages: Sequence[Entry[Memory]]) -> dict[str, str]:
+    """By id, the newest takeaways that stood when a session said these passages."""
+    if not vault.ledger.has(Session, passages[0].record.evidence[0].source):
+        return {}
+    said_at = min(entry.record.valid_from for entry in passages)
+    allowed = _providers_gate(vault, workspace).allow(vault.ledger.head().position, said_at)
+    standing, room = {}, STANDING_TOKENS_MAX
+    for memory_id in reversed(vault.takeaways.of(workspace).by_id):
+        entry = vault.ledger.latest_any(MEMORY_KINDS, memory_id)
+        if entry and entry.record.valid_from < said_at and allowed.holds(entry.position):
+            if (room := room - estimate_tokens(entry.record.text)) < 0:
+                break
+            standing[memory_id] = entry.record.text
+    return standing
+
+
+def _replacing(candidate: Candidate, proposal: ProposedClaim, standing: Sequence[str]) -> Candidate:
+    """It takes effect only if the verifier admits the claim."""
+    named = tuple(standing[index] for index in dict.fromkeys(proposal.replaces) if 0 <= index < len(standing))
+    return candidate.but(claim=candidate.claim.but(replaces=named))
+
+
 def _known_names(vault: OpenVault, workspace: str, passages: Iterable[Memory]) -> dict[str, list[str]]:
     """Those that the passages mention come first, since not all will fit."""
-    limit = Sensitivity.RESTRICTED if may_send(vault, Sensitivity.RESTRICTED) else Sensitivity.HIGH
-    names = live_names(vault, workspace, Gate(vault.corpus(workspace), reading_up_to(limit)))
+    names = live_names(vault, workspace, _providers_gate(vault, workspace))
     text = " ".join(passage.indexed_text for passage in passages).casefold()
     order = sorted(names, key=lambda subject: (subject.casefold() not in text, -sum(names[subject].values())))
     return names_that_fit({subject: list(names[subject]) for subject in order})

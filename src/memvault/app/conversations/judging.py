@@ -1,19 +1,23 @@
-"""The judge: the provider while it can be had, else local rules. It labels words, and never changes them."""
+"""The judge: the provider while it can be had, else local rules and the session model.
+
+It labels words, and never changes them.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from memvault.app.conversations.contradicting import COSINE_MIN, RIVALS_MAX, Contradictions
 from memvault.app.conversations.reading import Memories
 from memvault.app.conversations.transcript import current_on
 from memvault.app.provider import MeteredProvider
 from memvault.domain.conversation import JudgedMessage, MemoryType, Part, Role, Verdict
 from memvault.domain.conversing.cutting import clauses, runs
-from memvault.domain.conversing.rating import RULES_VERSION, Change, change_told, rate, share_a_topic
+from memvault.domain.conversing.rating import rate
 from memvault.domain.errors import Unavailable
+from memvault.domain.exchange import Pair
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import verbatim_parts
+from memvault.domain.replacing import NEAREST_COMPARED, is_likely, is_sure
 from memvault.models.conversing import PROMPT_VERSION, PieceRating, Ratings, Said, judge_prompt
 from memvault.models.providers.base import BadReply
 from memvault.readers.splitting import split_span
@@ -22,7 +26,8 @@ PIECES_IN_A_CALL = 40
 PIECES_LOOKED_BACK = 400
 """Within one request, whose pieces are not in the index yet."""
 KNOWN_FOR_A_PIECE = 8
-CHANGED_COSINE_MIN = {Change.STATED: 0.42, Change.HINTED: 0.62}
+RIVAL_COSINE_MIN = 0.25
+PAIRS_IN_A_REQUEST = 600
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,8 @@ class Piece:
     speaker: str
     text: str
     verdict: Verdict
-    replaces: list[str] = field(default_factory=list)
+    replaces: dict[str, bool] = field(default_factory=dict)
+    """By id, whether that is certain."""
 
     @property
     def said(self) -> Said:
@@ -53,7 +59,7 @@ class Piece:
 
     def take_over_from(self, old: "Piece") -> None:
         """With its subject and importance, which the words that tell of a change often leave out."""
-        self.replaces.append(old.id)
+        self.replaces[old.id] = True
         importance = max(self.verdict.importance, old.verdict.importance)
         subject = self.verdict.subject or old.verdict.subject
         self.verdict = self.verdict.model_copy(update={"subject": subject, "importance": importance})
@@ -62,15 +68,15 @@ class Piece:
 @dataclass
 class Judged:
     messages: list[JudgedMessage] = field(default_factory=list)
-    replaces: dict[str, list[str]] = field(default_factory=dict)
-    """By a part's id, the memories that it makes untrue, besides those on its subject."""
+    replaces: dict[str, dict[str, bool]] = field(default_factory=dict)
+    """By a part's id, the memories that it replaces besides those on its subject, and whether for certain."""
     notices: list[str] = field(default_factory=list)
 
 
 def judge(memories: Memories, spoken: Sequence[Spoken]) -> Judged:
     judged, by_message = Judged(), [list(_pieces(message)) for message in spoken]
     pieces, provider = [piece for each in by_message for piece in each], memories.chat.provider("judge")
-    contradictions = Contradictions(memories.chat.vault)
+    pairs_left = PAIRS_IN_A_REQUEST
     for start in range(0, len(pieces), PIECES_IN_A_CALL):
         earlier = pieces[max(0, start - PIECES_LOOKED_BACK) : start]
         batch = pieces[start : start + PIECES_IN_A_CALL]
@@ -81,8 +87,13 @@ def judge(memories: Memories, spoken: Sequence[Spoken]) -> Judged:
         except (Unavailable, BadReply) as failure:
             provider = None
             judged.notices.append(f"Judged by local rules: {str(failure).rstrip('.')}.")
-        for index, piece in enumerate(batch):
-            _find_change(memories, contradictions, piece, [*earlier, *batch[:index]])
+        try:
+            for index, piece in enumerate(batch):
+                if piece.verdict.type.is_standing and pairs_left > 0:
+                    pairs_left -= _find_change(memories, piece, [*earlier, *batch[:index]])
+        except Unavailable as cause:
+            pairs_left = 0
+            judged.notices.append(f"Only a known subject could tell what is replaced: {cause}.")
     for message, its_pieces in zip(spoken, by_message, strict=True):
         judged.messages.append(message.in_parts(_parts(its_pieces, judged.replaces)))
     return judged
@@ -104,11 +115,11 @@ def _pieces(message: Spoken) -> Iterator[Piece]:
         yield Piece(new_id(IdKind.MEMORY), message.speaker, text, verdict)
 
 
-def _parts(pieces: Sequence[Piece], replaces: dict[str, list[str]]) -> Iterator[Part]:
+def _parts(pieces: Sequence[Piece], replaces: dict[str, dict[str, bool]]) -> Iterator[Part]:
     for run in runs([piece.text for piece in pieces], [piece.verdict for piece in pieces]):
         members = [pieces[index] for index in run]
         leader = max(members, key=lambda piece: (bool(piece.verdict.subject), piece.verdict.importance))
-        replaces[leader.id] = [replaced for piece in members for replaced in piece.replaces]
+        replaces[leader.id] = {old: sure for piece in members for old, sure in piece.replaces.items()}
         yield Part(**dict(leader.verdict), id=leader.id, text="".join(piece.text for piece in members))
 
 
@@ -127,26 +138,20 @@ def _known_near(memories: Memories, piece: Piece) -> Iterator[Piece]:
             yield Piece(entry.subject, entry.record.speaker or Role.SYSTEM, entry.record.text, verdict)
 
 
-def _find_change(
-    memories: Memories, contradictions: Contradictions, piece: Piece, earlier: Sequence[Piece]
-) -> None:
-    """A statement replaces the speaker's near fact if it tells of a change, or if both cannot be true."""
-    change, is_readable = change_told(piece.text), contradictions.can_read(piece.text)
-    if not (piece.verdict.type.is_standing and (change or is_readable)):
-        return
-    rivals = _rivals(memories, piece, earlier)
-    if change:
-        near = (rival for cosine, rival in rivals if cosine >= CHANGED_COSINE_MIN[change])
-        if changed := next((rival for rival in near if share_a_topic(piece.text, rival.text)), None):
-            piece.take_over_from(changed)
-            return
-    readable = [r for cosine, r in rivals if cosine >= COSINE_MIN and contradictions.can_read(r.text)]
-    for rival in readable[:RIVALS_MAX] if is_readable else ():
-        if contradictions.exclude_each_other(rival.text.strip(), piece.text.strip()):
+def _find_change(memories: Memories, piece: Piece, earlier: Sequence[Piece]) -> int:
+    """Has the session model compare it with the speaker's nearest facts, and returns how many those were."""
+    near = {
+        rival.id: rival for cosine, rival in _rivals(memories, piece, earlier) if cosine >= RIVAL_COSINE_MIN
+    }
+    rivals = list(near.values())[:NEAREST_COMPARED]
+    pairs = [Pair(rival.text.strip(), piece.text.strip()) for rival in rivals]
+    relations = memories.chat.vault.session_model.fetch().relations(pairs) if pairs else ()
+    for rival, relation in zip(rivals, relations, strict=True):
+        if is_sure(relation):
             piece.take_over_from(rival)
-            judge = f"{RULES_VERSION} {contradictions.version}"
-            piece.verdict = piece.verdict.model_copy(update={"judge": judge})
-            return
+        elif is_likely(relation):
+            piece.replaces[rival.id] = False
+    return len(pairs)
 
 
 def _rivals(memories: Memories, piece: Piece, earlier: Sequence[Piece]) -> list[tuple[float, Piece]]:
@@ -176,9 +181,9 @@ def _by_provider(
     verdicts = [_verdict(ratings[index], provider) for index in indexes]
     for index, verdict in zip(indexes, verdicts, strict=True):
         numbered[index].verdict = verdict
-        numbered[index].replaces = [
-            numbered[each].id for each in ratings[index].replaces if 0 <= each < index
-        ]
+        numbered[index].replaces = {
+            numbered[each].id: True for each in ratings[index].replaces if 0 <= each < index
+        }
 
 
 def _verdict(rating: PieceRating, provider: MeteredProvider) -> Verdict:

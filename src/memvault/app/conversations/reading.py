@@ -51,12 +51,17 @@ class Memories:
     def _heir_of(self, ended: Entry[Memory]) -> Entry[Memory] | None:
         """The current memory that took its place, perhaps by way of others."""
         for _ in range(SUCCESSIONS_FOLLOWED):
-            successor = ended.record.successor or self.chat.rating(ended.subject).superseded_by
+            successor = self._successor_of(ended.record, self.chat.rating(ended.subject))
             heir = self.viewer.find(successor) if successor else None
             if heir is None or self.current.holds(heir.position):
                 return heir
             ended = heir
         return None
+
+    def latest_first(self, entry: Entry[Memory]) -> list[Entry[Memory]]:
+        """A memory, after those that have likely replaced it."""
+        later = self.viewer.later_words(entry) if entry.record.replacement else []
+        return [*(each for each in reversed(later) if self.current.holds(each.position)), entry]
 
     def _own_weighing(self, query: str) -> Weighing:
         vault = self.chat.vault
@@ -102,7 +107,7 @@ class Memories:
             said_at=memory.said_at or memory.valid_from,
             message=rating.message or None,
             state=self._state(memory, rating),
-            superseded_by=memory.successor or rating.superseded_by,
+            superseded_by=self._successor_of(memory, rating),
             citations=self._citations(memory),
             score=score,
         )
@@ -112,6 +117,12 @@ class Memories:
         shown, vault = tuple(views), self.chat.vault
         vault.store.reads.add(self.chat.caller.id, {view.id for view in shown}, vault.clock())
         return shown
+
+    def _successor_of(self, memory: Memory, rating: Rating) -> str | None:
+        """Of one that stands, the likely one. Of one that was loaded as ended, only its rating tells."""
+        if memory.replacement:
+            return memory.successor or memory.replacement.by
+        return memory.successor or (rating.superseded_by if memory.valid_to else None)
 
     def _citations(self, memory: Memory) -> tuple[Citation, ...]:
         """A message never moves, so there is no need to look up where each quote is now."""

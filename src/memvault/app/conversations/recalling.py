@@ -10,7 +10,7 @@ from memvault.app.vault import OpenVault
 from memvault.domain.budget import estimate_tokens
 from memvault.domain.contract import Caller
 from memvault.domain.conversation import Role
-from memvault.domain.conversing.context import context_text, memory_line, setting_blocks
+from memvault.domain.conversing.context import EARLIER, context_text, memory_line, setting_blocks
 from memvault.domain.errors import InvalidInput
 from memvault.domain.limits import QUERY_CHARS_MAX, RESULTS_MAX
 from memvault.projections.conversing.weighing import Scored
@@ -46,6 +46,7 @@ def get_context(vault: OpenVault, caller: Caller, request: api.ContextRequest) -
     chosen, lines = [], list[str]()
     for memory in _for_context(memories, request.query or _last_from_user(memories), room):
         line = memory_line(memory.type, memory.said_at, memory.message, memory.speaker, memory.text)
+        line += EARLIER if memory.superseded_by else ""
         if estimate_tokens(context_text(setting, [*lines, line])) <= budget:
             chosen.append(memory)
             lines.append(line)
@@ -81,7 +82,9 @@ def _last_from_user(memories: Memories) -> str:
 def _distinct(memories: Memories, scored: Iterable[Scored]) -> Iterator[api.ConversationMemory]:
     seen = set()
     for each in scored:
-        for entry in memories.at([each.position]):
+        for entry in (
+            latest for own in memories.at([each.position]) for latest in memories.latest_first(own)
+        ):
             if (said := (entry.record.speaker, entry.record.text)) not in seen:
                 seen.add(said)
                 yield memories.view(entry, each.score)

@@ -9,7 +9,7 @@ from memvault.app.conversations.judging import Judged
 from memvault.app.conversations.transcript import current_on, slot_of
 from memvault.domain.conversation import Rating, Role
 from memvault.domain.entry import Entry
-from memvault.domain.memory import Memory
+from memvault.domain.memory import Memory, Replacement
 
 
 class _Rated(NamedTuple):
@@ -25,17 +25,21 @@ def supersede(chat: Chat, book: ClaimBook, judged: Judged) -> Iterator[str]:
         slot = slot_of(chat, part.subject)
         if slot not in holders:
             holders[slot] = [e.subject for e in current_on(chat, part.subject) if e.subject not in new_ids]
-        named = judged.replaces.get(part.id, [])
-        rivals = dict.fromkeys((*named, *(holders[slot] if part.type.is_standing else ())))
+        named = judged.replaces.get(part.id, {})
+        rivals = named | dict.fromkeys(holders[slot] if part.type.is_standing else (), True)
         ended = [
-            each for rival in rivals if (each := _settle(chat, book, part.id, rival, is_named=rival in named))
+            each
+            for rival, is_certain in rivals.items()
+            if (each := _settle(chat, book, part.id, rival, is_named=rival in named, is_certain=is_certain))
         ]
         if slot:
             holders[slot] = [each for each in (*holders[slot], part.id) if each not in ended]
         yield from ended
 
 
-def _settle(chat: Chat, book: ClaimBook, one: str, other: str, *, is_named: bool) -> str | None:
+def _settle(
+    chat: Chat, book: ClaimBook, one: str, other: str, *, is_named: bool, is_certain: bool
+) -> str | None:
     """Ends the one that was said first, which is not always the one that came first."""
     pair = [each for each in (_current(chat, one), _current(chat, other)) if each]
     if len(pair) < 2 or one == other:
@@ -43,7 +47,13 @@ def _settle(chat: Chat, book: ClaimBook, one: str, other: str, *, is_named: bool
     old, new = sorted(pair, key=lambda each: (each.passage.record.valid_from, each.passage.position))
     if not _may_end(new.rating, old.rating, is_named=is_named):
         return None
-    _end(book, old, new)
+    successor, since = new.passage.subject, new.passage.record.valid_from
+    link = Replacement(by=successor, at=since, is_certain=is_certain, judge=new.rating.verdict.judge)
+    book.replace(old.passage.subject, link)
+    if not is_certain:
+        return None
+    rating = old.rating.but(superseded_by=successor)  # Under another parent, it leaves its subject's slot.
+    book.write.append(old.passage.subject, rating, workspace=book.workspace, parent=successor)
     return old.passage.subject
 
 
@@ -61,14 +71,3 @@ def _current(chat: Chat, memory_id: str) -> _Rated | None:
     if passage.record.withdrawal:
         return _current(chat, passage.record.successor) if passage.record.successor else None
     return _Rated(passage, chat.rating(memory_id))
-
-
-def _end(book: ClaimBook, old: _Rated, new: _Rated) -> None:
-    book.revise_passage(old.passage, old.passage.record.but(valid_to=new.passage.record.valid_from))
-    successor = new.passage.subject
-    book.write.append(
-        old.passage.subject,
-        old.rating.but(superseded_by=successor),
-        workspace=book.workspace,
-        parent=successor,
-    )

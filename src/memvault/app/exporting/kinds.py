@@ -10,12 +10,13 @@ from memvault.domain.exporting import LeftOut, Loaded
 from memvault.domain.files import Folder, MemoryPaths
 from memvault.domain.forgetting import BackupFolder, Bar, Certificate, PulledCopy, Purge
 from memvault.domain.journal import Summary
-from memvault.domain.memory import Memory, Vectors
+from memvault.domain.memory import Memory, ReplacedBy, Vectors
 from memvault.domain.names import Ruling
 from memvault.domain.outcomes import Episode, Fold, Usefulness
 from memvault.domain.restoration import Restoration
 from memvault.domain.session import Session, SessionEvent
 from memvault.domain.source import Snapshot, Source
+from memvault.domain.takeaway import Takeaway
 
 
 def _by_name(*kinds: type[Record]) -> dict[str, type[Record]]:
@@ -25,6 +26,7 @@ def _by_name(*kinds: type[Record]) -> dict[str, type[Record]]:
 CARRIED = _by_name(
     *(Workspace, Source, Snapshot, Session, SessionEvent, Folder, MemoryPaths),
     *(Memory, Claim, Candidate, HeldPassage, Attestation, RestsOn, Extracted, Vectors, Written),
+    *(Takeaway, ReplacedBy),
     *(Conversation, Progress, WorldState, Rating),
     *(Ruling, Summary, Action, Purge, Bar, Certificate),
     *(Episode, Usefulness, Fold),

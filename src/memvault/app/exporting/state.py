@@ -1,6 +1,7 @@
 """What a vault keeps beside its ledger, and a loaded one needs to go on where it stopped."""
 
 from memvault.app.journal.zones import set_summary_zone, stated_zone
+from memvault.app.takeaways.scheduling import READ_BY_MARKER
 from memvault.app.vault import OpenVault
 from memvault.domain.job import JobKind
 from memvault.protocol.exporting import IdKeys, VaultState, WaitingJob
@@ -31,6 +32,7 @@ def adopt_state(vault: OpenVault, state: VaultState) -> None:
         store.keyring.adopt_naming_key(purpose, Key(bytes.fromhex(key)))
     if state.embedder:
         vault.set_vector_model(state.embedder)
+    store.markers.set(READ_BY_MARKER, b"")  # An export of format 1 holds sessions that no model has read.
     if state.journal_zone:
         set_summary_zone(store.markers, state.journal_zone)
     for kind in state.paused:

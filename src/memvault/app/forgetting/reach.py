@@ -13,10 +13,13 @@ from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Claim, HeldPas
 from memvault.domain.classification import Reliability
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Damaged
-from memvault.domain.memory import Memory, verbatim_parts
+from memvault.domain.memory import Evidence, Memory, verbatim_parts
 from memvault.domain.outcomes import Episode
+from memvault.domain.prose import stems
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source, SourceKind
+
+BARE_CHARS_MAX = 2
 
 
 @dataclass
@@ -79,26 +82,39 @@ def _take_source(vault: OpenVault, reach: Reach, source: Entry[Source]) -> None:
 
 def _take_quotes(vault: OpenVault, reach: Reach, memory_id: str) -> None:
     quotes_by_source: dict[str, set[str]] = {}
+    places: dict[str, Evidence] = {}
     for version in versions_of(vault, memory_id):
         for evidence in version.evidence:
-            quotes_by_source.setdefault(evidence.source, set()).add(evidence.excerpt or version.text)
+            quote = evidence.excerpt or version.text
+            quotes_by_source.setdefault(evidence.source, set()).add(quote)
+            if version.session and _is_a_bare_answer(quote):
+                places[quote] = evidence
     for source_id, quotes in quotes_by_source.items():
         source = vault.ledger.latest(Source, source_id)
         if source is None:
             continue
-        others = set(_resting_on(vault, source_id))
+        bare = [places[quote] for quote in quotes & places.keys()]
+        quotes, others = quotes - places.keys(), set(_resting_on(vault, source_id))
         for other in others:
             for version in versions_of(vault, other):
                 texts = (version.text, *(evidence.excerpt or "" for evidence in version.evidence))
-                if version.evidence[0].passage == memory_id or any(
-                    quote in text for quote in quotes for text in texts
+                if (
+                    any(evidence.passage == memory_id for evidence in version.evidence)
+                    or any(quote in text for quote in quotes for text in texts)
+                    or any(evidence.locator == version.evidence[0].locator for evidence in bare)
                 ):
                     reach.memories.add(other)
         if source.record.kind is SourceKind.NOTE and others <= reach.memories:
             _take_source(vault, reach, source)
         else:
-            snapshots = vault.ledger.children(Snapshot, source_id)
-            _take_snapshots(vault, reach, source, (each for each in snapshots if _holds(vault, each, quotes)))
+            snapshots, own = vault.ledger.children(Snapshot, source_id), {each.snapshot for each in bare}
+            holding = (each for each in snapshots if each.record.sha256 in own or _holds(vault, each, quotes))
+            _take_snapshots(vault, reach, source, holding)
+
+
+def _is_a_bare_answer(quote: str) -> bool:
+    """A "2" or a "do it" is forgotten where it was said. Elsewhere the same letters are another matter."""
+    return sum(map(len, stems(quote))) <= BARE_CHARS_MAX
 
 
 def _take_snapshots(

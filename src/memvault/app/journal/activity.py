@@ -69,19 +69,22 @@ class Activity:
     def _of_claims(self, entries: Iterable[Entry[Claim]]) -> Iterator[Happening]:
         for entry in entries:
             claim, claim_id = entry.record, entry.subject
-            if claim.withdrawal or claim.merged_into or not self._gate.permits(entry.position):
+            if (
+                claim.withdrawal
+                or claim.is_revoked
+                or claim.merged_into
+                or not self._gate.permits(entry.position)
+            ):
                 continue
             text = _one_line(claim.text)
-            successor = self._memory(claim.superseded_by) if claim.superseded_by else None
+            later_id = claim.successor or (claim.replacement and claim.replacement.by)
+            later = self._memory(later_id) if later_id else None
             heading = _HEADING_BY_TYPE.get(claim.type, Heading.FACTS)
-            standing = " (since superseded)" if successor else ""
-            yield Happening(heading, _stated_at(claim), text + standing, (claim_id,), claim_id)
-            if successor and isinstance(successor.record, Claim):
-                change = f"{text} → {_one_line(successor.record.text)}"
-                changed_at = max(_stated_at(claim), _stated_at(successor.record))
-                yield Happening(
-                    Heading.SUPERSEDED, changed_at, change, (claim_id, successor.subject), claim_id
-                )
+            yield Happening(heading, _stated_at(claim), text + _standing(claim, later), (claim_id,), claim_id)
+            if later and claim.successor:
+                change = f"{text} → {_one_line(later.record.text)}"
+                changed_at = max(_stated_at(claim), _stated_at(later.record))
+                yield Happening(Heading.SUPERSEDED, changed_at, change, (claim_id, later.subject), claim_id)
 
     def _of_sources(self, after: int, through: int) -> Iterator[Happening]:
         for source_id, time in self._ledger.times_by_parent(Snapshot, self._workspace, after, through):
@@ -91,7 +94,9 @@ class Activity:
             if entry.record.kind is not SourceKind.NOTE:
                 yield Happening(Heading.IMPORTS, time, entry.record.label, (source_id,), source_id)
             elif opening := self._opening(source_id):  # A note that only backs a claim has none.
-                yield Happening(Heading.NOTES, time, gist(opening.record.text), (opening.subject,), source_id)
+                note, link = opening.record, opening.record.replacement
+                text = gist(note.text) + _standing(note, self._memory(link.by) if link else None)
+                yield Happening(Heading.NOTES, time, text, (opening.subject,), source_id)
 
     def _opening(self, source_id: str) -> Entry[Memory] | None:
         passages = self._ledger.children(Memory, source_id, self._position)
@@ -138,9 +143,14 @@ def _from_directory(file: str, directory: str | None) -> str:
     return str(path.relative_to(directory)) if directory and path.is_relative_to(directory) else file
 
 
-def _stated_at(claim: Claim) -> datetime:
+def _standing(memory: Memory, later: Entry[Memory] | None) -> str:
+    return "" if later is None else " (since superseded)" if memory.successor else " (likely replaced since)"
+
+
+def _stated_at(memory: Memory) -> datetime:
     """What was said on Monday belongs to Monday, however late it was delivered."""
-    return min(claim.said_at or claim.learned_at, claim.learned_at)
+    learned_at = memory.learned_at if isinstance(memory, Claim) else memory.valid_from
+    return min(memory.said_at or learned_at, learned_at)
 
 
 def _one_line(text: str) -> str:

@@ -13,6 +13,7 @@ from memvault.domain.source import Source, SourceState
 from memvault.projections.pages.markup import block_id, escaped, inline, link, quoted, words
 
 _CORRECTED = "*Corrected by you.*"
+_EARLIER = "*Earlier: something said later replaces this, or a part of it.*"
 
 
 def source_sheets(shelves: Shelves, place: Place, source_id: str) -> Iterator[Sheet]:
@@ -30,7 +31,12 @@ def source_sheets(shelves: Shelves, place: Place, source_id: str) -> Iterator[Sh
             part.titled(source.label),
             "session" if source_id in shelves.outline.sessions else "source",
             partial(_source_body, shelves, header, part, passages),
-            (header, part, [passage.position for passage in passages]),
+            (
+                header,
+                part,
+                [passage.position for passage in passages],
+                shelves.outline.revised_at.get(source_id),
+            ),
             shelves.name,
             place.domain,
             properties=properties,
@@ -97,6 +103,7 @@ def _source_body(shelves: Shelves, header: Paragraphs, part: Part, passages: Seq
         yield from _block(shown)
         if shown is not slot:
             yield _CORRECTED
+        yield from _replacement(shelves, shown)
     if not passages:
         yield "Nothing of it is remembered."
     yield from part.neighbours()
@@ -114,6 +121,7 @@ def _notes_body(shelves: Shelves, part: Part, passages: Sequence[Passage]) -> Pa
         yield from _block(shown)
         if shown is not slot:
             yield _CORRECTED
+        yield from _replacement(shelves, shown)
     yield from part.neighbours()
 
 
@@ -131,6 +139,11 @@ def _order(passage: Memory) -> tuple[float, ...]:
     locator = passage.evidence[0].locator
     said_at = passage.said_at.timestamp() if passage.speaker and passage.said_at else 0
     return said_at, locator.page or 0, *(locator.lines or ())
+
+
+def _replacement(shelves: Shelves, entry: Entry[Memory]) -> Paragraphs:
+    if shelves.viewer.is_said(entry.record) and shelves.viewer.replacement_of(entry):
+        yield _EARLIER
 
 
 def _block(entry: Entry[Memory]) -> Paragraphs:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from memvault.app.vault import OpenVault
 from memvault.app.views import Viewer
 from memvault.domain.classification import Domain
+from memvault.domain.clock import NEVER
 from memvault.domain.contract import Contract
 from memvault.domain.ids import IdKind, id_from_number, id_number
 from memvault.domain.source import SourceKind
@@ -145,10 +146,12 @@ def _passages_by_source(current: Allowed, ever: Allowed) -> dict[str, list[Passa
         return zip(*(getattr(memories, name)[versions].tolist() for name in names), strict=True)
 
     standing = dict(columns(current, "memory", "position"))
-    known = list(columns(ever, "memory", "position", "source", "successor"))
-    successors = {memory: successor for memory, _, _, successor in known if successor}
+    known = list(columns(ever, "memory", "position", "source", "successor", "valid_from"))
+    successors = {
+        memory: successor for memory, _, _, successor, since in known if successor and since == NEVER
+    }
     by_source, placed = defaultdict(list), set()
-    for memory, position, source, _ in known:  # Oldest first, so a correction comes after its passage.
+    for memory, position, source, *_ in known:  # Oldest first, so a correction comes after its passage.
         while memory in successors:
             memory = successors[memory]
         if memory in standing and memory not in placed:

@@ -111,6 +111,8 @@ def _grounds(shelves: Shelves, claim: Claim, view: MemoryView) -> Iterator[str]:
     for citation in view.citations:
         quote = "" if citation.quote == claim.text else f": “{inline(citation.quote)}”"
         yield f"From {cited(shelves, citation, passages.get(citation.source_id))}{quote}"
+    if view.replaced_by and (later := shelves.viewer.find(view.replaced_by)):
+        yield f"Earlier: likely replaced by “{inline(later.record.text)}”."
     for rival in view.conflicts:
         yield f"Disputed by “{inline(rival.text)}”. See {link(f'{shelves.folder}/Review.md')}."
 

@@ -44,7 +44,7 @@ from memvault.store.ledger import Write
 
 _MEMORY_ID = re.compile(rf"\b{IdKind.MEMORY}_[0-9a-f]{{16}}\b")
 _OUR_COMMAND = re.compile(r"\bmemvault\s+(?:recall|query|ask|reflect|show|history)\b")
-_CHECKPOINTS = (EventKind.COMPACTION, EventKind.END)
+_WORTH_READING = (*SPEAKERS, EventKind.COMPACTION, EventKind.END)
 
 
 @handles(CAPTURE)
@@ -136,21 +136,21 @@ def _extend_session(
         )
     )
     _record_delivery(book, caller, source_id, first, delivery)
-    is_checkpoint = False
+    is_worth_reading = False
     for event_id, event in events:
         record = described(
             event, session, delivery.sha256, delivery.spans[event_id], estimate_tokens(event.text)
         )
-        book.write.append(event_id, record, workspace=book.workspace, parent=source_id)
+        stored = book.write.append(event_id, record, workspace=book.workspace, parent=source_id)
         session = advanced(session, event_id, event)
         if event.kind is EventKind.TOOL:
             session = session.serving(_MEMORY_ID.findall(event.text))
         elif event.kind in SPEAKERS:
-            remember_what_was_said(book, source_id, session, delivery, event_id)
-        is_checkpoint |= event.kind in _CHECKPOINTS or bool(record.salience)
+            remember_what_was_said(book, source_id, session, stored, event.text)
+        is_worth_reading |= event.kind in _WORTH_READING or bool(record.salience)
     session = session.but(channels=tuple(sorted({*session.channels, *channels})))
     entry = book.write.append(source_id, session, workspace=book.workspace)
-    if is_checkpoint or first.via is Channel.HISTORY:
+    if is_worth_reading or first.via is Channel.HISTORY:
         book.vault.store.jobs.schedule(JobKind.DISTIL, book.workspace, [entry.position], book.priority)
 
 

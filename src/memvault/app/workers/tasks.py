@@ -11,11 +11,12 @@ from pydantic import BaseModel, ValidationError
 
 from memvault.domain.admission import Verification
 from memvault.domain.case import Case
-from memvault.domain.cues import Cue, cued_sentences
 from memvault.domain.errors import MemvaultError, Unreadable
+from memvault.domain.exchange import LASTING, Exchange, Mark, Pair, Relation
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading
 from memvault.domain.secrets import find_secrets
+from memvault.domain.takeaway import VECTOR_BYTES, drafts_of
 from memvault.domain.value import Value
 from memvault.models.extraction import Excerpt, Extraction, extract
 from memvault.models.loader import ModelLoader
@@ -26,6 +27,7 @@ from memvault.readers.sandbox import Sandbox
 if TYPE_CHECKING:
     from memvault.models.embedder import Embedder
     from memvault.models.entailer import Entailer
+    from memvault.models.session_model import SessionModel
 
 SAME_VECTOR_COSINE_MIN = 0.95
 """Processors round int8 arithmetic differently."""
@@ -44,9 +46,10 @@ class Models:
     embedder: "ModelLoader[Embedder]"
     multilingual: "ModelLoader[Embedder]"
     entailer: "ModelLoader[Entailer]"
+    session_model: "ModelLoader[SessionModel]"
     provider: Callable[[], Provider]
     """Within the vault's budget. It raises `Unavailable` where there is none."""
-    giving_way: Callable[[Iterable[str]], Iterator[str]] = iter
+    giving_way: Callable[[Iterable[Any]], Iterator[Any]] = iter
     """Pauses bulk work while this process answers a question."""
 
 
@@ -174,30 +177,89 @@ class ExtractTask(Task[Extraction]):
 
     excerpts: tuple[Excerpt, ...]
     known_names: dict[str, list[str]]
+    standing: tuple[str, ...] = ()
+    """The rulings that a session's new ones may replace."""
 
     def compute(self, models: Models) -> Extraction:
-        return extract(models.provider(), self.excerpts, self.known_names).value
+        return extract(models.provider(), self.excerpts, self.known_names, self.standing).value
+
+
+class ReadExchange(Value):
+    marks: tuple[Mark, ...]
+    vectors: tuple[bytes, ...]
+    """For each takeaway that the marks come to."""
 
 
 class Distilled(Value):
-    sentences: tuple[tuple[tuple[Cue, str], ...], ...]
-    """For each prompt."""
+    exchanges: tuple[ReadExchange, ...]
 
 
 class DistilTask(Task[Distilled]):
     result_type = Distilled
     purpose = "distil"
 
-    prompts: tuple[str, ...]
+    exchanges: tuple[Exchange, ...]
 
     def compute(self, models: Models) -> Distilled:
-        return Distilled(sentences=tuple(tuple(cued_sentences(prompt)) for prompt in self.prompts))
+        model, read = models.session_model.fetch(), []
+        for exchange in models.giving_way(self.exchanges):
+            marks = tuple(model.marks(exchange))
+            vectors = tuple(model.stored_vector(draft.text) for draft in drafts_of(exchange, marks))
+            read.append(ReadExchange(marks=marks, vectors=vectors))
+        return Distilled(exchanges=tuple(read))
 
     def check(self, result: Distilled, models: Models) -> None:
         """These are admitted with no verifier, so half a sentence must not pass for one."""
-        _require_one_each(result.sentences, self.prompts)
-        for prompt, found in zip(self.prompts, result.sentences, strict=True):
-            _require(not found or set(found) <= set(cued_sentences(prompt)), "are not the prompt's sentences")
+        _require_one_each(result.exchanges, self.exchanges)
+        for exchange, read in zip(self.exchanges, result.exchanges, strict=True):
+            spans = [(each.turn, each.start, each.end) for each in exchange.sentences()]
+            marked = [(mark.turn, mark.start, mark.end) for mark in read.marks]
+            _require(marked == [span for span in spans if span in marked], "are not the exchange's sentences")
+            _require_vectors(read.vectors, drafts_of(exchange, read.marks))
+
+
+class Labelled(Value):
+    marks: tuple[Mark | None, ...]
+    """For each text, the sentence that is likeliest to last."""
+    vectors: tuple[bytes, ...]
+
+
+class LabelTask(Task[Labelled]):
+    result_type = Labelled
+    purpose = "label"
+
+    texts: tuple[str, ...]
+
+    def compute(self, models: Models) -> Labelled:
+        model, marks = models.session_model.fetch(), []
+        for text in self.texts:
+            lasting = (mark for mark in model.marks(Exchange(prompt=text)) if mark.label in LASTING)
+            marks.append(max(lasting, key=lambda mark: mark.weight, default=None))
+        return Labelled(marks=tuple(marks), vectors=tuple(map(model.stored_vector, self.texts)))
+
+    def check(self, result: Labelled, models: Models) -> None:
+        _require_one_each(result.marks, self.texts)
+        _require(all(mark.label in LASTING for mark in result.marks if mark), "are labels that do not last")
+        _require_vectors(result.vectors, self.texts)
+
+
+class Linked(Value):
+    relations: tuple[Relation, ...]
+
+
+class LinkTask(Task[Linked]):
+    result_type = Linked
+    purpose = "link"
+
+    rivalries: tuple[tuple[Pair, ...], ...]
+    """For each new statement, the pairs that it is in."""
+
+    def compute(self, models: Models) -> Linked:
+        model, rivalries = models.session_model.fetch(), models.giving_way(self.rivalries)
+        return Linked(relations=tuple(each for pairs in rivalries for each in model.relations(pairs)))
+
+    def check(self, result: Linked, models: Models) -> None:
+        _require_one_each(result.relations, [pair for pairs in self.rivalries for pair in pairs])
 
 
 class Sentence(BaseModel):
@@ -222,7 +284,8 @@ class SummariseTask(Task[Draft]):
 
 
 TASK_BY_PURPOSE: dict[str, type[Task[Any]]] = {
-    task.purpose: task for task in (ReadTask, EmbedTask, VerifyTask, ExtractTask, DistilTask, SummariseTask)
+    task.purpose: task
+    for task in (ReadTask, EmbedTask, VerifyTask, ExtractTask, DistilTask, LabelTask, LinkTask, SummariseTask)
 }
 
 
@@ -233,6 +296,11 @@ def _require(holds: bool, otherwise: str) -> None:
 
 def _require_one_each(results: Sized, inputs: Sized) -> None:
     _require(len(results) == len(inputs), "are too few or too many")
+
+
+def _require_vectors(vectors: tuple[bytes, ...], inputs: Sized) -> None:
+    _require_one_each(vectors, inputs)
+    _require(all(len(vector) == VECTOR_BYTES and any(vector) for vector in vectors), "are no vectors")
 
 
 def _cosine(first: bytes, second: bytes) -> float:

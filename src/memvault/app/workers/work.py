@@ -29,6 +29,7 @@ def models_of(vault: OpenVault, task: Task[Any]) -> Models:
         vault.embedder,
         vault.multilingual,
         vault.entailer,
+        vault.session_model,
         lambda: MeteredProvider(vault, task.purpose),
         vault.precedence.giving_way,
     )

@@ -57,6 +57,14 @@ class Curating(Connection):
         """Undo a ratification or a dismissal."""
         return self._call(names.RULE, id=id, state=RulingState.REVERTED)
 
+    def confirm_replacement(self, id: str, *, by: str | None = None) -> names.RulingView:
+        """End a memory that a later one has likely replaced, or that `by` replaces."""
+        return self._call(names.RULE_ON_REPLACEMENT, id=id, confirmed=True, by=by)
+
+    def undo_replacement(self, id: str) -> names.RulingView:
+        """Let a memory stand again, beside the one that was taken to replace it."""
+        return self._call(names.RULE_ON_REPLACEMENT, id=id, confirmed=False)
+
     def alias(self, name: str, target: str, *, of_key: bool = False) -> names.RulingView:
         """Declare that one subject, or key, stands for another."""
         return self._call(names.ALIAS, name=name, target=target, of_key=of_key)

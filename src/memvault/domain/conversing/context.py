@@ -8,6 +8,7 @@ from memvault.domain.framing import frame, quoted
 from memvault.domain.value import Value
 
 HEADING = "Memories of this conversation, the most relevant first."
+EARLIER = " (earlier: likely replaced since)"
 
 
 def setting_blocks(persona: Persona | None, world: World | None, time: NarrativeTime | None) -> list[str]:

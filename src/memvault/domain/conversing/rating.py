@@ -1,7 +1,6 @@
 """The judge where there is no provider. It reads English; any other statement counts as a fact."""
 
 import re
-from enum import Enum, auto
 
 from memvault.domain.conversation import MemoryType, Role, Verdict
 from memvault.domain.conversing.subjects import KIN, is_asserted, plain_wording, subject_of
@@ -11,11 +10,6 @@ from memvault.domain.words import announces_change
 RULES_VERSION = "rules/1"
 SUBSTANCE_CHARS_MIN = 6
 """For scripts without spaces, where a sentence is one word."""
-
-
-class Change(Enum):
-    STATED = auto()
-    HINTED = auto()
 
 
 def _any_of(*phrases: str) -> re.Pattern[str]:
@@ -62,22 +56,11 @@ _EVERYDAY = _any_of(
     r"(?:it|that|they) (?:was|were)",
 )
 """Any other past that names no recent time may be a life's story, which must not fade."""
-_STATES_CHANGE = _any_of(
+_OF_CHANGE = _any_of(
     r"any ?more|no longer|instead|correction|switched|swapped|changed|quit|stopped|sold|closed|cancel+ed",
     r"g[ai]ven? up|bro?ken? up|traded|turned (?:\w+ ){0,3}(?:up|down)|(?:gone|went) (?:up|down|over) to",
     r"(?:am|is|are) (?:up|down) to|(?:I|we) (?:have )?left|no more|(?:got|gotten) rid of|went back to",
-)
-_HINTS_AT_CHANGE = _any_of(
-    r"(?<!right )(?<!just )now|nowadays|these days|(?:my|our|the) new|actually|after all"
-)
-_ENDS_A_NAMED_THING = re.compile(r"\b(?:sold|closed|cancel+ed|quit|left|up) (?:my |our |the )?([A-Z]\w+)")
-_OWN_THING = re.compile(r"((?:my|our) .+?) (?:is|are)\b", re.IGNORECASE)
-_COUNT = _any_of(r"\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty")
-_DENIAL = _any_of("no|not|cannot|never|without")
-_WHERE = re.compile(r"\b(?:at|in|on|near|by|from) (?:the |my |our |a )?\w+", re.IGNORECASE)
-_NO_TOPIC = stems(
-    "monday tuesday wednesday thursday friday saturday sunday day week month year morning evening night "
-    "like love enjoy hate prefer favourite really go get take new now every always usually user"
+    r"(?<!right )(?<!just )now|nowadays|these days|(?:my|our|the) new|actually|after all",
 )
 
 
@@ -109,43 +92,11 @@ def _of_a_person(plain: str, *, has_subject: bool) -> tuple[MemoryType, float]:
     is_terse = len(stems(plain)) < 2 and (plain.isascii() or len(plain) < SUBSTANCE_CHARS_MIN)
     if not is_personal and (is_terse or _PLEASANTRY.match(plain)):
         return MemoryType.CHATTER, 0.1
-    is_lasting = lasting is MemoryType.PREFERENCE or _HABIT.search(plain) or change_told(plain)
+    is_lasting = lasting is MemoryType.PREFERENCE or _HABIT.search(plain) or _tells_of_change(plain)
     if not is_lasting and (_PASSING.search(plain) or _EVERYDAY.search(plain)):
         return MemoryType.EVENT, 0.4
     return lasting, 0.65 if _OF_ONESELF.search(plain) else 0.5
 
 
-def change_told(text: str) -> Change | None:
-    plain = plain_wording(text)
-    if not is_asserted(plain):
-        return None
-    if announces_change(plain) or _STATES_CHANGE.search(plain):
-        return Change.STATED
-    return Change.HINTED if _HINTS_AT_CHANGE.search(plain) else None
-
-
-def is_about_oneself(text: str) -> bool:
-    """And asserted as true now."""
-    plain = plain_wording(text)
-    return is_asserted(plain) and bool(_OF_ONESELF.search(plain)) and not _OF_ANOTHER.match(plain)
-
-
-def may_exclude(old: str, new: str) -> bool:
-    """Another name alone is one more of its kind: who speaks Welsh may speak Polish too."""
-    old, new = plain_wording(old), plain_wording(new)
-    owned = [found and found[1].casefold() for found in map(_OWN_THING.match, (old, new))]
-    counts = [set(_COUNT.findall(text.casefold())) for text in (old, new)]
-    return bool(
-        change_told(new)
-        or (owned[0] and owned[0] == owned[1])
-        or (all(counts) and counts[0] != counts[1])
-        or bool(_DENIAL.search(old)) != bool(_DENIAL.search(new))
-    )
-
-
-def share_a_topic(one: str, other: str) -> bool:
-    """Being in the same place, or on the same day, is not enough; nor is ending another of its kind."""
-    if (ended := _ENDS_A_NAMED_THING.search(one)) and ended[1].casefold() not in other.casefold():
-        return False
-    shared = (stems(one) & stems(other)) - _NO_TOPIC
-    return not shared.isdisjoint(stems(_WHERE.sub("", f"{one} . {other}")))
+def _tells_of_change(plain: str) -> bool:
+    return is_asserted(plain) and bool(announces_change(plain) or _OF_CHANGE.search(plain))

@@ -52,6 +52,8 @@ class Outline:
         self.projects: dict[str, str] = {}
         """By session, the name of its project's page."""
         self.claims: dict[str, ClaimOutline] = {}
+        self.revised_at: dict[str, int] = {}
+        """By source, the last position at which a claim that quotes it got a new version."""
         self.titles: dict[str, str] = {}
         """By the name of a subject's pages, the subject as it was first written."""
         self.days: defaultdict[date, Day] = defaultdict(Day)
@@ -100,6 +102,8 @@ class Outline:
             superseded_by=None if claim.withdrawal or claim.merged_into else claim.superseded_by,
             expires_at=claim.expires_at,
         )
+        if entry.replaces:
+            self.revised_at[claim.evidence[0].source] = entry.position
         stated_at = min(claim.said_at or claim.learned_at, claim.learned_at)
         self._happened(stated_at, entry.subject, entry.position)
 

@@ -20,7 +20,7 @@ from memvault.projections.search.tables import (
 
 T = TypeVar("T")
 
-REMEMBERED_MAX = 8
+REMEMBERED_MAX = 12
 
 
 def _no_numbers() -> Column:
@@ -67,6 +67,10 @@ class Corpus:
         columns = (memories.valid_from, memories.valid_to, memories.own_end, self.sources.missing_since)
         # Neighbours mostly share their times, so dropping repeats first leaves little to sort.
         return np.unique(np.concatenate([np.append(c[:1], c[1:][c[1:] != c[:-1]]) for c in columns]))
+
+    @cached_property
+    def has_successors(self) -> bool:
+        return bool(self.memories.successor.any())
 
     def windows_of(self, rows: Column) -> tuple[Column, Column]:
         """Their windows in order, and for each the index in `rows` of its own."""

@@ -106,13 +106,20 @@ class Gate:
         """Whether a withheld memory is going to supersede this version."""
         return _version_at(self.corpus, entry_position) in self._ends_unseen
 
-    def allow(self, position: int, as_of: datetime | None) -> Allowed:
-        """What the ledger held at `position` to be true at `as_of`; with `None`, at any time or never."""
-        corpus = self.corpus
-        key = (self._key, min(position, corpus.last_revised), as_of and corpus.era_of(to_micros(as_of)))
-        return Allowed(corpus, position, corpus.remembered(key, lambda: self._pass(position, as_of)))
+    def allow(self, position: int, as_of: datetime | None, *, with_replaced: bool = False) -> Allowed:
+        """What the ledger held at `position` to be true at `as_of`; with `None`, at any time or never.
 
-    def _pass(self, position: int, as_of: datetime | None) -> Passed:
+        `with_replaced` adds what a successor had ended by then, so that a question can find its way to that.
+        """
+        corpus = self.corpus
+        with_replaced = with_replaced and corpus.has_successors
+        era = as_of and corpus.era_of(to_micros(as_of))
+        key = (self._key, min(position, corpus.last_revised), era, with_replaced)
+        return Allowed(
+            corpus, position, corpus.remembered(key, lambda: self._pass(position, as_of, with_replaced))
+        )
+
+    def _pass(self, position: int, as_of: datetime | None, with_replaced: bool) -> Passed:
         corpus, memories, sources = self.corpus, self.corpus.memories, self.corpus.sources
         passing = (
             self._permitted
@@ -125,6 +132,8 @@ class Gate:
             in_force = (sources.position <= position) & (position < corpus.source_until)
             not_ended = moment < memories.valid_to
             not_ended[self._ends_unseen] = moment < memories.own_end[self._ends_unseen]
+            if with_replaced:
+                not_ended |= memories.successor != 0
             passing &= (memories.valid_from <= moment) & not_ended
             passing &= self._of_all_sources(in_force & (moment < sources.missing_since))
         passed = np.flatnonzero(passing)

@@ -16,7 +16,7 @@ from memvault.projections.search.tables import Column, Trait
 from memvault.projections.search.terms import TERMS_VERSION
 from memvault.projections.search.updates import find_updates
 
-RANKER_VERSION = f"2.{TERMS_VERSION}"
+RANKER_VERSION = f"3.{TERMS_VERSION}"
 """Receipts name it. Raise it whenever the same ledger could give another order."""
 
 REPEAT_WEIGHT = 0.25
@@ -64,7 +64,9 @@ def rank(
     limit: int,
     rerank: Rerank | None = None,
     lift: Callable[[str], float] | None = None,
+    is_imported: Callable[[int], bool] = lambda position: True,
 ) -> Ranking:
+    """What updates a memory is guessed only if it `is_imported`: the session model has read the others."""
     question = Question.of(query, allowed)
     words = question.terms.words
     if not allowed.count:
@@ -88,7 +90,11 @@ def rank(
     nearest = found.order[:ROWS_COMPARED]
     on_its_own = found.score - found.parts.get("session", 0)  # An update tends to come in another session.
     updates = find_updates(allowed, question, found.rows[nearest], on_its_own[nearest], keywords)
-    updates = {old: new for old, new in updates.items() if worth_serving[nearest[old]]}
+    updates = {
+        old: new
+        for old, new in updates.items()
+        if worth_serving[nearest[old]] and is_imported(allowed.entry_position(found.rows[nearest[old]]))
+    }
     updated_by = {nearest[new]: nearest[old] for old, new in updates.items()}
     found.add("update", _lifts(found.score, {nearest[old]: nearest[new] for old, new in updates.items()}))
     weak = nearest[~worth_serving[nearest] & (found.parts["update"][nearest] == 0)]

@@ -1,4 +1,4 @@
-"""Passages that seem to update earlier ones. With no model to judge, the later one only ranks higher."""
+"""Imported passages that seem to update earlier ones. Unread by a model, the later only ranks higher."""
 
 from collections.abc import Iterator
 

@@ -1,19 +1,8 @@
 import pytest
 
-from memvault.domain.cues import cued_sentences, has_substance, without_echoes
+from memvault.domain.echoes import without_echoes
 
 SERVED = ["We use Postgres 15 for orders."]
-
-
-@pytest.mark.parametrize(
-    "text", ["I never asked for that.", "Let's keep going.", "The build fails when I run it twice."]
-)
-def test_a_passing_remark_has_no_cue(text):
-    assert list(cued_sentences(text)) == []
-
-
-def test_a_short_ruling_has_substance_and_an_assent_has_none():
-    assert (has_substance("Use pnpm."), has_substance("Looks good.")) == (True, False)
 
 
 @pytest.mark.parametrize(

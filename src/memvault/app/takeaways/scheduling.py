@@ -1,0 +1,72 @@
+"""Which memories the session model is to read, besides those that it takes from an exchange itself."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import chain, islice
+
+from memvault.app.vault import OpenVault
+from memvault.app.workspaces import workspace_names
+from memvault.domain.claim import Claim
+from memvault.domain.classification import Reliability
+from memvault.domain.entry import Entry
+from memvault.domain.fields import VALUE_CHARS_MAX
+from memvault.domain.job import JobKind, Priority
+from memvault.domain.memory import Memory
+from memvault.domain.session import Session
+from memvault.domain.source import SAID_KINDS, Source, SourceKind
+from memvault.domain.takeaway import LABEL_BY_CLAIM_TYPE, Takeaway
+from memvault.models.catalogue import session_model_version
+
+JOB_MEMORIES = 32
+READ_BY_MARKER = "session model"
+
+
+def schedule_labelling(vault: OpenVault, entries: Iterable[Entry[Memory]], priority: Priority) -> None:
+    """For those of `entries` that are worth it. All are of one workspace."""
+    source_of = cache(lambda source_id: vault.ledger.latest(Source, source_id))
+    wanted = (
+        entry
+        for entry in entries
+        if (source := source_of(entry.record.evidence[0].source))
+        and _is_worth_reading(vault, entry, source.record)
+    )
+    while batch := list(islice(wanted, JOB_MEMORIES)):
+        assert batch[0].workspace is not None
+        vault.store.jobs.schedule(JobKind.LABEL, batch[0].workspace, [e.position for e in batch], priority)
+
+
+def adopt_session_model(vault: OpenVault) -> None:
+    """Has all that is stored read, where that was done by no model or by another."""
+    version = session_model_version().encode()
+    if vault.store.markers.get(READ_BY_MARKER) == version:
+        return
+    with vault.store.database.writing():
+        for workspace in workspace_names(vault):
+            for session in vault.ledger.current(Session, workspace):
+                vault.store.jobs.schedule(JobKind.DISTIL, workspace, [session.position], Priority.BACKLOG)
+            schedule_labelling(vault, _unread(vault, workspace), Priority.BACKLOG)
+        vault.store.markers.set(READ_BY_MARKER, version)
+
+
+def _unread(vault: OpenVault, workspace: str) -> Iterator[Entry[Memory]]:
+    ledger = vault.ledger
+    notes = (each for each in ledger.current(Source, workspace) if each.record.kind is SourceKind.NOTE)
+    passages = (passage for note in notes for passage in ledger.children(Memory, note.subject))
+    for entry in chain(ledger.current(Claim, workspace), passages):
+        known = ledger.latest(Takeaway, entry.subject)
+        if known is None or known.record.model != session_model_version():
+            yield entry
+
+
+def _is_worth_reading(vault: OpenVault, entry: Entry[Memory], source: Source) -> bool:
+    """A document's passages are not: there are too many, and each holds several matters."""
+    memory = entry.record
+    if isinstance(memory, Claim):
+        if source.kind is SourceKind.SESSION and not vault.ledger.has(Session, memory.evidence[0].source):
+            return False  # A chat app's conversation has its own judge.
+        if source.kind is SourceKind.SESSION and memory.is_verbatim:
+            return vault.ledger.has(Takeaway, entry.subject)  # Whether it lasts is decided in its exchange.
+        return source.kind in SAID_KINDS or memory.type in LABEL_BY_CLAIM_TYPE
+    is_somebodys = source.reliability is not Reliability.INFERENCE or memory.speaker is not None
+    is_short_note = source.kind is SourceKind.NOTE and len(memory.text) <= VALUE_CHARS_MAX
+    return bool(memory.replaces) or (is_short_note and is_somebodys)
