@@ -153,6 +153,11 @@ class RoughLabels(Labels):
         super().__init__(weights, tokenise, self._chosen(stories), self._chosen(held_out))
         self.resume()
 
+    def tuning(self) -> dict[str, Tensor]:
+        """Halfway between where it began and where it ended, which carries over better than either."""
+        saved = load_file(SESSION_TUNING)
+        return {key: (each + saved[f"labels.{key}"]) / 2 for key, each in super().tuning().items()}
+
     def _chosen(self, stories: Sequence[Story]) -> list[Story]:
         return [
             each for number, each in enumerate(stories) if each.is_rough or number % self.others_one_in == 0
@@ -271,8 +276,8 @@ class Pairs(Part):
 class ContrastPairs(Pairs):
     """The pairs learn on from the contrasts, with some stories, so that those are not forgotten."""
 
-    epochs, learning_rate = 3, 1.2e-3
-    stories_one_in = 5
+    epochs, learning_rate = 5, 1.5e-3
+    stories_one_in = 8
 
     def __init__(
         self, weights: Path, tokenise: Tokenise, stories: Sequence[Story], held_out: Sequence[Story]

@@ -7,9 +7,12 @@ from typing import NamedTuple
 from memvault.domain.entry import Record
 from memvault.domain.exchange import LASTING, Exchange, Label, Mark, Turn
 from memvault.domain.fields import VALUE_CHARS_MAX
-from memvault.domain.prose import stems
+from memvault.domain.prose import stems, words
 
 VECTOR_BYTES = 384
+CONTEXT_WEIGHT_MIN = 0.4
+TERSE_WORDS_MAX = 2
+"""So few need the agent's words, even those that the model is unsure of."""
 CLAIM_TYPE_BY_LABEL = {
     Label.DECISION: "decision",
     Label.RULE: "decision",
@@ -58,6 +61,11 @@ class TakeawayDraft:
     def text(self) -> str:
         return " ".join(quotation.text for quotation in self.quotations)
 
+    @property
+    def says_something(self) -> bool:
+        """A bare "sure" does not, without the proposal that it accepts."""
+        return (len(words(self.text)) > 2 and bool(stems(self.text))) or len(stems(self.text)) > 1
+
     def add(self, quotation: Quotation) -> None:
         is_first = all(each.turn is not quotation.turn for each in self.context)
         if is_first and len(self.text) + len(quotation.text) < VALUE_CHARS_MAX:
@@ -73,8 +81,9 @@ def drafts_of(exchange: Exchange, marks: Sequence[Mark]) -> list[TakeawayDraft]:
         text = exchange.text_of(mark.turn)[mark.start : mark.end]
         said = stems(text)
         nearest = max(owners, key=lambda draft: (len(said & stems(draft.text)), -len(draft.own.text)))
-        nearest.add(Quotation(mark.turn, text))
-    return [draft for draft in drafts if len(stems(draft.text)) > 1]
+        if mark.weight >= CONTEXT_WEIGHT_MIN or len(stems(nearest.own.text)) <= TERSE_WORDS_MAX:
+            nearest.add(Quotation(mark.turn, text))
+    return [draft for draft in drafts if draft.says_something]
 
 
 def _lasting_runs(marks: Sequence[Mark]) -> list[list[Mark]]:

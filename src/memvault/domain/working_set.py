@@ -16,6 +16,7 @@ MAP_TOKENS_MAX = 3_900
 MAP_BYTES_MAX = 9_000
 """Both agents refuse more than 10,000 bytes of context from a hook."""
 LINE_CHARS_MAX = 240
+MARK_WEIGHT_MIN = 0.3
 
 Events = Sequence[Entry[SessionEvent]]
 Sections = dict[str, list[str]]
@@ -71,7 +72,7 @@ def spoken_text(kind: EventKind, text: str) -> str:
 def marked_sentences(
     event: SessionEvent, text_of: Callable[[SessionEvent], str], *labels: Label
 ) -> list[str]:
-    marks = [mark for mark in event.marks or () if mark.label in labels]
+    marks = [mark for mark in event.marks or () if mark.label in labels and mark.weight >= MARK_WEIGHT_MIN]
     text = spoken_text(event.kind, text_of(event)) if marks else ""
     return [text[mark.start : mark.end] for mark in marks]
 

@@ -16,7 +16,6 @@ from safetensors.numpy import load_file
 
 from memvault.domain.exchange import (
     LABELS_BY_TURN,
-    LASTING,
     Exchange,
     Label,
     Mark,
@@ -25,6 +24,7 @@ from memvault.domain.exchange import (
     Sentence,
     Turn,
 )
+from memvault.domain.marking import Reading, marks_of
 from memvault.models.modern_bert import LOCAL_REACH
 from memvault.models.runtime import built_apart, open_built_session
 from memvault.models.windows import SHARPNESS, Window, exchange_windows, text_window
@@ -33,8 +33,6 @@ from memvault.models.word_table import WordTable
 GRAPH_VERSION = "session-1"
 """Raise it whenever `session_graph` changes, so that cached graphs are built again."""
 WEIGHTS_FILE = "model.safetensors"
-LASTS_MIN = {Turn.PROMPT: 0.4, Turn.REPLY: 0.45}
-MARK_MIN = 0.3
 
 Floats = NDArray[np.float32]
 
@@ -102,10 +100,13 @@ class SessionModel:
         self._tokenise = Tokeniser(**self._vectors.session.get_modelmeta().custom_metadata_map)
 
     def marks(self, exchange: Exchange) -> list[Mark]:
+        """The prompt is read twice, in its exchange and alone: a long reply can drown it."""
         sentences = exchange.sentences()
-        windows = exchange_windows(self._tokenise, sentences)
-        logits = [row for window in windows for row in self._labels.head(self._labels.pooled(window))]
-        return list(_marks(sentences, logits))
+        logits = dict(self._logits(sentences))
+        prompt = [each for each in sentences if each.turn is Turn.PROMPT]
+        for sentence, alone in self._logits(prompt if len(prompt) < len(sentences) else ()):
+            logits[sentence] = (logits[sentence] + alone) / 2
+        return list(marks_of([_reading(*each) for each in logits.items()]))
 
     def vector(self, text: str) -> Floats:
         """At unit length. Texts on one matter lie near each other, and near the prompts that they bear on."""
@@ -135,6 +136,11 @@ class SessionModel:
             signs = (np.logaddexp.reduce(links) - stands, cosine, max(cosines) - cosine, 1)
             yield Comparison(np.array(signs, np.float32), _softmax(np.array(links)))
 
+    def _logits(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, Floats]]:
+        windows = exchange_windows(self._tokenise, sentences)
+        rows = (row for window in windows for row in self._labels.head(self._labels.pooled(window)))
+        return zip(sentences, rows, strict=True)
+
 
 class Tokeniser:
     """The encoder's own, in a library that needs a tenth of the time and memory for it."""
@@ -152,29 +158,10 @@ class Tokeniser:
         return [token for token in self._encoding.encode_ordinary(text) if token < self._count]
 
 
-def _marks(sentences: Sequence[Sentence], logits: Sequence[Floats]) -> Iterator[Mark]:
-    follows_lasting = False
-    for sentence, row in zip(sentences, logits, strict=True):
-        labels = LABELS_BY_TURN[sentence.turn]
-        chances = dict(
-            zip(labels, _softmax(row[[list(Label).index(each) for each in labels]]).tolist(), strict=True)
-        )
-        weight = sum(chances.get(label, 0) for label in LASTING)
-        is_own = not (sentence.is_set_apart and sentence.turn is Turn.PROMPT)
-        is_whole = sentence.turn is Turn.PROMPT or not (sentence.is_set_apart or sentence.text.endswith(":"))
-        lasts = is_own and is_whole and weight >= LASTS_MIN.get(sentence.turn, 1)
-        label = max((each for each in labels[1:] if (each in LASTING) == lasts), key=chances.__getitem__)
-        if lasts or (is_own and chances[label] >= MARK_MIN):
-            yield Mark(
-                turn=sentence.turn,
-                start=sentence.start,
-                end=sentence.end,
-                label=label,
-                weight=round(weight if lasts else chances[label], 3),
-                sureness=round(chances[label], 3),
-                joins=lasts and follows_lasting and bool(row[-1] > 0),
-            )
-        follows_lasting = lasts
+def _reading(sentence: Sentence, logits: Floats) -> Reading:
+    labels = LABELS_BY_TURN[sentence.turn]
+    chances = _softmax(logits[[list(Label).index(label) for label in labels]])
+    return Reading(sentence, dict(zip(labels, chances.tolist(), strict=True)), joins=bool(logits[-1] > 0))
 
 
 def _sigmoid(logit: float) -> float:

@@ -1357,6 +1357,11 @@ entries:
         --said-at: {type: string}
         --cites: {type: string}
         --quote: {type: string}
+        --replaces:
+          anyOf:
+          - {type: string}
+          - type: array
+            items: {type: string}
         --reliability:
           type: string
           enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision,
@@ -1371,6 +1376,32 @@ entries:
         -w: {type: string}
         --json: {type: boolean, default: false}
       required: [TEXT]
+  memvault replacement:
+    order: []
+    takes:
+      type: object
+      properties: {}
+  memvault replacement confirm:
+    order: [ID]
+    takes:
+      type: object
+      properties:
+        ID: {type: string}
+        --by: {type: string}
+        --workspace: {type: string}
+        -w: {type: string}
+        --json: {type: boolean, default: false}
+      required: [ID]
+  memvault replacement undo:
+    order: [ID]
+    takes:
+      type: object
+      properties:
+        ID: {type: string}
+        --workspace: {type: string}
+        -w: {type: string}
+        --json: {type: boolean, default: false}
+      required: [ID]
   memvault replay:
     order: [WHAT]
     takes:
@@ -1549,6 +1580,10 @@ entries:
         --no-service: {type: boolean}
         --plugin: {type: boolean, default: false}
         --port: {type: integer, minimum: 1, maximum: 65535}
+        --codex-provider: {type: boolean}
+        --no-codex-provider: {type: boolean}
+        --import-history: {type: boolean}
+        --no-import-history: {type: boolean}
         --json: {type: boolean, default: false}
       required: [AGENT]
   memvault source:

@@ -840,6 +840,19 @@ entries:
         sha256: {type: string}
       required: [id, sha256]
     gives: {$ref: protocol.governing.ActionView}
+  Vault.confirm_replacement:
+    facts: {kind: method}
+    order: [id]
+    takes:
+      type: object
+      properties:
+        id: {type: string}
+        by:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+      required: [id]
+    gives: {$ref: protocol.names.RulingView}
   Vault.consolidate:
     facts: {kind: method}
     order: []
@@ -2008,6 +2021,10 @@ entries:
           anyOf:
           - {type: string}
           - {type: 'null'}
+        replaces:
+          type: Sequence
+          items: {type: string}
+          default: []
         session:
           anyOf:
           - {type: string}
@@ -2398,6 +2415,15 @@ entries:
         limit: {type: integer, default: 50}
       required: [entity]
     gives: {$ref: protocol.graph.EdgesReply}
+  Vault.undo_replacement:
+    facts: {kind: method}
+    order: [id]
+    takes:
+      type: object
+      properties:
+        id: {type: string}
+      required: [id]
+    gives: {$ref: protocol.names.RulingView}
   Vault.verify:
     facts: {kind: method}
     order: []
@@ -4289,6 +4315,10 @@ types:
         anyOf:
         - {$ref: domain.memory.Withdrawal}
         - {type: 'null'}
+      replaced_by:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
       claim:
         anyOf:
         - {$ref: protocol.memories.ClaimView}
@@ -4482,6 +4512,10 @@ types:
       withdrawal:
         anyOf:
         - {$ref: domain.memory.Withdrawal}
+        - {type: 'null'}
+      replaced_by:
+        anyOf:
+        - {type: string}
         - {type: 'null'}
       claim:
         anyOf:
@@ -4791,6 +4825,10 @@ types:
         anyOf:
         - {$ref: domain.memory.Withdrawal}
         - {type: 'null'}
+      replaced_by:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
       claim:
         anyOf:
         - {$ref: protocol.memories.ClaimView}
@@ -4930,7 +4968,7 @@ types:
       id: {type: string}
       kind:
         type: string
-        enum: [start, end, prompt, reply, tool, file_change, compaction, gap]
+        enum: [start, end, prompt, reply, tool, file_change, compaction, gap, rewind]
       time: {type: AwareDatetime}
       tool:
         anyOf:
@@ -5155,7 +5193,7 @@ types:
     properties:
       kind:
         type: string
-        enum: [embed, extract, clean_up, distil, summarise, verify, verify_by_provider, recheck, revalidate]
+        enum: [embed, extract, clean_up, distil, label, link, summarise, verify, verify_by_provider, recheck, revalidate]
       state:
         type: string
         enum: [waiting, running, postponed, scheduled, paused, dead]
@@ -5228,12 +5266,14 @@ types:
         type: tuple
         items:
           type: string
-          enum: [embed, extract, clean_up, distil, summarise, verify, verify_by_provider, recheck, revalidate]
+          enum: [embed, extract, clean_up, distil, label, link, summarise, verify, verify_by_provider, recheck,
+            revalidate]
       running:
         type: tuple
         items:
           type: string
-          enum: [embed, extract, clean_up, distil, summarise, verify, verify_by_provider, recheck, revalidate]
+          enum: [embed, extract, clean_up, distil, label, link, summarise, verify, verify_by_provider, recheck,
+            revalidate]
       committed: {type: integer}
       seen_at: {type: AwareDatetime}
       notices:
@@ -5258,6 +5298,7 @@ types:
       shared_workspaces:
         type: tuple
         items: {type: string}
+      has_provider: {type: boolean}
     required: [name, contract, shared_workspaces]
   protocol.workspaces.WorkspaceView:
     type: object

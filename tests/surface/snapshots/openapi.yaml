@@ -1630,6 +1630,19 @@ entries:
         '200': {$ref: WriteReply}
         4XX: {$ref: ErrorReply}
         5XX: {$ref: ErrorReply}
+  POST /v1/replacements:
+    facts: {id: replacements, right: manage}
+    takes:
+      type: object
+      properties:
+        body: {$ref: ReplacementRequest}
+      required: [body]
+    gives:
+      type: object
+      properties:
+        '200': {$ref: RulingView}
+        4XX: {$ref: ErrorReply}
+        5XX: {$ref: ErrorReply}
   POST /v1/replay:
     facts: {id: replay, right: read}
     takes:
@@ -2320,6 +2333,7 @@ types:
       shared_workspaces:
         items: {type: string}
         type: array
+      has_provider: {type: boolean, default: false}
     type: object
     required: [name, contract, shared_workspaces]
   CandidateState:
@@ -2394,6 +2408,15 @@ types:
       client:
         anyOf:
         - {type: string, maxLength: 200}
+        - {type: 'null'}
+      undone: {type: boolean, default: false}
+      undone_as_of:
+        anyOf:
+        - {type: string, format: date-time}
+        - {type: 'null'}
+      undoes_from:
+        anyOf:
+        - {type: string, format: date-time}
         - {type: 'null'}
     additionalProperties: false
     type: object
@@ -3297,7 +3320,7 @@ types:
     required: [error]
   EventKind:
     type: string
-    enum: [start, end, prompt, reply, tool, file_change, compaction, gap]
+    enum: [start, end, prompt, reply, tool, file_change, compaction, gap, rewind]
   EventName:
     properties:
       workspace: {type: string, maxLength: 200}
@@ -3837,7 +3860,7 @@ types:
     required: [kind, state, jobs, note]
   JobKind:
     type: string
-    enum: [embed, extract, clean_up, distil, summarise, verify, verify_by_provider, recheck, revalidate]
+    enum: [embed, extract, clean_up, distil, label, link, summarise, verify, verify_by_provider, recheck, revalidate]
   JobState:
     type: string
     enum: [waiting, running, postponed, scheduled, paused, dead]
@@ -4124,6 +4147,10 @@ types:
       withdrawal:
         anyOf:
         - {$ref: Withdrawal}
+        - {type: 'null'}
+      replaced_by:
+        anyOf:
+        - {type: string}
         - {type: 'null'}
       claim:
         anyOf:
@@ -5201,6 +5228,11 @@ types:
         anyOf:
         - {type: string, maxLength: 200}
         - {type: 'null'}
+      replaces:
+        items: {type: string, maxLength: 200}
+        type: array
+        maxItems: 20
+        default: []
       reliability:
         anyOf:
         - {$ref: Reliability}
@@ -5240,6 +5272,19 @@ types:
     additionalProperties: false
     type: object
     required: [name, target]
+  ReplacementRequest:
+    properties:
+      workspace: {type: string, maxLength: 200, default: default}
+      idempotency_key: {type: string, maxLength: 200}
+      id: {type: string, maxLength: 200}
+      confirmed: {type: boolean}
+      by:
+        anyOf:
+        - {type: string, maxLength: 200}
+        - {type: 'null'}
+    additionalProperties: false
+    type: object
+    required: [id, confirmed]
   ReplayOutcome:
     type: string
     enum: [exact, mismatch, missing_inputs, unavailable_models, integrity_unknown]
@@ -5400,6 +5445,10 @@ types:
         anyOf:
         - {$ref: Withdrawal}
         - {type: 'null'}
+      replaced_by:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
       claim:
         anyOf:
         - {$ref: ClaimView}
@@ -5547,7 +5596,8 @@ types:
       kinds:
         items: {$ref: JobKind}
         type: array
-        default: [embed, extract, clean_up, distil, summarise, verify, verify_by_provider, recheck, revalidate]
+        default: [embed, extract, clean_up, distil, label, link, summarise, verify, verify_by_provider, recheck,
+          revalidate]
       seconds: {type: number, maximum: 60.0, minimum: 0.0, default: 2}
       retry: {type: boolean, default: false}
     additionalProperties: false
@@ -5744,6 +5794,10 @@ types:
       withdrawal:
         anyOf:
         - {$ref: Withdrawal}
+        - {type: 'null'}
+      replaced_by:
+        anyOf:
+        - {type: string}
         - {type: 'null'}
       claim:
         anyOf:

@@ -273,9 +273,21 @@ types:
     additionalProperties: false
     properties:
       text: {type: string}
-      subject: {type: string}
-      key: {type: string}
-      value: {type: string}
+      subject:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+      key:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+      value:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
       type:
         anyOf:
         - {type: string}
@@ -291,7 +303,11 @@ types:
         - {type: string}
         - {type: 'null'}
         default: null
-    required: [text, subject, key, value]
+      replaces:
+        default: []
+        items: {type: string}
+        type: array
+    required: [text]
     type: object
   ReportArguments:
     additionalProperties: false

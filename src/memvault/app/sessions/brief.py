@@ -27,7 +27,9 @@ from memvault.domain.takeaway import Takeaway
 from memvault.projections.takeaways import unit_vectors
 
 TOKENS_MAX = 1_600
-WEIGHT_MIN = 0.5
+WEIGHT_MIN = 0.45
+LENGTH_POWER = 0.3
+"""How much a long line must be worthier than a short one, to take its room."""
 EVERYWHERE_SURENESS_MIN = 0.55
 AGENTS_WORTH = 0.85
 CONSIDERED = 150
@@ -157,7 +159,11 @@ def _fitted(said: Sequence[Said], room: int) -> list[tuple[Said, str]]:
     """As many matters as fit, the worthiest first. What room is left goes to the agent's words on each."""
     chosen = []
     room -= estimate_tokens(" ".join(heading for heading, _ in _HEADING_AND_WORTH.values()))
-    for each in sorted(said, key=lambda each: _worth(each.takeaway), reverse=True):
+    for each in sorted(
+        said,
+        key=lambda each: _worth(each.takeaway) / len(each.words(with_echo=False)) ** LENGTH_POWER,
+        reverse=True,
+    ):
         line = each.line(with_echo=len(each.words(with_echo=False)) < TERSE_CHARS)
         if estimate_tokens(line) < room:
             chosen.append((each, line))

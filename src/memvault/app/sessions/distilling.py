@@ -109,8 +109,8 @@ def _keep(
     for draft, vector in zip(drafts_of(exchange, reading.marks), reading.vectors, strict=True):
         quoted = (draft.own, *draft.context)
         cited = {each: p for each in quoted if (p := _passage(book, session, messages[each.turn], each))}
-        if draft.own in cited:
-            draft.context = [each for each in draft.context if each in cited]
+        draft.context = [each for each in draft.context if each in cited]
+        if draft.own in cited and draft.says_something:
             _take_away(book, source, draft, cited, vector)
     return any(mark.label in LASTING for mark in reading.marks)
 

@@ -33,12 +33,13 @@ if TYPE_CHECKING:
 POINTERS_MAX = 4
 TOKENS_MAX = 460
 CONSIDERED = 8
-RELEVANCE_MIN = -0.6
+RELEVANCE_MIN = 0.0
 """As a logit."""
+BEHIND_MAX = 1.5
 TRAINED_AMONG = 40
 """The takeaways of a training story. Among more, more come near a prompt by chance."""
 SHARED_HANDICAP = 1.0
-RESUMES_MIN = 0.5
+RESUMES_MIN = 0.7
 PASSAGES_READ = 3
 PASSAGE_SCORE_MIN = 0.3
 PASSAGE_CHARS_MAX = 480
@@ -76,7 +77,10 @@ class Prompted:
         found = [pointer for name in names for pointer in self._takeaways(name, need)]
         found += self._passages(model, need) if any(map(self._has_documents, names)) else ()
         chosen, room = [], TOKENS_MAX
-        for pointer in sorted(found, reverse=True)[:POINTERS_MAX]:
+        found.sort(reverse=True)
+        for pointer in (
+            each for each in found[:POINTERS_MAX] if each.relevance >= found[0].relevance - BEHIND_MAX
+        ):
             is_told = self.session is not None and pointer.ids[0] in self.session.in_context
             if not is_told and estimate_tokens(pointer.line) <= room:
                 chosen.append(pointer)

@@ -23,6 +23,8 @@ from memvault.models.catalogue import session_model_version
 from memvault.store.ledger import Write
 
 NEAREST_LOOKED_AT = 30
+WEIGHT_MIN = 0.5
+"""What may well be only talk replaces nothing."""
 
 
 class _Rivals(NamedTuple):
@@ -80,7 +82,7 @@ def _pairs(vault: OpenVault, workspace: str, arrival: Entry[Memory]) -> Iterator
 def _nearest(vault: OpenVault, workspace: str, memory_id: str) -> Iterator[tuple[Entry[Memory], float]]:
     """Of those that were read before it. One that came later does its own comparing."""
     known = vault.takeaways.of(workspace)
-    if memory_id in known.by_id:
+    if memory_id in known.by_id and known.by_id[memory_id].record.weight >= WEIGHT_MIN:
         own = list(known.by_id).index(memory_id)
         cosines = known.vectors[:own] @ known.vectors[own]
         for index in cosines.argsort()[::-1][:NEAREST_LOOKED_AT]:
@@ -142,9 +144,15 @@ def _is_an_agents(memory: Memory) -> bool:
 def _offer(book: ClaimBook, old_id: str, replacement: Replacement) -> None:
     """The owner's ruling on a pair is final, and a surer link is not given up for a weaker one."""
     old, ruled = book.memory(old_id), Ruling(kind=RulingKind.UPDATE, name=old_id, target=replacement.by)
-    if old is None or book.vault.ledger.has(Ruling, ruling_id(book.vault, book.workspace, ruled)):
+    if (
+        old is None
+        or old_id == replacement.by
+        or book.vault.ledger.has(Ruling, ruling_id(book.vault, book.workspace, ruled))
+    ):
         return
     known = old.replacement
+    if known and known.at < replacement.at:  # What came between them is on the same matter too.
+        _offer(book, known.by, replacement.model_copy(update={"is_certain": False}))
     if known is None or _strength(replacement) > _strength(known):
         book.replace(old_id, replacement)
 
