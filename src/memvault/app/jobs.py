@@ -77,12 +77,12 @@ def work_through(vault: OpenVault, wanted: JobFilter, seconds: float) -> RunJobs
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         if not run_next(vault, wanted):
-            if not _unfinished(vault.store.jobs.counts(wanted)):
+            if not unfinished(vault.store.jobs.counts(wanted)):
                 break
             time.sleep(POLL_SECONDS)
     counts = vault.store.jobs.counts(wanted)
     stuck = (count for count in counts if count.state in STUCK)
-    return RunJobsReply(remaining=_unfinished(counts), notices=tuple(map(describe_stuck, stuck)))
+    return RunJobsReply(remaining=unfinished(counts), notices=tuple(map(describe_stuck, stuck)))
 
 
 def run_next(vault: OpenVault, wanted: JobFilter = EVERY_JOB) -> bool:
@@ -164,5 +164,5 @@ def _keep_lease(vault: OpenVault, job: Job, over: threading.Event) -> None:
             vault.store.jobs.renew(job, settings.lease)
 
 
-def _unfinished(counts: list[JobCount]) -> int:
+def unfinished(counts: list[JobCount]) -> int:
     return sum(count.jobs for count in counts if count.state in (JobState.WAITING, JobState.RUNNING))

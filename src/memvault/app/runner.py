@@ -13,7 +13,8 @@ from memvault.app.takeaways.scheduling import adopt_session_model
 from memvault.app.vault import OpenVault
 from memvault.app.workers.waking import Waker
 from memvault.app.workspaces import workspace_names
-from memvault.domain.errors import Damaged, MemvaultError, Unavailable, whereabouts
+from memvault.domain.contract import Right, Token
+from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
 from memvault.domain.job import LOCAL_KINDS, Lane
 from memvault.store.database import explained_storage_errors
 from memvault.store.jobs import JobFilter
@@ -91,8 +92,9 @@ class JobRunner:
                 self._vault.corpus(workspace)
                 if self._vault.is_multilingual(workspace):
                     self._vault.multilingual.fetch()
-                if self._vault.takeaways.of(workspace).by_id:
-                    self._vault.session_model.get()
-        with suppress(Damaged):
+        with suppress(MemvaultError):
             adopt_session_model(self._vault)
+            contracts = (token.record.contract for token in self._vault.ledger.current(Token, None))
+            if any(Right.CAPTURE in each.rights and not each.is_owner for each in contracts):
+                self._vault.session_model.get()  # An agent is set up, and its first prompt is not to wait.
         self.warm.set()

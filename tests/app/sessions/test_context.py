@@ -20,7 +20,7 @@ def test_a_prompt_gets_cited_pointers_only_when_relevant_and_once_between_compac
         == ""
     )
     first = tuesday.context("prompt", QUESTION).text
-    assert (first.count("prices in cents"), "(2026-04-05)" in first, "[mem_" in first) == (1, True, True)
+    assert (first.count("prices in cents"), "codex session" in first, "[mem_" in first) == (1, True, True)
     assert tuesday.context("prompt", QUESTION).text == ""
     assert tuesday.send("compaction").context("prompt", QUESTION).text == first
 

@@ -1,11 +1,13 @@
 """What a session is told: a brief at its start, its map after a compaction, pointers for a prompt."""
 
 import secrets
+import time
 from collections.abc import Iterable
 
 from memvault.app.checkpoints import current_era
 from memvault.app.concerns import concerns
 from memvault.app.dispatch import handles
+from memvault.app.jobs import POLL_SECONDS, unfinished
 from memvault.app.journal.discovery import has_discovery_note
 from memvault.app.sessions.archive import session_id
 from memvault.app.sessions.brief import brief
@@ -16,10 +18,13 @@ from memvault.app.workspaces import ensure_workspace
 from memvault.domain.contract import Caller, Right
 from memvault.domain.errors import Unavailable
 from memvault.domain.framing import frame
+from memvault.domain.job import JobKind, Priority
 from memvault.domain.limits import QUERY_CHARS_MAX
 from memvault.domain.session import Session
 from memvault.protocol.sessions import CONTEXT, ContextReply, ContextRequest, Occasion
+from memvault.store.jobs import JobFilter
 
+READING_SECONDS_MAX = 1
 _LEGEND = "Newest first; the words are the owner's unless marked. `recall` gives any line's id and source."
 
 
@@ -27,7 +32,19 @@ _LEGEND = "Newest first; the words are the owner's unless marked. `recall` gives
 def context(vault: OpenVault, caller: Caller, request: ContextRequest) -> ContextReply:
     caller.contract.require(Right.READ)
     era = current_era(vault)
+    if request.occasion is not Occasion.PROMPT:
+        _await_reading(vault, request.workspace)
     return _for_occasion(vault, caller, request).model_copy(update={"era": era})
+
+
+def _await_reading(vault: OpenVault, workspace_name: str) -> None:
+    """The hook may just have delivered the last session. It is waited for briefly, and never run here."""
+    wanted = JobFilter(
+        (JobKind.DISTIL, JobKind.LINK), vault.store.workspace_id(workspace_name), Priority.SESSION
+    )
+    deadline = time.monotonic() + READING_SECONDS_MAX
+    while unfinished(vault.store.jobs.counts(wanted)) and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
 
 
 def _for_occasion(vault: OpenVault, caller: Caller, request: ContextRequest) -> ContextReply:
@@ -46,9 +63,10 @@ def _for_occasion(vault: OpenVault, caller: Caller, request: ContextRequest) -> 
     _note_served(vault, caller, request, own_id, served, is_in_context=False)
     heading = f"A brief for this project. {_LEGEND} This session's working_set_id is {own_id}."
     offline_heading = f"The last brief for this project; the vault is out of reach now. {_LEGEND}"
+    ids = f"Memory ids: {' '.join(served)}"  # The hook reports them, so that an echo is known later.
     return ContextReply(
         text=frame(heading, lines) if lines else "",
-        offline_text=frame(offline_heading, lines) if lines else "",
+        offline_text=frame(offline_heading, (*lines, ids)) if lines else "",
         working_set_id=own_id,
         project_is_new=not has_discovery_note(vault, workspace),
         warnings=_warnings(vault, caller, own_id),

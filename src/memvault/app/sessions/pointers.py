@@ -107,7 +107,8 @@ class Prompted:
         for memory_id, said in standing.matters(best).items():
             memory = said.entry.record
             if not self._is_in_context(memory.evidence[0].source, memory.valid_from):
-                line = f"{said.line()} ({memory.valid_from:%Y-%m-%d}) [{said.entry.subject}]"
+                source = quoted(standing.viewer.citations(memory)[0].source, 160)
+                line = f"{said.line()} ({source}) [{said.entry.subject}]"
                 yield Pointer(best[memory_id], line, said.ids)
 
     def _has_documents(self, name: str) -> bool:
