@@ -68,6 +68,8 @@ def simulate(vault: Vault, feedback: Feedback, seed: int, faults: int, rounds: i
     chance = random.Random(seed)
     names = [f"{service} {symptom}" for service, symptom in product(SERVICES, SYMPTOMS)]
     world = [_fault(vault, name, chance) for name in chance.sample(names, faults)]
+    for link in vault.audit().proposals:  # A later remedy can pass for the replacement of an earlier one.
+        vault.undo_replacement(link.name)
     for _ in range(0 if feedback is Feedback.NONE else rounds):
         for fault in chance.sample(world, len(world)):
             _attempt(vault, fault, feedback, chance)

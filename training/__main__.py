@@ -14,7 +14,7 @@ from memvault.models.session_graph import vocabulary
 from memvault.models.session_model import Tokeniser
 from training.blend import blend
 from training.examples import all_stories
-from training.parts import ContrastPairs, Labels, Pairs, Part, RoughLabels, Vectors
+from training.parts import ContrastPairs, Labels, Pairs, Part, PlainLabels, RoughLabels, Vectors
 
 SEED = 15
 HEAD_LEARNING_RATE = 1e-3
@@ -24,8 +24,11 @@ PARTS = {
     "vectors": Vectors,
     "pairs": Pairs,
     "rough": RoughLabels,
+    "plain": PlainLabels,
     "contrasts": ContrastPairs,
 }
+LATER_KINDS = ("rough", "plain")
+"""Stories that are kept for the step of their name."""
 
 
 def train(part: Part) -> None:
@@ -73,10 +76,8 @@ def main() -> None:
         if name == "blend":
             save(name, blend(session_model_loader(cache).get(), held_out))
         else:
-            own = (
-                [each for each in some if name == "rough" or not each.is_rough]
-                for some in (stories, held_out)
-            )
+            unseen = LATER_KINDS[LATER_KINDS.index(name) + 1 :] if name in LATER_KINDS else LATER_KINDS
+            own = ([each for each in some if each.kind not in unseen] for some in (stories, held_out))
             train(part := PARTS[name](folder / "model.safetensors", tokenise, *own))
             save(part.name, part.tuning())
 

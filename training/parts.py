@@ -145,7 +145,7 @@ class RoughLabels(Labels):
     """The labels learn on from the rough stories, with some others, so that those are not forgotten."""
 
     epochs, learning_rate = 3, 8e-4
-    others_one_in = 7
+    kind, others_one_in, repeats = "rough", 7, 1
 
     def __init__(
         self, weights: Path, tokenise: Tokenise, stories: Sequence[Story], held_out: Sequence[Story]
@@ -159,9 +159,17 @@ class RoughLabels(Labels):
         return {key: (each + saved[f"labels.{key}"]) / 2 for key, each in super().tuning().items()}
 
     def _chosen(self, stories: Sequence[Story]) -> list[Story]:
-        return [
-            each for number, each in enumerate(stories) if each.is_rough or number % self.others_one_in == 0
-        ]
+        wanted = (
+            each for n, each in enumerate(stories) if each.kind == self.kind or n % self.others_one_in == 0
+        )
+        return [each for each in wanted for _ in range(self.repeats if each.kind == self.kind else 1)]
+
+
+class PlainLabels(RoughLabels):
+    """And from the few stories in which rulings are announced outright, as they seldom are in the others."""
+
+    epochs, learning_rate = 1, 8e-4
+    kind, others_one_in, repeats = "plain", 19, 8
 
 
 class Vectors(Part):

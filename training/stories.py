@@ -50,7 +50,8 @@ class Probe:
 @dataclass
 class Story:
     name: str
-    is_rough: bool
+    kind: str
+    """The first word of its file's name."""
     turns: list[Turn] = field(default_factory=list)
     probes: list[Probe] = field(default_factory=list)
 
@@ -63,7 +64,7 @@ def read_stories(path: Path) -> list[Story]:
     session, parts = 0, _LINE.split(path.read_text("utf-8"))[1:]
     for marker, body in zip(parts[::2], map(str.strip, parts[1::2]), strict=True):
         if marker == "===":
-            stories.append(Story(body.partition("|")[0].strip(), path.name.startswith("rough-")))
+            stories.append(Story(body.partition("|")[0].strip(), path.name.partition("-")[0]))
         turns, probes = stories[-1].turns, stories[-1].probes
         if marker in ("===", "---"):
             session += 1

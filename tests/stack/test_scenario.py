@@ -14,6 +14,7 @@ import yaml
 from memvault.domain.errors import Unavailable
 from memvault.protocol.base import Request
 from memvault.protocol.projections import PROJECTIONS
+from memvault.store.migrations import FORMAT_VERSION
 from tests.stack.client import DESTINATION
 from tests.stack.downloads import CHECKOUT
 from tests.stack.engine import run, until
@@ -246,7 +247,9 @@ def test_the_runbook_rolls_an_upgrade_back_over_the_live_vault(server, client, l
         noted = vault.pull_backup(client.folder / "before-upgrade").id
     image = server.containers()["api"]["Image"]
 
-    migrations.write_text(older.replace("(create_tables,)", "(create_tables, lambda database: None)"))
+    migrations.write_text(
+        older.replace("\nFORMAT_VERSION =", "\nMIGRATIONS += (lambda _: None,)\nFORMAT_VERSION =")
+    )
     server.set_up(*up)
     until(client.is_served)
     with client.vault() as vault:
@@ -255,7 +258,7 @@ def test_the_runbook_rolls_an_upgrade_back_over_the_live_vault(server, client, l
     assert server.containers()["api"]["Image"] != image
 
     migrations.write_text(older)
-    assert "This vault has format 2" in server.set_up(*up, expect=2).stderr
+    assert f"This vault has format {FORMAT_VERSION + 1}" in server.set_up(*up, expect=2).stderr
     witness = server.volume / "neo4j/data/from-the-newer-version"
     witness.touch()
     key.write_text("0" * 64)

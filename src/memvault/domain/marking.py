@@ -24,6 +24,11 @@ class Reading(NamedTuple):
     def lasts(self) -> float:
         return sum(self.chances.get(label, 0) for label in LASTING)
 
+    @property
+    def is_a_trap(self) -> float:
+        """The chance that it only looks like a ruling. Telling one does more harm than telling a chore."""
+        return sum(self.chances.get(label, 0) for label in (Label.ONCE, Label.IDEA, Label.PASTED))
+
 
 def marks_of(readings: Sequence[Reading]) -> Iterator[Mark]:
     follows_lasting = False
@@ -48,13 +53,18 @@ def marks_of(readings: Sequence[Reading]) -> Iterator[Mark]:
 
 
 def _weights(readings: Sequence[Reading]) -> list[float]:
-    """The chance that each lasts. A reply that restates a ruling vouches for the likeliest in the prompt."""
+    """The chance that each lasts. A reply that restates a ruling vouches for the prompt's likeliest."""
     weights = [each.lasts * _wholeness(readings, index) for index, each in enumerate(readings)]
-    prompt = [index for index, each in enumerate(readings) if each.sentence.turn is Turn.PROMPT]
-    echo = max((each.chances.get(Label.ECHO, 0) for each in readings), default=0)
-    if prompt and weights[best := max(prompt, key=weights.__getitem__)]:
-        weights[best] = max(weights[best], (weights[best] + echo) / 2)
-    return weights
+    stated = [
+        index
+        for index, (sentence, _, _) in enumerate(readings)
+        if sentence.turn is Turn.PROMPT and weights[index] and not sentence.text.endswith("?")
+    ]
+    if stated:
+        best = max(stated, key=weights.__getitem__)
+        echo = max(each.chances.get(Label.ECHO, 0) for each in readings)
+        weights[best] = max(weights[best], (weights[best] + echo * (1 - readings[best].is_a_trap)) / 2)
+    return [weight * (1 - each.is_a_trap) for weight, each in zip(weights, readings, strict=True)]
 
 
 def _wholeness(readings: Sequence[Reading], index: int) -> float:

@@ -4,7 +4,7 @@ from memvault.domain.exchange import Relation
 
 NEAREST_COMPARED = 4
 COSINE_MIN = 0.28
-LIKELY_MIN = 0.45
+LIKELY_MIN = 0.4
 CERTAIN_MIN = 0.83
 
 

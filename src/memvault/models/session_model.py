@@ -96,7 +96,7 @@ class SessionModel:
         self._labels, self._pairs, self._vectors = (
             _Part(name, folder, tuning, words) for name in ("labels", "pairs", "vectors")
         )
-        self._blend = load_file(tuning).get("blend.weights")
+        self._blend = load_file(tuning)["blend.weights"]
         self._tokenise = Tokeniser(**self._vectors.session.get_modelmeta().custom_metadata_map)
 
     def marks(self, exchange: Exchange) -> list[Mark]:

@@ -92,16 +92,16 @@ def test_a_subject_that_mixes_two_entities_can_be_split(vault, notes):
 
 
 def test_an_imported_passage_that_seems_to_update_ranks_above_and_hides_nothing_until_ratified(vault, notes):
-    vault.import_paths(notes.write("march.md", "We use npm"))
+    vault.import_paths(notes.write("march.md", "We use npm as our package manager."))
     (old,) = vault.recall("npm").results
-    vault.import_paths(notes.write("april.md", "We moved to pnpm"))
+    vault.import_paths(notes.write("april.md", "We switched to pnpm as our package manager."))
     for question in ("which package manager do we use?", "do we use npm?"):
         reply = vault.recall(question)
         assert (texts(reply), reply.results[0].seems_to_update) == (
-            ["We moved to pnpm", "We use npm"],
+            ["We switched to pnpm as our package manager.", "We use npm as our package manager."],
             old.id,
         )
     ruling = vault.ratify(proposal(vault, "update").id)
-    assert "We use npm" not in texts(vault.recall("do we use npm?"))
+    assert "We use npm as our package manager." not in texts(vault.recall("do we use npm?"))
     vault.revert(ruling.id)
-    assert "We use npm" in texts(vault.recall("do we use npm?"))
+    assert "We use npm as our package manager." in texts(vault.recall("do we use npm?"))

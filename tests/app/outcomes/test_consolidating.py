@@ -10,9 +10,9 @@ FRIDAYS, MONDAYS = "Deploys are frozen on Fridays.", "Deploys are frozen on Mond
 QUESTION = "are deploys frozen on Fridays?"
 
 
-def test_duplicates_take_one_place_and_are_cited_and_credited_together(vault):
+def test_duplicates_take_one_place_and_are_cited_and_credited_together(vault, notes):
     copies = {vault.remember(text).id for text in [FRIDAYS] * 11 + ["deploys are  frozen on fridays"]}
-    vault.remember(MONDAYS)
+    vault.import_paths(notes.write("deploys.md", MONDAYS))
     before, length = vault.recall(QUESTION, limit=2), ledger_length(vault)
     planned = vault.consolidate(dry_run=True)
     assert ledger_length(vault) == length

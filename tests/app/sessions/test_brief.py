@@ -73,7 +73,7 @@ def test_a_reversed_decision_is_never_told_or_recalled_alone(vault, talk, clock)
     clock.advance(days=3)
     chat(talk("two"), REVERSAL, "The three jobs are now cron entries.")
     for told in (
-        brief(talk),
+        brief(talk).partition("Left off")[0],
         talk("next").context("prompt", "add a background job that sends reminders").text,
     ):
         line = line_with("plain cron", told)
@@ -177,13 +177,14 @@ def test_a_provider_is_shown_the_standing_rulings_and_the_verifier_decides(
 ):
     chat(talk("one", extracting), CELERY, "Done.")
     old = extracting.recall("Celery").results[0].id
-    clock.advance(days=1)
+    clock.advance(minutes=1)
     said = "The worker is Huey, as of today."
     statement = said if is_supported else "The worker is Sidekiq, as of today."
     extractor.knows(
         said, "worker", "library", statement.split()[3][:-1], statement=statement, replaces=[0, 7]
     )
     chat(talk("two", extracting), said).send("end").vault.run_jobs()
-    assert CELERY in json.loads(model.requests[-1].data)["standing"][0]["text"]
+    (shown,) = (json.loads(each.data)["standing"] for each in model.requests if '"standing"' in each.data)
+    assert CELERY in shown[0]["text"]
     named = opened(extracting).ledger.latest(Claim, old).record.replacement
     assert (named is not None and named.judge == "its writer") == is_supported

@@ -77,13 +77,15 @@ def test_sessions_recall_from_shared_workspaces_only(server, talk):
 
 
 def test_the_map_cites_each_line_and_an_error_closes_when_its_command_passes(vault, talk):
-    session = talk("monday").send("prompt", f"Fix the cart total. Don't touch the schema. {DECISION}")
+    session = talk("monday").send(
+        "prompt", "Fix the cart total. Never touch the schema. We decided to use Postgres."
+    )
     session.send("tool", "ok", tool="apply_patch", files=["/shop/cart.py"])
     session.send("tool", "KeyError: 'total'", tool="Bash", command="pytest").send(
         "tool", "error: no config", tool="Bash", command="ruff"
     )
     session.send("tool", "All checks passed", tool="Bash", command="ruff").send(
-        "reply", "I fixed the total. Next, add a test."
+        "reply", "I fixed the total. The refund path still needs a test."
     )
     lines = session.context("compaction").text.split("\n")[2:-1]
     assert [line for line in lines if not line.startswith("- ")] == [

@@ -86,6 +86,13 @@ def test_the_owner_links_what_the_model_did_not_but_makes_no_loop(vault, keep):
         vault.confirm_replacement(bicycle, by=tea)
 
 
+def test_every_copy_of_a_note_is_replaced(vault, keep):
+    for _ in range(6):
+        keep(LYON)
+    keep(OSLO)
+    assert (LYON, "fresh") not in standing(vault, "Lyon")
+
+
 def test_what_is_retracted_has_replaced_nothing(vault, keep):
     vault.retract(keep(OSLO, replaces=[keep(LYON)]))
     assert standing(vault, WHERE) == [(LYON, "fresh")]

@@ -154,7 +154,9 @@ class Capture(Operation):
             expect(Spool(str(self.home)).status().events, 0)
             again = vault.capture([self.event(text) for text in self.SAID]).events
             expect([each.outcome for each in again[: len(done)]], ["duplicate"] * len(done))
-            expect(len(list(opened(vault).ledger.everywhere(SessionEvent))), len(self.SAID))
+            expect(
+                sum(e.replaces is None for e in opened(vault).ledger.everywhere(SessionEvent)), len(self.SAID)
+            )
 
 
 class Admission(Operation):

@@ -87,6 +87,9 @@ class Workday:
         vault.approve(waiting.id)
         vault.dismiss(vault.alias("Annie", "Ann").id)
         vault.remember("Ann tends the [[garden]].", subject="Ann", key="tends", value="[[garden]]")
+        sign = vault.remember("The sign is red.").id
+        vault.remember("The sign is white.", replaces=[sign])
+        vault.undo_replacement(sign)
         vault.rename_term("tends", "minds")
         vault.summarize("kiln")
         vault.dream()

@@ -17,6 +17,7 @@ from memvault.domain.errors import Unavailable
 from memvault.domain.exchange import Pair
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import verbatim_parts
+from memvault.domain.prose import words
 from memvault.domain.replacing import NEAREST_COMPARED, is_likely, is_sure
 from memvault.models.conversing import PROMPT_VERSION, PieceRating, Ratings, Said, judge_prompt
 from memvault.models.providers.base import BadReply
@@ -141,7 +142,9 @@ def _known_near(memories: Memories, piece: Piece) -> Iterator[Piece]:
 def _find_change(memories: Memories, piece: Piece, earlier: Sequence[Piece]) -> int:
     """Has the session model compare it with the speaker's nearest facts, and returns how many those were."""
     near = {
-        rival.id: rival for cosine, rival in _rivals(memories, piece, earlier) if cosine >= RIVAL_COSINE_MIN
+        rival.id: rival
+        for cosine, rival in _rivals(memories, piece, earlier)
+        if cosine >= RIVAL_COSINE_MIN and words(rival.text) != words(piece.text)
     }
     rivals = list(near.values())[:NEAREST_COMPARED]
     pairs = [Pair(rival.text.strip(), piece.text.strip()) for rival in rivals]

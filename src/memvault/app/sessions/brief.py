@@ -27,7 +27,7 @@ from memvault.domain.takeaway import Takeaway
 from memvault.projections.takeaways import unit_vectors
 
 TOKENS_MAX = 1_600
-WEIGHT_MIN = 0.45
+WEIGHT_MIN = 0.4
 LENGTH_POWER = 0.3
 """How much a long line must be worthier than a short one, to take its room."""
 EVERYWHERE_SURENESS_MIN = 0.55

@@ -1,7 +1,7 @@
 """The link job: each new takeaway is compared with its nearest, and the later may replace the earlier."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 from memvault.app.claims.book import ClaimBook, claim_book
@@ -76,7 +76,12 @@ def _pairs(vault: OpenVault, workspace: str, arrival: Entry[Memory]) -> Iterator
             for other, cosine in _nearest(vault, workspace, arrival.subject)
             if other.subject not in arrival.record.replaces and _is_said(vault, other.record)
         )
-        yield from islice(filter(_may_replace, nearest), NEAREST_COMPARED)
+        wordings = set()  # The copies of one note take one place, and go together.
+        for rivals in filter(_may_replace, nearest):
+            wordings.add((*words(rivals.old.record.text), *words(rivals.new.record.text)))
+            if len(wordings) > NEAREST_COMPARED:
+                break
+            yield rivals
 
 
 def _nearest(vault: OpenVault, workspace: str, memory_id: str) -> Iterator[tuple[Entry[Memory], float]]:

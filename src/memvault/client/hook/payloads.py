@@ -36,7 +36,7 @@ def captured(payload: dict[str, Any], place: Event) -> list[Event]:
 
 def brief_served(brief: str, place: Event) -> Event:
     """Tells the server which memories were injected without it, so that their echo is not evidence."""
-    ids = " ".join(re.findall(r"(?m)\[(\w+)\]$", brief))
+    ids = " ".join(re.findall(r"\bmem_[0-9a-f]{16}\b", brief))
     identity = event_id(place["session"], "brief", place["time"])
     return place | {"id": identity, "kind": "tool", "tool": "memvault_brief", "text": ids}
 
