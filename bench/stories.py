@@ -1,8 +1,6 @@
 """What a new session is told after each held-out training story.
 
 python -m bench.stories [--show FIGURE...]
-
-The thresholds of the brief, the pointers and the links are chosen on these.
 """
 
 import argparse
