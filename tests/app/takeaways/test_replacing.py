@@ -120,6 +120,7 @@ def test_a_question_for_an_old_value_of_a_key_finds_the_new_one(vault, keep):
     [
         ("The staging server listens on port 8041.", "The production server listens on port 8040."),
         ("The kiln is in Oslo.", "The kiln burns gas."),
+        ("Invoice 41 was paid.", "Invoice 42 was paid."),
         ("The API team owns billing.", "The API team reviews search."),
         ("My sister lives in Lyon.", "My brother moved to Oslo last week."),
     ],

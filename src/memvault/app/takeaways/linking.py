@@ -17,7 +17,7 @@ from memvault.domain.job import Job
 from memvault.domain.memory import Memory, Replacement
 from memvault.domain.names import Ruling, RulingKind
 from memvault.domain.prose import words
-from memvault.domain.replacing import COSINE_MIN, NEAREST_COMPARED, is_likely, is_sure
+from memvault.domain.replacing import COSINE_MIN, NEAREST_COMPARED, can_be_rivals, is_likely, is_sure
 from memvault.domain.source import SAID_KINDS, Source
 from memvault.models.catalogue import session_model_version
 from memvault.store.ledger import Write
@@ -111,7 +111,7 @@ def _is_said(vault: OpenVault, memory: Memory) -> bool:
 
 def _may_replace(pair: _Rivals) -> bool:
     old, new = pair.old.record, pair.new.record
-    if old.has_ended(new.valid_from) or new.own_end or words(old.text) == words(new.text):
+    if old.has_ended(new.valid_from) or new.own_end or not can_be_rivals(old.text, new.text):
         return False
     are_owners = all(
         isinstance(each, Claim) and each.by_owner and not each.is_a_sentence for each in (old, new)
