@@ -148,6 +148,8 @@ def test_no_contract_learns_of_memory_outside_it(owner, server, interface, memor
         canary = f"canary{number}"
         is_hidden = sensitivity.rank > limit.rank or domain not in domains or kind == "revoked"
         (hidden if is_hidden else allowed).extend(keep(owner, canary, sensitivity, domain, kind))
+        for link in (each for each in owner.audit().proposals if each.kind == "update"):
+            owner.undo_replacement(link.name)  # Each note would replace the last, and all are to stand.
         if is_hidden or kind == "note":
             (canaries if is_hidden else notes).append(canary)
     records = [owner.inspect(each).memory for each in allowed]
