@@ -17,7 +17,8 @@ import yaml
 
 from memvault.app.settings import load_settings
 from memvault.domain.admission import Outcome, Signals, Verification, decide
-from memvault.domain.dialogue import Dialogue, bearing_on, turn_of
+from memvault.domain.dialogue_excerpt import DialogueExcerpt, bearing_on, owner_turn
+from memvault.domain.exchange import Exchange
 from memvault.models.catalogue import entailment_loader
 from memvault.models.verifier import Case, Verifier
 
@@ -40,10 +41,9 @@ class Claimed(NamedTuple):
     value: str = ""
 
 
-class Exchange(NamedTuple):
+class Story(NamedTuple):
     project: str
-    prompts: list[tuple[str, str]]
-    """Each with the agent's reply before it."""
+    exchanges: list[Exchange]
     claims: list[Claimed]
 
 
@@ -74,26 +74,26 @@ def labelled_cases(name: str) -> Iterator[Labelled]:
                 yield Labelled(case, kind, language=file.stem)
 
 
-def exchanges(name: str) -> Iterator[Exchange]:
+def stories(name: str) -> Iterator[Story]:
     """Each is `# project`, its turns (`U:` the owner, `A:` the agent, `T:` a tool), and its claims."""
     for block in (DATA / "exchanges" / f"{name}.txt").read_text(encoding="utf-8").strip().split("\n\n"):
         heading, *lines = (line.replace("\\n", "\n") for line in block.split("\n"))
-        prompts, reply = [], ""
+        exchanges, reply = [], ""
         for line in lines:
             if line.startswith("U: "):
-                prompts.append((line[3:], reply))
+                exchanges.append(Exchange(before=reply, prompt=line[3:]))
             reply = line[3:] if line.startswith("A: ") else ""
         claims = [Claimed(*line.split(" | ")) for line in lines if line[1] != ":"]
-        yield Exchange(heading[2:], prompts, claims)
+        yield Story(heading[2:], exchanges, claims)
 
 
 def exchange_cases(name: str, *, text_alone: bool = False) -> Iterator[Labelled]:
-    for exchange in exchanges(name):
-        for kind, statement, value in exchange.claims:
-            turns = [turn_of(prompt, reply, statement) for prompt, reply in exchange.prompts]
-            dialogue = Dialogue(exchange.project, tuple(turns[at] for at in bearing_on(statement, turns)))
+    for story in stories(name):
+        for kind, statement, value in story.claims:
+            turns = [owner_turn(exchange, statement) for exchange in story.exchanges]
+            dialogue = DialogueExcerpt(story.project, tuple(turns[at] for at in bearing_on(statement, turns)))
             fields, said = (
-                (exchange.project, "", statement if text_alone else value or statement),
+                (story.project, "", statement if text_alone else value or statement),
                 dialogue.said,
             )
             yield Labelled(Case(statement, *fields, said, said, dialogue=dialogue), kind, "exchanges")

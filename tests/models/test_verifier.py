@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bench.admission import SETS, exchanges, labelled_cases
+from bench.admission import SETS, labelled_cases, stories
 from memvault.app.settings import load_settings
 from memvault.domain.admission import Outcome, Reason, Signals, decide
 from memvault.domain.errors import Unavailable
@@ -163,7 +163,7 @@ def test_a_damaged_graph_is_built_again_once_by_loaders_that_start_together(
 
 
 def test_the_held_out_exchanges_share_no_turn_with_those_that_the_model_was_tuned_on():
-    tuning, held_out = ({tuple(each.prompts) for each in exchanges(name)} for name in SETS)
+    tuning, held_out = ({tuple(each.exchanges) for each in stories(name)} for name in SETS)
     assert tuning.isdisjoint(held_out)
 
 

@@ -12,8 +12,8 @@ from memvault.app.note_classes import require_usual_guard
 from memvault.app.notes import Byline, record_note
 from memvault.app.recording import record_passages
 from memvault.app.sessions.archive import SPEAKERS
+from memvault.app.sessions.hearing import Heard, heard_in_any, recent_sessions
 from memvault.app.sessions.quoting import Quote, quotes_for
-from memvault.app.sessions.turns import Heard, heard_in_any, recent_sessions
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import find_memory, open_viewer
 from memvault.app.writing import write_memories
@@ -21,7 +21,7 @@ from memvault.domain.admission import Outcome, Signals, Verification, decide
 from memvault.domain.claim import Candidate, Claim
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller
-from memvault.domain.dialogue import QUOTE_CHARS_MAX, narrowed
+from memvault.domain.dialogue_excerpt import QUOTE_CHARS_MAX, narrowed
 from memvault.domain.dialogue_rules import refusals
 from memvault.domain.drafting import ClaimDraft, claim_from_passage, find_quote, sentence_draft
 from memvault.domain.entry import Entry, Written

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from memvault.domain.dialogue import Dialogue
+from memvault.domain.dialogue_excerpt import DialogueExcerpt
 from memvault.domain.prose import sentences
 
 SURROUNDING_CHARS_MAX = 300
@@ -22,7 +22,7 @@ class Case:
     context: tuple[str, ...] = ()
     """The passage's title and headings."""
     speaker: str | None = None
-    dialogue: Dialogue | None = None
+    dialogue: DialogueExcerpt | None = None
     """For what an agent says that the owner told it: the turns around the passage."""
 
     @property

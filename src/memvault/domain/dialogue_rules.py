@@ -7,7 +7,7 @@ which is weighed with the entailment model's reading: people misspell, abbreviat
 import re
 
 from memvault.domain.case import Case
-from memvault.domain.dialogue import Dialogue, content_words, shared_words
+from memvault.domain.dialogue_excerpt import DialogueExcerpt, content_words, shared_words
 from memvault.domain.prose import folded, words
 from memvault.domain.quantities import in_digits, stated_quantities, unsaid_quantities
 from memvault.domain.wording import IDENTIFIER, Mismatch, mismatches_in
@@ -19,7 +19,7 @@ _CLAUSE_END = re.compile(r"[,;.:!?]\s|\n|\s(?:and|but|et|mais)\s")
 _GLUED = re.compile(r"\b[^\W\d]+-?\d[\w.]*")
 
 
-def refusals(case: Case, dialogue: Dialogue) -> dict[Mismatch, list[str]]:
+def refusals(case: Case, dialogue: DialogueExcerpt) -> dict[Mismatch, list[str]]:
     """Each with the words at fault."""
     heard = f"{dialogue.project}\n{dialogue.heard}"
     claimed = f"{case.statement}\n{case.value}" if re.search(r"\d", case.value) else case.statement
@@ -36,7 +36,7 @@ def refusals(case: Case, dialogue: Dialogue) -> dict[Mismatch, list[str]]:
     return {mismatch: at_fault for mismatch, at_fault in found.items() if at_fault}
 
 
-def doubts(case: Case, dialogue: Dialogue, said: str) -> set[Mismatch]:
+def doubts(case: Case, dialogue: DialogueExcerpt, said: str) -> set[Mismatch]:
     """`said` is the owner's words, with what the owner chose or accepted."""
     found, typed = _by_wording(case, said), _by_wording(case, "\n".join(turn.said for turn in dialogue.turns))
     project = dialogue.project

@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memvault.domain import markers
 from memvault.domain.case import Case
-from memvault.domain.dialogue import ON_THE_MATTER_MIN, Dialogue, content_words, share_said, shared_words
+from memvault.domain.dialogue_excerpt import (
+    ON_THE_MATTER_MIN,
+    DialogueExcerpt,
+    content_words,
+    share_said,
+    shared_words,
+)
 from memvault.domain.dialogue_rules import DOUBTS, doubts
 from memvault.domain.prose import folded
 from memvault.domain.quantities import in_digits, in_the_units_of
@@ -47,7 +53,7 @@ class _Stance(NamedTuple):
     objection: float
 
 
-def layout_of(model: "Entailer", case: Case, dialogue: Dialogue) -> Layout:
+def layout_of(model: "Entailer", case: Case, dialogue: DialogueExcerpt) -> Layout:
     """An option that the owner chose, or an offer that they accepted, stands as their own words."""
 
     def share(*texts: str) -> float:

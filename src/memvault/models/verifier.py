@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from memvault.domain.admission import SUPPORTED_MIN, UNCERTAIN_MIN, Reason, Verification
 from memvault.domain.case import Case
-from memvault.domain.dialogue import Dialogue
+from memvault.domain.dialogue_excerpt import DialogueExcerpt
 from memvault.domain.dialogue_rules import refusals
 from memvault.domain.errors import TooLarge
 from memvault.domain.prose import folded, is_english_or_french
@@ -114,7 +114,9 @@ def _risks(case: Case) -> frozenset[Reason]:
     return risks_in(f"{case.statement}\n{case.fields}\n{case.quoted_sentences}")
 
 
-def _in_dialogue(model: "Entailer", case: Case, dialogue: Dialogue) -> tuple[float, tuple[Mismatch, ...]]:
+def _in_dialogue(
+    model: "Entailer", case: Case, dialogue: DialogueExcerpt
+) -> tuple[float, tuple[Mismatch, ...]]:
     """Where the model finds no support, the doubts of the exact checks are given as its causes."""
     if refused := refusals(case, dialogue):
         return 0, tuple(refused)

@@ -6,7 +6,7 @@ from memvault.app.claims.attesting import attest_policy
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.claims.vocabulary import record_type
 from memvault.app.provider import is_restricted, question_about
-from memvault.app.sessions.turns import heard_in
+from memvault.app.sessions.hearing import heard_in
 from memvault.app.settings import AdmissionMode
 from memvault.app.vault import OpenVault
 from memvault.app.workers.tasks import Question, Verified, VerifyTask

@@ -1,4 +1,4 @@
-"""A session as the exchanges that the session model reads: each prompt, between the replies around it."""
+"""A session as its exchanges: each prompt, between the replies around it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -27,6 +27,8 @@ class Message:
     """None once it has expired, or was purged with a neighbour. Its passages are then all there is of it."""
     passages: list[Entry[Memory]]
     """Those that wait for review too."""
+    is_withheld: bool = False
+    """Some of it was retracted, waits for review or was refused there."""
 
     def passage_of(self, words: str) -> Entry[Memory] | None:
         """A sentence can lie across the cut between two."""
@@ -45,8 +47,11 @@ class Dialogue:
         self._archive = Archive(vault, session)
         self.events = self._archive.events()
         passages: defaultdict[str, list[Entry[Memory]]] = defaultdict(list)
-        for entry in _passages(vault, session):
-            passages[entry.record.evidence[0].locator.message or ""].append(entry)
+        withheld = set()
+        for entry, is_withheld in _passages(vault, session):
+            passages[message_id := entry.record.evidence[0].locator.message or ""].append(entry)
+            if is_withheld:
+                withheld.add(message_id)
         messages = [
             Message(
                 entry.subject, entry.record.kind, entry.record.time, entry, passages.pop(entry.subject, [])
@@ -59,6 +64,8 @@ class Dialogue:
             for event_id, own in passages.items()
             if own[0].record.speaker in _KIND_BY_SPEAKER and vault.store.keyring.was_destroyed(event_id)
         )
+        for message in messages:
+            message.is_withheld = message.id in withheld
         self.exchanges = list(_exchanges(sorted(messages, key=lambda message: message.time)))
 
     def text_of(self, message: Message) -> str:
@@ -73,13 +80,15 @@ class Dialogue:
         return Exchange(**{turn.value: self.text_of(message) for turn, message in messages.items()})
 
 
-def _passages(vault: OpenVault, session: str) -> Iterator[Entry[Memory]]:
-    yield from vault.ledger.children(Memory, session)
+def _passages(vault: OpenVault, session: str) -> Iterator[tuple[Entry[Memory], bool]]:
+    """Each with whether it is withheld."""
+    for entry in vault.ledger.children(Memory, session):
+        yield entry, entry.record.withdrawal is not None
     for held in vault.ledger.children(HeldPassage, session):
         if held.record.is_open:
-            yield held.holding(held.record.passage)
+            yield held.holding(held.record.passage), True
         elif held.record.state is not CandidateState.ADMITTED:
-            yield held.holding(held.record.passage.but(valid_to=held.record.passage.valid_from))
+            yield held.holding(held.record.passage.but(valid_to=held.record.passage.valid_from)), True
 
 
 def _exchanges(messages: Sequence[Message]) -> Iterator[Messages]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from memvault.app.claims.book import ClaimBook
+from memvault.app.sessions.hearing import Heard
+from memvault.app.sessions.messages import Message
 from memvault.app.sessions.speech import keep_passages
-from memvault.app.sessions.turns import Heard, passages_of
-from memvault.domain.dialogue import closest_words, quoted_turns
+from memvault.domain.dialogue_excerpt import closest_words, quoted_turns
 from memvault.domain.drafting import find_quote
 from memvault.domain.entry import Entry
 from memvault.domain.memory import Memory
@@ -31,13 +32,16 @@ def quotes_for(book: ClaimBook, heard: Heard, statement: str, *, keeping: bool) 
     return quotes
 
 
-def _passages(
-    book: ClaimBook, heard: Heard, event: Entry[SessionEvent], *, keeping: bool
-) -> list[Entry[Memory]]:
-    is_wanted = keeping and not passages_of(book.vault, event)
-    if is_wanted and book.vault.ledger.latest(SessionEvent, event.subject):  # It may have been purged since.
+def _passages(book: ClaimBook, heard: Heard, message: Message, *, keeping: bool) -> list[Entry[Memory]]:
+    """Read again within the write, since a job or a purge may have come between."""
+
+    def admitted() -> list[Entry[Memory]]:
+        passages = book.vault.ledger.children(Memory, heard.session.subject)
+        return [entry for entry in passages if entry.record.evidence[0].locator.message == message.id]
+
+    if keeping and not admitted() and (event := book.vault.ledger.latest(SessionEvent, message.id)):
         keep_passages(book, heard.session, event)
-    return passages_of(book.vault, event)
+    return admitted()
 
 
 def _closest(passages: list[Entry[Memory]], said: str, statement: str) -> list[Quote]:

@@ -1,4 +1,4 @@
-"""What the owner told an agent, laid out as the evidence for one statement.
+"""The exchanges of a session that bear on one statement, cut down to be the evidence for it.
 
 An agent's reply counts only as what the owner's next turn answers. What the owner pasted does not count.
 """
@@ -10,9 +10,9 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from memvault.domain import markers
+from memvault.domain.exchange import Exchange, Turn, sentences_of
 from memvault.domain.prose import folded, sentences, stem, words
 from memvault.domain.quantities import in_digits
-from memvault.domain.typed import typed_text
 from memvault.domain.words import FUNCTION_WORDS
 
 TURN_CHARS_MAX = 400
@@ -42,7 +42,9 @@ _PLACES = {
 
 
 @dataclass(frozen=True)
-class Turn:
+class OwnerTurn:
+    """A prompt with what it answers."""
+
     said: str
     """The owner's own words."""
     offer: str = ""
@@ -58,9 +60,9 @@ class Turn:
 
 
 @dataclass(frozen=True)
-class Dialogue:
+class DialogueExcerpt:
     project: str
-    turns: tuple[Turn, ...]
+    turns: tuple[OwnerTurn, ...]
 
     @property
     def said(self) -> str:
@@ -72,16 +74,18 @@ class Dialogue:
         return "\n".join(f"{turn.offer} {turn.chosen} {turn.said}" for turn in self.turns)
 
 
-def turn_of(prompt: str, reply_before: str, statement: str) -> Turn:
+def owner_turn(exchange: Exchange, statement: str) -> OwnerTurn:
     """Cut to what bears on `statement`, where it is long."""
-    said = narrowed(own_words(prompt), statement, TURN_CHARS_MAX)
-    lead_in, options = _options(reply_before)
+    said = narrowed(own_words(exchange.prompt), statement, TURN_CHARS_MAX)
+    lead_in, options = _options(exchange.before)
     if (chosen := _choice(said, options)) is not None:
-        return Turn(said, narrowed(lead_in, statement, OFFER_CHARS_MAX), chosen[:OFFER_CHARS_MAX].strip())
-    return Turn(said, narrowed(reply_before, statement, OFFER_CHARS_MAX))
+        return OwnerTurn(
+            said, narrowed(lead_in, statement, OFFER_CHARS_MAX), chosen[:OFFER_CHARS_MAX].strip()
+        )
+    return OwnerTurn(said, narrowed(exchange.before, statement, OFFER_CHARS_MAX))
 
 
-def bearing_on(statement: str, turns: Sequence[Turn]) -> list[int]:
+def bearing_on(statement: str, turns: Sequence[OwnerTurn]) -> list[int]:
     """The places of the turn that most likely says it, of what that answers, and of what may undo it."""
     wanted = content_words(statement)
     own = [shared_words(wanted, f"{turn.chosen} {turn.said}") for turn in turns]
@@ -94,7 +98,7 @@ def bearing_on(statement: str, turns: Sequence[Turn]) -> list[int]:
     return [*earlier, *range(best, len(turns))[:2], *later[-LATER_TURNS_MAX:]]
 
 
-def quoted_turns(statement: str, turns: Sequence[Turn]) -> list[tuple[int, bool]]:
+def quoted_turns(statement: str, turns: Sequence[OwnerTurn]) -> list[tuple[int, bool]]:
     """The places of those that add something to it, each with whether that lies in what it answers."""
     lacking, places = content_words(statement), list[tuple[int, bool]]()
     for at, turn in enumerate(turns):
@@ -110,13 +114,13 @@ def quoted_turns(statement: str, turns: Sequence[Turn]) -> list[tuple[int, bool]
 def closest_words(text: str, statement: str) -> list[str]:
     """What to quote, best first: all of a short text, then each sentence by what it shares."""
     wanted = content_words(statement)
-    pieces = [piece.strip() for line in text.splitlines() for piece in sentences(line) if piece.strip()]
+    pieces = [sentence.text for sentence in sentences_of(Turn.PROMPT, text)]
     pieces.sort(key=lambda piece: -len(shared_words(wanted, piece)))
     return [text] * (len(text) <= QUOTE_CHARS_MAX) + pieces
 
 
-def own_words(prompt: str) -> str:
-    return _PASTED.sub("", typed_text(prompt)).strip()
+def own_words(typed: str) -> str:
+    return _PASTED.sub("", typed).strip()
 
 
 def narrowed(text: str, statement: str, chars_max: int) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
-from memvault.domain.dialogue import Turn, bearing_on, narrowed, own_words, turn_of
+from memvault.domain.dialogue_excerpt import OwnerTurn, bearing_on, narrowed, own_words, owner_turn
+from memvault.domain.exchange import Exchange
 from memvault.domain.quantities import in_digits, in_the_units_of, unsaid_quantities
 
 LISTED = "Options:\n1. Redis\n2. A cron job\n3. Threads\nWhich?"
@@ -25,7 +26,7 @@ LISTED = "Options:\n1. Redis\n2. A cron job\n3. Threads\nWhich?"
     ],
 )
 def test_an_answer_chooses_an_option_by_its_label_or_place(reply, answer, chosen):
-    assert turn_of(answer, reply, "").chosen == chosen
+    assert owner_turn(Exchange(before=reply, prompt=answer), "").chosen == chosen
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,7 @@ def test_a_long_turn_keeps_the_sentence_that_matters():
 
 def test_the_turns_that_may_undo_a_statement_are_read_with_it():
     said = ["hello", "cache pages in redis", "ok", "fix the footer", "drop the redis cache", "thanks"]
-    assert bearing_on("Pages are cached in Redis.", [Turn(each) for each in said]) == [1, 2, 4]
+    assert bearing_on("Pages are cached in Redis.", [OwnerTurn(each) for each in said]) == [1, 2, 4]
 
 
 @pytest.mark.parametrize(

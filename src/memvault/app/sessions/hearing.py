@@ -1,19 +1,18 @@
 """Finding the owner's own words behind what an agent wants remembered."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from memvault.app.sessions.archive import Archive, session_id
+from memvault.app.sessions.archive import session_id
+from memvault.app.sessions.messages import Dialogue, Message, Messages
 from memvault.app.vault import OpenVault
 from memvault.domain.case import Case
-from memvault.domain.claim import HeldPassage
 from memvault.domain.contract import Contract
-from memvault.domain.dialogue import Dialogue, Turn, bearing_on, share_said, turn_of
+from memvault.domain.dialogue_excerpt import DialogueExcerpt, OwnerTurn, bearing_on, owner_turn, share_said
 from memvault.domain.entry import Entry
-from memvault.domain.memory import Memory
-from memvault.domain.session import EventKind, Session, SessionEvent
+from memvault.domain.exchange import Turn
+from memvault.domain.session import Session
 from memvault.domain.source import Source
 from memvault.projections.search.gate import permits_source
 
@@ -25,9 +24,9 @@ SAME_MATTER_MIN = 0.5
 
 
 class HeardTurn(NamedTuple):
-    turn: Turn
-    prompt: Entry[SessionEvent]
-    reply_before: Entry[SessionEvent] | None
+    turn: OwnerTurn
+    prompt: Message
+    reply_before: Message | None
     share: float
     """Of the statement's words, in either."""
 
@@ -44,8 +43,8 @@ class Heard:
         return any(each.share >= SAME_MATTER_MIN for each in self.turns)
 
     @property
-    def dialogue(self) -> Dialogue:
-        return Dialogue(self.session.record.project or "", tuple(each.turn for each in self.turns))
+    def dialogue(self) -> DialogueExcerpt:
+        return DialogueExcerpt(self.session.record.project or "", tuple(each.turn for each in self.turns))
 
     def case(self, statement: str, subject: str, key: str, value: str) -> Case:
         said = self.dialogue.said
@@ -79,35 +78,24 @@ def heard_in(
     vault: OpenVault, session: Entry[Session], statement: str, until: datetime | None = None
 ) -> Heard | None:
     """Whether they support it is for the verifier to say."""
-    archive, turns = Archive(vault, session.subject), []
-    for prompt, reply in list(_prompts(vault, session.subject, archive, until))[-PROMPTS_READ:]:
-        typed, before = archive.text_of(prompt.record), archive.text_of(reply.record) if reply else ""
-        if (turn := turn_of(typed, before, statement)).said:
-            share = share_said(statement, session.record.project or "", f"{before}\n{typed}")
-            turns.append(HeardTurn(turn, prompt, reply, share))
+    dialogue, turns = Dialogue(vault, session.subject), []
+    usable = (_usable(messages, until) for messages in dialogue.exchanges)
+    for messages in [each for each in usable if Turn.PROMPT in each][-PROMPTS_READ:]:
+        exchange = dialogue.exchange_of(messages)
+        if (turn := owner_turn(exchange, statement)).said:
+            share = share_said(
+                statement, session.record.project or "", f"{exchange.before}\n{exchange.prompt}"
+            )
+            turns.append(HeardTurn(turn, messages[Turn.PROMPT], messages.get(Turn.BEFORE), share))
     places = bearing_on(statement, [each.turn for each in turns]) if turns else []
     return Heard(session, tuple(turns[at] for at in places)) if places else None
 
 
-def passages_of(vault: OpenVault, event: Entry[SessionEvent]) -> list[Entry[Memory]]:
-    passages = vault.ledger.children(Memory, event.parent or "")
-    return [entry for entry in passages if entry.record.evidence[0].locator.message == event.subject]
-
-
-def _prompts(
-    vault: OpenVault, session: str, archive: Archive, until: datetime | None
-) -> Iterator[tuple[Entry[SessionEvent], Entry[SessionEvent] | None]]:
-    """Each with the reply before it. A message that was retracted, or is held for review, is passed over."""
-    held = (
-        entry.record.passage for entry in vault.ledger.children(HeldPassage, session) if entry.record.is_open
-    )
-    retracted = (entry.record for entry in vault.ledger.children(Memory, session) if entry.record.withdrawal)
-    barred, reply = {passage.evidence[0].locator.message for passage in (*held, *retracted)}, None
-    for event in archive.events():
-        is_usable = event.subject not in barred and (until is None or event.recorded_at <= until)
-        if event.record.kind is EventKind.PROMPT:
-            if is_usable:
-                yield event, reply
-            reply = None
-        elif event.record.kind is EventKind.REPLY:
-            reply = event if is_usable else None
+def _usable(messages: Messages, until: datetime | None) -> Messages:
+    """The agent's reply to a prompt is no evidence of what the owner said."""
+    return {
+        turn: message
+        for turn, message in messages.items()
+        if turn is not Turn.REPLY and message.event and not message.is_withheld
+        if until is None or message.event.recorded_at <= until
+    }
