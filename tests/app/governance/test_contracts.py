@@ -171,10 +171,19 @@ def test_an_idempotency_key_does_not_pass_one_action_off_as_another(owner):
         owner.request_action("To Bo: no.", idempotency_key="once")
 
 
-def test_an_action_cannot_rest_on_a_passage_whose_claim_is_outdated(owner):
-    passage = owner.remember("Tea costs three euros.").id
+def test_an_action_cannot_rest_on_a_passage_whose_claim_is_outdated(owner, notes):
+    owner.import_paths(notes.write("prices.md", "Tea costs three euros."))
+    passage = owner.recall("tea").results[0].id
     owner.remember("Tea costs three euros.", subject="tea", key="price", value="3", cites=passage)
     owner.remember("Tea costs four euros.", subject="tea", key="price", value="4")
     assert owner.inspect(passage).memory.status == "stale"
     with pytest.raises(Forbidden, match="stale"):
         owner.request_action("To Bo: tea is 3 euros.", memories=[passage])
+
+
+def test_an_action_cannot_rest_on_a_note_that_a_later_one_replaced(owner):
+    note = owner.remember("Tea costs three euros.").id
+    owner.remember("Tea costs four euros.")
+    assert owner.inspect(note).memory.status == "historical_only"
+    with pytest.raises(Forbidden, match="historical_only"):
+        owner.request_action("To Bo: tea is 3 euros.", memories=[note])
