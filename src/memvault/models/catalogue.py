@@ -1,6 +1,7 @@
 """The local models, each pinned by revision and checksums.
 
 A model's code is imported when it is built, so a command that uses none skips NumPy.
+A pinned model cannot change, so all the vaults of a process share its loader, and it stays loaded.
 """
 
 import functools
@@ -75,14 +76,22 @@ def session_model_version() -> str:
 
 
 def embedder_loader(folder: Path | None, cache: Path) -> "ModelLoader[Embedder]":
-    def build(model_folder: Path) -> "Embedder":
-        from memvault.models.embedder import onnx_embedder
-
-        return onnx_embedder(model_folder)
-
-    return ModelLoader(folder or DEFAULT_EMBEDDER, cache, build)
+    """The owner's `folder` may come to hold another model, so each vault reads it anew."""
+    return ModelLoader(folder, cache, _onnx_embedder) if folder else _default_embedder_loader(cache)
 
 
+@functools.cache
+def _default_embedder_loader(cache: Path) -> "ModelLoader[Embedder]":
+    return ModelLoader(DEFAULT_EMBEDDER, cache, _onnx_embedder)
+
+
+def _onnx_embedder(folder: Path) -> "Embedder":
+    from memvault.models.embedder import onnx_embedder
+
+    return onnx_embedder(folder)
+
+
+@functools.cache
 def multilingual_loader(cache: Path) -> "ModelLoader[Embedder]":
     def build(folder: Path) -> "Embedder":
         from memvault.models.bert import Bert
@@ -93,6 +102,7 @@ def multilingual_loader(cache: Path) -> "ModelLoader[Embedder]":
     return ModelLoader(MULTILINGUAL_MODEL, cache, build)
 
 
+@functools.cache
 def reranker_loader(cache: Path) -> "ModelLoader[Reranker]":
     def build(folder: Path) -> "Reranker":
         from memvault.models.reranker import Reranker
@@ -102,6 +112,7 @@ def reranker_loader(cache: Path) -> "ModelLoader[Reranker]":
     return ModelLoader(RERANKER_MODEL, cache, build)
 
 
+@functools.cache
 def entailment_loader(cache: Path) -> "ModelLoader[Entailer]":
     def build(folder: Path) -> "Entailer":
         from memvault.models.entailer import Entailer
@@ -111,6 +122,7 @@ def entailment_loader(cache: Path) -> "ModelLoader[Entailer]":
     return ModelLoader(ENTAILMENT_MODEL, cache, build)
 
 
+@functools.cache
 def session_model_loader(cache: Path) -> "ModelLoader[SessionModel]":
     def build(folder: Path) -> "SessionModel":
         from memvault.models.session_model import SessionModel

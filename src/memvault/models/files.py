@@ -1,6 +1,8 @@
 """Where a model's files come from: a folder of the owner's, or the Hugging Face hub, once."""
 
 import os
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +10,8 @@ from memvault.disk import file_sha256
 from memvault.domain.errors import Unavailable
 
 HUB_REPLY_SECONDS_MAX = 10
+CHECK_LASTS_SECONDS = 24 * 60 * 60
+"""A disk can damage a file without changing its size or times."""
 
 
 @dataclass(frozen=True)
@@ -27,11 +31,11 @@ class HubModel:
         folder = self.folder_in(cache)
         for name, sha256 in self.sha256_by_file.items():
             path = folder / name
-            if path.is_file() and file_sha256(path) == sha256:
+            if path.is_file() and _is_intact(path, sha256):
                 continue
             path.unlink(missing_ok=True)
             self._download(name, folder)
-            if file_sha256(path) != sha256:
+            if not _is_intact(path, sha256):
                 path.unlink()
                 raise Unavailable(f"{name} of {self.repository} arrived with the wrong checksum")
 
@@ -53,3 +57,17 @@ class HubModel:
         except Exception as error:  # The hub client raises several unrelated families.
             cause = type(error.__cause__ or error).__name__
             raise Unavailable(f"{self.repository} could not be downloaded ({cause})") from error
+
+
+def _is_intact(path: Path, sha256: str) -> bool:
+    """Reading the weights is slow, so a receipt beside them spares it while the file stays as it was."""
+    receipt, status = path.with_name(f"{path.name}.checked"), path.stat()
+    state = f"{sha256} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode()
+    with suppress(OSError):
+        if receipt.read_bytes() == state and 0 <= time.time() - receipt.stat().st_mtime < CHECK_LASTS_SECONDS:
+            return True
+    if file_sha256(path) != sha256:
+        return False
+    with suppress(OSError):  # The cache may be read-only.
+        receipt.write_bytes(state)
+    return True

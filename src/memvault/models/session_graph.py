@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401  It gives NumPy the type of the published weights, bfloat16.
 import numpy as np
 import onnx
 from onnx import TensorProto, helper

@@ -3,9 +3,11 @@
 It is one small multilingual encoder, tuned in three ways. `training/` makes its weights.
 """
 
+from binascii import unhexlify
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from hashlib import sha256
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -146,7 +148,7 @@ class Tokeniser:
     """The encoder's own, in a library that needs a tenth of the time and memory for it."""
 
     def __init__(self, pattern: str, tokens: str) -> None:
-        ranks = {bytes.fromhex(token): number for number, token in enumerate(tokens.split())}
+        ranks = dict(zip(map(unhexlify, tokens.split()), count()))
         self._count = len(ranks)
         for byte in range(256):  # The library needs a number for each. The encoder has none for some.
             ranks.setdefault(bytes([byte]), len(ranks))

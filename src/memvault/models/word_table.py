@@ -10,11 +10,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from ml_dtypes import bfloat16
 from numpy.typing import NDArray
 
 _LENGTH_BYTES = 8
-_TYPES = {"F32": np.float32, "F16": np.float16, "BF16": bfloat16}
+_TYPES = {"F32": np.float32, "F16": np.float16, "BF16": np.uint16}
 
 
 class WordTable:
@@ -30,4 +29,8 @@ class WordTable:
     def rows(self, tokens: Iterable[int]) -> NDArray[np.float32]:
         size = self._width * self._type.itemsize
         content = b"".join(os.pread(self._file, size, self._start + token * size) for token in tokens)
-        return np.frombuffer(content, self._type).reshape(-1, self._width).astype(np.float32)
+        rows = np.frombuffer(content, self._type).reshape(-1, self._width)
+        if self._type == _TYPES["BF16"]:
+            # It is the upper half of a float32. The library for this type takes a second to import.
+            return (rows.astype(np.uint32) << 16).view(np.float32)
+        return rows.astype(np.float32)
