@@ -29,7 +29,7 @@ def create_service(vault: OpenVault, is_ready: Callable[[], bool], lifespan: Lif
     )
     registry = new_registry()
     registry.register(VaultCollector(vault))
-    service.include_router(operation_routes(vault))
+    service.router.routes += operation_routes(vault).routes  # `include_router` would build each one again.
     service.include_router(health_routes(is_ready, registry))
     service.router.routes.append(Route(MCP_PATH, McpEndpoint(vault), include_in_schema=False))
     add_error_handlers(service)

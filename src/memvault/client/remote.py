@@ -12,6 +12,7 @@ from memvault.domain.secrets import mask_secrets
 from memvault.protocol.base import ErrorReply, Operation, ReplyT, RequestT
 from memvault.protocol.importing import STAGE_PATH, Preview
 from memvault.protocol.sources import ORIGINAL_PATH, OriginalRequest
+from memvault.protocol.tls import verification_for
 
 TIMEOUT = httpx2.Timeout(connect=10, read=900, write=300, pool=60)
 _JSON = {"Content-Type": "application/json"}
@@ -34,9 +35,11 @@ class RemoteBackend:
         token = (token or "").strip()
         if not (token.isascii() and token.isprintable()):
             raise InvalidInput("token: it holds characters that no token has.")
+        base_url = url if "://" in url else f"http://{url}"
         try:
             self._http = httpx2.Client(
-                base_url=url if "://" in url else f"http://{url}",
+                base_url=base_url,
+                verify=verification_for(base_url),
                 headers={"Authorization": f"Bearer {token}"} if token else {},
                 timeout=timeout,
                 trust_env=False,  # A proxy from the environment must not see the token or the content.

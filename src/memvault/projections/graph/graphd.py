@@ -11,6 +11,7 @@ from memvault.domain.errors import InvalidInput, Unavailable
 from memvault.protocol import graphd
 from memvault.protocol.base import ErrorReply, ReplyT, Request
 from memvault.protocol.graphd import Cursor
+from memvault.protocol.tls import verification_for
 
 WRITE_SECONDS = 90
 
@@ -37,7 +38,8 @@ class Graphd:
 
     @cached_property
     def _http(self) -> httpx2.Client:
-        http = httpx2.Client(base_url=self._url, trust_env=False)  # A proxy must not see the token.
+        # A proxy must not see the token.
+        http = httpx2.Client(base_url=self._url, verify=verification_for(self._url), trust_env=False)
         weakref.finalize(self, http.close)
         return http
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from memvault.domain.errors import InvalidInput, Unavailable
 from memvault.projections.hindsight import shapes
 from memvault.projections.hindsight.shapes import Bank, Document, Features, Item, Recalled, Tokens
+from memvault.protocol.tls import verification_for
 
 PAGE_ITEMS = 500
 CONNECT_SECONDS_MAX = 3
@@ -39,7 +40,8 @@ class HindsightApi:
     def __init__(self, url: str, api_key: Callable[[], str | None]) -> None:
         self._url = url
         self._api_key = api_key
-        self._http = httpx2.Client(base_url=url, trust_env=False)  # No proxy and no redirect leads elsewhere.
+        # No proxy and no redirect leads elsewhere.
+        self._http = httpx2.Client(base_url=url, verify=verification_for(url), trust_env=False)
 
     def close(self) -> None:
         self._http.close()
