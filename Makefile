@@ -24,9 +24,10 @@ up:
 	@"$$HOME/.local/bin/memvault-stack" up
 
 # Tests start hundreds of processes, and PYTHONDONTWRITEBYTECODE would have each compile the source again.
+# Every core has a worker already, and NumPy's idle threads would spin against them.
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m compileall -q src services
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 pressure: $(VENV)/.installed-dev
 	$(BIN)/python -m compileall -q src services

@@ -1,21 +1,38 @@
+import gc
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 from memvault import Vault
+from memvault.__main__ import OBJECTS_BETWEEN_COLLECTIONS
 from memvault.app.settings import load_settings
 from memvault.domain.errors import Unavailable
-from memvault.models.catalogue import embedder_loader, entailment_loader, session_model_loader
+from memvault.models.catalogue import (
+    ENTAILMENT_MODEL,
+    SESSION_ENCODER,
+    embedder_loader,
+    entailment_loader,
+    session_model_loader,
+)
 from memvault.models.loader import ModelLoader
+from memvault.readers.sandbox import Sandbox
 from tests.support.cli import Cli
 from tests.support.folders import Folder
+from tests.support.forking import forks
 from tests.support.needs import lacking
 from tests.support.servers import running_server
 
 hypothesis_settings.register_profile("untimed", deadline=None)
 hypothesis_settings.load_profile("untimed")
+
+
+def pytest_collection_finish():
+    """As in the command. Each full collection would also walk all the modules and tests, which stay."""
+    gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 @pytest.fixture(autouse=True)
@@ -48,19 +65,38 @@ def entailer(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def shared_session_model(tmp_path_factory):
+def session_model(tmp_path_factory):
     return session_model_loader(load_settings(tmp_path_factory.mktemp("settings")).model_cache)
 
 
-@pytest.fixture(autouse=True)
-def session_model(home, shared_session_model, monkeypatch):
-    """Nearly every write needs it, so vaults share the real one, unless they have their own cache."""
-    usual = load_settings().model_cache
-    monkeypatch.setattr(
-        "memvault.app.vault.session_model_loader",
-        lambda cache: shared_session_model if cache == usual else session_model_loader(cache),
-    )
-    return shared_session_model
+@pytest.fixture(scope="session")
+def fork_server(embedder, tmp_path_factory):
+    """It loads only the models that are on this machine when it starts."""
+    cache = load_settings(tmp_path_factory.mktemp("settings")).model_cache
+    with suppress(Unavailable):
+        for model in (SESSION_ENCODER, ENTAILMENT_MODEL):
+            model.fetch_into(cache)
+    forks()
+
+
+class KeptSandbox(Sandbox):
+    """Its process outlives the vault that started it."""
+
+    def close(self):
+        pass
+
+
+@pytest.fixture(scope="session", autouse=True)
+def kept_sandboxes():
+    """Starting the process that reads files would be most of a small import, so vaults share a real one."""
+    by_limits = {}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            "memvault.app.vault.Sandbox", lambda limits: by_limits.setdefault(limits, KeptSandbox(limits))
+        )
+        yield
+    for sandbox in by_limits.values():
+        Sandbox.close(sandbox)
 
 
 @pytest.fixture
@@ -100,5 +136,5 @@ def either_vault(request):
 
 
 @pytest.fixture
-def cli(embedder, tmp_path):
+def cli(fork_server, tmp_path):
     return Cli(tmp_path)

@@ -1,4 +1,4 @@
-"""The `memvault` command in a process of its own, forked from one that has its modules loaded."""
+"""The `memvault` command in a process of its own, forked from one that has its modules and models loaded."""
 
 import atexit
 import multiprocessing

@@ -15,7 +15,7 @@ from neo4j.exceptions import AuthError
 from platformdirs import user_cache_path
 
 from tests.support.needs import lacking
-from tests.support.servers import eventually, free_port
+from tests.support.servers import LOOPBACK, eventually, free_port
 
 VERSION = "5.26.19"
 _POM = f"""<project>
@@ -166,5 +166,5 @@ class Graphd(_Service):
     def _is_ready(self):
         assert self.process.poll() is None
         with suppress(httpx2.TransportError):
-            return httpx2.get(self.url + self.probe, trust_env=False).is_success
+            return httpx2.get(self.url + self.probe, **LOOPBACK).is_success
         return False

@@ -11,9 +11,12 @@ from memvault.app.dispatch import perform
 from memvault.app.settings import load_settings
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import LOCAL_OWNER
+from memvault.protocol.tls import verification_for
 from memvault.protocol.tokens import CREATE_TOKEN, CreateTokenRequest
 
 PATIENCE_SECONDS = 120
+LOOPBACK = {"trust_env": False, "verify": verification_for("http://127.0.0.1")}
+"""Options of a client that is quick to make, for tests that poll."""
 
 
 @dataclass
@@ -40,7 +43,7 @@ def running_server(home, port=0, **options):
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
-            with httpx2.Client(base_url=url, trust_env=False, timeout=PATIENCE_SECONDS) as http:
+            with httpx2.Client(base_url=url, timeout=PATIENCE_SECONDS, **LOOPBACK) as http:
                 eventually(lambda: http.get("/ready").status_code == 200)
                 yield Server(url, token, vault, http)
         finally:
@@ -58,7 +61,7 @@ def free_port():
 def probe(port, path):
     """None until something listens there."""
     with suppress(httpx2.TransportError):
-        return httpx2.get(f"http://127.0.0.1:{port}{path}", trust_env=False, timeout=PATIENCE_SECONDS)
+        return httpx2.get(f"http://127.0.0.1:{port}{path}", timeout=PATIENCE_SECONDS, **LOOPBACK)
     return None
 
 

@@ -10,7 +10,7 @@ import httpx2
 import redis
 
 from tests.support.needs import lacking
-from tests.support.servers import eventually, free_port
+from tests.support.servers import LOOPBACK, eventually, free_port
 
 PASSWORD = "p@ss/word:#1"
 
@@ -64,7 +64,7 @@ class WorkerProcess:
             self.process.wait()
 
     def get(self, path):
-        return httpx2.get(f"http://127.0.0.1:{self.port}{path}", trust_env=False)
+        return httpx2.get(f"http://127.0.0.1:{self.port}{path}", **LOOPBACK)
 
     def is_ready(self):
         assert self.process.poll() is None, self.log.read_text()

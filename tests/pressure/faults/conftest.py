@@ -23,7 +23,7 @@ _undisturbed = {}
 
 
 @pytest.fixture(scope="package")
-def laboratory(embedder, entailer, tmp_path_factory):
+def laboratory(fork_server, entailer, tmp_path_factory):
     """Runs a function in one process that has the models loaded, and no threads, so that it can fork."""
     environment = {
         name: value

@@ -10,8 +10,8 @@ import threading
 import traceback
 from pathlib import Path
 
-from memvault.app import vault
 from memvault.app.settings import load_settings
+from memvault.models.catalogue import embedder_loader, entailment_loader, session_model_loader
 from memvault.readers import dispatch
 from memvault.readers.sandbox import Sandbox
 
@@ -26,14 +26,9 @@ def load_models(directory, environment):
     os.environ.clear()
     os.environ.update(environment, MEMVAULT_HOME=str(directory / "unused"))
     settings = load_settings()
-    embedder = vault.embedder_loader(None, settings.model_cache)
-    entailer = vault.entailment_loader(settings.model_cache)
-    session_model = vault.session_model_loader(settings.model_cache)
-    session_model.fetch()
-    vault.session_model_loader = lambda *_: session_model
-    embedder.get()
-    entailer.get()
-    vault.embedder_loader, vault.entailment_loader = (lambda *_: embedder), (lambda *_: entailer)
+    embedder_loader(None, settings.model_cache).get()
+    entailment_loader(settings.model_cache).get()
+    session_model_loader(settings.model_cache).fetch()
     # The reader's own process touches no disk, and starting it would be most of a trial's cost.
     Sandbox.read = lambda _, content, file_format: dispatch.read(content, file_format, settings.limits)
 
