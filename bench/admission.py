@@ -19,7 +19,7 @@ from memvault.app.settings import load_settings
 from memvault.domain.admission import Outcome, Signals, Verification, decide
 from memvault.domain.dialogue_excerpt import DialogueExcerpt, bearing_on, owner_turn
 from memvault.domain.exchange import Exchange
-from memvault.models.catalogue import entailment_loader
+from memvault.models.catalogue import entailment_loader, session_model_loader
 from memvault.models.verifier import Case, Verifier
 
 DATA = Path(__file__).parent / "data" / "admission"
@@ -163,7 +163,8 @@ def main() -> None:
     parser.add_argument("--text-alone", action="store_true", help="with no subject, key or value")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        verifier = Verifier(entailment_loader(load_settings(Path(home)).model_cache), provider=None)
+        cache = load_settings(Path(home)).model_cache
+        verifier = Verifier(entailment_loader(cache), None, session_model_loader(cache))
     if arguments.exchanges:
         cases = exchange_cases(arguments.set, text_alone=arguments.text_alone)
         print_exchange_report(results := [judge(verifier, labelled) for labelled in cases])

@@ -1,7 +1,7 @@
 import pytest
 
 from memvault.domain.dialogue_excerpt import OwnerTurn, bearing_on, narrowed, own_words, owner_turn
-from memvault.domain.exchange import Exchange
+from memvault.domain.exchange import Exchange, Turn, sentences_of
 from memvault.domain.quantities import in_digits, in_the_units_of, unsaid_quantities
 
 LISTED = "Options:\n1. Redis\n2. A cron job\n3. Threads\nWhich?"
@@ -40,6 +40,20 @@ def test_an_answer_chooses_an_option_by_its_label_or_place(reply, answer, chosen
 )
 def test_pasted_text_is_not_the_owners(pasted):
     assert own_words(f"look at this\n{pasted}") == "look at this"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "own"),
+    [
+        ("thoughts?\nFrom: Bob\nSubject: db\n\nHi,\n\nWe use MongoDB.", "thoughts?"),
+        ("De : Léa\nEnvoyé : lundi\nObjet : base\n\nOn prend MongoDB.\n\nun avis ?", "un avis ?"),
+        ("From: Bob\nTo: Ada\n\nWe use MongoDB.", ""),
+        ("From: now on, use pnpm", "From: now on, use pnpm"),
+    ],
+)
+def test_a_pasted_mail_is_known_by_its_headers(prompt, own):
+    assert own_words(prompt) == own
+    assert "".join(each.text for each in sentences_of(Turn.PROMPT, prompt) if not each.is_set_apart) == own
 
 
 def test_a_single_fenced_command_is_the_owners():

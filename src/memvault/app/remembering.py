@@ -11,6 +11,7 @@ from memvault.app.names import reconcile
 from memvault.app.note_classes import require_usual_guard
 from memvault.app.notes import Byline, record_note
 from memvault.app.recording import record_passages
+from memvault.app.sessions.agent_notes import tie_to_session
 from memvault.app.sessions.archive import SPEAKERS
 from memvault.app.sessions.hearing import Heard, heard_in_any, recent_sessions
 from memvault.app.sessions.quoting import Quote, quotes_for
@@ -18,7 +19,7 @@ from memvault.app.vault import OpenVault
 from memvault.app.viewing import find_memory, open_viewer
 from memvault.app.writing import write_memories
 from memvault.domain.admission import Outcome, Signals, Verification, decide
-from memvault.domain.claim import Candidate, Claim
+from memvault.domain.claim import MEMORY_KINDS, Candidate, Claim
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller
 from memvault.domain.dialogue_excerpt import QUOTE_CHARS_MAX, narrowed
@@ -30,7 +31,7 @@ from memvault.domain.fields import VALUE_CHARS_MAX, checked_input
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import Memory
 from memvault.domain.relative_dates import past_time_in
-from memvault.domain.session import EventKind
+from memvault.domain.session import EventKind, Session
 from memvault.domain.source import Source
 from memvault.domain.validity import if_said_in, stated_interval
 from memvault.models.verifier import Verifier, needs_provider
@@ -50,6 +51,7 @@ OWN_WORDS = (
     "The user was not heard to say this, so it is kept as your own words and not as their rule. "
     "If they confirm it, call again."
 )
+NOT_REPLACED = "Your own words replace only an agent's. Ask the user whether what they said still holds."
 OWN_FINDING = "If this is your own finding and not the user's word, call again with the type `lesson`."
 
 
@@ -130,10 +132,12 @@ def _remember_what_was_heard(vault: OpenVault, caller: Caller, request: Remember
     is_refused = verification is not None and not is_said
     if heard and not is_said and (not heard.is_on_the_matter or (is_refused and request.type == LESSON)):
         heard = None
+    session = heard.session if heard else next(iter(sessions), None)
     if heard is None and (request.subject is None or request.type == LESSON):
-        session = sessions[0].record.agent_session if sessions else None
+        own = request.model_copy(update={"replaces": _agents_own(vault, request.replaces)})
+        notices = [OWN_WORDS, *[NOT_REPLACED] * (own.replaces != request.replaces)]
         return write_memories(
-            vault, caller, request, lambda book: _keep_own_words(book, caller, request, session), [OWN_WORDS]
+            vault, caller, request, lambda book: _keep_own_words(book, caller, own, session), notices
         )
 
     def act(book: ClaimBook) -> Written:
@@ -142,7 +146,7 @@ def _remember_what_was_heard(vault: OpenVault, caller: Caller, request: Remember
             claim = _quoting(book, caller, request, draft, quotes)
             candidate = Candidate(claim=claim, proposer=caller.name, from_dialogue=True)
         else:
-            candidate = _from_note(book, caller, request, draft)
+            candidate = _from_note(book, caller, request, draft, session)
         if heard and verification:
             return Written(memories=(propose_verified(book, candidate, verification),))
         return Written(memories=tuple(propose(book, [candidate])))
@@ -161,7 +165,7 @@ def _verified_now(vault: OpenVault, heard: Heard, draft: ClaimDraft) -> Verifica
     case = heard.case(draft.statement, draft.subject, draft.key, draft.value)
     if not (vault.provider and needs_provider(case)):
         with suppress(Unavailable):
-            return Verifier(vault.entailer, None).verify(case)
+            return Verifier(vault.entailer, None, vault.session_model).verify(case)
     return None
 
 
@@ -173,12 +177,20 @@ def _particulars(heard: Heard, draft: ClaimDraft) -> list[str]:
     return [f"Nobody said: {', '.join(unsaid)}."] * bool(unsaid) + [f"The user's words: {said}"]
 
 
+def _agents_own(vault: OpenVault, memory_ids: tuple[str, ...]) -> tuple[str, ...]:
+    entries = (vault.ledger.latest_any(MEMORY_KINDS, memory_id) for memory_id in memory_ids)
+    return tuple(e.subject for e in entries if e and e.record.speaker == SPEAKERS[EventKind.REPLY])
+
+
 def _keep_own_words(
-    book: ClaimBook, caller: Caller, request: RememberRequest, session: str | None
+    book: ClaimBook, caller: Caller, request: RememberRequest, session: Entry[Session] | None
 ) -> Written:
     byline = Byline(caller.name, Reliability.INFERENCE, request.sensitivity, request.domain)
     note = record_note(book, request.text, byline, book.write.now)
-    said = {"speaker": SPEAKERS[EventKind.REPLY], "session": session, "said_at": book.write.now}
+    if session:
+        tie_to_session(book, note.source.subject, session.subject)
+    agent_session = session.record.agent_session if session else None
+    said = {"speaker": SPEAKERS[EventKind.REPLY], "session": agent_session, "said_at": book.write.now}
     passages = (passage.but(**said, replaces=request.replaces) for passage in note.passages)
     kept = tuple(admit_passage(book, note.source.subject, passage).subject for passage in passages)
     return Written(memories=kept, secrets=note.secrets)
@@ -195,7 +207,13 @@ def _keep_note(book: ClaimBook, caller: Caller, request: RememberRequest) -> Wri
     return Written(memories=tuple(entry.subject for entry in added), secrets=note.secrets)
 
 
-def _from_note(book: ClaimBook, caller: Caller, request: RememberRequest, draft: ClaimDraft) -> Candidate:
+def _from_note(
+    book: ClaimBook,
+    caller: Caller,
+    request: RememberRequest,
+    draft: ClaimDraft,
+    session: Entry[Session] | None = None,
+) -> Candidate:
     said_at = request.said_at or book.write.now.astimezone(request.zone)
     start, end = stated_interval(
         request.valid_from, request.valid_to, said_at, past_time_in(request.text, said_at) or said_at
@@ -205,6 +223,8 @@ def _from_note(book: ClaimBook, caller: Caller, request: RememberRequest, draft:
     )
     byline = Byline(caller.name, reliability, request.sensitivity, request.domain)
     note = record_note(book, request.text, byline, start)
+    if session:
+        tie_to_session(book, note.source.subject, session.subject)
     claim = draft.as_claim(note.evidence, note.source.record, start, book.write.now).but(
         stated_end=end, said_at=said_at, replaces=request.replaces
     )

@@ -176,7 +176,10 @@ class Candidate(Unadmitted):
 
 
 class RestsOn(Record):
-    """Its subject rests on its parent: a source, a passage or an input claim."""
+    """Its subject rests on its parent: a source, a passage or an input claim.
+
+    The subject is a claim, or an agent's note, which rests on the session that it was written in.
+    """
 
     entry_kind = "rests_on"
 

@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from memvault.domain import markers
-from memvault.domain.exchange import Exchange, Turn, sentences_of
+from memvault.domain.exchange import Exchange, Turn, pasted_mail, sentences_of
 from memvault.domain.prose import folded, sentences, stem, words
 from memvault.domain.quantities import in_digits
 from memvault.domain.words import FUNCTION_WORDS
@@ -120,7 +120,8 @@ def closest_words(text: str, statement: str) -> list[str]:
 
 
 def own_words(typed: str) -> str:
-    return _PASTED.sub("", typed).strip()
+    mail = pasted_mail(typed)
+    return _PASTED.sub("", typed[: mail.start] + typed[mail.stop :]).strip()
 
 
 def narrowed(text: str, statement: str, chars_max: int) -> str:

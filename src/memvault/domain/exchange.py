@@ -15,6 +15,10 @@ SENTENCES_READ = 48
 FENCED_LINES_READ = 2
 
 _FENCE = re.compile(r"\s*(?:```|~~~)")
+_MAIL_HEADERS = re.compile(
+    r"^(?:From|De)\s?: .*\n(?:(?:To|À|Cc|Date|Sent|Envoyé|Reply-To)\s?: .*\n)*(?:Subject|Objet|To|À)\s?: ",
+    re.MULTILINE,
+)
 _WORD_OR_EMOJI = re.compile(r"[^\W_]|[\U0001f300-\U0001faff]")
 _LIST_MARKER = re.compile(r"\W*(?:\d{1,3}|[a-z])\.\W*")
 
@@ -58,7 +62,7 @@ class Sentence(NamedTuple):
     text: str
     starts_line: bool
     is_set_apart: bool
-    """It stands in a code block or a block quotation."""
+    """It stands in a code block, a block quotation or a pasted mail."""
 
 
 class Mark(Value):
@@ -115,14 +119,25 @@ class Exchange(Value):
 def sentences_of(turn: Turn, text: str) -> Iterator[Sentence]:
     """People do not wrap what they type to an agent, so a line's end is a sentence's end."""
     fenced_lines: int | None = None
+    mail = pasted_mail(text) if turn is Turn.PROMPT else range(0)
     for line in re.finditer(r".+", text):
         if _FENCE.match(line[0]) and line[0].count("```") < 2:
             fenced_lines = 0 if fenced_lines is None else None
         elif fenced_lines is None:
-            is_quoted = line[0].lstrip().startswith(">")
+            is_quoted = line[0].lstrip().startswith(">") or line.start() in mail
             yield from _of_line(turn, line.start(), sentences(line[0]), is_quoted)
         elif (fenced_lines := fenced_lines + 1) <= FENCED_LINES_READ:
             yield from _of_line(turn, line.start(), [line[0]], is_set_apart=True)
+
+
+def pasted_mail(prompt: str) -> range:
+    """From its headers on. Nothing marks its end: if the owner wrote nothing above, they wrote below."""
+    headers = _MAIL_HEADERS.search(prompt)
+    if headers is None:
+        return range(0)
+    body, last = prompt.find("\n\n", headers.end()), prompt.rstrip().rfind("\n\n")
+    ends_with_the_owner = last > body and not prompt[: headers.start()].strip()
+    return range(headers.start(), last if ends_with_the_owner else len(prompt))
 
 
 def _of_line(turn: Turn, start: int, pieces: list[str], is_set_apart: bool) -> Iterator[Sentence]:

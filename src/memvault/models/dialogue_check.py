@@ -17,18 +17,21 @@ from memvault.domain.dialogue_excerpt import (
     shared_words,
 )
 from memvault.domain.dialogue_rules import DOUBTS, doubts
+from memvault.domain.exchange import LASTING, Exchange, Label, Turn
 from memvault.domain.prose import folded
 from memvault.domain.quantities import in_digits, in_the_units_of
 from memvault.domain.wording import Mismatch
 
 if TYPE_CHECKING:
     from memvault.models.entailer import Entailer
+    from memvault.models.session_model import SessionModel
 
 ANSWER_CHARS_MAX = 200
 ACCEPTANCE_MIN = 0.4
 ACCEPTANCE_ODDS_MIN = 12
 OBJECTION_FROM, OBJECTION_TO = 0.02, 0.3
 STRAY_VALUE_MIN = 0.5
+IDEA_MIN = 0.6
 
 
 class Layout(NamedTuple):
@@ -100,6 +103,24 @@ def has_a_stray_value(model: "Entailer", case: Case) -> bool:
     if not value or shared_words(value, case.statement):
         return False
     return model.contradiction(case.statement, case.fields) >= STRAY_VALUE_MIN
+
+
+def is_only_an_idea(model: "Entailer", reader: "SessionModel", case: Case, dialogue: DialogueExcerpt) -> bool:
+    """Whether the owner floated it, and neither ruled on it nor accepted an offer of it afterwards."""
+    wanted, is_an_idea, ruled_words = content_words(case.statement), False, 0
+    for turn in dialogue.turns:
+        marks = (
+            m for m in reader.marks(Exchange(before=turn.offer, prompt=turn.said)) if m.turn is Turn.PROMPT
+        )
+        for mark in marks:
+            shared = len(shared_words(wanted, turn.said[mark.start : mark.end]))
+            if mark.label in LASTING:
+                is_an_idea, ruled_words = False, max(ruled_words, shared)
+            elif mark.label is Label.IDEA and mark.weight >= IDEA_MIN and shared > ruled_words:
+                is_an_idea = True
+        if turn.chosen or (shared_words(wanted, turn.offer) and _stance(model, turn.said).accepts):
+            is_an_idea = False
+    return is_an_idea
 
 
 def _stance(model: "Entailer", answer: str) -> _Stance:

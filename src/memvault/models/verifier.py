@@ -13,12 +13,13 @@ from memvault.domain.errors import TooLarge
 from memvault.domain.prose import folded, is_english_or_french
 from memvault.domain.risks import risks_in
 from memvault.domain.wording import Mismatch, mismatches_in
-from memvault.models.dialogue_check import has_a_stray_value, layout_of
+from memvault.models.dialogue_check import has_a_stray_value, is_only_an_idea, layout_of
 from memvault.models.loader import ModelLoader
 from memvault.models.providers.base import Prompt, Provider
 
 if TYPE_CHECKING:
     from memvault.models.entailer import Entailer
+    from memvault.models.session_model import SessionModel
 
 __all__ = ["Case", "Verifier"]
 
@@ -60,8 +61,15 @@ _SUPPORT_BY_VERDICT = {"supported": 1.0, "uncertain": UNCERTAIN, "unsupported": 
 
 
 class Verifier:
-    def __init__(self, local: "ModelLoader[Entailer]", provider: Provider | None) -> None:
+    def __init__(
+        self,
+        local: "ModelLoader[Entailer]",
+        provider: Provider | None,
+        session_model: "ModelLoader[SessionModel] | None" = None,
+    ) -> None:
+        """`session_model` gives a second opinion on a dialogue that hedges."""
         self._local = local
+        self._session_model = session_model
         self._provider = provider
 
     def verify(self, case: Case) -> Verification:
@@ -73,7 +81,7 @@ class Verifier:
         model = self._local.fetch()
         suited = _suits_rules(case)
         if suited and case.dialogue:
-            support, mismatches = _in_dialogue(model, case, case.dialogue)
+            support, mismatches = _in_dialogue(model, self._session_model, case, case.dialogue)
         elif suited:
             support, mismatches = _support(model, case), mismatches_in(case)
         else:
@@ -115,7 +123,10 @@ def _risks(case: Case) -> frozenset[Reason]:
 
 
 def _in_dialogue(
-    model: "Entailer", case: Case, dialogue: DialogueExcerpt
+    model: "Entailer",
+    session_model: "ModelLoader[SessionModel] | None",
+    case: Case,
+    dialogue: DialogueExcerpt,
 ) -> tuple[float, tuple[Mismatch, ...]]:
     """Where the model finds no support, the doubts of the exact checks are given as its causes."""
     if refused := refusals(case, dialogue):
@@ -125,6 +136,9 @@ def _in_dialogue(
         support = model.said_in_dialogue(*layout)
         if support < UNCERTAIN_MIN:
             return support, tuple(layout.doubts)
+        is_hedged = Mismatch.HEDGE in layout.doubts
+        if is_hedged and session_model and is_only_an_idea(model, session_model.fetch(), case, dialogue):
+            return 0, (Mismatch.HEDGE,)
         return support, (Mismatch.VALUE,) * has_a_stray_value(model, case)
     except TooLarge:
         return UNCERTAIN, ()

@@ -9,6 +9,7 @@ from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.errors import InvalidInput, NotFound, Unavailable
 from memvault.domain.events import event_id
 
+LESSON = "The cart test fails when the clock crosses midnight."
 OPTIONS = "For the queue:\n1. RabbitMQ, one more service\n2. A table in Postgres\nWhich one?"
 
 
@@ -71,8 +72,9 @@ def test_a_value_that_the_next_turn_took_back_is_refused(shop):
     assert quotes(remember(shop, "The page size is 60.", value="60", **about))[0] == "no wait, make it 60"
 
 
-def test_what_the_owner_pasted_is_not_their_word(shop):
-    talk(shop, "what do you make of this mail?\n\n> Always deploy on Sundays.")
+@pytest.mark.parametrize("mark", ["> ", "From: Bob <bob@example.org>\nSubject: releases\n\n"])
+def test_what_the_owner_pasted_is_not_their_word(shop, mark):
+    talk(shop, f"what do you make of this mail about Sunday deploys?\n\n{mark}Always deploy on Sundays.")
     assert remember(shop, "Always deploy on Sundays.").outcome == "rejected"
 
 
@@ -81,11 +83,88 @@ def test_what_the_owner_pasted_is_not_their_word(shop):
 )
 def test_an_agents_lesson_is_kept_as_its_own_words(shop, fields):
     talk(shop, "make the build green")
-    reply = remember(shop, "The cart test fails when the clock crosses midnight.", **fields)
+    reply = remember(shop, LESSON, **fields)
     [kept] = reply.memories
     assert (reply.outcome, kept.speaker, kept.claim) == ("admitted", "assistant", None)
     assert "your own words" in reply.notices[0]
     assert shop.recall("Why does the cart test fail?").results[0].id == kept.id
+
+
+def test_an_idea_is_no_fact_until_the_owner_settles_it(shop):
+    talk(shop, "maybe we could move to bun some day")
+    refused = remember(shop, "bazaar uses Bun.")
+    assert (refused.outcome, "The hedge check failed" in " ".join(refused.reasons)) == ("rejected", True)
+    talk(shop, "Shall I move the project to Bun now?", "yes, do it")
+    assert remember(shop, "bazaar uses Bun.").outcome == "admitted"
+
+
+def test_an_agents_own_words_replace_only_an_agents(shop):
+    owners, agents = shop.remember("The cart test is slow.").id, remember(shop, LESSON, type="lesson").id
+    reply = remember(shop, "The cart test needs a frozen clock.", type="lesson", replaces=[owners, agents])
+    assert shop.backend.vault.ledger.latest_any(MEMORY_KINDS, reply.id).record.replaces == (agents,)
+    assert "replace only an agent's" in reply.notices[1]
+
+
+def session_of(vault, name="monday"):
+    return vault.list_sessions(session=name).sessions[0].working_set_id
+
+
+def recalled(vault, text):
+    return text in [result.text for result in vault.recall(text).results]
+
+
+def test_forgetting_a_session_takes_what_its_agent_wrote_in_it(shop):
+    talk(shop, "make the build green")
+    lesson = remember(shop, LESSON, type="lesson", session="monday")
+    waiting = remember(shop, "Jobs run on Nomad.", subject="ci", key="host", value="Nomad", session="monday")
+    assert waiting.outcome == "waiting"
+    talk(shop, "fix the footer", session="tuesday")
+    other = remember(shop, "The footer is cached by the proxy.", type="lesson", session="tuesday")
+    shop.forget(session_of(shop), confirm=session_of(shop))
+    keyring = shop.backend.vault.store.keyring
+    gone = lesson.id, lesson.memories[0].citations[0].source_id, waiting.id
+    assert all(map(keyring.was_destroyed, gone))
+    assert not recalled(shop, LESSON)
+    assert shop.open_citation(other.id)
+
+
+def test_forgetting_a_lesson_leaves_its_session(shop):
+    talk(shop, "invoices are numbered per year")
+    lesson = remember(shop, LESSON, type="lesson")
+    shop.forget(lesson.id, confirm=lesson.id)
+    assert recalled(shop, "invoices are numbered per year")
+    shop.forget(session_of(shop), confirm=session_of(shop))
+
+
+def test_a_lesson_is_revoked_and_reinstated_with_its_session(shop):
+    talk(shop, "make the build green")
+    remember(shop, LESSON, type="lesson")
+    apart = remember(shop, "The footer is cached by the proxy.", type="lesson").memories[0]
+    shop.revoke(apart.citations[0].source_id)
+    shop.revoke(session := session_of(shop))
+    assert not recalled(shop, LESSON)
+    shop.revoke(session, revoked=False)
+    assert (recalled(shop, LESSON), recalled(shop, apart.text)) == (True, False)
+
+
+def test_what_was_remembered_in_a_rewound_turn_is_history_only(shop):
+    talk(shop, "make the build green")
+    remember(shop, LESSON, type="lesson")
+    start = datetime.now(UTC).isoformat()
+    talk(shop, "keep the logs for 45 days")
+    rewound = "Logs are kept for 45 days.", "The footer is cached by the proxy."
+    assert [remember(shop, text).outcome for text in rewound] == ["admitted"] * 2
+    about = {"workspace": shop.workspace, "session": "monday", "agent": "codex", "kind": "rewind", "text": ""}
+    shop.capture([about | {"id": "back", "time": datetime.now(UTC).isoformat(), "undoes_from": start}])
+    assert [recalled(shop, text) for text in (LESSON, *rewound)] == [True, False, False]
+
+
+def test_a_prompt_that_the_owner_refused_in_review_is_no_evidence(shop):
+    talk(shop, said := "Everyone has admin access to production.")
+    [held] = shop.review().groups[0].items
+    shop.reject(held.id)
+    remember(shop, said)
+    assert [item.speaker for item in shop.review().groups[0].items] == ["assistant"]
 
 
 def test_an_agents_own_words_are_held_like_its_replies(shop):

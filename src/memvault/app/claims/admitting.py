@@ -1,6 +1,7 @@
 """From a proposal to a claim: it waits as a candidate, a verifier scores it, and the policy decides."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from memvault.app.claims.attesting import attest_policy
 from memvault.app.claims.book import ClaimBook, claim_book
@@ -139,6 +140,8 @@ def _question(vault: OpenVault, candidate: Candidate) -> Question:
     session = vault.ledger.latest(Session, claim.evidence[0].source) if candidate.from_dialogue else None
     heard = heard_in(vault, session, claim.text, claim.learned_at) if session else None
     case = heard.case(claim.text, claim.subject, claim.key, claim.value) if heard else case_of(vault, claim)
+    if candidate.self_attested:  # The owner judges it, and its subject need not be in its words.
+        case = replace(case, context=(claim.subject,))
     return question_about(vault, claim, case)
 
 

@@ -1,8 +1,10 @@
 """The extract job: the provider proposes claims for a batch of passages. None is admitted here."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import chain
 
 from pydantic import ValidationError
 
@@ -22,6 +24,7 @@ from memvault.domain.entry import Entry
 from memvault.domain.errors import InvalidInput
 from memvault.domain.job import Job, JobKind, Priority
 from memvault.domain.memory import Memory
+from memvault.domain.prose import stems
 from memvault.domain.relative_dates import resolve_time
 from memvault.domain.session import Session
 from memvault.domain.source import Source
@@ -110,18 +113,29 @@ def _providers_gate(vault: OpenVault, workspace: str) -> Gate:
 
 
 def _standing_rulings(vault: OpenVault, workspace: str, passages: Sequence[Entry[Memory]]) -> dict[str, str]:
-    """By id, the newest takeaways that stood when a session said these passages."""
+    """By id, the takeaways that stood when a session said these passages.
+
+    Not all may fit, so those that share words with the passages come first, and then the newest.
+    """
     if not vault.ledger.has(Session, passages[0].record.evidence[0].source):
         return {}
     said_at = min(entry.record.valid_from for entry in passages)
     allowed = _providers_gate(vault, workspace).allow(vault.ledger.head().position, said_at)
+    newest = (
+        vault.ledger.latest_any(MEMORY_KINDS, each) for each in reversed(vault.takeaways.of(workspace).by_id)
+    )
+    texts = {
+        entry.subject: entry.record.text
+        for entry in newest
+        if entry and entry.record.valid_from < said_at and allowed.holds(entry.position)
+    }
+    said = {stem for entry in passages for stem in stems(entry.record.text)}
+    shared = {memory_id: said.intersection(stems(text)) for memory_id, text in texts.items()}
+    holders = Counter(chain(*shared.values()))  # A word that many hold tells little.
     standing, room = {}, STANDING_TOKENS_MAX
-    for memory_id in reversed(vault.takeaways.of(workspace).by_id):
-        entry = vault.ledger.latest_any(MEMORY_KINDS, memory_id)
-        if entry and entry.record.valid_from < said_at and allowed.holds(entry.position):
-            if (room := room - estimate_tokens(entry.record.text)) < 0:
-                break
-            standing[memory_id] = entry.record.text
+    for memory_id in sorted(texts, key=lambda each: -sum(1 / holders[stem] for stem in shared[each])):
+        if (tokens := estimate_tokens(texts[memory_id])) <= room:
+            standing[memory_id], room = texts[memory_id], room - tokens
     return standing
 
 

@@ -1,7 +1,8 @@
 """Revoking, which takes something out of use and keeps it as proof, and legal holds."""
 
-from memvault.app.claims.book import claim_book
+from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.dispatch import handles
+from memvault.app.sessions.agent_notes import notes_of
 from memvault.app.sessions.revoking import follow_revocation
 from memvault.app.sources import find_source
 from memvault.app.vault import OpenVault
@@ -25,8 +26,7 @@ def revoke(vault: OpenVault, caller: Caller, request: RevokeRequest) -> Standing
         if entry is None or entry.workspace != workspace:
             source = find_source(vault, request.workspace, request.target)
             if not write.is_repeat and source.record.revoked != request.revoked:
-                source = write.revise(source, source.record.but(revoked=request.revoked))
-                book.source_changed_state(source)
+                source = _revoke_source(book, source, revoked=request.revoked)
             return _standing(source)
         memory = entry.record.but(
             conditions=after(entry.record.conditions, Event.REVOKED if request.revoked else Event.REINSTATED)
@@ -47,6 +47,19 @@ def hold(vault: OpenVault, caller: Caller, request: HoldRequest) -> Standing:
         if not write.is_repeat and source.record.on_hold != request.held:
             source = write.revise(source, source.record.but(on_hold=request.held))
     return _standing(source)
+
+
+def _revoke_source(book: ClaimBook, source: Entry[Source], *, revoked: bool) -> Entry[Source]:
+    """A session's notes go with it, and come back with it unless they were revoked on their own."""
+    revoked_at = {
+        e.recorded_at for e in book.vault.ledger.history(Source, source.subject) if e.record.revoked
+    }
+    for note in notes_of(book.vault, source.subject):
+        if note.record.revoked != revoked and (revoked or note.recorded_at in revoked_at):
+            _revoke_source(book, note, revoked=revoked)
+    source = book.write.revise(source, source.record.but(revoked=revoked))
+    book.source_changed_state(source)
+    return source
 
 
 def _standing(source: Entry[Source]) -> Standing:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from memvault.app.forgetting.bars import bars_of
 from memvault.app.forgetting.corrections import carries_on
 from memvault.app.outcomes.serving import episodes_served
+from memvault.app.sessions.agent_notes import notes_of
 from memvault.app.sources import find_source
 from memvault.app.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Claim, HeldPassage, RestsOn
@@ -58,7 +59,8 @@ def reach_of(vault: OpenVault, workspace_name: str, target: str) -> Reach:
     else:
         source = find_source(vault, workspace_name, target)
         reach = Reach(source.subject, source.record.label)
-        _take_source(vault, reach, source)
+        for each in (source, *notes_of(vault, source.subject)):
+            _take_source(vault, reach, each)
     _take_corrections(vault, reach, workspace_name)
     _take_derived(vault, reach)
     reach.episodes.update(episodes_served(vault, reach.memories))

@@ -4,11 +4,13 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 
 from memvault.app.claims.book import ClaimBook
+from memvault.app.sessions.agent_notes import notes_of
 from memvault.app.sessions.archive import Archive
 from memvault.domain.claim import CandidateState, HeldPassage
 from memvault.domain.entry import Entry
 from memvault.domain.memory import Memory
 from memvault.domain.session import CapturedEvent, EventKind, Session, SessionEvent, is_goal
+from memvault.domain.source import Source
 
 Events = Sequence[Entry[SessionEvent]]
 
@@ -31,6 +33,9 @@ def follow_undoing(book: ClaimBook, source_id: str, events: Mapping[str, Capture
     if undone:
         standing = Archive(book.vault, source_id).events()
         _revise_passages(book, source_id, undone, standing)
+        for note in notes_of(book.vault, source_id):
+            if (prompt := _prompt_before(book, source_id, note)) in undone:
+                _revise_passages(book, note.subject, {"": undone[prompt]}, standing)  # It cites no message.
         _revise_goal(book, source_id, standing)
 
 
@@ -42,6 +47,14 @@ def _rewound_by(book: ClaimBook, source_id: str, rewind: CapturedEvent) -> Event
         if entry.record.kind in _OF_A_TURN and start <= entry.record.time < rewind.time
         if not entry.record.undone
     ]
+
+
+def _prompt_before(book: ClaimBook, source_id: str, note: Entry[Source]) -> str:
+    """The id of the prompt that the agent was answering when it wrote the note."""
+    written_at = book.vault.ledger.history(Source, note.subject)[0].recorded_at
+    events = book.vault.ledger.children(SessionEvent, source_id)
+    earlier = [e for e in events if e.record.kind is EventKind.PROMPT and e.record.time <= written_at]
+    return max(earlier, key=lambda e: (e.record.time, e.record.number)).subject if earlier else ""
 
 
 def _is_news(event: CapturedEvent, known: SessionEvent) -> bool:

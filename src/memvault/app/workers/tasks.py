@@ -156,12 +156,11 @@ class VerifyTask(Task[Verified]):
     questions: tuple[Question, ...]
 
     def compute(self, models: Models) -> Verified:
-        return Verified(
-            verifications=tuple(
-                Verifier(models.entailer, models.provider() if each.ask_provider else None).verify(each.case)
-                for each in self.questions
-            )
-        )
+        def verify(question: Question) -> Verification:
+            provider = models.provider() if question.ask_provider else None
+            return Verifier(models.entailer, provider, models.session_model).verify(question.case)
+
+        return Verified(verifications=tuple(map(verify, self.questions)))
 
     def check(self, result: Verified, models: Models) -> None:
         _require_one_each(result.verifications, self.questions)

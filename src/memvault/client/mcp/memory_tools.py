@@ -132,7 +132,7 @@ def remember(visit: Visit, arguments: RememberArguments) -> str:
         *(["Superseded:", *lines_of(reply.superseded)] if reply.superseded else []),
         *notes(reply.notices),
     ]
-    details = served(f"The claim [{reply.id}].", lines, [*reply.memories, *reply.superseded])
+    details = served(f"The statement [{reply.id}].", lines, [*reply.memories, *reply.superseded])
     return f"{_VERDICTS[reply.outcome]}\n{details}"
 
 
