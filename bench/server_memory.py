@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bench.admission import exchanges
+from bench.admission import stories
 from bench.servers import serving
 from memvault import Vault
 from memvault.app.settings import load_settings
@@ -54,11 +54,11 @@ def use(home: Path, url: str, token: str) -> Iterator[str]:
             vault.remember(f"Note {number}. {FRENCH * (1 + number % 20)}")
         vault.recall("Quand les factures sont-elles envoyées ?")
         yield "french"
-        for number, exchange in enumerate(exchanges("held-out")):
+        for number, story in enumerate(stories("held-out")):
             # Every tenth prompt is as long as a passage can be.
-            prompt = FRENCH * 20 * (number % 10 == 0) + exchange.prompts[-1][0]
+            prompt = FRENCH * 20 * (number % 10 == 0) + story.exchanges[-1].prompt
             vault.capture([event(str(number), prompt)])
-            vault.remember(exchange.claims[0].statement, session=str(number), as_agent=True)
+            vault.remember(story.claims[0].statement, session=str(number), as_agent=True)
         yield "remember"
 
 
