@@ -7,6 +7,7 @@ from memvault.app.settings import load_settings
 from memvault.app.vault import OpenVault
 from memvault.client.local import LocalBackend
 from tests.support.extraction import Extractor, provider_environment
+from tests.support.memory_disk import tmp_path  # noqa: F401
 from tests.support.scripted_model import scripted_model
 from tests.support.vaults import SetClock
 

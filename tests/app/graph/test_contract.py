@@ -12,6 +12,8 @@ from memvault.domain.errors import InvalidInput, NotFound
 from memvault.protocol.graph import NEIGHBOURS, PATHS, TIMELINE
 from tests.support.graphs import agent_of, say, triples
 
+pytestmark = pytest.mark.xdist_group("neo4j")  # Each worker would start its own.
+
 CHAIN = [(subject, "knows", far) for subject, far in zip("ABCDEF", "BCDEFG", strict=True)]
 
 

@@ -18,6 +18,8 @@ from tests.support.neo4j import Graphd
 from tests.support.servers import eventually, free_port, running_server
 from tests.support.vaults import opened
 
+pytestmark = pytest.mark.xdist_group("neo4j")  # Each worker would start its own.
+
 FACTS = [("Dana", "reports_to", "Omar"), ("Omar", "lives_in", "Lyon"), ("Lyon", "located_in", "France")]
 
 
