@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from memvault.app.settings import load_settings
 from tests.support.agents import scratch_claude, scratch_codex
 from tests.support.scripted_model import ToolCall, scripted_model
 from tests.support.servers import PATIENCE_SECONDS, free_port
@@ -29,6 +30,7 @@ class Desk:
             self.agents[name] = self.stack.enter_context(scratch(self.model, self.folder / name, [self.port]))
         variable = {"codex": "CODEX_HOME", "claude": "CLAUDE_CONFIG_DIR"}[name]
         environment = {"HOME": str(self.folder / name), variable: str(self.agents[name].home)}
+        environment["MEMVAULT_MODEL_CACHE"] = str(load_settings().model_cache)  # It would follow HOME.
         self.cli("setup", name, "--yes", "--port", str(self.port), *options, env=environment)
 
     def install(self, name, *options):

@@ -42,6 +42,7 @@ def user(tmp_path, monkeypatch):
     """A scratch HOME, and a `systemctl` that only takes notes."""
     folder = tmp_path / "user"
     folder.mkdir()
+    monkeypatch.setenv("MEMVAULT_MODEL_CACHE", str(load_settings().model_cache))  # It would follow HOME.
     monkeypatch.setenv("HOME", str(folder))
     for name in ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME"):
         monkeypatch.delenv(name, raising=False)

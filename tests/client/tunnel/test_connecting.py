@@ -48,6 +48,7 @@ esac
 @pytest.fixture(autouse=True)
 def user(tmp_path, monkeypatch):
     """A scratch HOME, and a service manager that only takes notes."""
+    monkeypatch.setenv("MEMVAULT_MODEL_CACHE", str(load_settings().model_cache))  # It would follow HOME.
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     for manager in ("systemctl", "launchctl"):
