@@ -14,7 +14,18 @@ from memvault.models.session_graph import vocabulary
 from memvault.models.session_model import Tokeniser
 from training.blend import blend
 from training.examples import all_stories
-from training.parts import ContrastPairs, Labels, Pairs, Part, PlainLabels, RoughLabels, Vectors
+from training.parts import (
+    ContrastPairs,
+    Labels,
+    Pairs,
+    Part,
+    PassingPairs,
+    PlainLabels,
+    RawLabels,
+    Resuming,
+    RoughLabels,
+    Vectors,
+)
 
 SEED = 15
 HEAD_LEARNING_RATE = 1e-3
@@ -24,10 +35,13 @@ PARTS = {
     "vectors": Vectors,
     "pairs": Pairs,
     "rough": RoughLabels,
+    "raw": RawLabels,
     "plain": PlainLabels,
+    "turning": Resuming,
     "contrasts": ContrastPairs,
+    "passing": PassingPairs,
 }
-LATER_KINDS = ("rough", "plain")
+LATER_KINDS = ("rough", "raw", "plain", "turning")
 """Stories that are kept for the step of their name."""
 
 

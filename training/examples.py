@@ -1,8 +1,10 @@
 """The stories as examples for each of the model's tasks."""
 
+import random
+import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memvault.domain.exchange import LABELS_BY_TURN, LASTING, Exchange, Label, Sentence, Turn
 from training import stories
@@ -44,6 +46,8 @@ class Contrast:
     later: str
     relation: int
     """As `Statement.relation_to` numbers them."""
+    kind: str
+    """Its file's name."""
 
 
 def all_stories() -> tuple[list[Story], list[Story]]:
@@ -56,10 +60,10 @@ def all_stories() -> tuple[list[Story], list[Story]]:
 def all_contrasts() -> tuple[list[Contrast], list[Contrast]]:
     """Those to train on, and those held out."""
     files = sorted((stories.FOLDER.parent / "contrasts").glob("*.txt"))
-    blocks = (block.strip().splitlines() for path in files for block in path.read_text("utf-8").split("\n\n"))
     read = [
-        Contrast(earlier, line[1:].strip(), RELATION_MARKS.index(line[0]))
-        for earlier, *lines in filter(None, blocks)
+        Contrast(earlier, line[1:].strip(), RELATION_MARKS.index(line[0]), path.stem)
+        for path in files
+        for earlier, *lines in map(str.splitlines, path.read_text("utf-8").strip().split("\n\n"))
         for line in lines
     ]
     held_out = [each for each in read if _one_in(HELD_OUT_ONE_IN, each.earlier)]
@@ -82,6 +86,27 @@ def tagged(story: Story) -> Iterator[Tagged]:
             for index in range(len(sentences))
         ]
         yield Tagged(exchange, sentences, labels, joins)
+
+
+def restyled(example: Tagged) -> Tagged:
+    """The prompt typed carefully, carelessly, or as it was. Polish must not pass for a sign of pasting."""
+    style = random.choice((_careful, _careful, _careless, str))
+    return replace(
+        example,
+        sentences=[
+            each._replace(text=style(each.text)) if each.turn is Turn.PROMPT else each
+            for each in example.sentences
+        ],
+    )
+
+
+def _careful(text: str) -> str:
+    text = re.sub(r"\bi\b", "I", text[:1].upper() + text[1:])
+    return f"{text}." if text[-1].isalnum() else text
+
+
+def _careless(text: str) -> str:
+    return text.lower().removesuffix(".") or text
 
 
 def statements(story: Story) -> list[Statement]:

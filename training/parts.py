@@ -15,7 +15,7 @@ from memvault.domain.exchange import LABELS_BY_TURN, LASTING, Label, Turn
 from memvault.models.catalogue import SESSION_TUNING
 from memvault.models.modern_bert import LAYERS_BY_PART
 from memvault.models.windows import SHARPNESS, Tokenise, Window, exchange_windows, text_window
-from training.examples import Statement, all_contrasts, statements, tagged
+from training.examples import Contrast, Statement, Tagged, all_contrasts, restyled, statements, tagged
 from training.network import Head, Network
 from training.stories import Story
 
@@ -23,6 +23,7 @@ STEP_TOKENS = 900
 SAMPLE_STEPS = 40
 SMOOTHING = 0.02
 BARRED = -1e4
+LATER_CONTRASTS = ("numbered", "passing")
 
 
 class Text(NamedTuple):
@@ -67,9 +68,13 @@ class Part(ABC):
     def tuning(self) -> dict[str, Tensor]:
         return self.network.adapters() | self.network.head.folded()
 
+    def saved(self) -> dict[str, Tensor]:
+        """What the steps before this one made of the part."""
+        named = ((key.partition("."), each) for key, each in load_file(SESSION_TUNING).items())
+        return {key: each for (name, _, key), each in named if name == self.name}
+
     def resume(self) -> None:
-        saved = load_file(SESSION_TUNING)
-        self.network.resume({key.removeprefix(f"{self.name}."): each for key, each in saved.items()})
+        self.network.resume(self.saved())
 
     def batches(self, texts: Sequence[Any]) -> list[Batch]:
         """Texts of about one length, in another company each time."""
@@ -101,10 +106,13 @@ class Labels(Part):
         examples = [
             (window, [(each.sentences[n].turn, each.labels[n], each.joins[n]) for n in window.spans])
             for story in stories
-            for each in tagged(story)
+            for each in self.exchanges(story)
             for window in exchange_windows(self.tokenise, each.sentences)
         ]
         return self.prepared(sorted(examples, key=lambda example: len(example[0].tokens)))
+
+    def exchanges(self, story: Story) -> Iterable[Tagged]:
+        return tagged(story)
 
     def features(self, batch: Batch) -> Tensor:
         return self.pooled(batch)
@@ -141,22 +149,18 @@ class Labels(Part):
         return lasting | {label.value: found([label]) for label in list(Label)[1:]}
 
 
-class RoughLabels(Labels):
-    """The labels learn on from the rough stories, with some others, so that those are not forgotten."""
+class FurtherLabels(Labels):
+    """The labels learn on from one kind of story, with some others, so that those are not forgotten."""
 
-    epochs, learning_rate = 3, 8e-4
-    kind, others_one_in, repeats = "rough", 7, 1
+    kind: str
+    others_one_in: int
+    repeats: int
 
     def __init__(
         self, weights: Path, tokenise: Tokenise, stories: Sequence[Story], held_out: Sequence[Story]
     ):
         super().__init__(weights, tokenise, self._chosen(stories), self._chosen(held_out))
         self.resume()
-
-    def tuning(self) -> dict[str, Tensor]:
-        """Halfway between where it began and where it ended, which carries over better than either."""
-        saved = load_file(SESSION_TUNING)
-        return {key: (each + saved[f"labels.{key}"]) / 2 for key, each in super().tuning().items()}
 
     def _chosen(self, stories: Sequence[Story]) -> list[Story]:
         wanted = (
@@ -165,8 +169,30 @@ class RoughLabels(Labels):
         return [each for each in wanted for _ in range(self.repeats if each.kind == self.kind else 1)]
 
 
-class PlainLabels(RoughLabels):
-    """And from the few stories in which rulings are announced outright, as they seldom are in the others."""
+class RoughLabels(FurtherLabels):
+    """From the stories that are as untidy as real ones."""
+
+    epochs, learning_rate = 3, 8e-4
+    kind, others_one_in, repeats = "rough", 7, 1
+
+    def tuning(self) -> dict[str, Tensor]:
+        """Halfway between where it began and where it ended, which carries over better than either."""
+        saved = self.saved()
+        return {key: (each + saved[key]) / 2 for key, each in super().tuning().items()}
+
+
+class RawLabels(FurtherLabels):
+    """From the stories that were labelled only after they were written, in each style of typing."""
+
+    epochs, learning_rate = 1, 1.5e-3
+    kind, others_one_in, repeats = "raw", 11, 2
+
+    def exchanges(self, story: Story) -> Iterable[Tagged]:
+        return map(restyled, tagged(story))
+
+
+class PlainLabels(RawLabels):
+    """From the few stories in which rulings are announced outright, as they seldom are in the others."""
 
     epochs, learning_rate = 1, 8e-4
     kind, others_one_in, repeats = "plain", 19, 8
@@ -226,6 +252,61 @@ class Vectors(Part):
             ),
             "resuming": _average_precision(*map(torch.cat, zip(*resumes, strict=True))),
         }
+
+
+class Resuming(Vectors):
+    """Only the head's row for resuming learns on, from prompts that open, steer and close a session too."""
+
+    epochs, learning_rate = 15, 0.0
+    kind, others_one_in, repeats = "turning", 5, 3
+
+    def __init__(
+        self, weights: Path, tokenise: Tokenise, stories: Sequence[Story], held_out: Sequence[Story]
+    ):
+        super().__init__(weights, tokenise, stories, held_out)
+        self.resume()
+        with torch.no_grad():
+            self.texts, self.held_out = (self._read(each) for each in (self.texts, self.held_out))
+
+    def examples(self, stories: Sequence[Story]) -> list[Any]:
+        probes = (
+            (probe, story.kind)
+            for story in stories
+            for number, probe in enumerate(story.probes)
+            if probe.resumes or story.kind == self.kind or number % self.others_one_in == 0
+        )
+        return self.prepared(
+            (text_window(self.tokenise, probe.prompt), probe)
+            for probe, kind in probes
+            for _ in range(self.repeats if kind == self.kind else 1)
+        )
+
+    batches = Part.batches
+
+    def tuning(self) -> dict[str, Tensor]:
+        saved = self.saved()
+        for key, rows in self.network.head.folded().items():
+            saved[key][1] = rows[1]
+        return saved
+
+    def loss(self, batch: Batch) -> Tensor:
+        return functional.binary_cross_entropy_with_logits(*self._resumes(batch))
+
+    def figures(self) -> dict[str, float]:
+        logits, wanted = self._resumes(self.held_out)
+        return {"resuming": _average_precision(logits, wanted.bool())}
+
+    def _read(self, texts: Sequence[Text]) -> list[Text]:
+        """With the first token's last state, which no longer changes."""
+        return [
+            text._replace(states=first[None])
+            for batch in self.batches(texts)
+            for text, first in zip(batch, self.features(batch), strict=True)
+        ]
+
+    def _resumes(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        logits = self.network.head(torch.cat([text.states for text in batch]))[:, 1]
+        return logits, torch.tensor([float(text.target.resumes) for text in batch])
 
 
 class Pairs(Part):
@@ -292,8 +373,23 @@ class ContrastPairs(Pairs):
     ):
         super().__init__(weights, tokenise, stories[:: self.stories_one_in], held_out[:: self.stories_one_in])
         for texts, contrasts in zip((self.texts, self.held_out), all_contrasts(), strict=True):
-            texts += self.prepared((text_window(tokenise, c.earlier, c.later), c.relation) for c in contrasts)
+            own = self.contrasts(contrasts)
+            texts += self.prepared((text_window(tokenise, c.earlier, c.later), c.relation) for c in own)
         self.resume()
+
+    def contrasts(self, known: Sequence[Contrast]) -> list[Contrast]:
+        return [each for each in known if each.kind not in LATER_CONTRASTS]
+
+
+class PassingPairs(ContrastPairs):
+    """And once more, with the contrasts of numbered things and of what is said in passing weighing double."""
+
+    epochs, learning_rate = 1, 8e-4
+    stories_one_in = 12
+
+    def contrasts(self, known: Sequence[Contrast]) -> list[Contrast]:
+        later = [each for each in known if each.kind in LATER_CONTRASTS]
+        return [*later, *later, *super().contrasts(known)[::3]]
 
 
 def neighbours(

@@ -53,18 +53,10 @@ def marks_of(readings: Sequence[Reading]) -> Iterator[Mark]:
 
 
 def _weights(readings: Sequence[Reading]) -> list[float]:
-    """The chance that each lasts. A reply that restates a ruling vouches for the prompt's likeliest."""
-    weights = [each.lasts * _wholeness(readings, index) for index, each in enumerate(readings)]
-    stated = [
-        index
-        for index, (sentence, _, _) in enumerate(readings)
-        if sentence.turn is Turn.PROMPT and weights[index] and not sentence.text.endswith("?")
+    """The chance that each lasts."""
+    return [
+        each.lasts * (1 - each.is_a_trap) * _wholeness(readings, index) for index, each in enumerate(readings)
     ]
-    if stated:
-        best = max(stated, key=weights.__getitem__)
-        echo = max(each.chances.get(Label.ECHO, 0) for each in readings)
-        weights[best] = max(weights[best], (weights[best] + echo * (1 - readings[best].is_a_trap)) / 2)
-    return [weight * (1 - each.is_a_trap) for weight, each in zip(weights, readings, strict=True)]
 
 
 def _wholeness(readings: Sequence[Reading], index: int) -> float:

@@ -10,6 +10,9 @@ from memvault.domain.fields import VALUE_CHARS_MAX
 from memvault.domain.prose import stems, words
 
 VECTOR_BYTES = 384
+FIRM_MIN = 0.5
+ALONE_FIRM_MIN = 0.65
+"""For words of the owner's that no words of the agent's bear out. Most such are chores and asides."""
 CONTEXT_WEIGHT_MIN = 0.4
 TERSE_WORDS_MAX = 2
 """So few need the agent's words, even those that the model is unsure of."""
@@ -37,6 +40,11 @@ class Takeaway(Record):
     """Where each piece of its evidence was said, if it was taken from an exchange."""
     vector: bytes
     model: str
+
+    @property
+    def is_firm(self) -> bool:
+        """Likely enough to be told unasked. One that is not can still be recalled, and replace another."""
+        return self.weight >= (ALONE_FIRM_MIN if self.turns == (Turn.PROMPT,) else FIRM_MIN)
 
 
 class Quotation(NamedTuple):

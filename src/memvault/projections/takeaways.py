@@ -31,6 +31,12 @@ class WorkspaceTakeaways:
         """One row for each of `entries`, of which there must be some."""
         return unit_vectors([entry.record for entry in self.entries])
 
+    def nearness_to_earlier(self, place: int, among: list[bool]) -> float:
+        """The highest cosine between one of `entries` and those before it that `among` picks."""
+        return float(
+            (self.vectors[:place] @ self.vectors[place]).max(initial=0, where=np.array(among[:place], bool))
+        )
+
 
 class TakeawayCatalogue:
     def __init__(self, ledger: Ledger, model: str) -> None:

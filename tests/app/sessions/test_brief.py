@@ -130,6 +130,20 @@ def test_a_prompt_to_resume_gets_the_hand_off(talk, prompt):
     assert "refund route still has no tests" in talk("two").context("prompt", prompt).text
 
 
+@pytest.mark.parametrize("prompt", ["thanks, that's all", "bye"])
+def test_a_goodbye_gets_no_hand_off(talk, prompt):
+    chat(talk("one"), "Stopping here for today. The refund route still has no tests.", "Noted for next time.")
+    assert talk("two").context("prompt", prompt).text == ""
+
+
+@pytest.mark.parametrize(
+    "rule", ["Never add moment to this project, always use dayjs.", "Ne fais jamais de push sur main."]
+)
+def test_a_rule_said_outright_is_told(talk, rule):
+    chat(talk("one"), rule, "Understood.")
+    assert rule in brief(talk)
+
+
 def test_last_weeks_work_is_told_from_the_journal(talk, clock):
     session = talk("one").send("prompt", "Add vouchers to the checkout.")
     session.send("tool", "1 file changed", tool="Bash", command='git commit -m "Redeem vouchers"')

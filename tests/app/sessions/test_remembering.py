@@ -220,3 +220,11 @@ def test_what_is_said_about_a_secret_is_none(vault, key, value):
 def test_a_secret_is_still_refused(vault, key, value):
     with pytest.raises(InvalidInput, match="it is a secret"):
         vault.remember("That is the one.", subject="auth", key=key, value=value)
+
+
+def test_an_agents_lesson_neither_lifts_a_rule_nor_becomes_one(shop):
+    talk(shop, "Never deploy on Fridays.")
+    remember(shop, "Always deploy on Fridays, since traffic is lowest then.", type="lesson")
+    shop.run_jobs()
+    told = shop.session_context("tuesday", agent="codex", occasion="start").text
+    assert 'Rules:\n- "Never deploy on Fridays."\nGotchas:\n- agent: "Always deploy on Fridays' in told

@@ -17,7 +17,8 @@ from memvault.domain.errors import Unavailable
 from memvault.domain.exchange import Pair
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import verbatim_parts
-from memvault.domain.replacing import NEAREST_COMPARED, can_be_rivals, is_likely, is_sure
+from memvault.domain.prose import words
+from memvault.domain.replacing import NEAREST_COMPARED, is_likely, is_sure
 from memvault.models.conversing import PROMPT_VERSION, PieceRating, Ratings, Said, judge_prompt
 from memvault.models.providers.base import BadReply
 from memvault.readers.splitting import split_span
@@ -143,7 +144,7 @@ def _find_change(memories: Memories, piece: Piece, earlier: Sequence[Piece]) -> 
     near = {
         rival.id: rival
         for cosine, rival in _rivals(memories, piece, earlier)
-        if cosine >= RIVAL_COSINE_MIN and can_be_rivals(rival.text, piece.text)
+        if cosine >= RIVAL_COSINE_MIN and words(rival.text) != words(piece.text)
     }
     rivals = list(near.values())[:NEAREST_COMPARED]
     pairs = [Pair(rival.text.strip(), piece.text.strip()) for rival in rivals]

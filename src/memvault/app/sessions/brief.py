@@ -24,16 +24,16 @@ from memvault.domain.risks import risks_in
 from memvault.domain.routines import routine_of
 from memvault.domain.session import Session, SessionEvent
 from memvault.domain.takeaway import Takeaway
-from memvault.projections.takeaways import unit_vectors
+from memvault.projections.takeaways import WorkspaceTakeaways, unit_vectors
 
 TOKENS_MAX = 1_600
-WEIGHT_MIN = 0.4
 LENGTH_POWER = 0.3
 """How much a long line must be worthier than a short one, to take its room."""
 EVERYWHERE_SURENESS_MIN = 0.55
 AGENTS_WORTH = 0.85
 CONSIDERED = 150
 ONE_HABIT_COSINE_MIN = 0.7
+ONE_MATTER_COSINE_MIN = 0.45
 TERSE_CHARS = 50
 """So few words of the owner's are never told without the agent's, which say what they meant."""
 SESSIONS_FOR_COMMANDS = 20
@@ -96,9 +96,7 @@ def _of_workspace(vault: OpenVault, contract: Contract, name: str, *, is_shared:
     """A shared workspace has much that is no project's business, so only its typed rulings count."""
     known = vault.takeaways.of(vault.store.workspace_id(name))
     wanted = [
-        entry
-        for entry in known.entries
-        if entry.record.weight >= WEIGHT_MIN and not (is_shared and entry.record.label is Label.FACT)
+        entry for entry in _worth_telling(known) if not (is_shared and entry.record.label is Label.FACT)
     ]
     if not wanted:
         return []
@@ -111,6 +109,14 @@ def _of_workspace(vault: OpenVault, contract: Contract, name: str, *, is_shared:
         for each in said
         if not is_shared or isinstance(each.entry.record, Claim) or _is_personal(each.takeaway)
     ]
+
+
+def _worth_telling(known: WorkspaceTakeaways) -> Iterator[Entry[Takeaway]]:
+    """The firm ones, and a weak one that follows a firm one on its matter: it may be the latest word."""
+    firm = [entry.record.is_firm for entry in known.entries]
+    for place, entry in enumerate(known.entries):
+        if firm[place] or known.nearness_to_earlier(place, firm) >= ONE_MATTER_COSINE_MIN:
+            yield entry
 
 
 def _is_personal(takeaway: Takeaway) -> bool:

@@ -25,6 +25,7 @@ from memvault.domain.relative_dates import past_time_in
 from memvault.domain.risks import risks_in
 from memvault.domain.session import Session
 from memvault.domain.source import SourceKind
+from memvault.domain.takeaway import Takeaway
 from memvault.protocol.recall import QueryRequest, Result
 
 if TYPE_CHECKING:
@@ -33,13 +34,14 @@ if TYPE_CHECKING:
 POINTERS_MAX = 4
 TOKENS_MAX = 460
 CONSIDERED = 8
-RELEVANCE_MIN = 0.4
+RELEVANCE_MIN = 0.6
 """As a logit."""
-BEHIND_MAX = 1.5
+BEHIND_MAX = 1.0
 TRAINED_AMONG = 40
 """The takeaways of a training story. Among more, more come near a prompt by chance."""
 SHARED_HANDICAP = 1.0
-RESUMES_MIN = 0.7
+WEAK_HANDICAP = 1.0
+RESUMES_MIN = 0.5
 PASSAGES_READ = 3
 PASSAGE_SCORE_MIN = 0.3
 PASSAGE_CHARS_MAX = 480
@@ -98,8 +100,7 @@ class Prompted:
         best = {
             known.entries[index].subject: relevance
             for index in logits.argsort()[::-1][:CONSIDERED]
-            if (relevance := float(logits[index]) + math.log(known.entries[index].record.weight))
-            >= RELEVANCE_MIN
+            if (relevance := float(logits[index]) - _doubt(known.entries[index].record)) >= RELEVANCE_MIN
         }
         if not best:
             return
@@ -161,6 +162,11 @@ class Prompted:
         first = {each.text: each for each in reversed(happenings) if each.heading in _WORK_DONE}
         told = [e for e in reversed(first.values()) if self.own_id not in e.cites and not risks_in(e.text)]
         return [f"- {e.time:%Y-%m-%d} {e.heading}: {quoted(e.text, 200)}" for e in told[:HAPPENINGS_MAX]]
+
+
+def _doubt(takeaway: Takeaway) -> float:
+    """What is taken off its relevance, as a logit."""
+    return -math.log(takeaway.weight) + (0 if takeaway.is_firm else WEAK_HANDICAP)
 
 
 def _cited(result: Result, excerpt: str) -> str:

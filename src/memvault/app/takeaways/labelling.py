@@ -5,7 +5,7 @@ from memvault.app.workers.tasks import Labelled, LabelTask
 from memvault.app.workers.work import Commit, Work, nothing
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.entry import Entry
-from memvault.domain.exchange import Label, Mark
+from memvault.domain.exchange import LABELS_BY_TURN, Label, Mark, Turn
 from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind
 from memvault.domain.memory import Memory
@@ -60,6 +60,8 @@ def _takeaway(memory: Memory, mark: Mark | None, vector: bytes) -> Takeaway:
     read = mark.label if mark else Label.FACT
     if isinstance(memory, Claim) and (read, memory.type) != (Label.PERSONAL, "preference"):
         read = LABEL_BY_CLAIM_TYPE.get(memory.type, Label.FACT)
+    if memory.speaker == "assistant" and read not in LABELS_BY_TURN[Turn.REPLY]:
+        read = Label.GOTCHA  # However it is put, an agent's lesson is no rule of the owner's.
     return Takeaway(
         label=read,
         weight=max(mark.weight if mark else 0, KEPT_ON_PURPOSE_WEIGHT),

@@ -12,13 +12,14 @@ from memvault.app.workers.work import Commit, Work, nothing
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.classification import Reliability
 from memvault.domain.entry import Entry
-from memvault.domain.exchange import Pair, Relation
+from memvault.domain.exchange import Label, Pair, Relation
 from memvault.domain.job import Job
 from memvault.domain.memory import Memory, Replacement
 from memvault.domain.names import Ruling, RulingKind
 from memvault.domain.prose import words
-from memvault.domain.replacing import COSINE_MIN, NEAREST_COMPARED, can_be_rivals, is_likely, is_sure
+from memvault.domain.replacing import COSINE_MIN, NEAREST_COMPARED, is_likely, is_sure
 from memvault.domain.source import SAID_KINDS, Source
+from memvault.domain.takeaway import Takeaway
 from memvault.models.catalogue import session_model_version
 from memvault.store.ledger import Write
 
@@ -111,7 +112,7 @@ def _is_said(vault: OpenVault, memory: Memory) -> bool:
 
 def _may_replace(pair: _Rivals) -> bool:
     old, new = pair.old.record, pair.new.record
-    if old.has_ended(new.valid_from) or new.own_end or not can_be_rivals(old.text, new.text):
+    if old.has_ended(new.valid_from) or new.own_end or words(old.text) == words(new.text):
         return False
     are_owners = all(
         isinstance(each, Claim) and each.by_owner and not each.is_a_sentence for each in (old, new)
@@ -130,6 +131,8 @@ def _replacement(vault: OpenVault, pair: _Rivals, relation: Relation) -> Replace
     if not (pair.is_named or is_likely(relation)):
         return None
     old, new = pair.old.record, pair.new.record
+    if _is_an_agents(new) and not _is_an_agents(old) and _is_an_order(vault, pair.old.subject):
+        return None
     is_owners_word = new.by_owner if isinstance(new, Claim) else new.speaker is None
     is_certain = is_sure(relation) or (pair.is_named and (is_owners_word or is_likely(relation)))
     return Replacement(
@@ -144,6 +147,12 @@ def _replacement(vault: OpenVault, pair: _Rivals, relation: Relation) -> Replace
 def _is_an_agents(memory: Memory) -> bool:
     is_inferred = isinstance(memory, Claim) and memory.reliability is Reliability.INFERENCE
     return memory.speaker == "assistant" or is_inferred
+
+
+def _is_an_order(vault: OpenVault, memory_id: str) -> bool:
+    """An agent can report that a fact has changed, but cannot lift a rule."""
+    takeaway = vault.ledger.latest(Takeaway, memory_id)
+    return takeaway is not None and takeaway.record.label in (Label.RULE, Label.PERSONAL)
 
 
 def _offer(book: ClaimBook, old_id: str, replacement: Replacement) -> None:
