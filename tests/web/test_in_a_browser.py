@@ -120,6 +120,24 @@ def test_review_by_keyboard_and_in_bulk(tab, owner, notes, entailer):
     assert owner.list_actions().actions[0].state == "confirmed"
 
 
+def test_a_double_click_decides_one_action(tab, owner):
+    for reader in ("Ana", "Bo", "Cy"):
+        owner.request_action(f"Tell {reader} that the shop is closed.", use="external_draft")
+    tab.go("Exceptions")
+    tab.press("Decline")
+    tab.sees("The action is declined.")  # From here on, a notice stands above the buttons.
+    box = tab.page.get_by_role("button", name="Confirm").first.bounding_box()
+    tab.page.mouse.move(box["x"] + 5, box["y"] + 5)
+    for clicks in (1, 2):
+        tab.page.mouse.down(click_count=clicks)
+        tab.page.mouse.up(click_count=clicks)
+        tab.sees("The action is confirmed.")
+    assert tab.page.get_by_role("button", name="Confirm").bounding_box() == box
+    tab.go("Memory")
+    assert sum(address.endswith("/exceptions/action") for address in tab.requests) == 2
+    assert sorted(each.state for each in owner.list_actions().actions) == ["confirmed", "declined", "waiting"]
+
+
 def test_correct_travel_in_time_and_forget(tab, owner):
     about = {"subject": "shop", "key": "package_manager"}
     owner.remember("The shop uses npm.", **about, value="npm", valid_from="2025-01-01")

@@ -99,6 +99,10 @@ class Visit:
     def times(self) -> dict[str, datetime | None]:
         return {name: self.moment(name) for name in ("as_of", "known_at")}
 
+    def shown(self, target: str) -> str | None:
+        """When the source or memory that the form showed was recorded."""
+        return self[f"shown {target}"]
+
     def call(self, operation: Operation[RequestT, ReplyT], step: str = "", /, **fields: Any) -> ReplyT:
         """A form that is sent twice writes once. `step` tells its writes apart."""
         given = {name: value for name, value in fields.items() if value is not None}

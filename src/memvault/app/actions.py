@@ -74,6 +74,10 @@ def decide_action(vault: OpenVault, caller: Caller, request: DecideActionRequest
             return _view(entry)
         if entry.record.state is ActionState.USED:
             raise InvalidInput(f"id: {request.id} has been used already.")
+        if request.sha256 and entry.record.state is ActionState.DECLINED:
+            raise InvalidInput(
+                "This action was declined, and stays so. To allow it, have the agent ask again."
+            )
         if request.sha256 not in (None, entry.record.sha256):
             raise InvalidInput("sha256: it is not that of this action's content.")
         return _view(

@@ -5,6 +5,7 @@ from typing import Any
 
 from memvault.app.claims.book import claim_book
 from memvault.app.dispatch import handles
+from memvault.app.unchanged import require_unchanged_source
 from memvault.app.vault import OpenVault
 from memvault.domain.classification import Reliability
 from memvault.domain.classifying import KINDS, by_front_matter, by_rules, covers
@@ -33,6 +34,7 @@ def classify(vault: OpenVault, caller: Caller, request: ClassifyRequest) -> Clas
         if not sources:
             raise NotFound(f"pattern: no source matches {request.pattern!r}. See `memvault source list`.")
         for entry in () if write.is_repeat else sources:
+            require_unchanged_source(vault, entry, request.if_unchanged_since)
             if (chosen := entry.record.classified(request.classes)) != entry.record:
                 book.source_changed_state(write.revise(entry, chosen))
     return ClassifyReply(sources=tuple(entry.record.label for entry in sources))

@@ -7,6 +7,7 @@ from memvault.app.claims.book import ClaimBook
 from memvault.app.dispatch import handles
 from memvault.app.notes import Byline, Note, record_note
 from memvault.app.recording import record_passages
+from memvault.app.unchanged import require_unchanged_memory
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import unknown_memory
 from memvault.app.writing import write_memories
@@ -29,9 +30,7 @@ from memvault.protocol.remembering import CORRECT, RETRACT, CorrectRequest, Retr
 @handles(RETRACT)
 def retract(vault: OpenVault, caller: Caller, request: RetractRequest) -> WriteReply:
     def act(book: ClaimBook) -> Written:
-        return Written(
-            memories=tuple(withdraw(book, _standing(book, request.id), _withdrawal(request.reason)))
-        )
+        return Written(memories=tuple(withdraw(book, _standing(book, request), _withdrawal(request.reason))))
 
     return write_memories(vault, caller, request, act)
 
@@ -39,7 +38,7 @@ def retract(vault: OpenVault, caller: Caller, request: RetractRequest) -> WriteR
 @handles(CORRECT)
 def correct(vault: OpenVault, caller: Caller, request: CorrectRequest) -> WriteReply:
     def act(book: ClaimBook) -> Written:
-        entry = _standing(book, request.id)
+        entry = _standing(book, request)
         old = entry.record
         start, end = stated_interval(
             request.valid_from, request.valid_to, book.write.now.astimezone(request.zone), old.valid_from
@@ -127,13 +126,15 @@ def withdraw(
     return ids
 
 
-def _standing(book: ClaimBook, memory_id: str) -> Entry[Memory]:
+def _standing(book: ClaimBook, request: CorrectRequest | RetractRequest) -> Entry[Memory]:
+    memory_id = request.id
     entry = book.vault.ledger.latest_any(MEMORY_KINDS, memory_id)
     if entry is None or entry.workspace != book.workspace:
         raise unknown_memory(memory_id)
     if withdrawal := entry.record.withdrawal:
         fate = f"corrected by {withdrawal.corrected_by}" if withdrawal.corrected_by else "retracted"
         raise InvalidInput(f"id: {memory_id} was already {fate}.")
+    require_unchanged_memory(book.vault, entry, request.if_unchanged_since)
     return entry
 
 

@@ -7,17 +7,26 @@ from memvault.app.claims.attesting import attest_owner
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.correcting import bare_statement, restate, withdraw
 from memvault.app.dispatch import handles
+from memvault.app.review_choices import Listings, bare, choices_of, choose
 from memvault.app.review_items import Item, open_items
-from memvault.app.review_proposals import decide_proposal, open_proposals, proposals_named
+from memvault.app.review_proposals import decide_proposal, open_proposals
 from memvault.app.vault import OpenVault
 from memvault.app.viewing import open_viewer
 from memvault.app.writing import finish_jobs
 from memvault.domain.admission import Outcome
-from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim, HeldPassage, Input
+from memvault.domain.claim import (
+    MEMORY_KINDS,
+    UNADMITTED_KINDS,
+    Candidate,
+    CandidateState,
+    Claim,
+    HeldPassage,
+    Input,
+)
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry, Written
-from memvault.domain.errors import InvalidInput, NotFound
+from memvault.domain.errors import InvalidInput
 from memvault.domain.freshness import Event, after
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
@@ -37,30 +46,36 @@ from memvault.protocol.review import (
 
 @handles(REVIEW)
 def review(vault: OpenVault, caller: Caller, request: ReviewRequest) -> ReviewReply:
-    items = open_items(vault, request.workspace)
-    viewer = open_viewer(vault, caller.contract, request.workspace)
+    items, proposals = open_items(vault, request.workspace), open_proposals(vault, request.workspace)
+    choices = choices_of(vault, items, proposals)
+    wanted = {
+        name: each
+        for name, each in choices.items()
+        if request.queue in (None, each.queue) and bare(request.group or each.group) == bare(each.group)
+    }
     by_group = defaultdict(list)
     for item in items:
-        if request.queue in (None, item.cause.queue) and request.group in (None, item.group):
-            by_group[item.group].append(item)
-    groups = (
-        ReviewGroup(
-            id=group,
-            **vars(members[0].cause),
-            count=len(members),
-            items=tuple(viewer.view(item.entry) for item in members[request.offset :][: request.limit]),
+        if choice := wanted.get(item.entry.subject):
+            by_group[choice.group].append(item)
+    viewer = open_viewer(vault, caller.contract, request.workspace)
+    groups = [each for each in proposals if each.id in wanted]
+    for group, members in by_group.items():
+        page = [item.entry for item in members[request.offset :][: request.limit]]
+        groups.append(
+            ReviewGroup(
+                id=group,
+                **vars(members[0].cause),
+                count=len(members),
+                items=tuple(map(viewer.view, page)),
+                pinned_ids=tuple(choices[entry.subject].id for entry in page),
+            )
         )
-        for group, members in by_group.items()
-    )
-    proposals = (
-        each
-        for each in open_proposals(vault, request.workspace)
-        if request.queue in (None, each.queue) and request.group in (None, each.id)
-    )
+    if request.limit:
+        Listings(vault, caller, request.workspace).note(wanted.values(), choices.values())
     positions = vault.claims.of(vault.store.workspace_id(request.workspace)).candidates.values()
     candidates = filter(None, (vault.ledger.at(Candidate, position) for position in positions))
     return ReviewReply(
-        groups=tuple(sorted((*groups, *proposals), key=lambda group: (group.queue, -group.count))),
+        groups=tuple(sorted(groups, key=lambda group: (group.queue, -group.count))),
         pending_verification=sum(
             each.record.state is CandidateState.PENDING_VERIFICATION for each in candidates
         ),
@@ -69,38 +84,38 @@ def review(vault: OpenVault, caller: Caller, request: ReviewRequest) -> ReviewRe
 
 @handles(DECIDE)
 def decide(vault: OpenVault, caller: Caller, request: DecideRequest) -> DecideReply:
-    items, proposals = open_items(vault, request.workspace), proposals_named(vault, request)
+    items, proposals = open_items(vault, request.workspace), open_proposals(vault, request.workspace)
+    choices, listings = choices_of(vault, items, proposals), Listings(vault, caller, request.workspace)
     with vault.ledger.writing("decide", request.workspace, request.idempotency_key) as write:
         if not write.is_repeat:
-            chosen = _chosen(items, proposals, request)
+            ids = choose(choices.values(), request.ids, listings.read())
+            chosen = [item for item in items if item.entry.subject in ids]
+            _require_fitting(vault, chosen, ids, request)
             with claim_book(
                 vault, write, vault.store.workspace_id(request.workspace), Priority.AWAITED
             ) as book:
                 for item in chosen:
                     _carry_out(book, caller, item, request)
                     book.settle()  # The next item may be in the same slot.
-            ids = (*(item.entry.subject for item in chosen), *proposals)
-            write.append(new_id(IdKind.WRITE), Written(memories=ids))
+            listings.close(queue for queue in Queue if queue in request.ids)
+            write.append(new_id(IdKind.WRITE), Written(memories=tuple(filter(ids.__contains__, choices))))
         decided = vault.ledger.written_with(Written, write)[0].record.memories
-    for proposal in filter(
-        decided.__contains__, proposals
-    ):  # Also after a first delivery that was cut short.
-        decide_proposal(vault, caller, request, proposal)
+    for proposal in proposals:
+        if proposal.id in decided:  # Also after a first delivery that was cut short.
+            decide_proposal(vault, caller, request, proposal.id)
     finish_jobs(vault, request.workspace)
     return DecideReply(decided=decided)
 
 
-def _chosen(items: list[Item], proposals: list[str], request: DecideRequest) -> list[Item]:
-    names = [(item.entry.subject, item.group, item.cause.queue.value) for item in items]
-    if unknown := set(request.ids).difference(*names, *((each, Queue.ONTOLOGY) for each in proposals)):
-        raise NotFound(
-            f"ids: nothing waits for review under {', '.join(sorted(unknown))}. See `memvault review list`."
-        )
-    wanted = set(request.ids)
-    chosen = [item for item, known_as in zip(items, names, strict=True) if wanted.intersection(known_as)]
+def _require_fitting(vault: OpenVault, chosen: list[Item], ids: set[str], request: DecideRequest) -> None:
+    if request.verdict is Verdict.EDIT and len(chosen) < len(ids):
+        raise InvalidInput("ids: a rename can only be approved or rejected. Propose another instead.")
     if len(chosen) > 1 and request.edits.keys() & {"text", "value"}:
         raise InvalidInput("ids: a text or a value can be given to one item at a time.")
-    return chosen
+    for entry in (item.entry for item in chosen):  # They were read before the write began.
+        versions = (vault.ledger.latest(kind, entry.subject) for kind in (*MEMORY_KINDS, *UNADMITTED_KINDS))
+        if not (latest := next(filter(None, versions), None)) or latest.position != entry.position:
+            raise InvalidInput(f"ids: {entry.subject} has just changed. Nothing was decided. Look again.")
 
 
 def _carry_out(book: ClaimBook, caller: Caller, item: Item, request: DecideRequest) -> None:

@@ -3,7 +3,6 @@
 from memvault.app.rulings import rule
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import Caller
-from memvault.domain.errors import InvalidInput
 from memvault.domain.names import Ruling, RulingKind, RulingState
 from memvault.protocol.names import RuleRequest
 from memvault.protocol.review import DecideRequest, Queue, ReviewGroup, Verdict
@@ -16,14 +15,6 @@ def open_proposals(vault: OpenVault, workspace_name: str) -> list[ReviewGroup]:
     return [
         _group(entry.subject, entry.record) for entry in rulings if entry.record.state is RulingState.PROPOSED
     ]
-
-
-def proposals_named(vault: OpenVault, request: DecideRequest) -> list[str]:
-    waiting = open_proposals(vault, request.workspace)
-    chosen = [each.id for each in waiting if each.id in request.ids or Queue.ONTOLOGY in request.ids]
-    if chosen and request.verdict is Verdict.EDIT:
-        raise InvalidInput("ids: a rename can only be approved or rejected. Propose another instead.")
-    return chosen
 
 
 def decide_proposal(vault: OpenVault, caller: Caller, request: DecideRequest, proposal: str) -> None:

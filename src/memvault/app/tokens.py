@@ -90,7 +90,18 @@ def _contract(request: CreateTokenRequest) -> Contract:
             raise InvalidInput("worker: a worker's token takes no other right or limit.")
         return WORKER_CONTRACT
     if request.owner:
+        unlimited = CreateTokenRequest(
+            name=request.name, owner=True, write=request.write, curate=request.curate
+        )
+        if limits := [field for field, value in request if value != getattr(unlimited, field)]:
+            raise InvalidInput(
+                f"{', '.join(limits)}: an owner's token has no limits. Leave them out, or choose a role."
+            )
         return OWNER_CONTRACT
+    if request.agent and request.role not in (Role.READER, Role.CODING):
+        raise InvalidInput(
+            f"role: an agent's token has the role coding, not {request.role}. Give one of the two."
+        )
     base = CONTRACT_BY_ROLE[Role.CODING if request.agent else request.role]
     further = {Right.WRITE: request.write, Right.CURATE: request.curate}
     uses = request.uses or base.uses

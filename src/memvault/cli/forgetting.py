@@ -33,7 +33,8 @@ def forget(
         if confirm is None and (as_json or not sys.stdin.isatty()):
             raise InvalidInput("A purge cannot be undone. Give the same name again with --confirm.")
         typed = typer.prompt("Type the name again to purge it") if confirm is None else confirm
-        emit(vault.forget(target, confirm=typed), as_json, _show_certificate)
+        agreed = plan.digest if confirm is None else None
+        emit(vault.forget(target, confirm=typed, plan=agreed), as_json, _show_certificate)
 
 
 @commands.command()

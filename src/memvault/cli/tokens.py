@@ -18,6 +18,7 @@ commands.add_typer(group)
 
 @group.command()
 def create(
+    context: typer.Context,
     name: Annotated[str, typer.Argument(help="Who or what will use it.")],
     owner: Annotated[bool, typer.Option("--owner", help="Every right, in every workspace.")] = False,
     workspaces: Annotated[
@@ -37,7 +38,9 @@ def create(
     as_json: Json = False,
 ) -> None:
     """Create a token and print it, this once."""
-    limited = workspaces or max_sensitivity or agent or domains or uses or role is not Role.READER
+    role_given_by = context.get_parameter_source("role")
+    has_role = role_given_by is not None and role_given_by.name != "DEFAULT"
+    limited = workspaces or max_sensitivity or agent or domains or uses or has_role
     if owner and limited:
         raise InvalidInput("An owner's token has no limits: leave out --owner, or the limits.")
     if worker and (owner or limited or write or curate):

@@ -7,7 +7,7 @@ from typing import Generic, Literal, TypeVar
 from pydantic import ConfigDict, Field
 
 from memvault.domain.contract import Right
-from memvault.domain.fields import Name
+from memvault.domain.fields import Moment, Name
 from memvault.domain.value import Value, field_descriptions
 
 DEFAULT_WORKSPACE = "default"
@@ -30,6 +30,11 @@ class WorkspaceRequest(Request):
 class WriteRequest(WorkspaceRequest):
     idempotency_key: Name = Field(default_factory=lambda: secrets.token_hex(16))
     """A request that is sent again with the same key is carried out once."""
+
+
+class DecisionRequest(WriteRequest):
+    if_unchanged_since: Moment | None = None
+    """The `recorded_at` that was shown with its target. If that has changed since, the request is refused."""
 
 
 class Reply(Value):

@@ -1,7 +1,7 @@
 from memvault.domain.contract import Right
 from memvault.domain.fields import Line, Name
 from memvault.domain.forgetting import Certificate
-from memvault.protocol.base import Operation, Reply, Request, WorkspaceRequest, WriteRequest
+from memvault.protocol.base import DecisionRequest, Operation, Reply, Request, WorkspaceRequest, WriteRequest
 
 
 class PurgePlanRequest(WorkspaceRequest):
@@ -23,24 +23,28 @@ class PurgePlan(Reply):
     same_bytes: tuple[str, ...]
     """Other sources with the same bytes. They stay."""
     on_hold: tuple[str, ...]
+    digest: str = ""
+    """It changes with what would be removed."""
 
 
 class PurgeRequest(WriteRequest):
     target: Line
     confirm: Line
     """The target again."""
+    plan: Name | None = None
+    """The `digest` of the plan that was shown. A purge that would now remove anything else is refused."""
 
 
 class CertificateRequest(WorkspaceRequest):
     purge: Name
 
 
-class RevokeRequest(WriteRequest):
+class RevokeRequest(DecisionRequest):
     target: Line
     revoked: bool = True
 
 
-class HoldRequest(WriteRequest):
+class HoldRequest(DecisionRequest):
     source: Line
     held: bool = True
 

@@ -8,10 +8,10 @@ from memvault.domain.contract import Right
 from memvault.domain.fields import Line, Name, NoteText, Sha256
 from memvault.domain.names import TypeStage
 from memvault.domain.uses import Use
-from memvault.protocol.base import Operation, Reply, WorkspaceRequest, WriteRequest
+from memvault.protocol.base import DecisionRequest, Operation, Reply, WorkspaceRequest, WriteRequest
 
 
-class ClassifyRequest(WriteRequest):
+class ClassifyRequest(DecisionRequest):
     pattern: Line
     """A source's id, or a folder or shell pattern of labels."""
     classes: Classes

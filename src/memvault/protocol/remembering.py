@@ -9,7 +9,7 @@ from memvault.domain.contract import Right
 from memvault.domain.fields import Line, Moment, Name, NoteText, ValueText
 from memvault.domain.names import CORE_TYPES
 from memvault.domain.query import Query
-from memvault.protocol.base import Operation, Reply, WriteRequest
+from memvault.protocol.base import DecisionRequest, Operation, Reply, WriteRequest
 from memvault.protocol.memories import MemoryView
 
 
@@ -70,7 +70,7 @@ class DeriveRequest(WriteRequest):
     type: Name = CORE_TYPES[0]
 
 
-class CorrectRequest(DatedRequest):
+class CorrectRequest(DatedRequest, DecisionRequest):
     """Without `valid_from`, the old memory never was true. With it, the old one held until then."""
 
     id: Name
@@ -81,7 +81,7 @@ class CorrectRequest(DatedRequest):
     reason: Line | None = None
 
 
-class RetractRequest(WriteRequest):
+class RetractRequest(DecisionRequest):
     id: Name
     reason: Line | None = None
 

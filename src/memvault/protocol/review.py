@@ -22,11 +22,14 @@ class ReviewGroup(Reply):
     """Items with one cause. One decision can settle them all."""
 
     id: str
+    """It decides these items as they are now, and is refused once the group has changed."""
     queue: Queue
     blocked_by: str
     question: str
     count: int
     items: tuple[MemoryView, ...]
+    pinned_ids: tuple[str, ...] = ()
+    """For each of `items`, an id that decides it only while it is as shown here."""
 
 
 class ReviewRequest(WorkspaceRequest):
@@ -51,7 +54,7 @@ class Verdict(StrEnum):
 class DecideRequest(WriteRequest):
     verdict: Verdict
     ids: tuple[Name, ...] = Field(min_length=1, max_length=10_000)
-    """Of items, or of groups; or the name of a queue."""
+    """Of items, or of groups; or the name of a queue. What has changed since it was listed is refused."""
     text: NoteText | None = None
     subject: Name | None = None
     key: Name | None = None

@@ -5,6 +5,8 @@ import "./selecting.js";
 
 const TYPING_MS = 120;
 const REFRESH_MS = 500;
+const DOUBLE_CLICK_MS = 800;
+const DOUBLE_CLICK_PX = 8;
 
 // The server writes times in this zone. A page that came before it knew is fetched again.
 const zoneCookie = `memvault-zone=${encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone)}`;
@@ -34,7 +36,7 @@ async function send(form, submitter) {
   const fields = new FormData(form, submitter);
   await report(form, async () => {
     if (submitter?.dataset.opens) {
-      for (const name of ["csrf", "once", "back"]) fields.delete(name);
+      for (const name of new Set(fields.keys())) if (name !== "id" && name !== "w") fields.delete(name);
       return showPage(await fetchPage(addressOf(submitter.dataset.opens, fields)));
     }
     const path = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
@@ -43,6 +45,18 @@ async function send(form, submitter) {
     else showPage(answer);
   });
 }
+
+// The first click of a double click can bring a new page, and with it another item's button under the pointer.
+let pressed;
+document.addEventListener("shown", () => pressed && (pressed.replacedAt ??= performance.now()));
+document.addEventListener("click", (event) => {
+  const { target, detail: clicks, clientX: x, clientY: y } = event;
+  if (!clicks || !target.closest("form[method=post] button")) return;
+  const isInPlace = pressed && Math.hypot(x - pressed.x, y - pressed.y) <= DOUBLE_CLICK_PX;
+  const isSoon = performance.now() - pressed?.replacedAt < DOUBLE_CLICK_MS;
+  if (clicks > 1 || (isInPlace && isSoon)) event.preventDefault();
+  else pressed = { x, y };
+});
 
 let typing;
 document.addEventListener("input", ({ target }) => {

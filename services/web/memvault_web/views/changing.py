@@ -6,6 +6,7 @@ from datetime import time
 from fastapi import APIRouter, Response
 
 from memvault.domain.errors import InvalidInput, NotFound
+from memvault.domain.forgetting import Certificate
 from memvault.domain.ids import IdKind
 from memvault.protocol.forgetting import PLAN_PURGE, PURGE, REVOKE, PurgePlan
 from memvault.protocol.history import INSPECT
@@ -38,7 +39,15 @@ def correct(visit: SignedIn) -> Response:
     start = visit.moment("since", time.min)
     since = start and start.isoformat()
     written = [
-        visit.call(CORRECT, each, id=each, valid_from=since, reason=visit["reason"], **change)
+        visit.call(
+            CORRECT,
+            each,
+            id=each,
+            valid_from=since,
+            reason=visit["reason"],
+            if_unchanged_since=visit.shown(each),
+            **change,
+        )
         for each, change in changes.items()
     ]
     after = f"/memory/{written[0].id}" if len(written) == 1 else "/memory"
@@ -47,13 +56,18 @@ def correct(visit: SignedIn) -> Response:
 
 @router.post("/retract")
 def retract(visit: SignedIn) -> Response:
-    done = [visit.call(RETRACT, each, id=each) for each in _chosen(visit)]
+    done = [
+        visit.call(RETRACT, each, id=each, if_unchanged_since=visit.shown(each)) for each in _chosen(visit)
+    ]
     return visit.done(f"Retracted {len(done)}.", visit.url("/memory"))
 
 
 @router.post("/revoke")
 def revoke(visit: SignedIn) -> Response:
-    done = [visit.call(REVOKE, each, target=each, revoked=not visit["undo"]) for each in _chosen(visit)]
+    done = [
+        visit.call(REVOKE, each, target=each, revoked=not visit["undo"], if_unchanged_since=visit.shown(each))
+        for each in _chosen(visit)
+    ]
     return visit.done(f"{'Reinstated' if visit['undo'] else 'Revoked'} {len(done)}.", visit.url("/memory"))
 
 
@@ -70,10 +84,13 @@ def forget(visit: SignedIn) -> Response:
         raise InvalidInput(f"Nothing was forgotten. To go on, type exactly: {_name_to_type(plans)}")
     if held := sorted({label for plan in plans for label in plan.on_hold}):
         raise InvalidInput(f"Nothing was forgotten: {', '.join(held)} is on legal hold.")
-    certificates = []
+    if visit["plan"] and visit.fields.getlist("plan") != [plan.digest for plan in plans]:
+        raise InvalidInput("Nothing was forgotten: the plan has changed since it was shown. Reload the page.")
+    certificates: list[Certificate] = []
     for plan in plans:
+        digest = None if certificates else plan.digest  # One purge changes the plans of the next.
         with suppress(NotFound):  # It went with an earlier one.
-            certificates.append(visit.call(PURGE, plan.id, target=plan.id, confirm=plan.id))
+            certificates.append(visit.call(PURGE, plan.id, target=plan.id, confirm=plan.id, plan=digest))
     return visit.page("forgotten.html", certificates=certificates)
 
 

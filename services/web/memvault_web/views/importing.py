@@ -40,6 +40,7 @@ class Import:
     upload: Upload
     file_bytes_max: int
     plan: ImportPlan | None = None
+    plans_made: int = 0
     progress: tuple[Phase, int, int | None] | None = None
     report: ImportReport | None = None
     problem: str | None = None
@@ -112,6 +113,7 @@ async def receive(visit: SignedIn, begun: Begun) -> Response:
 def plan(visit: SignedIn, begun: Begun) -> Response:
     if not (begun.progress or begun.report):
         begun.plan = begun.upload.plan(visit.api, apart=bool(visit["apart"]))
+        begun.plans_made += 1
     return visit.done("", visit.url(f"/import/{begun.upload.id}"))
 
 
@@ -125,6 +127,8 @@ def show(visit: SignedIn, begun: Begun) -> Response:
 @router.post("/{import_id}/commit")
 def commit(visit: SignedIn, begun: Begun) -> Response:
     planned = _plan_of(begun)
+    if visit["plan"] not in (None, str(begun.plans_made)):
+        raise InvalidInput("Nothing was imported: the plan has changed since it was shown. Reload the page.")
     if not (begun.progress or begun.report):
         begun.progress, begun.problem = (Phase.COMMITTING, 0, None), None
         arguments = (visit.api, planned, bool(visit["allow_missing"]))

@@ -64,7 +64,7 @@ def create_token(visit: SignedIn) -> Response:
         name=visit["name"],
         owner=is_owner,
         role=None if is_owner else visit["role"],
-        workspaces=[] if visit["role"] == Role.CODING else [visit.workspace],
+        workspaces=[] if is_owner or visit["role"] == Role.CODING else [visit.workspace],
         max_sensitivity=visit["max_sensitivity"],
         domains=visit.fields.getlist("domain"),
         write=visit["write"],

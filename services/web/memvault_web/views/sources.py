@@ -88,13 +88,13 @@ def compare(visit: SignedIn, source: str) -> Response:
 def classify(visit: SignedIn, source: str) -> Response:
     known = visit.call(SHOW_SOURCE, source=source).source
     if changed := {name: visit[name] for name in KINDS if visit[name] != getattr(known, name)}:
-        visit.call(CLASSIFY, pattern=known.id, classes=changed)
+        visit.call(CLASSIFY, pattern=known.id, classes=changed, if_unchanged_since=visit.shown(known.id))
     return visit.done("Saved.", visit.url(f"/sources/{source}"))
 
 
 @router.post("/{source}/hold")
 def hold(visit: SignedIn, source: str) -> Response:
-    standing = visit.call(HOLD, source=source, held=not visit["undo"])
+    standing = visit.call(HOLD, source=source, held=not visit["undo"], if_unchanged_since=visit.shown(source))
     notice = "It is on legal hold." if standing.on_hold else "The hold is lifted."
     return visit.done(notice, visit.url(f"/sources/{source}"))
 

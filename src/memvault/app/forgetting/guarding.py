@@ -5,6 +5,7 @@ from memvault.app.dispatch import handles
 from memvault.app.sessions.agent_notes import notes_of
 from memvault.app.sessions.revoking import follow_revocation
 from memvault.app.sources import find_source
+from memvault.app.unchanged import require_unchanged_memory, require_unchanged_source
 from memvault.app.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.contract import Caller
@@ -26,12 +27,14 @@ def revoke(vault: OpenVault, caller: Caller, request: RevokeRequest) -> Standing
         if entry is None or entry.workspace != workspace:
             source = find_source(vault, request.workspace, request.target)
             if not write.is_repeat and source.record.revoked != request.revoked:
+                require_unchanged_source(vault, source, request.if_unchanged_since)
                 source = _revoke_source(book, source, revoked=request.revoked)
             return _standing(source)
         memory = entry.record.but(
             conditions=after(entry.record.conditions, Event.REVOKED if request.revoked else Event.REINSTATED)
         )
         if not write.is_repeat and memory != entry.record:
+            require_unchanged_memory(vault, entry, request.if_unchanged_since)
             if isinstance(memory, Claim):
                 book.put(entry.subject, memory)
             else:
@@ -45,6 +48,7 @@ def hold(vault: OpenVault, caller: Caller, request: HoldRequest) -> Standing:
     with vault.ledger.writing_once("hold", request.workspace, request.idempotency_key) as write:
         source = find_source(vault, request.workspace, request.source)
         if not write.is_repeat and source.record.on_hold != request.held:
+            require_unchanged_source(vault, source, request.if_unchanged_since)
             source = write.revise(source, source.record.but(on_hold=request.held))
     return _standing(source)
 

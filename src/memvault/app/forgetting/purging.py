@@ -44,6 +44,7 @@ def plan_purge(vault: OpenVault, caller: Caller, request: PurgePlanRequest) -> P
             e.record.label for e in sources if e.record.snapshot in digests and e.subject not in reach.touched
         ),
         on_hold=_held(vault, reach),
+        digest=_digest(vault, reach),
     )
 
 
@@ -55,6 +56,10 @@ def purge(vault: OpenVault, caller: Caller, request: PurgeRequest) -> Certificat
     with vault.ledger.writing("purge", request.workspace, request.idempotency_key) as write:
         if not write.is_repeat:
             reach = reach_of(vault, request.workspace, request.target)
+            if request.plan not in (None, _digest(vault, reach)):
+                raise InvalidInput(
+                    "Nothing was forgotten: the plan has changed since it was shown. Look again."
+                )
             if held := _held(vault, reach):
                 raise Forbidden(
                     f"A legal hold on {', '.join(held)} blocks this. `memvault hold --release` lifts it."
@@ -81,6 +86,10 @@ def _carry_out(book: ClaimBook, caller: Caller, reach: Reach) -> None:
     for claim_id, claim in reach.reissued.items():
         book.put(claim_id, claim.but(worded_at=None, conditions=after(claim.conditions, Event.DOUBTED)))
         attest_owner(book, claim_id, claim, caller.name)
+
+
+def _digest(vault: OpenVault, reach: Reach) -> str:
+    return vault.store.id_for(IdKind.PURGE, *sorted(reach.subjects)).partition("_")[2]
 
 
 def _held(vault: OpenVault, reach: Reach) -> tuple[str, ...]:

@@ -12,11 +12,11 @@ class Curating(Connection):
         return self._call(REVIEW, queue=queue, group=group, offset=offset, limit=limit)
 
     def approve(self, *ids: str) -> DecideReply:
-        """Each id is an item's, a group's, or the name of a queue."""
+        """Each id is an item's, a group's, or the name of a queue. What changed since `review` is refused."""
         return self._call(DECIDE, verdict=Verdict.APPROVE, ids=ids)
 
     def reject(self, *ids: str) -> DecideReply:
-        """Each id is an item's, a group's, or the name of a queue."""
+        """Each id is an item's, a group's, or the name of a queue. What changed since `review` is refused."""
         return self._call(DECIDE, verdict=Verdict.REJECT, ids=ids)
 
     def edit(

@@ -33,9 +33,14 @@ class Forgetting(Connection):
         """What `forget` would remove."""
         return self._call(PLAN_PURGE, target=target)
 
-    def forget(self, target: str, *, confirm: str, idempotency_key: str | None = None) -> Certificate:
-        """Purge a source, by id or label, or one memory. `confirm` is the same name again."""
-        return self._call(PURGE, target=target, confirm=confirm, idempotency_key=idempotency_key)
+    def forget(
+        self, target: str, *, confirm: str, idempotency_key: str | None = None, plan: str | None = None
+    ) -> Certificate:
+        """Purge a source, by id or label, or one memory. `confirm` is the same name again.
+
+        With `plan`, the `digest` from `plan_forget`, it removes exactly what that listed, or nothing.
+        """
+        return self._call(PURGE, target=target, confirm=confirm, idempotency_key=idempotency_key, plan=plan)
 
     def certificate(self, purge: str) -> Certificate:
         """Try a purge's outstanding copies again, and give its certificate as it then stands."""

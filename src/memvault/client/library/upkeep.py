@@ -31,7 +31,7 @@ class Upkeep(Witnessing):
             CREATE_TOKEN,
             name=name,
             owner=owner,
-            workspaces=workspaces or ([] if agent or role == Role.CODING else [self.workspace]),
+            workspaces=workspaces or ([] if owner or agent or role == Role.CODING else [self.workspace]),
             max_sensitivity=max_sensitivity,
             role=role,
             domains=domains,
