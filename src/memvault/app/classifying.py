@@ -49,14 +49,14 @@ def classes_at_import(
     reading: Reading,
 ) -> dict[str, Any]:
     """The owner's choice, now or earlier; else front matter, folder rules, what it had, the defaults."""
-    settings = vault.settings
+    policy = vault.policy
     usual = {
-        "sensitivity": known.sensitivity if known else settings.default_sensitivity,
-        "domain": known.domain if known else settings.default_domain,
+        "sensitivity": known.sensitivity if known else policy.default_sensitivity,
+        "domain": known.domain if known else policy.default_domain,
         "reliability": default_reliability(kind, file.format),
     }
     is_owners_file = kind is SourceKind.FILE
-    ruled = by_rules(settings.rules, file.label)
+    ruled = by_rules(policy.rules, file.label)
     classes = (
         usual
         | ruled
@@ -82,13 +82,13 @@ def classes_of_own_file(
     taken_from: Sequence[Source],
 ) -> dict[str, Any]:
     """As at import, but no agent's write, move or copy makes a file less guarded than it was."""
-    settings, is_owners = vault.settings, author is Author.OWNER
+    policy, is_owners = vault.policy, author is Author.OWNER
     usual = {
-        "sensitivity": known.sensitivity if known else settings.default_sensitivity,
-        "domain": known.domain if known else settings.default_domain,
+        "sensitivity": known.sensitivity if known else policy.default_sensitivity,
+        "domain": known.domain if known else policy.default_domain,
         "reliability": default_reliability(SourceKind.FILE, file_format),
     }
-    ruled = by_rules(settings.rules, label)
+    ruled = by_rules(policy.rules, label)
     floor = ruled if is_owners else usual | ruled
     classes = usual | ruled | by_front_matter(reading.properties, floor, is_owners_file=is_owners)
     classes |= {name: getattr(known, name) for name in known.chosen} if known else {}

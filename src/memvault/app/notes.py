@@ -60,8 +60,8 @@ def record_staged_note(
         location=f"note:{source_id}",
         snapshot=sha256,
         format=Format.TEXT,
-        sensitivity=byline.sensitivity or vault.settings.default_sensitivity,
-        domain=byline.domain or vault.settings.default_domain,
+        sensitivity=byline.sensitivity or vault.policy.default_sensitivity,
+        domain=byline.domain or vault.policy.default_domain,
         reliability=byline.reliability,
     )
     entry = write.append(source_id, source, workspace=book.workspace)

@@ -62,7 +62,7 @@ def remember(vault: OpenVault, caller: Caller, request: RememberRequest) -> Writ
     if not is_owner:
         if request.reliability:
             raise Forbidden("reliability: only the owner sets it. Leave it out.")
-        require_usual_guard(vault.settings, request)
+        require_usual_guard(vault.policy, request)
     cited = _checked_references(vault, caller, request)
     if not is_owner and cited is None:
         return _remember_what_was_heard(vault, caller, request)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, PrivateAttr, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from memvault.app.graph.settings import GraphSettings
@@ -21,6 +21,7 @@ from memvault.domain.errors import InvalidInput, Unreadable
 from memvault.domain.fields import describe_problems
 from memvault.domain.limits import ReadLimits
 from memvault.domain.local_paths import LocalPath, local_path
+from memvault.domain.policy import NAMES, PageSwitches
 from memvault.domain.query import HalfLife
 from memvault.domain.retention import Retention
 from memvault.domain.value import Value
@@ -36,11 +37,7 @@ class AdmissionMode(StrEnum):
     MANUAL = "manual"
 
 
-class PageSettings(Value):
-    enabled: bool = True
-    """Whether the home has `pages/`, its only readable content."""
-    restricted: bool = False
-    """Whether those pages show restricted memory."""
+class PageSettings(PageSwitches):
     export_hours: float | None = Field(None, gt=0, le=8_760)
     """How often a server writes a complete, readable export to `export/` in the home."""
 
@@ -107,6 +104,24 @@ class Settings(BaseSettings):
     workers: WorkerSettings = Field(default_factory=WorkerSettings)
     limits: ReadLimits = Field(default_factory=ReadLimits)
     provider: ProviderSettings = Field(default_factory=ProviderSettings)
+    _config: tuple[Path, bytes] | None = PrivateAttr(None)
+    """The file that they were read from, and what it held."""
+
+    def written_policy(self) -> dict[str, Any] | None:
+        """The parts of the policy that the owner wrote, by name.
+
+        `None` if these settings no longer speak for the home: they are another's, or its file has changed.
+        """
+        config = self.home / CONFIG_NAME
+        if self._config and self._config != (config, _config_bytes(config)):
+            return None
+        written = {}
+        for name in NAMES:
+            table, _, field = name.rpartition(".")
+            holder = getattr(self, table) if table else self
+            if field in holder.model_fields_set:
+                written[name] = getattr(holder, field)
+        return written
 
     @property
     def temporary_for(self) -> timedelta:
@@ -131,8 +146,10 @@ class Settings(BaseSettings):
 def load_settings(home: str | os.PathLike[str] | None = None) -> Settings:
     folder = local_path(home or os.environ.get("MEMVAULT_HOME") or DEFAULT_HOME)
     config = folder / CONFIG_NAME
+    content = _config_bytes(config)
     try:
-        settings = Settings(**_read_config(config)).model_copy(update={"home": folder})
+        settings = Settings(**_parsed(config, content)).model_copy(update={"home": folder})
+        settings._config = (config, content)
         return _with_saved_server(_with_provider_key(_with_token(settings)))
     except ValidationError as error:
         problem = describe_problems(error.errors())
@@ -179,13 +196,18 @@ def _with_saved_server(settings: Settings) -> Settings:
     return settings.model_copy(update={"url": saved.url, "token": token})
 
 
-def _read_config(path: Path) -> dict[str, Any]:
+def _config_bytes(path: Path) -> bytes:
     try:
-        content = path.read_bytes()
+        return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
-        return {}
+        return b""
     except OSError as error:
         raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _parsed(path: Path, content: bytes) -> dict[str, Any]:
+    if not content:
+        return {}
     from memvault.readers.decoding import decode
 
     try:

@@ -6,12 +6,14 @@ import weakref
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from memvault.app.precedence import Precedence
 from memvault.app.settings import Settings, read_secret
 from memvault.domain.clock import Clock, SteadyClock, system_clock
 from memvault.domain.entry import Workspace
+from memvault.domain.errors import MemvaultError
+from memvault.domain.policy import Policy
 from memvault.models.catalogue import (
     MULTILINGUAL_VERSION,
     embedder_loader,
@@ -29,6 +31,7 @@ from memvault.readers.sandbox import Sandbox
 from memvault.store.database import explained_storage_errors
 from memvault.store.files import DIRECTORY_MODE, make_private_directory
 from memvault.store.home import Home
+from memvault.store.policies import Policies
 from memvault.store.store import Store
 
 if TYPE_CHECKING:
@@ -75,6 +78,27 @@ class OpenVault:
         """Set by a server, which must close the vault to restore it."""
         self.before_closing = ExitStack()
         """For whatever may still be reading the store in a thread of its own."""
+        self.policies = Policies(self.store)
+        self._untaken = self._take_settings()
+
+    @property
+    def policy(self) -> Policy:
+        """Retention, classification and the pages' switches. Never read these from `settings`."""
+        policy = self.policies.held().policy
+        return policy.tightened(self._untaken) if self._untaken else policy
+
+    def _take_settings(self) -> dict[str, Any]:
+        """Returns those that the ledger cannot take, as on a full disk. The vault must open all the same."""
+        written = self.settings.written_policy()
+        if written is None:
+            return {}
+        try:
+            with explained_storage_errors():
+                home = self.policies.home_mark()
+                self.policies.revise(lambda held: held.following(written, home))
+        except MemvaultError:
+            return written
+        return {}
 
     @cached_property
     def index(self) -> "SearchIndex":

@@ -21,6 +21,8 @@ class IdKind(StrEnum):
     BAR = "bar"
     BACKUP_FOLDER = "dir"
     RESTORATION = "rst"
+    POLICY = "pol"
+    CLOCK = "clk"
     PLACE = "place"
     SLOT = "slot"
     RULING = "rule"

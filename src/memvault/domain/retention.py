@@ -1,27 +1,37 @@
 """How long raw material is kept."""
 
+import math
 from datetime import datetime, timedelta
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from memvault.domain.classification import Sensitivity
 from memvault.domain.value import Value
 
+Days = Annotated[
+    Annotated[float, Field(gt=0)] | None, AfterValidator(lambda days: None if days == math.inf else days)
+]
+
 
 class Retention(Value):
-    """In days from recorded time. `inf` keeps for good."""
+    """In days from recorded time. What has none, or `inf`, is kept for good."""
 
-    session_days: float = Field(90, gt=0)
-    """How long a captured session's raw archive is kept. `inf` keeps it."""
-    restricted_days: float = Field(30, gt=0)
+    session_days: Days = None
+    """How long a captured session's raw archive is kept. Left out, or `inf`, it is kept for good."""
+    restricted_days: Days = None
     """The same for a restricted session."""
-    rejected_days: float = Field(30, gt=0)
+    rejected_days: Days = None
     """How long a rejected candidate is kept."""
 
-    def archive_days(self, sensitivity: Sensitivity) -> float:
-        is_restricted = sensitivity is Sensitivity.RESTRICTED
-        return min(self.session_days, self.restricted_days) if is_restricted else self.session_days
+    def archive_days(self, sensitivity: Sensitivity) -> float | None:
+        restricted = self.restricted_days if sensitivity is Sensitivity.RESTRICTED else None
+        return min(filter(None, (self.session_days, restricted)), default=None)
 
 
-def has_expired(recorded_at: datetime, days: float, now: datetime) -> bool:
-    return (now - recorded_at) / timedelta(days=1) >= days
+def spell_days(days: float | None) -> str:
+    return "for good" if days is None else f"{days:g}"
+
+
+def has_expired(recorded_at: datetime, days: float | None, now: datetime) -> bool:
+    return days is not None and (now - recorded_at) / timedelta(days=1) >= days

@@ -96,8 +96,8 @@ def start(
         location=f"conversation:{source_id}",
         snapshot=nothing_yet.sha256,
         format=Format.CONVERSATION,
-        sensitivity=opening.sensitivity or vault.settings.default_sensitivity,
-        domain=opening.domain or vault.settings.default_domain,
+        sensitivity=opening.sensitivity or vault.policy.default_sensitivity,
+        domain=opening.domain or vault.policy.default_domain,
         reliability=Reliability.TRANSCRIPT,
     )
     write.append(source_id, source, workspace=ensure_workspace(vault, write, own_workspace(source_id)))

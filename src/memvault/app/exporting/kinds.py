@@ -13,6 +13,7 @@ from memvault.domain.journal import Summary
 from memvault.domain.memory import Memory, ReplacedBy, Vectors
 from memvault.domain.names import Ruling
 from memvault.domain.outcomes import Episode, Fold, Usefulness
+from memvault.domain.policy import HeldPolicy
 from memvault.domain.restoration import Restoration
 from memvault.domain.session import Session, SessionEvent
 from memvault.domain.source import Snapshot, Source
@@ -30,6 +31,8 @@ CARRIED = _by_name(
     *(Conversation, Progress, WorldState, Rating),
     *(Ruling, Summary, Action, Purge, Bar, Certificate),
     *(Episode, Usefulness, Fold),
+    *(HeldPolicy,),
 )
 LEFT_OUT = _by_name(Token, BackupFolder, PulledCopy, Restoration, Loaded, LeftOut)
-"""These are about one vault's access, keys and chain. A vault that holds nothing else is empty."""
+"""These are about one vault's access, keys and chain."""
+OF_AN_EMPTY_VAULT = LEFT_OUT | _by_name(HeldPolicy)

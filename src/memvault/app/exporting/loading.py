@@ -6,7 +6,7 @@ import shutil
 from memvault.app.checkpoints import announce_restoration
 from memvault.app.dispatch import handles
 from memvault.app.exporting.copying import Copy
-from memvault.app.exporting.kinds import LEFT_OUT
+from memvault.app.exporting.kinds import OF_AN_EMPTY_VAULT
 from memvault.app.vault import OpenVault
 from memvault.app.verify import verify
 from memvault.domain.contract import Caller, Token
@@ -62,6 +62,7 @@ def _fill(vault: OpenVault, caller: Caller, manifest: Manifest, upload: Upload) 
     tokens = list(vault.ledger.current(Token, None))
     folders = known_folders(vault.store)
     copies = pulled_copies(vault.store)
+    policy = vault.policies.held()
     _discard_snapshots(vault)
     try:
         Copy(vault, manifest, upload).run()
@@ -70,6 +71,7 @@ def _fill(vault: OpenVault, caller: Caller, manifest: Manifest, upload: Upload) 
             for token in tokens:
                 write.revise(token, token.record)
             _announce(vault, write, manifest)
+        vault.policies.revise(lambda loaded: loaded.joined(policy))
         note_covered(vault.store.markers, 0)
         for folder in folders:
             remember_folder(vault.store, folder.record.path)
@@ -93,7 +95,7 @@ def _discard_snapshots(vault: OpenVault) -> None:
 
 
 def _require_empty(vault: OpenVault) -> None:
-    if kinds_after(vault.store, 0) - LEFT_OUT.keys():
+    if kinds_after(vault.store, 0) - OF_AN_EMPTY_VAULT.keys():
         raise Forbidden(
             "This vault is not empty, and an export loads only into one that is. "
             "Point MEMVAULT_HOME at a new folder, or use a new server."

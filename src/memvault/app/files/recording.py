@@ -96,9 +96,9 @@ class Recorder:
         """`like` is what lay in it, or what it was."""
         if path == ROOT or path in self.tree.whole.folders.entries:
             return
-        settings = self.tree.vault.settings
-        usual = Folder(path=path, sensitivity=settings.default_sensitivity, domain=settings.default_domain)
-        classes: dict[str, Any] = dict(like) if like else by_rules(settings.rules, path.removeprefix(ROOT))
+        policy = self.tree.vault.policy
+        usual = Folder(path=path, sensitivity=policy.default_sensitivity, domain=policy.default_domain)
+        classes: dict[str, Any] = dict(like) if like else by_rules(policy.rules, path.removeprefix(ROOT))
         folder = usual.but(**{name: classes[name] for name in ("sensitivity", "domain") if name in classes})
         if not self.tree.reaches(folder):
             raise Forbidden(f"{path} would be more guarded than this token may read.")

@@ -86,7 +86,7 @@ def _due(vault: OpenVault, workspace: str, now: datetime) -> _Due:
         source = ledger.latest(Source, session.subject)
         if source is None or source.record.on_hold or Channel.HISTORY in session.record.channels:
             continue
-        days = vault.settings.retention.archive_days(source.record.sensitivity)
+        days = vault.policy.retention.archive_days(source.record.sensitivity)
         expired = {
             entry.record.sha256: entry.subject
             for entry in ledger.children(Snapshot, session.subject)
@@ -103,7 +103,7 @@ def _rejected(vault: OpenVault, workspace: str, now: datetime) -> Iterator[Entry
     for entry in (each for kind in UNADMITTED_KINDS for each in ledger.current(kind, workspace)):
         if (
             entry.record.state in _TURNED_DOWN
-            and has_expired(entry.recorded_at, vault.settings.retention.rejected_days, now)
+            and has_expired(entry.recorded_at, vault.policy.retention.rejected_days, now)
             and ledger.latest_any(MEMORY_KINDS, entry.subject) is None
         ):
             sources = (ledger.latest(Source, evidence.source) for evidence in entry.record.memory.evidence)

@@ -21,7 +21,7 @@ from memvault.store.staging import Staged
 
 @handles(INJECT)
 def inject(vault: OpenVault, caller: Caller, request: InjectRequest) -> WriteReply:
-    sensitivity = request.sensitivity or vault.settings.default_sensitivity
+    sensitivity = request.sensitivity or vault.policy.default_sensitivity
     reading, notices = read_note(request.text), []
     if len(reading.passages) > 1:
         try:

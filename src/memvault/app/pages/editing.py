@@ -151,7 +151,7 @@ class _Edit:
         """A note is as guarded as what stood around it."""
         ids = {evidence.source for entry in shown for evidence in entry.record.evidence}
         sources = [entry.record for each in ids if (entry := self.vault.ledger.latest(Source, each))]
-        sensitivities = (self.vault.settings.default_sensitivity, *(each.sensitivity for each in sources))
+        sensitivities = (self.vault.policy.default_sensitivity, *(each.sensitivity for each in sources))
         domains = [sheet.domain] if sheet and sheet.domain else [each.domain for each in sources]
         by_rank = attrgetter("rank")
         return max(sensitivities, key=by_rank), max(domains, key=by_rank, default=None)

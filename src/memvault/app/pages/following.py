@@ -13,7 +13,7 @@ def _status(vault: OpenVault) -> ProjectionStatus:
     pages = pages_status(vault, LOCAL_OWNER, Request())
     if not pages.enabled:
         return ProjectionStatus(
-            name="pages", state=ProjectionState.OFF, detail="See the setting `pages.enabled`."
+            name="pages", state=ProjectionState.OFF, detail="See `pages.enabled` in `memvault policy`."
         )
     state = ProjectionState.BEHIND if pages.lag else ProjectionState.CURRENT
     detail = " ".join((f"{pages.pages:,} in {pages.folder}.", *pages.notices[:3]))

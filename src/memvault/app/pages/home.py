@@ -45,10 +45,10 @@ def export_folder(vault: OpenVault) -> Path:
 
 def sync_home(vault: OpenVault, pace: SyncOptions = AT_ONCE) -> SyncReport:
     """With pages switched off, it takes the last edits and removes the pages."""
-    folder, settings = home_folder(vault), vault.settings.pages
-    if not settings.enabled and not folder.load().pages:
+    folder, switches = home_folder(vault), vault.policy.pages
+    if not switches.enabled and not folder.load().pages:
         return SyncReport(folder=str(folder.path))
-    options = replace(pace, restricted=settings.restricted, is_home=True, keep_none=not settings.enabled)
+    options = replace(pace, restricted=switches.restricted, is_home=True, keep_none=not switches.enabled)
     return sync_folder(_OwnDoor(vault), folder.path, options)
 
 

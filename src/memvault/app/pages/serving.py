@@ -45,7 +45,7 @@ def fetch_pages(vault: OpenVault, caller: Caller, request: FetchPagesRequest) ->
 
 @handles(PAGES_STATUS)
 def pages_status(vault: OpenVault, caller: Caller, request: Request) -> PagesStatus:
-    folder, is_enabled = home_folder(vault), vault.settings.pages.enabled
+    folder, is_enabled = home_folder(vault), vault.policy.pages.enabled
     state = folder.load()
     return PagesStatus(
         enabled=is_enabled,

@@ -10,11 +10,14 @@ from memvault.app.settings import Settings
 from memvault.app.vault import OpenVault
 from memvault.domain.action import Action
 from memvault.domain.admission import POLICY_VERSION, Reason
+from memvault.domain.classification import Sensitivity
 from memvault.domain.contract import Contract, Token
 from memvault.domain.forgetting import Purge
 from memvault.domain.names import Ruling
 from memvault.domain.phrasing import counted
+from memvault.domain.policy import Policy
 from memvault.domain.restoration import Restoration
+from memvault.domain.retention import spell_days
 from memvault.projections.pages.markup import inline, link, words
 from memvault.projections.pages.places import AGENT_RULES, AUDIT_LOG, CONTRACTS, HOME, POLICIES
 
@@ -43,7 +46,7 @@ def system_sheets(vault: OpenVault, workspaces: Sequence[Shelves], zone: tzinfo)
     yield written_sheet(HOME, "Memory", "home", _home(workspaces))
     yield written_sheet(AGENT_RULES, "Rules for agents", "rules", [link(HOME), bullets(_AGENT_RULES)])
     yield written_sheet(CONTRACTS, "Contracts", "contracts", _contracts(vault))
-    yield written_sheet(POLICIES, "Policies", "policies", _policies(vault.settings))
+    yield written_sheet(POLICIES, "Policies", "policies", _policies(vault.settings, vault.policy))
     yield written_sheet(AUDIT_LOG, "Audit log", "audit", _audit_log(vault, zone))
 
 
@@ -76,20 +79,20 @@ def _terms(contract: Contract) -> list[str]:
     return [f"{name}: {inline(', '.join(values)) or 'none'}" for name, values in terms.items()]
 
 
-def _policies(settings: Settings) -> Paragraphs:
-    retention = settings.retention
-    yield from (link(HOME), "Change these in `config.toml`.", "## Admission")
+def _policies(settings: Settings, policy: Policy) -> Paragraphs:
+    retention = policy.retention
+    yield from (link(HOME), "Change these with `memvault policy`, or in `config.toml`.", "## Admission")
     yield f"The mode is {settings.admission}, under policy {POLICY_VERSION}. A candidate waits for you when:"
     yield bullets(reason.explanation for reason in Reason if reason not in _ADMITTING)
     yield "## Classification"
-    rules = (dotted(inline(rule.path), *map(words, rule.given.values())) for rule in settings.rules)
-    yield bullets((dotted("By default", settings.default_sensitivity, settings.default_domain), *rules))
+    rules = (dotted(inline(rule.path), *map(words, rule.given.values())) for rule in policy.rules)
+    yield bullets((dotted("By default", policy.default_sensitivity, policy.default_domain), *rules))
     yield "## Retention, in days"
     yield bullets(
         (
-            f"A session's raw archive: {retention.session_days:g}",
-            f"That of a restricted session: {retention.restricted_days:g}",
-            f"A rejected candidate: {retention.rejected_days:g}",
+            f"A session's raw archive: {spell_days(retention.session_days)}",
+            f"That of a restricted session: {spell_days(retention.archive_days(Sensitivity.RESTRICTED))}",
+            f"A rejected candidate: {spell_days(retention.rejected_days)}",
             f"A temporary fact, before it is revalidated: {settings.temporary_days:g}",
         )
     )

@@ -178,8 +178,8 @@ def _new_source(book: ClaimBook, source_id: str, first: CapturedEvent, sha256: s
         location=f"session:{source_id}",
         snapshot=sha256,
         format=Format.CONVERSATION,
-        sensitivity=book.vault.settings.default_sensitivity,
-        domain=book.vault.settings.default_domain,
+        sensitivity=book.vault.policy.default_sensitivity,
+        domain=book.vault.policy.default_domain,
         reliability=Reliability.TRANSCRIPT,
         extract=first.via is not Channel.HISTORY,  # Past history is an import, and those are opt-in.
     )

@@ -52,7 +52,7 @@ class Pages(Importing):
         from memvault.client.pages.migrating import Migration, copy_files, plan_migration
         from memvault.projections.pages.syncing import explained_file_errors
 
-        if directory is None and (self.settings.url or not self.settings.pages.enabled):
+        if directory is None and (self.settings.url or not self.pages_status().enabled):
             raise InvalidInput("This home keeps no pages. Name a folder for them on this machine.")
         source, pages = _absolute(original), _absolute(directory or self.settings.home / "pages")
         with explained_file_errors(source):

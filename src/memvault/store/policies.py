@@ -1,0 +1,34 @@
+"""The policy in the ledger: one record, outside any workspace."""
+
+import secrets
+from collections.abc import Callable
+
+from memvault.domain.ids import IdKind
+from memvault.domain.policy import HeldPolicy
+from memvault.domain.restoration import Restoration
+from memvault.store.store import Store
+
+
+class Policies:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    @property
+    def _subject(self) -> str:
+        return self._store.id_for(IdKind.POLICY)  # Loading an export changes it.
+
+    def held(self) -> HeldPolicy:
+        entry = self._store.ledger.latest(HeldPolicy, self._subject)
+        return entry.record if entry else HeldPolicy()
+
+    def revise(self, change: Callable[[HeldPolicy], HeldPolicy]) -> None:
+        """With nothing to change, it takes no write lock."""
+        if change(held := self.held()) != held:
+            with self._store.ledger.writing("policy", secrets.token_hex(16)) as write:
+                write.append(self._subject, change(self.held()))
+
+    def home_mark(self) -> str:
+        """It is another after a restore, and in a copy."""
+        store = self._store
+        folder, restored = store.directory.resolve(), store.outline.hash_of_last([Restoration])
+        return store.id_for(IdKind.POLICY, folder.as_uri(), str(folder.stat().st_ino), restored.hex())
