@@ -11,7 +11,6 @@ from memvault.app.vault import OpenVault
 from memvault.domain.contract import Caller
 from memvault.domain.errors import InvalidInput, TooLarge
 from memvault.domain.reading import Format, Locator, Reading
-from memvault.domain.secrets import MASK
 from memvault.protocol.browsing import (
     DIFF,
     PICTURE,
@@ -77,7 +76,7 @@ def diff_snapshots(vault: OpenVault, caller: Caller, request: DiffRequest) -> Di
     def lines_of(sha256: str | None) -> list[str]:
         snapshot = find_snapshot(vault, source, sha256)
         reading = vault.store.snapshots.reading(source.subject, snapshot.sha256, snapshot.reader)
-        return [_masked(reading, span) for span in _line_spans(reading.text)]
+        return [reading.shown(*span) for span in _line_spans(reading.text)]
 
     lines = list(_differences(lines_of(request.earlier), lines_of(request.snapshot)))
     return DiffReply(lines=tuple(lines[request.offset :][: request.limit]), total=len(lines))
@@ -98,17 +97,7 @@ def _find(reading: Reading, cited: Cited) -> Span | None:
 def _pieces(reading: Reading, block: Span, marks: Sequence[Span]) -> Iterator[Piece]:
     cuts = sorted({*block, *(edge for mark in marks for edge in mark if block[0] < edge < block[1])})
     for start, end in pairwise(cuts):
-        yield Piece(text=_masked(reading, (start, end)), marked=any(a <= start < b for a, b in marks))
-
-
-def _masked(reading: Reading, span: Span) -> str:
-    (cursor, end), parts = span, []
-    for secret in reading.secrets[bisect_right(reading.secrets, cursor, key=lambda each: each.end) :]:
-        if secret.start >= end:
-            break
-        parts += [reading.text[cursor : secret.start], MASK]
-        cursor = secret.end
-    return "".join(parts) + reading.text[cursor:end]
+        yield Piece(text=reading.shown(start, end), marked=any(a <= start < b for a, b in marks))
 
 
 def _differences(earlier: list[str], later: list[str]) -> Iterator[DiffLine]:

@@ -1,6 +1,5 @@
 """From a reading to passages, and from one snapshot's passages to the next one's."""
 
-from bisect import bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,16 +17,8 @@ _KEPT = ("valid_from", "valid_to", "withdrawal", "conditions", "replacement")
 
 def masked_passages(reading: Reading) -> Iterator[tuple[Passage, str]]:
     """Each passage with its text. One that is nothing but a secret has no quote, and is left out."""
-    secret_ends = [secret.end for secret in reading.secrets]
     for passage in reading.passages:
-        pieces, cursor = [], passage.start
-        for index in range(bisect_right(secret_ends, passage.start), len(secret_ends)):
-            secret = reading.secrets[index]
-            if secret.start >= passage.end:
-                break
-            pieces += [reading.text[cursor : secret.start], MASK]
-            cursor = secret.end
-        text = _fitted("".join(pieces) + reading.text[cursor : passage.end])
+        text = _fitted(reading.shown(passage.start, passage.end))
         if verbatim_parts(text):
             yield passage, text
 

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from memvault.domain.errors import Forbidden, InvalidInput, MemvaultError, NotFound, TooLarge, Unauthenticated
-from memvault.domain.secrets import mask_secrets
+from memvault.domain.secrets import mask_name, mask_secrets
 
 ROOT = "/"
 PROFILE = "/profile.md"
@@ -88,7 +88,7 @@ def changeable_path(given: str) -> str:
         raise IsAFolder("path: / is the root folder, which cannot be changed.")
     if is_within(path, PROFILE):
         raise Forbidden(f"{PROFILE} is read-only: it is made from current memory.")
-    if mask_secrets(path) != path:
+    if mask_name(path) != path:
         raise InvalidInput("path: it seems to hold a secret, and names are shown in citations.")
     return path
 

@@ -10,7 +10,7 @@ from memvault.domain.contract import Contract
 from memvault.domain.fields import Moment, Name, Position, QueryText, checked_input
 from memvault.domain.freshness import Freshness
 from memvault.domain.limits import RESULTS_MAX
-from memvault.domain.secrets import mask_secrets
+from memvault.domain.secrets import mask_name, mask_secrets
 from memvault.domain.value import Value
 
 STEPS_MAX = 32
@@ -169,7 +169,7 @@ class Query(Value):
                 step = step.model_copy(update={"other": step.other.masked()})
             words = {name: mask_secrets(value) for name, value in step if type(value) is str}
             if isinstance(step, Select) and step.ids:
-                step = step.model_copy(update={"ids": tuple(map(mask_secrets, step.ids))})
+                step = step.model_copy(update={"ids": tuple(map(mask_name, step.ids))})
             steps.append(step.model_copy(update=words))
         return self.model_copy(update={"steps": tuple(steps)})
 

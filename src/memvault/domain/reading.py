@@ -1,11 +1,13 @@
 """What a reader makes of a file: its text, and where each passage lies in it."""
 
+from bisect import bisect_right
 from enum import StrEnum
 from pathlib import PurePath
 from typing import Any
 
 from pydantic import AwareDatetime, Field
 
+from memvault.domain.secrets import MASK
 from memvault.domain.value import Value
 
 PASSAGE_CHARS_MAX = 1_200
@@ -98,3 +100,13 @@ class Reading(Value):
     """Targets of wikilinks."""
     warnings: tuple[str, ...] = ()
     """What was left out or guessed, without the file's name."""
+
+    def shown(self, start: int, end: int) -> str:
+        """That part of the text, with its secrets masked."""
+        parts = []
+        for index in range(bisect_right(self.secrets, start, key=lambda each: each.end), len(self.secrets)):
+            if (secret := self.secrets[index]).start >= end:
+                break
+            parts += [self.text[start : secret.start], MASK]
+            start = secret.end
+        return "".join(parts) + self.text[start:end]

@@ -5,46 +5,60 @@ Patterns stay strings, for `re` to compile at first use: most texts hold no such
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
-from memvault.domain.secret_values import MASK, Label, Link, Span, secret_at
+from memvault.domain.secret_columns import column_values, table_cells
+from memvault.domain.secret_values import MASK, Label, Link, Span, is_secret_cell, secret_at
 
 _PASSWORD_CUES = ("pass", "pwd", "psk", "mdp", "kennwort", "contraseña", "пароль", "密码", "パスワード")
-_TOKEN_CUES = ("secret", "token", "key", "credential", "_auth")
+_TOKEN_CUES = ("secret", "token", "key", "credential", "_auth", "_salt")
 _LOOK_BACK_CHARS = 60
+_RECORD_CHARS_MAX = 300
 
 _NAME = rf"""(?x)
     (?P<word> pass(?:word|wd|[ ]?phrase|code|wort) | (?<=mot\sde\s)passe | credentials | secret[ _-]?key
             | {"|".join(_PASSWORD_CUES + _TOKEN_CUES)} )
-    (?: [_-]? (?:\d{{1,3}} | base | value | prod(?:uction)? | staging | dev | test | live | old | new) )?
+    (?: [_-]? (?:\d{{1,3}} | base | data | string | value
+              | prod(?:uction)? | staging | dev | test | live | old | new) )?
     (?![a-z0-9_])
 """
 _LINK = r"""(?x)
     (?P<topic> [ ](?:for|of|to|on|du|de|pour) (?:[ ][\w.@/'’-]{1,30}){1,4}?
              | [ ]wi-?fi | [ ]\([^()\n]{1,30}\) )?
     [\\"'`*\]]{0,4}
-    (?: (?: :[ ]?[\w\[\]&]{3,20} (?:[ ]\|[ ]none)? (?=[ ]=[ ]) )?  # A type annotation.
+    (?: (?P<field> (?:</\w{1,12}>)? [\s\d→,{<+]{1,80}+  # Name and value are fields of one record.
+                   (?: [\\"'-]{0,2} (?:type|description|sensitive) [\\"']{0,2} [ =:]{1,12}+
+                       (?: "[^"\n]{0,200}+" | \w++ ) [\s\d→,]{1,80}+ ){0,3}
+                   [\\"'-]{0,2} (?: [a-z_]{0,10}value | default | string(?=>) | secret-string )
+                   (?: [\\"']{0,2} [ ]{0,12} [:=>] | (?<=-value)[ ] | (?<=-string)[ ] ) )
+      | (?P<argument> (?: (?<=["']), [ ]{0,40} | \( ) (?=["']) )
+      | (?: :[ ]?[\w\[\]&]{3,20} (?:[ ]\|[ ]none)? (?=[ ]=[ ]) )?  # A type annotation.
         (?P<equals> [ \t]{0,40} (?: := | => | \?= | =(?![=~]) ) )
-      | (?P<colon> [^\S\n]{0,4} [:：](?!:|//) (?:(?:\*\*?|__)(?=\s))? )
+      | (?P<colon> [^\S\n]{0,4} (?: [:：](?!:|//) | \?(?=\n) ) (?:(?:\*\*?|__)(?=\s))? )
       | (?P<verb> \s (?: (?:(?:is|was|has\sbeen)\s)? (?:set|changed|reset)\sto | is | was | est | ist | es )
                   (?:\s(?:now|still))? (?:\s?:|\s) | 是 | は )
       | (?P<setting> >(?=[^<\n]{1,200}</) )
-      | (?P<cell> [ ]{0,40} (?: \| | (?=\n[ |:]{0,40}+-[ :-]{0,200}+\|) ) )
+      | (?P<cell> [ ]{0,40} (?: \| | (?=\n[ |:]{0,40}+-[ :-]{0,200}+[|+]) ) )
       | (?(topic)(?!)) (?P<nearby> [ ](?:(?:[-–—]|to)[ ])?(?![-=:|]) ) )
     [^\S\n]{0,40}
 """
+_VALUE_FIRST = r"""(?xi)
+    (?:\{\s*|-[ ]|<\w+[ ]) "?value"? [ ]?[:=][ ]? ["']? ([^\n"']+) ["']? [\s,]+
+    "?(?:name|key)"? [ ]?[:=][ ]? ["']?[\w.-]* \Z
+"""
 _KEY_QUALIFIER = r"""(?xi)
-    (?:api|access|private|auth|signing|encryption|master|licen[cs]e|account|client|app|shared|recovery)
+    (?:api|access|private|auth|signing|encryption|master|licen[cs]e|account|client|app|shared|recovery
+      |admin|deploy|service|role|subscription|application|consumer|session|hmac|unseal)
     [\s_.-]? \Z
 """
 _HARMLESS_KEY = "PUBLIC|PUBLISHABLE|PRIMARY|FOREIGN|SORT|CACHE"
-_UNMISTAKABLE_NAME = r"(?i)secret.?key|[_-](?:pass|secret)|(?:api|auth|access|bot)[ _-]?(?:key|token)"
+_UNMISTAKABLE_NAME = (
+    r"(?i)secret.?key|[_-](?:pass|secret)|(?:store|key)pass|(?:api|auth|access|bot)[ _-]?(?:key|token)"
+)
 _LINE_OPENING = r"""[\s>*+"'-]*+(?:[\w.-]+ ){0,2}[\w.-]*"""
 # pragma: allowlist nextline secret
 _NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
-
-_TABLE_RULE = r"[ |:]*+-[ |:-]*+(?:\n|\Z)"
-_TABLE_BODY = rf".{{0,400}}\n{_TABLE_RULE}((?:(?!{_TABLE_RULE})(?=.*\|).*\n?)*)"
 
 
 class _Name(NamedTuple):
@@ -62,40 +76,79 @@ def labelled_secrets(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
         position = folded.find(cue)
         while position >= 0:
             resume = position + 1
-            for start, resume in _secrets_named_at(text, folded, position, kind):
-                yield kind, start, resume
+            for start, end in _secrets_named_at(text, folded, position, kind):
+                yield kind, start, end
+                resume = max(resume, end) if text.find("\n", position, start) < 0 else resume
             position = folded.find(cue, resume)
 
 
 def _secrets_named_at(text: str, folded: str, position: int, kind: str) -> Iterator[Span]:
     word = re.compile(_NAME).match(folded, position)
-    joint = word and re.compile(_LINK).match(folded, word.end())
-    if not word or not joint or text.startswith(MASK, position - 1):
+    if not word or text.startswith(MASK, position - 1):
+        return
+    joint = re.compile(_LINK).match(folded, word.end())
+    may_head_column = text[word.end() : word.end() + 1] in ',;\t\r\n")`'
+    if not joint and not may_head_column:
         return
     before = text[max(position - _LOOK_BACK_CHARS, 0) : position].rpartition("\n")[2]
     prefix = before[len(before.rstrip(_NAME_CHARACTERS)) :]
     name = _Name(word["word"], prefix + text[position : word.end()], before)
+    if joint:
+        yield from _linked_secrets(text, name, kind, joint)
+    elif _announces_secret(name, Link.CELL):
+        label = Label(kind, Link.CELL, _is_unmistakable(name, kind, Link.CELL), starts_line=False)
+        spans = chain(column_values(text, word.end()), _value_before(text, position))
+        yield from (span for span in spans if is_secret_cell(text[slice(*span)], label))
+
+
+def _linked_secrets(text: str, name: _Name, kind: str, joint: re.Match[str]) -> Iterator[Span]:
     link = _link(name, joint)
     if not _announces_secret(name, link):
         return
-    starts_line = re.fullmatch(_LINE_OPENING, before) is not None
+    starts_line = re.fullmatch(_LINE_OPENING, name.before) is not None
     label = Label(kind, link, _is_unmistakable(name, kind, link), starts_line)
-    for start in _value_starts(text, joint):
+    cells = None if joint["cell"] is None else table_cells(text, joint.start())
+    for start in (joint.end(),) if cells is None else cells:
         if span := secret_at(text, start, label):
             yield span
 
 
+def _value_before(text: str, position: int) -> Iterator[Span]:
+    """Where a record's fields come the other way round: `{"value": "…", "name": "DB_PASSWORD"}`."""
+    start = max(position - _RECORD_CHARS_MAX, 0)
+    if "alue" in text[start:position] and (record := re.compile(_VALUE_FIRST).search(text, start, position)):
+        yield record.span(1)
+
+
 def _link(name: _Name, joint: re.Match[str]) -> Link:
-    is_flag = joint.lastgroup == "nearby" and name.whole.startswith("--") and joint[0] == " "
-    return Link.SETTING if is_flag or joint[0] == "=" else Link(str(joint.lastgroup))
+    match joint.lastgroup:
+        case "field":
+            return Link.SETTING
+        case "argument":
+            is_defined = _is_variable(name) and re.search(r"\w\( ?[\"'][\w.]*\Z", name.before)
+            return Link.SETTING if is_defined else Link.NEARBY
+        case "nearby" if joint[0] == " " and (name.whole.startswith("--") or _is_option(name)):
+            return Link.SETTING
+    return Link.SETTING if joint[0] == "=" else Link(str(joint.lastgroup))
+
+
+def _is_option(name: _Name) -> bool:
+    """`-storepass x`, `ENV DB_PASSWORD x` or `config set db.password x`."""
+    if name.whole.startswith("-"):
+        return name.whole[1:].isalpha() and name.word.startswith("pass")
+    return re.search(r"(?:^ENV|\bset(?:x|env| -\w+)|\bconfig(?:ure)? set) [\w.-]*\Z", name.before) is not None
 
 
 def _announces_secret(name: _Name, link: Link) -> bool:
     if name.word == "key":
         is_private = _is_variable(name) and not re.search(_HARMLESS_KEY, name.whole)
         return is_private or re.search(_KEY_QUALIFIER, name.before) is not None
+    if name.word == "_salt":
+        return _is_variable(name)
     if name.word in ("pass", "pwd", "psk", "mdp"):  # `DB_PASS=` and `dbPass:`, but not `bypass=`.
         ends_a_word = name.before[-1:].isalpha() and (name.whole.islower() or name.whole.istitle())
+        if name.whole.startswith("-") and link is Link.SETTING:
+            return not name.whole.endswith("bypass")
         return not ends_a_word and link not in (Link.VERB, Link.NEARBY)
     return not (name.before.endswith(":") and link is Link.COLON)  # A reStructuredText role, or an ARN.
 
@@ -110,18 +163,3 @@ def _is_unmistakable(name: _Name, kind: str, link: Link) -> bool:
 
 def _is_variable(name: _Name) -> bool:
     return name.whole.isupper() and "_" in name.whole.strip("_")
-
-
-def _value_starts(text: str, joint: re.Match[str]) -> Iterator[int]:
-    """Right after the label or, where that heads a column of a table, in each cell below it."""
-    body = joint["cell"] is not None and re.compile(_TABLE_BODY).match(text, joint.start())
-    if not body:
-        yield joint.end()
-        return
-    columns_after = text[joint.start() : text.index("\n", joint.start())].count("|")
-    row_start = body.start(1)
-    for row in body[1].split("\n"):
-        cells = row.split("|")
-        if len(cells) > columns_after:
-            yield row_start + len(row) - len("|".join(cells[-columns_after - 1 :]).lstrip())
-        row_start += len(row) + 1

@@ -93,6 +93,16 @@ def secret_at(text: str, start: int, label: Label) -> Span | None:
     return None
 
 
+def is_secret_cell(value: str, label: Label) -> bool:
+    """Whether a whole value in a column of that name is a secret."""
+    if is_placeholder(value) or MASK in value or re.fullmatch(_NAME_OF_A_SECRET, value):
+        return False
+    if " " in value or _is_code(value, label):
+        return False
+    is_word = re.fullmatch(_ORDINARY_WORD, value) or re.fullmatch(_TECHNICAL_TERM, value)
+    return _looks_random(value, label) or (label.is_password and not is_word)
+
+
 def is_placeholder(value: str) -> bool:
     """Whether it only stands for a secret, or says where one is kept."""
     return bool(re.fullmatch(_PLACEHOLDER, value) or re.fullmatch(_LOCATION, value))
@@ -106,6 +116,10 @@ def _bare_end(text: str, start: int, limit: int) -> int:
 def _is_quoted_secret(value: str, label: Label) -> bool:
     if is_placeholder(value) or value != value.strip():
         return False
+    if value.isupper() and "_" in value and re.fullmatch(_NAME_OF_A_SECRET, value):
+        return False
+    if label.link is Link.SETTING and label.is_unmistakable and re.search(r"[!@#$%^&~]\w", value):
+        return True
     if label.is_password and label.link is not Link.NEARBY:
         return True
     is_surely_named = label.is_unmistakable and label.link is not Link.NEARBY and len(value) >= 6

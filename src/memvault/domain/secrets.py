@@ -1,19 +1,25 @@
 """Finding and masking secrets. Standard library only, since the hook imports it.
 
-This module knows secrets by their shape; `secret_labels` knows them by the name in front of them.
+This module knows secrets by their shape, `secret_labels` by their name, `secret_structures` by their place,
+and `secret_randomness` by nothing but their looks.
 
 All imported text passes through here, so a pattern is compiled and tried only where `str.find` has met
 its cue. To stay linear on hostile text, each pattern either is bounded or stops before the next cue.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from memvault.domain.secret_labels import labelled_secrets
-from memvault.domain.secret_values import MASK, is_placeholder
+from memvault.domain.secret_randomness import long_runs, random_tokens
+from memvault.domain.secret_structures import placed_secrets
+from memvault.domain.secret_values import MASK, Span, is_placeholder
 
-__all__ = ["MASK", "Secret", "find_secrets", "mask_secrets"]
+__all__ = ["MASK", "RULES_VERSION", "Secret", "find_secrets", "mask_name", "mask_secrets", "with_masks"]
+
+RULES_VERSION = 2
+"""Raise it when the rules find more. Each vault then masks what it already holds."""
 
 
 class Secret(NamedTuple):
@@ -29,6 +35,7 @@ class _Shape(NamedTuple):
     """What follows the cue. If it has a group, that alone is the secret."""
 
 
+_CUE_CHARS_MAX = 24
 _URLSAFE = "[A-Za-z0-9_-]"
 # An escape or a terminal colour code may come right before a key.
 _WORD_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
@@ -58,11 +65,16 @@ _VENDOR_KEYS = (
 
 _USER_AND_PASSWORD = r"""[^\s/:?#"'<>\[\]]{0,256}+:(?!\d+[/?#,"'])([^\s/"<>]{1,256})@(?=[\w\[$<{])"""
 _USER_AND_SLASHED_PASSWORD = r"""[^\s/:@"'<>\[\]]{1,64}+:(?!\d+\b)([^\s@"<>]{1,64}+)@(?=\w)"""
-_QUERY_VALUE = r"([\w%.~+/-]{12,}=*)"
+_IN_A_QUERY = r"(?:(?<=[?&]\w{3}=)|(?<=[?&]\w{4}=)|(?<=[&-]signature=))"
+_QUERY_VALUE = _IN_A_QUERY + r"([\w%.~+/-]{12,}=*)"
 _SCHEME = r"""[\\"'\]*]{0,3} ?[:=,][ \\"'`*]{0,6}(?:bearer|basic|token|bot|apikey) +"""
 _CREDENTIAL = r"[a-z0-9._~+/-]"
 _LATER_OPTION = r"[^\n|;&]{0,200}?(?<= )"
 _ARGUMENT = r"""(?:'([^'\n]+)'|"([^"\n]+)"|([^\s'"`]+))"""
+_SQL_PASSWORD = (
+    r"""(?:with \w{1,40} )?(?:by|as) (?:password )?\\?(?:'([^'\n]+)'|"([^"\n\\]+)|(\w*\d[\w#$]*+)(?=;))"""
+)
+_USER_THEN_PASSWORD = r""" ?["'][^"'\n]{1,80}["'], ?["']([^"'\n]{4,200})["']"""
 _CURL_USER = r"""(?:-u ?|--user[ =])["']?[^\s:]{1,64}:(?!//)([^\s'"`]+)"""
 
 # URLs, headers and commands. These are matched against the text in lower case.
@@ -70,13 +82,30 @@ _CARRIERS = (
     _Shape("URL password", ("://",), _USER_AND_PASSWORD),
     _Shape("URL password", ("://",), _USER_AND_SLASHED_PASSWORD),
     _Shape("URL token", ("://",), r"((?=[a-z_-]*+\d)[\w-]{20,}+)(?::[^\s@/]{0,20})?@"),
-    _Shape("URL token", ("?key=", "&key=", "?auth=", "&auth=", "?sig=", "&sig="), _QUERY_VALUE),
-    _Shape("URL token", ("?code=", "&code=", "&signature=", "-signature="), _QUERY_VALUE),
+    _Shape("URL token", ("key=", "auth=", "sig=", "code=", "signature="), _QUERY_VALUE),
+    _Shape("URL token", ("telegram.org/bot",), r"(\d+:[\w-]{30,})"),
     _Shape("authorization", ("authorization",), rf"{_SCHEME}({_CREDENTIAL}{{6,}}=*)"),
     _Shape("authorization", ("bearer ",), rf"(?=[a-z._~+/-]{{0,64}}\d)({_CREDENTIAL}{{12,}}=*)"),
+    _Shape("authorization", ('"auth":',), r' ?"([a-z0-9+/]{16,}+=*)"'),
+    _Shape("cookie", ("\ttrue\t", "\tfalse\t"), r"\d{1,18}\t[^\t\n]{1,64}\t(\S{12,})"),  # A cookie jar.
     _Shape("password", ("curl ",), _LATER_OPTION + _CURL_USER),
     _Shape("password", ("mysql ", "mysqldump ", "mariadb "), rf"{_LATER_OPTION}-p(?!\d+:\d){_ARGUMENT}"),
     _Shape("password", ("sshpass ", "docker login "), rf"{_LATER_OPTION}-p ?{_ARGUMENT}"),
+    _Shape("password", ("identified ",), _SQL_PASSWORD),
+    _Shape(
+        "password",
+        (" password '",),
+        r"(?<![a-z] the password ')([^'\s]+)'(?=;| *(?:\n|\Z|\"|valid|login|create|super))",
+    ),
+    _Shape("password", ("requirepass ", "masterauth "), rf"(?=\S+ *(?:\n|\Z|\"|--)){_ARGUMENT}"),
+    _Shape("password", ("auth", "login(", "credential"), rf"(?:(?<=\()|s?\(| ?= ?\(){_USER_THEN_PASSWORD}"),
+    _Shape(
+        "password",
+        ("_connect(", "mysqli(", "pdo(", "getconnection("),
+        r"[^,\n]{1,200}," + _USER_THEN_PASSWORD,
+    ),
+    _Shape("password", ("sqlplus ",), r"(?:-\w )?\w{1,64}/([^\s@/]+)"),
+    _Shape("password", (":5432:", ":*:"), r"[\w*-]{1,64}:[\w.-]{1,64}:(\S{4,200}+)(?![^\n])"),  # `.pgpass`
 )
 
 _KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -90,10 +119,41 @@ _KEY_LAST_LINE = r"(?:\n|\\+n)[ \t]*+[A-Za-z0-9+/=]++(?![^\n\\\"'])"
 
 def find_secrets(text: str) -> list[Secret]:
     """The secret values in `text`, in order and without overlap."""
-    folded = text.replace("İ", "I").lower()  # The one character that `lower` would make into two.
-    found = [*_private_keys(text), *_vendor_keys(text), *_carried_credentials(text, folded)]
-    found += map(Secret._make, labelled_secrets(text, folded))
+    runs = long_runs(text)
+    found = _announced(text, runs)
+    ends = {secret.end for secret in found}  # A name or an option shows best where its value starts.
+    found += (Secret("random token", a, b) for a, b in random_tokens(text, runs) if b not in ends)
+    return _merged(found)
 
+
+def mask_secrets(text: str) -> str:
+    """`text` with `MASK` in place of each secret."""
+    return with_masks(text, (secret[1:] for secret in find_secrets(text)))
+
+
+def mask_name(name: str) -> str:
+    """The same for a file's name or an id, which may well be random and must stay apart from others."""
+    return with_masks(name, (secret[1:] for secret in _announced(name, long_runs(name))))
+
+
+def with_masks(text: str, spans: Iterable[Span]) -> str:
+    """Spans that overlap share one mask."""
+    kept, position = [], 0
+    for start, end in sorted(spans):
+        if start >= position:
+            kept.append(text[position:start])
+        position = max(position, end)
+    return MASK.join([*kept, text[position:]])
+
+
+def _announced(text: str, runs: list[Span]) -> list[Secret]:
+    """Those that a shape, a name or a place gives away."""
+    folded = text.replace("İ", "I").lower()  # The one character that `lower` would make into two.
+    found = [*_private_keys(text), *_vendor_keys(text, runs), *_carried_credentials(text, folded)]
+    return [*found, *map(Secret._make, (*labelled_secrets(text, folded), *placed_secrets(text, folded)))]
+
+
+def _merged(found: list[Secret]) -> list[Secret]:
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):  # Stable: the most exact kind stays first.
         if merged and secret.start < merged[-1].end:
@@ -101,16 +161,6 @@ def find_secrets(text: str) -> list[Secret]:
         else:
             merged.append(secret)
     return merged
-
-
-def mask_secrets(text: str) -> str:
-    """`text` with `MASK` in place of each secret."""
-    kept = []
-    position = 0
-    for secret in find_secrets(text):
-        kept.append(text[position : secret.start])
-        position = secret.end
-    return MASK.join([*kept, text[position:]])
 
 
 def _private_keys(text: str) -> Iterator[Secret]:
@@ -123,27 +173,27 @@ def _private_keys(text: str) -> Iterator[Secret]:
             yield Secret("private key", *match.span())
 
 
-def _vendor_keys(text: str) -> Iterator[Secret]:
-    for shape in _VENDOR_KEYS:
-        for match in _matches(shape, text, _WORD_START):
-            yield Secret(shape.kind, *match.span(match.lastindex or 0))
+def _vendor_keys(text: str, runs: list[Span]) -> Iterator[Secret]:
+    """Each holds a long run, so the text far from any need not be searched for their cues."""
+    near_runs = " ".join(text[max(start - _CUE_CHARS_MAX, 0) : end] for start, end in runs)
+    for kind, match in _matches(_VENDOR_KEYS, text, near_runs, _WORD_START) if runs else ():
+        yield Secret(kind, *match.span(match.lastindex or 0))
 
 
 def _carried_credentials(text: str, folded: str) -> Iterator[Secret]:
-    for shape in _CARRIERS:
-        for match in _matches(shape, folded):
-            start, end = match.span(match.lastindex or 0)
-            if not is_placeholder(text[start:end]):
-                yield Secret(shape.kind, start, end)
+    for kind, match in _matches(_CARRIERS, folded, folded):
+        start, end = match.span(match.lastindex or 0)
+        if not is_placeholder(text[start:end]):
+            yield Secret(kind, start, end)
 
 
-def _matches(shape: _Shape, text: str, before: str = "") -> Iterator[re.Match[str]]:
-    for cue in shape.cues:
-        position = text.find(cue)
-        if position < 0:
-            continue
-        pattern = re.compile(before + re.escape(cue) + shape.rest)
+def _matches(
+    shapes: Iterable[_Shape], text: str, excerpt: str, before: str = ""
+) -> Iterator[tuple[str, re.Match[str]]]:
+    """Of the shapes whose cue is in `excerpt`, each with its kind."""
+    for shape, cue in [(each, cue) for each in shapes for cue in each.cues if cue in excerpt]:
+        pattern, position = re.compile(before + re.escape(cue) + shape.rest), text.find(cue)
         while position >= 0:
             if match := pattern.match(text, position):
-                yield match
+                yield shape.kind, match
             position = text.find(cue, match.end() if match else position + 1)

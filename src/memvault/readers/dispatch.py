@@ -7,7 +7,7 @@ from importlib import import_module
 from memvault.domain.errors import Unreadable
 from memvault.domain.limits import MIB, ReadLimits
 from memvault.domain.reading import Format, Passage, Reading, SecretSpan
-from memvault.domain.secrets import MASK, find_secrets, mask_secrets
+from memvault.domain.secrets import MASK, find_secrets, mask_name, mask_secrets
 from memvault.domain.surrogates import without_surrogates
 
 LABEL_CHARS_MAX = 300
@@ -46,14 +46,14 @@ def _safe_passage(passage: Passage, label: Callable[[str], str]) -> Passage:
         return passage
     safe_locator = {
         "section": locator.section and label(locator.section),
-        "message": locator.message and label(locator.message),
+        "message": locator.message and _safe_id(locator.message),
     }
     return passage.model_copy(
         update={
             "locator": locator.model_copy(update=safe_locator),
             "headings": tuple(map(label, passage.headings)),
             "speaker": passage.speaker and label(passage.speaker),
-            "session": passage.session and label(passage.session),
+            "session": passage.session and _safe_id(passage.session),
         }
     )
 
@@ -70,8 +70,12 @@ def _safe_label(text: str) -> str:
     return _safe(text, LABEL_CHARS_MAX)
 
 
-def _safe(text: str, chars_max: int) -> str:
-    masked = mask_secrets(without_surrogates(text))  # Before the cut, which could leave half a secret.
+def _safe_id(text: str) -> str:
+    return _safe(text, LABEL_CHARS_MAX, mask_name)
+
+
+def _safe(text: str, chars_max: int, mask: Callable[[str], str] = mask_secrets) -> str:
+    masked = mask(without_surrogates(text))  # Before the cut, which could leave half a secret.
     return masked if len(masked) <= chars_max else masked[: chars_max - 1] + "…"
 
 

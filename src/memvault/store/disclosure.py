@@ -1,16 +1,21 @@
 """Opening one ledger entry to an outsider, and checking one that was opened."""
 
-from memvault.domain.errors import Damaged
+from memvault.domain.errors import Damaged, Forbidden
 from memvault.protocol.proofs import DisclosedEntry
 from memvault.store.chain import HEADER_COLUMNS, Header, link
+from memvault.store.markers import READ_BODY
 from memvault.store.sealing import BrokenSeal, Key
 from memvault.store.store import Store
 
 
 def disclose(store: Store, position: int) -> DisclosedEntry:
     """The key opens this subject's entries, and nothing else."""
-    sql = f"SELECT {HEADER_COLUMNS}, CAST(body AS BLOB) FROM entries WHERE position = ?"
-    *columns, body = store.database.execute(sql, (position,)).fetchone()
+    sql = f"SELECT {HEADER_COLUMNS}, CAST(body AS BLOB), {READ_BODY} FROM entries WHERE position = ?"
+    *columns, body, as_read = store.database.execute(sql, (position,)).fetchone()
+    if as_read != body:
+        raise Forbidden(
+            f"Ledger entry {position} holds a secret, which a proof would show. Leave out `known_at`."
+        )
     header = Header(*columns)
     key = store.keyring.get(header.subject)
     if key is None:

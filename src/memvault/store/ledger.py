@@ -12,12 +12,12 @@ from memvault.domain.errors import Damaged
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
 from memvault.store.database import Database
 from memvault.store.keyring import Keyring
-from memvault.store.markers import Markers
+from memvault.store.markers import READ_BODY, Markers
 from memvault.store.sealing import BrokenSeal
 
 PAGE_ENTRIES = 2_000
 _HEAD_MARKER = "head"
-_SELECT = f"""SELECT {HEADER_COLUMNS}, CAST(body AS BLOB), CAST(wrapped AS BLOB)
+_SELECT = f"""SELECT {HEADER_COLUMNS}, {READ_BODY}, CAST(wrapped AS BLOB)
     FROM entries CROSS JOIN keyring USING (subject)
     WHERE wrapped IS NOT NULL AND position >= since"""
 _PREVIOUS_VERSION = """SELECT max(position) FROM entries CROSS JOIN keyring USING (subject)

@@ -10,9 +10,10 @@ from memvault.domain.entry import Record
 from memvault.domain.errors import Damaged
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
 from memvault.store.ledger import Write, unseal_body
+from memvault.store.markers import READ_BODY
 from memvault.store.store import Store
 
-_ROWS = f"""SELECT {HEADER_COLUMNS}, CAST(body AS BLOB), CAST(wrapped AS BLOB), since
+_ROWS = f"""SELECT {HEADER_COLUMNS}, {READ_BODY}, CAST(wrapped AS BLOB), since
     FROM entries LEFT JOIN keyring USING (subject) WHERE position > ? AND position <= ? ORDER BY position"""
 _NO_REMOVAL = "entries_are_never_removed"
 

@@ -24,6 +24,7 @@ from memvault.domain.entry import Workspace
 from memvault.domain.forgetting import Purge
 from memvault.domain.names import Ruling
 from memvault.domain.restoration import Restoration
+from memvault.domain.secrets import RULES_VERSION
 from memvault.domain.source import SourceKind
 from memvault.projections.pages.edits import essence, read_page
 from memvault.projections.pages.markup import inline
@@ -81,7 +82,7 @@ class PageProjection:
         self._lock = threading.Lock()
         self._outlines: dict[str, tuple[object, Outline]] = {}
         self._editions: dict[bool, Edition] = {}
-        self._product = version("memvault")
+        self._product = version("memvault"), RULES_VERSION
 
     def cursor(self, restricted: bool) -> str:
         """The hour is part of it, since a memory can end with no entry written."""
@@ -127,7 +128,7 @@ class PageProjection:
         return Edition(
             cursor=cursor,
             position=position,
-            withheld=_digest(restored, purged, restricted, restricted_at),
+            withheld=_digest(restored, purged, restricted, restricted_at, RULES_VERSION),
             purged=purged,
             key=key,
             sheets={sheet.path: sheet for sheet in sheets},

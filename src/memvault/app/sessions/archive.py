@@ -61,8 +61,8 @@ class Archive:
     def __init__(self, vault: OpenVault, session: str) -> None:
         self._vault = vault
         self._session = session
-        self._text = lru_cache(READINGS_KEPT)(
-            lambda sha256: vault.store.snapshots.reading(session, sha256, READER).text
+        self._reading = lru_cache(READINGS_KEPT)(
+            lambda sha256: vault.store.snapshots.reading(session, sha256, READER)
         )
 
     def events(self) -> list[Entry[SessionEvent]]:
@@ -72,4 +72,4 @@ class Archive:
         return sorted(entries, key=lambda entry: (entry.record.time, entry.record.number))
 
     def text_of(self, event: SessionEvent) -> str:
-        return self._text(event.snapshot)[event.start : event.end] if event.end > event.start else ""
+        return self._reading(event.snapshot).shown(event.start, event.end) if event.end > event.start else ""

@@ -9,6 +9,7 @@ from hashlib import sha256
 
 from memvault.client.hook import files
 from memvault.client.hook.sealing import Seal
+from memvault.domain.secrets import mask_secrets
 from memvault.domain.statements import Era
 
 
@@ -25,7 +26,9 @@ def keep_brief(home: str, workspace: str, text: str, era: Era) -> None:
 def last_brief(home: str, workspace: str) -> str:
     with suppress(OSError):
         for line in filter(None, map(files.read, _paths(home, workspace))):
-            return (_seal(home, workspace).open(line) or b"").decode()
+            return mask_secrets(
+                (_seal(home, workspace).open(line) or b"").decode()
+            )  # It may be an older hook's.
     return ""
 
 

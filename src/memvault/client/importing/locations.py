@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path, PurePath
 from urllib.parse import unquote_to_bytes
 
-from memvault.domain.secrets import mask_secrets
+from memvault.domain.secrets import mask_name
 
 _SCHEME = "file://"
 
@@ -24,7 +24,7 @@ def label_of(path: PurePath) -> str:
         name = raw.decode()
     except UnicodeDecodeError:  # Names from old Windows archives.
         name = raw.decode("cp1252", errors="replace")
-    return mask_secrets(unicodedata.normalize("NFC", name))
+    return mask_name(unicodedata.normalize("NFC", name))
 
 
 def resolved(path: Path) -> Path:

@@ -19,7 +19,7 @@ from memvault.client.importing.staging import stage_file
 from memvault.domain.classifying import Classes
 from memvault.domain.errors import InvalidInput, NotFound
 from memvault.domain.ids import IdKind, new_id
-from memvault.domain.secrets import mask_secrets
+from memvault.domain.secrets import mask_name
 from memvault.domain.source import SourceKind
 from memvault.protocol.base import Request
 from memvault.protocol.importing import LIMITS, Provenance
@@ -148,4 +148,4 @@ def _check_origin(origin: str, provenance: Provenance, found: Sequence[Found]) -
         raise InvalidInput("origin: it names one source, so import exactly one file with it.")
     kind = provenance.kind or _KIND_BY_SCHEME.get(scheme[1].lower(), SourceKind.RECORD)
     identity = hashlib.sha256(_LOGIN.sub("//", origin.strip(), count=1).encode(errors="replace")).hexdigest()
-    return mask_secrets(origin.strip()), identity, provenance.model_copy(update={"kind": kind})
+    return mask_name(origin.strip()), identity, provenance.model_copy(update={"kind": kind})

@@ -13,6 +13,7 @@ import safetensors.numpy
 
 from memvault.domain.entry import Entry, Record
 from memvault.domain.names import Ruling, RulingKind, RulingState, Vocabulary
+from memvault.domain.secrets import RULES_VERSION
 from memvault.projections.graph.edges import Edges, Graph, Notes, Numbering
 from memvault.projections.graph.enrichment import FOLLOWED_KINDS, enrich
 from memvault.projections.search.segment_files import index_directory, index_subject
@@ -68,7 +69,8 @@ class GraphIndex:
         key = self._store.keyring.get_or_create(index_subject(workspace))
         rulings = [entry.record for entry in ledger.current(Ruling, workspace, head)]
         naming = (each for each in rulings if each.kind in _NAMING and each.state is RulingState.RATIFIED)
-        recipe = key.fingerprint(str(LAYOUT_VERSION), *(each.model_dump_json() for each in naming)).hex()
+        versions = f"{LAYOUT_VERSION} {RULES_VERSION}"
+        recipe = key.fingerprint(versions, *(each.model_dump_json() for each in naming)).hex()
         if graph is None or graph.recipe != recipe:
             graph = self._load(workspace, Graph(Numbering(key), recipe))
         entries, vocabulary = (

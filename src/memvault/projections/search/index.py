@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from itertools import islice
 
+from memvault.domain.secrets import RULES_VERSION
 from memvault.projections.search.corpus import Corpus
 from memvault.projections.search.segment import FOLLOWED_KINDS, Segment
 from memvault.projections.search.segment_files import SegmentFiles, index_directory
@@ -47,7 +48,9 @@ class SearchIndex:
         return held[1] if held and held[0] == model else Corpus()
 
     def _catch_up(self, corpus: Corpus, workspace: str, model: str | None, head: int) -> Corpus:
-        files = SegmentFiles(self._store, workspace, f"{LAYOUT_VERSION} {TERMS_VERSION} {model}")
+        files = SegmentFiles(
+            self._store, workspace, f"{LAYOUT_VERSION} {TERMS_VERSION} {RULES_VERSION} {model}"
+        )
         if corpus.through < files.last_purge:
             corpus = Corpus()
         new = [] if corpus.segments else files.load(after=0)
