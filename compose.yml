@@ -56,8 +56,8 @@ x-group: &group { <<: *existing, source: "${STACK_VOLUME}/group", target: /etc/g
 # One Codex login for all who call the provider. They renew it in turn, under a lock in this folder.
 x-codex: &codex { <<: *existing, source: "${STACK_VOLUME}/codex", target: /codex }
 
-# Only with a provider does any service have a way out.
-x-edge: &edge ${STACK_PROVIDER:+open-}edge
+# Only with a provider does any service have a way out. Compose refuses a name that is no provider's.
+x-edge: &edge provider-${STACK_PROVIDER:-none}
 
 x-jobs: &jobs
   CODEX_HOME: /codex
@@ -100,7 +100,7 @@ services:
       MEMVAULT_ALLOWED_HOSTS: '["web"]'
     volumes: [*passwd] # So that it, too, waits for the volume.
     ports: ["127.0.0.1:${STACK_WEB_PORT:-4310}:4310"]
-    networks: [inside, edge]
+    networks: [inside, provider-none]
     depends_on:
       api: { condition: service_started }
     healthcheck: *ready
@@ -261,9 +261,11 @@ networks:
   inside:
     internal: true
   # Docker publishes no port from an internal network. This one has ports, and still no way out.
-  edge:
+  provider-none:
     driver_opts: { com.docker.network.bridge.enable_ip_masquerade: "false" }
-  open-edge: {}
+  provider-anthropic: {}
+  provider-codex: {}
+  provider-openai: {}
 
 secrets:
   graphd-token: { file: "${STACK_VOLUME}/secrets/graphd-token" }

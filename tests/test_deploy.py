@@ -1,12 +1,16 @@
 """What the stack's scripts decide by themselves. tests/stack runs them against Docker."""
 
+import json
 import os
+import shutil
 import subprocess
 
 import pytest
 import yaml
 
+from tests.stack.downloads import compose_plugin
 from tests.support.folders import REPOSITORY
+from tests.support.needs import lacking
 
 DOCKER = """#!/bin/sh
 echo "$*" >>"$HOME/calls"
@@ -97,3 +101,32 @@ def test_hindsight_is_told_the_provider_in_its_own_terms(tmp_path, provider, url
     given = {"HINDSIGHT_API_LLM_PROVIDER": provider, "HINDSIGHT_API_LLM_BASE_URL": url}
     subprocess.run([*shell, script.replace("$$", "$")], cwd=tmp_path, env=os.environ | given, check=True)
     assert (tmp_path / "told").read_text() == f"{told}\n"
+
+
+def with_a_way_out(provider):
+    """The services that have one, as Portainer would deploy them. `None` if Compose refuses the variables."""
+    if not shutil.which("micromamba"):
+        lacking("micromamba, to install Compose")
+    required = dict.fromkeys(("STACK_VOLUME", "STACK_BACKUPS", "STACK_MODELS"), "/x")
+    variables = {**required, "STACK_USER": "1:1", "STACK_IMAGE": "x", "STACK_PROVIDER": provider}
+    command = [compose_plugin(), "--file", REPOSITORY / "compose.yml", "config", "--format=json"]
+    done = subprocess.run(command, env=variables, capture_output=True, text=True)
+    if "undefined network" in done.stderr:
+        return None
+    stack = json.loads(done.stdout)
+    ways_out = {
+        name for name, each in stack["networks"].items() if not {"internal", "driver_opts"} & set(each)
+    }
+    return sorted(name for name, each in stack["services"].items() if ways_out & set(each["networks"]))
+
+
+@pytest.mark.parametrize(
+    ("providers", "services"),
+    [
+        (("", "none"), []),
+        (("None", "NONE", "none ", '"none"', "off", "false", "0", "gemini"), None),
+        (("anthropic", "codex", "openai"), ["api", "hindsight", "worker"]),
+    ],
+)
+def test_only_the_name_of_a_provider_opens_the_way_out(providers, services):
+    assert {each: with_a_way_out(each) for each in providers} == dict.fromkeys(providers, services)
