@@ -24,6 +24,7 @@ BACKUP_GRACE = timedelta(hours=1)
 
 
 class Topic(StrEnum):
+    LOST_ENTRIES = "lost_entries"
     BACKUP_OVERDUE = "backup_overdue"
     BACKUP_FAILED = "backup_failed"
     PULL_OVERDUE = "pull_overdue"
@@ -43,6 +44,7 @@ def concerns(vault: OpenVault, starting_session: str | None = None) -> list[Conc
     """A session that is starting has just been captured, and must not hide the silence before it."""
     now = vault.clock()
     return [
+        *_lost_entries(vault),
         *_backups(vault, now),
         *_pulls(vault, now),
         *_disks(vault),
@@ -84,6 +86,11 @@ def _backups(vault: OpenVault, now: datetime) -> Iterator[Concern]:
     if _exceeds(now - since, vault.settings.backups.overdue_days):
         overdue = f"The changes of the last {_span(now - since)} are in no backup."
         yield Concern(Topic.BACKUP_OVERDUE, f"{overdue} Run `memvault backup create DIR`.")
+
+
+def _lost_entries(vault: OpenVault) -> Iterator[Concern]:
+    if loss := vault.store.acknowledged.loss():
+        yield Concern(Topic.LOST_ENTRIES, loss)
 
 
 def _pulls(vault: OpenVault, now: datetime) -> Iterator[Concern]:

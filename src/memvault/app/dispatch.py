@@ -44,7 +44,10 @@ def perform(
             require_readable(vault, caller.contract, request.workspace)
         elif isinstance(request, WorkspaceRequest):
             caller.contract.require_workspace(request.workspace)
+        changes = vault.store.database.changes
         reply = handler_of(operation)(vault, caller, request)
+        if vault.store.database.changes != changes:
+            vault.store.acknowledged.settle()
     vault.store.reads.add(caller.id, set(_memories_in(reply)), vault.clock())
     return reply
 

@@ -29,6 +29,8 @@ def doctor(vault: OpenVault, caller: Caller, request: Request) -> DoctorReply:
 
 
 def _ledger(vault: OpenVault) -> Check:
+    if loss := vault.store.acknowledged.loss():
+        return Check(name="ledger", ok=False, detail=loss)
     if not vault.ledger.head_is_signed():
         return Check(name="ledger", ok=False, detail="Its end was altered. Run `memvault verify`.")
     entries = vault.ledger.head().position

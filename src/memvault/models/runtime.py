@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from memvault.disk import sync
 from memvault.domain.errors import Unavailable
 
 _BUILDING = """\
@@ -49,7 +50,7 @@ def open_built_session(graph: Path, build: Callable[[], bytes]) -> Any:
             with unfinished.open("wb") as stream:
                 stream.write(build())
                 stream.flush()
-                os.fsync(stream.fileno())
+                sync(stream.fileno())
             unfinished.replace(graph)
     except OSError as error:
         raise Unavailable(f"{graph} could not be written ({error.strerror})") from error

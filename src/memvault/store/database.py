@@ -6,16 +6,20 @@ import sqlite3
 import threading
 import time
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from memvault import gocryptfs
+from memvault.disk import sync
 from memvault.domain.errors import Damaged, Unavailable
 from memvault.store.files import FILE_MODE
+from memvault.store.torn import hold_mended
 
 BUSY_SECONDS_MAX = 120
 CHECKPOINT_MILLISECONDS_MAX = 3_000
+COPY_LOG_SECONDS_MAX = 0.02
 PRAGMAS = ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "temp_store = MEMORY")
 _FULL_DISK = "The disk is full{place}. Free some space, and try again."
 
@@ -33,6 +37,11 @@ class Database:
         # exists would drop the POSIX locks of this process's other connections.
         if not path.exists():
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, FILE_MODE))
+        self._address = path.absolute().as_uri()
+        self._release: Callable[[], object] = lambda: None
+        if gocryptfs.holds(path):
+            self._address += "?psow=0"  # SQLite then never adds to a block that holds a commit.
+            self._release = weakref.finalize(self, os.close, hold_mended(path))
 
     def execute(self, sql: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> sqlite3.Cursor:
         return self._connection().execute(sql, parameters)
@@ -70,6 +79,24 @@ class Database:
             else:
                 return
 
+    @property
+    def changes(self) -> int:
+        """How many rows this thread has written."""
+        return self._connection().total_changes
+
+    def copy_log(self) -> bool:
+        """Puts what is committed into the database file itself. False if a reader holds that up."""
+        deadline = time.monotonic() + COPY_LOG_SECONDS_MAX
+        with suppress(sqlite3.OperationalError):  # On a full disk, it stays safe in the log.
+            while True:
+                is_busy, logged, copied = self.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+                if not is_busy and copied == logged:
+                    return True
+                if time.monotonic() > deadline:
+                    break
+                time.sleep(0.002)
+        return False
+
     def empty_log(self) -> bool:
         """What a write replaced stays in the log until this succeeds. A reader can hold it up."""
         self.execute(f"PRAGMA busy_timeout = {CHECKPOINT_MILLISECONDS_MAX}")
@@ -84,7 +111,7 @@ class Database:
             self.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS_MAX * 1000}")
         # SQLite does not sync the truncation, so a power cut would bring the log back.
         with suppress(FileNotFoundError), self.path.with_name(f"{self.path.name}-wal").open("rb") as log:
-            os.fsync(log.fileno())
+            sync(log.fileno())
         return True
 
     def structural_problems(self) -> list[str]:
@@ -94,12 +121,14 @@ class Database:
         for connection in list(self._connections):
             connection.close()
         self._local = threading.local()
+        self._release()
 
     def _connection(self) -> _Connection:
         connection: _Connection | None = getattr(self._local, "connection", None)
         if connection is None:
             connection = sqlite3.connect(
-                self.path,
+                self._address,
+                uri=True,
                 timeout=BUSY_SECONDS_MAX,
                 isolation_level=None,
                 check_same_thread=False,

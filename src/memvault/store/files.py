@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from memvault.disk import sync_directory
+from memvault.disk import sync, sync_directory, sync_new_directory
 
 DIRECTORY_MODE = 0o700
 FILE_MODE = 0o600
@@ -17,7 +17,7 @@ def make_private_directory(path: Path) -> Path:
     if not path.is_dir():
         make_private_directory(path.parent)
         path.mkdir(DIRECTORY_MODE, exist_ok=True)
-        sync_directory(path.parent)
+        sync_new_directory(path)
     return path
 
 
@@ -50,7 +50,7 @@ def _draft(path: Path, content: bytes, *, durable: bool) -> Iterator[Path]:
             stream.write(content)
             if durable:
                 stream.flush()
-                os.fsync(descriptor)
+                sync(descriptor)
         yield draft
     finally:
         draft.unlink(missing_ok=True)

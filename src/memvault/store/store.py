@@ -7,6 +7,7 @@ from memvault.domain.clock import Clock, system_clock
 from memvault.domain.errors import Damaged, WrongKey
 from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind, id_from_bytes
+from memvault.store.acknowledged import Acknowledged
 from memvault.store.chain_check import chain_problems
 from memvault.store.database import Database
 from memvault.store.episode_log import EpisodeLog
@@ -64,6 +65,8 @@ class Store:
         self.keyring: Keyring = _open_keyring(self.database, home, passphrase)
         self.recovery_key = self.keyring.key_for_purpose("recovery")
         self.ledger = Ledger(self.database, self.keyring, clock)
+        self.acknowledged = Acknowledged(self.database)
+        self.acknowledged.look_for_loss()
         self.outline = Outline(self.database)
         self.snapshots = Snapshots(self.directory / SNAPSHOT_FOLDER, self.keyring)
         self.staging = Staging(self.directory / "staging", self.keyring)
@@ -84,6 +87,8 @@ class Store:
     def ledger_problems(self, through: int) -> Iterator[tuple[str, str]]:
         for problem in self.database.structural_problems():
             yield "the database file", problem
+        if loss := self.acknowledged.loss():
+            yield "the end of the ledger", loss
         if not self.ledger.head_is_signed():
             yield (
                 "the end of the ledger",

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from memvault.disk import sync_directory
+from memvault.disk import sync, sync_directory, sync_new_directory
 
 
 def read(path: str) -> bytes | None:
@@ -28,10 +28,9 @@ def remove(path: str) -> None:
 
 def make_folder(path: str) -> None:
     if not os.path.isdir(path):
-        parent = os.path.dirname(os.path.abspath(path))
-        make_folder(parent)
+        make_folder(os.path.dirname(os.path.abspath(path)))
         os.makedirs(path, 0o700, exist_ok=True)
-        sync_directory(parent)
+        sync_new_directory(path)
 
 
 def write(path: str, content: bytes, *, replace: bool = True) -> None:
@@ -43,7 +42,7 @@ def write(path: str, content: bytes, *, replace: bool = True) -> None:
         with open(draft, "xb", opener=private) as file:
             file.write(content)
             file.flush()
-            os.fsync(file.fileno())
+            sync(file.fileno())
         if replace:
             os.replace(draft, path)
         else:

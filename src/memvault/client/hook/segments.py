@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from memvault.client.hook import files
-from memvault.disk import sync_directory
+from memvault.disk import append_lines, padded, read_appended, sync_directory
 from memvault.domain.statements import Era
 
 WAITING, LEAN, ASIDE, KEPT = ".waiting", ".lean", ".aside", ".kept"
@@ -50,7 +50,7 @@ class Segments:
         return total
 
     def read(self, name: str) -> list[bytes]:
-        return (files.read(self._path(name)) or b"").split()
+        return read_appended(self._path(name)).split()
 
     def append(self, lines: Sequence[bytes]) -> None:
         start = size = 0
@@ -81,7 +81,7 @@ class Segments:
 
     def rewrite(self, name: str, lines: Sequence[bytes]) -> None:
         if lines:
-            files.write(self._path(name), b"\n".join(lines) + b"\n")
+            files.write(self._path(name), padded(self._folder, b"\n".join(lines) + b"\n"))
         else:
             files.remove(self._path(name))
 
@@ -107,16 +107,11 @@ class Segments:
         return f"{number:020}{WAITING}"
 
     def _extend(self, name: str, lines: Sequence[bytes]) -> None:
-        descriptor = files.private(self._path(name), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+        descriptor = files.private(self._path(name), os.O_RDWR | os.O_CREAT)
         size = os.fstat(descriptor).st_size
         try:
-            rest = b"\n" + b"\n".join(lines)  # The first line end closes whatever a killed writer left.
-            while rest:
-                rest = rest[os.write(descriptor, rest) :]
-            os.fsync(descriptor)
-        except OSError:
-            os.ftruncate(descriptor, size)
-            raise
+            # The first line end closes whatever a killed writer left.
+            append_lines(descriptor, b"\n" + b"\n".join(lines))
         finally:
             os.close(descriptor)
         if size == 0:

@@ -3,7 +3,6 @@
 Bytes reach the disk before the journal names them, and one line of the journal holds all of one rename.
 """
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from pydantic import TypeAdapter
 
 from memvault.client.hook.sealing import Seal
 from memvault.client.mount.changes import Change
+from memvault.disk import append_lines, padded, read_appended
 from memvault.domain.errors import Damaged
 from memvault.store.files import make_private_directory, replace_file
 
@@ -27,21 +27,13 @@ class FileSpool:
         self._is_tidy = False
         self.changes: dict[str, Change] = {}
         # What follows the last line end was cut short by a kill, and never acknowledged.
-        for line in self._journal.read_bytes().split(b"\n")[:-1] if self._journal.exists() else ():
+        for line in filter(None, read_appended(self._journal).split(b"\n")[:-1]):
             self._apply(_LINE.validate_json(self._opened(line, self._journal)))
 
     def record(self, updates: Updates, *, durable: bool = True) -> None:
         """All or none. Call `tidy` once before the first."""
-        with self._journal.open("ab", buffering=0) as journal:
-            length, line = journal.tell(), self._line(updates)
-            try:
-                while line:
-                    line = line[journal.write(line) :]
-                if durable:
-                    os.fsync(journal.fileno())
-            except OSError:
-                journal.truncate(length)
-                raise
+        with self._journal.open("a+b", buffering=0) as journal:
+            append_lines(journal.fileno(), self._line(updates), durable=durable)
         self._apply(updates)
         self._is_tidy = False
 
@@ -57,7 +49,8 @@ class FileSpool:
         """Leave nothing on disk of what was delivered, replaced or dropped."""
         if self._is_tidy:
             return
-        replace_file(self._journal, self._line(self.changes) if self.changes else b"")
+        line = self._line(self.changes) if self.changes else b""
+        replace_file(self._journal, padded(make_private_directory(self._journal.parent), line))
         needed = {self._path(each.sha256 or "") for each in self.changes.values() if each.is_spooled}
         for path in set(make_private_directory(self._contents).iterdir()) - needed:
             path.unlink()
