@@ -79,8 +79,8 @@ def test_a_body_moved_to_another_row_does_not_open(store, home):
     append(store, "a", "one")
     append(store, "a", "two")
     tamper(home, "UPDATE entries SET body = (SELECT body FROM entries WHERE position = 1) WHERE position = 2")
-    with pytest.raises(Damaged, match="entry 2"):
-        store.ledger.latest(Workspace, "a")
+    assert store.ledger.latest(Workspace, "a") is None
+    assert (store.ledger.history(Workspace, "a"), store.damage.findings().entries) == ([], (2,))
 
 
 def test_a_ledger_whose_end_was_cut_takes_no_more_writes(store, home):

@@ -46,7 +46,7 @@ class _Audit:
         self.citations = 0
 
     def problems(self) -> Iterator[tuple[str, str]]:
-        yield from self._vault.store.ledger_problems(self.position)
+        yield from self._vault.store.ledger_problems()
         try:
             for workspace in workspace_names(self._vault):
                 cited_by_claims: defaultdict[str, CitedBySnapshot] = defaultdict(lambda: defaultdict(set))

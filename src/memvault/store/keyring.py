@@ -1,10 +1,14 @@
 """One key for each subject, wrapped by the master key. Destroying a key is how the vault forgets."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
+from memvault.domain.damage import WAY_OUT
 from memvault.domain.errors import Damaged, WrongKey
+from memvault.store.chain import Header
 from memvault.store.database import Database
+from memvault.store.flips import single_flips
 from memvault.store.migrations import KEYRING_COLUMNS
 from memvault.store.sealing import BrokenSeal, Key
 
@@ -32,7 +36,7 @@ class Keyring:
 
     def naming_key(self, purpose: str) -> Key:
         """A key that ids are derived with. Never keep it: another process may load an export."""
-        return self.get(f"adopted {purpose}") or self.key_for_purpose(purpose)
+        return self._own_key(f"adopted {purpose}") or self.key_for_purpose(purpose)
 
     def adopt_naming_key(self, purpose: str, key: Key) -> None:
         subject = f"adopted {purpose}"
@@ -41,8 +45,37 @@ class Keyring:
         )
 
     def get(self, subject: str) -> Key | None:
-        wrapped = self._database.value("SELECT wrapped FROM keyring WHERE subject = ?", (subject,))
+        wrapped = self.wrapped(subject)
         return None if wrapped is None else self.unwrap(subject, wrapped)
+
+    def wrapped(self, subject: str) -> bytes | None:
+        sql = "SELECT CAST(wrapped AS BLOB) FROM keyring WHERE subject = ?"
+        wrapped: bytes | None = self._database.value(sql, (subject,))
+        return wrapped
+
+    def is_damaged(self, subject: str) -> bool:
+        try:
+            self.get(subject)
+        except Damaged:
+            return True
+        return False
+
+    def damaged_own_keys(self) -> tuple[str, ...]:
+        subjects = (_VAULT_SUBJECT, f"adopted {NAMES}", f"adopted {SNAPSHOT_NAMES}")
+        return tuple(filter(self.is_damaged, subjects))
+
+    def disposable(self, subject: str) -> Key:
+        """The key of something that can be made again. A damaged one is replaced."""
+        if self.is_damaged(subject):
+            self.drop(subject)
+        return self.get_or_create(subject)
+
+    def drop(self, subject: str) -> None:
+        """For a key that opens nothing any more, so that its subject can be given a new one."""
+        self._database.execute("UPDATE keyring SET wrapped = NULL WHERE subject = ?", (subject,))
+
+    def put_back(self, row: KeyRow) -> None:
+        self._database.execute("INSERT OR REPLACE INTO keyring VALUES (?, ?, ?)", row)
 
     def get_or_create(self, subject: str) -> Key:
         """Inside a write, the key commits with what it seals."""
@@ -60,7 +93,20 @@ class Keyring:
         try:
             return Key(self.master.unseal(wrapped, f"key {subject}"))
         except BrokenSeal:
-            raise Damaged(f"The key of {subject} is damaged. Run `memvault verify`.") from None
+            raise Damaged(f"The key of {subject} is damaged. {WAY_OUT}") from None
+
+    def unflipped(self, subject: str, wrapped: bytes) -> Key | None:
+        """The key, even if one bit of it has flipped."""
+        for attempt in (wrapped, *single_flips(wrapped)):
+            with suppress(Damaged):
+                return self.unwrap(subject, attempt)
+        return None
+
+    def unseal_body(self, header: Header, body: bytes, wrapped: bytes) -> bytes:
+        try:
+            return self.unwrap(header.subject, wrapped).unseal(body, header.identity)
+        except BrokenSeal:
+            raise Damaged(f"Ledger entry {header.position} is damaged. {WAY_OUT}") from None
 
     def was_destroyed(self, subject: str) -> bool:
         return bool(self._database.value("SELECT wrapped IS NULL FROM keyring WHERE subject = ?", (subject,)))
@@ -95,9 +141,18 @@ class Keyring:
         ):
             self._database.execute(statement)
 
+    def _own_key(self, subject: str) -> Key | None:
+        """Everything hangs on such a key, so it is read through a flipped bit."""
+        try:
+            return self.get(subject)
+        except Damaged:
+            if key := self.unflipped(subject, self.wrapped(subject) or b""):
+                return key
+            raise
+
     def _open_vault_key(self) -> Key:
         try:
-            if key := self.get(_VAULT_SUBJECT):
+            if key := self._own_key(_VAULT_SUBJECT):
                 return key
         except Damaged:
             raise WrongKey(

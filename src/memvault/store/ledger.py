@@ -1,27 +1,35 @@
 """The append-only, hash-chained ledger: the only authority in a vault."""
 
-import hmac
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
 from memvault.domain.clock import NEVER, Clock, from_micros, to_micros
+from memvault.domain.damage import WAY_OUT, Findings
 from memvault.domain.entry import Entry, R, Record
 from memvault.domain.errors import Damaged
-from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
+from memvault.store.chain import HEADER_COLUMNS, Head, Header, hashes_before, link, rows_between
+from memvault.store.chain_check import chain_faults
+from memvault.store.damage import DamageLog
 from memvault.store.database import Database
+from memvault.store.flips import is_flip_of
 from memvault.store.keyring import Keyring
 from memvault.store.markers import READ_BODY, Markers
-from memvault.store.sealing import BrokenSeal
 
 PAGE_ENTRIES = 2_000
 _HEAD_MARKER = "head"
-_SELECT = f"""SELECT {HEADER_COLUMNS}, {READ_BODY}, CAST(wrapped AS BLOB)
+_SUCCESSORS = """CREATE INDEX IF NOT EXISTS entries_by_replaced
+    ON entries (replaces) WHERE replaces IS NOT NULL"""
+_STRAY_SUCCESSOR = """SELECT later.position FROM entries AS later
+    WHERE later.replaces = entries.position AND (later.subject, later.kind, later.workspace)
+    IS NOT (entries.subject, entries.kind, entries.workspace)"""
+"""Damage to one of those columns hides a version from every search for it. The one before leads to it."""
+_SELECT = f"""SELECT {HEADER_COLUMNS}, {READ_BODY}, CAST(wrapped AS BLOB), ({_STRAY_SUCCESSOR})
     FROM entries CROSS JOIN keyring USING (subject)
     WHERE wrapped IS NOT NULL AND position >= since"""
 _PREVIOUS_VERSION = """SELECT max(position) FROM entries CROSS JOIN keyring USING (subject)
-    WHERE subject = ? AND kind = ? AND position >= since"""
+    WHERE subject = ? AND kind = ? AND position >= since AND position > ?"""
 _IS_LATEST = """NOT EXISTS (
     SELECT 1 FROM entries AS later INDEXED BY entries_by_subject
     WHERE later.subject = entries.subject AND later.kind = entries.kind
@@ -29,17 +37,24 @@ _IS_LATEST = """NOT EXISTS (
 
 
 class Ledger:
+    """What damage puts in doubt is read as if it had been purged: see `survey`."""
+
     def __init__(self, database: Database, keyring: Keyring, clock: Clock) -> None:
         self._database = database
         self._keyring = keyring
         self._clock = clock
         self._markers = Markers(database)
         self._signer = keyring.key_for_purpose("ledger")
+        self._sound_head = Head()
+        self.damage = DamageLog(database, keyring)
+        database.execute(_SUCCESSORS)  # Not by a migration, since a vault is read before it migrates.
 
     def head(self, position: int = NEVER) -> Head:
         """The last entry at or before `position`."""
-        sql = "SELECT position, recorded_at, hash FROM entries WHERE position <= ? ORDER BY 1 DESC LIMIT 1"
-        return Head(*self._database.execute(sql, (position,)).fetchone() or ())
+        sql = """SELECT position, recorded_at, CAST(hash AS BLOB) FROM entries
+            WHERE position <= ? ORDER BY 1 DESC LIMIT 1"""
+        head = Head(*self._database.execute(sql, (position,)).fetchone() or ())
+        return head if position != NEVER or head == self._sound_head else self._despite_damage(head)
 
     def hashes(self) -> list[bytes]:
         """Of every entry, in order."""
@@ -70,6 +85,11 @@ class Ledger:
         """True even if its key is gone."""
         sql = "SELECT 1 FROM entries WHERE subject = ? AND kind = ?"
         return bool(self._database.value(sql, (subject, kind.entry_kind)))
+
+    def is_withheld(self, kind: type[Record], subject: str) -> bool:
+        """Whether this record cannot be read until the vault is mended. It may have said anything."""
+        is_unread = self.latest(kind, subject) is None  # First, since that may meet the damage.
+        return is_unread and self.damage.findings().withholds(subject, kind.entry_kind)
 
     def subjects_under(self, kind: type[Record], parent: str) -> list[str]:
         """Every subject that ever had an entry with this parent."""
@@ -148,7 +168,7 @@ class Ledger:
             before = self.head()
             self._require_signed(before)
             key = self._signer.fingerprint("write", *idempotency_key)[:16]
-            write = Write(self._database, self._keyring, before, key, self._clock())
+            write = Write(self._database, self._keyring, before, key, self._clock(), self.damage)
             yield write
             if write.head != before:
                 self._markers.set(_HEAD_MARKER, self._signature(write.head))
@@ -181,9 +201,22 @@ class Ledger:
 
     def _is_signed(self, head: Head) -> bool:
         signature = self._markers.get(_HEAD_MARKER)
-        return (
-            head.position == 0 if signature is None else hmac.compare_digest(signature, self._signature(head))
-        )
+        return head.position == 0 if signature is None else is_flip_of(signature, self._signature(head))
+
+    def _despite_damage(self, head: Head) -> Head:
+        """The next write builds on the last entry's hash and time, so neither may be a damaged one."""
+        for row in rows_between(self._database, head.position - 1, head.position):
+            previous = hashes_before(self._database, head.position)
+            hashes = [link(each, row.header, row.body) for each in previous]
+            if head.hash in hashes:
+                self._sound_head = head
+                break
+            if head.position not in (known := self.damage.findings()).unreadable.union(known.entries):
+                self.damage.survey()
+            if self._is_signed(recomputed := head._replace(hash=hashes[0])):
+                return recomputed
+            return head._replace(recorded_at=self.head(head.position - 1).recorded_at + 1)
+        return head
 
     def _signature(self, head: Head) -> bytes:
         return self._signer.fingerprint("head", str(head.position), head.hash.hex())
@@ -193,27 +226,50 @@ class Ledger:
     ) -> Iterator[Entry[R]]:
         """Page by page, so that no long read holds up a checkpoint or fills the memory."""
         where += f" AND position > :after AND position <= :position ORDER BY position LIMIT {PAGE_ENTRIES}"
-        while True:
-            entries_read = 0
-            for entry in self._read(kinds, where, after=after, **values):
-                entries_read, after = entries_read + 1, entry.position
-                yield entry
-            if entries_read < PAGE_ENTRIES:
+        stamps = set()
+        while rows := self._rows(kinds, where, after=after, **values):
+            findings, bodies = self._unsealed(rows)
+            stamps.add(findings.stamp)
+            if len(stamps) > 1:  # An earlier page may have given what is now withheld.
+                raise Damaged(f"Damage was met in the ledger. Try again. {WAY_OUT}")
+            yield from _entries(kinds, bodies)
+            if len(rows) < PAGE_ENTRIES:
                 return
+            after = rows[-1][0]
 
     def _read(self, kinds: Sequence[type[R]], where: str, **values: Any) -> Iterator[Entry[R]]:
-        by_name = {kind.entry_kind: kind for kind in kinds}
-        rows = self._database.execute(f"{_SELECT} AND {where}", {"kind": kinds[0].entry_kind, **values})
-        for *columns, body, wrapped in rows.fetchall():
+        rows = self._rows(kinds, where, **values)
+        return _entries(kinds, self._unsealed(rows)[1] if rows else ())
+
+    def _rows(self, kinds: Sequence[type[R]], where: str, **values: Any) -> list[Any]:
+        sql = f"{_SELECT} AND {where}"
+        return self._database.execute(sql, {"kind": kinds[0].entry_kind, **values}).fetchall()
+
+    def _unsealed(self, rows: list[Any]) -> tuple[Findings, list[tuple[Header, bytes]]]:
+        """All before any is used, since a later one can put an earlier one in doubt."""
+        findings = self.damage.findings()
+        try:
+            return findings, list(self._bodies(rows, findings))
+        except Damaged:
+            findings = self.damage.survey()
+            return findings, list(self._bodies(rows, findings))
+
+    def _bodies(self, rows: list[Any], findings: Findings) -> Iterator[tuple[Header, bytes]]:
+        for *columns, body, wrapped, stray in rows:
             header = Header(*columns)
-            if kind := by_name.get(header.kind):
-                yield _entry(
-                    header, kind.model_validate_json(unseal_body(self._keyring, header, body, wrapped))
-                )
+            if findings.hides(header.subject, header.kind, header.position):
+                continue
+            is_known = stray is None or stray in findings.entries
+            if not is_known and chain_faults(self._database, self._keyring, stray - 1, stray):
+                raise Damaged(f"Ledger entry {stray} is damaged. {WAY_OUT}")
+            yield header, self._keyring.unseal_body(header, body or b"", wrapped)
 
 
 class Write:
-    def __init__(self, database: Database, keyring: Keyring, head: Head, key: bytes, clock: datetime) -> None:
+    def __init__(
+        self, database: Database, keyring: Keyring, head: Head, key: bytes, clock: datetime, damage: DamageLog
+    ) -> None:
+        self._damage = damage
         self._database = database
         self._keyring = keyring
         self._first_position = head.position + 1
@@ -225,7 +281,9 @@ class Write:
     def append(
         self, subject: str, record: R, *, workspace: str | None = None, parent: str | None = None
     ) -> Entry[R]:
-        position = self.head.position + 1
+        position, findings = self.head.position + 1, self._damage.findings()
+        if subject in findings.withheld:  # A new version would undo what the unread one says.
+            raise Damaged(f"{subject} is withheld, since an entry that it depends on is damaged. {WAY_OUT}")
         header = Header(
             position=position,
             recorded_at=to_micros(self.now),
@@ -235,7 +293,7 @@ class Write:
             parent=parent,
             replaces=self._database.value(
                 _PREVIOUS_VERSION,
-                (subject, record.entry_kind),
+                (subject, record.entry_kind, findings.given_up_through(subject, record.entry_kind)),
             ),
             write_key=self.key if position == self._first_position else None,
         )
@@ -251,11 +309,11 @@ class Write:
         return self.append(entry.subject, record, workspace=entry.workspace, parent=entry.parent)
 
 
-def unseal_body(keyring: Keyring, header: Header, body: bytes, wrapped_key: bytes) -> bytes:
-    try:
-        return keyring.unwrap(header.subject, wrapped_key).unseal(body, header.identity)
-    except BrokenSeal:
-        raise Damaged(f"Ledger entry {header.position} is damaged. Run `memvault verify`.") from None
+def _entries(kinds: Sequence[type[R]], bodies: Iterable[tuple[Header, bytes]]) -> Iterator[Entry[R]]:
+    by_name = {kind.entry_kind: kind for kind in kinds}
+    for header, body in bodies:
+        if kind := by_name.get(header.kind):
+            yield _entry(header, kind.model_validate_json(body))
 
 
 def _entry(header: Header, record: R) -> Entry[R]:

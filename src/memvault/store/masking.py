@@ -18,7 +18,7 @@ from memvault.domain.secret_records import KnownSecrets, masked_record, remarked
 from memvault.domain.secrets import RULES_VERSION
 from memvault.domain.source import Snapshot
 from memvault.store.chain import HEADER_COLUMNS, Header
-from memvault.store.ledger import PAGE_ENTRIES, Write, unseal_body
+from memvault.store.ledger import PAGE_ENTRIES, Write
 from memvault.store.markers import MASKED_COPY, READ_BODY, RULES_MARKER
 from memvault.store.store import Store
 
@@ -67,7 +67,7 @@ def _records(store: Store, only: str | None = None) -> Iterator[tuple[Header, di
             position = header.position
             if header.kind != Vectors.entry_kind and only in (None, header.kind):
                 with suppress(Damaged):
-                    yield header, json.loads(unseal_body(store.keyring, header, body, wrapped)), marker
+                    yield header, json.loads(store.keyring.unseal_body(header, body, wrapped)), marker
 
 
 def _restate(store: Store, masked: list[Header]) -> None:

@@ -1,11 +1,14 @@
 """A source's exact bytes at one time, and the reading made of them, sealed side by side."""
 
 import hashlib
+from contextlib import suppress
 from pathlib import Path
 
+from memvault.domain.damage import WAY_OUT
 from memvault.domain.errors import Damaged
 from memvault.domain.ids import IdKind, id_from_bytes
 from memvault.domain.reading import Reading
+from memvault.store.damage import DamageLog
 from memvault.store.files import replace_file
 from memvault.store.keyring import SNAPSHOT_NAMES, Keyring
 from memvault.store.sealing import BrokenSeal
@@ -14,9 +17,10 @@ _ORIGINAL = "original"
 
 
 class Snapshots:
-    def __init__(self, directory: Path, keyring: Keyring) -> None:
+    def __init__(self, directory: Path, keyring: Keyring, damage: DamageLog) -> None:
         self._directory = directory
         self._keyring = keyring
+        self._damage = damage
 
     def id_of(self, source: str, sha256: str) -> str:
         """Addressed by content, but within one source: purging it must take nothing from another."""
@@ -30,7 +34,27 @@ class Snapshots:
             (_ORIGINAL, content),
             (_reading_part(reading.reader), reading.model_dump_json().encode()),
         ):
-            replace_file(self._path(snapshot, part), key.seal(plain, f"{part} {snapshot}"))
+            self._write(self._path(snapshot, part), key.seal(plain, f"{part} {snapshot}"))
+
+    def put_back(self, file_name: str, sealed: bytes) -> bool:
+        """False, with nothing written, unless its key opens it as that file."""
+        snapshot, _, part = file_name.partition(".")
+        with suppress(Damaged, BrokenSeal):
+            if key := self._keyring.get(snapshot):
+                key.unseal(sealed, f"{part} {snapshot}")
+                self._write(self._path(snapshot, part), sealed)
+                return True
+        return False
+
+    def is_sound(self, snapshot: str, reader: str) -> bool:
+        """Reads both files, so that each damaged one is noted."""
+        return self._opens(snapshot, _ORIGINAL) & self._opens(snapshot, _reading_part(reader))
+
+    def damaged_files(self) -> list[str]:
+        """Those that have been noted, and not purged since."""
+        return [
+            name for name in self._damage.findings().files if self._keyring.wrapped(name.partition(".")[0])
+        ]
 
     def original(self, source: str, sha256: str) -> bytes:
         content = self._unseal(source, sha256, _ORIGINAL)
@@ -68,11 +92,24 @@ class Snapshots:
             raise Damaged(f"{name} has no key.")
         try:
             sealed = path.read_bytes()
-            return sealed, key.unseal(sealed, f"{part} {snapshot}")
-        except FileNotFoundError:
-            raise Damaged(f"{name} is missing.") from None
-        except BrokenSeal:
-            raise Damaged(f"{name} was altered or cut short.") from None
+            plain = key.unseal(sealed, f"{part} {snapshot}")
+        except (FileNotFoundError, BrokenSeal) as error:
+            self._damage.note_file(path.name, is_damaged=True)
+            problem = "was altered or cut short" if isinstance(error, BrokenSeal) else "is missing"
+            raise Damaged(f"{name} {problem}. {WAY_OUT}") from None
+        self._damage.note_file(path.name, is_damaged=False)
+        return sealed, plain
+
+    def _opens(self, snapshot: str, part: str) -> bool:
+        try:
+            self._read(snapshot, part)
+        except Damaged:
+            return False
+        return True
+
+    def _write(self, path: Path, sealed: bytes) -> None:
+        replace_file(path, sealed)
+        self._damage.note_file(path.name, is_damaged=False)
 
     def _path(self, snapshot: str, part: str) -> Path:
         return snapshot_path(self._directory, f"{snapshot}.{part}")

@@ -1,14 +1,12 @@
 """The parts of a vault on disk, opened together."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
-from memvault.domain.clock import Clock, system_clock
+from memvault.domain.clock import NEVER, Clock, system_clock
 from memvault.domain.errors import Damaged, WrongKey
-from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind, id_from_bytes
 from memvault.store.acknowledged import Acknowledged
-from memvault.store.chain_check import chain_problems
+from memvault.store.chain_check import chain_faults
 from memvault.store.database import Database
 from memvault.store.episode_log import EpisodeLog
 from memvault.store.files import make_private_directory
@@ -67,8 +65,9 @@ class Store:
         self.ledger = Ledger(self.database, self.keyring, clock)
         self.acknowledged = Acknowledged(self.database)
         self.acknowledged.look_for_loss()
+        self.damage = self.ledger.damage
         self.outline = Outline(self.database)
-        self.snapshots = Snapshots(self.directory / SNAPSHOT_FOLDER, self.keyring)
+        self.snapshots = Snapshots(self.directory / SNAPSHOT_FOLDER, self.keyring, self.damage)
         self.staging = Staging(self.directory / "staging", self.keyring)
         self.jobs = Jobs(self.database, clock)
         self.markers = Markers(self.database)
@@ -84,7 +83,7 @@ class Store:
     def workspace_id(self, name: str) -> str:
         return self.id_for(IdKind.WORKSPACE, name)
 
-    def ledger_problems(self, through: int) -> Iterator[tuple[str, str]]:
+    def ledger_problems(self) -> Iterator[tuple[str, str]]:
         for problem in self.database.structural_problems():
             yield "the database file", problem
         if loss := self.acknowledged.loss():
@@ -94,23 +93,19 @@ class Store:
                 "the end of the ledger",
                 "it is not the one that was last written: entries were cut or added",
             )
-        yield from self.chain_problems(0, through)
+        faults = chain_faults(self.database, self.keyring, 0, NEVER)
+        for subject in self.damage.survey(faults).keys:
+            yield f"the key {subject!r}", "it fails authentication"
+        yield from ((fault.what, fault.problem) for fault in faults)
 
     def chain_problems(self, after: int, through: int) -> Iterator[tuple[str, str]]:
-        positions: dict[str, int] = {}
-
-        def purged_at(subject: str) -> int:
-            if subject not in positions:  # Read again each time, since a purge can happen during the walk.
-                with suppress(Damaged):
-                    purges = self.ledger.everywhere(Purge)
-                    positions.update(
-                        (each, entry.position) for entry in purges for each in entry.record.subjects
-                    )
-            return positions.setdefault(subject, 0)
-
-        return chain_problems(self.database, self.keyring, self.ledger.head(after), through, purged_at)
+        faults = chain_faults(self.database, self.keyring, after, through)
+        if not {fault.position for fault in faults} <= set(self.damage.findings().entries):
+            self.damage.survey()
+        return ((fault.what, fault.problem) for fault in faults)
 
     def close(self) -> None:
+        self.damage.save()
         self.reads.flush()
         self.database.close()
 

@@ -9,7 +9,7 @@ from memvault.domain.clock import EPOCH, from_micros
 from memvault.domain.entry import Record
 from memvault.domain.errors import Damaged
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
-from memvault.store.ledger import Write, unseal_body
+from memvault.store.ledger import Write
 from memvault.store.markers import READ_BODY
 from memvault.store.store import Store
 
@@ -34,7 +34,7 @@ def plain_rows(store: Store, after: int, through: int) -> Iterator[tuple[Header,
     for *columns, body, wrapped, since in rows:
         header = Header(*columns)
         is_purged = header.position < (since or 0)
-        yield header, None if is_purged else unseal_body(store.keyring, header, body, wrapped or b"")
+        yield header, None if is_purged else store.keyring.unseal_body(header, body, wrapped or b"")
 
 
 def kinds_after(store: Store, position: int) -> set[str]:
@@ -61,6 +61,7 @@ class Rewriting:
     def __init__(self, store: Store) -> None:
         self._database = database = store.database
         self._keyring = store.keyring
+        self._damage = store.damage
         self.head = Head()
         trigger = database.value("SELECT sql FROM sqlite_schema WHERE name = ?", (_NO_REMOVAL,))
         for statement in (f"DROP TRIGGER {_NO_REMOVAL}", "DELETE FROM entries", trigger):
@@ -68,7 +69,7 @@ class Rewriting:
 
     def put(self, header: Header, record: Record) -> None:
         unused_key = b"%d" % header.position  # No request that the old vault took is sent to this one.
-        write = Write(self._database, self._keyring, self.head, unused_key, EPOCH)
+        write = Write(self._database, self._keyring, self.head, unused_key, EPOCH, self._damage)
         write.now = from_micros(header.recorded_at)
         write.append(header.subject, record, workspace=header.workspace, parent=header.parent)
         self.head = write.head
