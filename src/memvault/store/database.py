@@ -134,11 +134,17 @@ class Database:
                 check_same_thread=False,
                 factory=_Connection,
             )
+            connection.text_factory = _text
             for pragma in PRAGMAS:
                 connection.execute(f"PRAGMA {pragma}")
             self._local.connection = connection
             self._connections.add(connection)
         return connection
+
+
+def _text(cell: bytes) -> str:
+    """A damaged cell must not fail the whole query."""
+    return cell.decode(errors="replace")
 
 
 def is_full_disk(error: Exception) -> bool:
