@@ -5,6 +5,7 @@ from memvault.domain.attestation import Attestation
 from memvault.domain.claim import Candidate, Claim, Extracted, HeldPassage, RestsOn
 from memvault.domain.contract import Token
 from memvault.domain.conversation import Conversation, Progress, Rating, WorldState
+from memvault.domain.damage import Loss
 from memvault.domain.entry import Record, Workspace, Written
 from memvault.domain.exporting import LeftOut, Loaded
 from memvault.domain.files import Folder, MemoryPaths
@@ -33,6 +34,6 @@ CARRIED = _by_name(
     *(Episode, Usefulness, Fold),
     *(HeldPolicy,),
 )
-LEFT_OUT = _by_name(Token, BackupFolder, PulledCopy, Restoration, Loaded, LeftOut)
+LEFT_OUT = _by_name(Token, BackupFolder, PulledCopy, Restoration, Loaded, LeftOut, Loss)
 """These are about one vault's access, keys and chain."""
 OF_AN_EMPTY_VAULT = LEFT_OUT | _by_name(HeldPolicy)
