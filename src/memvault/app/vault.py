@@ -31,6 +31,7 @@ from memvault.readers.sandbox import Sandbox
 from memvault.store.database import explained_storage_errors
 from memvault.store.files import DIRECTORY_MODE, make_private_directory
 from memvault.store.home import Home
+from memvault.store.ledger import Ledger
 from memvault.store.policies import Policies
 from memvault.store.store import Store
 
@@ -44,6 +45,22 @@ if TYPE_CHECKING:
     from memvault.protocol.restoring import RestoreRequest
 
 _EMBEDDER_MARKER = "embedder"
+
+
+class _Catalogues:
+    """The projections that are kept in memory alone, under one stamp of what damage withholds."""
+
+    def __init__(self, ledger: Ledger, stamp: str) -> None:
+        self._ledger = ledger
+        self.stamp = stamp
+        self.claims = ClaimCatalogue(ledger)
+        self.sources = SourceCatalogue(ledger)
+
+    @cached_property
+    def takeaways(self) -> "TakeawayCatalogue":
+        from memvault.projections.takeaways import TakeawayCatalogue
+
+        return TakeawayCatalogue(self._ledger, session_model_version())
 
 
 class OpenVault:
@@ -68,8 +85,7 @@ class OpenVault:
         self.entailer = entailment_loader(settings.model_cache)
         self.session_model = session_model_loader(settings.model_cache)
         self.provider = open_provider(settings.provider)
-        self.claims = ClaimCatalogue(self.ledger)
-        self.sources = SourceCatalogue(self.ledger)
+        self._catalogues = _Catalogues(self.ledger, "")
         self.sandbox = Sandbox(settings.limits)
         self.precedence = Precedence()
         self.work_waiting = threading.Event()
@@ -106,11 +122,17 @@ class OpenVault:
 
         return SearchIndex(self.store)
 
-    @cached_property
-    def takeaways(self) -> "TakeawayCatalogue":
-        from memvault.projections.takeaways import TakeawayCatalogue
+    @property
+    def claims(self) -> ClaimCatalogue:
+        return self._current_catalogues().claims
 
-        return TakeawayCatalogue(self.ledger, session_model_version())
+    @property
+    def sources(self) -> SourceCatalogue:
+        return self._current_catalogues().sources
+
+    @property
+    def takeaways(self) -> "TakeawayCatalogue":
+        return self._current_catalogues().takeaways
 
     @cached_property
     def graphs(self) -> "GraphIndex":
@@ -154,6 +176,11 @@ class OpenVault:
 
     def set_vector_model(self, version: str) -> None:
         self.store.markers.set(_EMBEDDER_MARKER, version.encode())
+
+    def _current_catalogues(self) -> _Catalogues:
+        if (stamp := self.store.damage.findings().stamp) != self._catalogues.stamp:
+            self._catalogues = _Catalogues(self.ledger, stamp)
+        return self._catalogues
 
     def close(self) -> None:
         self.before_closing.close()
