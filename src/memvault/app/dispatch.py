@@ -45,11 +45,25 @@ def perform(
         elif isinstance(request, WorkspaceRequest):
             caller.contract.require_workspace(request.workspace)
         changes = vault.store.database.changes
-        reply = handler_of(operation)(vault, caller, request)
+        reply = _despite_damage(vault, lambda: handler_of(operation)(vault, caller, request))
         if vault.store.database.changes != changes:
             vault.store.acknowledged.settle()
     vault.store.reads.add(caller.id, set(_memories_in(reply)), vault.clock())
     return reply
+
+
+def _despite_damage(vault: OpenVault, handle: Callable[[], ReplyT]) -> ReplyT:
+    """An operation that meets damage midway may trip over what it read before. It then starts again."""
+    damage = vault.store.damage
+    stamp = damage.findings().stamp
+    try:
+        return handle()
+    except Exception:
+        if damage.findings().stamp == stamp:
+            raise
+        return handle()
+    finally:
+        damage.save()
 
 
 def _memories_in(value: object) -> Iterator[str]:
