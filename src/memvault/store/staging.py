@@ -37,13 +37,13 @@ class Staging:
         path = self._path(sha256, file_format)
         length = len(staged.content).to_bytes(_LENGTH_BYTES)
         plain = b"".join((length, staged.content, staged.reading.model_dump_json().encode()))
-        replace_file(path, self._keyring.get_or_create(STAGING_SUBJECT).seal(plain, path.name), durable=False)
+        replace_file(path, self._keyring.disposable(STAGING_SUBJECT).seal(plain, path.name), durable=False)
 
     def get(self, sha256: str, file_format: Format) -> Staged | None:
         """`None` when it is absent or torn; the client then stages the file again."""
         path = self._path(sha256, file_format)
         try:
-            plain = self._keyring.get_or_create(STAGING_SUBJECT).unseal(path.read_bytes(), path.name)
+            plain = self._keyring.disposable(STAGING_SUBJECT).unseal(path.read_bytes(), path.name)
         except (FileNotFoundError, BrokenSeal):
             return None
         end = _LENGTH_BYTES + int.from_bytes(plain[:_LENGTH_BYTES])

@@ -15,7 +15,7 @@ class Upload:
     def __init__(self, store: Store, upload_id: str) -> None:
         self._directory = store.directory / "staging"
         self._id = upload_id
-        self._key = store.keyring.get_or_create(STAGING_SUBJECT)
+        self._key = store.keyring.disposable(STAGING_SUBJECT)
         self._parts = self._read_parts()
         self._unread = bytearray()
 

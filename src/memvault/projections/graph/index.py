@@ -40,6 +40,7 @@ class GraphIndex:
         self._store = store
         self._giving_way = giving_way
         self._graphs: dict[str, Graph] = {}
+        self._stamps: dict[str, str] = {}
         self._locks: dict[str, threading.Lock] = {}
 
     def of(self, workspace: str) -> Graph:
@@ -49,7 +50,8 @@ class GraphIndex:
             return Graph(Numbering(Key.generate()))
         with self._locks.setdefault(workspace, threading.Lock()):
             graph = self._graphs.get(workspace)
-            if graph is None or graph.through < head:
+            while graph is None or graph.through < head or self._stamps[workspace] != self._stamp():
+                self._stamps[workspace] = self._stamp()  # Catching up can meet damage, and change it.
                 graph = self._graphs[workspace] = self._catch_up(graph, workspace, head)
             return graph
 
@@ -63,13 +65,16 @@ class GraphIndex:
         chain_hash = self._store.ledger.head(position).hash.hex()
         return graph.numbering.key.fingerprint("mark", graph.recipe, chain_hash).hex()
 
+    def _stamp(self) -> str:
+        return self._store.damage.findings().stamp
+
     def _catch_up(self, graph: Graph | None, workspace: str, head: int) -> Graph:
         ledger = self._store.ledger
         # Read after the head, so that nothing that a purge removed is numbered with the key that follows it.
-        key = self._store.keyring.get_or_create(index_subject(workspace))
+        key = self._store.keyring.disposable(index_subject(workspace))
         rulings = [entry.record for entry in ledger.current(Ruling, workspace, head)]
         naming = (each for each in rulings if each.kind in _NAMING and each.state is RulingState.RATIFIED)
-        versions = f"{LAYOUT_VERSION} {RULES_VERSION}"
+        versions = f"{LAYOUT_VERSION} {RULES_VERSION}{self._stamps[workspace]}"
         recipe = key.fingerprint(versions, *(each.model_dump_json() for each in naming)).hex()
         if graph is None or graph.recipe != recipe:
             graph = self._load(workspace, Graph(Numbering(key), recipe))

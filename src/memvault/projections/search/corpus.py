@@ -119,6 +119,25 @@ class Corpus:
             corpus, segments=tuple(segments), windows=windows, window_row=np.append(self.window_row, new_rows)
         )
 
+    def lacks_versions(self, new: Sequence[Segment]) -> bool:
+        """Whether `new` refers to a position that neither it nor this corpus holds."""
+        tables = [self.memories, self.sources, *(each for s in new for each in (s.memories, s.sources))]
+        columns = (
+            (s.memories.replaces, s.memories.wording, s.sources.replaces, s.windows.wording) for s in new
+        )
+        wanted = np.concatenate([_no_numbers(), *(column for each in columns for column in each)])
+        for positions in (table.position for table in tables if len(table)):
+            wanted = wanted[positions.take(positions.searchsorted(wanted), mode="clip") != wanted]
+        return bool(wanted.any())
+
+    def unknown_sources(self, new: Sequence[Segment]) -> Column:
+        """Those that the memories of `new` cite, and of which there is no version."""
+        cited = [segment.memories.source for segment in new if len(segment.memories)]
+        if not cited:
+            return _no_numbers()
+        known = np.concatenate([self.sources.source, *(segment.sources.source for segment in new)])
+        return np.setdiff1d(np.concatenate(cited), known)
+
     def _with_versions(self, new: Sequence[Segment]) -> "Corpus":
         rows = Rows.joined([self.rows, *(segment.rows for segment in new)])
         memories = MemoryVersions.joined([self.memories, *(segment.memories for segment in new)])

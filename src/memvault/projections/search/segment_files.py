@@ -18,7 +18,7 @@ class SegmentFiles:
     def __init__(self, store: Store, workspace: str, recipe: str) -> None:
         self._directory = index_directory(store) / workspace
         self._ledger = store.ledger
-        self._key = store.keyring.get_or_create(index_subject(workspace))
+        self._key = store.keyring.disposable(index_subject(workspace))
         self._recipe = recipe
         # Read after the key, so that what is saved under a new key never holds what a purge removed.
         self.last_purge = store.ledger.last_of_kind(Purge, workspace)
