@@ -38,7 +38,8 @@ _PUBLIC_NAME = r"""(?x)
     (?: (?<![A-Za-z]) (?i: ids? | [ug]uid | sid | rev | ref | h1 | md5 | sha-?\d* | pub | base64 | nonce )
       | (?<=[a-z]) I[dD]s?
       | (?i: hash | digest | sum | integrity | fingerprint | signature | commit | revision | cursor | etag
-           | boundary | (?:public|publishable|site|host|cache|idempotency)[ _-]?key | (?:page|next)[ _-]?token ) )
+           | boundary | (?:page|next)[ _-]?token
+           | (?:public|publishable|site|host|cache|idempotency)[ _-]?key ) )
     (?: [ ]is | [ ]was )? [\W_]{1,12} \Z
 """
 _SECRET_NAME = r"(?i)(?:\b|_)(?:tokens?|secrets?|passwords?|credentials?|(?:api|master|recovery)[ ._-]?key)\b"

@@ -4,7 +4,7 @@ from memvault.store.database import Database
 
 RULES_MARKER = "secret rules"
 """The version of the rules by which all that is stored has been masked."""
-MASKED_COPY = "'masked ' || hex(entries.hash)"
+MASKED_COPY = "'masked ' || entries.position || ' ' || entries.subject"
 """In SQL, the name of the marker that holds an entry's masked copy."""
 READ_BODY = f"CAST(coalesce((SELECT value FROM markers WHERE name = {MASKED_COPY}), body) AS BLOB)"
 """In SQL, an entry's body as it is read: its masked copy, if it has one."""

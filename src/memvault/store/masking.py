@@ -19,6 +19,7 @@ from memvault.domain.secrets import RULES_VERSION
 from memvault.domain.source import Snapshot
 from memvault.store.chain import HEADER_COLUMNS, Header
 from memvault.store.ledger import PAGE_ENTRIES, Write
+from memvault.store.locks import held_lock
 from memvault.store.markers import MASKED_COPY, READ_BODY, RULES_MARKER
 from memvault.store.store import Store
 
@@ -28,13 +29,19 @@ _PAGE = f"""SELECT {HEADER_COLUMNS}, {READ_BODY}, CAST(wrapped AS BLOB), {MASKED
     WHERE wrapped IS NOT NULL AND position >= since AND position > ? ORDER BY position LIMIT {PAGE_ENTRIES}"""
 
 
+def mask_once(store: Store) -> None:
+    with held_lock(store.directory):  # Every other process that opens the vault waits here.
+        if not store.is_masked():
+            mask_stored(store)
+
+
 def mask_stored(store: Store) -> None:
     """Call it where nothing else can write. It takes effect all at once, or not at all."""
     known, outdated = KnownSecrets(), []
     for header, record, _ in _records(store, only=Snapshot.entry_kind):
         snapshot = Snapshot.model_validate_json(json.dumps(record))
         try:
-            reading = store.snapshots.reading(header.parent or "", snapshot.sha256, snapshot.reader)
+            reading = store.snapshots.written_reading(header.parent or "", snapshot.sha256, snapshot.reader)
         except Damaged:  # It may be mended later.
             outdated.append(header.subject)
             continue

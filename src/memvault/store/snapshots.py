@@ -8,19 +8,23 @@ from memvault.domain.damage import WAY_OUT
 from memvault.domain.errors import Damaged
 from memvault.domain.ids import IdKind, id_from_bytes
 from memvault.domain.reading import Reading
+from memvault.domain.secret_records import remarked
 from memvault.store.damage import DamageLog
 from memvault.store.files import replace_file
 from memvault.store.keyring import SNAPSHOT_NAMES, Keyring
+from memvault.store.markers import Markers
 from memvault.store.sealing import BrokenSeal
 
 _ORIGINAL = "original"
+_OUTDATED = "outdated reading "
 
 
 class Snapshots:
-    def __init__(self, directory: Path, keyring: Keyring, damage: DamageLog) -> None:
+    def __init__(self, directory: Path, keyring: Keyring, damage: DamageLog, markers: Markers) -> None:
         self._directory = directory
         self._keyring = keyring
         self._damage = damage
+        self._markers = markers
 
     def id_of(self, source: str, sha256: str) -> str:
         """Addressed by content, but within one source: purging it must take nothing from another."""
@@ -63,6 +67,15 @@ class Snapshots:
         return content
 
     def reading(self, source: str, sha256: str, reader: str) -> Reading:
+        reading = self.written_reading(source, sha256, reader)
+        is_outdated = self._markers.get(_OUTDATED + self.id_of(source, sha256)) is not None
+        return remarked(reading) if is_outdated else reading
+
+    def mark_outdated(self, snapshot: str) -> None:
+        """Its readings miss a secret, and are searched for secrets again whenever they are read."""
+        self._markers.set(_OUTDATED + snapshot, b"")
+
+    def written_reading(self, source: str, sha256: str, reader: str) -> Reading:
         return Reading.model_validate_json(self._unseal(source, sha256, _reading_part(reader)))
 
     def sealed_files(self, snapshot: str, reader: str) -> dict[str, bytes]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from memvault.domain.clock import NEVER, Clock, system_clock
 from memvault.domain.errors import Damaged, WrongKey
 from memvault.domain.ids import IdKind, id_from_bytes
+from memvault.domain.secrets import RULES_VERSION
 from memvault.store.acknowledged import Acknowledged
 from memvault.store.chain_check import chain_faults
 from memvault.store.database import Database
@@ -14,7 +15,7 @@ from memvault.store.home import Home
 from memvault.store.jobs import Jobs
 from memvault.store.keyring import NAMES, Keyring
 from memvault.store.ledger import Ledger
-from memvault.store.markers import Markers
+from memvault.store.markers import RULES_MARKER, Markers
 from memvault.store.master_key import create_master_key, load_key
 from memvault.store.migrations import MIGRATIONS, Migration, is_outdated, migrate
 from memvault.store.outline import Outline
@@ -55,6 +56,10 @@ class Store:
                 from memvault.store.backups.migrating import back_up_and_migrate  # It imports this module.
 
                 back_up_and_migrate(self, home, migrations)
+            if not self.is_masked():
+                from memvault.store.masking import mask_once  # So does this.
+
+                mask_once(self)
         except BaseException:
             self.database.close()
             raise
@@ -67,14 +72,18 @@ class Store:
         self.acknowledged.look_for_loss()
         self.damage = self.ledger.damage
         self.outline = Outline(self.database)
-        self.snapshots = Snapshots(self.directory / SNAPSHOT_FOLDER, self.keyring, self.damage)
+        self.markers = Markers(self.database)
+        self.snapshots = Snapshots(self.directory / SNAPSHOT_FOLDER, self.keyring, self.damage, self.markers)
         self.staging = Staging(self.directory / "staging", self.keyring)
         self.jobs = Jobs(self.database, clock)
-        self.markers = Markers(self.database)
         self.reads = ReadLog(home.path / "reads.db")
         self.episodes = EpisodeLog(home.path / "reads.db")
         self.usage = UsageLog(self.database)
         self.signer = Signer(self.keyring)
+
+    def is_masked(self) -> bool:
+        """Whether today's rules for secrets have been applied to all that it holds."""
+        return self.markers.get(RULES_MARKER) == b"%d" % RULES_VERSION
 
     def id_for(self, kind: IdKind, *name: str) -> str:
         """The same id for the same name, which the id does not give away."""

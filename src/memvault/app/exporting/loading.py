@@ -19,6 +19,7 @@ from memvault.protocol.exporting import LoadReport, LoadRequest, Manifest
 from memvault.store.backups.coverage import note_covered
 from memvault.store.backups.places import known_folders, pulled_copies, remember_copy, remember_folder
 from memvault.store.ledger import Write
+from memvault.store.masking import mask_stored
 from memvault.store.store import SNAPSHOT_FOLDER
 from memvault.store.transfer import kinds_after
 from memvault.store.uploads import Upload
@@ -72,6 +73,7 @@ def _fill(vault: OpenVault, caller: Caller, manifest: Manifest, upload: Upload) 
                 write.revise(token, token.record)
             _announce(vault, write, manifest)
         vault.policies.revise(lambda loaded: loaded.joined(policy))
+        mask_stored(vault.store)  # An earlier version may have written the export.
         note_covered(vault.store.markers, 0)
         for folder in folders:
             remember_folder(vault.store, folder.record.path)
