@@ -51,8 +51,12 @@ class BackupFolder(Record):
     entry_kind = "backup_folder"
 
     path: str
+    identity: str | None = None
+    """What the folder calls itself, since two drives may take turns at one path. Format 1 gave it none."""
+    inode: int | None = None
+    """Of the file that says so. By it, a folder that was moved is told from a copy."""
     retired: bool = False
-    """The owner says that it is destroyed."""
+    """The owner says that it is destroyed, or it is known by another record now."""
 
 
 class PulledCopy(Record):
