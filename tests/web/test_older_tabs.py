@@ -67,4 +67,4 @@ def test_the_token_form_refuses_limits_for_an_owner(tab, owner, url):
     tab.refused_with("an owner's token has no limits")
     tab.page.get_by_label("Highest sensitivity").select_option("")
     tab.press("Create the token")
-    tab.sees("mv_")
+    tab.sees("The token for laptop")
