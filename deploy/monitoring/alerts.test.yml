@@ -186,6 +186,20 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: memvault_warning{topic="lost_entries"}
+        values: 0x60 1x180
+    alert_rule_test:
+      - { alertname: MemvaultEntriesLost, eval_time: 1h }
+      - alertname: MemvaultEntriesLost
+        eval_time: 4h
+        exp_alerts:
+          - exp_labels: { severity: critical, topic: lost_entries }
+            exp_annotations:
+              summary: "The ledger is shorter than it was."
+              action: "Run `memvault verify`, and restore a backup."
+
+  - interval: 1m
+    input_series:
       - series: memvault_warning{topic="low_disk"}
         values: 0x60 1x180
     alert_rule_test:

@@ -103,6 +103,13 @@ groups:
           summary: "No client has pulled a backup for three days."
           action: "Run `memvault backup pull DIR` on the client."
 
+      - alert: MemvaultEntriesLost
+        expr: memvault_warning{topic="lost_entries"} == 1
+        labels: { severity: critical }
+        annotations:
+          summary: "The ledger is shorter than it was."
+          action: "Run `memvault verify`, and restore a backup."
+
       - alert: MemvaultDiskLow
         expr: memvault_warning{topic="low_disk"} == 1
         for: 5m
