@@ -10,12 +10,11 @@ import tempfile
 import time
 from pathlib import Path
 
-import httpx2
-
 from bench.servers import serving
 from memvault import Vault
 from tests.support import showcase
 from tests.support.folders import Folder
+from tests.support.servers import web_client
 
 ROUNDS = 15
 QUESTION = "when does the national team play?"
@@ -42,7 +41,7 @@ def main() -> None:
         serving(home) as server,
         tempfile.TemporaryDirectory() as scratch,
         Vault(scratch, url=server.url, token=token, workspace="default") as owner,
-        httpx2.Client(base_url=server.url, trust_env=False, timeout=600) as http,
+        web_client(server.url, timeout=600) as http,
     ):
         views = showcase.fill(owner, Folder(Path(scratch, "notes"))) | large_views(owner)
         http.post("/sign-in", data={"token": token})

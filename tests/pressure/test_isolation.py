@@ -9,7 +9,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
-import httpx2
 from typer.testing import CliRunner
 
 from memvault import MemvaultError, Query, Vault
@@ -24,7 +23,7 @@ from memvault.protocol.recall import RECALL, REPLAY
 from memvault_web.views import ROUTERS
 from tests.pressure.furnishing import COMMON, QUESTION, furnish
 from tests.support.mcp import over_http
-from tests.support.servers import PATIENCE_SECONDS
+from tests.support.servers import PATIENCE_SECONDS, web_client
 
 CANARY = re.compile(r"canary[a-z]{8}", re.IGNORECASE)
 LOOK_ALIKES = ("shop", "Shop", "shop/chat", "shop-1", "shop 1", "shop_1", "shop%", "shop.", "ѕhop", "../shop")
@@ -67,7 +66,7 @@ class Interfaces:
 
     def __init__(self, server, scratch):
         self.server, self.scratch = server, scratch
-        self.browser = httpx2.Client(base_url=server.url, trust_env=False, timeout=PATIENCE_SECONDS)
+        self.browser = web_client(server.url)
         self.browser.post("/sign-in", data={"token": server.token})
 
     def send(self, operation, token, **fields):

@@ -1,3 +1,4 @@
+import re
 import socket
 import threading
 import time
@@ -13,6 +14,7 @@ from memvault.app.vault import OpenVault
 from memvault.domain.contract import LOCAL_OWNER
 from memvault.protocol.tls import verification_for
 from memvault.protocol.tokens import CREATE_TOKEN, CreateTokenRequest
+from memvault_web.credentials import KEY_HEADER
 
 PATIENCE_SECONDS = 120
 LOOPBACK = {"trust_env": False, "verify": verification_for("http://127.0.0.1")}
@@ -31,6 +33,17 @@ class Server:
         return self.http.request(method, path, headers=authorization | dict(headers), **arguments)
 
 
+def web_client(url, timeout=PATIENCE_SECONDS):
+    """Once it has signed in, it sends the key beside the cookie, as the web app's scripts do."""
+
+    def keep_key(response):
+        if response.url.path == "/sign-in" and (key := re.search(rb'data-key="(.+?)"', response.read())):
+            http.headers[KEY_HEADER] = key[1].decode()
+
+    http = httpx2.Client(base_url=url, timeout=timeout, event_hooks={"response": [keep_key]}, **LOOPBACK)
+    return http
+
+
 @contextmanager
 def running_server(home, port=0, **options):
     """The real embedded server, on a loopback port, in a thread."""
@@ -43,7 +56,7 @@ def running_server(home, port=0, **options):
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
-            with httpx2.Client(base_url=url, timeout=PATIENCE_SECONDS, **LOOPBACK) as http:
+            with web_client(url) as http:
                 eventually(lambda: http.get("/ready").status_code == 200)
                 yield Server(url, token, vault, http)
         finally:

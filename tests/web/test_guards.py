@@ -1,3 +1,4 @@
+import html
 import re
 import subprocess
 import sys
@@ -6,8 +7,9 @@ import httpx2
 import pytest
 
 from memvault import Vault
+from memvault_web.credentials import KEY_HEADER
 from memvault_web.views import ROUTERS
-from tests.support.servers import eventually, free_port
+from tests.support.servers import LOOPBACK, eventually, free_port, web_client
 
 OPEN_TO_ALL = ("/sign-in", "/signed-out", "/alive")
 ROUTES = [
@@ -58,6 +60,37 @@ def test_a_link_works_once_and_its_cookie_is_no_token(server, owner):
     assert server.http.get("/").status_code == 401
 
 
+def test_a_cookie_that_another_server_caught_opens_nothing(server, owner):
+    owner.remember("Otters hold hands.")
+    sign_in(server.http, server.token)
+    other_key = server.http.headers[KEY_HEADER]
+    sign_in(server.http, server.token)
+    (cookie,) = server.http.cookies.values()
+    assert server.request("GET", "/v1/status", cookie.strip('"')).status_code == 401
+    like_the_app = {"Origin": server.url, "Sec-Fetch-Site": "same-origin", "X-CSRF": csrf_of(server.http)}
+    with httpx2.Client(base_url=server.url, cookies=dict(server.http.cookies), **LOOPBACK) as thief:
+        assert sign_in(thief, cookie.strip('"')).status_code == 401
+        for key in ("", "guess", cookie, other_key):
+            headers = like_the_app | {KEY_HEADER: key}
+            assert {thief.request(*route, headers=headers).status_code for route in ROUTES} == {401}
+        like_a_link = {"Accept": "text/html"}
+        (page,) = {thief.get(path, headers=like_a_link).text for method, path in ROUTES if method == "GET"}
+        assert "opening.js" in page
+        assert "data-key" not in page
+
+
+def test_the_link_to_a_file_needs_the_cookie_and_opens_only_that_file(server, owner):
+    owner.remember("Otters hold hands.")
+    source = owner.recall("otters").results[0].citations[0].source_id
+    sign_in(server.http, server.token)
+    link = html.unescape(re.search(r'href="(.+?)" download', server.http.get(f"/sources/{source}").text)[1])
+    del server.http.headers[KEY_HEADER]
+    assert server.http.get(link).text == "Otters hold hands."
+    assert server.http.get(link.replace("/original", "")).status_code == 403
+    server.http.cookies.clear()
+    assert server.http.get(link).status_code == 401
+
+
 def test_an_agents_token_other_hosts_and_other_origins_are_refused(server, owner):
     assert "agent" in sign_in(server.http, owner.create_token("reader").token).text
     assert not server.http.cookies
@@ -102,7 +135,7 @@ def test_as_a_service_of_its_own_it_keeps_nothing(server, owner, tmp_path):
 
     with (
         subprocess.Popen(command, env=environment) as web,
-        httpx2.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as http,
+        web_client(f"http://127.0.0.1:{port}") as http,
     ):
         try:
             eventually(is_up)

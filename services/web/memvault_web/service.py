@@ -8,8 +8,10 @@ from starlette.staticfiles import StaticFiles
 
 from memvault.client.backend import Backend
 from memvault.domain.errors import MemvaultError, NotFound
+from memvault_web.credentials import KeyNotSent
 from memvault_web.guard import PageGuard
 from memvault_web.problems import problem_page
+from memvault_web.rendering import render
 from memvault_web.views import ROUTERS
 from memvault_web.views.importing import Imports
 
@@ -28,6 +30,10 @@ def create_web(open_api: Callable[[str], Backend], allowed_hosts: Sequence[str])
     @web.exception_handler(MemvaultError)
     async def known(request: Request, error: MemvaultError) -> Response:
         return problem_page(request, error)
+
+    @web.exception_handler(KeyNotSent)
+    async def ask_again(request: Request, error: KeyNotSent) -> Response:
+        return render("opening.html", key=None)
 
     @web.exception_handler(HTTPException)
     async def unknown_address(request: Request, error: HTTPException) -> Response:

@@ -13,7 +13,7 @@ from starlette.datastructures import QueryParams
 
 from memvault.client.backend import Backend
 from memvault.domain.action import ActionState
-from memvault.domain.errors import Forbidden, InvalidInput, TooLarge, Unauthenticated
+from memvault.domain.errors import Forbidden, InvalidInput, TooLarge
 from memvault.domain.fields import checked_input
 from memvault.domain.journal import zone_named
 from memvault.domain.limits import MIB, REQUEST_BYTES_MAX
@@ -28,9 +28,9 @@ from memvault.protocol.base import (
 from memvault.protocol.governing import LIST_ACTIONS
 from memvault.protocol.review import REVIEW
 from memvault.protocol.workspaces import WORKSPACES, WorkspaceView
+from memvault_web.credentials import Credentials, credentials_of
 from memvault_web.rendering import render
 
-NOT_SIGNED_IN = "This browser is not signed in."
 _NOTICE_COOKIE = "memvault-notice"
 _ZONE_COOKIE = "memvault-zone"
 _FORM_FIELDS_MAX = 20_000
@@ -38,11 +38,11 @@ _FORM_TYPE = "application/x-www-form-urlencoded"
 
 
 class Visit:
-    def __init__(self, request: Request, secret: str, fields: QueryParams) -> None:
+    def __init__(self, request: Request, credentials: Credentials, fields: QueryParams) -> None:
         self.request = request
-        self.secret = secret
+        self.credentials = credentials
         self.fields = fields
-        self.csrf = hmac.digest(secret.encode(), b"csrf", "sha256").hex()
+        self.csrf = hmac.digest(credentials.secret.encode(), b"csrf", "sha256").hex()
 
     def __getitem__(self, name: str) -> str | None:
         """A field of the form or the address. One that is left blank is absent."""
@@ -51,7 +51,7 @@ class Visit:
 
     @cached_property
     def api(self) -> Backend:
-        api: Backend = self.request.app.state.open_api(self.secret)
+        api: Backend = self.request.app.state.open_api(self.credentials.secret)
         return api
 
     @cached_property
@@ -118,6 +118,10 @@ class Visit:
         given = {name: value for name, value in {"w": self.workspace, **query}.items() if value is not None}
         return f"{quote(path)}?{urlencode(given, doseq=True)}"
 
+    def file_url(self, path: str, /, **query: Any) -> str:
+        """For a picture or a download."""
+        return self.url(path, **query, ticket=self.credentials.ticket(path))
+
     def here(self, **changes: Any) -> str:
         return self.url(self.request.scope["path"], **{**self.request.query_params, **changes})
 
@@ -140,11 +144,6 @@ class Visit:
         return response
 
 
-def pass_cookie(request: Request) -> str:
-    """A browser shares cookies between ports, and two vaults must not sign each other out."""
-    return f"memvault-{request.url.port or 0}"
-
-
 async def body_of(request: Request, bytes_max: int = REQUEST_BYTES_MAX) -> bytes:
     body = bytearray()
     async for chunk in request.stream():
@@ -164,10 +163,7 @@ async def fields_of(request: Request) -> QueryParams:
 
 
 async def _signed_in(request: Request) -> Visit:
-    secret = request.cookies.get(pass_cookie(request))
-    if not secret:
-        raise Unauthenticated(NOT_SIGNED_IN)
-    visit = Visit(request, secret, await fields_of(request))
+    visit = Visit(request, credentials_of(request), await fields_of(request))
     presented = request.headers.get("x-csrf") or visit["csrf"] or ""
     if request.method != "GET" and not hmac.compare_digest(presented.encode(), visit.csrf.encode()):
         raise Forbidden("This form is from an earlier sign-in, or from another site. Reload the page.")

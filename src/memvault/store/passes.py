@@ -48,7 +48,7 @@ class Passes:
         return True
 
     def _path(self, secret: str) -> Path:
-        return self._directory / hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+        return self._directory / hashlib.blake2s(secret.encode(errors="replace")).hexdigest()
 
 
 def _valid(path: Path, now: datetime) -> Issued | None:

@@ -8,13 +8,6 @@ const REFRESH_MS = 500;
 const DOUBLE_CLICK_MS = 800;
 const DOUBLE_CLICK_PX = 8;
 
-// The server writes times in this zone. A page that came before it knew is fetched again.
-const zoneCookie = `memvault-zone=${encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone)}`;
-if (!document.cookie.split("; ").includes(zoneCookie)) {
-  document.cookie = `${zoneCookie}; path=/; max-age=31536000; samesite=strict`;
-  if (document.querySelector(".side") && document.cookie.includes(zoneCookie)) location.reload();
-}
-
 function addressOf(path, fields) {
   return `${path}?${new URLSearchParams([...fields].filter(([, value]) => value))}`;
 }
@@ -41,8 +34,10 @@ async function send(form, submitter) {
     }
     const path = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
     const answer = await fetchPage(path, { method: "POST", body: new URLSearchParams(fields) });
-    if (path === "/sign-in") location.assign(answer.address);
-    else showPage(answer);
+    if (path !== "/sign-in") return showPage(answer);
+    const { key, address } = answer.page.querySelector("[data-key]").dataset;
+    localStorage.setItem("key", key);
+    location.assign(address);
   });
 }
 

@@ -28,7 +28,8 @@ const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 export async function request(address, options) {
   let response, text;
   try {
-    response = await fetch(address, options);
+    const headers = { ...options?.headers, "X-Memvault-Key": localStorage.getItem("key") ?? "" };
+    response = await fetch(address, { ...options, headers });
     text = await response.text();
   } catch (error) {
     if (error.name === "AbortError") throw error;

@@ -1,4 +1,4 @@
-"""Signing in, by a one-time link or a pasted token. Either is exchanged for the cookie's pass."""
+"""Signing in, by a one-time link or a pasted token. Either is exchanged for a pass."""
 
 from datetime import UTC
 from http import HTTPStatus
@@ -10,8 +10,9 @@ from starlette.datastructures import QueryParams
 
 from memvault.domain.errors import Forbidden, Unauthenticated
 from memvault.protocol.passes import CREATE_PASS, END_PASS, SIGN_IN_PATH, PassRequest
+from memvault_web.credentials import NOT_SIGNED_IN, new_credentials, pass_cookie
 from memvault_web.rendering import render
-from memvault_web.visit import NOT_SIGNED_IN, SignedIn, fields_of, pass_cookie
+from memvault_web.visit import SignedIn, fields_of
 
 router = APIRouter()
 
@@ -30,7 +31,7 @@ def paste_token(request: Request, fields: Annotated[QueryParams, Depends(fields_
 
 @router.post("/sign-out")
 def sign_out(visit: SignedIn) -> Response:
-    visit.call(END_PASS, secret=visit.secret)
+    visit.call(END_PASS, secret=visit.credentials.secret)
     response = RedirectResponse("/signed-out", HTTPStatus.SEE_OTHER)
     response.delete_cookie(pass_cookie(visit.request))
     return response
@@ -51,10 +52,12 @@ def _sign_in(request: Request, token: str, workspace: str) -> Response:
         issued = request.app.state.open_api(token).call(CREATE_PASS, PassRequest())
     except Forbidden:
         raise Unauthenticated("That is an agent's token. The web app needs an owner's.") from None
-    response = RedirectResponse(f"/?{QueryParams(w=workspace)}" if workspace else "/", HTTPStatus.SEE_OTHER)
+    credentials = new_credentials(issued.secret)
+    address = f"/?{QueryParams(w=workspace)}" if workspace else "/"
+    response = render("opening.html", key=credentials.key, address=address)
     response.set_cookie(
         pass_cookie(request),
-        issued.secret,
+        credentials.sealed(),
         expires=issued.expires_at.astimezone(UTC),
         httponly=True,
         samesite="strict",
