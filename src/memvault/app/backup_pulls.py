@@ -2,7 +2,7 @@
 
 import hashlib
 
-from memvault.app.backups import key_notices
+from memvault.app.backups import damage_notices, key_notices
 from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import Caller
@@ -23,26 +23,34 @@ from memvault.protocol.pulling import (
 )
 from memvault.store.backups.coverage import covered_position, note_backup
 from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.places import directories, known_copy, remember_copy
+from memvault.store.backups.keeping import holds, is_kept
+from memvault.store.backups.places import (
+    OUTGOING,
+    directories,
+    in_home,
+    is_in_home,
+    known_copy,
+    remember_copy,
+)
+from memvault.store.backups.residence import residence_of
 from memvault.store.backups.writing import write_backup
 
 REPLY_BYTES_MAX = 8 * MIB
-OUTGOING_NAME = "outgoing"
 
 
 @handles(BEGIN_PULL)
 def begin_pull(vault: OpenVault, caller: Caller, request: BeginPullRequest) -> Offer:
     _admit(vault, request)  # First, so that every purge from now on names this copy.
     folder = _outgoing(vault)
-    manifest = write_backup(vault.store, folder.path, vault.clock()).manifest
+    written = write_backup(vault.store, folder.path, vault.clock())
     with folder.locked():
         keyring, purged = folder.keyring_bytes(), folder.keys().purged
     return Offer(
-        manifest=folder.manifest_bytes(manifest.id),
+        manifest=folder.manifest_bytes(written.manifest.id),
         keyring=keyring,
         keyring_sha256=hashlib.sha256(keyring).hexdigest(),
         purged=tuple(sorted(subject for subject in purged if subject.startswith(IdKind.SNAPSHOT))),
-        notices=key_notices(vault),
+        notices=(*damage_notices(written), *key_notices(vault)),
     )
 
 
@@ -63,7 +71,7 @@ def pull_objects(vault: OpenVault, caller: Caller, request: ObjectsRequest) -> O
 def finish_pull(vault: OpenVault, caller: Caller, request: FinishPullRequest) -> Finished:
     store, position = vault.store, request.position
     known = known_copy(store, request.client, request.path)
-    if known is None or not _is_ours(vault, position, request.chain_hash):
+    if known is None or not holds(store, position, request.chain_hash):
         raise NotFound("No such pull was begun. Pull again.")
     now = vault.clock()
     remember_copy(store, known.but(knows_through=position, pulled_at=now))
@@ -74,10 +82,16 @@ def finish_pull(vault: OpenVault, caller: Caller, request: FinishPullRequest) ->
 
 def _admit(vault: OpenVault, request: BeginPullRequest) -> None:
     """A pull replaces the copy's keyring, and with it the only keys to any backup of another history."""
-    if not all(_is_ours(vault, *end) for end in request.holds.items()):
+    if not all(holds(vault.store, *end) for end in request.holds.items()):
         raise InvalidInput(
             f"{request.path} holds backups of another vault, or of a history that a restore left. "
             "It was left as it is. Restore from it, or pull into a new folder."
+        )
+    origin = residence_of(vault.store).origin
+    if origin and request.holds and max(request.holds) <= origin.position:
+        raise InvalidInput(
+            f"{request.path} holds backups of the home at {origin.path}, and this server runs a copy of it. Pull "
+            "into a new folder. If it is to take that home's place, run `memvault backup create DIR --take-over`."
         )
     known = known_copy(vault.store, request.client, request.path)
     if known and known.pulled_at and not request.holds:
@@ -92,15 +106,9 @@ def _admit(vault: OpenVault, request: BeginPullRequest) -> None:
         )
 
 
-def _is_ours(vault: OpenVault, position: int, chain_hash: str) -> bool:
-    head = vault.ledger.head(position)
-    return (head.position, head.hash.hex()) == (position, chain_hash)
-
-
 def _outgoing(vault: OpenVault) -> BackupDirectory:
     """The folder that was last backed up to, so that no second one takes up the disk."""
-    in_reach = [folder for folder in directories(vault.store) if folder.is_writable]
-    home = vault.home.path.resolve()
-    outside = [folder for folder in in_reach if not folder.path.is_relative_to(home)]
-    in_home = BackupDirectory(home / OUTGOING_NAME, vault.store.recovery_key)
-    return max(outside, key=lambda folder: folder.ids()[-1:], default=in_home)
+    store = vault.store
+    outside = (folder for folder in directories(store) if not is_in_home(store, folder.path))
+    own = [folder for folder in outside if folder.is_writable and is_kept(store, folder)]
+    return max(own, key=lambda folder: folder.ids()[-1:], default=in_home(store, OUTGOING))

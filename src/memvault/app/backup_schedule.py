@@ -16,10 +16,9 @@ from memvault.domain.clock import Clock, system_clock
 from memvault.domain.contract import LOCAL_OWNER
 from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
 from memvault.domain.value import Value
-from memvault.protocol.backups import BackupRequest
+from memvault.protocol.backups import CreateBackupRequest
 from memvault.store.backups.coverage import ScheduleState, note_schedule, schedule_state
 from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.places import known_folders
 from memvault.store.database import explained_storage_errors
 from memvault.store.home import Home
 from memvault.store.store import LEDGER_FILE
@@ -95,10 +94,9 @@ class BackupSchedule:
 
     def _work(self, vault: OpenVault, scratch: Home, proved_at: datetime | None, forced: bool) -> Round:
         folder, now = BackupDirectory(self._directory, vault.store.recovery_key), self._clock()
-        _require_mounted(vault, folder)
         made, newest_at = None, folder.newest_at(now)
         if forced or newest_at is None or now >= newest_at + self._every:
-            made = create_backup(vault, LOCAL_OWNER, BackupRequest(directory=str(folder.path)))
+            made = create_backup(vault, LOCAL_OWNER, CreateBackupRequest(directory=str(folder.path)))
             newest_at = now
         is_proof_due = forced or not proved_at or not proved_at <= now < proved_at + PROVE_EVERY
         if is_proof_due:
@@ -114,12 +112,3 @@ class BackupSchedule:
         pause = min(FIRST_RETRY_AFTER * 2 ** min(self._failures, 10), self._every)
         self._failures += 1
         return Round(failure=failure, next_at=self._clock() + pause)
-
-
-def _require_mounted(vault: OpenVault, folder: BackupDirectory) -> None:
-    is_known = any(entry.record.path == str(folder.path) for entry in known_folders(vault.store))
-    if is_known and not folder.was_used:
-        raise Unavailable(
-            f"{folder.path} held backups, and is empty now. Is its drive mounted? "
-            "If you deleted them, say so with `memvault backup retire`."
-        )

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from memvault.app.backups import KEY_EXPORTED_MARKER
 from memvault.app.settings import Settings
 from memvault.app.vault import OpenVault
 from memvault.domain.errors import InvalidInput
+from memvault.store.backups.coverage import KEY_EXPORTED_MARKER
 from memvault.store.database import explained_storage_errors
 from memvault.store.files import create_file_once, replace_file
 from memvault.store.home import Home

@@ -18,7 +18,7 @@ from memvault.protocol.restoring import (
     RestoreRequest,
 )
 from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.places import known_folders
+from memvault.store.backups.places import directories
 from memvault.store.files import replace_file
 
 
@@ -38,7 +38,7 @@ def request_restore(vault: OpenVault, caller: Caller, request: RestoreRequest) -
 
 @handles(BACKUP_STANDING)
 def backup_standing(vault: OpenVault, caller: Caller, request: Request) -> BackupStanding:
-    folders = tuple(entry.record.path for entry in known_folders(vault.store))
+    folders = tuple(str(folder.path) for folder in reversed(directories(vault.store)))
     return BackupStanding(folders=folders, last_restore=_recorded(vault.settings))
 
 

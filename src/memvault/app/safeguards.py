@@ -8,7 +8,6 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from memvault.app.backups import KEY_EXPORTED_MARKER
 from memvault.app.concerns import last_pull_at
 from memvault.app.dispatch import handles
 from memvault.app.doctor import CONFIGURATION_CHECKS
@@ -22,6 +21,7 @@ from memvault.protocol.base import Request
 from memvault.protocol.safeguards import SAFEGUARDS, Safeguards
 from memvault.protocol.upkeep import Check
 from memvault.readers.decoding import decode
+from memvault.store.backups.coverage import KEY_EXPORTED_MARKER
 from memvault.store.backups.places import directories
 
 

@@ -43,6 +43,8 @@ class PageSettings(PageSwitches):
 
 
 class BackupSettings(Value):
+    daily: bool = True
+    """Whether a daily backup is kept in `backups/` in the home, on days when no other is made."""
     every_hours: float = Field(6, gt=0, le=8_760)
     """How often `backup schedule` backs up. With `--once` from cron, set it to cron's interval."""
     overdue_days: float = Field(7, ge=0, le=36_500)

@@ -2,6 +2,7 @@
 
 from importlib.metadata import version
 
+from memvault.app.backup_daily import reminders
 from memvault.app.checkpoints import last_restoration
 from memvault.app.concerns import concerns
 from memvault.app.dispatch import handles
@@ -36,6 +37,7 @@ def status(vault: OpenVault, caller: Caller, request: Request) -> StatusReply:
         jobs=tuple(JobGroup(**count._asdict()) for count in vault.store.jobs.counts()),
         restored_from=restoration.backup if restoration else None,
         warnings=tuple(concern.message for concern in concerns(vault)),
+        reminders=tuple(reminders(vault)),
     )
 
 

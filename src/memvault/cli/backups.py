@@ -26,10 +26,19 @@ KeyFile = Annotated[
 
 
 @backups.command()
-def create(directory: Directory, as_json: Json = False) -> None:
+def create(
+    directory: Directory,
+    new: Annotated[
+        bool, typer.Option("--new", help="DIR is on a second drive, mounted where another one was.")
+    ] = False,
+    take_over: Annotated[
+        bool, typer.Option("--take-over", help="This home takes the place of the one that wrote to DIR.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
     """Make and verify a backup, and print its id."""
     with Vault() as vault:
-        backup = vault.create_backup(directory)
+        backup = vault.create_backup(directory, new=new, take_over=take_over)
     emit(backup, as_json, lambda made: print(made.id))
     warn(backup.notices)
 
@@ -221,8 +230,11 @@ def _show_folders(reply: PlacesReply) -> None:
 
 
 def _state(place: Place) -> str:
+    if place.belongs_to:
+        return f"belongs to {place.belongs_to}"
     if place.client is None:
-        return "in reach" if place.in_reach else "out of reach"
+        behind = f", {counted(place.purges_behind, 'purge')} behind" if place.purges_behind else ""
+        return "in reach" if place.in_reach else f"out of reach{behind}"
     return f"{counted(place.purges_behind, 'purge')} behind" if place.purges_behind else "knows every purge"
 
 
@@ -233,6 +245,8 @@ def _show_restored(restored: Restored) -> None:
         else ""
     )
     say(("Restored ", "green"), f"{restored.id}.{later}")
+    if restored.restrictions_reapplied:
+        say(f"Later revocations, holds and restrictions applied again: {restored.restrictions_reapplied:,}.")
     if restored.safety_backup:
         say(f"The vault as it was is the backup {restored.safety_backup}.")
     warn(restored.notices)

@@ -66,6 +66,8 @@ def _show_status(reply: StatusReply, place: str) -> None:
         say(f"It was restored from the backup {reply.restored_from}.")
     for warning in reply.warnings:
         say(("Warning: ", "bold red"), warning)
+    for reminder in reply.reminders:
+        say(("Reminder: ", "yellow"), reminder)
     say()
     if reply.workspaces:
         rows = (

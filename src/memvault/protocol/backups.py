@@ -10,6 +10,13 @@ class BackupRequest(Request):
     """An absolute path on the vault's machine."""
 
 
+class CreateBackupRequest(BackupRequest):
+    new: bool = False
+    """Start a folder at a path where another was: this is a second drive, and no empty mount point."""
+    take_over: bool = False
+    """This home takes the place of the one that has been writing to the folder."""
+
+
 class BackupInfo(Reply):
     id: str
     created_at: AwareDatetime | None = None
@@ -31,6 +38,8 @@ class Restored(Reply):
     id: str
     entries: int
     purges_reapplied: int
+    restrictions_reapplied: int = 0
+    """Revocations, holds and raised classes that came after the backup."""
     safety_backup: str | None
     notices: tuple[str, ...] = ()
 
@@ -43,7 +52,9 @@ class Place(Reply):
     client: str | None = None
     in_reach: bool = False
     in_home: bool = False
-    """It would be lost with the vault: it only serves a pull, or a migration."""
+    """It would be lost with the vault: it is the daily backup, or serves a pull or a migration."""
+    belongs_to: str | None = None
+    """The other home that writes to it. This one leaves it alone."""
     newest_at: AwareDatetime | None = None
     purges_behind: int = 0
 
@@ -64,7 +75,7 @@ CREATE_BACKUP = Operation(
     "POST",
     "/v1/backups/create",
     Right.MANAGE,
-    BackupRequest,
+    CreateBackupRequest,
     NewBackup,
     "Make and verify a backup",
 )

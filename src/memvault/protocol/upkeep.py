@@ -32,6 +32,8 @@ class StatusReply(Reply):
     """The backup of the latest restore."""
     warnings: tuple[str, ...] = ()
     """What needs the owner. A client adds its own: that a server contradicts the checkpoint it kept."""
+    reminders: tuple[str, ...] = ()
+    """What the owner has yet to do for the vault to outlive its disk."""
 
 
 class Check(Reply):

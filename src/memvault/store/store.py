@@ -55,7 +55,7 @@ class Store:
             if is_outdated(self.database, migrations):
                 from memvault.store.backups.migrating import back_up_and_migrate  # It imports this module.
 
-                back_up_and_migrate(self, home, migrations)
+                back_up_and_migrate(self, migrations)
             if not self.is_masked():
                 from memvault.store.masking import mask_once  # So does this.
 

@@ -18,6 +18,7 @@ from memvault.protocol.base import Reply, Request
 from memvault.protocol.exporting import LoadReport, LoadRequest, Manifest
 from memvault.store.backups.coverage import note_covered
 from memvault.store.backups.places import known_folders, pulled_copies, remember_copy, remember_folder
+from memvault.store.backups.residence import note_new_ledger
 from memvault.store.ledger import Write
 from memvault.store.masking import mask_stored
 from memvault.store.store import SNAPSHOT_FOLDER
@@ -75,8 +76,9 @@ def _fill(vault: OpenVault, caller: Caller, manifest: Manifest, upload: Upload) 
         vault.policies.revise(lambda loaded: loaded.joined(policy))
         mask_stored(vault.store)  # An earlier version may have written the export.
         note_covered(vault.store.markers, 0)
+        note_new_ledger(vault.store)
         for folder in folders:
-            remember_folder(vault.store, folder.record.path)
+            remember_folder(vault.store, folder.record)
         for copy in copies:
             remember_copy(vault.store, copy.record.but(knows_through=0))
         for damage in verify(vault, caller, Request()).damage:

@@ -4,13 +4,13 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterator
 
-from memvault.app.backup_places import unreached_copies
+from memvault.app.backup_places import unreached_copies, unreached_folders
 from memvault.app.dispatch import handles
-from memvault.app.following import all_projections
+from memvault.app.following import OutstandingCopy, all_projections
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
-from memvault.domain.errors import MemvaultError, NotFound, Unavailable
+from memvault.domain.errors import NotFound, Unavailable
 from memvault.domain.forgetting import Certificate, Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind
@@ -20,7 +20,7 @@ from memvault.projections.pages import ELSEWHERE_MARKER
 from memvault.projections.search.segment_files import index_directory
 from memvault.protocol.forgetting import CERTIFY, CertificateRequest
 from memvault.store.backups.places import directories
-from memvault.store.backups.writing import refresh_keys
+from memvault.store.backups.telling import tell
 from memvault.store.ledger import Write
 
 HELD_LOG = "The database's log, which a reader is holding. It is tried again."
@@ -53,8 +53,9 @@ def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
     if not purge.is_expiry:
         store.staging.discard_all()
         shutil.rmtree(index_directory(store) / (entry.workspace or ""), ignore_errors=True)
-    reachable_later = [*clear_readable_copies(vault), *_clear_backups(vault), *_clear_scratch(vault)]
+    reachable_later = [*clear_readable_copies(vault), *_clear_scratch(vault)]
     outside = [copy for each in all_projections().values() for copy in each.forget(vault, entry)]
+    outside += _clear_backups(vault, entry)
     reachable_later += [copy.name for copy in outside if copy.is_retried]
     is_log_emptied = store.database.empty_log()
     unreached = (
@@ -87,14 +88,10 @@ def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
         ).record
 
 
-def _clear_backups(vault: OpenVault) -> Iterator[str]:
+def _clear_backups(vault: OpenVault, purge: Entry[Purge]) -> Iterator[OutstandingCopy]:
     for folder in directories(vault.store):
-        try:
-            folder.keys()  # An unmounted drive's mount point must not be written to.
-            with folder.locked():
-                folder.remove_unneeded(refresh_keys(vault.store, folder).purged)
-        except (MemvaultError, OSError):
-            yield f"The backup folder {folder.path}, which is out of reach. It is tried again."
+        tell(vault.store, folder)
+    return unreached_folders(vault, purge)
 
 
 def _clear_scratch(vault: OpenVault) -> Iterator[str]:
@@ -105,11 +102,6 @@ def _clear_scratch(vault: OpenVault) -> Iterator[str]:
 def _beyond_reach(vault: OpenVault) -> Iterator[str]:
     for replaced in vault.home.set_aside():
         yield f"The vault that a restore set aside in {replaced}. Delete it."
-    for folder in directories(vault.store):
-        path = folder.path
-        for manifest in folder.sound_manifests():
-            if vault.ledger.head(manifest.position).hash.hex() != manifest.chain_hash:
-                yield f"The backup {manifest.id} in {path}, of a history that a restore left. Delete it."
     if vault.store.markers.get(ELSEWHERE_MARKER):
         yield "Each folder of pages outside the home, until its next sync; and any Git history of pages."
     if vault.store.markers.get(MOUNTED_MARKER):

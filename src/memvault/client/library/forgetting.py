@@ -58,9 +58,12 @@ class Forgetting(Connection):
         """Apply retention now, in every workspace. The vault does so by itself once a day."""
         return self._call(EXPIRE, dry_run=dry_run)
 
-    def create_backup(self, directory: PathLike) -> NewBackup:
-        """Back up into a folder on the vault's machine, verify it, and prune old backups."""
-        return self._call(CREATE_BACKUP, directory=self._place(directory))
+    def create_backup(self, directory: PathLike, *, new: bool = False, take_over: bool = False) -> NewBackup:
+        """Back up into a folder on the vault's machine, verify it, and prune old backups.
+
+        `new` starts a second drive at a known path. With `take_over`, this home takes another's place.
+        """
+        return self._call(CREATE_BACKUP, directory=self._place(directory), new=new, take_over=take_over)
 
     def list_backups(self, directory: PathLike) -> BackupsReply:
         """A folder's backups, each checked file by file."""

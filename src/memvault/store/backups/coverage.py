@@ -7,9 +7,11 @@ from pydantic import AwareDatetime
 from memvault.domain.value import Value
 from memvault.store.markers import Markers
 
+KEY_EXPORTED_MARKER = "recovery key exported"
 _MARKER = "backed up through"
 _MADE_MARKER = "backed up at"
 _SCHEDULE_MARKER = "backup schedule"
+_DAILY_MARKER = "daily backup"
 
 
 class ScheduleState(Value):
@@ -17,6 +19,13 @@ class ScheduleState(Value):
     proved_at: AwareDatetime | None = None
     failure: str | None = None
     """Of the last round. It may name a path, but no content."""
+
+
+class DailyState(Value):
+    tried_at: AwareDatetime
+    position: int = 0
+    """How much of the ledger the last one holds. It is in the home, so that is not covered."""
+    failure: str | None = None
 
 
 def covered_position(markers: Markers) -> int:
@@ -42,8 +51,18 @@ def schedule_state(markers: Markers) -> ScheduleState | None:
     return ScheduleState.model_validate_json(marker) if marker else None
 
 
+def daily_state(markers: Markers) -> DailyState | None:
+    marker = markers.get(_DAILY_MARKER)
+    return DailyState.model_validate_json(marker) if marker else None
+
+
+def note_daily(markers: Markers, state: DailyState) -> None:
+    markers.set(_DAILY_MARKER, state.model_dump_json().encode())
+
+
 def forget_schedule(markers: Markers) -> None:
     markers.clear(_SCHEDULE_MARKER)
+    markers.clear(_DAILY_MARKER)
 
 
 def note_schedule(markers: Markers, state: ScheduleState) -> None:

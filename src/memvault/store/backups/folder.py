@@ -4,19 +4,24 @@ import hashlib
 import hmac
 import os
 import re
+import secrets
 from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from pathlib import Path
+from typing import Self
 
 from pydantic import AwareDatetime, ValidationError
 
 from memvault.disk import sync_directory
 from memvault.domain.errors import Damaged, NewerFormat, NotFound, WrongKey
-from memvault.domain.forgetting import PulledCopy, Purge
+from memvault.domain.forgetting import BackupFolder, PulledCopy, Purge
+from memvault.domain.policy import HeldPolicy
 from memvault.domain.value import Value
-from memvault.store.backups.manifest import Manifest, worth_keeping
-from memvault.store.files import DRAFT_PREFIX, replace_file
-from memvault.store.keyring import KeyRow
+from memvault.store.backups.manifest import Keep, Manifest, survivors, worth_keeping
+from memvault.store.backups.residence import Keeper
+from memvault.store.backups.restrictions import Restriction
+from memvault.store.files import DRAFT_PREFIX, make_private_directory, replace_file
+from memvault.store.keyring import KeyRow, wrap
 from memvault.store.locks import held_lock
 from memvault.store.migrations import FORMAT_VERSION
 from memvault.store.sealing import BrokenSeal, Key
@@ -39,11 +44,44 @@ class FolderKeys(Value):
     keys: tuple[KeyRow, ...]
     purges: tuple[ListedPurge, ...]
     folders: tuple[str, ...]
+    """The paths of `records`, which format 1 lacks."""
     copies: tuple[PulledCopy, ...] = ()
+    keeper: Keeper | None = None
+    records: tuple[BackupFolder, ...] = ()
+    restrictions: tuple[Restriction, ...] = ()
+    policy: HeldPolicy | None = None
 
     @property
     def purged(self) -> set[str]:
         return {row.subject for row in self.keys if row.wrapped is None}
+
+    def joined(self, other: "FolderKeys") -> Self:
+        """With what only `other` knows, and its good copy of any key that is damaged here."""
+        rows = {row.subject: row for row in self.keys}
+        for row in other.keys:
+            own = rows.get(row.subject)
+            if own and own.wrapped and own.wrapped == row.wrapped:
+                rows[row.subject] = row
+            elif own is None or (own.wrapped and row.wrapped and not self._unwrapped(own)):
+                key = other._unwrapped(row)
+                rows[row.subject] = row._replace(
+                    wrapped=wrap(Key(self.master), row.subject, key) if key else row.wrapped
+                )
+        purges = {listed.id: listed for listed in (*other.purges, *self.purges)}
+        restrictions = {each.subject: each for each in (*other.restrictions, *self.restrictions)}
+        return self.model_copy(
+            update={
+                "keys": tuple(rows.values()),
+                "purges": tuple(purges.values()),
+                "restrictions": tuple(restrictions.values()),
+                "policy": self.policy or other.policy,
+            }
+        )
+
+    def _unwrapped(self, row: KeyRow) -> Key | None:
+        with suppress(BrokenSeal):
+            return Key(Key(self.master).unseal(row.wrapped or b"", f"key {row.subject}"))
+        return None
 
 
 class BackupFiles:
@@ -57,9 +95,33 @@ class BackupFiles:
         return os.access(self.path / "keyring", os.F_OK)
 
     @property
-    def was_used(self) -> bool:
-        """Even by a first backup that was cut short."""
-        return self.has_keys or os.access(self.path / "lock", os.F_OK)
+    def identity(self) -> str | None:
+        with suppress(OSError):
+            return (self.path / "identity").read_text("ascii", "replace").strip() or None
+        return None
+
+    @property
+    def inode(self) -> int | None:
+        return (self.path / "identity").stat().st_ino if self.identity else None
+
+    def give_identity(self) -> None:
+        if self.identity is None:
+            replace_file(self.path / "identity", f"{secrets.token_hex(4)}\n".encode())
+
+    def set_aside(self) -> Path:
+        """Moves its backups into a backup folder of their own, inside it. Each step can be taken again."""
+        name = f"replaced-{hashlib.sha256(self.keyring_bytes()).hexdigest()[:8]}"
+        aside = make_private_directory(self.path / name)
+        for part in ("manifests", "objects", "keyring"):
+            with suppress(FileNotFoundError):
+                (self.path / part).rename(aside / part)
+        sync_directory(aside)
+        sync_directory(self.path)
+        return aside
+
+    def replaced(self) -> list[Path]:
+        """The folders that `set_aside` made."""
+        return sorted(path.parent for path in self.path.glob("replaced-*/keyring"))
 
     @property
     def is_writable(self) -> bool:
@@ -139,13 +201,9 @@ class BackupFiles:
         for name in manifest.needed_objects(purged):
             self.get(name)
 
-    def prune(self, purged: set[str], just_made: Manifest) -> int:
-        """Those from before the clock was set back are thinned apart, or they would crowd out new ones."""
+    def prune(self, purged: set[str], just_made: Manifest, keep: Keep = worth_keeping) -> int:
         manifests = self.sound_manifests()
-        ahead = [each for each in manifests if each.created_at > just_made.created_at]
-        others = [each for each in manifests if each.created_at <= just_made.created_at]
-        kept = {just_made.id, *worth_keeping(ahead), *worth_keeping(others)}
-        unwanted = {manifest.id for manifest in manifests} - kept
+        unwanted = {manifest.id for manifest in manifests} - survivors(manifests, just_made, keep)
         for backup_id in unwanted.intersection(self.ids()):
             self._manifest(backup_id).unlink()
         if unwanted:  # Or a power cut could bring a manifest back without its objects.
@@ -180,6 +238,10 @@ class BackupDirectory(BackupFiles):
             key = Key(key.unseal(BackupFiles(path).keyring_bytes()[:_SEALED_KEY_BYTES], "recovery"))
         return cls(path, key)
 
+    def at(self, path: Path) -> "BackupDirectory":
+        """Another folder of the same vault."""
+        return BackupDirectory(path, self._key)
+
     def belongs_to(self, recovery_key: Key) -> bool:
         return hmac.compare_digest(self._key.material, recovery_key.material)
 
@@ -196,9 +258,8 @@ class BackupDirectory(BackupFiles):
 
     def replace_keys(self, keys: FolderKeys) -> None:
         header = Key(keys.master).seal(self._key.material, "recovery")
-        self.put_keyring_bytes(
-            header + self._key.seal(keys.model_dump_json().encode(), f"keyring {header.hex()}")
-        )
+        plain = keys.model_dump_json(exclude_defaults=True).encode()
+        self.put_keyring_bytes(header + self._key.seal(plain, f"keyring {header.hex()}"))
 
     def put_sealed(self, plain: bytes) -> str:
         return self.put(self._key.seal(plain, "backup"))[0]
@@ -227,7 +288,7 @@ class BackupDirectory(BackupFiles):
 
     def put_manifest(self, manifest: Manifest) -> None:
         signed = manifest.model_copy(update={"signature": self._signature(manifest)})
-        self.put_manifest_bytes(manifest.id, signed.model_dump_json().encode())
+        self.put_manifest_bytes(manifest.id, signed.model_dump_json(exclude_defaults=True).encode())
 
     def _signature(self, manifest: Manifest) -> str:
         return self._key.fingerprint("manifest", manifest.signed_text()).hex()

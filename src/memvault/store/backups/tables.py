@@ -18,6 +18,13 @@ def entry_rows(database: Database, after: int, through: int) -> Rows:
     return {"entries": database.execute(sql, (after, through)).fetchall()}
 
 
+def live_subjects(database: Database, kind: str, through: int) -> set[str]:
+    """Those that were not purged, whether or not their entries can be read."""
+    sql = """SELECT subject FROM entries JOIN keyring USING (subject)
+        WHERE kind = ? AND position <= ? AND position >= since AND wrapped IS NOT NULL"""
+    return {subject for (subject,) in database.execute(sql, (kind, through))}
+
+
 def state_rows(database: Database) -> Rows:
     return {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in STATE_TABLES}
 

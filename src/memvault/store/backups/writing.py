@@ -1,21 +1,23 @@
-"""Making a backup while writes go on, and bringing a folder's keyring up to date."""
+"""Making a backup while writes go on."""
 
 import secrets
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from memvault.domain.errors import Damaged, InvalidInput, WrongKey
-from memvault.domain.forgetting import Purge
 from memvault.domain.source import Snapshot
 from memvault.store.backups import tables
-from memvault.store.backups.folder import BackupDirectory, FolderKeys, ListedPurge
-from memvault.store.backups.manifest import Manifest
-from memvault.store.backups.places import known_folders, pulled_copies, remember_folder
-from memvault.store.keyring import KeyRow, wrap
-from memvault.store.migrations import format_version
-from memvault.store.sealing import Key
-from memvault.store.store import Store
+from memvault.store.backups.folder import BackupDirectory
+from memvault.store.backups.keeping import Title, continues, owner_of, title_to
+from memvault.store.backups.manifest import Keep, Manifest, worth_keeping
+from memvault.store.backups.places import known_folders, recognise_folder
+from memvault.store.backups.residence import home_of, residence_of, settle
+from memvault.store.backups.telling import refresh_keys
+from memvault.store.home import Home
+from memvault.store.migrations import MIGRATIONS, format_version, is_outdated
+from memvault.store.store import LEDGER_FILE, SNAPSHOT_FOLDER, Store
 
 STRETCH_ENTRIES = 5_000
 
@@ -24,70 +26,92 @@ class Written(NamedTuple):
     manifest: Manifest
     files_copied: int
     pruned: int
+    damage: tuple[str, ...]
+    """What is damaged in the vault. The manifest names the part that the folder had no good copy of."""
 
 
-def write_backup(store: Store, path: Path, now: datetime) -> Written:
+class _Snapshots(NamedTuple):
+    names: dict[str, str]
+    copied: int
+    damage: list[str]
+    lacking: list[str]
+
+
+def write_backup(
+    store: Store, path: Path, now: datetime, keep: Keep = worth_keeping, *, is_new: bool = False
+) -> Written:
     folder = BackupDirectory(path, store.recovery_key)
-    _require_usable(store, folder)
+    if not is_new:
+        _require_mounted(store, folder)
+    _require_ours(folder)
     with folder.locked():
-        remember_folder(store, str(path))  # Before any key is written, so that every later purge reaches it.
+        _require_title(store, folder)
+        if not is_outdated(store.database, MIGRATIONS):
+            recognise_folder(store, folder)
         with store.database.writing():
             head, state = store.ledger.head(), tables.state_rows(store.database)
         if not store.ledger.head_is_signed():
             raise Damaged("The end of the ledger was altered, and is not backed up. Run `memvault verify`.")
         refresh_keys(store, folder)
-        snapshots, copied = _copy_snapshots(store, folder, head.position)
+        earlier = folder.sound_manifests()
+        snapshots = _copy_snapshots(store, folder, earlier, head.position)
+        stretches, broken = _copy_ledger(store, folder, earlier, head.position)
         manifest = Manifest(
             id=f"{now:%Y%m%dT%H%M%S}Z-{secrets.token_hex(3)}",
             format=format_version(store.database),
             created_at=now,
             position=head.position,
             chain_hash=head.hash.hex(),
-            ledger=_copy_ledger(store, folder, head.position),
+            ledger=stretches,
             state=folder.put_sealed(tables.to_bytes(state)),
-            snapshots=snapshots,
+            snapshots=snapshots.names,
+            damage=(*broken, *snapshots.lacking),
         )
         purged = refresh_keys(store, folder).purged
         folder.check(manifest, purged)
         folder.put_manifest(manifest)
-        return Written(folder.manifest(manifest.id), copied, folder.prune(purged, manifest))
+        pruned = folder.prune(purged, manifest, keep)
+        return Written(folder.manifest(manifest.id), snapshots.copied, pruned, (*broken, *snapshots.damage))
 
 
-def refresh_keys(store: Store, folder: BackupDirectory) -> FolderKeys:
-    """Call with the folder locked. Keys that only its older backups need stay, unless they were purged."""
-    with store.database.writing():
-        rows = {row.subject: row for row in store.keyring.rows()}
-        purges = {
-            entry.subject: ListedPurge(
-                id=entry.subject,
-                workspace=entry.workspace or "",
-                recorded_at=entry.recorded_at,
-                purge=entry.record,
-            )
-            for entry in store.ledger.everywhere(Purge)
-        }
-        folders = tuple(entry.record.path for entry in known_folders(store))
-        copies = tuple(entry.record for entry in pulled_copies(store))
-    master = store.keyring.master
-    if folder.has_keys:
-        known = folder.keys()
-        purges = {listed.id: listed for listed in known.purges} | purges
-        old_master = Key(known.master)
-        for subject, wrapped, since in (row for row in known.keys if row.subject not in rows):
-            key = wrapped and Key(old_master.unseal(wrapped, f"key {subject}"))
-            rows[subject] = KeyRow(subject, wrap(master, subject, key) if key else None, since)
-    keys = FolderKeys(
-        master=master.material,
-        keys=tuple(rows.values()),
-        purges=tuple(purges.values()),
-        folders=folders,
-        copies=copies,
-    )
-    folder.replace_keys(keys)
-    return keys
+def take_over(store: Store, path: Path) -> Path | None:
+    """Makes this home the folder's keeper. Returns where backups of another history were set aside."""
+    folder, aside = BackupDirectory(path, store.recovery_key), None
+    _require_ours(folder)
+    if not folder.has_keys:
+        return None
+    with folder.locked():
+        keys = folder.keys()
+        if title_to(store, folder, keys.keeper) in (Title.FORK, Title.BEHIND) and not continues(
+            store, folder, keys
+        ):
+            aside = folder.set_aside()
+        recognise_folder(store, folder)
+        settle(home_of(store), residence_of(store).model_copy(update={"origin": None}))
+        refresh_keys(store, folder)
+    return aside
 
 
-def _require_usable(store: Store, folder: BackupDirectory) -> None:
+def vault_bytes(home: Home) -> int:
+    """About what a first backup of it takes, or a restore."""
+    size_bytes = 0
+    for path in (home.vault / LEDGER_FILE, *home.vault.glob(f"{SNAPSHOT_FOLDER}/*/*")):
+        with suppress(FileNotFoundError):  # It was purged a moment ago.
+            size_bytes += path.stat().st_size
+    return size_bytes
+
+
+def _require_mounted(store: Store, folder: BackupDirectory) -> None:
+    is_known = any(entry.record.path == str(folder.path) for entry in known_folders(store))
+    if is_known and not folder.has_keys and folder.identity is None:
+        raise InvalidInput(
+            f"{folder.path} held backups, and has none now. Is its drive mounted? If this is a second drive, "
+            "start it with `memvault backup create DIR --new`. If you deleted them, say so with "
+            "`memvault backup retire`."
+        )
+
+
+def _require_ours(folder: BackupDirectory) -> None:
     if folder.has_keys:
         try:
             folder.keys()
@@ -102,31 +126,66 @@ def _require_usable(store: Store, folder: BackupDirectory) -> None:
         )
 
 
-def _copy_ledger(store: Store, folder: BackupDirectory, through: int) -> dict[str, str]:
-    """The ledger only grows, so a stretch that ends in the same hash is the same stretch."""
-    known = {end: name for manifest in folder.sound_manifests() for end, name in manifest.ledger.items()}
-    stretches = {}
+def _require_title(store: Store, folder: BackupDirectory) -> None:
+    if not folder.has_keys:
+        return
+    keeper = folder.keys().keeper
+    taking_over = f"`memvault backup create {folder.path} --take-over`"
+    match title_to(store, folder, keeper):
+        case Title.FORK:
+            raise InvalidInput(
+                f"{folder.path} belongs to {owner_of(store, keeper)}, and the backups of two copies of a vault "
+                f"must not mix. Choose another folder. If this home is to take that one's place, run {taking_over}."
+            )
+        case Title.BEHIND:
+            raise InvalidInput(
+                f"{folder.path} knows of later writes than this vault has: the home was put back from an older "
+                f"copy. Restore the folder's newest backup. Or, to go on without those writes, run {taking_over}."
+            )
+
+
+def _copy_ledger(
+    store: Store, folder: BackupDirectory, earlier: list[Manifest], through: int
+) -> tuple[dict[str, str], list[str]]:
+    """The ledger only grows, so a stretch that ends in the same hash is the same stretch, if it was sound."""
+    known = {end: name for each in earlier if not each.damage for end, name in each.ledger.items()}
+    stretches, damage = {}, []
     for after in range(0, through, STRETCH_ENTRIES):
         last = min(after + STRETCH_ENTRIES, through)
         end = store.ledger.head(last).hash.hex()
         if end not in known or not folder.holds(known[end]):
-            for what, problem in store.chain_problems(after, last):
-                raise Damaged(f"The vault is damaged, and is not backed up: {what}: {problem}.")
+            damage += [f"{what}: {problem}" for what, problem in store.chain_problems(after, last)]
             known[end] = folder.put_sealed(tables.to_bytes(tables.entry_rows(store.database, after, last)))
         stretches[end] = known[end]
-    return stretches
+    return stretches, damage
 
 
-def _copy_snapshots(store: Store, folder: BackupDirectory, through: int) -> tuple[dict[str, str], int]:
-    names, copied = {}, 0
+def _copy_snapshots(
+    store: Store, folder: BackupDirectory, earlier: list[Manifest], through: int
+) -> _Snapshots:
+    """In place of one that is damaged, or whose entry is, the folder's good copy is carried forward."""
+    names: dict[str, str] = {}
+    copied, damaged = 0, {}
     for entry in store.ledger.everywhere(Snapshot, through):
         try:
             files = store.snapshots.sealed_files(entry.subject, entry.record.reader)
-        except Damaged:
-            if store.keyring.was_destroyed(entry.subject):  # It was purged a moment ago.
-                continue
-            raise
+        except Damaged as damage:
+            if not store.keyring.was_destroyed(entry.subject):  # Or it was purged a moment ago.
+                damaged[entry.subject] = str(damage).rstrip(".")
+            continue
         for file, content in files.items():
             names[file], is_new = folder.put(content)
             copied += is_new
-    return names, copied
+    unread = tables.live_subjects(store.database, Snapshot.entry_kind, through) - _subjects(names)
+    wanted = unread | damaged.keys()
+    for manifest in earlier if wanted else ():
+        for file, name in manifest.snapshots.items():
+            if file.partition(".")[0] in wanted and folder.holds(name):
+                names[file] = name
+    held = _subjects(names)
+    lacking = [problem for subject, problem in damaged.items() if subject not in held]
+    return _Snapshots(names, copied, list(damaged.values()), lacking)
+
+
+def _subjects(files: dict[str, str]) -> set[str]:
+    return {file.partition(".")[0] for file in files}

@@ -1,0 +1,70 @@
+"""Whether this home may write to a backup folder. Two histories in one folder would ruin each other's keys."""
+
+from contextlib import suppress
+from enum import Enum, auto
+
+from memvault.domain.errors import MemvaultError
+from memvault.store.backups.folder import BackupDirectory, FolderKeys
+from memvault.store.backups.places import is_in_home
+from memvault.store.backups.residence import Keeper, residence_of
+from memvault.store.store import Store
+
+
+class Title(Enum):
+    KEEPER = auto()
+    HEIR = auto()
+    """Its origin is on another machine, and may be lost. A backup takes the folder over; a purge does not."""
+    FORK = auto()
+    BEHIND = auto()
+    """The folder knows of writes that this vault lacks: it is an older copy of its home."""
+
+
+def title_to(store: Store, folder: BackupDirectory, keeper: Keeper | None) -> Title:
+    own = residence_of(store)
+    travels_along = is_in_home(store, folder.path)
+    if keeper is None:
+        return Title.FORK if own.origin and not travels_along else Title.KEEPER
+    theirs, follows = keeper.home, holds(store, keeper.position, keeper.chain_hash)
+    is_same_home = theirs.id == own.id or (theirs.address.path == own.address.path and not own.origin)
+    if travels_along or (is_same_home and not theirs.lives_apart_from(own.address)):
+        return Title.KEEPER if follows or own.restores > theirs.restores else Title.BEHIND
+    if own.origin and own.origin.id == theirs.id and theirs.address.machine != own.address.machine:
+        return Title.HEIR if follows or own.origin.chain_hash == keeper.chain_hash else Title.FORK
+    return Title.FORK
+
+
+def is_kept(store: Store, folder: BackupDirectory) -> bool:
+    """Whether a backup folder of this vault is there, and is this home's to write to."""
+    with suppress(MemvaultError, OSError):
+        return title_to(store, folder, folder.keys().keeper) is Title.KEEPER
+    return False
+
+
+def other_owner(store: Store, folder: BackupDirectory) -> str | None:
+    """In words, if it is there and is not this home's."""
+    with suppress(MemvaultError, OSError):
+        keeper = folder.keys().keeper
+        return None if title_to(store, folder, keeper) is Title.KEEPER else owner_of(store, keeper)
+    return None
+
+
+def continues(store: Store, folder: BackupDirectory, keys: FolderKeys) -> bool:
+    """Whether this vault's history has all that the folder knows."""
+    ends = [keys.keeper] if keys.keeper else folder.sound_manifests()
+    return all(holds(store, end.position, end.chain_hash) for end in ends)
+
+
+def holds(store: Store, position: int, chain_hash: str) -> bool:
+    head = store.ledger.head(position)
+    return (head.position, head.hash.hex()) == (position, chain_hash)
+
+
+def owner_of(store: Store, keeper: Keeper | None) -> str:
+    """In words, the home that a folder belongs to if not to this one."""
+    own = residence_of(store)
+    if keeper is None:
+        return f"the home at {own.origin.path}" if own.origin else "another home"
+    address = keeper.home.address
+    if address.machine != own.address.machine:
+        return f"the home at {address.path} on another machine"
+    return "another copy of this home" if address.path == own.address.path else f"the home at {address.path}"

@@ -1,0 +1,129 @@
+"""Which home this is, among the copies of one vault. A home that moves stays itself, and a copy is a fork."""
+
+import hashlib
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from memvault.domain.value import Value
+from memvault.store.files import create_file_once, replace_file
+from memvault.store.home import Home
+from memvault.store.store import LEDGER_FILE, Store
+
+_FILE = "residence"
+_MACHINE_ID = Path("/etc/machine-id")
+
+
+class Address(Value):
+    machine: str
+    """Never a host name, which changes with the network and with each new container."""
+    path: str
+    inode: int
+
+
+class Origin(Value):
+    """The home that a fork was copied or restored from."""
+
+    id: str
+    path: str
+    position: int
+    """The fork's own entries come after this one."""
+    chain_hash: str | None = None
+    """For a restore, where the origin's ledger ended as far as the folder knew."""
+
+
+class Residence(Value):
+    id: str
+    address: Address
+    restores: int = 0
+    """How often its ledger was replaced on purpose."""
+    origin: Origin | None = None
+
+    def lives_apart_from(self, here: Address) -> bool:
+        """Whether this home is still there, and not `here`. On another machine, it is taken to be."""
+        if self.address.machine != here.machine:
+            return self.address.inode != here.inode  # A new container on the same volume keeps it.
+        there = Home(Path(self.address.path))
+        try:
+            known = _saved(there)
+            is_there = known is not None and known.id == self.id and (there.vault / LEDGER_FILE).exists()
+            return is_there and not there.path.samefile(here.path)
+        except PermissionError:
+            return True
+
+
+class Keeper(Value):
+    """The one home that writes to a backup folder, and where its ledger ended when it last did."""
+
+    home: Residence
+    position: int
+    chain_hash: str
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        return self.home.restores, self.position
+
+
+def home_of(store: Store) -> Home:
+    return Home(store.directory.parent)
+
+
+def residence_of(store: Store) -> Residence:
+    """Once a home is seen to be a copy, it stays a fork, whatever becomes of its origin."""
+    home = home_of(store)
+    known, here = _saved(home), _address(home)
+    if known and known.address == here:
+        return known
+    if known is None and not (home.path / _FILE).exists():
+        create_file_once(home.path / _FILE, _new(here).model_dump_json().encode())
+        return residence_of(store)
+    if known is None:
+        return settle(home, _new(here))
+    if known.lives_apart_from(here):
+        origin = Origin(id=known.id, path=known.address.path, position=store.ledger.head().position)
+        return settle(home, _new(here, known.restores, origin))
+    return settle(home, known.model_copy(update={"address": here}))
+
+
+def residence_after_restore(home: Home, keeper: Keeper | None, position: int) -> Residence:
+    """It takes the keeper's place if that is gone. While the keeper lives, the restore makes a fork."""
+    known, here = _saved(home), _address(home)
+    restores = 1 + max(known.restores if known else 0, keeper.home.restores if keeper else 0)
+    if keeper and keeper.home.lives_apart_from(here):
+        origin = Origin(
+            id=keeper.home.id, path=keeper.home.address.path, position=position, chain_hash=keeper.chain_hash
+        )
+        fork = _new(here, restores, origin)
+        return fork.model_copy(update={"id": known.id}) if known and known.origin else fork
+    before = keeper.home if keeper else known or _new(here)
+    return before.model_copy(update={"address": here, "restores": restores})
+
+
+def note_new_ledger(store: Store) -> None:
+    """Call when the owner has replaced the ledger, so that its folders do not take that for a rollback."""
+    own = residence_of(store)
+    settle(home_of(store), own.model_copy(update={"restores": own.restores + 1}))
+
+
+def settle(home: Home, residence: Residence) -> Residence:
+    replace_file(home.path / _FILE, residence.model_dump_json().encode())
+    return residence
+
+
+def _new(address: Address, restores: int = 0, origin: Origin | None = None) -> Residence:
+    return Residence(id=secrets.token_hex(8), address=address, restores=restores, origin=origin)
+
+
+def _saved(home: Home) -> Residence | None:
+    with suppress(FileNotFoundError, NotADirectoryError, ValidationError):
+        return Residence.model_validate_json((home.path / _FILE).read_bytes())
+    return None
+
+
+def _address(home: Home) -> Address:
+    machine = ""
+    with suppress(OSError):
+        machine = hashlib.sha256(b"memvault " + _MACHINE_ID.read_bytes().strip()).hexdigest()[:16]
+    return Address(machine=machine, path=str(home.path.resolve()), inode=home.path.stat().st_ino)

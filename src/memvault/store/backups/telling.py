@@ -1,0 +1,125 @@
+"""Keeping each folder's keyring up to date with the keys, the purges and what the owner has withheld."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from memvault.domain.errors import Damaged, MemvaultError
+from memvault.domain.forgetting import BackupFolder, Purge
+from memvault.domain.policy import HeldPolicy
+from memvault.store.activity import Activity
+from memvault.store.backups.folder import BackupDirectory, FolderKeys, ListedPurge
+from memvault.store.backups.keeping import holds, is_kept
+from memvault.store.backups.places import (
+    all_folders,
+    as_found,
+    folder_id,
+    known_folders,
+    pulled_copies,
+    recognise_folder,
+)
+from memvault.store.backups.residence import Keeper, residence_of
+from memvault.store.backups.restrictions import changed_restrictions
+from memvault.store.chain import Head
+from memvault.store.migrations import MIGRATIONS, is_outdated
+from memvault.store.policies import Policies
+from memvault.store.store import Store
+
+_LOOK_BACK_ENTRIES_MAX = 200
+
+
+def tell_folders(store: Store) -> None:
+    """Brings each folder that is in reach, and is this home's, up to date. The others stay behind."""
+    behind = (folder.path for folder in all_folders(store) if _has_news_for(store, folder))
+    for path in dict.fromkeys(behind):
+        tell(store, BackupDirectory(Path(path), store.recovery_key))
+
+
+def tell(store: Store, folder: BackupDirectory) -> None:
+    if folder.is_writable and is_kept(store, folder):  # Neither an empty mount point nor an origin's folder.
+        with suppress(MemvaultError, OSError), folder.locked():
+            if is_kept(store, folder):  # Another home may have taken it over meanwhile.
+                recognise_folder(store, folder)
+                folder.remove_unneeded(refresh_keys(store, folder).purged)
+
+
+def told_through(store: Store, folder: BackupFolder) -> int:
+    """The folder knows every purge and restriction up to this position."""
+    told = _last_told(store, folder)
+    return told.position if told else 0
+
+
+def refresh_keys(store: Store, folder: BackupDirectory) -> FolderKeys:
+    """Call with the folder locked. Keys that only its older backups need stay, unless they were purged."""
+    known = folder.keys() if folder.has_keys else None
+    keeper = known.keeper if known else None
+    after = keeper.position if keeper and holds(store, keeper.position, keeper.chain_hash) else 0
+    keys, head = keys_of(store, after)
+    if known:
+        keys = keys.joined(known)
+    folder.replace_keys(keys)
+    _note_told(store, as_found(folder), head)
+    return keys
+
+
+def keys_of(store: Store, after: int = 0) -> tuple[FolderKeys, Head]:
+    """All that a folder is told, as of that head, but for the restrictions up to `after`."""
+    with store.database.writing():
+        head, folders = store.ledger.head(), tuple(entry.record for entry in known_folders(store))
+        keys = FolderKeys(
+            master=store.keyring.master.material,
+            keys=tuple(store.keyring.rows()),
+            purges=tuple(
+                ListedPurge(
+                    id=e.subject, workspace=e.workspace or "", recorded_at=e.recorded_at, purge=e.record
+                )
+                for e in store.ledger.everywhere(Purge)
+            ),
+            folders=tuple(dict.fromkeys(folder.path for folder in folders)),
+            copies=tuple(entry.record for entry in pulled_copies(store)),
+        )
+    if is_outdated(store.database, MIGRATIONS):  # The version that wrote this vault is to read it too.
+        return keys, head
+    restrictions = {each.subject: each for each in changed_restrictions(store, after, head.position)}
+    more = {
+        "keeper": _keeper_at(store, head),
+        "records": folders,
+        "restrictions": tuple(restrictions.values()),
+        "policy": _policy(store),
+    }
+    return keys.model_copy(update=more), head
+
+
+def _policy(store: Store) -> HeldPolicy | None:
+    with suppress(Damaged):
+        return Policies(store).held()
+    return None
+
+
+def _has_news_for(store: Store, folder: BackupFolder) -> bool:
+    head, told = store.ledger.head(), _last_told(store, folder)
+    if told is None or told.home != residence_of(store):
+        return True
+    if any(Activity(store.database).first_at(kind, told.position) for kind in (Purge, HeldPolicy)):
+        return True
+    if any(changed_restrictions(store, told.position, head.position)):
+        return True
+    if head.position - told.position > _LOOK_BACK_ENTRIES_MAX:
+        _note_told(store, folder, head)
+    return False
+
+
+def _last_told(store: Store, folder: BackupFolder) -> Keeper | None:
+    with suppress(ValidationError):
+        told = Keeper.model_validate_json(store.markers.get(f"told {folder_id(store, folder)}") or b"")
+        return told if holds(store, told.position, told.chain_hash) else None
+    return None
+
+
+def _note_told(store: Store, folder: BackupFolder, head: Head) -> None:
+    store.markers.set(f"told {folder_id(store, folder)}", _keeper_at(store, head).model_dump_json().encode())
+
+
+def _keeper_at(store: Store, head: Head) -> Keeper:
+    return Keeper(home=residence_of(store), position=head.position, chain_hash=head.hash.hex())
