@@ -19,6 +19,7 @@ class IdKind(StrEnum):
     EPISODE = "epi"
     PURGE = "prg"
     BAR = "bar"
+    LOSS = "loss"
     BACKUP_FOLDER = "dir"
     RESTORATION = "rst"
     POLICY = "pol"
