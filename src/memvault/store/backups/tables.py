@@ -33,13 +33,16 @@ def to_bytes(rows: Rows) -> bytes:
     return json.dumps(rows, default=lambda blob: [b64encode(blob).decode()], separators=(",", ":")).encode()
 
 
+def from_bytes(content: bytes) -> Rows:
+    return {
+        table: [[b64decode(cell[0]) if isinstance(cell, list) else cell for cell in row] for row in rows]
+        for table, rows in json.loads(content).items()
+    }
+
+
 def insert_bytes(database: Database, content: bytes) -> None:
-    for table, rows in json.loads(content).items():
-        insert(
-            database,
-            table,
-            ([b64decode(cell[0]) if isinstance(cell, list) else cell for cell in row] for row in rows),
-        )
+    for table, rows in from_bytes(content).items():
+        insert(database, table, rows)
 
 
 def insert(database: Database, table: str, rows: Iterable[Sequence[Any]]) -> None:
