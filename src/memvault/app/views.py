@@ -211,6 +211,7 @@ class Viewer:
         if source_id not in self._sources:
             entry = self.ledger.latest(Source, source_id, self.position)
             if entry is None:
+                self.ledger.damage.survey()
                 raise Damaged(f"The source {source_id} cannot be read. Run `memvault verify`.")
             self._sources[source_id] = entry.record
         return self._sources[source_id]
