@@ -8,7 +8,7 @@ from memvault.store.ledger import Write
 
 def ensure_workspace(vault: OpenVault, write: Write, name: str) -> str:
     workspace = vault.store.workspace_id(name)
-    if vault.ledger.latest(Workspace, workspace) is None:
+    if vault.ledger.latest(Workspace, workspace) is None and not vault.store.keyring.is_damaged(workspace):
         write.append(workspace, Workspace(name=name))
     return workspace
 
