@@ -32,10 +32,14 @@ class SteadyClock:
             return self._last
 
 
+_EARLIEST, _LATEST = ((each.replace(tzinfo=UTC) - EPOCH) // TICK for each in (datetime.min, datetime.max))
+
+
 def to_micros(moment: datetime | None) -> int:
     """`None` is the end of an interval that is still open."""
     return NEVER if moment is None else (moment - EPOCH) // TICK
 
 
 def from_micros(micros: int) -> datetime:
-    return EPOCH + micros * TICK
+    """A damaged number can lie outside the calendar."""
+    return EPOCH + min(max(micros, _EARLIEST), _LATEST) * TICK
