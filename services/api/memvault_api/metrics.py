@@ -47,7 +47,7 @@ class VaultCollector(Collector):
         return jobs
 
     def _admissions(self) -> Metric:
-        activity = Activity(self._vault.store.database)
+        activity = Activity(self._vault.store.database, self._vault.ledger.calendar())
         admissions = CounterMetricFamily(
             "memvault_admissions", "Claims proposed and admitted, and passages held back.", labels=("step",)
         )
@@ -70,7 +70,7 @@ class VaultCollector(Collector):
             "backup": last_backup_at(store.markers),
             "trial_restore": schedule.proved_at if schedule else None,
             "pull": last_pull_at(self._vault),
-            "capture": Activity(store.database).last_at(SessionEvent),
+            "capture": Activity(store.database, store.ledger.calendar()).last_at(SessionEvent),
         }
         ages = {event: (now - moment).total_seconds() for event, moment in moments.items() if moment}
         return _gauge("memvault_age_seconds", "Time since the last one. Absent before the first.", "of", ages)

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from memvault.app.provider import provider_hold
+from memvault.app.timekeeping import clock_doubts
 from memvault.app.vault import OpenVault
 from memvault.domain.job import JobState
 from memvault.domain.limits import MIB
@@ -33,6 +34,8 @@ class Topic(StrEnum):
     STALLED_JOBS = "stalled_jobs"
     DEAD_JOBS = "dead_jobs"
     SILENT_CAPTURE = "silent_capture"
+    CLOCK = "clock"
+    POLICY = "policy"
 
 
 class Concern(NamedTuple):
@@ -51,6 +54,8 @@ def concerns(vault: OpenVault, starting_session: str | None = None) -> list[Conc
         *_provider(vault),
         *_jobs(vault, now),
         *_capture(vault, now, starting_session),
+        *(Concern(Topic.CLOCK, doubt) for doubt in clock_doubts(vault)),
+        *_policy(vault),
     ]
 
 
@@ -81,7 +86,7 @@ def _backups(vault: OpenVault, now: datetime) -> Iterator[Concern]:
             overdue = f"The last backup is {_span(now - made_at)} old. Is `memvault backup schedule` running?"
             yield Concern(Topic.BACKUP_OVERDUE, overdue)
         return
-    activity, covered = Activity(vault.store.database), covered_position(markers)
+    activity, covered = Activity(vault.store.database, vault.ledger.calendar()), covered_position(markers)
     since = min(filter(None, (activity.first_at(kind, covered) for kind in (Source, Memory))), default=now)
     if _exceeds(now - since, vault.settings.backups.overdue_days):
         overdue = f"The changes of the last {_span(now - since)} are in no backup."
@@ -120,10 +125,18 @@ def _jobs(vault: OpenVault, now: datetime) -> Iterator[Concern]:
 
 
 def _capture(vault: OpenVault, now: datetime, starting_session: str | None) -> Iterator[Concern]:
-    last_at = Activity(vault.store.database).last_at(SessionEvent, not_under=starting_session)
+    last_at = Activity(vault.store.database, vault.ledger.calendar()).last_at(
+        SessionEvent, not_under=starting_session
+    )
     if last_at and _exceeds(now - last_at, vault.settings.warnings.silent_days):
         silent = f"No session was captured for {_span(now - last_at)}."
         yield Concern(Topic.SILENT_CAPTURE, f"{silent} If you used an agent, run `memvault doctor` there.")
+
+
+def _policy(vault: OpenVault) -> Iterator[Concern]:
+    if names := vault.overruled_settings():
+        overruled = f"The vault's policy overrules the setting {', '.join(names)}."
+        yield Concern(Topic.POLICY, f"{overruled} Remove the setting, or apply it with `memvault policy`.")
 
 
 def _exceeds(span: timedelta, days: float) -> bool:

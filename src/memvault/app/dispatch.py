@@ -39,6 +39,7 @@ def perform(
     vault: OpenVault, caller: Caller, operation: Operation[RequestT, ReplyT], request: RequestT
 ) -> ReplyT:
     caller.contract.require(operation.right)
+    vault.follow_the_clock()
     with explained_storage_errors():
         if isinstance(request, WorkspaceRequest) and operation.right is Right.READ:
             require_readable(vault, caller.contract, request.workspace)

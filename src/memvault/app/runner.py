@@ -57,6 +57,7 @@ class JobRunner:
     def _run(self, wanted: JobFilter) -> None:
         while not self._stopping.is_set():
             self._vault.work_waiting.clear()
+            self._vault.follow_the_clock()
             try:
                 with explained_storage_errors():
                     if wanted.kinds == LOCAL_KINDS and not self.warm.is_set():

@@ -4,7 +4,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from memvault.app.settings import Settings, read_secret
 from memvault.domain.clock import Clock, SteadyClock, system_clock
 from memvault.domain.entry import Workspace
 from memvault.domain.errors import MemvaultError
+from memvault.domain.leaps import DRIFT
 from memvault.domain.policy import Policy
 from memvault.models.catalogue import (
     MULTILINGUAL_VERSION,
@@ -34,6 +35,7 @@ from memvault.store.home import Home
 from memvault.store.ledger import Ledger
 from memvault.store.policies import Policies
 from memvault.store.store import Store
+from memvault.store.timekeeping import lead
 
 if TYPE_CHECKING:
     from memvault.models.embedder import Embedder
@@ -102,6 +104,18 @@ class OpenVault:
         """Retention, classification and the pages' switches. Never read these from `settings`."""
         policy = self.policies.held().policy
         return policy.tightened(self._untaken) if self._untaken else policy
+
+    def overruled_settings(self) -> tuple[str, ...]:
+        policy, written = self.policy, self.settings.written_policy() or {}
+        return tuple(name for name, value in written.items() if not policy.holds(name, value))
+
+    def follow_the_clock(self) -> None:
+        """If it is back from a leap. Nothing fails for want of this: time then stands at the last entry's."""
+        with suppress(MemvaultError), explained_storage_errors():
+            if lead(self.ledger, self.clock()) > DRIFT:
+                from memvault.app.redating import follow_the_clock_back
+
+                follow_the_clock_back(self)
 
     def _take_settings(self) -> dict[str, Any]:
         """Returns those that the ledger cannot take, as on a full disk. The vault must open all the same."""

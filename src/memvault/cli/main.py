@@ -76,6 +76,7 @@ PANELS = {
     },
     "Permit and forget": {
         "token": "tokens",
+        "policy": "policy",
         "classify": "governing",
         "readers": "governing",
         "action": "governing",
@@ -101,6 +102,7 @@ PANELS = {
         "unlock": "connecting",
         "service": "setup",
         "provider": "provider",
+        "clock": "policy",
         "jobs": "upkeep",
         "worker": "workers",
         "projection": "projections",

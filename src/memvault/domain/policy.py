@@ -79,6 +79,12 @@ NAMES = (
 )
 """The parts of a policy, named as the settings are."""
 USUAL = Policy()
+STRICTEST = Policy(
+    pages=PageSwitches(enabled=False),
+    default_sensitivity=Sensitivity.RESTRICTED,
+    default_domain=Domain.PRIVATE,
+)
+"""In force while the owner's own cannot be read."""
 
 
 class Origin(Value):

@@ -1,7 +1,7 @@
 """How long raw material is kept."""
 
 import math
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -24,6 +24,12 @@ class Retention(Value):
     rejected_days: Days = None
     """How long a rejected candidate is kept."""
 
+    @property
+    def longest_silence(self) -> timedelta:
+        """That counts as time passed: a long weekend, or less where that would be much of a period."""
+        shortest = min(filter(None, dict(self).values()), default=math.inf)
+        return timedelta(days=min(4, max(1.1, shortest / 4)))
+
     def archive_days(self, sensitivity: Sensitivity) -> float | None:
         restricted = self.restricted_days if sensitivity is Sensitivity.RESTRICTED else None
         return min(filter(None, (self.session_days, restricted)), default=None)
@@ -31,7 +37,3 @@ class Retention(Value):
 
 def spell_days(days: float | None) -> str:
     return "for good" if days is None else f"{days:g}"
-
-
-def has_expired(recorded_at: datetime, days: float | None, now: datetime) -> bool:
-    return days is not None and (now - recorded_at) / timedelta(days=1) >= days

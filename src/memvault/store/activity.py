@@ -4,12 +4,14 @@ from datetime import datetime
 
 from memvault.domain.clock import from_micros
 from memvault.domain.entry import Record
+from memvault.domain.leaps import Calendar
 from memvault.store.database import Database
 
 
 class Activity:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, calendar: Calendar) -> None:
         self._database = database
+        self._calendar = calendar
 
     def subjects(self, kind: type[Record]) -> int:
         """How many there have ever been, purged ones included."""
@@ -27,4 +29,4 @@ class Activity:
 
     def _recorded_at(self, position: int | None) -> datetime | None:
         micros = self._database.value("SELECT recorded_at FROM entries WHERE position = ?", (position,))
-        return None if micros is None else from_micros(micros)
+        return None if micros is None else from_micros(self._calendar.time_of(micros))

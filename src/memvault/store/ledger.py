@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from memvault.domain.clock import NEVER, Clock, from_micros, to_micros
+from memvault.domain.clock import EPOCH, NEVER, Clock, from_micros, to_micros
 from memvault.domain.damage import WAY_OUT, Findings
 from memvault.domain.entry import Entry, R, Record
 from memvault.domain.errors import Damaged
+from memvault.domain.leaps import Calendar, Redating
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, hashes_before, link, rows_between
 from memvault.store.chain_check import chain_faults
 from memvault.store.damage import DamageLog
@@ -46,6 +47,7 @@ class Ledger:
         self._markers = Markers(database)
         self._signer = keyring.key_for_purpose("ledger")
         self._sound_head = Head()
+        self._dated: tuple[object, Calendar] = (None, Calendar())
         self.damage = DamageLog(database, keyring)
         database.execute(_SUCCESSORS)  # Not by a migration, since a vault is read before it migrates.
 
@@ -62,11 +64,27 @@ class Ledger:
 
     def now(self) -> datetime:
         """The clock, but never before the last entry: a clock that was set back must hide nothing."""
-        return max(self._clock(), from_micros(self.head().recorded_at))
+        return max(self._clock(), self.time_at() or EPOCH)
+
+    def time_at(self, position: int = NEVER) -> datetime | None:
+        """When the last entry at or before `position` was recorded."""
+        head = self.head(position)
+        return from_micros(self.calendar().time_of(head.recorded_at)) if head.position else None
+
+    def calendar(self) -> Calendar:
+        """Entries are dated by the one that was last asked for, as every request does at its start."""
+        sql = "SELECT hash FROM entries WHERE kind = ? AND workspace IS NULL ORDER BY position DESC LIMIT 1"
+        dated = self._dated
+        if (last := self._database.value(sql, (Redating.entry_kind,))) != dated[0]:
+            dated = self._dated = (
+                last,
+                Calendar(tuple(each.record for each in self.current(Redating, None))),
+            )
+        return dated[1]
 
     def position_at(self, known_at: datetime) -> int:
         sql = "SELECT position FROM entries WHERE recorded_at <= ? ORDER BY recorded_at DESC, 1 DESC LIMIT 1"
-        return self._database.value(sql, (to_micros(known_at),)) or 0
+        return self._database.value(sql, (self.calendar().stamp_of(to_micros(known_at)),)) or 0
 
     def at(self, kind: type[R], position: int) -> Entry[R] | None:
         return next(self._read([kind], "position = :position", position=position), None)
@@ -149,7 +167,8 @@ class Ledger:
             WHERE kind = ? AND workspace = ? AND position > ? AND position <= ?
             AND wrapped IS NOT NULL AND position >= since ORDER BY position"""
         rows = self._database.execute(sql, (kind.entry_kind, workspace, after, through)).fetchall()
-        return [(parent, from_micros(recorded_at)) for parent, recorded_at in rows]
+        calendar = self.calendar()
+        return [(parent, from_micros(calendar.time_of(stamp))) for parent, stamp in rows]
 
     def last_position(self, workspace: str) -> int:
         return (
@@ -168,7 +187,9 @@ class Ledger:
             before = self.head()
             self._require_signed(before)
             key = self._signer.fingerprint("write", *idempotency_key)[:16]
-            write = Write(self._database, self._keyring, before, key, self._clock(), self.damage)
+            write = Write(
+                self._database, self._keyring, before, key, self._clock(), self.damage, self.calendar()
+            )
             yield write
             if write.head != before:
                 self._markers.set(_HEAD_MARKER, self._signature(write.head))
@@ -232,14 +253,14 @@ class Ledger:
             stamps.add(findings.stamp)
             if len(stamps) > 1:  # An earlier page may have given what is now withheld.
                 raise Damaged(f"Damage was met in the ledger. Try again. {WAY_OUT}")
-            yield from _entries(kinds, bodies)
+            yield from _entries(kinds, bodies, self._dated[1])
             if len(rows) < PAGE_ENTRIES:
                 return
             after = rows[-1][0]
 
     def _read(self, kinds: Sequence[type[R]], where: str, **values: Any) -> Iterator[Entry[R]]:
         rows = self._rows(kinds, where, **values)
-        return _entries(kinds, self._unsealed(rows)[1] if rows else ())
+        return _entries(kinds, self._unsealed(rows)[1] if rows else (), self._dated[1])
 
     def _rows(self, kinds: Sequence[type[R]], where: str, **values: Any) -> list[Any]:
         sql = f"{_SELECT} AND {where}"
@@ -267,15 +288,24 @@ class Ledger:
 
 class Write:
     def __init__(
-        self, database: Database, keyring: Keyring, head: Head, key: bytes, clock: datetime, damage: DamageLog
+        self,
+        database: Database,
+        keyring: Keyring,
+        head: Head,
+        key: bytes,
+        clock: datetime,
+        damage: DamageLog,
+        calendar: Calendar,
     ) -> None:
         self._damage = damage
+        self._calendar = calendar
         self._database = database
         self._keyring = keyring
         self._first_position = head.position + 1
         self.head = head
         self.key = key
-        self.now = from_micros(max(to_micros(clock), head.recorded_at + 1))
+        self.stamp = max(calendar.stamp_of(to_micros(clock)), head.recorded_at + 1)
+        self.now = from_micros(calendar.time_of(self.stamp))
         self.is_repeat = bool(database.value("SELECT 1 FROM entries WHERE write_key = ?", (key,)))
 
     def append(
@@ -286,7 +316,7 @@ class Write:
             raise Damaged(f"{subject} is withheld, since an entry that it depends on is damaged. {WAY_OUT}")
         header = Header(
             position=position,
-            recorded_at=to_micros(self.now),
+            recorded_at=self.stamp,
             kind=record.entry_kind,
             subject=subject,
             workspace=workspace,
@@ -303,23 +333,25 @@ class Write:
         self._database.execute(
             "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*header, self.head.hash, body)
         )
-        return _entry(header, record)
+        return _entry(header, record, self._calendar)
 
     def revise(self, entry: Entry[Record], record: R) -> Entry[R]:
         return self.append(entry.subject, record, workspace=entry.workspace, parent=entry.parent)
 
 
-def _entries(kinds: Sequence[type[R]], bodies: Iterable[tuple[Header, bytes]]) -> Iterator[Entry[R]]:
+def _entries(
+    kinds: Sequence[type[R]], bodies: Iterable[tuple[Header, bytes]], calendar: Calendar
+) -> Iterator[Entry[R]]:
     by_name = {kind.entry_kind: kind for kind in kinds}
     for header, body in bodies:
         if kind := by_name.get(header.kind):
-            yield _entry(header, kind.model_validate_json(body))
+            yield _entry(header, kind.model_validate_json(body), calendar)
 
 
-def _entry(header: Header, record: R) -> Entry[R]:
+def _entry(header: Header, record: R, calendar: Calendar) -> Entry[R]:
     return Entry(
         position=header.position,
-        recorded_at=from_micros(header.recorded_at),
+        recorded_at=from_micros(calendar.time_of(header.recorded_at)),
         subject=header.subject,
         workspace=header.workspace,
         parent=header.parent,

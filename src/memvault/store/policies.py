@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable
 
 from memvault.domain.ids import IdKind
-from memvault.domain.policy import HeldPolicy
+from memvault.domain.policy import STRICTEST, HeldPolicy
 from memvault.domain.restoration import Restoration
 from memvault.store.store import Store
 
@@ -19,6 +19,8 @@ class Policies:
 
     def held(self) -> HeldPolicy:
         entry = self._store.ledger.latest(HeldPolicy, self._subject)
+        if entry is None and self._store.ledger.is_withheld(HeldPolicy, self._subject):
+            return HeldPolicy(policy=STRICTEST)
         return entry.record if entry else HeldPolicy()
 
     def revise(self, change: Callable[[HeldPolicy], HeldPolicy]) -> None:

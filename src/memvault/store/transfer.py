@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memvault.domain.clock import EPOCH, from_micros
 from memvault.domain.entry import Record
 from memvault.domain.errors import Damaged
+from memvault.domain.leaps import Calendar
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
 from memvault.store.ledger import Write
 from memvault.store.markers import READ_BODY
@@ -69,8 +70,8 @@ class Rewriting:
 
     def put(self, header: Header, record: Record) -> None:
         unused_key = b"%d" % header.position  # No request that the old vault took is sent to this one.
-        write = Write(self._database, self._keyring, self.head, unused_key, EPOCH, self._damage)
-        write.now = from_micros(header.recorded_at)
+        write = Write(self._database, self._keyring, self.head, unused_key, EPOCH, self._damage, Calendar())
+        write.stamp = header.recorded_at
         write.append(header.subject, record, workspace=header.workspace, parent=header.parent)
         self.head = write.head
 

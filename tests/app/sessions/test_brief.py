@@ -164,6 +164,7 @@ def test_a_long_history_keeps_to_the_budget(talk):
 def test_a_session_whose_events_expired_unread_is_read_from_its_passages(vault, talk, clock):
     talk("one").send("prompt", CELERY).send("reply", "Background jobs now run on Celery.")
     opened(vault).store.database.execute("DELETE FROM jobs WHERE kind = 'distil'")
+    vault.set_policy({"retention.session_days": 90})
     clock.advance(days=100)
     assert vault.expire().workspaces[0].events == 2
     assert "Celery with Redis" in brief(talk)

@@ -1,10 +1,18 @@
 import pytest
 
+from memvault.app.concerns import concerns
 from memvault.domain.errors import InvalidInput
 from tests.support.forensics import recoverable_text
+from tests.support.vaults import opened
 
 DECISION = "We decided to keep orders in Postgres, because reports need joins."
 LOG = "tool-canary-5521"
+
+
+@pytest.fixture(autouse=True)
+def policy(vault):
+    days = {"session_days": 90, "restricted_days": 30, "rejected_days": 30}
+    vault.set_policy({f"retention.{name}": value for name, value in days.items()})
 
 
 def work(talk, name="one", **more):
@@ -27,7 +35,7 @@ def test_the_archive_goes_from_home_and_backups_and_the_memory_keeps_its_quote(
     clock.advance(days=89)
     assert events_due(vault) == 0
     session.send("tool", "listing later-canary", tool="shell", command="ls")
-    clock.advance(days=1)
+    clock.advance(days=1, seconds=1)
     assert events_due(vault) == 2
     assert LOG.encode() in recoverable_text(store, home, tmp_path / "backups")
 
@@ -49,7 +57,8 @@ def test_days_count_from_recorded_time_and_a_late_spool_brings_nothing_back(vaul
     old = talk("one").event("tool", LOG, tool="shell") | {"time": "2020-01-01T00:00:00Z"}
     vault.capture([old])
     assert events_due(vault) == 0
-    clock.advance(days=90)
+    clock.advance(days=90, seconds=1)
+    vault.clock(confirm=True)
     vault.run_jobs()  # The first run of a day applies retention.
     assert vault.capture([old]).events[0].outcome == "duplicate"
     assert events_due(vault) == 0
@@ -96,3 +105,69 @@ def test_the_periods_are_settings(open_vault, vault, talk, clock, monkeypatch):
         monkeypatch.setenv("MEMVAULT_RETENTION__SESSION_DAYS", wrong)
         with pytest.raises(InvalidInput, match="session_days"):
             open_vault()
+
+
+def events_of(vault, session):
+    return vault.working_search(session.id).events
+
+
+def topics(vault):
+    return {concern.topic for concern in concerns(opened(vault))}
+
+
+def test_a_leap_of_the_clock_expires_nothing_until_the_owner_confirms_it(vault, talk, clock):
+    session = work(talk)
+    clock.advance(days=365)
+    for _ in range(3):
+        vault.run_jobs()
+        clock.advance(days=1)
+    assert (len(events_of(vault, session)), "clock" in topics(vault)) == (2, True)
+    assert vault.clock(confirm=True).doubts == ()
+    vault.run_jobs()
+    assert events_of(vault, session) == ()
+
+
+def test_days_that_the_vault_saw_pass_count_and_a_short_leap_is_shown_once_it_matters(vault, talk, clock):
+    vault.set_policy({"retention.session_days": 8})
+    session = work(talk)
+    clock.advance(days=10)
+    for _ in range(8):
+        vault.run_jobs()
+        assert (len(events_of(vault, session)), "clock" in topics(vault)) == (2, True)
+        clock.advance(days=1, seconds=1)
+    vault.run_jobs()
+    assert (events_of(vault, session), "clock" in topics(vault)) == ((), False)
+
+
+def test_a_pinned_event_never_expires(vault, talk, clock):
+    session = work(talk)
+    (pinned,) = vault.working_search(session.id, LOG).events
+    vault.working_pin(session.id, pinned.id)
+    clock.advance(days=400)
+    assert vault.expire().workspaces[0].events == 1
+    assert LOG in vault.working_open(session.id, pinned.id).text
+
+
+@pytest.mark.parametrize("is_forgotten", [False, True])
+def test_imported_history_brings_back_what_expired_but_not_what_was_forgotten(
+    vault, talk, clock, tmp_path, is_forgotten
+):
+    session = talk("one")
+    events = [session.event("prompt", DECISION), session.event("tool", LOG, tool="shell")]
+    vault.capture(events)
+    vault.create_backup(tmp_path / "backups")
+    clock.advance(days=91)
+    assert vault.expire().workspaces[0].events == 2
+    before = [result.id for result in vault.recall("where are orders kept?").results]
+    if is_forgotten:
+        vault.forget(before[0], confirm=before[0])
+
+    for expected in ("duplicate" if is_forgotten else "stored", "duplicate"):
+        reply = vault.capture([event | {"via": "history"} for event in events])
+        assert [each.outcome for each in reply.events] == [expected] * 2
+
+    vault.run_jobs()
+    assert len(events_of(vault, session)) == (0 if is_forgotten else 2)
+    assert len(vault.recall("where are orders kept?").results) == (0 if is_forgotten else len(before))
+    assert vault.verify().ok
+    assert vault.create_backup(tmp_path / "backups").id

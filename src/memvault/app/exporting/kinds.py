@@ -11,6 +11,7 @@ from memvault.domain.exporting import LeftOut, Loaded
 from memvault.domain.files import Folder, MemoryPaths
 from memvault.domain.forgetting import BackupFolder, Bar, Certificate, PulledCopy, Purge
 from memvault.domain.journal import Summary
+from memvault.domain.leaps import ClockCheck, Redating
 from memvault.domain.memory import Memory, ReplacedBy, Vectors
 from memvault.domain.names import Ruling
 from memvault.domain.outcomes import Episode, Fold, Usefulness
@@ -32,8 +33,8 @@ CARRIED = _by_name(
     *(Conversation, Progress, WorldState, Rating),
     *(Ruling, Summary, Action, Purge, Bar, Certificate),
     *(Episode, Usefulness, Fold),
-    *(HeldPolicy,),
+    *(HeldPolicy, ClockCheck, Redating),
 )
 LEFT_OUT = _by_name(Token, BackupFolder, PulledCopy, Restoration, Loaded, LeftOut, Loss)
 """These are about one vault's access, keys and chain."""
-OF_AN_EMPTY_VAULT = LEFT_OUT | _by_name(HeldPolicy)
+OF_AN_EMPTY_VAULT = LEFT_OUT | _by_name(HeldPolicy, ClockCheck, Redating)

@@ -7,7 +7,6 @@ from memvault.app.hindsight.progress import progress_of
 from memvault.app.hindsight.spending import is_observing
 from memvault.app.hindsight.syncing import sync_of
 from memvault.app.vault import OpenVault
-from memvault.domain.clock import to_micros
 from memvault.domain.entry import Entry
 from memvault.domain.errors import MemvaultError
 from memvault.domain.forgetting import Purge
@@ -26,7 +25,7 @@ def clear_hindsight(vault: OpenVault, purge: Entry[Purge]) -> Iterator[Outstandi
     sync = sync_of(vault)
     try:
         with sync.exclusively() as in_use_since:
-            if to_micros(purge.recorded_at) <= in_use_since:  # This store began after the purge.
+            if vault.ledger.head(purge.position).recorded_at <= in_use_since:  # It began after the purge.
                 return
             is_observed = not is_observing(vault)
             is_cleared = sync.remove_outdated() and is_observed and not _may_yet_retain(vault)

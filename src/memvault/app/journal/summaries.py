@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 
 from memvault.app.journal.activity import Activity
 from memvault.app.journal.zones import summary_zone
@@ -11,7 +11,7 @@ from memvault.app.workers.tasks import Draft, Sentence, SummariseTask
 from memvault.app.workers.work import Commit, Work, nothing
 from memvault.domain.admission import Reason
 from memvault.domain.classification import Sensitivity
-from memvault.domain.clock import to_micros
+from memvault.domain.clock import TICK, to_micros
 from memvault.domain.contract import reading_up_to
 from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind
@@ -56,7 +56,8 @@ def schedule_summaries(vault: OpenVault, workspace_id: str, now: datetime) -> No
     if vault.provider is None:
         return
     markers, name = vault.store.markers, f"journal {workspace_id}"
-    if to_micros(now) >= int(markers.get(name) or 0):
+    ahead = int(markers.get(name) or 0) - to_micros(now)
+    if not 0 < ahead * TICK < timedelta(days=2):  # Further off, it was set during a leap of the clock.
         midnight = _queue_for_midnight(vault, workspace_id, now)
         markers.set(name, b"%d" % to_micros(midnight))
 

@@ -4,6 +4,7 @@ import re
 import secrets
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from pathlib import PurePosixPath
 
 from pydantic import JsonValue
@@ -14,7 +15,7 @@ from memvault.app.dispatch import handles
 from memvault.app.journal.summaries import schedule_summaries
 from memvault.app.recording import record_snapshot
 from memvault.app.sessions.archive import READER, SPEAKERS, Delivery, session_id, stored_id
-from memvault.app.sessions.fates import fate_of
+from memvault.app.sessions.fates import expired_events, fate_of
 from memvault.app.sessions.speech import remember_what_was_said
 from memvault.app.sessions.undoing import follow_undoing
 from memvault.app.vault import OpenVault
@@ -35,6 +36,7 @@ from memvault.domain.session import (
     Channel,
     EventKind,
     Session,
+    SessionEvent,
     advanced,
     described,
 )
@@ -64,15 +66,27 @@ def capture(vault: OpenVault, caller: Caller, request: CaptureRequest) -> Captur
 
 
 def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEvent]) -> list[bool]:
-    """For each, whether it was new. A forgotten one is not, so that no late spool brings it back."""
+    """For each, whether it was new. A forgotten one is not, so that no late spool brings it back.
+
+    One that expired is new to an import of history alone.
+    """
     are_new = []
     by_session: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)
     channels = defaultdict(set)
     branched: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)
+
+    @cache
+    def expired_in(workspace_name: str, agent_session: str) -> set[str]:
+        workspace = vault.store.workspace_id(workspace_name)
+        return expired_events(vault, workspace, session_id(vault, workspace, agent_session))
+
     with vault.ledger.writing("capture", secrets.token_hex(16)) as write:
         for event in events:
             event_id, new = stored_id(vault, event), by_session[event.workspace, event.session]
-            are_new.append(event_id not in new and fate_of(vault, event) is Fate.MISSING)
+            comes_back = event.via is Channel.HISTORY and event_id in expired_in(
+                event.workspace, event.session
+            )
+            are_new.append(event_id not in new and (comes_back or fate_of(vault, event) is Fate.MISSING))
             channels[event.workspace, event.session].add(event.via)
             _mark_changed_files(vault, write, caller, event)  # Only one of its channels may name the files.
             if are_new[-1]:
@@ -141,7 +155,10 @@ def _extend_session(
         record = described(
             event, session, delivery.sha256, delivery.spans[event_id], estimate_tokens(event.text)
         )
+        had_expired = book.vault.ledger.has(SessionEvent, event_id)
         stored = book.write.append(event_id, record, workspace=book.workspace, parent=source_id)
+        if had_expired:  # The session has counted it, and its memories have stayed.
+            continue
         session = advanced(session, event_id, event)
         if event.kind is EventKind.TOOL:
             session = session.serving(_MEMORY_ID.findall(event.text))

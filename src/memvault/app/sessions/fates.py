@@ -5,8 +5,12 @@ from memvault.app.dispatch import handles
 from memvault.app.forgetting.bars import standing_bars
 from memvault.app.sessions.archive import session_id, stored_id
 from memvault.app.vault import OpenVault
+from memvault.domain.claim import HeldPassage
 from memvault.domain.contract import Caller
+from memvault.domain.forgetting import Purge
+from memvault.domain.memory import Memory
 from memvault.domain.session import CapturedEvent, SessionEvent
+from memvault.domain.source import Snapshot
 from memvault.protocol.sessions import FATES, EventName, Fate, FatesReply, FatesRequest
 from memvault.store.backups.coverage import covered_position
 
@@ -21,6 +25,27 @@ def fates(vault: OpenVault, caller: Caller, request: FatesRequest) -> FatesReply
             for event in request.events
         ),
     )
+
+
+def expired_events(vault: OpenVault, workspace: str, session: str) -> set[str]:
+    """Those that retention took, and that may come back.
+
+    None may once anything of the session was forgotten: no purge could look into what had expired before it.
+    """
+    ledger = vault.ledger
+    events = set(ledger.subjects_under(SessionEvent, session))
+    if not (gone := set(filter(vault.store.keyring.was_destroyed, events))):
+        return set()
+    parts = (
+        each for kind in (Snapshot, Memory, HeldPassage) for each in ledger.subjects_under(kind, session)
+    )
+    own, expired = {session, *events, *parts}, set[str]()
+    for purge in (entry.record for entry in ledger.current(Purge, workspace)):
+        if purge.is_expiry:
+            expired.update(purge.subjects)
+        elif not own.isdisjoint(purge.subjects):
+            return set()
+    return gone & expired
 
 
 def fate_of(vault: OpenVault, event: EventName | CapturedEvent) -> Fate:

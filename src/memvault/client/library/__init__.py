@@ -13,6 +13,7 @@ from memvault.client.library.importing import Importing
 from memvault.client.library.journal import Journal
 from memvault.client.library.outcomes import Outcomes
 from memvault.client.library.pages import Pages
+from memvault.client.library.policies import Policies
 from memvault.client.library.recalling import Recalling
 from memvault.client.library.remembering import Remembering
 from memvault.client.library.shells import Shells
@@ -36,6 +37,7 @@ class Vault(
     Curating,
     Forgetting,
     Governing,
+    Policies,
     Histories,
     Journal,
     Exporting,

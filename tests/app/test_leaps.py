@@ -1,0 +1,86 @@
+from datetime import timedelta
+
+import pytest
+
+from memvault import Query
+from tests.support.vaults import opened
+
+MINUTE = timedelta(minutes=1)
+
+
+def texts(vault, question, **when):
+    return [result.text for result in vault.recall(question, **when).results]
+
+
+def stamps_never_fall(vault):
+    rows = opened(vault).store.database.execute("SELECT recorded_at FROM entries ORDER BY position")
+    return (stamps := rows.fetchall()) == sorted(stamps)
+
+
+@pytest.fixture
+def vault(open_vault):
+    return open_vault()
+
+
+def test_with_no_policy_nothing_expires_and_a_leap_is_shown_and_leaves_no_trace(vault, clock):
+    event = {"id": "1", "agent": "codex", "session": "one", "kind": "prompt", "text": "Otters hold hands."}
+    vault.capture([event | {"time": clock.now.isoformat(), "via": "hook"}])
+    vault.run_jobs()
+    head = opened(vault).ledger.head()
+    clock.advance(days=365)
+    vault.run_jobs()
+    assert vault.expire().workspaces == ()
+    assert "leapt 365 days" in vault.clock().doubts[0]
+    clock.advance(days=-365)
+    assert (vault.clock().doubts, opened(vault).ledger.head()) == ((), head)
+
+
+@pytest.mark.parametrize("leaps", [[365], [0.2], [365, 20_000]])
+def test_after_a_leap_all_is_dated_and_recalled_by_the_true_time(vault, open_vault, clock, notes, leaps):
+    def live_in(city):
+        vault.remember(f"Ada lives in {city}.", subject="Ada", key="city", value=city)
+
+    live_in("Oslo")
+    vault.import_paths(notes.write("ferry.md", "The ferry leaves at nine."))
+    left = clock.now
+    for days in leaps:
+        clock.advance(days=days)
+        live_in("Paris")
+        clock.advance(minutes=1)
+        live_in("Bergen")
+    vault.import_paths(notes.write("ferry.md", "The ferry leaves at noon."))
+    vault.remember("The lighthouse opens to visitors.", valid_from="2200-01-01")
+    clock.now = back = left + 10 * MINUTE
+
+    for each in (vault, open_vault()):
+        assert texts(each, "when does the ferry leave?") == ["The ferry leaves at noon."]
+        assert [result.claim.value for result in each.query(Query.select(subject="Ada")).results] == [
+            "Bergen"
+        ]
+        assert texts(each, "lighthouse visitors") == []
+    clock.advance(days=2)
+    vault.remember("Otters hold hands.")
+    (note,) = vault.recall("otters").results
+    assert (note.valid_from, note.recorded_at) == (clock.now, clock.now)
+    assert texts(vault, "otters", known_at=clock.now - MINUTE) == []
+    assert texts(vault, "when does the ferry leave?", known_at=back - MINUTE) == ["The ferry leaves at nine."]
+    assert (vault.clock().doubts, stamps_never_fall(vault), vault.verify().ok) == ((), True, True)
+
+
+def test_a_clock_that_is_set_back_among_the_entries_redates_none(vault, clock):
+    for day in range(6):
+        vault.remember(f"The otter count of day {day} is in.")
+        last = clock.now
+        clock.advance(days=1)
+    clock.advance(days=-5, hours=3)
+    assert max(result.valid_from for result in vault.recall("otter count").results) == last
+    assert "behind" in vault.clock().doubts[0]
+
+
+def test_a_vault_that_began_under_a_wrong_clock_takes_the_owners_word(vault, clock, tmp_path):
+    vault.remember("Otters hold hands.")
+    clock.advance(days=-365)
+    assert vault.clock(confirm=True).doubts == ()
+    (note,) = vault.recall("otters").results
+    assert abs(note.valid_from - clock.now) < MINUTE
+    assert stamps_never_fall(vault)
