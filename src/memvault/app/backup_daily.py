@@ -1,4 +1,4 @@
-"""The backups that nobody has to ask for: a daily one in the home, and reminders of what that cannot replace."""
+"""The daily backup in the home, which nobody has to ask for, and reminders of what it cannot replace."""
 
 import shutil
 from collections.abc import Iterator
@@ -36,6 +36,14 @@ def tend_backups(vault: OpenVault) -> float:
     tell_folders(vault.store)
     back_up_if_due(vault)
     return LOOK_SECONDS
+
+
+def after_operation(vault: OpenVault, *, may_back_up: bool) -> None:
+    """A revocation is in the backup folders before it is acknowledged. A server backs up by its chore."""
+    with suppress(MemvaultError), explained_storage_errors():
+        tell_folders(vault.store)
+    if may_back_up and not vault.has_runner:
+        back_up_if_due(vault)
 
 
 def back_up_if_due(vault: OpenVault) -> None:

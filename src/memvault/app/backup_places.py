@@ -84,7 +84,8 @@ def unreached_copies(vault: OpenVault, purge: Entry[Purge]) -> Iterator[str]:
             yield f"The backups that were set aside in {path}. Delete them."
         for manifest in folder.sound_manifests():
             if not holds(store, manifest.position, manifest.chain_hash):
-                yield f"The backup {manifest.id} in {folder.path}, of a history that a restore left. Delete it."
+                backup = f"The backup {manifest.id} in {folder.path}"
+                yield f"{backup}, of a history that a restore left. Delete it."
 
 
 def _folder_place(store: Store, record: BackupFolder) -> Place:

@@ -90,8 +90,9 @@ def _admit(vault: OpenVault, request: BeginPullRequest) -> None:
     origin = residence_of(vault.store).origin
     if origin and request.holds and max(request.holds) <= origin.position:
         raise InvalidInput(
-            f"{request.path} holds backups of the home at {origin.path}, and this server runs a copy of it. Pull "
-            "into a new folder. If it is to take that home's place, run `memvault backup create DIR --take-over`."
+            f"{request.path} holds backups of the home at {origin.path}, and this server runs a copy of it. "
+            "Pull into a new folder. If it is to take that home's place, run "
+            "`memvault backup create DIR --take-over`."
         )
     known = known_copy(vault.store, request.client, request.path)
     if known and known.pulled_at and not request.holds:

@@ -16,7 +16,7 @@ from memvault.domain.memory import Memory
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
 from memvault.store.activity import Activity
-from memvault.store.backups.coverage import covered_position, last_backup_at, schedule_state
+from memvault.store.backups.coverage import covered_position, daily_state, last_backup_at, schedule_state
 from memvault.store.backups.places import known_folders, pulled_copies
 
 STALLED_AFTER = timedelta(minutes=15)
@@ -79,6 +79,10 @@ def _backups(vault: OpenVault, now: datetime) -> Iterator[Concern]:
         yield Concern(
             Topic.BACKUP_FAILED, f"The scheduled backup or its trial restore failed. {schedule.failure}"
         )
+    daily = daily_state(markers)
+    is_last_try = daily is not None and (made_at is None or made_at <= daily.tried_at)
+    if daily and daily.failure and is_last_try and vault.settings.backups.daily:
+        yield Concern(Topic.BACKUP_FAILED, f"The daily backup failed. {daily.failure}")
     if not vault.settings.backups.overdue_days:
         return
     if schedule and made_at:

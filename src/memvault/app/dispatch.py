@@ -16,6 +16,7 @@ from memvault.store.database import explained_storage_errors
 
 Handler = Callable[[OpenVault, Caller, RequestT], ReplyT]
 
+_NEVER_KEPT_WAITING = (Right.READ, Right.CAPTURE, Right.WORK)
 _handlers: dict[Operation[Any, Any], Handler[Any, Any]] = {}
 
 
@@ -47,6 +48,10 @@ def perform(
             caller.contract.require_workspace(request.workspace)
         changes = vault.store.database.changes
         reply = _despite_damage(vault, lambda: handler_of(operation)(vault, caller, request))
+        if operation.right not in _NEVER_KEPT_WAITING:
+            from memvault.app.backup_daily import after_operation  # A recall loads none of this.
+
+            after_operation(vault, may_back_up=operation.method != "GET")
         if vault.store.database.changes != changes:
             vault.store.acknowledged.settle()
     vault.store.reads.add(caller.id, set(_memories_in(reply)), vault.clock())

@@ -217,7 +217,7 @@ def _safety_backup(live: Store, folder: BackupDirectory) -> str | None:
 
 
 def _set_foreign_folders_aside(home: Home, source: BackupDirectory, residence: Residence) -> None:
-    """The home's own folders go with the vault that wrote them, unless the restored one carries on from it."""
+    """The home's own folders go with the vault that wrote them, unless the restored one continues it."""
     for folder in (source.at(home.path.resolve() / name) for name in IN_HOME):
         if folder.has_keys and folder.path != source.path:
             with suppress(WrongKey):

@@ -4,7 +4,9 @@ import logging
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
+from memvault.app.backup_daily import tend_backups
 from memvault.app.embedding import adopt_model
 from memvault.app.following import Chore, all_projections
 from memvault.app.forgetting.expiring import expire_once_a_day
@@ -31,6 +33,7 @@ class JobRunner:
     def __init__(self, vault: OpenVault, chores: Sequence[Chore] = ()) -> None:
         self.warm = threading.Event()
         self._vault = vault
+        vault.has_runner = True
         self._stopping = threading.Event()
         self._threads = [
             threading.Thread(target=self._run, args=(JobFilter(lane.kinds),), name="jobs", daemon=True)
@@ -41,7 +44,7 @@ class JobRunner:
         wakers = [Waker(vault)] if vault.settings.workers.broker_url else []
         self._threads += [
             threading.Thread(target=self._repeat, args=(chore,), name="chore", daemon=True)
-            for chore in (*filter(None, followers), *wakers, *chores)
+            for chore in (*filter(None, followers), *wakers, partial(tend_backups, vault), *chores)
         ]
 
     def start(self) -> None:

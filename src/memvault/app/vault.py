@@ -92,6 +92,7 @@ class OpenVault:
         self.precedence = Precedence()
         self.work_waiting = threading.Event()
         """Wakes the job runner, where there is one."""
+        self.has_runner = False
         self.restore_later: Callable[[RestoreRequest], None] | None = None
         """Set by a server, which must close the vault to restore it."""
         self.before_closing = ExitStack()

@@ -1,4 +1,4 @@
-"""Whether this home may write to a backup folder. Two histories in one folder would ruin each other's keys."""
+"""Whether this home may write to a backup folder. Two histories in one would ruin each other's keys."""
 
 from contextlib import suppress
 from enum import Enum, auto

@@ -50,7 +50,7 @@ Keep = Callable[[Sequence[Manifest]], set[str]]
 
 
 def survivors(manifests: Sequence[Manifest], just_made: Manifest, keep: Keep) -> set[str]:
-    """Backups on either side of a leap of the clock are thinned apart, so that neither crowds out the other."""
+    """Those on either side of a leap of the clock are thinned apart, so that none is crowded out."""
     in_order = sorted(manifests, key=lambda each: each.created_at)
     ahead = [each for each in in_order if each.created_at > just_made.created_at]
     past = in_order[: len(in_order) - len(ahead)]

@@ -53,7 +53,7 @@ def folder_id(store: Store, folder: BackupFolder) -> str:
 
 
 def recognise_folder(store: Store, files: BackupFiles) -> None:
-    """Call with the folder locked, and before any key is written there, so that every later purge reaches it."""
+    """Call with the folder locked, before any key is written there, so that every later purge reaches it."""
     if is_in_home(store, files.path):
         return
     files.give_identity()

@@ -1,4 +1,4 @@
-"""What the owner has withheld, as a backup folder keeps it outside its backups, so that no restore undoes it."""
+"""What the owner has withheld, as a folder keeps it outside its backups, so that no restore undoes it."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -134,13 +134,15 @@ def _require_title(store: Store, folder: BackupDirectory) -> None:
     match title_to(store, folder, keeper):
         case Title.FORK:
             raise InvalidInput(
-                f"{folder.path} belongs to {owner_of(store, keeper)}, and the backups of two copies of a vault "
-                f"must not mix. Choose another folder. If this home is to take that one's place, run {taking_over}."
+                f"{folder.path} belongs to {owner_of(store, keeper)}, and the backups of two copies of a "
+                "vault must not mix. Choose another folder. If this home is to take that one's place, "
+                f"run {taking_over}."
             )
         case Title.BEHIND:
             raise InvalidInput(
-                f"{folder.path} knows of later writes than this vault has: the home was put back from an older "
-                f"copy. Restore the folder's newest backup. Or, to go on without those writes, run {taking_over}."
+                f"{folder.path} knows of later writes than this vault has, as when a home is put back from "
+                "an older copy. Restore the folder's newest backup. Or, to go on without those writes, "
+                f"run {taking_over}."
             )
 
 
