@@ -279,3 +279,20 @@ def test_importing_part_of_a_known_folder_obeys_its_ignore_files(vault, notes):
     notes.write("sub/private/b.md", "Left out.")
     vault.import_paths(notes)
     assert vault.import_paths(notes / "sub").counts == {"unchanged": 1, "skipped": 1}
+
+
+@pytest.mark.parametrize("leaves_mount_point", [True, False])
+def test_a_subfolder_that_lost_its_files_may_only_be_unmounted(vault, notes, leaves_mount_point):
+    for n in range(6):
+        notes.write(f"{n}.md", f"Crate {n} is full.")
+    for name in ("a.md", "deep/b.md"):
+        notes.write(f"work/drive/{name}", f"Barrel {name} is empty.")
+    vault.import_paths(notes)
+    shutil.rmtree(notes / "work/drive")
+    if leaves_mount_point:
+        (notes / "work/drive").mkdir()
+    (notes / "0.md").unlink()
+    assert vault.import_paths(notes).counts == {"unchanged": 5, "missing": 1, "unavailable": 2}
+    assert next(vault.watch(notes)).counts == {"unchanged": 5, "unavailable": 2}
+    assert len(vault.recall("barrel").results) == 2
+    assert vault.import_paths(notes, allow_missing=True).counts == {"unchanged": 5, "missing": 2}

@@ -1,20 +1,33 @@
 """Giving sources their sensitivity, domain and reliability: at import, and later in bulk."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from memvault.app.claims.book import claim_book
 from memvault.app.dispatch import handles
+from memvault.app.files.versions import Version
+from memvault.app.lookalikes import Lookalikes, Newcomer
 from memvault.app.unchanged import require_unchanged_source
 from memvault.app.vault import OpenVault
 from memvault.domain.classification import Reliability
-from memvault.domain.classifying import KINDS, by_front_matter, by_rules, covers
+from memvault.domain.classifying import (
+    GUARDS,
+    KINDS,
+    Restriction,
+    by_front_matter,
+    by_rules,
+    covers,
+    ruled_restrictions,
+    tightened,
+)
 from memvault.domain.contract import Caller
-from memvault.domain.errors import NotFound
+from memvault.domain.entry import Entry
+from memvault.domain.errors import Damaged, NotFound
 from memvault.domain.files import Author
+from memvault.domain.front_matter import restrictions_in
 from memvault.domain.job import Priority
-from memvault.domain.reading import Format, Reading
-from memvault.domain.source import Source, SourceKind, default_reliability
+from memvault.domain.reading import Reading
+from memvault.domain.source import Snapshot, Source, SourceKind, default_reliability
 from memvault.protocol.governing import CLASSIFY, ClassifyReply, ClassifyRequest
 from memvault.protocol.importing import Provenance, StagedFile
 
@@ -40,64 +53,147 @@ def classify(vault: OpenVault, caller: Caller, request: ClassifyRequest) -> Clas
     return ClassifyReply(sources=tuple(entry.record.label for entry in sources))
 
 
-def classes_at_import(
+class Verdict(NamedTuple):
+    """How a file's next version is guarded."""
+
+    classes: dict[str, Any]
+    chosen: frozenset[str]
+    revoked: bool
+    reasons: tuple[str, ...] = ()
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """Those of its `Source`."""
+        chosen = tuple(name for name in KINDS if name in self.chosen)
+        return self.classes | {"chosen": chosen, "revoked": self.revoked}
+
+    def under(self, restrictions: Iterable[Restriction]) -> "Verdict":
+        """A guard that one of them raises is no longer the owner's choice."""
+        raising = [each for each in restrictions if each.level.rank > self.classes[each.name].rank]
+        return Verdict(
+            tightened(self.classes, raising),
+            self.chosen - {each.name for each in raising},
+            self.revoked,
+            (*self.reasons, *(each.reason for each in raising if each.reason)),
+        )
+
+
+def verdict_at_import(
     vault: OpenVault,
     file: StagedFile,
     kind: SourceKind,
     given: Provenance,
-    known: Source | None,
+    known: Entry[Source] | None,
     reading: Reading,
-) -> dict[str, Any]:
-    """The owner's choice, now or earlier; else front matter, folder rules, what it had, the defaults."""
-    policy = vault.policy
-    usual = {
-        "sensitivity": known.sensitivity if known else policy.default_sensitivity,
-        "domain": known.domain if known else policy.default_domain,
-        "reliability": default_reliability(kind, file.format),
-    }
-    is_owners_file = kind is SourceKind.FILE
-    ruled = by_rules(policy.rules, file.label)
-    classes = (
-        usual
-        | ruled
-        | by_front_matter(
-            reading.properties, ruled if is_owners_file else usual | ruled, is_owners_file=is_owners_file
+    lookalikes: Lookalikes,
+) -> Verdict:
+    """What is given with the import stands. Otherwise the strictest of all that has a say."""
+    ruled = list(ruled_restrictions(vault.policy.rules, file.label, file.location, file.aliases))
+    verdict = _by_itself(vault, file.label, ruled, known, reading, is_owners=kind is SourceKind.FILE)
+    verdict.classes.setdefault("reliability", default_reliability(kind, file.format))
+    if known is None or known.record.snapshot != file.sha256:
+        verdict = _as_a_copy(verdict, Newcomer.of(file.sha256, reading, known), lookalikes, given.given)
+        least = file.least.given.items()
+        verdict = verdict.under(
+            Restriction(name, level) for name, level in least if name not in verdict.chosen
         )
-    )
-    if known is None or known.snapshot != file.sha256:  # A copy is as guarded as what it is a copy of.
-        for name, least in file.least.given.items():
-            classes[name] = max(classes[name], least, key=lambda each: each.rank)
-    earlier = {name: getattr(known, name) for name in known.chosen} if known else {}
-    chosen = earlier | given.given
-    return classes | chosen | {"chosen": tuple(name for name in KINDS if name in chosen)}
+    return verdict._replace(classes=verdict.classes | given.given, chosen=verdict.chosen.union(given.given))
 
 
-def classes_of_own_file(
+def verdict_on_own_file(
     vault: OpenVault,
     label: str,
-    file_format: Format,
-    reading: Reading,
+    version: Version,
     author: Author,
-    known: Source | None,
+    known: Entry[Source] | None,
     taken_from: Sequence[Source],
-) -> dict[str, Any]:
+    lookalikes: Lookalikes | None,
+) -> Verdict:
     """As at import, but no agent's write, move or copy makes a file less guarded than it was."""
-    policy, is_owners = vault.policy, author is Author.OWNER
-    usual = {
-        "sensitivity": known.sensitivity if known else policy.default_sensitivity,
-        "domain": known.domain if known else policy.default_domain,
-        "reliability": default_reliability(SourceKind.FILE, file_format),
+    is_owners, reading = author is Author.OWNER, version.staged.reading
+    ruled = [Restriction(*each) for each in by_rules(vault.policy.rules, label).items() if each[0] in GUARDS]
+    verdict = _by_itself(vault, label, ruled, known, reading, is_owners=is_owners)
+    verdict.classes.setdefault("reliability", default_reliability(SourceKind.FILE, version.format))
+    floors = [*taken_from, *([known.record] if known and not is_owners else [])]
+    verdict = verdict.under(Restriction(name, getattr(each, name)) for each in floors for name in GUARDS)
+    verdict = verdict._replace(
+        chosen=verdict.chosen | {name for each in taken_from for name in each.chosen if name in GUARDS},
+        revoked=verdict.revoked or any(each.revoked for each in taken_from),
+    )
+    if lookalikes and not taken_from and (known is None or known.record.snapshot != version.sha256):
+        verdict = _as_a_copy(verdict, Newcomer.of(version.sha256, reading, known), lookalikes, {})
+    if is_owners:
+        return verdict
+    inferred = verdict.classes | {"reliability": Reliability.INFERENCE}
+    return verdict._replace(classes=inferred, chosen=verdict.chosen - {"reliability"})
+
+
+def _by_itself(
+    vault: OpenVault,
+    label: str,
+    ruled: Sequence[Restriction],
+    known: Entry[Source] | None,
+    reading: Reading,
+    *,
+    is_owners: bool,
+) -> Verdict:
+    """By the file's place, its front matter and its past."""
+    policy = vault.policy
+    defaults: dict[str, Any] = {"sensitivity": policy.default_sensitivity, "domain": policy.default_domain}
+    usual = {name: getattr(known.record, name) for name in GUARDS} if known else defaults
+    by_label = by_rules(policy.rules, label)
+    stated = by_front_matter(
+        reading.properties, by_label if is_owners else usual | by_label, is_owners_file=is_owners
+    )
+    asked = [each._replace(reason=None) for each in restrictions_in(reading.text)]  # The preview has those.
+    verdict = Verdict(usual | by_label | stated, frozenset(), revoked=bool(known and known.record.revoked))
+    if known is None:
+        return verdict.under([*ruled, *asked])
+    had, asked_before = known.record, _asked_by_its_snapshot(vault, known)
+    lowered = _lowered_in_front_matter(had, tightened({}, asked_before), tightened({}, asked))
+    kept = [
+        Restriction(name, usual[name])
+        for name in GUARDS
+        if usual[name].rank > defaults[name].rank and name not in lowered
+    ]
+    choices = {name: getattr(had, name) for name in had.chosen}
+    verdict = verdict._replace(classes=verdict.classes | choices, chosen=frozenset(choices))
+    # The owner's choice overruled what was asked for at the time, and nothing that came later.
+    ruled_before = ruled_restrictions(policy.rules, had.label, had.location, had.aliases)
+    overruled = tightened(choices, (each for each in (*ruled_before, *asked_before) if each.name in choices))
+    return verdict.under(
+        each
+        for each in (*kept, *ruled, *asked)
+        if each.name not in overruled or each.level.rank > overruled[each.name].rank
+    )
+
+
+def _lowered_in_front_matter(had: Source, before: Mapping[str, Any], now: Mapping[str, Any]) -> set[str]:
+    """The guards that its front matter held up, and now names a lower level for. Silence lowers none."""
+    return {
+        name
+        for name in before.keys() & now.keys()
+        if now[name].rank < before[name].rank and getattr(had, name).rank <= before[name].rank
     }
-    ruled = by_rules(policy.rules, label)
-    floor = ruled if is_owners else usual | ruled
-    classes = usual | ruled | by_front_matter(reading.properties, floor, is_owners_file=is_owners)
-    classes |= {name: getattr(known, name) for name in known.chosen} if known else {}
-    for least in filter(None, (*taken_from, None if is_owners else known)):
-        for name in ("sensitivity", "domain"):
-            classes[name] = max(classes[name], getattr(least, name), key=lambda each: each.rank)
-    chosen = {name for each in taken_from for name in each.chosen} - {"reliability"}
-    chosen.update(known.chosen if known else ())
-    if not is_owners:
-        classes["reliability"] = Reliability.INFERENCE
-        chosen.discard("reliability")
-    return classes | {"chosen": tuple(name for name in KINDS if name in chosen)}
+
+
+def _asked_by_its_snapshot(vault: OpenVault, known: Entry[Source]) -> list[Restriction]:
+    snapshots, sha256 = vault.store.snapshots, known.record.snapshot
+    snapshot = vault.ledger.latest(Snapshot, snapshots.id_of(known.subject, sha256))
+    if snapshot is None or snapshots.was_purged(known.subject, sha256):
+        return []
+    try:
+        return restrictions_in(snapshots.reading(known.subject, sha256, snapshot.record.reader).text)
+    except Damaged:
+        return []
+
+
+def _as_a_copy(verdict: Verdict, file: Newcomer, lookalikes: Lookalikes, given: Mapping[str, Any]) -> Verdict:
+    guards = {name: verdict.classes[name] for name in GUARDS if name not in given}
+    verdict = verdict.under(lookalikes.restrictions(file, guards))
+    if verdict.revoked or not (revoked := lookalikes.revoked(file)):
+        return verdict
+    reason = (
+        f"it is revoked like {revoked.label}, whose text it repeats; `memvault revoke --undo` changes that"
+    )
+    return verdict._replace(revoked=True, reasons=(*verdict.reasons, reason))

@@ -2,7 +2,7 @@
 
 from memvault.app.claims.extracting import excerpt_of, is_unextracted
 from memvault.app.dispatch import handles
-from memvault.app.importing import Arrival, arrival_of, bars_on, require_a_provider
+from memvault.app.importing import Arrival, arrivals_of, bars_on, require_a_provider
 from memvault.app.provider import may_send
 from memvault.app.recording import standing_passages
 from memvault.app.vault import OpenVault
@@ -33,9 +33,10 @@ def describe(vault: OpenVault, caller: Caller, request: CommitRequest) -> Descri
             domain=source.domain,
             reliability=source.reliability,
             to_provider=to_provider,
+            reasons=arrival.reasons,
         )
 
-    return DescribeReply(files=tuple(described(arrival_of(vault, request, file)) for file in request.files))
+    return DescribeReply(files=tuple(map(described, arrivals_of(vault, request))))
 
 
 @handles(SCREEN)
@@ -48,7 +49,7 @@ def screen(vault: OpenVault, caller: Caller, request: CommitRequest) -> ScreenRe
 def estimate_extraction(vault: OpenVault, caller: Caller, request: CommitRequest) -> ExtractionEstimate:
     require_a_provider(vault, request)
     excerpts, restricted = [], 0
-    for arrival in (arrival_of(vault, request, file) for file in request.files):
+    for arrival in arrivals_of(vault, request):
         if isinstance(arrival, CommittedFile) or not arrival.source.extract:
             continue
         if not may_send(vault, arrival.source.sensitivity):

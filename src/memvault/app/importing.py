@@ -6,9 +6,10 @@ from pathlib import PurePosixPath
 
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.claims.extracting import is_unextracted, schedule_extraction
-from memvault.app.classifying import classes_at_import
+from memvault.app.classifying import Verdict, verdict_at_import
 from memvault.app.dispatch import handles
 from memvault.app.forgetting.bars import lift, standing_bars
+from memvault.app.lookalikes import Lookalikes
 from memvault.app.provider import may_send
 from memvault.app.recording import record_passages, record_snapshot, standing_passages
 from memvault.app.vault import OpenVault
@@ -47,6 +48,8 @@ class Arrival:
     reading: Reading
     staged: Staged | None
     """Absent when the vault has these bytes, and their reading, already."""
+    reasons: tuple[str, ...]
+    """Why it is withheld more than its own label and front matter say."""
 
     def passages(self, now: datetime) -> list[Memory]:
         titles = titles_of(self.source, self.reading)
@@ -60,14 +63,15 @@ def commit(vault: OpenVault, caller: Caller, request: CommitRequest) -> CommitRe
     require_a_provider(vault, request)
     with vault.ledger.writing("commit", request.workspace, request.idempotency_key) as write:
         if write.is_repeat:
-            arrivals = (arrival_of(vault, request, file) for file in request.files)
+            arrivals = arrivals_of(vault, request)
             return CommitReply(
                 files=tuple(each if isinstance(each, CommittedFile) else _OVERTAKEN for each in arrivals)
             )
+        lookalikes = _lookalikes(vault, request)
         with claim_book(
             vault, write, ensure_workspace(vault, write, request.workspace), Priority.IMPORT
         ) as book:
-            outcomes = tuple(_commit_file(book, caller, request, file) for file in request.files)
+            outcomes = tuple(_commit_file(book, caller, request, file, lookalikes) for file in request.files)
             for absent in request.absent:
                 _mark_absent(book, request, absent)
             committed = (
@@ -86,8 +90,10 @@ def commit(vault: OpenVault, caller: Caller, request: CommitRequest) -> CommitRe
 _OVERTAKEN = CommittedFile(outcome=FileOutcome.OVERTAKEN)
 
 
-def _commit_file(book: ClaimBook, caller: Caller, request: CommitRequest, file: StagedFile) -> CommittedFile:
-    arrival = arrival_of(book.vault, request, file)
+def _commit_file(
+    book: ClaimBook, caller: Caller, request: CommitRequest, file: StagedFile, lookalikes: Lookalikes
+) -> CommittedFile:
+    arrival = _arrival_of(book.vault, request, file, lookalikes)
     if isinstance(arrival, CommittedFile):
         return arrival
     lift(book.write, bars_on(book.vault, book.workspace, file))
@@ -115,7 +121,18 @@ def _commit_file(book: ClaimBook, caller: Caller, request: CommitRequest, file: 
     )
 
 
-def arrival_of(vault: OpenVault, request: CommitRequest, file: StagedFile) -> Arrival | CommittedFile:
+def arrivals_of(vault: OpenVault, request: CommitRequest) -> list[Arrival | CommittedFile]:
+    lookalikes = _lookalikes(vault, request)
+    return [_arrival_of(vault, request, file, lookalikes) for file in request.files]
+
+
+def _lookalikes(vault: OpenVault, request: CommitRequest) -> Lookalikes:
+    return Lookalikes(vault, vault.store.workspace_id(request.workspace), request.import_id)
+
+
+def _arrival_of(
+    vault: OpenVault, request: CommitRequest, file: StagedFile, lookalikes: Lookalikes
+) -> Arrival | CommittedFile:
     """Or the outcome, where there is nothing to write."""
     workspace = vault.store.workspace_id(request.workspace)
     if not request.provenance.let_in and bars_on(vault, workspace, file):
@@ -128,12 +145,15 @@ def arrival_of(vault: OpenVault, request: CommitRequest, file: StagedFile) -> Ar
     reading = staged.reading if staged else reading
     if reading is None:
         return CommittedFile(outcome=FileOutcome.NOT_STAGED)
-    source = _describe_source(vault, request, file, known.record if known else None, reading)
+    kind = request.provenance.kind or (known.record.kind if known else SourceKind.FILE)
+    verdict = verdict_at_import(vault, file, kind, request.provenance, known, reading, lookalikes)
+    source = _describe_source(request, file, kind, known.record if known else None, reading, verdict)
     if known and source == known.record and staged is None:
         return CommittedFile(outcome=FileOutcome.UNCHANGED, source_id=known.subject)
     if known and (known.position != file.source_version or occupant not in (None, known)):
         return _OVERTAKEN
-    return Arrival(known.subject if known else new_id(IdKind.SOURCE), place, known, source, reading, staged)
+    source_id = known.subject if known else new_id(IdKind.SOURCE)
+    return Arrival(source_id, place, known, source, reading, staged, verdict.reasons)
 
 
 def _place(vault: OpenVault, workspace: str, file: StagedFile) -> str:
@@ -145,7 +165,7 @@ def bars_on(vault: OpenVault, workspace: str, file: StagedFile) -> list[Entry[Ba
 
 
 def standing_of(source: Source) -> tuple[object, ...]:
-    return source.missing_since, source.sensitivity, source.domain, source.reliability
+    return source.missing_since, source.revoked, source.sensitivity, source.domain, source.reliability
 
 
 def _stored_reading(vault: OpenVault, known: Entry[Source], file: StagedFile) -> Reading | None:
@@ -166,10 +186,14 @@ def _known_source(vault: OpenVault, workspace: str, source_id: str) -> Entry[Sou
 
 
 def _describe_source(
-    vault: OpenVault, request: CommitRequest, file: StagedFile, known: Source | None, reading: Reading
+    request: CommitRequest,
+    file: StagedFile,
+    kind: SourceKind,
+    known: Source | None,
+    reading: Reading,
+    verdict: Verdict,
 ) -> Source:
     given = request.provenance
-    kind = given.kind or (known.kind if known else SourceKind.FILE)
     former_clients = known.former_clients if known else ()
     if known and known.client and known.client != file.client:
         former_clients = (*former_clients, known.client)
@@ -181,11 +205,11 @@ def _describe_source(
         client=file.client,
         former_clients=former_clients,
         root=file.root,
+        aliases=file.aliases,
         snapshot=file.sha256,
         format=file.format,
-        **classes_at_import(vault, file, kind, given, known, reading),
+        **verdict.fields,
         extract=bool(known and known.extract) if given.extract is None else given.extract,
-        revoked=bool(known and known.revoked),
         on_hold=bool(known and known.on_hold),
         tags=reading.tags,
         links=reading.links,

@@ -7,9 +7,9 @@ from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
 from memvault.app.workers.reading import read_file
 from memvault.domain.admission import Reason
-from memvault.domain.classifying import misspelt
 from memvault.domain.contract import Caller, Right
 from memvault.domain.errors import TooLarge
+from memvault.domain.front_matter import front_matter_warnings
 from memvault.domain.passages import masked_passages
 from memvault.domain.reading import Format, Reading
 from memvault.domain.risks import risks_in
@@ -27,7 +27,7 @@ SECRET_LEAD_CHARS = 40
 
 @handles(LIMITS)
 def limits(vault: OpenVault, caller: Caller, request: Request) -> LimitsReply:
-    return LimitsReply(limits=vault.settings.limits)
+    return LimitsReply(limits=vault.settings.limits, rules=vault.policy.rules)
 
 
 def stage(vault: OpenVault, caller: Caller, content: bytes, file_format: Format) -> Preview:
@@ -64,6 +64,6 @@ def _preview(sha256: str, reading: Reading) -> Preview:
         passages=len(passages),
         secret_count=len(reading.secrets),
         secrets=tuple(shown),
-        warnings=(*reading.warnings, *misspelt(reading.properties)),
+        warnings=(*reading.warnings, *front_matter_warnings(reading)),
         flags=tuple(flag for flag in FLAGGED if flag in risks),
     )

@@ -10,6 +10,7 @@ from memvault import ImportPlan, ImportReport, Vault
 from memvault.cli.import_display import confirms, progress_display, show_plan, show_report, show_round
 from memvault.cli.options import DomainOption, Json, ReliabilityOption, SensitivityOption, Workspace
 from memvault.cli.output import emit, print_json, say, warn
+from memvault.client.importing.locations import label_of, path_of
 from memvault.client.library.importing import ImportOptions
 from memvault.domain.errors import InvalidInput, MemvaultError
 from memvault.domain.source import SourceKind
@@ -116,6 +117,8 @@ def _confirm(vault: Vault, plan: ImportPlan, allow_missing: bool) -> bool:
         vault.discard_import(plan)
         raise MemvaultError("Nothing was imported.")
     if plan.mass_disappearance and not allow_missing:
+        for folder in plan.mass_disappearance:
+            warn([f"{label_of(path_of(folder))} may only be unmounted."])
         return confirms("Many files vanished at once. Were they really deleted?")
     return allow_missing
 

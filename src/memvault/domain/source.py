@@ -45,6 +45,8 @@ class Source(Record):
     former_clients: tuple[str, ...] = ()
     root: str | None = None
     """The `file:` URI of the imported folder that the label starts from."""
+    aliases: tuple[str, ...] = ()
+    """Its paths through a link, or before a folder was renamed. Folder rules hold for these too."""
     snapshot: str
     """The SHA-256 of the current bytes."""
     format: Format

@@ -8,6 +8,7 @@ from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
 from memvault.domain.source import Source, SourceState
 from memvault.projections.files import FileCatalogue
+from memvault.projections.marks import MarkCatalogue
 from memvault.protocol.browsing import SourceStanding
 from memvault.store.ledger import Ledger
 
@@ -35,6 +36,7 @@ _NONE = WorkspaceSources(0, {}, [], Counter())
 class SourceCatalogue:
     def __init__(self, ledger: Ledger) -> None:
         self.files = FileCatalogue(ledger)
+        self.marks = MarkCatalogue(ledger)
         self._ledger = ledger
         self._workspaces: dict[str, WorkspaceSources] = {}
         self._lock = threading.Lock()

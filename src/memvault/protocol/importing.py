@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from memvault.domain.admission import Reason
-from memvault.domain.classifying import Classes
+from memvault.domain.classifying import Classes, FolderRule
 from memvault.domain.contract import Right
 from memvault.domain.fields import MASKED, Line, Name, Position, Sha256
 from memvault.domain.limits import ReadLimits
@@ -15,6 +15,7 @@ from memvault.protocol.base import Operation, Reply, Request, WriteRequest
 
 STAGE_PATH = "/v1/import/stage"
 COMMIT_FILES_MAX = 100
+ALIASES_MAX = 32
 
 
 class SecretPreview(Reply):
@@ -58,6 +59,8 @@ class StagedFile(Value):
     client: Name | None = None
     root: Line | None = None
     label: Line
+    aliases: tuple[Annotated[Line, MASKED], ...] = Field((), max_length=ALIASES_MAX)
+    """Other paths to the file, now or before. Folder rules hold for these too."""
     format: Format
     sha256: Sha256
 
@@ -109,6 +112,8 @@ class ExtractionEstimate(Reply):
 
 class Described(Classes):
     to_provider: bool = False
+    reasons: tuple[str, ...] = ()
+    """Why it is withheld more than its own label and front matter say."""
 
 
 class DescribeReply(Reply):
@@ -130,6 +135,7 @@ class DiscardRequest(Request):
 
 class LimitsReply(Reply):
     limits: ReadLimits
+    rules: tuple[FolderRule, ...] = ()
 
 
 COMMIT = Operation(

@@ -55,9 +55,9 @@ def test_classes_come_from_the_owner_then_front_matter_then_rules(embedder, note
         assert [tuple(file.classes.given.values()) for file in plan.files] == [
             ("restricted", "private", "meeting_note"),
             ("high", "private", "direct_note"),
-            ("medium", "professional", "direct_note"),
+            ("restricted", "professional", "direct_note"),
         ]
-        assert (plan.files[1].preview.flags, "is ignored" in plan.files[2].preview.warnings[0]) == (
+        assert (plan.files[1].preview.flags, "counts as restricted" in plan.files[2].preview.warnings[0]) == (
             ("medical",),
             True,
         )

@@ -8,12 +8,13 @@ from typing import Any
 from urllib.parse import quote
 
 from memvault.app.claims.book import ClaimBook, claim_book
-from memvault.app.classifying import classes_of_own_file
+from memvault.app.classifying import Verdict, verdict_on_own_file
 from memvault.app.files.admitting import admit_passages
 from memvault.app.files.tree import Tree, saved_memory_paths, state_of
 from memvault.app.files.versions import Version
 from memvault.app.importing import standing_of, titles_of
 from memvault.app.jobs import work_through
+from memvault.app.lookalikes import Lookalikes
 from memvault.app.recording import record_snapshot
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace
@@ -23,6 +24,7 @@ from memvault.domain.contract import Caller, Right
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Forbidden
 from memvault.domain.files import Author, FileState, Folder
+from memvault.domain.front_matter import front_matter_warnings
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import JobKind, Priority
 from memvault.domain.passages import passage_memories
@@ -53,6 +55,8 @@ class Recorder:
     book: ClaimBook
     tree: Tree
     caller: Caller
+    lookalikes: Lookalikes | None
+    """Only for the owner: a refusal would let an agent test its guesses at withheld text."""
     notices: list[str] = field(default_factory=list)
     awaited: JobFilter = field(init=False)
 
@@ -71,7 +75,11 @@ class Recorder:
 
     def put(self, draft: Draft, known: Entry[Source] | None) -> Entry[Source]:
         """As the next version of `known`, or as a new source."""
-        source = self._described(draft, known.record if known else None)
+        label = draft.path.removeprefix(ROOT)
+        verdict = verdict_on_own_file(
+            self.tree.vault, label, draft.version, draft.author, known, draft.taken_from, self.lookalikes
+        )
+        source = self._described(draft, known.record if known else None, verdict)
         if known and source == known.record and self._has_bytes(known, draft.version):
             return known
         if not self.tree.permits(source):
@@ -85,6 +93,7 @@ class Recorder:
         if known and standing_of(known.record) != standing_of(source):
             book.source_changed_state(entry)
         self._record_passages(entry, draft)
+        self.notices += verdict.reasons
         return entry
 
     def remove(self, file: Entry[Source], reason: str) -> None:
@@ -119,7 +128,7 @@ class Recorder:
         is_same = (known.record.snapshot, known.record.format) == (version.sha256, version.format)
         return is_same and not self.tree.vault.store.snapshots.was_purged(known.subject, version.sha256)
 
-    def _described(self, draft: Draft, known: Source | None) -> Source:
+    def _described(self, draft: Draft, known: Source | None, verdict: Verdict) -> Source:
         vault, version, label = self.tree.vault, draft.version, draft.path.removeprefix(ROOT)
         reading = version.staged.reading
         is_memory = version.can_be_memory and saved_memory_paths(vault, self.tree.workspace).cover(draft.path)
@@ -138,10 +147,7 @@ class Recorder:
             location=f"memvault:{quote(draft.path)}",
             snapshot=version.sha256,
             format=version.format,
-            **classes_of_own_file(
-                vault, label, version.format, reading, draft.author, known, draft.taken_from
-            ),
-            revoked=any(each.revoked for each in (known, *draft.taken_from) if each),
+            **verdict.fields,
             on_hold=bool(known and known.on_hold),
             tags=reading.tags if is_memory else (),
             links=reading.links if is_memory else (),
@@ -161,7 +167,7 @@ class Recorder:
             warnings=reading.warnings,
         )
         record_snapshot(self.tree.vault, self.book.write, entry, snapshot, version.staged)
-        self.notices += reading.warnings
+        self.notices += (*reading.warnings, *front_matter_warnings(reading))
 
     def _record_passages(self, entry: Entry[Source], draft: Draft) -> None:
         reading, wanted = draft.version.staged.reading, []
@@ -188,7 +194,8 @@ def recording(
     with vault.ledger.writing_once(*key) as write:
         tree = Tree(vault, caller.contract, request.workspace)
         workspace = ensure_workspace(vault, write, request.workspace)
+        lookalikes = Lookalikes(vault, workspace) if caller.contract.is_owner else None
         last_job = vault.store.jobs.last_id()
         with claim_book(vault, write, workspace, priority) as book:
-            yield (recorder := Recorder(book, tree, caller))
+            yield (recorder := Recorder(book, tree, caller, lookalikes))
         recorder.awaited = JobFilter(_INDEXING, workspace, after=last_job, through=vault.store.jobs.last_id())

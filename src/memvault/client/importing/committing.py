@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from memvault.client.backend import Backend
-from memvault.client.importing.locations import path_of
+from memvault.client.importing.locations import is_within, path_of
 from memvault.client.importing.plan import Action, ImportPlan, ImportReport, PlannedFile
 from memvault.client.importing.progress import OnProgress, Phase
 from memvault.client.importing.scan import is_gone
@@ -27,7 +27,7 @@ from memvault.protocol.upkeep import RUN_JOBS, RunJobsRequest
 
 BATCH_BYTES = MIB // 2
 """Bounds how long one commit holds the vault's write lock."""
-UNCONFIRMED = "it vanished with many others; `--allow-missing` confirms that"
+UNCONFIRMED = "its folder may only be unmounted; `--allow-missing` confirms that it was deleted"
 REFUSALS = {
     FileOutcome.OVERTAKEN: (
         Action.REFUSED,
@@ -44,7 +44,7 @@ class Commit:
     ) -> None:
         self._backend = backend
         self._plan = plan
-        self._doubted_roots = () if allow_missing else plan.mass_disappearance
+        self._doubted_folders = () if allow_missing else plan.mass_disappearance
         self._progress = progress
         self._files = list(plan.files)
         self._added = self._ended = 0
@@ -76,7 +76,7 @@ class Commit:
         if file.vanished_from:
             if self.is_back(file):
                 return file.turned(Action.REFUSED, "it is back since the plan was made; import it again")
-            if file.vanished_from in self._doubted_roots:
+            if any(is_within(file.location, folder) for folder in self._doubted_folders):
                 return file.turned(Action.UNAVAILABLE, UNCONFIRMED, writes=True)
         if file.action in ABSENT or self.is_as_planned(file):
             return file

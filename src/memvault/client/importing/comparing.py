@@ -1,14 +1,14 @@
 """From an inventory and the known sources to a plan. Pure."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from memvault.client.importing.locations import is_within
 from memvault.client.importing.matching import Matching
 from memvault.client.importing.plan import Action, PlannedFile
 from memvault.client.importing.scan import Found, Obstacle
-from memvault.domain.classifying import Classes
+from memvault.domain.classifying import Classes, FolderRule, ruled_restrictions
 from memvault.domain.source import SourceState
 from memvault.protocol.importing import Provenance
 from memvault.protocol.sources import SourceInfo
@@ -23,6 +23,9 @@ class Intent:
     provenance: Provenance
     reread: bool
     guards_by_bytes: Mapping[str, Classes]
+    rules: Sequence[FolderRule]
+    aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By location."""
 
 
 def plan_files(
@@ -51,16 +54,17 @@ def plan_file(file: Found, source: SourceInfo | None, intent: Intent) -> Planned
             return _plan_blocked(file, source, intent)
         action = Action.UNAVAILABLE if file.obstacle is Obstacle.OUT_OF_REACH else Action.SKIPPED
         return PlannedFile(action=action, label=file.label, reason=file.reason, location=file.location)
-    action, reason = _compare(file, source, intent) if source else (Action.NEW, None)
     label, root = (
         (source.label, source.root) if source and _keeps_label(file, source) else (file.label, file.root)
     )
+    action, reason = _compare(file, label, source, intent) if source else (Action.NEW, None)
     return PlannedFile(
         action=action,
         label=label,
         reason=reason,
         location=file.location,
         root=root,
+        aliases=intent.aliases.get(file.location, ()),
         source_id=source.id if source else None,
         source_version=source.version if source else None,
         least=intent.guards_by_bytes.get(file.sha256 or "") or Classes(),
@@ -75,19 +79,34 @@ def plan_file(file: Found, source: SourceInfo | None, intent: Intent) -> Planned
     )
 
 
-def mass_disappearances(planned: Sequence[PlannedFile], gone_folders: Collection[str]) -> list[str]:
-    """Places that lost so much at once that an unmounted drive is likelier than a clean-up."""
+def mass_disappearances(
+    planned: Sequence[PlannedFile], sources: Iterable[SourceInfo], gone_folders: Collection[str]
+) -> list[str]:
+    """Folders, at any depth, that lost so much at once that they may only be unmounted."""
+    former = {source.id: source.location for source in sources}
+    places = [former[file.source_id] for file in planned if file.source_id]
+    known = Counter(folder for place in places for folder in _folders_above(place))
+    lost = Counter(
+        folder
+        for file in planned
+        if file.writes and file.vanished_from
+        for folder in _folders_above(file.location)
+        if is_within(folder, file.vanished_from)
+    )
+    mass = [folder for folder in lost if folder in gone_folders or _is_mass(lost[folder], known[folder])]
+    return [folder for folder in mass if not any(above in mass for above in _folders_above(folder))]
 
-    def is_mass(place: str, lost: int) -> bool:
-        known = sum(file.source_id is not None and is_within(file.location, place) for file in planned)
-        most = lost >= MASS_FILES_MIN and 2 * lost > known
-        return place in gone_folders or lost >= MASS_FILES_ALWAYS or lost == known > 1 or most
 
-    lost_by_place = Counter(file.vanished_from for file in planned if file.writes)
-    return [place for place, lost in lost_by_place.items() if place and is_mass(place, lost)]
+def _is_mass(lost: int, known: int) -> bool:
+    return lost >= MASS_FILES_ALWAYS or lost == known > 1 or (lost >= MASS_FILES_MIN and 2 * lost > known)
 
 
-def _compare(file: Found, source: SourceInfo, intent: Intent) -> tuple[Action, str | None]:
+def _folders_above(location: str) -> Iterator[str]:
+    while location := location.rpartition("/")[0]:
+        yield location
+
+
+def _compare(file: Found, label: str, source: SourceInfo, intent: Intent) -> tuple[Action, str | None]:
     if file.sha256 != source.snapshot:
         return Action.CHANGED, None
     if source.client and file.location != source.location:
@@ -99,6 +118,10 @@ def _compare(file: Found, source: SourceInfo, intent: Intent) -> tuple[Action, s
     for setting in ("sensitivity", "domain", "reliability", "kind", "extract"):
         if getattr(intent.provenance, setting) not in (None, getattr(source, setting)):
             return Action.CHANGED, f"{setting} was {getattr(source, setting) or 'off'}"
+    aliases = intent.aliases.get(file.location, ())
+    for name, level, _ in ruled_restrictions(intent.rules, label, file.location, aliases):
+        if name not in source.chosen and level.rank > getattr(source, name).rank:
+            return Action.CHANGED, f"a rule covers it now; {name} was {getattr(source, name)}"
     return (Action.CHANGED, "read again") if intent.reread else (Action.UNCHANGED, None)
 
 
@@ -121,10 +144,7 @@ def _was_imported_by_name(source: SourceInfo, blocked: Found) -> bool:
 
 
 def _blocked_folder_above(location: str, blocked: dict[str, Found]) -> Found | None:
-    while location := location.rpartition("/")[0]:
-        if location in blocked:
-            return blocked[location]
-    return None
+    return next((blocked[folder] for folder in _folders_above(location) if folder in blocked), None)
 
 
 def _plan_blocked(blocked: Found, source: SourceInfo, intent: Intent) -> PlannedFile:

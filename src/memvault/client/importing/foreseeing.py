@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from itertools import compress
+from typing import Any
 
 from memvault.client.backend import Backend
 from memvault.client.importing.committing import ABSENT, REFUSALS, batches, staged_file
 from memvault.client.importing.plan import ImportPlan, PlannedFile
+from memvault.domain.classifying import GUARDS, Classes, Restriction, tightened
 from memvault.protocol.importing import (
     DESCRIBE,
     ESTIMATE,
     SCREEN,
     CommitRequest,
+    Described,
     ExtractionEstimate,
     FileOutcome,
 )
@@ -29,8 +32,33 @@ def with_classes(backend: Backend, plan: ImportPlan) -> list[PlannedFile]:
     files = list(plan.files)
     for indexes, request in _requests(plan):
         for index, classes in zip(indexes, backend.call(DESCRIBE, request).files, strict=True):
-            files[index] = files[index].model_copy(update={"classes": classes})
+            files[index] = _classified(files[index], classes)
     return files
+
+
+def _classified(file: PlannedFile, classes: Described) -> PlannedFile:
+    preview = file.preview
+    if preview:
+        warnings = tuple(dict.fromkeys((*preview.warnings, *classes.reasons)))
+        preview = preview.model_copy(update={"warnings": warnings})
+    return file.model_copy(update={"classes": classes, "preview": preview})
+
+
+def with_twins_guarded(plan: ImportPlan) -> list[PlannedFile]:
+    """Files of the same bytes that arrive together are each as guarded as the strictest of them."""
+    guards: dict[str | None, dict[str, Any]] = {}
+    for file in plan.files:
+        given = file.classes.given if file.classes and file.preview and file.preview.passages else {}
+        own = (Restriction(name, given[name]) for name in GUARDS if name in given)
+        guards[file.sha256] = tightened(guards.get(file.sha256, {}), own)
+    return [
+        file.model_copy(update={"least": Classes(**guards[file.sha256])})
+        if file.classes
+        and file.has_new_bytes
+        and not guards[file.sha256].items() <= file.classes.given.items()
+        else file
+        for file in plan.files
+    ]
 
 
 def estimate_extraction(backend: Backend, plan: ImportPlan) -> ExtractionEstimate | None:

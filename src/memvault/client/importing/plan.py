@@ -36,6 +36,7 @@ class PlannedFile(Value):
     reason: str | None = None
     location: str
     root: str | None = None
+    aliases: tuple[str, ...] = ()
     source_id: str | None = None
     source_version: int | None = None
     least: Classes = Field(default_factory=Classes)
@@ -77,7 +78,7 @@ class ImportPlan(_Listing):
     extraction: ExtractionEstimate | None = None
     provenance: Provenance
     mass_disappearance: tuple[str, ...] = ()
-    """Folders that lost so many files that suspending them needs its own confirmation."""
+    """Folders that lost so many of their files that suspending them needs its own confirmation."""
 
     @property
     def writes(self) -> bool:

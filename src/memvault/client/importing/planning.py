@@ -1,14 +1,21 @@
 """Making a plan: scan, compare with the known sources, stage what is new. Nothing canonical changes."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from memvault.client.backend import Backend
+from memvault.client.importing.aliases import aliases_of
 from memvault.client.importing.comparing import Intent, mass_disappearances, plan_file, plan_files
-from memvault.client.importing.foreseeing import estimate_extraction, with_classes, without_forgotten
+from memvault.client.importing.foreseeing import (
+    estimate_extraction,
+    with_classes,
+    with_twins_guarded,
+    without_forgotten,
+)
 from memvault.client.importing.hashing import FileHasher
 from memvault.client.importing.locations import is_within, label_of, path_of, resolved
 from memvault.client.importing.matching import match_sources
@@ -19,6 +26,7 @@ from memvault.client.importing.staging import stage_file
 from memvault.domain.classifying import Classes
 from memvault.domain.errors import InvalidInput, NotFound
 from memvault.domain.ids import IdKind, new_id
+from memvault.domain.limits import ReadLimits
 from memvault.domain.secrets import mask_name
 from memvault.domain.source import SourceKind
 from memvault.protocol.base import Request
@@ -52,18 +60,21 @@ class Planner:
     ) -> ImportPlan:
         known = list(all_sources(self.backend, workspace))
         gone_folders = [place for path in paths if (place := self._gone_folder(path, known))]
-        found = self._inventory(paths, known, progress)
+        terms = self.backend.call(LIMITS, Request())
+        found = self._inventory(paths, known, terms.limits, progress)
         reread = reread or provenance.let_in
         guarded = guards_by_bytes(known)
         origin_id = None
         if origin:
             origin, origin_id, provenance = _check_origin(origin, provenance, found)
             source = next((s for s in known if s.origin_id == origin_id), None)
-            files = [plan_file(found[0], source, Intent(None, provenance, reread, guarded))]
+            files = [plan_file(found[0], source, Intent(None, provenance, reread, guarded, terms.rules))]
         else:
-            matching = match_sources(found, known, self.client, lambda location: is_gone(path_of(location)))
+            matching = match_sources(found, known, self.client, _is_gone)
+            aliases = aliases_of(found, matching, _links(paths, found), _is_gone)
+            intent = Intent(self.client, provenance, reread, guarded, terms.rules, aliases)
             scanned = [resolved(path).as_uri() for path in paths]
-            files = plan_files(found, scanned, matching, Intent(self.client, provenance, reread, guarded))
+            files = plan_files(found, scanned, matching, intent)
         plan = ImportPlan(
             id=new_id(IdKind.IMPORT),
             workspace=workspace,
@@ -73,7 +84,7 @@ class Planner:
             reread=reread,
             provenance=provenance,
             files=tuple(files),
-            mass_disappearance=tuple(mass_disappearances(files, gone_folders)),
+            mass_disappearance=tuple(mass_disappearances(files, known, gone_folders)),
         )
         files = without_forgotten(self.backend, plan)
         to_stage = [index for index, file in enumerate(files) if file.has_new_bytes]
@@ -83,9 +94,9 @@ class Planner:
         return described(self.backend, plan, files, known)
 
     def _inventory(
-        self, paths: Sequence[Path], known: Sequence[SourceInfo], progress: OnProgress
+        self, paths: Sequence[Path], known: Sequence[SourceInfo], limits: ReadLimits, progress: OnProgress
     ) -> list[Found]:
-        scanner = Scanner(self.backend.call(LIMITS, Request()).limits, self.hasher, self.own_home.resolve())
+        scanner = Scanner(limits, self.hasher, self.own_home.resolve())
         roots = {source.root for source in known if source.root and source.client == self.client}
         found: dict[str, Found] = {}
         for path in sorted(
@@ -113,6 +124,17 @@ class Planner:
         return None if inside == {location} else location
 
 
+def _is_gone(location: str) -> bool:
+    return is_gone(path_of(location))
+
+
+def _links(paths: Sequence[Path], found: Sequence[Found]) -> list[tuple[str, str]]:
+    """The target and the link, of the paths that were given and of the links that were passed over."""
+    passed_over = (path_of(file.location) for file in found if file.obstacle is Obstacle.EXCLUDED)
+    pairs = ((resolved(path), Path(os.path.normpath(path))) for path in (*paths, *passed_over))
+    return [(target.as_uri(), link.as_uri()) for target, link in pairs if target != link]
+
+
 def guards_by_bytes(known: Sequence[SourceInfo]) -> dict[str, Classes]:
     return {
         source.snapshot: Classes(sensitivity=source.sensitivity, domain=source.domain)
@@ -126,6 +148,9 @@ def described(
     """The plan with its staged files, their classes, and what the provider would be sent."""
     plan = plan.model_copy(update={"files": tuple(staged)})
     plan = plan.model_copy(update={"files": tuple(with_classes(backend, plan))})
+    if (files := tuple(with_twins_guarded(plan))) != plan.files:
+        plan = plan.model_copy(update={"files": files})
+        plan = plan.model_copy(update={"files": tuple(with_classes(backend, plan))})
     if plan.provenance.extract or any(source.extract for source in known):
         return plan.model_copy(update={"extraction": estimate_extraction(backend, plan)})
     return plan

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memvault.client.backend import Backend
+from memvault.client.importing.aliases import aliases_of
 from memvault.client.importing.committing import REFUSALS, Commit
 from memvault.client.importing.comparing import Intent, mass_disappearances, plan_files
 from memvault.client.importing.foreseeing import without_forgotten
@@ -77,8 +78,12 @@ class Upload:
             inside = any(is_within(location, folder) and location != folder for folder in folders)
             return inside and location not in present
 
-        intent = Intent(CLIENT, self._provenance, self._provenance.let_in, guards_by_bytes(known))
-        files = plan_files(found, folders, match_sources(found, uploaded, CLIENT, is_gone), intent)
+        matching = match_sources(found, uploaded, CLIENT, is_gone)
+        rules, aliases = backend.call(LIMITS, Request()).rules, aliases_of(found, matching, (), is_gone)
+        intent = Intent(
+            CLIENT, self._provenance, self._provenance.let_in, guards_by_bytes(known), rules, aliases
+        )
+        files = plan_files(found, folders, matching, intent)
         plan = ImportPlan(
             id=new_id(IdKind.IMPORT),
             workspace=self.workspace,
@@ -86,7 +91,7 @@ class Upload:
             reread=intent.reread,
             provenance=self._provenance,
             files=tuple(files),
-            mass_disappearance=tuple(mass_disappearances(files, ())),
+            mass_disappearance=tuple(mass_disappearances(files, known, ())),
         )
         staged = [self._with_preview(backend, file) for file in without_forgotten(backend, plan)]
         return described(backend, plan, staged, known)
