@@ -45,6 +45,10 @@ class Findings(Value):
         """Whether a version of this record waits to be mended."""
         return bool(_reach(self.withheld, subject, kind))
 
+    def lacks(self, subject: str, kind: str) -> bool:
+        """Whether a version of this record waits to be mended, or was given up."""
+        return self.withholds(subject, kind) or bool(self.given_up_through(subject, kind))
+
     def given_up_through(self, subject: str, kind: str) -> int:
         return _reach(self.given_up, subject, kind)
 

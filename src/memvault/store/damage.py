@@ -49,7 +49,7 @@ class DamageLog:
             self._note(known.model_copy(update={"files": tuple(sorted({*known.files} ^ {name}))}))
 
     def save(self) -> None:
-        """Call outside a write: the one that met the damage may be rolled back. A full disk only delays it."""
+        """Call outside a write: the one that met the damage may be rolled back. A full disk delays it."""
         if unsaved := self._unsaved:
             with suppress(sqlite3.OperationalError):
                 self._markers.set(_MARKER, self._key.seal(unsaved.model_dump_json().encode(), _MARKER))

@@ -1,6 +1,7 @@
 """Undoing one flipped bit by trying each. A seal or the chain's hash tells the right one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 
 def single_flips(content: bytes) -> Iterator[bytes]:
@@ -8,6 +9,27 @@ def single_flips(content: bytes) -> Iterator[bytes]:
         before, after = content[:index], content[index + 1 :]
         for bit in range(8):
             yield b"%b%c%b" % (before, byte ^ 1 << bit, after)
+
+
+def flipped_cells(cells: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
+    """The row, with each bit of each cell flipped in turn."""
+    for index, cell in enumerate(cells):
+        for flipped in _flips_of(cell):
+            yield (*cells[:index], flipped, *cells[index + 1 :])
+
+
+def _flips_of(cell: object) -> Iterator[object]:
+    match cell:
+        case bytes():
+            yield from single_flips(cell)
+        case int():
+            yield from (
+                int.from_bytes(each, signed=True) for each in single_flips(cell.to_bytes(8, signed=True))
+            )
+        case str() if not cell.isascii():  # Its top bit, after which the byte could not be read.
+            yield from (cell.replace("\N{REPLACEMENT CHARACTER}", chr(code)) for code in range(128))
+        case str():
+            yield from (each.decode() for each in single_flips(cell.encode()) if each.isascii())
 
 
 def is_flip_of(one: bytes, other: bytes) -> bool:

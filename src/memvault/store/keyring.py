@@ -72,10 +72,19 @@ class Keyring:
 
     def drop(self, subject: str) -> None:
         """For a key that opens nothing any more, so that its subject can be given a new one."""
-        self._database.execute("UPDATE keyring SET wrapped = NULL WHERE subject = ?", (subject,))
+        self._database.execute("DELETE FROM keyring WHERE subject = ?", (subject,))
 
-    def put_back(self, row: KeyRow) -> None:
-        self._database.execute("INSERT OR REPLACE INTO keyring VALUES (?, ?, ?)", row)
+    def put_back(self, row: KeyRow) -> bool:
+        """False if the row is sound as it is, or if a purge that `row` knows nothing of has destroyed it."""
+        with self._database.writing():
+            sql = "SELECT wrapped IS NULL, since FROM keyring WHERE subject = ?"
+            is_destroyed, since = self._database.execute(sql, (row.subject,)).fetchone() or (False, None)
+            if is_destroyed and since != row.since:
+                return False
+            if not is_destroyed and since == row.since and not self.is_damaged(row.subject):
+                return False
+            self._database.execute("INSERT OR REPLACE INTO keyring VALUES (?, ?, ?)", row)
+        return True
 
     def get_or_create(self, subject: str) -> Key:
         """Inside a write, the key commits with what it seals."""

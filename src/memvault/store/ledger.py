@@ -83,6 +83,8 @@ class Ledger:
         return dated[1]
 
     def position_at(self, known_at: datetime) -> int:
+        if (head := self.head()).recorded_at <= to_micros(known_at):  # No damaged time must hide the present.
+            return head.position
         sql = "SELECT position FROM entries WHERE recorded_at <= ? ORDER BY recorded_at DESC, 1 DESC LIMIT 1"
         return self._database.value(sql, (self.calendar().stamp_of(to_micros(known_at)),)) or 0
 
@@ -211,16 +213,16 @@ class Ledger:
     def head_is_signed(self) -> bool:
         """False when entries were cut off the end, or added by someone without the key."""
         with self._database.writing():
-            return self._is_signed(self.head())
+            return self.is_signed(self.head())
 
     def _require_signed(self, head: Head) -> None:
         # Writing on would sign the cut ledger, and hide the loss.
-        if not self._is_signed(head):
+        if not self.is_signed(head):
             raise Damaged(
                 "The end of the ledger is not the one that was last written. Run `memvault verify`."
             )
 
-    def _is_signed(self, head: Head) -> bool:
+    def is_signed(self, head: Head) -> bool:
         signature = self._markers.get(_HEAD_MARKER)
         return head.position == 0 if signature is None else is_flip_of(signature, self._signature(head))
 
@@ -234,7 +236,7 @@ class Ledger:
                 break
             if head.position not in (known := self.damage.findings()).unreadable.union(known.entries):
                 self.damage.survey()
-            if self._is_signed(recomputed := head._replace(hash=hashes[0])):
+            if self.is_signed(recomputed := head._replace(hash=hashes[0])):
                 return recomputed
             return head._replace(recorded_at=self.head(head.position - 1).recorded_at + 1)
         return head

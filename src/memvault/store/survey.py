@@ -52,6 +52,13 @@ def survey(database: Database, keyring: Keyring, faults: Iterable[Fault] | None 
     )
 
 
+def workspaces_of(database: Database, subjects: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each subject that has an entry in a workspace, with the one that most of its entries name."""
+    sql = """SELECT workspace FROM entries WHERE subject = ? AND workspace IN (SELECT subject FROM keyring)
+        GROUP BY 1 ORDER BY count(*) DESC"""
+    return ((subject, found) for subject in subjects if (found := database.value(sql, (subject,))))
+
+
 def _as_written(database: Database, row: Row) -> Header | None:
     """Its header, where the chain's hash confirms whose entry it was."""
     previous = set(hashes_before(database, row.header.position))
