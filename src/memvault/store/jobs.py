@@ -18,10 +18,15 @@ _PAUSED = "EXISTS (SELECT 1 FROM markers WHERE name = 'paused ' || kind)"
 _STATE = f"""CASE WHEN dead THEN 'dead' WHEN lease IS NOT NULL AND due_at > :now THEN 'running'
     WHEN {_PAUSED} THEN 'paused' WHEN due_at <= :now THEN 'waiting'
     WHEN note IS NULL THEN 'scheduled' ELSE 'postponed' END"""
-_SELECTED = """kind IN (SELECT value FROM json_each(:kinds))
+_POSITIONS = "iif(json_valid(CAST(arguments AS TEXT)), CAST(arguments AS TEXT), 'null')"
+_FIRST_POSITION = f"json_extract({_POSITIONS}, '$[0]')"
+IS_SOUND = f"""(json_type({_POSITIONS}) = 'array' AND kind IN {tuple(map(str, JobKind))}
+    AND priority IN {tuple(map(int, Priority))})"""
+"""In SQL, whether a job can be read. One that cannot is passed over until it is mended."""
+_SELECTED = f"""{IS_SOUND} AND kind IN (SELECT value FROM json_each(:kinds))
     AND priority BETWEEN :most_urgent AND :priority AND (:workspace IS NULL OR workspace = :workspace)
     AND (:through IS NULL OR id > :after AND id <= :through
-        OR :source = (SELECT parent FROM entries WHERE position = json_extract(arguments, '$[0]')))"""
+        OR :source = (SELECT parent FROM entries WHERE position = {_FIRST_POSITION}))"""
 _DUE = f"dead = 0 AND due_at <= :now AND NOT {_PAUSED} AND {_SELECTED}"
 
 
@@ -101,7 +106,7 @@ class Jobs:
     def unattended_since(self) -> datetime | None:
         """Since when a job has been due with none taken up. It came with the first entry that it names."""
         sql = f"""SELECT min(max(due_at, coalesce(
-            (SELECT recorded_at FROM entries WHERE position = json_extract(arguments, '$[0]')), :now)))
+            (SELECT recorded_at FROM entries WHERE position = {_FIRST_POSITION}), :now)))
             FROM jobs WHERE {_DUE}
             AND NOT EXISTS (SELECT 1 FROM jobs WHERE holder IS NOT NULL AND due_at > :now)"""
         due_at = self._database.value(sql, self._values(EVERY_JOB))
@@ -158,6 +163,12 @@ class Jobs:
             self._values(wanted),
         )
         return [JobCount(JobKind(kind), JobState(state), note, count) for kind, state, note, count in rows]
+
+    def count_damaged(self) -> int:
+        return int(self._database.value(f"SELECT count(*) FROM jobs WHERE NOT {IS_SOUND}"))
+
+    def drop_damaged(self) -> int:
+        return self._database.execute(f"DELETE FROM jobs WHERE NOT {IS_SOUND}").rowcount
 
     def _next_due(self, wanted: JobFilter) -> Job | None:
         """The job as it would be if it were leased now."""
@@ -230,6 +241,6 @@ def _has_ended(holder: str) -> bool:
         return False
     try:
         os.kill(int(process), 0)
-    except (ProcessLookupError, PermissionError):  # Another user's process cannot be our runner.
+    except (ProcessLookupError, PermissionError, ValueError):  # None of these can be our runner.
         return True
     return False

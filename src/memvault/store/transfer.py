@@ -10,6 +10,7 @@ from memvault.domain.entry import Record
 from memvault.domain.errors import Damaged
 from memvault.domain.leaps import Calendar
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
+from memvault.store.jobs import IS_SOUND
 from memvault.store.ledger import Write
 from memvault.store.markers import READ_BODY
 from memvault.store.store import Store
@@ -45,8 +46,8 @@ def kinds_after(store: Store, position: int) -> set[str]:
 
 def unfinished_jobs(store: Store) -> Iterator[JobRow]:
     """Without their leases and failures, which belong to this machine."""
-    sql = """SELECT kind, workspace, arguments, priority, due_at * (lease IS NULL AND note IS NULL)
-        FROM jobs ORDER BY id"""
+    sql = f"""SELECT kind, workspace, arguments, priority, due_at * (lease IS NULL AND note IS NULL)
+        FROM jobs WHERE {IS_SOUND} ORDER BY id"""
     for kind, workspace, arguments, priority, due_at in store.database.execute(sql).fetchall():
         yield JobRow(
             kind, workspace, json.loads(arguments), priority, from_micros(due_at) if due_at else None
