@@ -88,6 +88,7 @@ PANELS = {
     },
     "Prove and keep": {
         "verify": "upkeep",
+        "mend": "upkeep",
         "checkpoint": "checkpoints",
         "prove": "proofs",
         "check-proof": "proofs",

@@ -1,7 +1,7 @@
 from pydantic import Field
 
 from memvault.domain.contract import Right
-from memvault.domain.fields import Name
+from memvault.domain.fields import Line, Name
 from memvault.domain.job import JobKind, JobState
 from memvault.domain.source import SourceState
 from memvault.protocol.base import Operation, Reply, Request
@@ -60,6 +60,33 @@ class VerifyReply(Reply):
     damage: tuple[Damage, ...]
 
 
+class MendRequest(Request):
+    directory: Line | None = None
+    """A backup folder on the vault's machine. Without one, every folder that the vault knows."""
+    give_up: Name | None = None
+    """The code of an earlier reply. What that listed is given up, if it still cannot be mended."""
+
+
+class MendReply(Reply):
+    ok: bool
+    """Whether no damage stands any more."""
+    entries: int
+    keys: int
+    files: int
+    jobs: int
+    """Those that could not be read, and were dropped."""
+    reindexed: bool
+    """Whether SQLite's own indexes had to be made again."""
+    unmended: tuple[Damage, ...]
+    """What no backup within reach holds."""
+    withheld: tuple[str, ...]
+    """The ids that this costs. An id with a kind after it loses only that record."""
+    give_up: str | None
+    """The code that gives up exactly these."""
+    given_up: bool
+    notices: tuple[str, ...] = ()
+
+
 class RunJobsRequest(Request):
     workspace: Name | None = None
     kinds: tuple[JobKind, ...] = tuple(JobKind)
@@ -85,6 +112,7 @@ DOCTOR = Operation("doctor", "GET", "/v1/doctor", Right.MANAGE, Request, DoctorR
 VERIFY = Operation(
     "verify", "POST", "/v1/verify", Right.MANAGE, Request, VerifyReply, "Check chain, snapshots and citations"
 )
+MEND = Operation("mend", "POST", "/v1/mend", Right.MANAGE, MendRequest, MendReply, "Mend damage from backups")
 RUN_JOBS = Operation(
     "jobs", "POST", "/v1/jobs/run", Right.MANAGE, RunJobsRequest, RunJobsReply, "Run waiting jobs"
 )

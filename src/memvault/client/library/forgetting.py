@@ -26,6 +26,7 @@ from memvault.protocol.forgetting import (
     PurgePlan,
     Standing,
 )
+from memvault.protocol.upkeep import MEND, MendReply
 
 
 class Forgetting(Connection):
@@ -64,6 +65,10 @@ class Forgetting(Connection):
         `new` starts a second drive at a known path. With `take_over`, this home takes another's place.
         """
         return self._call(CREATE_BACKUP, directory=self._place(directory), new=new, take_over=take_over)
+
+    def mend(self, directory: PathLike | None = None, *, give_up: str | None = None) -> MendReply:
+        """Put back what is damaged, from one backup folder or from all that the vault knows."""
+        return self._call(MEND, directory=self._place(directory) if directory else None, give_up=give_up)
 
     def list_backups(self, directory: PathLike) -> BackupsReply:
         """A folder's backups, each checked file by file."""
