@@ -118,6 +118,14 @@ groups:
           summary: "A disk is nearly full."
           action: "`memvault status` says which."
 
+      - alert: MemvaultDamaged
+        expr: memvault_warning{topic="damage"} == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "Part of the vault is damaged, and is withheld."
+          action: "Run `memvault mend`, and check the disk."
+
       - alert: MemvaultCaptureSilent
         expr: memvault_warning{topic="silent_capture"} == 1
         for: 15m

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
+from memvault.app.damage import damage_warning
 from memvault.app.provider import provider_hold
 from memvault.app.timekeeping import clock_doubts
 from memvault.app.vault import OpenVault
@@ -25,6 +26,7 @@ BACKUP_GRACE = timedelta(hours=1)
 
 
 class Topic(StrEnum):
+    DAMAGE = "damage"
     LOST_ENTRIES = "lost_entries"
     BACKUP_OVERDUE = "backup_overdue"
     BACKUP_FAILED = "backup_failed"
@@ -47,6 +49,7 @@ def concerns(vault: OpenVault, starting_session: str | None = None) -> list[Conc
     """A session that is starting has just been captured, and must not hide the silence before it."""
     now = vault.clock()
     return [
+        *_damage(vault),
         *_lost_entries(vault),
         *_backups(vault, now),
         *_pulls(vault, now),
@@ -106,6 +109,11 @@ def _pulls(vault: OpenVault, now: datetime) -> Iterator[Concern]:
     if (pulled_at := last_pull_at(vault)) and now - pulled_at > PULL_OVERDUE_AFTER:
         overdue = f"The newest copy off the server is {_span(now - pulled_at)} old."
         yield Concern(Topic.PULL_OVERDUE, f"{overdue} Run `memvault backup pull DIR`.")
+
+
+def _damage(vault: OpenVault) -> Iterator[Concern]:
+    if warning := damage_warning(vault):
+        yield Concern(Topic.DAMAGE, warning)
 
 
 def _disks(vault: OpenVault) -> Iterator[Concern]:
