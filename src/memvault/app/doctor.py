@@ -3,12 +3,14 @@
 import shutil
 import stat
 
+from memvault.app.damage import damage_warning, look_for_damage
 from memvault.app.dispatch import handles
 from memvault.app.jobs import describe_stuck
 from memvault.app.provider import provider_hold
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
 from memvault.domain.contract import Caller
+from memvault.domain.damage import WAY_OUT
 from memvault.domain.errors import Unavailable, Unreadable
 from memvault.domain.job import JobState
 from memvault.domain.limits import MIB
@@ -23,7 +25,17 @@ from memvault.store.migrations import FORMAT_VERSION
 def doctor(vault: OpenVault, caller: Caller, request: Request) -> DoctorReply:
     checks = tuple(
         check(vault)
-        for check in (_ledger, _permissions, _disk, _readers, _embedder, _session_model, _provider, _jobs)
+        for check in (
+            _ledger,
+            _damage,
+            _permissions,
+            _disk,
+            _readers,
+            _embedder,
+            _session_model,
+            _provider,
+            _jobs,
+        )
     )
     return DoctorReply(ok=all(check.ok for check in checks), checks=checks)
 
@@ -35,6 +47,14 @@ def _ledger(vault: OpenVault) -> Check:
         return Check(name="ledger", ok=False, detail="Its end was altered. Run `memvault verify`.")
     entries = vault.ledger.head().position
     return Check(name="ledger", ok=True, detail=f"format {FORMAT_VERSION}, {entries} entries")
+
+
+def _damage(vault: OpenVault) -> Check:
+    look_for_damage(vault)
+    warning = damage_warning(vault)
+    if not warning and vault.store.database.structural_problems():
+        warning = f"The database file is damaged. {WAY_OUT}"
+    return Check(name="damage", ok=not warning, detail=warning or "every entry and snapshot is sound")
 
 
 def _permissions(vault: OpenVault) -> Check:

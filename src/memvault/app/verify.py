@@ -9,7 +9,8 @@ from memvault.app.workspaces import workspace_names
 from memvault.domain.attestation import Attestation, claim_digest
 from memvault.domain.claim import Claim, cited_snapshot
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry, R
+from memvault.domain.damage import record_name
+from memvault.domain.entry import Entry, R, Record
 from memvault.domain.errors import Damaged
 from memvault.domain.memory import Evidence, Memory
 from memvault.domain.reading import Locator, Reading
@@ -36,6 +37,12 @@ def verify(vault: OpenVault, caller: Caller, request: Request) -> VerifyReply:
     )
 
 
+def absent_records(vault: OpenVault) -> tuple[str, ...]:
+    """Those whose lack fails `verify`, by name."""
+    audit = _Audit(vault, vault.ledger.head().position)
+    return tuple(sorted(audit.absent)) if list(audit.problems()) else ()
+
+
 class _Audit:
     """Looks at one ledger position, so that writes can go on meanwhile."""
 
@@ -44,6 +51,8 @@ class _Audit:
         self.position = position
         self.snapshots = 0
         self.citations = 0
+        self.absent: set[str] = set()
+        """The snapshots and attestations that are called for, and of which the ledger has no entry."""
 
     def problems(self) -> Iterator[tuple[str, str]]:
         yield from self._vault.store.ledger_problems()
@@ -65,6 +74,8 @@ class _Audit:
             yield "the list of sources and claims", "it runs through a damaged entry, so not all were checked"
 
     def _attestation_problems(self, claim: Entry[Claim]) -> Iterator[tuple[str, str]]:
+        if self._is_lacking(Attestation, claim.subject):
+            return
         public_key = self._vault.store.signer.public_key
         attestations = [
             e.record for e in self._vault.ledger.history(Attestation, claim.subject, self.position)
@@ -72,6 +83,7 @@ class _Audit:
         if not all(is_signed_by(public_key, each.signed_bytes(), each.signature) for each in attestations):
             yield f"claim {claim.subject}", "an attestation's signature is not the vault's"
         if not any(each.claim_sha256 == claim_digest(claim.record) for each in attestations):
+            self.absent.add(record_name(claim.subject, Attestation.entry_kind))
             yield f"claim {claim.subject}", "no attestation covers it as it stands"
 
     def _source_problems(self, source: Entry[Source], cited: CitedBySnapshot) -> Iterator[tuple[str, str]]:
@@ -88,16 +100,25 @@ class _Audit:
         for sha256 in dict.fromkeys((*readers, source.record.snapshot, *cited)):
             if snapshots.was_purged(source.subject, sha256):
                 continue
+            snapshot = snapshots.id_of(source.subject, sha256)
+            if sha256 not in readers and self._is_lacking(Snapshot, snapshot):
+                continue
+            if sha256 not in readers:
+                self.absent.add(record_name(snapshot, Snapshot.entry_kind))
             self.snapshots += 1
             self.citations += len(cited[sha256])
             try:
                 snapshots.original(source.subject, sha256)
                 readings = [snapshots.reading(source.subject, sha256, reader) for reader in readers[sha256]]
             except Damaged as damage:
-                yield name, f"{damage} If you have the file, `memvault import --reread` mends this."
+                yield name, f"{damage} Or, with the file at hand, `memvault import --reread`."
                 continue
             for memory, locator in _untrue(readings, cited[sha256]):
                 yield f"memory {memory}", f"its quote is not at {locator} of {name}, snapshot {sha256[:12]}"
+
+    def _is_lacking(self, kind: type[Record], subject: str) -> bool:
+        """Its damaged entry has been named already, or was given up."""
+        return self._vault.store.damage.findings().lacks(subject, kind.entry_kind)
 
     def _add_passages(self, source: Entry[Source], cited: CitedBySnapshot) -> None:
         for latest in self._vault.ledger.children(Memory, source.subject, self.position):
