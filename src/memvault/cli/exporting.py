@@ -36,6 +36,8 @@ def _show_export(report: ExportReport) -> None:
         f"Exported {counted(report.memories, 'memory', 'memories')} from {counted(report.sources, 'source')}."
     )
     say(f"{counted(report.files, 'file')}: {report.written:,} written, {report.removed:,} removed.")
+    if report.damage:
+        warn([f"What is damaged or withheld is not in this export. {report.damage}"])
     warn(["An export is not sealed, and a later purge reaches it only when you export again."])
 
 

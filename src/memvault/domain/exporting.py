@@ -19,3 +19,7 @@ class LeftOut(Record):
     entry_kind = "left_out"
 
     kind: str
+
+
+GAP = LeftOut(kind="damaged")
+"""In place of an entry that damage kept out of the export."""

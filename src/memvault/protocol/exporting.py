@@ -126,6 +126,7 @@ class ExportStart(Reply):
     public_key: str
     workspaces: tuple[str, ...]
     state: VaultState
+    damage: str | None = None
 
 
 class PinnedRequest(Request):
@@ -179,6 +180,8 @@ class ExportReport(Reply):
     files: int
     written: int
     removed: int
+    damage: str | None = None
+    """The vault's warning, if damage has kept something out."""
 
 
 class LoadCheckRequest(Request):

@@ -54,6 +54,9 @@ class Snapshots:
         """Reads both files, so that each damaged one is noted."""
         return self._opens(snapshot, _ORIGINAL) & self._opens(snapshot, _reading_part(reader))
 
+    def damaged_snapshots(self) -> set[str]:
+        return {name.partition(".")[0] for name in self.damaged_files()}
+
     def damaged_files(self) -> list[str]:
         """Those that have been noted, and not purged since."""
         return [

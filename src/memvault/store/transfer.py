@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memvault.domain.clock import EPOCH, from_micros
 from memvault.domain.entry import Record
-from memvault.domain.errors import Damaged
+from memvault.domain.exporting import GAP, LeftOut
 from memvault.domain.leaps import Calendar
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
 from memvault.store.jobs import IS_SOUND
@@ -29,14 +29,31 @@ class JobRow(NamedTuple):
 
 
 def plain_rows(store: Store, after: int, through: int) -> Iterator[tuple[Header, bytes | None]]:
-    """The body is `None` where it was purged."""
-    rows = store.database.execute(_ROWS, (after, through)).fetchall()
-    if len(rows) < through - after:
-        raise Damaged(f"Ledger entries after {after} are missing. Run `memvault verify`.")
-    for *columns, body, wrapped, since in rows:
-        header = Header(*columns)
-        is_purged = header.position < (since or 0)
-        yield header, None if is_purged else store.keyring.unseal_body(header, body, wrapped or b"")
+    """The body is `None` where it was purged. What damage withholds gives way to a `GAP`."""
+    findings, files = store.damage.findings(), store.snapshots.damaged_snapshots()
+    rows = {row[0]: row for row in store.database.execute(_ROWS, (after, through)).fetchall()}
+    doubted, previous = findings.unreadable.union(findings.entries), store.ledger.head(after)
+    while previous.position in doubted:
+        previous = store.ledger.head(previous.position - 1)
+    recorded_at = previous.recorded_at
+    for position in range(after + 1, through + 1):
+        if position in rows:
+            *columns, body, wrapped, since = rows[position]
+            header, is_purged = Header(*columns), position < (since or 0)
+            recorded_at = recorded_at if position in doubted else header.recorded_at
+            if is_purged and position not in doubted and since not in findings.unreadable:
+                yield header, None
+                continue
+            if (
+                not is_purged
+                and header.subject not in files
+                and not findings.hides(header.subject, header.kind, position)
+            ):
+                recorded_at = header.recorded_at
+                yield header, store.keyring.unseal_body(header, body, wrapped or b"")
+                continue
+        gap = Header(position, recorded_at, LeftOut.entry_kind, GAP.kind, None, None, None, None)
+        yield gap, GAP.model_dump_json().encode()
 
 
 def kinds_after(store: Store, position: int) -> set[str]:

@@ -20,6 +20,7 @@ class Describer:
         self._vault = vault
         self._ledger = vault.ledger
         self._position = position
+        self._damaged = vault.store.snapshots.damaged_snapshots()
         self._sources: dict[str, Source | None] = {}
 
     def source(self, first: Entry[Source]) -> ExportedSource:
@@ -28,7 +29,11 @@ class Describer:
         return ExportedSource(
             id=first.subject,
             source=self._latest(first).record,
-            snapshots=tuple(self._snapshot(first.subject, entry) for entry in snapshots),
+            snapshots=tuple(
+                self._snapshot(first.subject, entry)
+                for entry in snapshots
+                if entry.subject not in self._damaged
+            ),
             passages=tuple(map(self._memory, passages)),
         )
 

@@ -8,10 +8,11 @@ from memvault.app.dispatch import handles
 from memvault.app.exporting.copying import Copy
 from memvault.app.exporting.kinds import OF_AN_EMPTY_VAULT
 from memvault.app.vault import OpenVault
-from memvault.app.verify import verify
+from memvault.app.verify import absent_records, verify
 from memvault.domain.contract import Caller, Token
+from memvault.domain.damage import Loss
 from memvault.domain.errors import Damaged, Forbidden, InvalidInput
-from memvault.domain.exporting import Loaded
+from memvault.domain.exporting import GAP, LeftOut, Loaded
 from memvault.domain.ids import IdKind, new_id
 from memvault.protocol import exporting
 from memvault.protocol.base import Reply, Request
@@ -53,6 +54,9 @@ def load_export(vault: OpenVault, caller: Caller, request: LoadRequest) -> LoadR
             if not (is_repeat := _was_loaded(vault, manifest)):
                 _require_empty(vault)
                 _fill(vault, caller, manifest, upload)
+    except BaseException:
+        vault.store.damage.survey()  # What was found in a load that is undone is not this vault's damage.
+        raise
     finally:
         upload.discard()
     upload.discard(others_too=True)  # Those of loads that were killed.
@@ -81,6 +85,7 @@ def _fill(vault: OpenVault, caller: Caller, manifest: Manifest, upload: Upload) 
             remember_folder(vault.store, folder.record)
         for copy in copies:
             remember_copy(vault.store, copy.record.but(knows_through=0))
+        _accept_gaps(vault)
         for damage in verify(vault, caller, Request()).damage:
             raise Damaged(f"{damage.what}: {damage.problem}")
     except Damaged as damage:
@@ -91,6 +96,13 @@ def _fill(vault: OpenVault, caller: Caller, manifest: Manifest, upload: Upload) 
 def _announce(vault: OpenVault, write: Write, manifest: Manifest) -> None:
     """As a restore does: a client that saw the empty vault must not take the load for a rewrite."""
     announce_restoration(vault, write, f"export-{manifest.checksums_sha256[:12]}", manifest.entries)
+
+
+def _accept_gaps(vault: OpenVault) -> None:
+    """What damage kept out of the export is lost to this vault, and no fault of it."""
+    if any(entry.record == GAP for entry in vault.ledger.everywhere(LeftOut)):
+        with vault.ledger.writing("gaps") as write:
+            write.append(new_id(IdKind.LOSS), Loss(positions=(), names=absent_records(vault)))
 
 
 def _discard_snapshots(vault: OpenVault) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 
+from memvault.app.damage import damage_warning, look_for_damage
 from memvault.app.dispatch import handles
 from memvault.app.exporting.describing import Describer, reading_bytes
 from memvault.app.exporting.kinds import CARRIED, LEFT_OUT
@@ -27,6 +28,7 @@ from memvault.store.transfer import kinds_after, plain_rows
 
 @handles(exporting.START_EXPORT)
 def start_export(vault: OpenVault, caller: Caller, request: Request) -> exporting.ExportStart:
+    look_for_damage(vault)  # First, so that every page leaves out the same.
     with vault.store.database.writing():  # So that the jobs are those of this position.
         if not vault.ledger.head_is_signed():
             raise Damaged("The end of the ledger was altered, and is not exported. Run `memvault verify`.")
@@ -35,6 +37,7 @@ def start_export(vault: OpenVault, caller: Caller, request: Request) -> exportin
             public_key=vault.store.signer.public_key,
             workspaces=tuple(sorted(workspace_names(vault).values())),
             state=state_of(vault),
+            damage=damage_warning(vault),
         )
 
 

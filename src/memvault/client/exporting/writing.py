@@ -56,6 +56,7 @@ class _Export:
             files=len(folder.checksums),
             written=len(folder.written),
             removed=folder.removed,
+            damage=self._start.damage,
         )
 
     def _write_ledger(self) -> None:
