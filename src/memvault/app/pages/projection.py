@@ -89,14 +89,25 @@ class PageProjection:
         vault = self._vault
         hour, zone = f"{vault.ledger.now():%F %H}", summary_zone(vault.store.markers)
         shown_settings = vault.settings.model_dump(exclude={"home", "url", "token", "client"})
-        return _digest(vault.ledger.head().hash, hour, str(zone), restricted, shown_settings, self._product)
+        return _digest(
+            vault.ledger.head().hash,
+            vault.store.damage.findings().stamp,
+            hour,
+            str(zone),
+            restricted,
+            shown_settings,
+            self._product,
+        )
 
     def edition(self, restricted: bool, listed: str | None = None) -> Edition:
         """The one with the cursor `listed`, if that is still held. A purge drops it."""
         with self._lock:
             cursor, held = self.cursor(restricted), self._editions.get(restricted)
-            if held is None or held.cursor not in (cursor, listed) or held.purged != self._last_purge():
-                held = self._editions[restricted] = self._plan(cursor, restricted)
+            if held is None or held.cursor not in (cursor, listed):
+                held = self._plan(cursor, restricted)
+            while held.purged != self._last_purge():  # Planning can meet damage.
+                held = self._plan(self.cursor(restricted), restricted)
+            self._editions[restricted] = held
             return held
 
     def discard(self) -> None:
@@ -122,7 +133,7 @@ class PageProjection:
         key = store.keyring.naming_key(NAMES)
         planned = [sheet for shelves in workspaces for sheet in workspace_sheets(shelves)]
         sheets = list(_with_notes([*system_sheets(vault, workspaces, zone), *planned], workspaces, key))
-        salt = self._product, restricted, restored, str(zone)
+        salt = self._product, restricted, restored, str(zone), store.damage.findings().stamp
         wider_salt = salt, purged, store.outline.hash_of_last([Ruling])
         restricted_at = 0 if restricted else max((s.outline.restricted_at for s in workspaces), default=0)
         return Edition(
@@ -136,7 +147,9 @@ class PageProjection:
         )
 
     def _last_purge(self) -> bytes:
-        return self._vault.store.outline.hash_of_last([Purge])
+        """Damage that is met or mended changes the past, as a purge does."""
+        store = self._vault.store
+        return store.outline.hash_of_last([Purge]) + store.damage.findings().stamp.encode()
 
     def _folders(self) -> dict[str, str]:
         """By workspace name."""
@@ -145,7 +158,11 @@ class PageProjection:
 
     def _outline(self, name: str, position: int, zone: tzinfo) -> Outline:
         vault, workspace = self._vault, self._vault.store.workspace_id(name)
-        basis = [vault.ledger.last_of_kind(kind, workspace) for kind in (Purge, Ruling)], zone
+        basis = (
+            [vault.ledger.last_of_kind(kind, workspace) for kind in (Purge, Ruling)],
+            zone,
+            vault.store.damage.findings().stamp,
+        )
         held_basis, outline = self._outlines.pop(workspace, (None, None))  # A failure leaves none half done.
         if outline is None or held_basis != basis:
             outline = Outline(workspace, vocabulary_of(vault, workspace), zone)
