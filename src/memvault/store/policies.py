@@ -3,6 +3,8 @@
 import secrets
 from collections.abc import Callable
 
+from memvault.domain.damage import WAY_OUT
+from memvault.domain.errors import Damaged
 from memvault.domain.ids import IdKind
 from memvault.domain.policy import STRICTEST, HeldPolicy
 from memvault.domain.restoration import Restoration
@@ -21,11 +23,15 @@ class Policies:
         entry = self._store.ledger.latest(HeldPolicy, self._subject)
         if entry is None and self._store.ledger.is_withheld(HeldPolicy, self._subject):
             return HeldPolicy(policy=STRICTEST)
+        if entry is None and self._store.ledger.is_withheld(HeldPolicy, self._subject):
+            return HeldPolicy(policy=STRICTEST)
         return entry.record if entry else HeldPolicy()
 
     def revise(self, change: Callable[[HeldPolicy], HeldPolicy]) -> None:
         """With nothing to change, it takes no write lock."""
         if change(held := self.held()) != held:
+            if self._store.ledger.is_withheld(HeldPolicy, self._subject):
+                raise Damaged(f"The vault's policy is damaged, and cannot be changed. {WAY_OUT}")
             with self._store.ledger.writing("policy", secrets.token_hex(16)) as write:
                 write.append(self._subject, change(self.held()))
 
