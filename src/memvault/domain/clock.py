@@ -32,7 +32,7 @@ class SteadyClock:
             return self._last
 
 
-_EARLIEST, _LATEST = ((each.replace(tzinfo=UTC) - EPOCH) // TICK for each in (datetime.min, datetime.max))
+_EARLIEST, _LATEST = ((datetime(year, 1, 2, tzinfo=UTC) - EPOCH) // TICK for year in (1, 9999))
 
 
 def to_micros(moment: datetime | None) -> int:
