@@ -88,6 +88,8 @@ def commit(vault: OpenVault, caller: Caller, request: CommitRequest) -> CommitRe
 
 
 _OVERTAKEN = CommittedFile(outcome=FileOutcome.OVERTAKEN)
+_WITHHELD = CommittedFile(outcome=FileOutcome.WITHHELD)
+"""Imported afresh, it would lose whatever revocation or restriction the damaged entry holds."""
 
 
 def _commit_file(
@@ -138,6 +140,8 @@ def _arrival_of(
     if not request.provenance.let_in and bars_on(vault, workspace, file):
         return CommittedFile(outcome=FileOutcome.FORGOTTEN)
     place = _place(vault, workspace, file)
+    if any(vault.ledger.is_withheld(Source, each) for each in vault.ledger.subjects_under(Source, place)):
+        return _WITHHELD
     occupant = next(vault.ledger.children(Source, place), None)
     known = _known_source(vault, workspace, file.source_id) if file.source_id else occupant
     reading = _stored_reading(vault, known, file) if known and not file.reread else None
@@ -152,8 +156,17 @@ def _arrival_of(
         return CommittedFile(outcome=FileOutcome.UNCHANGED, source_id=known.subject)
     if known and (known.position != file.source_version or occupant not in (None, known)):
         return _OVERTAKEN
+    if known and _has_withheld_passages(vault, known):
+        return _WITHHELD
     source_id = known.subject if known else new_id(IdKind.SOURCE)
     return Arrival(source_id, place, known, source, reading, staged, verdict.reasons)
+
+
+def _has_withheld_passages(vault: OpenVault, source: Entry[Source]) -> bool:
+    withheld = vault.store.damage.findings().withheld
+    return bool(withheld) and not withheld.keys().isdisjoint(
+        vault.ledger.subjects_under(Memory, source.subject)
+    )
 
 
 def _place(vault: OpenVault, workspace: str, file: StagedFile) -> str:

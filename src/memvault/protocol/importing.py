@@ -85,6 +85,7 @@ class FileOutcome(StrEnum):
     NOT_STAGED = "not_staged"
     OVERTAKEN = "overtaken"
     FORGOTTEN = "forgotten"
+    WITHHELD = "withheld"
 
 
 class CommittedFile(Reply):

@@ -33,6 +33,7 @@ REFUSALS = {
         Action.REFUSED,
         "another import changed its source since the plan; import it again",
     ),
+    FileOutcome.WITHHELD: (Action.REFUSED, "what the vault holds of it is damaged; run `memvault mend`"),
     FileOutcome.FORGOTTEN: (Action.SKIPPED, "it was forgotten; `--let-in` imports it again"),
 }
 ABSENT = (Action.MISSING, Action.UNAVAILABLE)
