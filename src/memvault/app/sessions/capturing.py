@@ -51,7 +51,7 @@ _WORTH_READING = (*SPEAKERS, EventKind.COMPACTION, EventKind.END)
 
 @handles(CAPTURE)
 def capture(vault: OpenVault, caller: Caller, request: CaptureRequest) -> CaptureReply:
-    checked = [_checked(caller, raw) for raw in request.events]
+    checked = [_checked(vault, caller, raw) for raw in request.events]
     events, era = [each for each in checked if isinstance(each, CapturedEvent)], current_era(vault)
     outcomes = iter(
         Captured(
@@ -117,13 +117,17 @@ def _is_our_tool(event: CapturedEvent) -> bool:
     return "memvault" in (event.tool or "") or _OUR_COMMAND.search(event.command or "") is not None
 
 
-def _checked(caller: Caller, raw: JsonValue) -> CapturedEvent | Captured:
+def _checked(vault: OpenVault, caller: Caller, raw: JsonValue) -> CapturedEvent | Captured:
     try:
         with checked_input():
             event = CapturedEvent.model_validate(raw)
         caller.contract.require_workspace(event.workspace)
     except (InvalidInput, Forbidden) as refusal:
         return Captured(outcome=CaptureOutcome.REJECTED, reason=str(refusal))
+    source_id = session_id(vault, vault.store.workspace_id(event.workspace), event.session)
+    if vault.ledger.is_withheld(Source, source_id):  # The client sets it aside, and other sessions go on.
+        reason = "Its session is damaged. Run `memvault mend`, and then `memvault spool retry`."
+        return Captured(outcome=CaptureOutcome.REJECTED, reason=reason)
     return sanitised(event)
 
 

@@ -57,7 +57,7 @@ def fate_of(vault: OpenVault, event: EventName | CapturedEvent) -> Fate:
         return Fate.FORGOTTEN
     entry = vault.ledger.latest(SessionEvent, event_id)
     if entry is None:
-        return Fate.MISSING
+        return Fate.HELD if vault.ledger.is_withheld(SessionEvent, event_id) else Fate.MISSING
     if store.snapshots.was_purged(source, entry.record.snapshot):
         return Fate.FORGOTTEN
     return Fate.BACKED_UP if entry.position <= covered_position(store.markers) else Fate.HELD
