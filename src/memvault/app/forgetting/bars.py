@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from memvault.app.vault import OpenVault
+from memvault.domain.clock import EPOCH
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Bar
 from memvault.domain.ids import IdKind
@@ -24,8 +25,16 @@ def bars_of(vault: OpenVault, source: Entry[Source], digests: Iterable[str], *, 
 
 
 def standing_bars(vault: OpenVault, workspace: str, *marks: str) -> list[Entry[Bar]]:
-    entries = (vault.ledger.latest(Bar, bar_id(vault, workspace, mark)) for mark in marks)
+    entries = (_bar(vault, workspace, bar_id(vault, workspace, mark)) for mark in marks)
     return [entry for entry in entries if entry and not entry.record.lifted]
+
+
+def _bar(vault: OpenVault, workspace: str, subject: str) -> Entry[Bar] | None:
+    """One that cannot be read stands. Its key shows it even where damage hides its entry from every search."""
+    if entry := vault.ledger.latest(Bar, subject):
+        return entry
+    is_unread = vault.store.keyring.wrapped(subject) or vault.ledger.is_withheld(Bar, subject)
+    return Entry(0, EPOCH, subject, workspace, None, None, Bar()) if is_unread else None
 
 
 def lift(write: Write, bars: Iterable[Entry[Bar]]) -> None:
