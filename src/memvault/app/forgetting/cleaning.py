@@ -100,6 +100,8 @@ def _clear_scratch(vault: OpenVault) -> Iterator[str]:
 
 
 def _beyond_reach(vault: OpenVault) -> Iterator[str]:
+    if vault.store.damage.findings().withheld:
+        yield "Any copy in what damage withholds. Run `memvault mend`, and look again."
     for replaced in vault.home.set_aside():
         yield f"The vault that a restore set aside in {replaced}. Delete it."
     if vault.store.markers.get(ELSEWHERE_MARKER):
