@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+GUESSED_BYTES_MAX = 16_384
+"""Trying every bit takes time that grows with the square of the size."""
+
 
 def single_flips(content: bytes) -> Iterator[bytes]:
-    for index, byte in enumerate(content):
+    """None of what is too large."""
+    for index, byte in enumerate(content if len(content) <= GUESSED_BYTES_MAX else b""):
         before, after = content[:index], content[index + 1 :]
         for bit in range(8):
             yield b"%b%c%b" % (before, byte ^ 1 << bit, after)

@@ -13,7 +13,7 @@ from memvault.client.mount.places import MountRecord, Place
 from memvault.client.mount.replica import Replica
 from memvault.client.mount.syncing import Syncer
 from memvault.domain.contract import AGENT_CONTRACT, LOCAL_OWNER, Caller, Right
-from memvault.domain.errors import Damaged, MemvaultError, Unavailable
+from memvault.domain.errors import MemvaultError, Unavailable
 from memvault.domain.paths import errno_of
 from tests.support.vaults import opened
 
@@ -259,6 +259,11 @@ def test_a_torn_journal_line_is_passed_over_and_damage_is_reported(machine):
     one.start()
     one.write("/b.md", "Kept too.")
     assert one.place.spool().changes.keys() == {"/a.md", "/b.md"}
-    journal.write_bytes(b"AAAA" + journal.read_bytes())
-    with pytest.raises(Damaged, match="journal"):
-        one.place.spool()
+    one.close()
+    lines = journal.read_bytes()
+    journal.write_bytes(bytes([lines[0] ^ 1]) + lines[1:])
+    assert one.place.spool().changes.keys() == {"/a.md", "/b.md"}
+    journal.write_bytes(b"AAAA" + lines)
+    one.start()
+    assert one.place.spool().changes.keys() == {"/b.md"}
+    assert "damaged" in one.syncer.backlog().notices[0].reason

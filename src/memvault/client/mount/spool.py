@@ -4,6 +4,7 @@ Bytes reach the disk before the journal names them, and one line of the journal 
 """
 
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -13,6 +14,7 @@ from memvault.client.mount.changes import Change
 from memvault.disk import append_lines, padded, read_appended
 from memvault.domain.errors import Damaged
 from memvault.store.files import make_private_directory, replace_file
+from memvault.store.flips import single_flips
 
 Updates = Mapping[str, Change | None]
 
@@ -26,9 +28,14 @@ class FileSpool:
         self._journal, self._contents, self._seal = folder / "journal", folder / "contents", seal
         self._is_tidy = False
         self.changes: dict[str, Change] = {}
+        self.lost_lines = 0
+        """Of the journal, damaged by more than a flipped bit."""
         # What follows the last line end was cut short by a kill, and never acknowledged.
         for line in filter(None, read_appended(self._journal).split(b"\n")[:-1]):
-            self._apply(_LINE.validate_json(self._opened(line, self._journal)))
+            if content := self._opened(line):
+                self._apply(_LINE.validate_json(content))
+            else:
+                self.lost_lines += 1
 
     def record(self, updates: Updates, *, durable: bool = True) -> None:
         """All or none. Call `tidy` once before the first."""
@@ -43,7 +50,10 @@ class FileSpool:
 
     def content(self, sha256: str) -> bytes:
         path = self._path(sha256)
-        return self._opened(path.read_bytes() if path.exists() else b"", path)
+        content = self._opened(path.read_bytes() if path.exists() else b"")
+        if content is None:
+            raise Damaged(f"The spool file {path} is damaged. Save the file again, or remove it.")
+        return content
 
     def tidy(self) -> None:
         """Leave nothing on disk of what was delivered, replaced or dropped."""
@@ -66,11 +76,10 @@ class FileSpool:
     def _line(self, updates: Updates) -> bytes:
         return self._seal.close(_LINE.dump_json(dict(updates), exclude_defaults=True)) + b"\n"
 
-    def _opened(self, sealed: bytes, path: Path) -> bytes:
-        content = self._seal.open(sealed)
-        if content is None:
-            raise Damaged(f"The spool file {path} is damaged. Delete it to give up what it held.")
-        return content
+    def _opened(self, sealed: bytes) -> bytes | None:
+        """Through one flipped bit, since no backup holds a spool."""
+        attempts = map(self._seal.open, chain([sealed], single_flips(sealed)))
+        return next((content for content in attempts if content is not None), None)
 
     def _path(self, sha256: str) -> Path:
         return self._contents / self._seal.name(sha256)

@@ -35,6 +35,9 @@ class Syncer:
         self.contract = contract
         self.workspace = workspace
         self.notices: deque[Trouble] = deque(maxlen=NOTICES_MAX)
+        if lost := replica.spool.lost_lines:
+            reason = f"{lost:,} undelivered change(s) were damaged on this machine's disk, and are lost."
+            self.notices.append(Trouble(path="/", reason=reason))
         self.outage: str | None = None
         self._backend = backend
         self._readers = ThreadPoolExecutor(4)
