@@ -66,7 +66,7 @@ def back_up_if_due(vault: OpenVault) -> None:
 def reminders(vault: OpenVault) -> Iterator[str]:
     """For the owner alone: unlike a warning, none is shown at the start of a session."""
     store = vault.store
-    if Activity(store.database).first_at(Source, 0) is None:
+    if Activity(store.database, store.ledger.calendar()).first_at(Source, 0) is None:
         return
     with suppress(OSError):
         if origin := residence_of(store).origin:
@@ -85,7 +85,7 @@ def _is_due(vault: OpenVault, known: DailyState | None, now: datetime) -> bool:
     store = vault.store
     if store.ledger.head().position <= max(covered_position(store.markers), known.position if known else 0):
         return False
-    first_at = Activity(store.database).first_at(Source, 0)
+    first_at = Activity(store.database, store.ledger.calendar()).first_at(Source, 0)
     if first_at is None or abs(now - first_at) < EVERY:
         return False
     if (made_at := last_backup_at(store.markers)) and made_at <= now < made_at + EVERY:

@@ -101,7 +101,10 @@ def _has_news_for(store: Store, folder: BackupFolder) -> bool:
     head, told = store.ledger.head(), _last_told(store, folder)
     if told is None or told.home != residence_of(store):
         return True
-    if any(Activity(store.database).first_at(kind, told.position) for kind in (Purge, HeldPolicy)):
+    if any(
+        Activity(store.database, store.ledger.calendar()).first_at(kind, told.position)
+        for kind in (Purge, HeldPolicy)
+    ):
         return True
     if any(changed_restrictions(store, told.position, head.position)):
         return True
