@@ -83,10 +83,11 @@ class Ledger:
         return dated[1]
 
     def position_at(self, known_at: datetime) -> int:
-        if (head := self.head()).recorded_at <= to_micros(known_at):  # No damaged time must hide the present.
+        stamp = self.calendar().stamp_of(to_micros(known_at))
+        if (head := self.head()).recorded_at <= stamp:  # No damaged time must hide the present.
             return head.position
         sql = "SELECT position FROM entries WHERE recorded_at <= ? ORDER BY recorded_at DESC, 1 DESC LIMIT 1"
-        return self._database.value(sql, (self.calendar().stamp_of(to_micros(known_at)),)) or 0
+        return self._database.value(sql, (stamp,)) or 0
 
     def at(self, kind: type[R], position: int) -> Entry[R] | None:
         return next(self._read([kind], "position = :position", position=position), None)
