@@ -70,6 +70,34 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: memvault_warning{topic="clock"}
+        values: 0x60 1x180
+    alert_rule_test:
+      - { alertname: MemvaultClockDoubted, eval_time: 1h }
+      - alertname: MemvaultClockDoubted
+        eval_time: 4h
+        exp_alerts:
+          - exp_labels: { severity: warning, topic: clock }
+            exp_annotations:
+              summary: "The clock leapt, or is behind the ledger."
+              action: "Set it right, or run `memvault clock --confirm`."
+
+  - interval: 1m
+    input_series:
+      - series: memvault_warning{topic="policy"}
+        values: 0x60 1x180
+    alert_rule_test:
+      - { alertname: MemvaultSettingOverruled, eval_time: 1h }
+      - alertname: MemvaultSettingOverruled
+        eval_time: 4h
+        exp_alerts:
+          - exp_labels: { severity: warning, topic: policy }
+            exp_annotations:
+              summary: "A setting differs from the vault's policy."
+              action: "`memvault policy` says which."
+
+  - interval: 1m
+    input_series:
       - series: memvault_warning{topic="stalled_jobs"}
         values: 0x60 1x180
     alert_rule_test:

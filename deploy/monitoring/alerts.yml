@@ -110,6 +110,22 @@ groups:
           summary: "The ledger is shorter than it was."
           action: "Run `memvault verify`, and restore a backup."
 
+      - alert: MemvaultClockDoubted
+        expr: memvault_warning{topic="clock"} == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "The clock leapt, or is behind the ledger."
+          action: "Set it right, or run `memvault clock --confirm`."
+
+      - alert: MemvaultSettingOverruled
+        expr: memvault_warning{topic="policy"} == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "A setting differs from the vault's policy."
+          action: "`memvault policy` says which."
+
       - alert: MemvaultDiskLow
         expr: memvault_warning{topic="low_disk"} == 1
         for: 5m

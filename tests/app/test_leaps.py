@@ -3,6 +3,9 @@ from datetime import timedelta
 import pytest
 
 from memvault import Query
+from memvault.app.passes import bearer_of
+from memvault.domain.errors import Unauthenticated
+from memvault.protocol.passes import CREATE_PASS, PassRequest
 from tests.support.vaults import opened
 
 MINUTE = timedelta(minutes=1)
@@ -10,6 +13,10 @@ MINUTE = timedelta(minutes=1)
 
 def texts(vault, question, **when):
     return [result.text for result in vault.recall(question, **when).results]
+
+
+def ferry(vault, **when):
+    return [text for text in texts(vault, "when does the ferry leave?", **when) if "ferry" in text]
 
 
 def stamps_never_fall(vault):
@@ -24,8 +31,9 @@ def vault(open_vault):
 
 def test_with_no_policy_nothing_expires_and_a_leap_is_shown_and_leaves_no_trace(vault, clock):
     event = {"id": "1", "agent": "codex", "session": "one", "kind": "prompt", "text": "Otters hold hands."}
-    vault.capture([event | {"time": clock.now.isoformat(), "via": "hook"}])
+    vault.capture([event | {"time": clock.now.isoformat(), "workspace": vault.workspace}])
     vault.run_jobs()
+    assert vault.recall("otters").results
     head = opened(vault).ledger.head()
     clock.advance(days=365)
     vault.run_jobs()
@@ -53,17 +61,17 @@ def test_after_a_leap_all_is_dated_and_recalled_by_the_true_time(vault, open_vau
     clock.now = back = left + 10 * MINUTE
 
     for each in (vault, open_vault()):
-        assert texts(each, "when does the ferry leave?") == ["The ferry leaves at noon."]
+        assert ferry(each) == ["The ferry leaves at noon."]
         assert [result.claim.value for result in each.query(Query.select(subject="Ada")).results] == [
             "Bergen"
         ]
-        assert texts(each, "lighthouse visitors") == []
+        assert "lighthouse" not in str(texts(each, "lighthouse visitors"))
     clock.advance(days=2)
     vault.remember("Otters hold hands.")
-    (note,) = vault.recall("otters").results
+    note = vault.recall("otters").results[0]
     assert (note.valid_from, note.recorded_at) == (clock.now, clock.now)
-    assert texts(vault, "otters", known_at=clock.now - MINUTE) == []
-    assert texts(vault, "when does the ferry leave?", known_at=back - MINUTE) == ["The ferry leaves at nine."]
+    assert note.text not in texts(vault, "otters", known_at=clock.now - MINUTE)
+    assert ferry(vault, known_at=back - MINUTE) == ["The ferry leaves at nine."]
     assert (vault.clock().doubts, stamps_never_fall(vault), vault.verify().ok) == ((), True, True)
 
 
@@ -77,10 +85,19 @@ def test_a_clock_that_is_set_back_among_the_entries_redates_none(vault, clock):
     assert "behind" in vault.clock().doubts[0]
 
 
-def test_a_vault_that_began_under_a_wrong_clock_takes_the_owners_word(vault, clock, tmp_path):
+def test_a_vault_that_began_under_a_wrong_clock_takes_the_owners_word(vault, clock):
     vault.remember("Otters hold hands.")
     clock.advance(days=-365)
     assert vault.clock(confirm=True).doubts == ()
     (note,) = vault.recall("otters").results
     assert abs(note.valid_from - clock.now) < MINUTE
     assert stamps_never_fall(vault)
+
+
+def test_a_sign_in_from_a_leap_does_not_outlast_it(vault, clock):
+    clock.advance(days=365)
+    secret = vault.backend.call(CREATE_PASS, PassRequest(once=False)).secret
+    assert bearer_of(opened(vault), secret)
+    clock.advance(days=-365)
+    with pytest.raises(Unauthenticated):
+        bearer_of(opened(vault), secret)

@@ -4,6 +4,8 @@ import pytest
 
 from memvault import Vault
 from memvault.app.concerns import concerns
+from memvault.app.keys import export_recovery_key
+from memvault.app.restoring import restore
 from memvault.app.settings import load_settings
 from memvault.app.vault import OpenVault
 from memvault.domain.errors import InvalidInput, NotFound
@@ -30,10 +32,8 @@ def policy_in(home, config=None):
 def restored(home, other):
     with Vault(home) as vault:
         backup = vault.create_backup(other.parent / "backups")
-        vault.export_key(other.parent / "key")
-    Vault(other).restore_backup(
-        other.parent / "backups", backup.id, confirm=backup.id, key_file=other.parent / "key"
-    )
+    export_recovery_key(load_settings(home), other.parent / "key")
+    restore(load_settings(other), other.parent / "backups", backup.id, backup.id, other.parent / "key")
 
 
 def copied(home, other):

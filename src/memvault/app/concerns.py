@@ -129,7 +129,7 @@ def _provider(vault: OpenVault) -> Iterator[Concern]:
 
 def _jobs(vault: OpenVault, now: datetime) -> Iterator[Concern]:
     jobs = vault.store.jobs
-    if (since := jobs.unattended_since()) and now - since > STALLED_AFTER:
+    if (since := jobs.unattended_since(vault.ledger.calendar())) and now - since > STALLED_AFTER:
         stalled = f"Jobs have waited for {_span(now - since)} with nothing running them."
         yield Concern(Topic.STALLED_JOBS, f"{stalled} Run `memvault jobs`.")
     if dead := sum(count.jobs for count in jobs.counts() if count.state is JobState.DEAD):

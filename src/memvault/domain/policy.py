@@ -143,4 +143,6 @@ class HeldPolicy(Record):
 
 
 def _may_overlap(one: str, other: str) -> bool:
-    return covers(one, other) or covers(other, one) or not set("*?[").isdisjoint(one + other)
+    """A rule also holds for a part of its path that is imported by itself."""
+    names = [(a, b) for a in filter(None, one.split("/")) for b in filter(None, other.split("/"))]
+    return not set("*?[").isdisjoint(one + other) or any(covers(a, b) for a, b in names)

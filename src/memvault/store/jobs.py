@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from memvault.domain.clock import Clock, from_micros, to_micros
 from memvault.domain.job import ATTEMPTS_MAX, Job, JobKind, JobState, Priority, retry_delay
+from memvault.domain.leaps import Calendar
 from memvault.store.database import Database
 from memvault.store.markers import Markers
 
@@ -103,14 +104,16 @@ class Jobs:
         rows = self._database.execute(f"SELECT DISTINCT kind FROM jobs WHERE {_DUE}", self._values(wanted))
         return [JobKind(kind) for (kind,) in rows]
 
-    def unattended_since(self) -> datetime | None:
+    def unattended_since(self, calendar: Calendar) -> datetime | None:
         """Since when a job has been due with none taken up. It came with the first entry that it names."""
-        sql = f"""SELECT min(max(due_at, coalesce(
-            (SELECT recorded_at FROM entries WHERE position = {_FIRST_POSITION}), :now)))
+        sql = f"""SELECT due_at, (SELECT recorded_at FROM entries WHERE position = {_FIRST_POSITION}) AS stamp
             FROM jobs WHERE {_DUE}
-            AND NOT EXISTS (SELECT 1 FROM jobs WHERE holder IS NOT NULL AND due_at > :now)"""
-        due_at = self._database.value(sql, self._values(EVERY_JOB))
-        return None if due_at is None else from_micros(max(due_at, self._leased_at()))
+            AND NOT EXISTS (SELECT 1 FROM jobs WHERE holder IS NOT NULL AND due_at > :now)
+            ORDER BY stamp IS NULL, max(due_at, stamp) LIMIT 1"""
+        for due_at, stamp in self._database.execute(sql, self._values(EVERY_JOB)).fetchall():
+            came_at = self._in() if stamp is None else calendar.time_of(stamp)
+            return from_micros(max(due_at, came_at, self._leased_at()))
+        return None
 
     def is_pending(self, kind: JobKind, positions: Sequence[int]) -> bool:
         sql = "SELECT 1 FROM jobs WHERE kind = ? AND arguments = ?"

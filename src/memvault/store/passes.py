@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import AwareDatetime, ValidationError
 
 from memvault.disk import sync_directory
+from memvault.domain.leaps import DRIFT
 from memvault.domain.value import Value
 from memvault.store.files import DRAFT_PREFIX, replace_file
 from memvault.store.home import Home
@@ -20,6 +21,7 @@ class Issued(Value):
     """The id of the token that it stands for."""
     once: bool
     expires_at: AwareDatetime
+    issued_at: AwareDatetime | None = None
 
 
 class Passes:
@@ -56,4 +58,5 @@ def _valid(path: Path, now: datetime) -> Issued | None:
         issued = Issued.model_validate_json(path.read_bytes())
     except (FileNotFoundError, ValidationError):
         return None
-    return issued if now < issued.expires_at else None
+    is_from_a_leap = issued.issued_at is not None and issued.issued_at > now + DRIFT
+    return issued if now < issued.expires_at and not is_from_a_leap else None
