@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 from itertools import pairwise
@@ -6,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memvault.domain.secrets import MASK, find_secrets, mask_secrets
+from memvault.domain.secrets import MASK, find_secrets, mask_name, mask_secrets
+from tests.support.made_up_secrets import example, examples
 
 
 def noise(length):
@@ -123,6 +125,20 @@ HARMLESS = [
     "mysql -u root -p shop",
     "risk-assessment-for-the-2024-budget and sk-learn-model-selection-notes",
     "| Password | Notes |\n|---|---|",
+    "Tokens expire after two hours",
+    "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      name: db\n      key: password",
+    "- name: TOKEN_LIFETIME\n  value: 7200",
+    "define('DB_PASSWORD', getenv('DB_PASSWORD'));",
+    "require('API_KEY', 'API_SECRET')",
+    'fields = ("password", "email")',
+    "name,password\nada,\nbo,n/a",
+    "Bring your badge, your password\nand a pen, please",
+    "Each user is identified by an email address.",
+    "Cookie: theme=dark; lang=en",
+    "docker run -u 1000 -p 8080:80 shop && mkdir -p build && ls -a src",
+    "redis-cli -a $REDIS_PASSWORD ping",
+    "kind: ConfigMap\ndata:\n  colour: green",
+    "AbstractSingletonProxyFactoryBean2 calls X509_STORE_CTX_get0_chain and glTexImage2DMultisampleEXT",
     f"It begins with `{armour('BEGIN')}` and ends with `{armour('END')}`.",
     f"{armour('BEGIN', 'PUBLIC')}\n{noise(64)}\n{armour('END', 'PUBLIC')}",
 ]
@@ -176,6 +192,42 @@ def test_private_key_is_masked_and_the_text_around_it_stays(line_end, name, is_c
 @pytest.mark.parametrize("text", HARMLESS)
 def test_prose_code_and_placeholders_stay(text):
     assert mask_secrets(text) == text
+
+
+@pytest.mark.parametrize("made", examples(seed=1), ids=lambda made: ascii(made.setting[:40]))
+def test_a_secret_is_found_by_its_structure_or_its_randomness(made):
+    masked = mask_secrets(made.text)
+    assert not made.leaks_into(masked)
+    assert mask_secrets(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "commit ‹hex 40› fixes request ‹uuid›",
+        "‹hex 64›  shop.tar.gz",
+        "‹hex 64›\n‹hex 64›\n‹hex 64›",
+        "The SHA-256 of the key file:\n‹hex 64›",
+        '"integrity": "sha512-‹base64 86›==",',
+        "example.org/x/oauth2 v0.21.0 h1:‹base64 43›=",
+        "toolu_01‹mixed 22› call_‹mixed 24› msg_‹hex 48› mem_‹hex 16›",
+        "The sheet's id is ‹url 44›, at https://example.org/d/‹url 44›/edit",
+        "/var/folders/‹mixed 30›/cache and ‹mixed 30›.png",
+        "ssh-ed25519 AAAAC3Nza‹base64 59› ada@laptop",
+        "‹base64 76›\n‹base64 76›\n‹base64 30›==",
+        "data:image/png;base64,‹base64 120›",
+    ],
+    ids=ascii,
+)
+def test_hashes_ids_and_encoded_data_stay(setting):
+    chance = random.Random(0)
+    for text in (example(setting, chance).text for _ in range(20)):
+        assert mask_secrets(text) == text
+
+
+def test_a_random_name_stays_apart_from_others_unless_it_is_a_known_key():
+    assert (mask_secrets(noise(30)), mask_name(noise(30))) == (MASK, noise(30))
+    assert mask_name("ghp_" + noise(36)) == MASK
 
 
 SENTENCES = st.one_of(

@@ -40,6 +40,15 @@ MARKUP = (
 SECRETS = (
     *("password", "DB_PASSWORD=", "token: ", "--password ", "Bearer ", "https://", "ana:", "@", "ghp_"),
     *("sk-", "eyJ", "a1B2c3D4e5F6g7H8"),
+    *(
+        "a,password\n",
+        "value: ",
+        "kind: Secret\n",
+        "data:\n",
+        "Cookie: a=",
+        "redis-cli -a ",
+        "insert into t (",
+    ),
     *(f"-----{edge} PRIVATE KEY-----" for edge in ("BEGIN", "END")),
     *(MASK, ".", "=", '"', "_"),
 )

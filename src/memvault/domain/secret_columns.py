@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from memvault.domain.secret_values import Span
+from memvault.domain.secret_values import LINE_NUMBER, Span
 
 _HEADER_CHARS_MAX = 400
 _DELIMITERS = ",;\t"
 _TABLE_RULE = r"[ |:+]*+-[ |:+-]*+(?:\n|\Z)"
 _TABLE_BODY = rf".{{0,400}}\n{_TABLE_RULE}((?:(?!{_TABLE_RULE})(?=.*\|).*\n?)*)"
 _COLUMN_NAME = r""" ?["`]?\ufeff?[^\W\d][\w ./()-]{0,40}["`]?\r?"""
-_LINE_NUMBER = r"(?: *\d+[\t→])?"
 _INSERT = r"(?i)insert into [^\s(]+ ?\(([^()]*)\Z"
 _INSERTED_ROW = r"(?i)(?:[^()]{0,400}\)\s*values|\s*,)\s*\(((?:'[^'\n]*+'|\([^()]{0,80}\)|[^'()])++)\)"
 
@@ -43,17 +42,19 @@ def column_values(text: str, name_end: int) -> Iterator[Span]:
 
 
 def _delimited_values(text: str, before: str, name_end: int, line_end: int) -> Iterator[Span]:
-    before = re.sub(rf"^{_LINE_NUMBER}", "", before)
+    before, is_numbered = re.subn(rf"^{LINE_NUMBER}(?<=[\t→])", "", before)
+    numbering = LINE_NUMBER * is_numbered  # A first column of numbers looks the same.
     header = before + text[name_end:line_end]
     delimiter = max(_DELIMITERS, key=header.count)
     names = header.split(delimiter)
     if len(names) < 2 or not all(re.fullmatch(_COLUMN_NAME, name) for name in names):
         return
-    if any(len(name.split()) > 4 for name in names) or header.endswith("."):  # A sentence.
+    words_max = 1 if f"{delimiter} " in header else 4
+    if any(len(name.split()) > words_max for name in names) or header.endswith("."):  # A sentence.
         return
     cell, column = rf'(?:"(?:[^"\n]|"")*+"|[^{delimiter}\n]*+)', before.count(delimiter)
     cells = (f" ?({cell})" if index == column else f" ?{cell}" for index in range(len(names)))
-    row = re.compile(rf"\n{_LINE_NUMBER}{delimiter.join(cells)}(?![^\r\n])")
+    row = re.compile(rf"\n{numbering}{delimiter.join(cells)}(?![^\r\n])")
     while match := row.match(text, line_end):
         yield _unquoted(text, *match.span(1))
         line_end = match.end()

@@ -72,17 +72,20 @@ class _Name(NamedTuple):
 def labelled_secrets(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
     """The kind, start and end of each. `folded` is `text` in lower case, with the same offsets."""
     for cue in (*_PASSWORD_CUES, *_TOKEN_CUES):
+        judged_cells: set[Span] = set()
         kind = "password" if cue in _PASSWORD_CUES else "token"
         position = folded.find(cue)
         while position >= 0:
             resume = position + 1
-            for start, end in _secrets_named_at(text, folded, position, kind):
+            for start, end in _secrets_named_at(text, folded, position, kind, judged_cells):
                 yield kind, start, end
                 resume = max(resume, end) if text.find("\n", position, start) < 0 else resume
             position = folded.find(cue, resume)
 
 
-def _secrets_named_at(text: str, folded: str, position: int, kind: str) -> Iterator[Span]:
+def _secrets_named_at(
+    text: str, folded: str, position: int, kind: str, judged_cells: set[Span]
+) -> Iterator[Span]:
     word = re.compile(_NAME).match(folded, position)
     if not word or text.startswith(MASK, position - 1):
         return
@@ -97,8 +100,12 @@ def _secrets_named_at(text: str, folded: str, position: int, kind: str) -> Itera
         yield from _linked_secrets(text, name, kind, joint)
     elif _announces_secret(name, Link.CELL):
         label = Label(kind, Link.CELL, _is_unmistakable(name, kind, Link.CELL), starts_line=False)
-        spans = chain(column_values(text, word.end()), _value_before(text, position))
-        yield from (span for span in spans if is_secret_cell(text[slice(*span)], label))
+        for span in chain(_value_before(text, position), column_values(text, word.end())):
+            if span in judged_cells:  # A row can look like a header, and must not start the column again.
+                return
+            judged_cells.add(span)
+            if is_secret_cell(text[slice(*span)], label):
+                yield span
 
 
 def _linked_secrets(text: str, name: _Name, kind: str, joint: re.Match[str]) -> Iterator[Span]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from memvault.domain.secret_values import Span
+from memvault.domain.secret_values import LINE_NUMBER, Span
 
 _RUN_CHARS_MIN = 15
 _TOKEN_CHARS_MIN = 20
@@ -42,7 +42,8 @@ _PUBLIC_NAME = r"""(?x)
            | (?:public|publishable|site|host|cache|idempotency)[ _-]?key ) )
     (?: [ ]is | [ ]was )? [\W_]{1,12} \Z
 """
-_SECRET_NAME = r"(?i)(?:\b|_)(?:tokens?|secrets?|passwords?|credentials?|(?:api|master|recovery)[ ._-]?key)\b"
+_SECRET_NAME = r"(?i)(?:\b|_)(?:tokens?|secrets?|passwords?|credentials?|(?:api)?key)\b"
+_FIRST_OF_A_PAIR = r"""\b(\w{15,}+)(?:[.:]|["'], ?["'])\Z"""
 _HASH_WORD = r"(?i)hash|digest|sha-?\d|md5|checksum|commit|fingerprint|\bid\b"
 _INSIDE_A_LOCATION = r"(?:://|www\.)[^\s\"'<>]*\Z|(?:[\w~.]\\|[/~]\.?|/[\w.@-]*[.@])\Z"
 _FILE_ENDING = r"\.[a-z][a-z\d]{0,4}(?![\w-])|@\w|\("
@@ -68,17 +69,17 @@ def random_tokens(text: str, runs: list[Span]) -> Iterator[Span]:
         token, before = text[start:end], text[max(start - _CONTEXT_CHARS, 0) : start]
         if re.match(_PUBLIC_OPENING, token):
             continue
-        neighbours = runs[max(index - 1, 0) : index + 2]
         if re.fullmatch(_HEX, token):
+            neighbours = runs[max(index - 2, 0) : index + 3]
             is_secret = _is_named(token, before) or _is_key_file(text, (start, end), before, neighbours)
         else:
-            is_secret = _is_random(token) and not _is_wrapped(text, neighbours)
+            is_secret = _is_random(token) and not _is_wrapped(text, runs[max(index - 1, 0) : index + 2])
         if is_secret and not _is_public(token, before, text[end : end + _CONTEXT_CHARS]):
             rest = re.compile(_LATER_PARTS).match(text, end)
             yield start, rest.end() if rest else end
 
 
-def _is_random(token: str, chars_min: int = _TOKEN_CHARS_MIN) -> bool:
+def _is_random(token: str) -> bool:
     """Whether it changes between capitals, small letters and digits more often than any name does."""
     body = re.sub(rf"^{_PREFIX}", "", token)
     if re.fullmatch(_PREFIXED_HEX if body != token else rf"[A-Za-z]{{2,6}}{_PREFIXED_HEX}", body):
@@ -87,7 +88,7 @@ def _is_random(token: str, chars_min: int = _TOKEN_CHARS_MIN) -> bool:
         return True
     pieces = re.findall(_PIECE, body)
     chars, numbers = sum(map(len, pieces)), sum(map(str.isdigit, pieces))
-    if chars < chars_min or (len(body) - chars) * 6 > chars or re.search(r"[0-9a-f]{20}", body):
+    if chars < _TOKEN_CHARS_MIN or (len(body) - chars) * 6 > chars or re.search(r"[0-9a-f]{20}", body):
         return False
     if body.islower() or body.isupper():
         return body.isalnum() and numbers >= 3 and chars < 5 * len(pieces) and not re.fullmatch(_HEX, body)
@@ -129,10 +130,9 @@ def _is_named(digits: str, before: str) -> bool:
     if len(digits) < 32:
         return False
     sentence = re.split(r"[.!?]\s|\\n|[\"'],|[;{(]|(?<!:)\n", before)[-1]
-    if (earlier := re.search(r"""\b(\w{15,}+)(?:[.:]|["'], ?["'])\Z""", before)) and _is_random(
-        earlier[1], _RUN_CHARS_MIN
-    ):
-        return True  # The second half of a pair.
+    earlier = re.search(_FIRST_OF_A_PAIR, before)
+    if earlier and _may_be_random(earlier[1]) and not earlier[1].islower():
+        return True
     return bool(re.search(_SECRET_NAME, sentence)) and not re.search(_HASH_WORD, sentence)
 
 
@@ -143,6 +143,6 @@ def _is_key_file(text: str, span: Span, before: str, neighbours: list[Span]) -> 
         return re.search(r"scrypt [0-9a-f]{32} \Z", before) is not None
     if re.search(r"\.key\W{1,4}\Z", before):
         return True
-    is_listed = sum(b - a == 64 and abs(a - start) < 2 * _CONTEXT_CHARS for a, b in neighbours) > 1
-    is_alone = re.search(r"(?:\A|\n)(?: *\d+[\t→])?\Z", before) and text[end : end + 1] in "\r\n"
+    is_listed = sum(b - a == 64 and abs(a - start) < 3 * _CONTEXT_CHARS for a, b in neighbours) > 2
+    is_alone = re.search(rf"(?:\A|\n){LINE_NUMBER}\Z", before) and text[end : end + 1] in "\r\n"
     return bool(is_alone) and not is_listed and not re.search(_HASH_WORD, before)

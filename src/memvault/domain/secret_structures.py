@@ -4,7 +4,7 @@ import re
 from binascii import a2b_base64
 from collections.abc import Iterator
 
-from memvault.domain.secret_values import MASK, Span, is_placeholder
+from memvault.domain.secret_values import LINE_NUMBER, MASK, Span, is_placeholder
 
 _LINE_CHARS_MAX = 300
 _ARGUMENT = r"""(?:'([^'\n]+)'|\\?"([^"\n\\]+)\\?"|([^\s'"`\\-][^\s'"`\\]*))"""
@@ -28,7 +28,7 @@ _COOKIE_HEADER = (
     r"""(?:cookie[\\"'\]]{0,3} ?[:=,]|-cookie| -b )[ \\"'\[]{0,6}([\w.-]{1,64}=[^\n"'\\]{1,8000})"""
 )
 _COOKIE_SETTINGS = ("path", "domain", "expires", "max-age", "samesite")
-_DATA_BLOCK = r"(?m)^[ \d]*[\t→]?( *)(?:stringD|d)ata: *\n((?:(?:[ \d]*[\t→])?\1 +\S.*\n?)+)"
+_DATA_BLOCK = rf"(?m)^{LINE_NUMBER}( *+)(?:stringD|d)ata: *+\n((?:{LINE_NUMBER}\1 ++\S.*\n?)+)"
 _DATA_OBJECT = r'"(?:stringD|d)ata": ?\{([^{}]*)\}'
 _ENCODED_ARMOUR = "LS0tLS1CRUdJTi"  # `-----BEGIN` in base64.
 
@@ -99,7 +99,7 @@ def _secret_data(text: str) -> Iterator[Span]:
         if not re.search(r'kind"?: ?"?Secret\b', document[0]):
             continue
         for block in re.compile(_DATA_BLOCK).finditer(text, *document.span()):
-            values = re.compile(r""": +["']?([^\s"'|>][^\n"']*)""").finditer(text, *block.span(2))
+            values = re.compile(r""": ++["']?([^\s"'|>][^\n"']*)""").finditer(text, *block.span(2))
             yield from (value.span(1) for value in values)
         for block in re.compile(_DATA_OBJECT).finditer(text, *document.span()):
             yield from (

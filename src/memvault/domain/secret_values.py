@@ -11,6 +11,9 @@ MASK = "[secret]"
 
 Span = tuple[int, int]
 
+LINE_NUMBER = r"(?: {0,8}\d{1,8}[\t→])?+"
+"""As an agent's tool puts it before each line of a file."""
+
 _JUDGED_CHARS_MAX = 200  # Keeps a long run of labels, each of them turned down, linear.
 
 _QUOTED = r"""(?x)
