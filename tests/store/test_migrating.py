@@ -50,6 +50,6 @@ def test_a_purge_reaches_that_backup(vault, home):
 def test_a_vault_that_cannot_be_backed_up_is_not_migrated(vault, home):
     vault.remember("Otters hold hands.")
     vault.close()
-    tamper(home, "UPDATE entries SET body = zeroblob(40) WHERE kind = 'memory'")
+    tamper(home, "DELETE FROM entries WHERE position = (SELECT max(position) FROM entries)")
     with pytest.raises(Damaged, match="not backed up"):
         upgrade(home, failing)

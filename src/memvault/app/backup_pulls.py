@@ -45,10 +45,13 @@ def begin_pull(vault: OpenVault, caller: Caller, request: BeginPullRequest) -> O
     written = write_backup(vault.store, folder.path, vault.clock())
     with folder.locked():
         keyring, purged = folder.keyring_bytes(), folder.keys().purged
+        standing = folder.standing_bytes()
     return Offer(
         manifest=folder.manifest_bytes(written.manifest.id),
         keyring=keyring,
         keyring_sha256=hashlib.sha256(keyring).hexdigest(),
+        standing=standing,
+        standing_sha256=hashlib.sha256(standing).hexdigest() if standing else None,
         purged=tuple(sorted(subject for subject in purged if subject.startswith(IdKind.SNAPSHOT))),
         notices=(*damage_notices(written), *key_notices(vault)),
     )

@@ -19,6 +19,7 @@ from memvault.domain.value import Value
 from memvault.protocol.backups import CreateBackupRequest
 from memvault.store.backups.coverage import ScheduleState, note_schedule, schedule_state
 from memvault.store.backups.folder import BackupDirectory
+from memvault.store.backups.keeping import is_kept
 from memvault.store.database import explained_storage_errors
 from memvault.store.home import Home
 from memvault.store.store import LEDGER_FILE
@@ -95,7 +96,7 @@ class BackupSchedule:
     def _work(self, vault: OpenVault, scratch: Home, proved_at: datetime | None, forced: bool) -> Round:
         folder, now = BackupDirectory(self._directory, vault.store.recovery_key), self._clock()
         made, newest_at = None, folder.newest_at(now)
-        if forced or newest_at is None or now >= newest_at + self._every:
+        if forced or newest_at is None or now >= newest_at + self._every or not is_kept(vault.store, folder):
             made = create_backup(vault, LOCAL_OWNER, CreateBackupRequest(directory=str(folder.path)))
             newest_at = now
         is_proof_due = forced or not proved_at or not proved_at <= now < proved_at + PROVE_EVERY

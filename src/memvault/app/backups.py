@@ -62,6 +62,7 @@ def survey(folder: BackupDirectory) -> BackupsReply:
         try:
             manifest = folder.manifest(backup_id)
             folder.check(manifest, purged)
+            folder.require_standing()
         except (Damaged, NewerFormat) as problem:
             return BackupInfo(id=backup_id, problem=str(problem))
         return BackupInfo(

@@ -61,6 +61,7 @@ def restore(
             folder = open_folder(settings, directory, key_file, live)
             keys, manifest = folder.keys(), folder.manifest(backup_id)
             folder.check(manifest, keys.purged)
+            folder.require_standing()
             same = live if live and folder.belongs_to(live.recovery_key) else None
             keeper = same if same and is_kept(same, folder) else None
             if keeper:  # It may know of purges that the folder was out of reach for.

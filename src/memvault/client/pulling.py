@@ -49,6 +49,8 @@ def _pull(backend: Backend, client: str, copy: BackupFiles) -> NewBackup:
         for name, content in _fetched(backend, lacking):
             copy.put(_checked(content, name))
             copy.get(name)  # Read back, as the rest were a moment ago.
+        if offer.standing and offer.standing_sha256:
+            copy.put_standing_bytes(_checked(offer.standing, offer.standing_sha256))
         copy.put_keyring_bytes(keyring)
         copy.put_manifest_bytes(manifest.id, offer.manifest)
         pruned = copy.prune(purged, manifest)

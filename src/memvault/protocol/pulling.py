@@ -25,6 +25,9 @@ class Offer(Reply):
     keyring: bytes
     """Sealed under the recovery key."""
     keyring_sha256: Sha256
+    standing: bytes | None = None
+    """What outlives a restore besides purges, sealed likewise."""
+    standing_sha256: Sha256 | None = None
     purged: tuple[str, ...]
     """Snapshots whose files the copy may drop."""
     notices: tuple[str, ...] = ()

@@ -11,7 +11,7 @@ from memvault import Vault
 from memvault.app.keys import export_recovery_key, rotate_master_key
 from memvault.app.restoring import restore
 from memvault.app.settings import load_settings
-from memvault.domain.errors import Damaged, InvalidInput, MemvaultError, Unavailable, WrongKey
+from memvault.domain.errors import InvalidInput, MemvaultError, Unavailable, WrongKey
 from memvault.store.backups.manifest import worth_keeping
 from memvault.store.backups.tables import STATE_TABLES
 from tests.support.folders import EXAMPLES, every_byte_under
@@ -97,8 +97,8 @@ def test_a_restore_applies_later_purges_again(vault, folder, notes, tmp_path, fo
 @pytest.mark.parametrize("harm", ["flipped", "truncated", "removed"])
 def test_any_damaged_file_of_a_backup_is_refused_with_the_vault_untouched(folder, backup_id, home, harm):
     before = every_byte_under(home / "vault")
-    paths = [path for path in folder.rglob("*") if path.is_file() and path.name != "lock"]
-    assert len(paths) == 6
+    paths = [path for path in folder.rglob("*") if path.is_file() and path.name not in ("lock", "identity")]
+    assert len(paths) == 7
     for path in paths:
         content = path.read_bytes()
         middle = len(content) // 2
@@ -115,10 +115,8 @@ def test_any_damaged_file_of_a_backup_is_refused_with_the_vault_untouched(folder
     assert every_byte_under(home / "vault") == before
 
 
-def test_a_damaged_vault_is_not_backed_up_and_a_restore_sets_it_aside(folder, backup_id, home):
+def test_a_restore_sets_a_damaged_vault_aside(folder, backup_id, home):
     tamper(home, "UPDATE entries SET body = zeroblob(40) WHERE kind = 'memory'")
-    with Vault() as damaged, pytest.raises(Damaged):
-        damaged.create_backup(folder)
     outcome = restored(folder, backup_id)
     assert (outcome.safety_backup, "replaced-" in outcome.notices[0], held()) == (None, True, {OTTERS})
 

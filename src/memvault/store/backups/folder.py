@@ -37,7 +37,16 @@ class ListedPurge(Value):
     purge: Purge
 
 
-class FolderKeys(Value):
+class Standing(Value):
+    """In a file of its own, so that a rollback to format 1 can still read the keyring."""
+
+    keeper: Keeper | None = None
+    records: tuple[BackupFolder, ...] = ()
+    restrictions: tuple[Restriction, ...] = ()
+    policy: HeldPolicy | None = None
+
+
+class FolderKeys(Standing):
     """Outside every manifest, so that a purge can replace it and leave the backups whole."""
 
     master: bytes
@@ -46,10 +55,6 @@ class FolderKeys(Value):
     folders: tuple[str, ...]
     """The paths of `records`, which format 1 lacks."""
     copies: tuple[PulledCopy, ...] = ()
-    keeper: Keeper | None = None
-    records: tuple[BackupFolder, ...] = ()
-    restrictions: tuple[Restriction, ...] = ()
-    policy: HeldPolicy | None = None
 
     @property
     def purged(self) -> set[str]:
@@ -112,7 +117,7 @@ class BackupFiles:
         """Moves its backups into a backup folder of their own, inside it. Each step can be taken again."""
         name = f"replaced-{hashlib.sha256(self.keyring_bytes()).hexdigest()[:8]}"
         aside = make_private_directory(self.path / name)
-        for part in ("manifests", "objects", "keyring"):
+        for part in ("manifests", "objects", "standing", "keyring"):
             with suppress(FileNotFoundError):
                 (self.path / part).rename(aside / part)
         sync_directory(aside)
@@ -141,6 +146,14 @@ class BackupFiles:
         for draft in self.path.glob(f"{DRAFT_PREFIX}*"):  # A killed writer's draft holds keys too.
             draft.unlink()
         replace_file(self.path / "keyring", content)
+
+    def standing_bytes(self) -> bytes | None:
+        with suppress(FileNotFoundError):
+            return (self.path / "standing").read_bytes()
+        return None
+
+    def put_standing_bytes(self, content: bytes) -> None:
+        replace_file(self.path / "standing", content)
 
     def put(self, content: bytes) -> tuple[str, bool]:
         """Its name, and whether it had to be written. A damaged copy is mended."""
@@ -249,16 +262,33 @@ class BackupDirectory(BackupFiles):
         content = self.keyring_bytes()
         header, sealed = content[:_SEALED_KEY_BYTES], content[_SEALED_KEY_BYTES:]
         try:
-            return FolderKeys.model_validate_json(self._key.unseal(sealed, f"keyring {header.hex()}"))
+            keys = FolderKeys.model_validate_json(self._key.unseal(sealed, f"keyring {header.hex()}"))
         except BrokenSeal:
             raise WrongKey(
                 f"The key does not open {self.path}: it is another vault's, or its keyring is damaged. "
                 "To list or restore its backups, give their recovery key with --key-file."
             ) from None
+        return keys.model_copy(update=dict(self._standing()))
+
+    def _standing(self) -> Standing:
+        """Empty where it is damaged, so that the next backup writes it anew. A restore asks for more."""
+        with suppress(BrokenSeal):
+            return Standing.model_validate_json(self._key.unseal(self.standing_bytes() or b"", "standing"))
+        return Standing()
+
+    def require_standing(self) -> None:
+        if (self.identity or self.standing_bytes() is not None) and self._standing().keeper is None:
+            raise Damaged(
+                f"The file `standing` in {self.path} is missing or damaged, so a restore would undo later "
+                "revocations. A new backup writes it again. To restore without it, delete it and `identity`."
+            )
 
     def replace_keys(self, keys: FolderKeys) -> None:
         header = Key(keys.master).seal(self._key.material, "recovery")
-        plain = keys.model_dump_json(exclude_defaults=True).encode()
+        if keys.keeper:
+            standing = keys.model_dump_json(include=set(Standing.model_fields)).encode()
+            self.put_standing_bytes(self._key.seal(standing, "standing"))
+        plain = keys.model_dump_json(exclude=set(Standing.model_fields), exclude_defaults=True).encode()
         self.put_keyring_bytes(header + self._key.seal(plain, f"keyring {header.hex()}"))
 
     def put_sealed(self, plain: bytes) -> str:

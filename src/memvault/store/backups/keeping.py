@@ -28,6 +28,8 @@ def title_to(store: Store, folder: BackupDirectory, keeper: Keeper | None) -> Ti
     is_same_home = theirs.id == own.id or (theirs.address.path == own.address.path and not own.origin)
     if travels_along or (is_same_home and not theirs.lives_apart_from(own.address)):
         return Title.KEEPER if follows or own.restores > theirs.restores else Title.BEHIND
+    if theirs.id in own.succeeds and own.id not in theirs.succeeds and follows:
+        return Title.KEEPER
     if own.origin and own.origin.id == theirs.id and theirs.address.machine != own.address.machine:
         return Title.HEIR if follows or own.origin.chain_hash == keeper.chain_hash else Title.FORK
     return Title.FORK

@@ -40,6 +40,8 @@ class Residence(Value):
     restores: int = 0
     """How often its ledger was replaced on purpose."""
     origin: Origin | None = None
+    succeeds: tuple[str, ...] = ()
+    """The homes whose place it has taken."""
 
     def lives_apart_from(self, here: Address) -> bool:
         """Whether this home is still there, and not `here`. On another machine, it is taken to be."""
@@ -105,6 +107,14 @@ def note_new_ledger(store: Store) -> None:
     """Call when the owner has replaced the ledger, so that its folders do not take that for a rollback."""
     own = residence_of(store)
     settle(home_of(store), own.model_copy(update={"restores": own.restores + 1}))
+
+
+def succeed(store: Store, keeper: Keeper | None) -> None:
+    """This home is no fork any more, and takes the place of its origin and of that keeper."""
+    own = residence_of(store)
+    former = (*own.succeeds, own.origin and own.origin.id, keeper and keeper.home.id)
+    succeeds = tuple(dict.fromkeys(each for each in former if each and each != own.id))
+    settle(home_of(store), own.model_copy(update={"origin": None, "succeeds": succeeds}))
 
 
 def settle(home: Home, residence: Residence) -> Residence:

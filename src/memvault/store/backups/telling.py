@@ -22,7 +22,6 @@ from memvault.store.backups.places import (
 from memvault.store.backups.residence import Keeper, residence_of
 from memvault.store.backups.restrictions import changed_restrictions
 from memvault.store.chain import Head
-from memvault.store.migrations import MIGRATIONS, is_outdated
 from memvault.store.policies import Policies
 from memvault.store.store import Store
 
@@ -79,8 +78,6 @@ def keys_of(store: Store, after: int = 0) -> tuple[FolderKeys, Head]:
             folders=tuple(dict.fromkeys(folder.path for folder in folders)),
             copies=tuple(entry.record for entry in pulled_copies(store)),
         )
-    if is_outdated(store.database, MIGRATIONS):  # The version that wrote this vault is to read it too.
-        return keys, head
     restrictions = {each.subject: each for each in changed_restrictions(store, after, head.position)}
     more = {
         "keeper": _keeper_at(store, head),
@@ -103,7 +100,7 @@ def _has_news_for(store: Store, folder: BackupFolder) -> bool:
         return True
     if any(
         Activity(store.database, store.ledger.calendar()).first_at(kind, told.position)
-        for kind in (Purge, HeldPolicy)
+        for kind in (Purge, HeldPolicy, BackupFolder)
     ):
         return True
     if any(changed_restrictions(store, told.position, head.position)):

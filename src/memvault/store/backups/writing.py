@@ -13,7 +13,7 @@ from memvault.store.backups.folder import BackupDirectory
 from memvault.store.backups.keeping import Title, continues, owner_of, title_to
 from memvault.store.backups.manifest import Keep, Manifest, worth_keeping
 from memvault.store.backups.places import known_folders, recognise_folder
-from memvault.store.backups.residence import home_of, residence_of, settle
+from memvault.store.backups.residence import succeed
 from memvault.store.backups.telling import refresh_keys
 from memvault.store.home import Home
 from memvault.store.migrations import MIGRATIONS, format_version, is_outdated
@@ -45,8 +45,8 @@ def write_backup(
         _require_mounted(store, folder)
     _require_ours(folder)
     with folder.locked():
-        _require_title(store, folder)
-        if not is_outdated(store.database, MIGRATIONS):
+        _claim(store, folder)
+        if not is_outdated(store.database, MIGRATIONS):  # Its own version could not read the record.
             recognise_folder(store, folder)
         with store.database.writing():
             head, state = store.ledger.head(), tables.state_rows(store.database)
@@ -87,7 +87,7 @@ def take_over(store: Store, path: Path) -> Path | None:
         ):
             aside = folder.set_aside()
         recognise_folder(store, folder)
-        settle(home_of(store), residence_of(store).model_copy(update={"origin": None}))
+        succeed(store, keys.keeper)
         refresh_keys(store, folder)
     return aside
 
@@ -126,12 +126,14 @@ def _require_ours(folder: BackupDirectory) -> None:
         )
 
 
-def _require_title(store: Store, folder: BackupDirectory) -> None:
+def _claim(store: Store, folder: BackupDirectory) -> None:
     if not folder.has_keys:
         return
     keeper = folder.keys().keeper
     taking_over = f"`memvault backup create {folder.path} --take-over`"
     match title_to(store, folder, keeper):
+        case Title.HEIR:
+            succeed(store, keeper)
         case Title.FORK:
             raise InvalidInput(
                 f"{folder.path} belongs to {owner_of(store, keeper)}, and the backups of two copies of a "

@@ -1,0 +1,64 @@
+import shutil
+
+import pytest
+
+from memvault import Vault
+from memvault.app.tokens import authenticate
+from memvault.domain.errors import Unauthenticated
+from memvault.store.passes import Issued, Passes
+from tests.support.vaults import opened, texts, values
+
+
+@pytest.mark.parametrize("way", ["in place", "from the folder alone", "from a drive that was away"])
+def test_what_was_withheld_after_a_backup_stays_withheld(backup, folder, home, tmp_path, restore_into, way):
+    with Vault() as vault:
+        token = vault.create_token("laptop", owner=True)
+        now = opened(vault).clock()
+        issued = Issued(caller=token.id, once=False, expires_at=now.replace(year=now.year + 4))
+        sign_in = Passes(opened(vault).home).issue(issued, now)
+        note = vault.remember("Quokkas smile.").id
+        claim = vault.remember("Wombats live in Perth.", subject="wombat", key="lives_in", value="Perth").id
+        pardoned = vault.remember("Herons wade.").id
+        vault.set_policy({"retention.session_days": 30})
+        older = vault.create_backup(folder).id
+        if way == "from a drive that was away":
+            folder.rename(tmp_path / "away")
+        vault.revoke_token("laptop")
+        for target in ("otters.md", note, claim, pardoned):
+            vault.revoke(target)
+        vault.revoke(pardoned, revoked=False)
+        vault.classify("badgers.md", sensitivity="restricted", domain="private")
+        vault.hold("badgers.md")
+        vault.set_policy(
+            {"retention.session_days": 400, "pages.enabled": False},
+            rules=[{"path": "health", "sensitivity": "restricted"}],
+        )
+    if way == "from a drive that was away":
+        (tmp_path / "away").rename(folder)
+    elif way == "from the folder alone":
+        shutil.rmtree(home)
+    assert restore_into(home, older).restrictions_reapplied == 5
+    with Vault() as vault:
+        for secret in (token.token, sign_in):
+            with pytest.raises(Unauthenticated):
+                authenticate(opened(vault), secret)
+        found = vault.recall("otters quokkas wombats herons")
+        assert (texts(found), values(found), vault.verify().ok) == (["Herons wade."], [], True)
+        (badgers,) = (source for source in vault.list_sources() if source.label == "badgers.md")
+        assert (badgers.sensitivity, badgers.domain, badgers.on_hold) == ("restricted", "private", True)
+        policy = opened(vault).policy
+        assert (policy.retention.session_days, policy.pages.enabled, len(policy.rules)) == (400, False, 1)
+
+
+def test_an_old_drive_learns_from_the_folders_that_were_told_later(
+    backup, folder, home, tmp_path, restore_into
+):
+    with Vault() as vault:
+        vault.create_backup(tmp_path / "other")
+        folder.rename(tmp_path / "away")
+        vault.revoke("otters.md")
+        vault.forget("badgers.md", confirm="badgers.md")
+    shutil.rmtree(home)
+    (tmp_path / "away").rename(folder)
+    restored = restore_into(home, backup)
+    assert (restored.restrictions_reapplied, restored.purges_reapplied) == (1, 1)
