@@ -80,7 +80,7 @@ def _show_policy(reply: PolicyReply) -> None:
 def _spelt(value: object) -> str:
     if isinstance(value, float):
         return f"{value:g}"
-    return "inf (kept for good)" if value is None else str(value).lower()
+    return "inf" if value is None else str(value).lower()
 
 
 def _show_clock(reply: ClockReply) -> None:

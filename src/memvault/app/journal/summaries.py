@@ -57,7 +57,7 @@ def schedule_summaries(vault: OpenVault, workspace_id: str, now: datetime) -> No
         return
     markers, name = vault.store.markers, f"journal {workspace_id}"
     ahead = int(markers.get(name) or 0) - to_micros(now)
-    if not 0 < ahead * TICK < timedelta(days=2):  # Further off, it was set during a leap of the clock.
+    if ahead <= 0 or ahead * TICK > timedelta(days=2):  # So far off, it was set during a leap of the clock.
         midnight = _queue_for_midnight(vault, workspace_id, now)
         markers.set(name, b"%d" % to_micros(midnight))
 
