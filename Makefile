@@ -74,6 +74,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python -m bench.hooks
 	$(BIN)/python -m bench.stories
 	$(BIN)/python -m bench.languages
+	$(BIN)/python -m bench.secrets
 	$(BIN)/python -m bench.documents
 	$(BIN)/python -m bench.backups
 	$(BIN)/python -m bench.graph recall

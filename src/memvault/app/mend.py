@@ -43,6 +43,8 @@ def mend(vault: OpenVault, caller: Caller, request: MendRequest) -> MendReply:
             mask_stored(store)
     look_for_damage(vault)
     files, jobs = mender.files(), store.jobs.drop_damaged()
+    if entries or keys or files:  # They may have been unreadable when the rest was masked.
+        mask_stored(store)
     loss = _loss(vault)
     unmended = tuple(_unmended(vault))
     code = _code_of(vault, loss) if loss else None

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from memvault.domain.secret_columns import column_values, table_cells
 from memvault.domain.secret_values import MASK, Label, Link, Span, is_secret_cell, secret_at
 
-_PASSWORD_CUES = ("pass", "pwd", "psk", "mdp", "kennwort", "contraseña", "пароль", "密码", "パスワード")
+_PASSWORD_CUES = ("pass", "pw", "psk", "mdp", "kennwort", "contraseña", "пароль", "密码", "パスワード")
 _TOKEN_CUES = ("secret", "token", "key", "credential", "_auth", "_salt")
 _LOOK_BACK_CHARS = 60
 _RECORD_CHARS_MAX = 300
 
 _NAME = rf"""(?x)
-    (?P<word> pass(?:word|wd|[ ]?phrase|code|wort) | (?<=mot\sde\s)passe | credentials | secret[ _-]?key
+    (?P<word> pass(?:word|wd|[ ]?phrase|code|wort) | (?<=mot\sde\s)passe | pwd | credentials | secret[ _-]?key
             | {"|".join(_PASSWORD_CUES + _TOKEN_CUES)} )
     (?: [_-]? (?:\d{{1,3}} | base | data | string | value
               | prod(?:uction)? | staging | dev | test | live | old | new) )?
@@ -28,8 +28,10 @@ _LINK = r"""(?x)
              | [ ]wi-?fi | [ ]\([^()\n]{1,30}\) )?
     [\\"'`*\]]{0,4}
     (?: (?P<field> (?:</\w{1,12}>)? [\s\d→,{<+]{1,80}+  # Name and value are fields of one record.
-                   (?: [\\"'-]{0,2} (?:type|description|sensitive) [\\"']{0,2} [ =:]{1,12}+
-                       (?: "[^"\n]{0,200}+" | \w++ ) [\s\d→,]{1,80}+ ){0,3}
+                   (?: (?: \# [^\n]{0,200}+
+                         | [\\"'-]{0,2} (?!name|key|\w{0,10}value|default) \w{1,20}+ [\\"']{0,2} [ ]{0,12}+
+                           [=:][ ]{0,4}+ (?: "[^"\n]{0,200}+" | \w++ ) )
+                       [\s\d→,<>]{1,80}+ ){0,3}
                    [\\"'-]{0,2} (?: [a-z_]{0,10}value | default | string(?=>) | secret-string )
                    (?: [\\"']{0,2} [ ]{0,12} [:=>] | (?<=-value)[ ] | (?<=-string)[ ] ) )
       | (?P<argument> (?: (?<=["']), [ ]{0,40} | \( ) (?=["']) )
@@ -152,7 +154,7 @@ def _announces_secret(name: _Name, link: Link) -> bool:
         return is_private or re.search(_KEY_QUALIFIER, name.before) is not None
     if name.word == "_salt":
         return _is_variable(name)
-    if name.word in ("pass", "pwd", "psk", "mdp"):  # `DB_PASS=` and `dbPass:`, but not `bypass=`.
+    if name.word in ("pass", "pw", "pwd", "psk", "mdp"):  # `DB_PASS=` and `dbPass:`, but not `bypass=`.
         ends_a_word = name.before[-1:].isalpha() and (name.whole.islower() or name.whole.istitle())
         if name.whole.startswith("-") and link is Link.SETTING:
             return not name.whole.endswith("bypass")
@@ -161,7 +163,7 @@ def _announces_secret(name: _Name, link: Link) -> bool:
 
 
 def _is_unmistakable(name: _Name, kind: str, link: Link) -> bool:
-    if kind == "password" and name.word != "pass":
+    if kind == "password" and name.word not in ("pass", "pw"):
         return True
     if _is_variable(name) and link is Link.SETTING and name.word != "key":
         return True

@@ -17,15 +17,15 @@ _WRAPPED_CHARS_MIN = 60
 _CONTEXT_CHARS = 80
 
 _LETTERS = bytes(range(ord("a"), ord("z") + 1))
-_ALPHABET = _LETTERS + _LETTERS.upper() + b"0123456789_+/-"
-_CLASSES = bytes.maketrans(_ALPHABET, b"a" * 26 + b"A" * 26 + b"0" * 10 + b"-" * 4)
+_ALPHABET = _LETTERS + _LETTERS.upper() + b"0123456789_+/~-"
+_CLASSES = bytes.maketrans(_ALPHABET, b"a" * 26 + b"A" * 26 + b"0" * 10 + b"-" * 5)
 _RUNS = bytes(ord("a" if byte in _ALPHABET else " ") for byte in range(256))
 _ESCAPE = r"(?<=\\)[nrt]|(?<=%)[0-9A-F]{2}|(?<=[\[;])\d\d?m"
 
 _PREFIX = r"(?:[A-Za-z][a-z]{0,11}\d{0,2}[_-]|[A-Z]{2,8}[_-]){0,3}"
-_PREFIXED_HEX = r"[0-9a-f]{32,}(?:-[a-z0-9]{1,8}){0,2}"
+_PREFIXED_HEX = r"(?:[0-9a-f]{16,}+-)?[0-9a-f]{32,}+(?:-[A-Za-z0-9]{1,16}){0,2}"
 _HEX = r"(?i)(?:0x)?[0-9a-f]+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_LATER_PARTS = r"(?:[.:](?=[\w-]*[\dA-Z_-]|[\w-]{12})[\w-]{6,}+)*={0,2}"
+_LATER_PARTS = r"(?:[.:](?=[\w-]*[\dA-Z_-]|[\w-]{12})[\w-]{6,}+)*(?:=\w{6,}+|={0,2})"
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 # How hashes, public keys and the ids of agents' messages and calls begin.
 _PUBLIC_OPENING = r"""(?x)
@@ -93,7 +93,7 @@ def _is_random(token: str) -> bool:
     if body.islower() or body.isupper():
         return body.isalnum() and numbers >= 3 and chars < 5 * len(pieces) and not re.fullmatch(_HEX, body)
     in_words = sum(len(piece) for piece in pieces if len(piece) > 3 and re.search("[aeiou]", piece))
-    return chars < (2.9 if numbers > 1 else 2.4) * len(pieces) and in_words * 2 < chars
+    return chars < 3.2 * len(pieces) and in_words * 2 < chars
 
 
 def _may_be_random(run: str) -> bool:
@@ -107,7 +107,7 @@ def _is_public(token: str, before: str, after: str) -> bool:
     """An id, a hash, a public key, or part of a path or address."""
     return bool(
         re.match(_FILE_ENDING, after)
-        or re.search(r"(?:^|/)[a-z]{3,}/|^/[a-z]{3,}|^/[A-Z][a-z]{3,}/", token)
+        or re.search(r"(?:^|/)[a-z]{3,}/|^~?/[a-z]{3,}|^/[A-Z][a-z]{3,}/", token)
         or re.search(_PUBLIC_NAME, before)
         or re.search(_INSIDE_A_LOCATION, before)
         or re.search(r"(?:CERTIFICATE|PUBLIC KEY)-----[\s\\n]*\Z", before)

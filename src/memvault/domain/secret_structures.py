@@ -17,13 +17,22 @@ _OPTIONS = (
     (" -P ", r"\b(?:sqlcmd|bcp|zip|unzip|ipmitool|mosquitto_[ps]ub)\b", _ARGUMENT),
     (" -p ", rf"\blogin\b|\bmongo|^(?!.*(?:mysql|maria|docker|podman|ssh|psql|pg_)).*{_A_USER}", _ARGUMENT),
     (" -p", r"\b(?:7za?|rar|unrar|mysql[a-z]+) ", _ARGUMENT),
+    (" -N ", r"\bssh-keygen ", _ARGUMENT),
+    (" --from-literal", r"\bsecret ", rf"[ =][\w.-]{{1,64}}={_ARGUMENT}"),
+    (" -u ", r"\blftp ", rf"[^\s,]{{1,64}},{_ARGUMENT}"),
     (" -U ", r"\b(?:smb[a-z]+|rpcclient) ", rf"[^\s%]{{1,64}}%{_ARGUMENT}"),
     (" -b", r"\bhtpasswd\b", rf"[A-Za-z]{{0,4}} (?:-\w )?\S{{1,200}} \S{{1,64}} {_ARGUMENT}"),
 )
 _OPTION_LETTERS = {option[2] for option, _, _ in _OPTIONS}
 _PIPED = r"""(?:echo|printf) (?:-n )?["']?(?:[\w.-]+:)?([^\s'"|]+)["']? ?\|[^|]*\Z"""
 # What gives a password away after the fact, and the line up to there.
-_FOLLOWERS = {"-stdin": _PIPED, "chpasswd": _PIPED, "sudo -S": _PIPED, "@tcp(": r"\w:([^\s:]+)@\Z"}
+_FOLLOWERS = {
+    "-stdin": _PIPED,
+    "chpasswd": _PIPED,
+    "sudo -S": _PIPED,
+    " -AsPlainText": r"""["']([^"']+)["'] \Z""",
+    "@tcp(": r"\w:([^\s:]+)@\Z",
+}
 _COOKIE_HEADER = (
     r"""(?:cookie[\\"'\]]{0,3} ?[:=,]|-cookie| -b )[ \\"'\[]{0,6}([\w.-]{1,64}=[^\n"'\\]{1,8000})"""
 )

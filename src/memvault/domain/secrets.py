@@ -104,6 +104,7 @@ _CARRIERS = (
         ("_connect(", "mysqli(", "pdo(", "getconnection("),
         r"[^,\n]{1,200}," + _USER_THEN_PASSWORD,
     ),
+    _Shape("password", ("net user ", "add_user "), rf"[\w.-]{{1,64}} (?=[^\s/]*\d){_ARGUMENT}"),
     _Shape("password", ("sqlplus ",), r"(?:-\w )?\w{1,64}/([^\s@/]+)"),
     _Shape("password", (":5432:", ":*:"), r"[\w*-]{1,64}:[\w.-]{1,64}:(\S{4,200}+)(?![^\n])"),  # `.pgpass`
 )
