@@ -3,7 +3,8 @@ import pytest
 from memvault.domain.classifying import FolderRule, ruled_restrictions, tightened
 from memvault.domain.front_matter import restrictions_in
 
-RESTRICTED, PRIVATE = {"sensitivity": "restricted"}, {"domain": "private"}
+RESTRICTED = {"sensitivity": "restricted"}
+PRIVATE = RESTRICTED | {"domain": "private"}
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_unclear_front_matter_restricts_and_says_so(fields, expected):
         ("# Title\n\n---\nsensitivity: restricted\n---\n", RESTRICTED),
         ("---\ntitle: A\n---\n---\nsensitivity: restricted\n---\n", RESTRICTED),
         ("---\ndomain: example.com\nmain: a\nprivate: false\ntitle: Sensitivity analysis\n---\n", {}),
-        ("---\ntitle: A test\n---\nSensitivity: 95%\n\nDomain: biology", {}),
+        ("---\ntitle: A test\n---\nSensitivity: 95%\n\nDomain: biology\ndefault_domain = private", {}),
     ],
 )
 def test_clear_front_matter_is_taken_at_its_word_wherever_its_fences_are(text, expected):

@@ -140,22 +140,19 @@ def _by_itself(
     """By the file's place, its front matter and its past."""
     policy = vault.policy
     defaults: dict[str, Any] = {"sensitivity": policy.default_sensitivity, "domain": policy.default_domain}
-    usual = {name: getattr(known.record, name) for name in GUARDS} if known else defaults
+    asked, asked_before = restrictions_in(reading.text), _asked_by_its_snapshot(vault, known) if known else []
+    lowered = _lowered_in_front_matter(known.record, asked_before, asked) if known and is_owners else set()
+    usual = defaults | {name: getattr(known.record, name) for name in GUARDS if known and name not in lowered}
     by_label = by_rules(policy.rules, label)
     stated = by_front_matter(
         reading.properties, by_label if is_owners else usual | by_label, is_owners_file=is_owners
     )
-    asked = [each._replace(reason=None) for each in restrictions_in(reading.text)]  # The preview has those.
+    asked = [each._replace(reason=None) for each in asked]  # The preview tells those.
     verdict = Verdict(usual | by_label | stated, frozenset(), revoked=bool(known and known.record.revoked))
     if known is None:
         return verdict.under([*ruled, *asked])
-    had, asked_before = known.record, _asked_by_its_snapshot(vault, known)
-    lowered = _lowered_in_front_matter(had, tightened({}, asked_before), tightened({}, asked))
-    kept = [
-        Restriction(name, usual[name])
-        for name in GUARDS
-        if usual[name].rank > defaults[name].rank and name not in lowered
-    ]
+    had = known.record
+    kept = [Restriction(name, usual[name]) for name in GUARDS if usual[name].rank > defaults[name].rank]
     choices = {name: getattr(had, name) for name in had.chosen}
     verdict = verdict._replace(classes=verdict.classes | choices, chosen=frozenset(choices))
     # The owner's choice overruled what was asked for at the time, and nothing that came later.
@@ -168,12 +165,18 @@ def _by_itself(
     )
 
 
-def _lowered_in_front_matter(had: Source, before: Mapping[str, Any], now: Mapping[str, Any]) -> set[str]:
-    """The guards that its front matter held up, and now names a lower level for. Silence lowers none."""
+def _lowered_in_front_matter(
+    had: Source, before: Sequence[Restriction], now: Sequence[Restriction]
+) -> set[str]:
+    """The guards that its front matter held up, and now sets lower or has corrected. Silence lowers none."""
+    old, new = tightened({}, before), tightened({}, now)
+    clear = {each.name for each in before if not each.reason}
+    is_corrected = "domain" in old.keys() & new.keys() and not any(each.reason for each in now)
     return {
         name
-        for name in before.keys() & now.keys()
-        if now[name].rank < before[name].rank and getattr(had, name).rank <= before[name].rank
+        for name, level in old.items()
+        if getattr(had, name).rank <= level.rank
+        and (new[name].rank < level.rank if name in new else is_corrected and name not in clear)
     }
 
 

@@ -5,10 +5,10 @@ They are read from the text, not from parsed fields: a slip that a parser drops 
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
-from memvault.domain.classification import Ranked
+from memvault.domain.classification import Ranked, Sensitivity
 from memvault.domain.classifying import GUARDS, KINDS, Restriction, class_word, ignored_reliability
 from memvault.domain.reading import Reading
 
@@ -46,7 +46,7 @@ def restrictions_in(text: str) -> list[Restriction]:
 
 def front_matter_warnings(reading: Reading) -> list[str]:
     unclear = (each.reason for each in restrictions_in(reading.text) if each.reason)
-    return [*unclear, *ignored_reliability(reading.properties)]
+    return [*dict.fromkeys(unclear), *ignored_reliability(reading.properties)]
 
 
 def _asked_by(field: re.Match[str], *, is_fenced: bool) -> Iterator[Restriction]:
@@ -57,10 +57,12 @@ def _asked_by(field: re.Match[str], *, is_fenced: bool) -> Iterator[Restriction]
         utmost = list(kind)[-1]
         is_named, is_known = _resembles(key, name), value in list(kind)
         is_flagged = utmost == value or (utmost == key and value not in ("false", "no"))
-        if is_named and is_known and (not is_fenced or _is_plain(field, name)):
+        if is_named and is_known and (_is_plain(field, name) if is_fenced else key.isalpha()):
             yield Restriction(name, kind(value))
         elif is_fenced and (is_named or is_flagged) and _may_be_meant(field, name, value):
-            yield Restriction(name, utmost, _unclear(field, name, utmost))
+            levels = {"sensitivity": Sensitivity.RESTRICTED, name: utmost}  # A domain hides no page.
+            reason = _unclear(field, name, levels.values())
+            yield from (Restriction(each, level, reason) for each, level in levels.items())
 
 
 def _resembles(key: str, name: str) -> bool:
@@ -80,9 +82,9 @@ def _is_plain(field: re.Match[str], name: str) -> bool:
     return field["key"].casefold() == name and field["indent"] == "" and bool(field["colon"])
 
 
-def _unclear(field: re.Match[str], name: str, utmost: Ranked) -> str:
+def _unclear(field: re.Match[str], name: str, levels: Iterable[Ranked]) -> str:
     line = field.string.count("\n", 0, field.start()) + 1
     return (
-        f"line {line} of its front matter is unclear, so it counts as {utmost}; "
+        f"line {line} of its front matter is unclear, so it counts as {' and '.join(levels)}; "
         f"write `{name}:` and one of {', '.join(KINDS[name])}"
     )

@@ -118,7 +118,7 @@ def test_an_edited_copy_reaches_neither_agents_nor_pages(owner, agent_with, note
 
 
 def test_slips_in_front_matter_keep_text_from_the_pages_and_are_named(ruled, home, notes):
-    notes.write("a.md", "---\nsensitivity: confidential\n---\nThe zebra has shingles.")
+    notes.write("a.md", "---\ndomain: privat\n---\nThe zebra has shingles.")
     notes.write("b.md", "---\nsensitivty: restricted\n---\nThe walrus owes money.")
     report = ruled.import_paths(notes)
     plan = drop_in_the_browser(ruled, "ana.md", EDITED)
@@ -152,6 +152,8 @@ def test_only_the_owner_loosens_and_a_later_restriction_beats_an_earlier_choice(
         ruled.import_paths(notes, **options)
         return sensitivities(ruled)["notes/a.md"]
 
+    assert after_writing("domain: privat") == "restricted"
+    assert after_writing("domain: private") == "medium"
     assert after_writing("sensitivity: hihg") == "restricted"
     assert after_writing("sensitivity: high") == "high"
     assert after_writing("title: Zebra") == "high"
