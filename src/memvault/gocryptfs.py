@@ -45,6 +45,7 @@ def clear_torn_blocks(descriptor: int, starts: Iterable[int]) -> None:
         for start in torn:
             os.pwrite(descriptor, bytes(BLOCK_BYTES), start)
     except OSError as error:
-        if error.errno != errno.EIO or len(torn) < len(block_starts(descriptor)):
+        # ENOSYS is its answer when even the file's header is missing, so nothing in it was ever synced.
+        if error.errno not in (errno.ENOSYS, errno.EIO) or len(torn) < len(block_starts(descriptor)):
             raise
-        os.ftruncate(descriptor, 0)  # Even the file's header is missing, so it was never synced.
+        os.ftruncate(descriptor, 0)
