@@ -57,7 +57,6 @@ def test_an_upgraded_vault_keeps_them_in_its_exact_snapshots_alone(old, tmp_path
     assert b"canary" in every_byte_under(old / "home/pages")
     with Vault(old / "home") as vault:
         assert_masked(vault)
-        vault.sync_pages()
         vault.export(tmp_path / "export")
         length = ledger_length(vault)
     assert b"canary" not in every_byte_under(old / "home")

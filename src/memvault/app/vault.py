@@ -1,5 +1,6 @@
 """An open vault: the parts that operations work on. Each heavy part loads at first use."""
 
+import logging
 import os
 import threading
 import weakref
@@ -47,6 +48,8 @@ if TYPE_CHECKING:
     from memvault.protocol.restoring import RestoreRequest
 
 _EMBEDDER_MARKER = "embedder"
+
+logger = logging.getLogger(__name__)
 
 
 class _Catalogues:
@@ -99,6 +102,11 @@ class OpenVault:
         """For whatever may still be reading the store in a thread of its own."""
         self.policies = Policies(self.store)
         self._untaken = self._take_settings()
+        if self.store.has_new_masks:
+            from memvault.app.pages.home import clear_readable_copies  # It imports this module.
+
+            for copy in clear_readable_copies(self):
+                logger.warning("Secrets may still show. %s", copy)
 
     @property
     def policy(self) -> Policy:

@@ -29,40 +29,38 @@ _PAGE = f"""SELECT {HEADER_COLUMNS}, {READ_BODY}, CAST(wrapped AS BLOB), {MASKED
     WHERE wrapped IS NOT NULL AND position >= since AND position > ? ORDER BY position LIMIT {PAGE_ENTRIES}"""
 
 
-def mask_once(store: Store) -> None:
+def mask_once(store: Store) -> bool:
+    """True if this call masked something."""
     with held_lock(store.directory):  # Every other process that opens the vault waits here.
-        if not store.is_masked():
-            mask_stored(store)
+        return not store.is_masked() and mask_stored(store)
 
 
-def mask_stored(store: Store) -> None:
-    """Call it where nothing else can write. It takes effect all at once, or not at all."""
-    known, outdated = KnownSecrets(), []
+def mask_stored(store: Store) -> bool:
+    """One write. True if it masked any entry."""
+    with store.database.writing():
+        known, masked = _search_readings(store), []
+        for header, record, marker in _records(store):
+            if (copy := masked_record(record, known)) != record:
+                key = store.keyring.get_or_create(header.subject)
+                store.markers.set(marker, key.seal(json.dumps(copy).encode(), header.identity))
+                masked.append(header)
+        if masked and store.ledger.head_is_signed():
+            _restate(store, masked)
+        store.markers.set(RULES_MARKER, b"%d" % RULES_VERSION)
+    return bool(masked)
+
+
+def _search_readings(store: Store) -> KnownSecrets:
+    """Marks each that missed a secret."""
+    known = KnownSecrets()
     for header, record, _ in _records(store, only=Snapshot.entry_kind):
         snapshot = Snapshot.model_validate_json(json.dumps(record))
-        try:
+        with suppress(Damaged):  # Mending it searches again.
             reading = store.snapshots.written_reading(header.parent or "", snapshot.sha256, snapshot.reader)
-        except Damaged:  # It may be mended later.
-            outdated.append(header.subject)
-            continue
-        if remarked(reading) != reading:
-            known.learn(reading)
-            outdated.append(header.subject)
-    copies = {
-        marker: (header, json.dumps(masked).encode())
-        for header, record, marker in _records(store)
-        if (masked := masked_record(record, known)) != record
-    }
-    with store.database.writing():
-        for subject in outdated:
-            store.snapshots.mark_outdated(subject)
-        for marker, (header, plain) in copies.items():
-            store.markers.set(
-                marker, store.keyring.get_or_create(header.subject).seal(plain, header.identity)
-            )
-        if copies and store.ledger.head_is_signed():
-            _restate(store, [header for header, _ in copies.values()])
-        store.markers.set(RULES_MARKER, b"%d" % RULES_VERSION)
+            if remarked(reading) != reading:
+                known.learn(reading)
+                store.snapshots.mark_outdated(header.subject)
+    return known
 
 
 def _records(store: Store, only: str | None = None) -> Iterator[tuple[Header, dict[str, object], str]]:

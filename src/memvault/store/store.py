@@ -56,10 +56,12 @@ class Store:
                 from memvault.store.backups.migrating import back_up_and_migrate  # It imports this module.
 
                 back_up_and_migrate(self, migrations)
+            self.has_new_masks = False
+            """Opening it masked secrets, which readable copies of it may still show."""
             if not self.is_masked():
                 from memvault.store.masking import mask_once  # So does this.
 
-                mask_once(self)
+                self.has_new_masks = mask_once(self)
         except BaseException:
             self.database.close()
             raise

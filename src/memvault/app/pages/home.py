@@ -53,7 +53,7 @@ def sync_home(vault: OpenVault, pace: SyncOptions = AT_ONCE) -> SyncReport:
 
 
 def clear_readable_copies(vault: OpenVault) -> Iterator[str]:
-    """After a purge. Yields each copy that could not be cleared."""
+    """After a purge, or new masks. Yields each copy that could not be cleared."""
     pages_of(vault).discard()
     if (folder := home_folder(vault)).is_in_use:
         try:
