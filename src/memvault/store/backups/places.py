@@ -73,7 +73,7 @@ def remember_folder(store: Store, folder: BackupFolder) -> None:
     subject = folder_id(store, folder)
     with store.ledger.writing("backup folder", subject, secrets.token_hex(16)) as write:
         known = store.ledger.latest(BackupFolder, subject)
-        if known is None or known.record != folder:
+        if (known is None or known.record != folder) and not store.keyring.is_damaged(subject):
             write.append(subject, folder)
 
 
