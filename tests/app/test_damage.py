@@ -30,6 +30,7 @@ DECISIONS = {
     "a replacement": f"{LAST} kind = 'claim' AND subject = :replaced",
     "a token's end": f"{LAST} kind = 'token'",
     "a purge": f"{LAST} kind = 'purge'",
+    "a workspace": f"{LAST} kind = 'workspace'",
     "a bar": f"{LAST} kind = 'bar'",
     "a source's only entry": f"{LAST} kind = 'source' AND subject = :bees",
     "the last entry": f"{LAST} true",
@@ -243,7 +244,7 @@ def test_a_damaged_policy_holds_as_the_strictest(scene):
         assert (policy.default_sensitivity, policy.pages.enabled) == ("restricted", False)
 
 
-@pytest.mark.parametrize("decision", ["a source's revocation", "a purge"])
+@pytest.mark.parametrize("decision", ["a source's revocation", "a purge", "a workspace"])
 def test_an_export_leaves_out_what_is_damaged_and_loads(scene, decision, tmp_path):
     scene.flip("entries", "kind", f"position = {scene.value(DECISIONS[decision])}", mask=128)
     scene.snapshot_file("apples", "reading").unlink()

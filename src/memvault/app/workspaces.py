@@ -8,14 +8,17 @@ from memvault.store.ledger import Write
 
 def ensure_workspace(vault: OpenVault, write: Write, name: str) -> str:
     workspace = vault.store.workspace_id(name)
-    if vault.ledger.latest(Workspace, workspace) is None and not vault.store.keyring.is_damaged(workspace):
+    is_unnamed = workspace != name and vault.ledger.latest(Workspace, workspace) is None
+    if is_unnamed and not vault.store.keyring.is_damaged(workspace):
         write.append(workspace, Workspace(name=name))
     return workspace
 
 
 def workspace_names(vault: OpenVault) -> dict[str, str]:
-    """By id."""
-    return {entry.subject: entry.record.name for entry in vault.ledger.current(Workspace, None)}
+    """By id. One whose name damage has taken goes by its id."""
+    names = {entry.subject: entry.record.name for entry in vault.ledger.current(Workspace, None)}
+    unnamed = vault.store.damage.findings().subjects_lacking(Workspace.entry_kind)
+    return {each: each for each in unnamed} | names
 
 
 def shared_with(vault: OpenVault, contract: Contract) -> tuple[str, ...]:

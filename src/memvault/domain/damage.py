@@ -49,6 +49,10 @@ class Findings(Value):
         """Whether a version of this record waits to be mended, or was given up."""
         return self.withholds(subject, kind) or bool(self.given_up_through(subject, kind))
 
+    def subjects_lacking(self, kind: str) -> list[str]:
+        names = (name.partition(" ") for name in (*self.withheld, *self.given_up))
+        return [subject for subject, _, its_kind in names if its_kind == kind]
+
     def given_up_through(self, subject: str, kind: str) -> int:
         return _reach(self.given_up, subject, kind)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from memvault.domain.clock import NEVER, Clock, system_clock
+from memvault.domain.entry import Workspace
 from memvault.domain.errors import Damaged, WrongKey
 from memvault.domain.ids import IdKind, id_from_bytes
 from memvault.domain.secrets import RULES_VERSION
@@ -92,6 +93,11 @@ class Store:
         return id_from_bytes(kind, self.keyring.naming_key(NAMES).fingerprint(kind, *name))
 
     def workspace_id(self, name: str) -> str:
+        """A workspace whose name damage has taken goes by its id."""
+        if name.startswith(f"{IdKind.WORKSPACE}_") and name in self.damage.findings().subjects_lacking(
+            Workspace.entry_kind
+        ):
+            return name
         return self.id_for(IdKind.WORKSPACE, name)
 
     def ledger_problems(self) -> Iterator[tuple[str, str]]:
