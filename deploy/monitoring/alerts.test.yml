@@ -242,6 +242,20 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: memvault_warning{topic="damage"}
+        values: 0x60 1x60
+    alert_rule_test:
+      - { alertname: MemvaultDamaged, eval_time: 1h }
+      - alertname: MemvaultDamaged
+        eval_time: 2h
+        exp_alerts:
+          - exp_labels: { severity: critical, topic: damage }
+            exp_annotations:
+              summary: "Part of the vault is damaged, and is withheld."
+              action: "Run `memvault mend`, and check the disk."
+
+  - interval: 1m
+    input_series:
       - series: memvault_warning{topic="silent_capture"}
         values: 0x60 1x180
     alert_rule_test:
