@@ -85,6 +85,9 @@ def make_vault():
         beside.write("home/config.toml", NEVER_EXPIRING)
         vault.load_export("first-export")
         earlier = vault.create_backup("backup/folder").id
+        vault.import_paths(beside.write("undone.md", "The restore takes this away."))
+        vault.revoke("undone.md")
+    (beside / "undone.md").unlink()
     run("memvault", "backup", "restore", "backup/folder", earlier, "--confirm", earlier)
     with Vault() as vault:
         import_documents(vault, notes)

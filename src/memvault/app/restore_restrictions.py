@@ -13,8 +13,10 @@ from memvault.domain.freshness import Event, after
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
 from memvault.domain.policy import NAMES, HeldPolicy
+from memvault.domain.restriction import Restriction
+from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
-from memvault.store.backups.restrictions import RESTRICTED_KINDS, Restriction
+from memvault.store.backups.restrictions import RESTRICTED_KINDS
 
 
 def restrict_again(vault: OpenVault, restrictions: Iterable[Restriction]) -> int:
@@ -27,6 +29,8 @@ def restrict_again(vault: OpenVault, restrictions: Iterable[Restriction]) -> int
                 with claim_book(vault, write, entry.workspace or "", Priority.SESSION) as book:
                     _restrict(book, entry, restriction)
                 applied += write.head != before
+            elif restriction.place and not vault.store.keyring.was_destroyed(restriction.subject):
+                write.append(restriction.place, restriction)
     return applied
 
 
@@ -42,8 +46,8 @@ def tighten_policy(vault: OpenVault, later: HeldPolicy) -> None:
 
 def _restrict(book: ClaimBook, entry: Entry[Record], restriction: Restriction) -> None:
     match entry.record:
-        case Token(revoked=False) as token if restriction.revoked:
-            book.write.revise(entry, token.but(revoked=True))
+        case Token(revoked=False) | SessionEvent(revoked=False) if restriction.revoked:
+            book.write.revise(entry, entry.record.but(revoked=True))
         case Source() as source if (restricted := restriction.applied_to(source)) != source:
             book.source_changed_state(book.write.revise(entry, restricted))
         case Memory(is_revoked=False) as memory if restriction.revoked:

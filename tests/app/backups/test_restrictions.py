@@ -50,6 +50,23 @@ def test_what_was_withheld_after_a_backup_stays_withheld(backup, folder, home, t
         assert (policy.retention.session_days, policy.pages.enabled, len(policy.rules)) == (400, False, 1)
 
 
+def test_a_file_that_a_restore_took_away_is_as_withheld_when_it_comes_again(
+    backup, home, notes, restore_into
+):
+    with Vault() as vault:
+        vault.import_paths(notes.write("herons.md", "Herons wade."))
+        vault.classify("herons.md", sensitivity="restricted")
+        vault.revoke("herons.md")
+    restore_into(home, backup)
+    with Vault() as vault:
+        vault.import_paths(notes / "herons.md")
+        (herons,) = (source for source in vault.list_sources() if source.label == "herons.md")
+        assert (herons.sensitivity, texts(vault.recall("herons"))) == ("restricted", [])
+        vault.revoke("herons.md", revoked=False)
+        vault.import_paths(notes.write("herons.md", "Herons wade slowly."))
+        assert texts(vault.recall("herons")) == ["Herons wade slowly."]
+
+
 def test_an_old_drive_learns_from_the_folders_that_were_told_later(
     backup, folder, home, tmp_path, restore_into
 ):

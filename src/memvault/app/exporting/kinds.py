@@ -17,6 +17,7 @@ from memvault.domain.names import Ruling
 from memvault.domain.outcomes import Episode, Fold, Usefulness
 from memvault.domain.policy import HeldPolicy
 from memvault.domain.restoration import Restoration
+from memvault.domain.restriction import Restriction
 from memvault.domain.session import Session, SessionEvent
 from memvault.domain.source import Snapshot, Source
 from memvault.domain.takeaway import Takeaway
@@ -35,6 +36,6 @@ CARRIED = _by_name(
     *(Episode, Usefulness, Fold),
     *(HeldPolicy, ClockCheck, Redating),
 )
-LEFT_OUT = _by_name(Token, BackupFolder, PulledCopy, Restoration, Loaded, LeftOut, Loss)
+LEFT_OUT = _by_name(Token, BackupFolder, PulledCopy, Restoration, Restriction, Loaded, LeftOut, Loss)
 """These are about one vault's access, keys and chain."""
 OF_AN_EMPTY_VAULT = LEFT_OUT | _by_name(HeldPolicy, ClockCheck, Redating)

@@ -85,7 +85,7 @@ class _Run:
         known = (
             place.path
             for place in self._vault.backup_folders().places
-            if place.in_reach and not place.in_home
+            if place.in_reach and not place.in_home and not place.belongs_to
         )
         folder = self._backup_folder or next(known, None)
         if folder is None:

@@ -16,10 +16,10 @@ from memvault.disk import sync_directory
 from memvault.domain.errors import Damaged, NewerFormat, NotFound, WrongKey
 from memvault.domain.forgetting import BackupFolder, PulledCopy, Purge
 from memvault.domain.policy import HeldPolicy
+from memvault.domain.restriction import Restriction
 from memvault.domain.value import Value
 from memvault.store.backups.manifest import Keep, Manifest, survivors, worth_keeping
 from memvault.store.backups.residence import Keeper
-from memvault.store.backups.restrictions import Restriction
 from memvault.store.files import DRAFT_PREFIX, make_private_directory, replace_file
 from memvault.store.keyring import KeyRow, wrap
 from memvault.store.locks import held_lock

@@ -4,45 +4,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from memvault.domain.claim import Claim
-from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.contract import Token
 from memvault.domain.entry import Record
 from memvault.domain.errors import Damaged
 from memvault.domain.memory import Memory
+from memvault.domain.restriction import Restriction
+from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
-from memvault.domain.value import Value
 from memvault.store.store import Store
 
-RESTRICTED_KINDS: tuple[type[Record], ...] = (Token, Source, Memory, Claim)
+RESTRICTED_KINDS: tuple[type[Record], ...] = (Token, Source, Memory, Claim, SessionEvent)
 _REVISIONS = f"""SELECT position, replaces FROM entries WHERE position > ? AND position <= ?
     AND replaces IS NOT NULL AND +kind IN ({", ".join(f"'{kind.entry_kind}'" for kind in RESTRICTED_KINDS)})
     ORDER BY position"""
-
-
-class Restriction(Value):
-    """How far one token, source or memory is withheld."""
-
-    subject: str
-    revoked: bool = False
-    on_hold: bool = False
-    sensitivity: Sensitivity = Sensitivity.LOW
-    domain: Domain = Domain.SHARED
-    chosen: tuple[str, ...] = ()
-
-    def applied_to(self, source: Source) -> Source:
-        """It only ever withholds more."""
-        raised = {
-            name: getattr(self, name)
-            for name in ("sensitivity", "domain")
-            if getattr(self, name).rank > getattr(source, name).rank
-        }
-        newly_chosen = (name for name in raised if name in self.chosen and name not in source.chosen)
-        return source.but(
-            **raised,
-            chosen=(*source.chosen, *newly_chosen),
-            revoked=source.revoked or self.revoked,
-            on_hold=source.on_hold or self.on_hold,
-        )
 
 
 def changed_restrictions(store: Store, after: int, through: int) -> Iterator[Restriction]:
@@ -57,11 +31,13 @@ def _restriction_at(store: Store, position: int) -> Restriction | None:
     with suppress(Damaged):
         if entry := store.ledger.at_any(RESTRICTED_KINDS, position):
             match entry.record:
-                case Token(revoked=revoked) | Memory(is_revoked=revoked):
+                case Token(revoked=revoked) | SessionEvent(revoked=revoked) | Memory(is_revoked=revoked):
                     return Restriction(subject=entry.subject, revoked=revoked)
                 case Source() as source:
-                    fields = Restriction.model_fields.keys() - {"subject"}
+                    fields = Restriction.model_fields.keys() - {"subject", "place"}
                     return Restriction(
-                        subject=entry.subject, **{name: getattr(source, name) for name in fields}
+                        subject=entry.subject,
+                        place=entry.parent,
+                        **{name: getattr(source, name) for name in fields},
                     )
     return None

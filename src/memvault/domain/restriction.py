@@ -1,0 +1,37 @@
+"""What the owner has withheld, apart from the thing itself, so that it can outlive a restore."""
+
+from memvault.domain.classification import Domain, Sensitivity
+from memvault.domain.entry import Record
+from memvault.domain.source import Source
+
+
+class Restriction(Record):
+    """How far one token, source, memory or event is withheld.
+
+    The ledger holds one only for a source that a restore took away: under its place, for the next import.
+    """
+
+    entry_kind = "restriction"
+
+    subject: str
+    place: str | None = None
+    revoked: bool = False
+    on_hold: bool = False
+    sensitivity: Sensitivity = Sensitivity.LOW
+    domain: Domain = Domain.SHARED
+    chosen: tuple[str, ...] = ()
+
+    def applied_to(self, source: Source) -> Source:
+        """It only ever withholds more."""
+        raised = {
+            name: getattr(self, name)
+            for name in ("sensitivity", "domain")
+            if getattr(self, name).rank > getattr(source, name).rank
+        }
+        newly_chosen = (name for name in raised if name in self.chosen and name not in source.chosen)
+        return source.but(
+            **raised,
+            chosen=(*source.chosen, *newly_chosen),
+            revoked=source.revoked or self.revoked,
+            on_hold=source.on_hold or self.on_hold,
+        )
