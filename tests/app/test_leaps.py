@@ -2,8 +2,11 @@ from datetime import timedelta
 
 import pytest
 
-from memvault import Query
+from memvault import Query, Vault
 from memvault.app.passes import bearer_of
+from memvault.app.settings import load_settings
+from memvault.app.vault import OpenVault
+from memvault.client.local import LocalBackend
 from memvault.domain.errors import Unauthenticated
 from memvault.protocol.passes import CREATE_PASS, PassRequest
 from tests.support.vaults import opened
@@ -72,7 +75,46 @@ def test_after_a_leap_all_is_dated_and_recalled_by_the_true_time(vault, open_vau
     assert (note.valid_from, note.recorded_at) == (clock.now, clock.now)
     assert note.text not in texts(vault, "otters", known_at=clock.now - MINUTE)
     assert ferry(vault, known_at=back - MINUTE) == ["The ferry leaves at nine."]
-    assert (vault.clock().doubts, stamps_never_fall(vault), vault.verify().ok) == ((), True, True)
+    assert (vault.clock().doubts, stamps_never_fall(vault), vault.verify().damage) == ((), True, ())
+
+
+def test_an_export_keeps_the_true_time(vault, clock, tmp_path):
+    vault.remember("Badgers dig setts.")
+    clock.advance(days=365)
+    vault.remember("Otters hold hands.")
+    clock.advance(days=-364)
+    vault.export(tmp_path / "export")
+    with Vault(backend=LocalBackend(OpenVault(load_settings(tmp_path / "other"), clock))) as other:
+        other.load_export(tmp_path / "export")
+        clock.advance(days=1)
+        other.remember("Herons stand still.")
+        assert other.recall("herons").results[0].valid_from == clock.now
+        assert "Otters hold hands." in texts(other, "otters")
+
+
+def test_after_a_leap_the_journal_is_todays_and_a_temporary_fact_keeps_its_term(
+    extracting, extractor, notes, clock
+):
+    def extract(name, city):
+        said = extractor.knows(f"{name} is working from {city}.", name, "location", city, temporary=True)
+        extracting.import_paths(notes.write(f"{name}.md", said), extract=True)
+        extracting.run_jobs()
+
+    def statuses():
+        extracting.run_jobs()
+        return [result.status for result in extracting.query(Query.select(key="location")).results]
+
+    extract("Ana", "Lisbon")
+    clock.advance(days=365)
+    extract("Bo", "Oslo")
+    assert sorted(statuses()) == ["fresh", "stale"]
+    clock.advance(days=-364)
+    assert statuses() == ["fresh", "fresh"]
+    extracting.remember("Otters hold hands.")
+    assert "Otters" in extracting.journal(date=clock.now.date(), zone="UTC").model_dump_json()
+    clock.advance(days=8)
+    assert statuses() == ["stale", "stale"]
+    assert extracting.verify().damage == ()
 
 
 def test_a_clock_that_is_set_back_among_the_entries_redates_none(vault, clock):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
+from memvault.app.claims.attesting import attest_again
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
@@ -28,7 +29,6 @@ _DATED: tuple[type[Record], ...] = (
     *(Source, Session, SessionEvent, Conversation, WorldState, Episode),
     *(Candidate, HeldPassage, Memory, Claim),
 )
-"""Attestations and certificates are signed, and keep the time that the clock gave."""
 
 
 def follow_the_clock_back(vault: OpenVault) -> None:
@@ -69,6 +69,8 @@ def redate(vault: OpenVault, position: int) -> None:
 
 
 def _revise(book: ClaimBook, entry: Entry[Any], record: Record) -> None:
+    if isinstance(record, Memory):
+        attest_again(book, entry.subject, entry.record, record)
     if isinstance(record, Claim):
         book.put(entry.subject, _with_its_term(book, entry, record))
     elif record != entry.record and isinstance(record, Memory):

@@ -28,6 +28,14 @@ def attest_owner(
     _sign(book, _unsigned(book, claim_id, claim, outcome, owner))
 
 
+def attest_again(book: ClaimBook, memory_id: str, before: Memory, redated: Memory) -> None:
+    """The last decision about `before` holds for the same memory under its true date."""
+    old, new = claim_digest(before), claim_digest(redated)
+    decisions = [e.record for e in book.vault.ledger.history(Attestation, memory_id)]
+    if new != old and (covering := [each for each in decisions if each.claim_sha256 == old]):
+        _sign(book, covering[-1].but(claim_sha256=new, decided_at=book.write.now))
+
+
 def _unsigned(
     book: ClaimBook, claim_id: str, claim: Memory, outcome: Outcome, decided_by: str
 ) -> Attestation:
