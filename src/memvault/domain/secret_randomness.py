@@ -45,7 +45,8 @@ _PUBLIC_NAME = r"""(?x)
 _SECRET_NAME = r"(?i)(?:\b|_)(?:tokens?|secrets?|passwords?|credentials?|(?:api)?key)\b"
 _FIRST_OF_A_PAIR = r"""\b(\w{15,}+)(?:[.:]|["'], ?["'])\Z"""
 _HASH_WORD = r"(?i)hash|digest|sha-?\d|md5|checksum|commit|fingerprint|\bid\b"
-_INSIDE_A_LOCATION = r"(?:://|www\.)[^\s\"'<>]*\Z|(?:[\w~.]\\|[/~]\.?|/[\w.@-]*[.@])\Z"
+# A mask may have taken the start of an address with it.
+_INSIDE_A_LOCATION = r"(?:://|www\.|\[secret\])[^\s\"'<>]*\Z|(?:[\w~.]\\|[/~]\.?|/[\w.@-]*[.@])\Z"
 _FILE_ENDING = r"\.[a-z][a-z\d]{0,4}(?![\w-])|@\w|\("
 _LINE_BREAK = r"""=*[ "',+\\]*(?:\n|\\n)[\s\d→>#*+"']*(?:b["'])?"""
 

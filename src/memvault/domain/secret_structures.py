@@ -8,7 +8,7 @@ from memvault.domain.secret_values import LINE_NUMBER, MASK, Span, is_placeholde
 
 _LINE_CHARS_MAX = 300
 _ARGUMENT = r"""(?:'([^'\n]+)'|\\?"([^"\n\\]+)\\?"|([^\s'"`\\-][^\s'"`\\]*))"""
-_A_USER = r" (?:-[uU]|--user(?:name)?)[ =]?[\w'\"$]"
+_A_USER = r"(?<!\]) (?:-[uU]|--user(?:name)?)[ =]?[\w'\"$]"
 
 # A short option means a password to some programs only: the option, what precedes it, and what it takes.
 _OPTIONS = (
