@@ -281,10 +281,10 @@ class TestPurge:
         vault.write_file("/a.md", f"{KEY}\n\n{FREEZE}\n")
         memory = vault.recall("spare key").results[0].id
         vault.forget(memory, confirm=memory)
-        assert read(vault, "/a.md") == read(as_token(vault), "/a.md") == f"{FREEZE}\n"
-        assert vault.stat_file("/a.md").sha256 == sha(f"{FREEZE}\n")
+        assert read(vault, "/a.md") == read(as_token(vault), "/a.md") == f"[forgotten]\n\n{FREEZE}\n"
+        assert vault.stat_file("/a.md").sha256 == sha(f"[forgotten]\n\n{FREEZE}\n")
         vault.move_file("/a.md", "/b.md")
-        assert [str(match) for match in vault.search_files("deploys").matches] == [f"/b.md:1:{FREEZE}"]
+        assert [str(match) for match in vault.search_files("deploys").matches] == [f"/b.md:3:{FREEZE}"]
         assert vault.verify().ok
 
 

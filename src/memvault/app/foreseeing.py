@@ -20,12 +20,14 @@ from memvault.protocol.importing import (
     ScreenReply,
 )
 
+BLANKED = "what was forgotten of it is left out; `--let-in` imports that too"
+
 
 @handles(DESCRIBE)
 def describe(vault: OpenVault, caller: Caller, request: CommitRequest) -> DescribeReply:
     def described(arrival: Arrival | CommittedFile) -> Described:
         if isinstance(arrival, CommittedFile):
-            return Described()
+            return Described(outcome=arrival.outcome)
         source = arrival.source
         to_provider = source.extract and may_send(vault, source.sensitivity)
         return Described(
@@ -33,7 +35,7 @@ def describe(vault: OpenVault, caller: Caller, request: CommitRequest) -> Descri
             domain=source.domain,
             reliability=source.reliability,
             to_provider=to_provider,
-            reasons=arrival.reasons,
+            reasons=(*arrival.reasons, BLANKED) if arrival.blanked else arrival.reasons,
         )
 
     return DescribeReply(files=tuple(map(described, arrivals_of(vault, request))))

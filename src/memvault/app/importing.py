@@ -8,7 +8,9 @@ from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.claims.extracting import is_unextracted, schedule_extraction
 from memvault.app.classifying import Verdict, verdict_at_import
 from memvault.app.dispatch import handles
+from memvault.app.forgetting.barred_words import lift_words, screen
 from memvault.app.forgetting.bars import lift, standing_bars
+from memvault.app.forgetting.standins import StandIn, blanked_file
 from memvault.app.lookalikes import Lookalikes
 from memvault.app.provider import may_send
 from memvault.app.recording import record_passages, record_snapshot, standing_passages
@@ -50,6 +52,10 @@ class Arrival:
     """Absent when the vault has these bytes, and their reading, already."""
     reasons: tuple[str, ...]
     """Why it is withheld more than its own label and front matter say."""
+    blanked: StandIn | None = None
+    """What is kept of it, if it holds forgotten words."""
+    lifted: frozenset[str] = frozenset()
+    """The bars on words that the owner lets in with it."""
 
     def passages(self, now: datetime) -> list[Memory]:
         titles = titles_of(self.source, self.reading)
@@ -99,13 +105,14 @@ def _commit_file(
     if isinstance(arrival, CommittedFile):
         return arrival
     lift(book.write, bars_on(book.vault, book.workspace, file))
+    lift_words(book.write, book.workspace, arrival.lifted)
     known = arrival.known.record if arrival.known else None
     entry = book.write.append(arrival.id, arrival.source, workspace=book.workspace, parent=arrival.place)
     if arrival.staged:
         snapshot = Snapshot(
-            sha256=file.sha256,
+            sha256=arrival.source.snapshot,
             size_bytes=len(arrival.staged.content),
-            format=file.format,
+            format=arrival.blanked.format if arrival.blanked else file.format,
             reader=arrival.reading.reader,
             previous=known.snapshot if known else None,
             label=arrival.source.label,
@@ -149,6 +156,13 @@ def _arrival_of(
     reading = staged.reading if staged else reading
     if reading is None:
         return CommittedFile(outcome=FileOutcome.NOT_STAGED)
+    blanked, screening = None, screen(vault, workspace, file.label, reading)
+    if staged and screening.found and not request.provenance.let_in:
+        if screening.is_forgotten_file and known is None:
+            return CommittedFile(outcome=FileOutcome.FORGOTTEN)
+        blanked = blanked_file(reading, file.format, screening.found)
+        file, reading = file.model_copy(update={"sha256": blanked.sha256}), blanked.staged.reading
+        staged = None if known and not file.reread and _stored_reading(vault, known, file) else blanked.staged
     kind = request.provenance.kind or (known.record.kind if known else SourceKind.FILE)
     verdict = verdict_at_import(vault, file, kind, request.provenance, known, reading, lookalikes)
     source = _describe_source(request, file, kind, known.record if known else None, reading, verdict)
@@ -159,7 +173,8 @@ def _arrival_of(
     if known and _has_withheld_passages(vault, known):
         return _WITHHELD
     source_id = known.subject if known else new_id(IdKind.SOURCE)
-    return Arrival(source_id, place, known, source, reading, staged, verdict.reasons)
+    lifted = frozenset(screening.bars if request.provenance.let_in else ())
+    return Arrival(source_id, place, known, source, reading, staged, verdict.reasons, blanked, lifted)
 
 
 def _has_withheld_passages(vault: OpenVault, source: Entry[Source]) -> bool:

@@ -55,9 +55,13 @@ def original(vault: OpenVault, caller: Caller, request: OriginalRequest) -> byte
 
 
 def find_snapshot(vault: OpenVault, source: Entry[Source], sha256_start: str | None) -> SnapshotInfo:
-    """Without a SHA-256, the current one."""
+    """Without a SHA-256, the current one. For one that lost some words, what is left of it."""
     wanted, label = (sha256_start or source.record.snapshot).lower(), source.record.label
     if vault.store.snapshots.was_purged(source.subject, wanted):
+        purged = vault.store.snapshots.id_of(source.subject, wanted)
+        for entry in vault.ledger.children(Snapshot, source.subject):
+            if purged in entry.record.stands_for:
+                return SnapshotInfo(**dict(entry.record), recorded_at=entry.recorded_at)
         raise NotFound(f"These bytes of {label} have expired, or were purged with a memory that they held.")
     exact = vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(source.subject, wanted))
     known = [exact] if exact else vault.ledger.children(Snapshot, source.subject)

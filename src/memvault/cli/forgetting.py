@@ -8,7 +8,7 @@ from memvault.cli.options import Json, Workspace
 from memvault.cli.output import counted, emit, one_line, say, warn
 from memvault.domain.errors import InvalidInput
 from memvault.domain.forgetting import Certificate
-from memvault.protocol.forgetting import ExpireReply, PurgePlan, Standing
+from memvault.protocol.forgetting import Copy, ExpireReply, PurgePlan, Standing
 
 commands = typer.Typer()
 
@@ -23,7 +23,7 @@ def forget(
     workspace: Workspace = None,
     as_json: Json = False,
 ) -> None:
-    """Purge a source or a memory for good, from backups too."""
+    """Purge a source or a memory for good, with its copies, from backups too."""
     with Vault(workspace=workspace) as vault:
         plan = vault.plan_forget(target)
         if dry_run or not as_json:
@@ -110,10 +110,20 @@ def _show_plan(plan: PurgePlan) -> None:
         ", ".join(counted(*part) for part in parts if part[0]),
         ".",
     )
+    _show_copies("The same words also go from:", plan.copies)
     if plan.reissued:
         say(f"{counted(plan.reissued, 'derived claim')} will lose these quotes, and go to review.")
     warn(f"{one_line(label)} has the same bytes, and stays." for label in plan.same_bytes)
+    others = (label for label in plan.remaining if label not in plan.same_bytes)
+    warn(f"{one_line(label)} has some of these words, and keeps them." for label in others)
     warn(f"{one_line(label)} is on legal hold." for label in plan.on_hold)
+
+
+def _show_copies(heading: str, copies: tuple[Copy, ...]) -> None:
+    if copies:
+        say(heading)
+    for copy in copies:
+        say((f"  {one_line(copy.source)}, {copy.kind}: ", "dim"), one_line(copy.text))
 
 
 def _show_certificate(issued: Certificate) -> None:
@@ -128,3 +138,4 @@ def _show_certificate(issued: Certificate) -> None:
 def _show_standing(standing: Standing) -> None:
     hold = ", and on legal hold" if standing.on_hold else ""
     say(f"{standing.id} is {'revoked' if standing.revoked else 'in use'}{hold}.")
+    _show_copies("So are its copies:", standing.copies)

@@ -4,6 +4,16 @@ from pydantic import AwareDatetime
 
 from memvault.domain.canonical import canonical_json
 from memvault.domain.entry import Record
+from memvault.domain.value import Value
+
+
+class BarredWords(Value):
+    """Keyed hashes, by which forgotten words are known in a file that arrives later."""
+
+    marks: tuple[str, ...]
+    openings: tuple[str, ...]
+    file: str | None = None
+    """Of the name of the file that they made up, if that went whole."""
 
 
 class Purge(Record):
@@ -14,6 +24,9 @@ class Purge(Record):
     target: str
     subjects: tuple[str, ...]
     bars: tuple[str, ...] = ()
+    words: BarredWords | None = None
+    remaining: tuple[str, ...] = ()
+    """The sources that were known to have some of the words, and kept them."""
     decided_by: str
     is_expiry: bool = False
     """Retention took raw material alone, so the search index holds nothing of it."""

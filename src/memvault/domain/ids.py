@@ -4,6 +4,10 @@ import secrets
 from enum import StrEnum
 
 ID_BYTES = 8
+PSEUDONYM_MARK = "0" * 5
+"""How the digits of an id start that an export has put in the place of another."""
+SHA256_PADDING = "0" * 48
+"""With the digits of a purged snapshot's id after it, this stands for that snapshot's SHA-256."""
 
 
 class IdKind(StrEnum):

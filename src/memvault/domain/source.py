@@ -88,6 +88,8 @@ class Snapshot(Record):
     reason: str | None = None
     import_id: str | None = None
     warnings: tuple[str, ...] = ()
+    stands_for: tuple[str, ...] = ()
+    """The ids of purged snapshots that this one is, without the forgotten words. Their links lead here."""
 
 
 def default_reliability(kind: SourceKind, file_format: Format) -> Reliability:

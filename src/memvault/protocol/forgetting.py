@@ -1,3 +1,5 @@
+from typing import Literal
+
 from memvault.domain.contract import Right
 from memvault.domain.fields import Line, Name
 from memvault.domain.forgetting import Certificate
@@ -7,6 +9,15 @@ from memvault.protocol.base import DecisionRequest, Operation, Reply, Request, W
 class PurgePlanRequest(WorkspaceRequest):
     target: Line
     """A source's id or label, or a memory's id."""
+
+
+class Copy(Reply):
+    """Something else that holds the selected words."""
+
+    kind: Literal["passage", "claim", "event"]
+    source: str
+    text: str
+    """Its start. Of a tool call, the command."""
 
 
 class PurgePlan(Reply):
@@ -23,6 +34,10 @@ class PurgePlan(Reply):
     same_bytes: tuple[str, ...]
     """Other sources with the same bytes. They stay."""
     on_hold: tuple[str, ...]
+    copies: tuple[Copy, ...] = ()
+    """They lose the words too."""
+    remaining: tuple[str, ...] = ()
+    """Other sources that have some of the words, and keep them."""
     digest: str = ""
     """It changes with what would be removed."""
 
@@ -53,6 +68,8 @@ class Standing(Reply):
     id: str
     revoked: bool
     on_hold: bool
+    copies: tuple[Copy, ...] = ()
+    """They were revoked or reinstated with it."""
 
 
 class ExpireRequest(Request):

@@ -113,6 +113,8 @@ class ExtractionEstimate(Reply):
 
 class Described(Classes):
     to_provider: bool = False
+    outcome: FileOutcome | None = None
+    """Where a commit would write nothing."""
     reasons: tuple[str, ...] = ()
     """Why it is withheld more than its own label and front matter say."""
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memvault.domain.damage import WAY_OUT
 from memvault.domain.errors import Damaged
-from memvault.domain.ids import IdKind, id_from_bytes
+from memvault.domain.ids import SHA256_PADDING, IdKind, id_from_bytes
 from memvault.domain.reading import Reading
 from memvault.domain.secret_records import remarked
 from memvault.store.damage import DamageLog
@@ -28,6 +28,8 @@ class Snapshots:
 
     def id_of(self, source: str, sha256: str) -> str:
         """Addressed by content, but within one source: purging it must take nothing from another."""
+        if sha256.startswith(SHA256_PADDING):
+            return f"{IdKind.SNAPSHOT}_{sha256.removeprefix(SHA256_PADDING)}"
         names = self._keyring.naming_key(SNAPSHOT_NAMES)
         return id_from_bytes(IdKind.SNAPSHOT, names.fingerprint(source, sha256))
 

@@ -61,6 +61,13 @@ def kinds_after(store: Store, position: int) -> set[str]:
     return {kind for (kind,) in store.database.execute(sql, (position,))}
 
 
+def places(store: Store) -> Iterator[tuple[str, str]]:
+    """The id of each source and of each place where one lay, purged or not, after that of its workspace."""
+    sql = "SELECT DISTINCT workspace, subject, parent FROM entries WHERE kind = 'source'"
+    for workspace, *ids in store.database.execute(sql).fetchall():
+        yield from ((workspace, each) for each in ids if each)
+
+
 def unfinished_jobs(store: Store) -> Iterator[JobRow]:
     """Without their leases and failures, which belong to this machine."""
     sql = f"""SELECT kind, workspace, arguments, priority, due_at * (lease IS NULL AND note IS NULL)

@@ -1,5 +1,6 @@
 import json
 import pkgutil
+import re
 from importlib import import_module
 
 import pytest
@@ -14,6 +15,7 @@ from memvault.domain.claim import Extracted
 from memvault.domain.entry import Record
 from memvault.domain.errors import Forbidden, Unauthenticated
 from memvault.domain.journal import Summary
+from memvault.domain.leaps import ClockCheck, Redating
 from memvault.domain.query import Query
 from memvault.protocol.conversations import ADD_MESSAGES, CREATE_CONVERSATION
 from tests.support.folders import REPOSITORY, every_byte_under
@@ -75,6 +77,9 @@ def lived_in(small, notes, clock, tmp_path):
         place = {"workspace": opened(vault).store.workspace_id("default")}
         write.append("jrn_00", Summary(sentences=(), inputs=(), digest="d", writer="w"), **place)
         write.append("mem_00", Extracted(extractor="e", proposed=0, discarded=0), **place)
+        write.append("clock_00", ClockCheck())
+        write.append("clock_01", Redating(after=0, resumes=1, at=1))
+    vault.set_policy({"retention.rejected_days": 400})
     clock.advance(days=1)
     return vault
 
@@ -96,13 +101,18 @@ def entries(folder):
 
 
 def everything_told(vault):
+    """But for the names of purged snapshots, for which an export has pseudonyms."""
     times = ({}, {"known_at": "2026-04-06"}, {"as_of": "2026-04-06"})
-    return (
+    kept = {each.sha256 for source in vault.list_sources() for each in vault.show_source(source.id).snapshots}
+    told = (
         [answer(vault.recall(question, **when)) for question in QUESTIONS for when in times],
         answer(vault.query(Query.select())),
         vault.history(subject="shop"),
         [vault.show_source(source.id) for source in vault.list_sources()],
         (vault.review(), vault.list_actions(), vault.list_sessions(), vault.census(), vault.list_episodes()),
+    )
+    return re.sub(r"snap_\w+|\b[0-9a-f]{64}\b", lambda name: name[0] * (name[0] in kept), repr(told)).split(
+        ", "
     )
 
 
@@ -148,7 +158,8 @@ def test_what_was_purged_is_absent_and_stays_barred_and_a_hold_holds(lived_in, n
     new.load_export(out)
 
     imported = actions(new.import_paths(notes))
-    assert imported == actions(lived_in.import_paths(notes))
+    # Nothing in an export knows the line that was forgotten of this one.
+    assert imported == actions(lived_in.import_paths(notes)) | {"notes/team.md": "skipped"}
     assert imported["notes/ops/deploy.md"] == "unchanged"
     assert new.capture([FORGOTTEN_EVENT]).events[0].outcome == "duplicate"
     assert new.recall("canary").results == ()

@@ -80,11 +80,10 @@ def test_nothing_brings_a_forgotten_file_back_until_the_owner_lets_it_in(filled,
     assert (len(filled.recall("quokka").results), filled.verify().ok) == (1, True)
 
 
-def test_a_file_that_lost_one_memory_is_skipped_and_can_be_let_in_whole(filled, notes):
+def test_a_file_that_lost_one_memory_can_be_let_in_whole(filled, notes):
     passage = passage_id(filled, CANARY)
     filled.forget(passage, confirm=passage)
-    with pytest.raises(NotFound, match="purged"):
-        filled.original("notes/diary.md")
+    assert filled.original("notes/diary.md") == f"[forgotten]\n\n{SIBLING}\n".encode()
     filled.import_paths(notes / "diary.md", let_in=True)
     assert filled.original("notes/diary.md") == (notes / "diary.md").read_bytes()
     assert (texts(filled.recall("quokka")), filled.verify().ok) == ([CANARY], True)

@@ -52,7 +52,7 @@ def test_a_fold_neither_hides_a_copy_from_those_who_may_read_it_nor_shows_anothe
     reply = agent.recall(QUESTION, explain=True)
     assert (ids(reply), guarded in reply.model_dump_json()) == ([plain], False)
     owner.forget(plain, confirm=plain)
-    assert [(each.id, each.duplicates) for each in owner.recall(QUESTION).results] == [(guarded, ())]
+    assert owner.recall(QUESTION).results == ()
 
 
 def test_what_keeps_helping_is_promoted_into_the_brief_until_it_stops(vault, notes):

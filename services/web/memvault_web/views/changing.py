@@ -68,7 +68,9 @@ def revoke(visit: SignedIn) -> Response:
         visit.call(REVOKE, each, target=each, revoked=not visit["undo"], if_unchanged_since=visit.shown(each))
         for each in _chosen(visit)
     ]
-    return visit.done(f"{'Reinstated' if visit['undo'] else 'Revoked'} {len(done)}.", visit.url("/memory"))
+    places = ", ".join(sorted({copy.source for standing in done for copy in standing.copies}))
+    told = f"{'Reinstated' if visit['undo'] else 'Revoked'} {len(done)}"
+    return visit.done(f"{told}, and the copies in {places}." if places else f"{told}.", visit.url("/memory"))
 
 
 @router.get("/forget")

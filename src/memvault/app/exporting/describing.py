@@ -2,6 +2,7 @@
 
 import hashlib
 
+from memvault.app.exporting.pseudonyms import Pseudonyms
 from memvault.app.vault import OpenVault
 from memvault.domain.claim import Claim, cited_snapshot
 from memvault.domain.entry import Entry, R
@@ -20,6 +21,7 @@ class Describer:
         self._vault = vault
         self._ledger = vault.ledger
         self._position = position
+        self._pseudonyms = Pseudonyms(vault)
         self._damaged = vault.store.snapshots.damaged_snapshots()
         self._sources: dict[str, Source | None] = {}
 
@@ -28,7 +30,7 @@ class Describer:
         snapshots = self._ledger.children(Snapshot, first.subject, self._position)
         return ExportedSource(
             id=first.subject,
-            source=self._latest(first).record,
+            source=self._pseudonyms.record(self._latest(first).record, first.subject),
             snapshots=tuple(
                 self._snapshot(first.subject, entry)
                 for entry in snapshots
@@ -61,8 +63,10 @@ class Describer:
                 ExportedCitation(
                     source=source.label,
                     source_id=evidence.source,
-                    snapshot=cited_snapshot(memory, evidence, source),
-                    locator=evidence.locator,
+                    snapshot=self._pseudonyms.sha256(
+                        evidence.source, cited_snapshot(memory, evidence, source)
+                    ),
+                    locator=self._pseudonyms.record(evidence.locator),
                     quotes=tuple(memory.quotes(evidence)),
                 )
                 for evidence, source in cited

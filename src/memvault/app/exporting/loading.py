@@ -7,6 +7,7 @@ from memvault.app.checkpoints import announce_restoration
 from memvault.app.dispatch import handles
 from memvault.app.exporting.copying import Copy
 from memvault.app.exporting.kinds import OF_AN_EMPTY_VAULT
+from memvault.app.forgetting.bars import bar_blanked_files
 from memvault.app.vault import OpenVault
 from memvault.app.verify import absent_records, verify
 from memvault.domain.contract import Caller, Token
@@ -77,6 +78,7 @@ def _fill(vault: OpenVault, caller: Caller, manifest: Manifest, upload: Upload) 
             for token in tokens:
                 write.revise(token, token.record)
             _announce(vault, write, manifest)
+            bar_blanked_files(vault, write)
         vault.policies.revise(lambda loaded: loaded.joined(policy))
         mask_stored(vault.store)  # An earlier version may have written the export.
         note_covered(vault.store.markers, 0)

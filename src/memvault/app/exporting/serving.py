@@ -1,6 +1,5 @@
 """The pages of an export, each at the position that it started from. The vault keeps nothing about it."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -9,6 +8,7 @@ from memvault.app.damage import damage_warning, look_for_damage
 from memvault.app.dispatch import handles
 from memvault.app.exporting.describing import Describer, reading_bytes
 from memvault.app.exporting.kinds import CARRIED, LEFT_OUT
+from memvault.app.exporting.pseudonyms import Pseudonyms
 from memvault.app.exporting.state import state_of
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
@@ -45,7 +45,8 @@ def start_export(vault: OpenVault, caller: Caller, request: Request) -> exportin
 def export_entries(vault: OpenVault, caller: Caller, request: exporting.PageRequest) -> exporting.EntriesPage:
     with _pinned(vault, request):
         rows = plain_rows(vault.store, request.after, min(request.after + PAGE_ENTRIES, request.entries))
-        return exporting.EntriesPage(entries=tuple(_exported(header, body) for header, body in rows))
+        pseudonyms = Pseudonyms(vault)
+        return exporting.EntriesPage(entries=tuple(_exported(pseudonyms, *row) for row in rows))
 
 
 @handles(exporting.EXPORT_SOURCES)
@@ -110,7 +111,7 @@ def _pinned(vault: OpenVault, request: exporting.PinnedRequest) -> Iterator[None
             raise Unavailable("Something was purged during the export, which is unfinished. Export again.")
 
 
-def _exported(header: Header, body: bytes | None) -> ExportedEntry:
+def _exported(pseudonyms: Pseudonyms, header: Header, body: bytes | None) -> ExportedEntry:
     kind, record, absent = header.kind, None, None
     if kind in LEFT_OUT:
         absent = Absence.LEFT_OUT
@@ -121,7 +122,8 @@ def _exported(header: Header, body: bytes | None) -> ExportedEntry:
     elif body is None:
         absent = Absence.PURGED
     else:
-        record = json.loads(body)
+        record = pseudonyms.body(header, body)
+    header = pseudonyms.header(header, is_purged=body is None)
     return ExportedEntry(
         position=header.position,
         recorded_at=from_micros(header.recorded_at),

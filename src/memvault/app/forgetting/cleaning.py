@@ -62,6 +62,7 @@ def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
         *(copy.name for copy in outside if not copy.is_retried),
         *unreached_copies(vault, entry),
         *_beyond_reach(vault),
+        *_remaining(vault, purge),
     )
     with vault.ledger.writing("certificate", entry.subject, secrets.token_hex(16)) as write:
         known = vault.ledger.latest(Certificate, entry.subject)
@@ -97,6 +98,11 @@ def _clear_backups(vault: OpenVault, purge: Entry[Purge]) -> Iterator[Outstandin
 def _clear_scratch(vault: OpenVault) -> Iterator[str]:
     for path in vault.home.discard_scratch():
         yield f"The unfinished restore in {path}, which cannot be removed. It is tried again."
+
+
+def _remaining(vault: OpenVault, purge: Purge) -> Iterator[str]:
+    if sources := [each for each in purge.remaining if not vault.store.keyring.was_destroyed(each)]:
+        yield f"Some of the words, in sources that were not chosen: {', '.join(sources)}."
 
 
 def _beyond_reach(vault: OpenVault) -> Iterator[str]:

@@ -6,9 +6,12 @@ from memvault.app.claims.attesting import attest_owner
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.dispatch import handles
 from memvault.app.forgetting.cleaning import clean_up_now
+from memvault.app.forgetting.copies import versions_of
 from memvault.app.forgetting.erasing import erase
-from memvault.app.forgetting.reach import Reach, reach_of, versions_of
+from memvault.app.forgetting.reach import Reach, reach_of
+from memvault.app.forgetting.standins import record_rest, record_stand_in
 from memvault.app.vault import OpenVault
+from memvault.app.workspaces import workspace_names
 from memvault.domain.action import Action
 from memvault.domain.claim import Claim
 from memvault.domain.contract import Caller
@@ -44,6 +47,8 @@ def plan_purge(vault: OpenVault, caller: Caller, request: PurgePlanRequest) -> P
             e.record.label for e in sources if e.record.snapshot in digests and e.subject not in reach.touched
         ),
         on_hold=_held(vault, reach),
+        copies=reach.copies.listed(),
+        remaining=tuple(sorted(_remaining(vault, reach))),
         digest=_digest(vault, reach),
     )
 
@@ -80,9 +85,15 @@ def _carry_out(book: ClaimBook, caller: Caller, reach: Reach) -> None:
             target=reach.target,
             subjects=tuple(subjects),
             bars=tuple(sorted(reach.bars)),
+            words=reach.words,
+            remaining=tuple(sorted(reach.remaining)),
             decided_by=caller.name,
         ),
     )
+    for snapshot, stand_in in reach.stand_ins:
+        record_stand_in(book, snapshot, stand_in)
+    for passage_id, rest in reach.rests.items():
+        record_rest(book, passage_id, rest)
     for claim_id, claim in reach.reissued.items():
         book.put(claim_id, claim.but(worded_at=None, conditions=after(claim.conditions, Event.DOUBTED)))
         attest_owner(book, claim_id, claim, caller.name)
@@ -90,6 +101,13 @@ def _carry_out(book: ClaimBook, caller: Caller, reach: Reach) -> None:
 
 def _digest(vault: OpenVault, reach: Reach) -> str:
     return vault.store.id_for(IdKind.PURGE, *sorted(reach.subjects)).partition("_")[2]
+
+
+def _remaining(vault: OpenVault, reach: Reach) -> Iterator[str]:
+    names = workspace_names(vault)
+    for source in filter(None, (vault.ledger.latest(Source, each) for each in reach.remaining)):
+        is_here, label = source.workspace == reach.copies.workspace, source.record.label
+        yield label if is_here else f"{label} (workspace {names[source.workspace or '']})"
 
 
 def _held(vault: OpenVault, reach: Reach) -> tuple[str, ...]:

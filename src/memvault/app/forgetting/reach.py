@@ -1,32 +1,40 @@
 """What a purge takes with it: everything that holds the target's words, or rests on it alone."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from memvault.app.forgetting.barred_words import barred_words
 from memvault.app.forgetting.bars import bars_of
+from memvault.app.forgetting.copies import (
+    Copies,
+    copies_of_memories,
+    copies_of_source,
+    resting_on,
+    sources_holding,
+    versions_of,
+)
 from memvault.app.forgetting.corrections import carries_on
+from memvault.app.forgetting.standins import StandIn, holders, rest_of_passage
 from memvault.app.outcomes.serving import episodes_served
 from memvault.app.sessions.agent_notes import notes_of
 from memvault.app.sources import find_source
 from memvault.app.vault import OpenVault
-from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Claim, HeldPassage, RestsOn
+from memvault.app.workspaces import workspace_names
+from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Claim, RestsOn
 from memvault.domain.classification import Reliability
 from memvault.domain.entry import Entry
-from memvault.domain.errors import Damaged
-from memvault.domain.memory import Evidence, Memory, verbatim_parts
+from memvault.domain.forgetting import BarredWords
+from memvault.domain.memory import Memory
 from memvault.domain.outcomes import Episode
-from memvault.domain.prose import stems
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source, SourceKind
-
-BARE_CHARS_MAX = 2
 
 
 @dataclass
 class Reach:
     target: str
     name: str
+    copies: Copies
     touched: dict[str, Entry[Source]] = field(default_factory=dict)
     """The sources that lose anything."""
     sources: set[str] = field(default_factory=set)
@@ -36,7 +44,13 @@ class Reach:
     episodes: set[str] = field(default_factory=set)
     reissued: dict[str, Claim] = field(default_factory=dict)
     """Derived claims that rest on other things too, as they are without the purged quotes."""
+    stand_ins: list[tuple[Entry[Snapshot], StandIn]] = field(default_factory=list)
+    rests: dict[str, Memory] = field(default_factory=dict)
+    """Passages that say more than the selected words, as they are without them."""
     bars: set[str] = field(default_factory=set)
+    words: BarredWords | None = None
+    remaining: set[str] = field(default_factory=set)
+    """The sources, of any workspace, that have some of the words and keep them."""
 
     @property
     def subjects(self) -> set[str]:
@@ -46,77 +60,66 @@ class Reach:
 
 
 def reach_of(vault: OpenVault, workspace_name: str, target: str) -> Reach:
+    workspace = vault.store.workspace_id(workspace_name)
     episode = vault.ledger.latest(Episode, target)
-    if episode and episode.workspace == vault.store.workspace_id(workspace_name):
-        return Reach(target, episode.record.task, episodes={target})
+    if episode and episode.workspace == workspace:
+        return Reach(target, episode.record.task, Copies(vault, workspace), episodes={target})
     waiting = vault.ledger.latest_any(UNADMITTED_KINDS, target)
-    entry = vault.ledger.latest_any(MEMORY_KINDS, target) or waiting
-    if entry and entry.workspace == vault.store.workspace_id(workspace_name):
-        memory = versions_of(vault, target)[-1]
-        reach = Reach(target, memory.text, memories={target})
-        if not (isinstance(memory, Claim) and memory.derivation):  # Its quotes are its inputs' own.
-            _take_quotes(vault, reach, target)
+    entry, file = vault.ledger.latest_any(MEMORY_KINDS, target) or waiting, None
+    if entry and entry.workspace == workspace:
+        copies = copies_of_memories(vault, workspace, [target])
+        reach = Reach(target, versions_of(vault, target)[-1].text, copies)
     else:
         source = find_source(vault, workspace_name, target)
-        reach = Reach(source.subject, source.record.label)
+        reach = Reach(source.subject, source.record.label, copies_of_source(vault, source))
+        file = None if source.record.kind is SourceKind.NOTE else source.record.label
         for each in (source, *notes_of(vault, source.subject)):
             _take_source(vault, reach, each)
+    reach.memories |= reach.copies.memories
     _take_corrections(vault, reach, workspace_name)
+    _take_copies(vault, reach)
     _take_derived(vault, reach)
     reach.episodes.update(episodes_served(vault, reach.memories))
+    reach.words = barred_words(vault, workspace, reach.copies.marks, file) if reach.copies.marks else None
+    reach.remaining = (reach.copies.remaining - reach.sources) | _holding_elsewhere(vault, reach.copies)
     return reach
-
-
-def versions_of(vault: OpenVault, memory_id: str) -> list[Memory]:
-    waiting = [
-        entry.record.memory for kind in UNADMITTED_KINDS for entry in vault.ledger.history(kind, memory_id)
-    ]
-    return waiting + [
-        entry.record for kind in MEMORY_KINDS for entry in vault.ledger.history(kind, memory_id)
-    ]
 
 
 def _take_source(vault: OpenVault, reach: Reach, source: Entry[Source]) -> None:
     reach.sources.add(source.subject)
-    reach.memories.update(_resting_on(vault, source.subject))
+    reach.memories.update(resting_on(vault, source.subject))
     _take_snapshots(vault, reach, source, vault.ledger.children(Snapshot, source.subject))
 
 
-def _take_quotes(vault: OpenVault, reach: Reach, memory_id: str) -> None:
-    quotes_by_source: dict[str, set[str]] = {}
-    places: dict[str, Evidence] = {}
-    for version in versions_of(vault, memory_id):
-        for evidence in version.evidence:
-            quote = evidence.excerpt or version.text
-            quotes_by_source.setdefault(evidence.source, set()).add(quote)
-            if version.session and _is_a_bare_answer(quote):
-                places[quote] = evidence
-    for source_id, quotes in quotes_by_source.items():
-        source = vault.ledger.latest(Source, source_id)
-        if source is None:
-            continue
-        bare = [places[quote] for quote in quotes & places.keys()]
-        quotes, others = quotes - places.keys(), set(_resting_on(vault, source_id))
-        for other in others:
-            for version in versions_of(vault, other):
-                texts = (version.text, *(evidence.excerpt or "" for evidence in version.evidence))
-                if (
-                    any(evidence.passage == memory_id for evidence in version.evidence)
-                    or any(quote in text for quote in quotes for text in texts)
-                    or any(evidence.locator == version.evidence[0].locator for evidence in bare)
-                ):
-                    reach.memories.add(other)
-        if source.record.kind is SourceKind.NOTE and others <= reach.memories:
+def _take_copies(vault: OpenVault, reach: Reach) -> None:
+    """A source that holds a copy loses those words, and keeps all else."""
+    copies = reach.copies
+    versions = (version for memory_id in copies.memories for version in versions_of(vault, memory_id))
+    quoted = {e.source for v in versions if not (isinstance(v, Claim) and v.derivation) for e in v.evidence}
+    concerned = (quoted | {event.parent or "" for event in copies.events.values()}) - reach.sources
+    for source in filter(None, map(copies.source, sorted(concerned))):
+        holding = list(holders(copies, source))
+        stand_ins = {snapshot.subject: stand_in for snapshot, stand_in in holding if stand_in}
+        rests = {
+            passage.subject: rest
+            for passage in vault.ledger.children(Memory, source.subject)
+            if passage.subject in copies.memories
+            and (rest := rest_of_passage(copies, passage, source.record, stand_ins))
+        }
+        is_spent = not rests and reach.memories.issuperset(resting_on(vault, source.subject))
+        if source.record.kind is SourceKind.NOTE and is_spent:
             _take_source(vault, reach, source)
         else:
-            snapshots, own = vault.ledger.children(Snapshot, source_id), {each.snapshot for each in bare}
-            holding = (each for each in snapshots if each.record.sha256 in own or _holds(vault, each, quotes))
-            _take_snapshots(vault, reach, source, holding)
+            _take_snapshots(vault, reach, source, (snapshot for snapshot, _ in holding))
+            reach.stand_ins += ((snapshot, stand_in) for snapshot, stand_in in holding if stand_in)
+            reach.rests |= rests
 
 
-def _is_a_bare_answer(quote: str) -> bool:
-    """A "2" or a "do it" is forgotten where it was said. Elsewhere the same letters are another matter."""
-    return sum(map(len, stems(quote))) <= BARE_CHARS_MAX
+def _holding_elsewhere(vault: OpenVault, copies: Copies) -> set[str]:
+    """A purge stays within its workspace."""
+    phrases = copies.phrases
+    others = workspace_names(vault).keys() - {copies.workspace} if phrases.marks else ()
+    return {source for workspace in others for source in sources_holding(vault, workspace, phrases)}
 
 
 def _take_snapshots(
@@ -136,7 +139,7 @@ def _take_corrections(vault: OpenVault, reach: Reach, workspace_name: str) -> No
         memory_id: (note, versions_of(vault, memory_id)[-1])
         for note in sources
         if note.record.kind is SourceKind.NOTE and note.record.reliability is Reliability.OWNER_CORRECTION
-        for memory_id in _resting_on(vault, note.subject)
+        for memory_id in resting_on(vault, note.subject)
     }
     files = {each for each in reach.sources if reach.touched[each].record.kind is not SourceKind.NOTE}
     pending = [(memory_id, False) for memory_id in reach.memories if corrections]
@@ -145,10 +148,10 @@ def _take_corrections(vault: OpenVault, reach: Reach, workspace_name: str) -> No
         purged = versions_of(vault, purged_id)
         with_file = with_file or purged[-1].evidence[0].source in files
         for memory_id, (note, correction) in corrections.items():
-            if memory_id not in reach.memories and carries_on(
+            if note.subject not in reach.sources and carries_on(
                 correction, memory_id, purged, with_file=with_file
             ):
-                pending += ((each, with_file) for each in _resting_on(vault, note.subject))
+                pending += ((each, with_file) for each in resting_on(vault, note.subject))
                 _take_source(vault, reach, note)
 
 
@@ -185,21 +188,3 @@ def _take_derived(vault: OpenVault, reach: Reach) -> None:
             pending += vault.ledger.subjects_under(RestsOn, claim_id)
         elif kept != claim.evidence:
             reach.reissued[claim_id] = claim.but(evidence=kept)
-
-
-def _resting_on(vault: OpenVault, source_id: str) -> Iterator[str]:
-    """Its passages, and the claims and candidates that were taken from it."""
-    for kind in (Memory, HeldPassage, RestsOn):
-        for subject in vault.ledger.subjects_under(kind, source_id):
-            latest = next(reversed(versions_of(vault, subject)), None)
-            if latest and not (isinstance(latest, Claim) and latest.derivation):
-                yield subject
-
-
-def _holds(vault: OpenVault, snapshot: Entry[Snapshot], masked_quotes: set[str]) -> bool:
-    with suppress(Damaged):  # One that cannot be read may hold anything.
-        text = vault.store.snapshots.reading(
-            snapshot.parent or "", snapshot.record.sha256, snapshot.record.reader
-        ).text
-        return any(all(part in text for part in verbatim_parts(quote)) for quote in masked_quotes)
-    return True

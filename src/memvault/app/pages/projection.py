@@ -26,6 +26,7 @@ from memvault.domain.names import Ruling
 from memvault.domain.restoration import Restoration
 from memvault.domain.secrets import RULES_VERSION
 from memvault.domain.source import SourceKind
+from memvault.projections.pages import REVOKED_MARKER
 from memvault.projections.pages.edits import essence, read_page
 from memvault.projections.pages.markup import inline
 from memvault.projections.pages.outline import Outline
@@ -139,7 +140,9 @@ class PageProjection:
         return Edition(
             cursor=cursor,
             position=position,
-            withheld=_digest(restored, purged, restricted, restricted_at, RULES_VERSION),
+            withheld=_digest(
+                restored, purged, store.markers.get(REVOKED_MARKER), restricted, restricted_at, RULES_VERSION
+            ),
             purged=purged,
             key=key,
             sheets={sheet.path: sheet for sheet in sheets},

@@ -14,7 +14,7 @@ from memvault.domain.contract import Caller
 from memvault.domain.drafting import ClaimDraft
 from memvault.domain.entry import Entry
 from memvault.domain.fields import checked_input
-from memvault.domain.ids import IdKind
+from memvault.domain.ids import IdKind, id_from_bytes
 from memvault.domain.memory import Memory, Withdrawal
 from memvault.domain.secrets import mask_secrets
 from memvault.projections.pages.edits import Block
@@ -76,7 +76,12 @@ def send_to_review(
 ) -> str | None:
     """Returns the item's id, unless the same edit was sent before."""
     old, now = entry.record, book.write.now
-    item_id = book.vault.store.id_for(IdKind.MEMORY, entry.subject, wording(rewording.text), rewording.value)
+    key = book.vault.store.keyring.key_for_purpose(
+        "edits"
+    )  # The id outlives a purge, and this key no export.
+    item_id = id_from_bytes(
+        IdKind.MEMORY, key.fingerprint(entry.subject, wording(rewording.text), rewording.value)
+    )
     if any(book.vault.ledger.has(kind, item_id) for kind in (Candidate, HeldPassage)):
         return None
     note, reasons = correction_note(book, caller, old, rewording.text, now), (Reason.EDITED_ON_BOTH_SIDES,)

@@ -186,7 +186,9 @@ def _commands(vault: OpenVault, sessions: Sequence[Entry[Session]]) -> list[str]
     for session in sessions[:SESSIONS_FOR_COMMANDS]:
         for event_id, count in session.record.routines.items():
             event = vault.ledger.latest(SessionEvent, event_id)
-            if event and not event.record.undone and (command := routine_of(event.record)):
+            if event is None or event.record.undone or event.record.revoked:
+                continue
+            if command := routine_of(event.record):
                 successes[command] += count
     repeated = (command for command, count in successes.most_common() if count >= SUCCESSES_MIN)
     return [f"- {quoted(command)}" for command in repeated if not risks_in(command)][:COMMANDS_MAX]

@@ -12,6 +12,7 @@ from pydantic import JsonValue
 from memvault.app.checkpoints import current_era
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.dispatch import handles
+from memvault.app.forgetting.barred_words import without_barred_words
 from memvault.app.journal.summaries import schedule_summaries
 from memvault.app.recording import record_snapshot
 from memvault.app.sessions.archive import READER, SPEAKERS, Delivery, session_id, stored_id
@@ -70,7 +71,7 @@ def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEven
 
     One that expired is new to an import of history alone.
     """
-    are_new = []
+    events, are_new = [without_barred_words(vault, event) for event in events], []
     by_session: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)
     channels = defaultdict(set)
     branched: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)

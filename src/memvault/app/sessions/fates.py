@@ -7,9 +7,10 @@ from memvault.app.sessions.archive import session_id, stored_id
 from memvault.app.vault import OpenVault
 from memvault.domain.claim import HeldPassage
 from memvault.domain.contract import Caller
+from memvault.domain.exporting import Loaded
 from memvault.domain.forgetting import Purge
 from memvault.domain.memory import Memory
-from memvault.domain.session import CapturedEvent, SessionEvent
+from memvault.domain.session import CapturedEvent, Session, SessionEvent
 from memvault.domain.source import Snapshot
 from memvault.protocol.sessions import FATES, EventName, Fate, FatesReply, FatesRequest
 from memvault.store.backups.coverage import covered_position
@@ -56,8 +57,21 @@ def fate_of(vault: OpenVault, event: EventName | CapturedEvent) -> Fate:
     if store.keyring.was_destroyed(event_id) or standing_bars(vault, workspace, source):
         return Fate.FORGOTTEN
     entry = vault.ledger.latest(SessionEvent, event_id)
+    if entry is None and _may_have_been_forgotten_elsewhere(vault, source, event):
+        return Fate.FORGOTTEN
     if entry is None:
         return Fate.HELD if vault.ledger.is_withheld(SessionEvent, event_id) else Fate.MISSING
     if store.snapshots.was_purged(source, entry.record.snapshot):
         return Fate.FORGOTTEN
     return Fate.BACKED_UP if entry.position <= covered_position(store.markers) else Fate.HELD
+
+
+def _may_have_been_forgotten_elsewhere(
+    vault: OpenVault, source: str, event: EventName | CapturedEvent
+) -> bool:
+    """An export does not say which events of a session were forgotten, so it takes none from that time."""
+    loaded = next(vault.ledger.everywhere(Loaded), None)
+    session = vault.ledger.latest(Session, source, loaded.position) if loaded else None
+    if not session or not isinstance(event, CapturedEvent) or event.time > session.record.last_event_at:
+        return False
+    return any(map(vault.store.keyring.was_destroyed, vault.ledger.subjects_under(SessionEvent, source)))

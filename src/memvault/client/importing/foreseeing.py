@@ -6,7 +6,7 @@ from typing import Any
 
 from memvault.client.backend import Backend
 from memvault.client.importing.committing import ABSENT, REFUSALS, batches, staged_file
-from memvault.client.importing.plan import ImportPlan, PlannedFile
+from memvault.client.importing.plan import Action, ImportPlan, PlannedFile
 from memvault.domain.classifying import GUARDS, Classes, Restriction, tightened
 from memvault.protocol.importing import (
     DESCRIBE,
@@ -37,6 +37,10 @@ def with_classes(backend: Backend, plan: ImportPlan) -> list[PlannedFile]:
 
 
 def _classified(file: PlannedFile, classes: Described) -> PlannedFile:
+    if classes.outcome is FileOutcome.FORGOTTEN:  # It is still sent, so that its staged copy is discarded.
+        return file.turned(*REFUSALS[FileOutcome.FORGOTTEN], writes=True)
+    if classes.outcome is FileOutcome.UNCHANGED and file.action is Action.CHANGED:  # But for forgotten words.
+        return file.model_copy(update={"action": Action.UNCHANGED})
     preview = file.preview
     if preview:
         warnings = tuple(dict.fromkeys((*preview.warnings, *classes.reasons)))

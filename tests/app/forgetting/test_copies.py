@@ -1,0 +1,160 @@
+"""What the owner selected goes in all its copies, and nothing else does."""
+
+import pytest
+
+from memvault import Query
+from memvault.domain.copies import Phrases, marks_of
+from tests.support.forensics import recoverable_text
+from tests.support.vaults import actions, opened, texts
+
+FACT = "The quokka sleeps in the boathouse."
+OTHER = "Invoices come monthly."
+DECISION = "We decided to always run the quokka jobs on Celery with Redis."
+
+
+def event(number, kind, text, **more):
+    place = {"workspace": "default", "session": "s", "agent": "codex", "time": f"2026-01-01T10:00:0{number}Z"}
+    return place | {"id": str(number), "kind": kind, "text": text} | more
+
+
+def tool(number, command, text=""):
+    return event(number, "tool", text, tool="Bash", command=command)
+
+
+def id_of(vault, text, source=None):
+    found = (each for each in vault.browse().memories if each.text == text and not each.claim)
+    return next(each.id for each in found if source in (None, each.citations[0].source))
+
+
+def forget(vault, target):
+    issued = vault.forget(target, confirm=target)
+    assert vault.verify().damage == ()
+    return issued
+
+
+def served(vault):
+    return sorted(each.text for each in vault.browse().memories)
+
+
+def working_set(vault):
+    session = vault.list_sessions().sessions[0].working_set_id
+    return sorted(f"{each.command} {each.text}" for each in vault.working_search(session).events)
+
+
+@pytest.fixture
+def stated_often(vault, notes):
+    notes.write("a.md", f"{FACT}\n\n{OTHER}\n")
+    notes.write("b.md", "Keys hang by the door. The *Quokka* sleeps\nin the boathouse!\n")
+    vault.import_paths(notes)
+    vault.remember(FACT)
+    vault.capture(
+        [
+            tool(
+                1, "cat -n notes/b.md", "1\tKeys hang by the door. The *Quokka* sleeps\n2\tin the boathouse!"
+            ),
+            tool(2, f'printf "\\n{FACT}" >> todo'),
+            tool(3, "make", "built"),
+        ]
+    )
+    return id_of(vault, FACT, "notes/a.md")
+
+
+@pytest.mark.parametrize(
+    ("quote", "text", "is_copy"),
+    [
+        (FACT, "So the QUOKKA sleeps in the boathouse, mostly", True),
+        (FACT, "The quokka sleeps in the boathouses.", False),
+        ("The PIN is 4921", "the pin is 4921.", True),
+        ("The PIN is 4921", "The PIN is 49210", False),
+        ("The rate is 4 percent", "The rate is 4.5 percent", False),
+        ("Ann Smith", "- Bob\n- Ann Smith", True),
+        ("Ann Smith", "Ann Smith pays late.", False),
+        ("Ann", "Ann", False),
+        ("March 2026", "Due in March 2026.", False),
+        ("密码是四九二一", "我的密码是四九二一。", True),
+    ],
+)
+def test_the_less_a_quote_says_the_less_is_a_copy_of_it(quote, text, is_copy):
+    assert Phrases.of(marks_of(quote)).are_in(text) is is_copy
+
+
+def test_a_forgotten_fact_goes_wherever_it_was_stated_and_all_else_stays(vault, stated_often, notes, home):
+    listed = {(copy.kind, copy.source.split()[0]) for copy in vault.plan_forget(stated_often).copies}
+    assert listed == {("passage", "notes/b.md"), ("passage", "note"), ("event", "codex")}
+    forget(vault, stated_often)
+    assert set(actions(vault.import_paths(notes)).values()) == {"unchanged"}
+    vault.capture([tool(4, "cat notes/a.md", f"{FACT}\n\n{OTHER}")])
+    assert b"quokka" not in recoverable_text(opened(vault).store, home)
+    assert served(vault) == [OTHER, "Keys hang by the door. [forgotten]\n[forgotten]"]
+    assert working_set(vault) == [f"cat notes/a.md [forgotten]\n\n{OTHER}", "make built"]
+
+
+def test_a_revoked_fact_is_withheld_wherever_it_was_stated_until_that_is_undone(vault, stated_often, home):
+    before = served(vault), working_set(vault)
+    vault.sync_pages()
+    assert len(vault.revoke(stated_often).copies) >= 4
+    assert (served(vault), working_set(vault)) == ([OTHER], ["make built"])
+    assert not [each for each in (home / "pages").rglob("*.md") if "boathouse" in each.read_text()]
+    vault.revoke(stated_often, revoked=False)
+    assert (served(vault), working_set(vault)) == before
+
+
+@pytest.mark.parametrize("is_claim", [True, False])
+@pytest.mark.parametrize("how", ["revoke", "forget"])
+def test_a_sessions_decision_goes_as_claim_and_as_passage(loaded_models, vault, how, is_claim):
+    vault.capture([event(1, "prompt", DECISION), event(2, "reply", "Understood."), event(3, "end", "")])
+    vault.run_jobs()
+    claim = vault.recall("quokka jobs").results[0]
+    assert claim.claim
+    target = claim.id if is_claim else id_of(vault, DECISION)
+    vault.revoke(target) if how == "revoke" else forget(vault, target)
+    assert texts(vault.recall("quokka jobs")) == []
+    assert "quokka" not in vault.session_context("next", agent="codex", occasion="start").text
+
+
+def test_claims_that_are_served_as_one_go_as_one(vault):
+    said = (FACT, "Its bed is the boathouse.")
+    claims = [vault.remember(text, subject="quokka", key="bed", value="boathouse").id for text in said]
+    forget(vault, claims[0])
+    assert vault.query(Query.select()).results == ()
+
+
+def test_a_bare_quote_takes_nothing_else_and_what_remains_is_named(vault, notes):
+    others = ["Annual review", "Ann likes tea.", "The Annex"]
+    vault.import_paths(notes.write("a.md", "\n\n".join(["Ann", *others])), notes.write("b.md", "Ann"))
+    target = id_of(vault, "Ann", "a.md")
+    assert vault.plan_forget(target).remaining == ("a.md", "b.md")
+    (remains,) = forget(vault, target).outstanding
+    assert vault.show_source("b.md").source.id in remains
+    vault.import_paths(notes.write("a.md", "\n\n".join([*others, "Ann"])))
+    assert served(vault) == sorted(["Ann", *others])
+
+
+def test_a_file_lives_on_without_its_forgotten_line(vault, notes):
+    vault.import_paths(notes.write("a.md", f"{FACT}\n\nThe phone number is 555 0100.\n\n{OTHER}\n"))
+    claim = vault.remember(OTHER, subject="bills", key="pace", value="monthly", cites=id_of(vault, OTHER))
+    forget(vault, id_of(vault, FACT))
+    for memory in (id_of(vault, OTHER), claim.id):
+        (citation,) = vault.inspect(memory).memory.citations
+        assert vault.original("a.md", citation.snapshot).decode().splitlines()[::4] == ["[forgotten]", OTHER]
+    vault.import_paths(notes.write("a.md", f"The phone number is 555 0199.\n\nP.S. {FACT[:-1]} too\n"))
+    assert texts(vault.recall("phone number")) == ["The phone number is 555 0199."]
+    assert (texts(vault.recall("quokka boathouse")), vault.verify().ok) == ([], True)
+
+
+def test_a_forgotten_file_stays_forgotten_when_edited_in_a_renamed_folder(vault, notes, tmp_path, home):
+    notes.write("diary.md", f"{FACT}\n\n{OTHER}\n")
+    notes.write("bills.md", OTHER)
+    vault.import_paths(notes)
+    vault.capture([tool(1, "cat notes/*", FACT), tool(2, "cat notes/bills.md", OTHER)])
+    assert vault.plan_forget("notes/diary.md").remaining == ("notes/bills.md",)
+    forget(vault, "notes/diary.md")
+    notes.write("diary.md", f"A new first line of some length.\n\n{FACT}\n\n{OTHER}\n")
+    notes.write("later.md", f"{OTHER}\n\nTea is dear.")
+    renamed = (notes / "diary.md").parent.rename(tmp_path / "renamed")
+    imported = actions(vault.import_paths(renamed))
+    assert (imported["renamed/diary.md"], imported["renamed/later.md"]) == ("skipped", "new")
+    assert b"quokka" not in recoverable_text(opened(vault).store, home)
+    assert working_set(vault) == [f"cat notes/bills.md {OTHER}"]
+    vault.import_paths(renamed, let_in=True)
+    assert FACT in served(vault)
