@@ -25,6 +25,7 @@ from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
 from memvault.domain.passages import passage_memories
 from memvault.domain.reading import Format, Reading, format_of
+from memvault.domain.restriction import Restriction
 from memvault.domain.secrets import mask_secrets
 from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
 from memvault.protocol.importing import (
@@ -166,6 +167,8 @@ def _arrival_of(
     kind = request.provenance.kind or (known.record.kind if known else SourceKind.FILE)
     verdict = verdict_at_import(vault, file, kind, request.provenance, known, reading, lookalikes)
     source = _describe_source(request, file, kind, known.record if known else None, reading, verdict)
+    if known is None and (withheld := vault.ledger.latest(Restriction, place)):
+        source = withheld.record.applied_to(source)
     if known and source == known.record and staged is None:
         return CommittedFile(outcome=FileOutcome.UNCHANGED, source_id=known.subject)
     if known and (known.position != file.source_version or occupant not in (None, known)):
