@@ -8,7 +8,9 @@ from memvault.app.settings import load_settings
 from memvault.app.vault import OpenVault
 from memvault.client.local import LocalBackend
 from memvault.domain.errors import Unauthenticated
+from memvault.domain.job import JobKind
 from memvault.protocol.passes import CREATE_PASS, PassRequest
+from memvault.protocol.upkeep import RUN_JOBS, RunJobsRequest
 from tests.support.vaults import opened
 
 MINUTE = timedelta(minutes=1)
@@ -95,13 +97,16 @@ def test_an_export_keeps_the_true_time(vault, clock, tmp_path):
 def test_after_a_leap_the_journal_is_todays_and_a_temporary_fact_keeps_its_term(
     extracting, extractor, notes, clock
 ):
+    def run_jobs():
+        extracting.backend.call(RUN_JOBS, RunJobsRequest(kinds=tuple(set(JobKind) - {JobKind.SUMMARISE})))
+
     def extract(name, city):
         said = extractor.knows(f"{name} is working from {city}.", name, "location", city, temporary=True)
         extracting.import_paths(notes.write(f"{name}.md", said), extract=True)
-        extracting.run_jobs()
+        run_jobs()
 
     def statuses():
-        extracting.run_jobs()
+        run_jobs()
         return [result.status for result in extracting.query(Query.select(key="location")).results]
 
     extract("Ana", "Lisbon")
