@@ -235,6 +235,20 @@ def test_a_damaged_session_sets_aside_its_own_events_alone(scene):
         assert [each.outcome for each in reply.events] == ["rejected", "stored"]
 
 
+def test_a_session_goes_on_without_its_damaged_snapshot(scene):
+    with Vault() as vault:
+        vault.capture([event("one", "We use pnpm.")])
+        vault.capture([event("one", "We use ruff.")])
+        scene.ids["session"] = vault.list_sessions().sessions[0].working_set_id
+        scene.snapshot_file("session", "reading").unlink()
+        for session, occasion in (("one", "compaction"), ("two", "start")):
+            vault.session_context(session, agent="codex", occasion=occasion)
+        assert is_warned(vault)
+        assert vault.mend(give_up=vault.mend().give_up).ok
+        assert "ruff" in vault.session_context("one", agent="codex", occasion="compaction").model_dump_json()
+        assert (is_warned(vault), vault.verify().damage) == (False, ())
+
+
 def test_a_damaged_policy_holds_as_the_strictest(scene):
     with Vault() as vault:
         vault.set_policy({"default_sensitivity": "high"})

@@ -61,11 +61,11 @@ def perform(
 def _despite_damage(vault: OpenVault, handle: Callable[[], ReplyT]) -> ReplyT:
     """An operation that meets damage midway may trip over what it read before. It then starts again."""
     damage = vault.store.damage
-    stamp = damage.findings().stamp
+    known = damage.findings()
     try:
         return handle()
     except Exception:
-        if damage.findings().stamp == stamp:
+        if damage.findings() == known:
             raise
         return handle()
     finally:

@@ -128,9 +128,11 @@ def _give_up(vault: OpenVault, caller: Caller, loss: Loss) -> None:
 
 
 def _purge_unreachable(vault: OpenVault, caller: Caller, loss: Loss) -> None:
-    """A lost source or memory can never be named to `forget`, so what is left of it goes now."""
+    """A lost source, memory or snapshot is out of the reach of `forget`, so what is left of it goes now."""
+    names = (name.partition(" ") for name in loss.names)
+    lost = [subject for subject, _, kind in names if kind in ("", Snapshot.entry_kind)]
     by_workspace = defaultdict(list)
-    for subject, workspace in workspaces_of(vault.store.database, loss.names):
+    for subject, workspace in workspaces_of(vault.store.database, lost):
         by_workspace[workspace].append(subject)
     for workspace, subjects in by_workspace.items():
         purge = Purge(target=subjects[0], subjects=tuple(subjects), decided_by=caller.name)

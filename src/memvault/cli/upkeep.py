@@ -143,7 +143,7 @@ def _show_mending(reply: MendReply) -> None:
         say("No damage is left." if listed or reply.given_up else "Nothing is damaged.")
     elif reply.give_up and not reply.given_up:
         say("If you have another backup: `memvault mend DIR`.")
-        say(f"To give these up for good, and end the warning: `memvault mend --give-up {reply.give_up}`")
+        say(f"To purge what is left of these, and end the warning: `memvault mend --give-up {reply.give_up}`")
     warn(reply.notices)
 
 

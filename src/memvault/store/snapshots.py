@@ -56,6 +56,15 @@ class Snapshots:
         """Reads both files, so that each damaged one is noted."""
         return self._opens(snapshot, _ORIGINAL) & self._opens(snapshot, _reading_part(reader))
 
+    def is_lost(self, source: str, sha256: str) -> bool:
+        """Whether damage is known to have taken it, for now or for good."""
+        findings = self._damage.findings()
+        if not (findings.files or findings.withheld or findings.given_up):
+            return False
+        snapshot = self.id_of(source, sha256)
+        is_keyless = self._keyring.is_damaged(snapshot) or not self._keyring.wrapped(snapshot)
+        return is_keyless or snapshot in self.damaged_snapshots()
+
     def damaged_snapshots(self) -> set[str]:
         return {name.partition(".")[0] for name in self.damaged_files()}
 

@@ -66,9 +66,13 @@ class Archive:
         )
 
     def events(self) -> list[Entry[SessionEvent]]:
-        """Those in use."""
-        stored = self._vault.ledger.children(SessionEvent, self._session)
+        """Those in use, but for any whose text damage has taken."""
+        stored, snapshots = (
+            self._vault.ledger.children(SessionEvent, self._session),
+            self._vault.store.snapshots,
+        )
         entries = (entry for entry in stored if not (entry.record.revoked or entry.record.undone))
+        entries = (entry for entry in entries if not snapshots.is_lost(self._session, entry.record.snapshot))
         return sorted(entries, key=lambda entry: (entry.record.time, entry.record.number))
 
     def text_of(self, event: SessionEvent) -> str:
