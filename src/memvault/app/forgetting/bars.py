@@ -1,11 +1,13 @@
 """What keeps a forgotten thing from coming back: keyed hashes of where it was, and of its bytes."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from memvault.app.vault import OpenVault
 from memvault.domain.blanking import BLANK
 from memvault.domain.clock import EPOCH
 from memvault.domain.entry import Entry
+from memvault.domain.errors import Damaged
 from memvault.domain.forgetting import Bar, Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.source import Source, SourceKind
@@ -51,7 +53,9 @@ def _is_blanked(vault: OpenVault, source: Entry[Source]) -> bool:
     snapshots, sha256 = vault.store.snapshots, source.record.snapshot
     if snapshots.was_purged(source.subject, sha256):
         return True
-    return BLANK.encode() in snapshots.original(source.subject, sha256)
+    with suppress(Damaged):  # An export of a damaged vault can lack it.
+        return BLANK.encode() in snapshots.original(source.subject, sha256)
+    return False
 
 
 def lift(write: Write, bars: Iterable[Entry[Bar]]) -> None:
