@@ -249,10 +249,11 @@ def test_a_session_goes_on_without_its_damaged_snapshot(scene):
         assert (is_warned(vault), vault.verify().damage) == (False, ())
 
 
-def test_a_damaged_policy_holds_as_the_strictest(scene):
-    with Vault() as vault:
-        vault.set_policy({"default_sensitivity": "high"})
-    scene.flip("entries", "body", f"position = {scene.value(LAST + 'kind = ' + repr('policy'))}")
+@pytest.mark.parametrize("column", ["body", "kind", "subject"])
+def test_a_damaged_policy_holds_as_the_strictest(vault, home, column):
+    vault.set_policy({"default_sensitivity": "high"})
+    vault.remember(CHERRIES)
+    tamper(home, f"UPDATE entries SET {column} = {column} || 'x' WHERE kind = 'policy'")
     with Vault() as vault:
         policy = opened(vault).policy
         assert (policy.default_sensitivity, policy.pages.enabled) == ("restricted", False)

@@ -112,6 +112,15 @@ class Ledger:
         is_unread = self.latest(kind, subject) is None  # First, since that may meet the damage.
         return is_unread and self.damage.findings().withholds(subject, kind.entry_kind)
 
+    def is_withheld_alone(self, kind: type[Record], subject: str) -> bool:
+        """For the one record of its kind. Damage that hides it spares either its subject or its kind."""
+        known = self.damage.findings().unreadable
+        sql = "SELECT position FROM entries WHERE subject = ? OR kind = ?"
+        positions = {each for (each,) in self._database.execute(sql, (subject, kind.entry_kind))} - known
+        if any(chain_faults(self._database, self._keyring, each - 1, each) for each in positions):
+            self.damage.survey()
+        return self.is_withheld(kind, subject)
+
     def subjects_under(self, kind: type[Record], parent: str) -> list[str]:
         """Every subject that ever had an entry with this parent."""
         sql = "SELECT DISTINCT subject FROM entries WHERE parent = ? AND kind = ?"

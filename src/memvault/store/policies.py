@@ -21,7 +21,7 @@ class Policies:
 
     def held(self) -> HeldPolicy:
         entry = self._store.ledger.latest(HeldPolicy, self._subject)
-        if entry is None and self._store.ledger.is_withheld(HeldPolicy, self._subject):
+        if entry is None and self._store.ledger.is_withheld_alone(HeldPolicy, self._subject):
             return HeldPolicy(policy=STRICTEST)
         if entry is None and self._store.ledger.is_withheld(HeldPolicy, self._subject):
             return HeldPolicy(policy=STRICTEST)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.clock import NEVER
 from memvault.domain.damage import Findings, Loss, record_name
+from memvault.domain.entry import Record
 from memvault.domain.memory import Vectors
 from memvault.domain.source import Source
 from memvault.store.chain import Header, Row, hashes_before, link
@@ -71,11 +72,17 @@ def _as_written(database: Database, row: Row) -> Header | None:
 def _guesses(database: Database, row: Row) -> Iterator[Header]:
     header = row.header
     yield header
-    for (kind,) in (*database.execute("SELECT DISTINCT kind FROM entries"), *zip(_WHOLE_KINDS)):
+    stored = {kind for (kind,) in database.execute("SELECT DISTINCT kind FROM entries")}
+    for kind in stored.union(_kinds_under(Record)):  # It may have been the only one of its kind.
         yield header._replace(kind=kind)
     if not database.value("SELECT 1 FROM keyring WHERE subject = ?", (header.subject,)):
         for (subject,) in database.execute("SELECT subject FROM keyring").fetchall():
             yield header._replace(subject=subject)
+
+
+def _kinds_under(record: type[Record]) -> Iterator[str]:
+    for each in record.__subclasses__():
+        yield from (getattr(each, "entry_kind", ""), *_kinds_under(each))
 
 
 def _suspects(database: Database, row: Row | None) -> Iterator[tuple[str, str]]:
