@@ -11,12 +11,15 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from memvault import Conversations, Query, Vault
+from memvault.app.vault import OpenVault
+from memvault.client.local import LocalBackend
 from memvault.store.migrations import FORMAT_VERSION
 from tests.support.documents import make_docx, make_pdf
 from tests.support.extraction import Extractor, provider_environment
 from tests.support.folders import Folder
 from tests.support.scripted_model import scripted_model
 from tests.support.servers import running_server
+from tests.support.vaults import SetClock
 
 # Paths and the host's name are stored, so both are ones that say nothing of the machine.
 ROOT = Path("/tmp/memvault-fixture")
@@ -25,6 +28,7 @@ FIXTURES = Path(__file__).parent
 ANONYMOUS = ("--owner=0", "--group=0", "--numeric-owner")
 PASSPHRASE = "canary passphrase"
 NEVER_EXPIRING = "[retention]\nsession_days = inf\nrestricted_days = inf\nrejected_days = inf\n"
+LEAP = timedelta(hours=2)
 DEPLOY = "# Deploys\n\n## Release\n\nDeploys are frozen on {day}.\n\nThe shop runs on Postgres.\n"
 HOOK_EVENTS = (
     {"hook_event_name": "SessionStart", "source": "startup"},
@@ -74,6 +78,10 @@ def make_first_vault():
     """The main vault is loaded from its export. It then gets a passphrase, and is a fixture of its own."""
     with Vault("locked/home") as vault:
         vault.remember("The spare key hangs behind the oven.")
+        with Vault(
+            backend=LocalBackend(OpenVault(vault.settings, SetClock(datetime.now(UTC) + LEAP)))
+        ) as ahead:
+            ahead.clock(confirm=True)  # The next request finds the clock back from this leap.
         vault.create_token("left-behind")
         vault.export("first-export")
     run("memvault", "key", "rotate", "--passphrase", input=f"{PASSPHRASE}\n" * 2, MEMVAULT_HOME="locked/home")
