@@ -14,6 +14,7 @@ from memvault.app.forgetting.standins import StandIn, blanked_file
 from memvault.app.lookalikes import Lookalikes
 from memvault.app.provider import may_send
 from memvault.app.recording import record_passages, record_snapshot, standing_passages
+from memvault.app.restore_restrictions import kept_for_file, with_kept_revocations
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace
 from memvault.domain.contract import Caller
@@ -23,9 +24,8 @@ from memvault.domain.forgetting import Bar
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
-from memvault.domain.passages import passage_memories
+from memvault.domain.passages import masked_passages, passage_memories
 from memvault.domain.reading import Format, Reading, format_of
-from memvault.domain.restriction import Restriction
 from memvault.domain.secrets import mask_secrets
 from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
 from memvault.protocol.importing import (
@@ -125,7 +125,8 @@ def _commit_file(
         record_snapshot(book.vault, book.write, entry, snapshot, arrival.staged)
     if known and standing_of(known) != standing_of(arrival.source):
         book.source_changed_state(entry)
-    added, ended = record_passages(book, arrival.id, arrival.passages(book.write.now))
+    passages = with_kept_revocations(book.vault, book.workspace, arrival.passages(book.write.now))
+    added, ended = record_passages(book, arrival.id, passages)
     return CommittedFile(
         outcome=FileOutcome.COMMITTED, source_id=arrival.id, passages_added=len(added), passages_ended=ended
     )
@@ -167,8 +168,9 @@ def _arrival_of(
     kind = request.provenance.kind or (known.record.kind if known else SourceKind.FILE)
     verdict = verdict_at_import(vault, file, kind, request.provenance, known, reading, lookalikes)
     source = _describe_source(request, file, kind, known.record if known else None, reading, verdict)
-    if known is None and (withheld := vault.ledger.latest(Restriction, place)):
-        source = withheld.record.applied_to(source)
+    texts = (text for _, text in masked_passages(reading))
+    for kept in () if known else kept_for_file(vault, workspace, place, texts):
+        source = kept.applied_to(source)
     if known and source == known.record and staged is None:
         return CommittedFile(outcome=FileOutcome.UNCHANGED, source_id=known.subject)
     if known and (known.position != file.source_version or occupant not in (None, known)):

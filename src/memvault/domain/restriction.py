@@ -6,15 +6,17 @@ from memvault.domain.source import Source
 
 
 class Restriction(Record):
-    """How far one token, source, memory or event is withheld.
+    """How far one token, source, memory, event or action is withheld.
 
-    The ledger holds one only for a source that a restore took away: under its place, for the next import.
+    The ledger holds one only for what a restore took away, under its place and its marks.
     """
 
     entry_kind = "restriction"
 
     subject: str
     place: str | None = None
+    marks: tuple[str, ...] = ()
+    """Keyed hashes of a passage, or of a file's first ones, by which it is known wherever it lies by then."""
     revoked: bool = False
     on_hold: bool = False
     sensitivity: Sensitivity = Sensitivity.LOW

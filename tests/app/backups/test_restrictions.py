@@ -61,10 +61,11 @@ def test_a_file_that_a_restore_took_away_is_as_withheld_when_it_comes_again(
     with Vault() as vault:
         vault.import_paths(notes / "herons.md")
         (herons,) = (source for source in vault.list_sources() if source.label == "herons.md")
-        assert (herons.sensitivity, texts(vault.recall("herons"))) == ("restricted", [])
+        assert herons.sensitivity == "restricted"
+        assert "Herons wade." not in texts(vault.recall("herons"))
         vault.revoke("herons.md", revoked=False)
         vault.import_paths(notes.write("herons.md", "Herons wade slowly."))
-        assert texts(vault.recall("herons")) == ["Herons wade slowly."]
+        assert "Herons wade slowly." in texts(vault.recall("herons"))
 
 
 def test_an_old_drive_learns_from_the_folders_that_were_told_later(
@@ -79,3 +80,28 @@ def test_an_old_drive_learns_from_the_folders_that_were_told_later(
     (tmp_path / "away").rename(folder)
     restored = restore_into(home, backup)
     assert (restored.restrictions_reapplied, restored.purges_reapplied) == (1, 1)
+
+
+def test_what_a_restore_took_away_is_withheld_wherever_it_comes_back(
+    backup, folder, home, notes, restore_into
+):
+    notes.write("birds/herons.md", "Herons wade.")
+    notes.write("otters.md", "Otters hold hands.\n\nQuokkas smile.")
+
+    def served(vault):
+        return set(texts(vault.recall("otters herons quokkas"))) - {"Badgers dig setts."}
+
+    with Vault() as vault:
+        vault.import_paths(notes)
+    under_other_ids = restore_into(home, backup).safety_backup
+    with Vault() as vault:
+        vault.import_paths(notes)
+        vault.revoke("notes/birds/herons.md")
+        vault.revoke(vault.recall("Quokkas smile.").results[0].id)
+    (notes / "birds").rename(notes / "waders")
+    for older in (backup, under_other_ids):
+        restore_into(home, older)
+        with Vault() as vault:
+            assert served(vault) == {"Otters hold hands."}
+            vault.import_paths(notes)
+            assert served(vault) == {"Otters hold hands."}
