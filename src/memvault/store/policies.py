@@ -23,8 +23,6 @@ class Policies:
         entry = self._store.ledger.latest(HeldPolicy, self._subject)
         if entry is None and self._store.ledger.is_withheld_alone(HeldPolicy, self._subject):
             return HeldPolicy(policy=STRICTEST)
-        if entry is None and self._store.ledger.is_withheld(HeldPolicy, self._subject):
-            return HeldPolicy(policy=STRICTEST)
         return entry.record if entry else HeldPolicy()
 
     def revise(self, change: Callable[[HeldPolicy], HeldPolicy]) -> None:
