@@ -35,6 +35,7 @@ def describe(vault: OpenVault, caller: Caller, request: CommitRequest) -> Descri
             domain=source.domain,
             reliability=source.reliability,
             to_provider=to_provider,
+            kept_sha256=source.snapshot if arrival.blanked else None,
             reasons=(*arrival.reasons, BLANKED) if arrival.blanked else arrival.reasons,
         )
 

@@ -5,6 +5,7 @@ a row, a short quote only as a whole line or sentence, and a bare "Ann" or "2" o
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,9 +17,11 @@ from memvault.domain.words import FUNCTION_WORDS
 
 OPENING_WORDS = 3
 RUN_WORDS_MAX = 200
+SIFTED_MARKS_MAX = 50
 HIDDEN = "\0"
 """Stands for each character of a secret, so that a masked text and its original have the same words."""
 
+_PLACE_END = "\n"
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(
     rf"""\\[nrt]  # A line end, as a command or JSON spells it.
@@ -57,7 +60,7 @@ def marks_of(quote: str, *, is_said: bool = False) -> set[str]:
 
 def place_mark(place: str, passage: str) -> str:
     """What a whole passage is known by at one place, however little it says."""
-    return f"place {len(place)} {place} {spelling(passage)}"
+    return f"place {place}{_PLACE_END}whole {spelling(passage)}"
 
 
 def openings(marks: Set[str]) -> set[str]:
@@ -74,17 +77,21 @@ class Phrases:
     """With their openings."""
     disguise: Callable[[str], str] = str
     """What was done to each mark."""
+    needs: tuple[list[str], ...] = ([],)
+    """A text that lacks a word of each of these is passed over, which spares reading nearly all."""
 
     @classmethod
     def of(cls, marks: Set[str]) -> "Phrases":
-        return cls({*marks, *openings(marks)})
+        needs = tuple(mark.rpartition(_PLACE_END)[2].split()[1:] for mark in marks)
+        return cls({*marks, *openings(marks)}, needs=needs if len(needs) <= SIFTED_MARKS_MAX else ([],))
 
     def are_in(self, text: str, place: str | None = None) -> bool:
         return any(self.find(text, place))
 
     def find(self, text: str, place: str | None = None) -> Iterator[Found]:
         """With a `place`, the text is a whole passage there."""
-        if not self.marks:
+        plain = folded(text)
+        if not any(all(word in plain for word in words) for words in self.needs):
             return
         text = _without_masks(text)
         if place is not None:
@@ -96,8 +103,10 @@ class Phrases:
                 for end in range(first + OPENING_WORDS, min(first + RUN_WORDS_MAX, len(words)) + 1):
                     run = f"run {' '.join(words[first:end])}"
                     yield from self._found(matches[first].start(), matches[end - 1].end(), run)
+        starts = [match.start() for match in matches]
         for start, end in _pieces(text):
-            yield from self._found(start, end, f"line {spelling(text[start:end])}")
+            own = words[bisect_left(starts, start) : bisect_left(starts, end)]
+            yield from self._found(start, end, f"line {' '.join(own)}")
 
     def _found(self, start: int, end: int, mark: str) -> Iterator[Found]:
         if (disguised := self.disguise(mark)) in self.marks:

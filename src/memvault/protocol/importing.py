@@ -115,6 +115,8 @@ class Described(Classes):
     to_provider: bool = False
     outcome: FileOutcome | None = None
     """Where a commit would write nothing."""
+    kept_sha256: Sha256 | None = None
+    """Of what is kept of a file that holds forgotten words."""
     reasons: tuple[str, ...] = ()
     """Why it is withheld more than its own label and front matter say."""
 

@@ -35,7 +35,9 @@ def test_a_revoked_passage_takes_its_event_out_of_working_memory(vault, talk):
 
 
 def test_an_event_returns_only_when_all_its_passages_do(vault, talk):
-    monday = talk("monday").send("prompt", f"{SECRET} " * 60)
+    monday = talk("monday").send(
+        "prompt", " ".join(f"Canary launch {n} is planned for May." for n in range(80))
+    )
     passages = [memory.id for memory in vault.browse().memories][:2]
     for passage in passages:
         vault.revoke(passage)

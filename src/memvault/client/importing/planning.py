@@ -3,8 +3,8 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memvault.client.backend import Backend
@@ -57,7 +57,9 @@ class Planner:
         origin: str | None,
         reread: bool,
         progress: OnProgress,
+        kept: Mapping[str, str] | None = None,
     ) -> ImportPlan:
+        """`kept` has, by location, the SHA-256 under which the vault knows a file that lost some words."""
         known = list(all_sources(self.backend, workspace))
         gone_folders = [place for path in paths if (place := self._gone_folder(path, known))]
         terms = self.backend.call(LIMITS, Request())
@@ -70,7 +72,8 @@ class Planner:
             source = next((s for s in known if s.origin_id == origin_id), None)
             files = [plan_file(found[0], source, Intent(None, provenance, reread, guarded, terms.rules))]
         else:
-            matching = match_sources(found, known, self.client, _is_gone)
+            as_kept = [replace(file, sha256=(kept or {}).get(file.location, file.sha256)) for file in found]
+            matching = match_sources(as_kept, known, self.client, _is_gone)
             aliases = aliases_of(found, matching, _links(paths, found), _is_gone)
             intent = Intent(self.client, provenance, reread, guarded, terms.rules, aliases)
             scanned = [resolved(path).as_uri() for path in paths]
@@ -91,7 +94,12 @@ class Planner:
         for done, index in enumerate(to_stage, start=1):
             files[index] = stage_file(self.backend, files[index])
             progress(Phase.READING, done, len(to_stage))
-        return described(self.backend, plan, files, known)
+        plan = described(self.backend, plan, files, known)
+        if kept is None and (kept := _kept_of_strangers(plan, known)):  # They may only have moved.
+            return self.plan(
+                paths, workspace, provenance, origin=origin, reread=reread, progress=progress, kept=kept
+            )
+        return plan
 
     def _inventory(
         self, paths: Sequence[Path], known: Sequence[SourceInfo], limits: ReadLimits, progress: OnProgress
@@ -154,6 +162,13 @@ def described(
     if plan.provenance.extract or any(source.extract for source in known):
         return plan.model_copy(update={"extraction": estimate_extraction(backend, plan)})
     return plan
+
+
+def _kept_of_strangers(plan: ImportPlan, known: Sequence[SourceInfo]) -> dict[str, str]:
+    snapshots = {source.snapshot for source in known}
+    strangers = ((file.location, file.classes) for file in plan.files if file.source_id is None)
+    kept = {location: each.kept_sha256 for location, each in strangers if each and each.kept_sha256}
+    return {location: sha256 for location, sha256 in kept.items() if sha256 in snapshots}
 
 
 def all_sources(backend: Backend, workspace: str) -> Iterator[SourceInfo]:
