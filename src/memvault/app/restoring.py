@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.app.checkpoints import announce_restoration
-from memvault.app.forgetting.erasing import reapply
+from memvault.app.forgetting.reapplying import reapply
 from memvault.app.rebuild import rebuild
 from memvault.app.restore_restrictions import restrict_again, tighten_policy
 from memvault.app.settings import Settings

@@ -25,6 +25,10 @@ class Action(Record):
     requested_by: str
     state: ActionState = ActionState.WAITING
 
+    @property
+    def is_closed(self) -> bool:
+        return self.state in (ActionState.DECLINED, ActionState.USED)
+
 
 def content_digest(content: str) -> str:
     return hashlib.sha256(content.encode()).hexdigest()

@@ -105,3 +105,35 @@ def test_what_a_restore_took_away_is_withheld_wherever_it_comes_back(
             assert served(vault) == {"Otters hold hands."}
             vault.import_paths(notes)
             assert served(vault) == {"Otters hold hands."}
+
+
+def test_what_was_forgotten_under_another_id_stays_forgotten(backup, home, notes, restore_into):
+    notes.write("herons.md", "Herons wade through shallow water.")
+    notes.write("otters.md", "Otters hold hands.\n\nQuokkas smile at every camera.")
+    with Vault() as vault:
+        vault.import_paths(notes)
+    under_other_ids = restore_into(home, backup).safety_backup
+    with Vault() as vault:
+        vault.import_paths(notes)
+        for target in ("notes/herons.md", vault.recall("Quokkas smile.").results[0].id):
+            vault.forget(target, confirm=target)
+    restore_into(home, under_other_ids)
+    with Vault() as vault:
+        assert {each.text for each in vault.browse().memories} == {"Otters hold hands.", "Badgers dig setts."}
+
+
+def test_no_restore_brings_back_a_confirmation(backup, folder, home, restore_into):
+    with Vault() as vault:
+        used, declined, untouched = (
+            vault.request_action(f"Write to {each}.") for each in ("Ana", "Bo", "Cy")
+        )
+        for action in (used, declined, untouched):
+            vault.confirm_action(action.id, action.sha256)
+        older = vault.create_backup(folder).id
+        vault.redeem_action(used.id, used.content)
+        vault.decline_action(declined.id)
+    restore_into(home, older)
+    with Vault() as vault:
+        assert [each.id for each in vault.list_actions().actions if each.state != "declined"] == [
+            untouched.id
+        ]

@@ -68,6 +68,17 @@ def test_a_rule_follows_its_folder_through_renames_but_not_a_file_that_left(rule
     }
 
 
+def test_a_file_that_is_rewritten_while_its_subfolder_is_renamed_stays_itself(ruled, notes):
+    ruled.import_paths(notes)
+    (notes / "health").rename(notes / "body")
+    notes.write("body/ana.md", "The biopsy came back clear.")
+    notes.write("shed/tools.md", "The saw is blunt.")
+    assert ruled.import_paths(notes).counts == {"changed": 1, "new": 1, "unchanged": 1}
+    assert [label for label, level in sensitivities(ruled).items() if level == "restricted"] == [
+        "notes/body/ana.md"
+    ]
+
+
 def test_a_new_rule_reaches_files_that_have_not_changed(loaded_models, home, notes):
     notes.write("health/ana.md", DIAGNOSIS)
     with Vault() as vault:

@@ -6,8 +6,8 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from memvault.app.vault import OpenVault
-from memvault.domain.blanking import blanked_text, found_in
-from memvault.domain.copies import Found, Phrases, openings
+from memvault.domain.blanking import BLANK, blanked_text, found_in
+from memvault.domain.copies import Found, Phrases, openings, spelling
 from memvault.domain.forgetting import Bar, BarredWords, Purge
 from memvault.domain.ids import IdKind, id_from_bytes
 from memvault.domain.reading import Reading
@@ -65,6 +65,17 @@ def without_barred_words(vault: OpenVault, event: CapturedEvent) -> CapturedEven
     phrases = Phrases(marks, _disguise(vault, workspace))
     text, command = (each and blanked_text(each, phrases.find(each)) for each in (event.text, event.command))
     return event.model_copy(update={"text": text, "command": command})
+
+
+def is_all_barred(vault: OpenVault, workspace: str, words: BarredWords, text: str) -> bool:
+    """Whether the text says these words, and nothing else."""
+    phrases = Phrases({*words.marks, *words.openings}, _disguise(vault, workspace))
+    found = list(phrases.find(text))
+    return bool(found) and not spelling(blanked_text(text, found).replace(BLANK, ""))
+
+
+def is_barred_file(vault: OpenVault, workspace: str, words: BarredWords, label: str) -> bool:
+    return words.file == _disguise(vault, workspace)(_name_mark(label))
 
 
 def lift_words(write: Write, workspace: str, bars: Iterable[str]) -> None:

@@ -70,12 +70,12 @@ def purge(vault: OpenVault, caller: Caller, request: PurgeRequest) -> Certificat
                     f"A legal hold on {', '.join(held)} blocks this. `memvault hold --release` lifts it."
                 )
             with claim_book(vault, write, workspace, Priority.SESSION) as book:
-                _carry_out(book, caller, reach)
+                carry_out(book, caller, reach)
         (entry,) = vault.ledger.written_with(Purge, write)
     return clean_up_now(vault, entry)
 
 
-def _carry_out(book: ClaimBook, caller: Caller, reach: Reach) -> None:
+def carry_out(book: ClaimBook, caller: Caller, reach: Reach) -> None:
     dependants = (_orphaned_rulings, _orphaned_folders, _summaries, _actions)
     subjects = sorted((*reach.subjects, *(each for found_by in dependants for each in found_by(book, reach))))
     erase(

@@ -1,9 +1,10 @@
 """Which known source each found file is. Pure: the caller says what is gone from the disk."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from posixpath import basename, dirname
 
 from memvault.client.importing.scan import Found
 from memvault.domain.source import SourceState
@@ -42,6 +43,8 @@ def match_sources(
             former = renames[file.root] + file.location.removeprefix(file.root)
             if former in own:
                 matched[file.location] = own.pop(former)
+    for file, source in _in_renamed_subfolders(strangers(), list(own.values()), known, renames, is_gone):
+        matched[file.location] = own.pop(source.location)
     return Matching(matched, list(own.values()), frozenset(renames.values()))
 
 
@@ -69,6 +72,32 @@ def _renamed_roots(
         for (new, old), count in moved.items()
         if new and old and 2 * count >= sizes[old] and is_gone(old)
     }
+
+
+def _in_renamed_subfolders(
+    files: Sequence[Found],
+    sources: Sequence[SourceInfo],
+    known: Sequence[SourceInfo],
+    renamed_roots: Mapping[str, str],
+    is_gone: Callable[[str], bool],
+) -> Iterator[tuple[Found, SourceInfo]]:
+    """Edited as well, but of the same name in a new subfolder that has half the names of one that is gone."""
+    left: defaultdict[str, dict[str, SourceInfo]] = defaultdict(dict)
+    for source in sources:
+        if source.root and source.state is not SourceState.MISSING:
+            left[dirname(source.location)][basename(source.location)] = source
+    settled = {dirname(source.location) for source in known}
+    by_name: defaultdict[tuple[str | None, str], list[Found]] = defaultdict(list)
+    for file in files:
+        if file.root and dirname(file.location) not in settled:
+            by_name[renamed_roots.get(file.root, file.root), basename(file.location)].append(file)
+    for folder, named in left.items():
+        pairs = [(file, source) for name, source in named.items() for file in by_name[source.root, name]]
+        for new, count in Counter(dirname(file.location) for file, _ in pairs).most_common(1):
+            if 2 * count >= len(named) and is_gone(folder):
+                for file, source in (pair for pair in pairs if dirname(pair[0].location) == new):
+                    by_name[source.root, basename(file.location)].remove(file)
+                    yield file, source
 
 
 def _moved(
