@@ -2,8 +2,11 @@
 
 import pytest
 
-from memvault import Query
+from memvault import Query, Vault
+from memvault.app.restoring import restore
+from memvault.app.settings import load_settings
 from memvault.domain.copies import Phrases, marks_of
+from tests.support.documents import make_pdf
 from tests.support.forensics import recoverable_text
 from tests.support.vaults import actions, opened, texts
 
@@ -158,3 +161,33 @@ def test_a_forgotten_file_stays_forgotten_when_edited_in_a_renamed_folder(vault,
     assert working_set(vault) == [f"cat notes/bills.md {OTHER}"]
     vault.import_paths(renamed, let_in=True)
     assert FACT in served(vault)
+
+
+def test_a_file_that_lost_a_line_is_still_itself_in_a_renamed_folder(vault, notes, tmp_path):
+    folder = notes.write("a.md", f"{FACT}\n\n{OTHER}\n").parent
+    vault.import_paths(folder)
+    forget(vault, id_of(vault, FACT))
+    vault.import_paths(folder.rename(tmp_path / "renamed"))
+    assert ([source.label for source in vault.list_sources()], served(vault)) == (["renamed/a.md"], [OTHER])
+
+
+def test_an_older_backup_restores_without_the_words_and_they_stay_barred(
+    vault, stated_often, notes, tmp_path
+):
+    backup = vault.create_backup(tmp_path / "backups").id
+    forget(vault, stated_often)
+    vault.close()
+    restore(load_settings(), tmp_path / "backups", backup, backup, None)
+    with Vault() as restored:
+        restored.import_paths(notes)
+        assert served(restored) == [OTHER, "Keys hang by the door. [forgotten]\n[forgotten]"]
+        assert ("quokka" in str(working_set(restored)).lower(), restored.verify().damage) == (False, ())
+
+
+def test_a_pdf_lives_on_as_its_text(vault, tmp_path, home):
+    (file := tmp_path / "a.pdf").write_bytes(make_pdf([FACT, OTHER]))
+    vault.import_paths(file)
+    forget(vault, id_of(vault, FACT))
+    assert (actions(vault.import_paths(file)), served(vault)) == ({"a.pdf": "unchanged"}, [OTHER])
+    assert OTHER in str(vault.read_source("a.pdf").blocks)
+    assert b"quokka" not in recoverable_text(opened(vault).store, home)

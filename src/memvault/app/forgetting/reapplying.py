@@ -5,7 +5,7 @@ That happens when a file was imported anew after an earlier restore, and forgott
 
 from collections.abc import Iterator, Sequence
 
-from memvault.app.claims.book import claim_book
+from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.forgetting.barred_words import is_all_barred, is_barred_file
 from memvault.app.forgetting.erasing import erase
 from memvault.app.forgetting.purging import carry_out
@@ -15,9 +15,10 @@ from memvault.app.workspaces import workspace_names
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.contract import LOCAL_OWNER
 from memvault.domain.forgetting import Purge
+from memvault.domain.ids import SHA256_PADDING
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
-from memvault.domain.source import Source
+from memvault.domain.source import Snapshot, Source
 from memvault.store.backups.folder import ListedPurge
 
 
@@ -30,9 +31,21 @@ def reapply(vault: OpenVault, purges: Sequence[ListedPurge]) -> int:
             claim_book(vault, write, listed.workspace, Priority.SESSION) as book,
         ):
             erase(book, listed.id, listed.purge)
+            _disown_snapshots(book, listed.purge)
         for target in list(_under_other_ids(vault, listed)):
             _purge(vault, listed, target)
     return len(later)
+
+
+def _disown_snapshots(book: ClaimBook, purge: Purge) -> None:
+    """The backup lacks what a purge left of a file, so the next import must not find that unchanged."""
+    ledger, snapshots = book.vault.ledger, book.vault.store.snapshots
+    for subject in purge.subjects:
+        sources = (ledger.latest(Source, each) for each in ledger.parents_of(Snapshot, subject))
+        for source in filter(None, sources):
+            if snapshots.id_of(source.subject, source.record.snapshot) == subject:
+                unknown = SHA256_PADDING + subject.partition("_")[2]
+                book.write.revise(source, source.record.but(snapshot=unknown))
 
 
 def _under_other_ids(vault: OpenVault, listed: ListedPurge) -> Iterator[str]:
