@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from memvault.app.claims.book import ClaimBook
 from memvault.app.vault import OpenVault
+from memvault.domain.copies import repeats
 from memvault.domain.entry import Entry
+from memvault.domain.freshness import Event, after
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import Memory
 from memvault.domain.passages import compare_passages
@@ -25,13 +27,24 @@ def record_passages(
     book: ClaimBook, source_id: str, wanted: Sequence[Memory]
 ) -> tuple[list[Entry[Memory]], int]:
     """Returns the passages that were added, and how many ended."""
-    changes = compare_passages(standing_passages(book.vault, source_id), wanted, book.write.now)
+    known = list(book.vault.ledger.children(Memory, source_id))
+    changes = compare_passages([entry for entry in known if entry.record.in_source], wanted, book.write.now)
     for passage_id, passage in (changes.ended | changes.revised).items():
         book.put_passage(passage_id, source_id, passage)
-    added = [book.put_passage(new_id(IdKind.MEMORY), source_id, passage) for passage in changes.added]
+    revoked = [entry.record.text for entry in known if entry.record.is_revoked]
+    added = [
+        book.put_passage(new_id(IdKind.MEMORY), source_id, _still_revoked(passage, revoked))
+        for passage in changes.added
+    ]
     reworded = (passage_id for passage_id, passage in changes.revised.items() if passage.worded_at is None)
     book.passages_changed([*changes.ended, *reworded])
     return added, len(changes.ended)
+
+
+def _still_revoked(passage: Memory, revoked: Sequence[str]) -> Memory:
+    """Moving revoked words, or adding to them, does not reinstate them."""
+    is_revoked = any(repeats(passage.text, quote) for quote in revoked)
+    return passage.but(conditions=after(passage.conditions, Event.REVOKED)) if is_revoked else passage
 
 
 def standing_passages(vault: OpenVault, source: str) -> list[Entry[Memory]]:

@@ -58,6 +58,12 @@ def marks_of(quote: str, *, is_said: bool = False) -> set[str]:
     return marks
 
 
+def repeats(text: str, quote: str) -> bool:
+    """It says all that the quote does."""
+    said, quoted = spelling(text), spelling(quote)
+    return f" {quoted} " in f" {said} " if is_telling(quote) else said == quoted
+
+
 def place_mark(place: str, passage: str) -> str:
     """What a whole passage is known by at one place, however little it says."""
     return f"place {place}{_PLACE_END}whole {spelling(passage)}"

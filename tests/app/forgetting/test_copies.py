@@ -191,3 +191,12 @@ def test_a_pdf_lives_on_as_its_text(vault, tmp_path, home):
     assert (actions(vault.import_paths(file)), served(vault)) == ({"a.pdf": "unchanged"}, [OTHER])
     assert OTHER in str(vault.read_source("a.pdf").blocks)
     assert b"quokka" not in recoverable_text(opened(vault).store, home)
+
+
+def test_adding_to_a_revoked_passage_does_not_reinstate_it(vault, notes):
+    vault.import_paths(notes.write("a.md", FACT))
+    vault.revoke(passage := id_of(vault, FACT))
+    vault.import_paths(notes.write("a.md", f"{FACT} It snores.\n\n{OTHER}"))
+    assert served(vault) == [OTHER]
+    vault.revoke(passage, revoked=False)
+    assert served(vault) == [OTHER, f"{FACT} It snores."]
