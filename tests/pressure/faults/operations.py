@@ -23,7 +23,7 @@ from memvault.domain.memory import Memory
 from memvault.domain.session import SessionEvent
 from memvault.projections.pages.sealing import seal_of
 from memvault.store.backups.folder import BackupDirectory
-from memvault.store.database import explained_storage_errors
+from memvault.store.database import Database, explained_storage_errors
 from memvault.store.home import Home
 from memvault.store.migrations import MIGRATIONS, format_version
 from memvault.store.store import Store
@@ -301,8 +301,8 @@ class Migration(WithABackup):
             yield "migrated"
 
     def check(self, done):
-        with closing(sqlite3.connect(self.home / "vault" / "ledger.db")) as database:
-            version = database.execute("PRAGMA user_version").fetchone()[0]
+        with closing(Database(self.home / "vault" / "ledger.db")) as database:
+            version = format_version(database)
         expect(version - len(MIGRATIONS), 1, *([] if done else [0]))
         with self.upgraded() as store:
             expect(format_version(store.database), len(MIGRATIONS) + 1)

@@ -9,33 +9,37 @@ from multiprocessing.sharedctypes import RawValue
 from memvault.client.mount.fuse import binding
 from memvault.domain.errors import Unavailable
 from tests.pressure.faults.forks import Fork, enter_own_mounts, unmount
-from tests.pressure.faults.power import ROOT, Disk, Naming, Sync, Write
+from tests.pressure.faults.power import ROOT, Naming, Sync, Write
 
 
-def record(operation):
+def record(volume):
     """The disk before, the log, and each acknowledgement with the log's length when it came."""
     try:
         fuse = binding()
     except Unavailable as cause:
         raise NotImplementedError(f"FUSE: {cause}") from None
-    before = Disk.read(operation.before)
+    before = volume.before()
 
     def on_the_recording_disk():
         enter_own_mounts()
         logged, (mounted, tell) = RawValue("i"), os.pipe()
         calls = _Calls(before.copy(), logged, lambda: os.write(tell, b"!"))
         server = Fork(
-            lambda: fuse.FUSE(calls, str(operation.disk), foreground=True, nothreads=True) and calls.log
+            lambda: fuse.FUSE(calls, str(volume.disk), foreground=True, nothreads=True) and calls.log
         )
         os.close(tell)
+
+        def acknowledgements():
+            return [(name, logged.value) for name in volume.operation.run()]
+
         if not os.read(mounted, 1):
             raise NotImplementedError("access to /dev/fuse")
-        done = Fork(lambda: [(name, logged.value) for name in operation.run()]).result()
-        unmount(operation.disk)
+        done = Fork(lambda: volume.run(acknowledgements)).result()
+        unmount(volume.disk)
         assert all(length for _, length in done), "something was acknowledged before any change"
         return server.result(), dict(done)
 
-    operation.empty_disk()
+    volume.lay()
     return before, *Fork(on_the_recording_disk).result()
 
 
