@@ -113,8 +113,9 @@ def _require_fitting(vault: OpenVault, chosen: list[Item], ids: set[str], reques
     if len(chosen) > 1 and request.edits.keys() & {"text", "value"}:
         raise InvalidInput("ids: a text or a value can be given to one item at a time.")
     for entry in (item.entry for item in chosen):  # They were read before the write began.
-        versions = (vault.ledger.latest(kind, entry.subject) for kind in (*MEMORY_KINDS, *UNADMITTED_KINDS))
-        if not (latest := next(filter(None, versions), None)) or latest.position != entry.position:
+        admitted = vault.ledger.latest_any(MEMORY_KINDS, entry.subject)
+        latest = admitted or vault.ledger.latest_any(UNADMITTED_KINDS, entry.subject)
+        if latest is None or latest.position != entry.position:
             raise InvalidInput(f"ids: {entry.subject} has just changed. Nothing was decided. Look again.")
 
 

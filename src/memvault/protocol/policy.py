@@ -37,11 +37,17 @@ SHOW_POLICY = Operation(
     "Retention, classification and the pages' switches",
 )
 SET_POLICY = Operation(
-    "policy", "POST", "/v1/policy", Right.MANAGE, PolicyRequest, PolicyReply, "Change parts of the policy"
+    "policy", "POST", "/v1/policy/set", Right.MANAGE, PolicyRequest, PolicyReply, "Change parts of the policy"
 )
 SHOW_CLOCK = Operation(
     "timekeeping", "GET", "/v1/clock", Right.MANAGE, Request, ClockReply, "The clock, and any doubt about it"
 )
 CONFIRM_CLOCK = Operation(
-    "timekeeping", "POST", "/v1/clock", Right.MANAGE, Request, ClockReply, "Say that the clock is right"
+    "timekeeping",
+    "POST",
+    "/v1/clock/confirm",
+    Right.MANAGE,
+    Request,
+    ClockReply,
+    "Say that the clock is right",
 )
