@@ -65,7 +65,7 @@ def cut_back_to_the_synced_length():
     """The second appends reach the disk, but the files' new lengths do not."""
     volume = Gocryptfs(rehearsed("capture"))
     volume.before()
-    path, spool = volume.operation.disk / "notes.db", Segments(str(volume.operation.disk / "lines"))
+    path, spool = volume.operation.disk / "notes.db", Segments(str(volume.operation.disk))
 
     def append_twice():
         notes = database.Database(path)
