@@ -7,9 +7,12 @@ from memvault.app.claims.book import claim_book
 from memvault.app.dispatch import handles
 from memvault.app.files.versions import Version
 from memvault.app.lookalikes import Lookalikes, Newcomer
+from memvault.app.pages.home import refresh_home
+from memvault.app.sessions.agent_notes import notes_of
+from memvault.app.tightening import tighten
 from memvault.app.unchanged import require_unchanged_source
 from memvault.app.vault import OpenVault
-from memvault.domain.classification import Reliability
+from memvault.domain.classification import Reliability, Sensitivity
 from memvault.domain.classifying import (
     GUARDS,
     KINDS,
@@ -50,6 +53,12 @@ def classify(vault: OpenVault, caller: Caller, request: ClassifyRequest) -> Clas
             require_unchanged_source(vault, entry, request.if_unchanged_since)
             if (chosen := entry.record.classified(request.classes)) != entry.record:
                 book.source_changed_state(write.revise(entry, chosen))
+        guards = [Restriction(*each) for each in request.classes.given.items() if each[0] in GUARDS]
+        for entry in () if write.is_repeat else sources:
+            for note in notes_of(vault, entry.subject):
+                tighten(book, note, guards)
+    if request.classes.sensitivity is Sensitivity.RESTRICTED:
+        refresh_home(vault)
     return ClassifyReply(sources=tuple(entry.record.label for entry in sources))
 
 

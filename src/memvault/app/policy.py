@@ -22,7 +22,7 @@ def show_policy(vault: OpenVault, caller: Caller, request: Request) -> PolicyRep
 def set_policy(vault: OpenVault, caller: Caller, request: PolicyRequest) -> PolicyReply:
     pages = vault.policy.pages
     with checked_input():
-        vault.policies.revise(lambda held: held.commanded(_values(held.policy, request)))
+        vault.revise_policy(lambda held: held.commanded(_values(held.policy, request)))
     if vault.policy.pages != pages and home_folder(vault).is_in_use:
         sync_home(vault)
     return show_policy(vault, caller, request)

@@ -4,18 +4,19 @@ import logging
 import os
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from memvault.app.precedence import Precedence
 from memvault.app.settings import Settings, read_secret
+from memvault.domain.classifying import FolderRule
 from memvault.domain.clock import Clock, SteadyClock, system_clock
 from memvault.domain.entry import Workspace
 from memvault.domain.errors import MemvaultError
 from memvault.domain.leaps import DRIFT
-from memvault.domain.policy import Policy
+from memvault.domain.policy import HeldPolicy, Policy
 from memvault.models.catalogue import (
     MULTILINGUAL_VERSION,
     embedder_loader,
@@ -33,7 +34,7 @@ from memvault.readers.sandbox import Sandbox
 from memvault.store.database import explained_storage_errors
 from memvault.store.files import DIRECTORY_MODE, make_private_directory
 from memvault.store.home import Home
-from memvault.store.ledger import Ledger
+from memvault.store.ledger import Ledger, Write
 from memvault.store.policies import Policies
 from memvault.store.store import Store
 from memvault.store.timekeeping import lead
@@ -101,7 +102,8 @@ class OpenVault:
         self.before_closing = ExitStack()
         """For whatever may still be reading the store in a thread of its own."""
         self.policies = Policies(self.store)
-        self._untaken = self._take_settings()
+        self._untaken: dict[str, Any] = {}
+        self._take_settings()
         if self.store.has_new_masks:
             from memvault.app.pages.home import clear_readable_copies  # It imports this module.
 
@@ -113,6 +115,15 @@ class OpenVault:
         """Retention, classification and the pages' switches. Never read these from `settings`."""
         policy = self.policies.held().policy
         return policy.tightened(self._untaken) if self._untaken else policy
+
+    def revise_policy(self, change: Callable[[HeldPolicy], HeldPolicy]) -> None:
+        """New rules guard the files that are already here, from the same write on."""
+        rules = self.policies.held().policy.rules
+        self.policies.revise(change, self._apply_rules)
+        if self.policies.held().policy.rules != rules:
+            from memvault.app.pages.home import refresh_home
+
+            refresh_home(self)
 
     def overruled_settings(self) -> tuple[str, ...]:
         policy, written = self.policy, self.settings.written_policy() or {}
@@ -126,18 +137,22 @@ class OpenVault:
 
                 follow_the_clock_back(self)
 
-    def _take_settings(self) -> dict[str, Any]:
-        """Returns those that the ledger cannot take, as on a full disk. The vault must open all the same."""
+    def _apply_rules(self, write: Write, rules: Sequence[FolderRule]) -> None:
+        from memvault.app.tightening import apply_rules
+
+        apply_rules(self, write, rules)
+
+    def _take_settings(self) -> None:
+        """Keeps those that the ledger cannot take, as on a full disk. The vault must open all the same."""
         written = self.settings.written_policy()
         if written is None:
-            return {}
+            return
         try:
             with explained_storage_errors():
                 home = self.policies.home_mark()
-                self.policies.revise(lambda held: held.following(written, home))
+                self.revise_policy(lambda held: held.following(written, home))
         except MemvaultError:
-            return written
-        return {}
+            self._untaken = written
 
     @cached_property
     def index(self) -> "SearchIndex":

@@ -1,13 +1,15 @@
 """The policy in the ledger: one record, outside any workspace."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from memvault.domain.classifying import FolderRule
 from memvault.domain.damage import WAY_OUT
 from memvault.domain.errors import Damaged
 from memvault.domain.ids import IdKind
 from memvault.domain.policy import STRICTEST, HeldPolicy
 from memvault.domain.restoration import Restoration
+from memvault.store.ledger import Write
 from memvault.store.store import Store
 
 
@@ -25,13 +27,20 @@ class Policies:
             return HeldPolicy(policy=STRICTEST)
         return entry.record if entry else HeldPolicy()
 
-    def revise(self, change: Callable[[HeldPolicy], HeldPolicy]) -> None:
-        """With nothing to change, it takes no write lock."""
+    def revise(
+        self,
+        change: Callable[[HeldPolicy], HeldPolicy],
+        on_new_rules: Callable[[Write, Sequence[FolderRule]], None] | None = None,
+    ) -> None:
+        """`on_new_rules` adds to the same write. With nothing to change, it takes no write lock."""
         if change(held := self.held()) != held:
             if self._store.ledger.is_withheld(HeldPolicy, self._subject):
                 raise Damaged(f"The vault's policy is damaged, and cannot be changed. {WAY_OUT}")
             with self._store.ledger.writing("policy", secrets.token_hex(16)) as write:
-                write.append(self._subject, change(self.held()))
+                revised = change(held := self.held())
+                write.append(self._subject, revised)
+                if on_new_rules and revised.policy.rules != held.policy.rules:
+                    on_new_rules(write, revised.policy.rules)
 
     def home_mark(self) -> str:
         """It is another after a restore, and in a copy."""

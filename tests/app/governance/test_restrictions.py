@@ -79,14 +79,27 @@ def test_a_file_that_is_rewritten_while_its_subfolder_is_renamed_stays_itself(ru
     ]
 
 
-def test_a_new_rule_reaches_files_that_have_not_changed(loaded_models, home, notes):
+@pytest.mark.parametrize(
+    "restrict",
+    [
+        lambda vault: (vault.settings.home / "config.toml").write_text(RULE),
+        lambda vault: vault.set_policy(rules=[{"path": "notes/health", "sensitivity": "restricted"}]),
+        lambda vault: vault.classify("notes/health/ana.md", sensitivity="restricted"),
+    ],
+)
+def test_a_new_restriction_reaches_known_files_and_pages_at_once(loaded_models, home, notes, restrict):
     notes.write("health/ana.md", DIAGNOSIS)
-    with Vault() as vault:
+    notes.write("health/gym.md", "The gym opens at six.")
+    with Vault(workspace="family") as vault:
         vault.import_paths(notes)
-    (home / "config.toml").write_text(RULE)
-    with Vault() as vault:
-        assert [vault.import_paths(notes).counts for _ in range(2)] == [{"changed": 1}, {"unchanged": 1}]
-        assert sensitivities(vault) == {"notes/health/ana.md": "restricted"}
+        vault.classify("notes/health/gym.md", sensitivity="low")
+        vault.sync_pages()
+        assert b"sertraline" in every_byte_under(home / "pages")
+        restrict(vault)
+    with Vault(workspace="family") as vault:
+        assert sensitivities(vault) == {"notes/health/ana.md": "restricted", "notes/health/gym.md": "low"}
+        assert b"sertraline" not in every_byte_under(home / "pages")
+        assert vault.import_paths(notes).counts == {"unchanged": 2}
 
 
 def moved_and_edited(vault, notes):

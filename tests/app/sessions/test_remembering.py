@@ -147,6 +147,15 @@ def test_a_lesson_is_revoked_and_reinstated_with_its_session(shop):
     assert (recalled(shop, LESSON), recalled(shop, apart.text)) == (True, False)
 
 
+def test_a_lesson_is_restricted_with_its_session_and_not_loosened_with_it(shop):
+    talk(shop, "make the build green")
+    note = remember(shop, LESSON, type="lesson").memories[0].citations[0].source_id
+    session = session_of(shop)
+    for level in ("restricted", "low"):
+        shop.classify(session, sensitivity=level)
+        assert shop.show_source(note).source.sensitivity == "restricted"
+
+
 def test_what_was_remembered_in_a_rewound_turn_is_history_only(shop):
     talk(shop, "make the build green")
     remember(shop, LESSON, type="lesson")

@@ -79,7 +79,7 @@ def _fill(vault: OpenVault, caller: Caller, manifest: Manifest, upload: Upload) 
                 write.revise(token, token.record)
             _announce(vault, write, manifest)
             bar_blanked_files(vault, write)
-        vault.policies.revise(lambda loaded: loaded.joined(policy))
+        vault.revise_policy(lambda loaded: loaded.joined(policy))
         mask_stored(vault.store)  # An earlier version may have written the export.
         note_covered(vault.store.markers, 0)
         note_new_ledger(vault.store)

@@ -1,13 +1,12 @@
 """Revoking, which takes something out of use and keeps it as proof, and legal holds."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime
 
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.dispatch import handles
 from memvault.app.forgetting.copies import Copies, copies_of_memories, copies_of_source
-from memvault.app.pages.home import home_folder, sync_home
+from memvault.app.pages.home import refresh_home
 from memvault.app.sessions.agent_notes import notes_of
 from memvault.app.sessions.revoking import follow_revocation
 from memvault.app.sources import find_source
@@ -16,7 +15,6 @@ from memvault.app.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
-from memvault.domain.errors import MemvaultError
 from memvault.domain.freshness import Event, Freshness, after
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
@@ -43,9 +41,8 @@ def revoke(vault: OpenVault, caller: Caller, request: RevokeRequest) -> Standing
         book.settle()
         if is_withheld := request.revoked and write.head != before:
             vault.store.markers.set(REVOKED_MARKER, write.head.hash)
-    if is_withheld and home_folder(vault).is_in_use:
-        with suppress(MemvaultError):  # The next sync clears them, and says what keeps it from that.
-            sync_home(vault)
+    if is_withheld:
+        refresh_home(vault)
     return standing
 
 
