@@ -30,12 +30,13 @@ def import_histories(
 ) -> None:
     """Import past Codex and Claude Code sessions, and ChatGPT and Claude exports."""
     from memvault import Vault  # Not at the top, so that `app-server` starts without the library.
+    from memvault.app.settings import load_settings
     from memvault.client.histories.importing import import_history, plan_history
 
     if not (yes or dry_run or (sys.stdin.isatty() and not as_json)):
         raise InvalidInput("An import needs confirmation. Add --yes, or see the plan with --dry-run.")
     if dry_run or not yes:
-        plan = plan_history(paths, workspace=workspace)
+        plan = plan_history(paths, workspace=workspace, home=load_settings().home)
         emit(plan, as_json, lambda shown: _show_findings(shown, verbose))
         if dry_run or not plan.events:
             say("Nothing was imported.", to_stderr=as_json)

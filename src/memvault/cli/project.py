@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from memvault.app.settings import load_settings
 from memvault.cli.options import Json
 from memvault.cli.output import one_line, print_json, say, warn
 from memvault.client.hook.project import Project, find_project
@@ -40,13 +41,13 @@ def join(
 @group.command()
 def exclude(as_json: Json = False) -> None:
     """Capture and inject nothing in this checkout. What is stored stays."""
-    _show(projects.set_excluded(os.curdir, True), as_json)
+    _show(projects.set_excluded(os.curdir, True, load_settings().home), as_json)
 
 
 @group.command()
 def include(as_json: Json = False) -> None:
     """Capture this checkout's sessions again."""
-    _show(projects.set_excluded(os.curdir, False), as_json)
+    _show(projects.set_excluded(os.curdir, False, load_settings().home), as_json)
 
 
 def _joining(project: Project) -> str:

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import zipfile
 
@@ -9,6 +10,7 @@ from memvault.client.histories import documents
 from memvault.client.histories.importing import import_history, plan_history
 from memvault.client.histories.survey import Survey
 from memvault.client.hook.project import ensure_project, find_project, save_project
+from memvault.client.setup.projects import set_excluded
 
 TIME = "2026-03-02T09:00:00Z"
 
@@ -179,6 +181,23 @@ def test_sessions_go_to_their_projects_and_excluded_ones_are_named(vault, tmp_pa
     assert [(each.name, each.reason) for each in report.skipped] == [
         (str(paths[1]), "the project diary is excluded")
     ]
+
+
+@pytest.mark.parametrize("is_cloned_again", [False, True])
+def test_an_exclusion_outlives_its_checkout(vault, home, tmp_path, is_cloned_again):
+    diary, shop = checkout(tmp_path / "diary"), checkout(tmp_path / "shop")
+    paths = [
+        write_lines(tmp_path / f"{d.name}.jsonl", [claude("Hello", cwd=d / "src")]) for d in (diary, shop)
+    ]
+    for folder, excluded in ((diary, True), (shop, True), (shop, False)):
+        set_excluded(str(folder), excluded, home)
+    for folder in (diary, shop):
+        shutil.rmtree(folder)
+    if is_cloned_again:
+        checkout(diary)
+    for findings in (vault.plan_history(*paths), vault.import_history(*paths)):
+        assert [each.name for each in findings.skipped] == [str(paths[0])]
+        assert [(each.workspace, each.events) for each in findings.destinations] == [("sessions", 1)]
 
 
 def test_bad_lines_and_files_are_named_and_the_rest_is_read(tmp_path):

@@ -27,10 +27,12 @@ _BATCH_BYTES_MAX = REQUEST_BYTES_MAX // 2
 Paths = PathLike | Iterable[PathLike]
 
 
-def plan_history(paths: Paths, *, workspace: str = DEFAULT_WORKSPACE) -> HistoryPlan:
+def plan_history(
+    paths: Paths, *, workspace: str = DEFAULT_WORKSPACE, home: Path | None = None
+) -> HistoryPlan:
     """Read everything and write nothing. `workspace` is for chat exports."""
     found, workspace = _existing(paths), _checked(workspace)
-    survey = Survey(workspace, marking=False)
+    survey = Survey(workspace, marking=False, home=home)
     deque(survey.events(found), maxlen=0)
     return HistoryPlan(**dict(survey.findings()), paths=found, workspace=workspace)
 
@@ -43,7 +45,9 @@ def import_history(vault: Sessions, paths: Paths, *, workspace: str | None = Non
     if workspace is None:
         workspace = DEFAULT_WORKSPACE if vault.in_project else vault.workspace
     found = _existing(paths)
-    survey = Survey(_checked(workspace), marking=True, client=client_id(vault.settings))
+    survey = Survey(
+        _checked(workspace), marking=True, client=client_id(vault.settings), home=vault.settings.home
+    )
     outcomes: Counter[CaptureOutcome] = Counter()
     refusals: Counter[tuple[str, str | None]] = Counter()
     for batch in _batches(survey.events(found)):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.client.histories.documents import Document, documents_in, files_under
+from memvault.client.histories.exclusions import Exclusions
 from memvault.client.histories.formats import read_history
 from memvault.client.histories.happenings import Json, as_events
 from memvault.client.histories.plan import Destination, Findings, Remark
@@ -28,7 +29,7 @@ class Place(NamedTuple):
     warning: str | None = None
 
 
-def place_of(directory: str | None, *, marking: bool) -> Place:
+def place_of(directory: str | None, *, marking: bool, exclusions: Exclusions | None = None) -> Place:
     """As the hook decides it. Without `marking`, nothing is written to a checkout."""
     if not (directory and Path(directory).is_absolute()):  # Such as one recorded on Windows.
         return Place(OUTSIDE_WORKSPACE, warning=_not_here(directory))
@@ -36,6 +37,10 @@ def place_of(directory: str | None, *, marking: bool) -> Place:
         project = ensure_project(directory) if marking else find_project(directory)
     except OSError as error:
         return Place(None, refusal=f"the project at {directory} cannot be marked ({error.strerror})")
+    if exclusions and (record := exclusions.covering(directory, project)):
+        return Place(
+            None, refusal=f"the project that was at {directory} is excluded, until you delete {record}"
+        )
     if project is None:
         folders = (Path(directory), *Path(directory).parents)
         # Unlike `Path`, these take a forbidden or impossible path for an absent one.
@@ -55,9 +60,12 @@ def _not_here(directory: str | None) -> str:
 
 
 class Survey:
-    def __init__(self, chat_workspace: str, *, marking: bool, client: str | None = None) -> None:
+    def __init__(
+        self, chat_workspace: str, *, marking: bool, client: str | None = None, home: Path | None = None
+    ) -> None:
         self._chat_place, self._client = Place(chat_workspace), client
-        self._place_of = cache(lambda directory: place_of(directory, marking=marking))
+        exclusions = Exclusions(home) if home else None
+        self._place_of = cache(lambda directory: place_of(directory, marking=marking, exclusions=exclusions))
         self._events_by_session: defaultdict[tuple[str, Place], Counter[str]] = defaultdict(Counter)
         self._skipped: dict[Remark, None] = {}
         self._warnings: list[Remark] = []

@@ -9,7 +9,8 @@ class Histories(Sessions):
         """Say what `import_history` would do, and write nothing."""
         from memvault.client.histories.importing import plan_history
 
-        return plan_history(paths, workspace=DEFAULT_WORKSPACE if self.in_project else self.workspace)
+        workspace = DEFAULT_WORKSPACE if self.in_project else self.workspace
+        return plan_history(paths, workspace=workspace, home=self.settings.home)
 
     def import_history(self, *paths: PathLike) -> HistoryReport:
         """Import agents' transcripts, each into its project, and chat exports.

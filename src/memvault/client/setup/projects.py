@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
+from memvault.client.histories.exclusions import Exclusions
 from memvault.client.hook.project import Project, ensure_project, find_project, save_project
 from memvault.domain.errors import Damaged, InvalidInput, NotFound, Unavailable
 from memvault.domain.events import PROJECT_WORKSPACE_PREFIX
@@ -36,8 +38,11 @@ def join(directory: str, project_id: str) -> Project:
     )
 
 
-def set_excluded(directory: str, excluded: bool) -> Project:
-    return _saved(initialise(directory)._replace(excluded=excluded))
+def set_excluded(directory: str, excluded: bool, home: Path) -> Project:
+    project = _saved(initialise(directory)._replace(excluded=excluded))
+    with _explained():
+        Exclusions(home).follow(project)
+    return project
 
 
 def _marked(directory: str) -> Project:
