@@ -10,6 +10,8 @@ from memvault.domain.attestation import Attestation
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.contract import Caller
 from memvault.domain.errors import NotFound
+from memvault.domain.memory import Memory
+from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot
 from memvault.protocol.answers import ASK, Answer, AskRequest
 from memvault.protocol.checkpoints import CheckpointRequest
@@ -86,11 +88,18 @@ def _snapshots(
             yield named.model_copy(update={"left_out": "it was not asked for"})
         elif entry.record.size_bytes > room_bytes:
             yield named.model_copy(update={"left_out": f"a bundle holds {SNAPSHOTS_MIB_MAX} MiB of files"})
+        elif _holds_revoked_words(vault, source):
+            yield named.model_copy(update={"left_out": "a part of it is revoked"})
         elif (reading := files.reading(source, sha256, entry.record.reader)).secrets:
             yield named.model_copy(update={"left_out": "it holds a secret"})
         else:
             room_bytes -= entry.record.size_bytes
             yield named.model_copy(update={"content": files.original(source, sha256), "text": reading.text})
+
+
+def _holds_revoked_words(vault: OpenVault, source: str) -> bool:
+    passages, events = vault.ledger.children(Memory, source), vault.ledger.children(SessionEvent, source)
+    return any(each.record.is_revoked for each in passages) or any(each.record.revoked for each in events)
 
 
 def _included(

@@ -99,6 +99,14 @@ def test_files_are_left_out_on_request_and_when_they_hold_a_secret(vault, notes)
         assert reason in checked.notices[0]
 
 
+def test_a_file_with_a_revoked_passage_is_left_out(vault, notes):
+    vault.import_paths(notes.write("deploy.md", f"{RULE}\n\nAna owes the walrus money.\n"))
+    vault.revoke(vault.recall("who owes the walrus money?").results[0].id)
+    document = vault.prove(QUESTION).model_dump(mode="json")
+    assert (document["snapshots"][0]["content"], document["snapshots"][0]["text"]) == (None, None)
+    assert "revoked" in check(document).notices[0]
+
+
 def test_an_earlier_answer_is_proven_from_the_snapshot_of_its_time(open_vault, clock, notes):
     vault = open_vault()
     vault.import_paths(notes.write("deploy.md", RULE))
