@@ -1,5 +1,6 @@
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -9,10 +10,12 @@ from memvault import Vault
 from memvault.app.saved_server import SavedServer, SshTarget, load_saved_server
 from memvault.app.settings import Settings, load_settings
 from memvault.cli.options import Json
-from memvault.cli.output import print_json, say
+from memvault.cli.output import counted, print_json, say
 from memvault.cli.plans import DryRun, Yes, carry_out, require_consent, show_outcome, take_steps
 from memvault.cli.upkeep import show_checks
+from memvault.client.hook.spool import Spool
 from memvault.client.setup.connecting import TUNNEL_SECONDS, plan_connect, plan_disconnect, tunnel_opens
+from memvault.client.setup.plan import Step
 from memvault.client.spooled import drain_spool
 from memvault.client.tunnel.ssh import Stack, tunnel_command
 from memvault.domain.errors import InvalidInput, MemvaultError
@@ -53,7 +56,8 @@ def connect(
     settings = load_settings()
     if rollback:
         advice: list[str] = []
-        return carry_out(plan_disconnect(settings, advice.append), yes, dry_run, as_json, lambda: advice)
+        leaving = [*_last_delivery(settings, advice.append), *plan_disconnect(settings, advice.append)]
+        return carry_out(leaving, yes, dry_run, as_json, lambda: advice)
     steps = plan_connect(
         settings, _target(settings, destination, ssh_port, identity, ssh_config), start=start
     )
@@ -139,6 +143,20 @@ def _passphrase(target: SshTarget) -> str:
     if passphrase := sys.stdin.readline().removeprefix("\ufeff").rstrip("\r\n"):
         return passphrase
     raise InvalidInput("The volume's passphrase is needed, from a terminal or on standard input.")
+
+
+def _last_delivery(settings: Settings, advise: Callable[[str], None]) -> list[Step]:
+    """What waits belongs with the rest of its session, and not in the vault that the hooks use next."""
+    saved, spool = load_saved_server(settings.home), Spool(str(settings.home))
+    if saved is None or not spool.status().events:
+        return []
+
+    def deliver() -> None:
+        _deliver_spool(settings, saved.ssh)
+        if left := spool.status().events:
+            advise(f"The server did not take {counted(left, 'event')}. The hooks' next vault will.")
+
+    return [Step(f"Deliver the spool to {saved.ssh.destination}", deliver)]
 
 
 def _deliver_spool(settings: Settings, target: SshTarget) -> int:

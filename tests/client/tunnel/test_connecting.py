@@ -146,7 +146,11 @@ def test_a_client_connects_sees_a_lock_unlocks_and_leaves(loaded_models, sshd, h
         assert unlocked == {"was_locked": True, "running": True, "events_delivered": 2}
 
         secret = load_saved_server(home).owner.secret
+        late = {"id": "late", "workspace": "sessions", "session": "four", "agent": "claude", "kind": "start"}
+        Spool(str(home)).append([late | {"time": "2026-03-02T09:00:00Z"}])
         assert run("connect", "--rollback", "--yes")["next"] == []
+        left = Spool(str(home)).status()
+        assert (left.events, left.set_aside) == (0, 0)
         assert server.request("GET", "/v1/status", token=secret).status_code == 401
     assert (load_saved_server(home), services.installed()) == (None, [])
     assert load_connection(str(home))[:2] == before[:2]
