@@ -114,8 +114,8 @@ def _require_fitting(vault: OpenVault, chosen: list[Item], ids: set[str], reques
         raise InvalidInput("ids: a text or a value can be given to one item at a time.")
     for entry in (item.entry for item in chosen):  # They were read before the write began.
         admitted = vault.ledger.latest_any(MEMORY_KINDS, entry.subject)
-        latest = admitted or vault.ledger.latest_any(UNADMITTED_KINDS, entry.subject)
-        if latest is None or latest.position != entry.position:
+        waiting = vault.ledger.latest_any(UNADMITTED_KINDS, entry.subject)
+        if (latest := admitted or waiting) is None or latest.position != entry.position:
             raise InvalidInput(f"ids: {entry.subject} has just changed. Nothing was decided. Look again.")
 
 

@@ -118,6 +118,8 @@ entries:
       type: object
       properties:
         DIR: {type: string, format: path}
+        --new: {type: boolean, default: false}
+        --take-over: {type: boolean, default: false}
         --json: {type: boolean, default: false}
       required: [DIR]
   memvault backup folders:
@@ -222,6 +224,13 @@ entries:
         -w: {type: string}
         --json: {type: boolean, default: false}
       required: [PATTERN]
+  memvault clock:
+    order: []
+    takes:
+      type: object
+      properties:
+        --confirm: {type: boolean, default: false}
+        --json: {type: boolean, default: false}
   memvault connect:
     order: [USER@SERVER]
     takes:
@@ -989,6 +998,14 @@ entries:
         --home: {type: string, format: path}
         --workspace: {type: string}
         -w: {type: string}
+  memvault mend:
+    order: [DIR]
+    takes:
+      type: object
+      properties:
+        DIR: {type: string, format: path}
+        --give-up: {type: string}
+        --json: {type: boolean, default: false}
   memvault mount:
     order: [WORKSPACE]
     takes:
@@ -1143,6 +1160,47 @@ entries:
         --restricted: {type: boolean}
         --no-restricted: {type: boolean}
         --json: {type: boolean, default: false}
+  memvault policy:
+    order: []
+    takes:
+      type: object
+      properties:
+        --json: {type: boolean, default: false}
+  memvault policy lift:
+    order: [PATH]
+    takes:
+      type: object
+      properties:
+        PATH: {type: string}
+        --json: {type: boolean, default: false}
+      required: [PATH]
+  memvault policy rule:
+    order: [PATH]
+    takes:
+      type: object
+      properties:
+        PATH: {type: string}
+        --sensitivity:
+          type: string
+          enum: [low, medium, high, restricted]
+        --domain:
+          type: string
+          enum: [shared, professional, personal, private]
+        --reliability:
+          type: string
+          enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision,
+            owner_correction]
+        --json: {type: boolean, default: false}
+      required: [PATH]
+  memvault policy set:
+    order: [NAME, VALUE]
+    takes:
+      type: object
+      properties:
+        NAME: {type: string}
+        VALUE: {type: string}
+        --json: {type: boolean, default: false}
+      required: [NAME, VALUE]
   memvault project:
     order: []
     takes:

@@ -809,6 +809,14 @@ entries:
           - {type: 'null'}
       required: [pattern]
     gives: {$ref: protocol.governing.ClassifyReply}
+  Vault.clock:
+    facts: {kind: method}
+    order: []
+    takes:
+      type: object
+      properties:
+        confirm: {type: boolean, default: false}
+    gives: {$ref: protocol.policy.ClockReply}
   Vault.close:
     facts: {kind: method}
     order: []
@@ -909,6 +917,8 @@ entries:
           - {type: string}
           - type: PathLike
             items: {type: string}
+        new: {type: boolean, default: false}
+        take_over: {type: boolean, default: false}
       required: [directory]
     gives: {$ref: protocol.backups.NewBackup}
   Vault.create_pass:
@@ -1213,6 +1223,10 @@ entries:
           anyOf:
           - {type: string}
           - {type: 'null'}
+        plan:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
       required: [target, confirm]
     gives: {$ref: domain.forgetting.Certificate}
   Vault.hindsight_status:
@@ -1511,6 +1525,23 @@ entries:
     gives:
       type: tuple
       items: {type: string}
+  Vault.mend:
+    facts: {kind: method}
+    order: [directory]
+    takes:
+      type: object
+      properties:
+        directory:
+          anyOf:
+          - {type: string}
+          - type: PathLike
+            items: {type: string}
+          - {type: 'null'}
+        give_up:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+    gives: {$ref: protocol.upkeep.MendReply}
   Vault.migrate_pages:
     facts: {kind: method}
     order: [original, directory]
@@ -1747,6 +1778,13 @@ entries:
         reread: {type: boolean}
         let_in: {type: boolean}
     gives: {$ref: client.importing.plan.ImportPlan}
+  Vault.policy:
+    facts: {kind: method}
+    order: []
+    takes:
+      type: object
+      properties: {}
+    gives: {$ref: protocol.policy.PolicyReply}
   Vault.prove:
     facts: {kind: method}
     order: [question]
@@ -2283,6 +2321,32 @@ entries:
     gives:
       type: tuple
       items: {type: string}
+  Vault.set_policy:
+    facts: {kind: method}
+    order: [values]
+    takes:
+      type: object
+      properties:
+        values:
+          anyOf:
+          - type: Mapping
+            items:
+              anyOf:
+              - {type: string}
+              - {type: number}
+              - {type: boolean}
+          - {type: 'null'}
+        rules:
+          type: Sequence
+          items:
+            type: Mapping
+            items: {type: string}
+          default: []
+        lift:
+          type: Sequence
+          items: {type: string}
+          default: []
+    gives: {$ref: protocol.policy.PolicyReply}
   Vault.share:
     facts: {kind: method}
     order: [shared]
@@ -2747,6 +2811,9 @@ types:
         anyOf:
         - {type: string}
         - {type: 'null'}
+      aliases:
+        type: tuple
+        items: {type: string}
       source_id:
         anyOf:
         - {type: string}
@@ -2917,6 +2984,30 @@ types:
       given:
         type: dict
         items: {}
+  domain.classifying.FolderRule:
+    type: object
+    properties:
+      sensitivity:
+        anyOf:
+        - type: string
+          enum: [low, medium, high, restricted]
+        - {type: 'null'}
+      domain:
+        anyOf:
+        - type: string
+          enum: [shared, professional, personal, private]
+        - {type: 'null'}
+      reliability:
+        anyOf:
+        - type: string
+          enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision,
+            owner_correction]
+        - {type: 'null'}
+      path: {type: string}
+      given:
+        type: dict
+        items: {}
+    required: [path]
   domain.confidence.Confidence:
     type: object
     properties:
@@ -3100,6 +3191,25 @@ types:
       promoted: {type: boolean}
       keeps_helping: {type: boolean}
       lift: {type: number}
+  domain.policy.PageSwitches:
+    type: object
+    properties:
+      enabled: {type: boolean}
+      restricted: {type: boolean}
+  domain.policy.Policy:
+    type: object
+    properties:
+      retention: {$ref: domain.retention.Retention}
+      pages: {$ref: domain.policy.PageSwitches}
+      default_sensitivity:
+        type: string
+        enum: [low, medium, high, restricted]
+      default_domain:
+        type: string
+        enum: [shared, professional, personal, private]
+      rules:
+        type: tuple
+        items: {$ref: domain.classifying.FolderRule}
   domain.query.At:
     type: object
     properties:
@@ -3296,6 +3406,22 @@ types:
         anyOf:
         - {type: string}
         - {type: 'null'}
+  domain.retention.Retention:
+    type: object
+    properties:
+      session_days:
+        anyOf:
+        - {type: number}
+        - {type: 'null'}
+      restricted_days:
+        anyOf:
+        - {type: number}
+        - {type: 'null'}
+      rejected_days:
+        anyOf:
+        - {type: number}
+        - {type: 'null'}
+      longest_silence: {type: timedelta}
   protocol.answers.Answer:
     type: object
     properties:
@@ -3379,6 +3505,10 @@ types:
         - {type: 'null'}
       in_reach: {type: boolean}
       in_home: {type: boolean}
+      belongs_to:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
       newest_at:
         anyOf:
         - {type: AwareDatetime}
@@ -3699,6 +3829,10 @@ types:
       files: {type: integer}
       written: {type: integer}
       removed: {type: integer}
+      damage:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
     required: [entries, memories, sources, files, written, removed]
   protocol.exporting.LoadReport:
     type: object
@@ -3782,6 +3916,15 @@ types:
         type: tuple
         items: {type: string}
     required: [file]
+  protocol.forgetting.Copy:
+    type: object
+    properties:
+      kind:
+        type: string
+        enum: [passage, claim, event]
+      source: {type: string}
+      text: {type: string}
+    required: [kind, source, text]
   protocol.forgetting.ExpireReply:
     type: object
     properties:
@@ -3819,6 +3962,13 @@ types:
       on_hold:
         type: tuple
         items: {type: string}
+      copies:
+        type: tuple
+        items: {$ref: protocol.forgetting.Copy}
+      remaining:
+        type: tuple
+        items: {type: string}
+      digest: {type: string}
     required: [id, name, sources, memories, snapshots, events, reissued, same_bytes, on_hold]
   protocol.forgetting.Standing:
     type: object
@@ -3826,6 +3976,9 @@ types:
       id: {type: string}
       revoked: {type: boolean}
       on_hold: {type: boolean}
+      copies:
+        type: tuple
+        items: {$ref: protocol.forgetting.Copy}
     required: [id, revoked, on_hold]
   protocol.governing.ActionView:
     type: object
@@ -4117,6 +4270,18 @@ types:
             owner_correction]
         - {type: 'null'}
       to_provider: {type: boolean}
+      outcome:
+        anyOf:
+        - type: string
+          enum: [committed, unchanged, not_staged, overtaken, forgotten, withheld]
+        - {type: 'null'}
+      kept_sha256:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      reasons:
+        type: tuple
+        items: {type: string}
       given:
         type: dict
         items: {}
@@ -4577,6 +4742,22 @@ types:
       secret: {type: string}
       expires_at: {type: AwareDatetime}
     required: [secret, expires_at]
+  protocol.policy.ClockReply:
+    type: object
+    properties:
+      now: {type: AwareDatetime}
+      doubts:
+        type: tuple
+        items: {type: string}
+    required: [now, doubts]
+  protocol.policy.PolicyReply:
+    type: object
+    properties:
+      policy: {$ref: domain.policy.Policy}
+      overruled:
+        type: tuple
+        items: {type: string}
+    required: [policy, overruled]
   protocol.projections.ProjectionStatus:
     type: object
     properties:
@@ -4910,6 +5091,9 @@ types:
       items:
         type: tuple
         items: {$ref: protocol.memories.MemoryView}
+      pinned_ids:
+        type: tuple
+        items: {type: string}
     required: [id, queue, blocked_by, question, count, items]
   protocol.review.ReviewReply:
     type: object
@@ -5059,6 +5243,9 @@ types:
       warnings:
         type: tuple
         items: {type: string}
+      stands_for:
+        type: tuple
+        items: {type: string}
       recorded_at: {type: AwareDatetime}
     required: [sha256, size_bytes, format, reader, label, owner, recorded_at]
   protocol.sources.SourceInfo:
@@ -5084,6 +5271,9 @@ types:
         anyOf:
         - {type: string}
         - {type: 'null'}
+      aliases:
+        type: tuple
+        items: {type: string}
       snapshot: {type: string}
       format:
         type: string
@@ -5203,6 +5393,30 @@ types:
         - {type: string}
         - {type: 'null'}
     required: [kind, state, jobs, note]
+  protocol.upkeep.MendReply:
+    type: object
+    properties:
+      ok: {type: boolean}
+      entries: {type: integer}
+      keys: {type: integer}
+      files: {type: integer}
+      jobs: {type: integer}
+      reindexed: {type: boolean}
+      unmended:
+        type: tuple
+        items: {$ref: protocol.upkeep.Damage}
+      withheld:
+        type: tuple
+        items: {type: string}
+      give_up:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      given_up: {type: boolean}
+      notices:
+        type: tuple
+        items: {type: string}
+    required: [ok, entries, keys, files, jobs, reindexed, unmended, withheld, give_up, given_up]
   protocol.upkeep.RebuildReply:
     type: object
     properties:
@@ -5234,6 +5448,9 @@ types:
         - {type: string}
         - {type: 'null'}
       warnings:
+        type: tuple
+        items: {type: string}
+      reminders:
         type: tuple
         items: {type: string}
     required: [version, format, ledger_entries, workspaces, jobs]

@@ -78,6 +78,17 @@ entries:
         '200': {$ref: PlacesReply}
         4XX: {$ref: ErrorReply}
         5XX: {$ref: ErrorReply}
+  GET /v1/clock:
+    facts: {id: clock, right: manage}
+    takes:
+      type: object
+      properties: {}
+    gives:
+      type: object
+      properties:
+        '200': {$ref: ClockReply}
+        4XX: {$ref: ErrorReply}
+        5XX: {$ref: ErrorReply}
   GET /v1/conversations:
     facts: {id: conversations, right: read}
     takes:
@@ -256,6 +267,17 @@ entries:
       type: object
       properties:
         '200': {$ref: PagesStatus}
+        4XX: {$ref: ErrorReply}
+        5XX: {$ref: ErrorReply}
+  GET /v1/policy:
+    facts: {id: policy, right: manage}
+    takes:
+      type: object
+      properties: {}
+    gives:
+      type: object
+      properties:
+        '200': {$ref: PolicyReply}
         4XX: {$ref: ErrorReply}
         5XX: {$ref: ErrorReply}
   GET /v1/projections:
@@ -481,7 +503,7 @@ entries:
     takes:
       type: object
       properties:
-        body: {$ref: BackupRequest}
+        body: {$ref: CreateBackupRequest}
       required: [body]
     gives:
       type: object
@@ -654,6 +676,18 @@ entries:
       type: object
       properties:
         '200': {$ref: ClassifyReply}
+        4XX: {$ref: ErrorReply}
+        5XX: {$ref: ErrorReply}
+  POST /v1/clock/confirm:
+    facts: {id: clock_confirm, right: manage}
+    takes:
+      type: object
+      properties:
+        body: {$ref: Request}
+    gives:
+      type: object
+      properties:
+        '200': {$ref: ClockReply}
         4XX: {$ref: ErrorReply}
         5XX: {$ref: ErrorReply}
   POST /v1/consolidate:
@@ -1387,6 +1421,18 @@ entries:
         '200': {$ref: RunJobsReply}
         4XX: {$ref: ErrorReply}
         5XX: {$ref: ErrorReply}
+  POST /v1/mend:
+    facts: {id: mend, right: manage}
+    takes:
+      type: object
+      properties:
+        body: {$ref: MendRequest}
+    gives:
+      type: object
+      properties:
+        '200': {$ref: MendReply}
+        4XX: {$ref: ErrorReply}
+        5XX: {$ref: ErrorReply}
   POST /v1/names/alias:
     facts: {id: names_alias, right: manage}
     takes:
@@ -1525,6 +1571,18 @@ entries:
       type: object
       properties:
         '200': {$ref: Reply}
+        4XX: {$ref: ErrorReply}
+        5XX: {$ref: ErrorReply}
+  POST /v1/policy/set:
+    facts: {id: policy_set, right: manage}
+    takes:
+      type: object
+      properties:
+        body: {$ref: PolicyRequest}
+    gives:
+      type: object
+      properties:
+        '200': {$ref: PolicyReply}
         4XX: {$ref: ErrorReply}
         5XX: {$ref: ErrorReply}
   POST /v1/projections/resync:
@@ -2610,11 +2668,23 @@ types:
     properties:
       workspace: {type: string, maxLength: 200, default: default}
       idempotency_key: {type: string, maxLength: 200}
+      if_unchanged_since:
+        anyOf:
+        - {type: string, format: date-time}
+        - {type: 'null'}
       pattern: {type: string, maxLength: 16000}
       classes: {$ref: Classes}
     additionalProperties: false
     type: object
     required: [pattern, classes]
+  ClockReply:
+    properties:
+      now: {type: string, format: date-time}
+      doubts:
+        items: {type: string}
+        type: array
+    type: object
+    required: [now, doubts]
   Combine-Input:
     properties:
       step: {type: string, const: combine, default: combine}
@@ -2848,10 +2918,23 @@ types:
         - {type: 'null'}
     type: object
     required: [conversations, next]
+  Copy:
+    properties:
+      kind:
+        type: string
+        enum: [passage, claim, event]
+      source: {type: string}
+      text: {type: string}
+    type: object
+    required: [kind, source, text]
   CorrectRequest:
     properties:
       workspace: {type: string, maxLength: 200, default: default}
       idempotency_key: {type: string, maxLength: 200}
+      if_unchanged_since:
+        anyOf:
+        - {type: string, format: date-time}
+        - {type: 'null'}
       valid_from:
         anyOf:
         - {type: string, maxLength: 200}
@@ -2880,6 +2963,14 @@ types:
   Coverage:
     type: string
     enum: [partial, full]
+  CreateBackupRequest:
+    properties:
+      directory: {type: string, maxLength: 16000}
+      new: {type: boolean, default: false}
+      take_over: {type: boolean, default: false}
+    additionalProperties: false
+    type: object
+    required: [directory]
   CreateConversationRequest:
     properties:
       workspace: {type: string, maxLength: 200, default: default}
@@ -3054,6 +3145,18 @@ types:
         - {$ref: Reliability}
         - {type: 'null'}
       to_provider: {type: boolean, default: false}
+      outcome:
+        anyOf:
+        - {$ref: FileOutcome}
+        - {type: 'null'}
+      kept_sha256:
+        anyOf:
+        - {type: string, pattern: '^[0-9a-f]{64}$'}
+        - {type: 'null'}
+      reasons:
+        items: {type: string}
+        type: array
+        default: []
     additionalProperties: false
     type: object
   DiffLine:
@@ -3405,6 +3508,10 @@ types:
         items: {type: string}
         type: array
       state: {$ref: VaultState}
+      damage:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
     type: object
     required: [entries, public_key, workspaces, state]
   ExportedCitation:
@@ -3618,7 +3725,7 @@ types:
     required: [entries, position]
   FileOutcome:
     type: string
-    enum: [committed, unchanged, not_staged, overtaken, forgotten]
+    enum: [committed, unchanged, not_staged, overtaken, forgotten, withheld]
   FileState:
     properties:
       path: {type: string}
@@ -3687,6 +3794,24 @@ types:
       purges_since: {type: integer}
     type: object
     required: [purges_since]
+  FolderRule:
+    properties:
+      sensitivity:
+        anyOf:
+        - {$ref: Sensitivity}
+        - {type: 'null'}
+      domain:
+        anyOf:
+        - {$ref: Domain}
+        - {type: 'null'}
+      reliability:
+        anyOf:
+        - {$ref: Reliability}
+        - {type: 'null'}
+      path: {type: string}
+    additionalProperties: false
+    type: object
+    required: [path]
   Format:
     type: string
     enum: [markdown, text, pdf, docx, conversation]
@@ -3754,6 +3879,10 @@ types:
     properties:
       workspace: {type: string, maxLength: 200, default: default}
       idempotency_key: {type: string, maxLength: 200}
+      if_unchanged_since:
+        anyOf:
+        - {type: string, format: date-time}
+        - {type: 'null'}
       source: {type: string, maxLength: 16000}
       held: {type: boolean, default: true}
     additionalProperties: false
@@ -3939,6 +4068,10 @@ types:
   LimitsReply:
     properties:
       limits: {$ref: ReadLimits}
+      rules:
+        items: {$ref: FolderRule}
+        type: array
+        default: []
     type: object
     required: [limits]
   Line:
@@ -4162,6 +4295,43 @@ types:
         default: []
     type: object
     required: [id, text, status, citations, reliability, valid_from, recorded_at]
+  MendReply:
+    properties:
+      ok: {type: boolean}
+      entries: {type: integer}
+      keys: {type: integer}
+      files: {type: integer}
+      jobs: {type: integer}
+      reindexed: {type: boolean}
+      unmended:
+        items: {$ref: Damage}
+        type: array
+      withheld:
+        items: {type: string}
+        type: array
+      give_up:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      given_up: {type: boolean}
+      notices:
+        items: {type: string}
+        type: array
+        default: []
+    type: object
+    required: [ok, entries, keys, files, jobs, reindexed, unmended, withheld, give_up, given_up]
+  MendRequest:
+    properties:
+      directory:
+        anyOf:
+        - {type: string, maxLength: 16000}
+        - {type: 'null'}
+      give_up:
+        anyOf:
+        - {type: string, maxLength: 200}
+        - {type: 'null'}
+    additionalProperties: false
+    type: object
   Message:
     properties:
       text: {type: string}
@@ -4283,6 +4453,14 @@ types:
       manifest: {type: string, contentEncoding: base64, contentMediaType: application/octet-stream}
       keyring: {type: string, contentEncoding: base64, contentMediaType: application/octet-stream}
       keyring_sha256: {type: string, pattern: '^[0-9a-f]{64}$'}
+      standing:
+        anyOf:
+        - {type: string, contentEncoding: base64, contentMediaType: application/octet-stream}
+        - {type: 'null'}
+      standing_sha256:
+        anyOf:
+        - {type: string, pattern: '^[0-9a-f]{64}$'}
+        - {type: 'null'}
       purged:
         items: {type: string}
         type: array
@@ -4390,6 +4568,12 @@ types:
     additionalProperties: false
     type: object
     required: [entries]
+  PageSwitches:
+    properties:
+      enabled: {type: boolean, default: true}
+      restricted: {type: boolean, default: false}
+    additionalProperties: false
+    type: object
   PagesStatus:
     properties:
       enabled: {type: boolean}
@@ -4576,6 +4760,10 @@ types:
         - {type: 'null'}
       in_reach: {type: boolean, default: false}
       in_home: {type: boolean, default: false}
+      belongs_to:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
       newest_at:
         anyOf:
         - {type: string, format: date-time}
@@ -4590,6 +4778,46 @@ types:
         type: array
     type: object
     required: [places]
+  Policy:
+    properties:
+      retention: {$ref: Retention}
+      pages: {$ref: PageSwitches}
+      default_sensitivity: {$ref: Sensitivity, default: medium}
+      default_domain: {$ref: Domain, default: professional}
+      rules:
+        items: {$ref: FolderRule}
+        type: array
+        default: []
+    additionalProperties: false
+    type: object
+  PolicyReply:
+    properties:
+      policy: {$ref: Policy}
+      overruled:
+        items: {type: string}
+        type: array
+    type: object
+    required: [policy, overruled]
+  PolicyRequest:
+    properties:
+      values:
+        additionalProperties:
+          anyOf:
+          - {type: boolean}
+          - {type: number}
+          - {type: string, maxLength: 200}
+        propertyNames: {maxLength: 200}
+        type: object
+      rules:
+        items: {$ref: FolderRule}
+        type: array
+        default: []
+      lift:
+        items: {type: string, maxLength: 16000}
+        type: array
+        default: []
+    additionalProperties: false
+    type: object
   Preview:
     properties:
       sha256: {type: string}
@@ -4801,6 +5029,15 @@ types:
       on_hold:
         items: {type: string}
         type: array
+      copies:
+        items: {$ref: Copy}
+        type: array
+        default: []
+      remaining:
+        items: {type: string}
+        type: array
+        default: []
+      digest: {type: string, default: ''}
     type: object
     required: [id, name, sources, memories, snapshots, events, reissued, same_bytes, on_hold]
   PurgePlanRequest:
@@ -4816,6 +5053,10 @@ types:
       idempotency_key: {type: string, maxLength: 200}
       target: {type: string, maxLength: 16000}
       confirm: {type: string, maxLength: 16000}
+      plan:
+        anyOf:
+        - {type: string, maxLength: 200}
+        - {type: 'null'}
     additionalProperties: false
     type: object
     required: [target, confirm]
@@ -5408,6 +5649,7 @@ types:
       id: {type: string}
       entries: {type: integer}
       purges_reapplied: {type: integer}
+      restrictions_reapplied: {type: integer, default: 0}
       safety_backup:
         anyOf:
         - {type: string}
@@ -5484,6 +5726,22 @@ types:
     additionalProperties: false
     type: object
     required: [name]
+  Retention:
+    properties:
+      session_days:
+        anyOf:
+        - {type: number, exclusiveMinimum: 0.0}
+        - {type: 'null'}
+      restricted_days:
+        anyOf:
+        - {type: number, exclusiveMinimum: 0.0}
+        - {type: 'null'}
+      rejected_days:
+        anyOf:
+        - {type: number, exclusiveMinimum: 0.0}
+        - {type: 'null'}
+    additionalProperties: false
+    type: object
   RetireRequest:
     properties:
       place: {type: string, maxLength: 16000}
@@ -5495,6 +5753,10 @@ types:
     properties:
       workspace: {type: string, maxLength: 200, default: default}
       idempotency_key: {type: string, maxLength: 200}
+      if_unchanged_since:
+        anyOf:
+        - {type: string, format: date-time}
+        - {type: 'null'}
       id: {type: string, maxLength: 200}
       reason:
         anyOf:
@@ -5513,6 +5775,10 @@ types:
       items:
         items: {$ref: MemoryView}
         type: array
+      pinned_ids:
+        items: {type: string}
+        type: array
+        default: []
     type: object
     required: [id, queue, blocked_by, question, count, items]
   ReviewReply:
@@ -5527,6 +5793,10 @@ types:
     properties:
       workspace: {type: string, maxLength: 200, default: default}
       idempotency_key: {type: string, maxLength: 200}
+      if_unchanged_since:
+        anyOf:
+        - {type: string, format: date-time}
+        - {type: 'null'}
       target: {type: string, maxLength: 16000}
       revoked: {type: boolean, default: true}
     additionalProperties: false
@@ -5914,6 +6184,10 @@ types:
         items: {type: string}
         type: array
         default: []
+      stands_for:
+        items: {type: string}
+        type: array
+        default: []
       recorded_at: {type: string, format: date-time}
     type: object
     required: [sha256, size_bytes, format, reader, label, owner, recorded_at]
@@ -5938,6 +6212,10 @@ types:
         anyOf:
         - {type: string}
         - {type: 'null'}
+      aliases:
+        items: {type: string}
+        type: array
+        default: []
       snapshot: {type: string}
       format: {$ref: Format}
       state: {$ref: SourceState, default: present}
@@ -5999,6 +6277,10 @@ types:
         anyOf:
         - {type: string}
         - {type: 'null'}
+      aliases:
+        items: {type: string}
+        type: array
+        default: []
       snapshot: {type: string}
       format: {$ref: Format}
       state: {$ref: SourceState, default: present}
@@ -6126,6 +6408,11 @@ types:
         - {type: string, maxLength: 16000}
         - {type: 'null'}
       label: {type: string, maxLength: 16000}
+      aliases:
+        items: {type: string, maxLength: 16000}
+        type: array
+        maxItems: 32
+        default: []
       format: {$ref: Format}
       sha256: {type: string, pattern: '^[0-9a-f]{64}$'}
     additionalProperties: false
@@ -6143,6 +6430,10 @@ types:
       id: {type: string}
       revoked: {type: boolean}
       on_hold: {type: boolean}
+      copies:
+        items: {$ref: Copy}
+        type: array
+        default: []
     type: object
     required: [id, revoked, on_hold]
   StatusReply:
@@ -6161,6 +6452,10 @@ types:
         - {type: string}
         - {type: 'null'}
       warnings:
+        items: {type: string}
+        type: array
+        default: []
+      reminders:
         items: {type: string}
         type: array
         default: []

@@ -5,6 +5,7 @@ entries:
   GRAPHD_TOKEN_FILE: {}
   MEMVAULT_ADMISSION: {}
   MEMVAULT_ALLOWED_HOSTS: {}
+  MEMVAULT_BACKUPS__DAILY: {}
   MEMVAULT_BACKUPS__EVERY_HOURS: {}
   MEMVAULT_BACKUPS__OVERDUE_DAYS: {}
   MEMVAULT_CLIENT: {}
@@ -144,6 +145,7 @@ types:
   BackupSettings:
     additionalProperties: false
     properties:
+      daily: {default: true, type: boolean}
       every_hours: {default: 6, exclusiveMinimum: 0, maximum: 8760, type: number}
       overdue_days: {default: 7, maximum: 36500, minimum: 0, type: number}
     type: object
@@ -270,9 +272,21 @@ types:
   Retention:
     additionalProperties: false
     properties:
-      session_days: {default: 90, exclusiveMinimum: 0, type: number}
-      restricted_days: {default: 30, exclusiveMinimum: 0, type: number}
-      rejected_days: {default: 30, exclusiveMinimum: 0, type: number}
+      session_days:
+        anyOf:
+        - {exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: null
+      restricted_days:
+        anyOf:
+        - {exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: null
+      rejected_days:
+        anyOf:
+        - {exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: null
     type: object
   Sensitivity:
     enum: [low, medium, high, restricted]
