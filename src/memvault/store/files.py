@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from memvault import gocryptfs
 from memvault.disk import sync, sync_directory, sync_new_directory
 
 DIRECTORY_MODE = 0o700
@@ -48,7 +49,7 @@ def _draft(path: Path, content: bytes, *, durable: bool) -> Iterator[Path]:
     try:
         with os.fdopen(descriptor, "wb") as stream:
             stream.write(content)
-            if durable:
+            if durable or gocryptfs.holds(descriptor):  # There, a torn file could not even be read.
                 stream.flush()
                 sync(descriptor)
         yield draft
