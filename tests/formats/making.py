@@ -98,6 +98,7 @@ def make_vault():
     (beside / "undone.md").unlink()
     run("memvault", "backup", "restore", "backup/folder", earlier, "--confirm", earlier)
     with Vault() as vault:
+        give_up_a_loss(vault, beside / "home")
         import_documents(vault, notes)
         keep_claims(vault)
         work_as_an_agent(vault)
@@ -120,6 +121,15 @@ def make_vault():
         Folder(ROOT / "backup").write("id", vault.create_backup("backup/folder").id)
         vault.export("export")
     run("memvault", "key", "export", "backup/recovery.key")
+
+
+def give_up_a_loss(vault, home):
+    before = set(home.rglob("*.original"))
+    source = vault.remember("No backup holds this note.").memories[0].citations[0].source_id
+    (lost,) = set(home.rglob("*.original")) - before
+    lost.unlink()
+    vault.mend(give_up=vault.mend().give_up)
+    vault.forget(source, confirm=source)
 
 
 def import_documents(vault, notes):

@@ -10,12 +10,15 @@ import pytest
 
 from memvault import Vault, check_proof
 from memvault.app.exporting.kinds import CARRIED, LEFT_OUT
+from memvault.app.exporting.pseudonyms import Pseudonyms
 from memvault.app.settings import load_settings
 from memvault.app.tokens import authenticate
 from memvault.app.vault import OpenVault
 from memvault.client.local import LocalBackend
+from memvault.domain.clock import from_micros
 from memvault.domain.errors import WrongKey
 from memvault.protocol.checkpoints import Checkpoint
+from memvault.store.chain import Header
 from memvault.store.migrations import FORMAT_VERSION
 from tests.support.folders import Folder, every_byte_under
 from tests.support.vaults import SetClock, opened, texts, values
@@ -73,19 +76,27 @@ def holds(now, then):
     return now == then
 
 
+def wordings(entry, pseudonyms):
+    """As it is, and with the pseudonyms that exports have had for purged things since format 2."""
+    yield {"subject": entry.subject, "record": entry.record.model_dump(mode="json")}
+    header = Header(entry.position, 0, entry.record.entry_kind, entry.subject, None, entry.parent, None, None)
+    subject = pseudonyms.header(header, is_purged=False).subject
+    yield {"subject": subject, "record": pseudonyms.body(header, entry.record.model_dump_json())}
+
+
 def assert_whole(vault, export, bound_anew=False):
     """Each record reads as the fixture's own version exported it, and each answer is as it was."""
     assert vault.verify().damage == ()
+    pseudonyms = Pseudonyms(opened(vault))
     for then in (entry for entry in entries_in(export) if "record" in entry):
         now = opened(vault).ledger.at(KINDS[then["kind"]], then["position"])
-        assert (now.subject, now.recorded_at) == (
-            then["subject"],
-            datetime.fromisoformat(then["recorded_at"]),
-        )
+        stamp = from_micros(opened(vault).ledger.head(now.position).recorded_at)
+        assert stamp == datetime.fromisoformat(then["recorded_at"])
         if bound_anew:  # A load signs with its own key, and pins receipts to its own chain.
             then["record"].get("derivation", {}).get("receipt", {}).pop("chain_hash", None)
         is_signed_anew = bound_anew and then["kind"] == "attestation"
-        assert is_signed_anew or holds(now.record.model_dump(mode="json"), then["record"]), then
+        wanted = {"subject": then["subject"], "record": {} if is_signed_anew else then["record"]}
+        assert any(holds(each, wanted) for each in wordings(now, pseudonyms)), then
     for question, (quote, source, locator) in CITED.items():
         citations = [each for result in vault.recall(question).results for each in result.citations]
         found = [
