@@ -12,11 +12,13 @@ from memvault.app.forgetting.barred_words import lift_words, screen
 from memvault.app.forgetting.bars import lift, standing_bars
 from memvault.app.forgetting.standins import StandIn, blanked_file
 from memvault.app.lookalikes import Lookalikes
+from memvault.app.pages.home import refresh_home
 from memvault.app.provider import may_send
 from memvault.app.recording import record_passages, record_snapshot, standing_passages
 from memvault.app.restore_restrictions import kept_for_file, with_kept_revocations
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace
+from memvault.domain.classification import Sensitivity
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Damaged, InvalidInput, NotFound
@@ -81,17 +83,27 @@ def commit(vault: OpenVault, caller: Caller, request: CommitRequest) -> CommitRe
             outcomes = tuple(_commit_file(book, caller, request, file, lookalikes) for file in request.files)
             for absent in request.absent:
                 _mark_absent(book, request, absent)
-            committed = (
+            committed = [
                 each.source_id
                 for each in outcomes
                 if each.source_id and each.outcome is FileOutcome.COMMITTED
-            )
+            ]
             passages = [passage for source_id in committed for passage in _to_extract(vault, source_id)]
             schedule_extraction(vault, book.workspace, passages, Priority.BACKLOG)
     for file in request.files:
         vault.store.staging.discard(file.sha256, file.format)
     vault.work_waiting.set()
+    if any(_is_newly_restricted(vault, source_id) for source_id in committed):
+        refresh_home(vault)
     return CommitReply(files=outcomes)
+
+
+def _is_newly_restricted(vault: OpenVault, source_id: str) -> bool:
+    now = vault.ledger.latest(Source, source_id)
+    if now is None or now.record.sensitivity is not Sensitivity.RESTRICTED:
+        return False
+    before = vault.ledger.latest(Source, source_id, now.position - 1)
+    return before is not None and before.record.sensitivity is not Sensitivity.RESTRICTED
 
 
 _OVERTAKEN = CommittedFile(outcome=FileOutcome.OVERTAKEN)

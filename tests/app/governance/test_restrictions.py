@@ -102,6 +102,16 @@ def test_a_new_restriction_reaches_known_files_and_pages_at_once(loaded_models, 
         assert vault.import_paths(notes).counts == {"unchanged": 2}
 
 
+def test_a_note_that_an_import_restricts_leaves_the_pages_at_once(vault, home, notes):
+    notes.write("ana.md", DIAGNOSIS)
+    vault.import_paths(notes)
+    vault.sync_pages()
+    assert b"sertraline" in every_byte_under(home / "pages")
+    notes.write("ana.md", f"---\nsensitivity: restricted\n---\n{DIAGNOSIS}")
+    vault.import_paths(notes)
+    assert b"sertraline" not in every_byte_under(home / "pages")
+
+
 def moved_and_edited(vault, notes):
     (notes / "health/ana.md").unlink()
     notes.write("inbox/later.md", EDITED)
