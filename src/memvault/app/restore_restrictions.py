@@ -46,7 +46,7 @@ def kept_for_file(vault: OpenVault, workspace: str, place: str, passages: Iterab
 
 
 def with_kept_revocations(vault: OpenVault, workspace: str, passages: Sequence[Memory]) -> Sequence[Memory]:
-    """A passage that was revoked, and that a restore took away, comes back revoked."""
+    """A passage that was revoked comes back revoked, in whichever file."""
     if next(vault.ledger.everywhere(Restriction), None) is None:
         return passages
     return [_revoked(each) if _kept_revocation(vault, workspace, each) else each for each in passages]

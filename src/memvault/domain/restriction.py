@@ -8,7 +8,7 @@ from memvault.domain.source import Source
 class Restriction(Record):
     """How far one token, source, memory, event or action is withheld.
 
-    The ledger holds one only for what a restore took away, under its place and its marks.
+    The ledger holds one for a revoked passage and for what a restore took away, under its place and marks.
     """
 
     entry_kind = "restriction"

@@ -111,9 +111,8 @@ def everything_told(vault):
         [vault.show_source(source.id) for source in vault.list_sources()],
         (vault.review(), vault.list_actions(), vault.list_sessions(), vault.census(), vault.list_episodes()),
     )
-    return re.sub(r"snap_\w+|\b[0-9a-f]{64}\b", lambda name: name[0] * (name[0] in kept), repr(told)).split(
-        ", "
-    )
+    text = repr(told).replace("TzInfo(0)", "datetime.timezone.utc")  # UTC, as it comes from a server.
+    return re.sub(r"snap_\w+|\b[0-9a-f]{64}\b", lambda name: name[0] * (name[0] in kept), text).split(", ")
 
 
 def kinds_of(record=Record):

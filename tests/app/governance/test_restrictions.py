@@ -202,3 +202,22 @@ def test_only_the_owner_loosens_and_a_later_restriction_beats_an_earlier_choice(
     path.rename(notes / "bo.md")
     ruled.import_paths(notes)
     assert sensitivities(ruled)["notes/bo.md"] == "restricted"
+
+
+def test_a_renamed_folder_is_known_although_most_of_its_files_were_edited(ruled, notes, tmp_path):
+    notes.write("boats.md", "Boats leak.")
+    ruled.import_paths(notes)
+    journal = Folder(notes.path.rename(tmp_path / "journal"))
+    journal.write("boats.md", "Sails tear.")
+    journal.write("health/ana.md", "The biopsy came back clear.")
+    assert ruled.import_paths(journal).counts == {"changed": 2, "moved": 1}
+
+
+def test_a_revoked_line_stays_revoked_in_a_file_that_was_edited_and_moved(ruled, notes):
+    ruled.import_paths(notes)
+    line = ruled.recall("Apples keep for months.").results[0]
+    ruled.revoke(line.id)
+    (notes / "farm.md").unlink()
+    notes.write("orchard.md", f"{line.text}\n\nPears do not.")
+    ruled.import_paths(notes)
+    assert {line.text, "Pears do not."} & {each.text for each in ruled.browse().memories} == {"Pears do not."}

@@ -14,14 +14,17 @@ from memvault.app.unchanged import require_unchanged_memory, require_unchanged_s
 from memvault.app.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.contract import Caller
+from memvault.domain.copies import is_telling
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Event, Freshness, after
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
+from memvault.domain.restriction import Restriction
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
 from memvault.projections.pages import REVOKED_MARKER
 from memvault.protocol.forgetting import HOLD, REVOKE, HoldRequest, RevokeRequest, Standing
+from memvault.store.backups.restrictions import passage_mark
 
 
 @handles(REVOKE)
@@ -105,6 +108,9 @@ def _revoke_copies(book: ClaimBook, copies: Copies, undoing: datetime | None) ->
         elif memory != known and (entry := vault.ledger.latest(Memory, memory_id)):
             book.revise_passage(entry, memory)
             passages.append(memory)
+            if is_telling(memory.text):  # So that it is known in a file that was edited and moved.
+                mark = passage_mark(vault.store, book.workspace, memory.text)
+                book.write.append(mark, Restriction(subject=memory_id, revoked=not undoing))
     for passage in passages:
         follow_revocation(book, passage)
 

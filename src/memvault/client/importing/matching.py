@@ -33,7 +33,7 @@ def match_sources(
 
     matched |= _inherited(strangers(), known, client)
     moves = _moved(strangers(), own.values(), is_gone)
-    renames = _renamed_roots(moves, own.values(), is_gone)
+    renames = _renamed_roots(moves, found, own.values(), is_gone)
     for file, source in moves:
         # One shared LICENSE does not make a new folder the old one, which may only be unmounted.
         if source.root is None or source.root in renames.values() or not is_gone(source.root):
@@ -62,15 +62,20 @@ def _inherited(files: Sequence[Found], known: Iterable[SourceInfo], client: str)
 
 
 def _renamed_roots(
-    moves: Sequence[tuple[Found, SourceInfo]], sources: Iterable[SourceInfo], is_gone: Callable[[str], bool]
+    moves: Sequence[tuple[Found, SourceInfo]],
+    found: Sequence[Found],
+    sources: Iterable[SourceInfo],
+    is_gone: Callable[[str], bool],
 ) -> dict[str, str]:
-    """For each folder that holds most of one that is gone, that one."""
-    sizes = Counter(source.root for source in sources if source.state is not SourceState.MISSING)
+    """For each folder that holds most of one that is gone, or some of it and all its names, that one."""
+    names: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
+    for each in (*found, *(source for source in sources if source.state is not SourceState.MISSING)):
+        names[each.root][basename(each.location)] += 1
     moved = Counter((file.root, source.root) for file, source in moves)
     return {
         new: old
         for (new, old), count in moved.items()
-        if new and old and 2 * count >= sizes[old] and is_gone(old)
+        if new and old and (2 * count >= names[old].total() or names[old] <= names[new]) and is_gone(old)
     }
 
 
