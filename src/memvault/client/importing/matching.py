@@ -69,8 +69,10 @@ def _renamed_roots(
 ) -> dict[str, str]:
     """For each folder that holds most of one that is gone, or some of it and all its names, that one."""
     names: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
-    for each in (*found, *(source for source in sources if source.state is not SourceState.MISSING)):
-        names[each.root][basename(each.location)] += 1
+    places = [(file.root, file.location) for file in found]
+    places += ((each.root, each.location) for each in sources if each.state is not SourceState.MISSING)
+    for root, location in places:
+        names[root][basename(location)] += 1
     moved = Counter((file.root, source.root) for file, source in moves)
     return {
         new: old
