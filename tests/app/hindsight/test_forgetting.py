@@ -7,6 +7,7 @@ import pytest
 from memvault.app.hindsight import sending, syncing
 from memvault.app.hindsight.connection import api_of
 from memvault.app.hindsight.forgetting import DOCUMENTS, REMAINS
+from memvault.app.hindsight.keeper import HindsightKeeper
 from memvault.domain.errors import Unavailable
 from tests.support.servers import PATIENCE_SECONDS, eventually
 from tests.support.vaults import opened
@@ -72,6 +73,19 @@ def test_a_purge_while_it_is_out_of_reach_is_tried_again(vault, hindsight, bank,
     vault.run_jobs()
     assert hindsight.documents(bank(vault)) == {}
     assert vault.certificate(certificate.purge).outstanding == (REMAINS.name,)
+
+
+def test_a_postponed_purge_goes_on_as_soon_as_it_is_back(vault, hindsight, keep, canary, tmp_path):
+    doomed, key = keep(vault, f"The word is {canary}."), tmp_path / "key"
+    vault.sync_hindsight()
+    key.rename(tmp_path / "elsewhere")
+    forget(vault, doomed)
+    vault.run_jobs()
+    assert [(job.kind, job.state) for job in vault.status().jobs] == [("clean_up", "postponed")]
+    (tmp_path / "elsewhere").rename(key)
+    HindsightKeeper(opened(vault))()
+    vault.run_jobs()
+    assert vault.status().jobs == ()
 
 
 def test_a_document_that_is_gone_already_is_no_failure(vault, hindsight, bank):

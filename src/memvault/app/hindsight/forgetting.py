@@ -10,6 +10,8 @@ from memvault.app.vault import OpenVault
 from memvault.domain.entry import Entry
 from memvault.domain.errors import MemvaultError
 from memvault.domain.forgetting import Purge
+from memvault.domain.job import JobKind
+from memvault.store.jobs import JobFilter
 
 DOCUMENTS = OutstandingCopy(
     "Hindsight's documents, as it is busy or out of reach. It is tried again.", is_retried=True
@@ -19,10 +21,12 @@ REMAINS = OutstandingCopy(
     "`memvault-stack scrub` clears them; outside the stack, delete its database's folder and its logs.",
     is_retried=False,
 )
+_AWAITED_MARKER = "a purge awaits hindsight"
 
 
 def clear_hindsight(vault: OpenVault, purge: Entry[Purge]) -> Iterator[OutstandingCopy]:
     sync = sync_of(vault)
+    vault.store.markers.clear(_AWAITED_MARKER)
     try:
         with sync.exclusively() as in_use_since:
             if vault.ledger.head(purge.position).recorded_at <= in_use_since:  # It began after the purge.
@@ -33,8 +37,15 @@ def clear_hindsight(vault: OpenVault, purge: Entry[Purge]) -> Iterator[Outstandi
     except MemvaultError:
         is_cleared = False
     if not is_cleared:
+        vault.store.markers.set(_AWAITED_MARKER, b"yes")
         yield DOCUMENTS
     yield REMAINS
+
+
+def resume_purges(vault: OpenVault) -> None:
+    """Call when Hindsight has caught up, so that a purge which it held up need not wait out its pause."""
+    if vault.store.markers.get(_AWAITED_MARKER) and vault.store.jobs.retry(JobFilter((JobKind.CLEAN_UP,))):
+        vault.work_waiting.set()
 
 
 def _may_yet_retain(vault: OpenVault) -> bool:

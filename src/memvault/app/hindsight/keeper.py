@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 
+from memvault.app.hindsight.forgetting import resume_purges
 from memvault.app.hindsight.progress import last_change, progress_of
 from memvault.app.hindsight.syncing import sync_of
 from memvault.app.vault import OpenVault
@@ -38,6 +39,8 @@ class HindsightKeeper:
             return max(self._pause_seconds, min(asked, ASKED_PAUSE_SECONDS_MAX))
         self._pause_seconds, self._audit_at = 0, time.monotonic() + AUDIT_EVERY_SECONDS
         progress = progress_of(self.vault)
+        if not progress.is_under_way:
+            resume_purges(self.vault)
         return (
             BETWEEN_BATCHES_SECONDS if progress.is_under_way and not progress.consolidation else IDLE_SECONDS
         )
