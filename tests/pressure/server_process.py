@@ -13,7 +13,7 @@ import httpx2
 import pytest
 
 from memvault import Vault
-from tests.support.servers import PATIENCE_SECONDS, eventually
+from tests.support.servers import eventually, web_client
 
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 
@@ -86,7 +86,7 @@ def server_process(home, environment=()):
     ):
         try:
             url = json.loads(b"".join(process.stdout.readline() for _ in range(3)))["url"]
-            with httpx2.Client(base_url=url, trust_env=False, timeout=PATIENCE_SECONDS) as http:
+            with web_client(url) as http:
                 eventually(lambda: http.get("/ready").is_success)
                 yield ServerProcess(url, token, home, process.pid, http)
         finally:

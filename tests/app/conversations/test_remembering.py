@@ -7,7 +7,7 @@ import pytest
 from bench.small_talk import small_talk
 from memvault.domain.budget import estimate_tokens
 from memvault.domain.errors import InvalidInput, NotFound, Unavailable
-from tests.support.folders import REPOSITORY
+from tests.support.folders import REPOSITORY, every_byte_under
 from tests.support.vaults import opened
 
 pytestmark = pytest.mark.anyio
@@ -219,3 +219,13 @@ def test_the_example_runs(loaded_models, capsys):
     printed = capsys.readouterr().out
     assert all(word in printed for word in ("Mira", "the inn", "evening", "Oslo", "peanuts"))
     assert "Lyon" not in printed
+
+
+@pytest.mark.parametrize("secret", ["Zanzibar", "The locker code is zanzibar seven."])
+async def test_a_forgotten_message_is_in_no_snapshot_and_the_others_stay(chats, inside, secret, tmp_path):
+    added = await chats.add_many("c", [{"text": text} for text in ("I speak Welsh.", secret)])
+    doomed, vault = added.memories[-1].id, await inside()
+    vault.forget(doomed, confirm=doomed)
+    assert texts(await chats.memories("c")) == ["I speak Welsh."]
+    vault.export(tmp_path / "out")
+    assert (b"anzibar" in every_byte_under(tmp_path / "out"), vault.verify().damage) == (False, ())

@@ -18,7 +18,7 @@ from memvault.domain.errors import Damaged
 from memvault.domain.memory import Memory, ReplacedBy
 from memvault.domain.passages import masked_passages
 from memvault.domain.reading import Format, Reading
-from memvault.domain.session import CapturedEvent, SessionEvent
+from memvault.domain.session import CapturedEvent, Session, SessionEvent
 from memvault.domain.source import Snapshot, Source, SourceKind
 from memvault.store.staging import Staged
 
@@ -46,9 +46,10 @@ def holders(copies: Copies, source: Entry[Source]) -> Iterator[tuple[Entry[Snaps
     """Each snapshot that holds the selected words, with what is left of it."""
     vault = copies.vault
     delivered = {each.record.snapshot for each in copies.events.values() if each.parent == source.subject}
+    is_captured = vault.ledger.has(Session, source.subject)  # A conversation is of that kind too.
     for entry in vault.ledger.children(Snapshot, source.subject):
         snapshot = entry.record
-        if source.record.kind is SourceKind.SESSION:
+        if is_captured:
             if snapshot.sha256 in delivered:
                 yield entry, _other_events(copies, source.subject, snapshot)
             continue
@@ -69,8 +70,8 @@ def rest_of_passage(
     if text == passage.text or not spelling(text.replace(BLANK, "")):
         return None
     rest, evidence = passage.but(text=text, worded_at=None), passage.evidence[0]
-    if source.kind is SourceKind.SESSION:
-        return rest
+    if source.kind is SourceKind.SESSION:  # In a conversation, its rating may repeat the words.
+        return rest if copies.vault.ledger.has(Session, evidence.source) else None
     purged = copies.vault.store.snapshots.id_of(evidence.source, cited_snapshot(passage, evidence, source))
     stand_in = stand_ins.get(purged)
     if stand_in is None or all(text != each for _, each in masked_passages(stand_in.staged.reading)):
