@@ -1,12 +1,13 @@
 """The daily backup in the home, which nobody has to ask for, and reminders of what it cannot replace."""
 
+import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from memvault.app.vault import OpenVault
-from memvault.domain.errors import MemvaultError, Unavailable
+from memvault.domain.errors import MemvaultError, Unavailable, WrongKey
 from memvault.domain.limits import MIB
 from memvault.domain.source import Source
 from memvault.store.activity import Activity
@@ -95,6 +96,11 @@ def _is_due(vault: OpenVault, known: DailyState | None, now: datetime) -> bool:
 
 def _back_up(vault: OpenVault, now: datetime) -> int:
     folder = in_home(vault.store, DAILY)
+    try:
+        if folder.has_keys:
+            folder.keys()
+    except WrongKey:  # Damaged, and the owner cannot choose another. Certificates name it by this name.
+        folder.path.rename(vault.home.path / f"replaced-{DAILY}-{secrets.token_hex(4)}")
     needed_bytes = (0 if folder.ids() else vault_bytes(vault.home)) + vault.settings.warnings.free_mib * MIB
     if shutil.disk_usage(vault.home.path).free < needed_bytes:
         raise Unavailable(f"It needs {needed_bytes // MIB:,} MiB free in {vault.home.path}.")

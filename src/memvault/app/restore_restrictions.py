@@ -12,11 +12,13 @@ from memvault.app.workspaces import workspace_names
 from memvault.domain.action import Action, ActionState
 from memvault.domain.claim import Claim
 from memvault.domain.contract import Token
+from memvault.domain.copies import is_telling
 from memvault.domain.entry import Entry, Record
 from memvault.domain.freshness import Event, after
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
 from memvault.domain.policy import NAMES, HeldPolicy
+from memvault.domain.prose import sentences
 from memvault.domain.restriction import Restriction
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
@@ -85,8 +87,10 @@ def _targets(
 
 
 def _kept_revocation(vault: OpenVault, workspace: str, passage: Memory) -> Restriction | None:
-    entry = vault.ledger.latest(Restriction, passage_mark(vault.store, workspace, passage.text))
-    return entry.record if entry and entry.record.revoked else None
+    texts = {passage.text, *(each.strip() for each in sentences(passage.text) if is_telling(each))}
+    marks = (passage_mark(vault.store, workspace, text) for text in texts)
+    entries = (vault.ledger.latest(Restriction, mark) for mark in marks)
+    return next((entry.record for entry in entries if entry and entry.record.revoked), None)
 
 
 def _revoked(memory: Memory) -> Memory:

@@ -17,7 +17,7 @@ from memvault.app.verify import verify
 from memvault.domain.contract import LOCAL_OWNER
 from memvault.domain.damage import WAY_OUT
 from memvault.domain.errors import Damaged, InvalidInput, MemvaultError, Unavailable, WrongKey
-from memvault.domain.forgetting import BackupFolder
+from memvault.domain.forgetting import BackupFolder, Purge
 from memvault.domain.limits import MIB
 from memvault.domain.policy import HeldPolicy
 from memvault.protocol.backups import Restored
@@ -66,7 +66,9 @@ def restore(
             keeper = same if same and is_kept(same, folder) else None
             if keeper:  # It may know of purges that the folder was out of reach for.
                 tell(keeper, folder)
-            residence = _residence(home, keeper, keys, manifest)
+            # A fork's purges outlive its restore, and so must still not reach its origin's folders.
+            stays_a_fork = same and residence_of(same).origin and any(same.ledger.everywhere(Purge))
+            residence = _residence(home, same if stays_a_fork else keeper, keys, manifest)
             later = [*_later_elsewhere(home, folder, keys), *_known_to(same, residence)]
             reapplied = _build(settings, home.restoring, folder, manifest, later)
             safety_backup = _safety_backup(keeper, folder) if keeper else None
@@ -154,7 +156,7 @@ def _known_to(replaced: Store | None, residence: Residence) -> Iterator[FolderKe
         with suppress(Damaged):
             keys, _ = keys_of(replaced)
             is_same_home = residence_of(replaced).id == residence.id
-            yield keys if is_same_home else keys.model_copy(update={"purges": (), "keeper": None})
+            yield keys if is_same_home else keys.model_copy(update={"keeper": None})
 
 
 def _build(

@@ -55,10 +55,19 @@ def blanked(reading: Reading, found: Iterable[Found]) -> Reading:
     def is_kept(word: str) -> bool:
         return word in text or word not in reading.text
 
+    def kept(passage: Passage) -> Passage:
+        headings = tuple(each if is_kept(each) else BLANK for each in passage.headings)
+        section = passage.locator.section
+        locator = passage.locator.model_copy(update={} if is_kept(section or "") else {"section": BLANK})
+        return passage.model_copy(
+            update={**moved(passage.start, passage.end), "headings": headings, "locator": locator}
+        )
+
     return reading.model_copy(
         update={
             "text": text,
-            "passages": tuple(each.model_copy(update=moved(each.start, each.end)) for each in passages),
+            "passages": tuple(map(kept, passages)),
+            "title": reading.title if is_kept(reading.title or "") else None,
             "secrets": tuple(each.model_copy(update=moved(each.start, each.end)) for each in secrets),
             "properties": {
                 key: value if is_kept(value) else BLANK for key, value in reading.properties.items()

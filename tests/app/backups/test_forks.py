@@ -46,7 +46,8 @@ def test_a_fork_leaves_its_origins_backups_alone(backup, folder, home, tmp_path,
         vault.run_jobs(retry=True)
     assert every_byte_under(folder) == before
     restore_into(fork, backup)
-    assert held(fork) == {OTTERS}  # It revoked the badgers, and a restore widens no access.
+    assert held(fork) == set()  # What it forgot and revoked outlives its restore.
+    assert every_byte_under(folder) == before
 
 
 @pytest.mark.parametrize("event", ["renamed", "moved to another disk", "lost", "in a new container"])
@@ -114,3 +115,36 @@ def test_a_home_put_back_from_an_older_copy_does_not_overwrite_what_came_later(
     (tmp_path / "older").rename(home)
     with Vault() as vault, pytest.raises(InvalidInput, match="later writes"):
         vault.create_backup(folder)
+
+
+@pytest.mark.parametrize("takes_its_name", [False, True])
+def test_a_copy_is_a_fork_though_its_origin_was_renamed(backup, folder, home, tmp_path, takes_its_name):
+    before, copy = every_byte_under(folder), home if takes_its_name else tmp_path / "copy"
+    shutil.copytree(home.rename(home.with_name("the real one")), copy)
+    with Vault(copy) as vault:
+        assert "belongs to" in vault.forget("otters.md", confirm="otters.md").outstanding[0]
+    assert every_byte_under(folder) == before
+
+
+def test_a_copy_leaves_a_folder_of_format_1_to_its_origin(backup, folder, home, tmp_path):
+    (folder / "standing").unlink()
+    (home / "residence").unlink()
+    before = every_byte_under(folder)
+    with Vault(shutil.copytree(home, tmp_path / "copy")) as vault:
+        assert vault.forget("otters.md", confirm="otters.md").outstanding != ()
+    assert every_byte_under(folder) == before
+    with Vault(home) as vault:
+        vault.create_backup(folder)
+
+
+def test_restoring_from_before_a_purge_leaves_the_later_backups_whole(backup, folder, home, restore_into):
+    with Vault(home) as vault:
+        doomed = vault.remember("Herons wade in the shallow reeds.").id
+        vault.remember("Herons wade in the shallow reeds. Dana owns the billing service.")
+        earlier = vault.create_backup(folder).id
+        vault.forget(doomed, confirm=doomed)
+        later = vault.create_backup(folder).id
+    for each in (earlier, later):
+        restore_into(home, each)
+    with Vault(home) as vault:
+        assert texts(vault.recall("who owns billing?")) == ["[forgotten] Dana owns the billing service."]

@@ -107,3 +107,26 @@ def test_the_owner_is_reminded_until_there_is_a_backup_elsewhere_and_a_key(
     assert ["recovery key" in each for each in vault.status().reminders] == [True]
     export_recovery_key(vault.settings, tmp_path / "recovery.key")
     assert vault.status().reminders == ()
+
+
+def test_what_a_restore_left_behind_is_never_pruned(backup, folder, home, restore_into):
+    with Vault(home) as vault:
+        vault.remember("Herons wade.")
+    safety = restore_into(home, backup).safety_backup
+    with Vault(home) as vault:
+        for number in range(12):
+            vault.remember(f"Crate {number} is full.")
+            vault.create_backup(folder)
+    assert safety in BackupFiles(folder).ids()
+
+
+def test_the_daily_backup_starts_anew_beside_a_damaged_folder(loaded_models, open_vault, clock, home):
+    vault = open_vault()
+    note = vault.remember("Otters hold hands.").id
+    for day in range(2):
+        clock.advance(hours=25)
+        vault.remember(f"Crate {day} is full.")
+        assert (vault.status().warnings, len(BackupFiles(home / "backups").ids())) == ((), 1)
+        keys = (home / "backups/keyring").read_bytes()
+        (home / "backups/keyring").write_bytes(keys[:-1] + bytes([keys[-1] ^ 1]))
+    assert "replaced-backups" in str(vault.forget(note, confirm=note).outstanding)

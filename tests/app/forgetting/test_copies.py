@@ -200,3 +200,35 @@ def test_adding_to_a_revoked_passage_does_not_reinstate_it(vault, notes):
     assert served(vault) == [OTHER]
     vault.revoke(passage, revoked=False)
     assert served(vault) == [OTHER, f"{FACT} It snores."]
+
+
+@pytest.mark.parametrize("top", [f"---\ntitle: {FACT}\n---\n", f"# {FACT}\n\n{FACT}\n"])
+def test_forgotten_words_leave_the_titles_of_what_stays(vault, notes, top):
+    notes.write("a.md", f"{top}\n{OTHER}\n")
+    vault.import_paths(notes)
+    forget(vault, next(each.id for each in vault.browse().memories if FACT in each.text))
+    for _ in range(2):
+        (kept,) = vault.recall("invoices").results
+        assert (kept.text, "quokka" in kept.model_dump_json()) == (OTHER, False)
+        vault.import_paths(notes)
+
+
+def test_forgotten_words_come_back_neither_by_a_write_nor_by_a_numbered_read(vault):
+    forget(vault, vault.remember(FACT).id)
+    assert "left out" in vault.write_file("a.md", f"{FACT}\n\n{OTHER}\n").notices[0]
+    vault.capture([tool(1, "cat -n a.md", "  1\tThe quokka sleeps\n  2\tin the boathouse.")])
+    assert (served(vault), "quokka" in str(working_set(vault))) == ([OTHER], False)
+
+
+def test_a_revoked_sentence_stays_so_in_a_written_file_and_in_a_longer_passage(vault, notes):
+    vault.import_paths(notes.write("a.md", FACT))
+    vault.revoke(id_of(vault, FACT))
+    vault.write_file("b.md", FACT)
+    vault.import_paths(notes.write("c.md", f"{FACT} Ask Dana.\n\n{OTHER}\n\nLunch is at noon on weekdays."))
+    assert texts(vault.recall("quokka")) == []
+
+
+def test_a_file_outside_the_memory_paths_is_named_if_it_keeps_the_words(vault):
+    vault.set_memory_paths(["/memory/"])
+    vault.write_file("scratch.md", FACT)
+    assert "not chosen" in str(forget(vault, vault.remember(FACT).id).outstanding)

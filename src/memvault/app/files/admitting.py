@@ -6,6 +6,7 @@ from memvault.app.claims.admitting import verbatim_signals
 from memvault.app.claims.attesting import attest_policy
 from memvault.app.claims.book import ClaimBook
 from memvault.app.recording import record_passages
+from memvault.app.restore_restrictions import with_kept_revocations
 from memvault.domain.admission import Outcome, decide
 from memvault.domain.claim import CandidateState, HeldPassage
 from memvault.domain.files import Author
@@ -37,7 +38,7 @@ def admit_passages(book: ClaimBook, source_id: str, wanted: Sequence[Memory], au
             kept_back.add(passage.text)
     for entry in waiting.values():
         book.write.revise(entry, entry.record.but(state=CandidateState.SETTLED))
-    record_passages(book, source_id, admitted)
+    record_passages(book, source_id, with_kept_revocations(book.vault, book.workspace, admitted))
     return len(kept_back)
 
 

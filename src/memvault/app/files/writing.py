@@ -8,7 +8,9 @@ from memvault.app.files.masking import holds_masks, shown
 from memvault.app.files.recording import Draft, Recorder, recording
 from memvault.app.files.tree import Tree, file_info, state_of
 from memvault.app.files.versions import Version
+from memvault.app.forgetting.barred_words import lift_words, screen
 from memvault.app.forgetting.bars import lift, standing_bars
+from memvault.app.forgetting.standins import blanked_file
 from memvault.app.vault import OpenVault
 from memvault.domain.contract import Caller, Right
 from memvault.domain.entry import Entry
@@ -57,6 +59,7 @@ def write_file(vault: OpenVault, caller: Caller, request: WriteFileRequest) -> W
 def _write(recorder: Recorder, request: WriteFileRequest, path: str, version: Version) -> Entry[Source]:
     tree, caller = recorder.tree, recorder.caller
     _require_unbarred(recorder, request, path, version)
+    version = _without_forgotten_words(recorder, request, path, version)
     if tree.is_folder(path):
         raise IsAFolder(f"{path} is a folder, not a file.")
     tree.require_way_to(path)
@@ -102,6 +105,22 @@ def _free_conflict_path(tree: Tree, path: str, version: Version) -> str:
     marks = (f"{version.sha256[:8]}{f'-{number}' if number else ''}" for number in count())
     paths = (conflict_path(path, mark) for mark in marks)
     return next(p for p in paths if not (there := tree.file(p)) or there.record.snapshot == version.sha256)
+
+
+def _without_forgotten_words(
+    recorder: Recorder, request: WriteFileRequest, path: str, version: Version
+) -> Version:
+    tree = recorder.tree
+    screening = screen(tree.vault, tree.workspace, path, version.staged.reading)
+    if request.let_in:
+        lift_words(recorder.book.write, tree.workspace, screening.bars)
+    if request.let_in or not screening.found:
+        return version
+    rest = blanked_file(version.staged.reading, version.format, screening.found)
+    if rest.format is not version.format:
+        raise Forgotten(f"{path} holds forgotten words, which cannot be cut out of such a file.")
+    recorder.notices.append(f"{path} held forgotten words, which were left out.")
+    return Version(rest.sha256, rest.format, rest.staged)
 
 
 def _require_unbarred(recorder: Recorder, request: WriteFileRequest, path: str, version: Version) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from memvault.app.forgetting.copies import LINE_NUMBER
 from memvault.app.vault import OpenVault
 from memvault.domain.blanking import BLANK, blanked_text, found_in
 from memvault.domain.copies import Found, Phrases, openings, spelling
@@ -63,7 +64,12 @@ def without_barred_words(vault: OpenVault, event: CapturedEvent) -> CapturedEven
     if event.kind is EventKind.PROMPT or not (marks := _standing(vault, workspace).every_mark):
         return event
     phrases = Phrases(marks, _disguise(vault, workspace))
-    text, command = (each and blanked_text(each, phrases.find(each)) for each in (event.text, event.command))
+
+    def cut(text: str) -> str:
+        unnumbered = LINE_NUMBER.sub(lambda number: " " * len(number[0]), text)
+        return blanked_text(text, {*phrases.find(text), *phrases.find(unnumbered)})
+
+    text, command = (each and cut(each) for each in (event.text, event.command))
     return event.model_copy(update={"text": text, "command": command})
 
 

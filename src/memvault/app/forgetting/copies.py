@@ -17,11 +17,11 @@ from memvault.domain.errors import Damaged
 from memvault.domain.memory import Evidence, Memory
 from memvault.domain.outcomes import likeness
 from memvault.domain.session import EventKind, Session, SessionEvent
-from memvault.domain.source import Source, SourceKind
+from memvault.domain.source import Snapshot, Source, SourceKind
 from memvault.protocol.forgetting import Copy
 
 SHOWN_CHARS_MAX = 200
-_LINE_NUMBER = re.compile(r"^ *\d+[\t→:|-]", re.MULTILINE)
+LINE_NUMBER = re.compile(r"^ *\d+[\t→:|-]", re.MULTILINE)
 _WORDED_KINDS: tuple[type[Record], ...] = (*MEMORY_KINDS, *UNADMITTED_KINDS)
 
 
@@ -111,7 +111,22 @@ def copies_of_memories(vault: OpenVault, workspace: str, memory_ids: Sequence[st
             copies.remaining.add(memory.evidence[0].source)
     _add_dependants(copies)
     _add_events(copies)
+    _name_plain_files(copies)
     return copies
+
+
+def _name_plain_files(copies: Copies) -> None:
+    """Those outside the memory paths have no passages to be found by."""
+    vault = copies.vault
+    sources = vault.sources.of(copies.workspace).by_id.values()
+    for source_id in (
+        each.subject for each in sources if each.record.file and not each.record.file.is_memory
+    ):
+        for snapshot in (entry.record for entry in vault.ledger.children(Snapshot, source_id)):
+            with suppress(Damaged):
+                reading = vault.store.snapshots.reading(source_id, snapshot.sha256, snapshot.reader)
+                if copies.phrases.are_in(reading.text):
+                    copies.remaining.add(source_id)
 
 
 def copies_of_source(vault: OpenVault, source: Entry[Source]) -> Copies:
@@ -235,7 +250,7 @@ def _event_texts(vault: OpenVault, workspace: str) -> Iterator[tuple[Entry[Sessi
             text = entry.record.gist
             with suppress(Damaged):
                 text = archive.text_of(entry.record)
-            yield entry, f"{entry.record.command or ''}\n\n{_LINE_NUMBER.sub('', text)}"
+            yield entry, f"{entry.record.command or ''}\n\n{LINE_NUMBER.sub('', text)}"
 
 
 def _mentions(text: str, spellings: set[str]) -> bool:

@@ -14,7 +14,7 @@ from memvault.app.forgetting.copies import (
     versions_of,
 )
 from memvault.app.forgetting.corrections import carries_on
-from memvault.app.forgetting.standins import StandIn, holders, rest_of_passage
+from memvault.app.forgetting.standins import StandIn, holders, rest_of_passage, retitled
 from memvault.app.outcomes.serving import episodes_served
 from memvault.app.sessions.agent_notes import notes_of
 from memvault.app.sources import find_source
@@ -54,9 +54,8 @@ class Reach:
 
     @property
     def subjects(self) -> set[str]:
-        return (
-            self.sources | self.memories | self.snapshots | self.events | self.episodes | self.reissued.keys()
-        )
+        whole = self.sources | self.memories | self.snapshots | self.events | self.episodes
+        return whole | self.reissued.keys() | self.rests.keys()
 
 
 def reach_of(vault: OpenVault, workspace_name: str, target: str) -> Reach:
@@ -106,6 +105,11 @@ def _take_copies(vault: OpenVault, reach: Reach) -> None:
             if passage.subject in copies.memories
             and (rest := rest_of_passage(copies, passage, source.record, stand_ins))
         }
+        lost = {title for each in stand_ins.values() for title in each.lost_titles}
+        for entry in vault.ledger.children(Memory, source.subject) if lost else ():
+            stays = entry.subject in rests or entry.subject not in reach.memories
+            if stays and not lost.isdisjoint(entry.record.context):
+                rests[entry.subject] = retitled(rests.get(entry.subject, entry.record), lost)
         is_spent = not rests and reach.memories.issuperset(resting_on(vault, source.subject))
         if source.record.kind is SourceKind.NOTE and is_spent:
             _take_source(vault, reach, source)

@@ -29,6 +29,7 @@ class StandIn:
     format: Format
     events: dict[str, SessionEvent] = field(default_factory=dict)
     """The other events of a delivery, as they lie in this one."""
+    lost_titles: frozenset[str] = frozenset()
 
     @property
     def sha256(self) -> str:
@@ -39,7 +40,20 @@ def blanked_file(reading: Reading, file_format: Format, found: list[Found]) -> S
     """Words cannot be cut out of a PDF's or a DOCX's bytes, so what is kept of one is its text."""
     rest = blanked(reading, found)
     kept_format = file_format if file_format is Format.MARKDOWN else Format.TEXT
-    return StandIn(Staged(rest.text.encode(), rest), kept_format)
+    titles = {reading.title or "", *(h for each in reading.passages for h in each.headings)}
+    lost = frozenset(each for each in titles if each in reading.text and each not in rest.text)
+    return StandIn(Staged(rest.text.encode(), rest), kept_format, lost_titles=lost)
+
+
+def retitled(passage: Memory, lost: set[str]) -> Memory:
+    """Without the title and the headings above it that held the words."""
+    evidence = passage.evidence[0]
+    if evidence.locator.section in lost:
+        evidence = evidence.model_copy(
+            update={"locator": evidence.locator.model_copy(update={"section": BLANK})}
+        )
+    context = tuple(each for each in passage.context if each not in lost)
+    return passage.but(context=context, evidence=(evidence,), worded_at=None)
 
 
 def holders(copies: Copies, source: Entry[Source]) -> Iterator[tuple[Entry[Snapshot], StandIn | None]]:

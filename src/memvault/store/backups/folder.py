@@ -60,11 +60,20 @@ class FolderKeys(Standing):
     def purged(self) -> set[str]:
         return {row.subject for row in self.keys if row.wrapped is None}
 
+    def _purged_in_both(self, other: "FolderKeys") -> set[str]:
+        """The subjects of which `other` knows every purge that is known here."""
+        told = {listed.id for listed in other.purges}
+        untold = {subject for each in self.purges if each.id not in told for subject in each.purge.subjects}
+        return {subject for each in self.purges for subject in each.purge.subjects} - untold
+
     def joined(self, other: "FolderKeys") -> Self:
         """With what only `other` knows, and its good copy of any key that is damaged here."""
         rows = {row.subject: row for row in self.keys}
+        settled = self._purged_in_both(other)
         for row in other.keys:
             own = rows.get(row.subject)
+            if own and not own.wrapped and row.wrapped and row.since and row.subject in settled:
+                own = None  # Made after its purge, for what was kept. The later backups need it.
             if own and own.wrapped and own.wrapped == row.wrapped:
                 rows[row.subject] = row
             elif own is None or (own.wrapped and row.wrapped and not self._unwrapped(own)):
@@ -98,6 +107,10 @@ class BackupFiles:
     @property
     def has_keys(self) -> bool:
         return os.access(self.path / "keyring", os.F_OK)
+
+    @property
+    def keys_written_at(self) -> float:
+        return (self.path / "keyring").stat().st_mtime
 
     @property
     def identity(self) -> str | None:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from memvault.domain.errors import MemvaultError
 from memvault.store.backups.folder import BackupDirectory, FolderKeys
 from memvault.store.backups.places import is_in_home
-from memvault.store.backups.residence import Keeper, residence_of
+from memvault.store.backups.residence import Keeper, home_of, residence_of
 from memvault.store.store import Store
 
 
@@ -23,7 +23,8 @@ def title_to(store: Store, folder: BackupDirectory, keeper: Keeper | None) -> Ti
     own = residence_of(store)
     travels_along = is_in_home(store, folder.path)
     if keeper is None:
-        return Title.FORK if own.origin and not travels_along else Title.KEEPER
+        is_a_copy = own.origin is not None or _came_later(store, folder)
+        return Title.FORK if is_a_copy and not travels_along else Title.KEEPER
     theirs, follows = keeper.home, holds(store, keeper.position, keeper.chain_hash)
     is_same_home = theirs.id == own.id or (theirs.address.path == own.address.path and not own.origin)
     if travels_along or (is_same_home and not theirs.lives_apart_from(own.address)):
@@ -33,6 +34,11 @@ def title_to(store: Store, folder: BackupDirectory, keeper: Keeper | None) -> Ti
     if own.origin and own.origin.id == theirs.id and theirs.address.machine != own.address.machine:
         return Title.HEIR if follows or own.origin.chain_hash == keeper.chain_hash else Title.FORK
     return Title.FORK
+
+
+def _came_later(store: Store, folder: BackupDirectory) -> bool:
+    """Format 1 names no keeper. A key file that is newer than the folder's keys was copied or restored."""
+    return folder.has_keys and home_of(store).key_file.stat().st_ctime > folder.keys_written_at
 
 
 def is_kept(store: Store, folder: BackupDirectory) -> bool:

@@ -1,7 +1,9 @@
 """Which home this is, among the copies of one vault. A home that moves stays itself, and a copy is a fork."""
 
 import hashlib
+import os
 import secrets
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -47,13 +49,20 @@ class Residence(Value):
         """Whether this home is still there, and not `here`. On another machine, it is taken to be."""
         if self.address.machine != here.machine:
             return self.address.inode != here.inode  # A new container on the same volume keeps it.
-        there = Home(Path(self.address.path))
         try:
-            known = _saved(there)
-            is_there = known is not None and known.id == self.id and (there.vault / LEDGER_FILE).exists()
-            return is_there and not there.path.samefile(here.path)
+            return any(self._is_at(Home(each)) and not each.samefile(here.path) for each in self._places())
         except PermissionError:
             return True
+
+    def _places(self) -> Iterator[Path]:
+        """Where it was last seen, and under whichever name its folder now has there."""
+        yield (path := Path(self.address.path))
+        with suppress(OSError), os.scandir(path.parent) as beside:
+            yield from [Path(each.path) for each in beside if each.inode() == self.address.inode]
+
+    def _is_at(self, home: Home) -> bool:
+        known = _saved(home)
+        return known is not None and known.id == self.id and (home.vault / LEDGER_FILE).exists()
 
 
 class Keeper(Value):

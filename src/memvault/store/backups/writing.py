@@ -10,7 +10,7 @@ from memvault.domain.errors import Damaged, InvalidInput, WrongKey
 from memvault.domain.source import Snapshot
 from memvault.store.backups import tables
 from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.keeping import Title, continues, owner_of, title_to
+from memvault.store.backups.keeping import Title, continues, holds, owner_of, title_to
 from memvault.store.backups.manifest import Keep, Manifest, worth_keeping
 from memvault.store.backups.places import known_folders, recognise_folder
 from memvault.store.backups.residence import succeed
@@ -70,7 +70,9 @@ def write_backup(
         purged = refresh_keys(store, folder).purged
         folder.check(manifest, purged)
         folder.put_manifest(manifest)
-        pruned = folder.prune(purged, manifest, keep)
+        # What a restore left behind is in no later backup.
+        left = {each.id for each in earlier if not holds(store, each.position, each.chain_hash)}
+        pruned = folder.prune(purged, manifest, lambda manifests: keep(manifests) | left)
         return Written(folder.manifest(manifest.id), snapshots.copied, pruned, (*broken, *snapshots.damage))
 
 
