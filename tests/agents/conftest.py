@@ -65,7 +65,9 @@ class Desk:
         """Returns the last request that the model got. With `recall`, the model first calls that tool."""
         if name == "codex":
             call = ToolCall("recall", {"query": recall}, "mcp__memvault")
-            arguments = ["exec", "--model", "gpt-5.5", prompt]
+            # Codex otherwise starts without a server that is slow to come up, as on a busy machine.
+            patience = f"--config=mcp_optional_startup_grace_ms={PATIENCE_SECONDS * 1000}"
+            arguments = ["exec", "--model", "gpt-5.5", patience, prompt]
         else:
             call = ToolCall(f"mcp__{claude_server}__recall", {"query": recall})
             arguments = ["--print", prompt, "--allowedTools", call.name]
