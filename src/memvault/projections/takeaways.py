@@ -31,11 +31,12 @@ class WorkspaceTakeaways:
         """One row for each of `entries`, of which there must be some."""
         return unit_vectors([entry.record for entry in self.entries])
 
-    def nearness_to_earlier(self, place: int, among: list[bool]) -> float:
-        """The highest cosine between one of `entries` and those before it that `among` picks."""
-        return float(
-            (self.vectors[:place] @ self.vectors[place]).max(initial=0, where=np.array(among[:place], bool))
-        )
+    def nearness_to_earlier(self, places: list[int]) -> list[float]:
+        """For each of `entries`, its highest cosine with those at `places` that came before it."""
+        if not places:
+            return [0.0] * len(self.entries)
+        is_earlier = np.array(places) < np.arange(len(self.entries))[:, None]
+        return list((self.vectors @ self.vectors[places].T).max(axis=1, initial=0, where=is_earlier))
 
 
 class TakeawayCatalogue:

@@ -113,9 +113,10 @@ def _of_workspace(vault: OpenVault, contract: Contract, name: str, *, is_shared:
 
 def _worth_telling(known: WorkspaceTakeaways) -> Iterator[Entry[Takeaway]]:
     """The firm ones, and a weak one that follows a firm one on its matter: it may be the latest word."""
-    firm = [entry.record.is_firm for entry in known.entries]
-    for place, entry in enumerate(known.entries):
-        if firm[place] or known.nearness_to_earlier(place, firm) >= ONE_MATTER_COSINE_MIN:
+    firm = [place for place, entry in enumerate(known.entries) if entry.record.is_firm]
+    firm.sort(key=lambda place: _worth(known.entries[place].record), reverse=True)
+    for entry, nearness in zip(known.entries, known.nearness_to_earlier(firm[:CONSIDERED]), strict=True):
+        if entry.record.is_firm or nearness >= ONE_MATTER_COSINE_MIN:
             yield entry
 
 
