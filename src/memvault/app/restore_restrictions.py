@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from memvault.app.claims.book import ClaimBook, claim_book
+from memvault.app.forgetting.revoked_words import record_revocation
 from memvault.app.recording import standing_passages
 from memvault.app.sessions.revoking import follow_revocation
 from memvault.app.vault import OpenVault
@@ -14,6 +15,7 @@ from memvault.domain.claim import Claim
 from memvault.domain.contract import Token
 from memvault.domain.copies import is_telling
 from memvault.domain.entry import Entry, Record
+from memvault.domain.forgetting import Revocation
 from memvault.domain.freshness import Event, after
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
@@ -36,6 +38,15 @@ def restrict_again(vault: OpenVault, restrictions: Iterable[Restriction]) -> int
                 _restrict(book, entry, restriction)
             applied += write.head != before
     return applied
+
+
+def bar_again(vault: OpenVault, revocations: Iterable[Revocation]) -> None:
+    """The words of what was revoked, so that no agent brings them back."""
+    with vault.ledger.writing("bar again", secrets.token_hex(16)) as write:
+        for revocation in revocations:
+            if target := vault.ledger.latest_any(RESTRICTED_KINDS, revocation.target):
+                with claim_book(vault, write, target.workspace or "", Priority.SESSION) as book:
+                    record_revocation(book, revocation)
 
 
 def kept_for_file(vault: OpenVault, workspace: str, place: str, passages: Iterable[str]) -> list[Restriction]:

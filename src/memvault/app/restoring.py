@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memvault.app.checkpoints import announce_restoration
 from memvault.app.forgetting.reapplying import reapply
 from memvault.app.rebuild import rebuild
-from memvault.app.restore_restrictions import restrict_again, tighten_policy
+from memvault.app.restore_restrictions import bar_again, restrict_again, tighten_policy
 from memvault.app.settings import Settings
 from memvault.app.vault import OpenVault
 from memvault.app.verify import verify
@@ -187,9 +187,10 @@ def _unpacked(
 def _bring_up_to_date(vault: OpenVault, manifest: Manifest, known: list[FolderKeys]) -> _Reapplied:
     with vault.ledger.writing("restoration", manifest.id) as write:
         announce_restoration(vault, write, manifest.id, manifest.position)
-    purges = reapply(vault, list({listed.id: listed for keys in known for listed in keys.purges}.values()))
+    purges = reapply(vault, known)
     restrictions = restrict_again(vault, (each for keys in known for each in keys.restrictions))
     for keys in known:
+        bar_again(vault, keys.revocations)
         if keys.policy:
             tighten_policy(vault, keys.policy)
         _remember_places(vault.store, keys)

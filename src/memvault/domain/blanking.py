@@ -1,7 +1,8 @@
 """A reading without its forgotten words. All else keeps its line and its locator."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -51,9 +52,7 @@ def blanked(reading: Reading, found: Iterable[Found]) -> Reading:
     passages = (each for each in reading.passages if Cut(each.start, each.end) not in cuts)
     secrets = (s for s in reading.secrets if not any(c.start <= s.start and s.end <= c.end for c in cuts))
     text = _blanked(reading.text, cuts)
-
-    def is_kept(word: str) -> bool:
-        return word in text or word not in reading.text
+    is_kept = survivors(reading.text, text)
 
     def kept(passage: Passage) -> Passage:
         headings = tuple(each if is_kept(each) else BLANK for each in passage.headings)
@@ -76,6 +75,19 @@ def blanked(reading: Reading, found: Iterable[Found]) -> Reading:
             "links": tuple(filter(is_kept, reading.links)),
         }
     )
+
+
+def survivors(before: str, after: str) -> Callable[[str], bool]:
+    """Whether a title, a tag or the like outlived the blanking. A title lacks its heading's markup."""
+    spelt_before, spelt_after = spelling(before), spelling(after)
+
+    @cache
+    def is_kept(name: str) -> bool:
+        if name in before:
+            return name in after
+        return spelling(name) in spelt_after or spelling(name) not in spelt_before
+
+    return is_kept
 
 
 def _cuts(text: str, found: list[Found]) -> list[Cut]:

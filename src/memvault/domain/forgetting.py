@@ -8,7 +8,7 @@ from memvault.domain.value import Value
 
 
 class BarredWords(Value):
-    """Keyed hashes, by which forgotten words are known in a file that arrives later."""
+    """Keyed hashes, by which forgotten or revoked words are known in what arrives later."""
 
     marks: tuple[str, ...]
     openings: tuple[str, ...]
@@ -30,6 +30,15 @@ class Purge(Record):
     decided_by: str
     is_expiry: bool = False
     """Retention took raw material alone, so the search index holds nothing of it."""
+
+
+class Revocation(Record):
+    """The words that were withheld with `target`. It counts for as long as that is revoked."""
+
+    entry_kind = "revocation"
+
+    target: str
+    words: BarredWords
 
 
 class Bar(Record):

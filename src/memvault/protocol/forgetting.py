@@ -14,10 +14,10 @@ class PurgePlanRequest(WorkspaceRequest):
 class Copy(Reply):
     """Something else that holds the selected words."""
 
-    kind: Literal["passage", "claim", "event"]
+    kind: Literal["passage", "claim", "event", "file"]
     source: str
     text: str
-    """Its start. Of a tool call, the command."""
+    """Its start. Of a tool call, the command. Of a file, the words, where no passage has them."""
 
 
 class PurgePlan(Reply):

@@ -1,11 +1,19 @@
 """What the owner selected goes in all its copies, and nothing else does."""
 
+import asyncio
+import shutil
+
 import pytest
 
-from memvault import Query, Vault
+from memvault import Conversations, Query, Vault
+from memvault.app.keys import export_recovery_key
+from memvault.app.pages.home import export_folder
 from memvault.app.restoring import restore
 from memvault.app.settings import load_settings
 from memvault.domain.copies import Phrases, marks_of
+from memvault.domain.reading import Format, Reading
+from memvault.projections.search.segment_files import index_directory
+from memvault.store.staging import Staged
 from tests.support.documents import make_pdf
 from tests.support.forensics import recoverable_text
 from tests.support.vaults import actions, opened, texts
@@ -228,7 +236,160 @@ def test_a_revoked_sentence_stays_so_in_a_written_file_and_in_a_longer_passage(v
     assert texts(vault.recall("quokka")) == []
 
 
-def test_a_file_outside_the_memory_paths_is_named_if_it_keeps_the_words(vault):
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("scratch.md", f"{FACT}\n\n{OTHER}\n"),
+        ("job.py", f"# {FACT}\nprint('{OTHER}')\n"),
+        ("memory/heading.md", f"# The *quokka* sleeps in the boathouse\n\n{OTHER}\n"),
+    ],
+)
+def test_a_file_loses_the_words_where_no_passage_has_them(vault, home, path, text):
     vault.set_memory_paths(["/memory/"])
-    vault.write_file("scratch.md", FACT)
-    assert "not chosen" in str(forget(vault, vault.remember(FACT).id).outstanding)
+    vault.write_file(path, text)
+    vault.write_file(path, f"{text}\nA second version.\n")
+    note = vault.remember(FACT).id
+    assert [(each.kind, each.source) for each in vault.plan_forget(note).copies] == [("file", path)]
+    assert forget(vault, note).outstanding == ()
+    assert OTHER.encode() in vault.read_file(path).content
+    assert b"quokka" not in recoverable_text(opened(vault).store, home)
+
+
+def test_a_forgotten_heading_leaves_all_that_ever_stood_under_it(vault, notes, home):
+    hours, keys = "Lunch is at noon.", "Keys hang by the door."
+    vault.import_paths(notes.write("a.md", f"# {FACT}\n\n{OTHER}\n\n{hours}\n\n{keys}\n"))
+    about = {"subject": "bills", "key": "pace", "cites": id_of(vault, OTHER)}
+    claim = vault.remember(OTHER, value="monthly", **about).id
+    vault.remember("Invoices come in 12 batches.", value="12", as_agent=True, **about)
+    vault.correct(id_of(vault, hours), text="Lunch is at one.")
+    vault.import_paths(notes.write("a.md", f"# {FACT}\n\n{OTHER}\n\n{hours}\n\n# Hall\n\n{keys}\n"))
+    before = served(vault)
+    forget(vault, vault.remember(FACT).id)
+    assert (served(vault), vault.inspect(claim).memory.status) == (before, "fresh")
+    assert b"quokka" not in recoverable_text(opened(vault).store, home)
+
+
+@pytest.mark.parametrize("revoked", ["passage", "file", "note"])
+def test_no_agent_brings_revoked_words_back_but_the_owner_does(vault, notes, revoked):
+    if revoked == "note":
+        target = vault.remember(FACT).id
+    else:
+        vault.import_paths(notes.write("a.md", FACT))
+        target = "a.md" if revoked == "file" else id_of(vault, FACT)
+    vault.revoke(target)
+    repeated, noted = f"Your notes say: {FACT}", f"{FACT} It snores."
+    vault.capture(
+        [tool(1, "cat -n a.md", f"  1\t{FACT}"), event(2, "reply", repeated), tool(3, "make", "ok")]
+    )
+    vault.remember(noted, as_agent=True)
+    vault.run_jobs()
+    assert (texts(vault.recall("quokka boathouse")), working_set(vault)) == ([], ["make ok"])
+    vault.revoke(target, revoked=False)
+    vault.capture([event(4, "reply", f"Again, as I read it: {FACT}")])
+    assert {FACT, repeated, noted, f"Again, as I read it: {FACT}"} <= set(served(vault))
+    assert len(working_set(vault)) == 4
+    vault.revoke(target)
+    vault.capture([event(5, "prompt", f"Mind this. {FACT}")])
+    vault.remember(FACT)
+    assert served(vault) == [f"Mind this. {FACT}", FACT]
+
+
+def restored(folder, backup, home=None, key_file=None):
+    restore(load_settings(home), folder, backup, backup, key_file)
+    return Vault(home)
+
+
+def test_revoked_words_stay_out_after_a_restore(vault, tmp_path):
+    note = vault.remember(FACT).id
+    backup = vault.create_backup(tmp_path / "backups").id
+    vault.revoke(note)
+    vault.close()
+    with restored(tmp_path / "backups", backup) as again:
+        again.capture([event(1, "reply", FACT)])
+        assert served(again) == []
+
+
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_revoked_words_stay_out_after_an_export_is_loaded(vault, notes, tmp_path, is_whole):
+    vault.import_paths(notes.write("a.md", FACT))
+    vault.revoke("a.md" if is_whole else id_of(vault, FACT))
+    vault.export(tmp_path / "export")
+    with Vault(tmp_path / "other") as other:
+        other.load_export(tmp_path / "export")
+        other.capture([event(1, "reply", FACT), event(2, "reply", "Lunch comes at noon daily.")])
+        assert served(other) == ["Lunch comes at noon daily."]
+
+
+def test_a_backup_from_before_a_purge_restores_all_else_and_later_ones_still_open(
+    vault, stated_often, notes, tmp_path, home
+):
+    folder, key_file, second = tmp_path / "backups", tmp_path / "key", "The gate code is 4921."
+    vault.remember(f"Tea is dear. {FACT} {second}")
+    vault.import_paths(notes.write("c.md", f"# {FACT}\n\nLunch is at noon.\n"))
+    vault.remember(
+        "Lunch is at noon.", subject="lunch", key="at", value="noon", cites=id_of(vault, "Lunch is at noon.")
+    )
+    before = vault.create_backup(folder).id
+    vault.import_paths(notes.write("b.md", f"A new top.\n\nBins go out early. {FACT}\n"))
+    forget(vault, stated_often)
+    forget(vault, vault.remember(second).id)
+    latest, after = served(vault), vault.create_backup(folder).id
+    vault.close()
+    export_recovery_key(load_settings(), key_file)
+    rests = ["Keys hang by the door. [forgotten]\n[forgotten]", "Tea is dear. [forgotten] [forgotten]"]
+    earlier = sorted([OTHER, *rests, *["Lunch is at noon."] * 2])
+    shutil.rmtree(home)
+    for backup, expected in ((before, earlier), (after, latest), (before, earlier)):
+        with restored(folder, backup, key_file=key_file) as again:
+            assert (served(again), working_set(again), again.verify().damage) == (
+                expected,
+                ["make built"],
+                (),
+            )
+            assert again.original("notes/a.md").decode() == f"[forgotten]\n\n{OTHER}\n"
+            recovered = recoverable_text(opened(again).store, home, folder)
+            assert (b"quokka" in recovered, b"gate code" in recovered) == (False, False)
+
+
+def test_a_drive_that_was_away_restores_no_rest_that_was_forgotten_meanwhile(vault, tmp_path):
+    folder, second = tmp_path / "backups", "The gate code is 4921."
+    vault.remember(f"Tea is dear. {FACT} {second}")
+    backup = vault.create_backup(folder).id
+    forget(vault, vault.remember(FACT).id)
+    away = shutil.copytree(folder, tmp_path / "away")
+    forget(vault, vault.remember(second).id)
+    vault.close()
+    with restored(away, backup) as again:
+        assert served(again) == ["Tea is dear. [forgotten] [forgotten]"]
+
+
+def test_waiting_for_a_drive_discards_nothing_again(vault, tmp_path, home):
+    vault.remember(OTHER)
+    vault.create_backup(tmp_path / "backups")
+    (tmp_path / "backups").rename(tmp_path / "away")
+    issued = forget(vault, vault.remember(FACT).id)
+    store = opened(vault).store
+    rebuilt = [index_directory(store) / store.workspace_id("default"), export_folder(opened(vault))]
+    for each in rebuilt:
+        each.mkdir(parents=True, exist_ok=True)
+    store.staging.put("0" * 64, Format.TEXT, Staged(b"", Reading(reader="text/1", text="", passages=())))
+    assert vault.certificate(issued.purge).outstanding == issued.outstanding != ()
+    assert all(each.exists() for each in rebuilt)
+    assert store.staging.get("0" * 64, Format.TEXT)
+    (tmp_path / "away").rename(tmp_path / "backups")
+    assert vault.certificate(issued.purge).outstanding == ()
+
+
+@pytest.mark.parametrize("how", ["revoke", "forget"])
+def test_a_chat_apps_assistant_brings_nothing_back_either(vault, how):
+    async def say(role, text):
+        return (await chats.add_many("c", [{"role": role, "text": text}])).memories
+
+    chats = Conversations(backend=vault.backend)
+    own = Vault(backend=vault.backend, workspace=asyncio.run(chats.create("c")).own_workspace)
+    (said,) = asyncio.run(say("user", FACT))
+    own.revoke(said.id) if how == "revoke" else forget(own, said.id)
+    asyncio.run(say("assistant", f"As you said, {FACT}"))
+    assert "quokka" not in str(served(own))
+    asyncio.run(say("user", FACT))
+    assert FACT in served(own)

@@ -6,7 +6,9 @@ from dataclasses import replace
 from memvault.app.claims.attesting import attest_policy
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.claims.vocabulary import record_type
+from memvault.app.forgetting.revoked_words import still_revoked
 from memvault.app.provider import is_restricted, question_about
+from memvault.app.sessions.archive import SPEAKERS
 from memvault.app.sessions.hearing import heard_in
 from memvault.app.settings import AdmissionMode
 from memvault.app.vault import OpenVault
@@ -21,7 +23,7 @@ from memvault.domain.job import Job, JobKind
 from memvault.domain.memory import Memory
 from memvault.domain.names import TypeStage, plain_value
 from memvault.domain.risks import risks_in
-from memvault.domain.session import Session
+from memvault.domain.session import EventKind, Session
 from memvault.models.verifier import RULES_VERSION
 from memvault.store.ledger import Write
 
@@ -63,6 +65,8 @@ def propose_verified(book: ClaimBook, candidate: Candidate, verification: Verifi
 
 def admit_passage(book: ClaimBook, source_id: str, passage: Memory) -> Entry[Memory]:
     """Words kept as they were said, unless the policy holds them for review."""
+    if passage.speaker == SPEAKERS[EventKind.REPLY]:
+        passage = still_revoked(book, passage)
     memory_id, signals = new_id(IdKind.MEMORY), verbatim_signals(book, passage)
     decision = decide(signals)
     attest_policy(book, memory_id, passage, signals, decision)

@@ -10,6 +10,7 @@ from memvault.app.conversations.story import Retelling, retell
 from memvault.app.conversations.superseding import supersede
 from memvault.app.conversations.transcript import store_messages
 from memvault.app.dispatch import handles
+from memvault.app.forgetting.barred_words import cut_barred_words
 from memvault.app.vault import OpenVault
 from memvault.app.writing import finish_jobs
 from memvault.domain.contract import Caller
@@ -23,7 +24,7 @@ from memvault.domain.memory import verbatim_parts
 from memvault.domain.secrets import mask_secrets
 from memvault.protocol import conversations as api
 
-NOT_VERBATIM = "A secret was masked, or a block of recalled memories left out."
+NOT_VERBATIM = "A secret was masked, or forgotten words or a block of recalled memories left out."
 
 
 @handles(api.ADD_MESSAGES)
@@ -73,7 +74,7 @@ def _spoken(chat: Chat, message: api.Message, field: str) -> Spoken:
         speaker=message.speaker or (assistant if is_assistant else message.role.value),
         listener=assistant if message.role is Role.USER else Role.USER.value,
         time=message.time or chat.vault.ledger.now(),
-        text=text,
+        text=cut_barred_words(chat.vault, chat.workspace, text) if is_assistant else text,
     )
 
 

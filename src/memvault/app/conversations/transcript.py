@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from memvault.app.claims.book import ClaimBook
 from memvault.app.conversations.chat import Chat
+from memvault.app.forgetting.revoked_words import still_revoked
 from memvault.app.recording import record_snapshot
-from memvault.domain.conversation import JudgedMessage, Part, Rating, Verdict
+from memvault.domain.conversation import JudgedMessage, Part, Rating, Role, Verdict
 from memvault.domain.entry import Entry
 from memvault.domain.ids import IdKind
 from memvault.domain.memory import Evidence, Memory
@@ -65,7 +66,10 @@ def store_messages(chat: Chat, book: ClaimBook, messages: Sequence[JudgedMessage
     for number, message in transcript.numbered:
         evidence = Evidence(source=chat.id, snapshot=transcript.sha256, locator=Locator(message=str(number)))
         for part in message.parts:
-            book.put_passage(part.id, chat.id, _passage(message, part, evidence, book.write))
+            passage = _passage(message, part, evidence, book.write)
+            if message.role is Role.ASSISTANT:
+                passage = still_revoked(book, passage)
+            book.put_passage(part.id, chat.id, passage)
             rating = Rating(
                 verdict=Verdict(**part.model_dump(include=set(Verdict.model_fields))),
                 role=message.role,

@@ -9,7 +9,7 @@ from memvault.domain.damage import Loss
 from memvault.domain.entry import Record, Workspace, Written
 from memvault.domain.exporting import LeftOut, Loaded
 from memvault.domain.files import Folder, MemoryPaths
-from memvault.domain.forgetting import BackupFolder, Bar, Certificate, PulledCopy, Purge
+from memvault.domain.forgetting import BackupFolder, Bar, Certificate, PulledCopy, Purge, Revocation
 from memvault.domain.journal import Summary
 from memvault.domain.leaps import ClockCheck, Redating
 from memvault.domain.memory import Memory, ReplacedBy, Vectors
@@ -36,6 +36,8 @@ CARRIED = _by_name(
     *(Episode, Usefulness, Fold),
     *(HeldPolicy, ClockCheck, Redating),
 )
-LEFT_OUT = _by_name(Token, BackupFolder, PulledCopy, Restoration, Restriction, Loaded, LeftOut, Loss)
+LEFT_OUT = _by_name(
+    Token, BackupFolder, PulledCopy, Restoration, Restriction, Revocation, Loaded, LeftOut, Loss
+)
 """These are about one vault's access, keys and chain."""
 OF_AN_EMPTY_VAULT = LEFT_OUT | _by_name(HeldPolicy, ClockCheck, Redating)

@@ -1,4 +1,4 @@
-"""What keeps forgotten words from coming back in a file that was edited, moved or renamed: keyed hashes."""
+"""What keeps forgotten words from coming back, in a file or from an agent: keyed hashes."""
 
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Screening:
 
 def barred_words(vault: OpenVault, workspace: str, marks: Set[str], file: str | None = None) -> BarredWords:
     """With `file`, the label of the file that they made up."""
-    disguise = _disguise(vault, workspace)
+    disguise = disguise_for(vault, workspace)
     return BarredWords(
         marks=tuple(sorted(map(disguise, marks))),
         openings=tuple(sorted(map(disguise, openings(marks)))),
@@ -41,7 +41,7 @@ def barred_words(vault: OpenVault, workspace: str, marks: Set[str], file: str | 
 
 def screen(vault: OpenVault, workspace: str, label: str, reading: Reading) -> Screening:
     """A sentence of a forgotten file may be anyone's, so those count only where enough of them meet."""
-    standing, disguise = _standing(vault, workspace), _disguise(vault, workspace)
+    standing, disguise = _standing(vault, workspace), disguise_for(vault, workspace)
     found = found_in(reading, label, Phrases(standing.every_mark, disguise)) if standing.every_mark else []
     barred = {each.mark for each in found} & standing.lines
     bars, is_forgotten_file = set(barred), False
@@ -60,28 +60,32 @@ def screen(vault: OpenVault, workspace: str, label: str, reading: Reading) -> Sc
 
 def without_barred_words(vault: OpenVault, event: CapturedEvent) -> CapturedEvent:
     """An agent reads the owner's file again, which still has them. Only the owner may say them anew."""
-    workspace = vault.store.workspace_id(event.workspace)
-    if event.kind is EventKind.PROMPT or not (marks := _standing(vault, workspace).every_mark):
+    if event.kind is EventKind.PROMPT:
         return event
-    phrases = Phrases(marks, _disguise(vault, workspace))
-
-    def cut(text: str) -> str:
-        unnumbered = LINE_NUMBER.sub(lambda number: " " * len(number[0]), text)
-        return blanked_text(text, {*phrases.find(text), *phrases.find(unnumbered)})
-
-    text, command = (each and cut(each) for each in (event.text, event.command))
+    workspace = vault.store.workspace_id(event.workspace)
+    text, command = (
+        each and cut_barred_words(vault, workspace, each) for each in (event.text, event.command)
+    )
     return event.model_copy(update={"text": text, "command": command})
+
+
+def cut_barred_words(vault: OpenVault, workspace: str, text: str) -> str:
+    if not (marks := _standing(vault, workspace).every_mark):
+        return text
+    phrases = Phrases(marks, disguise_for(vault, workspace))
+    unnumbered = LINE_NUMBER.sub(lambda number: " " * len(number[0]), text)
+    return blanked_text(text, {*phrases.find(text), *phrases.find(unnumbered)})
 
 
 def is_all_barred(vault: OpenVault, workspace: str, words: BarredWords, text: str) -> bool:
     """Whether the text says these words, and nothing else."""
-    phrases = Phrases({*words.marks, *words.openings}, _disguise(vault, workspace))
+    phrases = Phrases({*words.marks, *words.openings}, disguise_for(vault, workspace))
     found = list(phrases.find(text))
     return bool(found) and not spelling(blanked_text(text, found).replace(BLANK, ""))
 
 
 def is_barred_file(vault: OpenVault, workspace: str, words: BarredWords, label: str) -> bool:
-    return words.file == _disguise(vault, workspace)(_name_mark(label))
+    return words.file == disguise_for(vault, workspace)(_name_mark(label))
 
 
 def lift_words(write: Write, workspace: str, bars: Iterable[str]) -> None:
@@ -121,7 +125,7 @@ def _standing_at(ledger: Ledger, workspace: str, position: int, chain_hash: byte
     return standing
 
 
-def _disguise(vault: OpenVault, workspace: str) -> Callable[[str], str]:
+def disguise_for(vault: OpenVault, workspace: str) -> Callable[[str], str]:
     key = vault.store.keyring.naming_key(NAMES)
     return lambda mark: id_from_bytes(IdKind.BAR, key.fingerprint("words", workspace, mark))
 

@@ -1,8 +1,11 @@
-"""After a purge: files, pages, the database's log and every backup folder. Each step can be taken again."""
+"""After a purge: files, pages, the database's log and every backup folder. Each step can be taken again.
+
+One that discards what is rebuilt is not, once it has succeeded: a retry may be for another step.
+"""
 
 import secrets
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from memvault.app.backup_places import unreached_copies, unreached_folders
 from memvault.app.dispatch import handles
@@ -24,6 +27,7 @@ from memvault.store.backups.telling import tell
 from memvault.store.ledger import Write
 
 HELD_LOG = "The database's log, which a reader is holding. It is tried again."
+_Step = Callable[[OpenVault, Entry[Purge]], Iterable[OutstandingCopy]]
 
 
 @handles(CERTIFY)
@@ -44,17 +48,12 @@ def clean_up(vault: OpenVault, job: Job) -> Callable[[Write], None]:
 
 
 def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
-    from memvault.app.pages.home import clear_readable_copies  # Every write loads this module.
-
     store, purge = vault.store, entry.record
-    for subject in purge.subjects:
-        if subject.startswith(IdKind.SNAPSHOT) and store.keyring.was_destroyed(subject):
-            store.snapshots.remove(subject)
-    if not purge.is_expiry:
-        store.staging.discard_all()
-        shutil.rmtree(index_directory(store) / (entry.workspace or ""), ignore_errors=True)
-    reachable_later = [*clear_readable_copies(vault), *_clear_scratch(vault)]
-    outside = [copy for each in all_projections().values() for copy in each.forget(vault, entry)]
+    outside = _once(vault, entry, "files", _remove_files)
+    outside += _once(vault, entry, "readable copies", _clear_readable_copies)
+    for name, projection in all_projections().items():
+        outside += _once(vault, entry, name, projection.forget)
+    reachable_later = list(_clear_scratch(vault))
     outside += _clear_backups(vault, entry)
     reachable_later += [copy.name for copy in outside if copy.is_retried]
     is_log_emptied = store.database.empty_log()
@@ -87,6 +86,33 @@ def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
         return write.revise(
             entry, certificate.but(signature=store.signer.sign(certificate.signed_bytes()))
         ).record
+
+
+def _once(vault: OpenVault, purge: Entry[Purge], name: str, step: _Step) -> list[OutstandingCopy]:
+    """Takes the step, unless it has left no copy before."""
+    marker = f"cleared {name} of {purge.subject}"
+    if vault.store.markers.get(marker) is not None:
+        return []
+    if not (left := list(step(vault, purge))):
+        vault.store.markers.set(marker, b"")
+    return left
+
+
+def _remove_files(vault: OpenVault, purge: Entry[Purge]) -> Iterable[OutstandingCopy]:
+    store = vault.store
+    for subject in purge.record.subjects:
+        if subject.startswith(IdKind.SNAPSHOT) and store.keyring.was_destroyed(subject):
+            store.snapshots.remove(subject)
+    if not purge.record.is_expiry:
+        store.staging.discard_all()
+        shutil.rmtree(index_directory(store) / (purge.workspace or ""), ignore_errors=True)
+    return ()
+
+
+def _clear_readable_copies(vault: OpenVault, purge: Entry[Purge]) -> Iterable[OutstandingCopy]:
+    from memvault.app.pages.home import clear_readable_copies  # Every write loads this module.
+
+    return [OutstandingCopy(name, is_retried=True) for name in clear_readable_copies(vault)]
 
 
 def _clear_backups(vault: OpenVault, purge: Entry[Purge]) -> Iterator[OutstandingCopy]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from memvault.app.sessions.archive import Archive
+from memvault.app.sessions.archive import SPEAKERS, Archive
 from memvault.app.vault import OpenVault
-from memvault.domain.blanking import blanked_text, place_of
+from memvault.domain.blanking import blanked_text, found_in, place_of
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Claim, HeldPassage, RestsOn, Unadmitted
 from memvault.domain.copies import Phrases, marks_of, place_mark, spelling
 from memvault.domain.entry import Entry, Record
@@ -22,7 +22,7 @@ from memvault.protocol.forgetting import Copy
 
 SHOWN_CHARS_MAX = 200
 LINE_NUMBER = re.compile(r"^ *\d+[\t→:|-]", re.MULTILINE)
-_WORDED_KINDS: tuple[type[Record], ...] = (*MEMORY_KINDS, *UNADMITTED_KINDS)
+WORDED_KINDS: tuple[type[Record], ...] = (*MEMORY_KINDS, *UNADMITTED_KINDS)
 
 
 @dataclass
@@ -38,6 +38,8 @@ class Copies:
     """By the file's name. In a tool call that names the file, even a bare one is a copy."""
     memories: set[str] = field(default_factory=set)
     events: dict[str, Entry[SessionEvent]] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+    """The words, as each source has them in a snapshot. Only a purge looks there."""
     remaining: set[str] = field(default_factory=set)
     """The sources that have some of the words, and keep them."""
 
@@ -80,6 +82,9 @@ class Copies:
                 if entry.subject not in spoken
             ),
         ]
+        named = {source for _, source, _ in found}
+        named |= {versions_of(self.vault, each)[-1].evidence[0].source for each in self.selected}
+        found += (("file", source, text) for source, text in self.files.items() if source not in named)
         return tuple(
             Copy(kind=kind, source=self._sources[source].record.label, text=text[:SHOWN_CHARS_MAX])
             for kind, source, text in found
@@ -107,30 +112,34 @@ def copies_of_memories(vault: OpenVault, workspace: str, memory_ids: Sequence[st
     for memory_id, memory in wordings(vault, workspace) if copies.marks else ():
         if copies.holds(memory):
             copies.memories.add(memory_id)
-        elif _mentions(memory.text, short) or copies.phrases.are_in("\n".join(memory.context)):
+        elif _mentions(memory.text, short):
             copies.remaining.add(memory.evidence[0].source)
     _add_dependants(copies)
     _add_events(copies)
-    _name_plain_files(copies)
     return copies
 
 
-def _name_plain_files(copies: Copies) -> None:
-    """Those outside the memory paths have no passages to be found by."""
+def add_files(copies: Copies) -> None:
+    """Passages do not show all: not a heading, nor a file outside the memory paths."""
     vault = copies.vault
-    sources = vault.sources.of(copies.workspace).by_id.values()
-    for source_id in (
-        each.subject for each in sources if each.record.file and not each.record.file.is_memory
-    ):
-        for snapshot in (entry.record for entry in vault.ledger.children(Snapshot, source_id)):
+    for source in vault.sources.of(copies.workspace).by_id.values() if copies.marks else ():
+        if copies.phrases.are_in(PurePosixPath(source.record.label).stem):
+            copies.remaining.add(source.subject)
+        if vault.ledger.has(Session, source.subject):  # Its events have been read.
+            continue
+        for snapshot in (entry.record for entry in vault.ledger.children(Snapshot, source.subject)):
             with suppress(Damaged):
-                reading = vault.store.snapshots.reading(source_id, snapshot.sha256, snapshot.reader)
-                if copies.phrases.are_in(reading.text):
-                    copies.remaining.add(source_id)
+                reading = vault.store.snapshots.reading(source.subject, snapshot.sha256, snapshot.reader)
+                if not copies.phrases.are_in(reading.text):
+                    continue
+                if found := found_in(reading, source.record.label, copies.phrases):
+                    copies.files[source.subject] = reading.shown(found[0].start, found[0].end)
+                else:  # They run from one passage into the next.
+                    copies.remaining.add(source.subject)
 
 
 def copies_of_source(vault: OpenVault, source: Entry[Source]) -> Copies:
-    """Of a file, what sessions hold of it. Other files and notes are not its copies, whatever they share."""
+    """Of a file, what sessions and agents' notes hold of it. The owner's other files and notes are none."""
     workspace, own = source.workspace or "", list(resting_on(vault, source.subject))
     if source.record.kind is SourceKind.NOTE:
         return copies_of_memories(vault, workspace, own)
@@ -148,7 +157,8 @@ def copies_of_source(vault: OpenVault, source: Entry[Source]) -> Copies:
         other = copies.source(memory.evidence[0].source)
         if other is None or other.subject == source.subject or _is_derived(memory):
             continue
-        if other.record.kind is SourceKind.SESSION:
+        is_agents_note = other.record.kind is SourceKind.NOTE and memory.speaker == SPEAKERS[EventKind.REPLY]
+        if is_agents_note or other.record.kind is SourceKind.SESSION:
             said.append((memory_id, memory))
         elif shared := {each.mark for each in phrases.find(memory.text, copies.place(memory.evidence[0]))}:
             copies.marks -= shared
@@ -167,7 +177,7 @@ def sources_holding(vault: OpenVault, workspace: str, phrases: Phrases) -> set[s
 
 def wordings(vault: OpenVault, workspace: str) -> Iterator[tuple[str, Memory]]:
     """Every version of every memory, and of what waits for review, after its id."""
-    for entry in vault.ledger.follow(_WORDED_KINDS, workspace):
+    for entry in vault.ledger.follow(WORDED_KINDS, workspace):
         memory = entry.record.memory if isinstance(entry.record, Unadmitted) else entry.record
         if isinstance(memory, Memory):
             yield entry.subject, memory

@@ -6,6 +6,7 @@ from datetime import datetime
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.dispatch import handles
 from memvault.app.forgetting.copies import Copies, copies_of_memories, copies_of_source
+from memvault.app.forgetting.revoked_words import record_earlier_revocations, record_words
 from memvault.app.pages.home import refresh_home
 from memvault.app.sessions.agent_notes import notes_of
 from memvault.app.sessions.revoking import follow_revocation
@@ -34,6 +35,7 @@ def revoke(vault: OpenVault, caller: Caller, request: RevokeRequest) -> Standing
         vault.ledger.writing_once("revoke", request.workspace, request.idempotency_key) as write,
         claim_book(vault, write, workspace, Priority.AWAITED) as book,
     ):
+        record_earlier_revocations(book)
         before, entry = write.head, vault.ledger.latest_any(MEMORY_KINDS, request.target)
         if entry and entry.workspace == workspace:
             standing = _revoke_selected_memory(book, entry, request)
@@ -68,6 +70,8 @@ def _revoke_selected_memory(book: ClaimBook, entry: Entry[Memory], request: Revo
         require_unchanged_memory(book.vault, entry, request.if_unchanged_since)
     copies = copies_of_memories(book.vault, book.workspace, [entry.subject])
     _revoke_copies(book, copies, undoing=None if request.revoked else since)
+    if request.revoked:
+        record_words(book, entry.subject, copies.marks)
     return standing.model_copy(update={"copies": copies.listed()})
 
 
@@ -83,6 +87,8 @@ def _revoke_selected_source(book: ClaimBook, source: Entry[Source], request: Rev
         require_unchanged_source(book.vault, source, request.if_unchanged_since)
         source = _revoke_source(book, source, revoked=request.revoked)
     _revoke_copies(book, copies, undoing=None if request.revoked else since)
+    if request.revoked:
+        record_words(book, source.subject, copies.marks)
     return _standing(source).model_copy(update={"copies": copies.listed()})
 
 

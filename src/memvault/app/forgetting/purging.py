@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from memvault.app.claims.attesting import attest_owner
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.dispatch import handles
 from memvault.app.forgetting.cleaning import clean_up_now
@@ -92,11 +91,10 @@ def carry_out(book: ClaimBook, caller: Caller, reach: Reach) -> None:
     )
     for snapshot, stand_in in reach.stand_ins:
         record_stand_in(book, snapshot, stand_in)
-    for passage_id, rest in reach.rests.items():
-        record_rest(book, passage_id, rest)
+    for memory_id, rest in reach.rests.items():
+        record_rest(book, memory_id, rest, caller.name)
     for claim_id, claim in reach.reissued.items():
-        book.put(claim_id, claim.but(worded_at=None, conditions=after(claim.conditions, Event.DOUBTED)))
-        attest_owner(book, claim_id, claim, caller.name)
+        record_rest(book, claim_id, claim.but(conditions=after(claim.conditions, Event.DOUBTED)), caller.name)
 
 
 def _digest(vault: OpenVault, reach: Reach) -> str:

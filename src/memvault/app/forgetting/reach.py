@@ -6,22 +6,26 @@ from dataclasses import dataclass, field
 from memvault.app.forgetting.barred_words import barred_words
 from memvault.app.forgetting.bars import bars_of
 from memvault.app.forgetting.copies import (
+    WORDED_KINDS,
     Copies,
+    add_files,
     copies_of_memories,
     copies_of_source,
     resting_on,
     sources_holding,
     versions_of,
+    wordings,
 )
 from memvault.app.forgetting.corrections import carries_on
-from memvault.app.forgetting.standins import StandIn, holders, rest_of_passage, retitled
+from memvault.app.forgetting.standins import Rest, StandIn, holders, rest_of_passage, retitled
 from memvault.app.outcomes.serving import episodes_served
 from memvault.app.sessions.agent_notes import notes_of
 from memvault.app.sources import find_source
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
-from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Claim, RestsOn
+from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Candidate, Claim, HeldPassage, RestsOn
 from memvault.domain.classification import Reliability
+from memvault.domain.conversation import Rating
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import BarredWords
 from memvault.domain.memory import Memory
@@ -45,8 +49,8 @@ class Reach:
     reissued: dict[str, Claim] = field(default_factory=dict)
     """Derived claims that rest on other things too, as they are without the purged quotes."""
     stand_ins: list[tuple[Entry[Snapshot], StandIn]] = field(default_factory=list)
-    rests: dict[str, Memory] = field(default_factory=dict)
-    """Passages that say more than the selected words, as they are without them."""
+    rests: dict[str, Rest] = field(default_factory=dict)
+    """What says more than the selected words, or only stands under them, as it is without them."""
     bars: set[str] = field(default_factory=set)
     words: BarredWords | None = None
     remaining: set[str] = field(default_factory=set)
@@ -74,10 +78,13 @@ def reach_of(vault: OpenVault, workspace_name: str, target: str) -> Reach:
         file = None if source.record.kind is SourceKind.NOTE else source.record.label
         for each in (source, *notes_of(vault, source.subject)):
             _take_source(vault, reach, each)
+    if file is None:
+        add_files(reach.copies)
     reach.memories |= reach.copies.memories
     _take_corrections(vault, reach, workspace_name)
     _take_copies(vault, reach)
     _take_derived(vault, reach)
+    _take_titles(vault, reach)
     reach.episodes.update(episodes_served(vault, reach.memories))
     reach.words = barred_words(vault, workspace, reach.copies.marks, file) if reach.copies.marks else None
     reach.remaining = (reach.copies.remaining - reach.sources) | _holding_elsewhere(vault, reach.copies)
@@ -95,8 +102,8 @@ def _take_copies(vault: OpenVault, reach: Reach) -> None:
     copies = reach.copies
     versions = (version for memory_id in copies.memories for version in versions_of(vault, memory_id))
     quoted = {e.source for v in versions if not (isinstance(v, Claim) and v.derivation) for e in v.evidence}
-    concerned = (quoted | {event.parent or "" for event in copies.events.values()}) - reach.sources
-    for source in filter(None, map(copies.source, sorted(concerned))):
+    concerned = {*quoted, *copies.files, *(event.parent or "" for event in copies.events.values())}
+    for source in filter(None, map(copies.source, sorted(concerned - reach.sources))):
         holding = list(holders(copies, source))
         stand_ins = {snapshot.subject: stand_in for snapshot, stand_in in holding if stand_in}
         rests = {
@@ -105,11 +112,6 @@ def _take_copies(vault: OpenVault, reach: Reach) -> None:
             if passage.subject in copies.memories
             and (rest := rest_of_passage(copies, passage, source.record, stand_ins))
         }
-        lost = {title for each in stand_ins.values() for title in each.lost_titles}
-        for entry in vault.ledger.children(Memory, source.subject) if lost else ():
-            stays = entry.subject in rests or entry.subject not in reach.memories
-            if stays and not lost.isdisjoint(entry.record.context):
-                rests[entry.subject] = retitled(rests.get(entry.subject, entry.record), lost)
         is_spent = not rests and reach.memories.issuperset(resting_on(vault, source.subject))
         if source.record.kind is SourceKind.NOTE and is_spent:
             _take_source(vault, reach, source)
@@ -117,6 +119,27 @@ def _take_copies(vault: OpenVault, reach: Reach) -> None:
             _take_snapshots(vault, reach, source, (snapshot for snapshot, _ in holding))
             reach.stand_ins += ((snapshot, stand_in) for snapshot, stand_in in holding if stand_in)
             reach.rests |= rests
+
+
+def _take_titles(vault: OpenVault, reach: Reach) -> None:
+    """Whatever stays is written anew if any version of it names a heading that went."""
+    lost: dict[str, set[str]] = {}
+    for snapshot, stand_in in reach.stand_ins:
+        lost.setdefault(snapshot.parent or "", set()).update(stand_in.lost_titles)
+    versions = wordings(vault, reach.copies.workspace) if any(lost.values()) else ()
+    titled = {memory_id for memory_id, version in versions if retitled(version, lost) != version}
+    for memory_id in sorted(titled - (reach.memories - reach.rests.keys())):
+        if memory_id in reach.reissued:
+            reach.reissued[memory_id] = retitled(reach.reissued[memory_id], lost)
+            continue
+        entry = vault.ledger.latest_any(WORDED_KINDS, memory_id)
+        match reach.rests.get(memory_id) or (entry and entry.record):
+            case Candidate() as candidate:
+                reach.rests[memory_id] = candidate.but(claim=retitled(candidate.claim, lost))
+            case HeldPassage() as held:
+                reach.rests[memory_id] = held.but(passage=retitled(held.passage, lost))
+            case Memory() as memory if not vault.ledger.has(Rating, memory_id):
+                reach.rests[memory_id] = retitled(memory, lost)
 
 
 def _holding_elsewhere(vault: OpenVault, copies: Copies) -> set[str]:

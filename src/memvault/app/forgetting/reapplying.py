@@ -10,6 +10,7 @@ from memvault.app.forgetting.barred_words import is_all_barred, is_barred_file
 from memvault.app.forgetting.erasing import erase
 from memvault.app.forgetting.purging import carry_out
 from memvault.app.forgetting.reach import reach_of
+from memvault.app.forgetting.remnants import bring_back
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
 from memvault.domain.claim import MEMORY_KINDS
@@ -19,26 +20,30 @@ from memvault.domain.ids import SHA256_PADDING
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
 from memvault.domain.source import Snapshot, Source
-from memvault.store.backups.folder import ListedPurge
+from memvault.store.backups.folder import FolderKeys, ListedPurge
 
 
-def reapply(vault: OpenVault, purges: Sequence[ListedPurge]) -> int:
+def reapply(vault: OpenVault, known: Sequence[FolderKeys]) -> int:
     """Records the purges that came after the backup, and returns how many there were."""
-    later = [listed for listed in purges if vault.ledger.latest(Purge, listed.id) is None]
-    for listed in sorted(later, key=lambda listed: listed.recorded_at):
+    purges = {listed.id: listed for keys in known for listed in keys.purges}
+    lacking = (listed for listed in purges.values() if vault.ledger.latest(Purge, listed.id) is None)
+    later = sorted(lacking, key=lambda listed: listed.recorded_at)
+    for listed in later:
         with (
             vault.ledger.writing("reapply", listed.id) as write,
             claim_book(vault, write, listed.workspace, Priority.SESSION) as book,
         ):
             erase(book, listed.id, listed.purge)
             _disown_snapshots(book, listed.purge)
+    bring_back(vault, known)
+    for listed in later:
         for target in list(_under_other_ids(vault, listed)):
             _purge(vault, listed, target)
     return len(later)
 
 
 def _disown_snapshots(book: ClaimBook, purge: Purge) -> None:
-    """The backup lacks what a purge left of a file, so the next import must not find that unchanged."""
+    """Unless a stand-in takes its place, the next import must not find the file unchanged."""
     ledger, snapshots = book.vault.ledger, book.vault.store.snapshots
     for subject in purge.subjects:
         sources = (ledger.latest(Source, each) for each in ledger.parents_of(Snapshot, subject))

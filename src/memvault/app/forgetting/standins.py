@@ -1,26 +1,33 @@
 """What a source keeps of a snapshot that is purged for some of its words: a new one, without them."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import filterfalse
 
+from memvault.app.claims.attesting import attest_owner
 from memvault.app.claims.book import ClaimBook
 from memvault.app.forgetting.copies import Copies
 from memvault.app.recording import record_snapshot
 from memvault.app.sessions.archive import Archive, Delivery, stored_id
 from memvault.app.vault import OpenVault
-from memvault.domain.blanking import BLANK, blanked, found_in
-from memvault.domain.claim import cited_snapshot
+from memvault.domain.blanking import BLANK, blanked, found_in, survivors
+from memvault.domain.claim import Candidate, CandidateState, Claim, HeldPassage, cited_snapshot
 from memvault.domain.copies import Found, spelling
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Damaged
-from memvault.domain.memory import Memory, ReplacedBy
+from memvault.domain.job import JobKind
+from memvault.domain.memory import Evidence, M, Memory, ReplacedBy
 from memvault.domain.passages import masked_passages
 from memvault.domain.reading import Format, Reading
 from memvault.domain.session import CapturedEvent, Session, SessionEvent
 from memvault.domain.source import Snapshot, Source, SourceKind
 from memvault.store.staging import Staged
+
+Rest = Memory | Candidate | HeldPassage
+"""A memory, or one that waits for review, as it is without the selected words."""
 
 
 @dataclass(frozen=True)
@@ -41,19 +48,22 @@ def blanked_file(reading: Reading, file_format: Format, found: list[Found]) -> S
     rest = blanked(reading, found)
     kept_format = file_format if file_format is Format.MARKDOWN else Format.TEXT
     titles = {reading.title or "", *(h for each in reading.passages for h in each.headings)}
-    lost = frozenset(each for each in titles if each in reading.text and each not in rest.text)
+    lost = frozenset(filterfalse(survivors(reading.text, rest.text), titles))
     return StandIn(Staged(rest.text.encode(), rest), kept_format, lost_titles=lost)
 
 
-def retitled(passage: Memory, lost: set[str]) -> Memory:
-    """Without the title and the headings above it that held the words."""
-    evidence = passage.evidence[0]
-    if evidence.locator.section in lost:
-        evidence = evidence.model_copy(
-            update={"locator": evidence.locator.model_copy(update={"section": BLANK})}
-        )
-    context = tuple(each for each in passage.context if each not in lost)
-    return passage.but(context=context, evidence=(evidence,), worded_at=None)
+def retitled(memory: M, lost: Mapping[str, Set[str]]) -> M:
+    """Without the title and the headings above it that held the words. `lost` has them by source."""
+
+    def cited(evidence: Evidence) -> Evidence:
+        locator = evidence.locator
+        if locator.section in lost.get(evidence.source, ()):
+            locator = locator.model_copy(update={"section": BLANK})
+        return evidence.model_copy(update={"locator": locator})
+
+    # A correction stands under the headings of another source.
+    context = tuple(each for each in memory.context if not any(each in titles for titles in lost.values()))
+    return memory.but(context=context, evidence=tuple(map(cited, memory.evidence)))
 
 
 def holders(copies: Copies, source: Entry[Source]) -> Iterator[tuple[Entry[Snapshot], StandIn | None]]:
@@ -83,7 +93,7 @@ def rest_of_passage(
     passage, text = entry.record, copies.rest_of(entry.record)
     if text == passage.text or not spelling(text.replace(BLANK, "")):
         return None
-    rest, evidence = passage.but(text=text, worded_at=None), passage.evidence[0]
+    rest, evidence = passage.but(text=text), passage.evidence[0]
     if source.kind is SourceKind.SESSION:  # In a conversation, its rating may repeat the words.
         return rest if copies.vault.ledger.has(Session, evidence.source) else None
     purged = copies.vault.store.snapshots.id_of(evidence.source, cited_snapshot(passage, evidence, source))
@@ -95,38 +105,57 @@ def rest_of_passage(
 
 def record_stand_in(book: ClaimBook, purged: Entry[Snapshot], stand_in: StandIn) -> None:
     """Call after the purge."""
-    vault, write, sha256 = book.vault, book.write, stand_in.sha256
-    source = vault.ledger.latest(Source, purged.parent or "")
-    assert source is not None  # A source that goes whole gets none.
-    known = vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(source.subject, sha256))
-    size_bytes = len(stand_in.staged.content)
+    vault, source_id = book.vault, purged.parent or ""
+    known = vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(source_id, stand_in.sha256))
     snapshot = purged.record.but(
-        sha256=sha256,
-        size_bytes=size_bytes,
+        sha256=stand_in.sha256,
+        size_bytes=len(stand_in.staged.content),
         format=stand_in.format,
         stands_for=(*(known.record.stands_for if known else ()), *purged.record.stands_for, purged.subject),
     )
-    record_snapshot(vault, write, source, snapshot, stand_in.staged)
-    if source.record.snapshot == purged.record.sha256:
-        reading, file = stand_in.staged.reading, source.record.file
-        write.revise(
+    put_in_place(book, source_id, snapshot, stand_in.staged)
+    for event_id, event in stand_in.events.items():
+        book.write.append(event_id, event, workspace=book.workspace, parent=source_id)
+
+
+def put_in_place(book: ClaimBook, source_id: str, snapshot: Snapshot, staged: Staged) -> None:
+    """It becomes the source's current snapshot, if it stands for that."""
+    vault, source = book.vault, book.vault.ledger.latest(Source, source_id)
+    assert source is not None  # A source that goes whole gets none.
+    record_snapshot(vault, book.write, source, snapshot, staged)
+    current, file = vault.store.snapshots.id_of(source_id, source.record.snapshot), source.record.file
+    if current in snapshot.stands_for and vault.store.keyring.was_destroyed(current):
+        book.write.revise(
             source,
             source.record.but(
-                snapshot=sha256,
-                tags=tuple(tag for tag in source.record.tags if tag in reading.tags),
-                links=tuple(link for link in source.record.links if link in reading.links),
-                file=file and file.model_copy(update={"size_bytes": size_bytes}),
+                snapshot=snapshot.sha256,
+                tags=tuple(tag for tag in source.record.tags if tag in staged.reading.tags),
+                links=tuple(link for link in source.record.links if link in staged.reading.links),
+                file=file and file.model_copy(update={"size_bytes": snapshot.size_bytes}),
             ),
         )
-    for event_id, event in stand_in.events.items():
-        write.append(event_id, event, workspace=book.workspace, parent=source.subject)
 
 
-def record_rest(book: ClaimBook, passage_id: str, rest: Memory) -> None:
+def record_rest(book: ClaimBook, memory_id: str, rest: Rest, owner: str) -> None:
     """Call after the purge. It keeps its id, and so the claims that quote what is left."""
-    book.put_passage(passage_id, rest.evidence[0].source, rest)
-    if rest.replacement:
-        book.write.append(passage_id, ReplacedBy(), workspace=book.workspace, parent=rest.replacement.by)
+    append = partial(book.write.append, memory_id, workspace=book.workspace)
+    match rest:
+        case Candidate(claim=claim):
+            entry = append(rest, parent=book.slot_of("", claim))
+            book.link(memory_id, claim)
+            if rest.state is CandidateState.PENDING_VERIFICATION:
+                book.vault.store.jobs.schedule(
+                    JobKind.VERIFY, book.workspace, [entry.position], book.priority
+                )
+        case HeldPassage(passage=passage):
+            append(rest, parent=passage.evidence[0].source)
+        case Claim():
+            book.put(memory_id, rest.but(worded_at=None))
+            attest_owner(book, memory_id, rest, owner)
+        case Memory():
+            book.put_passage(memory_id, rest.evidence[0].source, rest.but(worded_at=None))
+    if isinstance(rest, Memory) and rest.replacement:
+        append(ReplacedBy(), parent=rest.replacement.by)
 
 
 def _other_events(copies: Copies, session: str, snapshot: Snapshot) -> StandIn | None:

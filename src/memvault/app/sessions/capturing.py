@@ -13,6 +13,7 @@ from memvault.app.checkpoints import current_era
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.dispatch import handles
 from memvault.app.forgetting.barred_words import without_barred_words
+from memvault.app.forgetting.revoked_words import repeats_revoked
 from memvault.app.journal.summaries import schedule_summaries
 from memvault.app.recording import record_snapshot
 from memvault.app.sessions.archive import READER, SPEAKERS, Delivery, session_id, stored_id
@@ -160,6 +161,8 @@ def _extend_session(
         record = described(
             event, session, delivery.sha256, delivery.spans[event_id], estimate_tokens(event.text)
         )
+        if event.kind is not EventKind.PROMPT:
+            record = record.but(revoked=repeats_revoked(book, f"{event.command or ''}\n\n{event.text}"))
         had_expired = book.vault.ledger.has(SessionEvent, event_id)
         stored = book.write.append(event_id, record, workspace=book.workspace, parent=source_id)
         if had_expired:  # The session has counted it, and its memories have stayed.

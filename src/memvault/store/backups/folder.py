@@ -5,6 +5,7 @@ import hmac
 import os
 import re
 import secrets
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -14,11 +15,12 @@ from pydantic import AwareDatetime, ValidationError
 
 from memvault.disk import sync_directory
 from memvault.domain.errors import Damaged, NewerFormat, NotFound, WrongKey
-from memvault.domain.forgetting import BackupFolder, PulledCopy, Purge
+from memvault.domain.forgetting import BackupFolder, PulledCopy, Purge, Revocation
 from memvault.domain.policy import HeldPolicy
 from memvault.domain.restriction import Restriction
 from memvault.domain.value import Value
 from memvault.store.backups.manifest import Keep, Manifest, survivors, worth_keeping
+from memvault.store.backups.remnants import Remnant, SealedRemnant
 from memvault.store.backups.residence import Keeper
 from memvault.store.files import DRAFT_PREFIX, make_private_directory, replace_file
 from memvault.store.keyring import KeyRow, wrap
@@ -43,6 +45,8 @@ class Standing(Value):
     keeper: Keeper | None = None
     records: tuple[BackupFolder, ...] = ()
     restrictions: tuple[Restriction, ...] = ()
+    revocations: tuple[Revocation, ...] = ()
+    remnants: tuple[SealedRemnant, ...] = ()
     policy: HeldPolicy | None = None
 
 
@@ -83,14 +87,25 @@ class FolderKeys(Standing):
                 )
         purges = {listed.id: listed for listed in (*other.purges, *self.purges)}
         restrictions = {each.subject: each for each in (*other.restrictions, *self.restrictions)}
+        remnants = {each.subject: each for each in (*other.remnants, *self.remnants)}
+        gone = {subject for subject, row in rows.items() if row.wrapped is None}
         return self.model_copy(
             update={
                 "keys": tuple(rows.values()),
                 "purges": tuple(purges.values()),
                 "restrictions": tuple(restrictions.values()),
+                "revocations": tuple(dict.fromkeys((*other.revocations, *self.revocations))),
+                "remnants": tuple(each for each in remnants.values() if each.subject not in gone),
                 "policy": self.policy or other.policy,
             }
         )
+
+    def opened_remnants(self) -> Iterator[tuple[Remnant, Key]]:
+        rows = {row.subject: row for row in self.keys}
+        for each in self.remnants:
+            if (row := rows.get(each.subject)) and row.wrapped and (key := self._unwrapped(row)):
+                with suppress(BrokenSeal):
+                    yield each.opened(key), key
 
     def _unwrapped(self, row: KeyRow) -> Key | None:
         with suppress(BrokenSeal):

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from memvault.domain.errors import Damaged, MemvaultError
-from memvault.domain.forgetting import BackupFolder, Purge
+from memvault.domain.forgetting import BackupFolder, Purge, Revocation
 from memvault.domain.policy import HeldPolicy
 from memvault.store.activity import Activity
 from memvault.store.backups.folder import BackupDirectory, FolderKeys, ListedPurge
@@ -19,6 +19,7 @@ from memvault.store.backups.places import (
     pulled_copies,
     recognise_folder,
 )
+from memvault.store.backups.remnants import remnants_after
 from memvault.store.backups.residence import Keeper, residence_of
 from memvault.store.backups.restrictions import changed_restrictions
 from memvault.store.chain import Head
@@ -63,7 +64,7 @@ def refresh_keys(store: Store, folder: BackupDirectory) -> FolderKeys:
 
 
 def keys_of(store: Store, after: int = 0) -> tuple[FolderKeys, Head]:
-    """All that a folder is told, as of that head, but for the restrictions up to `after`."""
+    """All that a folder is told, as of that head, but for the restrictions and remnants up to `after`."""
     with store.database.writing():
         head, folders = store.ledger.head(), tuple(entry.record for entry in known_folders(store))
         keys = FolderKeys(
@@ -83,6 +84,8 @@ def keys_of(store: Store, after: int = 0) -> tuple[FolderKeys, Head]:
         "keeper": _keeper_at(store, head),
         "records": folders,
         "restrictions": tuple(restrictions.values()),
+        "revocations": tuple(entry.record for entry in store.ledger.everywhere(Revocation)),
+        "remnants": remnants_after(store, after),
         "policy": _policy(store),
     }
     return keys.model_copy(update=more), head
