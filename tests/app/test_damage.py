@@ -11,6 +11,8 @@ import pytest
 
 from memvault import Vault
 from memvault.app.concerns import Topic, concerns
+from memvault.app.restoring import restore
+from memvault.app.settings import load_settings
 from memvault.app.tokens import authenticate
 from memvault.domain.errors import InvalidInput, Unauthenticated
 from memvault.domain.job import JobKind, Priority
@@ -155,6 +157,32 @@ def test_a_flipped_bit_in_any_column_is_undone_without_a_backup(scene, decision)
                 assert (vault.mend().entries, vault.verify().damage) == (1, ())
 
 
+@pytest.mark.parametrize("decision", list(DECISIONS)[:5])
+def test_a_deleted_decision_reopens_nothing_and_is_mended(scene, decision):
+    tamper(scene.home, f"DELETE FROM entries WHERE position = {scene.value(DECISIONS[decision])}")
+    assert_goes_on_and_is_mended(scene)
+
+
+@pytest.mark.parametrize("then", ["it was the last entry", "it is backed up and restored", "it is given up"])
+def test_a_deleted_revocation_holds_where_nothing_mends_it(vault, home, tmp_path, then):
+    token = vault.create_token("reader").token
+    vault.revoke_token("reader")
+    if then != "it was the last entry":
+        vault.create_token("later")
+    vault.close()
+    tamper(home, "DELETE FROM entries WHERE kind = 'token' AND replaces IS NOT NULL")
+    with Vault() as damaged:
+        if then == "it is given up":
+            assert damaged.mend(give_up=damaged.mend().give_up).ok
+        made = then == "it is backed up and restored" and damaged.create_backup(tmp_path / "backups").id
+    if made:
+        restore(load_settings(), tmp_path / "backups", made, made, None)
+    with Vault() as damaged:
+        with pytest.raises(Unauthenticated):
+            authenticate(opened(damaged), token)
+        assert is_warned(damaged) == (then != "it is given up")
+
+
 def test_entries_that_are_gone_are_put_back(scene):
     first = scene.value("SELECT min(position) FROM entries WHERE subject = :bees")
     tamper(scene.home, f"DELETE FROM entries WHERE position IN ({first}, {first + 1})")
@@ -249,11 +277,12 @@ def test_a_session_goes_on_without_its_damaged_snapshot(scene):
         assert (is_warned(vault), vault.verify().damage) == (False, ())
 
 
-@pytest.mark.parametrize("column", ["body", "kind", "subject"])
+@pytest.mark.parametrize("column", ["body", "kind", "subject", None])
 def test_a_damaged_policy_holds_as_the_strictest(vault, home, column):
     vault.set_policy({"default_sensitivity": "high"})
     vault.remember(CHERRIES)
-    tamper(home, f"UPDATE entries SET {column} = {column} || 'x' WHERE kind = 'policy'")
+    harm = f"UPDATE entries SET {column} = {column} || 'x'" if column else "DELETE FROM entries"
+    tamper(home, f"{harm} WHERE kind = 'policy'")
     with Vault() as vault:
         policy = opened(vault).policy
         assert (policy.default_sensitivity, policy.pages.enabled) == ("restricted", False)

@@ -16,6 +16,7 @@ from memvault.store.damage import DamageLog
 from memvault.store.database import Database
 from memvault.store.flips import is_flip_of
 from memvault.store.keyring import Keyring
+from memvault.store.last_versions import LOST_VERSION, is_lost, keep_last_versions
 from memvault.store.markers import READ_BODY, Markers
 
 PAGE_ENTRIES = 2_000
@@ -26,7 +27,8 @@ _STRAY_SUCCESSOR = """SELECT later.position FROM entries AS later
     WHERE later.replaces = entries.position AND (later.subject, later.kind, later.workspace)
     IS NOT (entries.subject, entries.kind, entries.workspace)"""
 """Damage to one of those columns hides a version from every search for it. The one before leads to it."""
-_SELECT = f"""SELECT {HEADER_COLUMNS}, {READ_BODY}, CAST(wrapped AS BLOB), ({_STRAY_SUCCESSOR})
+_SELECT = f"""SELECT {HEADER_COLUMNS}, {READ_BODY}, CAST(wrapped AS BLOB),
+    ({_STRAY_SUCCESSOR}), ({LOST_VERSION})
     FROM entries CROSS JOIN keyring USING (subject)
     WHERE wrapped IS NOT NULL AND position >= since"""
 _PREVIOUS_VERSION = """SELECT max(position) FROM entries CROSS JOIN keyring USING (subject)
@@ -50,6 +52,7 @@ class Ledger:
         self._dated: tuple[object, Calendar] = (None, Calendar())
         self.damage = DamageLog(database, keyring)
         database.execute(_SUCCESSORS)  # Not by a migration, since a vault is read before it migrates.
+        keep_last_versions(database)
 
     def head(self, position: int = NEVER) -> Head:
         """The last entry at or before `position`."""
@@ -117,7 +120,9 @@ class Ledger:
         known = self.damage.findings().unreadable
         sql = "SELECT position FROM entries WHERE subject = ? OR kind = ?"
         positions = {each for (each,) in self._database.execute(sql, (subject, kind.entry_kind))} - known
-        if any(chain_faults(self._database, self._keyring, each - 1, each) for each in positions):
+        is_gone = is_lost(self._database, subject, kind.entry_kind)
+        is_news = is_gone and not self.damage.findings().lacks(subject, kind.entry_kind)
+        if is_news or any(chain_faults(self._database, self._keyring, each - 1, each) for each in positions):
             self.damage.survey()
         return self.is_withheld(kind, subject)
 
@@ -288,10 +293,12 @@ class Ledger:
             return findings, list(self._bodies(rows, findings))
 
     def _bodies(self, rows: list[Any], findings: Findings) -> Iterator[tuple[Header, bytes]]:
-        for *columns, body, wrapped, stray in rows:
+        for *columns, body, wrapped, stray, lost in rows:
             header = Header(*columns)
             if findings.hides(header.subject, header.kind, header.position):
                 continue
+            if lost is not None and lost not in findings.unreadable:
+                raise Damaged(f"Ledger entry {lost} is missing. {WAY_OUT}")
             is_known = stray is None or stray in findings.entries
             if not is_known and chain_faults(self._database, self._keyring, stray - 1, stray):
                 raise Damaged(f"Ledger entry {stray} is damaged. {WAY_OUT}")

@@ -19,6 +19,7 @@ from memvault.store.chain import Head, Row, hashes_before, link, rows_between
 from memvault.store.chain_check import Fault, Problem, chain_faults, opens, purge_positions
 from memvault.store.flips import flipped_cells, single_flips
 from memvault.store.keyring import KeyRow, wrap
+from memvault.store.last_versions import renew_last_versions
 from memvault.store.markers import MASKED_COPY, RULES_MARKER
 from memvault.store.sealing import BrokenSeal, Key
 from memvault.store.snapshots import snapshot_path
@@ -87,6 +88,11 @@ class Mender:
             while not self._is_linked(position) and (row := next(self._true_rows(position), None)):
                 self._replace(row)
                 mended, position = mended + 1, position + 1
+        with self._database.writing():
+            head = self._store.ledger.head()
+            is_whole = self._database.value("SELECT count(*) FROM entries") == head.position
+            if is_whole and self._store.ledger.is_signed(head):  # Then the notes of them are what is damaged.
+                renew_last_versions(self._database)
         return mended
 
     def keys(self) -> int:

@@ -1,7 +1,7 @@
 """Working out from the whole ledger what is damaged, and what must be withheld on that account.
 
-An entry that does not open may have been a revocation, a restriction or an end, so no earlier version
-of its record is read either. A source or a memory goes whole, with all that is filed under it.
+An entry that is gone or does not open may have been a revocation, a restriction or an end, so no earlier
+version of its record is read either. A source or a memory goes whole, with all that is filed under it.
 """
 
 from collections.abc import Iterable, Iterator
@@ -16,6 +16,7 @@ from memvault.store.chain import Header, Row, hashes_before, link
 from memvault.store.chain_check import Fault, Problem, chain_faults, sound_records
 from memvault.store.database import Database
 from memvault.store.keyring import Keyring
+from memvault.store.last_versions import lost_versions
 
 _WHOLE_KINDS = tuple(kind.entry_kind for kind in (Source, *MEMORY_KINDS))
 _UNFOUNDED = f"""SELECT subject FROM (
@@ -31,25 +32,27 @@ def survey(database: Database, keyring: Keyring, faults: Iterable[Fault] | None 
     losses = list(sound_records(database, keyring, Loss))
     given_up = {name: position for position, loss in losses for name in loss.names}
     unreadable = [fault for fault in faults if fault.problem is not Problem.UNLINKED]
-    withheld, whole, is_traced = {}, set(), True
+    accepted = {position for _, loss in losses for position in loss.positions}
+    lost = [each for each in lost_versions(database) if each[-1] not in accepted]
+    gone = {position for *_, position in lost}
+    doubted, is_traced = list(lost), True
     for fault in unreadable:
         written = fault.row and _as_written(database, fault.row)
         is_traced &= written is not None
-        for subject, kind in [(written.subject, written.kind)] if written else _suspects(database, fault.row):
-            if kind in _WHOLE_KINDS:
-                whole.add(subject)
-            else:
-                withheld[record_name(subject, kind)] = fault.position
+        records = [(written.subject, written.kind)] if written else _suspects(database, fault.row)
+        doubted += [(subject, kind, fault.position) for subject, kind in records]
+    whole = {subject for subject, kind, _ in doubted if kind in _WHOLE_KINDS}
+    withheld = {
+        record_name(subject, kind): at for subject, kind, at in sorted(doubted) if kind not in _WHOLE_KINDS
+    }
     if not is_traced:
         whole.update(subject for (subject,) in database.execute(_UNFOUNDED) if subject not in given_up)
     return Findings(
-        entries=tuple(sorted({fault.position for fault in faults})),
+        entries=tuple(sorted({fault.position for fault in faults} | gone)),
         keys=keyring.damaged_own_keys(),
         withheld=withheld | dict.fromkeys(_with_dependants(database, whole), NEVER),
         given_up=given_up,
-        unreadable=frozenset(fault.position for fault in unreadable).union(
-            *(loss.positions for _, loss in losses)
-        ),
+        unreadable=frozenset(fault.position for fault in unreadable) | gone | accepted,
     )
 
 

@@ -5,10 +5,11 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from memvault.store import last_versions
 from memvault.store.database import Database
 
 STATE_TABLES = ("jobs", "usage", "markers")
-"""With `entries` and `keyring`, these are all the tables."""
+"""With `entries`, `keyring` and `last_versions`, these are all the tables."""
 
 Rows = dict[str, list[Sequence[Any]]]
 
@@ -26,7 +27,10 @@ def live_subjects(database: Database, kind: str, through: int) -> set[str]:
 
 
 def state_rows(database: Database) -> Rows:
-    return {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in STATE_TABLES}
+    """Of the last versions, only those that the entries no longer tell."""
+    rows = {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in STATE_TABLES}
+    lost = last_versions.lost_versions(database)
+    return rows | {last_versions.TABLE: list(lost)} if lost else rows
 
 
 def to_bytes(rows: Rows) -> bytes:
@@ -42,7 +46,10 @@ def from_bytes(content: bytes) -> Rows:
 
 def insert_bytes(database: Database, content: bytes) -> None:
     for table, rows in from_bytes(content).items():
-        insert(database, table, rows)
+        if table == last_versions.TABLE:
+            last_versions.note_lost(database, rows)
+        else:
+            insert(database, table, rows)
 
 
 def insert(database: Database, table: str, rows: Iterable[Sequence[Any]]) -> None:
