@@ -2,6 +2,9 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+from memvault.store.backups import residence
+from memvault.store.home import Home
+
 
 def texts(reply):
     return [result.text for result in reply.results]
@@ -40,6 +43,12 @@ def tamper(home, *statements):
         connection.execute("DROP TRIGGER IF EXISTS entries_are_never_removed")
         for statement in statements:
             connection.execute(statement)
+
+
+def as_if_never_copied(home):
+    """For a home that a test has put back from a copy, to stand for the very same one."""
+    if known := residence._saved(Home(home)):
+        residence.settle(Home(home), known.model_copy(update={"address": residence._address(Home(home))}))
 
 
 class SetClock:

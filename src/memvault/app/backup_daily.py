@@ -69,13 +69,14 @@ def reminders(vault: OpenVault) -> Iterator[str]:
     store = vault.store
     if Activity(store.database, store.ledger.calendar()).first_at(Source, 0) is None:
         return
+    has_places = known_folders(store) or any(entry.record.pulled_at for entry in pulled_copies(store))
     with suppress(OSError):
-        if origin := residence_of(store).origin:
+        if has_places and (origin := residence_of(store).origin):
             yield (
                 f"This home is a copy of the one at {origin.path}, and leaves that one's backups alone. "
                 "To take its place, run `memvault backup create DIR --take-over`."
             )
-    if not known_folders(store) and not any(entry.record.pulled_at for entry in pulled_copies(store)):
+    if not has_places:
         yield "No backup would outlive this home. Run `memvault backup create DIR`, with DIR on another disk."
     if store.markers.get(KEY_EXPORTED_MARKER) is None:
         yield "The recovery key is not saved, and no backup holds it. Run `memvault key export FILE`."

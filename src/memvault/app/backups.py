@@ -34,7 +34,7 @@ def create_backup(vault: OpenVault, caller: Caller, request: CreateBackupRequest
     is_daily = directory == in_home(store, DAILY).path
     if directory.is_relative_to(vault.home.path.resolve()) and not (is_daily and request.take_over):
         raise InvalidInput("directory: a backup inside the vault's home would be lost with it.")
-    aside = take_over(store, directory) if request.take_over else None
+    aside = take_over(store, directory, is_new=request.new) if request.take_over else None
     written = write_backup(store, directory, vault.clock(), is_new=request.new)
     manifest = written.manifest
     if not is_daily:

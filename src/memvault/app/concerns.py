@@ -18,6 +18,7 @@ from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
 from memvault.store.activity import Activity
 from memvault.store.backups.coverage import covered_position, daily_state, last_backup_at, schedule_state
+from memvault.store.backups.keeping import left_to_origin
 from memvault.store.backups.places import known_folders, pulled_copies
 
 STALLED_AFTER = timedelta(minutes=15)
@@ -52,6 +53,7 @@ def concerns(vault: OpenVault, starting_session: str | None = None) -> list[Conc
         *_damage(vault),
         *_lost_entries(vault),
         *_backups(vault, now),
+        *_unclaimed_folders(vault),
         *_pulls(vault, now),
         *_disks(vault),
         *_provider(vault),
@@ -98,6 +100,17 @@ def _backups(vault: OpenVault, now: datetime) -> Iterator[Concern]:
     if _exceeds(now - since, vault.settings.backups.overdue_days):
         overdue = f"The changes of the last {_span(now - since)} are in no backup."
         yield Concern(Topic.BACKUP_OVERDUE, f"{overdue} Run `memvault backup create DIR`.")
+
+
+def _unclaimed_folders(vault: OpenVault) -> Iterator[Concern]:
+    with suppress(OSError):  # A full disk has its own warning.
+        for path in (folder.path for folder in left_to_origin(vault.store)):
+            yield Concern(
+                Topic.BACKUP_FAILED,
+                f"No backup or purge reaches {path}, since this home may be a copy of the one that wrote "
+                f"there. If it was moved, or replaces that one, run `memvault backup create {path} "
+                f"--take-over`. If it is a copy, run `memvault backup retire {path} --confirm {path}`.",
+            )
 
 
 def _lost_entries(vault: OpenVault) -> Iterator[Concern]:

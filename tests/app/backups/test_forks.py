@@ -50,7 +50,7 @@ def test_a_fork_leaves_its_origins_backups_alone(backup, folder, home, tmp_path,
     assert every_byte_under(folder) == before
 
 
-@pytest.mark.parametrize("event", ["renamed", "moved to another disk", "lost", "in a new container"])
+@pytest.mark.parametrize("event", ["renamed", "moved to another folder", "lost", "in a new container"])
 def test_a_home_that_lives_on_elsewhere_keeps_its_backups(
     backup, folder, home, tmp_path, restore_into, on_another_machine, event
 ):
@@ -63,10 +63,10 @@ def test_a_home_that_lives_on_elsewhere_keeps_its_backups(
     elif event == "lost":
         shutil.rmtree(home)
         Vault(home).close()  # Any command sets up an empty vault there.
-        assert restore_into(new, backup).notices == ()
+        restore_into(new := home, backup)
     else:
-        shutil.copytree(home, new)
-        shutil.rmtree(home)
+        new.mkdir()
+        new = home.rename(new / "deeper")
     with Vault(new) as vault:
         assert vault.forget("otters.md", confirm="otters.md").outstanding == ()
         assert b"otters" not in recoverable_text(opened(vault).store, new, folder)
@@ -74,10 +74,45 @@ def test_a_home_that_lives_on_elsewhere_keeps_its_backups(
     assert "--take-over" in restore_into(tmp_path / "drill", backup).notices[0]
 
 
+@pytest.mark.parametrize("has_machine_id", [True, False])
+@pytest.mark.parametrize(
+    "event",
+    ["moved to another disk", "copied, and the original moved", "copied back from another disk", "restored"],
+)
+def test_a_home_that_may_be_a_copy_warns_and_spares_every_folder_until_one_step(
+    backup, folder, home, tmp_path, restore_into, monkeypatch, event, has_machine_id
+):
+    if not has_machine_id:
+        monkeypatch.setattr(residence, "_MACHINE_ID", tmp_path / "none")
+    second, new, far = tmp_path / "second", tmp_path / "new", tmp_path / "far" / "home"
+    with Vault() as vault:
+        for each in (folder, second):
+            vault.create_backup(each)
+    if event == "copied, and the original moved":
+        shutil.copytree(home, new)
+    shutil.copytree(home, new if event == "moved to another disk" else far)
+    shutil.rmtree(home)
+    if event == "copied back from another disk":
+        new = shutil.copytree(far, home)
+    elif event == "restored":
+        restore_into(new := new if has_machine_id else home, backup)
+    before = every_byte_under(folder), every_byte_under(second)
+    with Vault(new) as vault:
+        issued = vault.forget("otters.md", confirm="otters.md")
+        assert (len(issued.outstanding), (every_byte_under(folder), every_byte_under(second))) == (2, before)
+        assert any(f"create {folder} --take-over" in each for each in vault.status().warnings)
+        vault.create_backup(folder, take_over=True)
+        left = [each for each in vault.certificate(issued.purge).outstanding if "a restore left" not in each]
+        assert (vault.status().warnings, left) == ((), [])
+        vault.create_backup(second)
+        assert b"otters" not in recoverable_text(opened(vault).store, new, folder)
+
+
 def test_on_another_machine_a_purge_spares_the_folder_until_a_backup_takes_it(
-    backup, folder, tmp_path, restore_into, on_another_machine
+    backup, folder, tmp_path, restore_into, on_another_machine, home
 ):
     on_another_machine()
+    shutil.rmtree(home)
     restore_into(tmp_path / "new", backup)
     before = every_byte_under(folder)
     with Vault(tmp_path / "new") as vault:

@@ -28,7 +28,7 @@ from memvault.store.home import Home
 from memvault.store.migrations import MIGRATIONS, format_version
 from memvault.store.store import Store
 from tests.support.forensics import recoverable_text
-from tests.support.vaults import opened, texts
+from tests.support.vaults import as_if_never_copied, opened, texts
 
 QUOKKA, BADGERS, OTTERS = "The quokka sleeps.", "Badgers dig setts.", "Otters hold hands."
 
@@ -68,8 +68,10 @@ class Operation:
         """At the same path, since a vault knows its backup folders by theirs."""
         self.empty_disk()
         shutil.copytree(self.before, self.disk, dirs_exist_ok=True)
+        as_if_never_copied(self.home)
 
     def recover(self, done, fault):
+        as_if_never_copied(self.home)  # A power cut's disk is built anew.
         try:
             self.check(done)
             expect(self._entries_by_kind(), self._undisturbed)

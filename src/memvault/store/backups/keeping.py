@@ -5,15 +5,15 @@ from enum import Enum, auto
 
 from memvault.domain.errors import MemvaultError
 from memvault.store.backups.folder import BackupDirectory, FolderKeys
-from memvault.store.backups.places import is_in_home
-from memvault.store.backups.residence import Keeper, home_of, residence_of
+from memvault.store.backups.places import directories, is_in_home
+from memvault.store.backups.residence import Keeper, Residence, home_of, residence_of
 from memvault.store.store import Store
 
 
 class Title(Enum):
     KEEPER = auto()
     HEIR = auto()
-    """Its origin is on another machine, and may be lost. A backup takes the folder over; a purge does not."""
+    """It was restored, and its origin may be lost. A backup takes the folder over; a purge does not."""
     FORK = auto()
     BEHIND = auto()
     """The folder knows of writes that this vault lacks: it is an older copy of its home."""
@@ -26,14 +26,23 @@ def title_to(store: Store, folder: BackupDirectory, keeper: Keeper | None) -> Ti
         is_a_copy = own.origin is not None or _came_later(store, folder)
         return Title.FORK if is_a_copy and not travels_along else Title.KEEPER
     theirs, follows = keeper.home, holds(store, keeper.position, keeper.chain_hash)
-    is_same_home = theirs.id == own.id or (theirs.address.path == own.address.path and not own.origin)
-    if travels_along or (is_same_home and not theirs.lives_apart_from(own.address)):
+    is_seen = theirs.is_seen_apart_from(own.address)
+    if travels_along or (_is_same_home(own, theirs) and not is_seen):
         return Title.KEEPER if follows or own.restores > theirs.restores else Title.BEHIND
-    if theirs.id in own.succeeds and own.id not in theirs.succeeds and follows:
+    was_restored_since = own.restores > theirs.restores and not is_seen
+    if theirs.id in own.succeeds and own.id not in theirs.succeeds and (follows or was_restored_since):
         return Title.KEEPER
-    if own.origin and own.origin.id == theirs.id and theirs.address.machine != own.address.machine:
-        return Title.HEIR if follows or own.origin.chain_hash == keeper.chain_hash else Title.FORK
+    if own.origin and own.origin.id == theirs.id and not is_seen:
+        if own.origin.chain_hash and (follows or own.origin.chain_hash == keeper.chain_hash):
+            return Title.HEIR
+        return Title.FORK if follows else Title.BEHIND
     return Title.FORK
+
+
+def _is_same_home(own: Residence, theirs: Residence) -> bool:
+    """One that has lost its id goes by its place."""
+    is_in_place = (own.address.machine, own.address.path) == (theirs.address.machine, theirs.address.path)
+    return own.id == theirs.id or (is_in_place and not own.origin and own.id not in theirs.succeeds)
 
 
 def _came_later(store: Store, folder: BackupDirectory) -> bool:
@@ -54,6 +63,18 @@ def other_owner(store: Store, folder: BackupDirectory) -> str | None:
         keeper = folder.keys().keeper
         return None if title_to(store, folder, keeper) is Title.KEEPER else owner_of(store, keeper)
     return None
+
+
+def left_to_origin(store: Store) -> list[BackupDirectory]:
+    """The folders in reach that a fork leaves alone, though their keeper is not seen and may be gone."""
+    own, found = residence_of(store), []
+    for folder in directories(store) if own.origin else ():
+        with suppress(MemvaultError, OSError):
+            keeper = folder.keys().keeper
+            is_seen = keeper is not None and keeper.home.is_seen_apart_from(own.address)
+            if not is_seen and title_to(store, folder, keeper) is not Title.KEEPER:
+                found.append(folder)
+    return found
 
 
 def continues(store: Store, folder: BackupDirectory, keys: FolderKeys) -> bool:

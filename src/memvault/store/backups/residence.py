@@ -1,4 +1,4 @@
-"""Which home this is, among the copies of one vault. A home that moves stays itself, and a copy is a fork."""
+"""Which home this is, among the copies of one vault. A renamed home stays itself, and a copy is a fork."""
 
 import hashlib
 import os
@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from memvault.domain.value import Value
 from memvault.store.files import create_file_once, replace_file
 from memvault.store.home import Home
+from memvault.store.locks import open_lock
 from memvault.store.store import LEDGER_FILE, Store
 
 _FILE = "residence"
@@ -23,6 +24,8 @@ class Address(Value):
     """Never a host name, which changes with the network and with each new container."""
     path: str
     inode: int
+    born: int = 0
+    """The change time of its lock file, which nothing writes to. A rename keeps it, and no copy can."""
 
 
 class Origin(Value):
@@ -33,7 +36,7 @@ class Origin(Value):
     position: int
     """The fork's own entries come after this one."""
     chain_hash: str | None = None
-    """For a restore, where the origin's ledger ended as far as the folder knew."""
+    """For a restore that found no origin, where that one's ledger ended as far as the folder knew."""
 
 
 class Residence(Value):
@@ -45,10 +48,8 @@ class Residence(Value):
     succeeds: tuple[str, ...] = ()
     """The homes whose place it has taken."""
 
-    def lives_apart_from(self, here: Address) -> bool:
-        """Whether this home is still there, and not `here`. On another machine, it is taken to be."""
-        if self.address.machine != here.machine:
-            return self.address.inode != here.inode  # A new container on the same volume keeps it.
+    def is_seen_apart_from(self, here: Address) -> bool:
+        """Whether this home is still there, and not `here`. One that is not seen may live on elsewhere."""
         try:
             return any(self._is_at(Home(each)) and not each.samefile(here.path) for each in self._places())
         except PermissionError:
@@ -92,19 +93,21 @@ def residence_of(store: Store) -> Residence:
         return residence_of(store)
     if known is None:
         return settle(home, _new(here))
-    if known.lives_apart_from(here):
+    if known.address.born != here.born or known.is_seen_apart_from(here):
         origin = Origin(id=known.id, path=known.address.path, position=store.ledger.head().position)
         return settle(home, _new(here, known.restores, origin))
     return settle(home, known.model_copy(update={"address": here}))
 
 
 def residence_after_restore(home: Home, keeper: Keeper | None, position: int) -> Residence:
-    """It takes the keeper's place if that is gone. While the keeper lives, the restore makes a fork."""
+    """Restored where the keeper lived, it takes that one's place. Anywhere else, it is a fork."""
     known, here = _saved(home), _address(home)
     restores = 1 + max(known.restores if known else 0, keeper.home.restores if keeper else 0)
-    if keeper and keeper.home.lives_apart_from(here):
+    is_seen = keeper is not None and keeper.home.is_seen_apart_from(here)
+    if keeper and (is_seen or not _is_same_place(keeper.home.address, here)):
+        chain_hash = None if is_seen else keeper.chain_hash
         origin = Origin(
-            id=keeper.home.id, path=keeper.home.address.path, position=position, chain_hash=keeper.chain_hash
+            id=keeper.home.id, path=keeper.home.address.path, position=position, chain_hash=chain_hash
         )
         fork = _new(here, restores, origin)
         return fork.model_copy(update={"id": known.id}) if known and known.origin else fork
@@ -131,6 +134,12 @@ def settle(home: Home, residence: Residence) -> Residence:
     return residence
 
 
+def _is_same_place(one: Address, other: Address) -> bool:
+    """A path alone says nothing where machines have no id."""
+    is_same_machine = bool(one.machine) and one.machine == other.machine
+    return one.born == other.born or (is_same_machine and one.path == other.path)
+
+
 def _new(address: Address, restores: int = 0, origin: Origin | None = None) -> Residence:
     return Residence(id=secrets.token_hex(8), address=address, restores=restores, origin=origin)
 
@@ -145,4 +154,6 @@ def _address(home: Home) -> Address:
     machine = ""
     with suppress(OSError):
         machine = hashlib.sha256(b"memvault " + _MACHINE_ID.read_bytes().strip()).hexdigest()[:16]
-    return Address(machine=machine, path=str(home.path.resolve()), inode=home.path.stat().st_ino)
+    with os.fdopen(open_lock(home.path)) as lock:
+        born = os.fstat(lock.fileno()).st_ctime_ns
+    return Address(machine=machine, path=str(home.path.resolve()), inode=home.path.stat().st_ino, born=born)

@@ -76,11 +76,14 @@ def write_backup(
         return Written(folder.manifest(manifest.id), snapshots.copied, pruned, (*broken, *snapshots.damage))
 
 
-def take_over(store: Store, path: Path) -> Path | None:
+def take_over(store: Store, path: Path, *, is_new: bool) -> Path | None:
     """Makes this home the folder's keeper. Returns where backups of another history were set aside."""
     folder, aside = BackupDirectory(path, store.recovery_key), None
+    if not is_new:
+        _require_mounted(store, folder)
     _require_ours(folder)
     if not folder.has_keys:
+        succeed(store, None)
         return None
     with folder.locked():
         keys = folder.keys()
@@ -139,8 +142,8 @@ def _claim(store: Store, folder: BackupDirectory) -> None:
         case Title.FORK:
             raise InvalidInput(
                 f"{folder.path} belongs to {owner_of(store, keeper)}, and the backups of two copies of a "
-                "vault must not mix. Choose another folder. If this home is to take that one's place, "
-                f"run {taking_over}."
+                "vault must not mix. Choose another folder. If this home was moved here, or is to take "
+                f"that one's place, run {taking_over}."
             )
         case Title.BEHIND:
             raise InvalidInput(
