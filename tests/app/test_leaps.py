@@ -141,6 +141,21 @@ def test_a_vault_that_began_under_a_wrong_clock_takes_the_owners_word(vault, clo
     assert stamps_never_fall(vault)
 
 
+@pytest.mark.parametrize(
+    ("once", "age", "back"), [(False, 29 * 1440, 20 * 1440), (False, 31 * 1440, 2 * 1440), (True, 14, 10)]
+)
+def test_a_clock_set_back_lengthens_no_sign_in(vault, clock, once, age, back):
+    secret = vault.backend.call(CREATE_PASS, PassRequest(once=once)).secret
+    clock.advance(minutes=age)
+    vault.list_tokens()
+    clock.advance(minutes=-back)
+    with pytest.raises(Unauthenticated):
+        bearer_of(opened(vault), secret)
+    again = vault.backend.call(CREATE_PASS, PassRequest(once=once)).secret
+    clock.advance(minutes=5)
+    assert bearer_of(opened(vault), again)
+
+
 def test_a_sign_in_from_a_leap_does_not_outlast_it(vault, clock):
     clock.advance(days=365)
     secret = vault.backend.call(CREATE_PASS, PassRequest(once=False)).secret

@@ -18,7 +18,7 @@ BROWSER_LIFE = timedelta(days=30)
 def create_pass(vault: OpenVault, caller: Caller, request: PassRequest) -> Pass:
     now = vault.clock()
     expires_at = now + (LINK_LIFE if request.once else BROWSER_LIFE)
-    issued = Issued(caller=caller.id, once=request.once, expires_at=expires_at, issued_at=now)
+    issued = Issued(caller=caller.id, once=request.once, expires_at=expires_at)
     return Pass(secret=Passes(vault.home).issue(issued, now), expires_at=expires_at)
 
 

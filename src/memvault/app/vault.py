@@ -35,6 +35,7 @@ from memvault.store.database import explained_storage_errors
 from memvault.store.files import DIRECTORY_MODE, make_private_directory
 from memvault.store.home import Home
 from memvault.store.ledger import Ledger, Write
+from memvault.store.passes import Passes
 from memvault.store.policies import Policies
 from memvault.store.store import Store
 from memvault.store.timekeeping import lead
@@ -132,6 +133,7 @@ class OpenVault:
     def follow_the_clock(self) -> None:
         """If it is back from a leap. Nothing fails for want of this: time then stands at the last entry's."""
         with suppress(MemvaultError), explained_storage_errors():
+            Passes(self.home).follow_the_clock(self.clock())
             if lead(self.ledger, self.clock()) > DRIFT:
                 from memvault.app.redating import follow_the_clock_back
 
