@@ -7,7 +7,7 @@ from memvault.app.claims.attesting import attest_owner
 from memvault.app.claims.book import ClaimBook, claim_book
 from memvault.app.correcting import bare_statement, restate, withdraw
 from memvault.app.dispatch import handles
-from memvault.app.review_choices import Listings, bare, choices_of, choose
+from memvault.app.review_choices import Listings, bare, choices_of, choose, part_of
 from memvault.app.review_items import Item, open_items
 from memvault.app.review_proposals import decide_proposal, open_proposals
 from memvault.app.vault import OpenVault
@@ -59,11 +59,14 @@ def review(vault: OpenVault, caller: Caller, request: ReviewRequest) -> ReviewRe
             by_group[choice.group].append(item)
     viewer = open_viewer(vault, caller.contract, request.workspace)
     groups = [each for each in proposals if each.id in wanted]
+    shown = [wanted[each.id] for each in groups]
     for group, members in by_group.items():
-        page = [item.entry for item in members[request.offset :][: request.limit]]
+        numbers = range(len(members))[request.offset :][: request.limit]
+        page = [members[number].entry for number in numbers]
+        shown += [choices[entry.subject] for entry in page]
         groups.append(
             ReviewGroup(
-                id=group,
+                id=part_of(group, len(members), numbers),
                 **vars(members[0].cause),
                 count=len(members),
                 items=tuple(map(viewer.view, page)),
@@ -71,7 +74,7 @@ def review(vault: OpenVault, caller: Caller, request: ReviewRequest) -> ReviewRe
             )
         )
     if request.limit:
-        Listings(vault, caller, request.workspace).note(wanted.values(), choices.values())
+        Listings(vault, caller, request.workspace).note(shown, choices.values())
     positions = vault.claims.of(vault.store.workspace_id(request.workspace)).candidates.values()
     candidates = filter(None, (vault.ledger.at(Candidate, position) for position in positions))
     return ReviewReply(

@@ -1,9 +1,10 @@
 """Which waiting items a decision reaches: those that were shown, in the state that was shown.
 
-An id is pinned by a digest of that state, as `ID@DIGEST`. A bare name, such as a queue's, is held to the
-caller's last listing instead.
+An id is pinned by a digest of that state, as `ID@DIGEST`, and a part of a group as `ID@DIGEST.START-STOP`.
+A bare name, such as a queue's, is held to the caller's listings instead.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from memvault.domain.ids import IdKind
 from memvault.protocol.review import Queue, ReviewGroup
 
 _DIGEST_CHARS = 10
+_PART = re.compile(r"(.+@.+)\.([0-9]+)-([0-9]+)")
 _LOOK_AGAIN = "Nothing was decided. Look again: reload the page, or run `memvault review list`."
 
 
@@ -33,6 +35,11 @@ def bare(name: str) -> str:
     return name.partition("@")[0]
 
 
+def part_of(group: str, count: int, shown: range) -> str:
+    """The id that decides these of a group's items, and no others."""
+    return group if len(shown) == count else f"{group}.{shown.start}-{shown.stop}"
+
+
 def choices_of(
     vault: OpenVault, items: Sequence[Item], proposals: Iterable[ReviewGroup]
 ) -> dict[str, Choice]:
@@ -44,7 +51,7 @@ def choices_of(
     members: dict[str, list[str]] = defaultdict(list)
     for item in items:
         members[item.group].append(pinned(item.entry.subject, *_state(item)))
-    groups = {group: pinned(group, *sorted(ids)) for group, ids in members.items()}
+    groups = {group: pinned(group, *ids) for group, ids in members.items()}
     queues = {item.group: item.cause.queue for item in items}
     return {
         bare(each): Choice(each, groups[group], queues[group]) for group in groups for each in members[group]
@@ -57,6 +64,9 @@ def choose(choices: Collection[Choice], names: Sequence[str], listed: Mapping[Qu
     for each in choices:
         for name in {each.id, each.group, bare(each.id), bare(each.group), each.queue.value}:
             by_name[name].append(each)
+    for part in filter(None, map(_PART.fullmatch, names)):
+        if members := by_name.get(part[1], [])[int(part[2]) : int(part[3])]:
+            by_name[part[0]] = members
     if unknown := sorted({bare(name) for name in names} - by_name.keys()):
         raise NotFound(
             f"ids: nothing waits for review under {', '.join(unknown)}. See `memvault review list`."
@@ -70,7 +80,10 @@ def choose(choices: Collection[Choice], names: Sequence[str], listed: Mapping[Qu
 
     for name in names:
         if name not in by_name or not all(is_as_shown(name, each) for each in by_name[name]):
-            raise InvalidInput(f"What waits under {bare(name)} has changed since it was shown. {_LOOK_AGAIN}")
+            raise InvalidInput(
+                f"What waits under {bare(name)} has changed since it was shown, or was not all shown. "
+                f"{_LOOK_AGAIN} Its --limit shows more."
+            )
     return {bare(each.id) for name in names for each in by_name[name]}
 
 

@@ -80,7 +80,8 @@ def _show_groups(reply: ReviewReply) -> None:
                 indent=4,
             )
         if each.count > len(each.items) and each.queue is not Queue.ONTOLOGY:
-            say((f"and {each.count - len(each.items):,} more; see --group and --limit", "dim"), indent=4)
+            more = f"and {each.count - len(each.items):,} more, which this id does not decide"
+            say((f"{more}; see --limit and --offset", "dim"), indent=4)
         say()
     if not reply.groups:
         say("Nothing waits for you.")

@@ -22,7 +22,7 @@ class ReviewGroup(Reply):
     """Items with one cause. One decision can settle them all."""
 
     id: str
-    """It decides these items as they are now, and is refused once the group has changed."""
+    """It decides those in `items` as they are now, and is refused once the group has changed."""
     queue: Queue
     blocked_by: str
     question: str
@@ -54,7 +54,7 @@ class Verdict(StrEnum):
 class DecideRequest(WriteRequest):
     verdict: Verdict
     ids: tuple[Name, ...] = Field(min_length=1, max_length=10_000)
-    """Of items, or of groups; or the name of a queue. What has changed since it was listed is refused."""
+    """Of items, or of groups; or the name of a queue. What was not listed as it is now is refused."""
     text: NoteText | None = None
     subject: Name | None = None
     key: Name | None = None

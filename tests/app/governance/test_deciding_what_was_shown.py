@@ -19,6 +19,20 @@ def test_a_group_or_a_queue_that_grew_is_not_decided_until_it_is_listed_again(va
     assert vault.approve(getattr(grown, name)).decided == (first, second)
 
 
+def test_no_name_decides_what_a_listing_left_out(vault, loaded_models):
+    first, second, third = (hold_back(vault, name) for name in ("Ana", "Bo", "Cy"))
+    (counted,), (shown,) = vault.review(limit=0).groups, vault.review(offset=1, limit=1).groups
+    for name in (counted.id, shown.queue, shown.id.partition("@")[0]):
+        with pytest.raises(InvalidInput, match="not all shown"):
+            vault.approve(name)
+    assert vault.approve(shown.id).decided == (second,)
+    with pytest.raises(InvalidInput, match="has changed"):
+        vault.approve(shown.id)
+    for offset in (0, 1):
+        vault.review(offset=offset, limit=1)
+    assert vault.reject(shown.queue).decided == (first, third)
+
+
 def test_a_conflict_is_not_won_against_a_rival_that_was_never_shown(vault):
     def use(value, reliability, since):
         about = {"subject": "shop", "key": "package_manager", "value": value, "valid_from": since}
