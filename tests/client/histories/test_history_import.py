@@ -200,6 +200,17 @@ def test_an_exclusion_outlives_its_checkout(vault, home, tmp_path, is_cloned_aga
         assert [(each.workspace, each.events) for each in findings.destinations] == [("sessions", 1)]
 
 
+def test_a_folder_that_is_gone_may_have_been_an_excluded_projects_worktree(vault, home, tmp_path):
+    diary, gone = checkout(tmp_path / "diary"), tmp_path / "elsewhere" / "worktree"
+    path = write_lines(tmp_path / "session.jsonl", [claude("Hello", cwd=gone)])
+    for excluded in (False, True, False, True):
+        set_excluded(str(diary), excluded, home)
+        assert vault.plan_history(path).events == (0 if excluded else 1)
+    assert "create that directory" in vault.import_history(path).skipped[0].reason
+    gone.mkdir(parents=True)
+    assert vault.import_history(path).events == 1
+
+
 def test_bad_lines_and_files_are_named_and_the_rest_is_read(tmp_path):
     folder = tmp_path / "old"
     folder.mkdir()

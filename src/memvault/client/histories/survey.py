@@ -48,6 +48,9 @@ def place_of(directory: str | None, *, marking: bool, exclusions: Exclusions | N
         if root and not marking:
             return Place(None, as_name(root.name))
         is_here = os.path.isdir(directory)  # noqa: PTH112
+        if not is_here and exclusions and exclusions.may_cover(directory):
+            doubt = f"its directory {directory} is gone, and may have been a checkout of an excluded project"
+            return Place(None, refusal=f"{doubt}. If it was not, create that directory and import again")
         return Place(OUTSIDE_WORKSPACE, warning=None if is_here else _not_here(directory))
     if project.excluded:
         state = "has a marker that cannot be read" if project.is_damaged else "is excluded"
