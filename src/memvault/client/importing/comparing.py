@@ -93,12 +93,20 @@ def mass_disappearances(
         for folder in _folders_above(file.location)
         if is_within(folder, file.vanished_from)
     )
-    mass = [folder for folder in lost if folder in gone_folders or _is_mass(lost[folder], known[folder])]
+    new = (file.location for file in planned if file.action is Action.NEW)
+    in_use = {folder for location in new for folder in _folders_above(location)}
+    mass = [
+        folder
+        for folder in lost
+        if folder in gone_folders or _is_mass(lost[folder], known[folder], has_new=folder in in_use)
+    ]
     return [folder for folder in mass if not any(above in mass for above in _folders_above(folder))]
 
 
-def _is_mass(lost: int, known: int) -> bool:
-    return lost >= MASS_FILES_ALWAYS or lost == known > 1 or (lost >= MASS_FILES_MIN and 2 * lost > known)
+def _is_mass(lost: int, known: int, *, has_new: bool) -> bool:
+    """A folder's only file that gave way to a new one was replaced."""
+    is_emptied = lost == known and (known > 1 or not has_new)
+    return is_emptied or lost >= MASS_FILES_ALWAYS or (lost >= MASS_FILES_MIN and 2 * lost > known)
 
 
 def _folders_above(location: str) -> Iterator[str]:
