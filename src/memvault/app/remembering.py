@@ -8,7 +8,7 @@ from memvault.app.claims.book import ClaimBook
 from memvault.app.deriving import Grounds
 from memvault.app.dispatch import handles
 from memvault.app.names import reconcile
-from memvault.app.note_classes import require_usual_guard
+from memvault.app.note_classes import guarded
 from memvault.app.notes import Byline, record_note
 from memvault.app.recording import record_passages
 from memvault.app.sessions.agent_notes import tie_to_session
@@ -62,7 +62,7 @@ def remember(vault: OpenVault, caller: Caller, request: RememberRequest) -> Writ
     if not is_owner:
         if request.reliability:
             raise Forbidden("reliability: only the owner sets it. Leave it out.")
-        require_usual_guard(vault.policy, request)
+        request = guarded(vault.policy, caller.contract, request)
     cited = _checked_references(vault, caller, request)
     if not is_owner and cited is None:
         return _remember_what_was_heard(vault, caller, request)

@@ -12,6 +12,7 @@ from memvault.app.conversations.chat import (
 )
 from memvault.app.conversations.transcript import Transcript
 from memvault.app.dispatch import handles
+from memvault.app.note_classes import usual_guards
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace
 from memvault.domain.classification import Reliability
@@ -90,14 +91,15 @@ def start(
         workspace=ensure_workspace(vault, write, workspace_name),
         parent=place_of(vault, workspace_name, name),
     )
+    usual = usual_guards(vault.policy, caller.contract)
     source = Source(
         kind=SourceKind.SESSION,
         label=f"conversation {name}",
         location=f"conversation:{source_id}",
         snapshot=nothing_yet.sha256,
         format=Format.CONVERSATION,
-        sensitivity=opening.sensitivity or vault.policy.default_sensitivity,
-        domain=opening.domain or vault.policy.default_domain,
+        sensitivity=opening.sensitivity or usual["sensitivity"],
+        domain=opening.domain or usual["domain"],
         reliability=Reliability.TRANSCRIPT,
     )
     write.append(source_id, source, workspace=ensure_workspace(vault, write, own_workspace(source_id)))
