@@ -38,45 +38,27 @@ SENTENCES = (
 )
 
 
-@dataclass(frozen=True)
-class Contents:
-    """What a vault was given. A backup holds this, and a restore goes back to it."""
-
-    held: frozenset[str] = frozenset()
-    doubtful: frozenset[str] = frozenset()
-    """The owner's acts do not say whether these still stand."""
-
-
 @dataclass
 class Model:
-    contents: Contents = field(default_factory=Contents)
-    backups: dict[str, Contents] = field(default_factory=dict)
+    contents: frozenset[str] = frozenset()
+    """What the vault was given. A backup holds this, and a restore goes back to it."""
+    backups: dict[str, frozenset[str]] = field(default_factory=dict)
     # No restore takes back what follows.
     forgotten: set[str] = field(default_factory=set)
     revoked: set[str] = field(default_factory=set)
     restricted: set[str] = field(default_factory=set)
-    unclassified: set[str] = field(default_factory=set)
-    """Written while the policy could not be read. In doubt a vault withholds, so no agent is owed these."""
 
     @property
     def standing(self):
         """What the owner must be able to recall."""
-        return self.contents.held - self.contents.doubtful - self.forgotten - self.revoked
-
-    def has_any(self, sentences):
-        return bool(self.contents.held.intersection(sentences) - self.forgotten)
+        return self.contents - self.forgotten - self.revoked
 
     def take(self, added, ended=()):
-        held, doubtful = self.contents.held, self.contents.doubtful
-        self.contents = Contents(held.difference(ended).union(added), doubtful.difference(added, ended))
-
-    def doubt(self, sentences):
-        self.contents = Contents(self.contents.held, self.contents.doubtful.union(sentences))
-
-    def withheld(self, *, from_agent):
-        """What must not be recalled."""
-        absent = set(SENTENCES) - self.contents.held
-        return absent | self.forgotten | self.revoked | (self.restricted if from_agent else set())
+        self.contents = self.contents.difference(ended).union(added)
 
     def owed(self, *, to_agent):
-        return self.standing - (self.restricted | self.unclassified if to_agent else set())
+        return self.standing - (self.restricted if to_agent else set())
+
+    def withheld(self, *, from_agent):
+        """What must not be recalled: all the rest."""
+        return set(SENTENCES) - self.owed(to_agent=from_agent)

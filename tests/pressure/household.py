@@ -19,7 +19,7 @@ from memvault.client.local import LocalBackend
 from memvault.domain.errors import MemvaultError, NotFound, Unauthenticated
 from tests.pressure.expectations import SENTENCES, Model
 from tests.support.folders import every_byte_under
-from tests.support.vaults import opened, tamper, texts
+from tests.support.vaults import as_if_never_copied, opened, tamper, texts
 
 RULE = '[[rules]]\npath = "notes/health"\nsensitivity = "restricted"\n'
 RESTRICTIONS = (
@@ -75,6 +75,7 @@ class Household:
     def again(self, chance):
         """A household as `begin` left this one, at the same paths."""
         shutil.copytree(self.directory.with_name("prepared"), self.directory)
+        as_if_never_copied(self.home)
         other = copy.deepcopy(self)
         other.chance, other.vault = chance, other._open(other.home)
         chance.shuffle(other.unsaid)
@@ -89,13 +90,6 @@ class Household:
             added={line for note in seen for line in note.lines},
             ended={line for note in seen for line in note.dropped},
         )
-        away = [
-            note
-            for note in self.notes
-            if note not in seen and self.model.has_any({*note.lines, *note.dropped})
-        ]
-        if len(away) == 1:  # Nothing tells a folder's only file from one that was deleted.
-            self.model.doubt({*away[0].lines, *away[0].dropped})
 
     def write(self):
         self._write_note(
@@ -203,7 +197,16 @@ class Household:
         """Only the drive and the recovery key are left. A drive that was away knows nothing of that time."""
         if self.is_drive_behind or not self.is_drive_mounted:
             return self._say("not now")
-        return self._restore(self.directory / f"home-{len(self.steps)}", self._recovery_key())
+        self._restore(self.directory / f"home-{len(self.steps)}", self._recovery_key())
+        return self._claim_the_drive()
+
+    def move_to_another_disk(self):
+        with self._closed():
+            old, self.home = self.home, shutil.copytree(self.home, self.directory / f"home-{len(self.steps)}")
+            shutil.rmtree(old)
+        if not self.is_drive_mounted:
+            self.unmount_drive()
+        self._claim_the_drive()
 
     def leap(self):
         days = self.chance.choice((-400, 100, 400, 4_000))
@@ -267,9 +270,15 @@ class Household:
             self._say(f"entry {position}, a {kind}")
             flipped = bytearray(body)
             flipped[self.chance.randrange(len(body))] ^= 1 << self.chance.randrange(8)
-            tamper(self.home, f"UPDATE entries SET body = x'{flipped.hex()}' WHERE position = {position}")
-        if kind == "policy":
-            self.model.unclassified.add(self.unsaid[-1])
+            harm = f"UPDATE entries SET body = x'{flipped.hex()}'"
+            if position < len(rows) and self.chance.random() < 0.3:  # A cut end needs a restore.
+                self._say("or rather, it is deleted")
+                harm = "DELETE FROM entries"
+            tamper(self.home, f"{harm} WHERE position = {position}")
+        if position == max(at for at, its_kind, _ in rows if its_kind == "policy"):
+            self.model.restricted.add(
+                self.unsaid[-1]
+            )  # The strictest policy stands in, and guards the next note.
         self.remember()
         assert not self.vault.verify().ok, "the damage was not noticed"
         self._check_recall(self.vault, is_agent=False, is_whole=False)
@@ -347,6 +356,12 @@ class Household:
         self.model.contents = self.model.backups[chosen]
         self._issue_token()
 
+    def _claim_the_drive(self):
+        """The one step that the vault's warning asks for."""
+        assert any("--take-over" in each for each in self.vault.status().warnings), "nothing asks for it"
+        self.model.backups[self.vault.create_backup(self.drive, take_over=True).id] = self.model.contents
+        self.is_drive_behind = False
+
     def _forget(self, target):
         certificate = self.vault.forget(target, confirm=target)
         assert self.is_drive_mounted or certificate.outstanding, "the certificate hides the absent drive"
@@ -393,7 +408,7 @@ class Household:
 
     def _a_source(self):
         note = self.chance.choice(self.notes)
-        if not self.model.contents.held.issuperset(note.lines):  # A restore took the vault behind the file.
+        if not self.model.contents.issuperset(note.lines):  # A restore took the vault behind the file.
             return None
         self._say(f"{note.folder}/{note.name}")
         memory = self._a_memory(among=note.lines)

@@ -31,6 +31,7 @@ ACCIDENTS = (
     "restore",
     "restore",
     "lose_the_home",
+    "move_to_another_disk",
     "leap",
     "unmount_folder",
     "unmount_drive",

@@ -204,7 +204,12 @@ def test_the_recovery_key_outlives_a_new_master_key_under_a_passphrase(
 
 def test_a_backup_covers_every_table(vault):
     names = opened(vault).store.database.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")
-    assert {name for (name,) in names} - {"sqlite_sequence"} == {"entries", "keyring", *STATE_TABLES}
+    assert {name for (name,) in names} - {"sqlite_sequence"} == {
+        "entries",
+        "keyring",
+        "last_versions",
+        *STATE_TABLES,
+    }
 
 
 def test_pruning_keeps_the_newest_and_the_last_of_each_day_week_and_month():
