@@ -15,11 +15,13 @@ from memvault.app.dispatch import handles
 from memvault.app.forgetting.barred_words import without_barred_words
 from memvault.app.forgetting.revoked_words import repeats_revoked
 from memvault.app.journal.summaries import schedule_summaries
+from memvault.app.note_classes import guards_of_memories, guards_of_reach
 from memvault.app.recording import record_snapshot
 from memvault.app.sessions.archive import READER, SPEAKERS, Delivery, session_id, stored_id
 from memvault.app.sessions.fates import expired_events, fate_of
 from memvault.app.sessions.speech import remember_what_was_said
 from memvault.app.sessions.undoing import follow_undoing
+from memvault.app.tightening import tighten
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace, shared_with
 from memvault.domain.budget import estimate_tokens
@@ -156,6 +158,7 @@ def _extend_session(
         )
     )
     _record_delivery(book, caller, source_id, first, delivery)
+    _guard_session(book, caller, source_id, [event for _, event in events])
     is_worth_reading = False
     for event_id, event in events:
         record = described(
@@ -194,6 +197,13 @@ def _record_delivery(
         owner=caller.name,
     )
     record_snapshot(book.vault, book.write, source, snapshot, delivery.staged)
+
+
+def _guard_session(book: ClaimBook, caller: Caller, source_id: str, events: list[CapturedEvent]) -> None:
+    """Its replies may repeat whatever its agent could read, or was shown by a tool."""
+    shown = (each for e in events if e.kind is EventKind.TOOL for each in _MEMORY_ID.findall(e.text))
+    if source := book.vault.ledger.latest(Source, source_id):
+        tighten(book, source, [*guards_of_reach(caller.contract), *guards_of_memories(book.vault, shown)])
 
 
 def _new_source(book: ClaimBook, source_id: str, first: CapturedEvent, sha256: str) -> Entry[Source]:
