@@ -255,6 +255,18 @@ def test_a_file_loses_the_words_where_no_passage_has_them(vault, home, path, tex
     assert b"quokka" not in recoverable_text(opened(vault).store, home)
 
 
+def test_a_token_reads_no_revoked_words_in_a_file_outside_the_memory_paths(server):
+    with Vault(url=server.url, token=server.token) as owner:
+        owner.set_memory_paths(["/memory/"])
+        owner.write_file("scratch.md", f"{FACT}\n\n{OTHER}\n")
+        owner.revoke(note := owner.remember(FACT).id)
+        with Vault(url=server.url, token=owner.create_token("a", workspaces=["default"]).token) as agent:
+            shown = agent.read_file("scratch.md").content.decode()
+            assert ("quokka" in shown, OTHER in shown) == (False, True)
+            owner.revoke(note, revoked=False)
+            assert FACT in agent.read_file("scratch.md").content.decode()
+
+
 def test_a_forgotten_heading_leaves_all_that_ever_stood_under_it(vault, notes, home):
     hours, keys = "Lunch is at noon.", "Keys hang by the door."
     vault.import_paths(notes.write("a.md", f"# {FACT}\n\n{OTHER}\n\n{hours}\n\n{keys}\n"))

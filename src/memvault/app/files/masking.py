@@ -1,13 +1,16 @@
 """A file as a token may read it: without its secrets, and without what recall would withhold."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from memvault.app.files.tree import Tree, content_of, is_partly_purged, joined, state_of
+from memvault.app.forgetting.revoked_words import revoked_in
 from memvault.app.sieve import Sieve
 from memvault.app.sources import find_snapshot
 from memvault.app.viewing import open_viewer
 from memvault.domain.claim import CandidateState, HeldPassage
 from memvault.domain.contract import Caller
+from memvault.domain.copies import Found
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Forbidden
 from memvault.domain.files import Author
@@ -42,7 +45,8 @@ def shown(tree: Tree, caller: Caller, file: Entry[Source]) -> Shown:
     reading = vault.store.snapshots.reading(file.subject, snapshot.sha256, snapshot.reader)
     if state_of(file).is_memory and not _is_writer(caller, file):  # Not admitted, for whatever reason.
         withheld |= {text for _, text in masked_passages(reading)} - {e.record.text for e in served}
-    text = _masked(reading, withheld)
+    is_plain = not (state_of(file).is_memory or _is_writer(caller, file))
+    text = _masked(reading, withheld, revoked_in(vault, tree.workspace, reading.text) if is_plain else ())
     if snapshot.format in (Format.MARKDOWN, Format.TEXT):
         return Shown(content, False, served) if text == reading.text else Shown(text.encode(), True, served)
     # A conversation's reading leaves out the fields that it does not know.
@@ -84,12 +88,13 @@ def _is_writer(caller: Caller, file: Entry[Source]) -> bool:
     return state_of(file).writer == caller.id and state_of(file).author is not Author.OWNER
 
 
-def _masked(reading: Reading, withheld: set[str]) -> str:
+def _masked(reading: Reading, withheld: set[str], revoked: Iterable[Found]) -> str:
     """Each line keeps its number."""
     spans = [(secret.start, secret.end, MASK) for secret in reading.secrets]
     spans += ((p.start, p.end, WITHHELD) for p, text in masked_passages(reading) if text in withheld)
+    spans += ((each.start, each.end, WITHHELD) for each in revoked)
     parts, cursor = [], 0
-    for start, end, mark in sorted(spans):
+    for start, end, mark in sorted(spans, key=lambda span: (span[0], -span[1])):
         if end > cursor:
             parts += [
                 reading.text[cursor:start],

@@ -1,15 +1,16 @@
 """What an agent reads or says again of revoked words arrives revoked. Only the owner may say them anew."""
 
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from functools import lru_cache
 
 from memvault.app.claims.book import ClaimBook
 from memvault.app.forgetting.barred_words import WORKSPACES_KEPT, barred_words, disguise_for
 from memvault.app.forgetting.copies import LINE_NUMBER
 from memvault.app.sessions.archive import SPEAKERS
+from memvault.app.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
-from memvault.domain.copies import Phrases, marks_of
+from memvault.domain.copies import Found, Phrases, marks_of
 from memvault.domain.forgetting import Revocation
 from memvault.domain.freshness import Event, after
 from memvault.domain.ids import IdKind, new_id
@@ -26,13 +27,18 @@ def still_revoked(book: ClaimBook, passage: Memory) -> Memory:
 
 
 def repeats_revoked(book: ClaimBook, text: str) -> bool:
-    ledger, workspace = book.vault.ledger, book.workspace
     record_earlier_revocations(book)
-    if not (last := ledger.last_of_kind(Revocation, workspace)):
-        return False
-    targets = _targets_by_mark(ledger, workspace, last, ledger.head(last).hash)
-    found = Phrases(targets.keys(), disguise_for(book.vault, workspace)).find(LINE_NUMBER.sub("", text))
-    return any(_is_revoked(ledger, target) for each in found for target in targets[each.mark])
+    return any(revoked_in(book.vault, book.workspace, LINE_NUMBER.sub("", text)))
+
+
+def revoked_in(vault: OpenVault, workspace: str, text: str) -> Iterator[Found]:
+    """Where it has words that are revoked now."""
+    ledger = vault.ledger
+    if last := ledger.last_of_kind(Revocation, workspace):
+        targets = _targets_by_mark(ledger, workspace, last, ledger.head(last).hash)
+        for found in Phrases(targets.keys(), disguise_for(vault, workspace)).find(text):
+            if any(_is_revoked(ledger, target) for target in targets[found.mark]):
+                yield found
 
 
 def record_words(book: ClaimBook, target: str, marks: Set[str]) -> None:
