@@ -2,7 +2,7 @@
 
 python -m bench.secrets [--show] [TRANSCRIPT_FOLDER]
 
-The rules were written against the first set of settings. The second was written afterwards: never tune to it.
+The rules were written against the tuned settings. Never tune to the others, nor list their misses.
 Every mask in the other texts counts as false, though some are of example passwords.
 """
 
@@ -18,6 +18,7 @@ from memvault.domain.ids import IdKind, id_from_bytes
 from memvault.domain.secrets import find_secrets, mask_secrets
 from tests.support.made_up_secrets import SETTINGS, example, examples
 
+MORE_TUNED = Path(__file__).parent / "data/tuned_secret_settings.txt"
 UNTUNED = Path(__file__).parent / "data/untuned_secret_settings.txt"
 SEEDS = range(20)
 FILES_SAMPLED = 500
@@ -74,8 +75,8 @@ def _texts(content: object) -> Iterator[str]:
             yield from _texts(content.get("text") or content.get("content"))
 
 
-def report_misses(name: str, path: Path, *, show: bool) -> None:
-    made = [each for seed in SEEDS for each in examples(seed, path)]
+def report_misses(name: str, *paths: Path, show: bool) -> None:
+    made = [each for seed in SEEDS for path in paths for each in examples(seed, path)]
     missed = [each.setting for each in made if each.leaks_into(mask_secrets(each.text))]
     print(f"{name}: {1 - len(missed) / len(made):.1%} masked, in {len(made) // len(SEEDS)} settings")
     for setting in dict.fromkeys(missed) if show else ():
@@ -98,8 +99,8 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="list each miss and each false mask")
     arguments = parser.parse_args()
     library, packages = (Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib"))
-    report_misses("Tuned", SETTINGS, show=arguments.show)
-    report_misses("Untuned", UNTUNED, show=arguments.show)
+    report_misses("Tuned", SETTINGS, MORE_TUNED, show=arguments.show)
+    report_misses("Untuned", UNTUNED, show=False)
     for name, texts in {
         "The standard library": code(library, skipping="site-packages"),
         "Installed packages": code(packages, skipping="memvault"),

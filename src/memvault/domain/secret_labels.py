@@ -5,16 +5,14 @@ Patterns stay strings, for `re` to compile at first use: most texts hold no such
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
-from memvault.domain.secret_columns import column_values, table_cells
-from memvault.domain.secret_values import MASK, Label, Link, Span, is_secret_cell, secret_at
+from memvault.domain.secret_structures import column_values
+from memvault.domain.secret_values import MASK, Label, Link, Span, secret_at
 
 _PASSWORD_CUES = ("pass", "pw", "psk", "mdp", "kennwort", "contraseña", "пароль", "密码", "パスワード")
 _TOKEN_CUES = ("secret", "token", "key", "credential", "_auth", "_salt")
 _LOOK_BACK_CHARS = 60
-_RECORD_CHARS_MAX = 300
 
 _NAME = rf"""(?x)
     (?P<word> pass(?:word|wd|[ ]?phrase|code|wort) | (?<=mot\sde\s)passe | pwd | credentials | secret[ _-]?key
@@ -41,13 +39,9 @@ _LINK = r"""(?x)
       | (?P<verb> \s (?: (?:(?:is|was|has\sbeen)\s)? (?:set|changed|reset)\sto | is | was | est | ist | es )
                   (?:\s(?:now|still))? (?:\s?:|\s) | 是 | は )
       | (?P<setting> >(?=[^<\n]{1,200}</) )
-      | (?P<cell> [ ]{0,40} (?: \| | (?=\n[ |:]{0,40}+-[ :-]{0,200}+[|+]) ) )
+      | (?P<cell> [ ]{0,40} \| (?! .{0,400}+ \n [ |:+]{0,40}+ -[ |:+-]*+ (?:\n|\Z) ) )  # But not in a header.
       | (?(topic)(?!)) (?P<nearby> [ ](?:(?:[-–—]|to)[ ])?(?![-=:|]) ) )
     [^\S\n]{0,40}
-"""
-_VALUE_FIRST = r"""(?xi)
-    (?:\{\s*|-[ ]|<\w+[ ]) "?value"? [ ]?[:=][ ]? ["']? ([^\n"']+) ["']? [\s,]+
-    "?(?:name|key)"? [ ]?[:=][ ]? ["']?[\w.-]* \Z
 """
 _KEY_QUALIFIER = r"""(?xi)
     (?:api|access|private|auth|signing|encryption|master|licen[cs]e|account|client|app|shared|recovery
@@ -92,41 +86,25 @@ def _secrets_named_at(
     if not word or text.startswith(MASK, position - 1):
         return
     joint = re.compile(_LINK).match(folded, word.end())
-    may_head_column = text[word.end() : word.end() + 1] in ',;\t\r\n")`'
+    may_head_column = re.compile(r"""[*`]{0,2} {0,40}\||[,;\t\r\n")`]""").match(text, word.end())
     if not joint and not may_head_column:
         return
     before = text[max(position - _LOOK_BACK_CHARS, 0) : position].rpartition("\n")[2]
     prefix = before[len(before.rstrip(_NAME_CHARACTERS)) :]
     name = _Name(word["word"], prefix + text[position : word.end()], before)
-    if joint:
-        yield from _linked_secrets(text, name, kind, joint)
-    elif _announces_secret(name, Link.CELL):
-        label = Label(kind, Link.CELL, _is_unmistakable(name, kind, Link.CELL), starts_line=False)
-        for span in chain(_value_before(text, position), column_values(text, word.end())):
-            if span in judged_cells:  # A row can look like a header, and must not start the column again.
-                return
-            judged_cells.add(span)
-            if is_secret_cell(text[slice(*span)], label):
-                yield span
-
-
-def _linked_secrets(text: str, name: _Name, kind: str, joint: re.Match[str]) -> Iterator[Span]:
-    link = _link(name, joint)
+    link = _link(name, joint) if joint and not (may_head_column and joint["nearby"]) else Link.CELL
     if not _announces_secret(name, link):
         return
     starts_line = re.fullmatch(_LINE_OPENING, name.before) is not None
     label = Label(kind, link, _is_unmistakable(name, kind, link), starts_line)
-    cells = None if joint["cell"] is None else table_cells(text, joint.start())
-    for start in (joint.end(),) if cells is None else cells:
-        if span := secret_at(text, start, label):
-            yield span
-
-
-def _value_before(text: str, position: int) -> Iterator[Span]:
-    """Where a record's fields come the other way round: `{"value": "…", "name": "DB_PASSWORD"}`."""
-    start = max(position - _RECORD_CHARS_MAX, 0)
-    if "alue" in text[start:position] and (record := re.compile(_VALUE_FIRST).search(text, start, position)):
-        yield record.span(1)
+    if joint and (span := secret_at(text, joint.end(), label)):
+        yield span
+    for start, end in column_values(text, word.end()) if link is Link.CELL else ():
+        if (start, end) in judged_cells:  # A row can look like a header, and must not start the column again.
+            return
+        judged_cells.add((start, end))
+        if span := secret_at(text[start:end], 0, label):
+            yield start + span[0], start + span[1]
 
 
 def _link(name: _Name, joint: re.Match[str]) -> Link:

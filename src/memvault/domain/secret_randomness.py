@@ -23,7 +23,7 @@ _RUNS = bytes(ord("a" if byte in _ALPHABET else " ") for byte in range(256))
 _ESCAPE = r"(?<=\\)[nrt]|(?<=%)[0-9A-F]{2}|(?<=[\[;])\d\d?m"
 
 _PREFIX = r"(?:[A-Za-z][a-z]{0,11}\d{0,2}[_-]|[A-Z]{2,8}[_-]){0,3}"
-_PREFIXED_HEX = r"(?:[0-9a-f]{16,}+-)?[0-9a-f]{32,}+(?:-[A-Za-z0-9]{1,16}){0,2}"
+_PREFIXED_HEX = r"(?:[0-9a-f]{16,}+-)?[0-9a-f]{32,}+(?:[_-][A-Za-z0-9]{1,16}){0,2}"
 _HEX = r"(?i)(?:0x)?[0-9a-f]+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _LATER_PARTS = r"(?:[.:](?=[\w-]*[\dA-Z_-]|[\w-]{12})[\w-]{6,}+)*(?:=\w{6,}+|={0,2})"
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
@@ -75,26 +75,35 @@ def random_tokens(text: str, runs: list[Span]) -> Iterator[Span]:
             is_secret = _is_named(token, before) or _is_key_file(text, (start, end), before, neighbours)
         else:
             is_secret = _is_random(token) and not _is_wrapped(text, runs[max(index - 1, 0) : index + 2])
-        if is_secret and not _is_public(token, before, text[end : end + _CONTEXT_CHARS]):
+        if is_secret and not is_public(token, before, text[end : end + _CONTEXT_CHARS]):
             rest = re.compile(_LATER_PARTS).match(text, end)
             yield start, rest.end() if rest else end
 
 
 def _is_random(token: str) -> bool:
-    """Whether it changes between capitals, small letters and digits more often than any name does."""
     body = re.sub(rf"^{_PREFIX}", "", token)
     if re.fullmatch(_PREFIXED_HEX if body != token else rf"[A-Za-z]{{2,6}}{_PREFIXED_HEX}", body):
         return True
     if re.fullmatch(r"[0-9a-f]{32}(?:-[a-z]{2}\d\d?|(?:-[0-9a-f]{8}){2})", body):
         return True
-    pieces = re.findall(_PIECE, body)
+    if re.fullmatch(r"(?:[A-Z\d]{4,8}-){3,}[A-Z\d]{4,8}", token) and len({*map(len, token.split("-"))}) == 1:
+        body = token.replace("-", "")  # In even groups, for typing.
+    return sum(map(str.isalnum, body)) >= _TOKEN_CHARS_MIN and is_jumble(body)
+
+
+def is_jumble(word: str) -> bool:
+    """Whether it changes between capitals, small letters and digits more often than any name does."""
+    pieces = re.findall(_PIECE, word)
     chars, numbers = sum(map(len, pieces)), sum(map(str.isdigit, pieces))
-    if chars < _TOKEN_CHARS_MIN or (len(body) - chars) * 6 > chars or re.search(r"[0-9a-f]{20}", body):
+    if (len(word) - chars) * 6 > chars or re.search(r"[0-9a-f]{20}", word) or re.fullmatch(_HEX, word):
         return False
-    if body.islower() or body.isupper():
-        return body.isalnum() and numbers >= 3 and chars < 5 * len(pieces) and not re.fullmatch(_HEX, body)
+    is_short = chars < _TOKEN_CHARS_MIN  # It takes more to tell one from an abbreviation.
+    if word.islower() or word.isupper():
+        return word.isalnum() and numbers >= 3 and chars < 5 * len(pieces)
+    if is_short and not (word.isalnum() and len(pieces) >= 6):
+        return False
     in_words = sum(len(piece) for piece in pieces if len(piece) > 3 and re.search("[aeiou]", piece))
-    return chars < 3.2 * len(pieces) and in_words * 2 < chars
+    return chars < (2.5 if is_short else 3.2) * len(pieces) and in_words * 2 < chars
 
 
 def _may_be_random(run: str) -> bool:
@@ -104,7 +113,7 @@ def _may_be_random(run: str) -> bool:
     return changes >= 3 and classes.count(b"-") * 7 <= len(run)
 
 
-def _is_public(token: str, before: str, after: str) -> bool:
+def is_public(token: str, before: str, after: str) -> bool:
     """An id, a hash, a public key, or part of a path or address."""
     return bool(
         re.match(_FILE_ENDING, after)

@@ -39,12 +39,17 @@ class KnownSecrets:
     def __init__(self) -> None:
         self._by_first_word: defaultdict[str, set[_Sighting]] = defaultdict(set)
         self._telling: set[str] = set()
+        self._passages: dict[str, str] = {}
 
-    def learn(self, reading: Reading) -> None:
-        marked = {(secret.start, secret.end) for secret in reading.secrets}
-        for _, start, end in find_secrets(reading.text):
+    def learn(self, earlier: Reading, reading: Reading) -> None:
+        """From one text, as it was marked and as it is."""
+        for passage in reading.passages:
+            before, after = (each.shown(passage.start, passage.end) for each in (earlier, reading))
+            if before != after:
+                self._passages[before] = after
+        for start, end in ((each.start, each.end) for each in {*reading.secrets} - {*earlier.secrets}):
             secret = reading.text[start:end]
-            if (start, end) in marked or not (word := _WORD.search(secret)):
+            if not (word := _WORD.search(secret)):
                 continue
             is_telling = _is_telling(secret)
             lead = "" if is_telling else reading.text[max(start - 4, 0) : start].rpartition("\n")[2].strip()
@@ -53,6 +58,7 @@ class KnownSecrets:
                 self._telling.add(secret)
 
     def mask(self, text: str) -> str:
+        text = self._passages.get(text, text)
         known = [*self._whole(text), *self._cut(text)] if self._by_first_word else []
         return with_masks(text, [*known, *(secret[1:] for secret in find_secrets(text))])
 

@@ -1,96 +1,70 @@
-"""Finding secrets by their place: in a cookie, in a Kubernetes secret, or among a command's arguments."""
+"""The structures that hold secrets: columns of records and inserts, cookies, Kubernetes secrets."""
 
 import re
-from binascii import a2b_base64
 from collections.abc import Iterator
 
-from memvault.domain.secret_values import LINE_NUMBER, MASK, Span, is_placeholder
+from memvault.domain.secret_values import LINE_NUMBER, Span
 
-_LINE_CHARS_MAX = 300
-_ARGUMENT = r"""(?:'([^'\n]+)'|\\?"([^"\n\\]+)\\?"|([^\s'"`\\-][^\s'"`\\]*))"""
-_A_USER = r"(?<!\]) (?:-[uU]|--user(?:name)?)[ =]?[\w'\"$]"
-
-# A short option means a password to some programs only: the option, what precedes it, and what it takes.
-_OPTIONS = (
-    (" -a ", r"\b(?:redis|valkey|keydb)-cli\b", _ARGUMENT),
-    (" -w ", r"\bldap[a-z]+ |-password ", _ARGUMENT),
-    (" -P ", r"\b(?:sqlcmd|bcp|zip|unzip|ipmitool|mosquitto_[ps]ub)\b", _ARGUMENT),
-    (" -p ", rf"\blogin\b|\bmongo|^(?!.*(?:mysql|maria|docker|podman|ssh|psql|pg_)).*{_A_USER}", _ARGUMENT),
-    (" -p", r"\b(?:7za?|rar|unrar|mysql[a-z]+) ", _ARGUMENT),
-    (" -N ", r"\bssh-keygen ", _ARGUMENT),
-    (" --from-literal", r"\bsecret ", rf"[ =][\w.-]{{1,64}}={_ARGUMENT}"),
-    (" -u ", r"\blftp ", rf"[^\s,]{{1,64}},{_ARGUMENT}"),
-    (" -U ", r"\b(?:smb[a-z]+|rpcclient) ", rf"[^\s%]{{1,64}}%{_ARGUMENT}"),
-    (" -b", r"\bhtpasswd\b", rf"[A-Za-z]{{0,4}} (?:-\w )?\S{{1,200}} \S{{1,64}} {_ARGUMENT}"),
-)
-_OPTION_LETTERS = {option[2] for option, _, _ in _OPTIONS}
-_PIPED = r"""(?:echo|printf) (?:-n )?["']?(?:[\w.-]+:)?([^\s'"|]+)["']? ?\|[^|]*\Z"""
-# What gives a password away after the fact, and the line up to there.
-_FOLLOWERS = {
-    "-stdin": _PIPED,
-    "chpasswd": _PIPED,
-    "sudo -S": _PIPED,
-    " -AsPlainText": r"""["']([^"']+)["'] \Z""",
-    "@tcp(": r"\w:([^\s:]+)@\Z",
-}
+_HEADER_CHARS_MAX = 400
+_DELIMITERS = ",;\t|"
+_TABLE_RULE = r"\n[ |:+]*+-[ |:+-]*+(?=\n|\Z)"
+_COLUMN_NAME = r""" ?["`]?\ufeff?[^\W\d][\w ./()-]{0,40}["`]?\r?"""
+_INSERT = r"(?i)insert into [^\s(]+ ?\(([^()]*)\Z"
+_INSERTED_ROW = r"(?i)(?:[^()]{0,400}\)\s*values|\s*,)\s*\(((?:'[^'\n]*+'|\([^()]{0,80}\)|[^'()])++)\)"
 _COOKIE_HEADER = (
     r"""(?:cookie[\\"'\]]{0,3} ?[:=,]|-cookie| -b )[ \\"'\[]{0,6}([\w.-]{1,64}=[^\n"'\\]{1,8000})"""
 )
 _COOKIE_SETTINGS = ("path", "domain", "expires", "max-age", "samesite")
 _DATA_BLOCK = rf"(?m)^{LINE_NUMBER}( *+)(?:stringD|d)ata: *+\n((?:{LINE_NUMBER}\1 ++\S.*\n?)+)"
 _DATA_OBJECT = r'"(?:stringD|d)ata": ?\{([^{}]*)\}'
-_ENCODED_ARMOUR = "LS0tLS1CRUdJTi"  # `-----BEGIN` in base64.
 
 
-def placed_secrets(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
-    """The kind, start and end of each. `folded` is `text` in lower case, with the same offsets."""
-    for kind, spans in (
-        ("password", _option_values(text)),
-        ("password", _followed_passwords(text)),
-        ("cookie", _cookies(text, folded)),
-        ("Kubernetes secret", _secret_data(text)),
-        ("private key", _encoded_keys(text)),
-    ):
-        for start, end in spans:
-            if not is_placeholder(text[start:end]) and MASK not in text[start:end]:
-                yield kind, start, end
+def column_values(text: str, name_end: int) -> Iterator[Span]:
+    """There are none unless the name heads a column of a table, of CSV or of an insert."""
+    before = text[max(name_end - _HEADER_CHARS_MAX, 0) : name_end]
+    if "into " in before.lower() and (insert := re.search(_INSERT, before)):
+        yield from _inserted_values(text, name_end, insert[1].count(","))
+        return
+    line_end = text.find("\n", name_end, name_end + _HEADER_CHARS_MAX)
+    before = before.rpartition("\n")[2]
+    if line_end >= 0 and any(delimiter in before + text[name_end:line_end] for delimiter in _DELIMITERS):
+        yield from _delimited_values(text, before, name_end, line_end)
 
 
-def _positions(text: str, cue: str) -> Iterator[int]:
-    position = text.find(cue)
-    while position >= 0:
-        yield position
-        position = text.find(cue, position + 1)
+def _delimited_values(text: str, before: str, name_end: int, line_end: int) -> Iterator[Span]:
+    before, is_numbered = re.subn(rf"^{LINE_NUMBER}(?<=[\t→])", "", before)
+    numbering = LINE_NUMBER * is_numbered  # A first column of numbers looks the same.
+    header = before + text[name_end:line_end]
+    delimiter = max(_DELIMITERS, key=header.count)
+    names, rule = header.split(delimiter), re.compile(_TABLE_RULE).match(text, line_end)
+    if delimiter == "|" and rule:
+        line_end = rule.end()
+    elif not _is_header(names):
+        return
+    cell, column = rf'(?:"(?:[^"\n]|"")*+"|[^{delimiter}\n]*+)', before.count(delimiter)
+    cells = (f" *+({cell})" if index == column else f" *+{cell}" for index in range(len(names)))
+    row = re.compile(rf"\n{numbering}{re.escape(delimiter).join(cells)}(?![^\r\n])")
+    while match := row.match(text, line_end):
+        yield match.span(1)
+        line_end = match.end()
 
 
-def _line_through(text: str, position: int) -> str:
-    """With the lines that it continues."""
-    return text[max(position - _LINE_CHARS_MAX, 0) : position + 1].replace("\\\n", "  ").rpartition("\n")[2]
+def _inserted_values(text: str, position: int, column: int) -> Iterator[Span]:
+    while row := re.compile(_INSERTED_ROW).match(text, position):
+        values = list(re.compile(r"(?:'[^'\n]*+')++|[^\s,'(]++(?:\([^()]*\))?").finditer(text, *row.span(1)))
+        if column < len(values) and values[column][0].startswith("'"):
+            yield values[column].span()
+        position = row.end()
 
 
-def _option_values(text: str) -> Iterator[Span]:
-    for position in _positions(text, " -"):
-        if text[position + 2 : position + 3] not in _OPTION_LETTERS:
-            continue
-        for option, program, argument in (each for each in _OPTIONS if text.startswith(each[0], position)):
-            before = _line_through(text, position)
-            command = before.rpartition("|")[2].rpartition("&&")[2].rpartition(";")[2]
-            value = re.search(program, command) and re.compile(argument).match(text, position + len(option))
-            if value and not re.fullmatch(
-                r"[\d:.]{1,5}(?::[\d:.]+)?", value[value.lastindex or 0]
-            ):  # A port.
-                yield value.span(value.lastindex or 0)
+def _is_header(names: list[str]) -> bool:
+    """Rather than a sentence with commas."""
+    words_max = 1 if any(name.startswith(" ") for name in names) else 4
+    are_names = all(re.fullmatch(_COLUMN_NAME, name) and len(name.split()) <= words_max for name in names)
+    return len(names) > 1 and are_names and not names[-1].endswith(".")
 
 
-def _followed_passwords(text: str) -> Iterator[Span]:
-    for follower, line in _FOLLOWERS.items():
-        for position in _positions(text, follower):
-            start = position + 1 - len(_line_through(text, position))
-            if password := re.compile(line).search(text, start, position + 1):
-                yield password.span(1)
-
-
-def _cookies(text: str, folded: str) -> Iterator[Span]:
+def cookies(text: str, folded: str) -> Iterator[Span]:
     """Those that are long enough to stand for a session: `theme=dark` stays."""
     if "cookie" not in folded and " -b " not in folded:
         return
@@ -100,7 +74,7 @@ def _cookies(text: str, folded: str) -> Iterator[Span]:
                 yield pair.span(2)
 
 
-def _secret_data(text: str) -> Iterator[Span]:
+def secret_data(text: str) -> Iterator[Span]:
     """Every value of a Kubernetes secret, whatever its name."""
     if "Secret" not in text or "kind" not in text:
         return
@@ -114,11 +88,3 @@ def _secret_data(text: str) -> Iterator[Span]:
             yield from (
                 value.span(1) for value in re.compile(r': ?"([^"\n]+)"').finditer(text, *block.span(1))
             )
-
-
-def _encoded_keys(text: str) -> Iterator[Span]:
-    if _ENCODED_ARMOUR not in text:
-        return
-    for encoded in re.finditer(rf"({_ENCODED_ARMOUR}[A-Za-z0-9+/]{{38}})[A-Za-z0-9+/]*=*", text):
-        if b"PRIVATE" in a2b_base64(encoded[1]):
-            yield encoded.span()

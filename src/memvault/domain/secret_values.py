@@ -96,19 +96,14 @@ def secret_at(text: str, start: int, label: Label) -> Span | None:
     return None
 
 
-def is_secret_cell(value: str, label: Label) -> bool:
-    """Whether a whole value in a column of that name is a secret."""
-    if is_placeholder(value) or MASK in value or re.fullmatch(_NAME_OF_A_SECRET, value):
-        return False
-    if " " in value or _is_code(value, label):
-        return False
-    is_word = re.fullmatch(_ORDINARY_WORD, value) or re.fullmatch(_TECHNICAL_TERM, value)
-    return _looks_random(value, label) or (label.is_password and not is_word)
-
-
 def is_placeholder(value: str) -> bool:
     """Whether it only stands for a secret, or says where one is kept."""
     return bool(re.fullmatch(_PLACEHOLDER, value) or re.fullmatch(_LOCATION, value))
+
+
+def is_term(value: str) -> bool:
+    """Whether it is a word that is said about passwords, rather than one."""
+    return bool(re.fullmatch(_ORDINARY_WORD, value) or re.fullmatch(_TECHNICAL_TERM, value))
 
 
 def _bare_end(text: str, start: int, limit: int) -> int:
@@ -145,7 +140,7 @@ def _is_plain_word_secret(value: str, line_rest: str, label: Label) -> bool:
     if label.link is Link.SETTING:
         is_argument = line_rest.startswith((",", ")"))
         return len(value) >= 3 and not is_argument and not (is_name and "_" in value)
-    if is_name or re.fullmatch(_ORDINARY_WORD, value) or re.fullmatch(_TECHNICAL_TERM, value):
+    if is_name or is_term(value):
         return False
     if label.link is Link.VERB:
         return label.is_password and re.match(r"[.!,]|\s*$", line_rest) is not None

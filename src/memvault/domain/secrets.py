@@ -1,7 +1,7 @@
 """Finding and masking secrets. Standard library only, since the hook imports it.
 
 This module knows secrets by their shape, `secret_labels` by their name, `secret_structures` by their place,
-and `secret_randomness` by nothing but their looks.
+`secret_randomness` by their looks, and `secret_passwords` by their looks and their neighbourhood.
 
 All imported text passes through here, so a pattern is compiled and tried only where `str.find` has met
 its cue. To stay linear on hostile text, each pattern either is bounded or stops before the next cue.
@@ -12,13 +12,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from memvault.domain.secret_labels import labelled_secrets
+from memvault.domain.secret_passwords import directive_passwords, option_passwords, unnamed_passwords
 from memvault.domain.secret_randomness import long_runs, random_tokens
-from memvault.domain.secret_structures import placed_secrets
+from memvault.domain.secret_structures import cookies, secret_data
 from memvault.domain.secret_values import MASK, Span, is_placeholder
 
 __all__ = ["MASK", "RULES_VERSION", "Secret", "find_secrets", "mask_name", "mask_secrets", "with_masks"]
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raise it when the rules find more. Each vault then masks what it already holds."""
 
 
@@ -59,8 +60,9 @@ _VENDOR_KEYS = (
     _Shape("API key", ("gsk_", "xai-", "dop_v1_", "shpat_", "lin_api_", "ntn_"), r"[A-Za-z0-9]{30,}"),
     _Shape("API key", ("hvs.", "dckr_pat_", "tskey-"), rf"{_URLSAFE}{{24,}}"),
     _Shape("JWT", ("eyJ",), rf"{_URLSAFE}{{8,}}+(?:\.{_URLSAFE}*+){{1,3}}\.{_URLSAFE}+"),
-    _Shape("webhook", ("hooks.slack.com/services/",), r"([A-Za-z0-9/]{20,})"),
-    _Shape("webhook", ("discord.com/api/webhooks/",), rf"\d+/({_URLSAFE}{{20,}})"),
+    _Shape(
+        "private key", ("LS0tLS1CRUdJTi",), r"\w{0,20}?(?:UFJJVkFU|BSSVZBVE|QUklWQVRF)[\w+/]*=*"
+    ),  # In base64.
 )
 
 _USER_AND_PASSWORD = r"""[^\s/:?#"'<>\[\]]{0,256}+:(?!\d+[/?#,"'])([^\s/"<>]{1,256})@(?=[\w\[$<{])"""
@@ -69,44 +71,35 @@ _IN_A_QUERY = r"(?:(?<=[?&]\w{3}=)|(?<=[?&]\w{4}=)|(?<=[&-]signature=))"
 _QUERY_VALUE = _IN_A_QUERY + r"([\w%.~+/-]{12,}=*)"
 _SCHEME = r"""[\\"'\]*]{0,3} ?[:=,][ \\"'`*]{0,6}(?:bearer|basic|token|bot|apikey) +"""
 _CREDENTIAL = r"[a-z0-9._~+/-]"
-_LATER_OPTION = r"[^\n|;&]{0,200}?(?<= )"
-_ARGUMENT = r"""(?:'([^'\n]+)'|"([^"\n]+)"|([^\s'"`]+))"""
 _SQL_PASSWORD = (
     r"""(?:with \w{1,40} )?(?:by|as) (?:password )?\\?(?:'([^'\n]+)'|"([^"\n\\]+)|(\w*\d[\w#$]*+)(?=;))"""
 )
-_USER_THEN_PASSWORD = r""" ?["'][^"'\n]{1,80}["'], ?["']([^"'\n]{4,200})["']"""
-_CURL_USER = r"""(?:-u ?|--user[ =])["']?[^\s:]{1,64}:(?!//)([^\s'"`]+)"""
+_USER_THEN_PASSWORD = r"""["'][^"'\n]{1,80}["'], ?["']([^"'\n]{4,200})["']"""
+_PIPED = r"""(?:-n )?["']?(?:[\w.-]{1,64}:)?([^\s'"|]{1,200}+)["']? ?\|[^|\n]{0,200}(?:passw|sudo -s)"""
 
-# URLs, headers and commands. These are matched against the text in lower case.
+# The grammars of URLs, headers, SQL, calls and pipes. They are matched against the text in lower case.
 _CARRIERS = (
     _Shape("URL password", ("://",), _USER_AND_PASSWORD),
     _Shape("URL password", ("://",), _USER_AND_SLASHED_PASSWORD),
     _Shape("URL token", ("://",), r"((?=[a-z_-]*+\d)[\w-]{20,}+)(?::[^\s@/]{0,20})?@"),
     _Shape("URL token", ("key=", "auth=", "sig=", "code=", "signature="), _QUERY_VALUE),
-    _Shape("URL token", ("telegram.org/bot",), r"(\d+:[\w-]{30,})"),
+    _Shape("URL token", ("/bot",), r"(\d+:[\w-]{30,})"),
+    _Shape(
+        "webhook", ("//hooks.", "/webhook"), r"[\w./-]{0,120}/((?![a-z]+[_-][a-z]+[_-])[\w-]{20,}+)(?![./])"
+    ),
     _Shape("authorization", ("authorization",), rf"{_SCHEME}({_CREDENTIAL}{{6,}}=*)"),
     _Shape("authorization", ("bearer ",), rf"(?=[a-z._~+/-]{{0,64}}\d)({_CREDENTIAL}{{12,}}=*)"),
     _Shape("authorization", ('"auth":',), r' ?"([a-z0-9+/]{16,}+=*)"'),
     _Shape("cookie", ("\ttrue\t", "\tfalse\t"), r"\d{1,18}\t[^\t\n]{1,64}\t(\S{12,})"),  # A cookie jar.
-    _Shape("password", ("curl ",), _LATER_OPTION + _CURL_USER),
-    _Shape("password", ("mysql ", "mysqldump ", "mariadb "), rf"{_LATER_OPTION}-p(?!\d+:\d){_ARGUMENT}"),
-    _Shape("password", ("sshpass ", "docker login "), rf"{_LATER_OPTION}-p ?{_ARGUMENT}"),
     _Shape("password", ("identified ",), _SQL_PASSWORD),
     _Shape(
         "password",
         (" password '",),
         r"(?<![a-z] the password ')([^'\s]+)'(?=;| *(?:\n|\Z|\"|valid|login|create|super))",
     ),
-    _Shape("password", ("requirepass ", "masterauth "), rf"(?=\S+ *(?:\n|\Z|\"|--)){_ARGUMENT}"),
-    _Shape("password", ("auth", "login(", "credential"), rf"(?:(?<=\()|s?\(| ?= ?\(){_USER_THEN_PASSWORD}"),
-    _Shape(
-        "password",
-        ("_connect(", "mysqli(", "pdo(", "getconnection("),
-        r"[^,\n]{1,200}," + _USER_THEN_PASSWORD,
-    ),
-    _Shape("password", ("net user ", "add_user "), rf"[\w.-]{{1,64}} (?=[^\s/]*\d){_ARGUMENT}"),
-    _Shape("password", ("sqlplus ",), r"(?:-\w )?\w{1,64}/([^\s@/]+)"),
-    _Shape("password", (":5432:", ":*:"), r"[\w*-]{1,64}:[\w.-]{1,64}:(\S{4,200}+)(?![^\n])"),  # `.pgpass`
+    _Shape("password", ("auth", "login", "credential"), rf"s?(?: ?= ?)?\( ?{_USER_THEN_PASSWORD}"),
+    _Shape("password", ("host=", "jdbc:"), rf"""[^"'\n]{{1,200}}["'], ?{_USER_THEN_PASSWORD}"""),
+    _Shape("password", ("echo ", "printf "), _PIPED),
 )
 
 _KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -123,7 +116,8 @@ def find_secrets(text: str) -> list[Secret]:
     runs = long_runs(text)
     found = _announced(text, runs)
     ends = {secret.end for secret in found}  # A name or an option shows best where its value starts.
-    found += (Secret("random token", a, b) for a, b in random_tokens(text, runs) if b not in ends)
+    for kind, spans in (("random token", random_tokens(text, runs)), ("password", unnamed_passwords(text))):
+        found += (Secret(kind, start, end) for start, end in spans if end not in ends)
     return _merged(found)
 
 
@@ -151,7 +145,17 @@ def _announced(text: str, runs: list[Span]) -> list[Secret]:
     """Those that a shape, a name or a place gives away."""
     folded = text.replace("İ", "I").lower()  # The one character that `lower` would make into two.
     found = [*_private_keys(text), *_vendor_keys(text, runs), *_carried_credentials(text, folded)]
-    return [*found, *map(Secret._make, (*labelled_secrets(text, folded), *placed_secrets(text, folded)))]
+    found += map(Secret._make, labelled_secrets(text, folded))
+    for kind, spans in (
+        ("password", option_passwords(text)),
+        ("password", directive_passwords(text)),
+        ("cookie", cookies(text, folded)),
+        ("Kubernetes secret", secret_data(text)),
+    ):
+        found += (
+            Secret(kind, a, b) for a, b in spans if not (is_placeholder(text[a:b]) or MASK in text[a:b])
+        )
+    return found
 
 
 def _merged(found: list[Secret]) -> list[Secret]:

@@ -57,8 +57,8 @@ def _search_readings(store: Store) -> KnownSecrets:
         snapshot = Snapshot.model_validate_json(json.dumps(record))
         with suppress(Damaged):  # Mending it searches again.
             reading = store.snapshots.written_reading(header.parent or "", snapshot.sha256, snapshot.reader)
-            if remarked(reading) != reading:
-                known.learn(reading)
+            if (today := remarked(reading)) != reading:
+                known.learn(reading, today)
                 store.snapshots.mark_outdated(header.subject)
     return known
 
