@@ -14,7 +14,6 @@ from tests.formats.making_unmasked import NOTES
 from tests.support.folders import every_byte_under
 from tests.support.vaults import ledger_length, opened, texts
 
-EXACT_FOLDERS = {"originals", "snapshots"}
 QUESTIONS = (
     *("how does the shop deploy?", "kiosk bot", "spare bot", "bakery portal 85", "cluster admin"),
     *("how is the till's account made?", "how do we call the till API?"),
@@ -44,29 +43,28 @@ def everything_shown(vault):
     ]
 
 
-def assert_masked(vault):
+def assert_masked(vault, deploy=NOTES["deploy.md"]):
     assert [shown for each in everything_shown(vault) if "canary" in (shown := each.model_dump_json())] == []
     assert "The kiosk bot signs in as [secret] each night." in texts(vault.recall("kiosk bot"))
     assert "Tokens expire after two hours." in texts(vault.recall("when do tokens expire?"))
     assert all(result.citations for each in QUESTIONS for result in vault.recall(each).results)
-    assert vault.original("notes/deploy.md").decode() == NOTES["deploy.md"]
+    assert vault.original("notes/deploy.md").decode() == deploy
     assert vault.verify().damage == ()
 
 
-def test_an_upgraded_vault_keeps_them_in_its_exact_snapshots_alone(old, tmp_path):
+def test_an_upgraded_vault_keeps_them_in_its_sealed_snapshots_alone(old, tmp_path):
     assert b"canary" in every_byte_under(old / "home/pages")
     with Vault(old / "home") as vault:
         assert_masked(vault)
         vault.export(tmp_path / "export")
         length = ledger_length(vault)
     assert b"canary" not in every_byte_under(old / "home")
-    for path in filter(Path.is_file, (tmp_path / "export").rglob("*")):
-        assert b"canary" not in path.read_bytes() or EXACT_FOLDERS & set(path.parts), path
+    assert b"canary" not in every_byte_under(tmp_path / "export")
     with Vault(old / "home") as vault:
         assert ledger_length(vault) == length
     with Vault(tmp_path / "loaded") as vault:
         vault.load_export(tmp_path / "export")
-        assert_masked(vault)
+        assert_masked(vault, NOTES["deploy.md"].replace("canary-41", "[secret]"))
 
 
 def test_an_old_export_is_masked_as_it_loads(old):

@@ -59,5 +59,7 @@ def find_sources(vault: OpenVault, caller: Caller, request: FindSourcesRequest) 
     ]
     page = (vault.ledger.latest(Source, each) for each in matching[request.offset :][: request.limit])
     return FindSourcesReply(
-        sources=tuple(source_info(entry) for entry in page if entry), total=len(matching), counts=known.counts
+        sources=tuple(source_info(vault, entry) for entry in page if entry),
+        total=len(matching),
+        counts=known.counts,
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from memvault.app.checkpoints import checkpoint
 from memvault.app.dispatch import handles, perform
+from memvault.app.exporting.masked_snapshots import masked_snapshot
 from memvault.app.vault import OpenVault
 from memvault.domain import merkle
 from memvault.domain.attestation import Attestation
@@ -90,10 +91,11 @@ def _snapshots(
             yield named.model_copy(update={"left_out": f"a bundle holds {SNAPSHOTS_MIB_MAX} MiB of files"})
         elif _holds_revoked_words(vault, source):
             yield named.model_copy(update={"left_out": "a part of it is revoked"})
-        elif (reading := files.reading(source, sha256, entry.record.reader)).secrets:
+        elif masked_snapshot(vault, entry.subject, entry.position):
             yield named.model_copy(update={"left_out": "it holds a secret"})
         else:
             room_bytes -= entry.record.size_bytes
+            reading = files.reading(source, sha256, entry.record.reader)
             yield named.model_copy(update={"content": files.original(source, sha256), "text": reading.text})
 
 

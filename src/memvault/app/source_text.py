@@ -55,7 +55,11 @@ def read_source(vault: OpenVault, caller: Caller, request: ReadSourceRequest) ->
         for index in range(offset, min(offset + request.limit, len(spans)))
     )
     return SourceText(
-        source=source_info(source), snapshot=snapshot, blocks=tuple(blocks), offset=offset, total=len(spans)
+        source=source_info(vault, source),
+        snapshot=snapshot,
+        blocks=tuple(blocks),
+        offset=offset,
+        total=len(spans),
     )
 
 
@@ -66,7 +70,9 @@ def draw_page(vault: OpenVault, caller: Caller, request: PictureRequest) -> Pict
     if snapshot.format is not Format.PDF:
         raise InvalidInput(f"source: {source.record.label} is not a PDF file.")
     content = vault.store.snapshots.original(source.subject, snapshot.sha256)
-    return Picture(png=vault.sandbox.draw_page(content, request.page, request.quotes))
+    reading = vault.store.snapshots.reading(source.subject, snapshot.sha256, snapshot.reader)
+    secrets = [reading.text[each.start : each.end] for each in reading.secrets]
+    return Picture(png=vault.sandbox.draw_page(content, request.page, request.quotes, secrets))
 
 
 @handles(DIFF)

@@ -29,7 +29,8 @@ def list_sources(vault: OpenVault, caller: Caller, request: ListSourcesRequest) 
     entries = vault.ledger.current(Source, vault.store.workspace_id(request.workspace), after=request.after)
     page = list(islice(entries, request.limit))
     return ListSourcesReply(
-        sources=tuple(map(source_info, page)), next=page[-1].position if len(page) == request.limit else None
+        sources=tuple(source_info(vault, entry) for entry in page),
+        next=page[-1].position if len(page) == request.limit else None,
     )
 
 
@@ -37,11 +38,8 @@ def list_sources(vault: OpenVault, caller: Caller, request: ListSourcesRequest) 
 def show_source(vault: OpenVault, caller: Caller, request: SourceRequest) -> SourceReply:
     source = find_source(vault, request.workspace, request.source)
     return SourceReply(
-        source=source_info(source),
-        snapshots=tuple(
-            SnapshotInfo(**dict(entry.record), recorded_at=entry.recorded_at)
-            for entry in _lineage(vault, source)
-        ),
+        source=source_info(vault, source),
+        snapshots=tuple(_snapshot_info(vault, entry) for entry in _lineage(vault, source)),
         passages=len(standing_passages(vault, source.subject)),
     )
 
@@ -61,14 +59,14 @@ def find_snapshot(vault: OpenVault, source: Entry[Source], sha256_start: str | N
         purged = vault.store.snapshots.id_of(source.subject, wanted)
         for entry in vault.ledger.children(Snapshot, source.subject):
             if purged in entry.record.stands_for:
-                return SnapshotInfo(**dict(entry.record), recorded_at=entry.recorded_at)
+                return _snapshot_info(vault, entry)
         raise NotFound(f"These bytes of {label} have expired, or were purged with a memory that they held.")
     exact = vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(source.subject, wanted))
     known = [exact] if exact else vault.ledger.children(Snapshot, source.subject)
     matches = [entry for entry in known if entry.record.sha256.startswith(wanted)]
     if len(matches) != 1:
         raise NotFound(f"{label} has {len(matches)} snapshots that start with {wanted!r}.")
-    return SnapshotInfo(**dict(matches[0].record), recorded_at=matches[0].recorded_at)
+    return _snapshot_info(vault, matches[0])
 
 
 def find_source(vault: OpenVault, workspace_name: str, id_or_label: str) -> Entry[Source]:
@@ -97,7 +95,17 @@ def _lineage(vault: OpenVault, source: Entry[Source]) -> list[Entry[Snapshot]]:
     return sorted(versions, key=lambda entry: entry.position)
 
 
-def source_info(entry: Entry[Source]) -> SourceInfo:
+def _snapshot_info(vault: OpenVault, entry: Entry[Snapshot]) -> SnapshotInfo:
+    previous = entry.record.previous
+    shown = previous and vault.store.snapshots.shown_sha256(entry.parent or "", previous)
+    return SnapshotInfo(**dict(entry.record.but(previous=shown)), recorded_at=entry.recorded_at)
+
+
+def source_info(vault: OpenVault, entry: Entry[Source]) -> SourceInfo:
+    shown = vault.store.snapshots.shown_sha256(entry.subject, entry.record.snapshot)
     return SourceInfo(
-        **dict(entry.record), id=entry.subject, version=entry.position, recorded_at=entry.recorded_at
+        **dict(entry.record.but(snapshot=shown)),
+        id=entry.subject,
+        version=entry.position,
+        recorded_at=entry.recorded_at,
     )

@@ -14,11 +14,17 @@ commands = typer.Typer()
 @commands.command()
 def export(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, or an earlier export.")],
+    with_secrets: Annotated[
+        bool,
+        typer.Option(
+            "--with-secrets", help="Write the exact bytes of files that hold secrets, in the clear."
+        ),
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Write the whole vault as Markdown, JSONL and the original files."""
     with Vault() as vault:
-        emit(vault.export(directory), as_json, _show_export)
+        emit(vault.export(directory, with_secrets=with_secrets), as_json, _show_export)
 
 
 @commands.command("load-export")
@@ -36,6 +42,8 @@ def _show_export(report: ExportReport) -> None:
         f"Exported {counted(report.memories, 'memory', 'memories')} from {counted(report.sources, 'source')}."
     )
     say(f"{counted(report.files, 'file')}: {report.written:,} written, {report.removed:,} removed.")
+    if report.masked:
+        say(f"Secrets are masked in {counted(report.masked, 'source')}. --with-secrets keeps them.")
     if report.damage:
         warn([f"What is damaged or withheld is not in this export. {report.damage}"])
     warn(["An export is not sealed, and a later purge reaches it only when you export again."])
@@ -47,4 +55,11 @@ def _show_load(report: LoadReport) -> None:
         return
     say(f"Loaded and verified {counted(report.entries, 'ledger entry', 'ledger entries')}.")
     say(f"Exported by the vault with the public key {report.public_key}")
+    if report.lacks_bars:
+        warn(
+            [
+                "Only the machine that wrote this export knows which files were forgotten. "
+                "Here, an import would take them in again; a restored backup would not."
+            ]
+        )
     warn(["Tokens and backup folders do not move. Create them again, and save this vault's recovery key."])

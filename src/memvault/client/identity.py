@@ -18,12 +18,12 @@ def client_id(settings: Settings) -> str:
     path = settings.home / "client-id"
     with explained_storage_errors():
         if not path.exists():
-            digest = hashlib.sha256(f"memvault {_machine()} {os.getuid()}".encode()).hexdigest()
+            digest = hashlib.sha256(f"memvault {machine_id()} {os.getuid()}".encode()).hexdigest()
             create_file_once(path, digest[:16].encode())
         return path.read_text("utf-8").strip()
 
 
-def _machine() -> str:
+def machine_id() -> str:
     with suppress(OSError):
         if machine := Path("/etc/machine-id").read_text("ascii").strip():
             return machine

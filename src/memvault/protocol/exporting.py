@@ -65,6 +65,13 @@ class VaultState(Value):
     jobs: tuple[WaitingJob, ...] = ()
 
 
+class PlaceBar(Value):
+    """Keeps a forgotten file from being imported again at its place."""
+
+    workspace: Id
+    id: Id
+
+
 class Absence(StrEnum):
     PURGED = "purged"
     LEFT_OUT = "left_out"
@@ -112,6 +119,8 @@ class ExportedSnapshot(Value):
     sha256: Sha256
     format: Format
     readings: dict[Reader, Sha256]
+    stored_as: Sha256 | None = None
+    """If it is masked, the SHA-256 of the exact bytes. It is the quicker name to ask by; keep it nowhere."""
 
 
 class ExportedSource(Value):
@@ -127,6 +136,8 @@ class ExportStart(Reply):
     workspaces: tuple[str, ...]
     state: VaultState
     damage: str | None = None
+    bars: tuple[PlaceBar, ...] = ()
+    """They confirm a guess at a path, so they are written only sealed."""
 
 
 class PinnedRequest(Request):
@@ -134,7 +145,12 @@ class PinnedRequest(Request):
     """From the start of the export. Later entries are not seen, so writes can go on."""
 
 
-class PageRequest(PinnedRequest):
+class ContentRequest(PinnedRequest):
+    with_secrets: bool = False
+    """Exact snapshots, instead of masked ones."""
+
+
+class PageRequest(ContentRequest):
     after: Position = 0
 
 
@@ -156,7 +172,7 @@ class ClaimsPage(Reply):
     next: int | None
 
 
-class PieceRequest(PinnedRequest):
+class PieceRequest(ContentRequest):
     source: Id
     sha256: Sha256
     reader: Reader | None = None
@@ -180,6 +196,8 @@ class ExportReport(Reply):
     files: int
     written: int
     removed: int
+    masked: int = 0
+    """The sources that have secrets masked in their snapshots."""
     damage: str | None = None
     """The vault's warning, if damage has kept something out."""
 
@@ -206,12 +224,16 @@ class LoadRequest(LoadCheckRequest):
     """
 
     upload: UploadId
+    bars: tuple[PlaceBar, ...] | None = ()
+    """`None` if they were sealed for another machine."""
 
 
 class LoadReport(Reply):
     entries: int
     public_key: str
     was_loaded_before: bool = False
+    lacks_bars: bool = False
+    """The places of forgotten files were sealed for another machine."""
 
 
 def _operation(

@@ -1,9 +1,11 @@
-"""Draws one page of a PDF as a PNG, with quotes highlighted."""
+"""Draws one page of a PDF as a PNG, with quotes highlighted and secrets blacked out."""
 
+import re
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from itertools import islice
 from typing import Any
 from unicodedata import normalize
 
@@ -16,24 +18,28 @@ from memvault.domain.errors import Unreadable
 
 LONG_SIDE_PIXELS = 1_600
 HIGHLIGHT = np.array([255, 232, 110], np.uint8)
+BLACK = np.zeros(3, np.uint8)
 FRAGMENT_CHARS = 24
 
 
-def draw_page(content: bytes, number: int, quotes: Sequence[str]) -> bytes:
+def draw_page(content: bytes, number: int, quotes: Sequence[str], secrets: Sequence[str] = ()) -> bytes:
     with closing(PdfDocument(content)) as document:
         if number > len(document):
             raise Unreadable(f"page: this file ends at page {len(document)}.")
         page = document[number - 1]
         bitmap = page.render(scale=LONG_SIDE_PIXELS / max(page.get_size()), rev_byteorder=True)
         pixels, to_pixels = bitmap.to_numpy()[:, :, :3].copy(), bitmap.get_posconv(page).to_bitmap
-        for left, bottom, right, top in _boxes(page.get_textpage(), quotes):
-            corners = np.array([to_pixels(left - 1, top + 2), to_pixels(right + 1, bottom - 2)]).clip(0)
-            (x, y), (x_end, y_end) = corners.min(axis=0), corners.max(axis=0)
-            pixels[y:y_end, x:x_end] = np.minimum(pixels[y:y_end, x:x_end], HIGHLIGHT)
+        for colour, words, times in ((HIGHLIGHT, quotes, 1), (BLACK, secrets, None)):
+            for left, bottom, right, top in _boxes(page.get_textpage(), words, times):
+                corners = np.array([to_pixels(left - 1, top + 2), to_pixels(right + 1, bottom - 2)]).clip(0)
+                (x, y), (x_end, y_end) = corners.min(axis=0), corners.max(axis=0)
+                pixels[y:y_end, x:x_end] = np.minimum(pixels[y:y_end, x:x_end], colour)
         return _png(pixels)
 
 
-def _boxes(text: PdfTextPage, quotes: Sequence[str]) -> Iterator[tuple[float, float, float, float]]:
+def _boxes(
+    text: PdfTextPage, quotes: Sequence[str], times: int | None
+) -> Iterator[tuple[float, float, float, float]]:
     """Matched by letters and digits alone, since reading mends spaces, hyphens and ligatures."""
     glyphs = [
         (index, letter)
@@ -46,8 +52,8 @@ def _boxes(text: PdfTextPage, quotes: Sequence[str]) -> Iterator[tuple[float, fl
         cuts = range(0, len(quote) - FRAGMENT_CHARS + 1, FRAGMENT_CHARS // 2)
         fragments = [quote[cut : cut + FRAGMENT_CHARS] for cut in cuts] + [quote[-FRAGMENT_CHARS:]]
         for part in [quote] if quote in on_page else fragments:
-            if (start := on_page.find(part)) >= 0:
-                first, last = glyphs[start][0], glyphs[start + len(part) - 1][0]
+            for found in islice(re.finditer(re.escape(part), on_page), times):
+                first, last = glyphs[found.start()][0], glyphs[found.end() - 1][0]
                 yield from map(text.get_rect, range(text.count_rects(first, last - first + 1)))
 
 

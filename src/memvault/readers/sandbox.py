@@ -37,9 +37,9 @@ class Sandbox:
         """Raises `Unreadable` when the file is at fault, and `Unavailable` when another try may work."""
         return Reading.model_validate_json(self._ask(file_format, content))
 
-    def draw_page(self, pdf: bytes, page: int, quotes: Sequence[str]) -> bytes:
+    def draw_page(self, pdf: bytes, page: int, quotes: Sequence[str], secrets: Sequence[str]) -> bytes:
         """As a PNG."""
-        return self._ask(DRAW_PAGE, json.dumps([page, quotes]).encode() + b"\n" + pdf)
+        return self._ask(DRAW_PAGE, json.dumps([page, quotes, secrets]).encode() + b"\n" + pdf)
 
     def _ask(self, label: str, content: bytes) -> bytes:
         with self._turn:

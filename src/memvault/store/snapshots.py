@@ -103,6 +103,13 @@ class Snapshots:
     def was_purged(self, source: str, sha256: str) -> bool:
         return self._keyring.was_destroyed(self.id_of(source, sha256))
 
+    def shown_sha256(self, source: str, sha256: str) -> str:
+        """That of purged bytes would confirm a guess at them. In its place is a name that `id_of` knows."""
+        snapshot = self.id_of(source, sha256)
+        return (
+            SHA256_PADDING + snapshot.partition("_")[2] if self._keyring.was_destroyed(snapshot) else sha256
+        )
+
     def remove(self, snapshot: str) -> None:
         for path in self._path(snapshot, _ORIGINAL).parent.glob(f"{snapshot}.*"):
             path.unlink(missing_ok=True)

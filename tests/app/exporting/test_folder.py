@@ -66,8 +66,13 @@ def test_exporting_again_writes_only_what_changed_and_removes_what_was_purged(sm
     (out / "workspaces/default/originals/notes/canary-folder/.DS_Store").touch()
     small.forget(PAY, confirm=PAY)
     assert small.export(out).removed == 3
-    changed = {name for name, inode in inodes(out).items() if before[name] != inode}
-    assert changed == {"manifest.json", "ledger/000000001.jsonl", "workspaces/default/memories.jsonl"}
+    changed = {name for name, inode in inodes(out).items() if before.get(name) != inode}
+    assert changed == {
+        "manifest.json",
+        "bars.sealed",
+        "ledger/000000001.jsonl",
+        "workspaces/default/memories.jsonl",
+    }
     assert b"canary" not in every_byte_under(out)
     small.export(tmp_path / "fresh")
     assert contents(tmp_path / "fresh") == contents(out)

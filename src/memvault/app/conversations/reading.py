@@ -128,9 +128,15 @@ class Memories:
         """A message never moves, so there is no need to look up where each quote is now."""
         if any(evidence.source != self.chat.id for evidence in memory.evidence):
             return self.viewer.citations(memory)
+        shown = self.chat.vault.store.snapshots.shown_sha256
         place = {"source": self.chat.source.record.label, "source_id": self.chat.id}
         return tuple(
-            Citation(**place, snapshot=evidence.snapshot, locator=evidence.locator, quote=quote)
+            Citation(
+                **place,
+                snapshot=shown(self.chat.id, evidence.snapshot),
+                locator=evidence.locator,
+                quote=quote,
+            )
             for evidence in memory.evidence
             for quote in memory.quotes(evidence)
         )

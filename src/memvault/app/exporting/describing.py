@@ -2,40 +2,46 @@
 
 import hashlib
 
+from memvault.app.exporting.masked_snapshots import without_secrets
 from memvault.app.exporting.pseudonyms import Pseudonyms
 from memvault.app.vault import OpenVault
 from memvault.domain.claim import Claim, cited_snapshot
 from memvault.domain.entry import Entry, R
 from memvault.domain.memory import Memory
 from memvault.domain.source import Snapshot, Source
-from memvault.protocol.exporting import ExportedCitation, ExportedMemory, ExportedSnapshot, ExportedSource
+from memvault.protocol.exporting import (
+    ContentRequest,
+    ExportedCitation,
+    ExportedMemory,
+    ExportedSnapshot,
+    ExportedSource,
+)
 
 
-def reading_bytes(vault: OpenVault, source: str, sha256: str, reader: str) -> bytes:
+def reading_bytes(vault: OpenVault, source: str, sha256: str, reader: str, *, with_secrets: bool) -> bytes:
     reading = vault.store.snapshots.reading(source, sha256, reader)
+    reading = reading if with_secrets else without_secrets(reading)
     return f"{reading.model_dump_json(exclude_none=True)}\n".encode()
 
 
 class Describer:
-    def __init__(self, vault: OpenVault, position: int) -> None:
+    def __init__(self, vault: OpenVault, request: ContentRequest) -> None:
         self._vault = vault
         self._ledger = vault.ledger
-        self._position = position
-        self._pseudonyms = Pseudonyms(vault)
+        self._position = request.entries
+        self._with_secrets = request.with_secrets
+        self._pseudonyms = Pseudonyms(vault, request)
         self._damaged = vault.store.snapshots.damaged_snapshots()
         self._sources: dict[str, Source | None] = {}
 
     def source(self, first: Entry[Source]) -> ExportedSource:
         passages = sorted(self._ledger.children(Memory, first.subject, self._position), key=_reading_order)
         snapshots = self._ledger.children(Snapshot, first.subject, self._position)
+        described = (self._snapshot(first.subject, e) for e in snapshots if e.subject not in self._damaged)
         return ExportedSource(
             id=first.subject,
             source=self._pseudonyms.record(self._latest(first).record, first.subject),
-            snapshots=tuple(
-                self._snapshot(first.subject, entry)
-                for entry in snapshots
-                if entry.subject not in self._damaged
-            ),
+            snapshots=tuple({each.sha256: each for each in described}.values()),  # Masks can make two alike.
             passages=tuple(map(self._memory, passages)),
         )
 
@@ -45,9 +51,15 @@ class Describer:
     def _snapshot(self, source: str, entry: Entry[Snapshot]) -> ExportedSnapshot:
         sha256, versions = entry.record.sha256, self._ledger.history(Snapshot, entry.subject, self._position)
         readings = {
-            reader: hashlib.sha256(reading_bytes(self._vault, source, sha256, reader)).hexdigest()
+            reader: hashlib.sha256(
+                reading_bytes(self._vault, source, sha256, reader, with_secrets=self._with_secrets)
+            ).hexdigest()
             for reader in sorted({version.record.reader for version in versions})
         }
+        if masked := self._pseudonyms.masked(entry.subject):
+            return ExportedSnapshot(
+                sha256=masked.sha256, format=masked.format, readings=readings, stored_as=sha256
+            )
         return ExportedSnapshot(sha256=sha256, format=entry.record.format, readings=readings)
 
     def _memory(self, entry: Entry[Memory]) -> ExportedMemory:

@@ -14,6 +14,7 @@ from memvault.domain.contract import Caller, Token
 from memvault.domain.damage import Loss
 from memvault.domain.errors import Damaged, Forbidden, InvalidInput
 from memvault.domain.exporting import GAP, LeftOut, Loaded
+from memvault.domain.forgetting import Bar
 from memvault.domain.ids import IdKind, new_id
 from memvault.protocol import exporting
 from memvault.protocol.base import Reply, Request
@@ -54,7 +55,7 @@ def load_export(vault: OpenVault, caller: Caller, request: LoadRequest) -> LoadR
         with vault.store.database.writing():
             if not (is_repeat := _was_loaded(vault, manifest)):
                 _require_empty(vault)
-                _fill(vault, caller, manifest, upload)
+                _fill(vault, caller, request, upload)
     except BaseException:
         vault.store.damage.survey()  # What was found in a load that is undone is not this vault's damage.
         raise
@@ -62,10 +63,16 @@ def load_export(vault: OpenVault, caller: Caller, request: LoadRequest) -> LoadR
         upload.discard()
     upload.discard(others_too=True)  # Those of loads that were killed.
     vault.work_waiting.set()
-    return LoadReport(entries=manifest.entries, public_key=manifest.public_key, was_loaded_before=is_repeat)
+    return LoadReport(
+        entries=manifest.entries,
+        public_key=manifest.public_key,
+        was_loaded_before=is_repeat,
+        lacks_bars=request.bars is None,
+    )
 
 
-def _fill(vault: OpenVault, caller: Caller, manifest: Manifest, upload: Upload) -> None:
+def _fill(vault: OpenVault, caller: Caller, request: LoadRequest, upload: Upload) -> None:
+    manifest = request.manifest
     tokens = list(vault.ledger.current(Token, None))
     folders = known_folders(vault.store)
     copies = pulled_copies(vault.store)
@@ -79,6 +86,8 @@ def _fill(vault: OpenVault, caller: Caller, manifest: Manifest, upload: Upload) 
                 write.revise(token, token.record)
             _announce(vault, write, manifest)
             bar_blanked_files(vault, write)
+            for bar in request.bars or ():
+                write.append(bar.id, Bar(), workspace=bar.workspace, parent=bar.workspace)
         vault.revise_policy(lambda loaded: loaded.joined(policy))
         mask_stored(vault.store)  # An earlier version may have written the export.
         note_covered(vault.store.markers, 0)

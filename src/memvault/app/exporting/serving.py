@@ -8,13 +8,14 @@ from memvault.app.damage import damage_warning, look_for_damage
 from memvault.app.dispatch import handles
 from memvault.app.exporting.describing import Describer, reading_bytes
 from memvault.app.exporting.kinds import CARRIED, LEFT_OUT
-from memvault.app.exporting.pseudonyms import Pseudonyms
+from memvault.app.exporting.pseudonyms import Pseudonyms, bars_on_forgotten_places
 from memvault.app.exporting.state import state_of
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import workspace_names
 from memvault.domain.claim import Claim
 from memvault.domain.clock import from_micros
 from memvault.domain.contract import Caller
+from memvault.domain.entry import Entry
 from memvault.domain.errors import Damaged, InvalidInput, NewerFormat, NotFound, Unavailable
 from memvault.domain.exporting import LeftOut
 from memvault.domain.forgetting import Purge
@@ -38,6 +39,7 @@ def start_export(vault: OpenVault, caller: Caller, request: Request) -> exportin
             workspaces=tuple(sorted(workspace_names(vault).values())),
             state=state_of(vault),
             damage=damage_warning(vault),
+            bars=bars_on_forgotten_places(vault),
         )
 
 
@@ -45,7 +47,7 @@ def start_export(vault: OpenVault, caller: Caller, request: Request) -> exportin
 def export_entries(vault: OpenVault, caller: Caller, request: exporting.PageRequest) -> exporting.EntriesPage:
     with _pinned(vault, request):
         rows = plain_rows(vault.store, request.after, min(request.after + PAGE_ENTRIES, request.entries))
-        pseudonyms = Pseudonyms(vault)
+        pseudonyms = Pseudonyms(vault, request)
         return exporting.EntriesPage(entries=tuple(_exported(pseudonyms, *row) for row in rows))
 
 
@@ -53,7 +55,7 @@ def export_entries(vault: OpenVault, caller: Caller, request: exporting.PageRequ
 def export_sources(
     vault: OpenVault, caller: Caller, request: exporting.WorkspacePageRequest
 ) -> exporting.SourcesPage:
-    workspace, describer = vault.store.workspace_id(request.workspace), Describer(vault, request.entries)
+    workspace, describer = vault.store.workspace_id(request.workspace), Describer(vault, request)
     sources, size = [], 0
     with _pinned(vault, request):
         for first in vault.ledger.first_versions(Source, workspace, request.entries, request.after):
@@ -73,7 +75,7 @@ def export_claims(
         firsts = vault.ledger.first_versions(Claim, workspace, request.entries, request.after)
         page = list(islice(firsts, PAGE_ENTRIES))
         return exporting.ClaimsPage(
-            claims=tuple(map(Describer(vault, request.entries).claim, page)),
+            claims=tuple(map(Describer(vault, request).claim, page)),
             next=page[-1].position if len(page) == PAGE_ENTRIES else None,
         )
 
@@ -81,12 +83,15 @@ def export_claims(
 @handles(exporting.EXPORT_PIECE)
 def export_piece(vault: OpenVault, caller: Caller, request: exporting.PieceRequest) -> exporting.Piece:
     with _pinned(vault, request):
-        if vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(request.source, request.sha256)) is None:
-            raise NotFound(f"The source {request.source} has no snapshot {request.sha256[:12]}.")
+        pseudonyms = Pseudonyms(vault, request)
+        snapshot = _stored_snapshot(vault, pseudonyms, request)
+        source, sha256 = request.source, snapshot.record.sha256
         if request.reader:
-            content = reading_bytes(vault, request.source, request.sha256, request.reader)
+            content = reading_bytes(vault, source, sha256, request.reader, with_secrets=request.with_secrets)
+        elif masked := pseudonyms.masked(snapshot.subject):
+            content = masked.content
         else:
-            content = vault.store.snapshots.original(request.source, request.sha256)
+            content = vault.store.snapshots.original(source, sha256)
     end = request.offset + PIECE_BYTES
     return exporting.Piece(content=content[request.offset : end], is_last=end >= len(content))
 
@@ -97,6 +102,18 @@ def sign_export(vault: OpenVault, caller: Caller, request: exporting.SignRequest
     with _pinned(vault, request):
         manifest = Manifest(**dict(request), public_key=signer.public_key)
         return manifest.model_copy(update={"signature": signer.sign(manifest.signed_bytes())})
+
+
+def _stored_snapshot(
+    vault: OpenVault, pseudonyms: Pseudonyms, request: exporting.PieceRequest
+) -> Entry[Snapshot]:
+    """By its own SHA-256, or by that of its masked form."""
+    if entry := vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(request.source, request.sha256)):
+        return entry
+    for entry in vault.ledger.children(Snapshot, request.source):
+        if pseudonyms.sha256(request.source, entry.record.sha256) == request.sha256:
+            return entry
+    raise NotFound(f"The source {request.source} has no snapshot {request.sha256[:12]}.")
 
 
 @contextmanager
@@ -123,7 +140,7 @@ def _exported(pseudonyms: Pseudonyms, header: Header, body: bytes | None) -> Exp
         absent = Absence.PURGED
     else:
         record = pseudonyms.body(header, body)
-    header = pseudonyms.header(header, is_purged=body is None)
+    header = pseudonyms.header(header, is_absent=record is None)
     return ExportedEntry(
         position=header.position,
         recorded_at=from_micros(header.recorded_at),

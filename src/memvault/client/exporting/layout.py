@@ -20,6 +20,7 @@ from memvault.store.signing import is_signed_by
 MANIFEST = "manifest.json"
 CHECKSUMS = "SHA256SUMS"
 STATE = "state.json"
+BARS = "bars.sealed"
 UNFINISHED = "memvault-export.unfinished"
 SUFFIX_BY_FORMAT = {
     Format.MARKDOWN: ".md",

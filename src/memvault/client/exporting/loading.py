@@ -9,12 +9,13 @@ from pydantic import ValidationError
 
 from memvault.client.backend import Backend
 from memvault.client.exporting import layout
+from memvault.client.exporting.bars import opened_bars
 from memvault.client.exporting.folder import locked
 from memvault.domain.errors import Damaged, NotFound
 from memvault.domain.fields import describe_problems
 from memvault.domain.source import Snapshot
 from memvault.protocol import exporting
-from memvault.protocol.exporting import PART_BYTES, ExportedEntry, LoadReport, Manifest
+from memvault.protocol.exporting import PART_BYTES, ExportedEntry, LoadReport, Manifest, PlaceBar
 
 PROBLEMS_SHOWN = 5
 
@@ -26,16 +27,20 @@ def load_export(backend: Backend, path: Path) -> LoadReport:
         if (path / layout.UNFINISHED).exists() and not (path / layout.MANIFEST).exists():
             raise Damaged(f"The export in {path} was not finished. Run `memvault export` again.")
         manifest, upload = layout.read_manifest(path), secrets.token_hex(16)
+        bars: tuple[PlaceBar, ...] | None = ()
         if not backend.call(exporting.CHECK_LOAD, exporting.LoadCheckRequest(manifest=manifest)).is_loaded:
             export = _Export(path, manifest)
             export.check()
+            bars = export.bars(manifest.public_key)
             for number, part in enumerate(_parts(export.frames())):
                 content = base64.b64encode(part).decode()
                 backend.call(
                     exporting.UPLOAD_PART,
                     exporting.PartRequest(upload=upload, number=number, content=content),
                 )
-    return backend.call(exporting.LOAD_EXPORT, exporting.LoadRequest(manifest=manifest, upload=upload))
+    return backend.call(
+        exporting.LOAD_EXPORT, exporting.LoadRequest(manifest=manifest, upload=upload, bars=bars)
+    )
 
 
 class _Export:
@@ -58,6 +63,9 @@ class _Export:
                 f"The export in {self._path} is damaged, and is not loaded: "
                 f"{'; '.join(problems[:PROBLEMS_SHOWN])}{more}. Use a copy that is byte for byte as written."
             )
+
+    def bars(self, public_key: str) -> tuple[PlaceBar, ...] | None:
+        return opened_bars(self._read(layout.BARS), public_key) if layout.BARS in self._checksums else ()
 
     def frames(self) -> Iterator[bytes]:
         yield self._read(layout.STATE)

@@ -11,7 +11,7 @@ from memvault.protocol.exporting import ExportedMemory, ExportedSource
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _README = """# Export of a memvault vault
 
-Nothing here is sealed, and the original files still hold any secrets that they held.
+Anyone can read this. Recognised secrets are masked, unless it was made with `--with-secrets`.
 
 | In each workspace's folder | What it holds |
 |---|---|

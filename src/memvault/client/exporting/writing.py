@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from memvault.client.backend import Backend
 from memvault.client.exporting import layout, markdown
+from memvault.client.exporting.bars import sealed_bars
 from memvault.client.exporting.folder import ExportFolder, locked
 from memvault.domain.errors import Damaged
 from memvault.domain.file_names import FileNames
@@ -22,17 +23,20 @@ from memvault.protocol.exporting import ExportedMemory, ExportedSource, ExportRe
 _WITHOUT_FILE = (SourceKind.NOTE, SourceKind.SESSION)
 
 
-def write_export(backend: Backend, path: Path) -> ExportReport:
+def write_export(backend: Backend, path: Path, *, with_secrets: bool = False) -> ExportReport:
     start = backend.call(exporting.START_EXPORT, Request())
     with layout.explained_file_errors(), locked(path):
-        return _Export(backend, start, ExportFolder(path, start.public_key)).write()
+        return _Export(backend, start, ExportFolder(path, start.public_key), with_secrets).write()
 
 
 class _Export:
-    def __init__(self, backend: Backend, start: ExportStart, folder: ExportFolder) -> None:
+    def __init__(
+        self, backend: Backend, start: ExportStart, folder: ExportFolder, with_secrets: bool
+    ) -> None:
         self._backend = backend
         self._start = start
         self._entries = start.entries
+        self._with_secrets = with_secrets
         self._folder = folder
         self._counts: Counter[str] = Counter()
 
@@ -43,6 +47,8 @@ class _Export:
         for name, place in workspaces:
             self._write_workspace(name, place)
         folder.put(layout.STATE, _document(self._start.state))
+        if self._start.bars:
+            folder.put(layout.BARS, sealed_bars(self._start.bars, self._start.public_key))
         folder.put("README.md", markdown.readme(workspaces).encode())
         checksums = layout.checksums_text(folder.checksums)
         signing = exporting.SignRequest(
@@ -56,12 +62,15 @@ class _Export:
             files=len(folder.checksums),
             written=len(folder.written),
             removed=folder.removed,
+            masked=self._counts["masked"],
             damage=self._start.damage,
         )
 
     def _write_ledger(self) -> None:
         for after in range(0, self._entries, exporting.PAGE_ENTRIES):
-            request = exporting.PageRequest(entries=self._entries, after=after)
+            request = exporting.PageRequest(
+                entries=self._entries, with_secrets=self._with_secrets, after=after
+            )
             page = self._backend.call(exporting.EXPORT_ENTRIES, request)
             self._folder.put(layout.ledger_path(after), _lines(page.entries))
 
@@ -88,6 +97,7 @@ class _Export:
                     self._folder.put(str(page), _text(markdown.source_page(exported, link)))
                 memories.write(_lines(exported.passages))
                 self._counts.update(sources=1, memories=len(exported.passages))
+                self._counts.update(masked=any(each.stored_as for each in exported.snapshots))
 
     def _write_snapshots(
         self, exported: ExportedSource, place: PurePosixPath, names: FileNames
@@ -100,7 +110,10 @@ class _Export:
                 name = source.label if source.file else _named(source.label, snapshot.format)
                 path = current = str(place / "originals" / names.file(name))
             request = exporting.PieceRequest(
-                entries=self._entries, source=exported.id, sha256=snapshot.sha256
+                entries=self._entries,
+                with_secrets=self._with_secrets,
+                source=exported.id,
+                sha256=snapshot.stored_as or snapshot.sha256,
             )
             self._download(path, snapshot.sha256, request)
             for reader, sha256 in snapshot.readings.items():
@@ -137,7 +150,9 @@ class _Export:
             after = page.next
 
     def _page(self, workspace: str, after: int) -> exporting.WorkspacePageRequest:
-        return exporting.WorkspacePageRequest(entries=self._entries, workspace=workspace, after=after)
+        return exporting.WorkspacePageRequest(
+            entries=self._entries, with_secrets=self._with_secrets, workspace=workspace, after=after
+        )
 
 
 def _named(label: str, file_format: Format) -> str:
