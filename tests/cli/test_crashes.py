@@ -28,7 +28,7 @@ def entries_of(home, kind):
 def assert_imported_once(home):
     with Vault() as vault:
         assert vault.verify().ok
-        assert vault.status().jobs == ()
+        assert {group.kind for group in vault.status().jobs} <= {"compare"}  # No large import awaits these.
     assert entries_of(home, "source") == FILES
     assert entries_of(home, "memory") == entries_of(home, "vectors") == FILES * PASSAGES_EACH
 

@@ -23,6 +23,7 @@ from memvault.domain.exchange import Exchange, Label
 from memvault.domain.freshness import Freshness
 from memvault.domain.memory import Memory, ReplacedBy
 from memvault.domain.prose import sentences, stems
+from memvault.domain.replacing import is_replaced_for
 from memvault.models.providers.base import BadReply, Prompt
 from memvault.models.verifier import Verifier
 from memvault.protocol.answers import ASK, Angle, Answer, AskRequest, Sentence
@@ -103,7 +104,9 @@ def _extracted(vault: OpenVault, request: AskRequest, results: Sequence[Result])
     """Verbatim sentences, which their citations support by construction."""
     asked, seen = stems(request.question), set()
     served = {result.id for result in results}
-    for result in (each for each in results if each.replaced_by not in served):
+    for result in results:
+        if result.replaced_by in served and _is_outdated(vault, result, request.question):
+            continue
         own = [sentence.strip() for sentence in sentences(result.text) if not _MARKUP.match(sentence)]
         if request.angle is Angle.DECISIONS:
             is_decision = (result.claim and result.claim.type == "decision") or "decision" in " ".join(
@@ -120,6 +123,11 @@ def _extracted(vault: OpenVault, request: AskRequest, results: Sequence[Result])
             chosen = sorted(own, key=lambda sentence: -len(asked & stems(sentence)))[:1]
         yield from (Sentence(text=text, cites=(result.id,)) for text in chosen if text not in seen)
         seen.update(chosen)
+
+
+def _is_outdated(vault: OpenVault, result: Result, question: str) -> bool:
+    passage = vault.ledger.latest(Memory, result.id)
+    return passage is None or is_replaced_for(passage.record, question)
 
 
 def _decisions_in(vault: OpenVault, text: str) -> list[str]:

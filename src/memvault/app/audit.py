@@ -15,8 +15,6 @@ from memvault.domain.entry import Entry
 from memvault.domain.memory import Memory, ReplacedBy
 from memvault.domain.name_checks import flips, second_entity
 from memvault.domain.names import Cardinality, Ruling, RulingKind, RulingState
-from memvault.projections.search.ranking import memory_id
-from memvault.projections.search.updates import announced_updates
 from memvault.protocol.base import WorkspaceRequest
 from memvault.protocol.names import AUDIT, AuditReply, CensusReply, RulingView
 
@@ -113,16 +111,11 @@ def _splits(viewer: Viewer, claims: dict[str, Claim]) -> Iterator[Proposal]:
 
 
 def _updates(vault: OpenVault, viewer: Viewer, workspace: str) -> Iterator[Proposal]:
-    """The links that were made, which are in effect already, and guesses about what was imported."""
+    """The links that were made, which are in effect already."""
     linked = (viewer.find(entry.subject) for entry in vault.ledger.current(ReplacedBy, workspace))
     for old in filter(None, linked):
         if (link := old.record.replacement) and (new := viewer.find(link.by)):
             yield _update(old, "has replaced" if link.is_certain else "likely replaces", new, link.chance)
-    allowed = viewer.gate.allow(viewer.position, viewer.clock)
-    for old_row, new_row, cosine in announced_updates(allowed):
-        earlier, new = (viewer.find(memory_id(allowed, row)) for row in (old_row, new_row))
-        if earlier and new and not viewer.is_said(earlier.record):
-            yield _update(earlier, "seems to update", new, cosine * 0.8)
 
 
 def _update(old: Entry[Memory], verb: str, new: Entry[Memory], score: float) -> Proposal:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from memvault.app.takeaways.scheduling import schedule_comparing
 from memvault.app.vault import OpenVault
 from memvault.app.workers.tasks import Embedded, EmbedTask
 from memvault.app.workers.work import Commit, Work, nothing
@@ -44,6 +45,7 @@ def embed(vault: OpenVault, job: Job) -> Work[Embedded] | Commit:
         for entry, windows in zip(entries, embedded.windows, strict=True):
             if vault.ledger.at_any(MEMORY_KINDS, entry.position):  # It may have been purged meanwhile.
                 write.revise(entry, Vectors(worded_at=entry.position, model=model, windows=windows))
+        schedule_comparing(vault, entries)
 
     texts = tuple(entry.record.indexed_text for entry in entries)
     return Work(EmbedTask(texts=texts, multilingual=model == MULTILINGUAL_VERSION), commit)

@@ -45,6 +45,7 @@ PREPARE: dict[JobKind, Callable[[OpenVault, Job], Work[Any] | Commit]] = {
     JobKind.DISTIL: distil,
     JobKind.LABEL: label,
     JobKind.LINK: link,
+    JobKind.COMPARE: link,
     JobKind.VERIFY: verify,
     JobKind.VERIFY_BY_PROVIDER: verify,
     JobKind.RECHECK: recheck,
@@ -57,7 +58,7 @@ logger = logging.getLogger(__name__)
 @handles(RUN_JOBS)
 def run_jobs(vault: OpenVault, caller: Caller, request: RunJobsRequest) -> RunJobsReply:
     workspace = vault.store.workspace_id(request.workspace) if request.workspace else None
-    wanted = JobFilter(request.kinds, workspace)
+    wanted = JobFilter(request.kinds, workspace, through=0 if request.source else None, source=request.source)
     if request.retry:
         vault.store.jobs.retry(wanted)
         if JobKind.EXTRACT in request.kinds:

@@ -77,7 +77,7 @@ class Selection:
             self.ranking = sieve.ranked(
                 searched,
                 select.limit + SPARE_HITS,
-                lambda among, count: rank(among, text, embed, count, rerank, lift, self._is_imported),
+                lambda among, count: rank(among, text, embed, count, rerank, lift),
             )
         if ever:
             self._explain_absent(allowed, rank(ever, text, embed, select.limit).hits)
@@ -85,7 +85,9 @@ class Selection:
         fusion = Fusion(select, self.ranking, self.proposed)
         hits, self._placed_by = fusion.hits(), fusion.placed_by
         with self.vault.precedence.in_turn():
-            hits = latest_first(self.viewer, hits, lambda e: allowed.holds(e.position) and sieve.passes(e))
+            hits = latest_first(
+                self.viewer, text, hits, lambda e: allowed.holds(e.position) and sieve.passes(e)
+            )
             return list(self._serve(hits, select.limit))
 
     def _listed(self, select: Select) -> Sequence[Entry[Memory]]:
@@ -107,10 +109,6 @@ class Selection:
     @cached_property
     def _has_outcomes(self) -> bool:
         return self._has_any(Usefulness)
-
-    def _is_imported(self, position: int) -> bool:
-        entry = self._at(position)
-        return entry is not None and not self.viewer.is_said(entry.record)
 
     def _has_any(self, kind: type[Record]) -> bool:
         """Most workspaces have none, and are spared a look-up for each memory."""

@@ -11,7 +11,7 @@ from memvault.domain.errors import Damaged
 from memvault.domain.freshness import Event, Freshness, after, shown
 from memvault.domain.memory import Evidence, Memory
 from memvault.domain.names import Vocabulary
-from memvault.domain.source import SAID_KINDS, Source, SourceState
+from memvault.domain.source import Source, SourceState
 from memvault.projections.search.gate import Gate
 from memvault.protocol.memories import Citation, ClaimView, Conflict, MemoryView
 from memvault.store.ledger import Ledger
@@ -73,9 +73,6 @@ class Viewer:
         while (later := self.replacement_of(entry)) and later.subject not in chain:
             chain[later.subject] = entry = later
         return list(chain.values())[1:]
-
-    def is_said(self, memory: Memory) -> bool:
-        return self._source(memory.evidence[0].source).kind in SAID_KINDS
 
     def citations(self, memory: Memory) -> tuple[Citation, ...]:
         return tuple(citation for evidence in memory.evidence for citation in self._cite(memory, evidence))

@@ -85,6 +85,8 @@ class Pair(NamedTuple):
     later: str
     cosine: float | None = None
     """Of their vectors, where those are at hand."""
+    unread: tuple[str, ...] = ()
+    """What they say, where it has yet to be told from mere talk."""
 
 
 class Relation(Value):

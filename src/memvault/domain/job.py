@@ -19,6 +19,8 @@ class JobKind(StrEnum):
     """The session model reads a note or a claim."""
     LINK = "link"
     """It looks for what a takeaway replaces."""
+    COMPARE = "compare"
+    """As `LINK`, for imported passages. They are many, so a large import does not wait for it."""
     SUMMARISE = "summarise"
     """A period of the journal is over."""
     VERIFY = "verify"

@@ -30,6 +30,8 @@ class Replacement(Value):
     """A model's version, or who said so."""
     own_end: AwareDatetime | None = None
     """Where a passage would have ended without it."""
+    sentence: int | None = None
+    """Which of a passage's sentences is replaced, from 0, where it was only that one that was compared."""
 
 
 class Evidence(Value):

@@ -32,6 +32,7 @@ _ASKS_WHEN = re.compile(
     r"^\W*(?:\w+ )?(?:when|quand)\b"
     r"|\b(?:how long|combien de temps|(?:what|which) (?:year|month|day|date|time))\b"
 )
+_ASKS_FOR_THE_FORMER = re.compile(r"\b(?:at first|originally|initially|used to|au debut|a l'origine)\b")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class NamedPeriod:
     """Absent for one that comes every year."""
     month: int | None = None
     day: int | None = None
+
+    def holds(self, when: date) -> bool:
+        parts = (self.year, when.year), (self.month, when.month), (self.day, when.day)
+        return all(named in (None, actual) for named, actual in parts)
 
 
 def named_period(folded: str) -> NamedPeriod | None:
@@ -62,6 +67,10 @@ def mentions_time(folded: str) -> bool:
 
 def asks_when(folded: str) -> bool:
     return _ASKS_WHEN.search(folded) is not None
+
+
+def asks_for_the_former(folded: str) -> bool:
+    return _ASKS_FOR_THE_FORMER.search(folded) is not None
 
 
 def _exists(period: NamedPeriod) -> bool:

@@ -42,32 +42,10 @@ BASE_FORMS = {
 }
 """English forms that no stemmer can tell."""
 
-_ASKS_FOR_A_VALUE = re.compile(
-    r"^\W*(?:what|which|when|how (?:many|much|long|often)|quel\w*|quand|combien)\b"
-)
-_PAST = re.compile(r"\b(?:did|was|were|had|used to|first|originally|initially|before|etait|etaient|avant)\b")
 _ASKS_THE_ASSISTANT = re.compile(
     r"\b(?:did you|have you|had you|your|you (?:\w+ed|said|told|gave|wrote|made|had)"
     r"|tu (?:m')?as|vous (?:m')?avez)\b"
 )
-_CHANGE = re.compile(
-    r"""\b(?:
-        (?:mov|switch|migrat|chang|updat|upgrad|renam|reschedul|postpon|rais|lower|increas|reduc|extend)ed
-        \s (?:\w+\s){0,4}? (?:to|from)
-      | replaced | no\ longer | not\ any\ ?more | (?:is|are)\ now | we\ now | from\ now\ on
-      | d[ée]sormais | dor[ée]navant | remplacé\w*
-      | (?:pass|migr|d[ée]plac|report)é(?:e|s|es)?\ (?:à|au|vers|de)
-    )\b""",
-    re.VERBOSE | re.IGNORECASE,
-)
-
-
-def announces_change(text: str) -> bool:
-    return _CHANGE.search(text) is not None
-
-
-def asks_for_a_present_value(folded: str) -> bool:
-    return _ASKS_FOR_A_VALUE.search(folded) is not None and _PAST.search(folded) is None
 
 
 def asks_what_the_assistant_said(folded: str) -> bool:

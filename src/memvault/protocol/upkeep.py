@@ -94,6 +94,8 @@ class RunJobsRequest(Request):
     """Return after about this long, finished or not."""
     retry: bool = False
     """First make dead and postponed jobs due again."""
+    source: Name | None = None
+    """Only the jobs that begin with a passage of the source with this id."""
 
 
 class RunJobsReply(Reply):

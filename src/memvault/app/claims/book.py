@@ -64,7 +64,11 @@ class ClaimBook:
     def replace(self, memory_id: str, replacement: Replacement | None) -> None:
         """Say what has replaced a memory; with `None`, that nothing has."""
         if passage := self._ledger.latest(Memory, memory_id):
-            self.revise_passage(passage, passage.record.replaced(replacement))
+            replaced = passage.record.replaced(replacement)
+            if replaced.valid_to == passage.record.valid_to:  # It stands, and so does what rests on it.
+                self._written.append(self.write.revise(passage, next_version(passage, replaced)))
+            else:
+                self.revise_passage(passage, replaced)
         elif claim := self._latest(memory_id):
             self.put(memory_id, claim.but(replacement=replacement))
         else:
@@ -177,10 +181,12 @@ class ClaimBook:
         return self._arrivals.get(entry.parent or "", {}).get(claim_id, entry.record) if entry else None
 
     def _follow_replacement(self, old_id: str, new_id: str) -> None:
-        """What never was true has replaced nothing. What took its own place has."""
+        """What never was true, or is taken out of its file, has replaced nothing. Its successor has."""
         old, new = self.memory(old_id), self.memory(new_id)
         link = old.replacement if old else None
-        if new and link and link.by == new_id and (new.withdrawal or self._was_undone(new)):
+        if not (new and link and link.by == new_id):
+            return
+        if new.withdrawal or self._was_undone(new) or not (new.in_source or link.is_certain):
             heir = new.successor or (new.replacement.by if new.replacement else None)
             self.replace(old_id, link.model_copy(update={"by": heir}) if heir else None)
 

@@ -62,7 +62,12 @@ class Recorder:
 
     def finish_jobs(self, source: str | None = None) -> tuple[str, ...]:
         """After the write: its own jobs, and any that a killed write of `source` left. Names those stuck."""
-        return work_through(self.tree.vault, self.awaited._replace(source=source), JOB_SECONDS_MAX).notices
+        vault = self.tree.vault
+        stuck = work_through(vault, self.awaited._replace(source=source), JOB_SECONDS_MAX).notices
+        if vault.has_runner:
+            return stuck
+        comparing = self.awaited._replace(kinds=(JobKind.COMPARE,), through=vault.store.jobs.last_id())
+        return stuck + work_through(vault, comparing, JOB_SECONDS_MAX).notices
 
     def place_of(self, path: str) -> str:
         return self.tree.vault.store.id_for(IdKind.PLACE, self.tree.workspace, "path", path)

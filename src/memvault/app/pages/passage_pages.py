@@ -142,7 +142,7 @@ def _order(passage: Memory) -> tuple[float, ...]:
 
 
 def _replacement(shelves: Shelves, entry: Entry[Memory]) -> Paragraphs:
-    if shelves.viewer.is_said(entry.record) and shelves.viewer.replacement_of(entry):
+    if shelves.viewer.replacement_of(entry):
         yield _EARLIER
 
 

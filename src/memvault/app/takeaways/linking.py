@@ -1,7 +1,8 @@
-"""The link job: each new takeaway is compared with its nearest, and the later may replace the earlier."""
+"""The link job: a new takeaway or passage is compared with its nearest, to find what it replaces."""
 
 from collections.abc import Iterator
-from itertools import chain
+from datetime import datetime
+from itertools import chain, islice
 from typing import NamedTuple
 
 from memvault.app.claims.book import ClaimBook, claim_book
@@ -11,27 +12,37 @@ from memvault.app.workers.tasks import Linked, LinkTask
 from memvault.app.workers.work import Commit, Work, nothing
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.classification import Reliability
+from memvault.domain.contract import OWNER_CONTRACT
 from memvault.domain.entry import Entry
 from memvault.domain.exchange import Label, Pair, Relation
 from memvault.domain.job import Job
-from memvault.domain.memory import Memory, Replacement
+from memvault.domain.memory import Memory, Replacement, wording_of
 from memvault.domain.names import Ruling, RulingKind
-from memvault.domain.prose import words
-from memvault.domain.replacing import COSINE_MIN, NEAREST_COMPARED, is_likely, is_sure
-from memvault.domain.source import SAID_KINDS, Source
+from memvault.domain.prose import sentences, words
+from memvault.domain.replacing import (
+    COSINE_MIN,
+    LARGE_WORKSPACE_ROWS,
+    NEAREST_COMPARED,
+    PASSAGES_COMPARED,
+    WEIGHT_MIN,
+    closest_sentences,
+    is_likely,
+    is_sure,
+)
+from memvault.domain.source import SAID_KINDS, Snapshot, Source, SourceKind
 from memvault.domain.takeaway import Takeaway
 from memvault.models.catalogue import session_model_version
 from memvault.store.ledger import Write
 
 NEAREST_LOOKED_AT = 30
-WEIGHT_MIN = 0.5
-"""What may well be only talk replaces nothing."""
 
 
 class _Rivals(NamedTuple):
     old: Entry[Memory]
     new: Entry[Memory]
     cosine: float | None = None
+    sentences: tuple[int, int] | None = None
+    """Where one of them was imported, only a sentence of each is compared."""
 
     @classmethod
     def in_order(cls, known: Entry[Memory], arrival: Entry[Memory], cosine: float) -> "_Rivals":
@@ -41,7 +52,13 @@ class _Rivals(NamedTuple):
 
     @property
     def texts(self) -> Pair:
-        return Pair(self.old.record.text, self.new.record.text, self.cosine)
+        old, new = self.old.record, self.new.record
+        if self.sentences is None:
+            return Pair(old.text, new.text, self.cosine)
+        earlier, later = (
+            sentences(m.text)[n].strip() for m, n in zip((old, new), self.sentences, strict=True)
+        )
+        return Pair(_headed(earlier, old, new), _headed(later, new, old), unread=(earlier, later))
 
     @property
     def is_named(self) -> bool:
@@ -51,7 +68,12 @@ class _Rivals(NamedTuple):
 def link(vault: OpenVault, job: Job) -> Work[Linked] | Commit:
     scheduled = filter(None, (vault.ledger.at_any(MEMORY_KINDS, position) for position in job.positions))
     arrivals = filter(None, (_standing(vault, entry.subject) for entry in scheduled))
-    rivalries = [own for entry in arrivals if (own := list(_pairs(vault, job.workspace, entry)))]
+    rivalries = [
+        own
+        for entry in vault.precedence.giving_way(arrivals)
+        for pairs in (_pairs, _passage_pairs)
+        if (own := list(pairs(vault, job.workspace, entry)))
+    ]
     if not rivalries:
         return nothing
 
@@ -96,6 +118,57 @@ def _nearest(vault: OpenVault, workspace: str, memory_id: str) -> Iterator[tuple
                 yield entry, float(cosines[index])
 
 
+def _passage_pairs(vault: OpenVault, workspace: str, arrival: Entry[Memory]) -> Iterator[_Rivals]:
+    """Those in which one was imported. It is no takeaway, so the search index finds them."""
+    from memvault.projections.search.gate import Gate  # Most writes need no NumPy.
+    from memvault.projections.search.neighbours import neighbours
+
+    is_said = _is_said(vault, arrival.record)
+    if is_said and not _is_of(vault, arrival.record, (SourceKind.NOTE,)):
+        return
+    corpus = vault.corpus(workspace)
+    allowed = Gate(corpus, OWNER_CONTRACT).allow(corpus.through, vault.ledger.now())
+    near = (vault.ledger.at_any(MEMORY_KINDS, each) for each in neighbours(allowed, wording_of(arrival)))
+    others = (each for each in near if each and not (is_said and _is_said(vault, each.record)))
+    pairs = (
+        _Rivals(old, new, sentences=closest)
+        for other in others
+        for old, new in ((other, arrival), (arrival, other))
+        if _is_before(vault, old, new) and (closest := closest_sentences(old.record.text, new.record.text))
+    )
+    yield from islice(pairs, PASSAGES_COMPARED if allowed.count < LARGE_WORKSPACE_ROWS else 1)
+
+
+def _is_before(vault: OpenVault, one: Entry[Memory], other: Entry[Memory]) -> bool:
+    """Of undated text it is known only that it was written before its import."""
+    first, second = one.record, other.record
+    if second.said_at or _is_said(vault, second):
+        if _time(first) != _time(second):
+            return _time(first) < _time(second)
+    elif first.said_at or _is_said(vault, first):
+        return False
+    elif _import_of(vault, first) != _import_of(vault, second):
+        return first.valid_from < second.valid_from
+    return first.evidence[0].source == second.evidence[0].source and wording_of(one) < wording_of(other)
+
+
+def _time(memory: Memory) -> datetime:
+    return memory.said_at or memory.valid_from
+
+
+def _import_of(vault: OpenVault, passage: Memory) -> str | datetime:
+    evidence = passage.evidence[0]
+    snapshot = vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(evidence.source, evidence.snapshot))
+    return (snapshot.record.import_id if snapshot else None) or passage.valid_from
+
+
+def _headed(sentence: str, memory: Memory, other: Memory) -> str:
+    """Two documents can say the same of different things, which only their headings name."""
+    own = [heading for heading in memory.context if heading not in other.context]
+    is_document = memory.evidence[0].locator.message is None
+    return f"{', '.join(own)}: {sentence}" if own and other.context and is_document else sentence
+
+
 def _standing(vault: OpenVault, memory_id: str) -> Entry[Memory] | None:
     """It may have been replaced, which does not make it untrue of its own time."""
     entry = vault.ledger.latest_any(MEMORY_KINDS, memory_id)
@@ -105,9 +178,13 @@ def _standing(vault: OpenVault, memory_id: str) -> Entry[Memory] | None:
 
 def _is_said(vault: OpenVault, memory: Memory) -> bool:
     """A document's claims follow its versions and their keys."""
-    source = vault.ledger.latest(Source, memory.evidence[0].source)
     is_derived = isinstance(memory, Claim) and memory.derivation is not None
-    return source is not None and source.record.kind in SAID_KINDS and not is_derived
+    return _is_of(vault, memory, SAID_KINDS) and not is_derived
+
+
+def _is_of(vault: OpenVault, memory: Memory, kinds: tuple[SourceKind, ...]) -> bool:
+    source = vault.ledger.latest(Source, memory.evidence[0].source)
+    return source is not None and source.record.kind in kinds
 
 
 def _may_replace(pair: _Rivals) -> bool:
@@ -133,13 +210,23 @@ def _replacement(vault: OpenVault, pair: _Rivals, relation: Relation) -> Replace
     old, new = pair.old.record, pair.new.record
     if _is_an_agents(new) and not _is_an_agents(old) and _is_an_order(vault, pair.old.subject):
         return None
+    chance = round(relation.replaces + relation.amends, 3)
+    if pair.sentences and not pair.is_named:  # Never certain: only the owner ends what was imported.
+        return Replacement(
+            by=pair.new.subject,
+            at=_time(new),
+            is_certain=False,
+            chance=chance,
+            judge=session_model_version(),
+            sentence=pair.sentences[0],
+        )
     is_owners_word = new.by_owner if isinstance(new, Claim) else new.speaker is None
     is_certain = is_sure(relation) or (pair.is_named and (is_owners_word or is_likely(relation)))
     return Replacement(
         by=pair.new.subject,
         at=new.valid_from,
         is_certain=is_certain and (_is_an_agents(old) or not _is_an_agents(new)),
-        chance=1 if pair.is_named else round(relation.replaces + relation.amends, 3),
+        chance=1 if pair.is_named else chance,
         judge="its writer" if pair.is_named else session_model_version(),
     )
 
@@ -165,7 +252,8 @@ def _offer(book: ClaimBook, old_id: str, replacement: Replacement) -> None:
     ):
         return
     known = old.replacement
-    if known and known.at < replacement.at:  # What came between them is on the same matter too.
+    if known and known.at < replacement.at and known.sentence is replacement.sentence is None:
+        # What came between them is on the same matter too, unless they are passages, which hold several.
         _offer(book, known.by, replacement.model_copy(update={"is_certain": False}))
     if known is None or _strength(replacement) > _strength(known):
         book.replace(old_id, replacement)

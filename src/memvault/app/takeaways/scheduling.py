@@ -11,7 +11,7 @@ from memvault.domain.classification import Reliability
 from memvault.domain.entry import Entry
 from memvault.domain.fields import VALUE_CHARS_MAX
 from memvault.domain.job import JobKind, Priority
-from memvault.domain.memory import Memory
+from memvault.domain.memory import Memory, Vectors
 from memvault.domain.session import Session
 from memvault.domain.source import SAID_KINDS, Source, SourceKind
 from memvault.domain.takeaway import LABEL_BY_CLAIM_TYPE, Takeaway
@@ -30,9 +30,26 @@ def schedule_labelling(vault: OpenVault, entries: Iterable[Entry[Memory]], prior
         if (source := source_of(entry.record.evidence[0].source))
         and _is_worth_reading(vault, entry, source.record)
     )
-    while batch := list(islice(wanted, JOB_MEMORIES)):
+    _schedule(vault, JobKind.LABEL, wanted, priority)
+
+
+def schedule_comparing(vault: OpenVault, embedded: Iterable[Entry[Memory]]) -> None:
+    """For the imported passages among `embedded`. All are of one workspace."""
+    source_of = cache(lambda source_id: vault.ledger.latest(Source, source_id))
+    wanted = (
+        entry
+        for entry in embedded
+        if not isinstance(entry.record, Claim)
+        and (source := source_of(entry.record.evidence[0].source))
+        and source.record.kind not in SAID_KINDS
+    )
+    _schedule(vault, JobKind.COMPARE, wanted, Priority.BACKLOG)
+
+
+def _schedule(vault: OpenVault, kind: JobKind, entries: Iterator[Entry[Memory]], priority: Priority) -> None:
+    while batch := list(islice(entries, JOB_MEMORIES)):
         assert batch[0].workspace is not None
-        vault.store.jobs.schedule(JobKind.LABEL, batch[0].workspace, [e.position for e in batch], priority)
+        vault.store.jobs.schedule(kind, batch[0].workspace, [entry.position for entry in batch], priority)
 
 
 def adopt_session_model(vault: OpenVault) -> None:
@@ -45,6 +62,8 @@ def adopt_session_model(vault: OpenVault) -> None:
             for session in vault.ledger.current(Session, workspace):
                 vault.store.jobs.schedule(JobKind.DISTIL, workspace, [session.position], Priority.BACKLOG)
             schedule_labelling(vault, _unread(vault, workspace), Priority.BACKLOG)
+            embedded = (each.subject for each in vault.ledger.current(Vectors, workspace))
+            schedule_comparing(vault, filter(None, (vault.ledger.latest(Memory, each) for each in embedded)))
         vault.store.markers.set(READ_BY_MARKER, version)
 
 
@@ -59,7 +78,7 @@ def _unread(vault: OpenVault, workspace: str) -> Iterator[Entry[Memory]]:
 
 
 def _is_worth_reading(vault: OpenVault, entry: Entry[Memory], source: Source) -> bool:
-    """A document's passages are not: there are too many, and each holds several matters."""
+    """A document's passages are only compared: there are too many, and each holds several matters."""
     memory = entry.record
     if isinstance(memory, Claim):
         if source.kind is SourceKind.SESSION and not vault.ledger.has(Session, memory.evidence[0].source):

@@ -2,7 +2,7 @@
 
 import random
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
@@ -15,6 +15,7 @@ from memvault.domain.errors import MemvaultError, Unreadable
 from memvault.domain.exchange import LASTING, Exchange, Mark, Pair, Relation
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading
+from memvault.domain.replacing import WEIGHT_MIN, is_likely
 from memvault.domain.secrets import find_secrets
 from memvault.domain.takeaway import VECTOR_BYTES, drafts_of
 from memvault.domain.value import Value
@@ -255,10 +256,27 @@ class LinkTask(Task[Linked]):
 
     def compute(self, models: Models) -> Linked:
         model, rivalries = models.session_model.fetch(), models.giving_way(self.rivalries)
-        return Linked(relations=tuple(each for pairs in rivalries for each in model.relations(pairs)))
+        return Linked(relations=tuple(each for pairs in rivalries for each in _links(model, pairs)))
 
     def check(self, result: Linked, models: Models) -> None:
         _require_one_each(result.relations, [pair for pairs in self.rivalries for pair in pairs])
+
+
+def _links(model: "SessionModel", pairs: Sequence[Pair]) -> list[Relation]:
+    """Mere talk is linked to nothing. Most of a chat is talk, and is spared the comparison."""
+
+    @cache
+    def is_talk(text: str) -> bool:
+        marks = model.marks(Exchange(prompt=text))
+        return not any(mark.label in LASTING and mark.weight >= WEIGHT_MIN for mark in marks)
+
+    unlinked = Relation(replaces=0, amends=0, repeats=0)
+    if all(pair.unread and is_talk(pair.unread[-1]) for pair in pairs):
+        return [unlinked] * len(pairs)
+    return [
+        unlinked if is_likely(relation) and any(map(is_talk, pair.unread)) else relation
+        for pair, relation in zip(pairs, model.relations(pairs), strict=True)
+    ]
 
 
 class Sentence(BaseModel):

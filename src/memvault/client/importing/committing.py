@@ -1,6 +1,6 @@
 """Carrying out a plan, in batches that each commit whole. Running it again goes on where it stopped."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from memvault.client.backend import Backend
 from memvault.client.importing.locations import is_within, path_of
@@ -27,6 +27,11 @@ from memvault.protocol.upkeep import RUN_JOBS, RunJobsRequest
 
 BATCH_BYTES = MIB // 2
 """Bounds how long one commit holds the vault's write lock."""
+COMPARED_AT_ONCE_MAX = 200
+"""Passages."""
+BACKLOG_TAKEN_ON_MAX = 8
+"""Jobs. Where more are waiting, an import runs only its own."""
+COMPARED_LATER = "What these passages replace is found in the background: by a server, or by `memvault jobs`."
 UNCONFIRMED = "its folder may only be unmounted; `--allow-missing` confirms that it was deleted"
 REFUSALS = {
     FileOutcome.OVERTAKEN: (
@@ -60,9 +65,10 @@ class Commit:
                 self._stage_and_send(index)
             done += len(batch)
             self._progress(Phase.COMMITTING, done, len(writing))
-        notices = self._run_jobs(Phase.EMBEDDING, LOCAL_KINDS, retry=True)
+        notices = self._run_jobs(Phase.EMBEDDING, _awaited(LOCAL_KINDS), retry=True)
         if self._plan.extraction and self._plan.extraction.calls:
-            notices = self._run_jobs(Phase.EXTRACTING, tuple(JobKind), retry=False)
+            notices = self._run_jobs(Phase.EXTRACTING, _awaited(JobKind), retry=False)
+        notices += self._compare()
         if not writing and (self._plan.provenance.owner or self._plan.provenance.reason):
             notices += ("The owner and reason go with a new snapshot, and these files have none.",)
         return ImportReport(
@@ -136,14 +142,32 @@ class Commit:
                 Action.REFUSED, "its staged copy was lost; import it again"
             )
 
-    def _run_jobs(self, phase: Phase, kinds: tuple[JobKind, ...], *, retry: bool) -> tuple[str, ...]:
-        request = RunJobsRequest(workspace=self._plan.workspace, kinds=kinds, seconds=1)
+    def _compare(self) -> tuple[str, ...]:
+        """Find what a small import replaces. A large one would take half as long again."""
+        if self._added > COMPARED_AT_ONCE_MAX:
+            return (COMPARED_LATER,)
+        kinds = (JobKind.COMPARE,)
+        waiting = RunJobsRequest(workspace=self._plan.workspace, kinds=kinds, seconds=0)
+        sources: list[str | None] = [None]
+        if self._backend.call(RUN_JOBS, waiting).remaining > BACKLOG_TAKEN_ON_MAX:
+            sources = [file.source_id for file in self._files if file.writes and file.source_id]
+        stuck = (self._run_jobs(Phase.COMPARING, kinds, retry=False, source=each) for each in sources)
+        return next(filter(None, stuck), ())
+
+    def _run_jobs(
+        self, phase: Phase, kinds: tuple[JobKind, ...], *, retry: bool, source: str | None = None
+    ) -> tuple[str, ...]:
+        request = RunJobsRequest(workspace=self._plan.workspace, kinds=kinds, seconds=1, source=source)
         reply = self._backend.call(RUN_JOBS, request.model_copy(update={"seconds": 0, "retry": retry}))
         total = reply.remaining
         while reply.remaining:
             self._progress(phase, max(0, total - reply.remaining), total)
             reply = self._backend.call(RUN_JOBS, request)
         return reply.notices
+
+
+def _awaited(kinds: Iterable[JobKind]) -> tuple[JobKind, ...]:
+    return tuple(kind for kind in kinds if kind is not JobKind.COMPARE)
 
 
 def staged_file(plan: ImportPlan, file: PlannedFile) -> StagedFile:

@@ -9,6 +9,7 @@ class Phase(StrEnum):
     READING = "Reading"
     COMMITTING = "Committing"
     EMBEDDING = "Embedding"
+    COMPARING = "Comparing"
     EXTRACTING = "Extracting claims"
 
 

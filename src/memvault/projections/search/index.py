@@ -14,7 +14,7 @@ from memvault.projections.search.segment_files import SegmentFiles, index_direct
 from memvault.projections.search.terms import TERMS_VERSION
 from memvault.store.store import Store
 
-LAYOUT_VERSION = 4
+LAYOUT_VERSION = 5
 BATCH_ENTRIES = 2_000
 SAVED_SIZE_MIN = 128
 """A smaller tail is quicker to replay from the ledger than to save after every write."""

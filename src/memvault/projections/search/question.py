@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from memvault.domain.named_times import NamedPeriod, asks_when, named_period
-from memvault.domain.words import asks_for_a_present_value, asks_what_the_assistant_said
+from memvault.domain.words import asks_what_the_assistant_said
 from memvault.projections.search.gate import Allowed
 from memvault.projections.search.terms import QueryTerms, fold, name_term, query_terms
 
@@ -19,7 +19,6 @@ class Question:
     """The names in it of those who spoke in what the caller may read."""
     period: NamedPeriod | None
     asks_when: bool
-    asks_for_present_value: bool
     asks_the_assistant: bool
 
     @classmethod
@@ -33,7 +32,6 @@ class Question:
             speakers=speakers,
             period=period,
             asks_when=asks_when(folded),
-            asks_for_present_value=period is None and asks_for_a_present_value(folded),
             asks_the_assistant=asks_what_the_assistant_said(folded) or name_term("assistant") in speakers,
         )
 

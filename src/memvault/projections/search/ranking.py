@@ -14,9 +14,8 @@ from memvault.projections.search.scoring import ASSISTANT_WEIGHT, Parts, Scoring
 from memvault.projections.search.signals import NO_VECTOR, match_keywords, match_meaning
 from memvault.projections.search.tables import Column, Trait
 from memvault.projections.search.terms import TERMS_VERSION
-from memvault.projections.search.updates import find_updates
 
-RANKER_VERSION = f"3.{TERMS_VERSION}"
+RANKER_VERSION = f"4.{TERMS_VERSION}"
 """Receipts name it. Raise it whenever the same ledger could give another order."""
 
 REPEAT_WEIGHT = 0.25
@@ -28,7 +27,6 @@ SCORE_ALWAYS_SERVED = 0.3
 SCORE_DECIMALS = 5
 ROWS_COMPARED = 30
 WEAK_ROWS_NAMED = 3
-UPDATE_MARGIN = 0.001
 
 Rerank = Callable[[str, Sequence[int]], Sequence[float]]
 """How well the memory at each ledger position answers a question, as logits."""
@@ -44,7 +42,7 @@ class Hit:
     signals: dict[str, float]
     matched: tuple[str, ...]
     updates: str | None = None
-    """The memory that this one seems to update."""
+    """The memory that this one is served in the place of, or before."""
 
 
 @dataclass(frozen=True)
@@ -64,9 +62,7 @@ def rank(
     limit: int,
     rerank: Rerank | None = None,
     lift: Callable[[str], float] | None = None,
-    is_imported: Callable[[int], bool] = lambda position: True,
 ) -> Ranking:
-    """What updates a memory is guessed only if it `is_imported`: the session model has read the others."""
     question = Question.of(query, allowed)
     words = question.terms.words
     if not allowed.count:
@@ -83,24 +79,14 @@ def rank(
     found.add("repeat", -REPEAT_WEIGHT * _is_repeat(found))
     if rerank:
         found.add("reranker", _reranked(found, question, rerank))
-    if lift:  # After what is worth serving is settled, and before an update is put above what it updates.
+    if lift:  # After what is worth serving is settled.
         leaders, part = found.order[: max(limit, ROWS_COMPARED)], np.zeros(len(found.rows))
         part[leaders] = [lift(memory_id(allowed, row)) for row in found.rows[leaders]]
         found.add("usefulness", part * worth_serving)
     nearest = found.order[:ROWS_COMPARED]
-    on_its_own = found.score - found.parts.get("session", 0)  # An update tends to come in another session.
-    updates = find_updates(allowed, question, found.rows[nearest], on_its_own[nearest], keywords)
-    updates = {
-        old: new
-        for old, new in updates.items()
-        if worth_serving[nearest[old]] and is_imported(allowed.entry_position(found.rows[nearest[old]]))
-    }
-    updated_by = {nearest[new]: nearest[old] for old, new in updates.items()}
-    found.add("update", _lifts(found.score, {nearest[old]: nearest[new] for old, new in updates.items()}))
-    weak = nearest[~worth_serving[nearest] & (found.parts["update"][nearest] == 0)]
-    worth_serving |= found.parts["update"] > 0
+    weak = nearest[~worth_serving[nearest]]
     served = found.order[worth_serving[found.order]][:limit]
-    hits = _hits(found, scoring, served, updated_by)
+    hits = _hits(found, scoring, served)
     return Ranking(hits, unmentioned, without_vector, found.positions(weak[:WEAK_ROWS_NAMED]))
 
 
@@ -152,16 +138,7 @@ def _reranked(found: _Candidates, question: Question, rerank: Rerank) -> Column:
     return part
 
 
-def _lifts(score: Column, updates: dict[int, int]) -> Column:
-    """What puts each later passage just above the one that it seems to update."""
-    lifts = np.zeros_like(score)
-    for _ in updates:  # An update can itself be updated.
-        for old, new in updates.items():
-            lifts[new] = max(lifts[new], score[old] + lifts[old] - score[new] + UPDATE_MARGIN)
-    return lifts
-
-
-def _hits(found: _Candidates, scoring: Scoring, served: Column, updated_by: dict[int, int]) -> list[Hit]:
+def _hits(found: _Candidates, scoring: Scoring, served: Column) -> list[Hit]:
     allowed, keywords, rows = found.allowed, scoring.keywords, found.rows[served]
     held = {word: keywords.held_by(rows, term) for term, word in scoring.question.terms.words.items()}
     parts = {name: _rounded(part[served]) for name, part in found.parts.items()}
@@ -178,9 +155,8 @@ def _hits(found: _Candidates, scoring: Scoring, served: Column, updated_by: dict
             parts={name: part[place] for name, part in parts.items() if part[place]},
             signals={name: signal[place] for name, signal in measured.items() if signal[place] != NO_VECTOR},
             matched=tuple(word for word, holders in held.items() if holders[place]),
-            updates=memory_id(allowed, found.rows[updated_by[index]]) if index in updated_by else None,
         )
-        for place, index in enumerate(served)
+        for place in range(len(served))
     ]
 
 

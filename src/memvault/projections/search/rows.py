@@ -7,12 +7,10 @@ from memvault.domain.claim import Claim
 from memvault.domain.languages import is_in_another_language
 from memvault.domain.memory import Memory
 from memvault.domain.named_times import mentions_time
-from memvault.domain.words import announces_change
 from memvault.projections.search.tables import Trait
 from memvault.projections.search.terms import fold, name_term
 
 _ASSISTANTS = frozenset(("assistant", "ai", "bot", "model", "chatgpt", "gpt", "claude", "codex", "gemini"))
-_FIGURE = re.compile(r"\d")
 _PROPERTY = re.compile(r"[\w -]+:")
 
 
@@ -36,10 +34,8 @@ def _traits(memory: Memory, *, is_message: bool) -> int:
     is_at_the_top = locator.lines is not None and locator.lines[0] == 2 and locator.section is None
     holds = {
         Trait.CLAIM: isinstance(memory, Claim) and not memory.is_a_sentence,
-        Trait.ANNOUNCES_CHANGE: announces_change(text),
         Trait.ASKS: "?" in text or "？" in text,
         Trait.MENTIONS_TIME: is_message and mentions_time(fold(text)),
-        Trait.HOLDS_FIGURE: _FIGURE.search(text),
         Trait.DATED: memory.said_at,
         Trait.BY_ASSISTANT: is_message and (memory.speaker or "").lower() in _ASSISTANTS,
         Trait.FRONT_MATTER: is_at_the_top and not isinstance(memory, Claim) and _PROPERTY.match(text),

@@ -34,10 +34,8 @@ class Table:
 
 class Trait(IntFlag):
     CLAIM = auto()
-    ANNOUNCES_CHANGE = auto()
     ASKS = auto()
     MENTIONS_TIME = auto()
-    HOLDS_FIGURE = auto()
     DATED = auto()
     """It gives its own time."""
     BY_ASSISTANT = auto()
