@@ -13,7 +13,7 @@ from memvault.app.settings import load_settings
 from memvault.store.database import Database
 from tests.support.folders import every_byte_under
 from tests.support.forensics import recoverable_text
-from tests.support.vaults import opened, texts
+from tests.support.vaults import as_if_never_copied, opened, texts
 
 QUOKKA, BADGERS = "The quokka sleeps.", "Badgers dig setts."
 
@@ -50,6 +50,7 @@ class Machine:
         for state in self._states.values():
             shutil.rmtree(self.disk)
             state.rename(self.disk)
+            as_if_never_copied(self.home)
             with Vault(self.home) as vault:
                 assert vault.verify().ok
                 yield vault
