@@ -75,7 +75,16 @@ class Evaluation:
         clock, results, started = at.known_at or self.clock, [], []
         for number, (name, gate) in enumerate(self.gates.items(), start=len(self.rankings)):
             vocabulary = vocabulary_of(self.vault, self.vault.store.workspace_id(name), position)
-            viewer = Viewer(ledger, gate, vocabulary, position, clock, at.as_of or clock, half_life_days)
+            viewer = Viewer(
+                ledger,
+                self.vault.store.snapshots,
+                gate,
+                vocabulary,
+                position,
+                clock,
+                at.as_of or clock,
+                half_life_days,
+            )
             selection = Selection(self.vault, name, viewer, self.models, self.explain)
             started.append((number, selection, self.router.ask(number, Question(name, viewer, select))))
         for number, selection, answers in started:  # The other engines are at work on all of them by now.

@@ -21,7 +21,16 @@ def open_viewer(
     position = vault.ledger.position_at(clock)
     gate = Gate(vault.corpus(workspace), contract, vault.ledger.now())
     vocabulary = vocabulary_of(vault, workspace, position)
-    return Viewer(vault.ledger, gate, vocabulary, position, clock, clock, vault.settings.half_life_days)
+    return Viewer(
+        vault.ledger,
+        vault.store.snapshots,
+        gate,
+        vocabulary,
+        position,
+        clock,
+        clock,
+        vault.settings.half_life_days,
+    )
 
 
 def find_memory(viewer: Viewer, memory_id: str) -> Entry[Memory]:

@@ -15,6 +15,7 @@ from memvault.domain.source import Source, SourceState
 from memvault.projections.search.gate import Gate
 from memvault.protocol.memories import Citation, ClaimView, Conflict, MemoryView
 from memvault.store.ledger import Ledger
+from memvault.store.snapshots import Snapshots
 
 SUPPORTERS_CITED = 4
 
@@ -22,6 +23,7 @@ SUPPORTERS_CITED = 4
 @dataclass
 class Viewer:
     ledger: Ledger
+    snapshots: Snapshots
     gate: Gate
     vocabulary: Vocabulary
     position: int
@@ -186,7 +188,7 @@ class Viewer:
             Citation(
                 source=source.label,
                 source_id=evidence.source,
-                snapshot=snapshot,
+                snapshot=self.snapshots.shown_sha256(evidence.source, snapshot),
                 locator=place.locator,
                 quote=quote,
             )

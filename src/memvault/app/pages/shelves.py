@@ -70,7 +70,9 @@ class Shelves:
         self.vault, self.contract, self.name, self.outline, self.now = vault, contract, name, outline, now
         self.folder = f"{WORKSPACES}/{folder}"
         gate = Gate(vault.corpus(outline.workspace), contract, now)
-        self.viewer = Viewer(vault.ledger, gate, outline.vocabulary, outline.through, now, now)
+        self.viewer = Viewer(
+            vault.ledger, vault.store.snapshots, gate, outline.vocabulary, outline.through, now, now
+        )
         self.sources = {
             source_id: entry
             for source_id, entry in outline.sources.items()
