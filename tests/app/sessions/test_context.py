@@ -76,6 +76,28 @@ def test_sessions_recall_from_shared_workspaces_only(server, talk):
                 agent.replay(reply.receipt)
 
 
+def test_shared_notes_reach_the_prompts_that_need_them_and_no_chore(vault, talk, tmp_path):
+    notes = {
+        "Acme export": "Acme wants their nightly CSV export with semicolons, in Windows-1252, and dates as "
+        "DD.MM.YYYY. Their SFTP rejects files above 50 MB.",
+        "Car": "The technical inspection is due in November. It failed the emissions test last time.",
+        "Advent of Code": "Day 12 was a graph search. "
+        "My recursive function was too slow until I added a cache.",
+        "Spring cleaning": "Clean up the cellar, delete old photos, and throw out unused cables.",
+    }
+    (folder := tmp_path / "notes").mkdir()
+    for title, text in notes.items():
+        (folder / f"{title}.md").write_text(f"# {title}\n\n{text}\n")
+    owner = Vault(backend=vault.backend, workspace="notes")
+    owner.import_paths(folder)
+    owner.share()
+    session = talk("monday")
+    for chore in ("fix the failing test", "why is this function so slow?", "clean up the unused imports"):
+        assert session.context("prompt", chore).text == ""
+    told = session.context("prompt", "implement the nightly export for Acme").text
+    assert [title for title in notes if title in told] == ["Acme export"]
+
+
 def test_the_map_cites_each_line_and_an_error_closes_when_its_command_passes(vault, talk):
     session = talk("monday").send(
         "prompt", "Fix the cart total. Never touch the schema. We decided to use Postgres."

@@ -44,6 +44,9 @@ WEAK_HANDICAP = 1.0
 RESUMES_MIN = 0.5
 PASSAGES_READ = 3
 PASSAGE_SCORE_MIN = 0.3
+PASSAGE_SCORE_EVEN = 0.46
+PASSAGE_SCORE_WEIGHT = 6
+"""Recall's score as a logit: for a passage above the even score, against it below."""
 PASSAGE_CHARS_MAX = 480
 HAPPENINGS_MAX = 12
 _WORK_DONE = (Heading.SESSIONS, Heading.COMMITS, Heading.DECISIONS)
@@ -117,7 +120,7 @@ class Prompted:
         return any(entry.record.kind is not SourceKind.SESSION for entry in sources)
 
     def _passages(self, model: "SessionModel", need: "Need") -> Iterator[Pointer]:
-        """Recall proposes, and the session model says whether the task needs it."""
+        """Recall knows names and rare words, and the session model what a task needs. Both have a say."""
         wanted = Query.select(self.prompt, limit=CONSIDERED)
         request = QueryRequest(workspace=self.workspace, query=wanted, include_shared=True)
         results = [
@@ -126,8 +129,8 @@ class Prompted:
         for result in results[:PASSAGES_READ]:
             excerpt = _around_best_sentence(result.text, self.prompt)
             vector = model.vector(" ".join((*result.context[-1:], excerpt)))
-            relevance = float(need.relevance(vector)) - SHARED_HANDICAP * (result.workspace != self.workspace)
-            if relevance >= RELEVANCE_MIN:
+            match = PASSAGE_SCORE_WEIGHT * (result.score - PASSAGE_SCORE_EVEN)
+            if (relevance := float(need.relevance(vector)) + match) >= RELEVANCE_MIN:
                 yield Pointer(relevance, _cited(result, excerpt), [result.id])
 
     def _is_document(self, result: Result) -> bool:
