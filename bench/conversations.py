@@ -23,8 +23,10 @@ from typing import Any
 
 from bench.small_talk import small_talk
 from memvault import Conversations
+from memvault.app.settings import load_settings
 from memvault.domain.conversation import Role
-from memvault.domain.conversing.rating import rate
+from memvault.models.catalogue import session_model_loader
+from memvault.models.chat_judge import ChatJudge
 from tests.support.extraction import provider_environment
 from tests.support.scripted_model import scripted_model
 
@@ -55,6 +57,7 @@ def turns(cases: list[Case], filler: Iterator[Message], count: int) -> Iterator[
 
 class LabelledJudge:
     def __init__(self, cases: list[Case]) -> None:
+        self._local = ChatJudge(session_model_loader(load_settings().model_cache).fetch())
         self._planted = [text for case in cases for text in case["said"]]
         self._changes = [case["said"] for case in cases if case["case"] == "change"]
 
@@ -67,7 +70,7 @@ class LabelledJudge:
     def _rating(self, piece: dict[str, Any], known: list[dict[str, Any]]) -> dict[str, Any]:
         """It gives no subject, so a stale fact ends only if it was among those shown."""
         role = Role.ASSISTANT if piece["speaker"] == "assistant" else Role.USER
-        verdict = rate(piece["text"], role, piece["speaker"], "assistant")
+        verdict = self._local.rate(piece["text"], role)
         is_planted = role is Role.USER and any(piece["text"] in text for text in self._planted)
         stale = [old for old, new in self._changes if is_planted and piece["text"] in new]
         return {
@@ -84,7 +87,7 @@ async def fill(chats: Conversations, name: str, batches: Iterator[list[Message]]
     ids = {}
     for batch in batches:
         added = await chats.add_many(name, batch)
-        assert not [notice for notice in added.notices if "rules" in notice], added.notices
+        assert not [notice for notice in added.notices if "local" in notice], added.notices
         if len(batch) == 1:
             ids[batch[0]["text"]] = {memory.id for memory in added.memories}
     return ids

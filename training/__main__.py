@@ -12,6 +12,7 @@ from memvault.app.settings import load_settings
 from memvault.models.catalogue import SESSION_ENCODER, SESSION_TUNING, session_model_loader
 from memvault.models.session_graph import vocabulary
 from memvault.models.session_model import Tokeniser
+from training import chat_judge
 from training.blend import blend
 from training.examples import all_stories
 from training.parts import (
@@ -84,11 +85,13 @@ def main() -> None:
     folder = SESSION_ENCODER.folder_in(cache)
     tokenise = Tokeniser(**vocabulary(folder / "tokenizer.json"))
     stories, held_out = all_stories()
-    for name in sys.argv[1:] or (*PARTS, "blend"):
+    for name in sys.argv[1:] or (*PARTS, "blend", "chats"):
         random.seed(SEED)
         torch.manual_seed(SEED)
         if name == "blend":
             save(name, blend(session_model_loader(cache).get(), held_out))
+        elif name == "chats":
+            chat_judge.main()
         else:
             unseen = LATER_KINDS[LATER_KINDS.index(name) + 1 :] if name in LATER_KINDS else LATER_KINDS
             own = ([each for each in some if each.kind not in unseen] for some in (stories, held_out))

@@ -2,9 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memvault.domain.conversation import Role
 from memvault.domain.conversing.cutting import clauses
-from memvault.domain.conversing.rating import rate
 from memvault.domain.conversing.subjects import subject_of
 
 
@@ -53,25 +51,8 @@ def test_only_what_has_one_value_gets_a_subject(text, subject):
     assert subject_of(text, "user", "Mira") == subject
 
 
-@pytest.mark.parametrize(
-    ("text", "kind"),
-    [
-        ("The spare key is under the pot.", "fact"),
-        ("We got married in 2016.", "fact"),
-        ("I served six years in the navy.", "fact"),
-        ("我对花生过敏。", "fact"),
-        ("I can't stand coriander.", "preference"),
-        ("I went to the market today.", "event"),
-        ("Thanks, that helps!", "chatter"),
-        ("Where do I live?", "chatter"),
-    ],
-)
-def test_the_rules_tell_what_lasts(text, kind):
-    assert rate(text, Role.USER, "user", "assistant").type == kind
-
-
 @given(
     st.lists(st.sampled_from(["I live in Lyon", " and ", ", ", "my name is Bo", ". ", "\n", "Bo and I", "?"]))
 )
 def test_clauses_join_back_into_their_text(words):
-    assert "".join(clauses("".join(words))) == "".join(words)
+    assert "".join(clauses("".join(words), lambda _: True)) == "".join(words)

@@ -110,6 +110,10 @@ class SessionModel:
             logits[sentence] = (logits[sentence] + alone) / 2
         return list(marks_of([_reading(*each) for each in logits.items()]))
 
+    def features(self, sentence: str) -> Floats:
+        """What the part that labels makes of one sentence, for another head to read."""
+        return np.asarray(self._labels.states(text_window(self._tokenise, sentence)).mean(axis=0), np.float32)
+
     def vector(self, text: str) -> Floats:
         """At unit length. Texts on one matter lie near each other, and near the prompts that they bear on."""
         return self.need(text).vector

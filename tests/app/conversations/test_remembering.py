@@ -40,6 +40,29 @@ async def test_every_word_is_kept_verbatim_and_cited(chats, inside):
     assert (await inside()).verify().ok
 
 
+async def test_what_lasts_is_told_from_talk_in_any_language(chats):
+    kinds = {
+        "The spare key is under the pot.": "fact",
+        "We got married in 2016.": "fact",
+        "I served six years in the navy.": "fact",
+        "我对花生过敏。": "fact",
+        "I can't stand coriander.": "preference",
+        "J'adore le fromage de chèvre.": "preference",
+        "I went to the market today.": "event",
+        "jai pris un café avec Luc ce matin": "event",
+        "Thanks, that helps!": "chatter",
+        "Where do I live?": "chatter",
+        "Super, merci beaucoup !": "chatter",
+    }
+    added = await chats.add_many("c", [{"text": text} for text in kinds])
+    assert {memory.text: memory.type for memory in added.memories} == kinds
+
+
+async def test_two_facts_in_a_french_sentence_are_kept_apart(chats):
+    added = await chats.add("c", "J'habite à Lyon et je suis allergique aux noix.")
+    assert texts(added) == ["J'habite à Lyon", "et je suis allergique aux noix."]
+
+
 async def test_a_changed_fact_ends_the_old_one_and_nothing_else_of_its_message(chats, inside, clock):
     await chats.add("c", "I live in Lyon and I work as a nurse.")
     await chats.add("c", "So you live in Lyon.", role="assistant")
@@ -88,6 +111,7 @@ async def test_without_the_session_model_both_statements_are_kept(chats, inside,
     await chats.add("c", "I have twenty photos of Bilbao on my wall.")
     added = await chats.add("c", "I have three photos of Bilbao on my wall.")
     assert (added.superseded, "Only a known subject" in added.notices[0]) == ((), True)
+    assert (added.memories[0].type, added.memories[0].judge) == ("fact", "none")
 
 
 async def test_a_question_for_the_old_fact_finds_the_one_that_took_its_place(chats):

@@ -34,12 +34,13 @@ async def test_a_memory_never_supersedes_itself(script, chats):
 
 
 @pytest.mark.parametrize("reply", ["garbage", {"ratings": []}, Failure(503)])
-async def test_the_rules_judge_when_the_provider_fails(script, chats, reply):
+async def test_the_local_model_judges_when_the_provider_fails(script, chats, reply):
     script.replies["Ratings"] = reply
     await chats.add("c", "I live in Lyon.")
     added = await chats.add("c", "I moved to Oslo.")
-    assert (added.memories[0].judge, added.superseded[0].text) == ("rules/1", "I live in Lyon.")
-    assert added.notices[0].startswith("Judged by local rules")
+    assert added.memories[0].judge.startswith("chat-judge@")
+    assert added.superseded[0].text == "I live in Lyon."
+    assert added.notices[0].startswith("Judged by the local model")
 
 
 async def test_nothing_is_sent_beyond_the_budget_or_from_a_restricted_conversation(
@@ -47,7 +48,7 @@ async def test_nothing_is_sent_beyond_the_budget_or_from_a_restricted_conversati
 ):
     async with connect() as chats:
         await chats.create("private", sensitivity="restricted")
-        assert (await chats.add("private", "I live in Lyon.")).memories[0].judge == "rules/1"
+        assert (await chats.add("private", "I live in Lyon.")).memories[0].judge.startswith("chat-judge@")
     monkeypatch.setenv("MEMVAULT_PROVIDER__DAILY_TOKENS", "10")
     async with connect() as chats:
         await chats.create("c")

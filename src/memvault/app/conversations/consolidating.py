@@ -14,7 +14,6 @@ from memvault.app.writing import finish_jobs
 from memvault.domain.claim import Candidate, Claim, RestsOn
 from memvault.domain.classification import Reliability
 from memvault.domain.conversation import MemoryType, Rating, Role, Verdict
-from memvault.domain.conversing.rating import RULES_VERSION
 from memvault.domain.entry import Entry
 from memvault.domain.errors import Unavailable
 from memvault.domain.job import Priority
@@ -29,6 +28,7 @@ RECURRENCES_MIN = 3
 RECURRENCES_CITED = 8
 RECURRING_COSINE_MIN = 0.8
 KNOWLEDGE_IMPORTANCE = 0.6
+RULES_VERSION = "rules/1"
 
 
 def consolidate_if_due(chat: Chat, messages_before: int, messages_after: int) -> list[str]:

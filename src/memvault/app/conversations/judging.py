@@ -1,24 +1,27 @@
-"""The judge: the provider while it can be had, else local rules and the session model.
+"""The judge: the provider while it can be had, else the session model.
 
 It labels words, and never changes them.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 
 from memvault.app.conversations.reading import Memories
 from memvault.app.conversations.transcript import current_on
 from memvault.app.provider import MeteredProvider
 from memvault.domain.conversation import JudgedMessage, MemoryType, Part, Role, Verdict
 from memvault.domain.conversing.cutting import clauses, runs
-from memvault.domain.conversing.rating import rate
+from memvault.domain.conversing.rating import UNJUDGED, on_subject
+from memvault.domain.conversing.subjects import subject_of
 from memvault.domain.errors import Unavailable
 from memvault.domain.exchange import Pair
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import verbatim_parts
 from memvault.domain.prose import words
 from memvault.domain.replacing import NEAREST_COMPARED, is_likely, is_sure
+from memvault.models.chat_judge import ChatJudge
 from memvault.models.conversing import PROMPT_VERSION, PieceRating, Ratings, Said, judge_prompt
 from memvault.models.providers.base import BadReply
 from memvault.readers.splitting import split_span
@@ -29,6 +32,8 @@ PIECES_LOOKED_BACK = 400
 KNOWN_FOR_A_PIECE = 8
 RIVAL_COSINE_MIN = 0.25
 PAIRS_IN_A_REQUEST = 600
+
+Rate = Callable[[str, Role], Verdict]
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,8 @@ class Judged:
 
 
 def judge(memories: Memories, spoken: Sequence[Spoken]) -> Judged:
-    judged, by_message = Judged(), [list(_pieces(message)) for message in spoken]
+    judged, rate = Judged(), _local_judge(memories)
+    by_message = [list(_pieces(message, rate)) for message in spoken]
     pieces, provider = [piece for each in by_message for piece in each], memories.chat.provider("judge")
     pairs_left = PAIRS_IN_A_REQUEST
     for start in range(0, len(pieces), PIECES_IN_A_CALL):
@@ -87,23 +93,32 @@ def judge(memories: Memories, spoken: Sequence[Spoken]) -> Judged:
                 continue
         except (Unavailable, BadReply) as failure:
             provider = None
-            judged.notices.append(f"Judged by local rules: {str(failure).rstrip('.')}.")
+            judged.notices.append(f"Judged by the local model: {str(failure).rstrip('.')}.")
         try:
             for index, piece in enumerate(batch):
                 if piece.verdict.type.is_standing and pairs_left > 0:
                     pairs_left -= _find_change(memories, piece, [*earlier, *batch[:index]])
         except Unavailable as cause:
             pairs_left = 0
-            judged.notices.append(f"Only a known subject could tell what is replaced: {cause}.")
+            judged.notices.append(
+                f"Only a known subject could tell what is replaced, and all is a fact: {cause}."
+            )
     for message, its_pieces in zip(spoken, by_message, strict=True):
         judged.messages.append(message.in_parts(_parts(its_pieces, judged.replaces)))
     return judged
 
 
-def _pieces(message: Spoken) -> Iterator[Piece]:
+def _local_judge(memories: Memories) -> Rate:
+    try:
+        return cache(ChatJudge(memories.chat.vault.session_model.fetch()).rate)
+    except Unavailable:  # The search for changes meets it too, and says so.
+        return lambda _text, _role: UNJUDGED
+
+
+def _pieces(message: Spoken, rate: Rate) -> Iterator[Piece]:
     """They join back into the message, and each has words to cite."""
     texts = [""]
-    for clause in clauses(message.text):
+    for clause in clauses(message.text, lambda side: rate(side, message.role).type.is_standing):
         starts = [start for start, _ in split_span(clause, 0, len(clause))][1:]
         for text in (clause[a:b] for a, b in zip([0, *starts], [*starts, len(clause)], strict=True)):
             if verbatim_parts(text) and verbatim_parts(texts[-1]):
@@ -112,7 +127,8 @@ def _pieces(message: Spoken) -> Iterator[Piece]:
                 texts[-1] += text
     first_person = Role.USER if message.speaker == Role.SYSTEM else message.speaker  # An app quotes its user.
     for text in texts:
-        verdict = rate(text, message.role, first_person, message.listener)
+        subject = subject_of(text, first_person, message.listener)
+        verdict = on_subject(rate(text, message.role), subject, message.role, first_person)
         yield Piece(new_id(IdKind.MEMORY), message.speaker, text, verdict)
 
 
@@ -141,6 +157,7 @@ def _known_near(memories: Memories, piece: Piece) -> Iterator[Piece]:
 
 def _find_change(memories: Memories, piece: Piece, earlier: Sequence[Piece]) -> int:
     """Has the session model compare it with the speaker's nearest facts, and returns how many those were."""
+    model = memories.chat.vault.session_model.fetch()
     near = {
         rival.id: rival
         for cosine, rival in _rivals(memories, piece, earlier)
@@ -148,8 +165,7 @@ def _find_change(memories: Memories, piece: Piece, earlier: Sequence[Piece]) -> 
     }
     rivals = list(near.values())[:NEAREST_COMPARED]
     pairs = [Pair(rival.text.strip(), piece.text.strip()) for rival in rivals]
-    relations = memories.chat.vault.session_model.fetch().relations(pairs) if pairs else ()
-    for rival, relation in zip(rivals, relations, strict=True):
+    for rival, relation in zip(rivals, model.relations(pairs), strict=True):
         if is_sure(relation):
             piece.take_over_from(rival)
         elif is_likely(relation):

@@ -1,33 +1,34 @@
 """Cutting a message so that each fact is a memory of its own, and can end without taking another along."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from memvault.domain.conversation import MemoryType, Verdict
-from memvault.domain.conversing.subjects import subject_of
 from memvault.domain.prose import sentences
 
 JOINED_CHARS_MAX = 600
 
+# Grammar only: where a clause can begin, and which one leans on another.
+_SPEAKER = r"(?:I|my|we|our|je|j|mon|ma|mes|nous|notre)\b"
 _NEXT_CLAUSE = re.compile(
-    r"(?<=\s)(?:(?:and|but) (?=(?:I|my|we|our|am|work|live|drive)\b)|(?<=[,;] )(?=(?:I|my|we|our)\b))",
+    rf"(?<=\s)(?:(?:and|but|et|mais) (?={_SPEAKER}|(?:am|work|live|drive)\b)|(?<=[,;] )(?={_SPEAKER}))",
     re.IGNORECASE,
 )
-_IS_A_CLAUSE = re.compile(r"\b(?:I|we|is|are)\b.* \w|'s \w", re.IGNORECASE)
-_CONDITION = re.compile(r"\b(?:if|when|unless|suppose|imagine|pretend)\b|\?", re.IGNORECASE)
-_GOES_ON = re.compile(r"\s*(?:he|she|it|they|his|her|its|their|that)\b[^?]*$", re.IGNORECASE)
+_IS_A_CLAUSE = re.compile(r"\b(?:I|we|is|are|je|j|nous|est|sont)\b.* \w|'s \w", re.IGNORECASE)
+_CONDITION = re.compile(r"\b(?:if|when|unless|suppose|imagine|pretend|si|quand)\b|\?", re.IGNORECASE)
+_GOES_ON = re.compile(r"\s*(?:he|she|it|they|his|her|its|their|that|elles?|ils)\b[^?]*$", re.IGNORECASE)
 
 
-def clauses(text: str) -> list[str]:
-    """Pieces that join back into the text."""
-    return [clause for sentence in sentences(text) for clause in _clauses_of(sentence)]
+def clauses(text: str, lasts: Callable[[str], bool]) -> list[str]:
+    """Pieces that join back into the text. A sentence is cut only beside a clause that lasts."""
+    return [clause for sentence in sentences(text) for clause in _clauses_of(sentence, lasts)]
 
 
-def _clauses_of(sentence: str) -> Iterator[str]:
+def _clauses_of(sentence: str, lasts: Callable[[str], bool]) -> Iterator[str]:
     start = 0
     for joint in () if _CONDITION.search(sentence) else _NEXT_CLAUSE.finditer(sentence):
         left, right = sentence[start : joint.start()], sentence[joint.start() :]
-        if _IS_A_CLAUSE.search(left) and any(subject_of(side, "I", "you") for side in (left, right)):
+        if _IS_A_CLAUSE.search(left) and (lasts(left) or lasts(right)):
             yield left
             start = joint.start()
     yield sentence[start:]

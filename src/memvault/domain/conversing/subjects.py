@@ -26,10 +26,10 @@ _ENDED = re.compile(r"\b(?:no longer|any ?more)\b", re.IGNORECASE)
 
 _NOT_A_NAME = r"(?:I|He|She|It|They|We|You|This|That|Who|What|Everyone|Nobody|Someone|People|The|My|Our|A)\b"
 _NAME = rf"(?-i:(?!{_NOT_A_NAME})[A-ZÀ-Þ][^\W\d_]+)"
-KIN = (
+_KIN = (
     "mother|mum|mom|father|dad|parents|wife|husband|partner|girlfriend|boyfriend|sister|brother|son|daughter"
 )
-_WHO = rf"(?P<who>I|we|you|the user|(?:my|our|your) (?:{KIN})|{_NAME}(?: {_NAME})?)"
+_WHO = rf"(?P<who>I|we|you|the user|(?:my|our|your) (?:{_KIN})|{_NAME}(?: {_NAME})?)"
 _WHOSE = rf"(?P<who>my|our|your|the user's|{_NAME}'s)"
 _ADVERBS = r"(?: (?:am|are|is|have|has|do|does|not|now|just|recently|finally|currently|actually|no longer))*"
 _TRADES = (
@@ -80,7 +80,7 @@ _SAME_THING |= {"boss": "manager", "favourite movie": "favourite film", "mum": "
 _SAME_THING |= {"dad": "father"}
 
 
-def plain_wording(text: str) -> str:
+def _plain_wording(text: str) -> str:
     """With contractions spelt out. Capitals are kept, since they mark names."""
     text = " ".join(text.replace("’", "'").split())
     for pattern, replacement in _CONTRACTIONS:
@@ -88,14 +88,9 @@ def plain_wording(text: str) -> str:
     return text
 
 
-def is_asserted(plain: str) -> bool:
-    """As true now, and not as one more of its kind."""
-    return not _NOT_SO.search(plain) and not _BYGONE.search(plain)
-
-
 def subject_of(text: str, speaker: str, listener: str) -> str | None:
-    plain = plain_wording(text)
-    if not is_asserted(plain):
+    plain = _plain_wording(text)
+    if _NOT_SO.search(plain) or _BYGONE.search(plain):
         return None
     if _CALL_ME.search(plain):
         return f"{speaker.casefold()}: name"
