@@ -15,6 +15,7 @@ from memvault.app.files.versions import Version
 from memvault.app.importing import standing_of, titles_of
 from memvault.app.jobs import work_through
 from memvault.app.lookalikes import Lookalikes
+from memvault.app.note_classes import guards_of_reach
 from memvault.app.recording import record_snapshot
 from memvault.app.vault import OpenVault
 from memvault.app.workspaces import ensure_workspace
@@ -84,6 +85,8 @@ class Recorder:
         verdict = verdict_on_own_file(
             self.tree.vault, label, draft.version, draft.author, known, draft.taken_from, self.lookalikes
         )
+        if not draft.taken_from and not (known and self._has_bytes(known, draft.version)):
+            verdict = verdict.under(guards_of_reach(self.tree.contract))
         source = self._described(draft, known.record if known else None, verdict)
         if known and source == known.record and self._has_bytes(known, draft.version):
             return known
