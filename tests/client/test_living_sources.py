@@ -299,14 +299,15 @@ def test_a_subfolder_that_lost_its_files_may_only_be_unmounted(vault, notes, lea
 
 
 @pytest.mark.parametrize("leaves_mount_point", [True, False])
-@pytest.mark.parametrize("mounted_at", ["", "drive"])
-def test_a_folders_only_file_may_only_be_unmounted(vault, notes, mounted_at, leaves_mount_point):
+@pytest.mark.parametrize(("mounted_at", "by_name"), [("", False), ("drive", False), ("drive", True)])
+def test_a_folders_only_file_may_only_be_unmounted(vault, notes, mounted_at, by_name, leaves_mount_point):
     file = notes.write(f"{mounted_at}/only.md".lstrip("/"), "The barrel is empty.")
-    vault.import_paths(notes)
+    path = file if by_name else notes
+    vault.import_paths(path)
     shutil.rmtree(file.parent)
     if leaves_mount_point:
         file.parent.mkdir()
     for _ in range(2):
-        assert vault.import_paths(notes).counts == {"unavailable": 1}
+        assert vault.import_paths(path).counts == {"unavailable": 1}
     assert len(vault.recall("barrel").results) == 1
-    assert vault.import_paths(notes, allow_missing=True).counts == {"missing": 1}
+    assert vault.import_paths(path, allow_missing=True).counts == {"missing": 1}

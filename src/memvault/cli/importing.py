@@ -119,7 +119,7 @@ def _confirm(vault: Vault, plan: ImportPlan, allow_missing: bool) -> bool:
     if plan.mass_disappearance and not allow_missing:
         for folder in plan.mass_disappearance:
             warn([f"{label_of(path_of(folder))} may only be unmounted."])
-        return confirms("Many files vanished at once. Were they really deleted?")
+        return confirms("Were the missing files really deleted?")
     return allow_missing
 
 

@@ -90,7 +90,7 @@ def mass_disappearances(
         folder
         for file in planned
         if file.writes and file.vanished_from
-        for folder in _folders_above(file.location)
+        for folder in (file.location, *_folders_above(file.location))
         if is_within(folder, file.vanished_from)
     )
     new = (file.location for file in planned if file.action is Action.NEW)

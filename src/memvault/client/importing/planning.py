@@ -122,14 +122,14 @@ class Planner:
         return list(found.values())
 
     def _gone_folder(self, path: Path, known: Sequence[SourceInfo]) -> str | None:
-        """A named file that is gone is missing. A whole folder that is gone may only be unmounted."""
+        """A folder that is gone may only be unmounted, and so may a named file with nothing left beside it."""
         if not is_gone(resolved(path)):
             return None
         location = resolved(path).as_uri()
         inside = {s.location for s in known if s.client == self.client and is_within(s.location, location)}
         if not inside:
             raise NotFound(f"There is no file or folder at {label_of(path)}.")
-        return None if inside == {location} else location
+        return None if inside == {location} and any(resolved(path).parent.glob("*")) else location
 
 
 def _is_gone(location: str) -> bool:
