@@ -1,5 +1,7 @@
 """What clients are told of the ledger's history: a signed Merkle root, the last restore, and the era."""
 
+from hashlib import sha256
+
 from memvault.app.dispatch import handles
 from memvault.app.vault import OpenVault
 from memvault.domain.clock import to_micros
@@ -8,9 +10,11 @@ from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.restoration import Restoration
 from memvault.domain.statements import Era, vault_mark
+from memvault.projections.pages import REVOKED_MARKER
 from memvault.protocol.checkpoints import CHECKPOINT, Checkpoint, CheckpointReply, CheckpointRequest
 from memvault.store.backups.coverage import covered_position
 from memvault.store.ledger import Write
+from memvault.store.markers import ACCESS_MARKER
 
 
 @handles(CHECKPOINT)
@@ -28,7 +32,8 @@ def checkpoint(vault: OpenVault, caller: Caller, request: CheckpointRequest) -> 
 def current_era(vault: OpenVault) -> str:
     """Read it before whatever it is to date: a purge in between then outdates that too."""
     store = vault.store
-    forgetting = store.outline.hash_of_last([Purge, Restoration]).hex()
+    withholding = b"".join(store.markers.get(name) or b"" for name in (REVOKED_MARKER, ACCESS_MARKER))
+    forgetting = sha256(store.outline.hash_of_last([Purge, Restoration]) + withholding).hexdigest()
     return str(
         Era(vault_mark(store.signer.public_key), forgetting[:12], str(covered_position(store.markers)))
     )

@@ -17,6 +17,7 @@ from memvault.protocol.workspaces import (
     WorkspacesReply,
     WorkspaceView,
 )
+from memvault.store.markers import ACCESS_MARKER
 
 
 @handles(WHOAMI)
@@ -58,4 +59,5 @@ def share(vault: OpenVault, caller: Caller, request: ShareRequest) -> WorkspaceV
             entry = vault.ledger.latest(Workspace, ensure_workspace(vault, write, request.workspace))
             if entry and entry.record.shared != request.shared:
                 write.revise(entry, entry.record.but(shared=request.shared))
+                vault.store.markers.set(ACCESS_MARKER, write.head.hash)
     return show_workspace(vault, caller, request)

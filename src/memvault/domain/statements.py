@@ -11,7 +11,7 @@ class Era(NamedTuple):
 
     vault: str
     forgetting: str
-    """Changes with each purge and each restore."""
+    """Changes with each purge, restore, revocation and change of access."""
     backup: str
 
     def __str__(self) -> str:

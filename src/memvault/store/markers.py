@@ -4,6 +4,8 @@ from memvault.store.database import Database
 
 RULES_MARKER = "secret rules"
 """The version of the rules by which all that is stored has been masked."""
+ACCESS_MARKER = "last change of access"
+"""It changes when a source or a workspace gets other readers."""
 MASKED_COPY = "'masked ' || entries.position || ' ' || entries.subject"
 """In SQL, the name of the marker that holds an entry's masked copy."""
 READ_BODY = f"CAST(coalesce((SELECT value FROM markers WHERE name = {MASKED_COPY}), body) AS BLOB)"

@@ -9,6 +9,7 @@ import pytest
 from memvault import Vault
 from memvault.app.restoring import restore
 from memvault.app.settings import load_settings
+from memvault.client.hook.briefs import last_brief
 from memvault.client.hook.connection import Connection, save_connection
 from memvault.client.hook.sealing import Seal
 from memvault.client.hook.spool import Spool
@@ -78,6 +79,29 @@ def events_of(owner):
 def forget_session(owner, session):
     source = owner.list_sessions(session=session).sessions[0].working_set_id
     owner.forget(source, confirm=source)
+
+
+def test_what_is_withheld_leaves_the_brief_that_is_kept_for_an_outage(box, home):
+    with box.up() as owner:
+        notes = Vault(home.with_name("desk"), url=box.url, token=box.token, workspace="default")
+        withholdings = {
+            "classify": lambda note: notes.classify(note.citations[0].source_id, sensitivity="restricted"),
+            "revoke": lambda note: notes.revoke(note.id),
+            "unshare": lambda note: notes.share(False),
+        }
+        with notes:
+            notes.share()
+            for way, withhold in withholdings.items():
+                said = {"subject": "owner", "key": way, "value": "tabs", "type": "preference"}
+                [note] = notes.remember(f"I prefer tabs when I {way}.", **said).memories
+                assert way in injected(hook("SessionStart", source="startup"))
+                owner.remember(f"Something else happened before the {way} step.")
+                hook("UserPromptSubmit", prompt="How do I tune a violin?")
+                assert way in last_brief(str(home), "sessions")
+
+                withhold(note)
+                hook("UserPromptSubmit", prompt="How do I tune a violin?")
+                assert way not in last_brief(str(home), "sessions")
 
 
 def test_a_purge_destroys_briefs_and_kept_events_at_the_next_prompt(box, home):

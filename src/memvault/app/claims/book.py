@@ -11,6 +11,7 @@ from memvault.app.takeaways.scheduling import schedule_labelling
 from memvault.app.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim, RestsOn
 from memvault.domain.classification import Domain
+from memvault.domain.classifying import GUARDS
 from memvault.domain.clock import NEVER
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Event, Freshness, after
@@ -21,9 +22,11 @@ from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
 from memvault.domain.timeline import arrange
 from memvault.store.ledger import Write
+from memvault.store.markers import ACCESS_MARKER
 
 REPRIEVES_MAX = 2
 """A claim can end its own ground through others, and stop doing so once doubted. It then stays doubted."""
+_ACCESS = (*GUARDS, "revoked")
 
 
 @contextmanager
@@ -129,6 +132,8 @@ class ClaimBook:
     def source_changed_state(self, source: Entry[Source]) -> None:
         """It went missing, came back, or was classified anew."""
         before = self._ledger.at(Source, source.replaces or 0)
+        if before is None or any(getattr(before.record, g) != getattr(source.record, g) for g in _ACCESS):
+            self.vault.store.markers.set(ACCESS_MARKER, self.write.head.hash)
         for dependant in self._ledger.subjects_under(RestsOn, source.subject):
             claim = self._latest(dependant)
             if claim and claim.derivation:

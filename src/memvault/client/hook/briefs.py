@@ -33,7 +33,7 @@ def last_brief(home: str, workspace: str) -> str:
 
 
 def destroy_outdated_briefs(home: str, era: Era) -> None:
-    """Every brief of this vault from before its last purge: any of them may quote a shared workspace."""
+    """Every brief of this vault from an earlier era: any of them may quote a shared workspace."""
     destroy_briefs(home, era.vault, sparing=era.forgetting)
 
 

@@ -14,7 +14,7 @@ from memvault.protocol.checkpoints import CHECKPOINT, Acceptance, Accepted, Chec
 
 logger = logging.getLogger(__name__)
 
-_OUTDATING_GROUPS = ("forgetting", "backups")
+_OUTDATING_GROUPS = ("forgetting", "backups", "classifying", "policy", "importing", "sharing")
 """After one of their operations, this home's caches are gone through at once."""
 
 
