@@ -1,4 +1,5 @@
 from contextlib import closing
+from typing import Annotated
 
 import typer
 
@@ -9,7 +10,7 @@ from memvault.client.backend import Backend, open_backend, open_remote
 from memvault.client.hook.connection import load_connection
 from memvault.client.hook.spool import Spool
 from memvault.client.spooled import drain_spool
-from memvault.domain.errors import Unavailable
+from memvault.domain.errors import InvalidInput, Unavailable
 
 commands = typer.Typer()
 group = typer.Typer(name="spool", help="Captured events that wait for the vault.", no_args_is_help=True)
@@ -34,6 +35,19 @@ def retry(as_json: Json = False) -> None:
     """Put the events that were set aside back in line, and deliver."""
     Spool(str(load_settings().home)).retry()
     drain(as_json)
+
+
+@group.command()
+def discard(
+    confirm: Annotated[int, typer.Option(metavar="COUNT", help="How many were set aside.")],
+    as_json: Json = False,
+) -> None:
+    """Give up the events that were set aside. `import-history` brings back those that the agent has."""
+    spool = Spool(str(load_settings().home))
+    if confirm != (count := spool.status().set_aside):
+        raise InvalidInput(f"confirm: the spool has set aside {counted(count, 'event')}. Give that number.")
+    spool.discard()
+    _show(spool, None, as_json)
 
 
 def _deliver(settings: Settings) -> int:
@@ -63,6 +77,7 @@ def _show(spool: Spool, delivered: int | None, as_json: bool) -> None:
         say(f"Kept until the next backup: {counted(state.kept, 'delivered event')}.")
     if state.set_aside:
         say(f"Set aside: {counted(state.set_aside, 'event')}. `memvault spool retry` sends them again.")
+        say(f"If that does not help, `memvault spool discard --confirm {state.set_aside}` gives them up.")
     if state.last_failure:
         say(("Last failure: ", "yellow"), state.last_failure)
     return None

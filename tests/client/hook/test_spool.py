@@ -83,6 +83,18 @@ def test_a_write_torn_by_a_kill_costs_no_other_event(spool, home):
     assert "damaged" in spool.status().last_failure
 
 
+def test_the_owner_can_give_up_a_damaged_event_and_no_other(spool, home, cli):
+    spool.append([event(1)])
+    [segment] = home.glob("spool/*.waiting")
+    segment.write_bytes(segment.read_bytes()[4:])
+    drained(spool)
+    spool.append([event(2)])
+    assert "`memvault spool discard --confirm 1`" in cli("spool", "status").stdout
+    assert "set aside 1 event" in cli("spool", "discard", "--confirm", "2", expect=2).stderr
+    state = cli.json("spool", "discard", "--confirm", "1")
+    assert (state["set_aside"], state["last_failure"], drained(spool)) == (0, None, [event(2)])
+
+
 def test_writers_and_drains_at_once_lose_and_double_nothing(spool):
     def work(number):
         spool.append([event(number)])

@@ -85,6 +85,13 @@ class Spool:
         self._failures.resolve(failures.SET_ASIDE)
         return count
 
+    def discard(self) -> None:
+        """Destroy the events that were set aside."""
+        with self._segments.locked("drain"), self._segments.locked():
+            for name in self._segments.names(ASIDE):
+                self._segments.remove(name)
+        self._failures.resolve(failures.SET_ASIDE)
+
     def status(self) -> SpoolStatus:
         waiting, aside = self._count(WAITING, LEAN), self._count(ASIDE)
         return SpoolStatus(

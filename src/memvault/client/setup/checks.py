@@ -122,7 +122,7 @@ def _spool(home: Path) -> Finding:
     status = Spool(str(home)).status()
     depth = f"Events waiting: {status.events:,} ({status.bytes:,} bytes)."
     if status.set_aside:
-        return False, f"{depth} Set aside: {status.set_aside:,}. See `memvault spool`."
+        return False, f"{depth} Set aside: {status.set_aside:,}. See `memvault spool status`."
     return True, depth
 
 
