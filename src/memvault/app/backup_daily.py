@@ -73,7 +73,7 @@ def reminders(vault: OpenVault) -> Iterator[str]:
     with suppress(OSError):
         if has_places and (origin := residence_of(store).origin):
             yield (
-                f"This home counts as a copy of the one at {origin.path}, and leaves that one's backups alone. "
+                f"This home counts as a copy of the one at {origin.path}, and leaves its backups alone. "
                 "To take its place, run `memvault backup create DIR --take-over`."
             )
     if not has_places:

@@ -122,7 +122,7 @@ class Planner:
         return list(found.values())
 
     def _gone_folder(self, path: Path, known: Sequence[SourceInfo]) -> str | None:
-        """A folder that is gone may only be unmounted, and so may a named file with nothing left beside it."""
+        """A folder that is gone may only be unmounted, and so may a named file with nothing beside it."""
         if not is_gone(resolved(path)):
             return None
         location = resolved(path).as_uri()
