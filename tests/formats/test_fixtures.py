@@ -18,6 +18,7 @@ from memvault.client.local import LocalBackend
 from memvault.domain.clock import from_micros
 from memvault.domain.errors import WrongKey
 from memvault.protocol.checkpoints import Checkpoint
+from memvault.protocol.exporting import ContentRequest
 from memvault.store.chain import Header
 from memvault.store.migrations import FORMAT_VERSION
 from tests.support.folders import Folder, every_byte_under
@@ -80,14 +81,14 @@ def wordings(entry, pseudonyms):
     """As it is, and with the pseudonyms that exports have had for purged things since format 2."""
     yield {"subject": entry.subject, "record": entry.record.model_dump(mode="json")}
     header = Header(entry.position, 0, entry.record.entry_kind, entry.subject, None, entry.parent, None, None)
-    subject = pseudonyms.header(header, is_purged=False).subject
+    subject = pseudonyms.header(header, is_absent=False).subject
     yield {"subject": subject, "record": pseudonyms.body(header, entry.record.model_dump_json())}
 
 
 def assert_whole(vault, export, bound_anew=False):
     """Each record reads as the fixture's own version exported it, and each answer is as it was."""
     assert vault.verify().damage == ()
-    pseudonyms = Pseudonyms(opened(vault))
+    pseudonyms = Pseudonyms(opened(vault), ContentRequest(entries=opened(vault).ledger.head().position))
     for then in (entry for entry in entries_in(export) if "record" in entry):
         now = opened(vault).ledger.at(KINDS[then["kind"]], then["position"])
         stamp = from_micros(opened(vault).ledger.head(now.position).recorded_at)
