@@ -183,6 +183,16 @@ def test_a_deleted_revocation_holds_where_nothing_mends_it(vault, home, tmp_path
         assert is_warned(damaged) == (then != "it is given up")
 
 
+def test_a_recall_says_that_damage_may_hide_its_answer(scene):
+    position = scene.value(f"{LAST} kind = 'memory' AND parent = :bees")
+    scene.flip("entries", "body", f"position = {position}")
+    with Vault() as vault:
+        reply = vault.recall("When do bees swarm?")
+        assert (BEES in texts(reply), "memvault mend" in "".join(reply.notices)) == (False, True)
+        vault.mend()
+        assert vault.recall("When do bees swarm?").notices == ()
+
+
 def test_entries_that_are_gone_are_put_back(scene):
     first = scene.value("SELECT min(position) FROM entries WHERE subject = :bees")
     tamper(scene.home, f"DELETE FROM entries WHERE position IN ({first}, {first + 1})")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from memvault.app.damage import damage_warning
 from memvault.app.dispatch import handles
 from memvault.app.evaluation import Evaluation
 from memvault.app.outcomes.serving import find_episode, note_served
@@ -106,6 +107,8 @@ def _answer(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallRe
     notices = [*models.notices, *engine_notices(engines), *_shortfalls(evaluation, models)]
     if not results and contract.max_sensitivity != caller.contract.max_sensitivity:
         notices.append(f"This use takes memory only up to {contract.max_sensitivity} sensitivity.")
+    if vault.store.damage.findings().withheld and (warning := damage_warning(vault)):
+        notices.append(warning)
     withheld = _withheld_keys(vault, evaluation, results) if contract.names_withheld else ()
     unmentioned = Counter(word for ranking in evaluation.rankings for word in ranking.unmentioned)
     return RecallReply(
