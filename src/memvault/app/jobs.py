@@ -150,7 +150,8 @@ def describe_stuck(count: JobCount) -> str:
 
 def _lease_own(vault: OpenVault, wanted: JobFilter) -> Job | None:
     """A job that a request waits for, or else one that no worker will take."""
-    jobs, lease, covered = vault.store.jobs, vault.settings.workers.lease, crew_of(vault).covered()
+    jobs, lease = vault.store.jobs, vault.settings.workers.lease
+    covered = crew_of(vault).covered() - {JobKind.COMPARE}  # Or a small import would wait out their backlog.
     if covered and (awaited := jobs.lease(wanted._replace(priority=Priority.AWAITED), lease)):
         return awaited
     return jobs.lease(wanted._replace(kinds=tuple(set(wanted.kinds) - covered)), lease)
