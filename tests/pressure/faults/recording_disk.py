@@ -10,6 +10,7 @@ from memvault.client.mount.fuse import binding
 from memvault.domain.errors import Unavailable
 from tests.pressure.faults.forks import Fork, enter_own_mounts, unmount
 from tests.pressure.faults.power import ROOT, Naming, Sync, Write
+from tests.support.vaults import as_if_never_copied
 
 
 def record(volume):
@@ -30,13 +31,18 @@ def record(volume):
         os.close(tell)
 
         def acknowledgements():
-            return [(name, logged.value) for name in volume.operation.run()]
+            as_if_never_copied(volume.operation.home)
+            at_start = logged.value
+            done = [(name, logged.value) for name in volume.operation.run()]
+            assert all(length > at_start for _, length in done), (
+                "something was acknowledged before any change"
+            )
+            return done
 
         if not os.read(mounted, 1):
             raise NotImplementedError("access to /dev/fuse")
         done = Fork(lambda: volume.run(acknowledgements)).result()
         unmount(volume.disk)
-        assert all(length for _, length in done), "something was acknowledged before any change"
         return server.result(), dict(done)
 
     volume.lay()
