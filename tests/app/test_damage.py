@@ -296,6 +296,9 @@ def test_a_damaged_policy_holds_as_the_strictest(vault, home, column):
     with Vault() as vault:
         policy = opened(vault).policy
         assert (policy.default_sensitivity, policy.pages.enabled) == ("restricted", False)
+        vault.remember(LATER)
+        vault.mend()
+        assert {each.sensitivity for each in vault.list_sources()} == {"high", "restricted"}
 
 
 @pytest.mark.parametrize("decision", ["a source's revocation", "a purge", "a workspace"])
