@@ -11,6 +11,7 @@ from memvault.domain.exporting import GAP, LeftOut
 from memvault.domain.leaps import Calendar
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
 from memvault.store.jobs import IS_SOUND
+from memvault.store.last_versions import renew_last_versions
 from memvault.store.ledger import Write
 from memvault.store.markers import READ_BODY
 from memvault.store.store import Store
@@ -61,11 +62,11 @@ def kinds_after(store: Store, position: int) -> set[str]:
     return {kind for (kind,) in store.database.execute(sql, (position,))}
 
 
-def places(store: Store) -> Iterator[tuple[str, str]]:
-    """The id of each source and of each place where one lay, purged or not, after that of its workspace."""
-    sql = "SELECT DISTINCT workspace, subject, parent FROM entries WHERE kind = 'source'"
-    for workspace, *ids in store.database.execute(sql).fetchall():
-        yield from ((workspace, each) for each in ids if each)
+def places(store: Store, *, purged: bool) -> set[tuple[str, str]]:
+    """Where the purged sources lay, or the others, after the workspace. A session's place is its own id."""
+    sql = """SELECT DISTINCT workspace, coalesce(parent, subject) FROM entries
+        LEFT JOIN keyring USING (subject) WHERE kind = 'source' AND (wrapped IS NULL) = ?"""
+    return set(store.database.execute(sql, (purged,)))
 
 
 def unfinished_jobs(store: Store) -> Iterator[JobRow]:
@@ -92,6 +93,7 @@ class Rewriting:
         trigger = database.value("SELECT sql FROM sqlite_schema WHERE name = ?", (_NO_REMOVAL,))
         for statement in (f"DROP TRIGGER {_NO_REMOVAL}", "DELETE FROM entries", trigger):
             database.execute(statement)
+        renew_last_versions(database)
 
     def put(self, header: Header, record: Record) -> None:
         unused_key = b"%d" % header.position  # No request that the old vault took is sent to this one.
