@@ -15,6 +15,8 @@ WEIGHT_MIN = 0.5
 """What may well be only talk replaces nothing."""
 COSINE_MIN = 0.28
 LIKELY_MIN = 0.4
+LIKELY_OF_PASSAGES_MIN = 0.5
+"""Higher, since their sentences were picked for being alike."""
 CERTAIN_MIN = 0.8
 
 

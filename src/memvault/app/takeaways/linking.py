@@ -22,6 +22,7 @@ from memvault.domain.prose import sentences, words
 from memvault.domain.replacing import (
     COSINE_MIN,
     LARGE_WORKSPACE_ROWS,
+    LIKELY_OF_PASSAGES_MIN,
     NEAREST_COMPARED,
     PASSAGES_COMPARED,
     WEIGHT_MIN,
@@ -211,11 +212,13 @@ def _replacement(vault: OpenVault, pair: _Rivals, relation: Relation) -> Replace
     if _is_an_agents(new) and not _is_an_agents(old) and _is_an_order(vault, pair.old.subject):
         return None
     chance = round(relation.replaces + relation.amends, 3)
-    if pair.sentences and not pair.is_named:  # Never certain: only the owner ends what was imported.
+    if pair.sentences and not pair.is_named:
+        if chance < LIKELY_OF_PASSAGES_MIN:
+            return None
         return Replacement(
             by=pair.new.subject,
             at=_time(new),
-            is_certain=False,
+            is_certain=False,  # Only the owner ends what was imported.
             chance=chance,
             judge=session_model_version(),
             sentence=pair.sentences[0],
