@@ -16,12 +16,12 @@ def many_notes(notes):
     return notes
 
 
-def entries_of(home, kind):
+def entries_of(home, kind, counted="*"):
     with (
         suppress(sqlite3.Error),
         closing(sqlite3.connect(f"{(home / 'vault/ledger.db').as_uri()}?mode=ro", uri=True)) as db,
     ):
-        return db.execute("SELECT count(*) FROM entries WHERE kind = ?", (kind,)).fetchone()[0]
+        return db.execute(f"SELECT count({counted}) FROM entries WHERE kind = ?", (kind,)).fetchone()[0]
     return 0
 
 
@@ -30,7 +30,8 @@ def assert_imported_once(home):
         assert vault.verify().ok
         assert {group.kind for group in vault.status().jobs} <= {"compare"}  # No large import awaits these.
     assert entries_of(home, "source") == FILES
-    assert entries_of(home, "memory") == entries_of(home, "vectors") == FILES * PASSAGES_EACH
+    passages = entries_of(home, "memory", "DISTINCT subject")  # A link gives one a second version.
+    assert passages == entries_of(home, "vectors") == FILES * PASSAGES_EACH
 
 
 def test_an_import_killed_in_each_phase_verifies_and_resumes(cli, many_notes, home):
