@@ -570,6 +570,7 @@ entries:
       type: object
       properties:
         DIR: {type: string, format: path}
+        --with-secrets: {type: boolean, default: false}
         --json: {type: boolean, default: false}
       required: [DIR]
   memvault fetch-models:
@@ -1688,6 +1689,14 @@ entries:
     takes:
       type: object
       properties: {}
+  memvault spool discard:
+    order: []
+    takes:
+      type: object
+      properties:
+        --confirm: {type: integer}
+        --json: {type: boolean, default: false}
+      required: [--confirm]
   memvault spool drain:
     order: []
     takes:

@@ -1190,6 +1190,7 @@ entries:
           - {type: string}
           - type: PathLike
             items: {type: string}
+        with_secrets: {type: boolean, default: false}
       required: [directory]
     gives: {$ref: protocol.exporting.ExportReport}
   Vault.find_sources:
@@ -3829,6 +3830,7 @@ types:
       files: {type: integer}
       written: {type: integer}
       removed: {type: integer}
+      masked: {type: integer}
       damage:
         anyOf:
         - {type: string}
@@ -3840,6 +3842,7 @@ types:
       entries: {type: integer}
       public_key: {type: string}
       was_loaded_before: {type: boolean}
+      lacks_bars: {type: boolean}
     required: [entries, public_key]
   protocol.files.FileContent:
     type: object
@@ -3921,7 +3924,7 @@ types:
     properties:
       kind:
         type: string
-        enum: [passage, claim, event]
+        enum: [passage, claim, event, file]
       source: {type: string}
       text: {type: string}
     required: [kind, source, text]
@@ -5383,7 +5386,8 @@ types:
     properties:
       kind:
         type: string
-        enum: [embed, extract, clean_up, distil, label, link, summarise, verify, verify_by_provider, recheck, revalidate]
+        enum: [embed, extract, clean_up, distil, label, link, compare, summarise, verify, verify_by_provider, recheck,
+          revalidate]
       state:
         type: string
         enum: [waiting, running, postponed, scheduled, paused, dead]
@@ -5483,14 +5487,14 @@ types:
         type: tuple
         items:
           type: string
-          enum: [embed, extract, clean_up, distil, label, link, summarise, verify, verify_by_provider, recheck,
-            revalidate]
+          enum: [embed, extract, clean_up, distil, label, link, compare, summarise, verify, verify_by_provider,
+            recheck, revalidate]
       running:
         type: tuple
         items:
           type: string
-          enum: [embed, extract, clean_up, distil, label, link, summarise, verify, verify_by_provider, recheck,
-            revalidate]
+          enum: [embed, extract, clean_up, distil, label, link, compare, summarise, verify, verify_by_provider,
+            recheck, revalidate]
       committed: {type: integer}
       seen_at: {type: AwareDatetime}
       notices:

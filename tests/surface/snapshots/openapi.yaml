@@ -2922,7 +2922,7 @@ types:
     properties:
       kind:
         type: string
-        enum: [passage, claim, event]
+        enum: [passage, claim, event, file]
       source: {type: string}
       text: {type: string}
     type: object
@@ -3512,6 +3512,10 @@ types:
         anyOf:
         - {type: string}
         - {type: 'null'}
+      bars:
+        items: {$ref: PlaceBar}
+        type: array
+        default: []
     type: object
     required: [entries, public_key, workspaces, state]
   ExportedCitation:
@@ -3597,6 +3601,10 @@ types:
         patternProperties:
           ^[a-z0-9_-]{1,32}/[a-z0-9.+_-]{1,64}$: {type: string, pattern: '^[0-9a-f]{64}$'}
         type: object
+      stored_as:
+        anyOf:
+        - {type: string, pattern: '^[0-9a-f]{64}$'}
+        - {type: 'null'}
     additionalProperties: false
     type: object
     required: [sha256, format, readings]
@@ -3989,7 +3997,8 @@ types:
     required: [kind, state, jobs, note]
   JobKind:
     type: string
-    enum: [embed, extract, clean_up, distil, label, link, summarise, verify, verify_by_provider, recheck, revalidate]
+    enum: [embed, extract, clean_up, distil, label, link, compare, summarise, verify, verify_by_provider, recheck,
+      revalidate]
   JobState:
     type: string
     enum: [waiting, running, postponed, scheduled, paused, dead]
@@ -4158,12 +4167,19 @@ types:
       entries: {type: integer}
       public_key: {type: string}
       was_loaded_before: {type: boolean, default: false}
+      lacks_bars: {type: boolean, default: false}
     type: object
     required: [entries, public_key]
   LoadRequest:
     properties:
       manifest: {$ref: Manifest}
       upload: {type: string, pattern: '^[0-9a-f]{32}$'}
+      bars:
+        anyOf:
+        - items: {$ref: PlaceBar}
+          type: array
+        - {type: 'null'}
+        default: []
     additionalProperties: false
     type: object
     required: [manifest, upload]
@@ -4564,6 +4580,7 @@ types:
   PageRequest:
     properties:
       entries: {type: integer, exclusiveMaximum: 4.611686018427388e+18, minimum: 0.0}
+      with_secrets: {type: boolean, default: false}
       after: {type: integer, exclusiveMaximum: 4.611686018427388e+18, minimum: 0.0, default: 0}
     additionalProperties: false
     type: object
@@ -4740,6 +4757,7 @@ types:
   PieceRequest:
     properties:
       entries: {type: integer, exclusiveMaximum: 4.611686018427388e+18, minimum: 0.0}
+      with_secrets: {type: boolean, default: false}
       source: {type: string, pattern: '^[a-z]{2,8}_[0-9a-f]{16}$'}
       sha256: {type: string, pattern: '^[0-9a-f]{64}$'}
       reader:
@@ -4771,6 +4789,13 @@ types:
       purges_behind: {type: integer, default: 0}
     type: object
     required: [id, path]
+  PlaceBar:
+    properties:
+      workspace: {type: string, pattern: '^[a-z]{2,8}_[0-9a-f]{16}$'}
+      id: {type: string, pattern: '^[a-z]{2,8}_[0-9a-f]{16}$'}
+    additionalProperties: false
+    type: object
+    required: [workspace, id]
   PlacesReply:
     properties:
       places:
@@ -5866,10 +5891,14 @@ types:
       kinds:
         items: {$ref: JobKind}
         type: array
-        default: [embed, extract, clean_up, distil, label, link, summarise, verify, verify_by_provider, recheck,
-          revalidate]
+        default: [embed, extract, clean_up, distil, label, link, compare, summarise, verify, verify_by_provider,
+          recheck, revalidate]
       seconds: {type: number, maximum: 60.0, minimum: 0.0, default: 2}
       retry: {type: boolean, default: false}
+      source:
+        anyOf:
+        - {type: string, maxLength: 200}
+        - {type: 'null'}
     additionalProperties: false
     type: object
   Safeguards:
@@ -6783,6 +6812,7 @@ types:
   WorkspacePageRequest:
     properties:
       entries: {type: integer, exclusiveMaximum: 4.611686018427388e+18, minimum: 0.0}
+      with_secrets: {type: boolean, default: false}
       after: {type: integer, exclusiveMaximum: 4.611686018427388e+18, minimum: 0.0, default: 0}
       workspace: {type: string, maxLength: 200}
     additionalProperties: false
