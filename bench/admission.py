@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import yaml
 
-from memvault.app.settings import load_settings
+from memvault.core.vault.settings import load_settings
 from memvault.domain.admission import Outcome, Signals, Verification, decide
 from memvault.domain.dialogue_excerpt import DialogueExcerpt, bearing_on, owner_turn
 from memvault.domain.exchange import Exchange

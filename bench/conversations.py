@@ -23,10 +23,10 @@ from typing import Any
 
 from bench.small_talk import small_talk
 from memvault import Conversations
-from memvault.app.settings import load_settings
+from memvault.core.vault.settings import load_settings
 from memvault.domain.conversation import Role
+from memvault.features.conversations.rating import ChatJudge
 from memvault.models.catalogue import session_model_loader
-from memvault.models.chat_judge import ChatJudge
 from tests.support.extraction import provider_environment
 from tests.support.scripted_model import scripted_model
 

@@ -16,12 +16,12 @@ import numpy as np
 
 from bench.importing import PYTHON_DOCS
 from memvault import Vault
+from memvault.core.search.gate import Gate
+from memvault.core.search.signals import match_keywords, match_meaning
 from memvault.domain.contract import OWNER_CONTRACT
 from memvault.domain.memory import Memory
 from memvault.domain.source import Source
-from memvault.projections.search.gate import Gate
-from memvault.projections.search.signals import match_keywords, match_meaning
-from memvault.projections.search.terms import query_terms
+from memvault.text.terms import query_terms
 
 GUIDES = ("faq", "howto", "reference", "tutorial", "using")
 CASES = [

@@ -17,8 +17,8 @@ from pathlib import Path
 
 from bench.graph_sets import Fact, Question, company, import_notes, linked, random_facts, write_claims
 from memvault import Vault
-from memvault.app.vault import OpenVault
-from memvault.app.workspaces import workspace_names
+from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.workspaces import workspace_names
 from tests.support.neo4j import Graphd, Neo4j
 from tests.support.vaults import opened
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault import Vault
-from memvault.app.claims.book import ClaimBook, claim_book
-from memvault.app.notes import Byline, record_note
-from memvault.app.vault import OpenVault
-from memvault.app.workspaces import ensure_workspace
+from memvault.core.memory.drafting import ClaimDraft
+from memvault.core.memory.notes import Byline, record_note
+from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.workspaces import ensure_workspace
 from memvault.domain.classification import Reliability
-from memvault.domain.drafting import ClaimDraft
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 

@@ -21,11 +21,11 @@ from pathlib import Path
 import httpx2
 
 from memvault import Vault
-from memvault.client.hook.connection import Connection, save_connection
-from memvault.client.hook.payloads import local_time
-from memvault.client.hook.spool import Spool
-from memvault.client.spooled import drain_spool
+from memvault.client.contact import drain_spool
 from memvault.domain.events import OUTSIDE_WORKSPACE
+from memvault.hook.connection import Connection, save_connection
+from memvault.hook.payloads import local_time
+from memvault.hook.spool import Spool
 from tests.support.servers import eventually, free_port
 
 RATIO_MAX = {"capture": 5, "prompt": 7}

@@ -16,8 +16,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.app.settings import load_settings
-from memvault.app.vault import OpenVault
+from memvault.core.vault.settings import load_settings
+from memvault.core.vault.vault import OpenVault
 from memvault.domain.memory import Memory
 
 PYTHON_DOCS = Path("/usr/share/doc/python3/html/_sources")

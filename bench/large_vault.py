@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 
 from memvault import Vault
+from memvault.core.sources.api import COMMIT, COMMIT_FILES_MAX, CommitRequest, StagedFile
+from memvault.domain.operation import DEFAULT_WORKSPACE
 from memvault.domain.reading import Format
-from memvault.protocol.base import DEFAULT_WORKSPACE
-from memvault.protocol.importing import COMMIT, COMMIT_FILES_MAX, CommitRequest, StagedFile
 
 MEMORIES = 100_000
 MEMORIES_A_NOTE = 50

@@ -13,11 +13,11 @@ from pathlib import Path
 
 from bench.timing import seconds_of
 from memvault import Vault
-from memvault.app.pages.keeper import PageKeeper
-from memvault.app.settings import load_settings
-from memvault.app.vault import OpenVault
 from memvault.client.local import LocalBackend
-from memvault.protocol.base import DEFAULT_WORKSPACE
+from memvault.core.vault.settings import load_settings
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.operation import DEFAULT_WORKSPACE
+from memvault.features.pages.home import PageKeeper
 
 RECALLS = 300
 PAUSE_SECONDS = 0.03

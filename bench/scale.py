@@ -26,7 +26,7 @@ from bench.servers import serving
 from bench.timing import p95, seconds_of
 from bench.varied_vault import passages_of, questions_on, vocabulary, write_further_notes
 from memvault import Vault
-from memvault.protocol.recall import RecallRequest
+from memvault.core.recall.api import RecallRequest
 from memvault.store.store import LEDGER_FILE
 from tests.support.folders import EXAMPLES
 

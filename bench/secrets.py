@@ -15,7 +15,7 @@ from pathlib import Path
 
 from bench.timing import seconds_of
 from memvault.domain.ids import IdKind, id_from_bytes
-from memvault.domain.secrets import find_secrets, mask_secrets
+from memvault.text.secrets.finding import find_secrets, mask_secrets
 from tests.support.made_up_secrets import SETTINGS, example, examples
 
 MORE_TUNED = Path(__file__).parent / "data/tuned_secret_settings.txt"

@@ -17,7 +17,7 @@ from pathlib import Path
 from bench.admission import stories
 from bench.servers import serving
 from memvault import Vault
-from memvault.app.settings import load_settings
+from memvault.core.vault.settings import load_settings
 from memvault.domain.events import event_id
 
 PEAK_MB_MAX = 900

@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count, groupby
 
 from memvault import Vault
-from memvault.domain.prose import words
+from memvault.text.prose import words
 from training.examples import all_stories
 
 LASTING = {"decision", "rule", "personal", "fact", "gotcha"}

@@ -17,13 +17,13 @@ import numpy as np
 
 from bench.large_vault import MEMORIES, MEMORIES_A_NOTE, import_notes
 from memvault import Vault
-from memvault.app.settings import load_settings
-from memvault.app.vault import OpenVault
 from memvault.client.local import LocalBackend
-from memvault.domain.words import FUNCTION_WORDS
+from memvault.core.vault.settings import load_settings
+from memvault.core.vault.vault import OpenVault
 from memvault.models.catalogue import DEFAULT_EMBEDDER
 from memvault.models.embedder import Embedder
 from memvault.models.loader import ModelLoader
+from memvault.text.prose import FUNCTION_WORDS
 
 VOCABULARY = 6_000
 COMMON_WORDS, TOPIC_WORDS, TOPIC_SIZE = 32, 8, 40

@@ -1,6 +1,7 @@
 import gc
 import os
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -8,8 +9,10 @@ from hypothesis import settings as hypothesis_settings
 
 from memvault import Vault
 from memvault.__main__ import OBJECTS_BETWEEN_COLLECTIONS
-from memvault.app.settings import load_settings
-from memvault.domain.errors import Unavailable
+from memvault.client.local import LocalBackend
+from memvault.core.vault.settings import load_settings
+from memvault.core.vault.vault import OpenVault
+from memvault.errors import Unavailable
 from memvault.models.catalogue import (
     ENTAILMENT_MODEL,
     SESSION_ENCODER,
@@ -20,10 +23,13 @@ from memvault.models.catalogue import (
 from memvault.models.loader import ModelLoader
 from memvault.readers.sandbox import Sandbox
 from tests.support.cli import Cli
+from tests.support.extraction import Extractor, provider_environment
 from tests.support.folders import Folder
 from tests.support.forking import forks
 from tests.support.needs import lacking
+from tests.support.scripted_model import scripted_model
 from tests.support.servers import running_server
+from tests.support.vaults import SetClock
 
 hypothesis_settings.register_profile("untimed", deadline=None)
 hypothesis_settings.load_profile("untimed")
@@ -92,7 +98,8 @@ def kept_sandboxes():
     by_limits = {}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            "memvault.app.vault.Sandbox", lambda limits: by_limits.setdefault(limits, KeptSandbox(limits))
+            "memvault.core.vault.vault.Sandbox",
+            lambda limits: by_limits.setdefault(limits, KeptSandbox(limits)),
         )
         yield
     for sandbox in by_limits.values():
@@ -104,7 +111,7 @@ def loaded_models(embedder, entailer, monkeypatch):
     """Every vault of this test shares the real models, instead of loading its own."""
     for name, model in (("embedder_loader", embedder), ("entailment_loader", entailer)):
         loader = ModelLoader(Path(name), Path(), lambda _, model=model: model)
-        monkeypatch.setattr(f"memvault.app.vault.{name}", lambda *_, loader=loader: loader)
+        monkeypatch.setattr(f"memvault.core.vault.vault.{name}", lambda *_, loader=loader: loader)
 
 
 @pytest.fixture
@@ -138,3 +145,45 @@ def either_vault(request):
 @pytest.fixture
 def cli(fork_server, tmp_path):
     return Cli(tmp_path)
+
+
+@pytest.fixture
+def extractor():
+    return Extractor()
+
+
+@pytest.fixture
+def model(extractor, loaded_models, monkeypatch):
+    with scripted_model(extractor) as running:
+        for name, value in provider_environment(running).items():
+            monkeypatch.setenv(name, value)
+        yield running
+
+
+@pytest.fixture
+def clock():
+    return SetClock(datetime(2026, 4, 5, 12, tzinfo=UTC))
+
+
+@pytest.fixture
+def open_vault(clock, embedder):
+    """Opens the vault with the settings as they are by then, on the test's clock."""
+    vaults = []
+
+    def open_vault():
+        vaults.append(Vault(backend=LocalBackend(OpenVault(load_settings(), clock))))
+        return vaults[-1]
+
+    yield open_vault
+    for each in vaults:
+        each.close()
+
+
+@pytest.fixture
+def extracting(model, open_vault):
+    return open_vault()
+
+
+@pytest.fixture
+def shared_vault(open_vault):
+    return open_vault()

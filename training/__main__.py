@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load
 from safetensors.torch import save as serialised
 
-from memvault.app.settings import load_settings
+from memvault.core.vault.settings import load_settings
 from memvault.models.catalogue import SESSION_ENCODER, SESSION_TUNING, session_model_loader
 from memvault.models.session_graph import vocabulary
 from memvault.models.session_model import Tokeniser

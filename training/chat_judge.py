@@ -9,11 +9,10 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save_file
 
-from memvault.app.settings import load_settings
+from memvault.core.vault.settings import load_settings
 from memvault.domain.conversation import Role
-from memvault.domain.conversing.rating import Gist, rate
+from memvault.features.conversations.rating import HEAD, ChatJudge, Gist, rate
 from memvault.models.catalogue import session_model_loader
-from memvault.models.chat_judge import HEAD, ChatJudge
 from memvault.models.session_model import Floats
 
 SENTENCES = Path(__file__).with_name("chats")

@@ -21,10 +21,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from bench.admission import exchange_cases
-from memvault.app.settings import load_settings
-from memvault.domain.dialogue_rules import refusals
+from memvault.core.vault.settings import load_settings
 from memvault.models.catalogue import ENTAILMENT_MODEL, entailment_loader
-from memvault.models.dialogue_check import Layout, layout_of
+from memvault.models.dialogue_check import Layout, layout_of, refusals
 from memvault.models.encoder_graph import HEAD_WIDTH, HEADS, LAYERS, NORM_EPSILON, SCORE_SCALE, WIDTH
 from memvault.models.entailer import TUNING_FILE, Entailer, distances
 

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from memvault.models.modern_bert import HEADS, LOCAL_REACH, NORM_EPSILON, WIDTH, is_global, rotations
+from memvault.models.windows import HEADS, LOCAL_REACH, NORM_EPSILON, WIDTH, is_global, rotations
 
 RANK = 16
 DROPOUT = 0.1

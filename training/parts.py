@@ -13,8 +13,7 @@ from torch.nn import functional
 
 from memvault.domain.exchange import LABELS_BY_TURN, LASTING, Label, Turn
 from memvault.models.catalogue import SESSION_TUNING
-from memvault.models.modern_bert import LAYERS_BY_PART
-from memvault.models.windows import SHARPNESS, Tokenise, Window, exchange_windows, text_window
+from memvault.models.windows import LAYERS_BY_PART, SHARPNESS, Tokenise, Window, exchange_windows, text_window
 from training.examples import Contrast, Statement, Tagged, all_contrasts, restyled, statements, tagged
 from training.network import Head, Network
 from training.stories import Story

@@ -17,7 +17,7 @@ from huggingface_hub import snapshot_download
 from bench.peers.installations import HINDSIGHT, MEM0
 from bench.servers import serving
 from memvault import Vault
-from memvault.app.settings import load_settings
+from memvault.core.vault.settings import load_settings
 from memvault.models.catalogue import RERANKER_MODEL
 from tests.support.hindsight import API_KEY, running_hindsight
 from tests.support.servers import free_port

@@ -2,12 +2,12 @@
 
 TYPE_CHECKING = False  # Importing `typing` for this would slow the hook, which passes through here.
 if TYPE_CHECKING:
-    from memvault.client.conversations import Conversations
-    from memvault.client.importing.plan import ImportPlan, ImportReport
     from memvault.client.library import Vault
-    from memvault.client.proofs import check_proof
-    from memvault.domain.errors import MemvaultError
+    from memvault.core.sources.client.plan import ImportPlan, ImportReport
     from memvault.domain.query import Query, Receipt
+    from memvault.errors import MemvaultError
+    from memvault.features.conversations.client import Conversations
+    from memvault.features.proofs.client.checking import check_proof
 
 __all__ = [
     "Conversations",
@@ -21,14 +21,14 @@ __all__ = [
 ]
 
 _MODULE_BY_NAME = {
-    "Conversations": "memvault.client.conversations",
-    "ImportPlan": "memvault.client.importing.plan",
-    "ImportReport": "memvault.client.importing.plan",
-    "MemvaultError": "memvault.domain.errors",
+    "Conversations": "memvault.features.conversations.client",
+    "ImportPlan": "memvault.core.sources.client.plan",
+    "ImportReport": "memvault.core.sources.client.plan",
+    "MemvaultError": "memvault.errors",
     "Query": "memvault.domain.query",
     "Receipt": "memvault.domain.query",
     "Vault": "memvault.client.library",
-    "check_proof": "memvault.client.proofs",
+    "check_proof": "memvault.features.proofs.client.checking",
 }
 
 if not TYPE_CHECKING:

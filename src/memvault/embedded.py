@@ -9,16 +9,16 @@ import uvicorn
 from fastapi import FastAPI
 from starlette.types import Receive, Scope, Send
 
-from memvault.app.restore_requests import carry_out, note_interruption
-from memvault.app.runner import JobRunner
-from memvault.app.settings import Settings
-from memvault.app.tokens import authenticate
-from memvault.app.vault import OpenVault
 from memvault.client.local import LocalBackend
-from memvault.client.pages.scheduled_export import export_when_due
-from memvault.domain.errors import Unavailable
-from memvault.protocol.monitoring import UVICORN_OPTIONS
-from memvault.protocol.restoring import RestoreRequest
+from memvault.core.vault.runner import JobRunner
+from memvault.core.vault.settings import Settings
+from memvault.core.vault.vault import OpenVault
+from memvault.errors import Unavailable
+from memvault.features.access.tokens import authenticate
+from memvault.features.backups.api import RestoreRequest
+from memvault.features.backups.restore import carry_out, note_interruption
+from memvault.features.export.client.schedule import export_when_due
+from memvault.transport.monitoring import UVICORN_OPTIONS
 from memvault_api.service import create_service
 from memvault_web.service import create_web
 

@@ -1,7 +1,7 @@
 import pytest
 
+from memvault.core.sources.front_matter import restrictions_in
 from memvault.domain.classifying import FolderRule, ruled_restrictions, tightened
-from memvault.domain.front_matter import restrictions_in
 
 RESTRICTED = {"sensitivity": "restricted"}
 PRIVATE = RESTRICTED | {"domain": "private"}

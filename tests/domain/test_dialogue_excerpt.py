@@ -2,7 +2,7 @@ import pytest
 
 from memvault.domain.dialogue_excerpt import OwnerTurn, bearing_on, narrowed, own_words, owner_turn
 from memvault.domain.exchange import Exchange, Turn, sentences_of
-from memvault.domain.quantities import in_digits, in_the_units_of, unsaid_quantities
+from memvault.text.quantities import in_digits, in_the_units_of, unsaid_quantities
 
 LISTED = "Options:\n1. Redis\n2. A cron job\n3. Threads\nWhich?"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from memvault.domain import merkle
-from memvault.domain.growing_tree import GrowingTree
+from memvault.domain import statements as merkle
+from memvault.store.outline import GrowingTree
 from tests.support.merkle import consistency_proof
 
 LEAVES = [bytes([number]) for number in range(40)]

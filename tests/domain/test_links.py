@@ -1,7 +1,7 @@
 import pytest
 
 from memvault.domain.links import Link, note_name
-from memvault.domain.mentions import possible_names
+from memvault.features.graph.engine import possible_names
 
 
 @pytest.mark.parametrize("name", ["Lyon", "3M", "1Password", "C++", "東京", "API team", "Postgres 16"])

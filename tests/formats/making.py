@@ -11,8 +11,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from memvault import Conversations, Query, Vault
-from memvault.app.vault import OpenVault
 from memvault.client.local import LocalBackend
+from memvault.core.vault.vault import OpenVault
 from memvault.store.migrations import FORMAT_VERSION
 from tests.support.documents import make_docx, make_pdf
 from tests.support.extraction import Extractor, provider_environment

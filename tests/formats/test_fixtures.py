@@ -9,16 +9,16 @@ from pathlib import Path
 import pytest
 
 from memvault import Vault, check_proof
-from memvault.app.exporting.kinds import CARRIED, LEFT_OUT
-from memvault.app.exporting.pseudonyms import Pseudonyms
-from memvault.app.settings import load_settings
-from memvault.app.tokens import authenticate
-from memvault.app.vault import OpenVault
 from memvault.client.local import LocalBackend
+from memvault.core.vault.settings import load_settings
+from memvault.core.vault.vault import OpenVault
 from memvault.domain.clock import from_micros
-from memvault.domain.errors import WrongKey
-from memvault.protocol.checkpoints import Checkpoint
-from memvault.protocol.exporting import ContentRequest
+from memvault.errors import WrongKey
+from memvault.features.access.tokens import authenticate
+from memvault.features.export.api import ContentRequest
+from memvault.features.export.kinds import CARRIED, LEFT_OUT
+from memvault.features.export.pseudonyms import Pseudonyms
+from memvault.features.proofs.api import Checkpoint
 from memvault.store.chain import Header
 from memvault.store.migrations import FORMAT_VERSION
 from tests.support.folders import Folder, every_byte_under

@@ -11,7 +11,7 @@ import pytest
 from pydantic import BaseModel
 
 from memvault import Vault
-from memvault.app.provider import hold_off
+from memvault.core.vault.provider import hold_off
 from memvault.models.providers.base import LoginExpired, Prompt
 from memvault.models.providers.settings import ProviderSettings, open_provider
 from tests.support.agents import TOKEN_PATH, scratch_codex

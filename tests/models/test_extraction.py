@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memvault.domain.budget import estimate_tokens
 from memvault.models.extraction import (
     BATCH_EXCERPTS_MAX,
     BATCH_TOKENS_MAX,
@@ -18,8 +17,9 @@ from memvault.models.extraction import (
     estimate,
     extract,
 )
-from memvault.models.providers.schema import strict_schema
+from memvault.models.providers.base import strict_schema
 from memvault.models.providers.settings import ProviderSettings, open_provider
+from memvault.text.prose import estimate_tokens
 from tests.support.scripted_model import scripted_model
 
 CLAIM = {

@@ -10,8 +10,8 @@ from safetensors.numpy import save_file
 
 from memvault import Vault
 from memvault.disk import file_sha256
-from memvault.models.files import CHECK_LASTS_SECONDS, HubModel
-from memvault.models.word_table import WordTable
+from memvault.models.loader import CHECK_LASTS_SECONDS, HubModel
+from memvault.models.runtime import WordTable
 from tests.support.vaults import opened
 
 MODEL = HubModel("maker/model", "1", {"weights": sha256(b"sound").hexdigest()})
@@ -28,7 +28,9 @@ def steps(tmp_path, monkeypatch):
         (folder / name).write_bytes(b"sound")
 
     monkeypatch.setattr(HubModel, "_download", download)
-    monkeypatch.setattr("memvault.models.files.file_sha256", lambda f: steps.append("hash") or file_sha256(f))
+    monkeypatch.setattr(
+        "memvault.models.loader.file_sha256", lambda f: steps.append("hash") or file_sha256(f)
+    )
     MODEL.fetch_into(tmp_path)
     assert steps == ["download", "hash"]
     steps.clear()

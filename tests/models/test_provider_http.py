@@ -4,11 +4,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from pydantic import BaseModel, ValidationError
 
-from memvault.app.settings import load_settings
-from memvault.domain.errors import InvalidInput
-from memvault.models.providers.base import BadReply, Prompt, ProviderOutage
+from memvault.core.vault.settings import load_settings
+from memvault.errors import InvalidInput
+from memvault.models.providers.base import BadReply, Prompt, ProviderOutage, failure, retry_delay
 from memvault.models.providers.endpoint import REPLY_BYTES_MAX
-from memvault.models.providers.failures import failure, retry_delay
 from memvault.models.providers.settings import ProviderSettings, open_provider
 from tests.support.scripted_model import Failure, Response, scripted_model
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
-from memvault.app.settings import load_settings
+from memvault.core.vault.settings import load_settings
 from memvault.models.catalogue import ENTAILMENT_MODEL, MULTILINGUAL_MODEL
 from memvault.models.tokens import Tokens
 

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bench.admission import SETS, labelled_cases, stories
-from memvault.app.settings import load_settings
+from memvault.core.vault.settings import load_settings
 from memvault.domain.admission import Outcome, Reason, Signals, decide
-from memvault.domain.errors import Unavailable
 from memvault.domain.wording import Mismatch
+from memvault.errors import Unavailable
 from memvault.models.catalogue import ENTAILMENT_MODEL, entailment_loader
 from memvault.models.entailer import GRAPH_VERSION, Entailer
 from memvault.models.loader import ModelLoader

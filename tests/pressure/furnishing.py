@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from memvault.protocol.conversations import (
+from memvault.features.conversations.api import (
     ADD_MESSAGES,
     CREATE_CONVERSATION,
     AddMessagesRequest,

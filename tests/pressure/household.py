@@ -10,13 +10,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from memvault import Vault
-from memvault.app.keys import export_recovery_key
-from memvault.app.restoring import restore
-from memvault.app.settings import load_settings
-from memvault.app.tokens import authenticate
-from memvault.app.vault import OpenVault
 from memvault.client.local import LocalBackend
-from memvault.domain.errors import MemvaultError, NotFound, Unauthenticated
+from memvault.core.vault.keys import export_recovery_key
+from memvault.core.vault.settings import load_settings
+from memvault.core.vault.vault import OpenVault
+from memvault.errors import MemvaultError, NotFound, Unauthenticated
+from memvault.features.access.tokens import authenticate
+from memvault.features.backups.restore import restore
 from tests.pressure.expectations import SENTENCES, Model
 from tests.support.folders import every_byte_under
 from tests.support.vaults import as_if_never_copied, opened, tamper, texts

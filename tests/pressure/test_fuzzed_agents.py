@@ -7,16 +7,16 @@ import shutil
 import pytest
 from hypothesis import strategies as st
 
-from memvault.client.histories.survey import Survey
-from memvault.client.hook import connection, payloads, project
-from memvault.client.hook.spool import Spool
-from memvault.client.hook.witness import Seen, Witness
 from memvault.client.setup import json_text, toml_text
 from memvault.client.shell import wire
-from memvault.domain.errors import Unreadable
 from memvault.domain.session import CapturedEvent
-from tests.client.histories.test_history_import import CHATGPT, TIME, claude, codex, codex_prompt
-from tests.client.hook.test_spool import drained, event
+from memvault.errors import Unreadable
+from memvault.features.histories.client.survey import Survey
+from memvault.hook import connection, payloads, project
+from memvault.hook.spool import Spool
+from memvault.hook.witness import Seen, Witness
+from tests.features.histories.test_history_import import CHATGPT, TIME, claude, codex, codex_prompt
+from tests.hook.test_spool import drained, event
 from tests.pressure.fuzzing import fuzz, or_refused, reshaped, spliced, spoilt_json, texts
 from tests.support.documents import zip_files
 

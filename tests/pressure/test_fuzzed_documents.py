@@ -8,15 +8,15 @@ import pytest
 from hypothesis import strategies as st
 
 from memvault import Query, Vault, check_proof
-from memvault.app.settings import CONFIG_NAME, load_settings
-from memvault.cli import querying
-from memvault.client.discovery import survey
-from memvault.client.evaluating.files import read_trials
-from memvault.client.exporting import layout
-from memvault.client.importing.plan import ImportPlan
-from memvault.client.readiness.compose import compose_checks
-from memvault.domain.errors import Damaged, InvalidInput, MemvaultError, NewerFormat
-from memvault.models.providers.failures import RETRY_AFTER_MAX, retry_delay
+from memvault.core.recall import cli as querying
+from memvault.core.sources.client.plan import ImportPlan
+from memvault.core.vault.settings import CONFIG_NAME, load_settings
+from memvault.errors import Damaged, InvalidInput, MemvaultError, NewerFormat
+from memvault.features.evaluation.client import read_trials
+from memvault.features.export.client import folder as layout
+from memvault.features.health.client.levels import compose_checks
+from memvault.features.journal.client import survey
+from memvault.models.providers.base import RETRY_AFTER_MAX, retry_delay
 from memvault.store.backups.folder import BackupDirectory
 from tests.pressure.fuzzing import ODD_VALUES, fuzz, or_refused, spliced, spoilt_json, texts
 from tests.support.vaults import opened

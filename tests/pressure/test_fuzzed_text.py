@@ -8,23 +8,26 @@ from pathlib import Path
 import pytest
 from hypothesis import strategies as st
 
-from memvault.client.hook.cleaning import clean
-from memvault.client.importing.ignoring import IgnoreRules
-from memvault.domain import dates, exchange, named_times, paths, prose, quantities, relative_dates
-from memvault.domain.errors import InvalidInput, MemvaultError, Unreadable
+from memvault.core.memory.passages import masked_passages
+from memvault.core.sources.client.scan import IgnoreRules
+from memvault.domain import exchange
+from memvault.domain import files as paths
 from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING
 from memvault.domain.framing import frame, quoted, without_frames
 from memvault.domain.limits import ReadLimits
 from memvault.domain.memory import verbatim_parts
-from memvault.domain.passages import masked_passages
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading
 from memvault.domain.risks import risks_in
-from memvault.domain.secrets import MASK, find_secrets, mask_secrets
-from memvault.domain.surrogates import without_surrogates
-from memvault.domain.typed import typed_text
-from memvault.projections.pages import edits, markup, sealing
-from memvault.projections.search.terms import document_terms, fold, query_terms
+from memvault.errors import InvalidInput, MemvaultError, Unreadable
+from memvault.features.pages import edits, markup
+from memvault.features.pages import markup as sealing
+from memvault.hook.cleaning import clean
 from memvault.readers.dispatch import read
+from memvault.text import dates, named_times, prose, quantities, relative_dates
+from memvault.text.secrets.finding import MASK, find_secrets, mask_secrets
+from memvault.text.surrogates import without_surrogates
+from memvault.text.terms import document_terms, fold, query_terms
+from memvault.text.typed import typed_text
 from tests.pressure.fuzzing import floods, fuzz, or_refused, spliced, spoilt_json, texts
 from tests.support.documents import docx_files, docx_paragraph, docx_table, make_pdf, zip_files
 

@@ -10,10 +10,10 @@ import requests
 from hypothesis import HealthCheck, Phase
 
 from memvault import Vault
+from memvault.core.vault.operations import OPERATIONS
 from memvault.domain.contract import Right
-from memvault.domain.errors import Unavailable
-from memvault.protocol.catalogue import OPERATIONS
-from memvault.protocol.conversations import SAVE_CONVERSATION
+from memvault.errors import Unavailable
+from memvault.features.conversations.api import SAVE_CONVERSATION
 from tests.pressure.edge_values import at_the_edges
 from tests.pressure.furnishing import COMMON, furnish
 from tests.pressure.server_process import server_process
@@ -25,7 +25,7 @@ PLACES_ON_DISK = {
     for operation in OPERATIONS
     if (
         fields := operation.request.model_fields.keys()
-        & ({"directory", "path"} if operation.group.startswith("backup") else {"directory"})
+        & ({"directory", "path"} if operation.group.startswith("features.backups") else {"directory"})
     )
 }
 """Any other path is one inside a workspace or its pages."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault import Vault
-from memvault.protocol.conversations import (
+from memvault.features.conversations.api import (
     ADD_MESSAGES,
     CREATE_CONVERSATION,
     RECALL_IN_CONVERSATION,

@@ -13,13 +13,13 @@ from typer.testing import CliRunner
 
 from memvault import MemvaultError, Query, Vault
 from memvault.cli.main import app
-from memvault.client.hook.connection import Connection, save_connection
-from memvault.client.hook.handling import handle
-from memvault.client.hook.project import ensure_project, save_project
+from memvault.core.recall.api import RECALL, REPLAY
+from memvault.core.vault.operations import OPERATIONS
 from memvault.domain.contract import Right
-from memvault.protocol.base import WriteRequest
-from memvault.protocol.catalogue import OPERATIONS
-from memvault.protocol.recall import RECALL, REPLAY
+from memvault.domain.operation import WriteRequest
+from memvault.hook.connection import Connection, save_connection
+from memvault.hook.handling import handle
+from memvault.hook.project import ensure_project, save_project
 from memvault_web.views import ROUTERS
 from tests.pressure.furnishing import COMMON, QUESTION, furnish
 from tests.support.mcp import over_http
@@ -97,10 +97,10 @@ class Interfaces:
         return fields
 
     def conversations(self, tenant, names):
-        yield "".join(self.rest(tenant, names, lambda each: each.group.startswith("conversations")))
+        yield "".join(self.rest(tenant, names, lambda each: each.group.startswith("features.conversations")))
 
     def graph(self, tenant, names):
-        yield "".join(self.rest(tenant, names, lambda each: each.group.startswith("graph")))
+        yield "".join(self.rest(tenant, names, lambda each: each.group.startswith("features.graph")))
 
     def library(self, tenant, names):
         with self.vault(tenant) as vault:

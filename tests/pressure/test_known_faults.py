@@ -13,9 +13,9 @@ from contextlib import suppress
 import pytest
 
 from memvault import Vault
-from memvault.client.hook.connection import Connection, save_connection
-from memvault.client.spooled import drain_spool
-from tests.client.hook.test_hook import HOOK, hook, payload, spooled
+from memvault.client.contact import drain_spool
+from memvault.hook.connection import Connection, save_connection
+from tests.hook.test_hook import HOOK, hook, payload, spooled
 from tests.support.forensics import recoverable_text
 from tests.support.servers import PATIENCE_SECONDS
 from tests.support.vaults import opened, texts

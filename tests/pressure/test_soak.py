@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from memvault import Vault
-from memvault.client.hook.connection import Connection, save_connection
 from memvault.domain.events import OUTSIDE_WORKSPACE
 from memvault.domain.limits import MIB
+from memvault.hook.connection import Connection, save_connection
 from tests.pressure.server_process import needs_proc, server_process
 from tests.support.documents import make_pdf
 from tests.support.mcp import over_http
@@ -20,7 +20,7 @@ from tests.support.servers import PATIENCE_SECONDS
 
 pytestmark = needs_proc
 
-HOOK = [sys.executable, "-c", "from memvault.client.hook.main import main; main()", "codex"]
+HOOK = [sys.executable, "-c", "from memvault.hook.main import main; main()", "codex"]
 PAGES = ("/memory", "/sources", "/graph", "/sessions", "/journal", "/exceptions", "/manage", "/metrics")
 WORDS = "kiln glaze harbour invoice ladder orchard pulley quarry saddle tunnel violin walnut".split()  # noqa: SIM905
 ROUNDS_KEPT = 3

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memvault.domain.errors import Unreadable
 from memvault.domain.limits import ReadLimits
+from memvault.errors import Unreadable
 from memvault.readers import conversation
 
 MESSAGES = [

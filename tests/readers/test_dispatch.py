@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memvault.domain.errors import Unreadable
 from memvault.domain.limits import MIB, ReadLimits
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Format
+from memvault.errors import Unreadable
 from memvault.readers.dispatch import LABEL_CHARS_MAX, read
 
 LIMITS = ReadLimits()

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from memvault.domain.errors import Unreadable
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import format_of
+from memvault.errors import Unreadable
 from memvault.readers import dispatch
 
 SAMPLES = Path(__file__).resolve().parents[3] / "shared" / "samples"

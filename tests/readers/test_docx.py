@@ -5,9 +5,9 @@ import textwrap
 
 import pytest
 
-from memvault.domain.errors import Unreadable
 from memvault.domain.limits import MIB, ReadLimits
 from memvault.domain.reading import Format
+from memvault.errors import Unreadable
 from memvault.readers import dispatch
 from tests.support.documents import (
     WORD_NAMESPACE,

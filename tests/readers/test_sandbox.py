@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from memvault.domain.errors import Unavailable, Unreadable
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import Format
+from memvault.errors import Unavailable, Unreadable
 from memvault.readers import sandbox as sandbox_module
 from memvault.readers.sandbox import Sandbox
 

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memvault import Vault
-from memvault.client.tunnel.ports import is_listening
-from memvault.domain.errors import Unavailable
+from memvault.client.setup.connecting import is_listening
+from memvault.errors import Unavailable
 from tests.stack.engine import run, sandbox, until
 from tests.support.ssh_server import new_key
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from memvault.app.settings import load_settings
+from memvault.core.vault.settings import load_settings
 from tests.support.hindsight import hindsight_environment
 from tests.support.neo4j import neo4j_lib
 

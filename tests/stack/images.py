@@ -9,7 +9,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from memvault.app.settings import load_settings
+from memvault.core.vault.settings import load_settings
 from memvault.models.catalogue import DEFAULT_EMBEDDER
 from tests.stack.downloads import CHECKOUT, compiled_hindsight, debian_root, wheelhouse
 from tests.stack.engine import docker, run, running_engine, sandbox

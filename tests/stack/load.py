@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from memvault import Vault
-from memvault.domain.errors import Unavailable
+from memvault.errors import Unavailable
 from tests.stack.engine import until
 from tests.stack.server import API
 

@@ -11,7 +11,7 @@ import httpx2
 from docker import DockerClient
 from testcontainers.compose import DockerCompose
 
-from memvault.app.settings import load_settings
+from memvault.core.vault.settings import load_settings
 from tests.stack.engine import docker, run, sandbox, until
 from tests.stack.images import copy_checkout
 from tests.support.neo4j import run_cypher

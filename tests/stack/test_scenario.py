@@ -11,9 +11,9 @@ import pytest
 import redis
 import yaml
 
-from memvault.domain.errors import Unavailable
-from memvault.protocol.base import Request
-from memvault.protocol.projections import PROJECTIONS
+from memvault.core.vault.api import PROJECTIONS
+from memvault.domain.operation import Request
+from memvault.errors import Unavailable
 from memvault.store.migrations import FORMAT_VERSION
 from tests.stack.client import DESTINATION
 from tests.stack.downloads import CHECKOUT
@@ -227,7 +227,8 @@ def test_a_providers_key_is_saved_and_reaches_those_who_call_it(server):
     restarted = [name for name in SERVICES if after[name]["State"]["Pid"] != before[name]["State"]["Pid"]]
     assert sorted(restarted) == ["api", "hindsight", "worker"]
     setting = (
-        "import memvault.app.settings as s; print(s.load_settings().provider.api_key.get_secret_value())"
+        "from memvault.core.vault.settings import load_settings; "
+        "print(load_settings().provider.api_key.get_secret_value())"
     )
     for name in ("api", "worker"):
         assert server.inside(name, f"python -c '{setting}'") == key

@@ -3,7 +3,7 @@ import sqlite3
 import pytest
 
 from memvault.domain.entry import Workspace
-from memvault.domain.errors import Damaged
+from memvault.errors import Damaged
 from memvault.store import ledger as ledger_module
 from memvault.store.home import Home
 from memvault.store.store import Store

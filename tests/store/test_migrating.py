@@ -3,9 +3,9 @@ from contextlib import closing
 import pytest
 
 from memvault import Vault
-from memvault.app.restoring import restore
-from memvault.app.settings import load_settings
-from memvault.domain.errors import Damaged
+from memvault.core.vault.settings import load_settings
+from memvault.errors import Damaged
+from memvault.features.backups.restore import restore
 from memvault.store.home import Home
 from memvault.store.migrations import MIGRATIONS
 from memvault.store.store import Store

@@ -3,7 +3,7 @@ import stat
 import pytest
 
 from memvault import Vault
-from memvault.domain.errors import Damaged, NewerFormat, Unavailable, WrongKey
+from memvault.errors import Damaged, NewerFormat, Unavailable, WrongKey
 from memvault.store.database import Database
 from memvault.store.migrations import MIGRATIONS, format_version, migrate
 from tests.support.folders import EXAMPLES, every_byte_under

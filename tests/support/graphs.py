@@ -1,6 +1,6 @@
 from memvault import Vault
-from memvault.app.tokens import authenticate
 from memvault.client.local import LocalBackend
+from memvault.features.access.tokens import authenticate
 from tests.support.vaults import opened
 
 

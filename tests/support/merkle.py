@@ -1,6 +1,6 @@
 """The slow, plain proof that the growing tree is compared with."""
 
-from memvault.domain.merkle import root
+from memvault.domain.statements import root
 
 
 def consistency_proof(leaves, old_size):

@@ -10,13 +10,12 @@ from tempfile import TemporaryDirectory
 import pytest  # noqa: F401  Each fork would import it, with the program that started the tests.
 
 import tests.support.forking  # noqa: F401
-from memvault import app, cli, projections, store
-from memvault.app.settings import load_settings
-from memvault.client import importing, library, pages
-from memvault.domain.errors import MemvaultError
+from memvault import cli, core, features, store
+from memvault.core.vault.settings import load_settings
+from memvault.errors import MemvaultError
 from memvault.models.catalogue import embedder_loader, entailment_loader, session_model_loader
 
-for package in (app, cli, importing, library, pages, projections, store):
+for package in (cli, core, features, store):
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         import_module(module.name)
 for name in ("memvault.client.remote", "memvault.readers.markdown", "numpy.ma", "rich.console", "rich.table"):

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import httpx2
 
 from memvault import embedded
-from memvault.app.dispatch import perform
-from memvault.app.settings import load_settings
-from memvault.app.vault import OpenVault
+from memvault.core.vault.dispatch import perform
+from memvault.core.vault.settings import load_settings
+from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import LOCAL_OWNER
-from memvault.protocol.tls import verification_for
-from memvault.protocol.tokens import CREATE_TOKEN, CreateTokenRequest
+from memvault.features.access.api import CREATE_TOKEN, CreateTokenRequest
+from memvault.transport.http import verification_for
 from memvault_web.credentials import KEY_HEADER
 
 PATIENCE_SECONDS = 120

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from memvault.client.tunnel.ports import is_listening
+from memvault.client.setup.connecting import is_listening
 from tests.support.needs import lacking
 from tests.support.servers import eventually, free_port
 

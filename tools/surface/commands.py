@@ -8,7 +8,7 @@ from typing import Any, get_args
 import typer
 
 from memvault.cli.main import PANELS, app
-from memvault.client.hook.main import AGENTS
+from memvault.hook.main import AGENTS
 from tools.surface import markdown
 from tools.surface.model import Entry, Schema, Surface, with_fields
 from tools.surface.python_types import schema_of

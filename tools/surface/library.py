@@ -8,8 +8,8 @@ from typing import Any, Unpack, get_args, get_origin, get_type_hints
 from pydantic import BaseModel
 
 import memvault
-from memvault.client.pages.migrating import Migration
 from memvault.client.shell.shell import Shell
+from memvault.features.pages.client import Migration
 from tools.surface.model import Entry, Schema, Surface, with_fields
 from tools.surface.python_types import properties_of, schema_of
 

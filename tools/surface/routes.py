@@ -5,9 +5,9 @@ from functools import cache
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from memvault.app.settings import load_settings
-from memvault.app.vault import OpenVault
-from memvault.protocol.catalogue import OPERATIONS
+from memvault.core.vault.operations import OPERATIONS
+from memvault.core.vault.settings import load_settings
+from memvault.core.vault.vault import OpenVault
 from memvault_api.service import create_service
 from tools.surface import markdown
 from tools.surface.model import Entry, Schema, Surface, with_fields

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memvault.app.settings import Settings
+from memvault.core.vault.settings import Settings
 from tools.surface import markdown
 from tools.surface.model import Entry, Schema, Surface
 

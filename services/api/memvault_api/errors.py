@@ -7,10 +7,10 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from memvault.domain import errors
+from memvault import errors
 from memvault.domain.fields import describe_problems, well_formed
-from memvault.protocol.base import ErrorDetail, ErrorReply
-from memvault.protocol.statuses import status_of
+from memvault.domain.operation import ErrorDetail, ErrorReply
+from memvault.transport.http import status_of
 
 logger = logging.getLogger(__name__)
 

@@ -6,14 +6,14 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from memvault.app.settings import Settings
-from memvault.domain.errors import MemvaultError, TooLarge
+from memvault.core.sources.api import STAGE_PATH
+from memvault.core.vault.settings import Settings
 from memvault.domain.limits import MIB, REQUEST_BYTES_MAX
 from memvault.domain.reading import Format
-from memvault.protocol.files import WRITE_FILE, WRITE_REQUEST_BYTES_MAX
-from memvault.protocol.hosts import check_address
-from memvault.protocol.importing import STAGE_PATH
-from memvault.protocol.workers import FINISH, RESULT_BYTES_MAX
+from memvault.errors import MemvaultError, TooLarge
+from memvault.features.files.api import WRITE_FILE, WRITE_REQUEST_BYTES_MAX
+from memvault.features.workers.api import FINISH, RESULT_BYTES_MAX
+from memvault.transport.http import check_address
 from memvault_api.errors import error_response, unexpected_error_response
 
 VALUES_MAX = 120_000

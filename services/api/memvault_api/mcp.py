@@ -6,13 +6,13 @@ from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from starlette.types import Receive, Scope, Send
 
-from memvault.app.tokens import authenticate
-from memvault.app.vault import OpenVault
-from memvault.app.workspaces import require_readable
 from memvault.client.library import Vault
 from memvault.client.local import LocalBackend
+from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.workspaces import require_readable
 from memvault.domain.contract import Caller, Contract, Right
-from memvault.domain.errors import InvalidInput
+from memvault.errors import InvalidInput
+from memvault.features.access.tokens import authenticate
 
 MCP_PATH = "/mcp"
 
@@ -28,7 +28,7 @@ class McpEndpoint:
         caller.contract.require(Right.READ)
         bound = await run_in_threadpool(self._bound, caller, request.query_params.get("workspace"))
         # The SDK takes a second to import, which neither start-up nor other requests should wait for.
-        transport = await run_in_threadpool(import_module, "memvault.client.mcp.http")
+        transport = await run_in_threadpool(import_module, "memvault.client.mcp.server")
         await transport.serve_request(bound, scope, receive, send)
 
     def _bound(self, caller: Caller, workspace: str | None) -> Vault:

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Mapping
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from memvault.app.concerns import Topic, concerns, free_bytes, last_pull_at
-from memvault.app.following import all_projections
-from memvault.app.vault import OpenVault
+from memvault.core.vault.api import ProjectionState
+from memvault.core.vault.registry import all_projections
+from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Candidate, Claim, HeldPassage
 from memvault.domain.job import JobKind, JobState
 from memvault.domain.session import SessionEvent
-from memvault.protocol.projections import ProjectionState
-from memvault.store.activity import Activity
+from memvault.features.health.warnings import Topic, concerns, free_bytes, last_pull_at
 from memvault.store.backups.coverage import last_backup_at, schedule_state
+from memvault.store.timekeeping import Activity
 
 
 class VaultCollector(Collector):

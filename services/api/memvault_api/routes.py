@@ -7,18 +7,17 @@ from fastapi import APIRouter, Body, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from memvault.app.dispatch import handler_of, perform
-from memvault.app.sources import original
-from memvault.app.staging import stage
-from memvault.app.tokens import authenticate
-from memvault.app.vault import OpenVault
+from memvault.core.sources.api import ORIGINAL_PATH, STAGE_PATH, OriginalRequest, Preview
+from memvault.core.sources.sources import original
+from memvault.core.sources.staging import stage
+from memvault.core.vault.dispatch import handler_of, perform
+from memvault.core.vault.operations import OPERATIONS
+from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller, Right
 from memvault.domain.fields import checked_input
+from memvault.domain.operation import ErrorReply, Operation
 from memvault.domain.reading import Format
-from memvault.protocol.base import ErrorReply, Operation
-from memvault.protocol.catalogue import OPERATIONS
-from memvault.protocol.importing import STAGE_PATH, Preview
-from memvault.protocol.sources import ORIGINAL_PATH, OriginalRequest
+from memvault.features.access.tokens import authenticate
 
 _BINARY = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
 _bearer = HTTPBearer(auto_error=False, description="From `memvault token create`.")

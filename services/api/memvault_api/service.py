@@ -7,8 +7,8 @@ from fastapi import FastAPI
 from starlette.routing import Route
 from starlette.types import Lifespan
 
-from memvault.app.vault import OpenVault
-from memvault.protocol.monitoring import RequestMetrics, new_registry
+from memvault.core.vault.vault import OpenVault
+from memvault.transport.monitoring import RequestMetrics, new_registry
 from memvault_api.errors import add_error_handlers
 from memvault_api.guard import RequestGuard
 from memvault_api.health import health_routes

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import uvicorn
 
-from memvault.app.settings import read_secret
-from memvault.domain.errors import InvalidInput
-from memvault.protocol.logs import configure_logging
-from memvault.protocol.monitoring import UVICORN_OPTIONS
+from memvault.core.vault.settings import read_secret
+from memvault.errors import InvalidInput
+from memvault.transport.logs import configure_logging
+from memvault.transport.monitoring import UVICORN_OPTIONS
 from memvault_graphd.cypher import GraphStore
 from memvault_graphd.service import create_service
 

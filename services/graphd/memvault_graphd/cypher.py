@@ -7,8 +7,14 @@ from typing import Any, LiteralString
 from neo4j import GraphDatabase, Query, Record
 from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
-from memvault.domain.errors import InvalidInput, Unavailable
-from memvault.protocol.graphd import HOP_EDGES_MAX, AppendRequest, Cursor, NeighboursReply, NeighboursRequest
+from memvault.errors import InvalidInput, Unavailable
+from memvault.features.graph.graphd_api import (
+    HOP_EDGES_MAX,
+    AppendRequest,
+    Cursor,
+    NeighboursReply,
+    NeighboursRequest,
+)
 
 CONNECT_SECONDS = 3
 STATEMENT_SECONDS = 60

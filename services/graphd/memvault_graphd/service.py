@@ -7,12 +7,12 @@ from http import HTTPStatus
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
-from memvault.domain.errors import InvalidInput, MemvaultError, Unauthenticated, Unavailable
 from memvault.domain.fields import describe_problems
-from memvault.protocol import graphd
-from memvault.protocol.base import ErrorDetail, ErrorReply
-from memvault.protocol.monitoring import PROBE_PATHS, RequestMetrics, answer_probe, new_registry
-from memvault.protocol.statuses import status_of
+from memvault.domain.operation import ErrorDetail, ErrorReply
+from memvault.errors import InvalidInput, MemvaultError, Unauthenticated, Unavailable
+from memvault.features.graph import graphd_api as graphd
+from memvault.transport.http import status_of
+from memvault.transport.monitoring import PROBE_PATHS, RequestMetrics, answer_probe, new_registry
 from memvault_graphd.cypher import GraphStore
 
 

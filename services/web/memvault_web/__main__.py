@@ -5,10 +5,10 @@ from functools import lru_cache, partial
 
 import uvicorn
 
-from memvault.app.settings import load_settings
 from memvault.client.remote import RemoteBackend
-from memvault.protocol.logs import configure_logging
-from memvault.protocol.monitoring import UVICORN_OPTIONS
+from memvault.core.vault.settings import load_settings
+from memvault.transport.logs import configure_logging
+from memvault.transport.monitoring import UVICORN_OPTIONS
 from memvault_web.probes import add_probes
 from memvault_web.service import create_web
 

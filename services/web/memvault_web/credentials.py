@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cryptography.fernet import Fernet, InvalidToken
 from starlette.requests import Request
 
-from memvault.domain.errors import Forbidden, Unauthenticated
+from memvault.errors import Forbidden, Unauthenticated
 
 NOT_SIGNED_IN = "This browser is not signed in."
 KEY_HEADER = "X-Memvault-Key"

@@ -7,8 +7,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from memvault.domain.errors import MemvaultError, whereabouts
-from memvault.protocol.hosts import check_address
+from memvault.errors import MemvaultError, whereabouts
+from memvault.transport.http import check_address
 from memvault_web.problems import problem_page
 
 _HEADERS = {

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from memvault.protocol.graph import Edge, Entity
+from memvault.features.graph.api import Edge, Entity
 
 ROW = 46
 BOX_HEIGHT = 36

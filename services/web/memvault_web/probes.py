@@ -5,7 +5,7 @@ from functools import partial
 import httpx2
 from fastapi import FastAPI, Request, Response
 
-from memvault.protocol.monitoring import PROBE_PATHS, RequestMetrics, answer_probe, new_registry
+from memvault.transport.monitoring import PROBE_PATHS, RequestMetrics, answer_probe, new_registry
 
 API_SECONDS = 3
 

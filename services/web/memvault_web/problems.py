@@ -3,9 +3,9 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
-from memvault.domain.errors import MemvaultError, Unauthenticated
 from memvault.domain.fields import well_formed
-from memvault.protocol.statuses import status_of
+from memvault.errors import MemvaultError, Unauthenticated
+from memvault.transport.http import status_of
 from memvault_web.rendering import render
 
 

@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
 from memvault.client.backend import Backend
-from memvault.domain.errors import MemvaultError, NotFound
+from memvault.errors import MemvaultError, NotFound
 from memvault_web.credentials import KeyNotSent
 from memvault_web.guard import PageGuard
 from memvault_web.problems import problem_page

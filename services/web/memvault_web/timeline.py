@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from memvault.protocol.memories import MemoryView
+from memvault.domain.memory_view import MemoryView
 
 MARGIN = 2
 SPAN_MIN = timedelta(minutes=1)

@@ -12,12 +12,12 @@ from fastapi.responses import RedirectResponse
 from starlette.datastructures import QueryParams
 
 from memvault.client.backend import Backend
+from memvault.core.memory.api import REVIEW
 from memvault.domain.action import ActionState
-from memvault.domain.errors import Forbidden, InvalidInput, TooLarge
 from memvault.domain.fields import checked_input
 from memvault.domain.journal import zone_named
 from memvault.domain.limits import MIB, REQUEST_BYTES_MAX
-from memvault.protocol.base import (
+from memvault.domain.operation import (
     DEFAULT_WORKSPACE,
     Operation,
     ReplyT,
@@ -25,9 +25,8 @@ from memvault.protocol.base import (
     WorkspaceRequest,
     WriteRequest,
 )
-from memvault.protocol.governing import LIST_ACTIONS
-from memvault.protocol.review import REVIEW
-from memvault.protocol.workspaces import WORKSPACES, WorkspaceView
+from memvault.errors import Forbidden, InvalidInput, TooLarge
+from memvault.features.access.api import LIST_ACTIONS, WORKSPACES, WorkspaceView
 from memvault_web.credentials import Credentials, credentials_of
 from memvault_web.rendering import render
 

@@ -7,13 +7,13 @@ import socket
 import sys
 from contextlib import closing
 
-from memvault.app.settings import load_settings
-from memvault.app.workers.broker import open_broker
 from memvault.client.remote import RemoteBackend
-from memvault.domain.errors import InvalidInput, MemvaultError
+from memvault.core.vault.settings import load_settings
 from memvault.domain.fields import checked_input
-from memvault.protocol.logs import configure_logging
-from memvault.protocol.monitoring import new_registry, serving_probes
+from memvault.errors import InvalidInput, MemvaultError
+from memvault.features.workers.broker import open_broker
+from memvault.transport.logs import configure_logging
+from memvault.transport.monitoring import new_registry, serving_probes
 from memvault_worker.worker import Worker
 
 REPLY_SECONDS_MAX = 60

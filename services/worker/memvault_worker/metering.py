@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from memvault.client.backend import Backend
-from memvault.domain.errors import MemvaultError
+from memvault.errors import MemvaultError
+from memvault.features.workers.api import RESERVE, SETTLE, ReserveRequest, SettleRequest
 from memvault.models.providers.base import BadReply, Generated, Prompt, Provider, Shape, Usage
-from memvault.protocol.workers import RESERVE, SETTLE, ReserveRequest, SettleRequest
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from celery import Celery, signals
 
-from memvault.app.workers.broker import WAKE_TASK
 from memvault.domain.job import Lane
+from memvault.features.workers.broker import WAKE_TASK
 from memvault_worker.worker import Worker
 
 

@@ -8,12 +8,14 @@ from importlib.metadata import version
 
 from prometheus_client import CollectorRegistry, Histogram
 
-from memvault.app.settings import Settings
-from memvault.app.workers.broker import AWAKE_SECONDS_MAX
-from memvault.app.workers.tasks import TASK_BY_PURPOSE, Models
 from memvault.client.backend import Backend
-from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
+from memvault.core.vault.settings import Settings
+from memvault.core.vault.tasks import TASK_BY_PURPOSE, Models
 from memvault.domain.job import Lane
+from memvault.errors import MemvaultError, Unavailable, whereabouts
+from memvault.features.workers import api as workers
+from memvault.features.workers.api import Failure, Fault, Lease
+from memvault.features.workers.broker import AWAKE_SECONDS_MAX
 from memvault.models.catalogue import (
     embedder_loader,
     entailment_loader,
@@ -22,8 +24,6 @@ from memvault.models.catalogue import (
 )
 from memvault.models.providers.base import BadReply, LoginExpired, ProgramMissing, Provider, ProviderOutage
 from memvault.models.providers.settings import open_provider
-from memvault.protocol import workers
-from memvault.protocol.workers import Failure, Fault, Lease
 from memvault_worker.metering import LeasedProvider
 
 HAND_IN_PAUSE_SECONDS = (0, 1, 2, 4)

@@ -7,19 +7,19 @@ from typing import Annotated
 import typer
 
 from memvault import Vault
-from memvault.app.saved_server import SavedServer, SshTarget, load_saved_server
-from memvault.app.settings import Settings, load_settings
 from memvault.cli.options import Json
 from memvault.cli.output import counted, print_json, say
 from memvault.cli.plans import DryRun, Yes, carry_out, require_consent, show_outcome, take_steps
-from memvault.cli.upkeep import show_checks
-from memvault.client.hook.spool import Spool
+from memvault.client.contact import drain_spool
 from memvault.client.setup.connecting import TUNNEL_SECONDS, plan_connect, plan_disconnect, tunnel_opens
 from memvault.client.setup.plan import Step
-from memvault.client.spooled import drain_spool
-from memvault.client.tunnel.ssh import Stack, tunnel_command
-from memvault.domain.errors import InvalidInput, MemvaultError
+from memvault.client.tunnel import Stack, tunnel_command
+from memvault.core.vault.cli.upkeep import show_checks
+from memvault.core.vault.saved_server import SavedServer, SshTarget, load_saved_server
+from memvault.core.vault.settings import Settings, load_settings
 from memvault.domain.fields import checked_input
+from memvault.errors import InvalidInput, MemvaultError
+from memvault.hook.spool import Spool
 from memvault.store.home import Home
 
 commands = typer.Typer()

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from memvault.app.settings import load_settings
 from memvault.cli.options import Workspace
+from memvault.core.vault.settings import load_settings
 
 commands = typer.Typer()
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from memvault.domain.classification import Domain, Reliability, Sensitivity
-from memvault.domain.uses import Use
+from memvault.domain.freshness import Use
 
 Workspace = Annotated[
     str | None,

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel
 
-from memvault.domain.errors import MemvaultError
-from memvault.domain.phrasing import counted as counted
-from memvault.domain.phrasing import when as when
+from memvault.errors import MemvaultError
+from memvault.text.prose import counted as counted
+from memvault.text.prose import when as when
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -8,7 +8,7 @@ import typer
 
 from memvault.cli.output import print_json, say
 from memvault.client.setup.plan import Step, apply
-from memvault.domain.errors import InvalidInput, MemvaultError
+from memvault.errors import InvalidInput, MemvaultError
 
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply the plan without asking.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan, and stop.")]

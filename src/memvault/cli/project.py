@@ -3,11 +3,11 @@ from typing import Annotated
 
 import typer
 
-from memvault.app.settings import load_settings
 from memvault.cli.options import Json
 from memvault.cli.output import one_line, print_json, say, warn
-from memvault.client.hook.project import Project, find_project
 from memvault.client.setup import projects
+from memvault.core.vault.settings import load_settings
+from memvault.hook.project import Project, find_project
 
 commands = typer.Typer()
 group = typer.Typer(name="project", help="The identity of this Git checkout.", no_args_is_help=True)

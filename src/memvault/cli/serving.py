@@ -9,13 +9,13 @@ from typing import Annotated
 import typer
 
 from memvault import ImportReport, Vault
-from memvault.app.settings import load_settings
-from memvault.cli.import_display import progress_display, show_plan, show_report
-from memvault.cli.memory_display import show_recall
+from memvault.cli.display import show_recall
 from memvault.cli.options import Json, Workspace
 from memvault.cli.output import print_json, say
 from memvault.client.browser import find_web_app, launch_browser, sign_in_link, web_port
-from memvault.domain.errors import InvalidInput
+from memvault.core.sources.cli.importing import progress_display, show_plan, show_report
+from memvault.core.vault.settings import load_settings
+from memvault.errors import InvalidInput
 
 commands = typer.Typer()
 
@@ -116,7 +116,7 @@ def tour(
 
 def _serve(port: int, on_listening: Callable[[str], None], host: str = DEFAULT_HOST) -> None:
     from memvault import embedded
-    from memvault.protocol.logs import configure_logging
+    from memvault.transport.logs import configure_logging
 
     _require_no_url()
     configure_logging()

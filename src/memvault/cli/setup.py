@@ -3,20 +3,20 @@ from typing import Annotated
 
 import typer
 
-from memvault.app.settings import Settings, load_settings
-from memvault.cli.histories import show_report
 from memvault.cli.options import Json
 from memvault.cli.output import counted, print_json, say, show_table
 from memvault.cli.plans import DryRun, Yes, agrees, carry_out, require_consent, show_outcome, take_steps
-from memvault.client.histories.plan import HistoryReport
-from memvault.client.setup import extras, installing, services
-from memvault.client.setup.agents import Agent, files_of
-from memvault.client.setup.managers import manager_answers
-from memvault.client.setup.trust import HOW_TO_TRUST, untrusted_events
-from memvault.domain.errors import InvalidInput
+from memvault.client.setup import installing, services
+from memvault.client.setup import installing as extras
+from memvault.client.setup.agents import HOW_TO_TRUST, Agent, files_of, untrusted_events
+from memvault.client.setup.services import manager_answers
+from memvault.core.vault.settings import Settings, load_settings
 from memvault.domain.fields import checked_input
+from memvault.domain.operation import DEFAULT_WORKSPACE, WorkspaceRequest
+from memvault.errors import InvalidInput
+from memvault.features.histories.cli import show_report
+from memvault.features.histories.client.events import HistoryReport
 from memvault.models.providers.settings import ProviderKind
-from memvault.protocol.base import DEFAULT_WORKSPACE, WorkspaceRequest
 
 commands = typer.Typer()
 group = typer.Typer(

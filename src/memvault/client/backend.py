@@ -6,13 +6,12 @@ from typing import Protocol
 
 from pydantic import SecretStr
 
-from memvault.app.saved_server import SavedServer, load_saved_server
-from memvault.app.settings import Settings
-from memvault.client.hook.connection import load_connection
+from memvault.core.sources.api import OriginalRequest, Preview
+from memvault.core.vault.saved_server import SavedServer, load_saved_server
+from memvault.core.vault.settings import Settings
+from memvault.domain.operation import Operation, ReplyT, RequestT
 from memvault.domain.reading import Format
-from memvault.protocol.base import Operation, ReplyT, RequestT
-from memvault.protocol.importing import Preview
-from memvault.protocol.sources import OriginalRequest
+from memvault.hook.connection import load_connection
 
 
 class Backend(Protocol):
@@ -33,8 +32,8 @@ def open_backend(settings: Settings) -> Backend:
         return open_remote(
             settings.home, settings.url, settings.token.get_secret_value() if settings.token else None
         )
-    from memvault.app.vault import OpenVault
     from memvault.client.local import LocalBackend
+    from memvault.core.vault.vault import OpenVault
 
     return LocalBackend(OpenVault(settings))
 
@@ -42,7 +41,7 @@ def open_backend(settings: Settings) -> Backend:
 def open_remote(home: Path, url: str, token: str | None) -> Backend:
     """If it is the saved server, an outage is explained: locked, stopped, or the tunnel."""
     from memvault.client.remote import RemoteBackend
-    from memvault.client.tunnel.diagnosis import why_silent
+    from memvault.client.tunnel import why_silent
 
     saved = saved_server_at(home, url)
     return RemoteBackend(url, token, explain=partial(why_silent, saved) if saved else None)

@@ -10,11 +10,11 @@ from urllib.parse import urlencode
 
 import httpx2
 
-from memvault.app.settings import Settings
 from memvault.client.backend import saved_server_at
 from memvault.client.library import Vault
-from memvault.domain.errors import Unavailable
-from memvault.protocol.passes import SIGN_IN_PATH
+from memvault.core.vault.settings import Settings
+from memvault.errors import Unavailable
+from memvault.features.access.api import SIGN_IN_PATH
 
 _PATIENCE_SECONDS = 60
 """A server that has just started takes connections before it answers. A closed port refuses at once."""

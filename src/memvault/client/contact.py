@@ -1,4 +1,7 @@
-"""The hook's duties towards a vault, carried out through the library's back end."""
+"""The hook's duties towards a vault, carried out through the library's back end.
+
+Draining the hook's spool through the library's back end, local or remote.
+"""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -6,16 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from memvault.client.backend import Backend
-from memvault.client.hook.briefs import destroy_outdated_briefs
-from memvault.client.hook.checking import Document
-from memvault.client.hook.connection import load_connection
-from memvault.client.hook.contact import Contact, Post, review_kept
-from memvault.client.hook.witness import Witness
-from memvault.domain.errors import Unavailable
+from memvault.domain.operation import Operation
 from memvault.domain.statements import Era
-from memvault.protocol.base import Operation
-from memvault.protocol.checkpoints import CHECKPOINT
-from memvault.protocol.sessions import FATES, FatesRequest
+from memvault.errors import Unavailable
+from memvault.features.proofs.api import CHECKPOINT
+from memvault.features.sessions.api import CAPTURE, FATES, CaptureRequest, FatesRequest
+from memvault.hook.briefs import destroy_outdated_briefs
+from memvault.hook.connection import load_connection
+from memvault.hook.contact import Contact, Post, review_kept
+from memvault.hook.spool import Spool
+from memvault.hook.witness import Document, Witness
 
 _AGENTS_SERVER_SECONDS = 15
 _OPERATIONS: dict[str, Operation[Any, Any]] = {each.path: each for each in (CHECKPOINT, FATES)}
@@ -78,3 +81,22 @@ def _posting(backend: Backend) -> Post:
         return dict(reply.model_dump(mode="json"))
 
     return post
+
+
+def drain_spool(home: Path, backend: Backend, *, thorough: bool = False) -> int:
+    """Deliver every waiting event, and count those that the vault now holds.
+
+    Kept events that the vault has lost go too. With nothing waiting, a server is asked about those
+    once a minute, unless `thorough`.
+    """
+
+    def send(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        reply = backend.call(CAPTURE, CaptureRequest(events=tuple(events)))
+        return [captured.model_dump(mode="json") for captured in reply.events]
+
+    spool = Spool(str(home))
+    delivered = spool.drain(send)
+    is_due = thorough or delivered or not backend.url or Witness(str(home), backend.url).is_due()
+    if is_due and keep_up(home, backend):
+        delivered += spool.drain(send)
+    return delivered

@@ -6,7 +6,7 @@ import socket
 from contextlib import suppress
 from pathlib import Path
 
-from memvault.app.settings import Settings
+from memvault.core.vault.settings import Settings
 from memvault.store.database import explained_storage_errors
 from memvault.store.files import create_file_once
 

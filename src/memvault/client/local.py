@@ -1,14 +1,13 @@
 """A vault on this machine. Whoever can read its master key is its owner."""
 
-from memvault.app.dispatch import perform
-from memvault.app.sources import original
-from memvault.app.staging import stage
-from memvault.app.vault import OpenVault
+from memvault.core.sources.api import OriginalRequest, Preview
+from memvault.core.sources.sources import original
+from memvault.core.sources.staging import stage
+from memvault.core.vault.dispatch import perform
+from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import LOCAL_OWNER, Caller
+from memvault.domain.operation import Operation, ReplyT, RequestT
 from memvault.domain.reading import Format
-from memvault.protocol.base import Operation, ReplyT, RequestT
-from memvault.protocol.importing import Preview
-from memvault.protocol.sources import OriginalRequest
 
 
 class LocalBackend:

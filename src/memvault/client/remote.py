@@ -6,13 +6,12 @@ from typing import Any
 import httpx2
 from pydantic import ValidationError
 
-from memvault.domain.errors import InvalidInput, MemvaultError, Unavailable, error_from_code
+from memvault.core.sources.api import ORIGINAL_PATH, STAGE_PATH, OriginalRequest, Preview
+from memvault.domain.operation import ErrorReply, Operation, ReplyT, RequestT
 from memvault.domain.reading import Format
-from memvault.domain.secrets import mask_secrets
-from memvault.protocol.base import ErrorReply, Operation, ReplyT, RequestT
-from memvault.protocol.importing import STAGE_PATH, Preview
-from memvault.protocol.sources import ORIGINAL_PATH, OriginalRequest
-from memvault.protocol.tls import verification_for
+from memvault.errors import InvalidInput, MemvaultError, Unavailable, error_from_code
+from memvault.text.secrets.finding import mask_secrets
+from memvault.transport.http import verification_for
 
 TIMEOUT = httpx2.Timeout(connect=10, read=900, write=300, pool=60)
 _JSON = {"Content-Type": "application/json"}

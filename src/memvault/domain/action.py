@@ -4,7 +4,7 @@ import hashlib
 from enum import StrEnum
 
 from memvault.domain.entry import Record
-from memvault.domain.uses import Use
+from memvault.domain.freshness import Use
 
 
 class ActionState(StrEnum):

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from memvault.domain.dialogue_excerpt import DialogueExcerpt
-from memvault.domain.prose import sentences
+from memvault.text.prose import sentences
 
 SURROUNDING_CHARS_MAX = 300
 

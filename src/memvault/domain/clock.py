@@ -1,14 +1,30 @@
-"""Instants, as the ledger and the index count them: whole microseconds since 1970."""
+"""Instants, as the ledger and the index count them: whole microseconds since 1970.
+
+Leaps of the clock, and how the ledger tells the time again after one.
+
+An entry's stamp never decreases, so one that was written during a leap holds all later stamps in the future.
+From a redating on, stamps advance slowly until the clock has caught up, and stand for the true time.
+"""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from memvault.domain.entry import Record
 
 Clock = Callable[[], datetime]
 
 TICK = timedelta(microseconds=1)
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 NEVER = 2**63 - 1
+
+LEAP = timedelta(days=30)
+"""A longer silence in the ledger is doubted."""
+DRIFT = timedelta(hours=1)
+"""A clock that is set back by less is waited for."""
+SLOWDOWN = 100
 
 
 def system_clock() -> datetime:
@@ -43,3 +59,60 @@ def to_micros(moment: datetime | None) -> int:
 def from_micros(micros: int) -> datetime:
     """A damaged number can lie outside the calendar."""
     return EPOCH + min(max(micros, _EARLIEST), _LATEST) * TICK
+
+
+class ClockCheck(Record):
+    """The vault was running at this time."""
+
+    entry_kind = "clock_check"
+
+    confirmed: bool = False
+    """The owner says that the clock is right, so all the time before has really passed."""
+
+
+class Redating(Record):
+    """The entries stamped between `after` and `resumes` were written by a clock that ran ahead."""
+
+    entry_kind = "redating"
+
+    after: int
+    resumes: int
+    at: int
+    """The true time at `resumes`. All three are in microseconds."""
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Turns stamps into times and back. Both ways keep the order, and with no redating change nothing."""
+
+    redatings: tuple[Redating, ...] = ()
+
+    def time_of(self, stamp: int) -> int:
+        for each in reversed(self.redatings):
+            if stamp > each.after:
+                return min(stamp, each.at + max(0, stamp - each.resumes) * SLOWDOWN)
+        return stamp
+
+    def stamp_of(self, time: int) -> int:
+        limits = []
+        for each in reversed(self.redatings):
+            if time >= each.at:
+                time = max(time, each.resumes + (time - each.at) // SLOWDOWN)
+                break
+            limits.append(each.after)
+        return min((time, *limits))
+
+
+class Silence(NamedTuple):
+    """A stretch in which the vault wrote nothing. It was not used, or the clock leapt."""
+
+    start: datetime
+    end: datetime
+
+    @property
+    def length(self) -> timedelta:
+        return self.end - self.start
+
+
+def witnessed(start: datetime, end: datetime, silences: Iterable[Silence]) -> timedelta:
+    return end - start - sum((each.length for each in silences if each.start >= start), timedelta())

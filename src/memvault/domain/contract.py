@@ -5,10 +5,10 @@ from enum import StrEnum
 
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.entry import Record
-from memvault.domain.errors import Forbidden
 from memvault.domain.events import OUTSIDE_WORKSPACE, PROJECT_WORKSPACE_PREFIX
-from memvault.domain.uses import CHECKS, EXTERNAL_USES, Checks, Use
+from memvault.domain.freshness import CHECKS, EXTERNAL_USES, Checks, Use
 from memvault.domain.value import Value
+from memvault.errors import Forbidden
 
 
 class Right(StrEnum):

@@ -7,8 +7,8 @@ from pydantic import AwareDatetime, BeforeValidator, Field, StringConstraints
 
 from memvault.domain.entry import Record
 from memvault.domain.fields import WELL_FORMED, Moment, Name
-from memvault.domain.secrets import mask_secrets
 from memvault.domain.value import Value
+from memvault.text.secrets.finding import mask_secrets
 
 MESSAGE_CHARS_MAX = 32_000
 MESSAGES_MAX = 200

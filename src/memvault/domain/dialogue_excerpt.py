@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from memvault.domain import markers
 from memvault.domain.exchange import Exchange, Turn, pasted_mail, sentences_of
-from memvault.domain.prose import folded, sentences, stem, words
-from memvault.domain.quantities import in_digits
-from memvault.domain.words import FUNCTION_WORDS
+from memvault.text import phrases as markers
+from memvault.text.prose import FUNCTION_WORDS, folded, sentences, stem, words
+from memvault.text.quantities import in_digits
 
 TURN_CHARS_MAX = 400
 OFFER_CHARS_MAX = 400

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from memvault.domain.prose import sentences
 from memvault.domain.value import Value
+from memvault.text.prose import sentences
 
 ACCEPTANCE_CHARS_MAX = 240
 """A longer prompt says for itself what it wants, and is read without the reply before it."""

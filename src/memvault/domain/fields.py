@@ -1,19 +1,24 @@
-"""Checked field types for what comes from outside, and errors that name the field at fault."""
+"""Checked field types for what comes from outside, and errors that name the field at fault.
 
+Paths on this machine, as people write them in settings and calls.
+"""
+
+import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, time
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, StringConstraints, ValidationError
 
-from memvault.domain.dates import parse_time, within_calendar
-from memvault.domain.errors import InvalidInput
 from memvault.domain.limits import NOTE_CHARS_MAX, QUERY_CHARS_MAX
-from memvault.domain.secrets import mask_secrets
-from memvault.domain.surrogates import without_surrogates
+from memvault.errors import InvalidInput
+from memvault.text.dates import parse_time, within_calendar
+from memvault.text.secrets.finding import mask_secrets
+from memvault.text.surrogates import without_surrogates
 
 VALUE_CHARS_MAX = 500
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
@@ -83,3 +88,17 @@ def checked_input() -> Iterator[None]:
         yield
     except ValidationError as error:
         raise InvalidInput(describe_problems(error.errors())) from None
+
+
+def local_path(written: str | os.PathLike[str], within: Path = Path()) -> Path:
+    # Unlike `Path.expanduser`, this leaves alone a name that only starts with a tilde.
+    return (within / os.path.expanduser(written)).absolute()  # noqa: PTH111
+
+
+def _names_something(written: Any) -> Any:
+    if isinstance(written, str) and (not written or "\0" in written):
+        raise ValueError("write a path, or leave the setting out")
+    return written
+
+
+LocalPath = Annotated[Path, BeforeValidator(_names_something), AfterValidator(lambda path: local_path(path))]

@@ -2,8 +2,8 @@
 
 from pydantic import AwareDatetime
 
-from memvault.domain.canonical import canonical_json
 from memvault.domain.entry import Record
+from memvault.domain.statements import canonical_json
 from memvault.domain.value import Value
 
 

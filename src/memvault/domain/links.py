@@ -1,16 +1,47 @@
-"""What a memory says about how things are connected. Each link becomes one edge of the graph."""
+"""What a memory says about how things are connected. Each link becomes one edge of the graph.
+
+The core of the ontology: the types and relations that every workspace starts with.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
+from enum import StrEnum
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from memvault.domain.claim import Claim
 from memvault.domain.memory import Memory
 from memvault.domain.names import plain_name
-from memvault.domain.ontology import LINKS_TO, MENTIONS, TAGGED
-from memvault.domain.secrets import MASK
 from memvault.domain.source import Source
+from memvault.text.secrets.finding import MASK
+
+WITNESSES_NEEDED = 3
+
+THING, VALUE, NOTE, TAG = "thing", "value", "note", "tag"
+RELATED_TO, IS_A, MENTIONS, LINKS_TO, TAGGED = "related_to", "is_a", "mentions", "links_to", "tagged"
+
+CORE_ENTITY_TYPES = (THING, "person", "organisation", "team", "project", "place", "tool", NOTE, TAG, VALUE)
+CORE_RELATIONS: dict[str, tuple[str, str]] = {
+    RELATED_TO: (THING, THING),
+    IS_A: (THING, THING),
+    MENTIONS: (THING, THING),
+    LINKS_TO: (NOTE, NOTE),
+    TAGGED: (NOTE, TAG),
+    "part_of": (THING, THING),
+    "depends_on": (THING, THING),
+    "uses": (THING, THING),
+    "owns": (THING, THING),
+    "located_in": (THING, "place"),
+    "lives_in": ("person", "place"),
+    "works_at": ("person", "organisation"),
+    "works_on": ("person", "project"),
+    "member_of": ("person", "team"),
+    "reports_to": ("person", "person"),
+    "knows": ("person", "person"),
+}
+"""Each with the types that it implies for its subject and its object."""
+
+_TYPING = frozenset(map(plain_name, (IS_A, "is_an", "instance_of", "type", "kind")))
 
 NAME_WORDS_MAX = 6
 NAME_CHARS_MAX = 200
@@ -21,6 +52,29 @@ _LISTED_TAGS = re.compile(r"^tags?:(.*(?:\n[ \t-].*)*)", re.MULTILINE | re.IGNOR
 _ATTACHMENT = re.compile(r"\.(?!md$)[a-z]\w{1,3}$", re.IGNORECASE)
 _MEASURE = re.compile(r"[\W\d_]*$|\W?\d[\d.,:/-]*(?:\s|[a-z%]{1,3}$)")
 _ANSWERS = frozenset({"yes", "no", "true", "false", "none", "unknown", "on", "off", "enabled", "disabled"})
+
+
+class TermKind(StrEnum):
+    TYPE = "type"
+    RELATION = "relation"
+
+
+class TermStage(StrEnum):
+    CORE = "core"
+    ACTIVE = "active"
+    SHADOW = "shadow"
+    MERGED = "merged"
+
+
+CORE_TERMS = {
+    TermKind.TYPE: {plain_name(name): name for name in CORE_ENTITY_TYPES},
+    TermKind.RELATION: {plain_name(name): name for name in CORE_RELATIONS},
+}
+"""By their plain names."""
+
+
+def relation_of(predicate: str) -> str:
+    return IS_A if plain_name(predicate) in _TYPING else predicate
 
 
 class Link(NamedTuple):

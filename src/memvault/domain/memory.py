@@ -8,8 +8,8 @@ from pydantic import AwareDatetime
 from memvault.domain.entry import Entry, Record
 from memvault.domain.freshness import Conditions, Freshness
 from memvault.domain.reading import Locator
-from memvault.domain.secrets import MASK
 from memvault.domain.value import Value
+from memvault.text.secrets.finding import MASK
 
 
 class Withdrawal(Value):

@@ -9,8 +9,8 @@ from pydantic import AwareDatetime
 from memvault.domain.claim import Claim
 from memvault.domain.entry import Record
 from memvault.domain.memory import Memory
-from memvault.domain.named_times import mentions_time
 from memvault.domain.names import plain_value
+from memvault.text.named_times import mentions_time
 
 PRIOR_EPISODES = 2
 """A memory starts as if it had been in this many episodes that told nothing."""

@@ -10,8 +10,8 @@ from memvault.domain.contract import Contract
 from memvault.domain.fields import Moment, Name, Position, QueryText, checked_input
 from memvault.domain.freshness import Freshness
 from memvault.domain.limits import RESULTS_MAX
-from memvault.domain.secrets import mask_name, mask_secrets
 from memvault.domain.value import Value
+from memvault.text.secrets.finding import mask_name, mask_secrets
 
 STEPS_MAX = 32
 HalfLife = Annotated[float, Field(ge=0.001, le=1e6)]

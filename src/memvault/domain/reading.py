@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import AwareDatetime, Field
 
-from memvault.domain.secrets import MASK
 from memvault.domain.value import Value
+from memvault.text.secrets.finding import MASK
 
 PASSAGE_CHARS_MAX = 1_200
 

@@ -4,8 +4,8 @@ from itertools import product
 
 from memvault.domain.exchange import Relation
 from memvault.domain.memory import Memory
-from memvault.domain.named_times import asks_for_the_former, named_period
-from memvault.domain.prose import folded, sentences, stems, words
+from memvault.text.named_times import asks_for_the_former, named_period
+from memvault.text.prose import folded, sentences, stems, words
 
 NEAREST_COMPARED = 4
 PASSAGES_COMPARED = 2

@@ -1,4 +1,7 @@
-"""A restore's announcement of itself, by which clients tell it from a silent rollback."""
+"""A restore's announcement of itself, by which clients tell it from a silent rollback.
+
+What the ledger keeps of having been loaded from an export. None of it is content.
+"""
 
 from memvault.domain.entry import Record
 from memvault.domain.statements import restoration_statement
@@ -16,3 +19,25 @@ class Restoration(Record):
 
     def signed_bytes(self) -> bytes:
         return restoration_statement(self.backup, self.entries, self.at_micros)
+
+
+class Loaded(Record):
+    """The entries before this one came from an export."""
+
+    entry_kind = "loaded"
+
+    public_key: str
+    """Of the vault that was exported. This vault checked its attestations, and signed them again."""
+    checksums_sha256: str
+
+
+class LeftOut(Record):
+    """Holds the place of an entry that stayed with the exported vault, since records name positions."""
+
+    entry_kind = "left_out"
+
+    kind: str
+
+
+GAP = LeftOut(kind="damaged")
+"""In place of an entry that damage kept out of the export."""

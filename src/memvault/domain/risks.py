@@ -4,8 +4,8 @@ Every gap in a pattern is bounded, so a scan is linear.
 """
 
 from memvault.domain.admission import Reason
-from memvault.domain.phrases import Phrases
-from memvault.domain.prose import folded, sentences
+from memvault.text.phrases import Phrases
+from memvault.text.prose import folded, sentences
 
 _LEGAL = Phrases(r"""
     lawsuits? | litigation | suing | sued | to sue | subpoena\w* | plaintiffs? | defendants? | attorneys?

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memvault.domain.entry import Record
 from memvault.domain.exchange import LASTING, Exchange, Label, Mark, Turn
 from memvault.domain.fields import VALUE_CHARS_MAX
-from memvault.domain.prose import stems, words
+from memvault.text.prose import stems, words
 
 VECTOR_BYTES = 384
 FIRM_MIN = 0.5

@@ -7,11 +7,10 @@ import re
 from collections.abc import Callable
 from enum import StrEnum
 
-from memvault.domain import markers
 from memvault.domain.case import Case
-from memvault.domain.prose import folded, sentences, stem, stems, words
-from memvault.domain.quantities import possible_quantities, stated_quantities
-from memvault.domain.words import FUNCTION_WORDS
+from memvault.text import phrases as markers
+from memvault.text.prose import FUNCTION_WORDS, folded, sentences, stem, stems, words
+from memvault.text.quantities import possible_quantities, stated_quantities
 
 ANSWER_WORDS = 3
 

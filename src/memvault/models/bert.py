@@ -1,6 +1,11 @@
-"""A BERT model that is published as weights alone. Its word table is read a row at a time."""
+"""A BERT model that is published as weights alone. Its word table is read a row at a time.
+
+How well a passage answers a question, by a cross-encoder that reads the two together.
+"""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from memvault.domain.errors import Unavailable
-from memvault.models.runtime import built_apart, open_built_session
-from memvault.models.word_table import WordTable
+from memvault.errors import Unavailable
+from memvault.models.runtime import WordTable, built_apart, open_built_session, usable_cores
+from memvault.models.tokens import Tokens
 
 GRAPH_VERSION = "bert-1"
 """Raise it whenever `bert_graph` changes, so that cached graphs are built again."""
 WEIGHTS_FILE = "model.safetensors"
+
+QUESTION_TOKENS_MAX = 64
+PASSAGE_TOKENS_MAX = 128
 
 
 class Bert:
@@ -45,3 +53,20 @@ class Bert:
 
 def _graph_of(weights: Path) -> bytes:
     return built_apart("memvault.models.bert_graph:bert_graph", weights)
+
+
+class Reranker:
+    def __init__(self, folder: Path, version: str) -> None:
+        self.version = f"{version}/{GRAPH_VERSION}"
+        self._tokens = Tokens(folder)
+        self._model = Bert(folder)
+
+    def relevance(self, question: str, passages: Sequence[str]) -> list[float]:
+        """Logits. Each pair runs alone, so that its score depends on no other."""
+        asked = self._tokens.framed(self._tokens.of(question)[:QUESTION_TOKENS_MAX])
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            return list(pool.map(partial(self._logit, asked), passages))
+
+    def _logit(self, asked: list[int], passage: str) -> float:
+        read = self._tokens.framed(self._tokens.of(passage)[:PASSAGE_TOKENS_MAX])[1:]
+        return float(self._model.run(asked, read)[0, 0])

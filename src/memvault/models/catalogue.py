@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memvault.disk import file_sha256
-from memvault.models.files import HubModel
-from memvault.models.loader import ModelLoader
+from memvault.models.loader import HubModel, ModelLoader
 
 if TYPE_CHECKING:
+    from memvault.models.bert import Reranker
     from memvault.models.embedder import Embedder
     from memvault.models.entailer import Entailer
-    from memvault.models.reranker import Reranker
     from memvault.models.session_model import SessionModel
 
 DEFAULT_EMBEDDER = HubModel(
@@ -105,7 +104,7 @@ def multilingual_loader(cache: Path) -> "ModelLoader[Embedder]":
 @functools.cache
 def reranker_loader(cache: Path) -> "ModelLoader[Reranker]":
     def build(folder: Path) -> "Reranker":
-        from memvault.models.reranker import Reranker
+        from memvault.models.bert import Reranker
 
         return Reranker(folder, version=f"ms-marco-minilm@{RERANKER_MODEL.revision[:8]}")
 

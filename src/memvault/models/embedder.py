@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memvault.disk import file_sha256
-from memvault.domain.errors import Unavailable
+from memvault.errors import Unavailable
 from memvault.models.runtime import open_session, usable_cores
 from memvault.models.tokens import Tokens
 

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from memvault.domain.errors import TooLarge, Unavailable
-from memvault.models.runtime import built_apart, open_built_session, return_freed_memory
+from memvault.errors import TooLarge, Unavailable
+from memvault.models.runtime import WordTable, built_apart, open_built_session, return_freed_memory
 from memvault.models.tokens import Tokens
-from memvault.models.word_table import WordTable
 
 TUNING_FILE = Path(__file__).with_name("dialogue_tuning.safetensors")
 """Adapters and a head, which `training/dialogue.py` makes."""

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from memvault.domain.budget import estimate_tokens
-from memvault.models.providers.base import Generated, Prompt, Provider
-from memvault.models.providers.schema import strict_schema
+from memvault.models.providers.base import Generated, Prompt, Provider, strict_schema
+from memvault.text.prose import estimate_tokens
 
 PROMPT_VERSION = "extraction/2"
 

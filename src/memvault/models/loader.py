@@ -1,15 +1,85 @@
-"""Loading a model once, and saying why when it cannot be had."""
+"""Loading a model once, and saying why when it cannot be had.
 
+Where a model's files come from: a folder of the owner's, or the Hugging Face hub, once.
+"""
+
+import os
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from memvault.domain.errors import Unavailable
-from memvault.models.files import HubModel
+from memvault.disk import file_sha256
+from memvault.errors import Unavailable
 from memvault.models.runtime import return_freed_memory
 
+HUB_REPLY_SECONDS_MAX = 10
+CHECK_LASTS_SECONDS = 24 * 60 * 60
+"""A disk can damage a file without changing its size or times."""
+
 M = TypeVar("M")
+
+
+@dataclass(frozen=True)
+class HubModel:
+    repository: str
+    revision: str
+    sha256_by_file: dict[str, str]
+
+    def folder_in(self, cache: Path) -> Path:
+        return cache / self.repository.replace("/", "--") / self.revision
+
+    def is_in(self, cache: Path) -> bool:
+        return all((self.folder_in(cache) / name).is_file() for name in self.sha256_by_file)
+
+    def fetch_into(self, cache: Path) -> None:
+        """Download what is absent or damaged. With everything in place, no connection is made."""
+        folder = self.folder_in(cache)
+        for name, sha256 in self.sha256_by_file.items():
+            path = folder / name
+            if path.is_file() and _is_intact(path, sha256):
+                continue
+            path.unlink(missing_ok=True)
+            self._download(name, folder)
+            if not _is_intact(path, sha256):
+                path.unlink()
+                raise Unavailable(f"{name} of {self.repository} arrived with the wrong checksum")
+
+    def _download(self, name: str, folder: Path) -> None:
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+        os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+        from huggingface_hub import hf_hub_download  # Slow to import, and needed once.
+
+        try:
+            hf_hub_download(
+                self.repository,
+                name,
+                revision=self.revision,
+                local_dir=folder,
+                etag_timeout=HUB_REPLY_SECONDS_MAX,
+                token=False,
+            )
+        except Exception as error:  # The hub client raises several unrelated families.
+            cause = type(error.__cause__ or error).__name__
+            raise Unavailable(f"{self.repository} could not be downloaded ({cause})") from error
+
+
+def _is_intact(path: Path, sha256: str) -> bool:
+    """Reading the weights is slow, so a receipt beside them spares it while the file stays as it was."""
+    receipt, status = path.with_name(f"{path.name}.checked"), path.stat()
+    state = f"{sha256} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode()
+    with suppress(OSError):
+        if receipt.read_bytes() == state and 0 <= time.time() - receipt.stat().st_mtime < CHECK_LASTS_SECONDS:
+            return True
+    if file_sha256(path) != sha256:
+        return False
+    with suppress(OSError):  # The cache may be read-only.
+        receipt.write_bytes(state)
+    return True
 
 
 class ModelLoader(Generic[M]):

@@ -1,22 +1,35 @@
-"""ONNX Runtime, set up to be repeatable, silent and sparing of memory."""
+"""ONNX Runtime, set up to be repeatable, silent and sparing of memory.
+
+A model's word embeddings, left in their safetensors file and read a row at a time.
+
+Mapping the file would do the same, but each row would then keep its neighbours' pages resident.
+"""
 
 import ctypes
 import fcntl
+import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from memvault.disk import sync
-from memvault.domain.errors import Unavailable
+from memvault.errors import Unavailable
 
 _BUILDING = """\
 import pathlib, pkgutil, sys
 sys.stdout.buffer.write(pkgutil.resolve_name(sys.argv[1])(pathlib.Path(sys.argv[2])))
 """
+
+_LENGTH_BYTES = 8
+_TYPES = {"F32": np.float32, "F16": np.float16, "BF16": np.uint16}
 
 
 def open_session(model: Path) -> Any:
@@ -75,3 +88,23 @@ def return_freed_memory() -> None:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class WordTable:
+    def __init__(self, weights: Path, name: str) -> None:
+        self._file = os.open(weights, os.O_RDONLY)
+        weakref.finalize(self, os.close, self._file)
+        header_bytes = int.from_bytes(os.pread(self._file, _LENGTH_BYTES, 0), "little")
+        tensor = json.loads(os.pread(self._file, header_bytes, _LENGTH_BYTES))[name]
+        self._type = np.dtype(_TYPES[tensor["dtype"]])
+        self._start: int = _LENGTH_BYTES + header_bytes + tensor["data_offsets"][0]
+        self._width: int = tensor["shape"][1]
+
+    def rows(self, tokens: Iterable[int]) -> NDArray[np.float32]:
+        size = self._width * self._type.itemsize
+        content = b"".join(os.pread(self._file, size, self._start + token * size) for token in tokens)
+        rows = np.frombuffer(content, self._type).reshape(-1, self._width)
+        if self._type == _TYPES["BF16"]:
+            # It is the upper half of a float32. The library for this type takes a second to import.
+            return (rows.astype(np.uint32) << 16).view(np.float32)
+        return rows.astype(np.float32)

@@ -17,8 +17,8 @@ from safetensors import safe_open
 from safetensors.numpy import load_file
 
 from memvault.models.catalogue import SESSION_TUNING
-from memvault.models.modern_bert import HEADS, LAYERS_BY_PART, NORM_EPSILON, WIDTH, is_global, rotations
 from memvault.models.onnx_graph import Floats, Graph
+from memvault.models.windows import HEADS, LAYERS_BY_PART, NORM_EPSILON, WIDTH, is_global, rotations
 
 
 class _TunedWeights:

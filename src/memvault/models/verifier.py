@@ -8,14 +8,13 @@ from pydantic import BaseModel, ConfigDict
 from memvault.domain.admission import SUPPORTED_MIN, UNCERTAIN_MIN, Reason, Verification
 from memvault.domain.case import Case
 from memvault.domain.dialogue_excerpt import DialogueExcerpt
-from memvault.domain.dialogue_rules import refusals
-from memvault.domain.errors import TooLarge
-from memvault.domain.prose import folded, is_english_or_french
 from memvault.domain.risks import risks_in
 from memvault.domain.wording import Mismatch, mismatches_in
-from memvault.models.dialogue_check import has_a_stray_value, is_only_an_idea, layout_of
+from memvault.errors import TooLarge
+from memvault.models.dialogue_check import has_a_stray_value, is_only_an_idea, layout_of, refusals
 from memvault.models.loader import ModelLoader
 from memvault.models.providers.base import Prompt, Provider
+from memvault.text.prose import folded, is_english_or_french
 
 if TYPE_CHECKING:
     from memvault.models.entailer import Entailer

@@ -1,18 +1,27 @@
-"""Keeping a child process within bounds. Light to import, so that a child starts soon."""
+"""Keeping a child process within bounds. Light to import, so that a child starts soon.
+
+What the sandbox and its child say to each other: frames of a label and a body.
+"""
 
 import ctypes
 import mmap
 import os
 import resource
 import signal
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from enum import StrEnum
 from typing import IO
 
 _ALARM_SECONDS_MAX = 100_000_000  # The most that macOS accepts.
 _ADDRESS_SPACE_SPARE_MIB = 1024
 _PR_SET_DUMPABLE = 4
+
+DRAW_PAGE = "draw page"
+"""The label of a request whose body is a JSON line of page and quotes, then a PDF."""
+_HEADER = struct.Struct("!BQ")
 
 
 @contextmanager
@@ -59,3 +68,33 @@ def resident_bytes(process_id: int) -> int:
         return int(subprocess.check_output(["/bin/ps", "-o", "rss=", "-p", str(process_id)])) * 1024
     except (OSError, ValueError, subprocess.CalledProcessError):
         return 0
+
+
+class Reply(StrEnum):
+    """The labels that the child sends. A request to read is labelled with the file's format."""
+
+    READY = "ready"
+    READING = "reading"
+    PICTURE = "picture"
+    UNREADABLE = "unreadable"
+    OUT_OF_MEMORY = "out of memory"
+    FAILED = "failed"
+
+
+def send(pipe: IO[bytes], label: str, body: bytes = b"") -> None:
+    pipe.write(_HEADER.pack(len(label), len(body)) + label.encode("ascii"))
+    pipe.write(body)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> tuple[str, bytes]:
+    """The next frame. Raises `EOFError` when the other end has gone."""
+    label_size, body_size = _HEADER.unpack(_exactly(pipe, _HEADER.size))
+    return _exactly(pipe, label_size).decode("ascii"), _exactly(pipe, body_size)
+
+
+def _exactly(pipe: IO[bytes], size: int) -> bytes:
+    data = pipe.read(size)
+    if len(data) < size:
+        raise EOFError
+    return data

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
 
-from memvault.domain.errors import Unreadable
 from memvault.domain.limits import MIB, ReadLimits
 from memvault.domain.reading import Format, Passage, Reading, SecretSpan
-from memvault.domain.secrets import MASK, find_secrets, mask_name, mask_secrets
-from memvault.domain.surrogates import without_surrogates
+from memvault.errors import Unreadable
+from memvault.text.secrets.finding import MASK, find_secrets, mask_name, mask_secrets
+from memvault.text.surrogates import without_surrogates
 
 LABEL_CHARS_MAX = 300
 REMARK_CHARS_MAX = 2_000

@@ -1,23 +1,214 @@
-"""Reads a Word document as paragraphs, lists and tables under their headings."""
+"""Reads a Word document as paragraphs, lists and tables under their headings.
 
-from collections.abc import Iterable, Iterator
+Tells headings and list items from body text, by a paragraph's properties and its style's.
+
+Turns WordprocessingML into plain paragraphs and tables, with tracked changes as if accepted.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
-from memvault.domain.errors import Unreadable
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading
-from memvault.readers.docx_blocks import Block, BlockReader, NoteId, Paragraph, Table
+from memvault.errors import Unreadable
 from memvault.readers.docx_package import Package
-from memvault.readers.docx_styles import Styles
-from memvault.readers.manuscript import Manuscript
+from memvault.readers.manuscript import Manuscript, real_title
 from memvault.readers.outline import HEADING_CHARS_MAX
-from memvault.readers.titles import real_title
+
+TITLE_LEVEL = 0
+
+# A built-in style's name is English in every language; its id is not.
+_HEADING_STYLE = re.compile(r"heading ?([1-9])")
+_CONTENTS_STYLE = re.compile(r"toc ?([1-9])")
+_BODY_OUTLINE_LEVEL = 9
+_LIST_LEVEL_MAX = 8
+
+
+NoteId = tuple[str, str]
+"""The kind (`footnote`, `endnote` or `comment`) and the id."""
+
+_CELL_SEPARATOR = " | "
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_NOT_TEXT = frozenset({"del", "moveFrom", "pPr", "rPr", "rt", "sdtPr"})
+_NOTE_REFERENCES = {f"{kind}Reference": kind for kind in ("footnote", "endnote", "comment")}
+_EMBEDDED = {"altChunk": "documents", "chart": "charts", "OLEObject": "objects", "relIds": "diagrams"}
 
 READER = "docx/1"
 
 _SHORT_ITEM_CHARS_MAX = 160
 _TABLE_HEADER_CHARS_MAX = PASSAGE_CHARS_MAX // 2
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    heading_level: int | None = None
+    """From 1, below `TITLE_LEVEL`."""
+    list_level: int | None = None
+    """From 0."""
+
+
+class Styles:
+    def __init__(self, definitions: Iterable[Element]) -> None:
+        self._by_id = {style.get("styleId"): style for style in definitions if style.tag == "style"}
+
+    def role_of(self, paragraph: Element) -> Role:
+        lineage = list(self._lineage(paragraph))
+        return Role(_heading_level(lineage), _list_level(lineage))
+
+    def _lineage(self, paragraph: Element) -> Iterator[tuple[str, Element]]:
+        """The paragraph, its style and that style's ancestors, each with its name in lower case."""
+        yield "", paragraph
+        seen = set()
+        style_id = _value(paragraph, "pPr/pStyle")
+        while style_id and style_id not in seen:
+            seen.add(style_id)
+            style = self._by_id.get(style_id, Element("style"))
+            yield (_value(style, "name") or style_id).lower(), style
+            style_id = _value(style, "basedOn")
+
+
+def _heading_level(lineage: Iterable[tuple[str, Element]]) -> int | None:
+    for name, element in lineage:
+        if name == "title":
+            return TITLE_LEVEL
+        if name == "subtitle":  # Often based on the title's style.
+            return None
+        if heading := _HEADING_STYLE.fullmatch(name):
+            return int(heading[1])
+        if (level := _number(element, "pPr/outlineLvl")) is not None:
+            return level + 1 if level < _BODY_OUTLINE_LEVEL else None
+    return None
+
+
+def _list_level(lineage: Iterable[tuple[str, Element]]) -> int | None:
+    for name, element in lineage:
+        if contents := _CONTENTS_STYLE.fullmatch(name):
+            return int(contents[1]) - 1
+        if (list_id := _number(element, "pPr/numPr/numId")) is not None:
+            return min(_number(element, "pPr/numPr/ilvl") or 0, _LIST_LEVEL_MAX) if list_id else None
+    return None
+
+
+def _value(element: Element, path: str) -> str | None:
+    found = element.find(path)
+    return None if found is None else found.get("val")
+
+
+def _number(element: Element, path: str) -> int | None:
+    value = _value(element, path)
+    return int(value) if value and value.isdecimal() else None
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    text: str
+    role: Role = field(default_factory=Role)
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    rows: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.rows)
+
+
+Block = Paragraph | Table
+
+
+class BlockReader:
+    """A note or text box comes right after the paragraph or table that it is attached to."""
+
+    def __init__(self, styles: Styles, notes: Mapping[NoteId, Element]) -> None:
+        self._styles = styles
+        self._unread_notes = dict(notes)
+        self.left_out: set[str] = set()
+        """The kinds of embedded content that were passed over."""
+
+    def blocks(self, elements: Iterable[Element]) -> Iterator[Block]:
+        attached: list[Block] = []
+        for block in self._flow(elements, attached):
+            yield block
+            yield from attached
+            attached.clear()
+        yield from attached
+
+    def _flow(self, elements: Iterable[Element], attached: list[Block]) -> Iterator[Block]:
+        text = ""
+        for element in self._find(elements, "p", "tbl"):
+            if element.tag == "tbl":
+                yield from self._table(element, attached)
+                continue
+            text += "".join(self._inline(element, attached))
+            if text.strip() and element.find("pPr/rPr/del") is None:  # A deleted mark joins two paragraphs.
+                yield Paragraph(text.strip(), self._styles.role_of(element))
+                text = ""
+        if text.strip():
+            yield Paragraph(text.strip())
+
+    def _table(self, table: Element, attached: list[Block]) -> Iterator[Block]:
+        rows = [
+            list(self._find(row, "tc")) for row in self._find(table, "tr") if row.find("trPr/del") is None
+        ]
+        if all(len(cells) == 1 for cells in rows):  # One column is a frame around ordinary text.
+            for (cell,) in rows:
+                yield from self._flow(cell, attached)
+            return
+        texts = [[self._cell_text(cell, attached) for cell in cells] for cells in rows]
+        if lines := tuple(_CELL_SEPARATOR.join(cells).strip() for cells in texts if any(cells)):
+            yield Table(lines)
+
+    def _cell_text(self, cell: Element, attached: list[Block]) -> str:
+        return "\n".join(block.text for block in self._flow(cell, attached))
+
+    def _inline(self, parent: Element, attached: list[Block]) -> Iterator[str]:
+        for element in self._accepted(parent):
+            if element.tag == "t":
+                yield (element.text or "").replace("\xad", "").replace("\r\n", "\n").replace("\r", "\n")
+            elif element.tag in _CHARACTERS:
+                yield _CHARACTERS[element.tag]
+            elif element.tag == "txbxContent":
+                attached += [_as_aside(block) for block in self.blocks(element)]
+            elif element.tag in _NOTE_REFERENCES:
+                attached += self._note((_NOTE_REFERENCES[element.tag], element.get("id", "")))
+            else:
+                yield from self._inline(element, attached)
+
+    def _note(self, note_id: NoteId) -> list[Block]:
+        # Each is read once, which also ends a cycle. It gets no number, as that changes with other notes.
+        note = self._unread_notes.pop(note_id, None)
+        if note is None or not (text := "\n".join(block.text for block in self.blocks(note))):
+            return []
+        author = f" by {note.get('author')}" if note.get("author") else ""
+        return [Paragraph(f"{note.tag.capitalize()}{author}: {text}")]
+
+    def _find(self, elements: Iterable[Element], *tags: str) -> Iterator[Element]:
+        """The outermost elements with these tags, through wrappers such as content controls."""
+        for element in self._accepted(elements):
+            if element.tag in tags:
+                yield element
+            else:
+                yield from self._find(element, *tags)
+
+    def _accepted(self, elements: Iterable[Element]) -> Iterator[Element]:
+        for element in elements:
+            if element.tag in _EMBEDDED:
+                self.left_out.add(_EMBEDDED[element.tag])
+            elif element.tag == "AlternateContent":  # The same thing, written for several programs.
+                with_text = [choice for choice in element if choice.find(".//t") is not None]
+                yield from (with_text or element)[:1]
+            elif element.tag not in _NOT_TEXT:
+                yield element
+
+
+def _as_aside(block: Block) -> Block:
+    """A heading in a text box must not open a section of the text around it."""
+    is_heading = isinstance(block, Paragraph) and block.role.heading_level is not None
+    return Paragraph(block.text) if is_heading else block
 
 
 def read(content: bytes, limits: ReadLimits) -> Reading:

@@ -12,8 +12,8 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from memvault.domain.errors import Unreadable
 from memvault.domain.limits import MIB, ReadLimits
+from memvault.errors import Unreadable
 
 _CHUNK_BYTES = 64 * 1024
 _OLE_SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")

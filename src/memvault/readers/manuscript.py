@@ -1,14 +1,30 @@
-"""Builds a `Reading` for the formats whose text has to be written out, rather than decoded."""
+"""Builds a `Reading` for the formats whose text has to be written out, rather than decoded.
 
+Tells a document's real title from what programs leave in that field.
+"""
+
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memvault.domain.errors import Unreadable
 from memvault.domain.limits import MIB, ReadLimits
 from memvault.domain.reading import Locator, Passage, Reading
+from memvault.errors import Unreadable
 from memvault.readers.splitting import split_span
 
 _BLOCK_SEPARATOR = "\n\n"
+
+_TITLE_CHARS_MAX = 300
+_PLACEHOLDER = re.compile(
+    r"""
+      \(? (untitled | unknown | unspecified | anonymous | none | no\ title | title) (\ document)? [-\ \d]* \)?
+    | (word\ )? document \ ?\d* | (powerpoint\ )? presentation \ ?\d* | slide\ \d+
+    | microsoft\ (word | powerpoint | excel)\ -\ .*
+    | .* \. (docx? | dvi | html? | indd | md | odt | pdf | pptx? | ps | qxd | rtf | tex | tmp | txt | xlsx?)
+    | [\W\d_]*
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 class TextBudget:
@@ -100,3 +116,8 @@ class Manuscript:
             Passage(start=offset + start, end=offset + end, locator=locator, headings=headings)
             for start, end in split_span(text, 0, len(text))
         )
+
+
+def real_title(stated: str) -> str | None:
+    title = " ".join(stated.replace("\0", "").split())
+    return None if len(title) > _TITLE_CHARS_MAX or _PLACEHOLDER.fullmatch(title) else title

@@ -1,7 +1,11 @@
-"""Collecting the passages of a text file, each with its lines and the headings above it."""
+"""Collecting the passages of a text file, each with its lines and the headings above it.
 
-from memvault.domain.reading import Locator, Passage
+A typed note: one passage, unless it is too long for one.
+"""
+
+from memvault.domain.reading import Locator, Passage, Reading, SecretSpan
 from memvault.readers.splitting import Span, split_span
+from memvault.text.secrets.finding import find_secrets
 
 HEADING_CHARS_MAX = 200
 
@@ -46,3 +50,17 @@ class Outline:
         self._line += self._text.count("\n", self._position, position)
         self._position = position
         return self._line
+
+
+def read_note(typed: str) -> Reading:
+    text = typed.replace("\r\n", "\n").replace("\r", "\n")
+    passages = (
+        Passage(start=start, end=end, locator=Locator(lines=(_line(text, start), _line(text, end - 1))))
+        for start, end in split_span(text, 0, len(text))
+    )
+    secrets = (SecretSpan(kind=kind, start=start, end=end) for kind, start, end in find_secrets(text))
+    return Reading(reader="note/1", text=text, passages=tuple(passages), secrets=tuple(secrets))
+
+
+def _line(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1

@@ -12,11 +12,10 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 
-from memvault.domain.errors import MemvaultError, Unavailable, Unreadable
 from memvault.domain.limits import MIB, ReadLimits
 from memvault.domain.reading import Format, Reading
-from memvault.readers.confinement import resident_bytes
-from memvault.readers.sandbox_wire import DRAW_PAGE, Reply, receive, send
+from memvault.errors import MemvaultError, Unavailable, Unreadable
+from memvault.readers.confinement import DRAW_PAGE, Reply, receive, resident_bytes, send
 
 # -P keeps the current directory, which may be the folder being imported, off the module path.
 CHILD_COMMAND = (sys.executable, "-P", "-m", "memvault.readers.sandbox_child")

@@ -8,11 +8,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from memvault.domain.errors import Unreadable
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import Format, Reading
+from memvault.errors import Unreadable
 from memvault.readers import confinement, dispatch
-from memvault.readers.sandbox_wire import DRAW_PAGE, Reply, receive, send
+from memvault.readers.confinement import DRAW_PAGE, Reply, receive, send
 
 Reader = Callable[[bytes, Format, ReadLimits], Reading]
 
@@ -47,7 +47,7 @@ def _answer(read: Reader, label: str, content: bytes, limits: ReadLimits) -> tup
 
 
 def _draw_page(request: bytes) -> bytes:
-    from memvault.readers.pdf_picture import draw_page
+    from memvault.readers.pdf_glyphs import draw_page
 
     wanted, _, pdf = request.partition(b"\n")
     return draw_page(pdf, *json.loads(wanted))

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading
-from memvault.domain.secrets import mask_secrets
-from memvault.readers.decoding import decode
 from memvault.readers.outline import HEADING_CHARS_MAX, Outline
 from memvault.readers.splitting import PIECE_CHARS_MAX, Span, trim_span
+from memvault.text.decoding import decode
+from memvault.text.secrets.finding import mask_secrets
 
 READER = "text/1"
 FRAGMENT_CHARS_MAX = 80

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from memvault.domain.damage import Loss
 from memvault.domain.entry import R
-from memvault.domain.errors import Damaged
 from memvault.domain.forgetting import Purge
+from memvault.errors import Damaged
 from memvault.store.chain import ROW_COLUMNS, Header, Row, hashes_before, link
 from memvault.store.database import Database
 from memvault.store.keyring import Keyring

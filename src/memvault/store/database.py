@@ -1,6 +1,10 @@
-"""SQLite connections, one for each thread, and transactions over them."""
+"""SQLite connections, one for each thread, and transactions over them.
+
+Making an SQLite database on gocryptfs readable after a power cut, so that SQLite can recover it.
+"""
 
 import errno
+import fcntl
 import os
 import sqlite3
 import threading
@@ -12,16 +16,46 @@ from pathlib import Path
 from typing import Any
 
 from memvault import gocryptfs
-from memvault.disk import sync
-from memvault.domain.errors import Damaged, Unavailable
+from memvault.disk import sync, try_lock
+from memvault.errors import Damaged, Unavailable
 from memvault.store.files import FILE_MODE
-from memvault.store.torn import hold_mended
 
 BUSY_SECONDS_MAX = 120
 CHECKPOINT_MILLISECONDS_MAX = 3_000
 COPY_LOG_SECONDS_MAX = 0.02
 PRAGMAS = ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "temp_store = MEMORY")
 _FULL_DISK = "The disk is full{place}. Free some space, and try again."
+
+
+def hold_mended(database: Path) -> int:
+    """A descriptor to close after the last connection.
+
+    Only the first to open the database mends it: closing one of its files would drop the POSIX locks of this
+    process's connections, and another process may be writing.
+    """
+    descriptor = os.open(database.parent, os.O_RDONLY)
+    try:
+        if try_lock(descriptor):
+            _mend(database)
+        fcntl.flock(descriptor, fcntl.LOCK_SH)
+    except BaseException:
+        os.close(descriptor)
+        raise
+    return descriptor
+
+
+def _mend(database: Path) -> None:
+    logs = [log for kind in ("wal", "shm", "journal") if (log := Path(f"{database}-{kind}")).exists()]
+    if not logs:  # It was closed in good order, so no cut has torn it.
+        return
+    for log in logs:
+        with suppress(FileNotFoundError), log.open("r+b") as file:
+            gocryptfs.clear_torn_blocks(file.fileno(), gocryptfs.block_starts(file.fileno()))
+    # The log has every page that was being written. But SQLite reads the first before it looks there,
+    # and gocryptfs reads the last before it adds to the file.
+    with database.open("r+b") as file:
+        starts = gocryptfs.block_starts(file.fileno())
+        gocryptfs.clear_torn_blocks(file.fileno(), {*starts[:1], *starts[-1:]})
 
 
 class _Connection(sqlite3.Connection):

@@ -1,5 +1,9 @@
-"""Private files that are either wholly there or not there."""
+"""Private files that are either wholly there or not there.
 
+A directory's lock. The system frees that of a process that is killed.
+"""
+
+import fcntl
 import os
 import tempfile
 from collections.abc import Iterator
@@ -55,3 +59,17 @@ def _draft(path: Path, content: bytes, *, durable: bool) -> Iterator[Path]:
         yield draft
     finally:
         draft.unlink(missing_ok=True)
+
+
+def open_lock(directory: Path) -> int:
+    return os.open(make_private_directory(directory) / "lock", os.O_CREAT | os.O_RDWR, FILE_MODE)
+
+
+@contextmanager
+def held_lock(directory: Path) -> Iterator[None]:
+    descriptor = open_lock(directory)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

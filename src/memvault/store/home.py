@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memvault.disk import sync_directory, try_lock
-from memvault.domain.errors import Unavailable
-from memvault.store.files import FILE_MODE, make_private_directory
-from memvault.store.locks import open_lock
+from memvault.errors import Unavailable
+from memvault.store.files import FILE_MODE, make_private_directory, open_lock
 
 _DISCARD_OLD = "discard-old"
 

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from memvault.domain.clock import Clock, from_micros, to_micros
+from memvault.domain.clock import Calendar, Clock, from_micros, to_micros
 from memvault.domain.job import ATTEMPTS_MAX, Job, JobKind, JobState, Priority, retry_delay
-from memvault.domain.leaps import Calendar
 from memvault.store.database import Database
 from memvault.store.markers import Markers
 

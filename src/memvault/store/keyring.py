@@ -5,12 +5,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memvault.domain.damage import WAY_OUT
-from memvault.domain.errors import Damaged, WrongKey
+from memvault.errors import Damaged, WrongKey
 from memvault.store.chain import Header
 from memvault.store.database import Database
-from memvault.store.flips import single_flips
 from memvault.store.migrations import KEYRING_COLUMNS
-from memvault.store.sealing import BrokenSeal, Key
+from memvault.store.sealing import BrokenSeal, Key, single_flips
 
 NAMES, SNAPSHOT_NAMES = "names", "snapshot names"
 _VAULT_SUBJECT = "vault"

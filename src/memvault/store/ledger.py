@@ -5,19 +5,18 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from memvault.domain.clock import EPOCH, NEVER, Clock, from_micros, to_micros
+from memvault.domain.clock import EPOCH, NEVER, Calendar, Clock, Redating, from_micros, to_micros
 from memvault.domain.damage import WAY_OUT, Findings
 from memvault.domain.entry import Entry, R, Record
-from memvault.domain.errors import Damaged
-from memvault.domain.leaps import Calendar, Redating
+from memvault.errors import Damaged
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, hashes_before, link, rows_between
 from memvault.store.chain_check import chain_faults
 from memvault.store.damage import DamageLog
 from memvault.store.database import Database
-from memvault.store.flips import is_flip_of
 from memvault.store.keyring import Keyring
 from memvault.store.last_versions import LOST_VERSION, is_lost, keep_last_versions
 from memvault.store.markers import READ_BODY, Markers
+from memvault.store.sealing import is_flip_of
 
 PAGE_ENTRIES = 2_000
 _HEAD_MARKER = "head"

@@ -8,20 +8,19 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 
-from memvault.domain.attestation import Attestation, claim_digest, evidence_digest
-from memvault.domain.claim import MEMORY_KINDS
+from memvault.domain.claim import MEMORY_KINDS, Attestation, claim_digest, evidence_digest
 from memvault.domain.entry import Entry
-from memvault.domain.errors import Damaged
 from memvault.domain.job import JobKind, Priority
 from memvault.domain.memory import Memory, Vectors, Withdrawal
-from memvault.domain.secret_records import KnownSecrets, masked_record, remarked
-from memvault.domain.secrets import RULES_VERSION
 from memvault.domain.source import Snapshot
+from memvault.errors import Damaged
 from memvault.store.chain import HEADER_COLUMNS, Header
+from memvault.store.files import held_lock
 from memvault.store.ledger import PAGE_ENTRIES, Write
-from memvault.store.locks import held_lock
 from memvault.store.markers import MASKED_COPY, READ_BODY, RULES_MARKER
+from memvault.store.secret_records import KnownSecrets, masked_record, remarked
 from memvault.store.store import Store
+from memvault.text.secrets.finding import RULES_VERSION
 
 DECIDER = "masking"
 _PAGE = f"""SELECT {HEADER_COLUMNS}, {READ_BODY}, CAST(wrapped AS BLOB), {MASKED_COPY}

@@ -5,7 +5,7 @@ import os
 import unicodedata
 from pathlib import Path
 
-from memvault.domain.errors import WrongKey
+from memvault.errors import WrongKey
 from memvault.store.files import create_file_once
 from memvault.store.sealing import KEY_BYTES, BrokenSeal, Key
 

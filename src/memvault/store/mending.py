@@ -10,18 +10,17 @@ from functools import cached_property
 from itertools import chain
 
 from memvault.domain.clock import NEVER
-from memvault.domain.errors import Damaged, MemvaultError
-from memvault.store.backups import tables
+from memvault.errors import Damaged, MemvaultError
+from memvault.store.backups import manifest as tables
 from memvault.store.backups.folder import BackupDirectory
 from memvault.store.backups.manifest import Manifest
 from memvault.store.backups.writing import STRETCH_ENTRIES
 from memvault.store.chain import Head, Row, hashes_before, link, rows_between
 from memvault.store.chain_check import Fault, Problem, chain_faults, opens, purge_positions
-from memvault.store.flips import flipped_cells, single_flips
 from memvault.store.keyring import KeyRow, wrap
 from memvault.store.last_versions import renew_last_versions
 from memvault.store.markers import MASKED_COPY, RULES_MARKER
-from memvault.store.sealing import BrokenSeal, Key
+from memvault.store.sealing import BrokenSeal, Key, flipped_cells, single_flips
 from memvault.store.snapshots import snapshot_path
 from memvault.store.store import SNAPSHOT_FOLDER, Store
 

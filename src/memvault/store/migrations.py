@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from memvault.domain.errors import NewerFormat
+from memvault.errors import NewerFormat
 from memvault.store.database import Database
 
 Migration = Callable[[Database], None]

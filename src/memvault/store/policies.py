@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 from memvault.domain.classifying import FolderRule
 from memvault.domain.damage import WAY_OUT
-from memvault.domain.errors import Damaged
 from memvault.domain.ids import IdKind
 from memvault.domain.policy import STRICTEST, HeldPolicy
 from memvault.domain.restoration import Restoration
+from memvault.errors import Damaged
 from memvault.store.ledger import Write
 from memvault.store.store import Store
 

@@ -5,15 +5,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from memvault.domain.damage import WAY_OUT
-from memvault.domain.errors import Damaged
 from memvault.domain.ids import SHA256_PADDING, IdKind, id_from_bytes
 from memvault.domain.reading import Reading
-from memvault.domain.secret_records import remarked
+from memvault.errors import Damaged
 from memvault.store.damage import DamageLog
 from memvault.store.files import replace_file
 from memvault.store.keyring import SNAPSHOT_NAMES, Keyring
 from memvault.store.markers import Markers
 from memvault.store.sealing import BrokenSeal
+from memvault.store.secret_records import remarked
 
 _ORIGINAL = "original"
 _OUTDATED = "outdated reading "

@@ -4,27 +4,25 @@ from collections.abc import Iterator, Sequence
 
 from memvault.domain.clock import NEVER, Clock, system_clock
 from memvault.domain.entry import Workspace
-from memvault.domain.errors import Damaged, WrongKey
 from memvault.domain.ids import IdKind, id_from_bytes
-from memvault.domain.secrets import RULES_VERSION
+from memvault.errors import Damaged, WrongKey
 from memvault.store.acknowledged import Acknowledged
 from memvault.store.chain_check import chain_faults
 from memvault.store.database import Database
-from memvault.store.episode_log import EpisodeLog
 from memvault.store.files import make_private_directory
 from memvault.store.home import Home
 from memvault.store.jobs import Jobs
 from memvault.store.keyring import NAMES, Keyring
 from memvault.store.ledger import Ledger
+from memvault.store.logs import EpisodeLog, ReadLog, UsageLog
 from memvault.store.markers import RULES_MARKER, Markers
 from memvault.store.master_key import create_master_key, load_key
 from memvault.store.migrations import MIGRATIONS, Migration, is_outdated, migrate
 from memvault.store.outline import Outline
-from memvault.store.reads import ReadLog
 from memvault.store.signing import Signer
 from memvault.store.snapshots import Snapshots
 from memvault.store.staging import Staging
-from memvault.store.usage import UsageLog
+from memvault.text.secrets.finding import RULES_VERSION
 
 LEDGER_FILE = "ledger.db"
 SNAPSHOT_FOLDER = "snapshots"
@@ -54,7 +52,7 @@ class Store:
                 migrate(self.database, migrations)  # Sets up a new vault, and refuses a newer one.
             self._open_parts(home, passphrase, clock)
             if is_outdated(self.database, migrations):
-                from memvault.store.backups.migrating import back_up_and_migrate  # It imports this module.
+                from memvault.store.backups.writing import back_up_and_migrate  # It imports this module.
 
                 back_up_and_migrate(self, migrations)
             self.has_new_masks = False

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from memvault.domain.clock import EPOCH, from_micros
+from memvault.domain.clock import EPOCH, Calendar, from_micros
 from memvault.domain.entry import Record
-from memvault.domain.exporting import GAP, LeftOut
-from memvault.domain.leaps import Calendar
+from memvault.domain.restoration import GAP, LeftOut
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
 from memvault.store.jobs import IS_SOUND
 from memvault.store.last_versions import renew_last_versions

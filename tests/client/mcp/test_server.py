@@ -9,12 +9,12 @@ import pytest
 from mcp import MCPError, types
 
 from memvault import Vault
-from memvault.client.hook.cleaning import clean
-from memvault.client.hook.connection import Connection, save_connection
-from memvault.client.hook.project import ensure_project, save_project
-from memvault.client.hook.spool import Spool
 from memvault.client.mcp.catalogue import TOOLS
 from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING, event_id
+from memvault.hook.cleaning import clean
+from memvault.hook.connection import Connection, save_connection
+from memvault.hook.project import ensure_project, save_project
+from memvault.hook.spool import Spool
 from tests.support.mcp import over_http, over_stdio
 from tests.support.servers import PATIENCE_SECONDS, eventually, free_port
 

@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 from memvault import Vault
-from memvault.app.settings import load_settings
 from memvault.client.mount import mounting
 from memvault.client.mount.fuse import binding
 from memvault.client.mount.places import known_mounts
-from memvault.domain.errors import Unavailable
+from memvault.core.vault.settings import load_settings
+from memvault.errors import Unavailable
 from tests.support.folders import REPOSITORY
 from tests.support.needs import lacking
 from tests.support.servers import eventually, free_port, running_server

@@ -13,8 +13,8 @@ from memvault.client.mount.places import MountRecord, Place
 from memvault.client.mount.replica import Replica
 from memvault.client.mount.syncing import Syncer
 from memvault.domain.contract import AGENT_CONTRACT, LOCAL_OWNER, Caller, Right
-from memvault.domain.errors import MemvaultError, Unavailable
-from memvault.domain.paths import errno_of
+from memvault.domain.files import errno_of
+from memvault.errors import MemvaultError, Unavailable
 from tests.support.vaults import opened
 
 pytestmark = pytest.mark.usefixtures("loaded_models")

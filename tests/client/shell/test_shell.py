@@ -9,10 +9,10 @@ from io import BytesIO
 import pytest
 
 from memvault import Vault
-from memvault.client.mcp import shell_tools
 from memvault.client.shell.child import Parent, interpreter
-from memvault.domain.errors import Forbidden, InvalidInput
 from memvault.domain.framing import without_frames
+from memvault.errors import Forbidden, InvalidInput
+from memvault.features.files import tools as shell_tools
 from tests.support.folders import REPOSITORY
 from tests.support.mcp import over_http
 from tests.support.servers import running_server

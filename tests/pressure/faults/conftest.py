@@ -6,9 +6,9 @@ from itertools import count
 import pytest
 
 from memvault import Vault
-from memvault.app.settings import load_settings
-from memvault.app.vault import OpenVault
 from memvault.client.local import LocalBackend
+from memvault.core.vault.settings import load_settings
+from memvault.core.vault.vault import OpenVault
 from tests.pressure.faults.forks import load_models
 from tests.pressure.faults.workday import Workday, provider
 from tests.support.extraction import provider_environment

@@ -10,7 +10,7 @@ import threading
 import traceback
 from pathlib import Path
 
-from memvault.app.settings import load_settings
+from memvault.core.vault.settings import load_settings
 from memvault.models.catalogue import embedder_loader, entailment_loader, session_model_loader
 from memvault.readers import dispatch
 from memvault.readers.sandbox import Sandbox

@@ -12,16 +12,16 @@ from functools import cache
 from pathlib import Path
 
 from memvault import Vault
-from memvault.app.keys import export_recovery_key, rotate_master_key
-from memvault.app.restoring import prove_restore, restore
-from memvault.app.settings import WarningSettings, load_settings
-from memvault.client.hook.spool import Spool
-from memvault.client.spooled import drain_spool
+from memvault.client.contact import drain_spool
+from memvault.core.vault.keys import export_recovery_key, rotate_master_key
+from memvault.core.vault.settings import WarningSettings, load_settings
 from memvault.domain.claim import Claim
-from memvault.domain.errors import Unavailable
 from memvault.domain.memory import Memory
 from memvault.domain.session import SessionEvent
-from memvault.projections.pages.sealing import seal_of
+from memvault.errors import Unavailable
+from memvault.features.backups.restore import prove_restore, restore
+from memvault.features.pages.markup import seal_of
+from memvault.hook.spool import Spool
 from memvault.store.backups.folder import BackupDirectory
 from memvault.store.database import Database, explained_storage_errors
 from memvault.store.home import Home

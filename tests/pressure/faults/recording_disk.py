@@ -7,7 +7,7 @@ from itertools import count
 from multiprocessing.sharedctypes import RawValue
 
 from memvault.client.mount.fuse import binding
-from memvault.domain.errors import Unavailable
+from memvault.errors import Unavailable
 from tests.pressure.faults.forks import Fork, enter_own_mounts, unmount
 from tests.pressure.faults.power import ROOT, Naming, Sync, Write
 from tests.support.vaults import as_if_never_copied

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from memvault import Vault
-from memvault.domain.errors import Unavailable
+from memvault.errors import Unavailable
 from tests.pressure.faults.forks import Fork, enter_own_mounts, mount_tmpfs
 from tests.pressure.faults.operations import OPERATIONS, rehearsed
 

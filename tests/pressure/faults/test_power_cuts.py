@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from memvault.client.hook.segments import WAITING, Segments
+from memvault.hook.spool import WAITING, Segments
 from memvault.store import database
 from tests.pressure.faults.forks import Fork
 from tests.pressure.faults.operations import OPERATIONS, rehearsed

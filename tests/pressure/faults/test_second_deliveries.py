@@ -2,13 +2,13 @@ from collections import Counter
 
 import pytest
 
-from memvault.app import jobs
 from memvault.client.local import LocalBackend
-from memvault.domain.errors import MemvaultError
+from memvault.core.vault import jobs
+from memvault.core.vault.api import RUN_JOBS
+from memvault.core.vault.operations import OPERATIONS
 from memvault.domain.job import JobKind
-from memvault.protocol.base import WriteRequest
-from memvault.protocol.catalogue import OPERATIONS
-from memvault.protocol.upkeep import RUN_JOBS
+from memvault.domain.operation import WriteRequest
+from memvault.errors import MemvaultError
 from memvault.store.jobs import JobFilter
 from tests.support.vaults import SetClock
 

@@ -4,8 +4,8 @@ import json
 from collections import Counter
 
 from memvault import Query
-from memvault.protocol.catalogue import OPERATIONS
-from memvault.protocol.upkeep import RUN_JOBS, RunJobsRequest
+from memvault.core.vault.api import RUN_JOBS, RunJobsRequest
+from memvault.core.vault.operations import OPERATIONS
 from tests.support.extraction import Extractor
 from tests.support.vaults import opened, texts, values
 

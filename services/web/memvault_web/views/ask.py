@@ -1,8 +1,7 @@
 from fastapi import APIRouter, Response
 
-from memvault.protocol.answers import ASK
-from memvault.protocol.memories import Conflict, MemoryView
-from memvault.protocol.recall import RECALL
+from memvault.core.recall.api import ASK, RECALL
+from memvault.domain.memory_view import Conflict, MemoryView
 from memvault_web.visit import SignedIn
 
 router = APIRouter()

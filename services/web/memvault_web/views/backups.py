@@ -1,7 +1,6 @@
 from fastapi import APIRouter, Response
 
-from memvault.protocol.backups import CREATE_BACKUP, LIST_BACKUPS
-from memvault.protocol.restoring import BACKUP_STANDING, RESTORE
+from memvault.features.backups.api import BACKUP_STANDING, CREATE_BACKUP, LIST_BACKUPS, RESTORE
 from memvault_web.visit import SignedIn
 
 router = APIRouter(prefix="/manage/backups")

@@ -5,12 +5,11 @@ from datetime import time
 
 from fastapi import APIRouter, Response
 
-from memvault.domain.errors import InvalidInput, NotFound
+from memvault.core.forgetting.api import PLAN_PURGE, PURGE, REVOKE, PurgePlan
+from memvault.core.memory.api import CORRECT, INSPECT, RETRACT
 from memvault.domain.forgetting import Certificate
 from memvault.domain.ids import IdKind
-from memvault.protocol.forgetting import PLAN_PURGE, PURGE, REVOKE, PurgePlan
-from memvault.protocol.history import INSPECT
-from memvault.protocol.remembering import CORRECT, RETRACT
+from memvault.errors import InvalidInput, NotFound
 from memvault_web.visit import SignedIn, Visit
 
 router = APIRouter()

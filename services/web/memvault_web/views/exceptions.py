@@ -1,9 +1,9 @@
 from fastapi import APIRouter, Response
 
+from memvault.core.memory.api import DECIDE, REVIEW, Verdict
 from memvault.domain.action import ActionState
-from memvault.domain.errors import InvalidInput
-from memvault.protocol.governing import DECIDE_ACTION, LIST_ACTIONS
-from memvault.protocol.review import DECIDE, REVIEW, Verdict
+from memvault.errors import InvalidInput
+from memvault.features.access.api import DECIDE_ACTION, LIST_ACTIONS
 from memvault_web.visit import SignedIn
 
 router = APIRouter(prefix="/exceptions")

@@ -1,6 +1,6 @@
 from fastapi import APIRouter, Response
 
-from memvault.protocol.graph import ENTITIES, HOPS, HOPS_MAX, NEIGHBOURS
+from memvault.features.graph.api import ENTITIES, HOPS, HOPS_MAX, NEIGHBOURS
 from memvault_web.picture import draw_neighbourhood
 from memvault_web.visit import SignedIn
 

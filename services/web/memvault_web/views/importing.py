@@ -10,19 +10,17 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
 from memvault.client.backend import Backend
-from memvault.client.importing.committing import discard_staged
-from memvault.client.importing.listings import Listing
-from memvault.client.importing.plan import Action, ImportPlan, ImportReport
-from memvault.client.importing.progress import Phase
-from memvault.client.importing.uploads import Upload, UploadCommit
+from memvault.core.sources.api import LIMITS, Provenance
+from memvault.core.sources.client.committing import discard_staged
+from memvault.core.sources.client.plan import Action, ImportPlan, ImportReport, Phase
+from memvault.core.sources.client.uploads import Listing, Upload, UploadCommit
+from memvault.core.vault.api import PROVIDER
 from memvault.domain.classifying import KINDS
-from memvault.domain.errors import InvalidInput, MemvaultError, NotFound, whereabouts
 from memvault.domain.fields import checked_input
 from memvault.domain.limits import MIB
 from memvault.domain.reading import Format
-from memvault.protocol.importing import LIMITS, Provenance
-from memvault.protocol.provider import PROVIDER
-from memvault.protocol.workspaces import WHOAMI
+from memvault.errors import InvalidInput, MemvaultError, NotFound, whereabouts
+from memvault.features.access.api import WHOAMI
 from memvault_web.views.sources import CLASSES
 from memvault_web.visit import SignedIn, body_of
 

@@ -1,12 +1,10 @@
 from fastapi import APIRouter, Response
 
+from memvault.core.sources.api import FIND_SOURCES
+from memvault.core.vault.api import DOCTOR, PAUSE, PROJECTIONS, PROVIDER, RESYNC, RUN_JOBS, STATUS, VERIFY
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.contract import Role
-from memvault.protocol.browsing import FIND_SOURCES
-from memvault.protocol.projections import PROJECTIONS, RESYNC
-from memvault.protocol.provider import PAUSE, PROVIDER
-from memvault.protocol.tokens import CREATE_TOKEN, LIST_TOKENS, REVOKE_TOKEN
-from memvault.protocol.upkeep import DOCTOR, RUN_JOBS, STATUS, VERIFY
+from memvault.features.access.api import CREATE_TOKEN, LIST_TOKENS, REVOKE_TOKEN
 from memvault_web.visit import SignedIn
 
 router = APIRouter(prefix="/manage")

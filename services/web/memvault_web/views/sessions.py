@@ -3,11 +3,11 @@ from datetime import timedelta
 
 from fastapi import APIRouter, Response
 
-from memvault.domain.errors import NotFound
+from memvault.core.memory.api import INSPECT
 from memvault.domain.journal import Span
-from memvault.protocol.history import INSPECT
-from memvault.protocol.journal import JOURNAL
-from memvault.protocol.sessions import SESSIONS, WORKING_MAP, WORKING_OPEN, WORKING_SEARCH
+from memvault.errors import NotFound
+from memvault.features.journal.api import JOURNAL
+from memvault.features.sessions.api import SESSIONS, WORKING_MAP, WORKING_OPEN, WORKING_SEARCH
 from memvault_web.visit import SignedIn
 
 router = APIRouter()

@@ -8,8 +8,8 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import QueryParams
 
-from memvault.domain.errors import Forbidden, Unauthenticated
-from memvault.protocol.passes import CREATE_PASS, END_PASS, SIGN_IN_PATH, PassRequest
+from memvault.errors import Forbidden, Unauthenticated
+from memvault.features.access.api import CREATE_PASS, END_PASS, SIGN_IN_PATH, PassRequest
 from memvault_web.credentials import NOT_SIGNED_IN, new_credentials, pass_cookie
 from memvault_web.rendering import render
 from memvault_web.visit import SignedIn, fields_of

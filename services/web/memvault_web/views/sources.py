@@ -2,15 +2,14 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Response
 
+from memvault.core.forgetting.api import HOLD
+from memvault.core.memory.api import INSPECT
+from memvault.core.sources.api import DIFF, FIND_SOURCES, PICTURE, READ_SOURCE, SHOW_SOURCE, OriginalRequest
 from memvault.domain.classification import Domain, Reliability, Sensitivity
 from memvault.domain.classifying import KINDS
 from memvault.domain.fields import checked_input
-from memvault.protocol.browsing import DIFF, FIND_SOURCES, PICTURE, READ_SOURCE
-from memvault.protocol.forgetting import HOLD
-from memvault.protocol.governing import CLASSIFY
-from memvault.protocol.history import INSPECT
-from memvault.protocol.memories import Citation
-from memvault.protocol.sources import SHOW_SOURCE, OriginalRequest
+from memvault.domain.memory_view import Citation
+from memvault.features.access.api import CLASSIFY
 from memvault_web.visit import SignedIn, Visit
 
 router = APIRouter(prefix="/sources")

@@ -5,18 +5,18 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from memvault.app.settings import Settings
 from memvault.client.backend import Backend, for_agents, open_remote
-from memvault.client.hook.connection import load_connection
+from memvault.core.vault.settings import Settings
 from memvault.domain.contract import AGENT_CONTRACT, Caller
-from memvault.domain.errors import Unauthenticated, Unavailable
-from memvault.protocol.base import Request
-from memvault.protocol.hosts import LOOPBACK_HOSTS
-from memvault.protocol.workspaces import WHOAMI, CallerReply
+from memvault.domain.operation import Request
+from memvault.errors import Unauthenticated, Unavailable
+from memvault.features.access.api import WHOAMI, CallerReply
+from memvault.hook.connection import load_connection
 from memvault.store.home import Home
+from memvault.transport.http import LOOPBACK_HOSTS
 
 if TYPE_CHECKING:
-    from memvault.app.vault import OpenVault
+    from memvault.core.vault.vault import OpenVault
 
 
 class AgentBackends:
@@ -56,7 +56,7 @@ class AgentBackends:
 
     def _embedded_caller(self, url: str, token: str) -> Caller | None:
         """A tunnel is on loopback too, so the server is this home's only if this vault issued the token."""
-        from memvault.app.tokens import authenticate
+        from memvault.features.access.tokens import authenticate
 
         if urlsplit(url).hostname in LOOPBACK_HOSTS and Home(self._settings.home).key_file.exists():
             with suppress(Unauthenticated):
@@ -75,7 +75,7 @@ class AgentBackends:
         return LocalBackend(self._open_vault(), caller)
 
     def _open_vault(self) -> "OpenVault":
-        from memvault.app.vault import OpenVault
+        from memvault.core.vault.vault import OpenVault
 
         with self._opening:
             self._vault = self._vault or OpenVault(self._settings)

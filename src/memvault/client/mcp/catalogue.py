@@ -3,18 +3,18 @@
 import json
 from typing import Any
 
-from memvault.client.mcp.action_tools import ACTION_TOOLS
-from memvault.client.mcp.curation_tools import CURATION_TOOLS
-from memvault.client.mcp.graph_tools import GRAPH_TOOLS
 from memvault.client.mcp.greeting import PROVIDER
-from memvault.client.mcp.memory_tools import MEMORY_TOOLS
-from memvault.client.mcp.outcome_tools import OUTCOME_TOOLS
-from memvault.client.mcp.shell_tools import SHELL_TOOLS
 from memvault.client.mcp.tool import Tool
-from memvault.client.mcp.working_tools import WORKING_TOOLS
+from memvault.core.memory.tools import CURATION_TOOLS
+from memvault.core.recall.tools import MEMORY_TOOLS
 from memvault.domain.contract import AGENT_CONTRACT
 from memvault.domain.events import CONTEXT_OPENING
-from memvault.domain.uses import EXTERNAL_USES
+from memvault.domain.freshness import EXTERNAL_USES
+from memvault.features.access.tools import ACTION_TOOLS
+from memvault.features.files.tools import SHELL_TOOLS
+from memvault.features.graph.tools import GRAPH_TOOLS
+from memvault.features.outcomes.tools import OUTCOME_TOOLS
+from memvault.features.sessions.tools import WORKING_TOOLS
 
 TOOLS = (
     *MEMORY_TOOLS,

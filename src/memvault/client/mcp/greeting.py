@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from memvault.client.hook import connection, server
+from memvault.hook import connection, server
 
 PROVIDER = "provider"
 LISTING_FILE = Path(__file__).with_name("listing.json")

@@ -1,19 +1,26 @@
-"""The tools as an MCP server, for any transport."""
+"""The tools as an MCP server, for any transport.
+
+One request of streamable HTTP, for a caller that the API has already authenticated.
+"""
 
 import logging
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.types import Receive, Scope, Send
 
+from memvault.client.library import Vault
 from memvault.client.mcp.catalogue import TOOLS
 from memvault.client.mcp.greeting import instructions, introduction, tools_for
 from memvault.client.mcp.tool import Visit
-from memvault.domain.errors import MemvaultError, whereabouts
 from memvault.domain.fields import well_formed
-from memvault.protocol.workspaces import CallerReply
+from memvault.errors import MemvaultError, whereabouts
+from memvault.features.access.api import CallerReply
 
 Context = ServerRequestContext[Any]
 
@@ -77,3 +84,22 @@ def _run(visit: Visit, name: str, arguments: Mapping[str, Any]) -> str:
 
 def _result(text: str, *, is_error: bool = False) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=well_formed(text))], is_error=is_error)
+
+
+@dataclass(frozen=True)
+class HttpAccess:
+    vault: Vault
+
+    async def caller(self) -> CallerReply:
+        return await to_thread.run_sync(self.vault.whoami)
+
+    async def visit(self, context: Context) -> Visit:
+        return Visit(self.vault, await self.caller(), session_of(context))
+
+
+async def serve_request(vault: Vault, scope: Scope, receive: Receive, send: Send) -> None:
+    # Each request has a server of its own, so nothing of one caller's can reach another.
+    server = create_server(HttpAccess(vault))
+    manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
+    async with manager.run():
+        await manager.handle_request(scope, receive, send)

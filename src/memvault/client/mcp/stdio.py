@@ -1,4 +1,7 @@
-"""The server that an agent starts for itself, on standard input and output."""
+"""The server that an agent starts for itself, on standard input and output.
+
+Which folder an agent works in. A plugin's server is started elsewhere, so its own is the last resort.
+"""
 
 import logging
 import os
@@ -6,28 +9,62 @@ import threading
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TextIO, cast
+from urllib.parse import unquote, urlsplit
 
 import anyio
 from anyio import to_thread
+from mcp import MCPError, types
 from mcp.server.stdio import stdio_server
 
-from memvault.app.settings import Settings
-from memvault.client.hook.project import find_project, workspace_for
 from memvault.client.mcp.backends import AgentBackends
-from memvault.client.mcp.binding import agent_directory
 from memvault.client.mcp.greeting import Wire
-from memvault.client.mcp.server import Context, create_server, session_of
+from memvault.client.mcp.server import Context, create_server, meta_of, session_of
 from memvault.client.mcp.tool import Visit
+from memvault.core.vault.settings import Settings
 from memvault.domain.contract import AGENT_CONTRACT, Right
-from memvault.domain.errors import Forbidden, MemvaultError
 from memvault.domain.events import OUTSIDE_WORKSPACE
+from memvault.domain.operation import DEFAULT_WORKSPACE
+from memvault.errors import Forbidden, MemvaultError
+from memvault.features.access.api import CallerReply
+from memvault.hook.project import find_project, workspace_for
 from memvault.models.providers.settings import ProviderKind
-from memvault.protocol.base import DEFAULT_WORKSPACE
-from memvault.protocol.workspaces import CallerReply
+
+ROOTS_SECONDS_MAX = 5
+_CODEX_TURN = "x-codex-turn-metadata"
 
 LISTING_SECONDS_MAX = 5
 
 logger = logging.getLogger(__name__)
+
+
+async def agent_directory(context: Context) -> str:
+    return (
+        _codex_workspace(context)
+        or await _first_root(context)
+        or os.environ.get("CLAUDE_PROJECT_DIR")
+        or os.curdir
+    )
+
+
+def _codex_workspace(context: Context) -> str | None:
+    match meta_of(context).get(_CODEX_TURN):
+        case {"workspaces": dict(by_directory)}:
+            return next(iter(by_directory), None)
+    return None
+
+
+async def _first_root(context: Context) -> str | None:
+    session = context.session
+    capabilities = session.client_capabilities
+    if capabilities is None or capabilities.roots is None or not session.can_send_request:
+        return None
+    with anyio.move_on_after(ROOTS_SECONDS_MAX):
+        try:
+            listing = await session.send_request(types.ListRootsRequest(), types.ListRootsResult)
+        except MCPError:
+            return None
+        return next((unquote(urlsplit(str(root.uri)).path) for root in listing.roots), None)
+    return None
 
 
 class StdioAccess:
@@ -68,7 +105,7 @@ class StdioAccess:
         self._surveyed.add(project.workspace)
 
         def survey() -> None:
-            from memvault.client.discovery import discover_once
+            from memvault.features.journal.client import discover_once
 
             with suppress(MemvaultError):
                 discover_once(self._visit(project.workspace, None).vault, Path(project.root))
@@ -77,8 +114,8 @@ class StdioAccess:
 
     def _visit(self, workspace: str, session: str | None) -> Visit:
         # Imported at the first call: a session that makes none need not pay for them.
+        from memvault.client.contact import drain_spool
         from memvault.client.library import Vault
-        from memvault.client.spooled import drain_spool
 
         is_outside = self._workspace is None and workspace == OUTSIDE_WORKSPACE
         if is_outside and not self._backends.is_set_up:

@@ -2,14 +2,19 @@
 
 A change is the state that a path is to have, not a step towards it. So an editor's save, whatever files it
 makes, renames and removes on the way, ends as one change.
+
+What to ask of the vault, and in which order, to make its files like this machine's. Pure.
 """
 
-from typing import Any, Self
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import Any, NamedTuple, Self
 
 from pydantic import AwareDatetime
 
+from memvault.domain.files import is_scratch
 from memvault.domain.value import Value
-from memvault.protocol.files import VERSIONS_SEEN_MAX, FileInfo, FileKind
+from memvault.features.files.api import VERSIONS_SEEN_MAX, FileInfo, FileKind
 
 _OLDEST_KEPT = 10
 
@@ -49,3 +54,68 @@ class Change(Value):
     def shown_at(self, path: str) -> FileInfo | None:
         shown = self.model_dump(include={"kind", "sha256", "size_bytes", "modified_at", "executable"})
         return FileInfo(path=path, **shown) if self.kind else None
+
+
+class Action(IntEnum):
+    """In order: bytes are saved before their path is reused, and a folder is emptied before it goes."""
+
+    SETTLE = 0
+    """The vault has it already."""
+    FETCH = 1
+    """A moved file cannot be moved in the vault, so it is going to be written."""
+    REMOVE_FILE = 2
+    MOVE = 3
+    REMOVE_FOLDER = 4
+    WRITE = 5
+    MAKE_FOLDER = 6
+
+
+class Step(NamedTuple):
+    action: Action
+    path: str
+    change: Change
+    origin: FileInfo | None
+
+
+def plan(changes: Mapping[str, Change], remote: Mapping[str, FileInfo]) -> list[Step]:
+    """The next step for each change that can take one."""
+    by_source = {info.source_id: info for info in remote.values() if info.source_id}
+    steps: list[Step] = []
+    needed: set[str] = set()
+    for path, change in changes.items():
+        origin = by_source.get(change.origin or "")
+        can_move = (
+            origin is not None and origin.path not in needed and _can_move(origin, path, changes, remote)
+        )
+        action = Action.MOVE if can_move else _action(path, change, remote.get(path), origin)
+        if origin and action in (Action.MOVE, Action.FETCH):
+            needed.add(origin.path)
+        if action is not None:
+            steps.append(Step(action, path, change, origin))
+    free = (step for step in steps if step.action <= Action.FETCH or step.path not in needed)
+    return sorted(free, key=lambda step: (step.action, -step.path.count("/")))
+
+
+def stays_here(path: str, change: Change) -> bool:
+    """An editor's swap file holds text that was never saved."""
+    return change.kind is FileKind.FILE and is_scratch(path)
+
+
+def _can_move(
+    origin: FileInfo, path: str, changes: Mapping[str, Change], remote: Mapping[str, FileInfo]
+) -> bool:
+    """Over another file it is written instead, since only a write can keep both in a conflict."""
+    left, change = changes.get(origin.path), changes[path]
+    is_vacated = left is not None and left.kind is None
+    is_as_known = not change.is_spooled or origin.sha256 in change.replaces
+    return is_vacated and is_as_known and path not in remote and not is_scratch(path)
+
+
+def _action(path: str, change: Change, there: FileInfo | None, origin: FileInfo | None) -> Action | None:
+    if change.kind is FileKind.FILE and not change.is_spooled:
+        return Action.FETCH if origin and origin.path != path else Action.SETTLE
+    if there and there.kind is not change.kind:
+        return Action.REMOVE_FOLDER if there.is_folder else Action.REMOVE_FILE
+    if change.kind is FileKind.FILE:
+        return None if there is None and stays_here(path, change) else Action.WRITE
+    return Action.MAKE_FOLDER if change.kind and there is None else Action.SETTLE

@@ -16,10 +16,9 @@ from memvault.client.mount.changes import Change
 from memvault.client.mount.syncing import Syncer
 from memvault.domain.clock import system_clock
 from memvault.domain.contract import Right
-from memvault.domain.errors import NotFound
-from memvault.domain.files import require_room
-from memvault.domain.paths import ROOT, changeable_path, is_within, moved, plain_path
-from memvault.protocol.files import FileContent, FileInfo, FileKind
+from memvault.domain.files import ROOT, changeable_path, is_within, moved, plain_path, require_room
+from memvault.errors import NotFound
+from memvault.features.files.api import FileContent, FileInfo, FileKind
 
 MARKER = "/.memvault-mount"
 """Empty and unlisted. The shell function looks for it."""

@@ -14,9 +14,9 @@ from types import ModuleType
 from typing import Any, ParamSpec, TypeVar
 
 from memvault.client.mount.filesystem import Filesystem
-from memvault.domain.errors import MemvaultError, Unavailable, whereabouts
-from memvault.domain.paths import NAME_BYTES_MAX, errno_of
-from memvault.protocol.files import FileInfo
+from memvault.domain.files import NAME_BYTES_MAX, errno_of
+from memvault.errors import MemvaultError, Unavailable, whereabouts
+from memvault.features.files.api import FileInfo
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -11,21 +11,20 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from memvault.app.settings import Settings
 from memvault.client.backend import Backend, open_backend
-from memvault.client.mount.control import Question, ask, remove_socket
+from memvault.client.mount.control import Backlog, MountStatus, Question, ask, remove_socket
 from memvault.client.mount.filesystem import MARKER
 from memvault.client.mount.fuse import binding
 from memvault.client.mount.places import MountRecord, Place, known_mounts, resolved
 from memvault.client.mount.replica import Replica
 from memvault.client.mount.serving import MountServer, status_of
-from memvault.client.mount.status import Backlog, MountStatus
 from memvault.client.mount.syncing import Syncer
-from memvault.domain.errors import InvalidInput, MemvaultError, NotFound, Unavailable
+from memvault.core.vault.settings import Settings
 from memvault.domain.fields import checked_input
-from memvault.protocol.base import Request, WorkspaceRequest
-from memvault.protocol.files import SET_MEMORY_PATHS, SetMemoryPathsRequest
-from memvault.protocol.workspaces import WHOAMI
+from memvault.domain.operation import Request, WorkspaceRequest
+from memvault.errors import InvalidInput, MemvaultError, NotFound, Unavailable
+from memvault.features.access.api import WHOAMI
+from memvault.features.files.api import SET_MEMORY_PATHS, SetMemoryPathsRequest
 
 START_POLL_SECONDS = 0.05
 WRONG_CALL = 2

@@ -12,10 +12,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memvault.client.mount.changes import Change
-from memvault.client.mount.spool import FileSpool, Updates
+from memvault.client.mount.places import FileSpool, Updates
+from memvault.domain.files import ROOT, folders_above, moved
 from memvault.domain.limits import MIB
-from memvault.domain.paths import ROOT, folders_above, moved
-from memvault.protocol.files import FileInfo, FileKind, FileListing
+from memvault.features.files.api import FileInfo, FileKind, FileListing
 
 CACHE_BYTES_MAX = 128 * MIB
 

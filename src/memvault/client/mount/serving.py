@@ -7,14 +7,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from memvault.client.mount.control import Answer, Question, answering
+from memvault.client.mount.control import Answer, Backlog, MountStatus, Question, answering
 from memvault.client.mount.filesystem import Filesystem
 from memvault.client.mount.fuse import run_fuse
 from memvault.client.mount.places import MountRecord, Place
-from memvault.client.mount.status import Backlog, MountStatus
 from memvault.client.mount.syncing import Syncer
-from memvault.domain.errors import whereabouts
-from memvault.protocol.files import SEARCH_FILES
+from memvault.errors import whereabouts
+from memvault.features.files.api import SEARCH_FILES
 
 POLL_SECONDS = 3
 SETTLE_SECONDS = 1

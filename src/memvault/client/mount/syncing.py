@@ -7,17 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from memvault.client.backend import Backend
-from memvault.client.mount.changes import Change
-from memvault.client.mount.planning import Action, Step, plan, stays_here
+from memvault.client.mount.changes import Action, Change, Step, plan, stays_here
+from memvault.client.mount.control import Backlog, Trouble
 from memvault.client.mount.replica import CACHE_BYTES_MAX, Replica
-from memvault.client.mount.status import Backlog, Trouble
 from memvault.domain.contract import Contract
-from memvault.domain.errors import Forbidden, MemvaultError, NotFound, Unauthenticated, Unavailable
+from memvault.domain.files import Forgotten, is_within
 from memvault.domain.limits import MIB
-from memvault.domain.paths import Forgotten, is_within
-from memvault.protocol import files
-from memvault.protocol.base import Operation, ReplyT, RequestT
-from memvault.protocol.files import FileContent, FileInfo, FileKind, FileListing
+from memvault.domain.operation import Operation, ReplyT, RequestT
+from memvault.errors import Forbidden, MemvaultError, NotFound, Unauthenticated, Unavailable
+from memvault.features.files import api as files
+from memvault.features.files.api import FileContent, FileInfo, FileKind, FileListing
 
 READ_SECONDS_MAX = 25
 PASS_SECONDS_MAX = 10

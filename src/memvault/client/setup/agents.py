@@ -1,16 +1,28 @@
-"""Where each agent keeps its settings, and memvault's entries in them."""
+"""Where each agent keeps its settings, and memvault's entries in them.
 
+Reads which hooks Codex has been told to trust. It skips the others without a word.
+
+What set-up did, so that rollback undoes that and no more.
+"""
+
+import hashlib
+import json
 import os
+import re
 import shlex
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path, PurePath
 from typing import Any
 
+from pydantic import Field, ValidationError
+
 from memvault.client.setup import json_text, toml_text
-from memvault.client.setup.plan import Step, file_steps, program
-from memvault.domain.errors import Unreadable
-from memvault.domain.local_paths import local_path
+from memvault.client.setup.plan import Step, file_steps, program, read_text
+from memvault.domain.fields import local_path
+from memvault.domain.value import Value
+from memvault.errors import Damaged, Unreadable
+from memvault.store.files import replace_file
 
 HOOK_PROGRAM = "memvault-hook"
 SERVER_NAME = "memvault"
@@ -27,6 +39,11 @@ _EVENTS = (
     "Stop",
     "SessionEnd",
 )
+
+HOW_TO_TRUST = "Codex skips hooks until you trust them: start `codex`, type /hooks, and approve memvault's."
+_DEFAULTS = {"async": False, "timeout": 600}
+
+RECORD_NAME = "setup.json"
 
 
 class Agent(StrEnum):
@@ -178,3 +195,76 @@ def _with_member(document: dict[str, Any], key: str, value: dict[str, Any]) -> d
 
 def _folder_in(variable: str) -> Path | None:
     return local_path(chosen) if (chosen := os.environ.get(variable)) else None
+
+
+def untrusted_events(files: AgentFiles) -> list[str]:
+    states = _states(files)
+    return [
+        event
+        for event, groups in hook_groups(json_text.parse(read_text(files.hooks))).items()
+        for group_index, group in enumerate(groups)
+        for index, handler in enumerate(group.get("hooks", []))
+        if is_our_hook(handler)
+        and _fingerprint(event, group, handler)
+        not in (
+            states.get(f"{path}:{_snake_case(event)}:{group_index}:{index}")
+            for path in (files.hooks, files.hooks.parent.resolve() / files.hooks.name)
+        )
+    ]
+
+
+def untrusted_plugin_events(files: AgentFiles) -> list[str]:
+    """Those never approved. That an update of the plugin took an approval back cannot be seen from here."""
+    approved = [key for key in _states(files) if key.startswith("memvault@")]
+    return [
+        event for event in Agent.CODEX.events if not any(f":{_snake_case(event)}:" in key for key in approved)
+    ]
+
+
+def _states(files: AgentFiles) -> dict[str, str]:
+    """The approved fingerprint of each hook that is not switched off."""
+    states = toml_text.table(read_text(files.servers), ("hooks", "state"))
+    return {
+        key: state["trusted_hash"]
+        for key, state in (states.items() if isinstance(states, dict) else ())
+        if isinstance(state, dict) and "trusted_hash" in state and state.get("enabled", True)
+    }
+
+
+def _fingerprint(event: str, group: dict[str, Any], handler: dict[str, Any]) -> str:
+    identity = group | {"event_name": _snake_case(event), "hooks": [_DEFAULTS | handler]}
+    canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"sha256:{hashlib.sha256(canonical.encode()).hexdigest()}"
+
+
+def _snake_case(event: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
+
+
+class Installed(Value):
+    files: AgentFiles
+    by_plugin: bool = False
+
+
+class Record(Value):
+    agents: dict[Agent, Installed] = Field(default_factory=dict)
+    token_id: str | None = None
+    shared_default: bool = False
+    installed_service: bool = False
+    chose_provider: bool = False
+
+
+def load_record(home: Path) -> Record:
+    path = home / RECORD_NAME
+    try:
+        return Record.model_validate_json(read_text(path) or "{}")
+    except ValidationError:
+        raise Damaged(f"{path} is damaged. Delete it, and run `memvault setup` again.") from None
+
+
+def note(home: Path, **changes: Any) -> None:
+    record = load_record(home).model_copy(update=changes)
+    if record == Record():
+        (home / RECORD_NAME).unlink(missing_ok=True)
+    else:
+        replace_file(home / RECORD_NAME, record.model_dump_json(indent=2).encode())

@@ -10,17 +10,17 @@ import httpx2
 
 from memvault.client.backend import Backend
 from memvault.client.contact import keep_up, servers
-from memvault.client.hook.connection import is_tunnelled, load_connection
-from memvault.client.hook.spool import Spool
-from memvault.client.hook.witness import Witness
-from memvault.client.setup import json_text, trust
-from memvault.client.setup.agents import Agent, hook_groups, is_our_hook
+from memvault.client.setup import agents as trust
+from memvault.client.setup import json_text
+from memvault.client.setup.agents import RECORD_NAME, Agent, Installed, hook_groups, is_our_hook, load_record
 from memvault.client.setup.plan import read_text
-from memvault.client.setup.record import RECORD_NAME, Installed, load_record
-from memvault.domain.errors import MemvaultError
-from memvault.domain.secrets import mask_secrets
-from memvault.protocol.upkeep import Check
-from memvault.protocol.workspaces import WHOAMI
+from memvault.core.vault.api import Check
+from memvault.errors import MemvaultError
+from memvault.features.access.api import WHOAMI
+from memvault.hook.connection import is_tunnelled, load_connection
+from memvault.hook.spool import Spool
+from memvault.hook.witness import Witness
+from memvault.text.secrets.finding import mask_secrets
 
 SERVER_SECONDS = 5
 

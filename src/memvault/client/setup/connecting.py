@@ -1,31 +1,37 @@
-"""The plans of `memvault connect`. Making one asks the server for its state, and writes nothing."""
+"""The plans of `memvault connect`. Making one asks the server for its state, and writes nothing.
+
+Which ports of this machine the tunnel takes.
+"""
 
 import secrets
+import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from memvault.app.saved_server import (
+from memvault.client.identity import client_id
+from memvault.client.setup import services
+from memvault.client.setup.installing import CONNECTION_NAME
+from memvault.client.setup.plan import Step, file_steps, read_text
+from memvault.client.setup.services import Service
+from memvault.client.tunnel import Stack, tunnel_command
+from memvault.core.vault.saved_server import (
     SAVED_SERVER_NAME,
     Displaced,
+    Forward,
     IssuedToken,
     SavedServer,
     SshTarget,
     load_saved_server,
 )
-from memvault.app.settings import Settings
-from memvault.client.hook.connection import Connection, load_connection, save_connection
-from memvault.client.identity import client_id
-from memvault.client.setup import services
-from memvault.client.setup.installing import CONNECTION_NAME
-from memvault.client.setup.plan import Step, file_steps, read_text
-from memvault.client.setup.service_files import Service
-from memvault.client.tunnel.ports import choose_forwards, is_free, is_listening
-from memvault.client.tunnel.ssh import Stack, tunnel_command
-from memvault.domain.errors import InvalidInput, Unavailable
+from memvault.core.vault.settings import Settings
+from memvault.errors import InvalidInput, Unavailable
+from memvault.hook.connection import Connection, load_connection, save_connection
 from memvault.store.files import replace_file
+
+_UNPRIVILEGED, _END = 1_024, 65_536
 
 TUNNEL = "memvault-tunnel"
 TUNNEL_SECONDS = 15
@@ -33,6 +39,40 @@ _TOKENS: tuple[tuple[Literal["owner", "agents"], str, str], ...] = (
     ("owner", "--owner", "this client's commands"),
     ("agents", "--agent", "this client's hooks and MCP"),
 )
+
+
+def choose_forwards(
+    remote: Mapping[str, int], earlier: Mapping[str, Forward], is_usable: Callable[[int], bool]
+) -> dict[str, Forward]:
+    """A port stays where it was, else has the server's number, else takes the next that is free."""
+    wishes = {name: earlier[name].local if name in earlier else port for name, port in remote.items()}
+    chosen: dict[str, Forward] = {}
+    for name, wish in wishes.items():
+        taken = {forward.local for forward in chosen.values()}
+        taken |= {port for other, port in wishes.items() if other != name and port != wish}
+        free = (
+            port for port in range(max(wish, _UNPRIVILEGED), _END) if port not in taken and is_usable(port)
+        )
+        if (local := next(free, None)) is None:
+            raise Unavailable(f"No port from {wish} on is free for the tunnel.")
+        chosen[name] = Forward(local=local, remote=remote[name])
+    return chosen
+
+
+def is_free(port: int) -> bool:
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # As ssh binds it.
+        try:
+            probe.bind(("127.0.0.1", port))
+        except OSError:
+            return False
+    return not is_listening(port)  # On macOS, that bind succeeds beside a listener on every address.
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        probe.settimeout(1)
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def plan_connect(settings: Settings, target: SshTarget, *, start: bool) -> list[Step]:

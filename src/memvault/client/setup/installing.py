@@ -1,28 +1,105 @@
-"""The plans of `memvault setup`. Making one writes nothing."""
+"""The plans of `memvault setup`. Making one writes nothing.
+
+What set-up offers besides the hooks: the owner's Codex login as provider, and their past sessions.
+"""
 
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from shutil import which
 from urllib.parse import urlsplit
 
-from memvault.app.settings import Settings
-from memvault.client.hook.connection import Connection, load_connection, save_connection
 from memvault.client.identity import client_id
 from memvault.client.library import Vault
-from memvault.client.setup import agents, extras, services
-from memvault.client.setup.agents import Agent
+from memvault.client.setup import agents, services, toml_text
+from memvault.client.setup.agents import Agent, Installed, files_of, load_record, note
 from memvault.client.setup.plan import Step, file_steps, program
-from memvault.client.setup.record import Installed, load_record, note
+from memvault.core.vault.settings import CONFIG_NAME, Settings
 from memvault.domain.contract import Right
-from memvault.domain.errors import Forbidden, InvalidInput, NotFound, Unauthenticated
-from memvault.protocol.base import DEFAULT_WORKSPACE
+from memvault.domain.operation import DEFAULT_WORKSPACE
+from memvault.errors import Forbidden, InvalidInput, NotFound, Unauthenticated
+from memvault.features.histories.client.events import HistoryReport
+from memvault.features.histories.client.importing import import_history
+from memvault.hook.connection import Connection, load_connection, save_connection
+from memvault.models.providers.codex import login_file
+from memvault.models.providers.settings import ProviderKind
 from memvault.store.home import Home
+
+_TABLE = ("provider",)
+_HISTORY_FOLDERS = {Agent.CODEX: ("sessions", "archived_sessions"), Agent.CLAUDE: ("projects",)}
 
 CONNECTION_NAME = "agents.json"
 PROGRAMS_NAME = "programs"
 """Names the folder of memvault's programs, for a plugin whose agent has no shell's PATH."""
+
+
+def provider_obstacle(settings: Settings) -> str | None:
+    """Why the Codex login cannot become the provider, and the way out."""
+    provider = settings.provider
+    if settings.url:
+        return "The server calls the provider. Set `provider.kind` there."
+    if provider.kind not in (ProviderKind.NONE, ProviderKind.CODEX) or provider.url:
+        return f"Another provider is set. Remove its settings from {settings.home / CONFIG_NAME} first."
+    if not which(provider.program or "codex"):
+        return "The program codex was not found. Put it on the PATH, or set `provider.program`."
+    if not login_file().is_file():
+        return f"Codex has no login in {login_file()}. Run `codex login` first."
+    return None
+
+
+def provider_terms(settings: Settings) -> str:
+    budget = f"{settings.provider.daily_tokens:,}"
+    return f"what is said in them goes to OpenAI, for up to {budget} tokens a day of your plan"
+
+
+def choosing_provider(settings: Settings) -> list[Step]:
+    if obstacle := provider_obstacle(settings):
+        raise InvalidInput(obstacle)
+    if settings.provider.kind is ProviderKind.CODEX:
+        return []
+    steps = file_steps(
+        f"Use your Codex login as provider for sessions: {provider_terms(settings)}",
+        settings.home / CONFIG_NAME,
+        lambda text: toml_text.set_values(text, _TABLE, {"kind": ProviderKind.CODEX.value}),
+    )
+    remember = partial(note, settings.home, chose_provider=True)
+    return steps and [Step("Note the provider, for rollback", remember), *steps]
+
+
+def dropping_provider(home: Path) -> list[Step]:
+    """Only one that set-up chose, and that the owner has not changed since."""
+    if not load_record(home).chose_provider:
+        return []
+    return [
+        *file_steps("Stop using your Codex login as provider", home / CONFIG_NAME, _without_codex),
+        Step("Note that set-up chose no provider", partial(note, home, chose_provider=False)),
+    ]
+
+
+def past_sessions(agent: Agent) -> list[Path]:
+    """The agent's own files of them."""
+    folders = (files_of(agent).hooks.parent / name for name in _HISTORY_FOLDERS[agent])
+    files = (file for folder in folders for file in folder.rglob("*.jsonl*"))
+    return sorted(file for file in files if file.is_file() and file.stat().st_size)
+
+
+def importing_past(home: Path, agent: Agent, report_to: Callable[[HistoryReport], object]) -> list[Step]:
+    def take() -> None:
+        with Vault(home, workspace=DEFAULT_WORKSPACE) as vault:
+            report_to(import_history(vault, files))
+
+    files = past_sessions(agent)
+    count = "1 file" if len(files) == 1 else f"{len(files):,} files"
+    summary = f"Import {count} of past sessions into their projects"
+    return [Step(summary, take, files_of(agent).hooks.parent)] if files else []
+
+
+def _without_codex(text: str) -> str:
+    is_codex = (toml_text.table(text, _TABLE) or {}).get("kind") == ProviderKind.CODEX
+    return toml_text.remove_value(text, _TABLE, "kind") if is_codex else text
 
 
 @dataclass(frozen=True)
@@ -51,7 +128,7 @@ def plan_setup(settings: Settings, agent: Agent, choices: Choices) -> list[Step]
     if choices.share_default and not default_is_shared(settings):
         steps.append(Step("Share the workspace `default` with every session", partial(_share, home, True)))
     if choices.codex_provider:  # Before the service, which reads its settings as it starts.
-        steps += extras.choosing_provider(settings)
+        steps += choosing_provider(settings)
     if choices.service:
         steps += _serving(settings, choices.port)
     return steps
@@ -67,7 +144,7 @@ def plan_rollback(settings: Settings, agent: Agent) -> list[Step]:
     if not others:
         if record.installed_service:
             steps += services.removing(services.SERVER)
-        steps += extras.dropping_provider(home)
+        steps += dropping_provider(home)
         if record.shared_default or record.token_id:
             _require_saved_server(settings)
         if record.shared_default:

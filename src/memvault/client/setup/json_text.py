@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from memvault.domain.errors import Unreadable
+from memvault.errors import Unreadable
 
 _SPACE = re.compile(r"\s*")
 _INDENT = re.compile(r"\n([ \t]+)")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from shutil import which
 
-from memvault.domain.errors import InvalidInput, Unavailable, Unreadable
+from memvault.errors import InvalidInput, Unavailable, Unreadable
 from memvault.store.files import replace_file
 
 Edit = Callable[[str], str]

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from memvault.client.histories.exclusions import Exclusions
-from memvault.client.hook.project import Project, ensure_project, find_project, save_project
-from memvault.domain.errors import Damaged, InvalidInput, NotFound, Unavailable
 from memvault.domain.events import PROJECT_WORKSPACE_PREFIX
+from memvault.errors import Damaged, InvalidInput, NotFound, Unavailable
+from memvault.features.histories.client.exclusions import Exclusions
+from memvault.hook.project import Project, ensure_project, find_project, save_project
 
 _PROJECT_ID = re.compile("[0-9a-f]{16}")
 

@@ -1,18 +1,36 @@
-"""The embedded server, the tunnel, watchers and daily pulls, as services of this user."""
+"""The embedded server, the tunnel, watchers and daily pulls, as services of this user.
+
+systemd and launchd: starting and stopping a service of this user, and asking how it is.
+
+A background command, written as a systemd user unit or as a LaunchAgent.
+"""
 
 import hashlib
 import os
+import plistlib
 import shlex
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from shutil import which
 
-from memvault.app.settings import Settings
-from memvault.client.setup.managers import manager, manager_answers
 from memvault.client.setup.plan import Step, file_steps, program, read_text
-from memvault.client.setup.service_files import Service
-from memvault.domain.errors import InvalidInput, Unavailable
+from memvault.core.vault.settings import Settings
 from memvault.domain.value import Value
+from memvault.errors import InvalidInput, Unavailable
 from memvault.store.files import make_private_directory
+
+RESTART_SECONDS = 10
+_MAC_PATH = "/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin:/usr/local/bin"
+"""launchd's own lacks Homebrew's folders, where the program of an SSH `ProxyCommand` usually is."""
+
+MANAGER_SECONDS = 60
+_LOOK_SECONDS = 0.1
+
+Command = tuple[str, ...]
 
 DEFAULT_PORT = 4310
 SERVER = "memvault-server"
@@ -20,6 +38,145 @@ _WATCH, _PULL = "memvault-watch-", "memvault-pull-"
 _CARRIED = ("MEMVAULT_MODEL_CACHE", "MEMVAULT_EMBEDDER", "MEMVAULT_CLIENT")
 _FOR_PROVIDERS = ("PATH", "CODEX_HOME", "CLAUDE_CONFIG_DIR")
 """Without them, a service finds no `codex` or `claude`, nor the `node` or the login that those need."""
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    description: str
+    command: tuple[str, ...]
+    environment: dict[str, str]
+    always: bool = False
+    """It is started again even after a clean exit."""
+
+    def __post_init__(self) -> None:
+        for word in (self.description, *self.command, *self.environment.values()):
+            if not word.isprintable():
+                raise InvalidInput(f"{word!r} holds a character that a service file cannot. Rename it.")
+
+
+def systemd_unit(service: Service) -> str:
+    # systemd refuses quotes and backslashes in a program's own path, but not in an argument.
+    command = " ".join(_quoted(word).replace("$", "$$") for word in ("/usr/bin/env", *service.command))
+    lines = [
+        "[Unit]",
+        # The full stop keeps a closing backslash from joining the next line to this one.
+        f"Description={service.description.replace('%', '%%')}.",
+        "",
+        "[Service]",
+        f"ExecStart={command}",
+        *(f"Environment={_quoted(f'{name}={value}')}" for name, value in service.environment.items()),
+        f"Restart={'always' if service.always else 'on-failure'}",
+        f"RestartSec={RESTART_SECONDS}",
+        "UMask=0077",
+        "",
+        "[Install]",
+        "WantedBy=default.target",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def launch_agent(service: Service) -> str:
+    job = {
+        "Label": service.name,
+        "ServiceDescription": service.description,
+        "ProgramArguments": service.command,
+        "EnvironmentVariables": {"PATH": _MAC_PATH} | service.environment,
+        "RunAtLoad": True,
+        "KeepAlive": service.always or {"SuccessfulExit": False},
+        "ThrottleInterval": RESTART_SECONDS,
+        "Umask": 0o077,
+        "StandardErrorPath": f"{service.environment['MEMVAULT_HOME']}/{service.name}.log",
+    }
+    return plistlib.dumps(job).decode()
+
+
+def _quoted(word: str) -> str:
+    return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
+
+
+class Systemd:
+    suffix = ".service"
+    render = staticmethod(systemd_unit)
+    probe: Command = ("systemctl", "--user", "show-environment")
+
+    def __init__(self) -> None:
+        self.folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd" / "user"
+
+    def start(self, path: Path) -> None:
+        for verb in (["daemon-reload"], ["enable", path.name], ["restart", path.name]):
+            _run(("systemctl", "--user", *verb))
+
+    def stop(self, path: Path) -> None:
+        _run(("systemctl", "--user", "disable", "--now", path.name))
+
+    def is_running(self, path: Path) -> bool:
+        return _output(("systemctl", "--user", "is-active", path.name)) is not None
+
+    def is_loaded(self, path: Path) -> bool:
+        return self.is_running(path) or _output(("systemctl", "--user", "is-enabled", path.name)) is not None
+
+
+class Launchd:
+    suffix = ".plist"
+    render = staticmethod(launch_agent)
+
+    def __init__(self) -> None:
+        self.folder = Path.home() / "Library" / "LaunchAgents"
+        self._domain = f"gui/{os.getuid()}"
+        self.probe: Command = ("launchctl", "print", self._domain)
+
+    def start(self, path: Path) -> None:
+        if self.is_loaded(path):
+            self.stop(path)
+        # One that was ever switched off stays so, even after its file is gone, and cannot be loaded.
+        _run(("launchctl", "enable", f"{self._domain}/{path.stem}"))
+        _run(("launchctl", "bootstrap", self._domain, str(path)))
+
+    def stop(self, path: Path) -> None:
+        """`bootout` returns before the job is gone, and until then `bootstrap` fails with an I/O error."""
+        _run(("launchctl", "bootout", f"{self._domain}/{path.stem}"))
+        deadline = time.monotonic() + MANAGER_SECONDS
+        while self.is_loaded(path):
+            if time.monotonic() > deadline:
+                raise Unavailable(f"launchd has not stopped {path.stem} within {MANAGER_SECONDS} seconds.")
+            time.sleep(_LOOK_SECONDS)
+
+    def is_running(self, path: Path) -> bool:
+        return "state = running" in (self._state(path) or "")
+
+    def is_loaded(self, path: Path) -> bool:
+        return self._state(path) is not None
+
+    def _state(self, path: Path) -> str | None:
+        return _output(("launchctl", "print", f"{self._domain}/{path.stem}"))
+
+
+def manager() -> Systemd | Launchd:
+    return Launchd() if sys.platform == "darwin" else Systemd()
+
+
+def manager_answers() -> bool:
+    return _output(manager().probe) is not None
+
+
+def _run(command: Command) -> str:
+    if not which(command[0]):
+        raise Unavailable(f"The program {command[0]} was not found.")
+    try:
+        done = subprocess.run(command, capture_output=True, errors="replace", timeout=MANAGER_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise Unavailable(f"`{shlex.join(command)}` did not finish.") from None
+    if done.returncode:
+        raise Unavailable(f"`{shlex.join(command)}` failed: {done.stderr.strip()}")
+    return done.stdout
+
+
+def _output(command: Command) -> str | None:
+    try:
+        return _run(command)
+    except Unavailable:
+        return None
 
 
 class ServiceState(Value):

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from memvault.domain.errors import Unreadable
+from memvault.errors import Unreadable
 
 Name = tuple[str, ...]
 

@@ -1,35 +1,151 @@
-"""A bashkit filesystem that puts each question to the parent process."""
+"""A bashkit filesystem that puts each question to the parent process.
+
+The C layout of `bashkit.FileSystem.v1`, the stable interface by which bashkit takes a filesystem.
+
+Its other way in, files given at the start, takes only text, and shows no size until a file is read.
+"""
 
 import errno
 import stat
 from collections.abc import Callable
-from ctypes import addressof, create_string_buffer, pointer
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    Structure,
+    addressof,
+    c_bool,
+    c_char_p,
+    c_int64,
+    c_size_t,
+    c_uint8,
+    c_uint32,
+    c_uint64,
+    c_void_p,
+    create_string_buffer,
+    pointer,
+    py_object,
+    pythonapi,
+    string_at,
+)
 from typing import Any
 
 from bashkit import FileSystem
 
-from memvault.client.shell import abi
-from memvault.client.shell.abi import Span
 from memvault.client.shell.wire import Ask, Status
+
+VERSION = 1
+OK, FAILED = 0, 1
+FILE, FOLDER = 0, 1
+OTHER_ERROR = 0
+ERROR_KIND_BY_ERRNO = {
+    errno.ENOENT: 1,
+    errno.EEXIST: 2,
+    errno.EACCES: 3,
+    errno.EINVAL: 4,
+    errno.EISDIR: 5,
+    errno.ENOTDIR: 6,
+    errno.ENOTEMPTY: 7,
+    errno.ENOTSUP: 8,
+}
+_CAPSULE_NAME = b"bashkit.FileSystem.v1"
 
 _NULL = "/dev/null"
 _NULL_ANSWERS = {Ask.STAT: (stat.S_IFCHR | 0o666, 0, 0), Ask.READ: b"", Ask.WRITE: None, Ask.APPEND: None}
 
 
+class Span(Structure):
+    """Bytes, or the entries of a folder."""
+
+    _fields_ = (("address", c_void_p), ("length", c_size_t))
+
+    def content(self) -> bytes:
+        return string_at(self.address, self.length) if self.length else b""
+
+    def text(self) -> str:
+        return self.content().decode()
+
+
+class Error(Structure):
+    _fields_ = (("kind", c_uint32), ("message", Span))
+
+
+class Metadata(Structure):
+    _fields_ = (
+        ("kind", c_uint8),
+        ("reserved", c_uint8 * 7),
+        ("size_bytes", c_uint64),
+        ("mode", c_uint32),
+        ("modified_seconds", c_int64),
+        ("modified_nanoseconds", c_uint32),
+        ("created_seconds", c_int64),
+        ("created_nanoseconds", c_uint32),
+    )
+
+
+class Entry(Structure):
+    _fields_ = (("name", Span), ("metadata", Metadata))
+
+
+def _operation(*arguments: Any) -> Any:
+    """Each takes the instance and a path first, and a place for its error last."""
+    return CFUNCTYPE(c_uint32, c_void_p, Span, *arguments, POINTER(Error))
+
+
+OPERATIONS = {
+    "read_file": _operation(POINTER(Span)),
+    "write_file": _operation(Span),
+    "append_file": _operation(Span),
+    "mkdir": _operation(c_bool),
+    "remove": _operation(c_bool),
+    "stat": _operation(POINTER(Metadata)),
+    "read_dir": _operation(POINTER(Span)),
+    "exists": _operation(POINTER(c_bool)),
+    "rename": _operation(Span),
+    "copy": _operation(Span),
+    "symlink": _operation(Span),
+    "read_link": _operation(POINTER(Span)),
+    "chmod": _operation(c_uint32),
+}
+Free = CFUNCTYPE(None, c_void_p, Span)
+Count = CFUNCTYPE(None, c_void_p)
+
+
+class Table(Structure):
+    _fields_ = (*OPERATIONS.items(), ("free_bytes", Free), ("free_dir_entries", Free))
+
+
+class Handle(Structure):
+    _fields_ = (
+        ("version", c_uint32),
+        ("reserved", c_uint32),
+        ("instance", c_void_p),
+        ("retain", Count),
+        ("release", Count),
+        ("table", POINTER(Table)),
+    )
+
+
+def capsule_of(handle: Handle) -> object:
+    """It does not keep the handle alive."""
+    new = pythonapi.PyCapsule_New
+    new.restype, new.argtypes = py_object, (c_void_p, c_char_p, c_void_p)
+    return new(addressof(handle), _CAPSULE_NAME, None)
+
+
 class Bridge:
-    """Its methods are the `abi.OPERATIONS`. It must outlive the interpreter that mounts it."""
+    """Its methods are the `OPERATIONS`. It must outlive the interpreter that mounts it."""
 
     def __init__(self, ask: Callable[..., Any]) -> None:
         self._ask_parent = ask
         self._lent: dict[int, object] = {}
-        operations = (kind(self._guarded(getattr(self, name))) for name, kind in abi.OPERATIONS.items())
-        free = abi.Free(lambda _, span: self._lent.pop(span.address, None))
-        uncounted = abi.Count(lambda _: None)
-        table = abi.Table(*operations, free, free)
-        self._handle = abi.Handle(abi.VERSION, 0, id(self), uncounted, uncounted, pointer(table))
+        operations = (kind(self._guarded(getattr(self, name))) for name, kind in OPERATIONS.items())
+        free = Free(lambda _, span: self._lent.pop(span.address, None))
+        uncounted = Count(lambda _: None)
+        table = Table(*operations, free, free)
+        self._handle = Handle(VERSION, 0, id(self), uncounted, uncounted, pointer(table))
 
     def filesystem(self) -> FileSystem:
-        return FileSystem.from_capsule(abi.capsule_of(self._handle))
+        return FileSystem.from_capsule(capsule_of(self._handle))
 
     def read_file(self, path: str, out: Any) -> None:
         out[0] = self._lend(self._ask(Ask.READ, path))
@@ -52,7 +168,7 @@ class Bridge:
     def read_dir(self, path: str, out: Any) -> None:
         listed = self._ask(Ask.LIST, path)
         names = [create_string_buffer(name.encode()) for name in listed]
-        entries = (abi.Entry * len(listed))()
+        entries = (Entry * len(listed))()
         for entry, name, status in zip(entries, names, listed.values(), strict=True):
             entry.name, entry.metadata = Span(addressof(name), len(name.value)), _metadata(status)
         self._lent[addressof(entries)] = entries, names
@@ -91,11 +207,11 @@ class Bridge:
             try:
                 operation(path.text(), argument)
             except Exception as cause:
-                kind = abi.ERROR_KIND_BY_ERRNO.get(getattr(cause, "errno", 0), abi.OTHER_ERROR)
+                kind = ERROR_KIND_BY_ERRNO.get(getattr(cause, "errno", 0), OTHER_ERROR)
                 message = getattr(cause, "strerror", None) or type(cause).__name__
-                error[0] = abi.Error(kind, self._lend(message.encode()))
-                return abi.FAILED
-            return abi.OK
+                error[0] = Error(kind, self._lend(message.encode()))
+                return FAILED
+            return OK
 
         return guarded
 
@@ -106,10 +222,10 @@ class Bridge:
         return Span(addressof(buffer), len(content))
 
 
-def _metadata(status: Status) -> abi.Metadata:
+def _metadata(status: Status) -> Metadata:
     mode, size_bytes, modified = status
-    return abi.Metadata(
-        kind=abi.FOLDER if stat.S_ISDIR(mode) else abi.FILE,
+    return Metadata(
+        kind=FOLDER if stat.S_ISDIR(mode) else FILE,
         size_bytes=size_bytes,
         mode=stat.S_IMODE(mode),
         modified_seconds=int(modified),

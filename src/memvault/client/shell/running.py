@@ -1,26 +1,155 @@
-"""One command, from its text to its result."""
+"""One command, from its text to its result.
 
+`sgrep`: search by meaning, with grep's output and exit codes.
+
+Starting the interpreter's process, answering it, and ending it when it takes too much.
+"""
+
+import posixpath
+import selectors
+import subprocess
+import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager, suppress
+from getopt import GetoptError, gnu_getopt
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from memvault.client.shell.files import CommandFiles
-from memvault.client.shell.limits import ShellLimits, Stopped
-from memvault.client.shell.process import interpret
-from memvault.client.shell.sgrep import Sgrep
-from memvault.client.shell.wire import SCRATCH, Ask
-from memvault.domain.errors import Forbidden, InvalidInput, MemvaultError, NotFound
-from memvault.domain.paths import IsAFolder, NotAFolder, PathExists
-from memvault.domain.prose import sentences, words
+from memvault.client.shell.wire import SCRATCH, Ask, ShellLimits, Stopped, Tell, receive, send
+from memvault.domain.files import IsAFolder, NotAFolder, PathExists, errno_of
+from memvault.domain.limits import MIB
 from memvault.domain.value import Value
+from memvault.errors import Forbidden, InvalidInput, MemvaultError, NotFound, Unavailable
+from memvault.features.files.api import Match
+from memvault.readers.confinement import resident_bytes
+from memvault.text.prose import sentences, words
 
 if TYPE_CHECKING:
-    from memvault.client.library.files import Files
+    from memvault.features.files.client import Files
+
+
+USAGE = "usage: sgrep [-n LIMIT] QUERY [PATH]...  (quote a query of several words)\n"
+_USUAL_LIMIT = 10
+_FOUND, _NOT_FOUND, _FAILED = range(3)
+
+# -P keeps the current directory off the module path.
+CHILD_COMMAND = (sys.executable, "-P", "-m", "memvault.client.shell.child")
+_SAMPLE_SECONDS = 0.05
+
+Answer = Callable[[Ask, tuple[Any, ...]], object]
 
 _NAMES_SHOWN = 20
 _SYNTAX_EXIT_CODE = 2
 _ORDINARY = (NotFound, IsAFolder, NotAFolder, PathExists)
 """Commands meet these in their usual course."""
+
+
+class Sgrep:
+    def __init__(self, vault: "Files", files: CommandFiles) -> None:
+        self._vault, self._files = vault, files
+        self.served: list[Match] = []
+
+    def __call__(self, arguments: Sequence[str], directory: str) -> tuple[str, str, int]:
+        """Its stdout, stderr and exit code."""
+        try:
+            options, (query, *paths) = gnu_getopt(list(arguments), "n:", ["limit="])
+            limit = int(options[-1][1]) if options else _USUAL_LIMIT
+        except (GetoptError, ValueError):
+            return (USAGE, "", _FOUND) if "--help" in arguments else ("", USAGE, _FAILED)
+        self._files.save()
+        try:
+            places = (posixpath.normpath(posixpath.join(directory, path)) for path in paths or ["."])
+            found = [self._vault.search_files(query, place, limit=limit) for place in places]
+        except MemvaultError as error:
+            return "", f"sgrep: {error}\n", _FAILED
+        matches = {match.memory_id: match for each in found for match in each.matches}.values()
+        best = sorted(matches, key=lambda match: -match.score)[:limit]
+        notices = dict.fromkeys(notice for each in found for notice in each.notices)
+        self.served += best
+        return (
+            "".join(f"{match}\n" for match in best),
+            "".join(f"sgrep: {notice}\n" for notice in notices),
+            _FOUND if best else _NOT_FOUND,
+        )
+
+
+class Ending(NamedTuple):
+    exit_code: int
+    error: str | None
+    """Why the interpreter gave up."""
+    is_cut: bool
+    """The interpreter dropped some of the output."""
+    state: bytes
+    """Variables, functions and the working directory."""
+
+
+def interpret(
+    job: Mapping[str, Any], answer: Answer, limits: ShellLimits, cancelled: threading.Event
+) -> Ending:
+    """`job` has the arguments of `child.run`, but for the limits. Raises `Stopped`."""
+    bounds = limits.model_dump(include={"seconds", "memory_mib", "commands"})
+    with _child() as (process_id, questions, answers), selectors.DefaultSelector() as selector:
+        selector.register(questions, selectors.EVENT_READ)
+        watch = _Watch(process_id, limits, cancelled)
+        try:
+            send(answers, Tell.RUN, {**job, **bounds})
+            while True:
+                watch.check()
+                if selector.select(_SAMPLE_SECONDS):
+                    label, arguments = receive(questions)
+                    if label == Ask.FINISH:
+                        return Ending(*arguments)
+                    send(answers, *_reply(answer, Ask(label), arguments))
+        except (EOFError, BrokenPipeError):
+            watch.check()
+            raise Stopped("the interpreter crashed, or ran out of memory", exit_code=1) from None
+
+
+def _reply(answer: Answer, question: Ask, arguments: tuple[Any, ...]) -> tuple[Tell, object]:
+    try:
+        return Tell.ANSWER, answer(question, arguments)
+    except MemvaultError as error:
+        return Tell.REFUSAL, (errno_of(error), str(error))
+
+
+class _Watch:
+    def __init__(self, process_id: int, limits: ShellLimits, cancelled: threading.Event) -> None:
+        self._process_id, self._limits, self._cancelled = process_id, limits, cancelled
+        self._started = self._sampled = time.monotonic()
+
+    def check(self) -> None:
+        now, limits = time.monotonic(), self._limits
+        if self._cancelled.is_set():
+            raise Stopped("it was cancelled")
+        if now - self._started > limits.seconds:
+            raise Stopped(f"it ran for more than {limits.seconds:g} s")
+        if now - self._sampled >= _SAMPLE_SECONDS:
+            self._sampled = now
+            if resident_bytes(self._process_id) > limits.memory_mib * MIB:
+                raise Stopped(f"it needed more than {limits.memory_mib} MiB of memory")
+
+
+@contextmanager
+def _child() -> Iterator[tuple[int, IO[bytes], IO[bytes]]]:
+    try:
+        process = subprocess.Popen(
+            CHILD_COMMAND,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # Its complaints may quote a file.
+            start_new_session=True,  # Ctrl-C is for the parent to handle.
+        )
+    except OSError as error:
+        raise Unavailable(f"The shell's process cannot start: {error.strerror}.") from error
+    assert process.stdin
+    assert process.stdout
+    with suppress(BrokenPipeError), process:
+        try:
+            yield process.pid, process.stdout, process.stdin
+        finally:
+            process.kill()
 
 
 class ShellResult(Value):

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 from pydantic import Field
 
 from memvault.client.shell.files import CommandFiles
-from memvault.client.shell.limits import COMMAND_CHARS_MAX, ShellLimits
 from memvault.client.shell.running import Run, ShellResult
+from memvault.client.shell.wire import COMMAND_CHARS_MAX, ShellLimits
 from memvault.domain.fields import checked_input, well_formed
 from memvault.domain.value import Value
 
 if TYPE_CHECKING:
-    from memvault.client.library.files import Files
+    from memvault.features.files.client import Files
 
 _DESCRIPTION = """\
 Run bash over the user's memory, as files under /. This is not the machine's filesystem: there is no \

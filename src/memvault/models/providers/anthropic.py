@@ -4,11 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel, NonNegativeInt
 
-from memvault.models.providers.base import BadReply, Prompt, Usage
+from memvault.models.providers.base import BadReply, JsonSchema, Prompt, Usage, cut_short, refused
 from memvault.models.providers.endpoint import Endpoint
-from memvault.models.providers.failures import cut_short, refused
 from memvault.models.providers.guard import Completion
-from memvault.models.providers.schema import JsonSchema
 from memvault.models.providers.settings import ProviderSettings
 
 DEFAULT_URL = "https://api.anthropic.com"

@@ -7,10 +7,17 @@ from typing import Any, Protocol
 
 from pydantic import ValidationError
 
-from memvault.domain.budget import estimate_tokens
-from memvault.domain.secrets import mask_secrets
-from memvault.models.providers.base import BadReply, Generated, Prompt, Shape, Usage
-from memvault.models.providers.schema import JsonSchema, strict_schema
+from memvault.models.providers.base import (
+    BadReply,
+    Generated,
+    JsonSchema,
+    Prompt,
+    Shape,
+    Usage,
+    strict_schema,
+)
+from memvault.text.prose import estimate_tokens
+from memvault.text.secrets.finding import mask_secrets
 
 _FENCE = re.compile(r"^```\w*[ \t]*\n(.*)```", re.DOTALL | re.MULTILINE)
 

@@ -5,11 +5,9 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, NonNegativeInt
 
-from memvault.models.providers.base import Prompt, Usage
+from memvault.models.providers.base import JsonSchema, Prompt, Usage, cut_short, refused
 from memvault.models.providers.endpoint import Endpoint
-from memvault.models.providers.failures import cut_short, refused
 from memvault.models.providers.guard import Completion
-from memvault.models.providers.schema import JsonSchema
 from memvault.models.providers.settings import ProviderSettings
 
 DEFAULT_URL = "https://api.openai.com/v1"

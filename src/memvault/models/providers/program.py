@@ -15,8 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from memvault.domain.limits import MIB
-from memvault.models.providers.base import ProgramMissing
-from memvault.models.providers.failures import timed_out, too_large
+from memvault.models.providers.base import ProgramMissing, timed_out, too_large
 
 OUTPUT_BYTES_MAX = 8 * MIB
 READ_BYTES = 65_536

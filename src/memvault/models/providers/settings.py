@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, PositiveInt, SecretStr, field_validator, model_validator
 
-from memvault.domain.local_paths import LocalPath
+from memvault.domain.fields import LocalPath
 from memvault.domain.value import Value
 from memvault.models.providers.base import Provider
 

@@ -14,17 +14,16 @@ from typing import Self
 from pydantic import AwareDatetime, ValidationError
 
 from memvault.disk import sync_directory
-from memvault.domain.errors import Damaged, NewerFormat, NotFound, WrongKey
 from memvault.domain.forgetting import BackupFolder, PulledCopy, Purge, Revocation
 from memvault.domain.policy import HeldPolicy
 from memvault.domain.restriction import Restriction
 from memvault.domain.value import Value
+from memvault.errors import Damaged, NewerFormat, NotFound, WrongKey
 from memvault.store.backups.manifest import Keep, Manifest, survivors, worth_keeping
 from memvault.store.backups.remnants import Remnant, SealedRemnant
 from memvault.store.backups.residence import Keeper
-from memvault.store.files import DRAFT_PREFIX, make_private_directory, replace_file
+from memvault.store.files import DRAFT_PREFIX, held_lock, make_private_directory, replace_file
 from memvault.store.keyring import KeyRow, wrap
-from memvault.store.locks import held_lock
 from memvault.store.migrations import FORMAT_VERSION
 from memvault.store.sealing import BrokenSeal, Key
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from enum import Enum, auto
 
-from memvault.domain.errors import MemvaultError
+from memvault.errors import MemvaultError
 from memvault.store.backups.folder import BackupDirectory, FolderKeys
 from memvault.store.backups.places import directories, is_in_home
 from memvault.store.backups.residence import Keeper, Residence, home_of, residence_of

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS
 from memvault.domain.entry import Entry, Record
-from memvault.domain.errors import Damaged
 from memvault.domain.forgetting import Purge
 from memvault.domain.reading import Reading
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot
 from memvault.domain.value import Value
+from memvault.errors import Damaged
 from memvault.store.sealing import Key
 from memvault.store.store import Store
 

@@ -10,9 +10,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from memvault.domain.value import Value
-from memvault.store.files import create_file_once, replace_file
+from memvault.store.files import create_file_once, open_lock, replace_file
 from memvault.store.home import Home
-from memvault.store.locks import open_lock
 from memvault.store.store import LEDGER_FILE, Store
 
 _FILE = "residence"

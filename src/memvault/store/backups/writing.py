@@ -1,22 +1,44 @@
-"""Making a backup while writes go on."""
+"""Making a backup while writes go on.
+
+Making a vault's files from a backup, in a home that is not in use.
+
+The backup that comes before a change of format.
+"""
 
 import secrets
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.domain.errors import Damaged, InvalidInput, WrongKey
+from memvault.domain.forgetting import Purge
 from memvault.domain.source import Snapshot
-from memvault.store.backups import tables
-from memvault.store.backups.folder import BackupDirectory
+from memvault.errors import Damaged, InvalidInput, WrongKey
+from memvault.store.backups import manifest as tables
+from memvault.store.backups.coverage import forget_schedule, note_backup
+from memvault.store.backups.folder import BackupDirectory, FolderKeys
 from memvault.store.backups.keeping import Title, continues, holds, owner_of, title_to
 from memvault.store.backups.manifest import Keep, Manifest, worth_keeping
-from memvault.store.backups.places import known_folders, recognise_folder
+from memvault.store.backups.places import (
+    BEFORE_MIGRATION,
+    directories,
+    in_home,
+    is_in_home,
+    known_folders,
+    recognise_folder,
+)
 from memvault.store.backups.residence import succeed
 from memvault.store.backups.telling import refresh_keys
+from memvault.store.database import Database
+from memvault.store.files import held_lock, make_private_directory, replace_file
 from memvault.store.home import Home
-from memvault.store.migrations import MIGRATIONS, format_version, is_outdated
+from memvault.store.keyring import KeyRow
+from memvault.store.markers import Markers
+from memvault.store.master_key import key_file_content
+from memvault.store.migrations import MIGRATIONS, Migration, format_version, is_outdated, migrate
+from memvault.store.sealing import Key
+from memvault.store.snapshots import snapshot_path
 from memvault.store.store import LEDGER_FILE, SNAPSHOT_FOLDER, Store
 
 STRETCH_ENTRIES = 5_000
@@ -198,3 +220,56 @@ def _copy_snapshots(
 
 def _subjects(files: dict[str, str]) -> set[str]:
     return {file.partition(".")[0] for file in files}
+
+
+def unpack(
+    folder: BackupDirectory, manifest: Manifest, keys: FolderKeys, home: Home, passphrase: str | None
+) -> None:
+    """In the backup's own format, and then migrated: this vault needs no other backup first."""
+    database = Database(make_private_directory(home.vault) / LEDGER_FILE)
+    try:
+        migrate(database, MIGRATIONS[: manifest.format])
+        with database.writing():
+            for name in (*manifest.ledger.values(), manifest.state):
+                tables.insert_bytes(database, folder.get_sealed(name))
+            tables.insert(database, "keyring", _key_rows(database, manifest, keys))
+            note_backup(Markers(database), manifest.position, manifest.created_at)
+            forget_schedule(Markers(database))  # It may have been another machine's.
+        migrate(database)
+    finally:
+        database.close()
+    for file, name in manifest.live_snapshots(keys.purged).items():
+        replace_file(snapshot_path(home.vault / SNAPSHOT_FOLDER, file), folder.get(name))
+    replace_file(home.key_file, key_file_content(Key(keys.master), passphrase))
+
+
+def _key_rows(database: Database, manifest: Manifest, keys: FolderKeys) -> Iterator[KeyRow]:
+    """A key that was replaced after the backup opens nothing in it.
+
+    A purge that a restore applied again lies at another position in each history, so the backup's own counts.
+    """
+    sql, later = "SELECT subject, position FROM entries WHERE kind = ?", manifest.position + 1
+    position_by_purge = dict(database.execute(sql, (Purge.entry_kind,)).fetchall())
+    purges = sorted((position_by_purge.get(each.id, later), each.purge.subjects) for each in keys.purges)
+    since_by_subject = {subject: position for position, subjects in purges for subject in subjects}
+    for row in keys.keys:
+        since = since_by_subject.get(row.subject, row.since)
+        yield row._replace(since=since) if since < later else KeyRow(row.subject, None, later)
+
+
+def back_up_and_migrate(store: Store, migrations: Sequence[Migration]) -> None:
+    """Without a backup, the format stays as it is."""
+    with held_lock(store.directory):  # Or one process would migrate under another's backup.
+        if is_outdated(store.database, migrations):
+            _back_up(store)
+            migrate(store.database, migrations)
+
+
+def _back_up(store: Store) -> None:
+    """An ordinary backup, and no copy of the file, so that later purges reach it."""
+    for folder in reversed(directories(store)):
+        if folder.is_writable and not is_in_home(store, folder.path):
+            with suppress(InvalidInput, OSError):
+                write_backup(store, folder.path, store.ledger.now())
+                return
+    write_backup(store, in_home(store, BEFORE_MIGRATION).path, store.ledger.now())

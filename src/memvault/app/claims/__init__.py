@@ -1,1 +1,0 @@
-"""Claims: writing them, admitting them, and keeping them true to their evidence."""

@@ -1,1 +1,0 @@
-"""Memory as a filesystem: the operations on a workspace's own files."""

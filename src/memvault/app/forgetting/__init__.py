@@ -1,1 +1,0 @@
-"""Forgetting: revoking, purging and holds."""

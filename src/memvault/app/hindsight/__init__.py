@@ -1,1 +1,0 @@
-"""Hindsight, as a second recall engine."""

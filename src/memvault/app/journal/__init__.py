@@ -1,1 +1,0 @@
-"""The journal: roll-ups of what happened, discovery notes and injected thoughts."""

@@ -1,1 +1,0 @@
-"""The Markdown vault: which pages there are, what they say, and what an edit of one means."""

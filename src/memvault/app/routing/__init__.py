@@ -1,1 +1,0 @@
-"""Putting one question to several engines, and merging what they propose."""

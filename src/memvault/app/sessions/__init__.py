@@ -1,1 +1,0 @@
-"""Agents' sessions: capturing them, remembering what was said, and giving context back."""

@@ -1,1 +1,0 @@
-"""Jobs that run in other processes."""

@@ -1,1 +1,0 @@
-"""Scoring recall on questions whose evidence is known."""

@@ -1,1 +1,0 @@
-"""Past conversations, from the files that agents and chat services keep."""

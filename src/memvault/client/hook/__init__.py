@@ -1,1 +1,0 @@
-"""The hook, its spool and project identity. Standard library and `cryptography` only."""

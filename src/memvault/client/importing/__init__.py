@@ -1,1 +1,0 @@
-"""Importing from this machine: scan, plan, stage, commit, and watch."""

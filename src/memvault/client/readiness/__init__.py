@@ -1,1 +1,0 @@
-"""Whether a vault is fit to rely on: its contract, a live run, and the owner's approval."""

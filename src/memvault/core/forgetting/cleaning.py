@@ -1,0 +1,144 @@
+"""After a purge: files, pages, the database's log and every backup folder. Each step can be taken again.
+
+One that discards what is rebuilt is not, once it has succeeded: a retry may be for another step.
+"""
+
+import secrets
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+
+from memvault.core.forgetting.api import CERTIFY, CertificateRequest
+from memvault.core.search.segment_files import index_directory
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.registry import OutstandingCopy, all_projections
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.contract import Caller
+from memvault.domain.entry import Entry
+from memvault.domain.forgetting import Certificate, Purge
+from memvault.domain.ids import IdKind
+from memvault.domain.job import Job, JobKind
+from memvault.domain.session import Session
+from memvault.errors import NotFound, Unavailable
+from memvault.features.backups.places import unreached_copies, unreached_folders
+from memvault.features.files.catalogue import MOUNTED_MARKER
+from memvault.features.pages.markup import ELSEWHERE_MARKER
+from memvault.store.backups.places import directories
+from memvault.store.backups.telling import tell
+from memvault.store.ledger import Write
+
+HELD_LOG = "The database's log, which a reader is holding. It is tried again."
+_Step = Callable[[OpenVault, Entry[Purge]], Iterable[OutstandingCopy]]
+
+
+@handles(CERTIFY)
+def certify(vault: OpenVault, caller: Caller, request: CertificateRequest) -> Certificate:
+    entry = vault.ledger.latest(Purge, request.purge)
+    if entry is None or entry.workspace != vault.store.workspace_id(request.workspace):
+        raise NotFound(f"purge: this workspace has no purge {request.purge}.")
+    return clean_up_now(vault, entry)
+
+
+def clean_up(vault: OpenVault, job: Job) -> Callable[[Write], None]:
+    """The job's row is the retry record: it stays until every copy that can be cleared is."""
+    if entry := vault.ledger.at(Purge, job.positions[0]):
+        clean_up_now(vault, entry)
+        if vault.store.jobs.is_pending(JobKind.CLEAN_UP, job.positions):
+            raise Unavailable(f"a copy is out of reach; `memvault certificate {entry.subject}` names it")
+    return lambda write: None
+
+
+def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
+    store, purge = vault.store, entry.record
+    outside = _once(vault, entry, "files", _remove_files)
+    outside += _once(vault, entry, "readable copies", _clear_readable_copies)
+    for name, projection in all_projections().items():
+        outside += _once(vault, entry, name, projection.forget)
+    reachable_later = list(_clear_scratch(vault))
+    outside += _clear_backups(vault, entry)
+    reachable_later += [copy.name for copy in outside if copy.is_retried]
+    is_log_emptied = store.database.empty_log()
+    unreached = (
+        *(copy.name for copy in outside if not copy.is_retried),
+        *unreached_copies(vault, entry),
+        *_beyond_reach(vault),
+        *_remaining(vault, purge),
+    )
+    with vault.ledger.writing("certificate", entry.subject, secrets.token_hex(16)) as write:
+        known = vault.ledger.latest(Certificate, entry.subject)
+        # Once is enough, and on a server the request and the job both get here.
+        if not is_log_emptied and (known is None or HELD_LOG in known.record.outstanding):
+            reachable_later.append(HELD_LOG)
+        if not reachable_later:
+            store.jobs.cancel(JobKind.CLEAN_UP, [entry.position])
+        outstanding = (*reachable_later, *unreached)
+        if known and known.record.outstanding == outstanding:
+            return known.record
+        certificate = Certificate(
+            purge=entry.subject,
+            target=purge.target,
+            position=entry.position,
+            chain_hash=vault.ledger.head(entry.position).hash.hex(),
+            keys_destroyed=len(purge.subjects),
+            outstanding=outstanding,
+            issued_at=write.now,
+            public_key=store.signer.public_key,
+        )
+        return write.revise(
+            entry, certificate.but(signature=store.signer.sign(certificate.signed_bytes()))
+        ).record
+
+
+def _once(vault: OpenVault, purge: Entry[Purge], name: str, step: _Step) -> list[OutstandingCopy]:
+    """Takes the step, unless it has left no copy before."""
+    marker = f"cleared {name} of {purge.subject}"
+    if vault.store.markers.get(marker) is not None:
+        return []
+    if not (left := list(step(vault, purge))):
+        vault.store.markers.set(marker, b"")
+    return left
+
+
+def _remove_files(vault: OpenVault, purge: Entry[Purge]) -> Iterable[OutstandingCopy]:
+    store = vault.store
+    for subject in purge.record.subjects:
+        if subject.startswith(IdKind.SNAPSHOT) and store.keyring.was_destroyed(subject):
+            store.snapshots.remove(subject)
+    if not purge.record.is_expiry:
+        store.staging.discard_all()
+        shutil.rmtree(index_directory(store) / (purge.workspace or ""), ignore_errors=True)
+    return ()
+
+
+def _clear_readable_copies(vault: OpenVault, purge: Entry[Purge]) -> Iterable[OutstandingCopy]:
+    from memvault.features.pages.home import clear_readable_copies  # Every write loads this module.
+
+    return [OutstandingCopy(name, is_retried=True) for name in clear_readable_copies(vault)]
+
+
+def _clear_backups(vault: OpenVault, purge: Entry[Purge]) -> Iterator[OutstandingCopy]:
+    for folder in directories(vault.store):
+        tell(vault.store, folder)
+    return unreached_folders(vault, purge)
+
+
+def _clear_scratch(vault: OpenVault) -> Iterator[str]:
+    for path in vault.home.discard_scratch():
+        yield f"The unfinished restore in {path}, which cannot be removed. It is tried again."
+
+
+def _remaining(vault: OpenVault, purge: Purge) -> Iterator[str]:
+    if sources := [each for each in purge.remaining if not vault.store.keyring.was_destroyed(each)]:
+        yield f"Some of the words, in sources that were not chosen: {', '.join(sources)}."
+
+
+def _beyond_reach(vault: OpenVault) -> Iterator[str]:
+    if vault.store.damage.findings().withheld:
+        yield "Any copy in what damage withholds. Run `memvault mend`, and look again."
+    for replaced in vault.home.set_aside():
+        yield f"The vault that a restore set aside in {replaced}. Delete it."
+    if vault.store.markers.get(ELSEWHERE_MARKER):
+        yield "Each folder of pages outside the home, until its next sync; and any Git history of pages."
+    if vault.store.markers.get(MOUNTED_MARKER):
+        yield "The undelivered changes and editors' files in a mount's spool, until it is next in contact."
+    if next(vault.ledger.everywhere(Session), None):
+        yield "The briefs and delivered events that a client keeps, until its next contact."

@@ -1,0 +1,85 @@
+"""What an agent reads or says again of revoked words arrives revoked. Only the owner may say them anew."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Set
+from functools import lru_cache
+
+from memvault.core.forgetting.copies import LINE_NUMBER
+from memvault.core.memory.dialogue.archive import SPEAKERS
+from memvault.core.memory.writer import ClaimBook
+from memvault.core.sources.barred_words import WORKSPACES_KEPT, barred_words, disguise_for
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.claim import MEMORY_KINDS, Claim
+from memvault.domain.forgetting import Revocation
+from memvault.domain.freshness import Event, after
+from memvault.domain.ids import IdKind, new_id
+from memvault.domain.memory import Memory
+from memvault.domain.session import EventKind
+from memvault.domain.source import Source, SourceKind
+from memvault.store.ledger import Ledger
+from memvault.text.copies import Found, Phrases, marks_of
+
+
+def still_revoked(book: ClaimBook, passage: Memory) -> Memory:
+    """An agent's passage, revoked if it repeats what is."""
+    is_revoked = repeats_revoked(book, passage.text)
+    return passage.but(conditions=after(passage.conditions, Event.REVOKED)) if is_revoked else passage
+
+
+def repeats_revoked(book: ClaimBook, text: str) -> bool:
+    record_earlier_revocations(book)
+    return any(revoked_in(book.vault, book.workspace, LINE_NUMBER.sub("", text)))
+
+
+def revoked_in(vault: OpenVault, workspace: str, text: str) -> Iterator[Found]:
+    """Where it has words that are revoked now."""
+    ledger = vault.ledger
+    if last := ledger.last_of_kind(Revocation, workspace):
+        targets = _targets_by_mark(ledger, workspace, last, ledger.head(last).hash)
+        for found in Phrases(targets.keys(), disguise_for(vault, workspace)).find(text):
+            if any(_is_revoked(ledger, target) for target in targets[found.mark]):
+                yield found
+
+
+def record_words(book: ClaimBook, target: str, marks: Set[str]) -> None:
+    if marks:
+        words = barred_words(book.vault, book.workspace, marks)
+        record_revocation(book, Revocation(target=target, words=words))
+
+
+def record_revocation(book: ClaimBook, revocation: Revocation) -> None:
+    if all(entry.record != revocation for entry in book.vault.ledger.children(Revocation, revocation.target)):
+        book.write.append(new_id(IdKind.BAR), revocation, workspace=book.workspace, parent=revocation.target)
+
+
+def record_earlier_revocations(book: ClaimBook) -> None:
+    """Once for each workspace. An export and format 1 say what is revoked, but do not record its words."""
+    ledger, markers, marker = book.vault.ledger, book.vault.store.markers, f"revocations in {book.workspace}"
+    if markers.get(marker) is not None or ledger.last_of_kind(Revocation, book.workspace):
+        return
+    markers.set(marker, b"")
+    sources = ledger.current(Source, book.workspace)
+    revoked = {e.subject for e in sources if e.record.revoked and e.record.kind is not SourceKind.SESSION}
+    marks: defaultdict[str, set[str]] = defaultdict(set)
+    for entry in (each for kind in MEMORY_KINDS for each in ledger.current(kind, book.workspace)):
+        memory, source = entry.record, entry.record.evidence[0].source
+        if (memory.is_revoked or source in revoked) and memory.speaker != SPEAKERS[EventKind.REPLY]:
+            is_said = isinstance(memory, Claim) or memory.session is not None
+            marks[entry.subject if memory.is_revoked else source] |= marks_of(memory.text, is_said=is_said)
+    for target, own in marks.items():
+        record_words(book, target, own)
+
+
+@lru_cache(WORKSPACES_KEPT)
+def _targets_by_mark(ledger: Ledger, workspace: str, position: int, chain_hash: bytes) -> dict[str, set[str]]:
+    """The hash tells this history from another of the same length."""
+    targets: defaultdict[str, set[str]] = defaultdict(set)
+    for revocation in (entry.record for entry in ledger.current(Revocation, workspace, position)):
+        for mark in (*revocation.words.marks, *revocation.words.openings):
+            targets[mark].add(revocation.target)
+    return dict(targets)
+
+
+def _is_revoked(ledger: Ledger, target: str) -> bool:
+    source, memory = ledger.latest(Source, target), ledger.latest_any(MEMORY_KINDS, target)
+    return bool((source and source.record.revoked) or (memory and memory.record.is_revoked))

@@ -1,0 +1,216 @@
+"""From a proposal to a claim: it waits as a candidate, a verifier scores it, and the policy decides."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memvault.core.forgetting.revoked_words import still_revoked
+from memvault.core.memory.attestations import attest_policy
+from memvault.core.memory.dialogue.archive import SPEAKERS
+from memvault.core.memory.dialogue.hearing import heard_in
+from memvault.core.memory.vocabulary import record_type
+from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.vault.provider import is_restricted, question_about
+from memvault.core.vault.settings import AdmissionMode
+from memvault.core.vault.tasks import Question, Verified, VerifyTask
+from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.work import Commit, Work, nothing
+from memvault.domain.admission import Outcome, Reason, Signals, Verification, decide
+from memvault.domain.case import Case
+from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim, HeldPassage
+from memvault.domain.entry import Entry
+from memvault.domain.ids import IdKind, new_id
+from memvault.domain.job import Job, JobKind
+from memvault.domain.memory import Memory
+from memvault.domain.names import TypeStage, plain_value
+from memvault.domain.risks import risks_in
+from memvault.domain.session import EventKind, Session
+from memvault.models.verifier import RULES_VERSION
+from memvault.store.ledger import Write
+
+
+def propose(book: ClaimBook, candidates: Sequence[Candidate]) -> list[str]:
+    """The id of each candidate, or of what already says the same on the same evidence."""
+    ids, local = [], []
+    for candidate in candidates:
+        entry = _enter(book, candidate)
+        ids.append(entry if isinstance(entry, str) else entry.subject)
+        if isinstance(entry, str):
+            continue
+        if book.vault.provider and _question(book.vault, candidate).ask_provider:
+            book.vault.store.jobs.schedule(
+                JobKind.VERIFY_BY_PROVIDER, book.workspace, [entry.position], book.priority
+            )
+        else:
+            local.append(entry.position)
+    if local:
+        book.vault.store.jobs.schedule(JobKind.VERIFY, book.workspace, local, book.priority)
+    return ids
+
+
+def admit_verbatim(book: ClaimBook, candidates: Sequence[Candidate]) -> list[str]:
+    """As `propose`, for claims that are their own quote, which leaves a verifier nothing to judge."""
+    return [
+        propose_verified(book, each, verbatim_signals(book, each.claim).verification) for each in candidates
+    ]
+
+
+def propose_verified(book: ClaimBook, candidate: Candidate, verification: Verification) -> str:
+    """As `propose`, where the verifier has already spoken."""
+    entry = _enter(book, candidate)
+    if isinstance(entry, str):
+        return entry
+    _judge(book, entry, verification)
+    return entry.subject
+
+
+def admit_passage(book: ClaimBook, source_id: str, passage: Memory) -> Entry[Memory]:
+    """Words kept as they were said, unless the policy holds them for review."""
+    if passage.speaker == SPEAKERS[EventKind.REPLY]:
+        passage = still_revoked(book, passage)
+    memory_id, signals = new_id(IdKind.MEMORY), verbatim_signals(book, passage)
+    decision = decide(signals)
+    attest_policy(book, memory_id, passage, signals, decision)
+    if decision.outcome is Outcome.AUTO_ACTIVATE:
+        return book.put_passage(memory_id, source_id, passage)
+    held = HeldPassage(passage=passage, reasons=decision.reasons)
+    return book.write.append(memory_id, held, workspace=book.workspace, parent=source_id).holding(passage)
+
+
+def verbatim_signals(book: ClaimBook, memory: Memory) -> Signals:
+    return Signals(
+        verification=Verification(
+            support=1, verifier=f"verbatim+{RULES_VERSION}", risks=tuple(sorted(risks_in(memory.text)))
+        ),
+        restricted=is_restricted(book.vault, memory),
+        manual=book.vault.settings.admission is AdmissionMode.MANUAL,
+    )
+
+
+def verify(vault: OpenVault, job: Job) -> Work[Verified] | Commit:
+    waiting = [entry for position in job.positions if (entry := _still_pending(vault, position))]
+    if not waiting:
+        return nothing
+
+    def commit(write: Write, verified: Verified) -> None:
+        with claim_book(vault, write, job.workspace, job.priority) as book:
+            for entry, verification in zip(waiting, verified.verifications, strict=True):
+                if _still_pending(vault, entry.position):  # Its evidence may have gone meanwhile.
+                    _judge(book, entry, verification)
+
+    return Work(VerifyTask(questions=tuple(_question(vault, each.record) for each in waiting)), commit)
+
+
+def admit(book: ClaimBook, entry: Entry[Candidate], claim: Claim) -> Claim:
+    book.write.revise(entry, entry.record.but(state=CandidateState.ADMITTED))
+    if (
+        book.vocabulary.stage_of(claim.type) is TypeStage.CANDIDATE
+    ):  # Only the owner's approval gets this far.
+        record_type(book.vault, book.write, book.workspace, claim.type, TypeStage.EXPERIMENTAL)
+    if entry.record.temporary and claim.stated_end is None:
+        claim = claim.but(expires_at=book.write.now + book.vault.settings.temporary_for)
+    book.put(entry.subject, claim.but(learned_at=book.write.now))
+    if claim.expires_at:
+        book.vault.store.jobs.schedule(
+            JobKind.REVALIDATE, book.workspace, [entry.position], book.priority, claim.expires_at
+        )
+    return claim
+
+
+def case_of(vault: OpenVault, claim: Claim) -> Case:
+    """What it rests on is read now, not kept with it, so that purging that leaves no copy."""
+    about, evidence = (claim.text, claim.subject, claim.key, claim.value), claim.evidence[0]
+    if claim.derivation:
+        inputs = (vault.ledger.latest_any(MEMORY_KINDS, each.memory) for each in claim.derivation.inputs)
+        grounds = "\n".join(entry.record.text for entry in inputs if entry)
+        return Case(*about, grounds, grounds)
+    if sum(each.passage is not None for each in claim.evidence) > 1:
+        grounds = "\n".join(each.excerpt or "" for each in claim.evidence)
+        return Case(*about, grounds, grounds, speaker=claim.speaker)
+    quote = evidence.excerpt or claim.text
+    passage = vault.ledger.latest(Memory, evidence.passage) if evidence.passage else None
+    session = vault.ledger.latest(Session, evidence.source)
+    project = session.record.project if session else None  # What a session is about without naming it.
+    return Case(
+        *about,
+        quote,
+        passage.record.text if passage else quote,
+        (project,) if project else passage.record.context if passage else (),
+        claim.speaker,
+    )
+
+
+def _question(vault: OpenVault, candidate: Candidate) -> Question:
+    claim = candidate.claim
+    session = vault.ledger.latest(Session, claim.evidence[0].source) if candidate.from_dialogue else None
+    heard = heard_in(vault, session, claim.text, claim.learned_at) if session else None
+    case = heard.case(claim.text, claim.subject, claim.key, claim.value) if heard else case_of(vault, claim)
+    if candidate.self_attested:  # The owner judges it, and its subject need not be in its words.
+        case = replace(case, context=(claim.subject,))
+    return question_about(vault, claim, case)
+
+
+def _enter(book: ClaimBook, candidate: Candidate) -> Entry[Candidate] | str:
+    slot = book.slot_of("", candidate.claim)
+    if repeated := _repeated(book, slot, candidate):
+        return repeated
+    entry = book.write.append(new_id(IdKind.MEMORY), candidate, workspace=book.workspace, parent=slot)
+    book.link(entry.subject, candidate.claim)
+    return entry
+
+
+def _judge(book: ClaimBook, entry: Entry[Candidate], verification: Verification) -> None:
+    candidate, claim = entry.record, entry.record.claim.but(learned_at=book.write.now)
+    signals = Signals(
+        verification=verification,
+        restricted=is_restricted(book.vault, claim),
+        conflict=any(dispute.is_challenger for dispute in book.arranged_with(entry.subject, claim).disputes),
+        self_attested=candidate.self_attested,
+        new_type=book.vocabulary.stage_of(claim.type) in (TypeStage.CANDIDATE, TypeStage.DEPRECATED),
+        temporary=candidate.temporary,
+        manual=book.vault.settings.admission is AdmissionMode.MANUAL,
+    )
+    decision = decide(signals)
+    attest_policy(book, entry.subject, claim, signals, decision, candidate.proposer)
+    judged = candidate.but(verification=verification, reasons=decision.reasons)
+    if decision.outcome is Outcome.DISCARD:
+        book.write.revise(entry, judged.but(state=CandidateState.DISCARDED))
+    elif decision.outcome is Outcome.QUARANTINE and decision.reasons != (Reason.CONFLICT,):
+        book.write.revise(entry, judged.but(state=CandidateState.QUARANTINED))
+    else:
+        # The timeline holds a conflicting claim back: it is shown beside its rival, never recalled alone.
+        admit(book, entry.holding(judged), claim)
+
+
+def _still_pending(vault: OpenVault, position: int) -> Entry[Candidate] | None:
+    proposed = vault.ledger.at(Candidate, position)
+    entry = proposed and vault.ledger.latest(Candidate, proposed.subject)
+    return entry if entry and entry.record.state is CandidateState.PENDING_VERIFICATION else None
+
+
+def _repeated(book: ClaimBook, slot: str, candidate: Candidate) -> str | None:
+    """Words that survive an edit around them are not said again, whatever has become of their claim since."""
+    claim, earlier = candidate.claim, list(book.vault.ledger.children(Candidate, slot))
+    if claim.evidence[0].passage is None:  # Matching anyone else's claim here would confirm a guess at it.
+        own = (e for e in earlier if e.record.is_open and e.record.proposer == candidate.proposer)
+        return next(
+            (
+                e.subject
+                for e in own
+                if (e.record.claim.text, e.record.claim.value) == (claim.text, claim.value)
+            ),
+            None,
+        )
+    decided = {
+        e.subject: e.record.claim
+        for e in earlier
+        if e.record.is_open or e.record.state is CandidateState.REJECTED
+    }
+    for known_id, known in (decided | book.in_slot(slot)).items():
+        if _grounds(known) == _grounds(claim) and known.evidence_ended_at is None:
+            return known_id
+    return None
+
+
+def _grounds(claim: Claim) -> tuple[str | None, ...]:
+    evidence = claim.evidence[0]
+    return plain_value(claim.value), evidence.source, evidence.locator.message, evidence.excerpt

@@ -1,0 +1,162 @@
+"""The owner says that a memory was wrong. It stays in history, and in what was known before."""
+
+from datetime import datetime
+
+from memvault.core.memory.api import CORRECT, RETRACT, CorrectRequest, RetractRequest, WriteReply
+from memvault.core.memory.attestations import attest_owner
+from memvault.core.memory.drafting import ClaimDraft
+from memvault.core.memory.notes import Byline, Note, record_note
+from memvault.core.memory.recording import record_passages
+from memvault.core.memory.timeline import supersedes
+from memvault.core.memory.views import unknown_memory
+from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writing import require_unchanged_memory, write_memories
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.claim import MEMORY_KINDS, Claim
+from memvault.domain.classification import Reliability
+from memvault.domain.contract import Caller
+from memvault.domain.entry import Entry, Written
+from memvault.domain.fields import checked_input
+from memvault.domain.ids import IdKind, new_id
+from memvault.domain.memory import Memory, Withdrawal
+from memvault.domain.source import Source
+from memvault.errors import InvalidInput
+from memvault.text.relative_dates import stated_interval
+from memvault.text.secrets.finding import mask_secrets
+
+
+@handles(RETRACT)
+def retract(vault: OpenVault, caller: Caller, request: RetractRequest) -> WriteReply:
+    def act(book: ClaimBook) -> Written:
+        return Written(memories=tuple(withdraw(book, _standing(book, request), _withdrawal(request.reason))))
+
+    return write_memories(vault, caller, request, act)
+
+
+@handles(CORRECT)
+def correct(vault: OpenVault, caller: Caller, request: CorrectRequest) -> WriteReply:
+    def act(book: ClaimBook) -> Written:
+        entry = _standing(book, request)
+        old = entry.record
+        start, end = stated_interval(
+            request.valid_from, request.valid_to, book.write.now.astimezone(request.zone), old.valid_from
+        )
+        if isinstance(old, Claim):
+            if request.value is None:
+                raise InvalidInput("value: the correction of a claim needs its right value.")
+            text = request.text or bare_statement(old, request.value)
+            new_ids = [
+                restate(
+                    book,
+                    caller,
+                    old,
+                    {"text": text, "value": request.value},
+                    start,
+                    end or _end_after(book, old, start),
+                    entry.subject,
+                )
+            ]
+        elif request.text is None or request.value:
+            raise InvalidInput("text: the correction of a passage needs its right text, and takes no value.")
+        else:
+            note = correction_note(book, caller, old, request.text, start)
+            passages = [
+                passage.but(valid_to=end or _end_after(book, old, start), context=old.context)
+                for passage in note.passages
+            ]
+            new_ids = [added.subject for added in record_passages(book, note.source.subject, passages)[0]]
+        withdrawn = withdraw(book, entry, _withdrawal(request.reason, new_ids[0]), since=start)
+        return Written(memories=tuple(new_ids), withdrawn=tuple(withdrawn))
+
+    return write_memories(vault, caller, request, act)
+
+
+def restate(
+    book: ClaimBook,
+    caller: Caller,
+    old: Claim,
+    edits: dict[str, str],
+    start: datetime,
+    end: datetime | None,
+    old_id: str,
+) -> str:
+    """A new claim in the owner's own words, which are its evidence."""
+    fields = {
+        "subject": book.vocabulary.subject(old.subject, old_id),
+        "key": old.key,
+        "value": old.value,
+        "type": old.type,
+    } | edits
+    text = fields.pop("text")
+    with checked_input():
+        draft = ClaimDraft.model_validate(fields | {"statement": text})
+    note = correction_note(book, caller, old, text, start)
+    claim = draft.as_claim(note.evidence, note.source.record, start, book.write.now).but(
+        by_owner=True, stated_end=end
+    )
+    claim_id = new_id(IdKind.MEMORY)
+    book.put(claim_id, claim)
+    attest_owner(book, claim_id, claim, caller.name)
+    return claim_id
+
+
+def bare_statement(claim: Claim, value: str) -> str:
+    return f"{claim.subject}, {claim.key.replace('_', ' ')}: {value}"
+
+
+def withdraw(
+    book: ClaimBook, entry: Entry[Memory], withdrawal: Withdrawal, since: datetime | None = None
+) -> list[str]:
+    """From `since` on. A claim goes with its restatements, or one of them would take its place."""
+    old = entry.record
+    since = since or old.valid_from
+    if not isinstance(old, Claim):
+        book.revise_passage(
+            entry, old.but(withdrawal=withdrawal) if since <= old.valid_from else old.but(valid_to=since)
+        )
+        return [entry.subject]
+    claims = book.in_slot(entry.parent or "")
+    ids = [entry.subject, *(each for each in old.supporters if each in claims)]
+    for claim_id in ids:
+        claim = claims[claim_id]
+        ended = claim.but(stated_end=min(since, claim.stated_end or since))
+        book.put(claim_id, claim.but(withdrawal=withdrawal) if since <= claim.valid_from else ended)
+    return ids
+
+
+def _standing(book: ClaimBook, request: CorrectRequest | RetractRequest) -> Entry[Memory]:
+    memory_id = request.id
+    entry = book.vault.ledger.latest_any(MEMORY_KINDS, memory_id)
+    if entry is None or entry.workspace != book.workspace:
+        raise unknown_memory(memory_id)
+    if withdrawal := entry.record.withdrawal:
+        fate = f"corrected by {withdrawal.corrected_by}" if withdrawal.corrected_by else "retracted"
+        raise InvalidInput(f"id: {memory_id} was already {fate}.")
+    require_unchanged_memory(book.vault, entry, request.if_unchanged_since)
+    return entry
+
+
+def _end_after(book: ClaimBook, old: Memory, start: datetime) -> datetime | None:
+    """Correcting a past value must not bring it into the present."""
+    end = old.valid_to
+    if isinstance(old, Claim) and (successor := book.vault.ledger.latest(Claim, old.superseded_by or "")):
+        correction = old.but(reliability=Reliability.OWNER_CORRECTION)
+        if supersedes(successor.record, [correction]):  # It will end this one too, for as long as it stands.
+            end = old.stated_end
+    return end if end and end > start else None
+
+
+def correction_note(book: ClaimBook, caller: Caller, old: Memory, text: str, valid_from: datetime) -> Note:
+    sources = [s.record for e in old.evidence if (s := book.vault.ledger.latest(Source, e.source))]
+    byline = Byline(
+        caller.name,
+        Reliability.OWNER_CORRECTION,
+        max((source.sensitivity for source in sources), key=lambda each: each.rank, default=None),
+        max((source.domain for source in sources), key=lambda each: each.rank, default=None),
+    )
+    return record_note(book, text, byline, valid_from)
+
+
+def _withdrawal(reason: str | None, corrected_by: str | None = None) -> Withdrawal:
+    return Withdrawal(reason=reason and mask_secrets(reason), corrected_by=corrected_by)

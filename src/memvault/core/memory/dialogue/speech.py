@@ -1,0 +1,103 @@
+"""What was said in a session becomes memory, labelled with its speaker, if the policy admits it.
+
+Sentences in which an agent only says again what it was served. They are no evidence.
+"""
+
+import re
+from collections.abc import Sequence
+
+from memvault.core.memory.admission import admit_passage
+from memvault.core.memory.dialogue.archive import SPEAKERS, Archive
+from memvault.core.memory.writer import ClaimBook
+from memvault.domain.claim import MEMORY_KINDS
+from memvault.domain.entry import Entry
+from memvault.domain.memory import Evidence, Memory, verbatim_parts
+from memvault.domain.reading import Locator
+from memvault.domain.session import EventKind, Session, SessionEvent
+from memvault.readers.splitting import split_span
+from memvault.text.prose import folded, sentences, stems
+
+ECHO_SHARE_MIN = 0.6
+LEAD_IN_WORDS_MAX = 4
+
+_FIGURE = re.compile(r"\b\d+\b")
+_DENIAL = re.compile(r"\b(?:not|no longer|never|pas)\b|n't\b")
+
+REPLY_WORDS_MIN = 3
+
+
+def without_echoes(text: str, served: Sequence[str]) -> list[str]:
+    """The stretches of `text` between sentences that only say again one that the agent was served."""
+    known = [(stems(sentence), _particulars(sentence)) for sentence in served]
+    stretches = [""]
+    for sentence in sentences(text):
+        own, particulars = stems(sentence), _particulars(sentence)
+        if any(_repeats(own, theirs) and particulars <= given for theirs, given in known):
+            stretches.append("")
+        else:
+            stretches[-1] += sentence
+    return [stretch.strip() for stretch in stretches if stretch.strip()]
+
+
+def _repeats(own: frozenset[str], known: frozenset[str]) -> bool:
+    """A few words may lead in, as "according to memory" does; more than that is news."""
+    shared = len(own & known)
+    return shared >= max(2, ECHO_SHARE_MIN * min(len(own), len(known))) and (
+        len(own) - shared <= max(LEAD_IN_WORDS_MAX, shared)
+    )
+
+
+def _particulars(sentence: str) -> frozenset[str]:
+    """A figure or a denial that the served sentence lacks makes it another statement."""
+    plain = folded(sentence)
+    return frozenset(_FIGURE.findall(plain)) | ({"not"} if _DENIAL.search(plain) else frozenset())
+
+
+def remember_what_was_said(
+    book: ClaimBook, source_id: str, session: Session, event: Entry[SessionEvent], text: str
+) -> None:
+    is_reply = event.record.kind is EventKind.REPLY
+    served = _served_sentences(book, session) if is_reply else []
+    for passage in _passages(book, source_id, session, event, text):
+        for stretch in without_echoes(passage.text, served):
+            if _has_substance(stretch, REPLY_WORDS_MIN if is_reply else 0):
+                admit_passage(book, source_id, passage.but(text=stretch))
+
+
+def keep_passages(
+    book: ClaimBook, session: Entry[Session], event: Entry[SessionEvent]
+) -> list[Entry[Memory]]:
+    """Of a prompt that made none, once something in it has turned out to last."""
+    text = Archive(book.vault, session.subject).text_of(event.record)
+    passages = _passages(book, session.subject, session.record, event, text)
+    return [admit_passage(book, session.subject, passage) for passage in passages]
+
+
+def _has_substance(text: str, words_min: int) -> bool:
+    """A bare question would only ever answer itself."""
+    own = sentences(" ".join(verbatim_parts(text)))
+    return any(not each.rstrip().endswith("?") and len(stems(each)) >= words_min for each in own)
+
+
+def _passages(
+    book: ClaimBook, source_id: str, session: Session, event: Entry[SessionEvent], text: str
+) -> list[Memory]:
+    said, spans = event.record, list(split_span(text, 0, len(text)))
+    evidence = Evidence(source=source_id, snapshot=said.snapshot, locator=Locator(message=event.subject))
+    return [
+        Memory(
+            text=text[start:end],
+            speaker=SPEAKERS[said.kind],
+            session=session.agent_session,
+            said_at=said.time,
+            message_parts=len(spans),
+            evidence=(evidence,),
+            valid_from=min(said.time, book.write.now),  # A client's clock may run ahead.
+        )
+        for start, end in spans
+    ]
+
+
+def _served_sentences(book: ClaimBook, session: Session) -> list[str]:
+    served = (book.vault.ledger.latest_any(MEMORY_KINDS, memory_id) for memory_id in session.served)
+    return [sentence for entry in served if entry for sentence in sentences(entry.record.text)]

@@ -1,0 +1,118 @@
+"""What is typed becomes a source like any other, with its own snapshot.
+
+How guarded an agent's writing is. It may repeat whatever the agent has read.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from memvault.core.memory.api import RememberRequest
+from memvault.core.memory.passages import passage_memories
+from memvault.core.memory.recording import record_snapshot
+from memvault.core.memory.writer import ClaimBook
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.claim import MEMORY_KINDS
+from memvault.domain.classification import Domain, Reliability, Sensitivity
+from memvault.domain.classifying import GUARDS, Restriction, tightened
+from memvault.domain.contract import Contract
+from memvault.domain.entry import Entry
+from memvault.domain.ids import IdKind, new_id
+from memvault.domain.memory import Evidence, Memory
+from memvault.domain.policy import Policy
+from memvault.domain.reading import Format
+from memvault.domain.source import Snapshot, Source, SourceKind
+from memvault.errors import Forbidden, InvalidInput
+from memvault.readers.outline import read_note
+from memvault.store.staging import Staged
+
+
+@dataclass(frozen=True)
+class Byline:
+    """Who wrote a note, and how it is classified. A class that is left out is the vault's default."""
+
+    author: str
+    reliability: Reliability
+    sensitivity: Sensitivity | None = None
+    domain: Domain | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    source: Entry[Source]
+    passages: list[Memory]
+    """Not yet written: a note that backs a claim is recalled through the claim alone."""
+    secrets: int
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        return tuple(
+            passage.evidence[0].model_copy(update={"excerpt": passage.text}) for passage in self.passages
+        )
+
+
+def record_note(book: ClaimBook, text: str, byline: Byline, valid_from: datetime) -> Note:
+    staged = Staged(text.encode(), read_note(text))
+    return record_staged_note(book, new_id(IdKind.SOURCE), staged, "note", byline, valid_from)
+
+
+def record_staged_note(
+    book: ClaimBook, source_id: str, staged: Staged, name: str, byline: Byline, valid_from: datetime
+) -> Note:
+    vault, write, sha256 = book.vault, book.write, hashlib.sha256(staged.content).hexdigest()
+    passages = passage_memories(staged.reading, source=source_id, snapshot=sha256, titles=(), now=valid_from)
+    if not passages:
+        raise InvalidInput("text: it is nothing but a secret, and secrets are never remembered.")
+    source = Source(
+        kind=SourceKind.NOTE,
+        label=f"{name} {write.now:%Y-%m-%d} {source_id[-6:]}",
+        location=f"note:{source_id}",
+        snapshot=sha256,
+        format=Format.TEXT,
+        sensitivity=byline.sensitivity or vault.policy.default_sensitivity,
+        domain=byline.domain or vault.policy.default_domain,
+        reliability=byline.reliability,
+    )
+    entry = write.append(source_id, source, workspace=book.workspace)
+    snapshot = Snapshot(
+        sha256=sha256,
+        size_bytes=len(staged.content),
+        format=Format.TEXT,
+        reader=staged.reading.reader,
+        label=source.label,
+        owner=byline.author,
+    )
+    record_snapshot(vault, write, entry, snapshot, staged)
+    return Note(entry, passages, len(staged.reading.secrets))
+
+
+def guards_of_reach(contract: Contract) -> list[Restriction]:
+    """Those of the most guarded source that a token may read. The owner chooses for themselves."""
+    domains = (Restriction("domain", each) for each in contract.domains)
+    return [] if contract.is_owner else [Restriction("sensitivity", contract.max_sensitivity), *domains]
+
+
+def guards_of_memories(vault: OpenVault, memory_ids: Iterable[str]) -> Iterator[Restriction]:
+    memories = filter(None, (vault.ledger.latest_any(MEMORY_KINDS, each) for each in set(memory_ids)))
+    cited = {each.source for memory in memories for each in memory.record.evidence}
+    for source in filter(None, (vault.ledger.latest(Source, each) for each in cited)):
+        yield from (Restriction(name, getattr(source.record, name)) for name in GUARDS)
+
+
+def usual_guards(policy: Policy, contract: Contract) -> dict[str, Any]:
+    defaults = {"sensitivity": policy.default_sensitivity, "domain": policy.default_domain}
+    return tightened(defaults, guards_of_reach(contract))
+
+
+def guarded(policy: Policy, contract: Contract, request: RememberRequest) -> RememberRequest:
+    """An agent may guard its note more than it must, never less."""
+    least = usual_guards(policy, contract)
+    for name, level in least.items():
+        if (given := getattr(request, name)) and given.rank < level.rank:
+            raise Forbidden(
+                f"{name}: only the owner can guard a note less than the default, or than what its writer "
+                f"may read. Give at least {level}, or leave it out."
+            )
+    return request.model_copy(update={name: getattr(request, name) or least[name] for name in least})

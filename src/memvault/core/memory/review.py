@@ -1,0 +1,307 @@
+"""Listing the review queues, and carrying out the owner's decisions.
+
+Which waiting items a decision reaches: those that were shown, in the state that was shown.
+
+An id is pinned by a digest of that state, as `ID@DIGEST`, and a part of a group as `ID@DIGEST.START-STOP`.
+A bare name, such as a queue's, is held to the caller's listings instead.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from memvault.core.memory.admission import admit
+from memvault.core.memory.api import (
+    DECIDE,
+    REVIEW,
+    DecideReply,
+    DecideRequest,
+    Queue,
+    ReviewGroup,
+    ReviewReply,
+    ReviewRequest,
+    Verdict,
+)
+from memvault.core.memory.attestations import attest_owner
+from memvault.core.memory.correcting import bare_statement, restate, withdraw
+from memvault.core.memory.review_items import Item, open_items
+from memvault.core.memory.review_proposals import decide_proposal, open_proposals
+from memvault.core.memory.views import open_viewer
+from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writing import finish_jobs
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.admission import Outcome
+from memvault.domain.claim import (
+    MEMORY_KINDS,
+    UNADMITTED_KINDS,
+    Candidate,
+    CandidateState,
+    Claim,
+    HeldPassage,
+    Input,
+)
+from memvault.domain.classification import Reliability
+from memvault.domain.contract import Caller
+from memvault.domain.entry import Entry, Written
+from memvault.domain.freshness import Event, after
+from memvault.domain.ids import IdKind, new_id
+from memvault.domain.job import Priority
+from memvault.domain.memory import Withdrawal
+from memvault.errors import InvalidInput, NotFound
+
+_DIGEST_CHARS = 10
+_PART = re.compile(r"(.+@.+)\.([0-9]+)-([0-9]+)")
+_LOOK_AGAIN = "Nothing was decided. Look again: reload the page, or run `memvault review list`."
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An item or a proposal, by its pinned names."""
+
+    id: str
+    group: str
+    queue: Queue
+
+
+def bare(name: str) -> str:
+    return name.partition("@")[0]
+
+
+def part_of(group: str, count: int, shown: range) -> str:
+    """The id that decides these of a group's items, and no others."""
+    return group if len(shown) == count else f"{group}.{shown.start}-{shown.stop}"
+
+
+def choices_of(
+    vault: OpenVault, items: Sequence[Item], proposals: Iterable[ReviewGroup]
+) -> dict[str, Choice]:
+    """By bare id. A proposal's id is made from all that it says, and needs no pin."""
+
+    def pinned(name: str, *state: str) -> str:
+        return f"{name}@{vault.store.id_for(IdKind.GROUP, name, *state)[-_DIGEST_CHARS:]}"
+
+    members: dict[str, list[str]] = defaultdict(list)
+    for item in items:
+        members[item.group].append(pinned(item.entry.subject, *_state(item)))
+    groups = {group: pinned(group, *ids) for group, ids in members.items()}
+    queues = {item.group: item.cause.queue for item in items}
+    return {
+        bare(each): Choice(each, groups[group], queues[group]) for group in groups for each in members[group]
+    } | {each.id: Choice(each.id, each.id, each.queue) for each in proposals}
+
+
+def choose(choices: Collection[Choice], names: Sequence[str], listed: Mapping[Queue, set[str]]) -> set[str]:
+    """The bare ids that `names` stand for. `listed` has no queue that the caller has not looked at."""
+    by_name: dict[str, list[Choice]] = defaultdict(list)
+    for each in choices:
+        for name in {each.id, each.group, bare(each.id), bare(each.group), each.queue.value}:
+            by_name[name].append(each)
+    for part in filter(None, map(_PART.fullmatch, names)):
+        if members := by_name.get(part[1], [])[int(part[2]) : int(part[3])]:
+            by_name[part[0]] = members
+    if unknown := sorted({bare(name) for name in names} - by_name.keys()):
+        raise NotFound(
+            f"ids: nothing waits for review under {', '.join(unknown)}. See `memvault review list`."
+        )
+    once_listed = {bare(each) for ids in listed.values() for each in ids}
+
+    def is_as_shown(name: str, each: Choice) -> bool:
+        if name != bare(name) or each.id in listed.get(each.queue, ()):
+            return True
+        return name not in once_listed if name == bare(each.id) else each.queue not in listed
+
+    for name in names:
+        if name not in by_name or not all(is_as_shown(name, each) for each in by_name[name]):
+            raise InvalidInput(
+                f"What waits under {bare(name)} has changed since it was shown, or was not all shown. "
+                f"{_LOOK_AGAIN} Its --limit shows more."
+            )
+    return {bare(each.id) for name in names for each in by_name[name]}
+
+
+class Listings:
+    """What one caller was last shown of each queue. It holds only ids and keyed digests."""
+
+    def __init__(self, vault: OpenVault, caller: Caller, workspace: str) -> None:
+        self._store = vault.store
+        self._prefix = f"listed to {caller.id} in {vault.store.workspace_id(workspace)}"
+
+    def read(self) -> dict[Queue, set[str]]:
+        kept = {queue: self._store.markers.get(f"{self._prefix}: {queue}") for queue in Queue}
+        return {queue: set(ids.decode().split()) for queue, ids in kept.items() if ids}
+
+    def note(self, shown: Collection[Choice], waiting: Collection[Choice]) -> None:
+        before = self.read()
+        for queue in {each.queue for each in shown}:
+            ids = {each.id for each in shown if each.queue is queue}
+            if not ids <= before.get(queue, set()):
+                ids |= before.get(queue, set()) & {each.id for each in waiting}
+                with self._store.database.writing():
+                    self._store.markers.set(f"{self._prefix}: {queue}", " ".join(sorted(ids)).encode())
+
+    def close(self, queues: Iterable[Queue]) -> None:
+        """Call inside the write that settles all of each."""
+        for queue in queues:
+            self._store.markers.clear(f"{self._prefix}: {queue}")
+
+
+def _state(item: Item) -> tuple[str, ...]:
+    memory = item.entry.record
+    about = (memory.subject, memory.key, memory.value, memory.type) if isinstance(memory, Claim) else ()
+    rivals = sorted(each.other for each in memory.disputes) if isinstance(memory, Claim) else ()
+    return item.group, item.cause.question, memory.text, *about, *rivals
+
+
+@handles(REVIEW)
+def review(vault: OpenVault, caller: Caller, request: ReviewRequest) -> ReviewReply:
+    items, proposals = open_items(vault, request.workspace), open_proposals(vault, request.workspace)
+    choices = choices_of(vault, items, proposals)
+    wanted = {
+        name: each
+        for name, each in choices.items()
+        if request.queue in (None, each.queue) and bare(request.group or each.group) == bare(each.group)
+    }
+    by_group = defaultdict(list)
+    for item in items:
+        if choice := wanted.get(item.entry.subject):
+            by_group[choice.group].append(item)
+    viewer = open_viewer(vault, caller.contract, request.workspace)
+    groups = [each for each in proposals if each.id in wanted]
+    shown = [wanted[each.id] for each in groups]
+    for group, members in by_group.items():
+        numbers = range(len(members))[request.offset :][: request.limit]
+        page = [members[number].entry for number in numbers]
+        shown += [choices[entry.subject] for entry in page]
+        groups.append(
+            ReviewGroup(
+                id=part_of(group, len(members), numbers),
+                **vars(members[0].cause),
+                count=len(members),
+                items=tuple(map(viewer.view, page)),
+                pinned_ids=tuple(choices[entry.subject].id for entry in page),
+            )
+        )
+    if request.limit:
+        Listings(vault, caller, request.workspace).note(shown, choices.values())
+    positions = vault.claims.of(vault.store.workspace_id(request.workspace)).candidates.values()
+    candidates = filter(None, (vault.ledger.at(Candidate, position) for position in positions))
+    return ReviewReply(
+        groups=tuple(sorted(groups, key=lambda group: (group.queue, -group.count))),
+        pending_verification=sum(
+            each.record.state is CandidateState.PENDING_VERIFICATION for each in candidates
+        ),
+    )
+
+
+@handles(DECIDE)
+def decide(vault: OpenVault, caller: Caller, request: DecideRequest) -> DecideReply:
+    items, proposals = open_items(vault, request.workspace), open_proposals(vault, request.workspace)
+    choices, listings = choices_of(vault, items, proposals), Listings(vault, caller, request.workspace)
+    with vault.ledger.writing("decide", request.workspace, request.idempotency_key) as write:
+        if not write.is_repeat:
+            ids = choose(choices.values(), request.ids, listings.read())
+            chosen = [item for item in items if item.entry.subject in ids]
+            _require_fitting(vault, chosen, ids, request)
+            with claim_book(
+                vault, write, vault.store.workspace_id(request.workspace), Priority.AWAITED
+            ) as book:
+                for item in chosen:
+                    _carry_out(book, caller, item, request)
+                    book.settle()  # The next item may be in the same slot.
+            listings.close(queue for queue in Queue if queue in request.ids)
+            write.append(new_id(IdKind.WRITE), Written(memories=tuple(filter(ids.__contains__, choices))))
+        decided = vault.ledger.written_with(Written, write)[0].record.memories
+    for proposal in proposals:
+        if proposal.id in decided:  # Also after a first delivery that was cut short.
+            decide_proposal(vault, caller, request, proposal.id)
+    finish_jobs(vault, request.workspace)
+    return DecideReply(decided=decided)
+
+
+def _require_fitting(vault: OpenVault, chosen: list[Item], ids: set[str], request: DecideRequest) -> None:
+    if request.verdict is Verdict.EDIT and len(chosen) < len(ids):
+        raise InvalidInput("ids: a rename can only be approved or rejected. Propose another instead.")
+    if len(chosen) > 1 and request.edits.keys() & {"text", "value"}:
+        raise InvalidInput("ids: a text or a value can be given to one item at a time.")
+    for entry in (item.entry for item in chosen):  # They were read before the write began.
+        admitted = vault.ledger.latest_any(MEMORY_KINDS, entry.subject)
+        waiting = vault.ledger.latest_any(UNADMITTED_KINDS, entry.subject)
+        if (latest := admitted or waiting) is None or latest.position != entry.position:
+            raise InvalidInput(f"ids: {entry.subject} has just changed. Nothing was decided. Look again.")
+
+
+def _carry_out(book: ClaimBook, caller: Caller, item: Item, request: DecideRequest) -> None:
+    ledger, item_id = book.vault.ledger, item.entry.subject
+    if held := ledger.latest(HeldPassage, item_id):
+        _decide_passage(book, caller, held, request.verdict)
+        return
+    stored, candidate = ledger.latest(Claim, item_id), ledger.latest(Candidate, item_id)
+    claim = stored.record if stored else candidate and candidate.record.is_open and candidate.record.claim
+    if not claim:  # An earlier decision of this batch settled it.
+        return
+    successor = None
+    if request.verdict is Verdict.APPROVE:
+        approved = _approved(book, claim, item.cause.queue)
+        if stored:
+            book.put(item_id, approved)
+        elif candidate:
+            _displace(book, candidate.record.rival, item_id)
+            admit(book, candidate, approved)
+        attest_owner(book, item_id, approved, caller.name)
+        return
+    if request.verdict is Verdict.EDIT:
+        text = bare_statement(claim, request.value) if request.value else claim.text
+        successor = restate(
+            book, caller, claim, {"text": text} | request.edits, claim.valid_from, claim.stated_end, item_id
+        )
+    if stored is None and candidate:
+        book.write.revise(candidate, candidate.record.but(state=CandidateState.REJECTED))
+    elif item.cause.queue is Queue.STALENESS and successor is None:  # It was true once.
+        book.put(item_id, claim.but(stated_end=book.write.now))
+    else:
+        book.put(
+            item_id, claim.but(withdrawal=Withdrawal(reason="rejected in review", corrected_by=successor))
+        )
+    attest_owner(book, item_id, claim, caller.name, Outcome.DISCARD)
+
+
+def _decide_passage(book: ClaimBook, caller: Caller, held: Entry[HeldPassage], verdict: Verdict) -> None:
+    if verdict is Verdict.EDIT:
+        raise InvalidInput(
+            f"ids: {held.subject} is a verbatim passage, which can only be approved or rejected."
+        )
+    passage, is_approved = held.record.passage, verdict is Verdict.APPROVE
+    book.write.revise(
+        held, held.record.but(state=CandidateState.ADMITTED if is_approved else CandidateState.REJECTED)
+    )
+    attest_owner(
+        book, held.subject, passage, caller.name, Outcome.AUTO_ACTIVATE if is_approved else Outcome.DISCARD
+    )
+    if is_approved:
+        book.put_passage(held.subject, passage.evidence[0].source, passage)
+        _displace(book, held.record.rival, held.subject)
+
+
+def _displace(book: ClaimBook, rival_id: str | None, winner_id: str) -> None:
+    """A claim held until now. A passage is corrected, so that the winner takes its place on the page."""
+    rival = book.vault.ledger.latest_any(MEMORY_KINDS, rival_id) if rival_id else None
+    if rival and not rival.record.has_ended(book.write.now):
+        since = book.write.now if isinstance(rival.record, Claim) else None
+        withdraw(book, rival, Withdrawal(reason="replaced in review", corrected_by=winner_id), since)
+
+
+def _approved(book: ClaimBook, claim: Claim, queue: Queue) -> Claim:
+    if queue is Queue.CONFLICT:
+        return claim.but(by_owner=True, reliability=Reliability.OWNER_CORRECTION, learned_at=book.write.now)
+    if claim.derivation:
+        inputs = tuple(
+            Input(memory=each.memory, accepted_trouble=book.trouble_with(each.memory))
+            for each in claim.derivation.inputs
+        )
+        claim = claim.but(derivation=claim.derivation.model_copy(update={"inputs": inputs}))
+    expires_at = claim.expires_at and book.write.now + book.vault.settings.temporary_for
+    return claim.but(
+        conditions=after(claim.conditions, Event.APPROVED), expires_at=expires_at, evidence_changed_at=None
+    )

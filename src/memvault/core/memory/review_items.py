@@ -1,0 +1,129 @@
+"""What waits for the owner. Items are read off the claims' own state, so a settled one is simply gone."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from memvault.core.memory.api import Queue
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.admission import Reason
+from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, CandidateState, Claim, Unadmitted
+from memvault.domain.entry import Entry
+from memvault.domain.freshness import Freshness
+from memvault.domain.ids import IdKind
+from memvault.domain.memory import Memory
+from memvault.domain.source import Source
+
+_QUEUE_BY_REASON = {
+    Reason.INSTRUCTS_AGENT: Queue.PERMISSION,
+    Reason.PERMISSION_RISK: Queue.PERMISSION,
+    Reason.RESTRICTED: Queue.PERMISSION,
+    Reason.NEW_TYPE: Queue.NEW_TYPE,
+}
+_ADMIT = "Approve to admit it, or reject it."
+_STILL_TRUE = "Approve if it still holds; reject to end it now."
+
+
+@dataclass(frozen=True)
+class Cause:
+    queue: Queue
+    blocked_by: str
+    question: str
+
+
+@dataclass(frozen=True)
+class Item:
+    group: str
+    cause: Cause
+    entry: Entry[Memory]
+
+
+def open_items(vault: OpenVault, workspace_name: str) -> list[Item]:
+    workspace = vault.store.workspace_id(workspace_name)
+    known, now = vault.claims.of(workspace), vault.ledger.now()
+    found: list[tuple[Cause | None, Entry[Memory]]] = []
+    for position in known.candidates.values():
+        waiting = vault.ledger.at_any(UNADMITTED_KINDS, position)
+        if waiting and waiting.record.state is CandidateState.QUARANTINED:
+            found.append((_candidate_cause(vault, waiting.record), waiting.holding(waiting.record.memory)))
+    for summary in known.claims.values():
+        if summary.may_need_review and (entry := vault.ledger.at(Claim, summary.position)):
+            found.append((_claim_cause(vault, entry.record, now), entry))
+    return [
+        Item(
+            vault.store.id_for(IdKind.GROUP, workspace, cause.queue, cause.blocked_by),
+            cause,
+            entry,
+        )
+        for cause, entry in found
+        if cause and not _is_suspended(vault, entry.record)
+    ]
+
+
+def _is_suspended(vault: OpenVault, memory: Memory) -> bool:
+    """Nothing need be decided while a source is missing."""
+    sources = (vault.ledger.latest(Source, evidence.source) for evidence in memory.evidence)
+    return any(source is None or source.record.missing_since for source in sources)
+
+
+def _candidate_cause(vault: OpenVault, candidate: Unadmitted) -> Cause:
+    """By its gravest reason, so that approving a harmless group never lets a risky claim in."""
+    if Reason.EDITED_ON_BOTH_SIDES in candidate.reasons:
+        return _edit_cause(vault, candidate)
+    risks = (
+        Reason.INSTRUCTS_AGENT,
+        Reason.PERMISSION_RISK,
+        Reason.RESTRICTED,
+        Reason.MEDICAL,
+        Reason.LEGAL,
+        Reason.FINANCIAL,
+    )
+    reason = next(reason for reason in (*risks, *Reason) if reason in candidate.reasons)
+    memory = candidate.memory
+    detail = (
+        f" The type is {memory.type!r}." if reason is Reason.NEW_TYPE and isinstance(memory, Claim) else ""
+    )
+    return Cause(_QUEUE_BY_REASON.get(reason, Queue.ADMISSION), reason.explanation + detail, _ADMIT)
+
+
+def _edit_cause(vault: OpenVault, edit: Unadmitted) -> Cause:
+    blocked_by = Reason.EDITED_ON_BOTH_SIDES.explanation
+    rival = vault.ledger.latest_any(MEMORY_KINDS, edit.rival) if edit.rival else None
+    if rival is None:
+        return Cause(Queue.CONFLICT, f"{blocked_by} It has ended there.", _ADMIT)
+    return Cause(
+        Queue.CONFLICT,
+        f"{blocked_by} There it is {rival.subject}.",
+        f"Approve to let your edit win; reject to keep “{rival.record.text}”",
+    )
+
+
+def _claim_cause(vault: OpenVault, claim: Claim, now: datetime) -> Cause | None:
+    if claim.has_ended(now) or claim.is_revoked:
+        return None
+    for dispute in claim.disputes:
+        if dispute.is_challenger and dispute.covers(max(now, dispute.starts_at)):
+            holder = vault.ledger.latest(Claim, dispute.other)
+            return _conflict_cause(claim, holder.record if holder else claim)
+    if Freshness.NEEDS_REVIEW in claim.conditions:
+        changed = (
+            "What it was derived from has changed."
+            if claim.derivation
+            else "Its source no longer plainly says this."
+        )
+        return Cause(Queue.STALENESS, changed, _STILL_TRUE)
+    if claim.expires_at and claim.expires_at <= now:
+        return Cause(Queue.STALENESS, "It was temporary, and nothing has confirmed it since.", _STILL_TRUE)
+    return None
+
+
+def _conflict_cause(challenger: Claim, holder: Claim) -> Cause:
+    question = "Approve to let the new value win; reject to keep the other."
+    if challenger.may_coexist:
+        return Cause(
+            Queue.CONFLICT, "Its key may hold several values. `memvault audit` can declare that.", question
+        )
+    return Cause(
+        Queue.CONFLICT,
+        f"A value from {challenger.reliability} disputes one from {holder.reliability}.",
+        question,
+    )

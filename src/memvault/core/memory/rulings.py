@@ -1,0 +1,169 @@
+"""Ratifying and reverting rulings. Claims keep the names they were written with, so each is reversible.
+
+Types of claim grow by review: candidate, experimental, stable, deprecated.
+"""
+
+from memvault.core.memory.api import (
+    ALIAS,
+    DECLARE_CARDINALITY,
+    RULE,
+    RULE_ON_REPLACEMENT,
+    AliasRequest,
+    CardinalityRequest,
+    ReplacementRequest,
+    RuleRequest,
+    RulingView,
+)
+from memvault.core.memory.audit import audit
+from memvault.core.memory.views import find_memory, open_viewer
+from memvault.core.memory.vocabulary import record_type, ruling_id, vocabulary_of
+from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.workspaces import ensure_workspace
+from memvault.domain.claim import MEMORY_KINDS, Candidate, Claim
+from memvault.domain.contract import Caller
+from memvault.domain.job import Priority
+from memvault.domain.memory import Memory, Replacement
+from memvault.domain.names import Ruling, RulingKind, RulingState, Vocabulary, plain_name
+from memvault.domain.operation import WorkspaceRequest, WriteRequest
+from memvault.errors import InvalidInput, NotFound
+from memvault.features.access.api import STAGE_TYPE, TYPES, StageTypeRequest, TypesReply
+from memvault.text.secrets.finding import mask_secrets
+
+
+@handles(RULE)
+def rule(vault: OpenVault, caller: Caller, request: RuleRequest) -> RulingView:
+    known = vault.ledger.latest(Ruling, request.id)
+    if known and known.workspace == vault.store.workspace_id(request.workspace):
+        ruling = known.record
+    else:
+        proposals = audit(vault, caller, WorkspaceRequest(workspace=request.workspace)).proposals
+        proposal = next((each for each in proposals if each.id == request.id), None)
+        if proposal is None:
+            raise NotFound(f"id: there is no proposal or ruling {request.id}. See `memvault audit`.")
+        ruling = Ruling(
+            kind=proposal.kind, name=proposal.name, target=proposal.target, claims=proposal.claims
+        )
+    if request.name and ruling.kind is not RulingKind.SPLIT:
+        raise InvalidInput("name: only a split takes a name.")
+    return _record(
+        vault, request, ruling.but(state=request.state, target=mask_secrets(request.name or ruling.target))
+    )
+
+
+@handles(RULE_ON_REPLACEMENT)
+def rule_on_replacement(vault: OpenVault, caller: Caller, request: ReplacementRequest) -> RulingView:
+    """The ruling on an `update` that `audit` would list, found by the memory that was replaced."""
+    viewer = open_viewer(vault, caller.contract, request.workspace)
+    old = find_memory(viewer, request.id)
+    if request.by:
+        later = find_memory(viewer, request.by)
+        if old.subject in (each.subject for each in (later, *viewer.later_words(later))):
+            raise InvalidInput(f"by: {request.by} cannot replace a memory that stands in its own place.")
+    versions = (entry.record for kind in MEMORY_KINDS for entry in vault.ledger.history(kind, old.subject))
+    links = [version.replacement.by for version in versions if version.replacement]
+    if not (request.by or links):
+        raise InvalidInput(
+            f"id: no link says that {request.id} was replaced. `memvault audit` lists the links. "
+            "A value of one key is ended by the next: `memvault retract` that one."
+        )
+    state = RulingState.RATIFIED if request.confirmed else RulingState.DISMISSED
+    ruling = Ruling(kind=RulingKind.UPDATE, name=old.subject, target=request.by or links[-1], state=state)
+    return _record(vault, request, ruling)
+
+
+@handles(ALIAS)
+def alias(vault: OpenVault, caller: Caller, request: AliasRequest) -> RulingView:
+    kind = RulingKind.KEY_ALIAS if request.of_key else RulingKind.SUBJECT_ALIAS
+    ruling = Ruling(
+        kind=kind,
+        name=mask_secrets(request.name),
+        target=mask_secrets(request.target),
+        state=RulingState.RATIFIED,
+    )
+    return _record(vault, request, ruling)
+
+
+@handles(DECLARE_CARDINALITY)
+def declare_cardinality(vault: OpenVault, caller: Caller, request: CardinalityRequest) -> RulingView:
+    key = mask_secrets(request.key)
+    return _record(
+        vault,
+        request,
+        Ruling(kind=RulingKind.CARDINALITY, name=key, target=request.cardinality, state=RulingState.RATIFIED),
+    )
+
+
+def _record(vault: OpenVault, request: WriteRequest, ruling: Ruling) -> RulingView:
+    with vault.ledger.writing_once("rule", request.workspace, request.idempotency_key) as write:
+        workspace = vault.store.workspace_id(request.workspace)
+        subject = ruling_id(vault, workspace, ruling)
+        known = vault.ledger.latest(Ruling, subject)
+        if not write.is_repeat and (known is None or known.record != ruling):
+            before = vocabulary_of(vault, ensure_workspace(vault, write, request.workspace))
+            _refuse_a_loop(before, ruling)
+            write.append(subject, ruling, workspace=workspace)
+            with claim_book(vault, write, workspace, Priority.AWAITED) as book:
+                was_ratified = known is not None and known.record.state is RulingState.RATIFIED
+                if ruling.kind is not RulingKind.UPDATE:
+                    _rearrange(book, before)
+                else:
+                    _apply_update(book, ruling, was_ratified=was_ratified)
+    return RulingView(id=subject, **dict(ruling))
+
+
+def _refuse_a_loop(vocabulary: Vocabulary, ruling: Ruling) -> None:
+    canonical = {RulingKind.SUBJECT_ALIAS: vocabulary.subject, RulingKind.KEY_ALIAS: vocabulary.key}.get(
+        ruling.kind
+    )
+    if (
+        canonical
+        and ruling.state is RulingState.RATIFIED
+        and plain_name(canonical(ruling.target)) == plain_name(canonical(ruling.name))
+    ):
+        raise InvalidInput(f"target: {ruling.target!r} and {ruling.name!r} are already one.")
+
+
+def _rearrange(book: ClaimBook, before: Vocabulary) -> None:
+    for entry in list(book.vault.ledger.current(Claim, book.workspace)):
+        claim = entry.record
+        moved = book.slot_of(entry.subject, claim) != entry.parent
+        if moved or before.declared_cardinality(claim.key) != book.vocabulary.declared_cardinality(claim.key):
+            book.put(entry.subject, claim)
+
+
+def _apply_update(book: ClaimBook, ruling: Ruling, *, was_ratified: bool) -> None:
+    old, new = book.memory(ruling.name), book.memory(ruling.target)
+    if old is None or new is None or not old.in_source:
+        return
+    if ruling.state is RulingState.RATIFIED:
+        link = Replacement(by=ruling.target, at=new.valid_from, is_certain=True, judge="the owner")
+        book.replace(ruling.name, link)
+    elif old.replacement and old.replacement.by == ruling.target:
+        book.replace(ruling.name, None)
+    elif was_ratified and not old.replacement and (entry := book.vault.ledger.latest(Memory, ruling.name)):
+        book.revise_passage(entry, old.but(valid_to=None))  # Format 1 only gave it an end.
+
+
+@handles(TYPES)
+def list_types(vault: OpenVault, caller: Caller, request: WorkspaceRequest) -> TypesReply:
+    workspace = vault.store.workspace_id(request.workspace)
+    vocabulary, known = vocabulary_of(vault, workspace), vault.claims.of(workspace)
+    waiting = filter(None, (vault.ledger.at(Candidate, position) for position in known.candidates.values()))
+    names = {
+        *vocabulary.types,
+        *(claim.type for claim in known.claims.values()),
+        *(e.record.claim.type for e in waiting),
+    }
+    return TypesReply(types={name: vocabulary.stage_of(name) for name in sorted(names)})
+
+
+@handles(STAGE_TYPE)
+def stage_type(vault: OpenVault, caller: Caller, request: StageTypeRequest) -> TypesReply:
+    with vault.ledger.writing("type", request.workspace, request.idempotency_key) as write:
+        if not write.is_repeat:
+            record_type(
+                vault, write, ensure_workspace(vault, write, request.workspace), request.type, request.stage
+            )
+    return list_types(vault, caller, request)

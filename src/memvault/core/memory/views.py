@@ -1,0 +1,261 @@
+"""A memory as one caller is shown it: with its status, citations and rivals at one ledger position.
+
+Opening a view of one workspace for one caller.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from memvault.core.memory.vocabulary import vocabulary_of
+from memvault.core.search.gate import Gate
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.claim import (
+    MEMORY_KINDS,
+    Claim,
+    Dispute,
+    RestsOn,
+    cited_snapshot,
+    confidence,
+    independent,
+)
+from memvault.domain.contract import Contract
+from memvault.domain.entry import Entry
+from memvault.domain.freshness import Event, Freshness, after, shown
+from memvault.domain.memory import Evidence, Memory
+from memvault.domain.memory_view import Citation, ClaimView, Conflict, MemoryView
+from memvault.domain.names import Vocabulary
+from memvault.domain.source import Source, SourceState
+from memvault.errors import Damaged, NotFound
+from memvault.store.ledger import Ledger
+from memvault.store.snapshots import Snapshots
+
+SUPPORTERS_CITED = 4
+
+
+@dataclass
+class Viewer:
+    ledger: Ledger
+    snapshots: Snapshots
+    gate: Gate
+    vocabulary: Vocabulary
+    position: int
+    clock: datetime
+    """The time of `position`: it decides what has ended, expired and faded."""
+    as_of: datetime
+    half_life_days: float | None = None
+    _sources: dict[str, Source] = field(default_factory=dict, init=False)
+
+    def find(self, memory_id: str) -> Entry[Memory] | None:
+        """What the caller may not see looks like what does not exist."""
+        entry = self.ledger.latest_any(MEMORY_KINDS, memory_id, self.position)
+        return entry if entry and self.gate.permits(entry.position) else None
+
+    def view(self, entry: Entry[Memory]) -> MemoryView:
+        memory = self._as_seen(entry)
+        view = MemoryView(
+            id=entry.subject,
+            text=memory.text,
+            status=self.status(entry),
+            citations=self.citations(memory),
+            context=memory.context,
+            speaker=memory.speaker,
+            reliability=self._source(memory.evidence[0].source).reliability,
+            valid_from=memory.valid_from,
+            valid_to=memory.valid_to,
+            recorded_at=self._recorded_at(entry),
+            withdrawal=memory.withdrawal,
+            replaced_by=later.subject if (later := self.replacement_of(entry)) else None,
+        )
+        return self._with_claim(view, memory) if isinstance(memory, Claim) else view
+
+    def status(self, entry: Entry[Memory]) -> Freshness:
+        memory = self._as_seen(entry)
+        status = self._status(memory, disputed=isinstance(memory, Claim) and bool(self._rivals(memory)))
+        if status is Freshness.FRESH and (self._own_replacement(memory) or self._outdated_in(entry)):
+            return Freshness.STALE
+        return status
+
+    def replacement_of(self, entry: Entry[Memory]) -> Entry[Memory] | None:
+        """The next word on its matter, be it by a key, a correction, a link or a ruling."""
+        own = self._own_replacement(self._as_seen(entry))
+        outdated = None if own else self._outdated_in(entry)
+        return self._own_replacement(outdated) if outdated else own
+
+    def later_words(self, entry: Entry[Memory]) -> list[Entry[Memory]]:
+        """Its replacement, then that one's, and so on."""
+        chain = {entry.subject: entry}
+        while (later := self.replacement_of(entry)) and later.subject not in chain:
+            chain[later.subject] = entry = later
+        return list(chain.values())[1:]
+
+    def citations(self, memory: Memory) -> tuple[Citation, ...]:
+        return tuple(citation for evidence in memory.evidence for citation in self._cite(memory, evidence))
+
+    def _own_replacement(self, memory: Memory) -> Entry[Memory] | None:
+        likely = memory.replacement if memory.replacement and memory.replacement.at <= self.as_of else None
+        later_id = (memory.has_ended(self.as_of) and memory.successor) or (likely and likely.by)
+        later = self.find(later_id) if later_id else None
+        if later and isinstance(later.record, Claim) and later.record.merged_into:
+            return self.find(later.record.merged_into)
+        return later
+
+    def _outdated_in(self, entry: Entry[Memory]) -> Claim | None:
+        """A passage stays in its source when its claim is outdated, and must not pass for current."""
+        if isinstance(entry.record, Claim):
+            return None
+        for claim in self._claims(self.ledger.subjects_under(RestsOn, entry.subject)):
+            if not claim.derivation and (claim.withdrawal or self._own_replacement(claim)):
+                return claim
+        return None
+
+    def _as_seen(self, entry: Entry[Memory]) -> Memory:
+        memory = entry.record
+        if not (memory.successor and self.gate.hides_end_of(entry.position)):
+            return memory
+        unended = memory.but(valid_to=memory.own_end, replacement=None)
+        return unended.but(superseded_by=None) if isinstance(memory, Claim) else unended
+
+    def _recorded_at(self, entry: Entry[Memory]) -> datetime:
+        """A withheld rival or restatement gives a claim a new version, whose time is not for an agent."""
+        if isinstance(entry.record, Claim) and not self.gate.contract.is_owner:
+            return entry.record.learned_at
+        return entry.recorded_at
+
+    def _with_claim(self, view: MemoryView, claim: Claim) -> MemoryView:
+        supporters = self._supporters(claim)
+        reliability = max((each.reliability for each in (claim, *supporters)), key=lambda each: each.rank)
+        rivals = self._rivals(claim)
+        inputs = claim.derivation.inputs if claim.derivation else ()
+        details = ClaimView(
+            **{
+                name: getattr(claim, name)
+                for name in ("value", "type", "entities", "relations", "uncertainty", "expires_at")
+            },
+            subject=self.vocabulary.subject(claim.subject, view.id),
+            key=self.vocabulary.key(claim.key),
+            confidence=confidence(
+                [claim, *supporters], [rival for _, rival in rivals], self.clock, self.half_life_days
+            ),
+            superseded_by=self._if_visible(claim.superseded_by),
+            merged_into=self._if_visible(claim.merged_into),
+            derived_from=tuple(given.memory for given in inputs if self.find(given.memory)),
+        )
+        further = [each for each in independent([claim, *supporters]) if each is not claim][:SUPPORTERS_CITED]
+        return view.model_copy(
+            update={
+                "citations": (
+                    *view.citations,
+                    *(citation for each in further for citation in self.citations(each)),
+                ),
+                "reliability": reliability,
+                "claim": details,
+                "conflicts": tuple(self._conflict(claim, dispute, rival) for dispute, rival in rivals),
+            }
+        )
+
+    def _rivals(self, claim: Claim) -> list[tuple[Dispute, Claim]]:
+        open_disputes = (dispute for dispute in claim.disputes if dispute.covers(self.as_of))
+        return [(dispute, rival) for dispute in open_disputes for rival in self._claims([dispute.other])]
+
+    def _conflict(self, claim: Claim, dispute: Dispute, rival: Claim) -> Conflict:
+        holder, challenger = (rival, claim) if dispute.is_challenger else (claim, rival)
+        strength = max(
+            (each.reliability for each in (holder, *self._supporters(holder))), key=lambda each: each.rank
+        )
+        if strength.rank > challenger.reliability.rank:
+            rule = f"{strength} outranks {challenger.reliability}"
+        else:
+            rule = "neither outranks the other, so the value held first stands"
+        return Conflict(
+            id=dispute.other,
+            text=rival.text,
+            value=rival.value,
+            reliability=rival.reliability,
+            citations=self.citations(rival),
+            preferred=dispute.is_challenger,
+            rule=rule,
+        )
+
+    def _status(self, memory: Memory, *, disputed: bool) -> Freshness:
+        sources = [self._source(evidence.source) for evidence in memory.evidence]
+        states = [source.state for source in sources]
+        expires_at = memory.expires_at if isinstance(memory, Claim) else None
+        happened = {
+            Event.ENDED: memory.has_ended(self.clock) or SourceState.MISSING in states,
+            Event.SOURCE_OUT_OF_REACH: SourceState.UNAVAILABLE in states,
+            Event.EVIDENCE_CHANGED: not memory.conditions and any(source.edited_at for source in sources),
+            Event.REVOKED: memory.is_revoked or any(source.revoked for source in sources),
+            Event.EXPIRED: expires_at is not None and expires_at <= self.clock,
+            Event.DISPUTED: disputed,
+        }
+        return shown(after(memory.conditions, *(event for event, did in happened.items() if did)))
+
+    def _cite(self, memory: Memory, evidence: Evidence) -> Sequence[Citation]:
+        source, place = self._source(evidence.source), evidence
+        passage = self.ledger.latest(Memory, evidence.passage, self.position) if evidence.passage else None
+        if passage and passage.record.in_source:  # Cite where the quote is now, not where it was first seen.
+            place = passage.record.evidence[0]
+        snapshot = cited_snapshot(passage.record if passage else memory, place, source)
+        return [
+            Citation(
+                source=source.label,
+                source_id=evidence.source,
+                snapshot=self.snapshots.shown_sha256(evidence.source, snapshot),
+                locator=place.locator,
+                quote=quote,
+            )
+            for quote in memory.quotes(evidence)
+        ]
+
+    def _supporters(self, claim: Claim) -> list[Claim]:
+        return [each for each in self._claims(claim.supporters) if not each.has_ended(self.as_of)]
+
+    def _claims(self, ids: Iterable[str]) -> list[Claim]:
+        seen = (self._as_seen(entry) for entry in map(self.find, ids) if entry)
+        claims = (memory for memory in seen if isinstance(memory, Claim))
+        return [claim for claim in claims if self._status(claim, disputed=False) is not Freshness.DO_NOT_USE]
+
+    def _if_visible(self, memory_id: str | None) -> str | None:
+        return memory_id if memory_id and self.find(memory_id) else None
+
+    def _source(self, source_id: str) -> Source:
+        if source_id not in self._sources:
+            entry = self.ledger.latest(Source, source_id, self.position)
+            if entry is None:
+                self.ledger.damage.survey()
+                raise Damaged(f"The source {source_id} cannot be read. Run `memvault verify`.")
+            self._sources[source_id] = entry.record
+        return self._sources[source_id]
+
+
+def open_viewer(
+    vault: OpenVault, contract: Contract, workspace_name: str, known_at: datetime | None = None
+) -> Viewer:
+    """Call outside a write: the index must follow only what is committed."""
+    workspace = vault.store.workspace_id(workspace_name)
+    clock = known_at or vault.ledger.now()
+    position = vault.ledger.position_at(clock)
+    gate = Gate(vault.corpus(workspace), contract, vault.ledger.now())
+    vocabulary = vocabulary_of(vault, workspace, position)
+    return Viewer(
+        vault.ledger,
+        vault.store.snapshots,
+        gate,
+        vocabulary,
+        position,
+        clock,
+        clock,
+        vault.settings.half_life_days,
+    )
+
+
+def find_memory(viewer: Viewer, memory_id: str) -> Entry[Memory]:
+    entry = viewer.find(memory_id)
+    if entry is None:
+        raise unknown_memory(memory_id)
+    return entry
+
+
+def unknown_memory(memory_id: str) -> NotFound:
+    return NotFound(f"id: this workspace has no memory {memory_id}. `memvault recall --json` shows ids.")

@@ -1,0 +1,50 @@
+"""A workspace's canonical names, and the slots that they give to claims."""
+
+from itertools import compress
+
+import numpy as np
+
+from memvault.core.search.gate import Gate
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.clock import NEVER
+from memvault.domain.ids import IdKind
+from memvault.domain.names import Ruling, RulingKind, RulingState, TypeStage, Vocabulary, plain_name
+from memvault.store.ledger import Write
+
+
+def vocabulary_of(vault: OpenVault, workspace: str, position: int = NEVER) -> Vocabulary:
+    return Vocabulary(entry.record for entry in vault.ledger.current(Ruling, workspace, position))
+
+
+def slot_id(vault: OpenVault, workspace: str, slot: tuple[str, str]) -> str:
+    """The parent of every claim about one subject and key."""
+    return vault.store.id_for(IdKind.SLOT, workspace, *slot)
+
+
+def live_names(vault: OpenVault, workspace: str, gate: Gate) -> dict[str, dict[str, int]]:
+    """Each subject that the caller may see, its keys, and how many claims each has."""
+    vocabulary = vocabulary_of(vault, workspace)
+    spellings: dict[str, str] = {}
+    names: dict[str, dict[str, int]] = {}
+    claims = vault.claims.of(workspace).claims
+    permitted = gate.permits_each(np.array([claim.position for claim in claims.values()], np.int64))
+    for claim_id, claim in compress(claims.items(), permitted):
+        if not claim.is_withdrawn:
+            subject, key = vocabulary.subject(claim.subject, claim_id), vocabulary.key(claim.key)
+            keys = names.setdefault(spellings.setdefault(f"subject {plain_name(subject)}", subject), {})
+            key = spellings.setdefault(f"key {plain_name(key)}", key)
+            keys[key] = keys.get(key, 0) + 1
+    return names
+
+
+def ruling_id(vault: OpenVault, workspace: str, ruling: Ruling) -> str:
+    """A proposal keeps its id from one audit to the next, and once ratified."""
+    about = {RulingKind.CARDINALITY: (), RulingKind.TYPE: (), RulingKind.SPLIT: ruling.claims}.get(
+        ruling.kind, (plain_name(ruling.target),)
+    )
+    return vault.store.id_for(IdKind.RULING, workspace, ruling.kind, plain_name(ruling.name), *about)
+
+
+def record_type(vault: OpenVault, write: Write, workspace: str, claim_type: str, stage: TypeStage) -> None:
+    ruling = Ruling(kind=RulingKind.TYPE, name=claim_type, target=stage.value, state=RulingState.RATIFIED)
+    write.append(ruling_id(vault, workspace, ruling), ruling, workspace=workspace)

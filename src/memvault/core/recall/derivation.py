@@ -1,0 +1,56 @@
+"""What a derived claim rests on: the memories that a query gave, and their own quotes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from memvault.core.memory.drafting import ClaimDraft
+from memvault.core.memory.writer import ClaimBook
+from memvault.core.recall.api import QueryRequest, RecallReply, Result
+from memvault.core.recall.recall import query
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.claim import MEMORY_KINDS, Claim, Derivation, Input
+from memvault.domain.classification import Reliability
+from memvault.domain.contract import Caller
+from memvault.domain.memory import Evidence
+from memvault.domain.query import Query
+from memvault.domain.source import Source
+from memvault.errors import NotFound
+
+
+@dataclass(frozen=True)
+class Grounds:
+    answer: RecallReply
+
+    @classmethod
+    def of(cls, vault: OpenVault, caller: Caller, workspace: str, wanted: Query) -> Self:
+        """Call outside a write."""
+        return cls(query(vault, caller, QueryRequest(workspace=workspace, query=wanted.masked())))
+
+    def claim(self, book: ClaimBook, draft: ClaimDraft) -> Claim:
+        results, receipt, now = self.answer.results, self.answer.receipt, book.write.now
+        evidence = tuple(dict.fromkeys(each for result in results for each in self._evidence(book, result)))
+        source = book.vault.ledger.latest(Source, evidence[0].source)
+        assert source is not None  # A source is purged with its memories.
+        inputs = tuple(
+            Input(memory=result.id, accepted_trouble=book.trouble_with(result.id, receipt.position))
+            for result in results
+        )
+        return draft.as_claim(evidence, source.record, now, now).but(
+            reliability=Reliability.INFERENCE, derivation=Derivation(receipt=receipt, inputs=inputs)
+        )
+
+    def _evidence(self, book: ClaimBook, result: Result) -> list[Evidence]:
+        """A result also cites its supporters and duplicates. They are no inputs, so nothing follows them."""
+        versions = (
+            entry
+            for kind in MEMORY_KINDS
+            for entry in book.vault.ledger.history(kind, result.id, self.answer.receipt.position)
+        )
+        own = {quote for entry in versions for quote in entry.record.sourced_quotes}
+        if not own:
+            raise NotFound(f"The memory {result.id} was purged meanwhile. Ask again.")
+        return [
+            Evidence(source=c.source_id, snapshot=c.snapshot, locator=c.locator, excerpt=c.quote)
+            for c in result.citations
+            if (c.source_id, c.quote) in own
+        ]

@@ -1,0 +1,87 @@
+"""The embed job: load the texts, compute their vectors, commit them to the ledger."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from memvault.core.memory.labelling import schedule_comparing
+from memvault.core.vault.tasks import Embedded, EmbedTask
+from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.work import Commit, Work, nothing
+from memvault.core.vault.workspaces import workspace_names
+from memvault.domain.claim import MEMORY_KINDS
+from memvault.domain.entry import Entry, Workspace
+from memvault.domain.job import Job, JobKind, Priority
+from memvault.domain.memory import Memory, Vectors
+from memvault.errors import Unavailable
+from memvault.models.catalogue import MULTILINGUAL_VERSION
+from memvault.store.ledger import Write
+from memvault.text.languages import is_in_another_language
+
+JOB_MEMORIES = 128
+OTHER_LANGUAGE_PASSAGES_MIN = 3
+OTHER_LANGUAGE_SHARE_MIN = 0.02
+"""A stray quotation is not worth a large download, and embedding everything again."""
+
+
+def schedule_embedding(vault: OpenVault, entries: Iterable[Entry[Memory]], priority: Priority) -> None:
+    """For the new wordings among `entries`, which are all of one workspace."""
+    worded = (entry for entry in entries if entry.record.worded_at is None)
+    while batch := list(islice(worded, JOB_MEMORIES)):
+        assert batch[0].workspace is not None
+        vault.store.jobs.schedule(JobKind.EMBED, batch[0].workspace, [e.position for e in batch], priority)
+
+
+def embed(vault: OpenVault, job: Job) -> Work[Embedded] | Commit:
+    adopt_model(vault, vault.embedder.fetch().version)
+    worded = [entry for position in job.positions if (entry := vault.ledger.at_any(MEMORY_KINDS, position))]
+    if any(is_in_another_language(entry.record.text) for entry in worded):
+        _consider_languages(vault, job)
+    model = vault.embedder_of(job.workspace).fetch().version
+    entries = [entry for entry in worded if not _is_embedded(vault, entry, model)]
+    if not entries:
+        return nothing
+
+    def commit(write: Write, embedded: Embedded) -> None:
+        for entry, windows in zip(entries, embedded.windows, strict=True):
+            if vault.ledger.at_any(MEMORY_KINDS, entry.position):  # It may have been purged meanwhile.
+                write.revise(entry, Vectors(worded_at=entry.position, model=model, windows=windows))
+        schedule_comparing(vault, entries)
+
+    texts = tuple(entry.record.indexed_text for entry in entries)
+    return Work(EmbedTask(texts=texts, multilingual=model == MULTILINGUAL_VERSION), commit)
+
+
+def adopt_model(vault: OpenVault, version: str) -> None:
+    """Vectors of two models cannot be compared, so another model embeds everything again."""
+    if vault.vector_model() == version:
+        return
+    with vault.store.database.writing():
+        if vault.vector_model() not in (None, version):
+            for workspace in workspace_names(vault):
+                schedule_embedding(vault, vault.ledger.follow(MEMORY_KINDS, workspace), Priority.BACKLOG)
+        vault.set_vector_model(version)
+
+
+def _consider_languages(vault: OpenVault, job: Job) -> None:
+    """Have the workspace adopt the multilingual model, if it is due to and the model can be had."""
+    from memvault.core.search.tables import Trait  # Most writes need no NumPy.
+
+    if vault.settings.embedder or vault.is_multilingual(job.workspace):
+        return
+    others = vault.corpus(job.workspace).rows.have(Trait.NOT_ENGLISH, slice(None))
+    if others.sum() < max(OTHER_LANGUAGE_PASSAGES_MIN, OTHER_LANGUAGE_SHARE_MIN * len(others)):
+        return
+    try:
+        vault.multilingual.fetch()
+    except Unavailable:  # English vectors and keywords still serve. The next such text tries again.
+        return
+    with vault.ledger.writing("multilingual", job.workspace) as write:
+        if not write.is_repeat and (entry := vault.ledger.latest(Workspace, job.workspace)):
+            write.revise(entry, entry.record.but(multilingual=True))
+            priority = max(job.priority, Priority.IMPORT)
+            schedule_embedding(vault, vault.ledger.follow(MEMORY_KINDS, job.workspace), priority)
+
+
+def _is_embedded(vault: OpenVault, entry: Entry[Memory], model: str) -> bool:
+    known = (vectors.record for vectors in vault.ledger.history(Vectors, entry.subject))
+    return any((vectors.worded_at, vectors.model) == (entry.position, model) for vectors in known)

@@ -1,0 +1,211 @@
+"""Giving sources their sensitivity, domain and reliability: at import, and later in bulk."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from memvault.core.memory.dialogue.archive import notes_of
+from memvault.core.memory.writer import claim_book
+from memvault.core.memory.writing import require_unchanged_source
+from memvault.core.sources.api import Provenance, StagedFile
+from memvault.core.sources.front_matter import restrictions_in
+from memvault.core.sources.lookalikes import Lookalikes, Newcomer
+from memvault.core.sources.tightening import tighten
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.classification import Reliability, Sensitivity
+from memvault.domain.classifying import (
+    GUARDS,
+    KINDS,
+    Restriction,
+    by_front_matter,
+    by_rules,
+    covers,
+    ruled_restrictions,
+    tightened,
+)
+from memvault.domain.contract import Caller
+from memvault.domain.entry import Entry
+from memvault.domain.files import Author
+from memvault.domain.job import Priority
+from memvault.domain.reading import Reading
+from memvault.domain.source import Snapshot, Source, SourceKind, default_reliability
+from memvault.errors import Damaged, NotFound
+from memvault.features.access.api import CLASSIFY, ClassifyReply, ClassifyRequest
+from memvault.features.files.versions import Version
+from memvault.features.pages.home import refresh_home
+
+
+@handles(CLASSIFY)
+def classify(vault: OpenVault, caller: Caller, request: ClassifyRequest) -> ClassifyReply:
+    workspace = vault.store.workspace_id(request.workspace)
+    with (
+        vault.ledger.writing_once("classify", request.workspace, request.idempotency_key) as write,
+        claim_book(vault, write, workspace, Priority.AWAITED) as book,
+    ):
+        sources = [
+            e
+            for e in vault.ledger.current(Source, workspace)
+            if request.pattern == e.subject or covers(request.pattern, e.record.label)
+        ]
+        if not sources:
+            raise NotFound(f"pattern: no source matches {request.pattern!r}. See `memvault source list`.")
+        for entry in () if write.is_repeat else sources:
+            require_unchanged_source(vault, entry, request.if_unchanged_since)
+            if (chosen := entry.record.classified(request.classes)) != entry.record:
+                book.source_changed_state(write.revise(entry, chosen))
+        guards = [Restriction(*each) for each in request.classes.given.items() if each[0] in GUARDS]
+        for entry in () if write.is_repeat else sources:
+            for note in notes_of(vault, entry.subject):
+                tighten(book, note, guards)
+    if request.classes.sensitivity is Sensitivity.RESTRICTED:
+        refresh_home(vault)
+    return ClassifyReply(sources=tuple(entry.record.label for entry in sources))
+
+
+class Verdict(NamedTuple):
+    """How a file's next version is guarded."""
+
+    classes: dict[str, Any]
+    chosen: frozenset[str]
+    revoked: bool
+    reasons: tuple[str, ...] = ()
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """Those of its `Source`."""
+        chosen = tuple(name for name in KINDS if name in self.chosen)
+        return self.classes | {"chosen": chosen, "revoked": self.revoked}
+
+    def under(self, restrictions: Iterable[Restriction]) -> "Verdict":
+        """A guard that one of them raises is no longer the owner's choice."""
+        raising = [each for each in restrictions if each.level.rank > self.classes[each.name].rank]
+        return Verdict(
+            tightened(self.classes, raising),
+            self.chosen - {each.name for each in raising},
+            self.revoked,
+            (*self.reasons, *(each.reason for each in raising if each.reason)),
+        )
+
+
+def verdict_at_import(
+    vault: OpenVault,
+    file: StagedFile,
+    kind: SourceKind,
+    given: Provenance,
+    known: Entry[Source] | None,
+    reading: Reading,
+    lookalikes: Lookalikes,
+) -> Verdict:
+    """What is given with the import stands. Otherwise the strictest of all that has a say."""
+    ruled = list(ruled_restrictions(vault.policy.rules, file.label, file.location, file.aliases))
+    verdict = _by_itself(vault, file.label, ruled, known, reading, is_owners=kind is SourceKind.FILE)
+    verdict.classes.setdefault("reliability", default_reliability(kind, file.format))
+    if known is None or known.record.snapshot != file.sha256:
+        verdict = _as_a_copy(verdict, Newcomer.of(file.sha256, reading, known), lookalikes, given.given)
+        least = file.least.given.items()
+        verdict = verdict.under(
+            Restriction(name, level) for name, level in least if name not in verdict.chosen
+        )
+    return verdict._replace(classes=verdict.classes | given.given, chosen=verdict.chosen.union(given.given))
+
+
+def verdict_on_own_file(
+    vault: OpenVault,
+    label: str,
+    version: Version,
+    author: Author,
+    known: Entry[Source] | None,
+    taken_from: Sequence[Source],
+    lookalikes: Lookalikes | None,
+) -> Verdict:
+    """As at import, but no agent's write, move or copy makes a file less guarded than it was."""
+    is_owners, reading = author is Author.OWNER, version.staged.reading
+    ruled = [Restriction(*each) for each in by_rules(vault.policy.rules, label).items() if each[0] in GUARDS]
+    verdict = _by_itself(vault, label, ruled, known, reading, is_owners=is_owners)
+    verdict.classes.setdefault("reliability", default_reliability(SourceKind.FILE, version.format))
+    floors = [*taken_from, *([known.record] if known and not is_owners else [])]
+    verdict = verdict.under(Restriction(name, getattr(each, name)) for each in floors for name in GUARDS)
+    verdict = verdict._replace(
+        chosen=verdict.chosen | {name for each in taken_from for name in each.chosen if name in GUARDS},
+        revoked=verdict.revoked or any(each.revoked for each in taken_from),
+    )
+    if lookalikes and not taken_from and (known is None or known.record.snapshot != version.sha256):
+        verdict = _as_a_copy(verdict, Newcomer.of(version.sha256, reading, known), lookalikes, {})
+    if is_owners:
+        return verdict
+    inferred = verdict.classes | {"reliability": Reliability.INFERENCE}
+    return verdict._replace(classes=inferred, chosen=verdict.chosen - {"reliability"})
+
+
+def _by_itself(
+    vault: OpenVault,
+    label: str,
+    ruled: Sequence[Restriction],
+    known: Entry[Source] | None,
+    reading: Reading,
+    *,
+    is_owners: bool,
+) -> Verdict:
+    """By the file's place, its front matter and its past."""
+    policy = vault.policy
+    defaults: dict[str, Any] = {"sensitivity": policy.default_sensitivity, "domain": policy.default_domain}
+    asked, asked_before = restrictions_in(reading.text), _asked_by_its_snapshot(vault, known) if known else []
+    lowered = _lowered_in_front_matter(known.record, asked_before, asked) if known and is_owners else set()
+    usual = defaults | {name: getattr(known.record, name) for name in GUARDS if known and name not in lowered}
+    by_label = by_rules(policy.rules, label)
+    stated = by_front_matter(
+        reading.properties, by_label if is_owners else usual | by_label, is_owners_file=is_owners
+    )
+    asked = [each._replace(reason=None) for each in asked]  # The preview tells those.
+    verdict = Verdict(usual | by_label | stated, frozenset(), revoked=bool(known and known.record.revoked))
+    if known is None:
+        return verdict.under([*ruled, *asked])
+    had = known.record
+    kept = [Restriction(name, usual[name]) for name in GUARDS if usual[name].rank > defaults[name].rank]
+    choices = {name: getattr(had, name) for name in had.chosen}
+    verdict = verdict._replace(classes=verdict.classes | choices, chosen=frozenset(choices))
+    # The owner's choice overruled what was asked for at the time, and nothing that came later.
+    ruled_before = ruled_restrictions(policy.rules, had.label, had.location, had.aliases)
+    overruled = tightened(choices, (each for each in (*ruled_before, *asked_before) if each.name in choices))
+    return verdict.under(
+        each
+        for each in (*kept, *ruled, *asked)
+        if each.name not in overruled or each.level.rank > overruled[each.name].rank
+    )
+
+
+def _lowered_in_front_matter(
+    had: Source, before: Sequence[Restriction], now: Sequence[Restriction]
+) -> set[str]:
+    """The guards that its front matter held up, and now sets lower or has corrected. Silence lowers none."""
+    old, new = tightened({}, before), tightened({}, now)
+    clear = {each.name for each in before if not each.reason}
+    is_corrected = "domain" in old.keys() & new.keys() and not any(each.reason for each in now)
+    return {
+        name
+        for name, level in old.items()
+        if getattr(had, name).rank <= level.rank
+        and (new[name].rank < level.rank if name in new else is_corrected and name not in clear)
+    }
+
+
+def _asked_by_its_snapshot(vault: OpenVault, known: Entry[Source]) -> list[Restriction]:
+    snapshots, sha256 = vault.store.snapshots, known.record.snapshot
+    snapshot = vault.ledger.latest(Snapshot, snapshots.id_of(known.subject, sha256))
+    if snapshot is None or snapshots.was_purged(known.subject, sha256):
+        return []
+    try:
+        return restrictions_in(snapshots.reading(known.subject, sha256, snapshot.record.reader).text)
+    except Damaged:
+        return []
+
+
+def _as_a_copy(verdict: Verdict, file: Newcomer, lookalikes: Lookalikes, given: Mapping[str, Any]) -> Verdict:
+    guards = {name: verdict.classes[name] for name in GUARDS if name not in given}
+    verdict = verdict.under(lookalikes.restrictions(file, guards))
+    if verdict.revoked or not (revoked := lookalikes.revoked(file)):
+        return verdict
+    reason = (
+        f"it is revoked like {revoked.label}, whose text it repeats; `memvault revoke --undo` changes that"
+    )
+    return verdict._replace(revoked=True, reasons=(*verdict.reasons, reason))

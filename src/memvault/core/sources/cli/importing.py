@@ -1,0 +1,308 @@
+"""Showing an import's plan, progress and report."""
+
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memvault import Vault
+from memvault.cli.options import DomainOption, Json, ReliabilityOption, SensitivityOption, Workspace
+from memvault.cli.output import console, counted, emit, one_line, print_json, say, warn
+from memvault.core.sources.client.library import ImportOptions
+from memvault.core.sources.client.plan import (
+    Action,
+    ImportPlan,
+    ImportReport,
+    OnProgress,
+    Phase,
+    PlannedFile,
+    label_of,
+    path_of,
+)
+from memvault.domain.source import SourceKind
+from memvault.errors import InvalidInput, MemvaultError
+
+ROUTINE_FILES_SHOWN = 12
+PLAIN_PROGRESS_SECONDS = 10
+_ROUTINE = {Action.NEW: "green", Action.CHANGED: "green", Action.MOVED: "green", Action.RETURNED: "green"}
+
+commands = typer.Typer()
+
+
+def show_plan(plan: ImportPlan, verbose: bool) -> None:
+    """Every file with a problem, a warning or a secret is named. The routine ones are cut short."""
+    say(("Plan for workspace ", "bold"), (plan.workspace, "bold cyan"), f": {_counts(plan)}")
+    for action, count in plan.counts.items():
+        if action is Action.UNCHANGED and not verbose:
+            continue
+        files = (file for file in plan.files if file.action is action)
+        shown = [
+            file
+            for index, file in enumerate(files)
+            if verbose or action not in _ROUTINE or index < ROUTINE_FILES_SHOWN or _has_remarks(file)
+        ]
+        for file in shown:
+            _show_file(file)
+        if len(shown) < count:
+            say((f"{action:<12}and {count - len(shown):,} more; --verbose lists them", "dim"), indent=2)
+    if estimate := plan.extraction:
+        cost = f"{counted(estimate.calls, 'call')}, about {estimate.tokens:,} tokens"
+        kept = (
+            f" {counted(estimate.restricted_files, 'restricted file')} will not be sent."
+            if estimate.restricted_files
+            else ""
+        )
+        say(
+            ("Extraction: ", "bold"),
+            f"{counted(estimate.passages, 'passage')} to {estimate.provider} in {cost}.{kept}",
+        )
+
+
+def show_report(plan: ImportPlan, report: ImportReport) -> None:
+    for planned, file in zip(plan.files, report.files, strict=True):
+        if file.action not in (planned.action, Action.UNCHANGED):
+            _show_file(file)
+    if any(file.writes for file in report.files):
+        ended = f", {report.passages_ended:,} moved to history" if report.passages_ended else ""
+        say(
+            ("Imported: ", "bold green"),
+            f"{_counts(report)}. {counted(report.passages_added, 'passage')} added{ended}.",
+        )
+    else:
+        say("Nothing to import.")
+    warn(report.notices)
+
+
+def show_round(previous: ImportReport, report: ImportReport) -> None:
+    for file in report.news_since(previous):
+        _show_file(file)
+    warn(notice for notice in report.notices if notice not in previous.notices)
+
+
+@contextmanager
+def progress_display() -> Iterator[OnProgress]:
+    if not sys.stderr.isatty():
+        yield _plain_progress()
+        return
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+    columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=console(True), transient=True, refresh_per_second=4) as bars:
+        tasks = {phase: bars.add_task(phase, total=None, visible=False) for phase in Phase}
+
+        def update(phase: Phase, done: int, total: int | None) -> None:
+            bars.update(tasks[Phase.SCANNING], visible=False)
+            bars.update(tasks[phase], completed=done, total=total, visible=True)
+
+        yield update
+
+
+def _plain_progress() -> OnProgress:
+    last_shown = time.monotonic()
+
+    def update(phase: Phase, done: int, total: int | None) -> None:
+        nonlocal last_shown
+        if time.monotonic() - last_shown >= PLAIN_PROGRESS_SECONDS:
+            say(f"{phase}: {done / total:.0%}" if total else f"{phase}: {done:,} files", to_stderr=True)
+            last_shown = time.monotonic()
+
+    return update
+
+
+def _show_file(file: PlannedFile) -> None:
+    detail = "; ".join(
+        filter(
+            None,
+            (
+                file.reason,
+                counted(file.preview.passages, "passage") if file.preview else None,
+                _classes(file),
+            ),
+        )
+    )
+    style = _ROUTINE.get(file.action, "dim" if file.action is Action.UNCHANGED else "yellow")
+    say(
+        (f"{file.action:<12}", style),
+        one_line(file.label),
+        (f"  ({one_line(detail)})" if detail else "", "dim"),
+        indent=2,
+    )
+    if file.preview is None:
+        return
+    if file.preview.flags:
+        say((f"likely {' and '.join(file.preview.flags)}: check its sensitivity", "yellow"), indent=16)
+    for warning in file.preview.warnings:
+        say(("warning: ", "yellow"), one_line(warning), indent=16)
+    if file.preview.secret_count:
+        say((f"{counted(file.preview.secret_count, 'secret')} will be masked", "yellow"), indent=16)
+    for secret in file.preview.secrets:
+        say((one_line(f"{secret.kind}, {secret.where}: {secret.masked}"), "dim"), indent=18)
+
+
+def _classes(file: PlannedFile) -> str:
+    if file.classes is None:
+        return ""
+    return ", ".join(
+        (*file.classes.given.values(), *(["to the provider"] if file.classes.to_provider else []))
+    )
+
+
+def _has_remarks(file: PlannedFile) -> bool:
+    return bool(file.preview and (file.preview.warnings or file.preview.flags or file.preview.secret_count))
+
+
+def _counts(listing: ImportPlan | ImportReport) -> str:
+    return ", ".join(f"{count:,} {action}" for action, count in listing.counts.items()) or "no files"
+
+
+def confirms(question: str) -> bool:
+    """No answer, and Ctrl-C, mean no."""
+    try:
+        return typer.confirm(question)
+    except typer.Abort:
+        return False
+
+
+@commands.command("import")
+def import_paths(
+    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH...", help="Files and folders.")] = None,
+    workspace: Workspace = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Commit without asking.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan, and stop.")] = False,
+    save_plan: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the plan, and stop.")] = None,
+    plan_file: Annotated[
+        Path | None, typer.Option("--plan", metavar="FILE", help="Commit a saved plan.")
+    ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Keep importing as the files change.")] = False,
+    allow_missing: Annotated[
+        bool, typer.Option("--allow-missing", help="Confirm that many files are gone.")
+    ] = False,
+    origin: Annotated[
+        str | None, typer.Option(metavar="URI", help="Where the one file was saved from.")
+    ] = None,
+    kind: Annotated[SourceKind | None, typer.Option(help="What the file is a copy of.")] = None,
+    owner: Annotated[str | None, typer.Option(help="Whose documents these are.")] = None,
+    reason: Annotated[str | None, typer.Option(help="Why they are imported.")] = None,
+    sensitivity: SensitivityOption = None,
+    domain: DomainOption = None,
+    reliability: ReliabilityOption = None,
+    extract: Annotated[
+        bool | None,
+        typer.Option(
+            "--extract/--no-extract", help="Have the provider propose claims, now and as these files change."
+        ),
+    ] = None,
+    reread: Annotated[bool, typer.Option("--reread", help="Read and seal unchanged files again.")] = False,
+    let_in: Annotated[bool, typer.Option("--let-in", help="Import files that were forgotten.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every file.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Import Markdown, text, PDF, DOCX and conversation files."""
+    options: ImportOptions = {
+        "reliability": reliability,
+        "domain": domain,
+        "extract": extract,
+        "reread": reread,
+        "let_in": let_in,
+        "origin": origin,
+        "kind": kind,
+        "owner": owner,
+        "reason": reason,
+        "sensitivity": sensitivity,
+    }
+    plan_only = dry_run or save_plan is not None
+    if plan_file and (paths or workspace or watch or any(options.values())):
+        raise InvalidInput(
+            "A saved plan holds its own paths, workspace and options: give --plan without them."
+        )
+    if watch and plan_only:
+        raise InvalidInput("--watch commits as it goes, so it cannot be used with --dry-run or --save-plan.")
+    if not (yes or plan_only or (sys.stdin.isatty() and not as_json)):
+        raise InvalidInput("An import needs confirmation. Add --yes, or see the plan with --dry-run.")
+    with Vault(workspace=workspace) as vault:
+        with progress_display() as progress:
+            plan = (
+                ImportPlan.load(plan_file)
+                if plan_file
+                else vault.plan_import(*paths or (), progress=progress, **options)
+            )
+        if plan_only:
+            _keep_plan(vault, plan, save_plan, as_json, verbose)
+            return
+        if not as_json:
+            show_plan(plan, verbose)
+        confirmed_missing = allow_missing if yes else _confirm(vault, plan, allow_missing)
+        with progress_display() as progress:
+            report = vault.commit_import(plan, allow_missing=confirmed_missing, progress=progress)
+        _finish(plan, report, as_json, watching=watch)
+        if watch:
+            _watch(
+                vault,
+                paths or [],
+                report,
+                as_json,
+                allow_missing,
+                options | {"reread": False, "let_in": False},
+            )
+
+
+def _keep_plan(vault: Vault, plan: ImportPlan, path: Path | None, as_json: bool, verbose: bool) -> None:
+    if path:
+        plan.save(path)
+    else:
+        vault.discard_import(plan)
+    emit(plan, as_json, lambda shown: show_plan(shown, verbose))
+    later = f" To commit it: memvault import --plan {path} --yes" if path else ""
+    say(f"Nothing was imported.{later}", to_stderr=as_json)
+
+
+def _confirm(vault: Vault, plan: ImportPlan, allow_missing: bool) -> bool:
+    """Returns whether a mass disappearance is confirmed too."""
+    if plan.writes and not confirms("Import these?"):
+        vault.discard_import(plan)
+        raise MemvaultError("Nothing was imported.")
+    if plan.mass_disappearance and not allow_missing:
+        for folder in plan.mass_disappearance:
+            warn([f"{label_of(path_of(folder))} may only be unmounted."])
+        return confirms("Were the missing files really deleted?")
+    return allow_missing
+
+
+def _finish(plan: ImportPlan, report: ImportReport, as_json: bool, *, watching: bool) -> None:
+    if as_json:
+        print_json(report.model_dump(mode="json"), indent=None if watching else 2)
+    else:
+        show_report(plan, report)
+    if report.refused and not watching:
+        raise typer.Exit(1)
+
+
+def _watch(
+    vault: Vault,
+    paths: list[str],
+    previous: ImportReport,
+    as_json: bool,
+    allow_missing: bool,
+    options: ImportOptions,
+) -> None:
+    stop = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    say("Watching for changes. Ctrl-C stops.", to_stderr=True)
+    last_outage = None
+    for outcome in vault.watch(*paths, stop=stop, allow_missing=allow_missing, **options):
+        if isinstance(outcome, MemvaultError):
+            if str(outcome) != last_outage:
+                warn([f"{outcome} The changes will be imported when it is back."])
+            last_outage = str(outcome)
+            continue
+        if not as_json:
+            show_round(previous, outcome)
+        elif outcome.news_since(previous):
+            print_json(outcome.model_dump(mode="json"), indent=None)
+        previous, last_outage = outcome, None

@@ -1,0 +1,271 @@
+"""Making a plan: scan, compare with the known sources, stage what is new. Nothing canonical changes.
+
+The other paths that files go by: through a link, or before a folder was renamed. Rules hold for those too.
+
+Pure: the caller says what is gone from the disk.
+"""
+
+import hashlib
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from memvault.client.backend import Backend
+from memvault.core.sources.api import (
+    ALIASES_MAX,
+    LIMITS,
+    LIST_SOURCES,
+    ListSourcesRequest,
+    Provenance,
+    SourceInfo,
+)
+from memvault.core.sources.client.committing import stage_file
+from memvault.core.sources.client.comparing import (
+    Intent,
+    Matching,
+    mass_disappearances,
+    match_sources,
+    plan_file,
+    plan_files,
+)
+from memvault.core.sources.client.plan import (
+    ImportPlan,
+    OnProgress,
+    Phase,
+    PlannedFile,
+    is_within,
+    label_of,
+    path_of,
+    resolved,
+)
+from memvault.core.sources.client.preview import (
+    estimate_extraction,
+    with_classes,
+    with_twins_guarded,
+    without_forgotten,
+)
+from memvault.core.sources.client.scan import FileHasher, Found, Obstacle, Scanner, is_gone
+from memvault.domain.classifying import Classes
+from memvault.domain.ids import IdKind, new_id
+from memvault.domain.limits import ReadLimits
+from memvault.domain.operation import Request
+from memvault.domain.source import SourceKind
+from memvault.errors import InvalidInput, NotFound
+from memvault.text.secrets.finding import mask_name, mask_secrets
+
+Parts = tuple[str, ...]
+
+_URI_SCHEME = re.compile(r"([a-z][a-z0-9+.-]+):\S", re.IGNORECASE)
+_LOGIN = re.compile(r"//[^/@]*@")
+_KIND_BY_SCHEME = {
+    **dict.fromkeys(("http", "https"), SourceKind.WEB_PAGE),
+    **dict.fromkeys(("mailto", "mid", "message", "imap"), SourceKind.EMAIL),
+}
+
+
+def aliases_of(
+    found: Sequence[Found],
+    matching: Matching,
+    links: Iterable[tuple[str, str]],
+    is_gone: Callable[[str], bool],
+) -> dict[str, tuple[str, ...]]:
+    """By location. `links` are the locations of a link's target and of the link."""
+    names: defaultdict[Parts, set[Parts]] = defaultdict(set)
+    for target, link in links:
+        names[_parts(target)].add(_parts(link))
+    for location, name in _known_names(found, matching, is_gone):
+        folder, former = _where_they_differ(_parts(location), _parts(name))
+        if folder and former:
+            names[folder].add(former)
+    return {file.location: _aliases(_parts(file.location), names) for file in found} if names else {}
+
+
+def _known_names(
+    found: Sequence[Found], matching: Matching, is_gone: Callable[[str], bool]
+) -> Iterator[tuple[str, str]]:
+    """Where a known file is, and a name that it has had. One that moved by itself leaves its names behind."""
+    placed = [*matching.by_location.items(), *((each.location, each) for each in matching.unmatched)]
+
+    @cache
+    def is_renamed(old: str, new: str) -> bool:
+        is_left = is_gone(old) and not any(is_within(file.location, old) for file in found)
+        return is_left and not any(is_within(source.location, new) for _, source in placed)
+
+    for location, source in placed:
+        old, new = _where_they_differ(tuple(source.location.split("/")), tuple(location.split("/")))
+        is_folder = "/".join(new) != location
+        if location == source.location or (is_folder and is_renamed("/".join(old), "/".join(new))):
+            yield from ((location, name) for name in (source.location, source.label, *source.aliases))
+
+
+def _aliases(path: Parts, names: Mapping[Parts, set[Parts]]) -> tuple[str, ...]:
+    paths = {(*name, *path[end:]) for end in range(len(path) + 1) for name in names.get(path[:end], ())}
+    return tuple(mask_secrets("/".join(each)) for each in sorted(paths - {path})[:ALIASES_MAX])
+
+
+def _where_they_differ(one: Parts, other: Parts) -> tuple[Parts, Parts]:
+    """Both, without the end that they share."""
+    while one and other and one[-1] == other[-1]:
+        one, other = one[:-1], other[:-1]
+    return one, other
+
+
+def _parts(name: str) -> Parts:
+    path = unquote(name.removeprefix("file://")) if name.startswith("file://") else name
+    return tuple(unicodedata.normalize("NFC", path).split("/"))
+
+
+@dataclass(frozen=True)
+class Planner:
+    backend: Backend
+    client: str
+    own_home: Path
+    hasher: FileHasher = field(default_factory=FileHasher)
+
+    def plan(
+        self,
+        paths: Sequence[Path],
+        workspace: str,
+        provenance: Provenance,
+        *,
+        origin: str | None,
+        reread: bool,
+        progress: OnProgress,
+        kept: Mapping[str, str] | None = None,
+    ) -> ImportPlan:
+        """`kept` has, by location, the SHA-256 under which the vault knows a file that lost some words."""
+        known = list(all_sources(self.backend, workspace))
+        gone_folders = [place for path in paths if (place := self._gone_folder(path, known))]
+        terms = self.backend.call(LIMITS, Request())
+        found = self._inventory(paths, known, terms.limits, progress)
+        reread = reread or provenance.let_in
+        guarded = guards_by_bytes(known)
+        origin_id = None
+        if origin:
+            origin, origin_id, provenance = _check_origin(origin, provenance, found)
+            source = next((s for s in known if s.origin_id == origin_id), None)
+            files = [plan_file(found[0], source, Intent(None, provenance, reread, guarded, terms.rules))]
+        else:
+            as_kept = [replace(file, sha256=(kept or {}).get(file.location, file.sha256)) for file in found]
+            matching = match_sources(as_kept, known, self.client, _is_gone)
+            aliases = aliases_of(found, matching, _links(paths, found), _is_gone)
+            intent = Intent(self.client, provenance, reread, guarded, terms.rules, aliases)
+            scanned = [resolved(path).as_uri() for path in paths]
+            files = plan_files(found, scanned, matching, intent)
+        plan = ImportPlan(
+            id=new_id(IdKind.IMPORT),
+            workspace=workspace,
+            client=self.client,
+            origin=origin,
+            origin_id=origin_id,
+            reread=reread,
+            provenance=provenance,
+            files=tuple(files),
+            mass_disappearance=tuple(mass_disappearances(files, known, gone_folders)),
+        )
+        files = without_forgotten(self.backend, plan)
+        to_stage = [index for index, file in enumerate(files) if file.has_new_bytes]
+        for done, index in enumerate(to_stage, start=1):
+            files[index] = stage_file(self.backend, files[index])
+            progress(Phase.READING, done, len(to_stage))
+        plan = described(self.backend, plan, files, known)
+        if kept is None and (kept := _kept_of_strangers(plan, known)):  # They may only have moved.
+            return self.plan(
+                paths, workspace, provenance, origin=origin, reread=reread, progress=progress, kept=kept
+            )
+        return plan
+
+    def _inventory(
+        self, paths: Sequence[Path], known: Sequence[SourceInfo], limits: ReadLimits, progress: OnProgress
+    ) -> list[Found]:
+        scanner = Scanner(limits, self.hasher, self.own_home.resolve())
+        roots = {source.root for source in known if source.root and source.client == self.client}
+        found: dict[str, Found] = {}
+        for path in sorted(
+            paths, key=lambda path: len(resolved(path).parts)
+        ):  # The widest folder names a file.
+            if is_gone(resolved(path)):
+                continue
+            around = min(
+                (root for root in roots if is_within(resolved(path).as_uri(), root)), key=len, default=None
+            )
+            for file in scanner.scan(path, path_of(around) if around else None):
+                if file.location not in found or found[file.location].obstacle is Obstacle.EXCLUDED:
+                    found[file.location] = file
+                progress(Phase.SCANNING, len(found), None)
+        return list(found.values())
+
+    def _gone_folder(self, path: Path, known: Sequence[SourceInfo]) -> str | None:
+        """A folder that is gone may only be unmounted, and so may a named file with nothing beside it."""
+        if not is_gone(resolved(path)):
+            return None
+        location = resolved(path).as_uri()
+        inside = {s.location for s in known if s.client == self.client and is_within(s.location, location)}
+        if not inside:
+            raise NotFound(f"There is no file or folder at {label_of(path)}.")
+        return None if inside == {location} and any(resolved(path).parent.glob("*")) else location
+
+
+def _is_gone(location: str) -> bool:
+    return is_gone(path_of(location))
+
+
+def _links(paths: Sequence[Path], found: Sequence[Found]) -> list[tuple[str, str]]:
+    """The target and the link, of the paths that were given and of the links that were passed over."""
+    passed_over = (path_of(file.location) for file in found if file.obstacle is Obstacle.EXCLUDED)
+    pairs = ((resolved(path), Path(os.path.normpath(path))) for path in (*paths, *passed_over))
+    return [(target.as_uri(), link.as_uri()) for target, link in pairs if target != link]
+
+
+def guards_by_bytes(known: Sequence[SourceInfo]) -> dict[str, Classes]:
+    return {
+        source.snapshot: Classes(sensitivity=source.sensitivity, domain=source.domain)
+        for source in sorted(known, key=lambda each: (each.sensitivity.rank, each.domain.rank))
+    }
+
+
+def described(
+    backend: Backend, plan: ImportPlan, staged: Sequence[PlannedFile], known: Sequence[SourceInfo]
+) -> ImportPlan:
+    """The plan with its staged files, their classes, and what the provider would be sent."""
+    plan = plan.model_copy(update={"files": tuple(staged)})
+    plan = plan.model_copy(update={"files": tuple(with_classes(backend, plan))})
+    if (files := tuple(with_twins_guarded(plan))) != plan.files:
+        plan = plan.model_copy(update={"files": files})
+        plan = plan.model_copy(update={"files": tuple(with_classes(backend, plan))})
+    if plan.provenance.extract or any(source.extract for source in known):
+        return plan.model_copy(update={"extraction": estimate_extraction(backend, plan)})
+    return plan
+
+
+def _kept_of_strangers(plan: ImportPlan, known: Sequence[SourceInfo]) -> dict[str, str]:
+    snapshots = {source.snapshot for source in known}
+    strangers = ((file.location, file.classes) for file in plan.files if file.source_id is None)
+    kept = {location: each.kept_sha256 for location, each in strangers if each and each.kept_sha256}
+    return {location: sha256 for location, sha256 in kept.items() if sha256 in snapshots}
+
+
+def all_sources(backend: Backend, workspace: str) -> Iterator[SourceInfo]:
+    after: int | None = 0
+    while after is not None:
+        page = backend.call(LIST_SOURCES, ListSourcesRequest(workspace=workspace, after=after))
+        yield from page.sources
+        after = page.next
+
+
+def _check_origin(origin: str, provenance: Provenance, found: Sequence[Found]) -> tuple[str, str, Provenance]:
+    """The origin as it is shown, its identity, and the provenance with its kind."""
+    scheme = _URI_SCHEME.match(origin.strip())
+    if scheme is None:
+        raise InvalidInput("origin: give a URI, such as https://example.com/page or mid:id@example.com.")
+    if len(found) != 1 or found[0].root is not None:
+        raise InvalidInput("origin: it names one source, so import exactly one file with it.")
+    kind = provenance.kind or _KIND_BY_SCHEME.get(scheme[1].lower(), SourceKind.RECORD)
+    identity = hashlib.sha256(_LOGIN.sub("//", origin.strip(), count=1).encode(errors="replace")).hexdigest()
+    return mask_name(origin.strip()), identity, provenance.model_copy(update={"kind": kind})

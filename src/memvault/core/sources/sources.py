@@ -1,0 +1,232 @@
+"""Sources, their lineage, and their exact original bytes.
+
+A snapshot as a person reads it: its text with quotes marked, a page's picture, and what changed.
+"""
+
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate, islice, pairwise
+
+from memvault.core.memory.recording import standing_passages
+from memvault.core.sources.api import (
+    DIFF,
+    LIST_SOURCES,
+    PICTURE,
+    READ_SOURCE,
+    SHOW_SOURCE,
+    Block,
+    Change,
+    Cited,
+    DiffLine,
+    DiffReply,
+    DiffRequest,
+    ListSourcesReply,
+    ListSourcesRequest,
+    OriginalRequest,
+    Picture,
+    PictureRequest,
+    Piece,
+    ReadSourceRequest,
+    SnapshotInfo,
+    SourceInfo,
+    SourceReply,
+    SourceRequest,
+    SourceText,
+)
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.contract import Caller, Right
+from memvault.domain.entry import Entry
+from memvault.domain.reading import Format, Locator, Reading
+from memvault.domain.source import Snapshot, Source
+from memvault.errors import InvalidInput, NotFound, TooLarge
+from memvault.store.database import explained_storage_errors
+
+Span = tuple[int, int]
+
+BLOCKS_BEFORE_MARK = 12
+CONTEXT_LINES = 3
+COMPARED_LINES_MAX = 20_000
+"""Comparing takes quadratic time at worst."""
+
+
+@handles(LIST_SOURCES)
+def list_sources(vault: OpenVault, caller: Caller, request: ListSourcesRequest) -> ListSourcesReply:
+    entries = vault.ledger.current(Source, vault.store.workspace_id(request.workspace), after=request.after)
+    page = list(islice(entries, request.limit))
+    return ListSourcesReply(
+        sources=tuple(source_info(vault, entry) for entry in page),
+        next=page[-1].position if len(page) == request.limit else None,
+    )
+
+
+@handles(SHOW_SOURCE)
+def show_source(vault: OpenVault, caller: Caller, request: SourceRequest) -> SourceReply:
+    source = find_source(vault, request.workspace, request.source)
+    return SourceReply(
+        source=source_info(vault, source),
+        snapshots=tuple(_snapshot_info(vault, entry) for entry in _lineage(vault, source)),
+        passages=len(standing_passages(vault, source.subject)),
+    )
+
+
+def original(vault: OpenVault, caller: Caller, request: OriginalRequest) -> bytes:
+    caller.contract.require(Right.MANAGE)  # An original still holds its secrets.
+    with explained_storage_errors():
+        source = find_source(vault, request.workspace, request.source)
+        snapshot = find_snapshot(vault, source, request.snapshot)
+        return vault.store.snapshots.original(source.subject, snapshot.sha256)
+
+
+def find_snapshot(vault: OpenVault, source: Entry[Source], sha256_start: str | None) -> SnapshotInfo:
+    """Without a SHA-256, the current one. For one that lost some words, what is left of it."""
+    wanted, label = (sha256_start or source.record.snapshot).lower(), source.record.label
+    if vault.store.snapshots.was_purged(source.subject, wanted):
+        purged = vault.store.snapshots.id_of(source.subject, wanted)
+        for entry in vault.ledger.children(Snapshot, source.subject):
+            if purged in entry.record.stands_for:
+                return _snapshot_info(vault, entry)
+        raise NotFound(f"These bytes of {label} have expired, or were purged with a memory that they held.")
+    exact = vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(source.subject, wanted))
+    known = [exact] if exact else vault.ledger.children(Snapshot, source.subject)
+    matches = [entry for entry in known if entry.record.sha256.startswith(wanted)]
+    if len(matches) != 1:
+        raise NotFound(f"{label} has {len(matches)} snapshots that start with {wanted!r}.")
+    return _snapshot_info(vault, matches[0])
+
+
+def find_source(vault: OpenVault, workspace_name: str, id_or_label: str) -> Entry[Source]:
+    workspace = vault.store.workspace_id(workspace_name)
+    entry = vault.ledger.latest(Source, id_or_label)
+    if entry and entry.workspace == workspace:
+        return entry
+    label = unicodedata.normalize("NFC", id_or_label)
+    matches = [
+        e for e in vault.ledger.current(Source, workspace) if label in (e.record.label, e.record.location)
+    ]
+    if not matches:
+        raise NotFound(
+            f"The workspace {workspace_name!r} has no source {label!r}. See `memvault source list`."
+        )
+    if len(matches) > 1:
+        ids = ", ".join(match.subject for match in matches)
+        raise InvalidInput(f"{len(matches)} sources are called {label!r}. Give one of their ids: {ids}.")
+    return matches[0]
+
+
+def _lineage(vault: OpenVault, source: Entry[Source]) -> list[Entry[Snapshot]]:
+    """A file that was changed back appears twice, with one snapshot."""
+    snapshots = vault.ledger.children(Snapshot, source.subject)
+    versions = (version for entry in snapshots for version in vault.ledger.history(Snapshot, entry.subject))
+    return sorted(versions, key=lambda entry: entry.position)
+
+
+def _snapshot_info(vault: OpenVault, entry: Entry[Snapshot]) -> SnapshotInfo:
+    previous = entry.record.previous
+    shown = previous and vault.store.snapshots.shown_sha256(entry.parent or "", previous)
+    return SnapshotInfo(**dict(entry.record.but(previous=shown)), recorded_at=entry.recorded_at)
+
+
+def source_info(vault: OpenVault, entry: Entry[Source]) -> SourceInfo:
+    shown = vault.store.snapshots.shown_sha256(entry.subject, entry.record.snapshot)
+    return SourceInfo(
+        **dict(entry.record.but(snapshot=shown)),
+        id=entry.subject,
+        version=entry.position,
+        recorded_at=entry.recorded_at,
+    )
+
+
+@handles(READ_SOURCE)
+def read_source(vault: OpenVault, caller: Caller, request: ReadSourceRequest) -> SourceText:
+    source = find_source(vault, request.workspace, request.source)
+    snapshot = find_snapshot(vault, source, request.snapshot)
+    reading = vault.store.snapshots.reading(source.subject, snapshot.sha256, snapshot.reader)
+    by_line = snapshot.format in (Format.MARKDOWN, Format.TEXT)
+    spans = _line_spans(reading.text) if by_line else [(each.start, each.end) for each in reading.passages]
+    marks = sorted(span for cited in request.cited if (span := _find(reading, cited)))
+    first_marked = bisect_right(spans, marks[0][0], key=lambda span: span[0]) - 1 if marks else 0
+    offset = max(0, first_marked - BLOCKS_BEFORE_MARK) if request.offset is None else request.offset
+    blocks = (
+        Block(
+            locator=Locator(lines=(index + 1, index + 1)) if by_line else reading.passages[index].locator,
+            speaker=None if by_line else reading.passages[index].speaker,
+            pieces=tuple(_pieces(reading, spans[index], marks)),
+        )
+        for index in range(offset, min(offset + request.limit, len(spans)))
+    )
+    return SourceText(
+        source=source_info(vault, source),
+        snapshot=snapshot,
+        blocks=tuple(blocks),
+        offset=offset,
+        total=len(spans),
+    )
+
+
+@handles(PICTURE)
+def draw_page(vault: OpenVault, caller: Caller, request: PictureRequest) -> Picture:
+    source = find_source(vault, request.workspace, request.source)
+    snapshot = find_snapshot(vault, source, request.snapshot)
+    if snapshot.format is not Format.PDF:
+        raise InvalidInput(f"source: {source.record.label} is not a PDF file.")
+    content = vault.store.snapshots.original(source.subject, snapshot.sha256)
+    reading = vault.store.snapshots.reading(source.subject, snapshot.sha256, snapshot.reader)
+    secrets = [reading.text[each.start : each.end] for each in reading.secrets]
+    return Picture(png=vault.sandbox.draw_page(content, request.page, request.quotes, secrets))
+
+
+@handles(DIFF)
+def diff_snapshots(vault: OpenVault, caller: Caller, request: DiffRequest) -> DiffReply:
+    source = find_source(vault, request.workspace, request.source)
+
+    def lines_of(sha256: str | None) -> list[str]:
+        snapshot = find_snapshot(vault, source, sha256)
+        reading = vault.store.snapshots.reading(source.subject, snapshot.sha256, snapshot.reader)
+        return [reading.shown(*span) for span in _line_spans(reading.text)]
+
+    lines = list(_differences(lines_of(request.earlier), lines_of(request.snapshot)))
+    return DiffReply(lines=tuple(lines[request.offset :][: request.limit]), total=len(lines))
+
+
+def _line_spans(text: str) -> list[Span]:
+    starts = accumulate((len(line) + 1 for line in text.removesuffix("\n").split("\n")), initial=0)
+    return [(start, following - 1) for start, following in pairwise(starts)]
+
+
+def _find(reading: Reading, cited: Cited) -> Span | None:
+    """At its locator, since the same words may stand elsewhere too."""
+    places = [(each.start, each.end) for each in reading.passages if each.locator == cited.locator]
+    starts = (reading.text.find(cited.quote, *place) for place in places)
+    return next(((start, start + len(cited.quote)) for start in starts if start >= 0), None)
+
+
+def _pieces(reading: Reading, block: Span, marks: Sequence[Span]) -> Iterator[Piece]:
+    cuts = sorted({*block, *(edge for mark in marks for edge in mark if block[0] < edge < block[1])})
+    for start, end in pairwise(cuts):
+        yield Piece(text=reading.shown(start, end), marked=any(a <= start < b for a, b in marks))
+
+
+def _differences(earlier: list[str], later: list[str]) -> Iterator[DiffLine]:
+    # A long file that only grew is cheap to compare once its unchanged start is set aside.
+    same = next((i for i, (a, b) in enumerate(zip(earlier, later, strict=False)) if a != b), None)
+    skip = max(0, (min(len(earlier), len(later)) if same is None else same) - CONTEXT_LINES)
+    if min(len(earlier), len(later)) - skip > COMPARED_LINES_MAX:
+        raise TooLarge(f"These differ over more than {COMPARED_LINES_MAX:,} lines. Download both to compare.")
+    for group in SequenceMatcher(None, earlier[skip:], later[skip:]).get_grouped_opcodes(CONTEXT_LINES):
+        if skip + group[0][1]:
+            yield DiffLine(change=Change.SKIPPED)
+        for tag, *bounds in group:
+            a, a_end, b, b_end = (skip + bound for bound in bounds)
+            if tag == "equal":
+                for i in range(a, a_end):
+                    yield DiffLine(change=Change.SAME, earlier=i + 1, later=b + i - a + 1, text=earlier[i])
+            else:
+                yield from (
+                    DiffLine(change=Change.REMOVED, earlier=i + 1, text=earlier[i]) for i in range(a, a_end)
+                )
+                yield from (
+                    DiffLine(change=Change.ADDED, later=i + 1, text=later[i]) for i in range(b, b_end)
+                )

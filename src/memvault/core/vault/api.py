@@ -1,0 +1,295 @@
+from enum import StrEnum
+
+from pydantic import AwareDatetime, Field
+
+from memvault.domain.classifying import FolderRule
+from memvault.domain.contract import Right
+from memvault.domain.fields import Line, Name
+from memvault.domain.job import JobKind, JobState
+from memvault.domain.operation import Operation, Reply, Request
+from memvault.domain.policy import Policy
+from memvault.domain.source import SourceState
+
+
+class JobGroup(Reply):
+    kind: JobKind
+    state: JobState
+    jobs: int
+    note: str | None
+
+
+class WorkspaceStatus(Reply):
+    name: str
+    sources: dict[SourceState, int]
+    memories: int
+    """Those that can be recalled now."""
+    to_review: int
+
+
+class StatusReply(Reply):
+    version: str
+    format: int
+    ledger_entries: int
+    workspaces: tuple[WorkspaceStatus, ...]
+    jobs: tuple[JobGroup, ...]
+    restored_from: str | None = None
+    """The backup of the latest restore."""
+    warnings: tuple[str, ...] = ()
+    """What needs the owner. A client adds its own: that a server contradicts the checkpoint it kept."""
+    reminders: tuple[str, ...] = ()
+    """What the owner has yet to do for the vault to outlive its disk."""
+
+
+class Check(Reply):
+    name: str
+    ok: bool
+    detail: str
+
+
+class DoctorReply(Reply):
+    ok: bool
+    checks: tuple[Check, ...]
+
+
+class Damage(Reply):
+    what: str
+    problem: str
+
+
+class VerifyReply(Reply):
+    ok: bool
+    entries: int
+    snapshots: int
+    citations: int
+    damage: tuple[Damage, ...]
+
+
+class MendRequest(Request):
+    directory: Line | None = None
+    """A backup folder on the vault's machine. Without one, every folder that the vault knows."""
+    give_up: Name | None = None
+    """The code of an earlier reply. What that listed is given up, if it still cannot be mended."""
+
+
+class MendReply(Reply):
+    ok: bool
+    """Whether no damage stands any more."""
+    entries: int
+    keys: int
+    files: int
+    jobs: int
+    """Those that could not be read, and were dropped."""
+    reindexed: bool
+    """Whether SQLite's own indexes had to be made again."""
+    unmended: tuple[Damage, ...]
+    """What no backup within reach holds."""
+    withheld: tuple[str, ...]
+    """The ids that this costs. An id with a kind after it loses only that record."""
+    give_up: str | None
+    """The code that gives up exactly these."""
+    given_up: bool
+    notices: tuple[str, ...] = ()
+
+
+class RunJobsRequest(Request):
+    workspace: Name | None = None
+    kinds: tuple[JobKind, ...] = tuple(JobKind)
+    seconds: float = Field(2, ge=0, le=60)
+    """Return after about this long, finished or not."""
+    retry: bool = False
+    """First make dead and postponed jobs due again."""
+    source: Name | None = None
+    """Only the jobs that begin with a passage of the source with this id."""
+
+
+class RunJobsReply(Reply):
+    remaining: int
+    """Jobs that are waiting or running."""
+    notices: tuple[str, ...] = ()
+
+
+class RebuildReply(Reply):
+    workspaces: int
+    memories: int
+
+
+STATUS = Operation(
+    "features.health.status", "GET", "/v1/status", Right.MANAGE, Request, StatusReply, "What the vault holds"
+)
+DOCTOR = Operation(
+    "features.health.doctor", "GET", "/v1/doctor", Right.MANAGE, Request, DoctorReply, "Check the set-up"
+)
+VERIFY = Operation(
+    "core.vault.verify",
+    "POST",
+    "/v1/verify",
+    Right.MANAGE,
+    Request,
+    VerifyReply,
+    "Check chain, snapshots and citations",
+)
+MEND = Operation(
+    "features.backups.mend",
+    "POST",
+    "/v1/mend",
+    Right.MANAGE,
+    MendRequest,
+    MendReply,
+    "Mend damage from backups",
+)
+RUN_JOBS = Operation(
+    "core.vault.jobs", "POST", "/v1/jobs/run", Right.MANAGE, RunJobsRequest, RunJobsReply, "Run waiting jobs"
+)
+REBUILD = Operation(
+    "core.search.rebuild",
+    "POST",
+    "/v1/rebuild",
+    Right.MANAGE,
+    Request,
+    RebuildReply,
+    "Rebuild projections from the ledger",
+)
+
+
+class ProjectionState(StrEnum):
+    CURRENT = "current"
+    BEHIND = "behind"
+    DOWN = "down"
+    OFF = "off"
+
+
+class ProjectionStatus(Reply):
+    name: str
+    state: ProjectionState
+    behind: int = 0
+    """In ledger entries."""
+    detail: str = ""
+
+
+class ProjectionsReply(Reply):
+    projections: tuple[ProjectionStatus, ...]
+
+
+class ResyncRequest(Request):
+    name: Name
+
+
+PROJECTIONS = Operation(
+    "core.vault.projections",
+    "GET",
+    "/v1/projections",
+    Right.MANAGE,
+    Request,
+    ProjectionsReply,
+    "How far each one lags",
+)
+RESYNC = Operation(
+    "core.vault.projections",
+    "POST",
+    "/v1/projections/resync",
+    Right.MANAGE,
+    ResyncRequest,
+    ProjectionStatus,
+    "Bring a projection in line with the ledger",
+)
+
+
+class DayUsage(Reply):
+    day: str
+    purpose: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+
+
+class ProviderReply(Reply):
+    provider: str | None
+    paused: bool
+    outage: str | None
+    tokens_today: int
+    daily_tokens: int
+    usage: tuple[DayUsage, ...]
+    """The last 30 days, in UTC."""
+
+
+class PauseRequest(Request):
+    paused: bool
+
+
+PROVIDER = Operation(
+    "core.vault.usage",
+    "GET",
+    "/v1/provider",
+    Right.MANAGE,
+    Request,
+    ProviderReply,
+    "The provider and its usage",
+)
+PAUSE = Operation(
+    "core.vault.usage",
+    "POST",
+    "/v1/provider/pause",
+    Right.MANAGE,
+    PauseRequest,
+    ProviderReply,
+    "Pause or resume it",
+)
+
+
+class PolicyRequest(Request):
+    values: dict[Name, bool | float | Name] = Field(default_factory=dict)
+    """By the setting's name, such as `retention.session_days`."""
+    rules: tuple[FolderRule, ...] = ()
+    """Each goes last, in place of any rule for its path."""
+    lift: tuple[Line, ...] = ()
+    """The paths of rules to remove."""
+
+
+class PolicyReply(Reply):
+    policy: Policy
+    overruled: tuple[str, ...]
+    """Settings that say otherwise, and are not in force."""
+
+
+class ClockReply(Reply):
+    now: AwareDatetime
+    doubts: tuple[str, ...]
+
+
+SHOW_POLICY = Operation(
+    "core.vault.policy",
+    "GET",
+    "/v1/policy",
+    Right.MANAGE,
+    Request,
+    PolicyReply,
+    "Retention, classification and the pages' switches",
+)
+SET_POLICY = Operation(
+    "core.vault.policy",
+    "POST",
+    "/v1/policy/set",
+    Right.MANAGE,
+    PolicyRequest,
+    PolicyReply,
+    "Change parts of the policy",
+    outdates_clients=True,
+)
+SHOW_CLOCK = Operation(
+    "core.vault.timekeeping",
+    "GET",
+    "/v1/clock",
+    Right.MANAGE,
+    Request,
+    ClockReply,
+    "The clock, and any doubt about it",
+)
+CONFIRM_CLOCK = Operation(
+    "core.vault.timekeeping",
+    "POST",
+    "/v1/clock/confirm",
+    Right.MANAGE,
+    Request,
+    ClockReply,
+    "Say that the clock is right",
+)

@@ -1,0 +1,179 @@
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memvault import Vault
+from memvault.cli.options import Json
+from memvault.cli.output import counted, emit, one_line, say, show_table, warn
+from memvault.core.vault.api import Check, MendReply, ProjectionStatus, RunJobsReply, StatusReply, VerifyReply
+from memvault.text.secrets.finding import mask_secrets
+
+commands = typer.Typer()
+group = typer.Typer(name="projection", help="What is derived from the ledger.", no_args_is_help=True)
+
+
+@commands.command()
+def status(as_json: Json = False) -> None:
+    """Show what the vault holds and what is waiting."""
+    with Vault() as vault:
+        place = mask_secrets(vault.settings.url or str(vault.settings.home))
+        emit(vault.status(), as_json, lambda reply: _show_status(reply, place))
+
+
+@commands.command()
+def doctor(as_json: Json = False) -> None:
+    """Check the set-up, and fetch the embedder if it is absent."""
+    with Vault() as vault:
+        reply = vault.doctor()
+    emit(reply, as_json, lambda _: show_checks(reply.checks))
+    raise typer.Exit(0 if reply.ok else 1)
+
+
+@commands.command()
+def verify(as_json: Json = False) -> None:
+    """Check the ledger's chain, every snapshot and every citation."""
+    with Vault() as vault:
+        reply = vault.verify()
+    emit(reply, as_json, _show_verdict)
+    raise typer.Exit(0 if reply.ok else 1)
+
+
+@commands.command()
+def mend(
+    directory: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="A backup folder. By default, all that are known.")
+    ] = None,
+    give_up: Annotated[
+        str | None, typer.Option(metavar="CODE", help="Give up for good what an earlier run could not mend.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Put back what is damaged from a backup. Later writes and purges stay."""
+    with Vault() as vault:
+        reply = vault.mend(directory, give_up=give_up)
+    emit(reply, as_json, _show_mending)
+    raise typer.Exit(0 if reply.ok else 1)
+
+
+@commands.command()
+def jobs(
+    retry: Annotated[bool, typer.Option("--retry", help="Also run dead and postponed jobs again.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Run the waiting background jobs now."""
+    with Vault() as vault:
+        emit(vault.run_jobs(retry=retry), as_json, _show_jobs)
+
+
+@commands.command()
+def rebuild(as_json: Json = False) -> None:
+    """Make the search index again from the ledger."""
+    with Vault() as vault:
+        emit(
+            vault.rebuild(),
+            as_json,
+            lambda reply: say(f"Indexed {counted(reply.memories, 'memory', 'memories')}."),
+        )
+
+
+def _show_status(reply: StatusReply, place: str) -> None:
+    entries = counted(reply.ledger_entries, "ledger entry", "ledger entries")
+    say((f"memvault {reply.version}", "bold"), f" at {place}: format {reply.format}, {entries}")
+    if reply.restored_from:
+        say(f"It was restored from the backup {reply.restored_from}.")
+    for warning in reply.warnings:
+        say(("Warning: ", "bold red"), warning)
+    for reminder in reply.reminders:
+        say(("Reminder: ", "yellow"), reminder)
+    say()
+    if reply.workspaces:
+        rows = (
+            (
+                w.name,
+                f"{w.memories:,}",
+                w.to_review or "",
+                ", ".join(f"{count:,} {state}" for state, count in w.sources.items()),
+            )
+            for w in reply.workspaces
+        )
+        show_table(("Workspace", "Memories", "To review", "Sources"), rows)
+    else:
+        say("It is empty. Start with `memvault import PATH`.")
+    if reply.jobs:
+        say()
+        show_table(
+            ("Jobs", "State", "Count", "Note"), ((j.kind, j.state, j.jobs, j.note) for j in reply.jobs)
+        )
+
+
+def show_checks(checks: Iterable[Check]) -> None:
+    for check in checks:
+        say(
+            ("ok      ", "green") if check.ok else ("problem ", "bold red"),
+            (f"{check.name:<19}", "bold"),
+            check.detail,
+        )
+
+
+def _show_verdict(reply: VerifyReply) -> None:
+    for damage in reply.damage:
+        say(("damaged ", "bold red"), one_line(f"{damage.what}: {damage.problem}"))
+    entries = counted(reply.entries, "ledger entry", "ledger entries")
+    checked = f"{entries}, {counted(reply.snapshots, 'snapshot')} and {counted(reply.citations, 'citation')}"
+    verdict = ("Intact", "bold green") if reply.ok else (counted(len(reply.damage), "problem"), "bold red")
+    say(verdict, f": checked {checked}.")
+
+
+def _show_mending(reply: MendReply) -> None:
+    mended = {
+        counted(reply.entries, "ledger entry", "ledger entries"): reply.entries,
+        counted(reply.keys, "key"): reply.keys,
+        counted(reply.files, "snapshot file"): reply.files,
+        "the queue of jobs": reply.jobs,
+        "the database's indexes": reply.reindexed,
+    }
+    if listed := ", ".join(what for what, count in mended.items() if count):
+        say(("Mended", "bold green"), f": {listed}.")
+    for damage in reply.unmended:
+        say(("in no backup ", "bold red"), one_line(f"{damage.what}: {damage.problem}"))
+    if reply.withheld:
+        say("Given up: " if reply.given_up else "Withheld: ", one_line(", ".join(reply.withheld)), ".")
+    if reply.ok:
+        say("No damage is left." if listed or reply.given_up else "Nothing is damaged.")
+    elif reply.give_up and not reply.given_up:
+        say("If you have another backup: `memvault mend DIR`.")
+        say(f"To purge what is left of these, and end the warning: `memvault mend --give-up {reply.give_up}`")
+    warn(reply.notices)
+
+
+def _show_jobs(reply: RunJobsReply) -> None:
+    say("Some jobs could not run." if reply.notices else "All jobs are done.")
+    warn(reply.notices)
+
+
+commands.add_typer(group)
+
+
+@group.command("list")
+def list_projections(as_json: Json = False) -> None:
+    """Show each projection, and how far it lags."""
+    with Vault() as vault:
+        emit(vault.list_projections(), as_json, lambda reply: _show(reply.projections))
+
+
+@group.command()
+def resync(
+    name: Annotated[str, typer.Argument(help="From `memvault projection list`.")], as_json: Json = False
+) -> None:
+    """Bring a projection in line with the ledger. Asking twice does no harm."""
+    with Vault() as vault:
+        emit(vault.resync(name), as_json, lambda status: _show([status]))
+
+
+def _show(statuses: Iterable[ProjectionStatus]) -> None:
+    rows = (
+        (each.name, each.state, f"{each.behind:,}" if each.behind else "", each.detail) for each in statuses
+    )
+    show_table(("Projection", "State", "Entries behind", "Detail"), rows)

@@ -1,0 +1,84 @@
+"""The one door to every operation: the contract is checked here, whatever the interface."""
+
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from typing import Any
+
+from memvault.core.recall.api import Considered
+from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.workspaces import require_readable
+from memvault.domain.contract import Caller, Right
+from memvault.domain.ids import IdKind
+from memvault.domain.journal import Line, Section
+from memvault.domain.memory_view import Conflict, MemoryView
+from memvault.domain.operation import Operation, Reply, ReplyT, RequestT, WorkspaceRequest
+from memvault.store.database import explained_storage_errors
+
+Handler = Callable[[OpenVault, Caller, RequestT], ReplyT]
+
+_NEVER_KEPT_WAITING = (Right.READ, Right.CAPTURE, Right.WORK)
+_handlers: dict[Operation[Any, Any], Handler[Any, Any]] = {}
+
+
+def handles(
+    operation: Operation[RequestT, ReplyT],
+) -> Callable[[Handler[RequestT, ReplyT]], Handler[RequestT, ReplyT]]:
+    def register(handler: Handler[RequestT, ReplyT]) -> Handler[RequestT, ReplyT]:
+        _handlers[operation] = handler
+        return handler
+
+    return register
+
+
+def handler_of(operation: Operation[RequestT, ReplyT]) -> Handler[RequestT, ReplyT]:
+    if operation not in _handlers:
+        import_module(f"memvault.{operation.group}")  # A command loads only what it runs.
+    return _handlers[operation]
+
+
+def perform(
+    vault: OpenVault, caller: Caller, operation: Operation[RequestT, ReplyT], request: RequestT
+) -> ReplyT:
+    caller.contract.require(operation.right)
+    vault.follow_the_clock()
+    with explained_storage_errors():
+        if isinstance(request, WorkspaceRequest) and operation.right is Right.READ:
+            require_readable(vault, caller.contract, request.workspace)
+        elif isinstance(request, WorkspaceRequest):
+            caller.contract.require_workspace(request.workspace)
+        changes = vault.store.database.changes
+        reply = _despite_damage(vault, lambda: handler_of(operation)(vault, caller, request))
+        if operation.right not in _NEVER_KEPT_WAITING:
+            from memvault.features.backups.daily import after_operation  # A recall loads none of this.
+
+            after_operation(vault, may_back_up=operation.method != "GET")
+        if vault.store.database.changes != changes:
+            vault.store.acknowledged.settle()
+    vault.store.reads.add(caller.id, set(_memories_in(reply)), vault.clock())
+    return reply
+
+
+def _despite_damage(vault: OpenVault, handle: Callable[[], ReplyT]) -> ReplyT:
+    """An operation that meets damage midway may trip over what it read before. It then starts again."""
+    damage = vault.store.damage
+    known = damage.findings()
+    try:
+        return handle()
+    except Exception:
+        if damage.findings() == known:
+            raise
+        return handle()
+    finally:
+        damage.save()
+
+
+def _memories_in(value: object) -> Iterator[str]:
+    """Whatever a reply shows of a memory, it shows with its id."""
+    if isinstance(value, MemoryView | Conflict | Considered):
+        yield value.id
+        yield from _memories_in(getattr(value, "conflicts", ()))
+    elif isinstance(value, Line):
+        yield from (cited for cited in value.cites if cited.startswith(IdKind.MEMORY))
+    elif isinstance(value, tuple | Reply | Section):
+        for part in value if isinstance(value, tuple) else vars(value).values():
+            yield from _memories_in(part)

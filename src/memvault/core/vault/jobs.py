@@ -1,0 +1,169 @@
+"""Running jobs, in three steps: prepare reads the vault, compute needs none, and commit is one write."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from memvault.core.forgetting.cleaning import clean_up
+from memvault.core.forgetting.retention import expire_once_a_day
+from memvault.core.memory.admission import verify
+from memvault.core.memory.extraction import extract_claims
+from memvault.core.memory.labelling import adopt_session_model, label
+from memvault.core.memory.linking import link
+from memvault.core.memory.rechecking import recheck, revalidate
+from memvault.core.search.embedding import adopt_model, embed
+from memvault.core.vault.api import RUN_JOBS, RunJobsReply, RunJobsRequest
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.provider import lift_hold
+from memvault.core.vault.roster import crew_of
+from memvault.core.vault.tasks import WrongResult
+from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.work import Commit, Work, models_of
+from memvault.domain.contract import Caller
+from memvault.domain.job import HOLD_MAX, Job, JobKind, JobState, Priority
+from memvault.errors import Damaged, MemvaultError, Unavailable, whereabouts
+from memvault.features.journal.summaries import summarise
+from memvault.features.sessions.distilling import distil
+from memvault.models.providers.base import BadReply, ProviderOutage
+from memvault.store.database import explained_storage_errors, is_full_disk
+from memvault.store.jobs import EVERY_JOB, JobCount, JobFilter
+
+OUTAGE_PAUSE = timedelta(minutes=5)
+POLL_SECONDS = 0.02
+STUCK = (JobState.POSTPONED, JobState.DEAD, JobState.PAUSED)
+
+PREPARE: dict[JobKind, Callable[[OpenVault, Job], Work[Any] | Commit]] = {
+    JobKind.EMBED: embed,
+    JobKind.EXTRACT: extract_claims,
+    JobKind.CLEAN_UP: clean_up,
+    JobKind.SUMMARISE: summarise,
+    JobKind.DISTIL: distil,
+    JobKind.LABEL: label,
+    JobKind.LINK: link,
+    JobKind.COMPARE: link,
+    JobKind.VERIFY: verify,
+    JobKind.VERIFY_BY_PROVIDER: verify,
+    JobKind.RECHECK: recheck,
+    JobKind.REVALIDATE: revalidate,
+}
+
+logger = logging.getLogger(__name__)
+
+
+@handles(RUN_JOBS)
+def run_jobs(vault: OpenVault, caller: Caller, request: RunJobsRequest) -> RunJobsReply:
+    workspace = vault.store.workspace_id(request.workspace) if request.workspace else None
+    wanted = JobFilter(request.kinds, workspace, through=0 if request.source else None, source=request.source)
+    if request.retry:
+        vault.store.jobs.retry(wanted)
+        if JobKind.EXTRACT in request.kinds:
+            lift_hold(vault)
+    with suppress(Unavailable):  # The jobs that need the model report this.
+        adopt_model(vault, vault.embedder.get().version)
+    adopt_session_model(vault)
+    expire_once_a_day(vault)
+    reply = work_through(vault, wanted, request.seconds)
+    if workspace and not reply.remaining:
+        vault.corpus(workspace)  # Saves the index now, so that the next question starts warm.
+    return reply
+
+
+def work_through(vault: OpenVault, wanted: JobFilter, seconds: float) -> RunJobsReply:
+    """Run jobs, and wait for those that others hold, until none is left or the time is up."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        if not run_next(vault, wanted):
+            if not unfinished(vault.store.jobs.counts(wanted)):
+                break
+            time.sleep(POLL_SECONDS)
+    counts = vault.store.jobs.counts(wanted)
+    stuck = (count for count in counts if count.state in STUCK)
+    return RunJobsReply(remaining=unfinished(counts), notices=tuple(map(describe_stuck, stuck)))
+
+
+def run_next(vault: OpenVault, wanted: JobFilter = EVERY_JOB) -> bool:
+    job = _lease_own(vault, wanted)
+    if job is None:
+        return False
+    with attempt(vault, job):
+        work = PREPARE[job.kind](vault, job)
+        if isinstance(work, Work):
+            result = work.task.compute(models_of(vault, work.task))
+            commit_job(vault, job, lambda write: work.commit(write, result))
+        else:
+            commit_job(vault, job, work)
+    if vault.precedence.was_taken_lately:
+        with suppress(Damaged):
+            vault.corpus(job.workspace)  # Or else the next question would have to catch up.
+    return True
+
+
+def commit_job(vault: OpenVault, job: Job, commit: Commit) -> bool:
+    """The job's row goes in the same write, so a job commits once. False if its lease has passed on."""
+    with vault.ledger.writing("job", str(job.id), job.lease) as write:
+        if is_ours := vault.store.jobs.finish(job):
+            commit(write)
+    return is_ours
+
+
+@contextmanager
+def attempt(vault: OpenVault, job: Job) -> Iterator[None]:
+    """Keeps the job's lease meanwhile, and turns whatever goes wrong into the job's state."""
+    jobs, over = vault.store.jobs, threading.Event()
+    threading.Thread(target=_keep_lease, args=(vault, job, over), name="lease", daemon=True).start()
+    try:
+        yield
+    except Unavailable as outage:
+        postpone(vault, job, outage)
+    except (BadReply, WrongResult) as bad:
+        jobs.fail(job, str(bad).rstrip("."))
+    except Exception as error:
+        if is_full_disk(error):  # No fault of the job's, so it must not use up its attempts.
+            postpone(vault, job, Unavailable("the disk is full"))
+        else:
+            logger.error("Job %d (%s) failed with %s", job.id, job.kind, whereabouts(error))
+            jobs.fail(job, whereabouts(error))
+    except KeyboardInterrupt:
+        jobs.release(job)
+        raise
+    finally:
+        over.set()
+
+
+def postpone(vault: OpenVault, job: Job, outage: Unavailable) -> None:
+    asked_for = outage.retry_after if isinstance(outage, ProviderOutage) else None
+    vault.store.jobs.postpone_kind(job, str(outage).rstrip("."), asked_for or OUTAGE_PAUSE)
+
+
+def describe_stuck(count: JobCount) -> str:
+    if count.state is JobState.PAUSED:
+        return f"{count.jobs} {count.kind} job(s) are paused. `memvault provider resume` goes on."
+    stuck = f"{count.jobs} {count.kind} job(s) {count.state}: {count.note}."
+    loss = " Their text is found by keyword only." if count.kind is JobKind.EMBED else ""
+    return f"{stuck}{loss} `memvault jobs --retry` tries again."
+
+
+def _lease_own(vault: OpenVault, wanted: JobFilter) -> Job | None:
+    """A job that a request waits for, or else one that no worker will take."""
+    jobs, lease = vault.store.jobs, vault.settings.workers.lease
+    covered = crew_of(vault).covered() - {JobKind.COMPARE}  # Or a small import would wait out their backlog.
+    if covered and (awaited := jobs.lease(wanted._replace(priority=Priority.AWAITED), lease)):
+        return awaited
+    return jobs.lease(wanted._replace(kinds=tuple(set(wanted.kinds) - covered)), lease)
+
+
+def _keep_lease(vault: OpenVault, job: Job, over: threading.Event) -> None:
+    settings = vault.settings.workers
+    for _ in range(HOLD_MAX // settings.beat):
+        if over.wait(settings.beat.total_seconds()):
+            return
+        with suppress(MemvaultError), explained_storage_errors():  # The commit will report it.
+            vault.store.jobs.renew(job, settings.lease)
+
+
+def unfinished(counts: list[JobCount]) -> int:
+    return sum(count.jobs for count in counts if count.state in (JobState.WAITING, JobState.RUNNING))

@@ -1,0 +1,69 @@
+"""What every request is made of, and the description of an operation."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+from pydantic import ConfigDict, Field
+
+from memvault.domain.contract import Right
+from memvault.domain.fields import Moment, Name
+from memvault.domain.value import Value, field_descriptions
+
+DEFAULT_WORKSPACE = "default"
+
+
+class Request(Value):
+    @classmethod
+    def build_now(cls) -> None:
+        """For FastAPI, which warns about a deferred body, and describes a query by its fields."""
+        for field, description in field_descriptions(cls).items():
+            cls.model_fields[field].description = description
+        cls.model_config["defer_build"] = False
+        cls.model_rebuild()
+
+
+class WorkspaceRequest(Request):
+    workspace: Name = DEFAULT_WORKSPACE
+
+
+class WriteRequest(WorkspaceRequest):
+    idempotency_key: Name = Field(default_factory=lambda: secrets.token_hex(16))
+    """A request that is sent again with the same key is carried out once."""
+
+
+class DecisionRequest(WriteRequest):
+    if_unchanged_since: Moment | None = None
+    """The `recorded_at` that was shown with its target. If that has changed since, the request is refused."""
+
+
+class Reply(Value):
+    # An older client must be able to read a newer server.
+    model_config = ConfigDict(extra="ignore")
+
+
+class ErrorDetail(Reply):
+    code: str
+    message: str
+
+
+class ErrorReply(Reply):
+    error: ErrorDetail
+
+
+RequestT = TypeVar("RequestT", bound=Request)
+ReplyT = TypeVar("ReplyT", bound=Value)
+
+
+@dataclass(frozen=True)
+class Operation(Generic[RequestT, ReplyT]):
+    group: str
+    """The module that carries it out, below `memvault`."""
+    method: Literal["GET", "POST"]
+    path: str
+    right: Right
+    request: type[RequestT]
+    reply: type[ReplyT]
+    summary: str
+    outdates_clients: bool = False
+    """It may purge or withhold what a client has cached, so the client then goes through its caches."""

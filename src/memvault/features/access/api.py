@@ -1,0 +1,332 @@
+"""Passes: short-lived stand-ins for an owner's token, for a browser."""
+
+from typing import Self
+
+from pydantic import AwareDatetime, Field, model_validator
+
+from memvault.domain.action import ActionState
+from memvault.domain.classification import Domain, Sensitivity
+from memvault.domain.classifying import Classes
+from memvault.domain.contract import Contract, Right, Role
+from memvault.domain.fields import Line, Name, NoteText, Sha256
+from memvault.domain.freshness import Use
+from memvault.domain.names import TypeStage
+from memvault.domain.operation import (
+    DecisionRequest,
+    Operation,
+    Reply,
+    Request,
+    WorkspaceRequest,
+    WriteRequest,
+)
+
+SIGN_IN_PATH = "/sign-in"
+
+
+class CreateTokenRequest(Request):
+    name: Name
+    owner: bool = False
+    """Every right, in every workspace."""
+    agent: bool = False
+    """For hooks and MCP: it captures, proposes and recalls in every project, and reads shared workspaces."""
+    worker: bool = False
+    """It leases jobs, and reaches nothing else."""
+    workspaces: tuple[Name, ...] = Field((), max_length=1_000)
+    """Defaults to `default`, or for an agent to every project."""
+    role: Role = Role.READER
+    """The shipped contract to start from. What follows replaces parts of it."""
+    max_sensitivity: Sensitivity | None = None
+    domains: tuple[Domain, ...] = Field((), max_length=len(Domain))
+    uses: tuple[Use, ...] = Field((), max_length=len(Use))
+    write: bool = False
+    """It may also propose claims, which go through admission."""
+    curate: bool = False
+
+
+class TokenInfo(Reply):
+    id: str
+    name: str
+    contract: Contract
+    revoked: bool
+    recorded_at: AwareDatetime
+
+
+class NewToken(TokenInfo):
+    token: str
+    """Shown this once. The vault keeps only a hash."""
+
+
+class TokensReply(Reply):
+    tokens: tuple[TokenInfo, ...]
+
+
+class RevokeTokenRequest(Request):
+    name: Name
+    """A token's name or id."""
+
+
+CREATE_TOKEN = Operation(
+    "features.access.tokens",
+    "POST",
+    "/v1/tokens/create",
+    Right.MANAGE,
+    CreateTokenRequest,
+    NewToken,
+    "Create a token",
+)
+LIST_TOKENS = Operation(
+    "features.access.tokens", "GET", "/v1/tokens", Right.MANAGE, Request, TokensReply, "List tokens"
+)
+REVOKE_TOKEN = Operation(
+    "features.access.tokens",
+    "POST",
+    "/v1/tokens/revoke",
+    Right.MANAGE,
+    RevokeTokenRequest,
+    TokenInfo,
+    "Revoke a token",
+)
+
+
+class PassRequest(Request):
+    once: bool = False
+    """For a link: it lasts minutes, and ends at its first use."""
+
+
+class Pass(Reply):
+    secret: str
+    """Sent as a bearer token."""
+    expires_at: AwareDatetime
+
+
+class EndPassRequest(Request):
+    secret: Name
+
+
+CREATE_PASS = Operation(
+    "features.access.tokens",
+    "POST",
+    "/v1/passes/create",
+    Right.MANAGE,
+    PassRequest,
+    Pass,
+    "Sign a browser in",
+)
+END_PASS = Operation(
+    "features.access.tokens", "POST", "/v1/passes/end", Right.MANAGE, EndPassRequest, Reply, "Sign it out"
+)
+
+
+class WorkspaceView(Reply):
+    name: str
+    shared: bool
+    memories: int
+
+
+class WorkspacesReply(Reply):
+    """Those that the caller can read."""
+
+    workspaces: tuple[WorkspaceView, ...]
+
+
+class ShareRequest(WriteRequest):
+    shared: bool = True
+
+
+class CallerReply(Reply):
+    name: str
+    contract: Contract
+    shared_workspaces: tuple[str, ...]
+    """Those that the caller can read."""
+    has_provider: bool = False
+    """Whether the vault has a generative model."""
+
+
+WHOAMI = Operation(
+    "features.access.sharing",
+    "GET",
+    "/v1/whoami",
+    Right.READ,
+    Request,
+    CallerReply,
+    "The caller's name and contract",
+)
+WORKSPACES = Operation(
+    "features.access.sharing",
+    "GET",
+    "/v1/workspaces",
+    Right.CURATE,
+    Request,
+    WorkspacesReply,
+    "List workspaces",
+)
+WORKSPACE = Operation(
+    "features.access.sharing",
+    "GET",
+    "/v1/workspaces/show",
+    Right.READ,
+    WorkspaceRequest,
+    WorkspaceView,
+    "One workspace",
+)
+SHARE = Operation(
+    "features.access.sharing",
+    "POST",
+    "/v1/workspaces/share",
+    Right.MANAGE,
+    ShareRequest,
+    WorkspaceView,
+    "Share a workspace with every session",
+    outdates_clients=True,
+)
+
+
+class ClassifyRequest(DecisionRequest):
+    pattern: Line
+    """A source's id, or a folder or shell pattern of labels."""
+    classes: Classes
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if not self.classes.given:
+            raise ValueError("give a sensitivity, a domain or a reliability")
+        return self
+
+
+class ClassifyReply(Reply):
+    sources: tuple[str, ...]
+
+
+class ReadersRequest(WorkspaceRequest):
+    id: Name
+
+
+class Reader(Reply):
+    name: str
+    times: int
+    first: AwareDatetime
+    last: AwareDatetime
+
+
+class ReadersReply(Reply):
+    readers: tuple[Reader, ...]
+
+
+class TypesReply(Reply):
+    types: dict[str, TypeStage]
+
+
+class StageTypeRequest(WriteRequest):
+    type: Name
+    stage: TypeStage
+
+
+class RequestActionRequest(WriteRequest):
+    use: Use | None = None
+    """Defaults to the contract's first external use."""
+    content: NoteText
+    """Exactly what would be sent or done, with its recipient."""
+    memories: tuple[Name, ...] = Field((), max_length=100)
+    """What it rests on."""
+
+
+class ActionView(Reply):
+    id: str
+    use: Use
+    content: str
+    sha256: str
+    memories: tuple[str, ...]
+    requested_by: str
+    state: ActionState
+
+
+class ActionsReply(Reply):
+    actions: tuple[ActionView, ...]
+    waiting_elsewhere: tuple[str, ...] = ()
+    """For the owner: the other workspaces in which an action waits."""
+
+
+class DecideActionRequest(WriteRequest):
+    id: Name
+    sha256: Sha256 | None = None
+    """Of the content that the owner read. Without it, the action is declined."""
+
+
+class RedeemActionRequest(WorkspaceRequest):
+    id: Name
+    content: NoteText
+
+
+CLASSIFY = Operation(
+    "core.sources.classifying",
+    "POST",
+    "/v1/classify",
+    Right.MANAGE,
+    ClassifyRequest,
+    ClassifyReply,
+    "Classify sources in bulk",
+    outdates_clients=True,
+)
+READERS = Operation(
+    "features.access.sharing",
+    "POST",
+    "/v1/readers",
+    Right.MANAGE,
+    ReadersRequest,
+    ReadersReply,
+    "Who was served a memory",
+)
+TYPES = Operation(
+    "core.memory.rulings",
+    "GET",
+    "/v1/types",
+    Right.MANAGE,
+    WorkspaceRequest,
+    TypesReply,
+    "Types of claim, and their stages",
+)
+STAGE_TYPE = Operation(
+    "core.memory.rulings",
+    "POST",
+    "/v1/types/stage",
+    Right.MANAGE,
+    StageTypeRequest,
+    TypesReply,
+    "Move a type to a stage",
+)
+REQUEST_ACTION = Operation(
+    "features.access.actions",
+    "POST",
+    "/v1/actions/request",
+    Right.WRITE,
+    RequestActionRequest,
+    ActionView,
+    "Ask to act outside",
+)
+LIST_ACTIONS = Operation(
+    "features.access.actions",
+    "GET",
+    "/v1/actions",
+    Right.WRITE,
+    WorkspaceRequest,
+    ActionsReply,
+    "The caller's actions, or all for the owner",
+)
+DECIDE_ACTION = Operation(
+    "features.access.actions",
+    "POST",
+    "/v1/actions/decide",
+    Right.MANAGE,
+    DecideActionRequest,
+    ActionView,
+    "Confirm or decline an action",
+)
+REDEEM_ACTION = Operation(
+    "features.access.actions",
+    "POST",
+    "/v1/actions/redeem",
+    Right.WRITE,
+    RedeemActionRequest,
+    ActionView,
+    "Use a confirmation, once",
+)

@@ -1,0 +1,44 @@
+"""Asking the owner's leave to act outside. Only a contract with an external use is offered these."""
+
+from memvault.client.mcp.tool import Tool, Visit
+from memvault.domain.contract import Right
+from memvault.domain.freshness import Use
+from memvault.domain.value import Value
+
+
+class RequestArguments(Value):
+    content: str
+    """Exactly what you would send or do, with its recipient."""
+    use: Use | None = None
+    """`external_draft` for a message, `external_system_update` for a change. Defaults to your contract's."""
+    memories: tuple[str, ...] = ()
+    """The ids of the memories that it rests on."""
+
+
+def request_action(visit: Visit, arguments: RequestArguments) -> str:
+    """Ask the owner's leave before you send a message or change an outside system. Nothing is sent. Tell the
+    user that it waits, and do not act until `redeem_action` succeeds.
+    """
+    action = visit.vault.request_action(arguments.content, use=arguments.use, memories=arguments.memories)
+    return f"{action.state} [{action.id}]: the owner decides, with `memvault action list`."
+
+
+class RedeemArguments(Value):
+    id: str
+    """From `request_action`."""
+    content: str
+    """The same content, to the character."""
+
+
+def redeem_action(visit: Visit, arguments: RedeemArguments) -> str:
+    """Use the owner's confirmation, just before you act. It succeeds once, for that exact content, while its
+    memories are fresh. If it fails, do not act.
+    """
+    action = visit.vault.redeem_action(arguments.id, arguments.content)
+    return f"confirmed [{action.id}]: do exactly this, once."
+
+
+ACTION_TOOLS = tuple(
+    Tool(act, title, read_only=False, idempotent=False, needs=Right.WRITE, is_external=True)
+    for act, title in ((request_action, "Ask to act outside"), (redeem_action, "Use a confirmation"))
+)

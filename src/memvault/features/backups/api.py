@@ -1,0 +1,233 @@
+"""A client's pull of a backup: begin, fetch what it lacks, finish.
+
+Restoring through a server, which closes the vault for it and then serves again.
+"""
+
+from pydantic import AwareDatetime, Field, NonNegativeInt
+
+from memvault.domain.contract import Right
+from memvault.domain.fields import Line, Name, Position, Sha256
+from memvault.domain.operation import Operation, Reply, Request
+
+OBJECTS_MAX = 500
+
+
+class BackupRequest(Request):
+    directory: Line
+    """An absolute path on the vault's machine."""
+
+
+class CreateBackupRequest(BackupRequest):
+    new: bool = False
+    """Start a folder at a path where another was: this is a second drive, and no empty mount point."""
+    take_over: bool = False
+    """This home takes the place of the one that has been writing to the folder."""
+
+
+class BackupInfo(Reply):
+    id: str
+    created_at: AwareDatetime | None = None
+    entries: int = 0
+    problem: str | None = None
+
+
+class NewBackup(BackupInfo):
+    files_copied: int
+    pruned: int
+    notices: tuple[str, ...] = ()
+
+
+class BackupsReply(Reply):
+    backups: tuple[BackupInfo, ...]
+
+
+class Restored(Reply):
+    id: str
+    entries: int
+    purges_reapplied: int
+    restrictions_reapplied: int = 0
+    """Revocations, holds and raised classes that came after the backup."""
+    safety_backup: str | None
+    notices: tuple[str, ...] = ()
+
+
+class Place(Reply):
+    """A folder that holds this vault's keys: on its own machine, or on the client that pulls into it."""
+
+    id: str
+    path: str
+    client: str | None = None
+    in_reach: bool = False
+    in_home: bool = False
+    """It would be lost with the vault: it is the daily backup, or serves a pull or a migration."""
+    belongs_to: str | None = None
+    """The other home that writes to it. This one leaves it alone."""
+    newest_at: AwareDatetime | None = None
+    purges_behind: int = 0
+
+
+class PlacesReply(Reply):
+    places: tuple[Place, ...]
+
+
+class RetireRequest(Request):
+    place: Line
+    """A folder's path or id."""
+    confirm: Line
+    """The same again."""
+
+
+CREATE_BACKUP = Operation(
+    "features.backups.create",
+    "POST",
+    "/v1/backups/create",
+    Right.MANAGE,
+    CreateBackupRequest,
+    NewBackup,
+    "Make and verify a backup",
+    outdates_clients=True,
+)
+LIST_BACKUPS = Operation(
+    "features.backups.create",
+    "POST",
+    "/v1/backups/list",
+    Right.MANAGE,
+    BackupRequest,
+    BackupsReply,
+    "List and verify a folder's backups",
+    outdates_clients=True,
+)
+PLACES = Operation(
+    "features.backups.places",
+    "GET",
+    "/v1/backups/folders",
+    Right.MANAGE,
+    Request,
+    PlacesReply,
+    "Where backups are kept",
+)
+RETIRE = Operation(
+    "features.backups.places",
+    "POST",
+    "/v1/backups/retire",
+    Right.MANAGE,
+    RetireRequest,
+    Place,
+    "Say that a backup folder is destroyed",
+)
+
+
+class CopyRequest(Request):
+    client: Name
+    path: Line
+    """On the client."""
+
+
+class BeginPullRequest(CopyRequest):
+    holds: dict[Position, Sha256] = Field(default_factory=dict, max_length=1_000)
+    """Where each backup in the copy ends: the chain's hash, by position."""
+
+
+class Offer(Reply):
+    manifest: bytes
+    keyring: bytes
+    """Sealed under the recovery key."""
+    keyring_sha256: Sha256
+    standing: bytes | None = None
+    """What outlives a restore besides purges, sealed likewise."""
+    standing_sha256: Sha256 | None = None
+    purged: tuple[str, ...]
+    """Snapshots whose files the copy may drop."""
+    notices: tuple[str, ...] = ()
+
+
+class ObjectsRequest(Request):
+    names: tuple[Sha256, ...] = Field(min_length=1, max_length=OBJECTS_MAX)
+    offset: NonNegativeInt = 0
+    """Into the first."""
+
+
+class Objects(Reply):
+    contents: tuple[bytes, ...]
+    """Of as many as fit in one reply, in order."""
+    last_is_cut: bool
+
+
+class FinishPullRequest(CopyRequest):
+    position: Position
+    chain_hash: Sha256
+
+
+class Finished(Reply):
+    purges_since: int
+    """Those that came during the pull. The copy learns of them at the next."""
+
+
+BEGIN_PULL = Operation(
+    "features.backups.create",
+    "POST",
+    "/v1/backups/pull",
+    Right.MANAGE,
+    BeginPullRequest,
+    Offer,
+    "Make a backup for a client to copy",
+)
+PULL_OBJECTS = Operation(
+    "features.backups.create",
+    "POST",
+    "/v1/backups/pull/objects",
+    Right.MANAGE,
+    ObjectsRequest,
+    Objects,
+    "That backup's sealed files",
+)
+FINISH_PULL = Operation(
+    "features.backups.create",
+    "POST",
+    "/v1/backups/pull/finish",
+    Right.MANAGE,
+    FinishPullRequest,
+    Finished,
+    "Say that the copy is whole and verified",
+)
+
+
+class RestoreRequest(BackupRequest):
+    id: Name
+    confirm: Name
+    """The id again."""
+
+
+class RestoreAttempt(Reply):
+    """With neither `restored` nor `problem`, it is under way."""
+
+    id: str
+    asked_at: AwareDatetime
+    restored: Restored | None = None
+    problem: str | None = None
+
+
+class BackupStanding(Reply):
+    folders: tuple[str, ...]
+    """Those that the vault has been backed up to."""
+    last_restore: RestoreAttempt | None = None
+
+
+RESTORE = Operation(
+    "features.backups.restore",
+    "POST",
+    "/v1/backups/restore",
+    Right.MANAGE,
+    RestoreRequest,
+    RestoreAttempt,
+    "Have the server restore a backup",
+)
+BACKUP_STANDING = Operation(
+    "features.backups.restore",
+    "GET",
+    "/v1/backups",
+    Right.MANAGE,
+    Request,
+    BackupStanding,
+    "Backup folders, and the last restore",
+)

@@ -1,0 +1,177 @@
+"""Starting, listing and changing conversations.
+
+Deleting a conversation is a purge of all that its workspace holds, and of the workspace.
+"""
+
+from itertools import islice
+
+from memvault.core.forgetting.cleaning import clean_up_now
+from memvault.core.forgetting.erasing import erase
+from memvault.core.memory.notes import usual_guards
+from memvault.core.memory.writer import claim_book
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.workspaces import ensure_workspace
+from memvault.domain.classification import Reliability
+from memvault.domain.contract import Caller
+from memvault.domain.conversation import Conversation, WorldState, own_workspace
+from memvault.domain.forgetting import Bar, Certificate, Purge
+from memvault.domain.ids import IdKind, new_id
+from memvault.domain.job import Priority
+from memvault.domain.reading import Format
+from memvault.domain.source import Source, SourceKind
+from memvault.errors import Forbidden, InvalidInput
+from memvault.features.conversations import api
+from memvault.features.conversations.api import DELETE_CONVERSATION, ConversationWrite
+from memvault.features.conversations.chat import (
+    Chat,
+    Transcript,
+    chat_of,
+    conversation_named,
+    open_chat,
+    place_of,
+    unknown_conversation,
+)
+from memvault.features.export.kinds import CARRIED
+from memvault.store.ledger import Write
+
+APP = "app"
+
+_FORGOTTEN_KINDS = [kind for kind in CARRIED.values() if kind not in (Purge, Bar, Certificate)]
+
+
+@handles(api.CREATE_CONVERSATION)
+def create_conversation(
+    vault: OpenVault, caller: Caller, request: api.CreateConversationRequest
+) -> api.ConversationView:
+    with vault.ledger.writing("converse", caller.name, request.workspace, request.idempotency_key) as write:
+        if not write.is_repeat:
+            return start(vault, write, caller, request.workspace, request.conversation, request).view()
+        chat = chat_of(vault, caller, next(iter(vault.ledger.written_with(Conversation, write)), None))
+    if chat is None:
+        raise unknown_conversation(request.conversation or "")
+    return chat.view()
+
+
+@handles(api.LIST_CONVERSATIONS)
+def list_conversations(
+    vault: OpenVault, caller: Caller, request: api.ListConversationsRequest
+) -> api.ConversationsReply:
+    workspace = vault.store.workspace_id(request.workspace)
+    firsts = vault.ledger.first_versions(Conversation, workspace, after=request.after)
+    chats = filter(None, (chat_of(vault, caller, first) for first in firsts))
+    page = list(islice(chats, request.limit))
+    return api.ConversationsReply(
+        conversations=tuple(chat.again().view() for chat in page),
+        next=page[-1].entry.position if next(chats, None) else None,
+    )
+
+
+@handles(api.SHOW_CONVERSATION)
+def show_conversation(
+    vault: OpenVault, caller: Caller, request: api.ConversationRequest
+) -> api.ConversationView:
+    return open_chat(vault, caller, request).view()
+
+
+@handles(api.UPDATE_CONVERSATION)
+def update_conversation(
+    vault: OpenVault, caller: Caller, request: api.UpdateConversationRequest
+) -> api.ConversationView:
+    chat = open_chat(vault, caller, request)
+    with vault.ledger.writing_once("update", caller.name, chat.id, request.idempotency_key) as write:
+        if not write.is_repeat:
+            _apply(chat.again(), write, request)
+        return chat.again().view()
+
+
+def start(
+    vault: OpenVault,
+    write: Write,
+    caller: Caller,
+    workspace_name: str,
+    name: str | None,
+    opening: api.Opening,
+) -> Chat:
+    source_id, nothing_yet = new_id(IdKind.SOURCE), Transcript((), first_number=1)
+    name = name or own_workspace(source_id)
+    if conversation_named(vault, workspace_name, name):
+        raise InvalidInput(f"conversation: one called {name!r} exists. Delete it, or choose another name.")
+    entry = write.append(
+        source_id,
+        Conversation(name=name, creator=caller.name, created_at=write.now),
+        workspace=ensure_workspace(vault, write, workspace_name),
+        parent=place_of(vault, workspace_name, name),
+    )
+    usual = usual_guards(vault.policy, caller.contract)
+    source = Source(
+        kind=SourceKind.SESSION,
+        label=f"conversation {name}",
+        location=f"conversation:{source_id}",
+        snapshot=nothing_yet.sha256,
+        format=Format.CONVERSATION,
+        sensitivity=opening.sensitivity or usual["sensitivity"],
+        domain=opening.domain or usual["domain"],
+        reliability=Reliability.TRANSCRIPT,
+    )
+    write.append(source_id, source, workspace=ensure_workspace(vault, write, own_workspace(source_id)))
+    chat = chat_of(vault, caller, entry)
+    if chat is None:
+        raise Forbidden(
+            f"This token could not read a conversation of {source.sensitivity} sensitivity "
+            f"in the {source.domain} domain. Give it a sensitivity and a domain that its contract allows."
+        )
+    nothing_yet.record(chat, write)
+    _apply(chat, write, opening)
+    return chat.again()
+
+
+def _apply(chat: Chat, write: Write, setting: api.Setting) -> None:
+    given = {
+        name: value for name in ("persona", "follows_story") if (value := getattr(setting, name)) is not None
+    }
+    if given:
+        write.revise(chat.entry, chat.entry.record.but(**given))
+    if setting.world:
+        write.append(chat.id, WorldState(world=setting.world, writer=APP), workspace=chat.workspace)
+    if setting.time:
+        progress = chat.progress()
+        if progress.time and setting.time.day < progress.time.day:
+            raise InvalidInput(f"time.day: it is day {progress.time.day}, and days never run backwards.")
+        write.append(chat.id, progress.but(time=setting.time), workspace=chat.workspace)
+
+
+@handles(DELETE_CONVERSATION)
+def delete_conversation(vault: OpenVault, caller: Caller, request: ConversationWrite) -> Certificate:
+    key = (caller.name, request.workspace, request.conversation, request.idempotency_key)
+    with vault.ledger.writing("delete conversation", *key) as write:
+        if not write.is_repeat:
+            chat = open_chat(vault, caller, request)
+            _require_deletable(chat)
+            subjects = {entry.subject for entry in vault.ledger.follow(_FORGOTTEN_KINDS, chat.workspace)}
+            purge = Purge(
+                target=chat.id, subjects=tuple(sorted({chat.workspace, *subjects})), decided_by=caller.name
+            )
+            with claim_book(vault, write, chat.workspace, Priority.SESSION) as book:
+                erase(book, new_id(IdKind.PURGE), purge)
+        (entry,) = vault.ledger.written_with(Purge, write)
+    certificate = clean_up_now(vault, entry)
+    return certificate if caller.contract.is_owner else _without_paths(vault, certificate)
+
+
+def _require_deletable(chat: Chat) -> None:
+    if not chat.caller.contract.is_owner and chat.caller.name != chat.entry.record.creator:
+        raise Forbidden("Only the owner, or the token that created a conversation, deletes it.")
+    if any(source.record.on_hold for source in chat.vault.ledger.current(Source, chat.workspace)):
+        raise Forbidden("A legal hold blocks this. `memvault hold --release` lifts it.")
+
+
+def _without_paths(vault: OpenVault, certificate: Certificate) -> Certificate:
+    """Where the owner keeps copies is not for a token to know."""
+    if not certificate.outstanding:
+        return certificate
+    note = (
+        f"{len(certificate.outstanding)} copies are still to be cleared. The owner's certificate names them."
+    )
+    told = certificate.but(outstanding=(note,))
+    return told.but(signature=vault.store.signer.sign(told.signed_bytes()))

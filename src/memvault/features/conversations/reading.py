@@ -1,0 +1,206 @@
+"""A conversation's memories as one caller may see them now: through the gate, ranked and weighed.
+
+Listing a conversation's memories, and saying why one stands as it does.
+"""
+
+import weakref
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from memvault.core.memory.views import open_viewer
+from memvault.core.recall.models import QueryModels, no_vector, query_models
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.claim import MEMORY_KINDS, RestsOn
+from memvault.domain.contract import Caller
+from memvault.domain.conversation import Rating
+from memvault.domain.entry import Entry
+from memvault.domain.memory import Memory
+from memvault.domain.memory_view import Citation
+from memvault.errors import NotFound
+from memvault.features.conversations import api
+from memvault.features.conversations.api import ConversationMemory, MemoryState
+from memvault.features.conversations.chat import Chat, open_chat
+from memvault.features.conversations.weights import Weighing, Weight, WeightCatalogue
+
+SUCCESSIONS_FOLLOWED = 8
+
+_catalogues: weakref.WeakKeyDictionary[OpenVault, WeightCatalogue] = weakref.WeakKeyDictionary()
+
+
+class Memories:
+    """Open it outside a write."""
+
+    def __init__(self, chat: Chat) -> None:
+        self.chat = chat
+        self.viewer = open_viewer(chat.vault, chat.caller.contract.for_use(None), chat.workspace_name)
+        self.current = self.viewer.gate.allow(self.viewer.position, self.viewer.as_of)
+        self.messages = chat.progress().messages
+
+    @cached_property
+    def models(self) -> QueryModels:
+        return query_models(self.chat.vault, [self.chat.workspace_name], embeds=True, reranks=False)
+
+    def weighing(self, query: str) -> Weighing:
+        weighing = self._own_weighing(query)
+        if query and self.current.count:
+            for position, cosine in weighing.nearest_ended(
+                self.viewer.gate.allow(self.viewer.position, None)
+            ):
+                for heir in filter(None, map(self._heir_of, self.at([position]))):
+                    weighing.inherit(heir.position, cosine)
+        return weighing
+
+    def _heir_of(self, ended: Entry[Memory]) -> Entry[Memory] | None:
+        """The current memory that took its place, perhaps by way of others."""
+        for _ in range(SUCCESSIONS_FOLLOWED):
+            successor = self._successor_of(ended.record, self.chat.rating(ended.subject))
+            heir = self.viewer.find(successor) if successor else None
+            if heir is None or self.current.holds(heir.position):
+                return heir
+            ended = heir
+        return None
+
+    def latest_first(self, entry: Entry[Memory]) -> list[Entry[Memory]]:
+        """A memory, after those that have likely replaced it."""
+        later = self.viewer.later_words(entry) if entry.record.replacement else []
+        return [*(each for each in reversed(later) if self.current.holds(each.position)), entry]
+
+    def _own_weighing(self, query: str) -> Weighing:
+        vault = self.chat.vault
+        weights = _catalogues.setdefault(vault, WeightCatalogue(vault.ledger)).of(self.chat.workspace)
+        return Weighing(self.current, weights, self.messages, query, self._embed(query) if query else None)
+
+    def nearest(self, text: str, count: int, *, standing: bool) -> Iterator[Entry[Memory]]:
+        return self.at(
+            each.position for each in self._own_weighing(text.strip()).nearest(count, standing=standing)
+        )
+
+    def cosine(self, one: str, other: str) -> float:
+        """0 without the embedder."""
+        a, b = (
+            np.frombuffer(self._embed(text.strip()) or b"", np.int8).astype(float) for text in (one, other)
+        )
+        return float(a @ b / max(1.0, float(np.linalg.norm(a) * np.linalg.norm(b))))
+
+    def at(self, positions: Iterable[int]) -> Iterator[Entry[Memory]]:
+        """Of versions that the gate passed. One may have been purged since."""
+        return filter(None, (self.chat.vault.ledger.at_any(MEMORY_KINDS, position) for position in positions))
+
+    def newest_first(self) -> Iterator[Entry[Memory]]:
+        return self.at(map(self.current.entry_position, self.current.passed.in_order[::-1]))
+
+    def ever(self) -> list[int]:
+        """The position of each memory that is or was true, the oldest wording first."""
+        allowed = self.viewer.gate.allow(self.viewer.position, None)
+        positions: list[int] = allowed.corpus.memories.position[allowed.version[allowed.mask]].tolist()
+        return positions
+
+    def is_current(self, memory_id: str) -> bool:
+        entry = self.viewer.find(memory_id)
+        return entry is not None and self.current.holds(entry.position)
+
+    def view(self, entry: Entry[Memory], score: float | None = None) -> ConversationMemory:
+        memory, rating = entry.record, self.chat.rating(entry.subject)
+        return ConversationMemory(
+            **vars(rating.verdict),
+            id=entry.subject,
+            text=memory.text,
+            speaker=memory.speaker or rating.role,
+            said_at=memory.said_at or memory.valid_from,
+            message=rating.message or None,
+            state=self._state(memory, rating),
+            superseded_by=self._successor_of(memory, rating),
+            citations=self._citations(memory),
+            score=score,
+        )
+
+    def served(self, views: Iterable[ConversationMemory]) -> tuple[ConversationMemory, ...]:
+        """Notes in the read log that the caller was shown these."""
+        shown, vault = tuple(views), self.chat.vault
+        vault.store.reads.add(self.chat.caller.id, {view.id for view in shown}, vault.clock())
+        return shown
+
+    def _successor_of(self, memory: Memory, rating: Rating) -> str | None:
+        """Of one that stands, the likely one. Of one that was loaded as ended, only its rating tells."""
+        if memory.replacement:
+            return memory.successor or memory.replacement.by
+        return memory.successor or (rating.superseded_by if memory.valid_to else None)
+
+    def _citations(self, memory: Memory) -> tuple[Citation, ...]:
+        """A message never moves, so there is no need to look up where each quote is now."""
+        if any(evidence.source != self.chat.id for evidence in memory.evidence):
+            return self.viewer.citations(memory)
+        shown = self.chat.vault.store.snapshots.shown_sha256
+        place = {"source": self.chat.source.record.label, "source_id": self.chat.id}
+        return tuple(
+            Citation(
+                **place,
+                snapshot=shown(self.chat.id, evidence.snapshot),
+                locator=evidence.locator,
+                quote=quote,
+            )
+            for evidence in memory.evidence
+            for quote in memory.quotes(evidence)
+        )
+
+    def _state(self, memory: Memory, rating: Rating) -> MemoryState:
+        if memory.has_ended(self.viewer.clock):
+            return MemoryState.SUPERSEDED
+        return MemoryState.ARCHIVED if Weight.of(rating).is_archived(self.messages) else MemoryState.CURRENT
+
+    def _embed(self, text: str) -> bytes | None:
+        return self.models.embed.get(self.chat.workspace_name, no_vector)(text)
+
+
+@handles(api.LIST_MEMORIES)
+def list_conversation_memories(
+    vault: OpenVault, caller: Caller, request: api.ListMemoriesRequest
+) -> api.MemoriesReply:
+    memories = Memories(open_chat(vault, caller, request))
+    views = map(memories.view, memories.at(reversed(memories.ever())))
+    wanted = (
+        view for view in views if request.state in (None, view.state) and request.type in (None, view.type)
+    )
+    end = request.offset + request.limit
+    page = memories.served(islice(wanted, request.offset, end))
+    return api.MemoriesReply(memories=page, next=end if next(wanted, None) else None)
+
+
+@handles(api.EXPLAIN_MEMORY)
+def explain_memory(vault: OpenVault, caller: Caller, request: api.ExplainRequest) -> api.Explanation:
+    chat = open_chat(vault, caller, request)
+    memories = Memories(chat)
+    entry = memories.viewer.find(request.id)
+    if entry is None or entry.workspace != chat.workspace:
+        raise NotFound(f"id: this conversation has no memory {request.id}.")
+    (memory,), weight = memories.served([memories.view(entry)]), Weight.of(chat.rating(request.id))
+    is_ranked = memories.current.holds(entry.position)
+    superseded = (rating.subject for rating in vault.ledger.children(Rating, memory.id))
+    return api.Explanation(
+        memory=memory,
+        reason=_reason(memory, weight, memories.messages) if is_ranked else _why_not_served(memory),
+        recency=weight.recency(memories.messages),
+        score_parts=memories.weighing(request.query or "").parts_of(entry.position) if is_ranked else {},
+        supersedes=tuple(filter(memories.viewer.find, superseded)),
+        consolidated_from=tuple(each.passage for each in entry.record.evidence if each.passage),
+        consolidated_into=tuple(filter(memories.is_current, vault.ledger.subjects_under(RestsOn, memory.id))),
+    )
+
+
+def _reason(memory: api.ConversationMemory, weight: Weight, messages: int) -> str:
+    if memory.type.is_standing:
+        return "It stands until something supersedes it, and does not fade."
+    age = f"It is {messages - weight.message:,} messages old, and halves every {weight.half_life:,.0f}."
+    if memory.state is api.MemoryState.ARCHIVED:
+        return f"{age} Recall finds it; a context holds it only for a close match."
+    return age
+
+
+def _why_not_served(memory: api.ConversationMemory) -> str:
+    if memory.superseded_by:
+        return f"{memory.superseded_by} took its place."
+    return "It was retracted or revoked, or what it rests on was."

@@ -1,0 +1,172 @@
+"""Writing an export: the ledger, each workspace's pages and originals, and the manifest last."""
+
+import hashlib
+import posixpath
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+from pydantic import BaseModel
+
+from memvault.client.backend import Backend
+from memvault.domain.operation import Request
+from memvault.domain.reading import Format, format_of
+from memvault.domain.source import SourceKind
+from memvault.errors import Damaged
+from memvault.features.export import api as exporting
+from memvault.features.export.api import ExportedMemory, ExportedSource, ExportReport, ExportStart
+from memvault.features.export.client import folder as layout
+from memvault.features.export.client import markdown
+from memvault.features.export.client.folder import ExportFolder, locked, sealed_bars
+from memvault.text.file_names import FileNames
+
+_WITHOUT_FILE = (SourceKind.NOTE, SourceKind.SESSION)
+
+
+def write_export(backend: Backend, path: Path, *, with_secrets: bool = False) -> ExportReport:
+    start = backend.call(exporting.START_EXPORT, Request())
+    with layout.explained_file_errors(), locked(path):
+        return _Export(backend, start, ExportFolder(path, start.public_key), with_secrets).write()
+
+
+class _Export:
+    def __init__(
+        self, backend: Backend, start: ExportStart, folder: ExportFolder, with_secrets: bool
+    ) -> None:
+        self._backend = backend
+        self._start = start
+        self._entries = start.entries
+        self._with_secrets = with_secrets
+        self._folder = folder
+        self._counts: Counter[str] = Counter()
+
+    def write(self) -> ExportReport:
+        folder, names = self._folder, FileNames()
+        workspaces = [(name, "workspaces" / names.folder(name)) for name in self._start.workspaces]
+        self._write_ledger()
+        for name, place in workspaces:
+            self._write_workspace(name, place)
+        folder.put(layout.STATE, _document(self._start.state))
+        if self._start.bars:
+            folder.put(layout.BARS, sealed_bars(self._start.bars, self._start.public_key))
+        folder.put("README.md", markdown.readme(workspaces).encode())
+        checksums = layout.checksums_text(folder.checksums)
+        signing = exporting.SignRequest(
+            entries=self._entries, checksums_sha256=hashlib.sha256(checksums).hexdigest()
+        )
+        folder.finish(checksums, _document(self._backend.call(exporting.SIGN_EXPORT, signing)))
+        return ExportReport(
+            entries=self._entries,
+            memories=self._counts["memories"],
+            sources=self._counts["sources"],
+            files=len(folder.checksums),
+            written=len(folder.written),
+            removed=folder.removed,
+            masked=self._counts["masked"],
+            damage=self._start.damage,
+        )
+
+    def _write_ledger(self) -> None:
+        for after in range(0, self._entries, exporting.PAGE_ENTRIES):
+            request = exporting.PageRequest(
+                entries=self._entries, with_secrets=self._with_secrets, after=after
+            )
+            page = self._backend.call(exporting.EXPORT_ENTRIES, request)
+            self._folder.put(layout.ledger_path(after), _lines(page.entries))
+
+    def _write_workspace(self, workspace: str, place: PurePosixPath) -> None:
+        pages, originals = FileNames(), FileNames()
+        with (
+            self._folder.writing(f"{place}/memories.jsonl") as memories,
+            self._folder.writing(f"{place}/claims.md") as claims,
+            self._folder.writing(f"{place}/notes.md") as notes,
+        ):
+            claims.write(markdown.title("Claims", workspace).encode())
+            for claim in self._claims(workspace):
+                claims.write(_text(markdown.claim(claim)))
+                memories.write(_lines([claim]))
+                self._counts.update(memories=1)
+            notes.write(markdown.title("Notes", workspace).encode())
+            for exported in self._sources(workspace):
+                original = self._write_snapshots(exported, place, originals)
+                if exported.source.kind is SourceKind.NOTE:
+                    notes.write(_text(markdown.note(exported)))
+                else:
+                    page = place / "sources" / pages.file(_named(exported.source.label, Format.MARKDOWN))
+                    link = original and posixpath.relpath(f"/{original}", f"/{page.parent}")
+                    self._folder.put(str(page), _text(markdown.source_page(exported, link)))
+                memories.write(_lines(exported.passages))
+                self._counts.update(sources=1, memories=len(exported.passages))
+                self._counts.update(masked=any(each.stored_as for each in exported.snapshots))
+
+    def _write_snapshots(
+        self, exported: ExportedSource, place: PurePosixPath, names: FileNames
+    ) -> str | None:
+        """Returns where the current file lies, under its own name."""
+        source, current = exported.source, None
+        for snapshot in exported.snapshots:
+            path = layout.snapshot_path(exported.id, snapshot.sha256, snapshot.format)
+            if snapshot.sha256 == source.snapshot and source.kind not in _WITHOUT_FILE:
+                name = source.label if source.file else _named(source.label, snapshot.format)
+                path = current = str(place / "originals" / names.file(name))
+            request = exporting.PieceRequest(
+                entries=self._entries,
+                with_secrets=self._with_secrets,
+                source=exported.id,
+                sha256=snapshot.stored_as or snapshot.sha256,
+            )
+            self._download(path, snapshot.sha256, request)
+            for reader, sha256 in snapshot.readings.items():
+                path = layout.reading_path(exported.id, snapshot.sha256, reader)
+                self._download(path, sha256, request.model_copy(update={"reader": reader}))
+        return current
+
+    def _download(self, path: str, sha256: str, request: exporting.PieceRequest) -> None:
+        if self._folder.keep(path, sha256):
+            return
+        with self._folder.writing(path) as stream:
+            is_whole = False
+            while not is_whole:
+                piece = self._backend.call(
+                    exporting.EXPORT_PIECE, request.model_copy(update={"offset": stream.tell()})
+                )
+                stream.write(piece.content)
+                is_whole = piece.is_last
+        if self._folder.checksums[path] != sha256:
+            raise Damaged(f"{path} did not arrive as it is stored. Export again.")
+
+    def _sources(self, workspace: str) -> Iterator[ExportedSource]:
+        after: int | None = 0
+        while after is not None:
+            page = self._backend.call(exporting.EXPORT_SOURCES, self._page(workspace, after))
+            yield from page.sources
+            after = page.next
+
+    def _claims(self, workspace: str) -> Iterator[ExportedMemory]:
+        after: int | None = 0
+        while after is not None:
+            page = self._backend.call(exporting.EXPORT_CLAIMS, self._page(workspace, after))
+            yield from page.claims
+            after = page.next
+
+    def _page(self, workspace: str, after: int) -> exporting.WorkspacePageRequest:
+        return exporting.WorkspacePageRequest(
+            entries=self._entries, with_secrets=self._with_secrets, workspace=workspace, after=after
+        )
+
+
+def _named(label: str, file_format: Format) -> str:
+    has_suffix = format_of(PurePosixPath(label)) is file_format and not label.endswith("/")
+    return label if has_suffix else label.rstrip("/") + layout.SUFFIX_BY_FORMAT[file_format]
+
+
+def _text(pieces: Iterable[str]) -> bytes:
+    return "".join(pieces).encode()
+
+
+def _lines(values: Iterable[BaseModel]) -> bytes:
+    return _text(f"{value.model_dump_json(exclude_none=True)}\n" for value in values)
+
+
+def _document(value: BaseModel) -> bytes:
+    return f"{value.model_dump_json(exclude_none=True, indent=2)}\n".encode()

@@ -1,0 +1,214 @@
+"""A workspace's files. `domain.paths.errno_of` gives the errno for each error of these operations."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import AwareDatetime, Field, StringConstraints
+
+from memvault.domain.contract import Right
+from memvault.domain.fields import Moment, Position, QueryText, Sha256
+from memvault.domain.files import FILE_BYTES_MAX, ROOT
+from memvault.domain.limits import MIB, RESULTS_MAX
+from memvault.domain.operation import Operation, Reply, WorkspaceRequest, WriteRequest
+from memvault.domain.reading import Locator
+
+WRITE_REQUEST_BYTES_MAX = FILE_BYTES_MAX * 4 // 3 + MIB
+"""The content is in Base64."""
+VERSIONS_SEEN_MAX = 100
+
+PathText = Annotated[str, StringConstraints(max_length=16_000)]
+VersionsSeen = Annotated[tuple[Sha256, ...], Field(max_length=VERSIONS_SEEN_MAX)]
+
+
+class FileKind(StrEnum):
+    FILE = "file"
+    FOLDER = "folder"
+
+
+class FileInfo(Reply):
+    path: str
+    kind: FileKind
+    size_bytes: int = 0
+    """Of the stored bytes, which a masked reading differs from."""
+    modified_at: AwareDatetime | None = None
+    sha256: str | None = None
+    source_id: str | None = None
+    executable: bool = False
+    read_only: bool = False
+    is_memory: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def is_folder(self) -> bool:
+        return self.kind is FileKind.FOLDER
+
+
+class PathRequest(WorkspaceRequest):
+    path: PathText = ROOT
+
+
+class ListFilesRequest(PathRequest):
+    recursive: bool = False
+    unless_position: Position | None = None
+    """The `position` of an earlier listing. If nothing has changed since, there are no entries."""
+
+
+class FileListing(Reply):
+    entries: tuple[FileInfo, ...]
+    """In order of path, without the folder itself."""
+    position: int
+    """Of the workspace's last ledger entry."""
+    last_purge: int = 0
+    """The position of its last purge."""
+
+
+class ReadFileRequest(PathRequest):
+    with_memories: bool = False
+
+
+class FileContent(Reply):
+    file: FileInfo
+    content: bytes
+    is_masked: bool = False
+    """Secrets, or passages that the caller may not read, were replaced."""
+    memories: dict[str, str] = Field(default_factory=dict)
+    """If asked for: the text of each memory in it, by its id."""
+
+
+class ChangeRequest(WriteRequest):
+    path: PathText
+
+
+class WriteFileRequest(ChangeRequest):
+    content: bytes
+    replaces: VersionsSeen | None = None
+    """The SHA-256 of each version that the writer knows; none for a new file. Any other version is kept,
+    and the content goes beside it. Left out, the content replaces whatever is there."""
+    seen_position: Position | None = None
+    """For a write that was put off: the `position` of the listing that it was made on."""
+    modified_at: Moment | None = None
+    executable: bool | None = None
+    let_in: bool = False
+    """The owner writes these bytes although they were forgotten."""
+    as_agent: bool = False
+    """An agent that holds the owner's token does not speak for the owner."""
+
+
+class WrittenFile(Reply):
+    file: FileInfo
+    is_conflict: bool = False
+    """The file had changed, so `file` is a copy beside it."""
+    notices: tuple[str, ...] = ()
+
+
+class MoveFileRequest(ChangeRequest):
+    to: PathText
+    """The new path itself, not a folder to move into."""
+    replace: bool = True
+    """Whether a file or an empty folder at `to` gives way."""
+
+
+class RemoveFileRequest(ChangeRequest):
+    recursive: bool = False
+    """Without it, a folder must be empty."""
+    replaces: tuple[Sha256, ...] | None = None
+    """If given, nothing is removed unless each file is in one of these versions."""
+
+
+class MakeFolderRequest(ChangeRequest):
+    exist_ok: bool = False
+
+
+class SearchFilesRequest(PathRequest):
+    query: QueryText
+    limit: int = Field(10, ge=1, le=RESULTS_MAX)
+
+
+class Match(Reply):
+    path: str
+    line: int
+    """From 1. In a PDF file, the page."""
+    text: str
+    """The line of the passage that is nearest to the query."""
+    passage: str
+    locator: Locator
+    memory_id: str
+    score: float
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}:{self.text}"
+
+
+class Matches(Reply):
+    matches: tuple[Match, ...]
+    """Best first."""
+    notices: tuple[str, ...] = ()
+
+
+class SetMemoryPathsRequest(WriteRequest):
+    paths: tuple[PathText, ...] = Field(max_length=200)
+    """One that ends in a slash is a folder, and any other is one file. With none, files are only stored."""
+
+
+class MemoryPathsReply(Reply):
+    paths: tuple[str, ...]
+
+
+_READING, _CHANGING = "features.files.reading", "features.files.changing"
+LIST_FILES = Operation(
+    _READING, "POST", "/v1/files/list", Right.READ, ListFilesRequest, FileListing, "List a folder"
+)
+STAT_FILE = Operation(
+    _READING, "POST", "/v1/files/stat", Right.READ, PathRequest, FileInfo, "Describe a file or folder"
+)
+READ_FILE = Operation(
+    _READING, "POST", "/v1/files/read", Right.READ, ReadFileRequest, FileContent, "Read a file"
+)
+SEARCH_FILES = Operation(
+    "features.files.reading",
+    "POST",
+    "/v1/files/search",
+    Right.READ,
+    SearchFilesRequest,
+    Matches,
+    "Search by meaning",
+)
+WRITE_FILE = Operation(
+    "features.files.writing",
+    "POST",
+    "/v1/files/write",
+    Right.WRITE,
+    WriteFileRequest,
+    WrittenFile,
+    "Write a file",
+)
+MOVE_FILE = Operation(
+    _CHANGING, "POST", "/v1/files/move", Right.WRITE, MoveFileRequest, Reply, "Move a file or folder"
+)
+REMOVE_FILE = Operation(
+    _CHANGING, "POST", "/v1/files/remove", Right.WRITE, RemoveFileRequest, Reply, "Remove a file or folder"
+)
+MAKE_FOLDER = Operation(
+    _CHANGING, "POST", "/v1/files/make-folder", Right.WRITE, MakeFolderRequest, Reply, "Make a folder"
+)
+MEMORY_PATHS = Operation(
+    _READING,
+    "GET",
+    "/v1/files/memory-paths",
+    Right.MANAGE,
+    WorkspaceRequest,
+    MemoryPathsReply,
+    "Which files become memory",
+)
+SET_MEMORY_PATHS = Operation(
+    _CHANGING,
+    "POST",
+    "/v1/files/memory-paths/set",
+    Right.MANAGE,
+    SetMemoryPathsRequest,
+    MemoryPathsReply,
+    "Choose which files become memory",
+)

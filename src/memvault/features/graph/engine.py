@@ -1,0 +1,78 @@
+"""The graph as an engine of recall. It is walked in process, so no recall ever waits for `graphd`.
+
+The stretches of a question that might be names.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from memvault.core.memory.views import Viewer
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.ids import IdKind, id_from_number
+from memvault.domain.links import NAME_WORDS_MAX
+from memvault.domain.names import Vocabulary
+from memvault.features.graph.view import open_walk
+from memvault.features.graph.walks import Walk, best_trails
+from memvault.text.prose import FUNCTION_WORDS
+from memvault.text.terms import query_terms
+
+WORDS_READ_MAX = 80
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_LETTERS = rf"[^\W{_UNSPACED}]+"
+_WORD = re.compile(rf"[{_UNSPACED}]|[#@]?{_LETTERS}(?:[./-]{_LETTERS})*(?:\+\+|#)?")
+
+STARTS_MAX = 4
+
+
+class Mention(NamedTuple):
+    text: str
+    words: range
+
+
+def possible_names(question: str) -> Iterator[Mention]:
+    """The longest first. In a script without spaces, each character counts as a word."""
+    words = list(_WORD.finditer(question))[:WORDS_READ_MAX]
+    for length in range(NAME_WORDS_MAX, 0, -1):
+        for first in range(len(words) - length + 1):
+            stretch = words[first : first + length]
+            # `Will` and `IT` can be names, but not as the word that a question starts with.
+            if any(word[0] not in FUNCTION_WORDS for word in stretch) and (
+                first or length > 1 or stretch[0][0].lower() not in FUNCTION_WORDS or stretch[0][0].isupper()
+            ):
+                yield Mention(question[stretch[0].start() : stretch[-1].end()], range(first, first + length))
+
+
+def propose(vault: OpenVault, viewer: Viewer, workspace_name: str, text: str, limit: int) -> list[str]:
+    """Ids of memories, best first. Each trail gives its last memory, and then those that lead to it."""
+    graph = vault.graphs.of(vault.store.workspace_id(workspace_name))
+    if not len(graph.edges):
+        return []
+    walk = open_walk(graph, viewer, viewer.gate.allow(viewer.position, viewer.as_of))
+    named = _entities_named(walk, viewer.vocabulary, text)
+    if not named:
+        return []
+    of_names = query_terms(" ".join(named.values())).words
+    terms = [term for term in query_terms(text).words if term not in of_names]
+    rows = dict.fromkeys(row for trail in best_trails(walk, list(named), terms) for row in trail.rows[::-1])
+    memories = walk.allowed.corpus.memories.memory[walk.allowed.version[list(rows)[:limit]]]
+    return [id_from_number(IdKind.MEMORY, number) for number in memories.tolist()]
+
+
+def _entities_named(walk: Walk, vocabulary: Vocabulary, question: str) -> dict[int, str]:
+    """Only those with an edge that the caller may see, so that a withheld name shadows no shorter one."""
+    mentions = list(possible_names(question))
+    entities = np.array(
+        [walk.graph.numbering.entity(vocabulary.subject(each.text)) for each in mentions], np.int64
+    )
+    known = np.isin(entities, walk.graph.ends_of(walk.hop(entities)))
+    named: dict[int, str] = {}
+    taken: set[int] = set()
+    for place in np.flatnonzero(known):
+        if taken.isdisjoint(mentions[place].words) and len(named) < STARTS_MAX:
+            named[int(entities[place])] = mentions[place].text
+            taken.update(mentions[place].words)
+    return named

@@ -1,0 +1,60 @@
+"""How things are connected."""
+
+from collections.abc import Iterator, Sequence
+
+from pydantic import Field
+
+from memvault.client.mcp.tool import Tool, Visit, memory_lines, served
+from memvault.domain.framing import quoted
+from memvault.domain.value import Value
+from memvault.errors import InvalidInput
+from memvault.features.graph.api import HOPS, HOPS_MAX, Edge
+
+
+class GraphArguments(Value):
+    entity: str
+    """A name or #tag."""
+    to: str | None = None
+    """Another: gives the paths between them."""
+    timeline: bool = False
+    """Ended edges too, oldest first."""
+    hops: int = Field(HOPS, ge=1, le=HOPS_MAX)
+    """How far to go."""
+    limit: int = Field(15, ge=1, le=50)
+    """The most edges."""
+    as_of: str | None = None
+    """What was true at this date."""
+    known_at: str | None = None
+    """What was believed at this date."""
+
+
+def graph(visit: Visit, arguments: GraphArguments) -> str:
+    """What a person, project, tool or note is linked to, each edge cited."""
+    visit.catch_up()
+    if arguments.timeline and (arguments.to or arguments.as_of):
+        raise InvalidInput("timeline: it is of one entity over all time, so leave out `to` and `as_of`.")
+    if arguments.to:
+        return _paths(visit, arguments, arguments.to)
+    if arguments.timeline:
+        reply = visit.vault.timeline(**arguments.model_dump(include={"entity", "known_at", "limit"}))
+    else:
+        reply = visit.vault.neighbours(**arguments.model_dump(exclude={"to", "timeline"}))
+    lines = [*_lines(reply.edges)] or ["No edge has that name. `recall` shows the names in use."]
+    heading = f"Graph: {len(reply.edges)} of {reply.total} edge(s)."
+    return served(heading, lines, [edge.memory for edge in reply.edges])
+
+
+def _paths(visit: Visit, arguments: GraphArguments, goal: str) -> str:
+    options = arguments.model_dump(include={"hops", "as_of", "known_at"})
+    paths = visit.vault.paths(arguments.entity, goal, **options, limit=max(1, arguments.limit // HOPS)).paths
+    lines = [line for path in paths for line in (f"Path: {quoted(path.drawn)}", *_lines(path.edges))]
+    return served(f"Graph: {len(paths)} path(s).", lines, [e.memory for path in paths for e in path.edges])
+
+
+def _lines(edges: Sequence[Edge]) -> Iterator[str]:
+    for edge in edges:
+        yield f"Hop {edge.hop}: {quoted(edge.subject.name)} {quoted(edge.label)} {quoted(edge.object.name)}"
+        yield from (f"  {line}" for line in memory_lines(edge.memory))
+
+
+GRAPH_TOOLS = (Tool(graph, "Follow connections"),)

@@ -1,0 +1,167 @@
+"""Walks. An engine only proposes the edges at some entities, and the gate is asked before each next hop.
+
+Trails that may answer a question: from what it names, along the memories that hold its other words.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from memvault.core.search.gate import Allowed
+from memvault.core.search.tables import Column
+from memvault.features.graph.edges import Graph, no_numbers
+
+PATH_STEPS_MAX = 20_000
+"""Bounds the search for further, longer paths. The shortest is found in as many steps as it has hops."""
+
+Engine = Callable[[Column], Column]
+"""Gives what `Graph.touching` gives."""
+
+HOPS = 3
+BEAM = 24
+TERMS_MAX = 32
+COVERAGE_MIN = 1 / 3
+
+
+@dataclass(frozen=True)
+class Walk:
+    graph: Graph
+    allowed: Allowed
+    engine: Engine
+    relations: Column = field(default_factory=no_numbers)
+    """With any, only these are followed."""
+    unwanted_claim_types: Column = field(default_factory=no_numbers)
+
+    def versions(self, rows: Column) -> Column:
+        """Where the gate's columns have the memories of these edges."""
+        versions: Column = self.allowed.corpus.memories.position.searchsorted(self.graph.edges.position[rows])
+        return versions
+
+    def passing(self, rows: Column) -> Column:
+        edges, corpus = self.graph.edges, self.allowed.corpus
+        rows = rows[self.versions(rows) < len(corpus.memories)]
+        versions = self.versions(rows)
+        index_rows = corpus.memory_row[versions]
+        passes = corpus.memories.position[versions] == edges.position[rows]
+        passes &= self.allowed.mask[index_rows] & (self.allowed.version[index_rows] == versions)
+        passes &= ~np.isin(edges.claim_type[rows], self.unwanted_claim_types)
+        if len(self.relations):
+            passes &= np.isin(edges.relation[rows], self.relations)
+        passed: Column = rows[passes]
+        return passed
+
+    def hop(self, entities: Column) -> Column:
+        return self.passing(self.engine(entities))
+
+    def newest_first(self, rows: Column) -> Column:
+        """By valid time, then by id, so that the order tells nothing of what is withheld."""
+        memories, versions = self.allowed.corpus.memories, self.versions(rows)
+        keys = self.graph.edges.ordinal[rows], memories.memory[versions], -memories.valid_from[versions]
+        ordered: Column = rows[np.lexsort(keys)]
+        return ordered
+
+    def spread(self, start: int, hops: int) -> Iterator[Column]:
+        """The edges that each hop adds."""
+        seen = frontier = np.array([start])
+        taken = no_numbers()
+        for _ in range(hops):
+            rows = np.setdiff1d(self.hop(frontier), taken, assume_unique=True)
+            yield rows
+            frontier = np.setdiff1d(self.graph.ends_of(rows), seen)
+            if not len(frontier):
+                return
+            seen, taken = np.append(seen, frontier), np.append(taken, rows)
+
+    def paths(self, start: int, goal: int, hops: int) -> Iterator[tuple[int, ...]]:
+        """The shortest first. Any path lies within half its length of one end or the other."""
+        near = [*self.spread(start, hops - hops // 2), *self.spread(goal, hops // 2)]
+        rows = self.newest_first(np.unique(np.concatenate(near)))
+        ways: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+        ends = self.graph.ends_of(rows).reshape(2, -1).T.tolist()
+        for rank, (subject, far_end) in enumerate(ends):
+            ways[subject].append((rank, far_end))
+            ways[far_end].append((rank, subject))
+        for ranks in _shortest_first(ways, start, goal, hops):
+            yield tuple(int(rows[rank]) for rank in ranks)
+
+
+def _shortest_first(
+    ways: dict[int, list[tuple[int, int]]], start: int, goal: int, hops: int
+) -> Iterator[tuple[int, ...]]:
+    distance, frontier = {goal: 0}, {goal}
+    for hop in range(1, hops):
+        frontier = {there for here in frontier for _, there in ways[here] if there not in distance}
+        distance |= dict.fromkeys(frontier, hop)
+    queue: list[tuple[int, tuple[int, ...], tuple[int, ...]]] = [(0, (), (start,))]
+    for _ in range(PATH_STEPS_MAX):
+        if not queue:
+            return
+        _, path, visited = heapq.heappop(queue)
+        if visited[-1] == goal:
+            yield path
+            continue
+        for edge, there in ways[visited[-1]]:
+            length = len(path) + 1 + distance.get(there, hops)
+            if length <= hops and there not in visited:
+                heapq.heappush(queue, (length, (*path, edge), (*visited, there)))
+
+
+class Trail(NamedTuple):
+    entities: tuple[int, ...]
+    rows: tuple[int, ...] = ()
+    """Of the search index: the memories that it passes through."""
+    covered: int = 0
+    """A bit for each of the question's terms that one of them holds."""
+    has_just_gained: bool = False
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        return -self.covered.bit_count(), len(self.rows)
+
+
+def best_trails(walk: Walk, starts: Sequence[int], terms: Sequence[int]) -> list[Trail]:
+    corpus, terms = walk.allowed.corpus, terms[:TERMS_MAX]
+    held = np.zeros(len(corpus.rows), np.int64)
+    for bit, term in enumerate(terms):
+        held[corpus.rows_holding(term)[0]] |= 1 << bit
+    trails, found = [Trail((start,)) for start in starts], []
+    for _ in range(HOPS):
+        longer = sorted((each for trail in trails for each in _steps(walk, trail, held)), key=_rank)
+        found += [each for each in longer if each.has_just_gained]
+        trails = [each for each in longer if len(each.entities) > len(each.rows)][:BEAM]
+    return sorted(
+        (each for each in found if each.covered.bit_count() >= COVERAGE_MIN * len(terms)), key=_rank
+    )
+
+
+def _rank(trail: Trail) -> tuple[int, int]:
+    return trail.rank
+
+
+def _steps(walk: Walk, trail: Trail, held: Column) -> Iterator[Trail]:
+    """Along an edge; or into the note of this name, where the trail ends."""
+    here, edges = trail.entities[-1], walk.graph.edges
+    along = walk.newest_first(walk.hop(np.array([here])))
+    far_ends = np.where(edges.subject[along] == here, edges.object[along], edges.subject[along])
+    is_onward = ~np.isin(far_ends, trail.entities)
+    far_ends, edge_rows = far_ends[is_onward], walk.allowed.corpus.memory_row[walk.versions(along[is_onward])]
+    rows = np.concatenate((edge_rows, _memories_of_note(walk, here)))
+    gains = np.bitwise_count(held[rows] & ~trail.covered).astype(np.int64)
+    for place in np.argsort(-gains, kind="stable")[:BEAM].tolist():
+        entities = (*trail.entities, *far_ends[place : place + 1].tolist())
+        row = int(rows[place])
+        yield Trail(entities, (*trail.rows, row), trail.covered | int(held[row]), bool(gains[place]))
+
+
+def _memories_of_note(walk: Walk, entity: int) -> Column:
+    notes, allowed = walk.graph.notes, walk.allowed
+    sources = np.unique(notes.source[(notes.entity == entity) & (notes.position <= allowed.position)])
+    if not len(sources):
+        return np.zeros(0, np.int64)
+    rows = np.unique(allowed.corpus.memory_row[np.isin(allowed.corpus.memories.source, sources)])
+    passed: Column = rows[allowed.mask[rows]]
+    return passed

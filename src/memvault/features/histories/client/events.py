@@ -1,0 +1,168 @@
+"""What a reader finds, and the cleaned events that it becomes.
+
+What an import of history would do, and what it did.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+from memvault.domain.events import event_id
+from memvault.domain.fields import WELL_FORMED, Moment, Name
+from memvault.domain.session import EventKind
+from memvault.domain.value import Value
+from memvault.hook.cleaning import clean
+from memvault.hook.speakers import Rewind, Said, message_events, prompt_events
+
+Json = dict[str, Any]
+Records = Iterable[tuple[str, Json]]
+"""Each with its place in the file, such as `line 3`."""
+Complain = Callable[[str], None]
+Text = Annotated[str, WELL_FORMED]
+
+_COMMAND_CHARS_MAX = 2_000
+_FILES_PER_EVENT_MAX = 200
+
+
+class Happening(Value):
+    """A message or a tool call as it was recorded, secrets and all."""
+
+    agent: str
+    session: Name
+    kind: EventKind
+    time: Moment
+    mark: Text
+    """A tool call's id, or a message's turn."""
+    text: Text = ""
+    is_submitted: bool = False
+    """`text` is a prompt as the hook sees it, with whatever its program added."""
+    tool: Name | None = None
+    command: Text | None = None
+    failed: bool = False
+    files: tuple[Text, ...] = ()
+    directory: Text | None = None
+    undone: bool = False
+    undone_as_of: Moment | None = None
+    rewind: Rewind | None = None
+
+    @property
+    def is_message(self) -> bool:
+        return self.kind in (EventKind.PROMPT, EventKind.REPLY)
+
+
+def prompt_fields(submitted: str, turn: str) -> Json:
+    return {"kind": EventKind.PROMPT, "mark": turn, "text": submitted, "is_submitted": True}
+
+
+def rewind_fields(rewind: Rewind) -> Json:
+    return {"kind": EventKind.REWIND, "mark": "", "rewind": rewind}
+
+
+def as_events(happening: Happening, **place: str | None) -> list[Json]:
+    """Usually one. None for an empty message, and more for a prompt with context or a very wide patch."""
+    shared = happening.model_dump(mode="json", include={"agent", "session", "kind", "tool", "failed"})
+    shared |= happening.model_dump(mode="json", include={"undone", "undone_as_of"}, exclude_defaults=True)
+    shared |= place | {"time": _local(happening.time).isoformat(), "directory": _short(happening.directory)}
+    return [shared | {"command": None, "files": []} | event for event in _contents(happening)]
+
+
+def _contents(happening: Happening) -> list[Json]:
+    session, mark = happening.session, happening.mark
+    if happening.rewind:
+        return [happening.rewind.as_event(session)]
+    if happening.is_submitted:
+        return prompt_events(happening.agent, session, mark, happening.text)
+    if happening.is_message:
+        return message_events(session, Said(happening.kind.value, mark, happening.text))
+    text, cut_chars = clean(happening.text)
+    identity, call = event_id(session, EventKind.TOOL, mark), {"command": _short(happening.command)}
+    files = [_short(file) for file in happening.files]
+    first, *others = [
+        files[start : start + _FILES_PER_EVENT_MAX]
+        for start in range(0, len(files) or 1, _FILES_PER_EVENT_MAX)
+    ]
+    return [
+        call | {"id": identity, "text": text, "cut_chars": cut_chars, "files": first},
+        *(call | {"id": f"{identity}-{n}", "files": more} for n, more in enumerate(others, 1)),
+    ]
+
+
+def complain_of_unknown(counts: Mapping[str, int], complain: Complain) -> None:
+    for kind, count in counts.items():
+        records = "1 record" if count == 1 else f"{count:,} records"
+        complain(f"{records} of the unknown type `{_short(str(kind)[:60])}` could not be read")
+
+
+def text_of(content: str | list[Json] | None, separator: str = "\n") -> str:
+    """Of a message or a result. Pictures, thoughts and calls are no text."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    return separator.join(block["text"] for block in content if block["type"].lower().endswith("text"))
+
+
+@contextmanager
+def tolerating(where: str, complain: Complain) -> Iterator[None]:
+    """These formats are nobody's promise, so a record of another shape costs only itself."""
+    try:
+        yield
+    except KeyError as missing:
+        complain(f"{where} lacks the field {missing}")
+    except (AttributeError, TypeError, ValueError):
+        complain(f"{where} has a field that cannot be read")
+
+
+def _local(time: datetime) -> datetime:
+    """The files hold UTC, but "yesterday" meant the speaker's yesterday."""
+    try:
+        return time.astimezone()
+    except (OverflowError, ValueError):
+        return time
+
+
+def _short(text: str | None) -> str | None:
+    return text and clean(text, _COMMAND_CHARS_MAX)[0]
+
+
+class Remark(Value):
+    name: str
+    """A file, or a member of a zip."""
+    reason: str
+
+
+class Destination(Value):
+    format: str
+    project: str | None
+    workspace: str | None
+    """In a plan, None for a project that has no workspace yet."""
+    sessions: int
+    events: int
+
+
+class Findings(Value):
+    destinations: tuple[Destination, ...]
+    skipped: tuple[Remark, ...]
+    """Files that cannot be read, and sessions of excluded projects."""
+    warnings: tuple[Remark, ...]
+    """What is wrong in files that are imported otherwise."""
+
+    @property
+    def events(self) -> int:
+        return sum(destination.events for destination in self.destinations)
+
+
+class HistoryPlan(Findings):
+    """Its events include those that the vault holds already."""
+
+    paths: tuple[Path, ...]
+    workspace: str
+    """For chat exports."""
+
+
+class HistoryReport(Findings):
+    stored: int
+    duplicates: int
+    refused: tuple[Remark, ...]
+    """Events that the vault rejected."""
+    notices: tuple[str, ...]

@@ -1,0 +1,189 @@
+"""One pass over the files: their events, where each belongs, and what was left out.
+
+Which reader a file needs, told by its content.
+"""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from memvault.domain.events import OUTSIDE_WORKSPACE
+from memvault.domain.session import Channel
+from memvault.errors import Unreadable
+from memvault.features.histories.client import exports, rollouts, transcripts
+from memvault.features.histories.client.documents import (
+    UNKNOWN,
+    Document,
+    documents_in,
+    files_under,
+    records_of,
+)
+from memvault.features.histories.client.events import (
+    Complain,
+    Destination,
+    Findings,
+    Happening,
+    Json,
+    Records,
+    Remark,
+    as_events,
+)
+from memvault.features.histories.client.exclusions import Exclusions
+from memvault.hook.cleaning import as_name
+from memvault.hook.project import ensure_project, find_project
+from memvault.text.surrogates import without_surrogates
+
+_RECORDS_TRIED_MAX = 1_000
+
+_WARNINGS_PER_FILE_MAX = 20
+
+
+class HistoryFormat(NamedTuple):
+    name: str
+    recognises: Callable[[Json], bool]
+    read: Callable[[Records, Complain, str], Iterator[Happening]]
+    """Also takes the path of the file, since one can continue another."""
+    is_chat: bool = False
+    """It was not held in a directory, so it belongs to no project."""
+
+
+FORMATS = (
+    HistoryFormat("Codex rollout", rollouts.recognises, rollouts.read),
+    HistoryFormat("Claude Code transcript", transcripts.recognises, transcripts.read),
+    HistoryFormat("ChatGPT export", exports.recognises_chatgpt, exports.read_chatgpt, is_chat=True),
+    HistoryFormat("Claude export", exports.recognises_claude, exports.read_claude, is_chat=True),
+)
+
+
+def read_history(path: str, text: str, complain: Complain) -> tuple[HistoryFormat, Iterator[Happening]]:
+    records, seen = records_of(text, complain), []
+    for where, record in islice(records, _RECORDS_TRIED_MAX):
+        seen.append((where, record))
+        for known in FORMATS:
+            if known.recognises(record):
+                return known, known.read(chain(seen, records), complain, path)
+    raise Unreadable(UNKNOWN)
+
+
+class Place(NamedTuple):
+    workspace: str | None
+    project: str | None = None
+    refusal: str | None = None
+    warning: str | None = None
+
+
+def place_of(directory: str | None, *, marking: bool, exclusions: Exclusions | None = None) -> Place:
+    """As the hook decides it. Without `marking`, nothing is written to a checkout."""
+    if not (directory and Path(directory).is_absolute()):  # Such as one recorded on Windows.
+        return Place(OUTSIDE_WORKSPACE, warning=_not_here(directory))
+    try:
+        project = ensure_project(directory) if marking else find_project(directory)
+    except OSError as error:
+        return Place(None, refusal=f"the project at {directory} cannot be marked ({error.strerror})")
+    if exclusions and (record := exclusions.covering(directory, project)):
+        return Place(
+            None, refusal=f"the project that was at {directory} is excluded, until you delete {record}"
+        )
+    if project is None:
+        folders = (Path(directory), *Path(directory).parents)
+        # Unlike `Path`, these take a forbidden or impossible path for an absent one.
+        root = next((each for each in folders if os.path.exists(each / ".git")), None)  # noqa: PTH110
+        if root and not marking:
+            return Place(None, as_name(root.name))
+        is_here = os.path.isdir(directory)  # noqa: PTH112
+        if not is_here and exclusions and exclusions.may_cover(directory):
+            doubt = f"its directory {directory} is gone, and may have been a checkout of an excluded project"
+            return Place(None, refusal=f"{doubt}. If it was not, create that directory and import again")
+        return Place(OUTSIDE_WORKSPACE, warning=None if is_here else _not_here(directory))
+    if project.excluded:
+        state = "has a marker that cannot be read" if project.is_damaged else "is excluded"
+        return Place(None, refusal=f"the project {project.name} {state}")
+    return Place(project.workspace, as_name(project.name))
+
+
+def _not_here(directory: str | None) -> str:
+    return f"its directory {directory} is not on this machine, so it goes to `{OUTSIDE_WORKSPACE}`"
+
+
+class Survey:
+    def __init__(
+        self, chat_workspace: str, *, marking: bool, client: str | None = None, home: Path | None = None
+    ) -> None:
+        self._chat_place, self._client = Place(chat_workspace), client
+        exclusions = Exclusions(home) if home else None
+        self._place_of = cache(lambda directory: place_of(directory, marking=marking, exclusions=exclusions))
+        self._events_by_session: defaultdict[tuple[str, Place], Counter[str]] = defaultdict(Counter)
+        self._skipped: dict[Remark, None] = {}
+        self._warnings: list[Remark] = []
+
+    def events(self, paths: Iterable[Path]) -> Iterator[tuple[str, Json]]:
+        """Each with the name of its file."""
+        for file in dict.fromkeys(file for path in paths for file in files_under(path, self._skip)):
+            try:
+                for document in documents_in(file):
+                    yield from ((document.name, event) for event in self._events_of(document))
+            except Unreadable as cause:
+                self._skip(str(file), str(cause))
+
+    def findings(self) -> Findings:
+        destinations = tuple(
+            Destination(
+                format=name,
+                project=place.project,
+                workspace=place.workspace,
+                sessions=len(counts),
+                events=counts.total(),
+            )
+            for (name, place), counts in self._events_by_session.items()
+        )
+        return Findings(
+            destinations=destinations, skipped=tuple(self._skipped), warnings=tuple(self._warnings)
+        )
+
+    def _events_of(self, document: Document) -> Iterator[Json]:
+        complaints: dict[str, None] = {}
+        try:
+            yield from self._read(document, complaints)
+        except Unreadable as cause:
+            self._skip(document.name, str(cause))
+            return
+        reasons = list(complaints)[:_WARNINGS_PER_FILE_MAX]
+        if unlisted := len(complaints) - len(reasons):
+            reasons.append(f"and {unlisted:,} more")
+        self._warnings += [remark(document.name, reason) for reason in reasons]
+
+    def _read(self, document: Document, complaints: dict[str, None]) -> Iterator[Json]:
+        complain, is_empty = complaints.setdefault, True
+        known, happenings = read_history(document.name, document.load(complain), complain)
+        for happening in happenings:
+            is_empty = False
+            place = self._chat_place if known.is_chat else self._place_of(happening.directory)
+            if place.refusal:
+                self._skip(document.name, place.refusal)
+                continue
+            if place.warning:
+                complain(place.warning)
+            for event in as_events(
+                happening,
+                workspace=place.workspace,
+                project=place.project,
+                client=self._client,
+                via=Channel.HISTORY.value,
+            ):
+                if cut_chars := event.get("cut_chars"):
+                    complain(f"{cut_chars:,} characters were cut from a long text of {event['time']}")
+                self._events_by_session[known.name, place._replace(warning=None)][happening.session] += 1
+                yield event
+        if is_empty:
+            complain("it holds no message and no tool call")
+
+    def _skip(self, name: str, reason: str) -> None:
+        self._skipped[remark(name, reason)] = None
+
+
+def remark(name: str, reason: str) -> Remark:
+    return Remark(name=without_surrogates(name), reason=without_surrogates(reason))

@@ -1,0 +1,91 @@
+"""Learning from how tasks went, and drawing on what is already known."""
+
+from memvault.client.mcp.tool import NoArguments, Tool, Visit, lines_of, notes, served
+from memvault.domain.contract import Right
+from memvault.domain.framing import frame, quoted
+from memvault.domain.outcomes import EpisodeOutcome
+from memvault.domain.value import Value
+from memvault.features.outcomes.api import InferredReply
+
+MEMORIES_SHOWN = 20
+
+
+class OpenEpisodeArguments(Value):
+    task: str
+    """In a line."""
+
+
+def open_episode(visit: Visit, arguments: OpenEpisodeArguments) -> str:
+    """Start a task whose success you can tell. Give its id to each `recall`, then `report_outcome`."""
+    return f"open [{visit.vault.open_episode(arguments.task).id}]: give this id to `recall` as `episode`."
+
+
+class ReportArguments(Value):
+    episode: str
+    """From `open_episode`."""
+    outcome: EpisodeOutcome
+    """How the task went."""
+    used: tuple[str, ...] | None = None
+    """Ids of the memories relied on."""
+
+
+def report_outcome(visit: Visit, arguments: ReportArguments) -> str:
+    """End an episode, once. Memories that helped then rank higher."""
+    reply = visit.vault.report_outcome(**arguments.model_dump())
+    lines = [f"[{memory.id}] {memory.usefulness}" for memory in reply.served if memory.credited]
+    heading = f"Reported as a {reply.outcome}; {len(lines)} memories gained or lost."
+    return frame(heading, [*lines[:MEMORIES_SHOWN], *notes(reply.notices)])
+
+
+def consolidate(visit: Visit, arguments: NoArguments) -> str:
+    """Fold this project's duplicate passages, so that one is recalled for all, and promote the memories that
+    keep helping. Nothing is deleted.
+    """
+    reply = visit.vault.consolidate()
+    promoted = reply.promoted[:MEMORIES_SHOWN]
+    heading = f"Folded {len(reply.folded)} group(s) of duplicates, and promoted {len(reply.promoted)}."
+    return served(heading, lines_of(promoted), promoted)
+
+
+class SummarizeArguments(Value):
+    topic: str
+    """What to sum up."""
+
+
+def summarize(visit: Visit, arguments: SummarizeArguments) -> str:
+    """Propose claims that sum up a topic. It spends the user's budget: only when asked."""
+    return _inferred(visit.vault.summarize(arguments.topic))
+
+
+def dream(visit: Visit, arguments: NoArguments) -> str:
+    """Propose claims that link memories. It spends the user's budget: only when asked."""
+    return _inferred(visit.vault.dream())
+
+
+def _inferred(reply: InferredReply) -> str:
+    lines = [
+        line
+        for claim in reply.claims
+        for line in (
+            f"[{claim.id}] {claim.outcome}: {quoted(claim.text)} [{' '.join(claim.derived_from)}]",
+            *(f"  Reason: {quoted(reason)}" for reason in claim.reasons),
+        )
+    ]
+    admitted = [memory for claim in reply.claims for memory in claim.memories]
+    return served(f"{len(reply.claims)} claim(s) proposed.", [*lines, *notes(reply.notices)], admitted)
+
+
+OUTCOME_TOOLS = (
+    Tool(open_episode, "Open an episode", read_only=False, idempotent=False, needs=Right.WRITE),
+    Tool(report_outcome, "Report an outcome", read_only=False, idempotent=False, needs=Right.WRITE),
+    Tool(consolidate, "Consolidate memory", read_only=False, needs=Right.CURATE),
+    Tool(
+        summarize,
+        "Summarize a topic",
+        read_only=False,
+        idempotent=False,
+        needs=Right.WRITE,
+        asks_provider=True,
+    ),
+    Tool(dream, "Link memories", read_only=False, idempotent=False, needs=Right.WRITE, asks_provider=True),
+)

@@ -1,0 +1,271 @@
+"""The pages of sources, sessions and typed notes: their passages, word for word.
+
+The pages of projects, people, decisions, lessons, preferences and topics: claims, with their citations.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import partial
+
+from memvault.domain.claim import Claim
+from memvault.domain.entry import Entry
+from memvault.domain.freshness import Freshness
+from memvault.domain.ids import id_number
+from memvault.domain.memory import Memory
+from memvault.domain.memory_view import Citation, MemoryView
+from memvault.domain.names import SENTENCE_KEYS
+from memvault.domain.source import Source, SourceState
+from memvault.features.pages.edits import VALUE_LABEL
+from memvault.features.pages.markup import block_id, escaped, inline, link, quoted, words
+from memvault.features.pages.sheet import ITEMS_A_PAGE, Paragraphs, Part, Sheet, bullets, dotted, in_parts
+from memvault.features.pages.sorting import Passage, Place, Shelf, Shelves
+from memvault.text.prose import counted
+
+_CORRECTED = "*Corrected by you.*"
+_EARLIER = "*Earlier: something said later replaces this, or a part of it.*"
+
+EARLIER_SHOWN = 50
+
+_KIND_BY_SHELF = {Shelf.PROJECTS: "project", Shelf.PEOPLE: "person", Shelf.TOPICS: "topic"}
+
+
+def source_sheets(shelves: Shelves, place: Place, source_id: str) -> Iterator[Sheet]:
+    source = shelves.sources[source_id].record
+    header = tuple(_header(shelves, source_id, source))
+    properties: dict[str, object] = {
+        "source": source_id,
+        "sensitivity": source.sensitivity.value,
+        "reliability": source.reliability.value,
+    }
+    for part, passages in _placed(shelves, place, shelves.passages.get(source_id, [])):
+        shelves.paths.setdefault(id_number(source_id), part.path)
+        yield Sheet(
+            part.path,
+            part.titled(source.label),
+            "session" if source_id in shelves.outline.sessions else "source",
+            partial(_source_body, shelves, header, part, passages),
+            (
+                header,
+                part,
+                [passage.position for passage in passages],
+                shelves.outline.revised_at.get(source_id),
+            ),
+            shelves.name,
+            place.domain,
+            properties=properties,
+        )
+
+
+def note_sheets(shelves: Shelves, place: Place, notes: Sequence[Passage]) -> Iterator[Sheet]:
+    for part, passages in _placed(shelves, place, notes):
+        yield Sheet(
+            part.path,
+            part.titled(f"Notes of {place.name}"),
+            "notes",
+            partial(_notes_body, shelves, part, passages),
+            (part, [passage.position for passage in passages]),
+            shelves.name,
+            place.domain,
+        )
+
+
+def note_blocks(shelves: Shelves, passages: Sequence[Passage]) -> Paragraphs:
+    for _, shown in _entries(shelves, passages):
+        yield from _block(shown)
+
+
+def _placed(
+    shelves: Shelves, place: Place, passages: Sequence[Passage]
+) -> Iterator[tuple[Part, Sequence[Passage]]]:
+    for part, its_passages in in_parts(shelves.stem(place), passages):
+        shelves.paths.update(dict.fromkeys((passage.number for passage in its_passages), part.path))
+        yield part, its_passages
+
+
+def _header(shelves: Shelves, source_id: str, source: Source) -> Paragraphs:
+    if entry := shelves.outline.sessions.get(source_id):
+        session, project = entry.record, shelves.outline.projects.get(source_id)
+        started_at = session.started_at.astimezone(shelves.outline.zone)
+        yield dotted(
+            shelves.up,
+            project and link(f"{shelves.folder}/{source.domain}/Projects/{project}"),
+            f"started {started_at:%Y-%m-%d %H:%M}",
+            counted(session.events, "event"),
+            f"{session.coverage} coverage",
+        )
+    else:
+        yield dotted(shelves.up, words(source.kind), source.format, f"snapshot `{source.snapshot[:12]}`")
+    if source.state is not SourceState.PRESENT:
+        yield f"**The file is {source.state}.**"
+    if source.on_hold:
+        yield "**On legal hold.**"
+
+
+def _source_body(shelves: Shelves, header: Paragraphs, part: Part, passages: Sequence[Passage]) -> Paragraphs:
+    yield from header
+    heading = None
+    for slot, shown in sorted(_entries(shelves, passages), key=lambda pair: _order(pair[0].record)):
+        locator = slot.record.evidence[0].locator
+        above = locator.section or (locator.page and f"Page {locator.page}")
+        if above and above != heading:
+            heading = above
+            yield f"## {inline(above)}"
+        if speaker := slot.record.speaker:
+            said_at = slot.record.said_at and slot.record.said_at.astimezone(shelves.outline.zone)
+            yield dotted(f"**{inline(speaker)}**", said_at and f"{said_at:%Y-%m-%d %H:%M}")
+        yield from _block(shown)
+        if shown is not slot:
+            yield _CORRECTED
+        yield from _replacement(shelves, shown)
+    if not passages:
+        yield "Nothing of it is remembered."
+    yield from part.neighbours()
+
+
+def _notes_body(shelves: Shelves, part: Part, passages: Sequence[Passage]) -> Paragraphs:
+    yield shelves.up
+    heading = None
+    for slot, shown in _entries(shelves, passages):
+        written_at = shelves.outline.first_seen[slot.parent or ""].astimezone(shelves.outline.zone)
+        above = dotted(f"{written_at:%H:%M}", *map(inline, slot.record.context))
+        if above != heading:
+            heading = above
+            yield f"## {heading}"
+        yield from _block(shown)
+        if shown is not slot:
+            yield _CORRECTED
+        yield from _replacement(shelves, shown)
+    yield from part.neighbours()
+
+
+def _entries(shelves: Shelves, passages: Sequence[Passage]) -> Iterator[tuple[Entry[Memory], Entry[Memory]]]:
+    """For each, the passage whose place it takes, and the one that is shown."""
+    ledger = shelves.vault.ledger
+    for passage in passages:
+        slot = ledger.at(Memory, passage.slot)
+        shown = slot if passage.position == passage.slot else ledger.at(Memory, passage.position)
+        if slot and shown:  # Else a purge has come since the pages were listed.
+            yield slot, shown
+
+
+def _order(passage: Memory) -> tuple[float, ...]:
+    locator = passage.evidence[0].locator
+    said_at = passage.said_at.timestamp() if passage.speaker and passage.said_at else 0
+    return said_at, locator.page or 0, *(locator.lines or ())
+
+
+def _replacement(shelves: Shelves, entry: Entry[Memory]) -> Paragraphs:
+    if shelves.viewer.replacement_of(entry):
+        yield _EARLIER
+
+
+def _block(entry: Entry[Memory]) -> Paragraphs:
+    return quoted(escaped(entry.record.text)), block_id(entry.subject)
+
+
+def subject_sheets(shelves: Shelves) -> Iterator[Sheet]:
+    """Call once the sources have their pages, which these link to."""
+    outline, places_by_name = shelves.outline, defaultdict(list)
+    for place in shelves.subjects:
+        places_by_name[place.name].append(place)
+    for place, subject in shelves.subjects.items():
+        about = outline.titles[place.name]
+        header = dotted(
+            shelves.up, *(_link(shelves, each) for each in places_by_name[place.name] if each != place)
+        )
+        sessions = [link(path) for path in map(shelves.path_of, subject.sessions[-ITEMS_A_PAGE:]) if path]
+        for part, claims in in_parts(shelves.stem(place), subject.claims):
+            shelves.paths.update(dict.fromkeys(map(id_number, claims), part.path))
+            earlier = subject.earlier[-EARLIER_SHOWN:] if part.number == 1 else []
+            listed = ("## Sessions", bullets(sessions)) if sessions and part.number == 1 else ()
+            footer = (*listed, *part.neighbours())
+            yield Sheet(
+                part.path,
+                part.titled(about if place.shelf in _KIND_BY_SHELF else f"{place.shelf}: {about}"),
+                _KIND_BY_SHELF.get(place.shelf, place.shelf.lower()),
+                partial(_body, shelves, header, claims, earlier, footer),
+                (
+                    header,
+                    footer,
+                    outline.reclassified_at,
+                    [_inputs(shelves, each) for each in (*claims, *earlier)],
+                ),
+                shelves.name,
+                place.domain,
+                about,
+            )
+
+
+def cited(shelves: Shelves, citation: Citation, passage: str | None = None) -> str:
+    if path := shelves.path_of(passage):
+        source = link(path, passage)
+    elif path := shelves.path_of(citation.source_id):
+        source = link(path)
+    else:  # A note that only backs a claim has no page.
+        return inline(citation.source)
+    return ", ".join(filter(None, (source, inline(str(citation.locator)))))
+
+
+def _link(shelves: Shelves, place: Place) -> str:
+    return link(shelves.stem(place), shown=f"{place.shelf} ({place.domain})")
+
+
+def _inputs(shelves: Shelves, claim_id: str) -> tuple[int, int, bool]:
+    claim = shelves.outline.claims[claim_id]
+    has_expired = claim.expires_at is not None and claim.expires_at <= shelves.now
+    return claim.position, shelves.sources[claim.source].position, has_expired
+
+
+def _body(
+    shelves: Shelves, header: str, claims: Sequence[str], earlier: Sequence[str], footer: Paragraphs
+) -> Paragraphs:
+    yield header
+    key = None
+    for claim, view in sorted(_views(shelves, claims), key=lambda pair: _key(pair[1]).casefold()):
+        if _key(view) and _key(view) != key:
+            key = _key(view)
+            yield f"## {inline(key)}"
+        value = "" if claim.is_a_sentence else f"{VALUE_LABEL} {inline(claim.value)}\n\n"
+        yield quoted(value + escaped(claim.text))
+        yield block_id(view.id)
+        yield bullets(_grounds(shelves, claim, view))
+    if lines := [_earlier(shelves, claim, view) for claim, view in _views(shelves, earlier)]:
+        yield from ("## Earlier", bullets(lines))
+    yield from footer
+
+
+def _views(shelves: Shelves, ids: Sequence[str]) -> Iterator[tuple[Claim, MemoryView]]:
+    for entry in filter(None, map(shelves.viewer.find, ids)):
+        if isinstance(entry.record, Claim):
+            yield entry.record, shelves.viewer.view(entry)
+
+
+def _key(view: MemoryView) -> str:
+    key = "" if view.claim is None or view.claim.key in SENTENCE_KEYS else words(view.claim.key)
+    return key[:1].upper() + key[1:]
+
+
+def _grounds(shelves: Shelves, claim: Claim, view: MemoryView) -> Iterator[str]:
+    status = view.status is not Freshness.FRESH and f"**{words(view.status)}**"
+    yield dotted(
+        _period(shelves, view.valid_from, view.valid_to).capitalize(), words(view.reliability), status
+    )
+    passages = {evidence.source: evidence.passage for evidence in claim.evidence}
+    for citation in view.citations:
+        quote = "" if citation.quote == claim.text else f": “{inline(citation.quote)}”"
+        yield f"From {cited(shelves, citation, passages.get(citation.source_id))}{quote}"
+    if view.replaced_by and (later := shelves.viewer.find(view.replaced_by)):
+        yield f"Earlier: likely replaced by “{inline(later.record.text)}”."
+    for rival in view.conflicts:
+        yield f"Disputed by “{inline(rival.text)}”. See {link(f'{shelves.folder}/Review.md')}."
+
+
+def _earlier(shelves: Shelves, claim: Claim, view: MemoryView) -> str:
+    said = inline(claim.text) if claim.is_a_sentence else f"{inline(_key(view))}: {inline(claim.value)}"
+    return dotted(said, _period(shelves, view.valid_from, view.valid_to))
+
+
+def _period(shelves: Shelves, start: datetime, end: datetime | None) -> str:
+    day_of = shelves.outline.day_of
+    return f"from {day_of(start)} to {day_of(end)}" if end else f"since {day_of(start)}"

@@ -1,0 +1,221 @@
+"""Which pages a vault has now. Planning them reads no passage, and is skipped while nothing changes."""
+
+import hashlib
+import threading
+import weakref
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import tzinfo
+from functools import partial
+from importlib.metadata import version
+
+from memvault.core.memory.vocabulary import vocabulary_of
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.classification import Sensitivity
+from memvault.domain.contract import reading_up_to
+from memvault.domain.entry import Workspace
+from memvault.domain.forgetting import Purge
+from memvault.domain.names import Ruling
+from memvault.domain.operation import DEFAULT_WORKSPACE
+from memvault.domain.restoration import Restoration
+from memvault.domain.source import SourceKind
+from memvault.features.journal.activity import summary_zone
+from memvault.features.pages.api import Page
+from memvault.features.pages.edits import essence, read_page
+from memvault.features.pages.markup import (
+    ID_CHARS,
+    REVOKED_MARKER,
+    PageNames,
+    flat,
+    inline,
+    sealed_page,
+    workspace_folder_of,
+)
+from memvault.features.pages.memory_pages import note_blocks
+from memvault.features.pages.outline import Outline
+from memvault.features.pages.sheet import ITEMS_A_PAGE, Paragraphs, Sheet
+from memvault.features.pages.sorting import Passage, Shelves
+from memvault.features.pages.system_pages import system_sheets
+from memvault.features.pages.workspace_pages import workspace_sheets
+from memvault.store.keyring import NAMES
+from memvault.store.sealing import Key
+from memvault.text.secrets.finding import RULES_VERSION
+
+MARK_BYTES = 4
+_QUOTING_KINDS = ("source", "notes")
+"""All that these say is in their own inputs, so no purge or ruling elsewhere makes them stale."""
+
+
+@dataclass(frozen=True)
+class Edition:
+    """The pages at one ledger position."""
+
+    cursor: str
+    position: int
+    withheld: str
+    purged: bytes
+    key: Key
+    sheets: dict[str, Sheet]
+    stamps: dict[str, str]
+
+    def page(self, path: str) -> Page:
+        text = self.text(path)
+        read = read_page(text)
+        written = (*read.other_lines, *(block.whole for block in read.blocks))
+        marks = dict.fromkeys(self.mark(each) for each in written if each)
+        return Page(path=path, stamp=self.stamps[path], text=text, marks=tuple(marks))
+
+    def text(self, path: str) -> str:
+        sheet = self.sheets[path]
+        place = {"workspace": workspace_folder_of(path), "domain": sheet.domain and sheet.domain.value}
+        properties = {"tags": [f"memvault/{sheet.kind}"], **place, **sheet.properties}
+        body = "\n\n".join(filter(None, (f"# {inline(sheet.title)}", *sheet.body())))
+        return sealed_page(page_id(self.key, path), {k: v for k, v in properties.items() if v}, body)
+
+    def mark(self, line: str) -> str:
+        return self.key.fingerprint("line", essence(line))[:MARK_BYTES].hex()
+
+    def sheet_with_id(self, wanted: str, path: str) -> Sheet | None:
+        """`path` is where it is likely to be."""
+        paths = (each for each in (path, *self.sheets) if page_id(self.key, each) == wanted)
+        return self.sheets.get(next(paths, ""))
+
+
+class PageProjection:
+    def __init__(self, vault: OpenVault) -> None:
+        self._vault = vault
+        self._lock = threading.Lock()
+        self._outlines: dict[str, tuple[object, Outline]] = {}
+        self._editions: dict[bool, Edition] = {}
+        self._product = version("memvault"), RULES_VERSION
+
+    def cursor(self, restricted: bool) -> str:
+        """The hour is part of it, since a memory can end with no entry written."""
+        vault = self._vault
+        hour, zone = f"{vault.ledger.now():%F %H}", summary_zone(vault.store.markers)
+        shown_settings = vault.settings.model_dump(exclude={"home", "url", "token", "client"})
+        return _digest(
+            vault.ledger.head().hash,
+            vault.store.damage.findings().stamp,
+            hour,
+            str(zone),
+            restricted,
+            shown_settings,
+            self._product,
+        )
+
+    def edition(self, restricted: bool, listed: str | None = None) -> Edition:
+        """The one with the cursor `listed`, if that is still held. A purge drops it."""
+        with self._lock:
+            cursor, held = self.cursor(restricted), self._editions.get(restricted)
+            if held is None or held.cursor not in (cursor, listed):
+                held = self._plan(cursor, restricted)
+            while held.purged != self._last_purge():  # Planning can meet damage.
+                held = self._plan(self.cursor(restricted), restricted)
+            self._editions[restricted] = held
+            return held
+
+    def discard(self) -> None:
+        with self._lock:
+            self._outlines.clear()
+            self._editions.clear()
+
+    def workspace_of(self, path: str) -> str:
+        """A folder that is no workspace's yet names a new one."""
+        folder = workspace_folder_of(path)
+        names = (name for name, its_folder in self._folders().items() if its_folder == folder)
+        return next(names, folder or DEFAULT_WORKSPACE)
+
+    def _plan(self, cursor: str, restricted: bool) -> Edition:
+        vault, store = self._vault, self._vault.store
+        position, now, zone = vault.ledger.head().position, vault.ledger.now(), summary_zone(store.markers)
+        restored, purged = store.outline.hash_of_last([Restoration]), self._last_purge()
+        contract = reading_up_to(Sensitivity.RESTRICTED if restricted else Sensitivity.HIGH)
+        workspaces = [
+            Shelves(vault, contract, name, folder, self._outline(name, position, zone), now)
+            for name, folder in self._folders().items()
+        ]
+        key = store.keyring.naming_key(NAMES)
+        planned = [sheet for shelves in workspaces for sheet in workspace_sheets(shelves)]
+        sheets = list(_with_notes([*system_sheets(vault, workspaces, zone), *planned], workspaces, key))
+        salt = self._product, restricted, restored, str(zone), store.damage.findings().stamp
+        wider_salt = salt, purged, store.outline.hash_of_last([Ruling])
+        restricted_at = 0 if restricted else max((s.outline.restricted_at for s in workspaces), default=0)
+        return Edition(
+            cursor=cursor,
+            position=position,
+            withheld=_digest(
+                restored, purged, store.markers.get(REVOKED_MARKER), restricted, restricted_at, RULES_VERSION
+            ),
+            purged=purged,
+            key=key,
+            sheets={sheet.path: sheet for sheet in sheets},
+            stamps={s.path: s.stamp(salt if s.kind in _QUOTING_KINDS else wider_salt) for s in sheets},
+        )
+
+    def _last_purge(self) -> bytes:
+        """Damage that is met or mended changes the past, as a purge does."""
+        store = self._vault.store
+        return store.outline.hash_of_last([Purge]) + store.damage.findings().stamp.encode()
+
+    def _folders(self) -> dict[str, str]:
+        """By workspace name."""
+        names, entries = PageNames(), self._vault.ledger.everywhere(Workspace)
+        return {entry.record.name: names.of(entry.subject, flat(entry.record.name)) for entry in entries}
+
+    def _outline(self, name: str, position: int, zone: tzinfo) -> Outline:
+        vault, workspace = self._vault, self._vault.store.workspace_id(name)
+        basis = (
+            [vault.ledger.last_of_kind(kind, workspace) for kind in (Purge, Ruling)],
+            zone,
+            vault.store.damage.findings().stamp,
+        )
+        held_basis, outline = self._outlines.pop(workspace, (None, None))  # A failure leaves none half done.
+        if outline is None or held_basis != basis:
+            outline = Outline(workspace, vocabulary_of(vault, workspace), zone)
+        outline.catch_up(vault.ledger, position)
+        self._outlines[workspace] = basis, outline
+        return outline
+
+
+_projections: weakref.WeakKeyDictionary[OpenVault, PageProjection] = weakref.WeakKeyDictionary()
+
+
+def pages_of(vault: OpenVault) -> PageProjection:
+    """It lives as long as the vault, and does not keep that open."""
+    if vault not in _projections:
+        _projections.setdefault(vault, PageProjection(weakref.proxy(vault)))
+    return _projections[vault]
+
+
+def page_id(key: Key, path: str) -> str:
+    return key.fingerprint("page", path).hex()[:ID_CHARS]
+
+
+def anchor_of(page: str) -> str:
+    """What a note links to when it was typed on this page. It gives the page's name away to nobody."""
+    return f"page:{page}"
+
+
+def _with_notes(sheets: list[Sheet], workspaces: list[Shelves], key: Key) -> Iterator[Sheet]:
+    """A note that was typed on a page is shown there too."""
+    typed: defaultdict[str, list[tuple[Shelves, list[Passage]]]] = defaultdict(list)
+    for shelves in workspaces:
+        for source_id, entry in shelves.sources.items():
+            if entry.record.kind is SourceKind.NOTE and entry.record.links and source_id in shelves.passages:
+                typed[entry.record.links[0]].append((shelves, shelves.passages[source_id]))
+    for sheet in sheets:
+        notes = typed.get(anchor_of(page_id(key, sheet.path)), [])[-ITEMS_A_PAGE:] if typed else []
+        inputs = [passages for _, passages in notes]
+        yield sheet.followed_by(partial(_your_notes, notes), inputs) if notes else sheet
+
+
+def _your_notes(notes: list[tuple[Shelves, list[Passage]]]) -> Paragraphs:
+    yield "## Your notes"
+    for shelves, passages in notes:
+        yield from note_blocks(shelves, passages)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]

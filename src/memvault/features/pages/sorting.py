@@ -1,0 +1,161 @@
+"""Sorting a workspace's memories onto pages. Only what passes the gate gets a place."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from memvault.core.memory.views import Viewer
+from memvault.core.search.gate import Allowed, Gate, permits_source
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.classification import Domain
+from memvault.domain.clock import NEVER
+from memvault.domain.contract import Contract
+from memvault.domain.ids import IdKind, id_from_number, id_number
+from memvault.domain.source import SourceKind
+from memvault.features.pages.markup import WORKSPACES, link
+from memvault.features.pages.outline import Outline
+
+
+class Shelf(StrEnum):
+    """A folder within a domain, in the order shown."""
+
+    PROJECTS = "Projects"
+    PEOPLE = "People"
+    DECISIONS = "Decisions"
+    LESSONS = "Lessons"
+    PREFERENCES = "Preferences"
+    TOPICS = "Topics"
+    NOTES = "Notes"
+    SESSIONS = "Sessions"
+    SOURCES = "Sources"
+
+
+_SHELF_BY_TYPE = {
+    "decision": Shelf.DECISIONS,
+    "lesson": Shelf.LESSONS,
+    "gotcha": Shelf.LESSONS,
+    "preference": Shelf.PREFERENCES,
+}
+
+
+class Place(NamedTuple):
+    domain: Domain
+    shelf: Shelf
+    name: str
+
+
+class Passage(NamedTuple):
+    slot: int
+    """The position of the passage whose place it takes: its own, or that of the one it corrects."""
+    position: int
+    number: int
+    """Of its id."""
+
+
+@dataclass
+class Subject:
+    claims: list[str]
+    earlier: list[str]
+    sessions: list[str]
+
+
+class Shelves:
+    def __init__(
+        self, vault: OpenVault, contract: Contract, name: str, folder: str, outline: Outline, now: datetime
+    ) -> None:
+        self.vault, self.contract, self.name, self.outline, self.now = vault, contract, name, outline, now
+        self.folder = f"{WORKSPACES}/{folder}"
+        gate = Gate(vault.corpus(outline.workspace), contract, now)
+        self.viewer = Viewer(
+            vault.ledger, vault.store.snapshots, gate, outline.vocabulary, outline.through, now, now
+        )
+        self.sources = {
+            source_id: entry
+            for source_id, entry in outline.sources.items()
+            if permits_source(contract, entry.record)
+        }
+        current, ever = gate.allow(outline.through, now), gate.allow(outline.through, None)
+        self.passages = _passages_by_source(current, ever)
+        self.subjects = self._subjects(_claim_positions(current), _claim_positions(ever))
+        self.paths: dict[int, str] = {}
+        """By the number of a memory's or a source's id, the page that shows it."""
+
+    @property
+    def overview(self) -> str:
+        return f"{self.folder}/Overview.md"
+
+    @property
+    def up(self) -> str:
+        return link(self.overview, shown=self.folder.partition("/")[2])
+
+    def stem(self, place: Place) -> str:
+        return f"{self.folder}/{place.domain}/{place.shelf}/{place.name}"
+
+    def path_of(self, cited: str | None) -> str | None:
+        return self.paths.get(id_number(cited)) if cited else None
+
+    def files(self) -> Iterator[tuple[Place, str]]:
+        """Each source that has a page of its own."""
+        for source_id, name in self.outline.source_names.items():
+            if entry := self.sources.get(source_id):
+                shelf = Shelf.SESSIONS if entry.record.kind is SourceKind.SESSION else Shelf.SOURCES
+                yield Place(entry.record.domain, shelf, name), source_id
+
+    def notes(self) -> dict[Place, list[Passage]]:
+        """Typed notes, by the day they were written."""
+        by_day: defaultdict[Place, list[Passage]] = defaultdict(list)
+        for source_id, entry in self.sources.items():
+            if entry.record.kind is SourceKind.NOTE and source_id in self.passages:
+                day = self.outline.day_of(self.outline.first_seen[source_id])
+                by_day[Place(entry.record.domain, Shelf.NOTES, str(day))] += self.passages[source_id]
+        return by_day
+
+    def _subjects(self, current: set[int], ever: set[int]) -> dict[Place, Subject]:
+        outline = self.outline
+        subjects: defaultdict[Place, Subject] = defaultdict(lambda: Subject([], [], []))
+        for session, project in outline.projects.items():
+            if entry := self.sources.get(session):
+                subjects[Place(entry.record.domain, Shelf.PROJECTS, project)].sessions.append(session)
+        claims = outline.claims.items()
+        shelf_by_subject = {
+            claim.subject: Shelf.PEOPLE
+            for _, claim in claims
+            if claim.type == "person" and claim.position in current
+        } | {place.name: Shelf.PROJECTS for place in subjects}
+        for claim_id, claim in claims:
+            if claim.position in current or (claim.superseded_by and claim.position in ever):
+                shelf = _SHELF_BY_TYPE.get(claim.type) or shelf_by_subject.get(claim.subject, Shelf.TOPICS)
+                subject = subjects[Place(self.sources[claim.source].record.domain, shelf, claim.subject)]
+                (subject.claims if claim.position in current else subject.earlier).append(claim_id)
+        return subjects
+
+
+def _claim_positions(allowed: Allowed) -> set[int]:
+    corpus = allowed.corpus
+    return set(corpus.memories.position[allowed.version[allowed.mask & corpus.rows.is_claim]].tolist())
+
+
+def _passages_by_source(current: Allowed, ever: Allowed) -> dict[str, list[Passage]]:
+    """A correction stands where the passage stood that it corrects."""
+    memories, is_passage = current.corpus.memories, ~current.corpus.rows.is_claim
+
+    def columns(allowed: Allowed, *names: str) -> Iterator[Any]:
+        versions = allowed.version[allowed.mask & is_passage]
+        return zip(*(getattr(memories, name)[versions].tolist() for name in names), strict=True)
+
+    standing = dict(columns(current, "memory", "position"))
+    known = list(columns(ever, "memory", "position", "source", "successor", "valid_from"))
+    successors = {
+        memory: successor for memory, _, _, successor, since in known if successor and since == NEVER
+    }
+    by_source, placed = defaultdict(list), set()
+    for memory, position, source, *_ in known:  # Oldest first, so a correction comes after its passage.
+        while memory in successors:
+            memory = successors[memory]
+        if memory in standing and memory not in placed:
+            placed.add(memory)
+            by_source[source].append(Passage(position, standing[memory], memory))
+    return {id_from_number(IdKind.SOURCE, source): passages for source, passages in by_source.items()}

@@ -1,0 +1,149 @@
+"""A bundle that proves one answer to someone who has only the vault's public key."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, Field, StringConstraints
+
+from memvault.core.recall.api import AskRequest, RecallState, Sentence
+from memvault.domain.contract import Right
+from memvault.domain.memory_view import Citation
+from memvault.domain.operation import Operation, Reply, Request
+from memvault.domain.restoration import Restoration
+from memvault.domain.statements import ERA_PATTERN, canonical_json, checkpoint_statement
+
+HexDigest = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
+EraText = Annotated[str, StringConstraints(pattern=ERA_PATTERN)]
+"""When it changes, a client goes through what it keeps."""
+Size = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class Checkpoint(Reply):
+    """The vault's word on what its ledger held. It has no content, so it can be published."""
+
+    size: Size
+    root: HexDigest
+    public_key: HexDigest
+    signature: str = ""
+    """Ed25519, in hex, over `signed_bytes`."""
+
+    def signed_bytes(self) -> bytes:
+        return checkpoint_statement(self.size, self.root)
+
+
+class CheckpointRequest(Request):
+    since_size: Size = 0
+
+
+class CheckpointReply(Reply):
+    checkpoint: Checkpoint
+    consistency: tuple[HexDigest, ...]
+    """The proof that it extends the checkpoint of `since_size` entries."""
+    restoration: Restoration | None
+    """The latest."""
+    era: EraText
+
+
+class Accepted(Reply):
+    server: str
+    problem: str
+    events_to_resend: int
+
+
+class Acceptance(Reply):
+    accepted: tuple[Accepted, ...]
+
+
+CHECKPOINT = Operation(
+    "features.proofs.checkpoints",
+    "POST",
+    "/v1/checkpoint",
+    Right.READ,
+    CheckpointRequest,
+    CheckpointReply,
+    "Sign a checkpoint",
+)
+
+
+class ProveRequest(AskRequest):
+    snapshots: bool = True
+    """Whether the cited files go into the bundle, whole."""
+
+
+class DisclosedEntry(Reply):
+    """A ledger row as it is stored, the key that opens it, and its way up to the checkpoint's root."""
+
+    position: Size
+    recorded_at: Size
+    kind: str
+    subject: str
+    workspace: str | None
+    parent: str | None
+    replaces: Size | None
+    write_key: bytes | None
+    previous_hash: HexDigest
+    sealed: bytes
+    key: HexDigest
+    inclusion: tuple[HexDigest, ...] = ()
+
+
+class ProvenMemory(Reply):
+    id: str
+    text: str
+    citations: tuple[Citation, ...]
+    entry: DisclosedEntry
+    attestations: tuple[DisclosedEntry, ...]
+
+
+class ProvenSnapshot(Reply):
+    source_id: str
+    sha256: HexDigest
+    entry: DisclosedEntry | None
+    """Absent once it is purged or expired."""
+    content: bytes | None = None
+    text: str | None = None
+    """What the vault's reader made of `content`."""
+    left_out: str | None = None
+    """Why there is no `content`."""
+
+
+class Proof(Reply):
+    format: Literal["memvault proof 1"]
+    question: str
+    as_of: AwareDatetime
+    known_at: AwareDatetime
+    state: RecallState
+    sentences: tuple[Sentence, ...]
+    memories: tuple[ProvenMemory, ...]
+    snapshots: tuple[ProvenSnapshot, ...]
+    checkpoint: Checkpoint
+    signature: str = ""
+    """Ed25519, in hex, over `signed_bytes` of this document."""
+
+
+class CheckedProof(Reply):
+    question: str
+    known_at: AwareDatetime
+    state: RecallState
+    sentences: tuple[Sentence, ...]
+    public_key: HexDigest
+    quotes_in_ledger: int
+    quotes_in_snapshots: int
+    attestations: int
+    notices: tuple[str, ...]
+    """What the bundle does not show."""
+
+
+def signed_bytes(document: dict[str, Any]) -> bytes:
+    """Of the JSON itself, so that a field which a later version adds leaves old bundles valid."""
+    return canonical_json({name: value for name, value in document.items() if name != "signature"})
+
+
+PROVE = Operation(
+    "features.proofs.proving",
+    "POST",
+    "/v1/prove",
+    Right.MANAGE,
+    ProveRequest,
+    Proof,
+    "Answer, with an offline proof",
+)

@@ -1,0 +1,254 @@
+from enum import StrEnum
+
+from pydantic import AwareDatetime, Field, JsonValue
+
+from memvault.domain.contract import Right
+from memvault.domain.fields import Name, NoteText, QueryText
+from memvault.domain.operation import Operation, Reply, Request, WorkspaceRequest
+from memvault.domain.session import CapturedEvent, Coverage, EventKind
+from memvault.domain.value import Value
+from memvault.features.proofs.api import EraText
+
+CAPTURE_EVENTS_MAX = 500
+
+
+class CaptureRequest(Request):
+    events: tuple[JsonValue, ...] = Field(max_length=CAPTURE_EVENTS_MAX)
+    """`CapturedEvent`s, in order. Each is checked on its own, so that a bad one blocks no other."""
+
+
+class CaptureOutcome(StrEnum):
+    STORED = "stored"
+    DUPLICATE = "duplicate"
+    REJECTED = "rejected"
+
+
+class Captured(Reply):
+    outcome: CaptureOutcome
+    reason: str | None = None
+    keep_in_era: EraText | None = None
+    """Set while the client should keep its copy, since no backup has one."""
+
+
+class CaptureReply(Reply):
+    """Sent once the events are durable."""
+
+    events: tuple[Captured, ...]
+    era: EraText
+
+
+class EventName(Value):
+    workspace: Name
+    session: Name
+    id: Name
+
+
+class FatesRequest(Request):
+    events: tuple[EventName, ...] = Field(max_length=CAPTURE_EVENTS_MAX)
+
+
+class Fate(StrEnum):
+    HELD = "held"
+    """In the vault, and in no backup yet."""
+    BACKED_UP = "backed_up"
+    FORGOTTEN = "forgotten"
+    MISSING = "missing"
+    OUT_OF_REACH = "out_of_reach"
+    """The caller's contract does not name its workspace."""
+
+
+class FatesReply(Reply):
+    fates: tuple[Fate, ...]
+    era: EraText
+
+
+class Occasion(StrEnum):
+    START = "start"
+    COMPACTION = "compaction"
+    PROMPT = "prompt"
+
+
+class ContextRequest(WorkspaceRequest):
+    session: Name
+    agent: Name
+    occasion: Occasion
+    prompt: NoteText | None = None
+
+
+class ContextReply(Reply):
+    text: str
+    """Framed as quoted data, and ready to inject. Empty when there is nothing to say."""
+    offline_text: str = ""
+    """At a start: the brief without what belongs to this session, to keep for when the server is down."""
+    working_set_id: str
+    project_is_new: bool = False
+    """The workspace has no discovery note yet."""
+    warnings: tuple[str, ...] = ()
+    """At a start: what is wrong with the vault, for its owner's eyes and not the model's."""
+    era: EraText | None = None
+
+
+class OffloadRequest(Request):
+    event: CapturedEvent
+
+
+class OffloadReply(Reply):
+    receipt: str
+    """To show in place of the output, which was stored and read back intact."""
+
+
+class SessionView(Reply):
+    working_set_id: str
+    agent: str
+    agent_session: str
+    project: str | None
+    goal: str | None
+    started_at: AwareDatetime
+    last_event_at: AwareDatetime
+    events: int
+    gaps: int
+    coverage: Coverage
+    injected: tuple[str, ...]
+
+
+class SessionsRequest(WorkspaceRequest):
+    session: Name | None = None
+    """Only the one with this `working_set_id`, or this id of the agent's own."""
+    offset: int = Field(0, ge=0, le=10**9)
+    limit: int = Field(20, ge=1, le=500)
+
+
+class SessionsReply(Reply):
+    sessions: tuple[SessionView, ...]
+    """The most recently active first."""
+
+
+class EventView(Reply):
+    id: str
+    kind: EventKind
+    time: AwareDatetime
+    tool: str | None = None
+    command: str | None = None
+    failed: bool = False
+    pinned: bool = False
+    tokens: int
+    text: str
+    """An excerpt or a page of it."""
+    offset: int = 0
+    next_offset: int | None = None
+
+
+class WorkingRequest(WorkspaceRequest):
+    working_set_id: Name
+
+
+class WorkingSearchRequest(WorkingRequest):
+    query: QueryText | None = None
+    """Without one, the whole set, newest first."""
+    offset: int = Field(0, ge=0, le=10**9)
+    limit: int = Field(8, ge=1, le=50)
+
+
+class WorkingSearchReply(Reply):
+    events: tuple[EventView, ...]
+    next_offset: int | None
+    tokens: int
+    """The size of the working set."""
+
+
+class WorkingOpenRequest(WorkingRequest):
+    event: Name
+    offset: int = Field(0, ge=0, le=10**9)
+    """In characters."""
+
+
+class WorkingPinRequest(WorkingRequest):
+    event: Name
+    pinned: bool = True
+
+
+class ActiveMapReply(Reply):
+    text: str
+
+
+CAPTURE = Operation(
+    "features.sessions.capture",
+    "POST",
+    "/v1/capture",
+    Right.CAPTURE,
+    CaptureRequest,
+    CaptureReply,
+    "Store captured events",
+)
+FATES = Operation(
+    "features.sessions.deliveries",
+    "POST",
+    "/v1/capture/fates",
+    Right.CAPTURE,
+    FatesRequest,
+    FatesReply,
+    "What has become of delivered events",
+)
+CONTEXT = Operation(
+    "features.sessions.context",
+    "POST",
+    "/v1/sessions/context",
+    Right.CAPTURE,
+    ContextRequest,
+    ContextReply,
+    "What to inject into a session",
+)
+OFFLOAD = Operation(
+    "features.sessions.capture",
+    "POST",
+    "/v1/sessions/offload",
+    Right.CAPTURE,
+    OffloadRequest,
+    OffloadReply,
+    "Store a long output, for a receipt",
+)
+SESSIONS = Operation(
+    "features.sessions.working",
+    "GET",
+    "/v1/sessions",
+    Right.READ,
+    SessionsRequest,
+    SessionsReply,
+    "List sessions",
+)
+WORKING_SEARCH = Operation(
+    "features.sessions.working",
+    "POST",
+    "/v1/working/search",
+    Right.READ,
+    WorkingSearchRequest,
+    WorkingSearchReply,
+    "Search or page a working set",
+)
+WORKING_OPEN = Operation(
+    "features.sessions.working",
+    "POST",
+    "/v1/working/open",
+    Right.READ,
+    WorkingOpenRequest,
+    EventView,
+    "Read one event",
+)
+WORKING_PIN = Operation(
+    "features.sessions.working",
+    "POST",
+    "/v1/working/pin",
+    Right.CAPTURE,
+    WorkingPinRequest,
+    EventView,
+    "Keep an event in the working set",
+)
+WORKING_MAP = Operation(
+    "features.sessions.working",
+    "POST",
+    "/v1/working/map",
+    Right.READ,
+    WorkingRequest,
+    ActiveMapReply,
+    "A session's active map",
+)

@@ -1,0 +1,241 @@
+"""The brief: what a new session is told of its project, within a budget.
+
+The commands by which a project is built, tested and deployed: those that keep succeeding.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from memvault.core.memory.labelling import personal_parent
+from memvault.core.memory.takeaways import WorkspaceTakeaways, unit_vectors
+from memvault.core.memory.views import open_viewer
+from memvault.core.recall.usefulness import promoted
+from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.workspaces import shared_with
+from memvault.domain.claim import Claim
+from memvault.domain.contract import Contract
+from memvault.domain.entry import Entry, Workspace
+from memvault.domain.events import OUTSIDE_WORKSPACE, PROJECT_WORKSPACE_PREFIX
+from memvault.domain.exchange import Label, Turn
+from memvault.domain.framing import quoted
+from memvault.domain.freshness import Freshness
+from memvault.domain.risks import risks_in
+from memvault.domain.session import EventKind, Session, SessionEvent
+from memvault.domain.takeaway import Takeaway
+from memvault.features.sessions.handoff import handoff_lines
+from memvault.features.sessions.lines import Said, Standing
+from memvault.features.sessions.working import readable_sessions
+from memvault.text.prose import estimate_tokens
+
+ROUTINES_KEPT = 8
+COMMAND_CHARS_MAX = 160
+
+_SHELLS = ("Bash", "shell", "exec_command", "shell_command", "local_shell")
+_EVERY_MACHINE_HAS = """
+    awk cat cd chmod cp curl cut date df diff du echo env fd file find gh git grep head jq kill less ln ls
+    lsof memvault mkdir mv nl open pkill printf ps pwd rg rm rmdir sed sleep sort stat tail tee touch tree
+    wc which xargs
+"""
+_TRIMMING = re.compile(r"\s*(?:2>&1|\|\s*(?:head|tail|grep|cat)\b.*)")
+_CHANGE_OF_FOLDER = re.compile(r"^cd \S+ && ")
+
+TOKENS_MAX = 1_600
+LENGTH_POWER = 0.3
+"""How much a long line must be worthier than a short one, to take its room."""
+EVERYWHERE_SURENESS_MIN = 0.55
+AGENTS_WORTH = 0.85
+CONSIDERED = 150
+ONE_HABIT_COSINE_MIN = 0.7
+ONE_MATTER_COSINE_MIN = 0.45
+TERSE_CHARS = 50
+"""So few words of the owner's are never told without the agent's, which say what they meant."""
+SESSIONS_FOR_COMMANDS = 20
+COMMANDS_MAX = 5
+SUCCESSES_MIN = 2
+PROMOTED_MAX = 3
+PROMOTED_CHARS = 320
+
+_HEADING_AND_WORTH = {
+    Label.PERSONAL: ("How the owner wants to be worked with:", 1.2),
+    Label.RULE: ("Rules:", 1.15),
+    Label.DECISION: ("Decisions:", 1.0),
+    Label.GOTCHA: ("Gotchas:", 0.85),
+    Label.FACT: ("Facts:", 0.8),
+}
+
+
+def routine_of(event: SessionEvent) -> str | None:
+    """A shell command that worked, without what only trims its output. Looking around is no routine."""
+    if event.kind is not EventKind.TOOL or event.tool not in _SHELLS or event.failed:
+        return None
+    command = _TRIMMING.sub("", event.command or "").strip()
+    program = PurePosixPath(_CHANGE_OF_FOLDER.sub("", command).partition(" ")[0]).name
+    is_plain = 0 < len(command) <= COMMAND_CHARS_MAX and "\n" not in command
+    return command if is_plain and program not in _EVERY_MACHINE_HAS.split() else None
+
+
+def routines_of(events: Sequence[Entry[SessionEvent]]) -> dict[str, int]:
+    """How often each of the commonest succeeded, by its last event, with which its words are forgotten."""
+    runs = [(command, entry.subject) for entry in events if (command := routine_of(entry.record))]
+    last_events, counts = dict(runs), Counter(command for command, _ in reversed(runs))
+    return {last_events[command]: count for command, count in counts.most_common(ROUTINES_KEPT)}
+
+
+class Brief(NamedTuple):
+    lines: list[str]
+    served: list[str]
+
+
+def brief(vault: OpenVault, contract: Contract, workspace_name: str, own_id: str) -> Brief:
+    workspace = vault.store.workspace_id(workspace_name)
+    sessions = [each for each in readable_sessions(vault, contract, workspace) if each.subject != own_id]
+    shared = [name for name in shared_with(vault, contract) if name != workspace_name]
+    helping = _promoted(vault, contract, (workspace_name, *shared))
+    closing = [
+        *_section("Commands that keep working:", _commands(vault, sessions)),
+        *handoff_lines(vault, contract, workspace_name, sessions),
+    ]
+    said = [
+        *_of_workspace(vault, contract, workspace_name, is_shared=False),
+        *(each for name in shared for each in _of_workspace(vault, contract, name, is_shared=True)),
+        *_of_other_projects(vault, contract, workspace),
+    ]
+    room = TOKENS_MAX - estimate_tokens("\n".join((*closing, *helping.values())))
+    chosen = _fitted(_distinct(said), room)
+    served = [memory_id for each, _ in chosen for memory_id in each.ids]
+    helping = {memory_id: line for memory_id, line in helping.items() if memory_id not in served}
+    newest_first = sorted(chosen, key=lambda pair: pair[0].entry.record.valid_from, reverse=True)
+    lines = [
+        line
+        for label, (heading, _) in _HEADING_AND_WORTH.items()
+        for line in _section(heading, [line for each, line in newest_first if each.takeaway.label is label])
+    ]
+    return Brief([*lines, *_section("Keeps helping:", list(helping.values())), *closing], [*served, *helping])
+
+
+def _section(heading: str, lines: Sequence[str]) -> list[str]:
+    return [heading, *lines] if lines else []
+
+
+def _worth(takeaway: Takeaway) -> float:
+    is_agents = takeaway.turns == (Turn.REPLY,)
+    return takeaway.weight * _HEADING_AND_WORTH[takeaway.label][1] * (AGENTS_WORTH if is_agents else 1)
+
+
+def _of_workspace(vault: OpenVault, contract: Contract, name: str, *, is_shared: bool) -> list[Said]:
+    """A shared workspace has much that is no project's business, so only its typed rulings count."""
+    known = vault.takeaways.of(vault.store.workspace_id(name))
+    wanted = [
+        entry for entry in _worth_telling(known) if not (is_shared and entry.record.label is Label.FACT)
+    ]
+    if not wanted:
+        return []
+    recency = {entry.subject: place / len(wanted) for place, entry in enumerate(wanted)}
+    wanted.sort(key=lambda entry: _worth(entry.record) + 0.2 * recency[entry.subject], reverse=True)
+    standing = Standing(open_viewer(vault, contract, name), known.by_id)
+    said = standing.matters(entry.subject for entry in wanted[:CONSIDERED]).values()
+    return [
+        each
+        for each in said
+        if not is_shared or isinstance(each.entry.record, Claim) or _is_personal(each.takeaway)
+    ]
+
+
+def _worth_telling(known: WorkspaceTakeaways) -> Iterator[Entry[Takeaway]]:
+    """The firm ones, and a weak one that follows a firm one on its matter: it may be the latest word."""
+    firm = [place for place, entry in enumerate(known.entries) if entry.record.is_firm]
+    firm.sort(key=lambda place: _worth(known.entries[place].record), reverse=True)
+    for entry, nearness in zip(known.entries, known.nearness_to_earlier(firm[:CONSIDERED]), strict=True):
+        if entry.record.is_firm or nearness >= ONE_MATTER_COSINE_MIN:
+            yield entry
+
+
+def _is_personal(takeaway: Takeaway) -> bool:
+    return takeaway.label is Label.PERSONAL and takeaway.sureness >= EVERYWHERE_SURENESS_MIN
+
+
+def _of_other_projects(vault: OpenVault, contract: Contract, workspace: str) -> Iterator[Said]:
+    """Only the owner's own sentence on how to be worked with leaves a project."""
+    for entry in vault.ledger.children(Takeaway, personal_parent(vault)):
+        takeaway, home = entry.record, vault.ledger.latest(Workspace, entry.workspace or "")
+        if home is None or home.subject == workspace or not _is_personal(takeaway):
+            continue
+        name = home.record.name
+        is_project = name.startswith(PROJECT_WORKSPACE_PREFIX) or name == OUTSIDE_WORKSPACE
+        if is_project and contract.names(name) and takeaway.turns[:1] == (Turn.PROMPT,):
+            standing = Standing(open_viewer(vault, contract, name), {entry.subject: entry})
+            for said in standing.matters([entry.subject]).values():
+                if standing.viewer.replacement_of(said.entry) is None:
+                    yield Said(said.entry, takeaway.but(turns=(Turn.PROMPT,)))
+
+
+def _distinct(said: Sequence[Said]) -> list[Said]:
+    """One line for words that were kept both as said and as restated, and one for each habit."""
+    kept: list[Said] = []
+    for each in sorted(
+        said, key=lambda each: (each.entry.record.valid_from, not each.takeaway.turns), reverse=True
+    ):
+        if twin := next((later for later in kept if _is_a_copy(later, each)), None):
+            twin.earlier += (earlier for earlier in each.earlier if earlier.entry.subject not in twin.ids)
+        else:
+            kept.append(each)
+    return kept
+
+
+def _is_a_copy(later: Said, earlier: Said) -> bool:
+    if later.takeaway.label is earlier.takeaway.label is Label.PERSONAL:
+        first, second = unit_vectors([later.takeaway, earlier.takeaway])
+        if first @ second >= ONE_HABIT_COSINE_MIN:
+            return True
+    one, other = (each.entry.record.evidence[0] for each in (later, earlier))
+    is_within = (other.excerpt or "") in (one.excerpt or "")
+    return one.passage is not None and one.passage == other.passage and is_within
+
+
+def _fitted(said: Sequence[Said], room: int) -> list[tuple[Said, str]]:
+    """As many matters as fit, the worthiest first. What room is left goes to the agent's words on each."""
+    chosen = []
+    room -= estimate_tokens(" ".join(heading for heading, _ in _HEADING_AND_WORTH.values()))
+    for each in sorted(
+        said,
+        key=lambda each: _worth(each.takeaway) / len(each.words(with_echo=False)) ** LENGTH_POWER,
+        reverse=True,
+    ):
+        line = each.line(with_echo=len(each.words(with_echo=False)) < TERSE_CHARS)
+        if estimate_tokens(line) < room:
+            chosen.append((each, line))
+            room -= estimate_tokens(f"{line}\n")
+    for index, (each, line) in enumerate(chosen):
+        if (more := estimate_tokens(each.line()) - estimate_tokens(line)) <= room:
+            chosen[index] = each, each.line()
+            room -= more
+    return chosen
+
+
+def _commands(vault: OpenVault, sessions: Sequence[Entry[Session]]) -> list[str]:
+    successes: Counter[str] = Counter()
+    for session in sessions[:SESSIONS_FOR_COMMANDS]:
+        for event_id, count in session.record.routines.items():
+            event = vault.ledger.latest(SessionEvent, event_id)
+            if event is None or event.record.undone or event.record.revoked:
+                continue
+            if command := routine_of(event.record):
+                successes[command] += count
+    repeated = (command for command, count in successes.most_common() if count >= SUCCESSES_MIN)
+    return [f"- {quoted(command)}" for command in repeated if not risks_in(command)][:COMMANDS_MAX]
+
+
+def _promoted(vault: OpenVault, contract: Contract, names: Sequence[str]) -> dict[str, str]:
+    """Lines by id. They are unasked for, so only what is fresh and looks harmless."""
+    ids_by_text: dict[str, str] = {}
+    for name in names:
+        if ids := promoted(vault, vault.store.workspace_id(name)):
+            viewer = open_viewer(vault, contract, name)
+            for entry in filter(None, map(viewer.find, ids)):
+                if viewer.status(entry) is Freshness.FRESH and not risks_in(entry.record.text):
+                    ids_by_text.setdefault(entry.record.text, entry.subject)
+    first = list(ids_by_text.items())[:PROMOTED_MAX]
+    return {memory_id: f"- {quoted(text, PROMOTED_CHARS)}" for text, memory_id in first}

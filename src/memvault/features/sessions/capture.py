@@ -1,0 +1,368 @@
+"""Storing captured events, once each. They are acknowledged when durable; the rest is left to jobs.
+
+A long tool output is exchanged for a short receipt, but only once it is known to be safe on disk.
+
+Turns that the owner rewound, rolled back or edited away. They stay as history, and no longer stand.
+"""
+
+import re
+import secrets
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import PurePosixPath
+
+from pydantic import JsonValue
+
+from memvault.core.forgetting.revoked_words import repeats_revoked
+from memvault.core.memory.dialogue.archive import (
+    READER,
+    SPEAKERS,
+    Archive,
+    Delivery,
+    notes_of,
+    session_id,
+    stored_id,
+)
+from memvault.core.memory.dialogue.speech import remember_what_was_said
+from memvault.core.memory.notes import guards_of_memories, guards_of_reach
+from memvault.core.memory.recording import record_snapshot
+from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.sources.barred_words import without_barred_words
+from memvault.core.sources.tightening import tighten
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.workspaces import ensure_workspace, shared_with
+from memvault.domain.claim import CandidateState, HeldPassage
+from memvault.domain.classification import Reliability
+from memvault.domain.contract import Caller
+from memvault.domain.entry import Entry
+from memvault.domain.fields import checked_input
+from memvault.domain.framing import frame, quoted, without_frames
+from memvault.domain.ids import IdKind
+from memvault.domain.job import JobKind, Priority
+from memvault.domain.memory import Memory
+from memvault.domain.reading import Format
+from memvault.domain.session import (
+    CapturedEvent,
+    Channel,
+    EventKind,
+    Session,
+    SessionEvent,
+    advanced,
+    described,
+    is_goal,
+)
+from memvault.domain.source import Snapshot, Source, SourceKind
+from memvault.errors import Damaged, Forbidden, InvalidInput
+from memvault.features.journal.summaries import schedule_summaries
+from memvault.features.proofs.checkpoints import current_era
+from memvault.features.sessions.api import (
+    CAPTURE,
+    OFFLOAD,
+    Captured,
+    CaptureOutcome,
+    CaptureReply,
+    CaptureRequest,
+    Fate,
+    OffloadReply,
+    OffloadRequest,
+)
+from memvault.features.sessions.deliveries import expired_events, fate_of
+from memvault.features.sessions.working import is_readable
+from memvault.store.ledger import Write
+from memvault.text.prose import estimate_tokens
+from memvault.text.secrets.finding import mask_secrets
+
+Events = Sequence[Entry[SessionEvent]]
+
+_OF_A_TURN = (EventKind.PROMPT, EventKind.REPLY, EventKind.TOOL, EventKind.FILE_CHANGE)
+
+_MEMORY_ID = re.compile(rf"\b{IdKind.MEMORY}_[0-9a-f]{{16}}\b")
+_OUR_COMMAND = re.compile(r"\bmemvault\s+(?:recall|query|ask|reflect|show|history)\b")
+_WORTH_READING = (*SPEAKERS, EventKind.COMPACTION, EventKind.END)
+
+EDGE_CHARS = 600
+
+
+def follow_undoing(book: ClaimBook, source_id: str, events: Mapping[str, CapturedEvent]) -> None:
+    """Call once the events are stored, be they new or known. `events` are by their stored ids."""
+    undone = {}
+    for event_id, event in events.items():
+        entry = book.vault.ledger.latest(SessionEvent, event_id)
+        if entry and event.kind is EventKind.REWIND:
+            for rewound in _rewound_by(book, source_id, event):
+                undone[rewound.subject] = True
+                book.write.revise(rewound, rewound.record.but(undone=True))
+        elif entry and _is_news(event, entry.record):
+            if event.undone != entry.record.undone:
+                undone[event_id] = event.undone
+            book.write.revise(entry, entry.record.but(undone=event.undone, undone_as_of=event.undone_as_of))
+    if undone:
+        standing = Archive(book.vault, source_id).events()
+        _revise_passages(book, source_id, undone, standing)
+        for note in notes_of(book.vault, source_id):
+            if (prompt := _prompt_before(book, source_id, note)) in undone:
+                _revise_passages(book, note.subject, {"": undone[prompt]}, standing)  # It cites no message.
+        _revise_goal(book, source_id, standing)
+
+
+def _rewound_by(book: ClaimBook, source_id: str, rewind: CapturedEvent) -> Events:
+    start = rewind.undoes_from or rewind.time
+    return [
+        entry
+        for entry in book.vault.ledger.children(SessionEvent, source_id)
+        if entry.record.kind in _OF_A_TURN and start <= entry.record.time < rewind.time
+        if not entry.record.undone
+    ]
+
+
+def _prompt_before(book: ClaimBook, source_id: str, note: Entry[Source]) -> str:
+    """The id of the prompt that the agent was answering when it wrote the note."""
+    written_at = book.vault.ledger.history(Source, note.subject)[0].recorded_at
+    events = book.vault.ledger.children(SessionEvent, source_id)
+    earlier = [e for e in events if e.record.kind is EventKind.PROMPT and e.record.time <= written_at]
+    return max(earlier, key=lambda e: (e.record.time, e.record.number)).subject if earlier else ""
+
+
+def _is_news(event: CapturedEvent, known: SessionEvent) -> bool:
+    """An older copy of a conversation neither undoes a turn nor brings one back."""
+    if event.undone_as_of is None:
+        return event.undone and not known.undone
+    if known.undone_as_of is None or event.undone_as_of > known.undone_as_of:
+        return True
+    return event.undone_as_of == known.undone_as_of and event.undone != known.undone
+
+
+def _revise_passages(book: ClaimBook, source_id: str, undone: Mapping[str, bool], standing: Events) -> None:
+    """A passage ends when the session went on without it."""
+    times, now = sorted(entry.record.time for entry in standing), book.write.now
+    for entry in list(book.vault.ledger.children(Memory, source_id)):
+        passage = entry.record
+        is_undone = undone.get(passage.evidence[0].locator.message or "")
+        if is_undone:
+            later = bisect_right(times, passage.valid_from)
+            end = min(now, passage.valid_to or now, *times[later : later + 1])
+            book.revise_passage(entry, passage.but(valid_to=max(end, passage.valid_from)))
+        elif is_undone is not None:
+            book.revise_passage(entry, passage.but(valid_to=None))
+    for held in list(book.vault.ledger.children(HeldPassage, source_id)):
+        if held.record.is_open and undone.get(held.record.passage.evidence[0].locator.message or ""):
+            book.write.revise(held, held.record.but(state=CandidateState.SETTLED))
+
+
+def _revise_goal(book: ClaimBook, source_id: str, standing: Events) -> None:
+    goal = next((entry.subject for entry in standing if is_goal(entry.record.kind, entry.record.gist)), None)
+    if (session := book.vault.ledger.latest(Session, source_id)) and session.record.goal != goal:
+        book.write.revise(session, session.record.but(goal=goal))
+
+
+@handles(CAPTURE)
+def capture(vault: OpenVault, caller: Caller, request: CaptureRequest) -> CaptureReply:
+    checked = [_checked(vault, caller, raw) for raw in request.events]
+    events, era = [each for each in checked if isinstance(each, CapturedEvent)], current_era(vault)
+    outcomes = iter(
+        Captured(
+            outcome=CaptureOutcome.STORED if is_new else CaptureOutcome.DUPLICATE,
+            keep_in_era=era if is_new or fate_of(vault, event) is Fate.HELD else None,
+        )
+        for event, is_new in zip(events, store_events(vault, caller, events), strict=True)
+    )
+    return CaptureReply(
+        events=tuple(each if isinstance(each, Captured) else next(outcomes) for each in checked), era=era
+    )
+
+
+def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEvent]) -> list[bool]:
+    """For each, whether it was new. A forgotten one is not, so that no late spool brings it back.
+
+    One that expired is new to an import of history alone.
+    """
+    events, are_new = [without_barred_words(vault, event) for event in events], []
+    by_session: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)
+    channels = defaultdict(set)
+    branched: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)
+
+    @cache
+    def expired_in(workspace_name: str, agent_session: str) -> set[str]:
+        workspace = vault.store.workspace_id(workspace_name)
+        return expired_events(vault, workspace, session_id(vault, workspace, agent_session))
+
+    with vault.ledger.writing("capture", secrets.token_hex(16)) as write:
+        for event in events:
+            event_id, new = stored_id(vault, event), by_session[event.workspace, event.session]
+            comes_back = event.via is Channel.HISTORY and event_id in expired_in(
+                event.workspace, event.session
+            )
+            are_new.append(event_id not in new and (comes_back or fate_of(vault, event) is Fate.MISSING))
+            channels[event.workspace, event.session].add(event.via)
+            _mark_changed_files(vault, write, caller, event)  # Only one of its channels may name the files.
+            if are_new[-1]:
+                new[event_id] = event
+            if event.undone or event.undone_as_of or event.undoes_from:
+                branched[event.workspace, event.session][event_id] = event
+        for (workspace_name, agent_session), new in by_session.items():
+            seen_by = channels[workspace_name, agent_session]
+            priority = Priority.BACKLOG if seen_by == {Channel.HISTORY} else Priority.SESSION
+            with claim_book(vault, write, ensure_workspace(vault, write, workspace_name), priority) as book:
+                source_id = session_id(vault, book.workspace, agent_session)
+                _extend_session(book, caller, source_id, list(new.items()), seen_by)
+                follow_undoing(book, source_id, branched[workspace_name, agent_session])
+                schedule_summaries(vault, book.workspace, write.now)
+    vault.work_waiting.set()
+    return are_new
+
+
+def sanitised(event: CapturedEvent) -> CapturedEvent:
+    """Our own clients have done this already; another may not have."""
+    text = mask_secrets(without_frames(event.text))
+    if event.kind is EventKind.TOOL and _is_our_tool(event):
+        text = " ".join(_MEMORY_ID.findall(event.text)) or text  # What was recalled is no new evidence.
+    return event.model_copy(update={"text": text, "command": event.command and mask_secrets(event.command)})
+
+
+def _is_our_tool(event: CapturedEvent) -> bool:
+    return "memvault" in (event.tool or "") or _OUR_COMMAND.search(event.command or "") is not None
+
+
+def _checked(vault: OpenVault, caller: Caller, raw: JsonValue) -> CapturedEvent | Captured:
+    try:
+        with checked_input():
+            event = CapturedEvent.model_validate(raw)
+        caller.contract.require_workspace(event.workspace)
+    except (InvalidInput, Forbidden) as refusal:
+        return Captured(outcome=CaptureOutcome.REJECTED, reason=str(refusal))
+    source_id = session_id(vault, vault.store.workspace_id(event.workspace), event.session)
+    if vault.ledger.is_withheld(Source, source_id):  # The client sets it aside, and other sessions go on.
+        reason = "Its session is damaged. Run `memvault mend`, and then `memvault spool retry`."
+        return Captured(outcome=CaptureOutcome.REJECTED, reason=reason)
+    return sanitised(event)
+
+
+def _extend_session(
+    book: ClaimBook,
+    caller: Caller,
+    source_id: str,
+    events: list[tuple[str, CapturedEvent]],
+    channels: set[Channel],
+) -> None:
+    known = book.vault.ledger.latest(Session, source_id)
+    if not events:  # All were known, but another channel has now vouched for them.
+        if known and not channels <= set(known.record.channels):
+            book.write.revise(
+                known, known.record.but(channels=tuple(sorted({*known.record.channels, *channels})))
+            )
+        return
+    first, delivery = events[0][1], Delivery(events)
+    session = (
+        known.record
+        if known
+        else Session(
+            agent=first.agent, agent_session=first.session, started_at=first.time, last_event_at=first.time
+        )
+    )
+    _record_delivery(book, caller, source_id, first, delivery)
+    _guard_session(book, caller, source_id, [event for _, event in events])
+    is_worth_reading = False
+    for event_id, event in events:
+        record = described(
+            event, session, delivery.sha256, delivery.spans[event_id], estimate_tokens(event.text)
+        )
+        if event.kind is not EventKind.PROMPT:
+            record = record.but(revoked=repeats_revoked(book, f"{event.command or ''}\n\n{event.text}"))
+        had_expired = book.vault.ledger.has(SessionEvent, event_id)
+        stored = book.write.append(event_id, record, workspace=book.workspace, parent=source_id)
+        if had_expired:  # The session has counted it, and its memories have stayed.
+            continue
+        session = advanced(session, event_id, event)
+        if event.kind is EventKind.TOOL:
+            session = session.serving(_MEMORY_ID.findall(event.text))
+        elif event.kind in SPEAKERS:
+            remember_what_was_said(book, source_id, session, stored, event.text)
+        is_worth_reading |= event.kind in _WORTH_READING or bool(record.salience)
+    session = session.but(channels=tuple(sorted({*session.channels, *channels})))
+    entry = book.write.append(source_id, session, workspace=book.workspace)
+    if is_worth_reading or first.via is Channel.HISTORY:
+        book.vault.store.jobs.schedule(JobKind.DISTIL, book.workspace, [entry.position], book.priority)
+
+
+def _record_delivery(
+    book: ClaimBook, caller: Caller, source_id: str, first: CapturedEvent, delivery: Delivery
+) -> None:
+    source = book.vault.ledger.latest(Source, source_id) or _new_source(
+        book, source_id, first, delivery.sha256
+    )
+    snapshot = Snapshot(
+        sha256=delivery.sha256,
+        size_bytes=len(delivery.staged.content),
+        format=Format.CONVERSATION,
+        reader=READER,
+        label=source.record.label,
+        owner=caller.name,
+    )
+    record_snapshot(book.vault, book.write, source, snapshot, delivery.staged)
+
+
+def _guard_session(book: ClaimBook, caller: Caller, source_id: str, events: list[CapturedEvent]) -> None:
+    """Its replies may repeat whatever its agent could read, or was shown by a tool."""
+    shown = (each for e in events if e.kind is EventKind.TOOL for each in _MEMORY_ID.findall(e.text))
+    if source := book.vault.ledger.latest(Source, source_id):
+        tighten(book, source, [*guards_of_reach(caller.contract), *guards_of_memories(book.vault, shown)])
+
+
+def _new_source(book: ClaimBook, source_id: str, first: CapturedEvent, sha256: str) -> Entry[Source]:
+    source = Source(
+        kind=SourceKind.SESSION,
+        label=mask_secrets(f"{first.agent} session {first.time:%Y-%m-%d} {source_id[-6:]}"),
+        location=f"session:{source_id}",
+        snapshot=sha256,
+        format=Format.CONVERSATION,
+        sensitivity=book.vault.policy.default_sensitivity,
+        domain=book.vault.policy.default_domain,
+        reliability=Reliability.TRANSCRIPT,
+        extract=first.via is not Channel.HISTORY,  # Past history is an import, and those are opt-in.
+    )
+    return book.write.append(source_id, source, workspace=book.workspace)
+
+
+def _mark_changed_files(vault: OpenVault, write: Write, caller: Caller, event: CapturedEvent) -> None:
+    """Whatever cites such a file shows as changed until the file is imported again."""
+    paths = [PurePosixPath(file) for file in event.files if file.startswith("/")]
+    if not paths or event.client is None or event.failed:
+        return
+    store = vault.store
+    for workspace in map(store.workspace_id, {event.workspace, *shared_with(vault, caller.contract)}):
+        for path in paths:
+            for source in list(
+                store.ledger.children(
+                    Source, store.id_for(IdKind.PLACE, workspace, event.client, path.as_uri())
+                )
+            ):
+                if source.record.edited_at is None and event.time > source.recorded_at:
+                    write.revise(source, source.record.but(edited_at=event.time))
+
+
+@handles(OFFLOAD)
+def offload(vault: OpenVault, caller: Caller, request: OffloadRequest) -> OffloadReply:
+    caller.contract.require_workspace(request.event.workspace)
+    if request.event.kind is not EventKind.TOOL or request.event.cut_chars:
+        raise InvalidInput("event: only a tool's whole output can be offloaded.")
+    event = sanitised(request.event)
+    store_events(vault, caller, [event])
+    stored = vault.ledger.latest(SessionEvent, stored_id(vault, event))
+    session = vault.ledger.latest(Session, stored.parent or "") if stored else None
+    if not stored or not session or Archive(vault, session.subject).text_of(stored.record) != event.text:
+        raise Damaged("The output did not read back as it was sent.")
+    if not is_readable(vault, caller.contract, session):
+        raise Forbidden("This token could not read the output back.")
+    heading = (
+        f"This output of about {stored.record.tokens:,} tokens is stored whole. "
+        f"Use working_search, or working_open with working_set_id {session.subject} "
+        f"and event {stored.subject}."
+    )
+    return OffloadReply(
+        receipt=frame(
+            heading, [f"Start: {quoted(event.text[:EDGE_CHARS])}", f"End: {quoted(event.text[-EDGE_CHARS:])}"]
+        )
+    )

@@ -1,0 +1,77 @@
+"""What has become of delivered events, for a client that keeps them until a backup covers them."""
+
+from memvault.core.memory.dialogue.archive import session_id, stored_id
+from memvault.core.sources.tombstones import standing_bars
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.claim import HeldPassage
+from memvault.domain.contract import Caller
+from memvault.domain.forgetting import Purge
+from memvault.domain.memory import Memory
+from memvault.domain.restoration import Loaded
+from memvault.domain.session import CapturedEvent, Session, SessionEvent
+from memvault.domain.source import Snapshot
+from memvault.features.proofs.checkpoints import current_era
+from memvault.features.sessions.api import FATES, EventName, Fate, FatesReply, FatesRequest
+from memvault.store.backups.coverage import covered_position
+
+
+@handles(FATES)
+def fates(vault: OpenVault, caller: Caller, request: FatesRequest) -> FatesReply:
+    """Outside its contract a caller learns nothing, and is not helped to keep anything."""
+    return FatesReply(
+        era=current_era(vault),
+        fates=tuple(
+            fate_of(vault, event) if caller.contract.names(event.workspace) else Fate.OUT_OF_REACH
+            for event in request.events
+        ),
+    )
+
+
+def expired_events(vault: OpenVault, workspace: str, session: str) -> set[str]:
+    """Those that retention took, and that may come back.
+
+    None may once anything of the session was forgotten: no purge could look into what had expired before it.
+    """
+    ledger = vault.ledger
+    events = set(ledger.subjects_under(SessionEvent, session))
+    if not (gone := set(filter(vault.store.keyring.was_destroyed, events))):
+        return set()
+    parts = (
+        each for kind in (Snapshot, Memory, HeldPassage) for each in ledger.subjects_under(kind, session)
+    )
+    own, expired = {session, *events, *parts}, set[str]()
+    for purge in (entry.record for entry in ledger.current(Purge, workspace)):
+        if purge.is_expiry:
+            expired.update(purge.subjects)
+        elif not own.isdisjoint(purge.subjects):
+            return set()
+    return gone & expired
+
+
+def fate_of(vault: OpenVault, event: EventName | CapturedEvent) -> Fate:
+    store, workspace = vault.store, vault.store.workspace_id(event.workspace)
+    event_id = stored_id(vault, event)
+    source = session_id(vault, workspace, event.session)
+    # A purge that was applied again leaves a destroyed key, even for an event that the backup lacked.
+    if store.keyring.was_destroyed(event_id) or standing_bars(vault, workspace, source):
+        return Fate.FORGOTTEN
+    entry = vault.ledger.latest(SessionEvent, event_id)
+    if entry is None and _may_have_been_forgotten_elsewhere(vault, source, event):
+        return Fate.FORGOTTEN
+    if entry is None:
+        return Fate.HELD if vault.ledger.is_withheld(SessionEvent, event_id) else Fate.MISSING
+    if store.snapshots.was_purged(source, entry.record.snapshot):
+        return Fate.FORGOTTEN
+    return Fate.BACKED_UP if entry.position <= covered_position(store.markers) else Fate.HELD
+
+
+def _may_have_been_forgotten_elsewhere(
+    vault: OpenVault, source: str, event: EventName | CapturedEvent
+) -> bool:
+    """An export does not say which events of a session were forgotten, so it takes none from that time."""
+    loaded = next(vault.ledger.everywhere(Loaded), None)
+    session = vault.ledger.latest(Session, source, loaded.position) if loaded else None
+    if not session or not isinstance(event, CapturedEvent) or event.time > session.record.last_event_at:
+        return False
+    return any(map(vault.store.keyring.was_destroyed, vault.ledger.subjects_under(SessionEvent, source)))

@@ -1,0 +1,87 @@
+"""Working memory: the evidence of one session, searched and paged."""
+
+from pydantic import Field
+
+from memvault.client.mcp.tool import Tool, Visit, event_line
+from memvault.domain.contract import Right
+from memvault.domain.framing import frame
+from memvault.domain.value import Value
+from memvault.errors import NotFound
+
+
+class WorkingArguments(Value):
+    working_set_id: str | None = None
+    """From a brief or receipt."""
+
+
+class SearchArguments(WorkingArguments):
+    query: str | None = None
+    """Without it, the newest."""
+    offset: int = Field(0, ge=0)
+    """Events to skip."""
+    limit: int = Field(8, ge=1, le=50)
+    """The most events."""
+
+
+def working_search(visit: Visit, arguments: SearchArguments) -> str:
+    """Search this session's prompts, replies and tool output, instead of running a command again."""
+    working_set = _working_set(visit, arguments)
+    reply = visit.vault.working_search(
+        working_set, arguments.query, offset=arguments.offset, limit=arguments.limit
+    )
+    heading = f"{len(reply.events)} event(s) of the working set {working_set} ({reply.tokens} tokens)."
+    return frame(heading, map(event_line, reply.events)) + _further(reply.next_offset)
+
+
+class EventArguments(WorkingArguments):
+    event: str
+    """An event's id."""
+
+
+class PageArguments(EventArguments):
+    offset: int = Field(0, ge=0)
+    """The first character."""
+
+
+def working_open(visit: Visit, arguments: PageArguments) -> str:
+    """Read one event in full, such as output that a receipt replaced."""
+    event = visit.vault.working_open(_working_set(visit, arguments), arguments.event, offset=arguments.offset)
+    return frame("An event.", [event_line(event)]) + _further(event.next_offset)
+
+
+def working_map(visit: Visit, arguments: WorkingArguments) -> str:
+    """This session's goal, decisions, files, errors and next steps. Use it after a compaction."""
+    return visit.vault.working_map(_working_set(visit, arguments)).text
+
+
+class PinArguments(EventArguments):
+    pinned: bool = True
+    """False takes the pin off."""
+
+
+def working_pin(visit: Visit, arguments: PinArguments) -> str:
+    """Keep an event in this session's working set."""
+    event = visit.vault.working_pin(_working_set(visit, arguments), arguments.event, pinned=arguments.pinned)
+    return f"{'Pinned' if event.pinned else 'Unpinned'} [{event.id}]."
+
+
+def _working_set(visit: Visit, arguments: WorkingArguments) -> str:
+    visit.catch_up()
+    if arguments.working_set_id:
+        return arguments.working_set_id
+    sessions = visit.vault.list_sessions(session=visit.session, limit=1).sessions
+    if not sessions:
+        raise NotFound("Nothing of this session has been captured. `memvault doctor` checks the hooks.")
+    return sessions[0].working_set_id
+
+
+def _further(offset: int | None) -> str:
+    return "" if offset is None else f"\nThere is more: call again with offset {offset}."
+
+
+WORKING_TOOLS = (
+    Tool(working_search, "Search this session"),
+    Tool(working_open, "Read an event"),
+    Tool(working_map, "Map of this session"),
+    Tool(working_pin, "Pin an event", read_only=False, fails_without=Right.CAPTURE),
+)

@@ -1,0 +1,162 @@
+"""What a client owes a vault when in touch with it: check its history, and let go of what it forgot.
+
+Events that the vault has acknowledged, kept until a backup covers them.
+
+A kept segment is named for the era in which the vault last spoke for its events. In a later era it is
+asked about them again, by id, and the segment gives way to what is still worth having. Events that were
+set aside are asked about too, after each purge.
+"""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+from memvault.domain.statements import Era, vault_mark
+from memvault.hook.briefs import destroy_briefs, destroy_outdated_briefs
+from memvault.hook.cleaning import Event
+from memvault.hook.files import Seal
+from memvault.hook.spool import ASIDE, KEPT, WAITING, Segments, aside_since, has_passed, kept_in
+from memvault.hook.witness import Document, Seen, Witness, after_seeing
+
+AskFates = Callable[[list[dict[str, str]]], list[str]]
+
+_BATCH_EVENTS_MAX = 500
+_NAME_KEYS = ("workspace", "session", "id")
+_NAME = r"(?!\s*$)[^\x00-\x1f\x7f-\x9f]{1,200}"
+_DOUBTED = "doubted"
+"""In place of an era's backup, so that its segments are gone through again once the vault is trusted."""
+
+Post = Callable[[str, Document], Document]
+
+CHECKPOINT_PATH, FATES_PATH = "/v1/checkpoint", "/v1/capture/fates"
+
+
+class Kept:
+    def __init__(self, home: str) -> None:
+        self._home = home
+        self._segments = Segments(os.path.join(home, "spool"))
+
+    def is_behind(self, era: Era, *, is_trusted: bool) -> bool:
+        return bool(self._outdated(_as_named(era, is_trusted)))
+
+    def review(self, era: Era, ask: AskFates, deadline: float | None, *, is_trusted: bool) -> int:
+        """Destroy what was forgotten or backed up, put what is missing back in line, and count that.
+
+        A vault that is not trusted is believed only about what it forgot. What the deadline leaves over
+        is taken up by the next call.
+        """
+        era = _as_named(era, is_trusted)
+        if not self._outdated(era):
+            return 0
+        missing = 0
+        with suppress(BlockingIOError), self._segments.locked("drain", deadline):
+            for name in self._outdated(era):
+                if has_passed(deadline):
+                    break
+                if name.endswith(ASIDE):
+                    self._review_aside(name, era, ask)
+                else:
+                    missing += self._review_segment(name, era, ask, is_trusted)
+        return missing
+
+    def discard(self, vault: str) -> None:
+        for name in self._of(vault):
+            with self._segments.locked():
+                self._segments.remove(name)
+
+    def _of(self, vault: str) -> list[str]:
+        return [name for name in self._segments.names(KEPT) if f".{vault}-" in name]
+
+    def _outdated(self, era: Era) -> list[str]:
+        names = (*self._of(era.vault), *self._segments.names(ASIDE))
+        return [name for name in names if not name.endswith((kept_in(era), aside_since(era)))]
+
+    def _fates(self, name: str, ask: AskFates) -> dict[bytes, str]:
+        """By line. One that is damaged, or was rejected for its names, cannot be asked about."""
+        seal = Seal(self._home, "spool")
+        opened = {line: seal.open(line) for line in self._segments.read(name)}
+        events = {line: json.loads(content) for line, content in opened.items() if content}
+        named = {line: event for line, event in events.items() if _is_named(event)}
+        names = [{key: event[key] for key in _NAME_KEYS} for event in named.values()]
+        answers = [
+            fate
+            for start in range(0, len(names), _BATCH_EVENTS_MAX)
+            for fate in ask(names[start : start + _BATCH_EVENTS_MAX])
+        ]
+        return dict(zip(named, answers, strict=True))
+
+    def _review_aside(self, name: str, era: Era, ask: AskFates) -> None:
+        """These are the only copies, so nothing but a purge destroys one."""
+        fates = self._fates(name, ask)
+        with self._segments.locked():
+            staying = [line for line in self._segments.read(name) if fates.get(line) != "forgotten"]
+            self._segments.split(name, {aside_since(era): staying})
+
+    def _review_segment(self, name: str, era: Era, ask: AskFates, is_trusted: bool) -> int:
+        fates = {
+            line: fate if is_trusted or fate in ("forgotten", "out_of_reach") else "held"
+            for line, fate in self._fates(name, ask).items()
+        }
+        missing = [line for line, fate in fates.items() if fate == "missing"]
+        held = [line for line, fate in fates.items() if fate == "held"]
+        with self._segments.locked():
+            if name not in self._segments.names(KEPT):  # It was shed meanwhile.
+                return 0
+            self._segments.split(name, {WAITING: missing, kept_in(era): held})
+        return len(missing)
+
+
+def _is_named(event: Event) -> bool:
+    names = map(event.get, _NAME_KEYS)
+    return all(isinstance(name, str) and re.fullmatch(_NAME, name) for name in names)
+
+
+def _as_named(era: Era, is_trusted: bool) -> Era:
+    return era if is_trusted else era._replace(backup=_DOUBTED)
+
+
+class Contact:
+    """Errors of `post` pass through. Each step counts the kept events that it put back in line."""
+
+    def __init__(self, home: str, url: str, post: Post) -> None:
+        self._home, self._post = home, post
+        self._kept = Kept(home)
+        self.witness = Witness(home, url)
+
+    def follow(self, era: Era, deadline: float | None = None) -> int:
+        """After any reply that names its era. It asks nothing of the server, unless the era is new."""
+        destroy_outdated_briefs(self._home, era)
+        is_behind = self._kept.is_behind(era, is_trusted=not self.witness.seen().alarm)
+        return self.check(deadline) if is_behind else 0
+
+    def check(self, deadline: float | None = None) -> int:
+        return self._check_against(self.witness.seen(), deadline)
+
+    def accept(self) -> int:
+        """Trust the vault as it is now. Call after a check, which leaves every kept event in doubt."""
+        before = self.witness.seen().checkpoint
+        missing = self._check_against(Seen(), None)
+        now = self.witness.seen().checkpoint
+        if before and now and before["public_key"] != now["public_key"]:
+            # No purge of the earlier vault could reach these again, and they are not for this one.
+            self._kept.discard(vault_mark(before["public_key"]))
+            destroy_briefs(self._home, vault_mark(before["public_key"]))
+        return missing
+
+    def _check_against(self, seen: Seen, deadline: float | None) -> int:
+        since_size = seen.checkpoint["size"] if seen.checkpoint else 0
+        reply = self._post(CHECKPOINT_PATH, {"since_size": since_size})
+        era = Era.of(reply["era"])
+        destroy_outdated_briefs(self._home, era)
+        seen = after_seeing(seen, reply)
+        self.witness.save(seen)
+        return review_kept(self._home, era, self._post, deadline, is_trusted=not seen.alarm)
+
+
+def review_kept(home: str, era: Era, post: Post, deadline: float | None, *, is_trusted: bool) -> int:
+    def ask(events: list[dict[str, str]]) -> list[str]:
+        return list(post(FATES_PATH, {"events": events})["fates"])
+
+    return Kept(home).review(era, ask, deadline, is_trusted=is_trusted)

@@ -1,0 +1,116 @@
+"""Private, durable files. `pathlib` and `tempfile` would cost the hook a fifth of its time.
+
+AES-GCM under this client's own key, for the spool and the cached briefs.
+"""
+
+import os
+from binascii import a2b_base64, b2a_base64
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from memvault.disk import sync, sync_directory, sync_new_directory
+
+
+def read(path: str) -> bytes | None:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+
+
+def names(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except FileNotFoundError:
+        return []
+
+
+def remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)
+
+
+def make_folder(path: str) -> None:
+    if not os.path.isdir(path):
+        make_folder(os.path.dirname(os.path.abspath(path)))
+        os.makedirs(path, 0o700, exist_ok=True)
+        sync_new_directory(path)
+
+
+def write(path: str, content: bytes, *, replace: bool = True) -> None:
+    """All of it or none. Without `replace`, the first of several writers wins."""
+    folder = os.path.dirname(os.path.abspath(path))
+    make_folder(folder)
+    draft = f"{path}.{os.urandom(4).hex()}.draft"
+    try:
+        with open(draft, "xb", opener=private) as file:
+            file.write(content)
+            file.flush()
+            sync(file.fileno())
+        if replace:
+            os.replace(draft, path)
+        else:
+            _publish_once(draft, path)
+    finally:
+        remove(draft)
+    sync_directory(folder)
+
+
+def private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _publish_once(draft: str, path: str) -> None:
+    try:
+        os.link(draft, path)
+    except OSError:  # Another writer won, or this file system has no hard links.
+        if not os.path.exists(path):
+            os.replace(draft, path)
+
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+else:
+    try:  # The very same class, without the package of every other cipher that its public name loads.
+        from cryptography.hazmat.bindings._rust import openssl
+
+        AESGCM = openssl.aead.AESGCM
+    except (ImportError, AttributeError):
+        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+_KEY_BYTES, _NONCE_BYTES = 32, 12
+
+
+class Seal:
+    def __init__(self, home: str, purpose: str) -> None:
+        path = os.path.join(home, "agents.key")
+        if not os.path.exists(path):
+            write(path, os.urandom(_KEY_BYTES), replace=False)
+        key = read(path) or b""
+        if len(key) != _KEY_BYTES:
+            raise OSError(0, "agents.key is damaged; restore it, or delete it to start with a new one")
+        self._cipher = AESGCM(key)
+        self._key = key
+        self._purpose = purpose.encode()
+
+    def name(self, text: str) -> str:
+        """For a file that stands for `text`. It confirms no guess at it."""
+        import hmac
+
+        return hmac.digest(self._key, b"name\0%b\0%b" % (self._purpose, text.encode()), "sha256")[:16].hex()
+
+    def close(self, content: bytes) -> bytes:
+        """As one line of text, without a line end."""
+        nonce = os.urandom(_NONCE_BYTES)
+        return b2a_base64(nonce + self._cipher.encrypt(nonce, content, self._purpose), newline=False)
+
+    def open(self, line: bytes) -> bytes | None:
+        """None if it is damaged, or was sealed under another key or for another purpose."""
+        from cryptography.exceptions import InvalidTag
+
+        try:
+            sealed = a2b_base64(line)
+            return self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], self._purpose)
+        except (InvalidTag, ValueError):
+            return None

@@ -1,1 +1,0 @@
-"""State that follows the ledger and can be rebuilt from it."""

@@ -1,1 +1,0 @@
-"""What a conversation adds to the search index: how much each memory weighs."""

@@ -1,1 +1,0 @@
-"""A copy of what may be recalled, kept in Hindsight."""

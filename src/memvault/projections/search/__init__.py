@@ -1,1 +1,0 @@
-"""The local search index: sealed array segments, and the gate over them."""

@@ -1,1 +1,0 @@
-"""Typed requests and replies, shared by server and client."""

@@ -1,0 +1,138 @@
+"""Cutting text into words and sentences, and telling whether it is English or French.
+
+Words of English and French that carry grammar, or announce a change.
+
+Counting model tokens without a model's tokenizer.
+
+Counts and instants, as every interface words them.
+"""
+
+import math
+import re
+import unicodedata
+from datetime import datetime
+
+_ENGLISH = """
+    a an the this that these those some any each every all both either neither such other another
+    i me my mine myself we us our ours ourselves you your yours yourself he him his himself she her hers
+    herself it its itself they them their theirs themselves
+    what which who whom whose when where why how whether
+    am is are was were be been being do does did done doing have has had having
+    can could may might must shall should will would
+    don doesn didn isn aren wasn weren haven hasn hadn couldn shouldn wouldn t d ll m re ve
+    about above after against among as at before below between by during for from in into of off on onto
+    out over since through to under until up upon with within without
+    and or but nor so if then than because while although not no there here also just very too please
+"""
+_FRENCH = """
+    le la les l un une des du de au aux ce cet cette ces c
+    je j tu il elle nous vous ils elles se lui leur leurs ma mes mon sa ses notre nos votre vos
+    qui que qu quoi quel quelle quels quelles quand ou pourquoi combien
+    est sont etait etaient ete etre avons avez ont avait
+    et mais donc si ne n pas y en dans sur sous avec sans pour par chez
+"""
+
+FUNCTION_WORDS = frozenset((_ENGLISH + _FRENCH).split())
+
+_IRREGULAR = """
+    become/became begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught
+    child/children choose/chose/chosen come/came draw/drew/drawn drink/drank drive/drove/driven
+    eat/ate/eaten fall/fell/fallen feed/fed feel/felt fight/fought find/found fly/flew/flown foot/feet
+    forget/forgot/forgotten freeze/froze/frozen get/got/gotten give/gave/given go/went/gone/goes
+    grow/grew/grown hear/heard hide/hid/hidden hold/held keep/kept know/knew/known lead/led learn/learnt
+    lend/lent lose/lost make/made man/men mean/meant meet/met pay/paid ride/rode/ridden run/ran say/said
+    see/saw/seen seek/sought sell/sold send/sent shoot/shot sing/sang/sung sit/sat sleep/slept
+    speak/spoke/spoken spend/spent stand/stood steal/stole/stolen swim/swam take/took/taken teach/taught
+    tell/told think/thought throw/threw/thrown tooth/teeth understand/understood wake/woke wear/wore/worn
+    win/won woman/women write/wrote/written
+"""
+
+BASE_FORMS = {
+    form: forms[0] for forms in (each.split("/") for each in _IRREGULAR.split()) for form in forms[1:]
+}
+"""English forms that no stemmer can tell."""
+
+_ASKS_THE_ASSISTANT = re.compile(
+    r"\b(?:did you|have you|had you|your|you (?:\w+ed|said|told|gave|wrote|made|had)"
+    r"|tu (?:m')?as|vous (?:m')?avez)\b"
+)
+
+
+STEM_CHARS = 5
+WORDS_WITHOUT_GRAMMAR_MAX = 15
+OTHER_SCRIPT_SHARE_MAX = 0.1
+
+_ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
+_WORD = re.compile(r"[^\W_]+")
+_ENDING = re.compile(r"(?<=...)(?:ing|ly|ees?|ed|es|er|e|s)$")
+_SENTENCE_END = re.compile(
+    r"""(?<!\b[A-Z])(?<!\b[DM]r)(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]["'»”)*]{0,3}\s
+      | [。！？]
+      | \n(?=[^\S\n]{0,8}(?:\n|[-*+>\#|]|\d{1,3}[.)]\s|\w[\w .]{0,30}:\s))  # Other line ends only wrap.""",
+    re.VERBOSE,
+)
+_OTHER_GRAMMAR = """
+    der das und ist nicht ein eine einen wir ich mit auf fur von zu den dem sind wird werden im bei nach
+    el los las una es para con por del esta estan muy pero como desde cada nosotros
+    di che della sono gli nel alla lo ogni uma nao em sao foi
+    het een elke niet zijn wordt voor och att ar inte som det jest nie sie oraz
+"""
+_OTHER_FUNCTION_WORDS = frozenset(_OTHER_GRAMMAR.split()) - FUNCTION_WORDS
+_ONLY_OURS = FUNCTION_WORDS - {"a", "am", "an", "de", "en", "il", "in", "la", "le", "que", "se", "un", "y"}
+_OTHER_SPELLING = re.compile(r"\b(?:è\b|[a-z]*[áíóúìòãõñäößåø\u0100-\u0151\u0154-\u017f])")  # Not in names.
+
+BYTES_PER_TOKEN = 3.5
+
+
+def asks_what_the_assistant_said(folded: str) -> bool:
+    return _ASKS_THE_ASSISTANT.search(folded) is not None
+
+
+def folded(text: str) -> str:
+    """Lower case, without accents or invisible characters, with plain apostrophes."""
+    return _ACCENT_OR_INVISIBLE.sub("", unicodedata.normalize("NFKD", text.casefold())).replace("’", "'")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(folded(text))
+
+
+def stems(text: str) -> frozenset[str]:
+    """The content words, cut so that most inflections and many English and French cognates meet."""
+    return frozenset(stem(word) for word in words(text) if word not in FUNCTION_WORDS)
+
+
+def stem(word: str) -> str:
+    return _ENDING.sub("", word)[:STEM_CHARS] if word.isalpha() else word
+
+
+def sentences(text: str) -> list[str]:
+    """Pieces that join back into the text."""
+    ends = [end.end() for end in _SENTENCE_END.finditer(text)]
+    pieces = (text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
+    return [piece for piece in pieces if piece]
+
+
+def is_english_or_french(text: str) -> bool:
+    """A terse note with no function word at all passes for English."""
+    letters = [letter for letter in folded(text) if letter.isalpha()]
+    if sum(not letter.isascii() for letter in letters) > len(letters) * OTHER_SCRIPT_SHARE_MAX:
+        return False
+    found = words(text)
+    others = sum(word in _OTHER_FUNCTION_WORDS for word in found) + len(_OTHER_SPELLING.findall(text))
+    if others:
+        return sum(word in _ONLY_OURS for word in found) > others
+    return len(found) <= WORDS_WITHOUT_GRAMMAR_MAX or not FUNCTION_WORDS.isdisjoint(found)
+
+
+def estimate_tokens(text: str) -> int:
+    """By UTF-8 bytes, so that scripts which cost more tokens count for more."""
+    return math.ceil(len(text.encode()) / BYTES_PER_TOKEN)
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def when(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")

@@ -1,0 +1,71 @@
+import random
+
+import pytest
+
+from memvault.errors import Unreadable
+from memvault.text.decoding import decode
+
+FRENCH = "Le déploiement est gelé – “déjà” 5 €.\nÀ bientôt, Zoë.\n"
+JAPANESE = "金曜日はデプロイを凍結します。予備の鍵は物置の中にあります。\n明日は東京で会議です。\n"
+CHINESE = "明天迁移缓存到东京机房，星期五不要发布新的版本。\n备用钥匙在我们的办公室里。\n"
+RUSSIAN = "По пятницам развёртывание заморожено.\nЗапасной ключ лежит в сарае.\n"
+POLISH = "Wdrożenia są wstrzymane w piątki. Zapasowy klucz leży w szopie, obok łopaty i dużej beczki.\n"
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("text", [FRENCH, JAPANESE, RUSSIAN, "Hi", "\x1b[32mok\x1b[0m 👩‍🔬\n"])
+def test_unicode_is_read_with_or_without_a_mark(text, encoding, mark):
+    assert decode((mark + text).encode(encoding)) == (text, ())
+
+
+@pytest.mark.parametrize("text", [FRENCH, "café", "Größe: 5 m²", "¿Qué año?", "It’s £5", "AÇÃO e ação"])
+def test_western_text_is_read_as_cp1252(text):
+    assert decode(text.encode("cp1252")) == (text, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (JAPANESE, "shift_jis"),
+        (JAPANESE, "euc_jp"),
+        (CHINESE, "gbk"),
+        (RUSSIAN, "cp1251"),
+        (POLISH, "cp1250"),
+    ],
+)
+def test_other_legacy_encodings_are_guessed_with_a_warning(text, encoding):
+    decoded = decode(text.encode(encoding))
+    assert decoded.text == text
+    assert "guessed" in decoded.warnings[0]
+
+
+def test_stray_byte_leaves_the_rest_of_utf8_right():
+    decoded = decode(FRENCH.encode() + b"caf\xe9")
+    assert decoded.text == FRENCH + "café"
+    assert "line 3" in decoded.warnings[0]
+
+
+def test_truncated_utf16_is_read_with_a_warning():
+    decoded = decode("Hello".encode("utf-16")[:-1])
+    assert decoded.text == "Hell\ufffd"
+    assert decoded.warnings
+
+
+def test_line_ends_become_lf():
+    assert decode(b"a\r\nb\rc\n").text == "a\nb\nc\n"
+
+
+@pytest.mark.parametrize(
+    "text", ["one\0two", "one\0 two\0 three four.\n", "A note.\n" + "\0" * 4088, "é\0 ab\0 c"]
+)
+def test_stray_nuls_are_accepted(text):
+    assert decode(text.encode()) == (text, ())
+
+
+@pytest.mark.parametrize(
+    "content", [random.Random(0).randbytes(4096), bytes(512), b"%PDF-1.7\n", b"\x89PNG\r\n"], ids=range(4)
+)
+def test_binary_data_is_refused(content):
+    with pytest.raises(Unreadable, match="binary"):
+        decode(content)
