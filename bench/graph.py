@@ -19,6 +19,7 @@ from bench.graph_sets import Fact, Question, company, import_notes, linked, rand
 from memvault import Vault
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
+from memvault.features.graph.upkeep import mirror_of
 from tests.support.neo4j import Graphd, Neo4j
 from tests.support.vaults import opened
 
@@ -52,8 +53,8 @@ def speed(options: argparse.Namespace, scratch: Path) -> bool:
 
 
 def _fill_neo4j(vault: OpenVault) -> None:
-    assert vault.graph_mirror
-    while not vault.graph_mirror.push(workspace_names(vault)):
+    assert mirror_of(vault)
+    while not mirror_of(vault).push(workspace_names(vault)):
         pass
 
 

@@ -16,8 +16,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
-from memvault.core.vault.vault import OpenVault
 from memvault.domain.memory import Memory
 
 PYTHON_DOCS = Path("/usr/share/doc/python3/html/_sources")
@@ -62,7 +62,7 @@ def children_cpu_seconds() -> float:
 
 def embed_bare(home: Path) -> tuple[int, Run]:
     """The very texts that the import embedded, in one call, with the model already loaded."""
-    vault = OpenVault(load_settings(home))
+    vault = open_vault(load_settings(home))
     entries = vault.ledger.follow([Memory], vault.store.workspace_id("default"))
     texts = [entry.record.indexed_text for entry in entries]
     embedder = vault.embedder.get()

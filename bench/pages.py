@@ -14,6 +14,7 @@ from pathlib import Path
 from bench.timing import seconds_of
 from memvault import Vault
 from memvault.client.local import LocalBackend
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.operation import DEFAULT_WORKSPACE
@@ -24,7 +25,7 @@ PAUSE_SECONDS = 0.03
 
 
 def opened(home: Path) -> tuple[OpenVault, Vault]:
-    vault = OpenVault(load_settings(home))
+    vault = open_vault(load_settings(home))
     library = Vault(home, workspace=DEFAULT_WORKSPACE, backend=LocalBackend(vault))
     library.recall("warm")  # The search index is not the pages' cost.
     return vault, library

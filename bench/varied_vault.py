@@ -18,8 +18,8 @@ import numpy as np
 from bench.large_vault import MEMORIES, MEMORIES_A_NOTE, import_notes
 from memvault import Vault
 from memvault.client.local import LocalBackend
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
-from memvault.core.vault.vault import OpenVault
 from memvault.models.catalogue import DEFAULT_EMBEDDER
 from memvault.models.embedder import Embedder
 from memvault.models.loader import ModelLoader
@@ -91,7 +91,7 @@ class WordSums:
 
 
 def build_varied_vault(home: Path, memories: int = MEMORIES, *, linked: bool = False) -> None:
-    opened = OpenVault(load_settings(home))
+    opened = open_vault(load_settings(home))
     real, words = opened.embedder.fetch(), vocabulary()
     opened.embedder = ModelLoader(Path("word sums"), Path(), lambda _: WordSums(real, words))
     with Vault(home, workspace="default", backend=LocalBackend(opened)) as vault:

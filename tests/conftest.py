@@ -10,8 +10,8 @@ from hypothesis import settings as hypothesis_settings
 from memvault import Vault
 from memvault.__main__ import OBJECTS_BETWEEN_COLLECTIONS
 from memvault.client.local import LocalBackend
+from memvault.core.vault import opening
 from memvault.core.vault.settings import load_settings
-from memvault.core.vault.vault import OpenVault
 from memvault.errors import Unavailable
 from memvault.models.catalogue import (
     ENTAILMENT_MODEL,
@@ -171,7 +171,7 @@ def open_vault(clock, embedder):
     vaults = []
 
     def open_vault():
-        vaults.append(Vault(backend=LocalBackend(OpenVault(load_settings(), clock))))
+        vaults.append(Vault(backend=LocalBackend(opening.open_vault(load_settings(), clock))))
         return vaults[-1]
 
     yield open_vault

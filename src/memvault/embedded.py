@@ -10,13 +10,14 @@ from fastapi import FastAPI
 from starlette.types import Receive, Scope, Send
 
 from memvault.client.local import LocalBackend
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.runner import JobRunner
 from memvault.core.vault.settings import Settings
 from memvault.core.vault.vault import OpenVault
 from memvault.errors import Unavailable
 from memvault.features.access.tokens import authenticate
 from memvault.features.backups.api import RestoreRequest
-from memvault.features.backups.restore import carry_out, note_interruption
+from memvault.features.backups.restore import carry_out, note_interruption, server_of
 from memvault.features.export.client.schedule import export_when_due
 from memvault.transport.monitoring import UVICORN_OPTIONS
 from memvault_api.service import create_service
@@ -65,13 +66,13 @@ def listen(port: int, host: str = HOST) -> socket.socket:
 
 def serve(settings: Settings, port: int, on_listening: Callable[[str], None], host: str = HOST) -> None:
     with listen(port, host) as listener:
-        vault = OpenVault(settings)
+        vault = open_vault(settings)
         note_interruption(settings)
         shown_host = f"[{host}]" if ":" in host else host
         on_listening(f"http://{shown_host}:{listener.getsockname()[1]}")
         while restore := _serve_until_stopped(vault, listener):
             carry_out(settings, restore)  # The port stays open, so requests wait rather than fail.
-            vault = OpenVault(settings)
+            vault = open_vault(settings)
 
 
 def _serve_until_stopped(vault: OpenVault, listener: socket.socket) -> RestoreRequest | None:
@@ -82,7 +83,7 @@ def _serve_until_stopped(vault: OpenVault, listener: socket.socket) -> RestoreRe
         asked.append(restore)
         server.should_exit = True
 
-    vault.restore_later = stop_for
+    server_of(vault).restore_later = stop_for
     with closing(vault), listener.dup() as own:  # The server closes the socket that it is given.
         server.run([own])
     return asked[-1] if asked else None

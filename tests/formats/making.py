@@ -12,7 +12,7 @@ from pathlib import Path
 
 from memvault import Conversations, Query, Vault
 from memvault.client.local import LocalBackend
-from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.opening import open_vault
 from memvault.store.migrations import FORMAT_VERSION
 from tests.support.documents import make_docx, make_pdf
 from tests.support.extraction import Extractor, provider_environment
@@ -79,7 +79,7 @@ def make_first_vault():
     with Vault("locked/home") as vault:
         vault.remember("The spare key hangs behind the oven.")
         with Vault(
-            backend=LocalBackend(OpenVault(vault.settings, SetClock(datetime.now(UTC) + LEAP)))
+            backend=LocalBackend(open_vault(vault.settings, SetClock(datetime.now(UTC) + LEAP)))
         ) as ahead:
             ahead.clock(confirm=True)  # The next request finds the clock back from this leap.
         vault.create_token("left-behind")

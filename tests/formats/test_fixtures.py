@@ -10,8 +10,8 @@ import pytest
 
 from memvault import Vault, check_proof
 from memvault.client.local import LocalBackend
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
-from memvault.core.vault.vault import OpenVault
 from memvault.domain.clock import from_micros
 from memvault.errors import WrongKey
 from memvault.features.access.tokens import authenticate
@@ -126,7 +126,7 @@ def assert_whole(vault, export, bound_anew=False):
 @pytest.mark.parametrize("year", [2020, 2080])
 def test_the_vault_opens_whatever_the_date(unpack, year):
     folder, clock = unpack("vault"), SetClock(datetime(year, 1, 1, tzinfo=UTC))
-    with Vault(backend=LocalBackend(OpenVault(load_settings(folder / "home"), clock))) as vault:
+    with Vault(backend=LocalBackend(open_vault(load_settings(folder / "home"), clock))) as vault:
         assert_whole(vault, unpack("export"))
         assert authenticate(opened(vault), (folder / "token").read_text()).name == "reader"
         earlier = Checkpoint.model_validate_json((folder / "checkpoint.json").read_bytes())

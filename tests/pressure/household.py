@@ -12,8 +12,8 @@ import pytest
 from memvault import Vault
 from memvault.client.local import LocalBackend
 from memvault.core.vault.keys import export_recovery_key
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
-from memvault.core.vault.vault import OpenVault
 from memvault.errors import MemvaultError, NotFound, Unauthenticated
 from memvault.features.access.tokens import authenticate
 from memvault.features.backups.restore import restore
@@ -318,7 +318,7 @@ class Household:
         self.steps[-1] += "".join(f" · {each}" for each in details if each != "")
 
     def _open(self, home):
-        vault = OpenVault(load_settings(home), lambda: datetime.now(UTC) + self.clock_error)
+        vault = open_vault(load_settings(home), lambda: datetime.now(UTC) + self.clock_error)
         return Vault(home, backend=LocalBackend(vault))
 
     @contextmanager

@@ -9,6 +9,7 @@ import httpx2
 
 from memvault import embedded
 from memvault.core.vault.dispatch import perform
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import LOCAL_OWNER
@@ -47,7 +48,7 @@ def web_client(url, timeout=PATIENCE_SECONDS):
 @contextmanager
 def running_server(home, port=0, **options):
     """The real embedded server, on a loopback port, in a thread."""
-    vault = OpenVault(load_settings(home), **options)
+    vault = open_vault(load_settings(home), **options)
     name = f"test-{time.time_ns()}"
     token = perform(vault, LOCAL_OWNER, CREATE_TOKEN, CreateTokenRequest(name=name, owner=True)).token
     server = embedded.create_server(vault)

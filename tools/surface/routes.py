@@ -5,9 +5,9 @@ from functools import cache
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.operations import OPERATIONS
 from memvault.core.vault.settings import load_settings
-from memvault.core.vault.vault import OpenVault
 from memvault_api.service import create_service
 from tools.surface import markdown
 from tools.surface.model import Entry, Schema, Surface, with_fields
@@ -47,7 +47,7 @@ def page() -> str:
 
 @cache
 def _document() -> dict[str, Any]:
-    with TemporaryDirectory() as home, closing(OpenVault(load_settings(home))) as vault:
+    with TemporaryDirectory() as home, closing(open_vault(load_settings(home))) as vault:
         return create_service(vault, lambda: True, lambda _: nullcontext()).openapi()
 
 

@@ -7,7 +7,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from memvault.core.vault.api import ProjectionState
-from memvault.core.vault.registry import all_projections
+from memvault.core.vault.projections import all_projections
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Candidate, Claim, HeldPassage
 from memvault.domain.job import JobKind, JobState

@@ -9,12 +9,12 @@ from importlib.metadata import version
 from prometheus_client import CollectorRegistry, Histogram
 
 from memvault.client.backend import Backend
+from memvault.core.vault.api import CAUSE_CHARS_MAX, Failure, Fault, Lease, Profile
 from memvault.core.vault.settings import Settings
 from memvault.core.vault.tasks import TASK_BY_PURPOSE, Models
 from memvault.domain.job import Lane
 from memvault.errors import MemvaultError, Unavailable, whereabouts
 from memvault.features.workers import api as workers
-from memvault.features.workers.api import Failure, Fault, Lease
 from memvault.features.workers.broker import AWAKE_SECONDS_MAX
 from memvault.models.catalogue import (
     embedder_loader,
@@ -41,7 +41,7 @@ class Worker:
         self._entailer = entailment_loader(settings.model_cache)
         self._session_model = session_model_loader(settings.model_cache)
         self._provider = open_provider(settings.provider)
-        self._profile = workers.Profile(
+        self._profile = Profile(
             name=name,
             version=version("memvault"),
             embedder=self._embedder_version(),
@@ -144,7 +144,7 @@ class Worker:
 
 
 def _failure(error: Exception) -> Failure:
-    cause = str(error)[: workers.CAUSE_CHARS_MAX]
+    cause = str(error)[:CAUSE_CHARS_MAX]
     match error:
         case LoginExpired() | ProgramMissing():
             return Failure(fault=Fault.WORKER, cause=cause)

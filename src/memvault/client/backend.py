@@ -7,6 +7,7 @@ from typing import Protocol
 from pydantic import SecretStr
 
 from memvault.core.sources.api import OriginalRequest, Preview
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.saved_server import SavedServer, load_saved_server
 from memvault.core.vault.settings import Settings
 from memvault.domain.operation import Operation, ReplyT, RequestT
@@ -33,9 +34,8 @@ def open_backend(settings: Settings) -> Backend:
             settings.home, settings.url, settings.token.get_secret_value() if settings.token else None
         )
     from memvault.client.local import LocalBackend
-    from memvault.core.vault.vault import OpenVault
 
-    return LocalBackend(OpenVault(settings))
+    return LocalBackend(open_vault(settings))
 
 
 def open_remote(home: Path, url: str, token: str | None) -> Backend:

@@ -15,6 +15,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, StringConstraints, ValidationError
 
 from memvault.domain.limits import NOTE_CHARS_MAX, QUERY_CHARS_MAX
+from memvault.domain.statements import ERA_PATTERN
 from memvault.errors import InvalidInput
 from memvault.text.dates import parse_time, within_calendar
 from memvault.text.secrets.finding import mask_secrets
@@ -102,3 +103,9 @@ def _names_something(written: Any) -> Any:
 
 
 LocalPath = Annotated[Path, BeforeValidator(_names_something), AfterValidator(lambda path: local_path(path))]
+EraText = Annotated[str, StringConstraints(pattern=ERA_PATTERN)]
+"""When it changes, a client goes through what it keeps."""
+
+
+HexDigest = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
+Size = Annotated[int, Field(ge=0, lt=2**63)]

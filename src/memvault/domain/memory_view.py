@@ -1,5 +1,7 @@
 """How a memory is shown, in every reply that holds one."""
 
+from enum import StrEnum
+
 from pydantic import AwareDatetime
 
 from memvault.domain.claim import Confidence, Relation
@@ -65,3 +67,16 @@ class MemoryView(Reply):
     claim: ClaimView | None = None
     """Absent for a passage."""
     conflicts: tuple[Conflict, ...] = ()
+
+
+class Verdict(StrEnum):
+    SERVED = "served"
+    MERGED = "merged"
+    LEFT_OUT = "left_out"
+
+
+class Considered(Reply):
+    id: str
+    text: str
+    verdict: Verdict
+    reason: str

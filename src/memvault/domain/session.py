@@ -247,3 +247,9 @@ def advanced(session: Session, event_id: str, event: CapturedEvent) -> Session:
         directory=event.directory or session.directory,
         edits_in_a_row=0 if event.kind is EventKind.PROMPT else session.edits_in_a_row + len(event.files),
     )
+
+
+class EventName(Value):
+    workspace: Name
+    session: Name
+    id: Name

@@ -1,7 +1,7 @@
 """Opening one ledger entry to an outsider, and checking one that was opened."""
 
+from memvault.domain.disclosure import DisclosedEntry
 from memvault.errors import Damaged, Forbidden
-from memvault.features.proofs.api import DisclosedEntry
 from memvault.store.chain import HEADER_COLUMNS, Header, link
 from memvault.store.markers import READ_BODY
 from memvault.store.sealing import BrokenSeal, Key

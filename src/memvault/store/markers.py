@@ -25,3 +25,7 @@ class Markers:
 
     def clear(self, name: str) -> None:
         self._database.execute("DELETE FROM markers WHERE name = ?", (name,))
+
+
+REVOKED_MARKER = "last revocation"
+"""It changes when something is revoked, of which no folder of pages may keep a copy."""

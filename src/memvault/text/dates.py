@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
-from memvault.domain.clock import EPOCH
 from memvault.errors import InvalidInput
 from memvault.text.secrets.finding import mask_secrets
 
@@ -74,7 +73,9 @@ def _parse(written: str, day_first: bool | None) -> datetime:
     if len(written) > WRITTEN_CHARS_MAX:
         raise ValueError(written)
     if epoch := _SINCE_EPOCH.fullmatch(written):
-        return EPOCH + timedelta(seconds=int(epoch[1]) + float(f"0.{epoch[2]}{epoch[3] or 0}"))
+        return datetime.fromtimestamp(0, UTC) + timedelta(
+            seconds=int(epoch[1]) + float(f"0.{epoch[2]}{epoch[3] or 0}")
+        )
     with suppress(ValueError):
         return datetime.fromisoformat(written.upper())
     if re.fullmatch(r"[-+]?\d{5,}(?:\.\d+)?", written) and len(written) != len("YYYYMMDDhhmmss"):

@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from memvault.core.recall import engine
 from memvault.core.recall import engines as lane
 from memvault.core.recall import engines as router
 from memvault.core.recall.api import RECALL, REPLAY, RecallRequest, ReplayRequest
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("loaded_models")
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
     """A busy machine must not make an engine late."""
-    monkeypatch.setattr(router, "SECONDS_BY_EFFORT", dict.fromkeys(Effort, PATIENCE_SECONDS))
+    monkeypatch.setattr(engine, "SECONDS_BY_EFFORT", dict.fromkeys(Effort, PATIENCE_SECONDS))
 
 
 @pytest.fixture
@@ -67,7 +68,7 @@ def test_a_plain_question_starts_no_thread_and_pins_nothing(linked):
     reply = linked.recall("Who maintains Kestrel?")
     assert outcomes(reply) == {"local": "answered"}
     assert not reply.receipt.proposals
-    assert opened(linked) not in router._lanes
+    assert router.lanes_of.__wrapped__ not in opened(linked).parts
 
 
 @pytest.mark.parametrize(
@@ -122,13 +123,13 @@ def test_a_shared_workspace_has_proposals_of_its_own(linked):
 def test_a_hung_engine_costs_its_deadline_once_and_comes_back(linked, graph, monkeypatch):
     released, calls = threading.Event(), []
     graph(lambda: calls.append(1) or (released.wait(PATIENCE_SECONDS) and []))
-    monkeypatch.setitem(router.SECONDS_BY_EFFORT, Effort.FAST, 0.2)
+    monkeypatch.setitem(engine.SECONDS_BY_EFFORT, Effort.FAST, 0.2)
     monkeypatch.setattr(lane, "PROBE_EVERY_SECONDS", 0)
     first = linked.recall(CHAIN)
     assert first.notices == ("The engine `graph` gave no answer: it took more than 0.2 s.",)
     assert first.results == linked.recall(CHAIN, engines=["local"]).results
 
-    monkeypatch.setitem(router.SECONDS_BY_EFFORT, Effort.FAST, PATIENCE_SECONDS)
+    monkeypatch.setitem(engine.SECONDS_BY_EFFORT, Effort.FAST, PATIENCE_SECONDS)
     assert {outcomes(linked.recall(CHAIN))["graph"] for _ in range(10)} == {"resting"}
     assert len(calls) <= 2
     released.set()

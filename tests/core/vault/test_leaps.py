@@ -4,9 +4,9 @@ import pytest
 
 from memvault import Query, Vault
 from memvault.client.local import LocalBackend
+from memvault.core.vault import opening
 from memvault.core.vault.api import RUN_JOBS, RunJobsRequest
 from memvault.core.vault.settings import load_settings
-from memvault.core.vault.vault import OpenVault
 from memvault.domain.job import JobKind
 from memvault.errors import Unauthenticated
 from memvault.features.access.api import CREATE_PASS, PassRequest
@@ -86,7 +86,7 @@ def test_an_export_keeps_the_true_time(vault, clock, tmp_path):
     vault.remember("Otters hold hands.")
     clock.advance(days=-364)
     vault.export(tmp_path / "export")
-    with Vault(backend=LocalBackend(OpenVault(load_settings(tmp_path / "other"), clock))) as other:
+    with Vault(backend=LocalBackend(opening.open_vault(load_settings(tmp_path / "other"), clock))) as other:
         other.load_export(tmp_path / "export")
         clock.advance(days=1)
         other.remember("Herons stand still.")

@@ -4,8 +4,8 @@ import pytest
 
 from memvault import Vault
 from memvault.core.vault.keys import export_recovery_key
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
-from memvault.core.vault.vault import OpenVault
 from memvault.domain.policy import USUAL
 from memvault.errors import InvalidInput, NotFound
 from memvault.features.backups.restore import restore
@@ -87,7 +87,7 @@ def test_a_process_that_read_the_settings_earlier_does_not_put_them_back(home):
     policy_in(home, STALE)
     earlier = load_settings(home)
     careful = policy_in(home, CAREFUL)
-    reopened = OpenVault(earlier)
+    reopened = open_vault(earlier)
     assert reopened.policy == careful
     reopened.close()
 

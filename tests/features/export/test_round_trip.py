@@ -8,8 +8,8 @@ import pytest
 import memvault.domain
 from memvault import Vault
 from memvault.client.local import LocalBackend
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
-from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Extracted
 from memvault.domain.clock import ClockCheck, Redating
 from memvault.domain.entry import Record
@@ -88,7 +88,7 @@ def lived_in(small, notes, clock, tmp_path):
 def new(request, loaded_models, tmp_path, clock):
     home = tmp_path / "new-home"
     if request.param == "local":
-        with Vault(backend=LocalBackend(OpenVault(load_settings(home), clock))) as vault:
+        with Vault(backend=LocalBackend(open_vault(load_settings(home), clock))) as vault:
             yield vault
         return
     with running_server(home, clock=clock) as server, Vault(url=server.url, token=server.token) as vault:

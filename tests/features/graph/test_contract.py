@@ -9,7 +9,7 @@ import pytest
 from memvault.client.local import LocalBackend
 from memvault.errors import InvalidInput, NotFound
 from memvault.features.graph.api import NEIGHBOURS, PATHS, TIMELINE
-from memvault.features.graph.feature import GraphKeeper
+from memvault.features.graph.upkeep import graphs_of, push_graphs
 from tests.support.graphs import agent_of, say, triples
 
 pytestmark = pytest.mark.xdist_group("neo4j")  # Each worker would start its own.
@@ -28,9 +28,9 @@ def owner(request, loaded_models, open_vault, monkeypatch):
         if operation not in (NEIGHBOURS, PATHS, TIMELINE):
             return call(backend, operation, asked)
         vault = backend.vault
-        assert GraphKeeper(vault)() > 0
+        assert push_graphs(vault) > 0
         reply = call(backend, operation, asked)
-        if len(vault.graphs.of(vault.store.workspace_id(asked.workspace)).edges):
+        if len(graphs_of(vault).of(vault.store.workspace_id(asked.workspace)).edges):
             assert reply.engine == request.param
         return reply
 

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import httpx2
 import pytest
@@ -12,7 +13,8 @@ from memvault import Vault
 from memvault.core.vault.settings import load_settings
 from memvault.features.backups.restore import restore
 from memvault.features.graph import graphd_api as wire
-from memvault.features.graph.feature import PROJECTION, GraphKeeper
+from memvault.features.graph.feature import FEATURE
+from memvault.features.graph.upkeep import push_graphs
 from tests.support.graphs import say, triples
 from tests.support.neo4j import Graphd
 from tests.support.servers import eventually, free_port, running_server
@@ -33,11 +35,11 @@ def owner(graphd, loaded_models, open_vault):
 
 
 def converge(vault):
-    eventually(lambda: GraphKeeper(opened(vault))() and status(vault).state == "current")
+    eventually(lambda: partial(push_graphs, opened(vault))() and status(vault).state == "current")
 
 
 def status(vault):
-    return PROJECTION.status(opened(vault))
+    return FEATURE.status(opened(vault))
 
 
 def walked(vault):
@@ -71,9 +73,9 @@ def test_a_copy_that_is_behind_misses_nothing_and_catches_up_in_batches(owner, g
         say(owner, *fact)
     assert (status(owner).state, walked(owner)) == ("behind", ("graphd", FACTS + more))
     monkeypatch.setattr("memvault.features.graph.mirror.BATCH_EDGES_MAX", 1)
-    assert (GraphKeeper(opened(owner))(), edges_in(graphd), status(owner).state) == (0, 4, "behind")
+    assert (partial(push_graphs, opened(owner))(), edges_in(graphd), status(owner).state) == (0, 4, "behind")
     for _ in range(2):
-        PROJECTION.resync(opened(owner))
+        FEATURE.resync(opened(owner))
         converge(owner)
         assert (edges_in(graphd), walked(owner)) == (5, ("graphd", FACTS + more))
 
@@ -124,7 +126,7 @@ def test_a_hung_or_dead_graphd_fails_nothing_and_is_taken_up_again(owner, graphd
         gone = say(owner, "Dana", "knows", "Li")
         assert owner.recall("Who does Dana know?").results[0].id == gone
         assert owner.forget(gone, confirm=gone).outstanding == ()
-        GraphKeeper(opened(owner))()
+        partial(push_graphs, opened(owner))()
         assert (status(owner).state, walked(owner)) == ("down", ("embedded", FACTS))
     finally:
         graphd.kill()

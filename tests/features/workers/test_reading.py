@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memvault.core.sources.reading_desk import desk_of
+from memvault.core.vault.api import Failure, Fault
 from memvault.core.vault.roster import REST
 from memvault.domain.job import Lane
 from memvault.domain.reading import Format
 from memvault.errors import Unreadable
-from memvault.features.workers.api import Failure, Fault
 from tests.features.workers.by_hand import ByHand
 from tests.support.documents import make_docx
 from tests.support.servers import eventually

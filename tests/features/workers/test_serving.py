@@ -9,6 +9,7 @@ import pytest
 
 from memvault import Query
 from memvault.core.vault import jobs
+from memvault.core.vault.api import Failure, Fault
 from memvault.core.vault.operations import OPERATIONS
 from memvault.core.vault.provider import hold_off
 from memvault.core.vault.roster import crew_of
@@ -18,7 +19,6 @@ from memvault.domain.job import ATTEMPTS_MAX, HOLD_MAX, JobKind, Lane
 from memvault.domain.memory import Vectors
 from memvault.errors import InvalidInput, Unavailable
 from memvault.features.workers import api as workers
-from memvault.features.workers.api import Failure, Fault
 from memvault.models.providers.base import ProviderOutage
 from tests.features.workers.by_hand import ByHand
 from tests.support.servers import eventually
@@ -95,14 +95,14 @@ def test_a_worker_that_hangs_cannot_keep_its_job(unembedded, clock):
 
 def test_the_servers_own_slow_job_keeps_its_lease(open_vault, clock, notes, monkeypatch):
     monkeypatch.setenv("MEMVAULT_WORKERS__LEASE_SECONDS", "1")
-    vault, embed = open_vault(), jobs.PREPARE[JobKind.EMBED]
+    vault, embed = open_vault(), jobs.prepare[JobKind.EMBED]
 
     def slowly(opened_vault, job):
         clock.advance(seconds=5)
         eventually(lambda: job_notes(vault) == [("running", None)])
         return embed(opened_vault, job)
 
-    monkeypatch.setitem(jobs.PREPARE, JobKind.EMBED, slowly)
+    monkeypatch.setitem(jobs.prepare, JobKind.EMBED, slowly)
     assert vault.import_paths(notes.write("a.md", THREE)).notices == ()
 
 
@@ -303,8 +303,8 @@ def test_one_deaf_worker_does_not_make_the_server_compete_with_a_busy_one(unembe
 
 
 def test_a_call_made_while_a_job_is_prepared_is_answered_by_its_lease(unembedded, clock, monkeypatch):
-    crew, embed = crew_of(opened(unembedded)), jobs.PREPARE[JobKind.EMBED]
-    monkeypatch.setitem(jobs.PREPARE, JobKind.EMBED, lambda *job: crew.call([JobKind.EMBED]) and embed(*job))
+    crew, embed = crew_of(opened(unembedded)), jobs.prepare[JobKind.EMBED]
+    monkeypatch.setitem(jobs.prepare, JobKind.EMBED, lambda *job: crew.call([JobKind.EMBED]) and embed(*job))
     worker = ByHand(unembedded, "one")
     lease = worker.lease()
     clock.advance(seconds=10)
@@ -332,7 +332,7 @@ def test_a_job_that_meets_a_full_disk_says_so_and_waits(unembedded, monkeypatch)
     def out_of_space(vault, job):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setitem(jobs.PREPARE, JobKind.EMBED, out_of_space)
+    monkeypatch.setitem(jobs.prepare, JobKind.EMBED, out_of_space)
     unembedded.run_jobs()
     assert job_notes(unembedded) == [("postponed", "the disk is full")]
 

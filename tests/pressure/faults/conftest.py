@@ -7,8 +7,8 @@ import pytest
 
 from memvault import Vault
 from memvault.client.local import LocalBackend
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
-from memvault.core.vault.vault import OpenVault
 from tests.pressure.faults.forks import load_models
 from tests.pressure.faults.workday import Workday, provider
 from tests.support.extraction import provider_environment
@@ -53,7 +53,7 @@ def workday(loaded_models, tmp_path, monkeypatch):
         def begin(clock, backend=LocalBackend):
             number = next(numbers)
             settings = load_settings(tmp_path / f"home {number}")
-            vault = vaults.enter_context(Vault(settings.home, backend=backend(OpenVault(settings, clock))))
+            vault = vaults.enter_context(Vault(settings.home, backend=backend(open_vault(settings, clock))))
             return Workday(vault, tmp_path / f"work {number}")
 
         yield begin

@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 from fastapi import APIRouter, Response
 
-from memvault.core.memory.api import HISTORY, INSPECT
+from memvault.core.memory.api import HISTORY, INSPECT, TYPES
 from memvault.core.sources.api import BROWSE
-from memvault.features.access.api import READERS, TYPES
+from memvault.features.access.api import READERS
 from memvault_web.timeline import draw_timeline
 from memvault_web.visit import SignedIn
 

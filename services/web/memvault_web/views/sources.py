@@ -4,12 +4,19 @@ from fastapi import APIRouter, Response
 
 from memvault.core.forgetting.api import HOLD
 from memvault.core.memory.api import INSPECT
-from memvault.core.sources.api import DIFF, FIND_SOURCES, PICTURE, READ_SOURCE, SHOW_SOURCE, OriginalRequest
+from memvault.core.sources.api import (
+    CLASSIFY,
+    DIFF,
+    FIND_SOURCES,
+    PICTURE,
+    READ_SOURCE,
+    SHOW_SOURCE,
+    OriginalRequest,
+)
 from memvault.domain.classification import Domain, Reliability, Sensitivity
 from memvault.domain.classifying import KINDS
 from memvault.domain.fields import checked_input
 from memvault.domain.memory_view import Citation
-from memvault.features.access.api import CLASSIFY
 from memvault_web.visit import SignedIn, Visit
 
 router = APIRouter(prefix="/sources")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from memvault.client.backend import Backend, for_agents, open_remote
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import Settings
 from memvault.domain.contract import AGENT_CONTRACT, Caller
 from memvault.domain.operation import Request
@@ -75,10 +76,9 @@ class AgentBackends:
         return LocalBackend(self._open_vault(), caller)
 
     def _open_vault(self) -> "OpenVault":
-        from memvault.core.vault.vault import OpenVault
 
         with self._opening:
-            self._vault = self._vault or OpenVault(self._settings)
+            self._vault = self._vault or open_vault(self._settings)
             return self._vault
 
 

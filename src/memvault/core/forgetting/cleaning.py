@@ -10,20 +10,15 @@ from collections.abc import Callable, Iterable, Iterator
 from memvault.core.forgetting.api import CERTIFY, CertificateRequest
 from memvault.core.search.segment_files import index_directory
 from memvault.core.vault.dispatch import handles
-from memvault.core.vault.registry import OutstandingCopy, all_projections
+from memvault.core.vault.projections import Projection
+from memvault.core.vault.registry import OutstandingCopy, features
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Certificate, Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind
-from memvault.domain.session import Session
 from memvault.errors import NotFound, Unavailable
-from memvault.features.backups.places import unreached_copies, unreached_folders
-from memvault.features.files.catalogue import MOUNTED_MARKER
-from memvault.features.pages.markup import ELSEWHERE_MARKER
-from memvault.store.backups.places import directories
-from memvault.store.backups.telling import tell
 from memvault.store.ledger import Write
 
 HELD_LOG = "The database's log, which a reader is holding. It is tried again."
@@ -51,15 +46,16 @@ def clean_up_now(vault: OpenVault, entry: Entry[Purge]) -> Certificate:
     store, purge = vault.store, entry.record
     outside = _once(vault, entry, "files", _remove_files)
     outside += _once(vault, entry, "readable copies", _clear_readable_copies)
-    for name, projection in all_projections().items():
-        outside += _once(vault, entry, name, projection.forget)
+    for feature in features():
+        if isinstance(feature, Projection):
+            outside += _once(vault, entry, feature.name, feature.forget)
+        else:
+            outside += feature.forget(vault, entry)
     reachable_later = list(_clear_scratch(vault))
-    outside += _clear_backups(vault, entry)
     reachable_later += [copy.name for copy in outside if copy.is_retried]
     is_log_emptied = store.database.empty_log()
     unreached = (
         *(copy.name for copy in outside if not copy.is_retried),
-        *unreached_copies(vault, entry),
         *_beyond_reach(vault),
         *_remaining(vault, purge),
     )
@@ -110,15 +106,7 @@ def _remove_files(vault: OpenVault, purge: Entry[Purge]) -> Iterable[Outstanding
 
 
 def _clear_readable_copies(vault: OpenVault, purge: Entry[Purge]) -> Iterable[OutstandingCopy]:
-    from memvault.features.pages.home import clear_readable_copies  # Every write loads this module.
-
-    return [OutstandingCopy(name, is_retried=True) for name in clear_readable_copies(vault)]
-
-
-def _clear_backups(vault: OpenVault, purge: Entry[Purge]) -> Iterator[OutstandingCopy]:
-    for folder in directories(vault.store):
-        tell(vault.store, folder)
-    return unreached_folders(vault, purge)
+    return [copy for feature in features() for copy in feature.clear_copies(vault)]
 
 
 def _clear_scratch(vault: OpenVault) -> Iterator[str]:
@@ -136,9 +124,3 @@ def _beyond_reach(vault: OpenVault) -> Iterator[str]:
         yield "Any copy in what damage withholds. Run `memvault mend`, and look again."
     for replaced in vault.home.set_aside():
         yield f"The vault that a restore set aside in {replaced}. Delete it."
-    if vault.store.markers.get(ELSEWHERE_MARKER):
-        yield "Each folder of pages outside the home, until its next sync; and any Git history of pages."
-    if vault.store.markers.get(MOUNTED_MARKER):
-        yield "The undelivered changes and editors' files in a mount's spool, until it is next in contact."
-    if next(vault.ledger.everywhere(Session), None):
-        yield "The briefs and delivered events that a client keeps, until its next contact."

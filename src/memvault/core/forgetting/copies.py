@@ -1,6 +1,5 @@
 """What the owner selected, and every copy of it in its workspace. Forget and Revoke both go by this."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,7 +8,8 @@ from pathlib import PurePosixPath
 
 from memvault.core.forgetting.api import Copy
 from memvault.core.memory.dialogue.archive import SPEAKERS, Archive
-from memvault.core.sources.blanking import blanked_text, found_in, place_of
+from memvault.core.sources.blanking import LINE_NUMBER, blanked_text, found_in, place_of
+from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Claim, HeldPassage, RestsOn, Unadmitted
 from memvault.domain.entry import Entry, Record
@@ -21,7 +21,6 @@ from memvault.errors import Damaged
 from memvault.text.copies import Phrases, marks_of, place_mark, spelling
 
 SHOWN_CHARS_MAX = 200
-LINE_NUMBER = re.compile(r"^ *\d+[\t→:|-]", re.MULTILINE)
 WORDED_KINDS: tuple[type[Record], ...] = (*MEMORY_KINDS, *UNADMITTED_KINDS)
 
 
@@ -93,7 +92,7 @@ class Copies:
 
     @cached_property
     def _sources(self) -> dict[str, Entry[Source]]:
-        return dict(self.vault.sources.of(self.workspace).by_id)
+        return dict(sources_in(self.vault, self.workspace).by_id)
 
 
 def copies_of_memories(vault: OpenVault, workspace: str, memory_ids: Sequence[str]) -> Copies:
@@ -122,7 +121,7 @@ def copies_of_memories(vault: OpenVault, workspace: str, memory_ids: Sequence[st
 def add_files(copies: Copies) -> None:
     """Passages do not show all: not a heading, nor a file outside the memory paths."""
     vault = copies.vault
-    for source in vault.sources.of(copies.workspace).by_id.values() if copies.marks else ():
+    for source in sources_in(vault, copies.workspace).by_id.values() if copies.marks else ():
         if copies.phrases.are_in(PurePosixPath(source.record.label).stem):
             copies.remaining.add(source.subject)
         if vault.ledger.has(Session, source.subject):  # Its events have been read.

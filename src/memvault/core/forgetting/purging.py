@@ -9,6 +9,7 @@ from memvault.core.forgetting.erasing import erase
 from memvault.core.forgetting.reach import Reach, reach_of
 from memvault.core.forgetting.standins import record_rest, record_stand_in
 from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
@@ -33,7 +34,7 @@ from memvault.errors import Forbidden, InvalidInput
 def plan_purge(vault: OpenVault, caller: Caller, request: PurgePlanRequest) -> PurgePlan:
     reach = reach_of(vault, request.workspace, request.target)
     digests = {source.record.snapshot for source in reach.touched.values()}
-    sources = vault.sources.of(vault.store.workspace_id(request.workspace)).by_id.values()
+    sources = sources_in(vault, vault.store.workspace_id(request.workspace)).by_id.values()
     return PurgePlan(
         id=reach.target,
         name=reach.name,

@@ -17,10 +17,12 @@ from memvault.core.forgetting.copies import (
     versions_of,
     wordings,
 )
-from memvault.core.forgetting.standins import Rest, StandIn, holders, rest_of_passage, retitled
+from memvault.core.forgetting.standins import Rest, holders, rest_of_passage, retitled
 from memvault.core.memory.dialogue.archive import notes_of
 from memvault.core.recall.usefulness import episodes_served
 from memvault.core.sources.barred_words import barred_words
+from memvault.core.sources.blanking import StandIn
+from memvault.core.sources.catalogue import sources_in
 from memvault.core.sources.sources import find_source
 from memvault.core.sources.tombstones import bars_of
 from memvault.core.vault.vault import OpenVault
@@ -182,7 +184,7 @@ def _take_snapshots(
 
 
 def _take_corrections(vault: OpenVault, reach: Reach, workspace_name: str) -> None:
-    sources = vault.sources.of(vault.store.workspace_id(workspace_name)).by_id.values()
+    sources = sources_in(vault, vault.store.workspace_id(workspace_name)).by_id.values()
     corrections = {
         memory_id: (note, versions_of(vault, memory_id)[-1])
         for note in sources

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Set
 from functools import lru_cache
 
-from memvault.core.forgetting.copies import LINE_NUMBER
 from memvault.core.memory.dialogue.archive import SPEAKERS
 from memvault.core.memory.writer import ClaimBook
 from memvault.core.sources.barred_words import WORKSPACES_KEPT, barred_words, disguise_for
+from memvault.core.sources.blanking import LINE_NUMBER
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.forgetting import Revocation

@@ -11,6 +11,7 @@ from memvault.core.memory.writer import ClaimBook, claim_book
 from memvault.core.memory.writing import require_unchanged_memory, require_unchanged_source
 from memvault.core.sources.sources import find_source
 from memvault.core.vault.dispatch import handles
+from memvault.core.vault.registry import after_withholding
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.contract import Caller
@@ -21,9 +22,8 @@ from memvault.domain.memory import Memory
 from memvault.domain.restriction import Restriction
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
-from memvault.features.pages.home import refresh_home
-from memvault.features.pages.markup import REVOKED_MARKER
 from memvault.store.backups.telling import passage_mark
+from memvault.store.markers import REVOKED_MARKER
 from memvault.text.copies import is_telling
 
 
@@ -46,7 +46,7 @@ def revoke(vault: OpenVault, caller: Caller, request: RevokeRequest) -> Standing
         if is_withheld := request.revoked and write.head != before:
             vault.store.markers.set(REVOKED_MARKER, write.head.hash)
     if is_withheld:
-        refresh_home(vault)
+        after_withholding(vault)
     return standing
 
 

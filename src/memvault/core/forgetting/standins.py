@@ -1,11 +1,8 @@
 """What a source keeps of a snapshot that is purged for some of its words: a new one, without them."""
 
-import hashlib
 from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
-from itertools import filterfalse
 
 from memvault.core.forgetting.copies import Copies
 from memvault.core.memory.attestations import attest_owner
@@ -13,43 +10,20 @@ from memvault.core.memory.dialogue.archive import Archive, Delivery, stored_id
 from memvault.core.memory.passages import masked_passages
 from memvault.core.memory.recording import record_snapshot
 from memvault.core.memory.writer import ClaimBook
-from memvault.core.sources.blanking import BLANK, blanked, found_in, survivors
+from memvault.core.sources.blanking import BLANK, StandIn, blanked_file, found_in
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Candidate, CandidateState, Claim, HeldPassage, cited_snapshot
 from memvault.domain.entry import Entry
 from memvault.domain.job import JobKind
 from memvault.domain.memory import Evidence, M, Memory, ReplacedBy
-from memvault.domain.reading import Format, Reading
 from memvault.domain.session import CapturedEvent, Session, SessionEvent
 from memvault.domain.source import Snapshot, Source, SourceKind
 from memvault.errors import Damaged
 from memvault.store.staging import Staged
-from memvault.text.copies import Found, spelling
+from memvault.text.copies import spelling
 
 Rest = Memory | Candidate | HeldPassage
 """A memory, or one that waits for review, as it is without the selected words."""
-
-
-@dataclass(frozen=True)
-class StandIn:
-    staged: Staged
-    format: Format
-    events: dict[str, SessionEvent] = field(default_factory=dict)
-    """The other events of a delivery, as they lie in this one."""
-    lost_titles: frozenset[str] = frozenset()
-
-    @property
-    def sha256(self) -> str:
-        return hashlib.sha256(self.staged.content).hexdigest()
-
-
-def blanked_file(reading: Reading, file_format: Format, found: list[Found]) -> StandIn:
-    """Words cannot be cut out of a PDF's or a DOCX's bytes, so what is kept of one is its text."""
-    rest = blanked(reading, found)
-    kept_format = file_format if file_format is Format.MARKDOWN else Format.TEXT
-    titles = {reading.title or "", *(h for each in reading.passages for h in each.headings)}
-    lost = frozenset(filterfalse(survivors(reading.text, rest.text), titles))
-    return StandIn(Staged(rest.text.encode(), rest), kept_format, lost_titles=lost)
 
 
 def retitled(memory: M, lost: Mapping[str, Set[str]]) -> M:

@@ -9,8 +9,14 @@ from memvault.domain.classification import Domain, Reliability, Sensitivity
 from memvault.domain.contract import Right
 from memvault.domain.fields import Line, Moment, Name, NoteText, ValueText
 from memvault.domain.memory_view import MemoryView
-from memvault.domain.names import CORE_TYPES, Cardinality, RulingKind, RulingState
-from memvault.domain.operation import DecisionRequest, Operation, Reply, WorkspaceRequest, WriteRequest
+from memvault.domain.names import CORE_TYPES, Cardinality, RulingKind, RulingState, TypeStage
+from memvault.domain.operation import (
+    DecisionRequest,
+    Operation,
+    Reply,
+    WorkspaceRequest,
+    WriteRequest,
+)
 from memvault.domain.query import Query, Receipt
 
 
@@ -113,7 +119,7 @@ REMEMBER = Operation(
     "Keep a note or a claim",
 )
 DERIVE = Operation(
-    "core.memory.remembering",
+    "core.recall.derivation",
     "POST",
     "/v1/derive",
     Right.WRITE,
@@ -441,4 +447,33 @@ DECLARE_CARDINALITY = Operation(
     CardinalityRequest,
     RulingView,
     "Declare a key single or multi",
+)
+
+
+class TypesReply(Reply):
+    types: dict[str, TypeStage]
+
+
+class StageTypeRequest(WriteRequest):
+    type: Name
+    stage: TypeStage
+
+
+TYPES = Operation(
+    "core.memory.rulings",
+    "GET",
+    "/v1/types",
+    Right.MANAGE,
+    WorkspaceRequest,
+    TypesReply,
+    "Types of claim, and their stages",
+)
+STAGE_TYPE = Operation(
+    "core.memory.rulings",
+    "POST",
+    "/v1/types/stage",
+    Right.MANAGE,
+    StageTypeRequest,
+    TypesReply,
+    "Move a type to a stage",
 )

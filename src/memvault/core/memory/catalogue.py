@@ -1,12 +1,10 @@
 """A summary of each claim and open candidate, for lists that would otherwise unseal them all."""
 
-import threading
 from typing import NamedTuple
 
+from memvault.core.vault.state import Changes, Follower
 from memvault.domain.claim import UNADMITTED_KINDS, Claim
 from memvault.domain.entry import Entry
-from memvault.domain.forgetting import Purge
-from memvault.store.ledger import Ledger
 
 
 class ClaimSummary(NamedTuple):
@@ -20,42 +18,9 @@ class ClaimSummary(NamedTuple):
 
 
 class WorkspaceClaims(NamedTuple):
-    through: int
     claims: dict[str, ClaimSummary]
     candidates: dict[str, int]
     """The position of each open candidate and held passage."""
-
-
-class ClaimCatalogue:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        self._workspaces: dict[str, WorkspaceClaims] = {}
-        self._lock = threading.Lock()
-
-    def of(self, workspace: str) -> WorkspaceClaims:
-        """Call outside a write, which could still be rolled back. What it returns is never changed."""
-        with self._lock:
-            held = self._workspaces.get(workspace) or WorkspaceClaims(0, {}, {})
-            head = self._ledger.last_position(workspace)
-            if held.through < head:
-                if held.through < self._ledger.last_of_kind(Purge, workspace):
-                    held = WorkspaceClaims(0, {}, {})
-                held = self._workspaces[workspace] = self._catch_up(held, workspace, head)
-            return held
-
-    def discard(self) -> None:
-        with self._lock:
-            self._workspaces.clear()
-
-    def _catch_up(self, held: WorkspaceClaims, workspace: str, head: int) -> WorkspaceClaims:
-        changed = {e.subject: _summary(e) for e in self._ledger.current(Claim, workspace, head, held.through)}
-        candidates = dict(held.candidates)
-        for kind in UNADMITTED_KINDS:
-            for entry in self._ledger.current(kind, workspace, head, held.through):
-                candidates.pop(entry.subject, None)
-                if entry.record.is_open:
-                    candidates[entry.subject] = entry.position
-        return WorkspaceClaims(head, held.claims | changed if changed else held.claims, candidates)
 
 
 def _summary(entry: Entry[Claim]) -> ClaimSummary:
@@ -69,3 +34,17 @@ def _summary(entry: Entry[Claim]) -> ClaimSummary:
         is_withdrawn=claim.withdrawal is not None,
         may_need_review=bool(claim.conditions or claim.disputes or claim.expires_at),
     )
+
+
+def _advance(held: WorkspaceClaims, changes: Changes) -> WorkspaceClaims:
+    changed = {entry.subject: _summary(entry) for entry in changes.of(Claim)}
+    candidates = dict(held.candidates)
+    for kind in UNADMITTED_KINDS:
+        for entry in changes.of(kind):
+            candidates.pop(entry.subject, None)
+            if entry.record.is_open:
+                candidates[entry.subject] = entry.position
+    return WorkspaceClaims(held.claims | changed if changed else held.claims, candidates)
+
+
+claims_in = Follower(WorkspaceClaims({}, {}), _advance)

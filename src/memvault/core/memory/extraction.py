@@ -10,9 +10,11 @@ from pydantic import ValidationError
 
 from memvault.core.memory.admission import propose
 from memvault.core.memory.drafting import ClaimDraft, claim_from_passage, find_quote
+from memvault.core.memory.takeaways import takeaways_in
 from memvault.core.memory.vocabulary import live_names
 from memvault.core.memory.writer import claim_book
 from memvault.core.search.gate import Gate
+from memvault.core.search.index import corpus_of
 from memvault.core.vault.provider import may_send, required_provider
 from memvault.core.vault.tasks import ExtractTask
 from memvault.core.vault.vault import OpenVault
@@ -107,7 +109,7 @@ def _still_wanted(vault: OpenVault, position: int) -> Entry[Memory] | None:
 
 def _providers_gate(vault: OpenVault, workspace: str) -> Gate:
     limit = Sensitivity.RESTRICTED if may_send(vault, Sensitivity.RESTRICTED) else Sensitivity.HIGH
-    return Gate(vault.corpus(workspace), reading_up_to(limit))
+    return Gate(corpus_of(vault, workspace), reading_up_to(limit))
 
 
 def _standing_rulings(vault: OpenVault, workspace: str, passages: Sequence[Entry[Memory]]) -> dict[str, str]:
@@ -120,7 +122,7 @@ def _standing_rulings(vault: OpenVault, workspace: str, passages: Sequence[Entry
     said_at = min(entry.record.valid_from for entry in passages)
     allowed = _providers_gate(vault, workspace).allow(vault.ledger.head().position, said_at)
     newest = (
-        vault.ledger.latest_any(MEMORY_KINDS, each) for each in reversed(vault.takeaways.of(workspace).by_id)
+        vault.ledger.latest_any(MEMORY_KINDS, each) for each in reversed(takeaways_in(vault, workspace).by_id)
     )
     texts = {
         entry.subject: entry.record.text

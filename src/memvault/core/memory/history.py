@@ -15,6 +15,7 @@ from memvault.core.memory.api import (
     OpenReply,
     OpenRequest,
 )
+from memvault.core.memory.catalogue import claims_in
 from memvault.core.memory.views import Viewer, find_memory, open_viewer, unknown_memory
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
@@ -32,7 +33,7 @@ def history(vault: OpenVault, caller: Caller, request: HistoryRequest) -> Histor
         entries = _around(viewer, find_memory(viewer, request.id))
     else:
         subject, key = viewer.vocabulary.slot(request.subject or "", request.key or "")
-        known = vault.claims.of(vault.store.workspace_id(request.workspace)).claims
+        known = claims_in(vault, vault.store.workspace_id(request.workspace)).claims
         slots = ((i, viewer.vocabulary.slot(claim.subject, claim.key, i)) for i, claim in known.items())
         entries = [
             entry

@@ -5,8 +5,10 @@ from datetime import datetime
 from itertools import chain, islice
 from typing import NamedTuple
 
+from memvault.core.memory.takeaways import takeaways_in
 from memvault.core.memory.vocabulary import ruling_id
 from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.search.index import corpus_of
 from memvault.core.vault.tasks import Linked, LinkTask
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Commit, Work, nothing
@@ -110,7 +112,7 @@ def _pairs(vault: OpenVault, workspace: str, arrival: Entry[Memory]) -> Iterator
 
 def _nearest(vault: OpenVault, workspace: str, memory_id: str) -> Iterator[tuple[Entry[Memory], float]]:
     """Of those that were read before it. One that came later does its own comparing."""
-    known = vault.takeaways.of(workspace)
+    known = takeaways_in(vault, workspace)
     if memory_id in known.by_id and known.by_id[memory_id].record.weight >= WEIGHT_MIN:
         own = list(known.by_id).index(memory_id)
         cosines = known.vectors[:own] @ known.vectors[own]
@@ -127,7 +129,7 @@ def _passage_pairs(vault: OpenVault, workspace: str, arrival: Entry[Memory]) -> 
     is_said = _is_said(vault, arrival.record)
     if is_said and not _is_of(vault, arrival.record, (SourceKind.NOTE,)):
         return
-    corpus = vault.corpus(workspace)
+    corpus = corpus_of(vault, workspace)
     allowed = Gate(corpus, OWNER_CONTRACT).allow(corpus.through, vault.ledger.now())
     near = (vault.ledger.at_any(MEMORY_KINDS, each) for each in neighbours(allowed, wording_of(arrival)))
     others = (each for each in near if each and not (is_said and _is_said(vault, each.record)))

@@ -8,21 +8,26 @@ from typing import Any
 
 from memvault.core.memory.attestations import attest_again
 from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.vault.api import CONFIRM_CLOCK, ClockReply
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.timekeeping import EXPIRY_WAITS_MARKER, show_clock
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.claim import Candidate, Claim, HeldPassage
 from memvault.domain.clock import DRIFT, EPOCH, TICK, Redating, to_micros
+from memvault.domain.contract import Caller
 from memvault.domain.conversation import Conversation, WorldState
 from memvault.domain.entry import Entry, Record
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import JobKind, Priority
 from memvault.domain.memory import Memory
+from memvault.domain.operation import Request
 from memvault.domain.outcomes import Episode
 from memvault.domain.query import Receipt
 from memvault.domain.session import Session, SessionEvent
 from memvault.domain.source import Source
 from memvault.domain.value import Value
-from memvault.store.timekeeping import last_before_leap
+from memvault.store.timekeeping import last_before_leap, lead, note_clock
 
 _DATED: tuple[type[Record], ...] = (
     *(Source, Session, SessionEvent, Conversation, WorldState, Episode),
@@ -105,3 +110,14 @@ def _with_times(value: Any, change: Callable[[datetime], datetime]) -> Any:
     if isinstance(value, Value) and not isinstance(value, Receipt):
         return value.model_copy(update={name: _with_times(part, change) for name, part in value})
     return value
+
+
+@handles(CONFIRM_CLOCK)
+def confirm_clock(vault: OpenVault, caller: Caller, request: Request) -> ClockReply:
+
+    with vault.store.database.writing():
+        if lead(vault.ledger, now := vault.clock()) > DRIFT:
+            redate(vault, vault.ledger.position_at(now))
+        note_clock(vault.ledger, confirmed=True)
+        vault.store.markers.clear(EXPIRY_WAITS_MARKER)
+    return show_clock(vault, caller, request)

@@ -4,9 +4,7 @@ from contextlib import suppress
 
 from memvault.core.memory.admission import admit_passage, propose, propose_verified
 from memvault.core.memory.api import (
-    DERIVE,
     REMEMBER,
-    DeriveRequest,
     ReconcileRequest,
     RememberRequest,
     WriteOutcome,
@@ -23,7 +21,6 @@ from memvault.core.memory.recording import record_passages
 from memvault.core.memory.views import find_memory, open_viewer
 from memvault.core.memory.writer import ClaimBook
 from memvault.core.memory.writing import write_memories
-from memvault.core.recall.derivation import Grounds
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.admission import Outcome, Signals, Verification, decide
@@ -42,7 +39,6 @@ from memvault.models.dialogue_check import refusals
 from memvault.models.verifier import Verifier, needs_provider
 from memvault.text.relative_dates import if_said_in, past_time_in, stated_interval
 
-INPUTS_MAX = 20
 LESSON = "lesson"
 OWN_WORDS = (
     "The user was not heard to say this, so it is kept as your own words and not as their rule. "
@@ -73,26 +69,9 @@ def remember(vault: OpenVault, caller: Caller, request: RememberRequest) -> Writ
             if cited
             else _from_note(book, caller, request, draft)
         )
-        return Written(memories=(_submit(book, caller, candidate),))
+        return Written(memories=(submit(book, caller, candidate),))
 
     return write_memories(vault, caller, request, act, _doubts_about_names(vault, caller, request, draft))
-
-
-@handles(DERIVE)
-def derive(vault: OpenVault, caller: Caller, request: DeriveRequest) -> WriteReply:
-    with checked_input():
-        draft = ClaimDraft.model_validate(
-            request.model_dump(include={"subject", "key", "value", "type"}) | {"statement": request.text}
-        )
-    grounds = Grounds.of(vault, caller, request.workspace, request.query)
-    if not 0 < (count := len(grounds.answer.results)) <= INPUTS_MAX:
-        raise InvalidInput(f"query: it gives {count} memories, and a claim rests on 1 to {INPUTS_MAX}.")
-
-    def act(book: ClaimBook) -> Written:
-        claim = grounds.claim(book, draft)
-        return Written(memories=(_submit(book, caller, Candidate(claim=claim, proposer=caller.name)),))
-
-    return write_memories(vault, caller, request, act)
 
 
 def _checked_references(vault: OpenVault, caller: Caller, request: RememberRequest) -> Entry[Memory] | None:
@@ -261,7 +240,7 @@ def _quoting(
     )
 
 
-def _submit(book: ClaimBook, caller: Caller, candidate: Candidate) -> str:
+def submit(book: ClaimBook, caller: Caller, candidate: Candidate) -> str:
     if not caller.contract.is_owner:
         return propose(book, [candidate])[0]
     claim_id = new_id(IdKind.MEMORY)

@@ -24,6 +24,7 @@ from memvault.core.memory.api import (
     Verdict,
 )
 from memvault.core.memory.attestations import attest_owner
+from memvault.core.memory.catalogue import claims_in
 from memvault.core.memory.correcting import bare_statement, restate, withdraw
 from memvault.core.memory.review_items import Item, open_items
 from memvault.core.memory.review_proposals import decide_proposal, open_proposals
@@ -185,7 +186,7 @@ def review(vault: OpenVault, caller: Caller, request: ReviewRequest) -> ReviewRe
         )
     if request.limit:
         Listings(vault, caller, request.workspace).note(shown, choices.values())
-    positions = vault.claims.of(vault.store.workspace_id(request.workspace)).candidates.values()
+    positions = claims_in(vault, vault.store.workspace_id(request.workspace)).candidates.values()
     candidates = filter(None, (vault.ledger.at(Candidate, position) for position in positions))
     return ReviewReply(
         groups=tuple(sorted(groups, key=lambda group: (group.queue, -group.count))),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from memvault.core.memory.api import Queue
+from memvault.core.memory.catalogue import claims_in
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.admission import Reason
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, CandidateState, Claim, Unadmitted
@@ -39,7 +40,7 @@ class Item:
 
 def open_items(vault: OpenVault, workspace_name: str) -> list[Item]:
     workspace = vault.store.workspace_id(workspace_name)
-    known, now = vault.claims.of(workspace), vault.ledger.now()
+    known, now = claims_in(vault, workspace), vault.ledger.now()
     found: list[tuple[Cause | None, Entry[Memory]]] = []
     for position in known.candidates.values():
         waiting = vault.ledger.at_any(UNADMITTED_KINDS, position)

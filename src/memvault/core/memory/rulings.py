@@ -8,13 +8,18 @@ from memvault.core.memory.api import (
     DECLARE_CARDINALITY,
     RULE,
     RULE_ON_REPLACEMENT,
+    STAGE_TYPE,
+    TYPES,
     AliasRequest,
     CardinalityRequest,
     ReplacementRequest,
     RuleRequest,
     RulingView,
+    StageTypeRequest,
+    TypesReply,
 )
 from memvault.core.memory.audit import audit
+from memvault.core.memory.catalogue import claims_in
 from memvault.core.memory.views import find_memory, open_viewer
 from memvault.core.memory.vocabulary import record_type, ruling_id, vocabulary_of
 from memvault.core.memory.writer import ClaimBook, claim_book
@@ -28,7 +33,6 @@ from memvault.domain.memory import Memory, Replacement
 from memvault.domain.names import Ruling, RulingKind, RulingState, Vocabulary, plain_name
 from memvault.domain.operation import WorkspaceRequest, WriteRequest
 from memvault.errors import InvalidInput, NotFound
-from memvault.features.access.api import STAGE_TYPE, TYPES, StageTypeRequest, TypesReply
 from memvault.text.secrets.finding import mask_secrets
 
 
@@ -149,7 +153,7 @@ def _apply_update(book: ClaimBook, ruling: Ruling, *, was_ratified: bool) -> Non
 @handles(TYPES)
 def list_types(vault: OpenVault, caller: Caller, request: WorkspaceRequest) -> TypesReply:
     workspace = vault.store.workspace_id(request.workspace)
-    vocabulary, known = vocabulary_of(vault, workspace), vault.claims.of(workspace)
+    vocabulary, known = vocabulary_of(vault, workspace), claims_in(vault, workspace)
     waiting = filter(None, (vault.ledger.at(Candidate, position) for position in known.candidates.values()))
     names = {
         *vocabulary.types,

@@ -1,16 +1,15 @@
 """Each workspace's takeaways with their vectors, so that a prompt need not unseal them all."""
 
-import threading
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memvault.core.vault.state import Changes, Follower
 from memvault.domain.entry import Entry
-from memvault.domain.forgetting import Purge
 from memvault.domain.takeaway import Takeaway
-from memvault.store.ledger import Ledger
+from memvault.models.catalogue import session_model_version
 
 Floats = NDArray[np.float32]
 
@@ -19,7 +18,6 @@ Floats = NDArray[np.float32]
 class WorkspaceTakeaways:
     """They say nothing of who may see a memory, nor of whether it stands."""
 
-    through: int = 0
     by_id: dict[str, Entry[Takeaway]] = field(default_factory=dict)
 
     @cached_property
@@ -39,28 +37,16 @@ class WorkspaceTakeaways:
         return list((self.vectors @ self.vectors[places].T).max(axis=1, initial=0, where=is_earlier))
 
 
-class TakeawayCatalogue:
-    def __init__(self, ledger: Ledger, model: str) -> None:
-        self._ledger = ledger
-        self._model = model
-        self._workspaces: dict[str, WorkspaceTakeaways] = {}
-        self._lock = threading.Lock()
-
-    def of(self, workspace: str) -> WorkspaceTakeaways:
-        """Call outside a write, which could still be rolled back. What it returns is never changed."""
-        with self._lock:
-            held = self._workspaces.get(workspace) or WorkspaceTakeaways()
-            purged = self._ledger.last_of_kind(Purge, workspace)
-            head = max(purged, self._ledger.last_of_kind(Takeaway, workspace))
-            if held.through < head:
-                held = WorkspaceTakeaways() if held.through < purged else held
-                entries = self._ledger.current(Takeaway, workspace, head, held.through)
-                changed = {entry.subject: entry for entry in entries if entry.record.model == self._model}
-                held = self._workspaces[workspace] = WorkspaceTakeaways(head, held.by_id | changed)
-            return held
-
-
 def unit_vectors(takeaways: list[Takeaway]) -> Floats:
     levels = np.frombuffer(b"".join(each.vector for each in takeaways), np.int8).astype(np.float32)
     rows = levels.reshape(len(takeaways), -1)
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True), np.float32)
+
+
+def _advance(held: WorkspaceTakeaways, changes: Changes) -> WorkspaceTakeaways:
+    model = session_model_version()
+    changed = {entry.subject: entry for entry in changes.of(Takeaway) if entry.record.model == model}
+    return WorkspaceTakeaways(held.by_id | changed) if changed else held
+
+
+takeaways_in = Follower(WorkspaceTakeaways(), _advance)

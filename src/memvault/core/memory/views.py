@@ -9,6 +9,7 @@ from datetime import datetime
 
 from memvault.core.memory.vocabulary import vocabulary_of
 from memvault.core.search.gate import Gate
+from memvault.core.search.index import corpus_of
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import (
     MEMORY_KINDS,
@@ -236,7 +237,7 @@ def open_viewer(
     workspace = vault.store.workspace_id(workspace_name)
     clock = known_at or vault.ledger.now()
     position = vault.ledger.position_at(clock)
-    gate = Gate(vault.corpus(workspace), contract, vault.ledger.now())
+    gate = Gate(corpus_of(vault, workspace), contract, vault.ledger.now())
     vocabulary = vocabulary_of(vault, workspace, position)
     return Viewer(
         vault.ledger,

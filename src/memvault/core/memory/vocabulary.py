@@ -4,6 +4,7 @@ from itertools import compress
 
 import numpy as np
 
+from memvault.core.memory.catalogue import claims_in
 from memvault.core.search.gate import Gate
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.clock import NEVER
@@ -26,7 +27,7 @@ def live_names(vault: OpenVault, workspace: str, gate: Gate) -> dict[str, dict[s
     vocabulary = vocabulary_of(vault, workspace)
     spellings: dict[str, str] = {}
     names: dict[str, dict[str, int]] = {}
-    claims = vault.claims.of(workspace).claims
+    claims = claims_in(vault, workspace).claims
     permitted = gate.permits_each(np.array([claim.position for claim in claims.values()], np.int64))
     for claim_id, claim in compress(claims.items(), permitted):
         if not claim.is_withdrawn:

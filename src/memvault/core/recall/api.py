@@ -7,7 +7,7 @@ from memvault.domain.contract import Right
 from memvault.domain.fields import Moment, Name, QueryText
 from memvault.domain.freshness import Use
 from memvault.domain.limits import RESULTS_MAX
-from memvault.domain.memory_view import MemoryView
+from memvault.domain.memory_view import Considered, MemoryView
 from memvault.domain.operation import DEFAULT_WORKSPACE, Operation, Reply, Request, WorkspaceRequest
 from memvault.domain.outcomes import Usefulness
 from memvault.domain.query import Effort, Engine, Engines, HalfLife, Query, Receipt
@@ -77,19 +77,6 @@ class Result(MemoryView):
     duplicates: tuple[str, ...] = ()
     """Folded passages that it is served for. Their citations follow its own."""
     explanation: ScoreBreakdown | None = None
-
-
-class Verdict(StrEnum):
-    SERVED = "served"
-    MERGED = "merged"
-    LEFT_OUT = "left_out"
-
-
-class Considered(Reply):
-    id: str
-    text: str
-    verdict: Verdict
-    reason: str
 
 
 class EngineOutcome(StrEnum):

@@ -3,18 +3,28 @@
 from dataclasses import dataclass
 from typing import Self
 
+from memvault.core.memory.api import (
+    DERIVE,
+    DeriveRequest,
+    WriteReply,
+)
 from memvault.core.memory.drafting import ClaimDraft
+from memvault.core.memory.remembering import submit
 from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writing import write_memories
 from memvault.core.recall.api import QueryRequest, RecallReply, Result
 from memvault.core.recall.recall import query
+from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.claim import MEMORY_KINDS, Claim, Derivation, Input
+from memvault.domain.claim import MEMORY_KINDS, Candidate, Claim, Derivation, Input
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller
+from memvault.domain.entry import Written
+from memvault.domain.fields import checked_input
 from memvault.domain.memory import Evidence
 from memvault.domain.query import Query
 from memvault.domain.source import Source
-from memvault.errors import NotFound
+from memvault.errors import InvalidInput, NotFound
 
 
 @dataclass(frozen=True)
@@ -54,3 +64,23 @@ class Grounds:
             for c in result.citations
             if (c.source_id, c.quote) in own
         ]
+
+
+INPUTS_MAX = 20
+
+
+@handles(DERIVE)
+def derive(vault: OpenVault, caller: Caller, request: DeriveRequest) -> WriteReply:
+    with checked_input():
+        draft = ClaimDraft.model_validate(
+            request.model_dump(include={"subject", "key", "value", "type"}) | {"statement": request.text}
+        )
+    grounds = Grounds.of(vault, caller, request.workspace, request.query)
+    if not 0 < (count := len(grounds.answer.results)) <= INPUTS_MAX:
+        raise InvalidInput(f"query: it gives {count} memories, and a claim rests on 1 to {INPUTS_MAX}.")
+
+    def act(book: ClaimBook) -> Written:
+        claim = grounds.claim(book, draft)
+        return Written(memories=(submit(book, caller, Candidate(claim=claim, proposer=caller.name)),))
+
+    return write_memories(vault, caller, request, act)

@@ -6,7 +6,6 @@ One engine's threads, and whether it is worth waiting for.
 import logging
 import threading
 import time
-import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -15,17 +14,17 @@ from typing import NamedTuple
 
 from memvault.core.memory.views import Viewer
 from memvault.core.recall.api import EngineOutcome, EngineReport
+from memvault.core.recall.engine import RecallEngine
+from memvault.core.vault.registry import features
+from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.query import Effort, Engine, Proposal, Select
+from memvault.domain.query import Engine, Proposal, Select
 from memvault.errors import MemvaultError, whereabouts
 
 THREADS = 8
 PROBE_EVERY_SECONDS = 1
 
 logger = logging.getLogger(__name__)
-
-SECONDS_BY_EFFORT = {Effort.FAST: 1.0, Effort.DEEP: 5.0}
-"""For working memory and the graph. Hindsight's deadline is a setting."""
 
 Answers = Callable[[], dict[Engine, Sequence[str]]]
 """Waits for the ids that each engine proposes, best first."""
@@ -97,10 +96,6 @@ class _Call:
         return Answer(EngineOutcome.LATE, detail=f"it took more than {self.seconds:g} s")
 
 
-_lanes: weakref.WeakKeyDictionary[OpenVault, dict[Engine, Lane]] = weakref.WeakKeyDictionary()
-_making_lanes = threading.Lock()
-
-
 @dataclass(frozen=True)
 class Question:
     workspace: str
@@ -118,36 +113,17 @@ class Router:
     def ask(self, selection: int, question: Question) -> Answers:
         text, engines = question.select.text, question.select.engines
         chosen = [engine for engine in Engine if text is not None and engine in engines]
-        return partial(
-            self._collect, {engine: self._start(engine, question, text or "") for engine in chosen}
-        )
+        return partial(self._collect, {engine: self._start(engine, question) for engine in chosen})
 
-    def _start(self, engine: Engine, question: Question, text: str) -> Callable[[], Answer]:
+    def _start(self, engine: Engine, question: Question) -> Callable[[], Answer]:
+        if engine is Engine.LOCAL:
+            return lambda: Answer(EngineOutcome.ANSWERED)  # It ranks in the caller's thread.
         vault, select = self.vault, question.select
-        asked = (vault, question.viewer, question.workspace, text, select.limit)
-        seconds = SECONDS_BY_EFFORT[select.effort]
-        # Each engine is imported here, so that a plain recall loads none and no deadline pays for it.
-        match engine:
-            case Engine.LOCAL:
-                return lambda: Answer(EngineOutcome.ANSWERED)  # It ranks in the caller's thread.
-            case Engine.WORKING:
-                from memvault.features.sessions import engine as working
-
-                propose = partial(working.propose, *asked, select.working_set_id)
-            case Engine.GRAPH:
-                from memvault.features.graph import engine as graph
-
-                propose = partial(graph.propose, *asked)
-            case Engine.HINDSIGHT:
-                if vault.settings.hindsight.url is None:
-                    return _skipped("the setting `hindsight.url` is empty")
-                if select.effort is Effort.FAST:
-                    return _skipped("only the effort `deep` waits for it")
-                from memvault.features.hindsight import engine as hindsight
-
-                propose = partial(hindsight.propose, *asked)
-                seconds = vault.settings.hindsight.deadline_seconds
-        return lane_of(vault, engine).start(propose, seconds)
+        feature = next(f for f in features() if isinstance(f, RecallEngine) and f.engine is engine)
+        if reason := feature.reason_to_skip(vault, select):
+            return lambda: Answer(EngineOutcome.SKIPPED, detail=reason)
+        search = feature.search(vault, question.viewer, question.workspace, select)
+        return lanes_of(vault)[engine].start(search, feature.deadline_seconds(vault, select))
 
     def _collect(self, started: dict[Engine, Callable[[], Answer]]) -> dict[Engine, Sequence[str]]:
         answers = {engine: collect() for engine, collect in started.items()}
@@ -168,14 +144,9 @@ class Replay:
         return lambda: {each.engine: each.ids for each in self.proposals if each.selection == selection}
 
 
-def lane_of(vault: OpenVault, engine: Engine) -> Lane:
-    with _making_lanes:
-        lanes = _lanes.setdefault(vault, {})
-        if engine not in lanes:
-            lanes[engine] = Lane(engine)
-            vault.before_closing.callback(lambda: lanes.pop(engine).close())
-        return lanes[engine]
-
-
-def _skipped(reason: str) -> Callable[[], Answer]:
-    return lambda: Answer(EngineOutcome.SKIPPED, detail=reason)
+@per_vault
+def lanes_of(vault: OpenVault) -> dict[Engine, Lane]:
+    lanes = {engine: Lane(engine) for engine in Engine}
+    for lane in lanes.values():
+        vault.before_closing.callback(lane.close)
+    return lanes

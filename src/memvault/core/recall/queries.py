@@ -7,13 +7,14 @@ from typing import Any
 
 from memvault.core.memory.views import Viewer
 from memvault.core.memory.vocabulary import vocabulary_of
-from memvault.core.recall.api import Considered, Result, Verdict
+from memvault.core.recall.api import Result
 from memvault.core.recall.engines import Question, Replay, Router
 from memvault.core.recall.models import QueryModels
 from memvault.core.recall.selection import Selection
 from memvault.core.search.gate import Gate
 from memvault.core.search.ranking import Ranking
 from memvault.core.vault.vault import OpenVault
+from memvault.domain.memory_view import Considered, Verdict
 from memvault.domain.query import At, Combine, Compose, Decay, Proposal, Query, Rank, Require, Resolve, Select
 from memvault.text.prose import estimate_tokens
 

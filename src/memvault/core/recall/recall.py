@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from memvault.core.recall.api import (
     QUERY,
     RECALL,
-    Considered,
     EngineOutcome,
     EngineReport,
     QueryRequest,
@@ -17,7 +16,6 @@ from memvault.core.recall.api import (
     RecallRequest,
     RecallState,
     Result,
-    Verdict,
 )
 from memvault.core.recall.engines import Replay, Router
 from memvault.core.recall.models import QueryModels, query_models
@@ -25,6 +23,7 @@ from memvault.core.recall.queries import Evaluation
 from memvault.core.recall.routing import engines_for
 from memvault.core.recall.usefulness import find_episode, note_served
 from memvault.core.search.gate import Gate
+from memvault.core.search.index import corpus_of
 from memvault.core.search.ranking import RANKER_VERSION, Ranking
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
@@ -33,6 +32,7 @@ from memvault.core.vault.workspaces import shared_with
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.contract import OWNER_CONTRACT, Caller, Contract
 from memvault.domain.freshness import Freshness
+from memvault.domain.memory_view import Considered, Verdict
 from memvault.domain.query import At, Compose, Decay, Engine, Proposal, Query, Receipt, Select, Step
 
 _STATE_BY_STATUS = {
@@ -193,7 +193,7 @@ def open_gates(vault: OpenVault, contract: Contract, workspaces: Iterable[str]) 
     now = vault.ledger.now()
     with vault.precedence.taken():
         return {
-            name: Gate(vault.corpus(vault.store.workspace_id(name)), contract, now) for name in workspaces
+            name: Gate(corpus_of(vault, vault.store.workspace_id(name)), contract, now) for name in workspaces
         }
 
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
+from memvault.core.memory.catalogue import claims_in
 from memvault.core.memory.views import Viewer
-from memvault.core.recall.api import Considered, Result, ScoreBreakdown, Verdict
+from memvault.core.recall.api import Result, ScoreBreakdown
 from memvault.core.recall.engines import Answers
 from memvault.core.recall.filters import Sieve, quotes_all_of
 from memvault.core.recall.fusion import Fusion
@@ -23,6 +24,7 @@ from memvault.domain.entry import Entry, Record
 from memvault.domain.freshness import Freshness
 from memvault.domain.limits import RESULTS_MAX
 from memvault.domain.memory import Memory
+from memvault.domain.memory_view import Considered, Verdict
 from memvault.domain.names import TypeStage, plain_name
 from memvault.domain.outcomes import Fold, Usefulness
 from memvault.domain.query import Effort, Engine, Select
@@ -204,8 +206,8 @@ class Selection:
     def _claims(self, select: Select) -> Iterator[Entry[Claim]]:
         vocabulary = self.viewer.vocabulary
         subject, key = vocabulary.slot(select.subject or "", select.key or "")
-        for claim_id, known in self.vault.claims.of(
-            self.vault.store.workspace_id(self.workspace)
+        for claim_id, known in claims_in(
+            self.vault, self.vault.store.workspace_id(self.workspace)
         ).claims.items():
             slot = vocabulary.slot(known.subject, known.key, claim_id)
             is_wanted = (

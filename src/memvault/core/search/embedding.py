@@ -64,11 +64,12 @@ def adopt_model(vault: OpenVault, version: str) -> None:
 
 def _consider_languages(vault: OpenVault, job: Job) -> None:
     """Have the workspace adopt the multilingual model, if it is due to and the model can be had."""
-    from memvault.core.search.tables import Trait  # Most writes need no NumPy.
+    from memvault.core.search.index import corpus_of  # Most writes need no NumPy.
+    from memvault.core.search.tables import Trait
 
     if vault.settings.embedder or vault.is_multilingual(job.workspace):
         return
-    others = vault.corpus(job.workspace).rows.have(Trait.NOT_ENGLISH, slice(None))
+    others = corpus_of(vault, job.workspace).rows.have(Trait.NOT_ENGLISH, slice(None))
     if others.sum() < max(OTHER_LANGUAGE_PASSAGES_MIN, OTHER_LANGUAGE_SHARE_MIN * len(others)):
         return
     try:

@@ -9,7 +9,10 @@ from itertools import islice
 from memvault.core.search.corpus import Corpus
 from memvault.core.search.segment import FOLLOWED_KINDS, Segment
 from memvault.core.search.segment_files import SegmentFiles, index_directory
+from memvault.core.vault.state import per_vault
+from memvault.core.vault.vault import OpenVault
 from memvault.domain.ids import IdKind, id_from_number
+from memvault.models.catalogue import MULTILINGUAL_VERSION
 from memvault.store.store import Store
 from memvault.text.secrets.finding import RULES_VERSION
 from memvault.text.terms import TERMS_VERSION
@@ -86,6 +89,16 @@ class SearchIndex:
             through = batch[-1].position if len(batch) == BATCH_ENTRIES else head
             yield Segment.of(batch, after, through, model)
             after = through
+
+
+@per_vault
+def index_of(vault: OpenVault) -> SearchIndex:
+    return SearchIndex(vault.store)
+
+
+def corpus_of(vault: OpenVault, workspace: str) -> Corpus:
+    model = MULTILINGUAL_VERSION if vault.is_multilingual(workspace) else vault.vector_model()
+    return index_of(vault).corpus(workspace, model)
 
 
 def _push(segments: list[Segment], segment: Segment) -> None:

@@ -1,9 +1,9 @@
 """Looking through a workspace a page at a time: its memories, its sources, and their text."""
 
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AwareDatetime, ConfigDict, Field
+from pydantic import AwareDatetime, ConfigDict, Field, model_validator
 
 from memvault.domain.admission import Reason
 from memvault.domain.classifying import Classes, FolderRule
@@ -11,7 +11,14 @@ from memvault.domain.contract import Right
 from memvault.domain.fields import MASKED, Line, Moment, Name, Position, Sha256
 from memvault.domain.limits import ReadLimits
 from memvault.domain.memory_view import MemoryView
-from memvault.domain.operation import Operation, Reply, Request, WorkspaceRequest, WriteRequest
+from memvault.domain.operation import (
+    DecisionRequest,
+    Operation,
+    Reply,
+    Request,
+    WorkspaceRequest,
+    WriteRequest,
+)
 from memvault.domain.reading import Format, Locator
 from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
 from memvault.domain.value import Value
@@ -430,4 +437,32 @@ DIFF = Operation(
     DiffRequest,
     DiffReply,
     "Compare two snapshots",
+)
+
+
+class ClassifyRequest(DecisionRequest):
+    pattern: Line
+    """A source's id, or a folder or shell pattern of labels."""
+    classes: Classes
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if not self.classes.given:
+            raise ValueError("give a sensitivity, a domain or a reliability")
+        return self
+
+
+class ClassifyReply(Reply):
+    sources: tuple[str, ...]
+
+
+CLASSIFY = Operation(
+    "core.sources.classifying",
+    "POST",
+    "/v1/classify",
+    Right.MANAGE,
+    ClassifyRequest,
+    ClassifyReply,
+    "Classify sources in bulk",
+    outdates_clients=True,
 )

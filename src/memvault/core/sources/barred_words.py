@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from memvault.core.forgetting.copies import LINE_NUMBER
-from memvault.core.sources.blanking import BLANK, blanked_text, found_in
+from memvault.core.sources.blanking import BLANK, LINE_NUMBER, blanked_text, found_in
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.forgetting import Bar, BarredWords, Purge
 from memvault.domain.ids import IdKind, id_from_bytes

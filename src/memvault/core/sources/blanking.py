@@ -1,13 +1,17 @@
 """A reading without its forgotten words. All else keeps its line and its locator."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from memvault.domain.reading import Locator, Passage, Reading
+from memvault.domain.reading import Format, Locator, Passage, Reading
+from memvault.domain.session import SessionEvent
+from memvault.store.staging import Staged
 from memvault.text.copies import HIDDEN, Found, Phrases, spelling
 
 BLANK = "[forgotten]"
@@ -133,3 +137,28 @@ def _stretches(reading: Reading) -> Iterator[tuple[int, int, Passage | None]]:
         yield passage.start, passage.end, passage
         cursor = passage.end
     yield cursor, len(reading.text), None
+
+
+@dataclass(frozen=True)
+class StandIn:
+    staged: Staged
+    format: Format
+    events: dict[str, SessionEvent] = field(default_factory=dict)
+    """The other events of a delivery, as they lie in this one."""
+    lost_titles: frozenset[str] = frozenset()
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.staged.content).hexdigest()
+
+
+def blanked_file(reading: Reading, file_format: Format, found: list[Found]) -> StandIn:
+    """Words cannot be cut out of a PDF's or a DOCX's bytes, so what is kept of one is its text."""
+    rest = blanked(reading, found)
+    kept_format = file_format if file_format is Format.MARKDOWN else Format.TEXT
+    titles = {reading.title or "", *(h for each in reading.passages for h in each.headings)}
+    lost = frozenset(filterfalse(survivors(reading.text, rest.text), titles))
+    return StandIn(Staged(rest.text.encode(), rest), kept_format, lost_titles=lost)
+
+
+LINE_NUMBER = re.compile(r"^ *\d+[\t→:|-]", re.MULTILINE)

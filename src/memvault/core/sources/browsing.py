@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from memvault.core.memory.catalogue import claims_in
 from memvault.core.memory.views import open_viewer
 from memvault.core.search.gate import newest_first
 from memvault.core.sources.api import (
@@ -15,6 +16,7 @@ from memvault.core.sources.api import (
     FindSourcesRequest,
     MemoryKind,
 )
+from memvault.core.sources.catalogue import sources_in
 from memvault.core.sources.sources import find_source, source_info
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
@@ -33,7 +35,7 @@ def browse(vault: OpenVault, caller: Caller, request: BrowseRequest) -> BrowseRe
     allowed = viewer.gate.allow(viewer.position, viewer.as_of)
     positions = newest_first(allowed, unserved=request.ended, words=request.words, source_id=source)
     if request.kind or request.type:
-        claims = vault.claims.of(vault.store.workspace_id(request.workspace)).claims
+        claims = claims_in(vault, vault.store.workspace_id(request.workspace)).claims
         wanted = request.type and plain_name(request.type)
         ids = [id_number(i) for i, each in claims.items() if not wanted or plain_name(each.type) == wanted]
         memories = allowed.corpus.memories
@@ -49,7 +51,7 @@ def browse(vault: OpenVault, caller: Caller, request: BrowseRequest) -> BrowseRe
 @handles(FIND_SOURCES)
 def find_sources(vault: OpenVault, caller: Caller, request: FindSourcesRequest) -> FindSourcesReply:
     known, part = (
-        vault.sources.of(vault.store.workspace_id(request.workspace)),
+        sources_in(vault, vault.store.workspace_id(request.workspace)),
         (request.label or "").casefold(),
     )
     matching = [

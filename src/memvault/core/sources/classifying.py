@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from memvault.core.memory.dialogue.archive import notes_of
 from memvault.core.memory.writer import claim_book
 from memvault.core.memory.writing import require_unchanged_source
-from memvault.core.sources.api import Provenance, StagedFile
+from memvault.core.sources.api import CLASSIFY, ClassifyReply, ClassifyRequest, Provenance, StagedFile
 from memvault.core.sources.front_matter import restrictions_in
 from memvault.core.sources.lookalikes import Lookalikes, Newcomer
 from memvault.core.sources.tightening import tighten
 from memvault.core.vault.dispatch import handles
+from memvault.core.vault.registry import after_withholding
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.classification import Reliability, Sensitivity
 from memvault.domain.classifying import (
@@ -27,12 +28,10 @@ from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.files import Author
 from memvault.domain.job import Priority
-from memvault.domain.reading import Reading
+from memvault.domain.reading import Format, Reading
 from memvault.domain.source import Snapshot, Source, SourceKind, default_reliability
 from memvault.errors import Damaged, NotFound
-from memvault.features.access.api import CLASSIFY, ClassifyReply, ClassifyRequest
-from memvault.features.files.versions import Version
-from memvault.features.pages.home import refresh_home
+from memvault.store.staging import Staged
 
 
 @handles(CLASSIFY)
@@ -58,7 +57,7 @@ def classify(vault: OpenVault, caller: Caller, request: ClassifyRequest) -> Clas
             for note in notes_of(vault, entry.subject):
                 tighten(book, note, guards)
     if request.classes.sensitivity is Sensitivity.RESTRICTED:
-        refresh_home(vault)
+        after_withholding(vault)
     return ClassifyReply(sources=tuple(entry.record.label for entry in sources))
 
 
@@ -112,25 +111,27 @@ def verdict_at_import(
 def verdict_on_own_file(
     vault: OpenVault,
     label: str,
-    version: Version,
+    staged: Staged,
+    sha256: str,
+    file_format: Format,
     author: Author,
     known: Entry[Source] | None,
     taken_from: Sequence[Source],
     lookalikes: Lookalikes | None,
 ) -> Verdict:
     """As at import, but no agent's write, move or copy makes a file less guarded than it was."""
-    is_owners, reading = author is Author.OWNER, version.staged.reading
+    is_owners, reading = author is Author.OWNER, staged.reading
     ruled = [Restriction(*each) for each in by_rules(vault.policy.rules, label).items() if each[0] in GUARDS]
     verdict = _by_itself(vault, label, ruled, known, reading, is_owners=is_owners)
-    verdict.classes.setdefault("reliability", default_reliability(SourceKind.FILE, version.format))
+    verdict.classes.setdefault("reliability", default_reliability(SourceKind.FILE, file_format))
     floors = [*taken_from, *([known.record] if known and not is_owners else [])]
     verdict = verdict.under(Restriction(name, getattr(each, name)) for each in floors for name in GUARDS)
     verdict = verdict._replace(
         chosen=verdict.chosen | {name for each in taken_from for name in each.chosen if name in GUARDS},
         revoked=verdict.revoked or any(each.revoked for each in taken_from),
     )
-    if lookalikes and not taken_from and (known is None or known.record.snapshot != version.sha256):
-        verdict = _as_a_copy(verdict, Newcomer.of(version.sha256, reading, known), lookalikes, {})
+    if lookalikes and not taken_from and (known is None or known.record.snapshot != sha256):
+        verdict = _as_a_copy(verdict, Newcomer.of(sha256, reading, known), lookalikes, {})
     if is_owners:
         return verdict
     inferred = verdict.classes | {"reliability": Reliability.INFERENCE}

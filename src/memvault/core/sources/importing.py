@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from memvault.core.forgetting.standins import StandIn, blanked_file
 from memvault.core.memory.extraction import is_unextracted, schedule_extraction
 from memvault.core.memory.passages import masked_passages, passage_memories
 from memvault.core.memory.recording import record_passages, record_snapshot, standing_passages
@@ -19,11 +18,14 @@ from memvault.core.sources.api import (
     StagedFile,
 )
 from memvault.core.sources.barred_words import lift_words, screen
+from memvault.core.sources.blanking import StandIn, blanked_file
 from memvault.core.sources.classifying import Verdict, verdict_at_import
+from memvault.core.sources.kept_restrictions import kept_for_file, with_kept_revocations
 from memvault.core.sources.lookalikes import Lookalikes
 from memvault.core.sources.tombstones import lift, standing_bars
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.provider import may_send
+from memvault.core.vault.registry import after_withholding
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
 from memvault.domain.classification import Sensitivity
@@ -36,8 +38,6 @@ from memvault.domain.memory import Memory
 from memvault.domain.reading import Format, Reading, format_of
 from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
 from memvault.errors import Damaged, InvalidInput, NotFound
-from memvault.features.backups.restrictions import kept_for_file, with_kept_revocations
-from memvault.features.pages.home import refresh_home
 from memvault.store.staging import Staged
 from memvault.text.secrets.finding import mask_secrets
 
@@ -94,7 +94,7 @@ def commit(vault: OpenVault, caller: Caller, request: CommitRequest) -> CommitRe
         vault.store.staging.discard(file.sha256, file.format)
     vault.work_waiting.set()
     if any(_is_newly_restricted(vault, source_id) for source_id in committed):
-        refresh_home(vault)
+        after_withholding(vault)
     return CommitReply(files=outcomes)
 
 

@@ -6,7 +6,8 @@ from posixpath import dirname
 from typing import NamedTuple
 
 from memvault.core.memory.passages import masked_passages
-from memvault.core.sources.marks import Marks, hashed_marks
+from memvault.core.sources.catalogue import sources_in
+from memvault.core.sources.marks import Marks, hashed_marks, marks_index
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.classification import Ranked
 from memvault.domain.classifying import Restriction
@@ -48,7 +49,7 @@ class Lookalikes:
         self._vault = vault
         self._workspace = workspace
         self._import_id = import_id
-        self._sources = vault.sources.of(workspace).by_id
+        self._sources = sources_in(vault, workspace).by_id
         self._position = vault.ledger.head().position
         self._sides: dict[Ranked | None, _Side] = {}
         self._passages: Callable[[str], list[tuple[Memory, Marks]]] = cache(self._read_passages)
@@ -81,7 +82,7 @@ class Lookalikes:
                     side.guarded[entry.subject] = side.by_snapshot[source.snapshot] = entry
                 elif source.state is not SourceState.MISSING and not source.revoked:
                     side.open[entry.subject] = entry
-            self._vault.sources.marks.add(self._workspace, side.guarded.values(), self._position)
+            marks_index(self._vault).add(self._workspace, side.guarded.values(), self._position)
         return self._sides[level]
 
     def _find(
@@ -92,7 +93,7 @@ class Lookalikes:
         twin = side.by_snapshot.get(file.sha256)
         if twin and file.marks and not self._came_with_this_import(twin):
             return twin.record
-        shared = self._vault.sources.marks.shared(self._workspace, file.marks).most_common()
+        shared = marks_index(self._vault).shared(self._workspace, file.marks).most_common()
         closest = [side.guarded[source_id] for source_id, _ in shared if source_id in side.guarded]
         for entry in closest[:CLOSEST_COMPARED]:
             passages = [marks for _, marks in self._passages(entry.subject)]

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 
+from memvault.core.vault.state import per_vault
+from memvault.core.vault.vault import OpenVault
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
 from memvault.domain.memory import Memory
@@ -55,3 +57,8 @@ class MarkCatalogue:
         with self._lock:
             sources = self._workspaces[workspace].sources
             return Counter(source for mark in marks for source in sources.get(mark, ()))
+
+
+@per_vault
+def marks_index(vault: OpenVault) -> MarkCatalogue:
+    return MarkCatalogue(vault.ledger)

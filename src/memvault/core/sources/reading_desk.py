@@ -8,17 +8,17 @@ import secrets
 import threading
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from weakref import WeakKeyDictionary
 
+from memvault.core.vault.api import Failure, Lease
 from memvault.core.vault.roster import REST, crew_of
 from memvault.core.vault.settings import WorkerSettings
+from memvault.core.vault.state import per_vault
 from memvault.core.vault.tasks import Models, ReadTask, WrongResult
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import models_of
 from memvault.domain.clock import Clock
 from memvault.domain.reading import Format, Reading
 from memvault.errors import Unreadable
-from memvault.features.workers.api import Failure, Lease
 
 DOCUMENTS = (Format.PDF, Format.DOCX)
 """A note is read in less time than it would take to send."""
@@ -110,13 +110,9 @@ class ReadingDesk:
         return errand.outcome
 
 
-_desks: WeakKeyDictionary[OpenVault, ReadingDesk] = WeakKeyDictionary()
-
-
+@per_vault
 def desk_of(vault: OpenVault) -> ReadingDesk:
-    return _desks.get(vault) or _desks.setdefault(
-        vault, ReadingDesk(vault.settings.workers, vault.steady_clock)
-    )
+    return ReadingDesk(vault.settings.workers, vault.steady_clock)
 
 
 def read_file(vault: OpenVault, content: bytes, file_format: Format) -> Reading:

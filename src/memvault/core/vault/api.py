@@ -1,6 +1,8 @@
+from datetime import timedelta
 from enum import StrEnum
+from typing import Annotated
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Field, StringConstraints
 
 from memvault.domain.classifying import FolderRule
 from memvault.domain.contract import Right
@@ -9,6 +11,7 @@ from memvault.domain.job import JobKind, JobState
 from memvault.domain.operation import Operation, Reply, Request
 from memvault.domain.policy import Policy
 from memvault.domain.source import SourceState
+from memvault.domain.value import Value
 
 
 class JobGroup(Reply):
@@ -285,7 +288,7 @@ SHOW_CLOCK = Operation(
     "The clock, and any doubt about it",
 )
 CONFIRM_CLOCK = Operation(
-    "core.vault.timekeeping",
+    "core.memory.redating",
     "POST",
     "/v1/clock/confirm",
     Right.MANAGE,
@@ -293,3 +296,40 @@ CONFIRM_CLOCK = Operation(
     ClockReply,
     "Say that the clock is right",
 )
+CAUSE_CHARS_MAX = 500
+Words = Annotated[str, StringConstraints(max_length=CAUSE_CHARS_MAX)]
+
+
+class Profile(Value):
+    """What a worker runs. It is given only jobs that it would compute as the server does."""
+
+    name: Name
+    version: Words
+    embedder: Words | None = None
+    provider: Words | None = None
+    reaches_broker: bool = True
+
+
+class Lease(Reply):
+    id: str
+    job: int | None = None
+    kind: JobKind | None = None
+    """Both are absent for a document to read."""
+    purpose: str
+    task: str
+    """The job's input, as JSON."""
+
+
+class Fault(StrEnum):
+    JOB = "job"
+    """This attempt failed, and counts."""
+    WORKER = "worker"
+    """It lacks a model, a program or a login, which another runner may have."""
+    PROVIDER = "provider"
+    """Every runner would meet the same outage."""
+
+
+class Failure(Value):
+    fault: Fault
+    cause: Words
+    retry_after: timedelta | None = Field(None, le=timedelta(days=1))

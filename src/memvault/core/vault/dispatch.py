@@ -1,18 +1,22 @@
 """The one door to every operation: the contract is checked here, whatever the interface."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
-from memvault.core.recall.api import Considered
+from memvault.core.vault.registry import features
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import require_readable
+from memvault.domain.clock import DRIFT
 from memvault.domain.contract import Caller, Right
 from memvault.domain.ids import IdKind
 from memvault.domain.journal import Line, Section
-from memvault.domain.memory_view import Conflict, MemoryView
+from memvault.domain.memory_view import Conflict, Considered, MemoryView
 from memvault.domain.operation import Operation, Reply, ReplyT, RequestT, WorkspaceRequest
+from memvault.errors import MemvaultError
 from memvault.store.database import explained_storage_errors
+from memvault.store.timekeeping import lead
 
 Handler = Callable[[OpenVault, Caller, RequestT], ReplyT]
 
@@ -40,7 +44,7 @@ def perform(
     vault: OpenVault, caller: Caller, operation: Operation[RequestT, ReplyT], request: RequestT
 ) -> ReplyT:
     caller.contract.require(operation.right)
-    vault.follow_the_clock()
+    follow_the_clock(vault)
     with explained_storage_errors():
         if isinstance(request, WorkspaceRequest) and operation.right is Right.READ:
             require_readable(vault, caller.contract, request.workspace)
@@ -49,13 +53,20 @@ def perform(
         changes = vault.store.database.changes
         reply = _despite_damage(vault, lambda: handler_of(operation)(vault, caller, request))
         if operation.right not in _NEVER_KEPT_WAITING:
-            from memvault.features.backups.daily import after_operation  # A recall loads none of this.
-
-            after_operation(vault, may_back_up=operation.method != "GET")
+            for feature in features():
+                feature.after_operation(vault, operation)
         if vault.store.database.changes != changes:
             vault.store.acknowledged.settle()
     vault.store.reads.add(caller.id, set(_memories_in(reply)), vault.clock())
     return reply
+
+
+def follow_the_clock(vault: OpenVault) -> None:
+    """If it is back from a leap. Nothing fails for want of this: time then stands at the last entry's."""
+    with suppress(MemvaultError), explained_storage_errors():
+        if lead(vault.ledger, vault.clock()) > DRIFT:
+            for feature in features():
+                feature.follow_the_clock(vault)
 
 
 def _despite_damage(vault: OpenVault, handle: Callable[[], ReplyT]) -> ReplyT:

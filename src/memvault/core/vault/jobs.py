@@ -3,31 +3,23 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import cache
 from typing import Any
 
-from memvault.core.forgetting.cleaning import clean_up
-from memvault.core.forgetting.retention import expire_once_a_day
-from memvault.core.memory.admission import verify
-from memvault.core.memory.extraction import extract_claims
-from memvault.core.memory.labelling import adopt_session_model, label
-from memvault.core.memory.linking import link
-from memvault.core.memory.rechecking import recheck, revalidate
-from memvault.core.search.embedding import adopt_model, embed
 from memvault.core.vault.api import RUN_JOBS, RunJobsReply, RunJobsRequest
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.provider import lift_hold
+from memvault.core.vault.registry import features
 from memvault.core.vault.roster import crew_of
 from memvault.core.vault.tasks import WrongResult
 from memvault.core.vault.vault import OpenVault
-from memvault.core.vault.work import Commit, Work, models_of
+from memvault.core.vault.work import Commit, Prepare, Work, models_of
 from memvault.domain.contract import Caller
 from memvault.domain.job import HOLD_MAX, Job, JobKind, JobState, Priority
 from memvault.errors import Damaged, MemvaultError, Unavailable, whereabouts
-from memvault.features.journal.summaries import summarise
-from memvault.features.sessions.distilling import distil
 from memvault.models.providers.base import BadReply, ProviderOutage
 from memvault.store.database import explained_storage_errors, is_full_disk
 from memvault.store.jobs import EVERY_JOB, JobCount, JobFilter
@@ -35,21 +27,6 @@ from memvault.store.jobs import EVERY_JOB, JobCount, JobFilter
 OUTAGE_PAUSE = timedelta(minutes=5)
 POLL_SECONDS = 0.02
 STUCK = (JobState.POSTPONED, JobState.DEAD, JobState.PAUSED)
-
-PREPARE: dict[JobKind, Callable[[OpenVault, Job], Work[Any] | Commit]] = {
-    JobKind.EMBED: embed,
-    JobKind.EXTRACT: extract_claims,
-    JobKind.CLEAN_UP: clean_up,
-    JobKind.SUMMARISE: summarise,
-    JobKind.DISTIL: distil,
-    JobKind.LABEL: label,
-    JobKind.LINK: link,
-    JobKind.COMPARE: link,
-    JobKind.VERIFY: verify,
-    JobKind.VERIFY_BY_PROVIDER: verify,
-    JobKind.RECHECK: recheck,
-    JobKind.REVALIDATE: revalidate,
-}
 
 logger = logging.getLogger(__name__)
 
@@ -62,13 +39,12 @@ def run_jobs(vault: OpenVault, caller: Caller, request: RunJobsRequest) -> RunJo
         vault.store.jobs.retry(wanted)
         if JobKind.EXTRACT in request.kinds:
             lift_hold(vault)
-    with suppress(Unavailable):  # The jobs that need the model report this.
-        adopt_model(vault, vault.embedder.get().version)
-    adopt_session_model(vault)
-    expire_once_a_day(vault)
+    for feature in features():
+        feature.adopt_models(vault)
+        feature.when_idle(vault)
     reply = work_through(vault, wanted, request.seconds)
     if workspace and not reply.remaining:
-        vault.corpus(workspace)  # Saves the index now, so that the next question starts warm.
+        catch_up(vault, workspace)  # Saves the index now, so that the next question starts warm.
     return reply
 
 
@@ -90,7 +66,7 @@ def run_next(vault: OpenVault, wanted: JobFilter = EVERY_JOB) -> bool:
     if job is None:
         return False
     with attempt(vault, job):
-        work = PREPARE[job.kind](vault, job)
+        work = prepare(vault, job)
         if isinstance(work, Work):
             result = work.task.compute(models_of(vault, work.task))
             commit_job(vault, job, lambda write: work.commit(write, result))
@@ -98,8 +74,17 @@ def run_next(vault: OpenVault, wanted: JobFilter = EVERY_JOB) -> bool:
             commit_job(vault, job, work)
     if vault.precedence.was_taken_lately:
         with suppress(Damaged):
-            vault.corpus(job.workspace)  # Or else the next question would have to catch up.
+            catch_up(vault, job.workspace)  # Or else the next question would have to catch up.
     return True
+
+
+def prepare(vault: OpenVault, job: Job) -> Work[Any] | Commit:
+    return _preparers()[job.kind](vault, job)
+
+
+def catch_up(vault: OpenVault, workspace: str) -> None:
+    for feature in features():
+        feature.catch_up(vault, workspace)
 
 
 def commit_job(vault: OpenVault, job: Job, commit: Commit) -> bool:
@@ -145,6 +130,11 @@ def describe_stuck(count: JobCount) -> str:
     stuck = f"{count.jobs} {count.kind} job(s) {count.state}: {count.note}."
     loss = " Their text is found by keyword only." if count.kind is JobKind.EMBED else ""
     return f"{stuck}{loss} `memvault jobs --retry` tries again."
+
+
+@cache
+def _preparers() -> dict[JobKind, Prepare]:
+    return {kind: prepare for feature in features() for kind, prepare in feature.jobs().items()}
 
 
 def _lease_own(vault: OpenVault, wanted: JobFilter) -> Job | None:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import Settings
-from memvault.core.vault.vault import OpenVault
 from memvault.errors import InvalidInput
 from memvault.store.backups.coverage import KEY_EXPORTED_MARKER
 from memvault.store.database import explained_storage_errors
@@ -17,13 +17,13 @@ from memvault.store.store import Store
 
 
 def export_recovery_key(settings: Settings, path: Path) -> None:
-    with explained_storage_errors(), closing(OpenVault(settings)) as vault:
+    with explained_storage_errors(), closing(open_vault(settings)) as vault:
         write_recovery_key(path, key_file_content(vault.store.recovery_key))
         vault.store.markers.set(KEY_EXPORTED_MARKER, b"")
 
 
 def show_recovery_key(settings: Settings, show: Callable[[str], None]) -> None:
-    with explained_storage_errors(), closing(OpenVault(settings)) as vault:
+    with explained_storage_errors(), closing(open_vault(settings)) as vault:
         show(key_file_content(vault.store.recovery_key).decode().strip())
         vault.store.markers.set(KEY_EXPORTED_MARKER, b"")
 

@@ -1,16 +1,20 @@
 """Showing and changing the policy that the ledger holds."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from memvault.core.vault.api import SET_POLICY, SHOW_POLICY, PolicyReply, PolicyRequest
 from memvault.core.vault.dispatch import handles
+from memvault.core.vault.registry import after_withholding, features
 from memvault.core.vault.vault import OpenVault
+from memvault.domain.classifying import FolderRule
 from memvault.domain.contract import Caller
 from memvault.domain.fields import checked_input
 from memvault.domain.operation import Request
-from memvault.domain.policy import NAMES, Policy
-from memvault.errors import InvalidInput, NotFound
-from memvault.features.pages.home import home_folder, sync_home
+from memvault.domain.policy import NAMES, HeldPolicy, Policy
+from memvault.errors import InvalidInput, MemvaultError, NotFound
+from memvault.store.database import explained_storage_errors
+from memvault.store.ledger import Write
 
 
 @handles(SHOW_POLICY)
@@ -22,10 +26,37 @@ def show_policy(vault: OpenVault, caller: Caller, request: Request) -> PolicyRep
 def set_policy(vault: OpenVault, caller: Caller, request: PolicyRequest) -> PolicyReply:
     pages = vault.policy.pages
     with checked_input():
-        vault.revise_policy(lambda held: held.commanded(_values(held.policy, request)))
-    if vault.policy.pages != pages and home_folder(vault).is_in_use:
-        sync_home(vault)
+        revise_policy(vault, lambda held: held.commanded(_values(held.policy, request)))
+    if vault.policy.pages != pages:
+        for feature in features():
+            feature.refresh_copies(vault)
     return show_policy(vault, caller, request)
+
+
+def revise_policy(vault: OpenVault, change: Callable[[HeldPolicy], HeldPolicy]) -> None:
+    """New rules guard the files that are already here, from the same write on."""
+
+    def apply_rules(write: Write, rules: Sequence[FolderRule]) -> None:
+        for feature in features():
+            feature.apply_rules(vault, write, rules)
+
+    rules = vault.policies.held().policy.rules
+    vault.policies.revise(change, apply_rules)
+    if vault.policies.held().policy.rules != rules:
+        after_withholding(vault)
+
+
+def take_settings(vault: OpenVault) -> None:
+    """Has the ledger follow the settings. If it cannot, the vault must open all the same."""
+    written = vault.settings.written_policy()
+    if written is None:
+        return
+    try:
+        with explained_storage_errors():
+            home = vault.policies.home_mark()
+            revise_policy(vault, lambda held: held.following(written, home))
+    except MemvaultError:
+        vault.untaken_policy = written
 
 
 def _values(policy: Policy, request: PolicyRequest) -> dict[str, Any]:

@@ -1,12 +1,33 @@
-"""Every projection, as the owner sees it: how far it lags, and a resync that can be asked for twice."""
+"""Projections as the owner sees them: how far each lags, and a resync that can be asked for twice."""
+
+from abc import abstractmethod
+from typing import ClassVar
 
 from memvault.core.vault.api import PROJECTIONS, RESYNC, ProjectionsReply, ProjectionStatus, ResyncRequest
 from memvault.core.vault.dispatch import handles
-from memvault.core.vault.registry import all_projections
+from memvault.core.vault.registry import Feature, features
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller
 from memvault.domain.operation import Request
 from memvault.errors import NotFound
+
+
+class Projection(Feature):
+    """A feature that keeps a copy of the ledger's content, which can be deleted and made again."""
+
+    name: ClassVar[str]
+
+    @abstractmethod
+    def status(self, vault: OpenVault) -> ProjectionStatus:
+        """It is quick, and waits for no other service."""
+
+    @abstractmethod
+    def resync(self, vault: OpenVault) -> None:
+        """Asking twice does no harm."""
+
+
+def all_projections() -> dict[str, Projection]:
+    return {each.name: each for each in features() if isinstance(each, Projection)}
 
 
 @handles(PROJECTIONS)

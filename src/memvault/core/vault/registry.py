@@ -1,44 +1,122 @@
-"""What every projection offers, and the list of them."""
+"""The list of capabilities, and what each may register with the core.
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+The core never imports a feature. It asks the registry, which loads each capability's `feature.py`. Those
+import their code inside their methods, so that a command loads only what it runs.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from importlib import import_module
-from typing import NamedTuple
+from importlib.util import find_spec
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memvault.core.vault.api import ProjectionStatus
 from memvault.core.vault.vault import OpenVault
+from memvault.domain.classifying import FolderRule
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
+from memvault.domain.job import JobKind
+from memvault.domain.operation import Operation
+from memvault.errors import MemvaultError
+from memvault.store.ledger import Write
+
+if TYPE_CHECKING:
+    from memvault.core.vault.work import Prepare
+
+CAPABILITIES = (
+    "core.vault",
+    "core.search",
+    "core.memory",
+    "core.sources",
+    "core.recall",
+    "core.forgetting",
+    "features.access",
+    "features.sessions",
+    "features.conversations",
+    "features.files",
+    "features.journal",
+    "features.outcomes",
+    "features.pages",
+    "features.graph",
+    "features.hindsight",
+    "features.export",
+    "features.proofs",
+    "features.workers",
+    "features.health",
+    "features.backups",
+)
+"""They are called in this order."""
 
 Chore = Callable[[], float]
-"""Work that is done again and again. It returns the seconds to rest."""
-
-_MODULE_BY_NAME = {
-    "search": "core.search.rebuild",
-    "pages": "features.pages.feature",
-    "graph": "features.graph.feature",
-    "hindsight": "features.hindsight.feature",
-}
+"""Work that a server does again and again. It returns the seconds to rest."""
 
 
 class OutstandingCopy(NamedTuple):
+    """A copy of purged content that could not be cleared."""
+
     name: str
     """As the certificate says it, with what clears it."""
     is_retried: bool
 
 
-@dataclass(frozen=True)
-class Projection:
-    status: Callable[[OpenVault], ProjectionStatus]
-    """It is quick, and waits for no other service."""
-    resync: Callable[[OpenVault], object]
-    """Asking twice does no harm."""
-    follower: Callable[[OpenVault], Chore | None] = lambda vault: None
-    """What a server runs to keep it up."""
-    forget: Callable[[OpenVault, Entry[Purge]], Iterable[OutstandingCopy]] = lambda vault, purge: ()
-    """Clears its copies of what was purged, and names those that it could not."""
+class Feature:
+    """What one capability does when the core calls on it. It overrides only what concerns it."""
+
+    def jobs(self) -> Mapping[JobKind, "Prepare"]:
+        """The kinds of job that it carries out."""
+        return {}
+
+    def chores(self, vault: OpenVault) -> Iterable[Chore]:
+        """What a server runs for it, each in a thread of its own."""
+        return ()
+
+    def adopt_models(self, vault: OpenVault) -> None:
+        """Schedules again whatever an earlier model has read. It is called before the first job."""
+
+    def catch_up(self, vault: OpenVault, workspace: str) -> None:
+        """Does now what the next question would have to wait for."""
+
+    def when_idle(self, vault: OpenVault) -> None:
+        """Does what has fallen due. It is called often."""
+
+    def follow_the_clock(self, vault: OpenVault) -> None:
+        """Mends its records' times when the clock is back from a leap."""
+
+    def after_operation(self, vault: OpenVault, operation: Operation[Any, Any]) -> None:
+        """Runs before the reply, but never for a recall, a capture or a worker."""
+
+    def apply_rules(self, vault: OpenVault, write: Write, rules: Sequence[FolderRule]) -> None:
+        """Guards what it holds by new rules, in the write that sets them."""
+
+    def refresh_copies(self, vault: OpenVault) -> None:
+        """Takes out of its readable copies whatever was just withheld."""
+
+    def clear_copies(self, vault: OpenVault) -> Iterable[OutstandingCopy]:
+        """Makes its readable copies anew, after a purge or under new masks. Names those that remain."""
+        return ()
+
+    def forget(self, vault: OpenVault, purge: Entry[Purge]) -> Iterable[OutstandingCopy]:
+        """Clears its other copies of what was purged, and names those that it could not."""
+        return ()
+
+    def discard(self, vault: OpenVault) -> None:
+        """Throws away all that it can make again from the ledger."""
 
 
-def all_projections() -> dict[str, Projection]:
-    """Loaded late, since every write passes through a module that needs them only for a purge."""
-    return {name: import_module(f"memvault.{module}").PROJECTION for name, module in _MODULE_BY_NAME.items()}
+def modules(name: str) -> list[ModuleType]:
+    """The module of this name in each capability that has one."""
+    paths = (f"memvault.{capability}.{name}" for capability in CAPABILITIES)
+    return [import_module(path) for path in paths if find_spec(path)]
+
+
+@cache
+def features() -> tuple[Feature, ...]:
+    return tuple(module.FEATURE for module in modules("feature"))
+
+
+def after_withholding(vault: OpenVault) -> None:
+    """If a copy cannot be refreshed now, its next sync does it, or says why it cannot."""
+    for feature in features():
+        with suppress(MemvaultError):
+            feature.refresh_copies(vault)

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
+from memvault.core.vault.api import Profile
 from memvault.core.vault.provider import Reservation
 from memvault.core.vault.settings import WorkerSettings
+from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Work
 from memvault.domain.clock import Clock
 from memvault.domain.job import HOLD_MAX, Job, JobKind, Lane
-from memvault.features.workers.api import Profile
 
 REST = timedelta(minutes=1)
 
@@ -147,8 +147,6 @@ class Crew:
         }
 
 
-_crews: WeakKeyDictionary[OpenVault, Crew] = WeakKeyDictionary()
-
-
+@per_vault
 def crew_of(vault: OpenVault) -> Crew:
-    return _crews.get(vault) or _crews.setdefault(vault, Crew(vault.settings.workers, vault.steady_clock))
+    return Crew(vault.settings.workers, vault.steady_clock)

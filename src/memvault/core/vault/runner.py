@@ -4,20 +4,15 @@ import logging
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 
-from memvault.core.forgetting.retention import expire_once_a_day
-from memvault.core.memory.labelling import adopt_session_model
-from memvault.core.search.embedding import adopt_model
-from memvault.core.vault.jobs import run_next
-from memvault.core.vault.registry import Chore, all_projections
+from memvault.core.vault.dispatch import follow_the_clock
+from memvault.core.vault.jobs import catch_up, run_next
+from memvault.core.vault.registry import Chore, features
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.contract import Right, Token
 from memvault.domain.job import LOCAL_KINDS, Lane
 from memvault.errors import MemvaultError, Unavailable, whereabouts
-from memvault.features.backups.daily import tend_backups
-from memvault.features.workers.waking import Waker
 from memvault.store.database import explained_storage_errors
 from memvault.store.jobs import JobFilter
 
@@ -40,11 +35,10 @@ class JobRunner:
             for lane in Lane
             if lane.kinds
         ]
-        followers = (projection.follower(vault) for projection in all_projections().values())
-        wakers = [Waker(vault)] if vault.settings.workers.broker_url else []
+        chores = [*(chore for feature in features() for chore in feature.chores(vault)), *chores]
         self._threads += [
             threading.Thread(target=self._repeat, args=(chore,), name="chore", daemon=True)
-            for chore in (*filter(None, followers), *wakers, partial(tend_backups, vault), *chores)
+            for chore in chores
         ]
 
     def start(self) -> None:
@@ -60,7 +54,7 @@ class JobRunner:
     def _run(self, wanted: JobFilter) -> None:
         while not self._stopping.is_set():
             self._vault.work_waiting.clear()
-            self._vault.follow_the_clock()
+            follow_the_clock(self._vault)
             try:
                 with explained_storage_errors():
                     if wanted.kinds == LOCAL_KINDS and not self.warm.is_set():
@@ -68,7 +62,8 @@ class JobRunner:
                     if run_next(self._vault, wanted):
                         continue
                     if wanted.kinds == LOCAL_KINDS:
-                        expire_once_a_day(self._vault)
+                        for feature in features():
+                            feature.when_idle(self._vault)
             except MemvaultError as error:
                 logger.error("Jobs cannot run: %s", error)
             self._vault.work_waiting.wait(IDLE_SECONDS)
@@ -87,17 +82,18 @@ class JobRunner:
         try:
             embedder = self._vault.embedder.fetch()
             embedder.embed_query("warm")
-            adopt_model(self._vault, embedder.version)
             self._vault.store.jobs.retry(JobFilter(LOCAL_KINDS))
         except Unavailable as cause:
             logger.warning("Recall is by keyword only: %s.", cause)
+        for feature in features():
+            with suppress(MemvaultError):
+                feature.adopt_models(self._vault)
         for workspace in workspace_names(self._vault):
             with suppress(MemvaultError):  # One damaged workspace must not keep the others from being served.
-                self._vault.corpus(workspace)
+                catch_up(self._vault, workspace)
                 if self._vault.is_multilingual(workspace):
                     self._vault.multilingual.fetch()
         with suppress(MemvaultError):
-            adopt_session_model(self._vault)
             contracts = (token.record.contract for token in self._vault.ledger.current(Token, None))
             if any(Right.CAPTURE in each.rights and not each.is_owner for each in contracts):
                 self._vault.session_model.get()  # An agent is set up, and its first prompt is not to wait.

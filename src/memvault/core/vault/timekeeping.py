@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from memvault.core.vault.api import CONFIRM_CLOCK, SHOW_CLOCK, ClockReply
+from memvault.core.vault.api import SHOW_CLOCK, ClockReply
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.clock import DRIFT
 from memvault.domain.contract import Caller
 from memvault.domain.operation import Request
-from memvault.store.timekeeping import lead, note_clock, recent_leap
+from memvault.store.timekeeping import lead, recent_leap
 
 EXPIRY_WAITS_MARKER = "expiry waits"
 _WAY_OUT = "Set the clock right, or if it is, run `memvault clock --confirm`."
@@ -18,20 +18,6 @@ _WAY_OUT = "Set the clock right, or if it is, run `memvault clock --confirm`."
 @handles(SHOW_CLOCK)
 def show_clock(vault: OpenVault, caller: Caller, request: Request) -> ClockReply:
     return ClockReply(now=vault.clock(), doubts=tuple(clock_doubts(vault)))
-
-
-@handles(CONFIRM_CLOCK)
-def confirm_clock(vault: OpenVault, caller: Caller, request: Request) -> ClockReply:
-    from memvault.core.memory.redating import (
-        redate,  # Every hook asks for the doubts, and need not load this.
-    )
-
-    with vault.store.database.writing():
-        if lead(vault.ledger, now := vault.clock()) > DRIFT:
-            redate(vault, vault.ledger.position_at(now))
-        note_clock(vault.ledger, confirmed=True)
-        vault.store.markers.clear(EXPIRY_WAITS_MARKER)
-    return show_clock(vault, caller, request)
 
 
 def clock_doubts(vault: OpenVault) -> Iterator[str]:

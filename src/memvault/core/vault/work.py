@@ -7,6 +7,7 @@ from typing import Any, Generic
 from memvault.core.vault.provider import MeteredProvider
 from memvault.core.vault.tasks import Models, R, Task
 from memvault.core.vault.vault import OpenVault
+from memvault.domain.job import Job
 from memvault.store.ledger import Write
 
 Commit = Callable[[Write], None]
@@ -18,6 +19,10 @@ class Work(Generic[R]):
     task: Task[R]
     commit: Callable[[Write, R], None]
     """Time has passed, so it first rechecks all that the task was made from."""
+
+
+Prepare = Callable[[OpenVault, Job], Work[Any] | Commit]
+"""The first step of a job, which reads its input from the vault."""
 
 
 def nothing(write: Write) -> None:

@@ -1,18 +1,13 @@
 """Passes: short-lived stand-ins for an owner's token, for a browser."""
 
-from typing import Self
-
-from pydantic import AwareDatetime, Field, model_validator
+from pydantic import AwareDatetime, Field
 
 from memvault.domain.action import ActionState
 from memvault.domain.classification import Domain, Sensitivity
-from memvault.domain.classifying import Classes
 from memvault.domain.contract import Contract, Right, Role
-from memvault.domain.fields import Line, Name, NoteText, Sha256
+from memvault.domain.fields import Name, NoteText, Sha256
 from memvault.domain.freshness import Use
-from memvault.domain.names import TypeStage
 from memvault.domain.operation import (
-    DecisionRequest,
     Operation,
     Reply,
     Request,
@@ -181,22 +176,6 @@ SHARE = Operation(
 )
 
 
-class ClassifyRequest(DecisionRequest):
-    pattern: Line
-    """A source's id, or a folder or shell pattern of labels."""
-    classes: Classes
-
-    @model_validator(mode="after")
-    def _changes_something(self) -> Self:
-        if not self.classes.given:
-            raise ValueError("give a sensitivity, a domain or a reliability")
-        return self
-
-
-class ClassifyReply(Reply):
-    sources: tuple[str, ...]
-
-
 class ReadersRequest(WorkspaceRequest):
     id: Name
 
@@ -210,15 +189,6 @@ class Reader(Reply):
 
 class ReadersReply(Reply):
     readers: tuple[Reader, ...]
-
-
-class TypesReply(Reply):
-    types: dict[str, TypeStage]
-
-
-class StageTypeRequest(WriteRequest):
-    type: Name
-    stage: TypeStage
 
 
 class RequestActionRequest(WriteRequest):
@@ -257,16 +227,6 @@ class RedeemActionRequest(WorkspaceRequest):
     content: NoteText
 
 
-CLASSIFY = Operation(
-    "core.sources.classifying",
-    "POST",
-    "/v1/classify",
-    Right.MANAGE,
-    ClassifyRequest,
-    ClassifyReply,
-    "Classify sources in bulk",
-    outdates_clients=True,
-)
 READERS = Operation(
     "features.access.sharing",
     "POST",
@@ -275,24 +235,6 @@ READERS = Operation(
     ReadersRequest,
     ReadersReply,
     "Who was served a memory",
-)
-TYPES = Operation(
-    "core.memory.rulings",
-    "GET",
-    "/v1/types",
-    Right.MANAGE,
-    WorkspaceRequest,
-    TypesReply,
-    "Types of claim, and their stages",
-)
-STAGE_TYPE = Operation(
-    "core.memory.rulings",
-    "POST",
-    "/v1/types/stage",
-    Right.MANAGE,
-    StageTypeRequest,
-    TypesReply,
-    "Move a type to a stage",
 )
 REQUEST_ACTION = Operation(
     "features.access.actions",

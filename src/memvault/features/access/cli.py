@@ -13,13 +13,14 @@ from memvault.cli.options import (
     Workspace,
 )
 from memvault.cli.output import counted, emit, say, show_table, warn, when
+from memvault.core.memory.api import TypesReply
 from memvault.domain.action import ActionState
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.contract import Right, Role
 from memvault.domain.freshness import Use
 from memvault.domain.names import TypeStage
 from memvault.errors import InvalidInput
-from memvault.features.access.api import ActionsReply, ActionView, ReadersReply, TokensReply, TypesReply
+from memvault.features.access.api import ActionsReply, ActionView, ReadersReply, TokensReply
 
 commands = typer.Typer()
 group = typer.Typer(name="token", help="Create, list and revoke bearer tokens.", no_args_is_help=True)

@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 
 from memvault.client.connection import Connection
+from memvault.core.memory.api import STAGE_TYPE, TYPES, TypesReply
+from memvault.core.sources.api import CLASSIFY, ClassifyReply
 from memvault.domain.classification import Domain, Reliability, Sensitivity
 from memvault.domain.freshness import Use
 from memvault.domain.names import TypeStage
@@ -15,10 +17,10 @@ class Governing(Connection):
         sensitivity: Sensitivity | str | None = None,
         domain: Domain | str | None = None,
         reliability: Reliability | str | None = None,
-    ) -> governing.ClassifyReply:
+    ) -> ClassifyReply:
         """Set these for a source, or for every one under a folder or pattern of labels. Imports keep them."""
         return self._call(
-            governing.CLASSIFY,
+            CLASSIFY,
             pattern=pattern,
             classes={"sensitivity": sensitivity, "domain": domain, "reliability": reliability},
         )
@@ -27,13 +29,13 @@ class Governing(Connection):
         """Who was served a memory, and when."""
         return self._call(governing.READERS, id=id)
 
-    def list_types(self) -> governing.TypesReply:
+    def list_types(self) -> TypesReply:
         """The types of claim, each with its stage."""
-        return self._call(governing.TYPES)
+        return self._call(TYPES)
 
-    def stage_type(self, type: str, stage: TypeStage | str) -> governing.TypesReply:
+    def stage_type(self, type: str, stage: TypeStage | str) -> TypesReply:
         """Make a type experimental, stable or deprecated."""
-        return self._call(governing.STAGE_TYPE, type=type, stage=stage)
+        return self._call(STAGE_TYPE, type=type, stage=stage)
 
     def request_action(
         self,

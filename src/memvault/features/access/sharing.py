@@ -5,6 +5,7 @@ Who was served a memory.
 
 from memvault.core.memory.views import unknown_memory
 from memvault.core.search.gate import Gate
+from memvault.core.search.index import corpus_of
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace, shared_with, workspace_names
@@ -55,7 +56,7 @@ def show_workspace(vault: OpenVault, caller: Caller, request: WorkspaceRequest) 
     workspace = vault.store.workspace_id(request.workspace)
     entry, position = vault.ledger.latest(Workspace, workspace), vault.ledger.head().position
     now = vault.ledger.now()
-    allowed = Gate(vault.corpus(workspace), caller.contract, now).allow(position, now)
+    allowed = Gate(corpus_of(vault, workspace), caller.contract, now).allow(position, now)
     return WorkspaceView(
         name=request.workspace, shared=bool(entry and entry.record.shared), memories=allowed.count
     )

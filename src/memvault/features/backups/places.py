@@ -25,7 +25,7 @@ from memvault.store.backups.places import (
     known_folders,
     pulled_copies,
 )
-from memvault.store.backups.telling import told_through
+from memvault.store.backups.telling import tell, told_through
 from memvault.store.jobs import JobFilter
 from memvault.store.store import Store
 
@@ -114,3 +114,10 @@ def _copy_place(store: Store, entry: Entry[PulledCopy]) -> Place:
 
 def _purges_after(store: Store, position: int) -> int:
     return sum(purge.position > position for purge in store.ledger.everywhere(Purge))
+
+
+def clear_backups(vault: OpenVault, purge: Entry[Purge]) -> Iterator[OutstandingCopy]:
+    for folder in directories(vault.store):
+        tell(vault.store, folder)
+    yield from unreached_folders(vault, purge)
+    yield from (OutstandingCopy(name, is_retried=False) for name in unreached_copies(vault, purge))

@@ -5,15 +5,19 @@ A restore that is asked of a server: checked at once, and carried out when the v
 
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from memvault.core.forgetting.reapplying import reapply
 from memvault.core.search.rebuild import rebuild
 from memvault.core.vault.dispatch import handles
+from memvault.core.vault.epochs import announce_restoration
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import Settings
+from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.verify import verify
 from memvault.domain.contract import LOCAL_OWNER, Caller
@@ -33,7 +37,6 @@ from memvault.features.backups.api import (
 )
 from memvault.features.backups.create import backup_directory
 from memvault.features.backups.restrictions import bar_again, restrict_again, tighten_policy
-from memvault.features.proofs.checkpoints import announce_restoration
 from memvault.store.backups.folder import BackupDirectory, FolderKeys
 from memvault.store.backups.keeping import is_kept
 from memvault.store.backups.manifest import Manifest, newest
@@ -190,7 +193,7 @@ def _unpacked(
         with folder.locked():
             keys = folder.keys()
             unpack(folder, manifest, keys, scratch, settings.passphrase_text)
-        with closing(OpenVault(settings.model_copy(update={"home": scratch.path}))) as vault:
+        with closing(open_vault(settings.model_copy(update={"home": scratch.path}))) as vault:
             yield vault, keys
     except BaseException:
         shutil.rmtree(scratch.path, ignore_errors=True)
@@ -272,11 +275,11 @@ def request_restore(vault: OpenVault, caller: Caller, request: RestoreRequest) -
         raise InvalidInput("confirm: give the backup's id again, to replace the vault with it.")
     folder = BackupDirectory(backup_directory(request), vault.store.recovery_key)
     folder.check(folder.manifest(request.id), folder.keys().purged)
-    if vault.restore_later is None:
+    if (restore_later := server_of(vault).restore_later) is None:
         raise Unavailable("No server can close this vault. Run `memvault backup restore` on its machine.")
     attempt = RestoreAttempt(id=request.id, asked_at=vault.clock())
     _record(vault.settings, attempt)
-    vault.restore_later(request)
+    restore_later(request)
     return attempt
 
 
@@ -318,3 +321,16 @@ def _recorded(settings: Settings) -> RestoreAttempt | None:
 
 def _path(settings: Settings) -> Path:
     return settings.home / "last-restore.json"
+
+
+@dataclass
+class Server:
+    """The server that has this vault open, if there is one."""
+
+    restore_later: Callable[[RestoreRequest], None] | None = None
+    """It must close the vault to restore it."""
+
+
+@per_vault
+def server_of(vault: OpenVault) -> Server:
+    return Server()

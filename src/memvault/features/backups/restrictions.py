@@ -1,13 +1,13 @@
 """Withholding again, in a restored vault, what the owner withheld after its backup. Nothing is loosened."""
 
 import secrets
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from memvault.core.forgetting.revoked_words import record_revocation
 from memvault.core.memory.dialogue.archive import follow_revocation
 from memvault.core.memory.recording import standing_passages
 from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.sources.kept_restrictions import as_revoked, kept_for_file, kept_revocation
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.action import Action, ActionState
@@ -15,17 +15,14 @@ from memvault.domain.claim import Claim
 from memvault.domain.contract import Token
 from memvault.domain.entry import Entry, Record
 from memvault.domain.forgetting import Revocation
-from memvault.domain.freshness import Event, after
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
 from memvault.domain.policy import NAMES, HeldPolicy
 from memvault.domain.restriction import Restriction
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
-from memvault.store.backups.telling import RESTRICTED_KINDS, file_marks, passage_mark
+from memvault.store.backups.telling import RESTRICTED_KINDS
 from memvault.store.ledger import Write
-from memvault.text.copies import is_telling
-from memvault.text.prose import sentences
 
 
 def restrict_again(vault: OpenVault, restrictions: Iterable[Restriction]) -> int:
@@ -47,22 +44,6 @@ def bar_again(vault: OpenVault, revocations: Iterable[Revocation]) -> None:
             if target := vault.ledger.latest_any(RESTRICTED_KINDS, revocation.target):
                 with claim_book(vault, write, target.workspace or "", Priority.SESSION) as book:
                     record_revocation(book, revocation)
-
-
-def kept_for_file(vault: OpenVault, workspace: str, place: str, passages: Iterable[str]) -> list[Restriction]:
-    """Those of the sources that a restore took away, and that lay there or had half of these passages."""
-    marks = file_marks(vault.store, workspace, passages)
-    by_place = vault.ledger.latest(Restriction, place)
-    by_marks = Counter(entry.record for mark in marks if (entry := vault.ledger.latest(Restriction, mark)))
-    alike = [each for each, shared in by_marks.items() if 2 * shared >= len(marks)]
-    return [by_place.record, *alike] if by_place else alike
-
-
-def with_kept_revocations(vault: OpenVault, workspace: str, passages: Sequence[Memory]) -> Sequence[Memory]:
-    """A passage that was revoked comes back revoked, in whichever file."""
-    if next(vault.ledger.everywhere(Restriction), None) is None:
-        return passages
-    return [_revoked(each) if _kept_revocation(vault, workspace, each) else each for each in passages]
 
 
 def tighten_policy(vault: OpenVault, later: HeldPolicy) -> None:
@@ -93,19 +74,8 @@ def _targets(
             for kept in kept_for_file(vault, workspace, source.parent or "", texts):
                 yield vault.ledger.latest(Source, source.subject) or source, kept
             for passage in passages:
-                if revocation := _kept_revocation(vault, workspace, passage.record):
+                if revocation := kept_revocation(vault, workspace, passage.record):
                     yield passage, revocation
-
-
-def _kept_revocation(vault: OpenVault, workspace: str, passage: Memory) -> Restriction | None:
-    texts = {passage.text, *(each.strip() for each in sentences(passage.text) if is_telling(each))}
-    marks = (passage_mark(vault.store, workspace, text) for text in texts)
-    entries = (vault.ledger.latest(Restriction, mark) for mark in marks)
-    return next((entry.record for entry in entries if entry and entry.record.revoked), None)
-
-
-def _revoked(memory: Memory) -> Memory:
-    return memory.but(conditions=after(memory.conditions, Event.REVOKED))
 
 
 def _restrict(book: ClaimBook, entry: Entry[Record], restriction: Restriction) -> None:
@@ -117,7 +87,7 @@ def _restrict(book: ClaimBook, entry: Entry[Record], restriction: Restriction) -
         case Source() as source if (restricted := restriction.applied_to(source)) != source:
             book.source_changed_state(book.write.revise(entry, restricted))
         case Memory(is_revoked=False) as memory if restriction.revoked:
-            revoked = _revoked(memory)
+            revoked = as_revoked(memory)
             if isinstance(revoked, Claim):
                 book.put(entry.subject, revoked)
             else:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import AwareDatetime
 
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import Settings
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.clock import Clock, system_clock
@@ -67,7 +68,7 @@ class BackupSchedule:
         try:
             if not self.has_vault:
                 raise Unavailable(f"There is no vault in {self._settings.home}.")
-            with closing(OpenVault(self._settings, self._clock)) as vault, explained_storage_errors():
+            with closing(open_vault(self._settings, self._clock)) as vault, explained_storage_errors():
                 return self._round(vault, forced)
         except MemvaultError as error:
             return self._failed(str(error))

@@ -3,7 +3,6 @@
 Listing a conversation's memories, and saying why one stands as it does.
 """
 
-import weakref
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -13,6 +12,7 @@ import numpy as np
 from memvault.core.memory.views import open_viewer
 from memvault.core.recall.models import QueryModels, no_vector, query_models
 from memvault.core.vault.dispatch import handles
+from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, RestsOn
 from memvault.domain.contract import Caller
@@ -27,8 +27,6 @@ from memvault.features.conversations.chat import Chat, open_chat
 from memvault.features.conversations.weights import Weighing, Weight, WeightCatalogue
 
 SUCCESSIONS_FOLLOWED = 8
-
-_catalogues: weakref.WeakKeyDictionary[OpenVault, WeightCatalogue] = weakref.WeakKeyDictionary()
 
 
 class Memories:
@@ -71,7 +69,7 @@ class Memories:
 
     def _own_weighing(self, query: str) -> Weighing:
         vault = self.chat.vault
-        weights = _catalogues.setdefault(vault, WeightCatalogue(vault.ledger)).of(self.chat.workspace)
+        weights = _weights(vault).of(self.chat.workspace)
         return Weighing(self.current, weights, self.messages, query, self._embed(query) if query else None)
 
     def nearest(self, text: str, count: int, *, standing: bool) -> Iterator[Entry[Memory]]:
@@ -204,3 +202,8 @@ def _why_not_served(memory: api.ConversationMemory) -> str:
     if memory.superseded_by:
         return f"{memory.superseded_by} took its place."
     return "It was retracted or revoked, or what it rests on was."
+
+
+@per_vault
+def _weights(vault: OpenVault) -> WeightCatalogue:
+    return WeightCatalogue(vault.ledger)

@@ -19,8 +19,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from memvault.client.library import Vault
 from memvault.client.local import LocalBackend
 from memvault.core.recall.api import Result
+from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import Settings
-from memvault.core.vault.vault import OpenVault
 from memvault.domain.fields import QueryText, describe_problems
 from memvault.domain.operation import Reply
 from memvault.domain.query import Effort
@@ -221,7 +221,7 @@ def _scratch_vault(messages: list[dict[str, str]], own: Settings) -> Iterator[Va
         settings = Settings.model_construct(
             home=Path(scratch, "home"), model_cache=own.model_cache, embedder=own.embedder
         )
-        with Vault(settings.home, workspace="eval", backend=LocalBackend(OpenVault(settings))) as vault:
+        with Vault(settings.home, workspace="eval", backend=LocalBackend(open_vault(settings))) as vault:
             vault.import_paths(conversation)
             yield vault
 

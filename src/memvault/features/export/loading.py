@@ -12,6 +12,8 @@ from pydantic import ValidationError
 
 from memvault.core.sources.tombstones import bar_blanked_files
 from memvault.core.vault.dispatch import handles
+from memvault.core.vault.epochs import announce_restoration
+from memvault.core.vault.policy import revise_policy
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.verify import absent_records, verify
 from memvault.domain.claim import Attestation, Candidate, Claim
@@ -38,7 +40,6 @@ from memvault.features.export.api import (
     VaultState,
 )
 from memvault.features.export.kinds import CARRIED, LEFT_OUT, OF_AN_EMPTY_VAULT, adopt_state
-from memvault.features.proofs.checkpoints import announce_restoration
 from memvault.store.backups.coverage import note_covered
 from memvault.store.backups.places import known_folders, pulled_copies, remember_copy, remember_folder
 from memvault.store.backups.residence import note_new_ledger
@@ -184,7 +185,7 @@ def _fill(vault: OpenVault, caller: Caller, request: LoadRequest, upload: Upload
             bar_blanked_files(vault, write)
             for bar in request.bars or ():
                 write.append(bar.id, Bar(), workspace=bar.workspace, parent=bar.workspace)
-        vault.revise_policy(lambda loaded: loaded.joined(policy))
+        revise_policy(vault, lambda loaded: loaded.joined(policy))
         mask_stored(vault.store)  # An earlier version may have written the export.
         note_covered(vault.store.markers, 0)
         note_new_ledger(vault.store)

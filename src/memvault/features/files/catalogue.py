@@ -1,19 +1,14 @@
 """Each workspace's files and folders by path, so that a listing unseals nothing."""
 
-import threading
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic
 
+from memvault.core.vault.state import Changes, Follower
 from memvault.domain.entry import Entry, R
 from memvault.domain.files import Folder, as_prefix
-from memvault.domain.forgetting import Purge
 from memvault.domain.source import Source, SourceState
-from memvault.store.ledger import Ledger
-
-MOUNTED_MARKER = "mounted"
-"""Set once a write has come out of a mount's spool."""
 
 
 @dataclass(frozen=True)
@@ -50,31 +45,20 @@ class WorkspaceFiles:
     folders: ByPath[Folder] = field(default_factory=ByPath)
 
 
-class FileCatalogue:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        self._workspaces: dict[str, WorkspaceFiles] = {}
-        self._lock = threading.Lock()
-
-    def of(self, workspace: str) -> WorkspaceFiles:
-        """In a write, call it before appending: that could still be rolled back."""
-        ledger = self._ledger
-        with self._lock:
-            held = self._workspaces.get(workspace) or WorkspaceFiles()
-            head = ledger.last_position(workspace)  # In one read, so that it is the end of a whole write.
-            if held.through < head:
-                held = WorkspaceFiles() if held.through < ledger.last_of_kind(Purge, workspace) else held
-                held = self._workspaces[workspace] = WorkspaceFiles(
-                    head,
-                    held.files.after(ledger.current(Source, workspace, head, held.through), _file_path),
-                    held.folders.after(ledger.current(Folder, workspace, head, held.through), _folder_path),
-                )
-            return held
-
-
 def _file_path(source: Source) -> str | None:
     return source.file.path if source.file and source.state is SourceState.PRESENT else None
 
 
 def _folder_path(folder: Folder) -> str | None:
     return None if folder.removed else folder.path
+
+
+def _advance(held: WorkspaceFiles, changes: Changes) -> WorkspaceFiles:
+    return WorkspaceFiles(
+        changes.through,
+        held.files.after(changes.of(Source), _file_path),
+        held.folders.after(changes.of(Folder), _folder_path),
+    )
+
+
+files_in = Follower(WorkspaceFiles(), _advance)

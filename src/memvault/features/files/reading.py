@@ -14,6 +14,7 @@ from posixpath import dirname
 
 import numpy as np
 
+from memvault.core.memory.catalogue import claims_in
 from memvault.core.memory.views import open_viewer
 from memvault.core.recall.api import QueryRequest
 from memvault.core.recall.filters import Sieve
@@ -176,7 +177,7 @@ def search_files(vault: OpenVault, caller: Caller, request: SearchFilesRequest) 
     if not paths:
         return Matches(matches=(), notices=(f"No file at {path} is memory, and only those are searched.",))
     viewer = open_viewer(vault, tree.contract, request.workspace)
-    claims = vault.claims.of(tree.workspace).claims
+    claims = claims_in(vault, tree.workspace).claims
     allowed = _passages_of(viewer.gate.allow(viewer.position, viewer.as_of), list(paths), list(claims))
     models = query_models(vault, [request.workspace], embeds=True, reranks=False)
     embed, statuses = models.embed.get(request.workspace, no_vector), tree.contract.checks_of(None).statuses

@@ -20,6 +20,7 @@ from memvault.core.memory.writing import JOB_SECONDS_MAX
 from memvault.core.sources.classifying import Verdict, verdict_on_own_file
 from memvault.core.sources.front_matter import front_matter_warnings
 from memvault.core.sources.importing import standing_of, titles_of
+from memvault.core.sources.kept_restrictions import with_kept_revocations
 from memvault.core.sources.lookalikes import Lookalikes
 from memvault.core.vault.jobs import work_through
 from memvault.core.vault.vault import OpenVault
@@ -36,7 +37,6 @@ from memvault.domain.memory import Memory
 from memvault.domain.operation import WriteRequest
 from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
 from memvault.errors import Forbidden
-from memvault.features.backups.restrictions import with_kept_revocations
 from memvault.features.files.tree import Tree, saved_memory_paths, state_of
 from memvault.features.files.versions import Version
 from memvault.store.jobs import JobFilter
@@ -131,7 +131,15 @@ class Recorder:
         """As the next version of `known`, or as a new source."""
         label = draft.path.removeprefix(ROOT)
         verdict = verdict_on_own_file(
-            self.tree.vault, label, draft.version, draft.author, known, draft.taken_from, self.lookalikes
+            self.tree.vault,
+            label,
+            draft.version.staged,
+            draft.version.sha256,
+            draft.version.format,
+            draft.author,
+            known,
+            draft.taken_from,
+            self.lookalikes,
         )
         if not draft.taken_from and not (known and self._has_bytes(known, draft.version)):
             verdict = verdict.under(guards_of_reach(self.tree.contract))

@@ -23,6 +23,7 @@ from memvault.domain.memory import Memory
 from memvault.domain.source import Source
 from memvault.errors import NotFound
 from memvault.features.files.api import FileInfo, FileKind
+from memvault.features.files.catalogue import files_in
 
 
 class Tree:
@@ -33,7 +34,7 @@ class Tree:
         self.contract = contract.for_use(None)
         self.workspace_name = workspace_name
         self.workspace = vault.store.workspace_id(workspace_name)
-        self.whole = vault.sources.files.of(self.workspace)
+        self.whole = files_in(vault, self.workspace)
         """With what the caller may not see."""
 
     def file(self, path: str) -> Entry[Source] | None:

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from itertools import count
 
-from memvault.core.forgetting.standins import blanked_file
 from memvault.core.sources.barred_words import lift_words, screen
+from memvault.core.sources.blanking import blanked_file
+from memvault.core.sources.catalogue import sources_in
 from memvault.core.sources.tombstones import lift, standing_bars
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
@@ -23,7 +24,7 @@ from memvault.domain.job import Priority
 from memvault.domain.source import Source
 from memvault.errors import Forbidden
 from memvault.features.files.api import WRITE_FILE, WriteFileRequest, WrittenFile
-from memvault.features.files.catalogue import MOUNTED_MARKER
+from memvault.features.files.feature import MOUNTED_MARKER
 from memvault.features.files.masking import holds_masks, shown
 from memvault.features.files.recording import Draft, Recorder, recording
 from memvault.features.files.tree import Tree, file_info, state_of
@@ -94,7 +95,7 @@ def _drafted(recorder: Recorder, request: WriteFileRequest, path: str, version: 
 def _origins(tree: Tree, request: WriteFileRequest, version: Version, held: str | None) -> tuple[Source, ...]:
     """What it is a copy of, or was edited from. A withheld one is left out: it would confirm a guess."""
     versions = {version.sha256, *(request.replaces or ())} - {held, EMPTY_SHA256}
-    sources = (entry.record for entry in tree.vault.sources.of(tree.workspace).by_id.values())
+    sources = (entry.record for entry in sources_in(tree.vault, tree.workspace).by_id.values())
     return tuple(source for source in sources if source.snapshot in versions and tree.permits(source))
 
 

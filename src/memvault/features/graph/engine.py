@@ -14,6 +14,7 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.ids import IdKind, id_from_number
 from memvault.domain.links import NAME_WORDS_MAX
 from memvault.domain.names import Vocabulary
+from memvault.features.graph.upkeep import graphs_of
 from memvault.features.graph.view import open_walk
 from memvault.features.graph.walks import Walk, best_trails
 from memvault.text.prose import FUNCTION_WORDS
@@ -48,7 +49,7 @@ def possible_names(question: str) -> Iterator[Mention]:
 
 def propose(vault: OpenVault, viewer: Viewer, workspace_name: str, text: str, limit: int) -> list[str]:
     """Ids of memories, best first. Each trail gives its last memory, and then those that lead to it."""
-    graph = vault.graphs.of(vault.store.workspace_id(workspace_name))
+    graph = graphs_of(vault).of(vault.store.workspace_id(workspace_name))
     if not len(graph.edges):
         return []
     walk = open_walk(graph, viewer, viewer.gate.allow(viewer.position, viewer.as_of))

@@ -29,6 +29,7 @@ from memvault.domain.names import Ruling, RulingKind, RulingState, TypeStage, pl
 from memvault.errors import InvalidInput
 from memvault.features.graph.api import GraphEngine
 from memvault.features.graph.edges import Graph, links_in, under_todays_names
+from memvault.features.graph.upkeep import graphs_of, mirror_of
 from memvault.features.graph.walks import Walk
 
 RULING_KIND = {TermKind.RELATION: RulingKind.KEY_ALIAS, TermKind.TYPE: RulingKind.SUBJECT_ALIAS}
@@ -157,7 +158,7 @@ class Sight:
         self.vault = vault
         self.viewer = replace(viewer, as_of=as_of or viewer.as_of)
         self.workspace = vault.store.workspace_id(workspace_name)
-        self.graph = vault.graphs.of(self.workspace)
+        self.graph = graphs_of(vault).of(self.workspace)
         self.ontology = Ontology(self.viewer, self.workspace, self.graph)
         self._names = vocabulary_of(vault, self.workspace) if known_at else viewer.vocabulary
         self._engines: set[GraphEngine] = set()
@@ -211,7 +212,7 @@ class Sight:
         return self.ontology.growth.with_merged(self.ontology.number(TermKind.RELATION, name))
 
     def _touching(self, entities: Column) -> Column:
-        mirror = self.vault.graph_mirror
+        mirror = mirror_of(self.vault)
         rows = mirror.touching(self.workspace, self.graph, entities) if mirror else None
         self._engines.add(GraphEngine.EMBEDDED if rows is None else GraphEngine.GRAPHD)
         return self.graph.touching(entities) if rows is None else rows

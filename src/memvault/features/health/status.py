@@ -4,16 +4,17 @@ from importlib.metadata import version
 
 from memvault.core.memory.review_items import open_items
 from memvault.core.memory.review_proposals import open_proposals
-from memvault.core.search.gate import Gate
+from memvault.core.search.rebuild import recallable_count
+from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.api import STATUS, JobGroup, StatusReply, WorkspaceStatus
 from memvault.core.vault.dispatch import handles
+from memvault.core.vault.epochs import last_restoration
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
-from memvault.domain.contract import OWNER_CONTRACT, Caller
+from memvault.domain.contract import Caller
 from memvault.domain.operation import Request
 from memvault.features.backups.daily import reminders
 from memvault.features.health.warnings import concerns
-from memvault.features.proofs.checkpoints import last_restoration
 from memvault.store.migrations import FORMAT_VERSION
 
 
@@ -22,7 +23,7 @@ def status(vault: OpenVault, caller: Caller, request: Request) -> StatusReply:
     workspaces = (
         WorkspaceStatus(
             name=name,
-            sources=vault.sources.of(workspace).by_state,
+            sources=sources_in(vault, workspace).by_state,
             memories=recallable_count(vault, workspace),
             to_review=len(open_items(vault, name)) + len(open_proposals(vault, name)),
         )
@@ -39,8 +40,3 @@ def status(vault: OpenVault, caller: Caller, request: Request) -> StatusReply:
         warnings=tuple(concern.message for concern in concerns(vault)),
         reminders=tuple(reminders(vault)),
     )
-
-
-def recallable_count(vault: OpenVault, workspace: str) -> int:
-    position, now = vault.ledger.head().position, vault.ledger.now()
-    return Gate(vault.corpus(workspace), OWNER_CONTRACT).allow(position, now).count

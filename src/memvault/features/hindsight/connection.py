@@ -15,10 +15,10 @@ import httpx2
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from memvault.core.vault.settings import read_secret
+from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.ids import IdKind
 from memvault.errors import InvalidInput, Unavailable
-from memvault.store.store import Store
 from memvault.transport.http import verification_for
 
 T = TypeVar("T")
@@ -252,9 +252,7 @@ def _failure(response: httpx2.Response) -> Unavailable:
     return Refused(f"Hindsight answered {response.status_code}.")
 
 
-_apis: weakref.WeakKeyDictionary[Store, HindsightApi] = weakref.WeakKeyDictionary()
-
-
+@per_vault
 def api_of(vault: OpenVault) -> HindsightApi:
     settings = vault.settings.hindsight
     if settings.url is None:
@@ -264,11 +262,9 @@ def api_of(vault: OpenVault) -> HindsightApi:
         path = settings.api_key_file
         return read_secret(path, "hindsight.api_key_file").get_secret_value() if path else None
 
-    if vault.store not in _apis:
-        api = HindsightApi(settings.url, api_key)
-        weakref.finalize(vault.store, api.close)
-        _apis.setdefault(vault.store, api)
-    return _apis[vault.store]
+    api = HindsightApi(settings.url, api_key)
+    weakref.finalize(vault.store, api.close)
+    return api
 
 
 def bank_prefix(vault: OpenVault) -> str:

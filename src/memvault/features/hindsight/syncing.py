@@ -6,12 +6,13 @@ Sending one batch of memories, and finding out what became of each.
 import os
 import secrets
 import time
-import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from memvault.core.search.index import corpus_of
+from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.disk import try_lock
@@ -202,7 +203,7 @@ class Sync:
         changed_at, now = last_change_in(self._vault, workspace), self._vault.ledger.now()
         moment = changed_at, now.replace(second=0, microsecond=0)  # A memory can end with no new entry.
         if workspace not in self._wanted or self._wanted[workspace][0] != moment:
-            self._wanted[workspace] = moment, wanted_in(self._vault.corpus(workspace), now)
+            self._wanted[workspace] = moment, wanted_in(corpus_of(self._vault, workspace), now)
         return self.holdings.of(bank_of(self._vault, workspace)).plan(self._wanted[workspace][1], now)
 
     def _delete(self, bank: str) -> None:
@@ -210,14 +211,9 @@ class Sync:
         del self.holdings.by_bank[bank]
 
 
-_syncs: weakref.WeakKeyDictionary[OpenVault, Sync] = weakref.WeakKeyDictionary()
-
-
+@per_vault
 def sync_of(vault: OpenVault) -> Sync:
-    """It lives as long as the vault, and does not keep that open."""
-    if vault not in _syncs:
-        _syncs.setdefault(vault, Sync(weakref.proxy(vault)))
-    return _syncs[vault]
+    return Sync(vault)
 
 
 @contextmanager

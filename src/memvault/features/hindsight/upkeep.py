@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from memvault.core.search.index import corpus_of
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.registry import OutstandingCopy
 from memvault.core.vault.vault import OpenVault
@@ -141,7 +142,7 @@ def plan(vault: OpenVault, caller: Caller, request: HindsightPlanRequest) -> Hin
     """It needs no Hindsight, so that the owner can look before setting one."""
     held, now, plans = _held_by_bank(vault), vault.ledger.now(), []
     for workspace, name in workspace_names(vault).items():
-        bank, wanted = bank_of(vault, workspace), wanted_in(vault.corpus(workspace), now)
+        bank, wanted = bank_of(vault, workspace), wanted_in(corpus_of(vault, workspace), now)
         changes = held.get(bank, BankHoldings()).plan(wanted, now)
         plans.append(
             BankPlan(

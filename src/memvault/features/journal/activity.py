@@ -11,6 +11,8 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import PurePosixPath
 
 from memvault.core.search.gate import Gate, permits_source
+from memvault.core.search.index import corpus_of
+from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.clock import TICK
@@ -39,8 +41,8 @@ class Activity:
         self._contract = contract
         self._workspace = workspace
         self._position = vault.ledger.head().position
-        self._sources = vault.sources.of(workspace).by_id
-        self._gate = Gate(vault.corpus(workspace), contract, vault.ledger.now())
+        self._sources = sources_in(vault, workspace).by_id
+        self._gate = Gate(corpus_of(vault, workspace), contract, vault.ledger.now())
 
     def between(self, start: datetime, end: datetime, claims: Iterable[str] | None = None) -> list[Happening]:
         """A caller that knows which `claims` matter spares it reading all the later ones."""

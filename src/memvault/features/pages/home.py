@@ -6,7 +6,7 @@ A server keeps the home's pages up in its spare time.
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
@@ -61,13 +61,6 @@ def sync_home(vault: OpenVault, pace: SyncOptions = AT_ONCE) -> SyncReport:
         return SyncReport(folder=str(folder.path))
     options = replace(pace, restricted=switches.restricted, is_home=True, keep_none=not switches.enabled)
     return sync_folder(_OwnDoor(vault), folder.path, options)
-
-
-def refresh_home(vault: OpenVault) -> None:
-    """After something was withheld. If this fails, the next sync clears it, or says why it cannot."""
-    if home_folder(vault).is_in_use:
-        with suppress(MemvaultError):
-            sync_home(vault)
 
 
 def clear_readable_copies(vault: OpenVault) -> Iterator[str]:

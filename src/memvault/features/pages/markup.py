@@ -119,8 +119,6 @@ def workspace_folder_of(path: str) -> str | None:
     return rest[0] if top == WORKSPACES and len(rest) > 1 else None
 
 
-REVOKED_MARKER = "last revocation"
-"""It changes when something is revoked, of which no folder of pages may keep a copy."""
 ELSEWHERE_MARKER = "pages elsewhere"
 """Set once a folder outside the home has been synced."""
 

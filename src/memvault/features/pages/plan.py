@@ -2,7 +2,6 @@
 
 import hashlib
 import threading
-import weakref
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from functools import partial
 from importlib.metadata import version
 
 from memvault.core.memory.vocabulary import vocabulary_of
+from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.classification import Sensitivity
 from memvault.domain.contract import reading_up_to
@@ -23,15 +23,7 @@ from memvault.domain.source import SourceKind
 from memvault.features.journal.activity import summary_zone
 from memvault.features.pages.api import Page
 from memvault.features.pages.edits import essence, read_page
-from memvault.features.pages.markup import (
-    ID_CHARS,
-    REVOKED_MARKER,
-    PageNames,
-    flat,
-    inline,
-    sealed_page,
-    workspace_folder_of,
-)
+from memvault.features.pages.markup import ID_CHARS, PageNames, flat, inline, sealed_page, workspace_folder_of
 from memvault.features.pages.memory_pages import note_blocks
 from memvault.features.pages.outline import Outline
 from memvault.features.pages.sheet import ITEMS_A_PAGE, Paragraphs, Sheet
@@ -39,6 +31,7 @@ from memvault.features.pages.sorting import Passage, Shelves
 from memvault.features.pages.system_pages import system_sheets
 from memvault.features.pages.workspace_pages import workspace_sheets
 from memvault.store.keyring import NAMES
+from memvault.store.markers import REVOKED_MARKER
 from memvault.store.sealing import Key
 from memvault.text.secrets.finding import RULES_VERSION
 
@@ -179,14 +172,9 @@ class PageProjection:
         return outline
 
 
-_projections: weakref.WeakKeyDictionary[OpenVault, PageProjection] = weakref.WeakKeyDictionary()
-
-
+@per_vault
 def pages_of(vault: OpenVault) -> PageProjection:
-    """It lives as long as the vault, and does not keep that open."""
-    if vault not in _projections:
-        _projections.setdefault(vault, PageProjection(weakref.proxy(vault)))
-    return _projections[vault]
+    return PageProjection(vault)
 
 
 def page_id(key: Key, path: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from memvault.core.memory.views import Viewer
 from memvault.core.search.gate import Allowed, Gate, permits_source
+from memvault.core.search.index import corpus_of
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.classification import Domain
 from memvault.domain.clock import NEVER
@@ -68,7 +69,7 @@ class Shelves:
     ) -> None:
         self.vault, self.contract, self.name, self.outline, self.now = vault, contract, name, outline, now
         self.folder = f"{WORKSPACES}/{folder}"
-        gate = Gate(vault.corpus(outline.workspace), contract, now)
+        gate = Gate(corpus_of(vault, outline.workspace), contract, now)
         self.viewer = Viewer(
             vault.ledger, vault.store.snapshots, gate, outline.vocabulary, outline.through, now, now
         )

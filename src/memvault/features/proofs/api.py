@@ -1,20 +1,17 @@
 """A bundle that proves one answer to someone who has only the vault's public key."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import AwareDatetime, Field, StringConstraints
+from pydantic import AwareDatetime
 
 from memvault.core.recall.api import AskRequest, RecallState, Sentence
 from memvault.domain.contract import Right
+from memvault.domain.disclosure import DisclosedEntry
+from memvault.domain.fields import EraText, HexDigest, Size
 from memvault.domain.memory_view import Citation
 from memvault.domain.operation import Operation, Reply, Request
 from memvault.domain.restoration import Restoration
-from memvault.domain.statements import ERA_PATTERN, canonical_json, checkpoint_statement
-
-HexDigest = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
-EraText = Annotated[str, StringConstraints(pattern=ERA_PATTERN)]
-"""When it changes, a client goes through what it keeps."""
-Size = Annotated[int, Field(ge=0, lt=2**63)]
+from memvault.domain.statements import canonical_json, checkpoint_statement
 
 
 class Checkpoint(Reply):
@@ -67,23 +64,6 @@ CHECKPOINT = Operation(
 class ProveRequest(AskRequest):
     snapshots: bool = True
     """Whether the cited files go into the bundle, whole."""
-
-
-class DisclosedEntry(Reply):
-    """A ledger row as it is stored, the key that opens it, and its way up to the checkpoint's root."""
-
-    position: Size
-    recorded_at: Size
-    kind: str
-    subject: str
-    workspace: str | None
-    parent: str | None
-    replaces: Size | None
-    write_key: bytes | None
-    previous_hash: HexDigest
-    sealed: bytes
-    key: HexDigest
-    inclusion: tuple[HexDigest, ...] = ()
 
 
 class ProvenMemory(Reply):

@@ -8,6 +8,7 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain import statements as merkle
 from memvault.domain.claim import MEMORY_KINDS, Attestation
 from memvault.domain.contract import Caller
+from memvault.domain.disclosure import DisclosedEntry
 from memvault.domain.memory import Memory
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot
@@ -16,7 +17,6 @@ from memvault.features.export.masked_snapshots import masked_snapshot
 from memvault.features.proofs.api import (
     PROVE,
     CheckpointRequest,
-    DisclosedEntry,
     Proof,
     ProvenMemory,
     ProvenSnapshot,

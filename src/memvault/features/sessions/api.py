@@ -3,11 +3,9 @@ from enum import StrEnum
 from pydantic import AwareDatetime, Field, JsonValue
 
 from memvault.domain.contract import Right
-from memvault.domain.fields import Name, NoteText, QueryText
+from memvault.domain.fields import EraText, Name, NoteText, QueryText
 from memvault.domain.operation import Operation, Reply, Request, WorkspaceRequest
-from memvault.domain.session import CapturedEvent, Coverage, EventKind
-from memvault.domain.value import Value
-from memvault.features.proofs.api import EraText
+from memvault.domain.session import CapturedEvent, Coverage, EventKind, EventName
 
 CAPTURE_EVENTS_MAX = 500
 
@@ -35,12 +33,6 @@ class CaptureReply(Reply):
 
     events: tuple[Captured, ...]
     era: EraText
-
-
-class EventName(Value):
-    workspace: Name
-    session: Name
-    id: Name
 
 
 class FatesRequest(Request):

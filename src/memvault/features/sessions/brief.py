@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from memvault.core.memory.labelling import personal_parent
-from memvault.core.memory.takeaways import WorkspaceTakeaways, unit_vectors
+from memvault.core.memory.takeaways import WorkspaceTakeaways, takeaways_in, unit_vectors
 from memvault.core.memory.views import open_viewer
 from memvault.core.recall.usefulness import promoted
 from memvault.core.vault.vault import OpenVault
@@ -127,7 +127,7 @@ def _worth(takeaway: Takeaway) -> float:
 
 def _of_workspace(vault: OpenVault, contract: Contract, name: str, *, is_shared: bool) -> list[Said]:
     """A shared workspace has much that is no project's business, so only its typed rulings count."""
-    known = vault.takeaways.of(vault.store.workspace_id(name))
+    known = takeaways_in(vault, vault.store.workspace_id(name))
     wanted = [
         entry for entry in _worth_telling(known) if not (is_shared and entry.record.label is Label.FACT)
     ]

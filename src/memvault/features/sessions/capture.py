@@ -32,6 +32,7 @@ from memvault.core.memory.writer import ClaimBook, claim_book
 from memvault.core.sources.barred_words import without_barred_words
 from memvault.core.sources.tightening import tighten
 from memvault.core.vault.dispatch import handles
+from memvault.core.vault.epochs import current_era
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace, shared_with
 from memvault.domain.claim import CandidateState, HeldPassage
@@ -57,7 +58,6 @@ from memvault.domain.session import (
 from memvault.domain.source import Snapshot, Source, SourceKind
 from memvault.errors import Damaged, Forbidden, InvalidInput
 from memvault.features.journal.summaries import schedule_summaries
-from memvault.features.proofs.checkpoints import current_era
 from memvault.features.sessions.api import (
     CAPTURE,
     OFFLOAD,

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from memvault.core.memory.dialogue.archive import session_id
 from memvault.core.vault.dispatch import handles
+from memvault.core.vault.epochs import current_era
 from memvault.core.vault.jobs import POLL_SECONDS, unfinished
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
@@ -17,7 +18,6 @@ from memvault.domain.session import Session
 from memvault.errors import Unavailable
 from memvault.features.health.warnings import concerns
 from memvault.features.journal.discovery import has_discovery_note
-from memvault.features.proofs.checkpoints import current_era
 from memvault.features.sessions.api import CONTEXT, ContextReply, ContextRequest, Occasion
 from memvault.features.sessions.brief import brief
 from memvault.features.sessions.pointers import Prompted

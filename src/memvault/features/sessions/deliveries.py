@@ -3,16 +3,16 @@
 from memvault.core.memory.dialogue.archive import session_id, stored_id
 from memvault.core.sources.tombstones import standing_bars
 from memvault.core.vault.dispatch import handles
+from memvault.core.vault.epochs import current_era
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import HeldPassage
 from memvault.domain.contract import Caller
 from memvault.domain.forgetting import Purge
 from memvault.domain.memory import Memory
 from memvault.domain.restoration import Loaded
-from memvault.domain.session import CapturedEvent, Session, SessionEvent
+from memvault.domain.session import CapturedEvent, EventName, Session, SessionEvent
 from memvault.domain.source import Snapshot
-from memvault.features.proofs.checkpoints import current_era
-from memvault.features.sessions.api import FATES, EventName, Fate, FatesReply, FatesRequest
+from memvault.features.sessions.api import FATES, Fate, FatesReply, FatesRequest
 from memvault.store.backups.coverage import covered_position
 
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
+from memvault.core.memory.takeaways import takeaways_in
 from memvault.core.memory.views import open_viewer
 from memvault.core.recall.api import QueryRequest, Result
 from memvault.core.recall.recall import query
+from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import shared_with
 from memvault.domain.contract import Caller, Contract
@@ -92,7 +94,7 @@ class Prompted:
         return chosen
 
     def _takeaways(self, name: str, need: "Need") -> Iterator[Pointer]:
-        known = self.vault.takeaways.of(self.vault.store.workspace_id(name))
+        known = takeaways_in(self.vault, self.vault.store.workspace_id(name))
         if not known.by_id:
             return
         handicap = max(0, math.log(len(known.by_id) / TRAINED_AMONG)) / 2 + SHARED_HANDICAP * (
@@ -115,7 +117,7 @@ class Prompted:
                 yield Pointer(best[memory_id], line, said.ids)
 
     def _has_documents(self, name: str) -> bool:
-        sources = self.vault.sources.of(self.vault.store.workspace_id(name)).by_id.values()
+        sources = sources_in(self.vault, self.vault.store.workspace_id(name)).by_id.values()
         return any(entry.record.kind is not SourceKind.SESSION for entry in sources)
 
     def _passages(self, model: "SessionModel", need: "Need") -> Iterator[Pointer]:
@@ -134,11 +136,11 @@ class Prompted:
 
     def _is_document(self, result: Result) -> bool:
         workspace = self.vault.store.workspace_id(result.workspace)
-        source = self.vault.sources.of(workspace).by_id.get(result.citations[0].source_id)
+        source = sources_in(self.vault, workspace).by_id.get(result.citations[0].source_id)
         return (
             result.score >= PASSAGE_SCORE_MIN
             and not result.replaced_by
-            and result.id not in self.vault.takeaways.of(workspace).by_id
+            and result.id not in takeaways_in(self.vault, workspace).by_id
             and source is not None
             and source.record.kind is not SourceKind.SESSION
         )

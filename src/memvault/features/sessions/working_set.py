@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
+from memvault.core.memory.dialogue.exchanges import marked_sentences
 from memvault.domain.entry import Entry
 from memvault.domain.events import OFFLOAD_TOKENS_MIN
 from memvault.domain.exchange import LASTING, Label
 from memvault.domain.framing import quoted
 from memvault.domain.session import EventKind, Salience, SessionEvent
 from memvault.text.prose import estimate_tokens
-from memvault.text.typed import typed_text
 
 WORKING_TOKENS_MAX = 100_000
 MAP_TOKENS_MAX = 3_900
 MAP_BYTES_MAX = 9_000
 """Both agents refuse more than 10,000 bytes of context from a hook."""
 LINE_CHARS_MAX = 240
-MARK_WEIGHT_MIN = 0.3
 
 Events = Sequence[Entry[SessionEvent]]
 Sections = dict[str, list[str]]
@@ -61,19 +60,6 @@ def open_errors(events: Events) -> list[Entry[SessionEvent]]:
 
 def _operands(words: Sequence[str]) -> set[str]:
     return {word for word in words if not word.startswith("-")}
-
-
-def spoken_text(kind: EventKind, text: str) -> str:
-    """What marks point into. A prompt of format 1 may still hold what its agent's program added."""
-    return typed_text(text) if kind is EventKind.PROMPT else text
-
-
-def marked_sentences(
-    event: SessionEvent, text_of: Callable[[SessionEvent], str], *labels: Label
-) -> list[str]:
-    marks = [mark for mark in event.marks or () if mark.label in labels and mark.weight >= MARK_WEIGHT_MIN]
-    text = spoken_text(event.kind, text_of(event)) if marks else ""
-    return [text[mark.start : mark.end] for mark in marks]
 
 
 def map_sections(events: Events, goal: str | None, text_of: Callable[[SessionEvent], str]) -> Sections:

@@ -1,31 +1,17 @@
-from datetime import timedelta
-from enum import StrEnum
 from typing import Annotated
 
-from pydantic import AwareDatetime, Field, StringConstraints
+from pydantic import AwareDatetime, Field
 
+from memvault.core.vault.api import Failure, Lease, Profile
 from memvault.domain.contract import Right
 from memvault.domain.fields import Name
 from memvault.domain.job import JobKind, Lane
 from memvault.domain.limits import MIB
 from memvault.domain.operation import Operation, Reply, Request
-from memvault.domain.value import Value
 
 RESULT_BYTES_MAX = 16 * MIB
-CAUSE_CHARS_MAX = 500
 
 Tokens = Annotated[int, Field(ge=0, le=100_000_000)]
-Words = Annotated[str, StringConstraints(max_length=CAUSE_CHARS_MAX)]
-
-
-class Profile(Value):
-    """What a worker runs. It is given only jobs that it would compute as the server does."""
-
-    name: Name
-    version: Words
-    embedder: Words | None = None
-    provider: Words | None = None
-    reaches_broker: bool = True
 
 
 class BeatRequest(Request):
@@ -45,16 +31,6 @@ class LeaseRequest(Request):
     lane: Lane
 
 
-class Lease(Reply):
-    id: str
-    job: int | None = None
-    kind: JobKind | None = None
-    """Both are absent for a document to read."""
-    purpose: str
-    task: str
-    """The job's input, as JSON."""
-
-
 class LeaseReply(Reply):
     lease: Lease | None = None
 
@@ -68,21 +44,6 @@ class SettleRequest(Request):
     lease: Name
     input_tokens: Tokens
     output_tokens: Tokens
-
-
-class Fault(StrEnum):
-    JOB = "job"
-    """This attempt failed, and counts."""
-    WORKER = "worker"
-    """It lacks a model, a program or a login, which another runner may have."""
-    PROVIDER = "provider"
-    """Every runner would meet the same outage."""
-
-
-class Failure(Value):
-    fault: Fault
-    cause: Words
-    retry_after: timedelta | None = Field(None, le=timedelta(days=1))
 
 
 class FinishRequest(Request):

@@ -3,8 +3,9 @@
 from importlib.metadata import version
 
 from memvault.core.sources.reading_desk import desk_of
+from memvault.core.vault.api import Failure, Fault, Lease, Profile
 from memvault.core.vault.dispatch import handles
-from memvault.core.vault.jobs import PREPARE, attempt, commit_job, postpone
+from memvault.core.vault.jobs import attempt, commit_job, postpone, prepare
 from memvault.core.vault.provider import admit_call, hold_off, refund, settle
 from memvault.core.vault.roster import Assignment, Member, crew_of
 from memvault.core.vault.tasks import WrongResult
@@ -59,13 +60,13 @@ def lease_job(vault: OpenVault, caller: Caller, request: workers.LeaseRequest) -
             break
         with attempt(vault, job):
             read_at = vault.ledger.head().position
-            work = PREPARE[job.kind](vault, job)
+            work = prepare(vault, job)
             if not isinstance(work, Work):
                 commit_job(vault, job, work)
             elif vault.store.jobs.renew(job, vault.settings.workers.lease):
                 purpose, task = work.task.purpose, work.task.model_dump_json()
                 crew_of(vault).assign(job, work, member, caller.id, read_at)
-                lease = workers.Lease(id=job.lease, job=job.id, kind=job.kind, purpose=purpose, task=task)
+                lease = Lease(id=job.lease, job=job.id, kind=job.kind, purpose=purpose, task=task)
                 return workers.LeaseReply(lease=lease)
     return workers.LeaseReply()
 
@@ -103,7 +104,7 @@ def finish_job(vault: OpenVault, caller: Caller, request: workers.FinishRequest)
     committed = desk_of(vault).hand_in(request.lease, caller.id, request.outcome)
     if held := crew_of(vault).take_back(request.lease, caller.id):
         with attempt(vault, held.job):
-            if isinstance(request.outcome, workers.Failure):
+            if isinstance(request.outcome, Failure):
                 _take_failure(vault, held, request.outcome)
             else:
                 committed = _take_result(vault, held, request.outcome)
@@ -142,12 +143,12 @@ def _take_result(vault: OpenVault, held: Assignment, text: str) -> bool:
     return commit_job(vault, held.job, lambda write: work.commit(write, result))
 
 
-def _take_failure(vault: OpenVault, held: Assignment, failure: workers.Failure) -> None:
-    if failure.fault is workers.Fault.JOB:
+def _take_failure(vault: OpenVault, held: Assignment, failure: Failure) -> None:
+    if failure.fault is Fault.JOB:
         raise BadReply(failure.cause)
     if held.reservation:
         refund(vault, held.reservation)
-    if failure.fault is workers.Fault.PROVIDER:
+    if failure.fault is Fault.PROVIDER:
         raise hold_off(vault, ProviderOutage(failure.cause, failure.retry_after))
     crew_of(vault).rest(held.member, held.job.kind, failure.cause)
     vault.store.jobs.release(held.job)
@@ -157,7 +158,7 @@ def _is_outdated(vault: OpenVault, held: Assignment) -> bool:
     """Text that was purged or restricted after its lease must not reach the provider."""
     if all(vault.ledger.last_of_kind(kind, held.job.workspace) <= held.read_at for kind in (Purge, Source)):
         return False
-    again = PREPARE[held.job.kind](vault, held.job)
+    again = prepare(vault, held.job)
     return not isinstance(again, Work) or again.task != held.work.task
 
 
@@ -167,11 +168,11 @@ def _held(vault: OpenVault, caller: Caller, lease: str) -> Assignment:
     raise Unavailable("its lease has ended")
 
 
-def _check_in(vault: OpenVault, profile: workers.Profile) -> Member:
+def _check_in(vault: OpenVault, profile: Profile) -> Member:
     return crew_of(vault).check_in(profile, WORKER_KINDS.difference(*_misfits(vault, profile).values()))
 
 
-def _misfits(vault: OpenVault, profile: workers.Profile) -> dict[str, frozenset[JobKind]]:
+def _misfits(vault: OpenVault, profile: Profile) -> dict[str, frozenset[JobKind]]:
     """Why it gets no jobs of some kinds. Restricted text may be allowed for the chosen provider alone."""
     if not vault.settings.workers.broker_url:
         return {"The server has no `workers.broker_url`, so it wakes no worker.": WORKER_KINDS}

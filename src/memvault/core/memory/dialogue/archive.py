@@ -16,9 +16,8 @@ from memvault.domain.entry import Entry
 from memvault.domain.ids import IdKind
 from memvault.domain.memory import Memory
 from memvault.domain.reading import Locator, Passage, Reading
-from memvault.domain.session import CapturedEvent, EventKind, SessionEvent
+from memvault.domain.session import CapturedEvent, EventKind, EventName, SessionEvent
 from memvault.domain.source import Source
-from memvault.features.sessions.api import EventName
 from memvault.readers.splitting import split_span
 from memvault.store.staging import Staged
 

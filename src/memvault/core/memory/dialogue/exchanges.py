@@ -1,7 +1,7 @@
 """A session as its exchanges: each prompt, between the replies around it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -12,7 +12,23 @@ from memvault.domain.entry import Entry
 from memvault.domain.exchange import Exchange, Label, Turn
 from memvault.domain.memory import Memory
 from memvault.domain.session import EventKind, SessionEvent
-from memvault.features.sessions.working_set import marked_sentences, spoken_text
+from memvault.text.typed import typed_text
+
+MARK_WEIGHT_MIN = 0.3
+
+
+def spoken_text(kind: EventKind, text: str) -> str:
+    """What marks point into. A prompt of format 1 may still hold what its agent's program added."""
+    return typed_text(text) if kind is EventKind.PROMPT else text
+
+
+def marked_sentences(
+    event: SessionEvent, text_of: Callable[[SessionEvent], str], *labels: Label
+) -> list[str]:
+    marks = [mark for mark in event.marks or () if mark.label in labels and mark.weight >= MARK_WEIGHT_MIN]
+    text = spoken_text(event.kind, text_of(event)) if marks else ""
+    return [text[mark.start : mark.end] for mark in marks]
+
 
 OPENING_CHARS = 40
 _KIND_BY_SPEAKER = {speaker: kind for kind, speaker in SPEAKERS.items()}

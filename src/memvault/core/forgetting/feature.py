@@ -1,0 +1,28 @@
+"""What forgetting registers."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from memvault.core.vault.registry import Feature
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.job import JobKind
+
+if TYPE_CHECKING:
+    from memvault.core.vault.work import Prepare
+
+
+class Forgetting(Feature):
+    """The clean-up after a purge, and expiry under the owner's policy."""
+
+    def jobs(self) -> Mapping[JobKind, "Prepare"]:
+        from memvault.core.forgetting.cleaning import clean_up
+
+        return {JobKind.CLEAN_UP: clean_up}
+
+    def when_idle(self, vault: OpenVault) -> None:
+        from memvault.core.forgetting.retention import expire_once_a_day
+
+        expire_once_a_day(vault)
+
+
+FEATURE = Forgetting()

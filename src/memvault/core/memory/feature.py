@@ -1,0 +1,42 @@
+"""What memory registers."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from memvault.core.vault.registry import Feature
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.job import JobKind
+
+if TYPE_CHECKING:
+    from memvault.core.vault.work import Prepare
+
+
+class Memories(Feature):
+    """The jobs that extract, verify, label and link memories."""
+
+    def jobs(self) -> Mapping[JobKind, "Prepare"]:
+        from memvault.core.memory import admission, extraction, labelling, linking, rechecking
+
+        return {
+            JobKind.EXTRACT: extraction.extract_claims,
+            JobKind.LABEL: labelling.label,
+            JobKind.LINK: linking.link,
+            JobKind.COMPARE: linking.link,
+            JobKind.VERIFY: admission.verify,
+            JobKind.VERIFY_BY_PROVIDER: admission.verify,
+            JobKind.RECHECK: rechecking.recheck,
+            JobKind.REVALIDATE: rechecking.revalidate,
+        }
+
+    def adopt_models(self, vault: OpenVault) -> None:
+        from memvault.core.memory.labelling import adopt_session_model
+
+        adopt_session_model(vault)
+
+    def follow_the_clock(self, vault: OpenVault) -> None:
+        from memvault.core.memory.redating import follow_the_clock_back
+
+        follow_the_clock_back(vault)
+
+
+FEATURE = Memories()

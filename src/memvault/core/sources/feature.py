@@ -1,0 +1,24 @@
+"""What sources register."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from memvault.core.vault.registry import Feature
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.classifying import FolderRule
+from memvault.store.ledger import Write
+
+if TYPE_CHECKING:
+    pass
+
+
+class Sources(Feature):
+    """The files that new rules must guard."""
+
+    def apply_rules(self, vault: OpenVault, write: Write, rules: Sequence[FolderRule]) -> None:
+        from memvault.core.sources.tightening import apply_rules
+
+        apply_rules(vault, write, rules)
+
+
+FEATURE = Sources()

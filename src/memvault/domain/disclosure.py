@@ -1,0 +1,21 @@
+"""One ledger entry, opened to an outsider."""
+
+from memvault.domain.fields import HexDigest, Size
+from memvault.domain.operation import Reply
+
+
+class DisclosedEntry(Reply):
+    """A ledger row as it is stored, the key that opens it, and its way up to the checkpoint's root."""
+
+    position: Size
+    recorded_at: Size
+    kind: str
+    subject: str
+    workspace: str | None
+    parent: str | None
+    replaces: Size | None
+    write_key: bytes | None
+    previous_hash: HexDigest
+    sealed: bytes
+    key: HexDigest
+    inclusion: tuple[HexDigest, ...] = ()

@@ -1,0 +1,36 @@
+"""What backups register."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from memvault.core.vault.registry import Chore, Feature, OutstandingCopy
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.entry import Entry
+from memvault.domain.forgetting import Purge
+from memvault.domain.operation import Operation
+
+if TYPE_CHECKING:
+    pass
+
+
+class Backups(Feature):
+    """The daily backup, and telling every backup folder what was purged or withheld."""
+
+    def chores(self, vault: OpenVault) -> Iterator[Chore]:
+        from memvault.features.backups.daily import tend_backups
+
+        yield partial(tend_backups, vault)
+
+    def after_operation(self, vault: OpenVault, operation: Operation[Any, Any]) -> None:
+        from memvault.features.backups.daily import after_operation
+
+        after_operation(vault, may_back_up=operation.method != "GET")
+
+    def forget(self, vault: OpenVault, purge: Entry[Purge]) -> Iterable[OutstandingCopy]:
+        from memvault.features.backups.places import clear_backups
+
+        return clear_backups(vault, purge)
+
+
+FEATURE = Backups()
