@@ -86,7 +86,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [name, text]
-    gives: {$ref: protocol.conversations.AddedReply}
+    gives: {$ref: features.conversations.api.AddedReply}
   Conversations.add_many:
     facts: {kind: async method}
     order: [name, messages]
@@ -98,7 +98,7 @@ entries:
           type: Iterable
           items:
             anyOf:
-            - {$ref: protocol.conversations.Message}
+            - {$ref: features.conversations.api.Message}
             - type: Mapping
               items: {}
         idempotency_key:
@@ -106,7 +106,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [name, messages]
-    gives: {$ref: protocol.conversations.AddedReply}
+    gives: {$ref: features.conversations.api.AddedReply}
   Conversations.close:
     facts: {kind: method}
     order: []
@@ -130,7 +130,7 @@ entries:
           - {type: integer}
           - {type: 'null'}
       required: [name]
-    gives: {$ref: protocol.conversations.ContextReply}
+    gives: {$ref: features.conversations.api.ContextReply}
   Conversations.create:
     facts: {kind: async method}
     order: [name]
@@ -179,7 +179,7 @@ entries:
           anyOf:
           - {type: string}
           - {type: 'null'}
-    gives: {$ref: protocol.conversations.ConversationView}
+    gives: {$ref: features.conversations.api.ConversationView}
   Conversations.delete:
     facts: {kind: async method}
     order: [name]
@@ -206,7 +206,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [name, id]
-    gives: {$ref: protocol.conversations.Explanation}
+    gives: {$ref: features.conversations.api.Explanation}
   Conversations.list:
     facts: {kind: async method}
     order: []
@@ -215,7 +215,7 @@ entries:
       properties: {}
     gives:
       type: tuple
-      items: {$ref: protocol.conversations.ConversationView}
+      items: {$ref: features.conversations.api.ConversationView}
   Conversations.load:
     facts: {kind: async method}
     order: [name, saved]
@@ -225,13 +225,13 @@ entries:
         name: {type: string}
         saved:
           anyOf:
-          - {$ref: protocol.conversations.SavedConversation}
+          - {$ref: features.conversations.api.SavedConversation}
           - type: Mapping
             items: {}
           - {type: string}
           - {type: bytes}
       required: [name, saved]
-    gives: {$ref: protocol.conversations.ConversationView}
+    gives: {$ref: features.conversations.api.ConversationView}
   Conversations.memories:
     facts: {kind: async method}
     order: [name]
@@ -260,7 +260,7 @@ entries:
           - {type: integer}
           - {type: 'null'}
       required: [name]
-    gives: {$ref: protocol.conversations.MemoriesReply}
+    gives: {$ref: features.conversations.api.MemoriesReply}
   Conversations.recall:
     facts: {kind: async method}
     order: [name, query]
@@ -274,7 +274,7 @@ entries:
           - {type: integer}
           - {type: 'null'}
       required: [name, query]
-    gives: {$ref: protocol.conversations.MemoriesReply}
+    gives: {$ref: features.conversations.api.MemoriesReply}
   Conversations.remember:
     facts: {kind: async method}
     order: [name, text]
@@ -300,7 +300,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [name, text]
-    gives: {$ref: protocol.conversations.AddedReply}
+    gives: {$ref: features.conversations.api.AddedReply}
   Conversations.save:
     facts: {kind: async method}
     order: [name]
@@ -309,7 +309,7 @@ entries:
       properties:
         name: {type: string}
       required: [name]
-    gives: {$ref: protocol.conversations.SavedConversation}
+    gives: {$ref: features.conversations.api.SavedConversation}
   Conversations.show:
     facts: {kind: async method}
     order: [name]
@@ -318,7 +318,7 @@ entries:
       properties:
         name: {type: string}
       required: [name]
-    gives: {$ref: protocol.conversations.ConversationView}
+    gives: {$ref: features.conversations.api.ConversationView}
   Conversations.update:
     facts: {kind: async method}
     order: [name]
@@ -349,9 +349,9 @@ entries:
           - {type: boolean}
           - {type: 'null'}
       required: [name]
-    gives: {$ref: protocol.conversations.ConversationView}
+    gives: {$ref: features.conversations.api.ConversationView}
   ImportPlan:
-    gives: {$ref: client.importing.plan.ImportPlan}
+    gives: {$ref: core.sources.client.plan.ImportPlan}
   ImportPlan.counts:
     facts: {kind: property}
     order: []
@@ -369,7 +369,7 @@ entries:
       properties:
         path: {type: Path}
       required: [path]
-    gives: {$ref: client.importing.plan.ImportPlan}
+    gives: {$ref: core.sources.client.plan.ImportPlan}
   ImportPlan.save:
     facts: {kind: method}
     order: [path]
@@ -387,7 +387,7 @@ entries:
       properties: {}
     gives: {type: boolean}
   ImportReport:
-    gives: {$ref: client.importing.plan.ImportReport}
+    gives: {$ref: core.sources.client.plan.ImportReport}
   ImportReport.counts:
     facts: {kind: property}
     order: []
@@ -405,7 +405,7 @@ entries:
       properties: {}
     gives:
       type: list
-      items: {$ref: client.importing.plan.PlannedFile}
+      items: {$ref: core.sources.client.plan.PlannedFile}
   MemvaultError:
     gives: {type: MemvaultError}
   MemvaultError.code:
@@ -601,7 +601,7 @@ entries:
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.checkpoints.Acceptance}
+    gives: {$ref: features.proofs.api.Acceptance}
   Vault.adopt_pages:
     facts: {kind: method}
     order: [original]
@@ -615,7 +615,7 @@ entries:
             items: {type: string}
         folder: {type: string, default: memvault}
       required: [original]
-    gives: {$ref: client.library.pages.Adoption}
+    gives: {$ref: features.pages.client.Adoption}
   Vault.alias:
     facts: {kind: method}
     order: [name, target]
@@ -626,7 +626,7 @@ entries:
         target: {type: string}
         of_key: {type: boolean, default: false}
       required: [name, target]
-    gives: {$ref: protocol.names.RulingView}
+    gives: {$ref: core.memory.api.RulingView}
   Vault.approve:
     facts: {kind: method}
     order: ['*ids']
@@ -634,7 +634,7 @@ entries:
       type: object
       properties:
         '*ids': {type: string}
-    gives: {$ref: protocol.review.DecideReply}
+    gives: {$ref: core.memory.api.DecideReply}
   Vault.ask:
     facts: {kind: method}
     order: [question]
@@ -672,21 +672,21 @@ entries:
           - {type: boolean}
           - {type: 'null'}
       required: [question]
-    gives: {$ref: protocol.answers.Answer}
+    gives: {$ref: core.recall.api.Answer}
   Vault.audit:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.names.AuditReply}
+    gives: {$ref: core.memory.api.AuditReply}
   Vault.backup_folders:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.backups.PlacesReply}
+    gives: {$ref: features.backups.api.PlacesReply}
   Vault.browse:
     facts: {kind: method}
     order: []
@@ -726,7 +726,7 @@ entries:
           - {type: 'null'}
         offset: {type: integer, default: 0}
         limit: {type: integer, default: 25}
-    gives: {$ref: protocol.browsing.BrowseReply}
+    gives: {$ref: core.sources.api.BrowseReply}
   Vault.capture:
     facts: {kind: method}
     order: [events]
@@ -739,7 +739,7 @@ entries:
             type: Mapping
             items: {}
       required: [events]
-    gives: {$ref: protocol.sessions.CaptureReply}
+    gives: {$ref: features.sessions.api.CaptureReply}
   Vault.cardinality:
     facts: {kind: method}
     order: [key, cardinality]
@@ -753,14 +753,14 @@ entries:
             enum: [single, multi]
           - {type: string}
       required: [key, cardinality]
-    gives: {$ref: protocol.names.RulingView}
+    gives: {$ref: core.memory.api.RulingView}
   Vault.census:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.names.CensusReply}
+    gives: {$ref: core.memory.api.CensusReply}
   Vault.certificate:
     facts: {kind: method}
     order: [purge]
@@ -778,9 +778,9 @@ entries:
       properties:
         since:
           anyOf:
-          - {$ref: protocol.checkpoints.Checkpoint}
+          - {$ref: features.proofs.api.Checkpoint}
           - {type: 'null'}
-    gives: {$ref: protocol.checkpoints.Checkpoint}
+    gives: {$ref: features.proofs.api.Checkpoint}
   Vault.classify:
     facts: {kind: method}
     order: [pattern]
@@ -808,7 +808,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [pattern]
-    gives: {$ref: protocol.governing.ClassifyReply}
+    gives: {$ref: core.sources.api.ClassifyReply}
   Vault.clock:
     facts: {kind: method}
     order: []
@@ -816,7 +816,7 @@ entries:
       type: object
       properties:
         confirm: {type: boolean, default: false}
-    gives: {$ref: protocol.policy.ClockReply}
+    gives: {$ref: core.vault.api.ClockReply}
   Vault.close:
     facts: {kind: method}
     order: []
@@ -830,14 +830,14 @@ entries:
     takes:
       type: object
       properties:
-        plan: {$ref: client.importing.plan.ImportPlan}
+        plan: {$ref: core.sources.client.plan.ImportPlan}
         allow_missing: {type: boolean, default: false}
         progress:
           type: Callable
           handed: [Phase, int, int | None]
           default: a function
       required: [plan]
-    gives: {$ref: client.importing.plan.ImportReport}
+    gives: {$ref: core.sources.client.plan.ImportReport}
   Vault.confirm_action:
     facts: {kind: method}
     order: [id, sha256]
@@ -847,7 +847,7 @@ entries:
         id: {type: string}
         sha256: {type: string}
       required: [id, sha256]
-    gives: {$ref: protocol.governing.ActionView}
+    gives: {$ref: features.access.api.ActionView}
   Vault.confirm_replacement:
     facts: {kind: method}
     order: [id]
@@ -860,7 +860,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [id]
-    gives: {$ref: protocol.names.RulingView}
+    gives: {$ref: core.memory.api.RulingView}
   Vault.consolidate:
     facts: {kind: method}
     order: []
@@ -868,7 +868,7 @@ entries:
       type: object
       properties:
         dry_run: {type: boolean, default: false}
-    gives: {$ref: protocol.outcomes.ConsolidateReply}
+    gives: {$ref: features.outcomes.api.ConsolidateReply}
   Vault.correct:
     facts: {kind: method}
     order: [id]
@@ -905,7 +905,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [id]
-    gives: {$ref: protocol.remembering.WriteReply}
+    gives: {$ref: core.memory.api.WriteReply}
   Vault.create_backup:
     facts: {kind: method}
     order: [directory]
@@ -920,7 +920,7 @@ entries:
         new: {type: boolean, default: false}
         take_over: {type: boolean, default: false}
       required: [directory]
-    gives: {$ref: protocol.backups.NewBackup}
+    gives: {$ref: features.backups.api.NewBackup}
   Vault.create_pass:
     facts: {kind: method}
     order: []
@@ -928,7 +928,7 @@ entries:
       type: object
       properties:
         once: {type: boolean, default: false}
-    gives: {$ref: protocol.passes.Pass}
+    gives: {$ref: features.access.api.Pass}
   Vault.create_token:
     facts: {kind: method}
     order: [name]
@@ -974,7 +974,7 @@ entries:
         agent: {type: boolean, default: false}
         curate: {type: boolean, default: false}
       required: [name]
-    gives: {$ref: protocol.tokens.NewToken}
+    gives: {$ref: features.access.api.NewToken}
   Vault.create_worker_token:
     facts: {kind: method}
     order: [name]
@@ -983,7 +983,7 @@ entries:
       properties:
         name: {type: string}
       required: [name]
-    gives: {$ref: protocol.tokens.NewToken}
+    gives: {$ref: features.access.api.NewToken}
   Vault.decline_action:
     facts: {kind: method}
     order: [id]
@@ -992,7 +992,7 @@ entries:
       properties:
         id: {type: string}
       required: [id]
-    gives: {$ref: protocol.governing.ActionView}
+    gives: {$ref: features.access.api.ActionView}
   Vault.derive:
     facts: {kind: method}
     order: [query, text]
@@ -1013,7 +1013,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [query, text, subject, key, value]
-    gives: {$ref: protocol.remembering.WriteReply}
+    gives: {$ref: core.memory.api.WriteReply}
   Vault.diff:
     facts: {kind: method}
     order: [source, earlier, snapshot]
@@ -1029,14 +1029,14 @@ entries:
         offset: {type: integer, default: 0}
         limit: {type: integer, default: 400}
       required: [source, earlier]
-    gives: {$ref: protocol.browsing.DiffReply}
+    gives: {$ref: core.sources.api.DiffReply}
   Vault.discard_import:
     facts: {kind: method}
     order: [plan]
     takes:
       type: object
       properties:
-        plan: {$ref: client.importing.plan.ImportPlan}
+        plan: {$ref: core.sources.client.plan.ImportPlan}
       required: [plan]
     gives: {type: 'null'}
   Vault.discover:
@@ -1051,7 +1051,7 @@ entries:
           - type: PathLike
             items: {type: string}
       required: [checkout]
-    gives: {$ref: protocol.journal.DiscoverReply}
+    gives: {$ref: features.journal.api.DiscoverReply}
   Vault.dismiss:
     facts: {kind: method}
     order: [id]
@@ -1060,14 +1060,14 @@ entries:
       properties:
         id: {type: string}
       required: [id]
-    gives: {$ref: protocol.names.RulingView}
+    gives: {$ref: core.memory.api.RulingView}
   Vault.doctor:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.upkeep.DoctorReply}
+    gives: {$ref: core.vault.api.DoctorReply}
   Vault.draw_page:
     facts: {kind: method}
     order: [source, page, snapshot]
@@ -1092,7 +1092,7 @@ entries:
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.outcomes.InferredReply}
+    gives: {$ref: features.outcomes.api.InferredReply}
   Vault.edit:
     facts: {kind: method}
     order: ['*ids']
@@ -1120,7 +1120,7 @@ entries:
           anyOf:
           - {type: string}
           - {type: 'null'}
-    gives: {$ref: protocol.review.DecideReply}
+    gives: {$ref: core.memory.api.DecideReply}
   Vault.end_pass:
     facts: {kind: method}
     order: [secret]
@@ -1150,7 +1150,7 @@ entries:
           - {type: 'null'}
         offset: {type: integer, default: 0}
         limit: {type: integer, default: 50}
-    gives: {$ref: protocol.graph.EntitiesReply}
+    gives: {$ref: features.graph.api.EntitiesReply}
   Vault.expire:
     facts: {kind: method}
     order: []
@@ -1158,7 +1158,7 @@ entries:
       type: object
       properties:
         dry_run: {type: boolean, default: false}
-    gives: {$ref: protocol.forgetting.ExpireReply}
+    gives: {$ref: core.forgetting.api.ExpireReply}
   Vault.explain_path:
     facts: {kind: method}
     order: ['*edges']
@@ -1178,7 +1178,7 @@ entries:
           - {type: date}
           - {type: string}
           - {type: 'null'}
-    gives: {$ref: protocol.graph.Path}
+    gives: {$ref: features.graph.api.Path}
   Vault.export:
     facts: {kind: method}
     order: [directory]
@@ -1192,7 +1192,7 @@ entries:
             items: {type: string}
         with_secrets: {type: boolean, default: false}
       required: [directory]
-    gives: {$ref: protocol.exporting.ExportReport}
+    gives: {$ref: features.export.api.ExportReport}
   Vault.find_sources:
     facts: {kind: method}
     order: [label]
@@ -1211,7 +1211,7 @@ entries:
           - {type: 'null'}
         offset: {type: integer, default: 0}
         limit: {type: integer, default: 50}
-    gives: {$ref: protocol.browsing.FindSourcesReply}
+    gives: {$ref: core.sources.api.FindSourcesReply}
   Vault.forget:
     facts: {kind: method}
     order: [target]
@@ -1236,7 +1236,7 @@ entries:
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.hindsight.HindsightStatus}
+    gives: {$ref: features.hindsight.api.HindsightStatus}
   Vault.history:
     facts: {kind: method}
     order: [id]
@@ -1261,7 +1261,7 @@ entries:
           - {type: date}
           - {type: string}
           - {type: 'null'}
-    gives: {$ref: protocol.history.HistoryReply}
+    gives: {$ref: core.memory.api.HistoryReply}
   Vault.hold:
     facts: {kind: method}
     order: [source, held]
@@ -1271,7 +1271,7 @@ entries:
         source: {type: string}
         held: {type: boolean, default: true}
       required: [source]
-    gives: {$ref: protocol.forgetting.Standing}
+    gives: {$ref: core.forgetting.api.Standing}
   Vault.import_history:
     facts: {kind: method}
     order: ['*paths']
@@ -1283,7 +1283,7 @@ entries:
           - {type: string}
           - type: PathLike
             items: {type: string}
-    gives: {$ref: client.histories.plan.HistoryReport}
+    gives: {$ref: features.histories.client.events.HistoryReport}
   Vault.import_paths:
     facts: {kind: method}
     order: ['*paths']
@@ -1343,7 +1343,7 @@ entries:
           - {type: 'null'}
         reread: {type: boolean}
         let_in: {type: boolean}
-    gives: {$ref: client.importing.plan.ImportReport}
+    gives: {$ref: core.sources.client.plan.ImportReport}
   Vault.inject:
     facts: {kind: method}
     order: [text]
@@ -1363,7 +1363,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [text]
-    gives: {$ref: protocol.remembering.WriteReply}
+    gives: {$ref: core.memory.api.WriteReply}
   Vault.inspect:
     facts: {kind: method}
     order: [id]
@@ -1372,7 +1372,7 @@ entries:
       properties:
         id: {type: string}
       required: [id]
-    gives: {$ref: protocol.history.InspectReply}
+    gives: {$ref: core.memory.api.InspectReply}
   Vault.journal:
     facts: {kind: method}
     order: [span]
@@ -1399,14 +1399,14 @@ entries:
           - {type: integer}
           - {type: 'null'}
         wait: {type: boolean, default: false}
-    gives: {$ref: protocol.journal.JournalReply}
+    gives: {$ref: features.journal.api.JournalReply}
   Vault.list_actions:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.governing.ActionsReply}
+    gives: {$ref: features.access.api.ActionsReply}
   Vault.list_backups:
     facts: {kind: method}
     order: [directory]
@@ -1419,7 +1419,7 @@ entries:
           - type: PathLike
             items: {type: string}
       required: [directory]
-    gives: {$ref: protocol.backups.BackupsReply}
+    gives: {$ref: features.backups.api.BackupsReply}
   Vault.list_episodes:
     facts: {kind: method}
     order: []
@@ -1428,7 +1428,7 @@ entries:
       properties:
         limit: {type: integer, default: 20}
         offset: {type: integer, default: 0}
-    gives: {$ref: protocol.outcomes.EpisodesReply}
+    gives: {$ref: features.outcomes.api.EpisodesReply}
   Vault.list_files:
     facts: {kind: method}
     order: [path]
@@ -1437,14 +1437,14 @@ entries:
       properties:
         path: {type: string, default: /}
         recursive: {type: boolean, default: false}
-    gives: {$ref: protocol.files.FileListing}
+    gives: {$ref: features.files.api.FileListing}
   Vault.list_projections:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.projections.ProjectionsReply}
+    gives: {$ref: core.vault.api.ProjectionsReply}
   Vault.list_sessions:
     facts: {kind: method}
     order: []
@@ -1456,7 +1456,7 @@ entries:
           - {type: string}
           - {type: 'null'}
         limit: {type: integer, default: 20}
-    gives: {$ref: protocol.sessions.SessionsReply}
+    gives: {$ref: features.sessions.api.SessionsReply}
   Vault.list_sources:
     facts: {kind: method}
     order: []
@@ -1465,35 +1465,35 @@ entries:
       properties: {}
     gives:
       type: Iterator
-      items: {$ref: protocol.sources.SourceInfo}
+      items: {$ref: core.sources.api.SourceInfo}
   Vault.list_tokens:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.tokens.TokensReply}
+    gives: {$ref: features.access.api.TokensReply}
   Vault.list_types:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.governing.TypesReply}
+    gives: {$ref: core.memory.api.TypesReply}
   Vault.list_workers:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.workers.WorkersReply}
+    gives: {$ref: features.workers.api.WorkersReply}
   Vault.list_workspaces:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.workspaces.WorkspacesReply}
+    gives: {$ref: features.access.api.WorkspacesReply}
   Vault.load_export:
     facts: {kind: method}
     order: [directory]
@@ -1506,7 +1506,7 @@ entries:
           - type: PathLike
             items: {type: string}
       required: [directory]
-    gives: {$ref: protocol.exporting.LoadReport}
+    gives: {$ref: features.export.api.LoadReport}
   Vault.make_folder:
     facts: {kind: method}
     order: [path]
@@ -1542,7 +1542,7 @@ entries:
           anyOf:
           - {type: string}
           - {type: 'null'}
-    gives: {$ref: protocol.upkeep.MendReply}
+    gives: {$ref: core.vault.api.MendReply}
   Vault.migrate_pages:
     facts: {kind: method}
     order: [original, directory]
@@ -1562,7 +1562,7 @@ entries:
           - {type: 'null'}
         dry_run: {type: boolean, default: false}
       required: [original]
-    gives: {$ref: client.pages.migrating.Migration}
+    gives: {$ref: features.pages.client.Migration}
   Vault.move_file:
     facts: {kind: method}
     order: [path, to]
@@ -1601,7 +1601,7 @@ entries:
         offset: {type: integer, default: 0}
         limit: {type: integer, default: 50}
       required: [entity]
-    gives: {$ref: protocol.graph.EdgesReply}
+    gives: {$ref: features.graph.api.EdgesReply}
   Vault.ontology:
     facts: {kind: method}
     order: []
@@ -1615,7 +1615,7 @@ entries:
           - {type: string}
           - {type: 'null'}
         limit: {type: integer, default: 100}
-    gives: {$ref: protocol.graph.OntologyReply}
+    gives: {$ref: features.graph.api.OntologyReply}
   Vault.open_citation:
     facts: {kind: method}
     order: [id]
@@ -1625,7 +1625,7 @@ entries:
         id: {type: string}
         around: {type: integer, default: 2}
       required: [id]
-    gives: {$ref: protocol.history.OpenReply}
+    gives: {$ref: core.memory.api.OpenReply}
   Vault.open_episode:
     facts: {kind: method}
     order: [task]
@@ -1634,7 +1634,7 @@ entries:
       properties:
         task: {type: string}
       required: [task]
-    gives: {$ref: protocol.outcomes.EpisodeView}
+    gives: {$ref: features.outcomes.api.EpisodeView}
   Vault.original:
     facts: {kind: method}
     order: [source, snapshot]
@@ -1654,7 +1654,7 @@ entries:
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.pages.PagesStatus}
+    gives: {$ref: features.pages.api.PagesStatus}
   Vault.paths:
     facts: {kind: method}
     order: [start, goal]
@@ -1682,7 +1682,7 @@ entries:
           - {type: 'null'}
         limit: {type: integer, default: 5}
       required: [start, goal]
-    gives: {$ref: protocol.graph.PathsReply}
+    gives: {$ref: features.graph.api.PathsReply}
   Vault.pause_provider:
     facts: {kind: method}
     order: [paused]
@@ -1690,7 +1690,7 @@ entries:
       type: object
       properties:
         paused: {type: boolean, default: true}
-    gives: {$ref: protocol.provider.ProviderReply}
+    gives: {$ref: core.vault.api.ProviderReply}
   Vault.plan_forget:
     facts: {kind: method}
     order: [target]
@@ -1699,7 +1699,7 @@ entries:
       properties:
         target: {type: string}
       required: [target]
-    gives: {$ref: protocol.forgetting.PurgePlan}
+    gives: {$ref: core.forgetting.api.PurgePlan}
   Vault.plan_hindsight:
     facts: {kind: method}
     order: []
@@ -1707,7 +1707,7 @@ entries:
       type: object
       properties:
         limit: {type: integer, default: 20}
-    gives: {$ref: protocol.hindsight.HindsightPlan}
+    gives: {$ref: features.hindsight.api.HindsightPlan}
   Vault.plan_history:
     facts: {kind: method}
     order: ['*paths']
@@ -1719,7 +1719,7 @@ entries:
           - {type: string}
           - type: PathLike
             items: {type: string}
-    gives: {$ref: client.histories.plan.HistoryPlan}
+    gives: {$ref: features.histories.client.events.HistoryPlan}
   Vault.plan_import:
     facts: {kind: method}
     order: ['*paths']
@@ -1778,14 +1778,14 @@ entries:
           - {type: 'null'}
         reread: {type: boolean}
         let_in: {type: boolean}
-    gives: {$ref: client.importing.plan.ImportPlan}
+    gives: {$ref: core.sources.client.plan.ImportPlan}
   Vault.policy:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.policy.PolicyReply}
+    gives: {$ref: core.vault.api.PolicyReply}
   Vault.prove:
     facts: {kind: method}
     order: [question]
@@ -1807,14 +1807,14 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [question]
-    gives: {$ref: protocol.proofs.Proof}
+    gives: {$ref: features.proofs.api.Proof}
   Vault.provider_status:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.provider.ProviderReply}
+    gives: {$ref: core.vault.api.ProviderReply}
   Vault.pull_backup:
     facts: {kind: method}
     order: [directory]
@@ -1827,7 +1827,7 @@ entries:
           - type: PathLike
             items: {type: string}
       required: [directory]
-    gives: {$ref: protocol.backups.NewBackup}
+    gives: {$ref: features.backups.api.NewBackup}
   Vault.query:
     facts: {kind: method}
     order: [query]
@@ -1848,7 +1848,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [query]
-    gives: {$ref: protocol.recall.RecallReply}
+    gives: {$ref: core.recall.api.RecallReply}
   Vault.ratify:
     facts: {kind: method}
     order: [id]
@@ -1861,7 +1861,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [id]
-    gives: {$ref: protocol.names.RulingView}
+    gives: {$ref: core.memory.api.RulingView}
   Vault.read_file:
     facts: {kind: method}
     order: [path]
@@ -1871,7 +1871,7 @@ entries:
         path: {type: string}
         with_memories: {type: boolean, default: false}
       required: [path]
-    gives: {$ref: protocol.files.FileContent}
+    gives: {$ref: features.files.api.FileContent}
   Vault.read_source:
     facts: {kind: method}
     order: [source, snapshot]
@@ -1885,7 +1885,7 @@ entries:
           - {type: 'null'}
         cited:
           type: Sequence
-          items: {$ref: protocol.memories.Citation}
+          items: {$ref: domain.memory_view.Citation}
           default: []
         offset:
           anyOf:
@@ -1893,7 +1893,7 @@ entries:
           - {type: 'null'}
         limit: {type: integer, default: 200}
       required: [source]
-    gives: {$ref: protocol.browsing.SourceText}
+    gives: {$ref: core.sources.api.SourceText}
   Vault.readers:
     facts: {kind: method}
     order: [id]
@@ -1902,14 +1902,14 @@ entries:
       properties:
         id: {type: string}
       required: [id]
-    gives: {$ref: protocol.governing.ReadersReply}
+    gives: {$ref: features.access.api.ReadersReply}
   Vault.rebuild:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.upkeep.RebuildReply}
+    gives: {$ref: core.vault.api.RebuildReply}
   Vault.recall:
     facts: {kind: method}
     order: [query]
@@ -1979,7 +1979,7 @@ entries:
           - {type: 'null'}
         usefulness: {type: boolean, default: true}
       required: [query]
-    gives: {$ref: protocol.recall.RecallReply}
+    gives: {$ref: core.recall.api.RecallReply}
   Vault.reconcile:
     facts: {kind: method}
     order: [subject, key]
@@ -1992,7 +1992,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [subject]
-    gives: {$ref: protocol.names.ReconcileReply}
+    gives: {$ref: core.memory.api.ReconcileReply}
   Vault.redeem_action:
     facts: {kind: method}
     order: [id, content]
@@ -2002,7 +2002,7 @@ entries:
         id: {type: string}
         content: {type: string}
       required: [id, content]
-    gives: {$ref: protocol.governing.ActionView}
+    gives: {$ref: features.access.api.ActionView}
   Vault.reject:
     facts: {kind: method}
     order: ['*ids']
@@ -2010,7 +2010,7 @@ entries:
       type: object
       properties:
         '*ids': {type: string}
-    gives: {$ref: protocol.review.DecideReply}
+    gives: {$ref: core.memory.api.DecideReply}
   Vault.remember:
     facts: {kind: method}
     order: [text]
@@ -2093,7 +2093,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [text]
-    gives: {$ref: protocol.remembering.WriteReply}
+    gives: {$ref: core.memory.api.WriteReply}
   Vault.remove_file:
     facts: {kind: method}
     order: [path]
@@ -2124,7 +2124,7 @@ entries:
           - {type: string}
           default: relation
       required: [name, target]
-    gives: {$ref: protocol.names.RulingView}
+    gives: {$ref: core.memory.api.RulingView}
   Vault.replay:
     facts: {kind: method}
     order: [receipt_or_id]
@@ -2136,7 +2136,7 @@ entries:
           - {$ref: domain.query.Receipt}
           - {type: string}
       required: [receipt_or_id]
-    gives: {$ref: protocol.recall.ReplayReply}
+    gives: {$ref: core.recall.api.ReplayReply}
   Vault.report_outcome:
     facts: {kind: method}
     order: [episode, outcome]
@@ -2155,7 +2155,7 @@ entries:
             items: {type: string}
           - {type: 'null'}
       required: [episode, outcome]
-    gives: {$ref: protocol.outcomes.EpisodeReply}
+    gives: {$ref: features.outcomes.api.EpisodeReply}
   Vault.request_action:
     facts: {kind: method}
     order: [content]
@@ -2179,7 +2179,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [content]
-    gives: {$ref: protocol.governing.ActionView}
+    gives: {$ref: features.access.api.ActionView}
   Vault.resync:
     facts: {kind: method}
     order: [name]
@@ -2188,7 +2188,7 @@ entries:
       properties:
         name: {type: string}
       required: [name]
-    gives: {$ref: protocol.projections.ProjectionStatus}
+    gives: {$ref: core.vault.api.ProjectionStatus}
   Vault.retire_backup_folder:
     facts: {kind: method}
     order: [place]
@@ -2206,7 +2206,7 @@ entries:
           - type: PathLike
             items: {type: string}
       required: [place, confirm]
-    gives: {$ref: protocol.backups.Place}
+    gives: {$ref: features.backups.api.Place}
   Vault.retract:
     facts: {kind: method}
     order: [id]
@@ -2223,7 +2223,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [id]
-    gives: {$ref: protocol.remembering.WriteReply}
+    gives: {$ref: core.memory.api.WriteReply}
   Vault.revert:
     facts: {kind: method}
     order: [id]
@@ -2232,7 +2232,7 @@ entries:
       properties:
         id: {type: string}
       required: [id]
-    gives: {$ref: protocol.names.RulingView}
+    gives: {$ref: core.memory.api.RulingView}
   Vault.review:
     facts: {kind: method}
     order: [queue]
@@ -2251,7 +2251,7 @@ entries:
           - {type: 'null'}
         offset: {type: integer, default: 0}
         limit: {type: integer, default: 5}
-    gives: {$ref: protocol.review.ReviewReply}
+    gives: {$ref: core.memory.api.ReviewReply}
   Vault.revoke:
     facts: {kind: method}
     order: [target, revoked]
@@ -2261,7 +2261,7 @@ entries:
         target: {type: string}
         revoked: {type: boolean, default: true}
       required: [target]
-    gives: {$ref: protocol.forgetting.Standing}
+    gives: {$ref: core.forgetting.api.Standing}
   Vault.revoke_token:
     facts: {kind: method}
     order: [name]
@@ -2270,7 +2270,7 @@ entries:
       properties:
         name: {type: string}
       required: [name]
-    gives: {$ref: protocol.tokens.TokenInfo}
+    gives: {$ref: features.access.api.TokenInfo}
   Vault.run_jobs:
     facts: {kind: method}
     order: []
@@ -2278,7 +2278,7 @@ entries:
       type: object
       properties:
         retry: {type: boolean, default: false}
-    gives: {$ref: protocol.upkeep.RunJobsReply}
+    gives: {$ref: core.vault.api.RunJobsReply}
   Vault.search_files:
     facts: {kind: method}
     order: [query, path]
@@ -2289,7 +2289,7 @@ entries:
         path: {type: string, default: /}
         limit: {type: integer, default: 10}
       required: [query]
-    gives: {$ref: protocol.files.Matches}
+    gives: {$ref: features.files.api.Matches}
   Vault.session_context:
     facts: {kind: method}
     order: [session]
@@ -2308,7 +2308,7 @@ entries:
           - {type: string}
           - {type: 'null'}
       required: [session, agent, occasion]
-    gives: {$ref: protocol.sessions.ContextReply}
+    gives: {$ref: features.sessions.api.ContextReply}
   Vault.set_memory_paths:
     facts: {kind: method}
     order: [paths]
@@ -2347,7 +2347,7 @@ entries:
           type: Sequence
           items: {type: string}
           default: []
-    gives: {$ref: protocol.policy.PolicyReply}
+    gives: {$ref: core.vault.api.PolicyReply}
   Vault.share:
     facts: {kind: method}
     order: [shared]
@@ -2355,7 +2355,7 @@ entries:
       type: object
       properties:
         shared: {type: boolean, default: true}
-    gives: {$ref: protocol.workspaces.WorkspaceView}
+    gives: {$ref: features.access.api.WorkspaceView}
   Vault.shell:
     facts: {kind: method}
     order: []
@@ -2374,7 +2374,7 @@ entries:
       properties:
         episode: {type: string}
       required: [episode]
-    gives: {$ref: protocol.outcomes.EpisodeReply}
+    gives: {$ref: features.outcomes.api.EpisodeReply}
   Vault.show_source:
     facts: {kind: method}
     order: [source]
@@ -2383,14 +2383,14 @@ entries:
       properties:
         source: {type: string}
       required: [source]
-    gives: {$ref: protocol.sources.SourceReply}
+    gives: {$ref: core.sources.api.SourceReply}
   Vault.show_workspace:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.workspaces.WorkspaceView}
+    gives: {$ref: features.access.api.WorkspaceView}
   Vault.stage_type:
     facts: {kind: method}
     order: [type, stage]
@@ -2404,7 +2404,7 @@ entries:
             enum: [candidate, experimental, stable, deprecated]
           - {type: string}
       required: [type, stage]
-    gives: {$ref: protocol.governing.TypesReply}
+    gives: {$ref: core.memory.api.TypesReply}
   Vault.stat_file:
     facts: {kind: method}
     order: [path]
@@ -2413,14 +2413,14 @@ entries:
       properties:
         path: {type: string}
       required: [path]
-    gives: {$ref: protocol.files.FileInfo}
+    gives: {$ref: features.files.api.FileInfo}
   Vault.status:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.upkeep.StatusReply}
+    gives: {$ref: core.vault.api.StatusReply}
   Vault.summarize:
     facts: {kind: method}
     order: [topic]
@@ -2429,7 +2429,7 @@ entries:
       properties:
         topic: {type: string}
       required: [topic]
-    gives: {$ref: protocol.outcomes.InferredReply}
+    gives: {$ref: features.outcomes.api.InferredReply}
   Vault.sync_hindsight:
     facts: {kind: method}
     order: []
@@ -2441,7 +2441,7 @@ entries:
           type: Callable
           handed: [HindsightStatus]
           default: a function
-    gives: {$ref: protocol.hindsight.HindsightStatus}
+    gives: {$ref: features.hindsight.api.HindsightStatus}
   Vault.sync_pages:
     facts: {kind: method}
     order: [directory]
@@ -2458,7 +2458,7 @@ entries:
           anyOf:
           - {type: boolean}
           - {type: 'null'}
-    gives: {$ref: protocol.pages.SyncReport}
+    gives: {$ref: features.pages.api.SyncReport}
   Vault.timeline:
     facts: {kind: method}
     order: [entity]
@@ -2479,7 +2479,7 @@ entries:
         offset: {type: integer, default: 0}
         limit: {type: integer, default: 50}
       required: [entity]
-    gives: {$ref: protocol.graph.EdgesReply}
+    gives: {$ref: features.graph.api.EdgesReply}
   Vault.undo_replacement:
     facts: {kind: method}
     order: [id]
@@ -2488,14 +2488,14 @@ entries:
       properties:
         id: {type: string}
       required: [id]
-    gives: {$ref: protocol.names.RulingView}
+    gives: {$ref: core.memory.api.RulingView}
   Vault.verify:
     facts: {kind: method}
     order: []
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.upkeep.VerifyReply}
+    gives: {$ref: core.vault.api.VerifyReply}
   Vault.watch:
     facts: {kind: method}
     order: ['*paths']
@@ -2559,7 +2559,7 @@ entries:
       type: Iterator
       items:
         anyOf:
-        - {$ref: client.importing.plan.ImportReport}
+        - {$ref: core.sources.client.plan.ImportReport}
         - {type: MemvaultError}
   Vault.watch_pages:
     facts: {kind: method}
@@ -2583,7 +2583,7 @@ entries:
       type: Iterator
       items:
         anyOf:
-        - {$ref: protocol.pages.SyncReport}
+        - {$ref: features.pages.api.SyncReport}
         - {type: MemvaultError}
   Vault.whoami:
     facts: {kind: method}
@@ -2591,7 +2591,7 @@ entries:
     takes:
       type: object
       properties: {}
-    gives: {$ref: protocol.workspaces.CallerReply}
+    gives: {$ref: features.access.api.CallerReply}
   Vault.working_map:
     facts: {kind: method}
     order: [working_set_id]
@@ -2600,7 +2600,7 @@ entries:
       properties:
         working_set_id: {type: string}
       required: [working_set_id]
-    gives: {$ref: protocol.sessions.ActiveMapReply}
+    gives: {$ref: features.sessions.api.ActiveMapReply}
   Vault.working_open:
     facts: {kind: method}
     order: [working_set_id, event]
@@ -2611,7 +2611,7 @@ entries:
         event: {type: string}
         offset: {type: integer, default: 0}
       required: [working_set_id, event]
-    gives: {$ref: protocol.sessions.EventView}
+    gives: {$ref: features.sessions.api.EventView}
   Vault.working_pin:
     facts: {kind: method}
     order: [working_set_id, event]
@@ -2622,7 +2622,7 @@ entries:
         event: {type: string}
         pinned: {type: boolean, default: true}
       required: [working_set_id, event]
-    gives: {$ref: protocol.sessions.EventView}
+    gives: {$ref: features.sessions.api.EventView}
   Vault.working_search:
     facts: {kind: method}
     order: [working_set_id, query]
@@ -2637,7 +2637,7 @@ entries:
         offset: {type: integer, default: 0}
         limit: {type: integer, default: 8}
       required: [working_set_id]
-    gives: {$ref: protocol.sessions.WorkingSearchReply}
+    gives: {$ref: features.sessions.api.WorkingSearchReply}
   Vault.write_file:
     facts: {kind: method}
     order: [path, content]
@@ -2667,7 +2667,7 @@ entries:
         let_in: {type: boolean, default: false}
         as_agent: {type: boolean, default: false}
       required: [path, content]
-    gives: {$ref: protocol.files.WrittenFile}
+    gives: {$ref: features.files.api.WrittenFile}
   check_proof:
     facts: {kind: function}
     order: [bundle, public_key]
@@ -2680,76 +2680,732 @@ entries:
           - {type: string}
         public_key: {type: string}
       required: [bundle, public_key]
-    gives: {$ref: protocol.proofs.CheckedProof}
+    gives: {$ref: features.proofs.api.CheckedProof}
 types:
-  client.histories.plan.Destination:
+  client.shell.running.ShellResult:
     type: object
     properties:
-      format: {type: string}
-      project:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      workspace:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      sessions: {type: integer}
-      events: {type: integer}
-    required: [format, project, workspace, sessions, events]
-  client.histories.plan.HistoryPlan:
-    type: object
-    properties:
-      destinations:
-        type: tuple
-        items: {$ref: client.histories.plan.Destination}
-      skipped:
-        type: tuple
-        items: {$ref: client.histories.plan.Remark}
-      warnings:
-        type: tuple
-        items: {$ref: client.histories.plan.Remark}
-      paths:
-        type: tuple
-        items: {type: Path}
-      workspace: {type: string}
-      events: {type: integer}
-    required: [destinations, skipped, warnings, paths, workspace]
-  client.histories.plan.HistoryReport:
-    type: object
-    properties:
-      destinations:
-        type: tuple
-        items: {$ref: client.histories.plan.Destination}
-      skipped:
-        type: tuple
-        items: {$ref: client.histories.plan.Remark}
-      warnings:
-        type: tuple
-        items: {$ref: client.histories.plan.Remark}
-      stored: {type: integer}
-      duplicates: {type: integer}
-      refused:
-        type: tuple
-        items: {$ref: client.histories.plan.Remark}
-      notices:
+      stdout: {type: string}
+      stderr: {type: string}
+      exit_code: {type: integer}
+      changes:
         type: tuple
         items: {type: string}
+      unsaved:
+        type: tuple
+        items: {type: string}
+      memory_ids:
+        type: tuple
+        items: {type: string}
+    required: [stdout, stderr, exit_code]
+  core.forgetting.api.Copy:
+    type: object
+    properties:
+      kind:
+        type: string
+        enum: [passage, claim, event, file]
+      source: {type: string}
+      text: {type: string}
+    required: [kind, source, text]
+  core.forgetting.api.ExpireReply:
+    type: object
+    properties:
+      dry_run: {type: boolean}
+      workspaces:
+        type: tuple
+        items: {$ref: core.forgetting.api.Expired}
+    required: [dry_run, workspaces]
+  core.forgetting.api.Expired:
+    type: object
+    properties:
+      workspace: {type: string}
+      snapshots: {type: integer}
       events: {type: integer}
-    required: [destinations, skipped, warnings, stored, duplicates, refused, notices]
-  client.histories.plan.Remark:
+      rejected: {type: integer}
+      certificate:
+        anyOf:
+        - {$ref: domain.forgetting.Certificate}
+        - {type: 'null'}
+    required: [workspace, snapshots, events, rejected]
+  core.forgetting.api.PurgePlan:
+    type: object
+    properties:
+      id: {type: string}
+      name: {type: string}
+      sources: {type: integer}
+      memories: {type: integer}
+      snapshots: {type: integer}
+      events: {type: integer}
+      episodes: {type: integer}
+      reissued: {type: integer}
+      same_bytes:
+        type: tuple
+        items: {type: string}
+      on_hold:
+        type: tuple
+        items: {type: string}
+      copies:
+        type: tuple
+        items: {$ref: core.forgetting.api.Copy}
+      remaining:
+        type: tuple
+        items: {type: string}
+      digest: {type: string}
+    required: [id, name, sources, memories, snapshots, events, reissued, same_bytes, on_hold]
+  core.forgetting.api.Standing:
+    type: object
+    properties:
+      id: {type: string}
+      revoked: {type: boolean}
+      on_hold: {type: boolean}
+      copies:
+        type: tuple
+        items: {$ref: core.forgetting.api.Copy}
+    required: [id, revoked, on_hold]
+  core.memory.api.AuditReply:
+    type: object
+    properties:
+      proposals:
+        type: tuple
+        items: {$ref: core.memory.api.RulingView}
+      ratified:
+        type: tuple
+        items: {$ref: core.memory.api.RulingView}
+    required: [proposals, ratified]
+  core.memory.api.CensusReply:
+    type: object
+    properties:
+      subjects:
+        type: dict
+        items: {type: integer}
+      keys:
+        type: dict
+        items: {type: integer}
+      similar_subjects:
+        type: tuple
+        items: {$ref: core.memory.api.NearDuplicate}
+      similar_keys:
+        type: tuple
+        items: {$ref: core.memory.api.NearDuplicate}
+    required: [subjects, keys, similar_subjects, similar_keys]
+  core.memory.api.DecideReply:
+    type: object
+    properties:
+      decided:
+        type: tuple
+        items: {type: string}
+    required: [decided]
+  core.memory.api.HistoryReply:
+    type: object
+    properties:
+      memories:
+        type: tuple
+        items: {$ref: domain.memory_view.MemoryView}
+    required: [memories]
+  core.memory.api.InspectReply:
+    type: object
+    properties:
+      memory: {$ref: domain.memory_view.MemoryView}
+      versions:
+        type: tuple
+        items: {$ref: domain.memory_view.MemoryView}
+      admission:
+        anyOf:
+        - type: string
+          enum: [pending_verification, quarantined, admitted, discarded, rejected, settled]
+        - {type: 'null'}
+      attestations:
+        type: tuple
+        items: {$ref: domain.claim.Attestation}
+      public_key: {type: string}
+      derivation:
+        anyOf:
+        - {$ref: domain.query.Receipt}
+        - {type: 'null'}
+      dependants:
+        type: tuple
+        items: {type: string}
+    required: [memory, versions, public_key]
+  core.memory.api.NearDuplicate:
     type: object
     properties:
       name: {type: string}
-      reason: {type: string}
-    required: [name, reason]
-  client.importing.plan.ImportPlan:
+      other: {type: string}
+      likeness: {type: number}
+    required: [name, other, likeness]
+  core.memory.api.OpenReply:
+    type: object
+    properties:
+      memory: {$ref: domain.memory_view.MemoryView}
+      passages:
+        type: tuple
+        items: {$ref: domain.memory_view.MemoryView}
+    required: [memory, passages]
+  core.memory.api.ReconcileReply:
+    type: object
+    properties:
+      subject: {$ref: core.memory.api.Reconciled}
+      key:
+        anyOf:
+        - {$ref: core.memory.api.Reconciled}
+        - {type: 'null'}
+    required: [subject]
+  core.memory.api.Reconciled:
+    type: object
+    properties:
+      match:
+        type: string
+        enum: [reuse, uncertain, new]
+      name: {type: string}
+      similar:
+        type: tuple
+        items: {type: string}
+    required: [match, name]
+  core.memory.api.ReviewGroup:
+    type: object
+    properties:
+      id: {type: string}
+      queue:
+        type: string
+        enum: [admission, staleness, conflict, permission, new_type, ontology]
+      blocked_by: {type: string}
+      question: {type: string}
+      count: {type: integer}
+      items:
+        type: tuple
+        items: {$ref: domain.memory_view.MemoryView}
+      pinned_ids:
+        type: tuple
+        items: {type: string}
+    required: [id, queue, blocked_by, question, count, items]
+  core.memory.api.ReviewReply:
+    type: object
+    properties:
+      groups:
+        type: tuple
+        items: {$ref: core.memory.api.ReviewGroup}
+      pending_verification: {type: integer}
+    required: [groups, pending_verification]
+  core.memory.api.RulingView:
+    type: object
+    properties:
+      id: {type: string}
+      kind:
+        type: string
+        enum: [subject_alias, key_alias, cardinality, split, update, type]
+      name: {type: string}
+      target: {type: string}
+      claims:
+        type: tuple
+        items: {type: string}
+      state:
+        type: string
+        enum: [proposed, ratified, dismissed, reverted]
+      score: {type: number}
+      why: {type: string}
+    required: [id, kind, name, target, state]
+  core.memory.api.TypesReply:
+    type: object
+    properties:
+      types:
+        type: dict
+        items:
+          type: string
+          enum: [candidate, experimental, stable, deprecated]
+    required: [types]
+  core.memory.api.WriteReply:
+    type: object
+    properties:
+      outcome:
+        type: string
+        enum: [admitted, waiting, pending_verification, rejected]
+      id: {type: string}
+      reasons:
+        type: tuple
+        items: {type: string}
+      memories:
+        type: tuple
+        items: {$ref: domain.memory_view.MemoryView}
+      superseded:
+        type: tuple
+        items: {$ref: domain.memory_view.MemoryView}
+      notices:
+        type: tuple
+        items: {type: string}
+    required: [outcome, id, memories]
+  core.recall.api.Answer:
+    type: object
+    properties:
+      state:
+        type: string
+        enum: [current, stale, changed_needs_review, conflicting, restricted, unavailable, forbidden, no_evidence]
+      sentences:
+        type: tuple
+        items: {$ref: core.recall.api.Sentence}
+      memories:
+        type: tuple
+        items: {$ref: core.recall.api.Result}
+      withheld:
+        type: tuple
+        items: {type: string}
+      written_by: {type: string}
+      notices:
+        type: tuple
+        items: {type: string}
+      receipt:
+        anyOf:
+        - {$ref: domain.query.Receipt}
+        - {type: 'null'}
+    required: [state]
+  core.recall.api.EngineReport:
+    type: object
+    properties:
+      engine:
+        type: string
+        enum: [working, local, graph, hindsight]
+      outcome:
+        type: string
+        enum: [answered, late, failed, resting, skipped]
+      proposed: {type: integer}
+      detail: {type: string}
+    required: [engine, outcome]
+  core.recall.api.RecallReply:
+    type: object
+    properties:
+      state:
+        type: string
+        enum: [current, stale, changed_needs_review, conflicting, restricted, unavailable, forbidden, no_evidence]
+      results:
+        type: tuple
+        items: {$ref: core.recall.api.Result}
+      notices:
+        type: tuple
+        items: {type: string}
+      engines:
+        type: tuple
+        items: {$ref: core.recall.api.EngineReport}
+      unmentioned:
+        anyOf:
+        - type: tuple
+          items: {type: string}
+        - {type: 'null'}
+      considered:
+        anyOf:
+        - type: tuple
+          items: {$ref: domain.memory_view.Considered}
+        - {type: 'null'}
+      withheld:
+        type: tuple
+        items: {type: string}
+      receipt: {$ref: domain.query.Receipt}
+    required: [state, results, receipt]
+  core.recall.api.ReplayReply:
+    type: object
+    properties:
+      outcome:
+        type: string
+        enum: [exact, mismatch, missing_inputs, unavailable_models, integrity_unknown]
+      detail: {type: string}
+      results:
+        type: tuple
+        items: {$ref: core.recall.api.Result}
+    required: [outcome, detail]
+  core.recall.api.Result:
+    type: object
+    properties:
+      id: {type: string}
+      text: {type: string}
+      status:
+        type: string
+        enum: [fresh, stale, unavailable, changed, needs_review, conflicting, historical_only, do_not_use]
+      citations:
+        type: tuple
+        items: {$ref: domain.memory_view.Citation}
+      context:
+        type: tuple
+        items: {type: string}
+      speaker:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      reliability:
+        type: string
+        enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision, owner_correction]
+      valid_from: {type: AwareDatetime}
+      valid_to:
+        anyOf:
+        - {type: AwareDatetime}
+        - {type: 'null'}
+      recorded_at: {type: AwareDatetime}
+      withdrawal:
+        anyOf:
+        - {$ref: domain.memory.Withdrawal}
+        - {type: 'null'}
+      replaced_by:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      claim:
+        anyOf:
+        - {$ref: domain.memory_view.ClaimView}
+        - {type: 'null'}
+      conflicts:
+        type: tuple
+        items: {$ref: domain.memory_view.Conflict}
+      workspace: {type: string}
+      score: {type: number}
+      engine:
+        type: string
+        enum: [working, local, graph, hindsight]
+      seems_to_update:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      usefulness:
+        anyOf:
+        - {$ref: domain.outcomes.Usefulness}
+        - {type: 'null'}
+      duplicates:
+        type: tuple
+        items: {type: string}
+      explanation:
+        anyOf:
+        - {$ref: core.recall.api.ScoreBreakdown}
+        - {type: 'null'}
+    required: [id, text, status, citations, reliability, valid_from, recorded_at, workspace, score]
+  core.recall.api.ScoreBreakdown:
+    type: object
+    properties:
+      parts:
+        type: dict
+        items: {type: number}
+      signals:
+        type: dict
+        items: {type: number}
+      matched:
+        type: tuple
+        items: {type: string}
+    required: [parts, signals, matched]
+  core.recall.api.Sentence:
+    type: object
+    properties:
+      text: {type: string}
+      cites:
+        type: tuple
+        items: {type: string}
+    required: [text, cites]
+  core.sources.api.Block:
+    type: object
+    properties:
+      locator: {$ref: domain.reading.Locator}
+      speaker:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      pieces:
+        type: tuple
+        items: {$ref: core.sources.api.Piece}
+    required: [locator, pieces]
+  core.sources.api.BrowseReply:
+    type: object
+    properties:
+      memories:
+        type: tuple
+        items: {$ref: domain.memory_view.MemoryView}
+      total: {type: integer}
+    required: [memories, total]
+  core.sources.api.ClassifyReply:
+    type: object
+    properties:
+      sources:
+        type: tuple
+        items: {type: string}
+    required: [sources]
+  core.sources.api.Described:
+    type: object
+    properties:
+      sensitivity:
+        anyOf:
+        - type: string
+          enum: [low, medium, high, restricted]
+        - {type: 'null'}
+      domain:
+        anyOf:
+        - type: string
+          enum: [shared, professional, personal, private]
+        - {type: 'null'}
+      reliability:
+        anyOf:
+        - type: string
+          enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision,
+            owner_correction]
+        - {type: 'null'}
+      to_provider: {type: boolean}
+      outcome:
+        anyOf:
+        - type: string
+          enum: [committed, unchanged, not_staged, overtaken, forgotten, withheld]
+        - {type: 'null'}
+      kept_sha256:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      reasons:
+        type: tuple
+        items: {type: string}
+      given:
+        type: dict
+        items: {}
+  core.sources.api.DiffLine:
+    type: object
+    properties:
+      change:
+        type: string
+        enum: [same, added, removed, skipped]
+      earlier:
+        anyOf:
+        - {type: integer}
+        - {type: 'null'}
+      later:
+        anyOf:
+        - {type: integer}
+        - {type: 'null'}
+      text: {type: string}
+    required: [change]
+  core.sources.api.DiffReply:
+    type: object
+    properties:
+      lines:
+        type: tuple
+        items: {$ref: core.sources.api.DiffLine}
+      total: {type: integer}
+    required: [lines, total]
+  core.sources.api.ExtractionEstimate:
+    type: object
+    properties:
+      provider:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      passages: {type: integer}
+      calls: {type: integer}
+      tokens: {type: integer}
+      restricted_files: {type: integer}
+  core.sources.api.FindSourcesReply:
+    type: object
+    properties:
+      sources:
+        type: tuple
+        items: {$ref: core.sources.api.SourceInfo}
+      total: {type: integer}
+      counts:
+        type: dict
+        items: {type: integer}
+    required: [sources, total, counts]
+  core.sources.api.Piece:
+    type: object
+    properties:
+      text: {type: string}
+      marked: {type: boolean}
+    required: [text]
+  core.sources.api.Preview:
+    type: object
+    properties:
+      sha256: {type: string}
+      passages: {type: integer}
+      secret_count: {type: integer}
+      secrets:
+        type: tuple
+        items: {$ref: core.sources.api.SecretPreview}
+      warnings:
+        type: tuple
+        items: {type: string}
+      flags:
+        type: tuple
+        items:
+          type: string
+          enum: [supported, temporary, unsupported, uncertain, restricted, legal, medical, financial, conflict,
+            permission_risk, instructs_agent, self_attested, new_type, manual, edited_on_both_sides]
+    required: [sha256, passages]
+  core.sources.api.Provenance:
+    type: object
+    properties:
+      sensitivity:
+        anyOf:
+        - type: string
+          enum: [low, medium, high, restricted]
+        - {type: 'null'}
+      domain:
+        anyOf:
+        - type: string
+          enum: [shared, professional, personal, private]
+        - {type: 'null'}
+      reliability:
+        anyOf:
+        - type: string
+          enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision,
+            owner_correction]
+        - {type: 'null'}
+      kind:
+        anyOf:
+        - type: string
+          enum: [file, web_page, email, record, note, session]
+        - {type: 'null'}
+      owner:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      reason:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      let_in: {type: boolean}
+      extract:
+        anyOf:
+        - {type: boolean}
+        - {type: 'null'}
+      given:
+        type: dict
+        items: {}
+  core.sources.api.SecretPreview:
+    type: object
+    properties:
+      kind: {type: string}
+      where: {type: string}
+      masked: {type: string}
+    required: [kind, where, masked]
+  core.sources.api.SnapshotInfo:
+    type: object
+    properties:
+      sha256: {type: string}
+      size_bytes: {type: integer}
+      format:
+        type: string
+        enum: [markdown, text, pdf, docx, conversation]
+      reader: {type: string}
+      previous:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      label: {type: string}
+      owner: {type: string}
+      reason:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      import_id:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      warnings:
+        type: tuple
+        items: {type: string}
+      stands_for:
+        type: tuple
+        items: {type: string}
+      recorded_at: {type: AwareDatetime}
+    required: [sha256, size_bytes, format, reader, label, owner, recorded_at]
+  core.sources.api.SourceInfo:
+    type: object
+    properties:
+      kind:
+        type: string
+        enum: [file, web_page, email, record, note, session]
+      label: {type: string}
+      location: {type: string}
+      origin_id:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      client:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      former_clients:
+        type: tuple
+        items: {type: string}
+      root:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      aliases:
+        type: tuple
+        items: {type: string}
+      snapshot: {type: string}
+      format:
+        type: string
+        enum: [markdown, text, pdf, docx, conversation]
+      state:
+        type: string
+        enum: [present, missing, unavailable]
+      state_reason:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      missing_since:
+        anyOf:
+        - {type: AwareDatetime}
+        - {type: 'null'}
+      revoked: {type: boolean}
+      on_hold: {type: boolean}
+      edited_at:
+        anyOf:
+        - {type: AwareDatetime}
+        - {type: 'null'}
+      sensitivity:
+        type: string
+        enum: [low, medium, high, restricted]
+      domain:
+        type: string
+        enum: [shared, professional, personal, private]
+      reliability:
+        type: string
+        enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision, owner_correction]
+      chosen:
+        type: tuple
+        items: {type: string}
+      extract: {type: boolean}
+      tags:
+        type: tuple
+        items: {type: string}
+      links:
+        type: tuple
+        items: {type: string}
+      file:
+        anyOf:
+        - {$ref: domain.files.FileState}
+        - {type: 'null'}
+      id: {type: string}
+      version: {type: integer}
+      recorded_at: {type: AwareDatetime}
+    required: [kind, label, location, snapshot, format, sensitivity, domain, reliability, id, version, recorded_at]
+  core.sources.api.SourceReply:
+    type: object
+    properties:
+      source: {$ref: core.sources.api.SourceInfo}
+      snapshots:
+        type: tuple
+        items: {$ref: core.sources.api.SnapshotInfo}
+      passages: {type: integer}
+    required: [source, snapshots, passages]
+  core.sources.api.SourceText:
+    type: object
+    properties:
+      source: {$ref: core.sources.api.SourceInfo}
+      snapshot: {$ref: core.sources.api.SnapshotInfo}
+      blocks:
+        type: tuple
+        items: {$ref: core.sources.api.Block}
+      offset: {type: integer}
+      total: {type: integer}
+    required: [source, snapshot, blocks, offset, total]
+  core.sources.client.plan.ImportPlan:
     type: object
     properties:
       workspace: {type: string}
       files:
         type: tuple
-        items: {$ref: client.importing.plan.PlannedFile}
+        items: {$ref: core.sources.client.plan.PlannedFile}
       plan_format:
         type: integer
         enum: [1]
@@ -2766,9 +3422,9 @@ types:
       reread: {type: boolean}
       extraction:
         anyOf:
-        - {$ref: protocol.importing.ExtractionEstimate}
+        - {$ref: core.sources.api.ExtractionEstimate}
         - {type: 'null'}
-      provenance: {$ref: protocol.importing.Provenance}
+      provenance: {$ref: core.sources.api.Provenance}
       mass_disappearance:
         type: tuple
         items: {type: string}
@@ -2777,13 +3433,13 @@ types:
         items: {type: integer}
       writes: {type: boolean}
     required: [workspace, files, id, client, provenance]
-  client.importing.plan.ImportReport:
+  core.sources.client.plan.ImportReport:
     type: object
     properties:
       workspace: {type: string}
       files:
         type: tuple
-        items: {$ref: client.importing.plan.PlannedFile}
+        items: {$ref: core.sources.client.plan.PlannedFile}
       passages_added: {type: integer}
       passages_ended: {type: integer}
       notices:
@@ -2794,9 +3450,9 @@ types:
         items: {type: integer}
       refused:
         type: list
-        items: {$ref: client.importing.plan.PlannedFile}
+        items: {$ref: core.sources.client.plan.PlannedFile}
     required: [workspace, files, passages_added, passages_ended, notices]
-  client.importing.plan.PlannedFile:
+  core.sources.client.plan.PlannedFile:
     type: object
     properties:
       action:
@@ -2826,7 +3482,7 @@ types:
       least: {$ref: domain.classifying.Classes}
       classes:
         anyOf:
-        - {$ref: protocol.importing.Described}
+        - {$ref: core.sources.api.Described}
         - {type: 'null'}
       vanished_from:
         anyOf:
@@ -2846,58 +3502,188 @@ types:
       writes: {type: boolean}
       preview:
         anyOf:
-        - {$ref: protocol.importing.Preview}
+        - {$ref: core.sources.api.Preview}
         - {type: 'null'}
     required: [action, label, location]
-  client.library.pages.Adoption:
+  core.vault.api.Check:
     type: object
     properties:
-      imported: {$ref: client.importing.plan.ImportReport}
-      sync: {$ref: protocol.pages.SyncReport}
-    required: [imported, sync]
-  client.pages.migrating.MigratedFile:
+      name: {type: string}
+      ok: {type: boolean}
+      detail: {type: string}
+    required: [name, ok, detail]
+  core.vault.api.ClockReply:
     type: object
     properties:
-      path: {type: string}
-      outcome:
+      now: {type: AwareDatetime}
+      doubts:
+        type: tuple
+        items: {type: string}
+    required: [now, doubts]
+  core.vault.api.Damage:
+    type: object
+    properties:
+      what: {type: string}
+      problem: {type: string}
+    required: [what, problem]
+  core.vault.api.DayUsage:
+    type: object
+    properties:
+      day: {type: string}
+      purpose: {type: string}
+      calls: {type: integer}
+      input_tokens: {type: integer}
+      output_tokens: {type: integer}
+    required: [day, purpose, calls, input_tokens, output_tokens]
+  core.vault.api.DoctorReply:
+    type: object
+    properties:
+      ok: {type: boolean}
+      checks:
+        type: tuple
+        items: {$ref: core.vault.api.Check}
+    required: [ok, checks]
+  core.vault.api.JobGroup:
+    type: object
+    properties:
+      kind:
         type: string
-        enum: [copy, present, skip]
-      to:
+        enum: [embed, extract, clean_up, distil, label, link, compare, summarise, verify, verify_by_provider, recheck,
+          revalidate]
+      state:
+        type: string
+        enum: [waiting, running, postponed, scheduled, paused, dead]
+      jobs: {type: integer}
+      note:
         anyOf:
         - {type: string}
         - {type: 'null'}
-      reason:
+    required: [kind, state, jobs, note]
+  core.vault.api.MendReply:
+    type: object
+    properties:
+      ok: {type: boolean}
+      entries: {type: integer}
+      keys: {type: integer}
+      files: {type: integer}
+      jobs: {type: integer}
+      reindexed: {type: boolean}
+      unmended:
+        type: tuple
+        items: {$ref: core.vault.api.Damage}
+      withheld:
+        type: tuple
+        items: {type: string}
+      give_up:
         anyOf:
         - {type: string}
         - {type: 'null'}
-    required: [path, outcome]
-  client.pages.migrating.Migration:
+      given_up: {type: boolean}
+      notices:
+        type: tuple
+        items: {type: string}
+    required: [ok, entries, keys, files, jobs, reindexed, unmended, withheld, give_up, given_up]
+  core.vault.api.PolicyReply:
     type: object
     properties:
-      files:
+      policy: {$ref: domain.policy.Policy}
+      overruled:
         type: tuple
-        items: {$ref: client.pages.migrating.MigratedFile}
-      sync:
+        items: {type: string}
+    required: [policy, overruled]
+  core.vault.api.ProjectionStatus:
+    type: object
+    properties:
+      name: {type: string}
+      state:
+        type: string
+        enum: [current, behind, down, 'off']
+      behind: {type: integer}
+      detail: {type: string}
+    required: [name, state]
+  core.vault.api.ProjectionsReply:
+    type: object
+    properties:
+      projections:
+        type: tuple
+        items: {$ref: core.vault.api.ProjectionStatus}
+    required: [projections]
+  core.vault.api.ProviderReply:
+    type: object
+    properties:
+      provider:
         anyOf:
-        - {$ref: protocol.pages.SyncReport}
+        - {type: string}
         - {type: 'null'}
-    required: [files]
-  client.shell.running.ShellResult:
+      paused: {type: boolean}
+      outage:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      tokens_today: {type: integer}
+      daily_tokens: {type: integer}
+      usage:
+        type: tuple
+        items: {$ref: core.vault.api.DayUsage}
+    required: [provider, paused, outage, tokens_today, daily_tokens, usage]
+  core.vault.api.RebuildReply:
     type: object
     properties:
-      stdout: {type: string}
-      stderr: {type: string}
-      exit_code: {type: integer}
-      changes:
+      workspaces: {type: integer}
+      memories: {type: integer}
+    required: [workspaces, memories]
+  core.vault.api.RunJobsReply:
+    type: object
+    properties:
+      remaining: {type: integer}
+      notices:
         type: tuple
         items: {type: string}
-      unsaved:
+    required: [remaining]
+  core.vault.api.StatusReply:
+    type: object
+    properties:
+      version: {type: string}
+      format: {type: integer}
+      ledger_entries: {type: integer}
+      workspaces:
+        type: tuple
+        items: {$ref: core.vault.api.WorkspaceStatus}
+      jobs:
+        type: tuple
+        items: {$ref: core.vault.api.JobGroup}
+      restored_from:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      warnings:
         type: tuple
         items: {type: string}
-      memory_ids:
+      reminders:
         type: tuple
         items: {type: string}
-    required: [stdout, stderr, exit_code]
+    required: [version, format, ledger_entries, workspaces, jobs]
+  core.vault.api.VerifyReply:
+    type: object
+    properties:
+      ok: {type: boolean}
+      entries: {type: integer}
+      snapshots: {type: integer}
+      citations: {type: integer}
+      damage:
+        type: tuple
+        items: {$ref: core.vault.api.Damage}
+    required: [ok, entries, snapshots, citations, damage]
+  core.vault.api.WorkspaceStatus:
+    type: object
+    properties:
+      name: {type: string}
+      sources:
+        type: dict
+        items: {type: integer}
+      memories: {type: integer}
+      to_review: {type: integer}
+    required: [name, sources, memories, to_review]
   domain.admission.Signals:
     type: object
     properties:
@@ -2926,7 +3712,7 @@ types:
           enum: [supported, temporary, unsupported, uncertain, restricted, legal, medical, financial, conflict,
             permission_risk, instructs_agent, self_attested, new_type, manual, edited_on_both_sides]
     required: [support, verifier]
-  domain.attestation.Attestation:
+  domain.claim.Attestation:
     type: object
     properties:
       memory: {type: string}
@@ -2956,6 +3742,15 @@ types:
       decided_at: {type: AwareDatetime}
       signature: {type: string}
     required: [memory, claim_sha256, evidence_sha256, outcome, decided_by, decided_at]
+  domain.claim.Confidence:
+    type: object
+    properties:
+      alpha: {type: number}
+      beta: {type: number}
+      mean: {type: number}
+      deviation: {type: number}
+      witnesses: {type: integer}
+    required: [alpha, beta, mean, deviation, witnesses]
   domain.claim.Relation:
     type: object
     properties:
@@ -3009,15 +3804,6 @@ types:
         type: dict
         items: {}
     required: [path]
-  domain.confidence.Confidence:
-    type: object
-    properties:
-      alpha: {type: number}
-      beta: {type: number}
-      mean: {type: number}
-      deviation: {type: number}
-      witnesses: {type: integer}
-    required: [alpha, beta, mean, deviation, witnesses]
   domain.contract.Contract:
     type: object
     properties:
@@ -3124,6 +3910,37 @@ types:
         type: tuple
         items: {$ref: domain.conversation.Character}
       last_action_possible: {type: boolean}
+  domain.disclosure.DisclosedEntry:
+    type: object
+    properties:
+      position: {type: integer}
+      recorded_at: {type: integer}
+      kind: {type: string}
+      subject: {type: string}
+      workspace:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      parent:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      replaces:
+        anyOf:
+        - {type: integer}
+        - {type: 'null'}
+      write_key:
+        anyOf:
+        - {type: bytes}
+        - {type: 'null'}
+      previous_hash: {type: string}
+      sealed: {type: bytes}
+      key: {type: string}
+      inclusion:
+        type: tuple
+        items: {type: string}
+    required: [position, recorded_at, kind, subject, workspace, parent, replaces, write_key, previous_hash, sealed,
+      key]
   domain.files.FileState:
     type: object
     properties:
@@ -3183,6 +4000,117 @@ types:
         anyOf:
         - {type: string}
         - {type: 'null'}
+  domain.memory_view.Citation:
+    type: object
+    properties:
+      source: {type: string}
+      source_id: {type: string}
+      snapshot: {type: string}
+      locator: {$ref: domain.reading.Locator}
+      quote: {type: string}
+    required: [source, source_id, snapshot, locator, quote]
+  domain.memory_view.ClaimView:
+    type: object
+    properties:
+      subject: {type: string}
+      key: {type: string}
+      value: {type: string}
+      type: {type: string}
+      confidence: {$ref: domain.claim.Confidence}
+      entities:
+        type: tuple
+        items: {type: string}
+      relations:
+        type: tuple
+        items: {$ref: domain.claim.Relation}
+      uncertainty:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      expires_at:
+        anyOf:
+        - {type: AwareDatetime}
+        - {type: 'null'}
+      superseded_by:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      merged_into:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      derived_from:
+        type: tuple
+        items: {type: string}
+    required: [subject, key, value, type, confidence]
+  domain.memory_view.Conflict:
+    type: object
+    properties:
+      id: {type: string}
+      text: {type: string}
+      value: {type: string}
+      reliability:
+        type: string
+        enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision, owner_correction]
+      citations:
+        type: tuple
+        items: {$ref: domain.memory_view.Citation}
+      preferred: {type: boolean}
+      rule: {type: string}
+    required: [id, text, value, reliability, citations, preferred, rule]
+  domain.memory_view.Considered:
+    type: object
+    properties:
+      id: {type: string}
+      text: {type: string}
+      verdict:
+        type: string
+        enum: [served, merged, left_out]
+      reason: {type: string}
+    required: [id, text, verdict, reason]
+  domain.memory_view.MemoryView:
+    type: object
+    properties:
+      id: {type: string}
+      text: {type: string}
+      status:
+        type: string
+        enum: [fresh, stale, unavailable, changed, needs_review, conflicting, historical_only, do_not_use]
+      citations:
+        type: tuple
+        items: {$ref: domain.memory_view.Citation}
+      context:
+        type: tuple
+        items: {type: string}
+      speaker:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      reliability:
+        type: string
+        enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision, owner_correction]
+      valid_from: {type: AwareDatetime}
+      valid_to:
+        anyOf:
+        - {type: AwareDatetime}
+        - {type: 'null'}
+      recorded_at: {type: AwareDatetime}
+      withdrawal:
+        anyOf:
+        - {$ref: domain.memory.Withdrawal}
+        - {type: 'null'}
+      replaced_by:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      claim:
+        anyOf:
+        - {$ref: domain.memory_view.ClaimView}
+        - {type: 'null'}
+      conflicts:
+        type: tuple
+        items: {$ref: domain.memory_view.Conflict}
+    required: [id, text, status, citations, reliability, valid_from, recorded_at]
   domain.outcomes.Usefulness:
     type: object
     properties:
@@ -3200,7 +4128,7 @@ types:
   domain.policy.Policy:
     type: object
     properties:
-      retention: {$ref: domain.retention.Retention}
+      retention: {$ref: domain.policy.Retention}
       pages: {$ref: domain.policy.PageSwitches}
       default_sensitivity:
         type: string
@@ -3211,6 +4139,22 @@ types:
       rules:
         type: tuple
         items: {$ref: domain.classifying.FolderRule}
+  domain.policy.Retention:
+    type: object
+    properties:
+      session_days:
+        anyOf:
+        - {type: number}
+        - {type: 'null'}
+      restricted_days:
+        anyOf:
+        - {type: number}
+        - {type: 'null'}
+      rejected_days:
+        anyOf:
+        - {type: number}
+        - {type: 'null'}
+      longest_silence: {type: timedelta}
   domain.query.At:
     type: object
     properties:
@@ -3407,55 +4351,106 @@ types:
         anyOf:
         - {type: string}
         - {type: 'null'}
-  domain.retention.Retention:
+  features.access.api.ActionView:
     type: object
     properties:
-      session_days:
-        anyOf:
-        - {type: number}
-        - {type: 'null'}
-      restricted_days:
-        anyOf:
-        - {type: number}
-        - {type: 'null'}
-      rejected_days:
-        anyOf:
-        - {type: number}
-        - {type: 'null'}
-      longest_silence: {type: timedelta}
-  protocol.answers.Answer:
-    type: object
-    properties:
-      state:
+      id: {type: string}
+      use:
         type: string
-        enum: [current, stale, changed_needs_review, conflicting, restricted, unavailable, forbidden, no_evidence]
-      sentences:
-        type: tuple
-        items: {$ref: protocol.answers.Sentence}
+        enum: [external_draft, internal_draft, decision_support, interaction_brief, strategic_analysis, audit_and_proof,
+          external_system_update]
+      content: {type: string}
+      sha256: {type: string}
       memories:
         type: tuple
-        items: {$ref: protocol.recall.Result}
-      withheld:
-        type: tuple
         items: {type: string}
-      written_by: {type: string}
-      notices:
-        type: tuple
-        items: {type: string}
-      receipt:
-        anyOf:
-        - {$ref: domain.query.Receipt}
-        - {type: 'null'}
-    required: [state]
-  protocol.answers.Sentence:
+      requested_by: {type: string}
+      state:
+        type: string
+        enum: [waiting, confirmed, declined, used]
+    required: [id, use, content, sha256, memories, requested_by, state]
+  features.access.api.ActionsReply:
     type: object
     properties:
-      text: {type: string}
-      cites:
+      actions:
+        type: tuple
+        items: {$ref: features.access.api.ActionView}
+      waiting_elsewhere:
         type: tuple
         items: {type: string}
-    required: [text, cites]
-  protocol.backups.BackupInfo:
+    required: [actions]
+  features.access.api.CallerReply:
+    type: object
+    properties:
+      name: {type: string}
+      contract: {$ref: domain.contract.Contract}
+      shared_workspaces:
+        type: tuple
+        items: {type: string}
+      has_provider: {type: boolean}
+    required: [name, contract, shared_workspaces]
+  features.access.api.NewToken:
+    type: object
+    properties:
+      id: {type: string}
+      name: {type: string}
+      contract: {$ref: domain.contract.Contract}
+      revoked: {type: boolean}
+      recorded_at: {type: AwareDatetime}
+      token: {type: string}
+    required: [id, name, contract, revoked, recorded_at, token]
+  features.access.api.Pass:
+    type: object
+    properties:
+      secret: {type: string}
+      expires_at: {type: AwareDatetime}
+    required: [secret, expires_at]
+  features.access.api.Reader:
+    type: object
+    properties:
+      name: {type: string}
+      times: {type: integer}
+      first: {type: AwareDatetime}
+      last: {type: AwareDatetime}
+    required: [name, times, first, last]
+  features.access.api.ReadersReply:
+    type: object
+    properties:
+      readers:
+        type: tuple
+        items: {$ref: features.access.api.Reader}
+    required: [readers]
+  features.access.api.TokenInfo:
+    type: object
+    properties:
+      id: {type: string}
+      name: {type: string}
+      contract: {$ref: domain.contract.Contract}
+      revoked: {type: boolean}
+      recorded_at: {type: AwareDatetime}
+    required: [id, name, contract, revoked, recorded_at]
+  features.access.api.TokensReply:
+    type: object
+    properties:
+      tokens:
+        type: tuple
+        items: {$ref: features.access.api.TokenInfo}
+    required: [tokens]
+  features.access.api.WorkspaceView:
+    type: object
+    properties:
+      name: {type: string}
+      shared: {type: boolean}
+      memories: {type: integer}
+    required: [name, shared, memories]
+  features.access.api.WorkspacesReply:
+    type: object
+    properties:
+      workspaces:
+        type: tuple
+        items: {$ref: features.access.api.WorkspaceView}
+    required: [workspaces]
+  features.backups.api.BackupInfo:
     type: object
     properties:
       id: {type: string}
@@ -3469,14 +4464,14 @@ types:
         - {type: string}
         - {type: 'null'}
     required: [id]
-  protocol.backups.BackupsReply:
+  features.backups.api.BackupsReply:
     type: object
     properties:
       backups:
         type: tuple
-        items: {$ref: protocol.backups.BackupInfo}
+        items: {$ref: features.backups.api.BackupInfo}
     required: [backups]
-  protocol.backups.NewBackup:
+  features.backups.api.NewBackup:
     type: object
     properties:
       id: {type: string}
@@ -3495,7 +4490,7 @@ types:
         type: tuple
         items: {type: string}
     required: [id, files_copied, pruned]
-  protocol.backups.Place:
+  features.backups.api.Place:
     type: object
     properties:
       id: {type: string}
@@ -3516,116 +4511,22 @@ types:
         - {type: 'null'}
       purges_behind: {type: integer}
     required: [id, path]
-  protocol.backups.PlacesReply:
+  features.backups.api.PlacesReply:
     type: object
     properties:
       places:
         type: tuple
-        items: {$ref: protocol.backups.Place}
+        items: {$ref: features.backups.api.Place}
     required: [places]
-  protocol.browsing.Block:
-    type: object
-    properties:
-      locator: {$ref: domain.reading.Locator}
-      speaker:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      pieces:
-        type: tuple
-        items: {$ref: protocol.browsing.Piece}
-    required: [locator, pieces]
-  protocol.browsing.BrowseReply:
+  features.conversations.api.AddedReply:
     type: object
     properties:
       memories:
         type: tuple
-        items: {$ref: protocol.memories.MemoryView}
-      total: {type: integer}
-    required: [memories, total]
-  protocol.browsing.DiffLine:
-    type: object
-    properties:
-      change:
-        type: string
-        enum: [same, added, removed, skipped]
-      earlier:
-        anyOf:
-        - {type: integer}
-        - {type: 'null'}
-      later:
-        anyOf:
-        - {type: integer}
-        - {type: 'null'}
-      text: {type: string}
-    required: [change]
-  protocol.browsing.DiffReply:
-    type: object
-    properties:
-      lines:
-        type: tuple
-        items: {$ref: protocol.browsing.DiffLine}
-      total: {type: integer}
-    required: [lines, total]
-  protocol.browsing.FindSourcesReply:
-    type: object
-    properties:
-      sources:
-        type: tuple
-        items: {$ref: protocol.sources.SourceInfo}
-      total: {type: integer}
-      counts:
-        type: dict
-        items: {type: integer}
-    required: [sources, total, counts]
-  protocol.browsing.Piece:
-    type: object
-    properties:
-      text: {type: string}
-      marked: {type: boolean}
-    required: [text]
-  protocol.browsing.SourceText:
-    type: object
-    properties:
-      source: {$ref: protocol.sources.SourceInfo}
-      snapshot: {$ref: protocol.sources.SnapshotInfo}
-      blocks:
-        type: tuple
-        items: {$ref: protocol.browsing.Block}
-      offset: {type: integer}
-      total: {type: integer}
-    required: [source, snapshot, blocks, offset, total]
-  protocol.checkpoints.Acceptance:
-    type: object
-    properties:
-      accepted:
-        type: tuple
-        items: {$ref: protocol.checkpoints.Accepted}
-    required: [accepted]
-  protocol.checkpoints.Accepted:
-    type: object
-    properties:
-      server: {type: string}
-      problem: {type: string}
-      events_to_resend: {type: integer}
-    required: [server, problem, events_to_resend]
-  protocol.checkpoints.Checkpoint:
-    type: object
-    properties:
-      size: {type: integer}
-      root: {type: string}
-      public_key: {type: string}
-      signature: {type: string}
-    required: [size, root, public_key]
-  protocol.conversations.AddedReply:
-    type: object
-    properties:
-      memories:
-        type: tuple
-        items: {$ref: protocol.conversations.ConversationMemory}
+        items: {$ref: features.conversations.api.ConversationMemory}
       superseded:
         type: tuple
-        items: {$ref: protocol.conversations.ConversationMemory}
+        items: {$ref: features.conversations.api.ConversationMemory}
       world:
         anyOf:
         - {$ref: domain.conversation.World}
@@ -3638,14 +4539,14 @@ types:
         type: tuple
         items: {type: string}
     required: [memories, superseded, world, time]
-  protocol.conversations.ContextReply:
+  features.conversations.api.ContextReply:
     type: object
     properties:
       text: {type: string}
       tokens: {type: integer}
       memories:
         type: tuple
-        items: {$ref: protocol.conversations.ConversationMemory}
+        items: {$ref: features.conversations.api.ConversationMemory}
       persona:
         anyOf:
         - {$ref: domain.conversation.Persona}
@@ -3662,7 +4563,7 @@ types:
         type: tuple
         items: {type: string}
     required: [text, tokens, memories, persona, world, time]
-  protocol.conversations.ConversationMemory:
+  features.conversations.api.ConversationMemory:
     type: object
     properties:
       id: {type: string}
@@ -3691,13 +4592,13 @@ types:
         - {type: 'null'}
       citations:
         type: tuple
-        items: {$ref: protocol.memories.Citation}
+        items: {$ref: domain.memory_view.Citation}
       score:
         anyOf:
         - {type: number}
         - {type: 'null'}
     required: [id, text, speaker, said_at, message, type, importance, subject, judge, state, superseded_by, citations]
-  protocol.conversations.ConversationView:
+  features.conversations.api.ConversationView:
     type: object
     properties:
       name: {type: string}
@@ -3724,10 +4625,10 @@ types:
         type: string
         enum: [shared, professional, personal, private]
     required: [name, own_workspace, created_at, messages, persona, world, time, follows_story, sensitivity, domain]
-  protocol.conversations.Explanation:
+  features.conversations.api.Explanation:
     type: object
     properties:
-      memory: {$ref: protocol.conversations.ConversationMemory}
+      memory: {$ref: features.conversations.api.ConversationMemory}
       reason: {type: string}
       recency: {type: number}
       score_parts:
@@ -3743,12 +4644,12 @@ types:
         type: tuple
         items: {type: string}
     required: [memory, reason, recency, score_parts, supersedes, consolidated_from, consolidated_into]
-  protocol.conversations.MemoriesReply:
+  features.conversations.api.MemoriesReply:
     type: object
     properties:
       memories:
         type: tuple
-        items: {$ref: protocol.conversations.ConversationMemory}
+        items: {$ref: features.conversations.api.ConversationMemory}
       next:
         anyOf:
         - {type: integer}
@@ -3757,7 +4658,7 @@ types:
         type: tuple
         items: {type: string}
     required: [memories]
-  protocol.conversations.Message:
+  features.conversations.api.Message:
     type: object
     properties:
       text: {type: string}
@@ -3773,7 +4674,7 @@ types:
         - {type: AwareDatetime}
         - {type: 'null'}
     required: [text]
-  protocol.conversations.SavedConversation:
+  features.conversations.api.SavedConversation:
     type: object
     properties:
       persona:
@@ -3810,9 +4711,9 @@ types:
         items: {$ref: domain.conversation.JudgedMessage}
       knowledge:
         type: tuple
-        items: {$ref: protocol.conversations.SavedKnowledge}
+        items: {$ref: features.conversations.api.SavedKnowledge}
     required: [format, messages]
-  protocol.conversations.SavedKnowledge:
+  features.conversations.api.SavedKnowledge:
     type: object
     properties:
       text: {type: string}
@@ -3821,7 +4722,7 @@ types:
         items: {type: string}
       judge: {type: string}
     required: [text, cites, judge]
-  protocol.exporting.ExportReport:
+  features.export.api.ExportReport:
     type: object
     properties:
       entries: {type: integer}
@@ -3836,7 +4737,7 @@ types:
         - {type: string}
         - {type: 'null'}
     required: [entries, memories, sources, files, written, removed]
-  protocol.exporting.LoadReport:
+  features.export.api.LoadReport:
     type: object
     properties:
       entries: {type: integer}
@@ -3844,17 +4745,17 @@ types:
       was_loaded_before: {type: boolean}
       lacks_bars: {type: boolean}
     required: [entries, public_key]
-  protocol.files.FileContent:
+  features.files.api.FileContent:
     type: object
     properties:
-      file: {$ref: protocol.files.FileInfo}
+      file: {$ref: features.files.api.FileInfo}
       content: {type: bytes}
       is_masked: {type: boolean}
       memories:
         type: dict
         items: {type: string}
     required: [file, content]
-  protocol.files.FileInfo:
+  features.files.api.FileInfo:
     type: object
     properties:
       path: {type: string}
@@ -3880,16 +4781,16 @@ types:
       is_folder: {type: boolean}
       name: {type: string}
     required: [path, kind]
-  protocol.files.FileListing:
+  features.files.api.FileListing:
     type: object
     properties:
       entries:
         type: tuple
-        items: {$ref: protocol.files.FileInfo}
+        items: {$ref: features.files.api.FileInfo}
       position: {type: integer}
       last_purge: {type: integer}
     required: [entries, position]
-  protocol.files.Match:
+  features.files.api.Match:
     type: object
     properties:
       path: {type: string}
@@ -3900,149 +4801,26 @@ types:
       memory_id: {type: string}
       score: {type: number}
     required: [path, line, text, passage, locator, memory_id, score]
-  protocol.files.Matches:
+  features.files.api.Matches:
     type: object
     properties:
       matches:
         type: tuple
-        items: {$ref: protocol.files.Match}
+        items: {$ref: features.files.api.Match}
       notices:
         type: tuple
         items: {type: string}
     required: [matches]
-  protocol.files.WrittenFile:
+  features.files.api.WrittenFile:
     type: object
     properties:
-      file: {$ref: protocol.files.FileInfo}
+      file: {$ref: features.files.api.FileInfo}
       is_conflict: {type: boolean}
       notices:
         type: tuple
         items: {type: string}
     required: [file]
-  protocol.forgetting.Copy:
-    type: object
-    properties:
-      kind:
-        type: string
-        enum: [passage, claim, event, file]
-      source: {type: string}
-      text: {type: string}
-    required: [kind, source, text]
-  protocol.forgetting.ExpireReply:
-    type: object
-    properties:
-      dry_run: {type: boolean}
-      workspaces:
-        type: tuple
-        items: {$ref: protocol.forgetting.Expired}
-    required: [dry_run, workspaces]
-  protocol.forgetting.Expired:
-    type: object
-    properties:
-      workspace: {type: string}
-      snapshots: {type: integer}
-      events: {type: integer}
-      rejected: {type: integer}
-      certificate:
-        anyOf:
-        - {$ref: domain.forgetting.Certificate}
-        - {type: 'null'}
-    required: [workspace, snapshots, events, rejected]
-  protocol.forgetting.PurgePlan:
-    type: object
-    properties:
-      id: {type: string}
-      name: {type: string}
-      sources: {type: integer}
-      memories: {type: integer}
-      snapshots: {type: integer}
-      events: {type: integer}
-      episodes: {type: integer}
-      reissued: {type: integer}
-      same_bytes:
-        type: tuple
-        items: {type: string}
-      on_hold:
-        type: tuple
-        items: {type: string}
-      copies:
-        type: tuple
-        items: {$ref: protocol.forgetting.Copy}
-      remaining:
-        type: tuple
-        items: {type: string}
-      digest: {type: string}
-    required: [id, name, sources, memories, snapshots, events, reissued, same_bytes, on_hold]
-  protocol.forgetting.Standing:
-    type: object
-    properties:
-      id: {type: string}
-      revoked: {type: boolean}
-      on_hold: {type: boolean}
-      copies:
-        type: tuple
-        items: {$ref: protocol.forgetting.Copy}
-    required: [id, revoked, on_hold]
-  protocol.governing.ActionView:
-    type: object
-    properties:
-      id: {type: string}
-      use:
-        type: string
-        enum: [external_draft, internal_draft, decision_support, interaction_brief, strategic_analysis, audit_and_proof,
-          external_system_update]
-      content: {type: string}
-      sha256: {type: string}
-      memories:
-        type: tuple
-        items: {type: string}
-      requested_by: {type: string}
-      state:
-        type: string
-        enum: [waiting, confirmed, declined, used]
-    required: [id, use, content, sha256, memories, requested_by, state]
-  protocol.governing.ActionsReply:
-    type: object
-    properties:
-      actions:
-        type: tuple
-        items: {$ref: protocol.governing.ActionView}
-      waiting_elsewhere:
-        type: tuple
-        items: {type: string}
-    required: [actions]
-  protocol.governing.ClassifyReply:
-    type: object
-    properties:
-      sources:
-        type: tuple
-        items: {type: string}
-    required: [sources]
-  protocol.governing.Reader:
-    type: object
-    properties:
-      name: {type: string}
-      times: {type: integer}
-      first: {type: AwareDatetime}
-      last: {type: AwareDatetime}
-    required: [name, times, first, last]
-  protocol.governing.ReadersReply:
-    type: object
-    properties:
-      readers:
-        type: tuple
-        items: {$ref: protocol.governing.Reader}
-    required: [readers]
-  protocol.governing.TypesReply:
-    type: object
-    properties:
-      types:
-        type: dict
-        items:
-          type: string
-          enum: [candidate, experimental, stable, deprecated]
-    required: [types]
-  protocol.graph.Connected:
+  features.graph.api.Connected:
     type: object
     properties:
       name: {type: string}
@@ -4050,70 +4828,70 @@ types:
       edges: {type: integer}
       is_value: {type: boolean}
     required: [name, type, edges]
-  protocol.graph.Edge:
+  features.graph.api.Edge:
     type: object
     properties:
       id: {type: string}
-      subject: {$ref: protocol.graph.Entity}
+      subject: {$ref: features.graph.api.Entity}
       predicate: {type: string}
       relation: {type: string}
-      object: {$ref: protocol.graph.Entity}
+      object: {$ref: features.graph.api.Entity}
       hop: {type: integer}
-      memory: {$ref: protocol.memories.MemoryView}
+      memory: {$ref: domain.memory_view.MemoryView}
       attestation:
         anyOf:
-        - {$ref: domain.attestation.Attestation}
+        - {$ref: domain.claim.Attestation}
         - {type: 'null'}
       label: {type: string}
     required: [id, subject, predicate, relation, object, hop, memory]
-  protocol.graph.EdgesReply:
+  features.graph.api.EdgesReply:
     type: object
     properties:
       entity:
         anyOf:
-        - {$ref: protocol.graph.Entity}
+        - {$ref: features.graph.api.Entity}
         - {type: 'null'}
       edges:
         type: tuple
-        items: {$ref: protocol.graph.Edge}
+        items: {$ref: features.graph.api.Edge}
       total: {type: integer}
       engine:
         type: string
         enum: [embedded, graphd]
     required: [entity, edges, total, engine]
-  protocol.graph.EntitiesReply:
+  features.graph.api.EntitiesReply:
     type: object
     properties:
       entities:
         type: tuple
-        items: {$ref: protocol.graph.Connected}
+        items: {$ref: features.graph.api.Connected}
       total: {type: integer}
     required: [entities, total]
-  protocol.graph.Entity:
+  features.graph.api.Entity:
     type: object
     properties:
       name: {type: string}
       type: {type: string}
       is_value: {type: boolean}
     required: [name, type]
-  protocol.graph.OntologyReply:
+  features.graph.api.OntologyReply:
     type: object
     properties:
       version: {type: integer}
       terms:
         type: tuple
-        items: {$ref: protocol.graph.Term}
+        items: {$ref: features.graph.api.Term}
       in_shadow: {type: integer}
     required: [version, terms, in_shadow]
-  protocol.graph.Path:
+  features.graph.api.Path:
     type: object
     properties:
       entities:
         type: tuple
-        items: {$ref: protocol.graph.Entity}
+        items: {$ref: features.graph.api.Entity}
       edges:
         type: tuple
-        items: {$ref: protocol.graph.Edge}
+        items: {$ref: features.graph.api.Edge}
       holds: {type: boolean}
       valid_from:
         anyOf:
@@ -4132,17 +4910,17 @@ types:
         - {type: 'null'}
       drawn: {type: string}
     required: [entities, edges, holds, valid_from, valid_to, status, confidence]
-  protocol.graph.PathsReply:
+  features.graph.api.PathsReply:
     type: object
     properties:
       paths:
         type: tuple
-        items: {$ref: protocol.graph.Path}
+        items: {$ref: features.graph.api.Path}
       engine:
         type: string
         enum: [embedded, graphd]
     required: [paths, engine]
-  protocol.graph.Term:
+  features.graph.api.Term:
     type: object
     properties:
       kind:
@@ -4169,7 +4947,7 @@ types:
         - {type: string}
         - {type: 'null'}
     required: [kind, name, stage]
-  protocol.hindsight.BankPlan:
+  features.hindsight.api.BankPlan:
     type: object
     properties:
       workspace: {type: string}
@@ -4179,16 +4957,16 @@ types:
       pending: {type: integer}
       documents:
         type: tuple
-        items: {$ref: protocol.hindsight.OutgoingDocument}
+        items: {$ref: features.hindsight.api.OutgoingDocument}
     required: [workspace, bank, to_send, to_remove, pending, documents]
-  protocol.hindsight.HindsightPlan:
+  features.hindsight.api.HindsightPlan:
     type: object
     properties:
       banks:
         type: tuple
-        items: {$ref: protocol.hindsight.BankPlan}
+        items: {$ref: features.hindsight.api.BankPlan}
     required: [banks]
-  protocol.hindsight.HindsightStatus:
+  features.hindsight.api.HindsightStatus:
     type: object
     properties:
       name: {type: string}
@@ -4201,7 +4979,7 @@ types:
       pending: {type: integer}
       is_under_way: {type: boolean}
     required: [name, state]
-  protocol.hindsight.OutgoingDocument:
+  features.hindsight.api.OutgoingDocument:
     type: object
     properties:
       document_id: {type: string}
@@ -4214,169 +4992,79 @@ types:
         type: dict
         items: {type: string}
     required: [document_id, content, timestamp, tags, metadata]
-  protocol.history.HistoryReply:
+  features.histories.client.events.Destination:
     type: object
     properties:
-      memories:
-        type: tuple
-        items: {$ref: protocol.memories.MemoryView}
-    required: [memories]
-  protocol.history.InspectReply:
-    type: object
-    properties:
-      memory: {$ref: protocol.memories.MemoryView}
-      versions:
-        type: tuple
-        items: {$ref: protocol.memories.MemoryView}
-      admission:
-        anyOf:
-        - type: string
-          enum: [pending_verification, quarantined, admitted, discarded, rejected, settled]
-        - {type: 'null'}
-      attestations:
-        type: tuple
-        items: {$ref: domain.attestation.Attestation}
-      public_key: {type: string}
-      derivation:
-        anyOf:
-        - {$ref: domain.query.Receipt}
-        - {type: 'null'}
-      dependants:
-        type: tuple
-        items: {type: string}
-    required: [memory, versions, public_key]
-  protocol.history.OpenReply:
-    type: object
-    properties:
-      memory: {$ref: protocol.memories.MemoryView}
-      passages:
-        type: tuple
-        items: {$ref: protocol.memories.MemoryView}
-    required: [memory, passages]
-  protocol.importing.Described:
-    type: object
-    properties:
-      sensitivity:
-        anyOf:
-        - type: string
-          enum: [low, medium, high, restricted]
-        - {type: 'null'}
-      domain:
-        anyOf:
-        - type: string
-          enum: [shared, professional, personal, private]
-        - {type: 'null'}
-      reliability:
-        anyOf:
-        - type: string
-          enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision,
-            owner_correction]
-        - {type: 'null'}
-      to_provider: {type: boolean}
-      outcome:
-        anyOf:
-        - type: string
-          enum: [committed, unchanged, not_staged, overtaken, forgotten, withheld]
-        - {type: 'null'}
-      kept_sha256:
+      format: {type: string}
+      project:
         anyOf:
         - {type: string}
         - {type: 'null'}
-      reasons:
-        type: tuple
-        items: {type: string}
-      given:
-        type: dict
-        items: {}
-  protocol.importing.ExtractionEstimate:
-    type: object
-    properties:
-      provider:
+      workspace:
         anyOf:
         - {type: string}
         - {type: 'null'}
-      passages: {type: integer}
-      calls: {type: integer}
-      tokens: {type: integer}
-      restricted_files: {type: integer}
-  protocol.importing.Preview:
+      sessions: {type: integer}
+      events: {type: integer}
+    required: [format, project, workspace, sessions, events]
+  features.histories.client.events.HistoryPlan:
     type: object
     properties:
-      sha256: {type: string}
-      passages: {type: integer}
-      secret_count: {type: integer}
-      secrets:
+      destinations:
         type: tuple
-        items: {$ref: protocol.importing.SecretPreview}
+        items: {$ref: features.histories.client.events.Destination}
+      skipped:
+        type: tuple
+        items: {$ref: features.histories.client.events.Remark}
       warnings:
         type: tuple
-        items: {type: string}
-      flags:
+        items: {$ref: features.histories.client.events.Remark}
+      paths:
         type: tuple
-        items:
-          type: string
-          enum: [supported, temporary, unsupported, uncertain, restricted, legal, medical, financial, conflict,
-            permission_risk, instructs_agent, self_attested, new_type, manual, edited_on_both_sides]
-    required: [sha256, passages]
-  protocol.importing.Provenance:
+        items: {type: Path}
+      workspace: {type: string}
+      events: {type: integer}
+    required: [destinations, skipped, warnings, paths, workspace]
+  features.histories.client.events.HistoryReport:
     type: object
     properties:
-      sensitivity:
-        anyOf:
-        - type: string
-          enum: [low, medium, high, restricted]
-        - {type: 'null'}
-      domain:
-        anyOf:
-        - type: string
-          enum: [shared, professional, personal, private]
-        - {type: 'null'}
-      reliability:
-        anyOf:
-        - type: string
-          enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision,
-            owner_correction]
-        - {type: 'null'}
-      kind:
-        anyOf:
-        - type: string
-          enum: [file, web_page, email, record, note, session]
-        - {type: 'null'}
-      owner:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      reason:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      let_in: {type: boolean}
-      extract:
-        anyOf:
-        - {type: boolean}
-        - {type: 'null'}
-      given:
-        type: dict
-        items: {}
-  protocol.importing.SecretPreview:
+      destinations:
+        type: tuple
+        items: {$ref: features.histories.client.events.Destination}
+      skipped:
+        type: tuple
+        items: {$ref: features.histories.client.events.Remark}
+      warnings:
+        type: tuple
+        items: {$ref: features.histories.client.events.Remark}
+      stored: {type: integer}
+      duplicates: {type: integer}
+      refused:
+        type: tuple
+        items: {$ref: features.histories.client.events.Remark}
+      notices:
+        type: tuple
+        items: {type: string}
+      events: {type: integer}
+    required: [destinations, skipped, warnings, stored, duplicates, refused, notices]
+  features.histories.client.events.Remark:
     type: object
     properties:
-      kind: {type: string}
-      where: {type: string}
-      masked: {type: string}
-    required: [kind, where, masked]
-  protocol.journal.DiscoverReply:
+      name: {type: string}
+      reason: {type: string}
+    required: [name, reason]
+  features.journal.api.DiscoverReply:
     type: object
     properties:
       created: {type: boolean}
       memories:
         type: tuple
-        items: {$ref: protocol.memories.MemoryView}
+        items: {$ref: domain.memory_view.MemoryView}
       notices:
         type: tuple
         items: {type: string}
     required: [created, memories]
-  protocol.journal.JournalReply:
+  features.journal.api.JournalReply:
     type: object
     properties:
       span:
@@ -4394,191 +5082,19 @@ types:
         type: tuple
         items: {$ref: domain.journal.Section}
     required: [span, first_day, last_day, zone, finished, summary, summary_pending, sections]
-  protocol.memories.Citation:
-    type: object
-    properties:
-      source: {type: string}
-      source_id: {type: string}
-      snapshot: {type: string}
-      locator: {$ref: domain.reading.Locator}
-      quote: {type: string}
-    required: [source, source_id, snapshot, locator, quote]
-  protocol.memories.ClaimView:
-    type: object
-    properties:
-      subject: {type: string}
-      key: {type: string}
-      value: {type: string}
-      type: {type: string}
-      confidence: {$ref: domain.confidence.Confidence}
-      entities:
-        type: tuple
-        items: {type: string}
-      relations:
-        type: tuple
-        items: {$ref: domain.claim.Relation}
-      uncertainty:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      expires_at:
-        anyOf:
-        - {type: AwareDatetime}
-        - {type: 'null'}
-      superseded_by:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      merged_into:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      derived_from:
-        type: tuple
-        items: {type: string}
-    required: [subject, key, value, type, confidence]
-  protocol.memories.Conflict:
-    type: object
-    properties:
-      id: {type: string}
-      text: {type: string}
-      value: {type: string}
-      reliability:
-        type: string
-        enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision, owner_correction]
-      citations:
-        type: tuple
-        items: {$ref: protocol.memories.Citation}
-      preferred: {type: boolean}
-      rule: {type: string}
-    required: [id, text, value, reliability, citations, preferred, rule]
-  protocol.memories.MemoryView:
-    type: object
-    properties:
-      id: {type: string}
-      text: {type: string}
-      status:
-        type: string
-        enum: [fresh, stale, unavailable, changed, needs_review, conflicting, historical_only, do_not_use]
-      citations:
-        type: tuple
-        items: {$ref: protocol.memories.Citation}
-      context:
-        type: tuple
-        items: {type: string}
-      speaker:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      reliability:
-        type: string
-        enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision, owner_correction]
-      valid_from: {type: AwareDatetime}
-      valid_to:
-        anyOf:
-        - {type: AwareDatetime}
-        - {type: 'null'}
-      recorded_at: {type: AwareDatetime}
-      withdrawal:
-        anyOf:
-        - {$ref: domain.memory.Withdrawal}
-        - {type: 'null'}
-      replaced_by:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      claim:
-        anyOf:
-        - {$ref: protocol.memories.ClaimView}
-        - {type: 'null'}
-      conflicts:
-        type: tuple
-        items: {$ref: protocol.memories.Conflict}
-    required: [id, text, status, citations, reliability, valid_from, recorded_at]
-  protocol.names.AuditReply:
-    type: object
-    properties:
-      proposals:
-        type: tuple
-        items: {$ref: protocol.names.RulingView}
-      ratified:
-        type: tuple
-        items: {$ref: protocol.names.RulingView}
-    required: [proposals, ratified]
-  protocol.names.CensusReply:
-    type: object
-    properties:
-      subjects:
-        type: dict
-        items: {type: integer}
-      keys:
-        type: dict
-        items: {type: integer}
-      similar_subjects:
-        type: tuple
-        items: {$ref: protocol.names.NearDuplicate}
-      similar_keys:
-        type: tuple
-        items: {$ref: protocol.names.NearDuplicate}
-    required: [subjects, keys, similar_subjects, similar_keys]
-  protocol.names.NearDuplicate:
-    type: object
-    properties:
-      name: {type: string}
-      other: {type: string}
-      likeness: {type: number}
-    required: [name, other, likeness]
-  protocol.names.ReconcileReply:
-    type: object
-    properties:
-      subject: {$ref: protocol.names.Reconciled}
-      key:
-        anyOf:
-        - {$ref: protocol.names.Reconciled}
-        - {type: 'null'}
-    required: [subject]
-  protocol.names.Reconciled:
-    type: object
-    properties:
-      match:
-        type: string
-        enum: [reuse, uncertain, new]
-      name: {type: string}
-      similar:
-        type: tuple
-        items: {type: string}
-    required: [match, name]
-  protocol.names.RulingView:
-    type: object
-    properties:
-      id: {type: string}
-      kind:
-        type: string
-        enum: [subject_alias, key_alias, cardinality, split, update, type]
-      name: {type: string}
-      target: {type: string}
-      claims:
-        type: tuple
-        items: {type: string}
-      state:
-        type: string
-        enum: [proposed, ratified, dismissed, reverted]
-      score: {type: number}
-      why: {type: string}
-    required: [id, kind, name, target, state]
-  protocol.outcomes.ConsolidateReply:
+  features.outcomes.api.ConsolidateReply:
     type: object
     properties:
       folded:
         type: tuple
         items:
           type: tuple
-          items: {$ref: protocol.memories.MemoryView}
+          items: {$ref: domain.memory_view.MemoryView}
       promoted:
         type: tuple
-        items: {$ref: protocol.memories.MemoryView}
+        items: {$ref: domain.memory_view.MemoryView}
     required: [folded, promoted]
-  protocol.outcomes.EpisodeReply:
+  features.outcomes.api.EpisodeReply:
     type: object
     properties:
       id: {type: string}
@@ -4592,12 +5108,12 @@ types:
         - {type: 'null'}
       served:
         type: tuple
-        items: {$ref: protocol.outcomes.ServedMemory}
+        items: {$ref: features.outcomes.api.ServedMemory}
       notices:
         type: tuple
         items: {type: string}
     required: [id, task, opened_by, opened_at, served]
-  protocol.outcomes.EpisodeView:
+  features.outcomes.api.EpisodeView:
     type: object
     properties:
       id: {type: string}
@@ -4610,14 +5126,14 @@ types:
           enum: [success, failure]
         - {type: 'null'}
     required: [id, task, opened_by, opened_at]
-  protocol.outcomes.EpisodesReply:
+  features.outcomes.api.EpisodesReply:
     type: object
     properties:
       episodes:
         type: tuple
-        items: {$ref: protocol.outcomes.EpisodeView}
+        items: {$ref: features.outcomes.api.EpisodeView}
     required: [episodes]
-  protocol.outcomes.InferredClaim:
+  features.outcomes.api.InferredClaim:
     type: object
     properties:
       outcome:
@@ -4629,10 +5145,10 @@ types:
         items: {type: string}
       memories:
         type: tuple
-        items: {$ref: protocol.memories.MemoryView}
+        items: {$ref: domain.memory_view.MemoryView}
       superseded:
         type: tuple
-        items: {$ref: protocol.memories.MemoryView}
+        items: {$ref: domain.memory_view.MemoryView}
       notices:
         type: tuple
         items: {type: string}
@@ -4641,16 +5157,16 @@ types:
         type: tuple
         items: {type: string}
     required: [outcome, id, memories, text, derived_from]
-  protocol.outcomes.InferredReply:
+  features.outcomes.api.InferredReply:
     type: object
     properties:
       claims:
         type: tuple
-        items: {$ref: protocol.outcomes.InferredClaim}
+        items: {$ref: features.outcomes.api.InferredClaim}
       notices:
         type: tuple
         items: {type: string}
-  protocol.outcomes.ServedMemory:
+  features.outcomes.api.ServedMemory:
     type: object
     properties:
       id: {type: string}
@@ -4660,7 +5176,7 @@ types:
         enum: [fresh, stale, unavailable, changed, needs_review, conflicting, historical_only, do_not_use]
       citations:
         type: tuple
-        items: {$ref: protocol.memories.Citation}
+        items: {$ref: domain.memory_view.Citation}
       context:
         type: tuple
         items: {type: string}
@@ -4687,18 +5203,18 @@ types:
         - {type: 'null'}
       claim:
         anyOf:
-        - {$ref: protocol.memories.ClaimView}
+        - {$ref: domain.memory_view.ClaimView}
         - {type: 'null'}
       conflicts:
         type: tuple
-        items: {$ref: protocol.memories.Conflict}
+        items: {$ref: domain.memory_view.Conflict}
       usefulness:
         anyOf:
         - {$ref: domain.outcomes.Usefulness}
         - {type: 'null'}
       credited: {type: boolean}
     required: [id, text, status, citations, reliability, valid_from, recorded_at, credited]
-  protocol.pages.PagesStatus:
+  features.pages.api.PagesStatus:
     type: object
     properties:
       enabled: {type: boolean}
@@ -4713,7 +5229,7 @@ types:
         type: tuple
         items: {type: string}
     required: [enabled, folder, pages, lag, synced_at, notices]
-  protocol.pages.SyncReport:
+  features.pages.api.SyncReport:
     type: object
     properties:
       folder: {type: string}
@@ -4724,12 +5240,12 @@ types:
       is_cleared: {type: boolean}
       taken:
         type: tuple
-        items: {$ref: protocol.pages.Taken}
+        items: {$ref: features.pages.api.Taken}
       notices:
         type: tuple
         items: {type: string}
     required: [folder]
-  protocol.pages.Taken:
+  features.pages.api.Taken:
     type: object
     properties:
       path: {type: string}
@@ -4739,46 +5255,54 @@ types:
       workspace: {type: string}
       id: {type: string}
     required: [path, effect, workspace, id]
-  protocol.passes.Pass:
+  features.pages.client.Adoption:
     type: object
     properties:
-      secret: {type: string}
-      expires_at: {type: AwareDatetime}
-    required: [secret, expires_at]
-  protocol.policy.ClockReply:
+      imported: {$ref: core.sources.client.plan.ImportReport}
+      sync: {$ref: features.pages.api.SyncReport}
+    required: [imported, sync]
+  features.pages.client.MigratedFile:
     type: object
     properties:
-      now: {type: AwareDatetime}
-      doubts:
-        type: tuple
-        items: {type: string}
-    required: [now, doubts]
-  protocol.policy.PolicyReply:
-    type: object
-    properties:
-      policy: {$ref: domain.policy.Policy}
-      overruled:
-        type: tuple
-        items: {type: string}
-    required: [policy, overruled]
-  protocol.projections.ProjectionStatus:
-    type: object
-    properties:
-      name: {type: string}
-      state:
+      path: {type: string}
+      outcome:
         type: string
-        enum: [current, behind, down, 'off']
-      behind: {type: integer}
-      detail: {type: string}
-    required: [name, state]
-  protocol.projections.ProjectionsReply:
+        enum: [copy, present, skip]
+      to:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+      reason:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+    required: [path, outcome]
+  features.pages.client.Migration:
     type: object
     properties:
-      projections:
+      files:
         type: tuple
-        items: {$ref: protocol.projections.ProjectionStatus}
-    required: [projections]
-  protocol.proofs.CheckedProof:
+        items: {$ref: features.pages.client.MigratedFile}
+      sync:
+        anyOf:
+        - {$ref: features.pages.api.SyncReport}
+        - {type: 'null'}
+    required: [files]
+  features.proofs.api.Acceptance:
+    type: object
+    properties:
+      accepted:
+        type: tuple
+        items: {$ref: features.proofs.api.Accepted}
+    required: [accepted]
+  features.proofs.api.Accepted:
+    type: object
+    properties:
+      server: {type: string}
+      problem: {type: string}
+      events_to_resend: {type: integer}
+    required: [server, problem, events_to_resend]
+  features.proofs.api.CheckedProof:
     type: object
     properties:
       question: {type: string}
@@ -4788,7 +5312,7 @@ types:
         enum: [current, stale, changed_needs_review, conflicting, restricted, unavailable, forbidden, no_evidence]
       sentences:
         type: tuple
-        items: {$ref: protocol.answers.Sentence}
+        items: {$ref: core.recall.api.Sentence}
       public_key: {type: string}
       quotes_in_ledger: {type: integer}
       quotes_in_snapshots: {type: integer}
@@ -4798,38 +5322,15 @@ types:
         items: {type: string}
     required: [question, known_at, state, sentences, public_key, quotes_in_ledger, quotes_in_snapshots, attestations,
       notices]
-  protocol.proofs.DisclosedEntry:
+  features.proofs.api.Checkpoint:
     type: object
     properties:
-      position: {type: integer}
-      recorded_at: {type: integer}
-      kind: {type: string}
-      subject: {type: string}
-      workspace:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      parent:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      replaces:
-        anyOf:
-        - {type: integer}
-        - {type: 'null'}
-      write_key:
-        anyOf:
-        - {type: bytes}
-        - {type: 'null'}
-      previous_hash: {type: string}
-      sealed: {type: bytes}
-      key: {type: string}
-      inclusion:
-        type: tuple
-        items: {type: string}
-    required: [position, recorded_at, kind, subject, workspace, parent, replaces, write_key, previous_hash, sealed,
-      key]
-  protocol.proofs.Proof:
+      size: {type: integer}
+      root: {type: string}
+      public_key: {type: string}
+      signature: {type: string}
+    required: [size, root, public_key]
+  features.proofs.api.Proof:
     type: object
     properties:
       format:
@@ -4843,37 +5344,37 @@ types:
         enum: [current, stale, changed_needs_review, conflicting, restricted, unavailable, forbidden, no_evidence]
       sentences:
         type: tuple
-        items: {$ref: protocol.answers.Sentence}
+        items: {$ref: core.recall.api.Sentence}
       memories:
         type: tuple
-        items: {$ref: protocol.proofs.ProvenMemory}
+        items: {$ref: features.proofs.api.ProvenMemory}
       snapshots:
         type: tuple
-        items: {$ref: protocol.proofs.ProvenSnapshot}
-      checkpoint: {$ref: protocol.checkpoints.Checkpoint}
+        items: {$ref: features.proofs.api.ProvenSnapshot}
+      checkpoint: {$ref: features.proofs.api.Checkpoint}
       signature: {type: string}
     required: [format, question, as_of, known_at, state, sentences, memories, snapshots, checkpoint]
-  protocol.proofs.ProvenMemory:
+  features.proofs.api.ProvenMemory:
     type: object
     properties:
       id: {type: string}
       text: {type: string}
       citations:
         type: tuple
-        items: {$ref: protocol.memories.Citation}
-      entry: {$ref: protocol.proofs.DisclosedEntry}
+        items: {$ref: domain.memory_view.Citation}
+      entry: {$ref: domain.disclosure.DisclosedEntry}
       attestations:
         type: tuple
-        items: {$ref: protocol.proofs.DisclosedEntry}
+        items: {$ref: domain.disclosure.DisclosedEntry}
     required: [id, text, citations, entry, attestations]
-  protocol.proofs.ProvenSnapshot:
+  features.proofs.api.ProvenSnapshot:
     type: object
     properties:
       source_id: {type: string}
       sha256: {type: string}
       entry:
         anyOf:
-        - {$ref: protocol.proofs.DisclosedEntry}
+        - {$ref: domain.disclosure.DisclosedEntry}
         - {type: 'null'}
       content:
         anyOf:
@@ -4888,238 +5389,20 @@ types:
         - {type: string}
         - {type: 'null'}
     required: [source_id, sha256, entry]
-  protocol.provider.DayUsage:
-    type: object
-    properties:
-      day: {type: string}
-      purpose: {type: string}
-      calls: {type: integer}
-      input_tokens: {type: integer}
-      output_tokens: {type: integer}
-    required: [day, purpose, calls, input_tokens, output_tokens]
-  protocol.provider.ProviderReply:
-    type: object
-    properties:
-      provider:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      paused: {type: boolean}
-      outage:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      tokens_today: {type: integer}
-      daily_tokens: {type: integer}
-      usage:
-        type: tuple
-        items: {$ref: protocol.provider.DayUsage}
-    required: [provider, paused, outage, tokens_today, daily_tokens, usage]
-  protocol.recall.Considered:
-    type: object
-    properties:
-      id: {type: string}
-      text: {type: string}
-      verdict:
-        type: string
-        enum: [served, merged, left_out]
-      reason: {type: string}
-    required: [id, text, verdict, reason]
-  protocol.recall.EngineReport:
-    type: object
-    properties:
-      engine:
-        type: string
-        enum: [working, local, graph, hindsight]
-      outcome:
-        type: string
-        enum: [answered, late, failed, resting, skipped]
-      proposed: {type: integer}
-      detail: {type: string}
-    required: [engine, outcome]
-  protocol.recall.RecallReply:
-    type: object
-    properties:
-      state:
-        type: string
-        enum: [current, stale, changed_needs_review, conflicting, restricted, unavailable, forbidden, no_evidence]
-      results:
-        type: tuple
-        items: {$ref: protocol.recall.Result}
-      notices:
-        type: tuple
-        items: {type: string}
-      engines:
-        type: tuple
-        items: {$ref: protocol.recall.EngineReport}
-      unmentioned:
-        anyOf:
-        - type: tuple
-          items: {type: string}
-        - {type: 'null'}
-      considered:
-        anyOf:
-        - type: tuple
-          items: {$ref: protocol.recall.Considered}
-        - {type: 'null'}
-      withheld:
-        type: tuple
-        items: {type: string}
-      receipt: {$ref: domain.query.Receipt}
-    required: [state, results, receipt]
-  protocol.recall.ReplayReply:
-    type: object
-    properties:
-      outcome:
-        type: string
-        enum: [exact, mismatch, missing_inputs, unavailable_models, integrity_unknown]
-      detail: {type: string}
-      results:
-        type: tuple
-        items: {$ref: protocol.recall.Result}
-    required: [outcome, detail]
-  protocol.recall.Result:
-    type: object
-    properties:
-      id: {type: string}
-      text: {type: string}
-      status:
-        type: string
-        enum: [fresh, stale, unavailable, changed, needs_review, conflicting, historical_only, do_not_use]
-      citations:
-        type: tuple
-        items: {$ref: protocol.memories.Citation}
-      context:
-        type: tuple
-        items: {type: string}
-      speaker:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      reliability:
-        type: string
-        enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision, owner_correction]
-      valid_from: {type: AwareDatetime}
-      valid_to:
-        anyOf:
-        - {type: AwareDatetime}
-        - {type: 'null'}
-      recorded_at: {type: AwareDatetime}
-      withdrawal:
-        anyOf:
-        - {$ref: domain.memory.Withdrawal}
-        - {type: 'null'}
-      replaced_by:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      claim:
-        anyOf:
-        - {$ref: protocol.memories.ClaimView}
-        - {type: 'null'}
-      conflicts:
-        type: tuple
-        items: {$ref: protocol.memories.Conflict}
-      workspace: {type: string}
-      score: {type: number}
-      engine:
-        type: string
-        enum: [working, local, graph, hindsight]
-      seems_to_update:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      usefulness:
-        anyOf:
-        - {$ref: domain.outcomes.Usefulness}
-        - {type: 'null'}
-      duplicates:
-        type: tuple
-        items: {type: string}
-      explanation:
-        anyOf:
-        - {$ref: protocol.recall.ScoreBreakdown}
-        - {type: 'null'}
-    required: [id, text, status, citations, reliability, valid_from, recorded_at, workspace, score]
-  protocol.recall.ScoreBreakdown:
-    type: object
-    properties:
-      parts:
-        type: dict
-        items: {type: number}
-      signals:
-        type: dict
-        items: {type: number}
-      matched:
-        type: tuple
-        items: {type: string}
-    required: [parts, signals, matched]
-  protocol.remembering.WriteReply:
-    type: object
-    properties:
-      outcome:
-        type: string
-        enum: [admitted, waiting, pending_verification, rejected]
-      id: {type: string}
-      reasons:
-        type: tuple
-        items: {type: string}
-      memories:
-        type: tuple
-        items: {$ref: protocol.memories.MemoryView}
-      superseded:
-        type: tuple
-        items: {$ref: protocol.memories.MemoryView}
-      notices:
-        type: tuple
-        items: {type: string}
-    required: [outcome, id, memories]
-  protocol.review.DecideReply:
-    type: object
-    properties:
-      decided:
-        type: tuple
-        items: {type: string}
-    required: [decided]
-  protocol.review.ReviewGroup:
-    type: object
-    properties:
-      id: {type: string}
-      queue:
-        type: string
-        enum: [admission, staleness, conflict, permission, new_type, ontology]
-      blocked_by: {type: string}
-      question: {type: string}
-      count: {type: integer}
-      items:
-        type: tuple
-        items: {$ref: protocol.memories.MemoryView}
-      pinned_ids:
-        type: tuple
-        items: {type: string}
-    required: [id, queue, blocked_by, question, count, items]
-  protocol.review.ReviewReply:
-    type: object
-    properties:
-      groups:
-        type: tuple
-        items: {$ref: protocol.review.ReviewGroup}
-      pending_verification: {type: integer}
-    required: [groups, pending_verification]
-  protocol.sessions.ActiveMapReply:
+  features.sessions.api.ActiveMapReply:
     type: object
     properties:
       text: {type: string}
     required: [text]
-  protocol.sessions.CaptureReply:
+  features.sessions.api.CaptureReply:
     type: object
     properties:
       events:
         type: tuple
-        items: {$ref: protocol.sessions.Captured}
+        items: {$ref: features.sessions.api.Captured}
       era: {type: string}
     required: [events, era]
-  protocol.sessions.Captured:
+  features.sessions.api.Captured:
     type: object
     properties:
       outcome:
@@ -5134,7 +5417,7 @@ types:
         - {type: string}
         - {type: 'null'}
     required: [outcome]
-  protocol.sessions.ContextReply:
+  features.sessions.api.ContextReply:
     type: object
     properties:
       text: {type: string}
@@ -5149,7 +5432,7 @@ types:
         - {type: string}
         - {type: 'null'}
     required: [text, working_set_id]
-  protocol.sessions.EventView:
+  features.sessions.api.EventView:
     type: object
     properties:
       id: {type: string}
@@ -5175,7 +5458,7 @@ types:
         - {type: integer}
         - {type: 'null'}
     required: [id, kind, time, tokens, text]
-  protocol.sessions.SessionView:
+  features.sessions.api.SessionView:
     type: object
     properties:
       working_set_id: {type: string}
@@ -5201,285 +5484,26 @@ types:
         items: {type: string}
     required: [working_set_id, agent, agent_session, project, goal, started_at, last_event_at, events, gaps, coverage,
       injected]
-  protocol.sessions.SessionsReply:
+  features.sessions.api.SessionsReply:
     type: object
     properties:
       sessions:
         type: tuple
-        items: {$ref: protocol.sessions.SessionView}
+        items: {$ref: features.sessions.api.SessionView}
     required: [sessions]
-  protocol.sessions.WorkingSearchReply:
+  features.sessions.api.WorkingSearchReply:
     type: object
     properties:
       events:
         type: tuple
-        items: {$ref: protocol.sessions.EventView}
+        items: {$ref: features.sessions.api.EventView}
       next_offset:
         anyOf:
         - {type: integer}
         - {type: 'null'}
       tokens: {type: integer}
     required: [events, next_offset, tokens]
-  protocol.sources.SnapshotInfo:
-    type: object
-    properties:
-      sha256: {type: string}
-      size_bytes: {type: integer}
-      format:
-        type: string
-        enum: [markdown, text, pdf, docx, conversation]
-      reader: {type: string}
-      previous:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      label: {type: string}
-      owner: {type: string}
-      reason:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      import_id:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      warnings:
-        type: tuple
-        items: {type: string}
-      stands_for:
-        type: tuple
-        items: {type: string}
-      recorded_at: {type: AwareDatetime}
-    required: [sha256, size_bytes, format, reader, label, owner, recorded_at]
-  protocol.sources.SourceInfo:
-    type: object
-    properties:
-      kind:
-        type: string
-        enum: [file, web_page, email, record, note, session]
-      label: {type: string}
-      location: {type: string}
-      origin_id:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      client:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      former_clients:
-        type: tuple
-        items: {type: string}
-      root:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      aliases:
-        type: tuple
-        items: {type: string}
-      snapshot: {type: string}
-      format:
-        type: string
-        enum: [markdown, text, pdf, docx, conversation]
-      state:
-        type: string
-        enum: [present, missing, unavailable]
-      state_reason:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      missing_since:
-        anyOf:
-        - {type: AwareDatetime}
-        - {type: 'null'}
-      revoked: {type: boolean}
-      on_hold: {type: boolean}
-      edited_at:
-        anyOf:
-        - {type: AwareDatetime}
-        - {type: 'null'}
-      sensitivity:
-        type: string
-        enum: [low, medium, high, restricted]
-      domain:
-        type: string
-        enum: [shared, professional, personal, private]
-      reliability:
-        type: string
-        enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision, owner_correction]
-      chosen:
-        type: tuple
-        items: {type: string}
-      extract: {type: boolean}
-      tags:
-        type: tuple
-        items: {type: string}
-      links:
-        type: tuple
-        items: {type: string}
-      file:
-        anyOf:
-        - {$ref: domain.files.FileState}
-        - {type: 'null'}
-      id: {type: string}
-      version: {type: integer}
-      recorded_at: {type: AwareDatetime}
-    required: [kind, label, location, snapshot, format, sensitivity, domain, reliability, id, version, recorded_at]
-  protocol.sources.SourceReply:
-    type: object
-    properties:
-      source: {$ref: protocol.sources.SourceInfo}
-      snapshots:
-        type: tuple
-        items: {$ref: protocol.sources.SnapshotInfo}
-      passages: {type: integer}
-    required: [source, snapshots, passages]
-  protocol.tokens.NewToken:
-    type: object
-    properties:
-      id: {type: string}
-      name: {type: string}
-      contract: {$ref: domain.contract.Contract}
-      revoked: {type: boolean}
-      recorded_at: {type: AwareDatetime}
-      token: {type: string}
-    required: [id, name, contract, revoked, recorded_at, token]
-  protocol.tokens.TokenInfo:
-    type: object
-    properties:
-      id: {type: string}
-      name: {type: string}
-      contract: {$ref: domain.contract.Contract}
-      revoked: {type: boolean}
-      recorded_at: {type: AwareDatetime}
-    required: [id, name, contract, revoked, recorded_at]
-  protocol.tokens.TokensReply:
-    type: object
-    properties:
-      tokens:
-        type: tuple
-        items: {$ref: protocol.tokens.TokenInfo}
-    required: [tokens]
-  protocol.upkeep.Check:
-    type: object
-    properties:
-      name: {type: string}
-      ok: {type: boolean}
-      detail: {type: string}
-    required: [name, ok, detail]
-  protocol.upkeep.Damage:
-    type: object
-    properties:
-      what: {type: string}
-      problem: {type: string}
-    required: [what, problem]
-  protocol.upkeep.DoctorReply:
-    type: object
-    properties:
-      ok: {type: boolean}
-      checks:
-        type: tuple
-        items: {$ref: protocol.upkeep.Check}
-    required: [ok, checks]
-  protocol.upkeep.JobGroup:
-    type: object
-    properties:
-      kind:
-        type: string
-        enum: [embed, extract, clean_up, distil, label, link, compare, summarise, verify, verify_by_provider, recheck,
-          revalidate]
-      state:
-        type: string
-        enum: [waiting, running, postponed, scheduled, paused, dead]
-      jobs: {type: integer}
-      note:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-    required: [kind, state, jobs, note]
-  protocol.upkeep.MendReply:
-    type: object
-    properties:
-      ok: {type: boolean}
-      entries: {type: integer}
-      keys: {type: integer}
-      files: {type: integer}
-      jobs: {type: integer}
-      reindexed: {type: boolean}
-      unmended:
-        type: tuple
-        items: {$ref: protocol.upkeep.Damage}
-      withheld:
-        type: tuple
-        items: {type: string}
-      give_up:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      given_up: {type: boolean}
-      notices:
-        type: tuple
-        items: {type: string}
-    required: [ok, entries, keys, files, jobs, reindexed, unmended, withheld, give_up, given_up]
-  protocol.upkeep.RebuildReply:
-    type: object
-    properties:
-      workspaces: {type: integer}
-      memories: {type: integer}
-    required: [workspaces, memories]
-  protocol.upkeep.RunJobsReply:
-    type: object
-    properties:
-      remaining: {type: integer}
-      notices:
-        type: tuple
-        items: {type: string}
-    required: [remaining]
-  protocol.upkeep.StatusReply:
-    type: object
-    properties:
-      version: {type: string}
-      format: {type: integer}
-      ledger_entries: {type: integer}
-      workspaces:
-        type: tuple
-        items: {$ref: protocol.upkeep.WorkspaceStatus}
-      jobs:
-        type: tuple
-        items: {$ref: protocol.upkeep.JobGroup}
-      restored_from:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-      warnings:
-        type: tuple
-        items: {type: string}
-      reminders:
-        type: tuple
-        items: {type: string}
-    required: [version, format, ledger_entries, workspaces, jobs]
-  protocol.upkeep.VerifyReply:
-    type: object
-    properties:
-      ok: {type: boolean}
-      entries: {type: integer}
-      snapshots: {type: integer}
-      citations: {type: integer}
-      damage:
-        type: tuple
-        items: {$ref: protocol.upkeep.Damage}
-    required: [ok, entries, snapshots, citations, damage]
-  protocol.upkeep.WorkspaceStatus:
-    type: object
-    properties:
-      name: {type: string}
-      sources:
-        type: dict
-        items: {type: integer}
-      memories: {type: integer}
-      to_review: {type: integer}
-    required: [name, sources, memories, to_review]
-  protocol.workers.WorkerInfo:
+  features.workers.api.WorkerInfo:
     type: object
     properties:
       name: {type: string}
@@ -5501,37 +5525,13 @@ types:
         type: tuple
         items: {type: string}
     required: [name, kinds, running, committed, seen_at, notices]
-  protocol.workers.WorkersReply:
+  features.workers.api.WorkersReply:
     type: object
     properties:
       workers:
         type: tuple
-        items: {$ref: protocol.workers.WorkerInfo}
+        items: {$ref: features.workers.api.WorkerInfo}
       notices:
         type: tuple
         items: {type: string}
     required: [workers]
-  protocol.workspaces.CallerReply:
-    type: object
-    properties:
-      name: {type: string}
-      contract: {$ref: domain.contract.Contract}
-      shared_workspaces:
-        type: tuple
-        items: {type: string}
-      has_provider: {type: boolean}
-    required: [name, contract, shared_workspaces]
-  protocol.workspaces.WorkspaceView:
-    type: object
-    properties:
-      name: {type: string}
-      shared: {type: boolean}
-      memories: {type: integer}
-    required: [name, shared, memories]
-  protocol.workspaces.WorkspacesReply:
-    type: object
-    properties:
-      workspaces:
-        type: tuple
-        items: {$ref: protocol.workspaces.WorkspaceView}
-    required: [workspaces]

@@ -720,12 +720,12 @@ entries:
     takes:
       type: object
       properties:
-        body: {$ref: memvault__protocol__conversations__ContextRequest}
+        body: {$ref: memvault__features__conversations__api__ContextRequest}
       required: [body]
     gives:
       type: object
       properties:
-        '200': {$ref: memvault__protocol__conversations__ContextReply}
+        '200': {$ref: memvault__features__conversations__api__ContextReply}
         4XX: {$ref: ErrorReply}
         5XX: {$ref: ErrorReply}
   POST /v1/conversations/create:
@@ -758,7 +758,7 @@ entries:
     takes:
       type: object
       properties:
-        body: {$ref: memvault__protocol__conversations__ExplainRequest}
+        body: {$ref: memvault__features__conversations__api__ExplainRequest}
       required: [body]
     gives:
       type: object
@@ -1034,7 +1034,7 @@ entries:
     gives:
       type: object
       properties:
-        '200': {$ref: memvault__protocol__exporting__Piece}
+        '200': {$ref: memvault__features__export__api__Piece}
         4XX: {$ref: ErrorReply}
         5XX: {$ref: ErrorReply}
   POST /v1/export/sources:
@@ -1207,7 +1207,7 @@ entries:
     takes:
       type: object
       properties:
-        body: {$ref: memvault__protocol__graph__ExplainRequest}
+        body: {$ref: memvault__features__graph__api__ExplainRequest}
       required: [body]
     gives:
       type: object
@@ -1757,12 +1757,12 @@ entries:
     takes:
       type: object
       properties:
-        body: {$ref: memvault__protocol__sessions__ContextRequest}
+        body: {$ref: memvault__features__sessions__api__ContextRequest}
       required: [body]
     gives:
       type: object
       properties:
-        '200': {$ref: memvault__protocol__sessions__ContextReply}
+        '200': {$ref: memvault__features__sessions__api__ContextReply}
         4XX: {$ref: ErrorReply}
         5XX: {$ref: ErrorReply}
   POST /v1/sessions/offload:
@@ -2340,7 +2340,7 @@ types:
         - {type: string}
         - {type: 'null'}
       pieces:
-        items: {$ref: memvault__protocol__browsing__Piece}
+        items: {$ref: memvault__core__sources__api__Piece}
         type: array
     type: object
     required: [locator, pieces]
@@ -4231,7 +4231,7 @@ types:
   Matches:
     properties:
       matches:
-        items: {$ref: memvault__protocol__files__Match}
+        items: {$ref: memvault__features__files__api__Match}
         type: array
       notices:
         items: {type: string}
@@ -5405,7 +5405,7 @@ types:
     required: [subject]
   Reconciled:
     properties:
-      match: {$ref: memvault__protocol__names__Match}
+      match: {$ref: memvault__core__memory__api__Match}
       name: {type: string}
       similar:
         items: {type: string}
@@ -6924,19 +6924,22 @@ types:
         default: []
     type: object
     required: [file]
+  memvault__core__memory__api__Match:
+    type: string
+    enum: [reuse, uncertain, new]
+  memvault__core__sources__api__Piece:
+    properties:
+      text: {type: string}
+      marked: {type: boolean, default: false}
+    type: object
+    required: [text]
   memvault__domain__contract__Role:
     type: string
     enum: [reader, coding, email, calendar]
   memvault__domain__conversation__Role:
     type: string
     enum: [user, assistant, system]
-  memvault__protocol__browsing__Piece:
-    properties:
-      text: {type: string}
-      marked: {type: boolean, default: false}
-    type: object
-    required: [text]
-  memvault__protocol__conversations__ContextReply:
+  memvault__features__conversations__api__ContextReply:
     properties:
       text: {type: string}
       tokens: {type: integer}
@@ -6961,7 +6964,7 @@ types:
         default: []
     type: object
     required: [text, tokens, memories, persona, world, time]
-  memvault__protocol__conversations__ContextRequest:
+  memvault__features__conversations__api__ContextRequest:
     properties:
       workspace: {type: string, maxLength: 200, default: default}
       conversation: {type: string, maxLength: 200}
@@ -6976,7 +6979,7 @@ types:
     additionalProperties: false
     type: object
     required: [conversation]
-  memvault__protocol__conversations__ExplainRequest:
+  memvault__features__conversations__api__ExplainRequest:
     properties:
       workspace: {type: string, maxLength: 200, default: default}
       conversation: {type: string, maxLength: 200}
@@ -6988,13 +6991,13 @@ types:
     additionalProperties: false
     type: object
     required: [conversation, id]
-  memvault__protocol__exporting__Piece:
+  memvault__features__export__api__Piece:
     properties:
       content: {type: string, contentEncoding: base64, contentMediaType: application/octet-stream}
       is_last: {type: boolean}
     type: object
     required: [content, is_last]
-  memvault__protocol__files__Match:
+  memvault__features__files__api__Match:
     properties:
       path: {type: string}
       line: {type: integer}
@@ -7005,7 +7008,7 @@ types:
       score: {type: number}
     type: object
     required: [path, line, text, passage, locator, memory_id, score]
-  memvault__protocol__graph__ExplainRequest:
+  memvault__features__graph__api__ExplainRequest:
     properties:
       workspace: {type: string, maxLength: 200, default: default}
       as_of:
@@ -7024,10 +7027,7 @@ types:
     additionalProperties: false
     type: object
     required: [edges]
-  memvault__protocol__names__Match:
-    type: string
-    enum: [reuse, uncertain, new]
-  memvault__protocol__sessions__ContextReply:
+  memvault__features__sessions__api__ContextReply:
     properties:
       text: {type: string}
       offline_text: {type: string, default: ''}
@@ -7043,7 +7043,7 @@ types:
         - {type: 'null'}
     type: object
     required: [text, working_set_id]
-  memvault__protocol__sessions__ContextRequest:
+  memvault__features__sessions__api__ContextRequest:
     properties:
       workspace: {type: string, maxLength: 200, default: default}
       session: {type: string, maxLength: 200}
