@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memvault import Vault
 from memvault.core.memory.drafting import ClaimDraft
 from memvault.core.memory.notes import Byline, record_note
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
 from memvault.domain.classification import Reliability
@@ -121,19 +121,19 @@ def write_claims(vault: OpenVault, workspace_name: str, facts: Iterable[Fact]) -
     while batch := list(islice(remaining, CLAIMS_A_WRITE)):
         with vault.ledger.writing(new_id(IdKind.WRITE)) as write:
             workspace = ensure_workspace(vault, write, workspace_name)
-            with claim_book(vault, write, workspace, Priority.AWAITED) as book:
-                _put(book, batch)
+            with memory_writer(vault, write, workspace, Priority.AWAITED) as writer:
+                _put(writer, batch)
 
 
-def _put(book: ClaimBook, facts: list[Fact]) -> None:
-    now, text = book.write.now, "\n\n".join(fact.sentence for fact in facts)
-    note = record_note(book, text, Byline("owner", Reliability.DIRECT_NOTE), now)
+def _put(writer: MemoryWriter, facts: list[Fact]) -> None:
+    now, text = writer.write.now, "\n\n".join(fact.sentence for fact in facts)
+    note = record_note(writer, text, Byline("owner", Reliability.DIRECT_NOTE), now)
     places = note.evidence
     for fact in facts:
         place = next(each for each in places if fact.sentence in (each.excerpt or ""))
         evidence = place.model_copy(update={"excerpt": fact.sentence})
         draft = ClaimDraft(statement=fact.sentence, **fact._asdict())
-        book.put(new_id(IdKind.MEMORY), draft.as_claim((evidence,), note.source.record, now, now))
+        writer.put(new_id(IdKind.MEMORY), draft.as_claim((evidence,), note.source.record, now, now))
 
 
 def import_notes(vault: Vault, folder: Path, facts: Iterable[Fact]) -> None:

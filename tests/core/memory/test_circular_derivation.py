@@ -3,13 +3,13 @@
 import pytest
 
 from memvault import Query
-from memvault.core.memory import writer as book
+from memvault.core.memory import writer
 
 
 @pytest.fixture
 def doubted(vault, monkeypatch):
-    rounds, arrange = iter(range(100)), book.arrange
-    monkeypatch.setattr(book, "arrange", lambda *given: (next(rounds), arrange(*given))[1])  # Or it hangs.
+    rounds, arrange = iter(range(100)), writer.arrange
+    monkeypatch.setattr(writer, "arrange", lambda *given: (next(rounds), arrange(*given))[1])  # Or it hangs.
     vault.remember("The shop uses npm.", subject="shop", key="tool", value="npm")
     claim = derive(vault, "CI", "shop")
     vault.remember("The shop uses pnpm.", subject="shop", key="tool", value="pnpm")

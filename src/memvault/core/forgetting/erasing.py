@@ -1,6 +1,6 @@
 """The write that purges: one entry, the destruction of keys, and what follows for the claims that remain."""
 
-from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writer import MemoryWriter
 from memvault.core.search.segment_files import index_subject
 from memvault.domain.claim import Claim
 from memvault.domain.forgetting import Bar, Purge
@@ -8,14 +8,14 @@ from memvault.domain.job import JobKind, Priority
 from memvault.store.staging import STAGING_SUBJECT
 
 
-def erase(book: ClaimBook, purge_id: str, purge: Purge) -> None:
+def erase(writer: MemoryWriter, purge_id: str, purge: Purge) -> None:
     """The files are left to a job. Without their keys they are noise already."""
-    store = book.vault.store
+    store = writer.vault.store
     slots = {slot for subject in purge.subjects for slot in store.ledger.parents_of(Claim, subject)}
-    entry = book.write.append(purge_id, purge, workspace=book.workspace)
-    caches = () if purge.is_expiry else (index_subject(book.workspace), STAGING_SUBJECT)
+    entry = writer.write.append(purge_id, purge, workspace=writer.workspace)
+    caches = () if purge.is_expiry else (index_subject(writer.workspace), STAGING_SUBJECT)
     store.keyring.destroy((*purge.subjects, *caches), entry.position)
     for bar in purge.bars:
-        book.write.append(bar, Bar(), workspace=book.workspace)
-    book.forgotten(purge.subjects, slots)
-    store.jobs.schedule(JobKind.CLEAN_UP, book.workspace, [entry.position], Priority.SESSION)
+        writer.write.append(bar, Bar(), workspace=writer.workspace)
+    writer.forgotten(purge.subjects, slots)
+    store.jobs.schedule(JobKind.CLEAN_UP, writer.workspace, [entry.position], Priority.SESSION)

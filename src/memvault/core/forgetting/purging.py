@@ -8,7 +8,7 @@ from memvault.core.forgetting.copies import versions_of
 from memvault.core.forgetting.erasing import erase
 from memvault.core.forgetting.reach import Reach, reach_of
 from memvault.core.forgetting.standins import record_rest, record_stand_in
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
@@ -68,17 +68,19 @@ def purge(vault: OpenVault, caller: Caller, request: PurgeRequest) -> Certificat
                 raise Forbidden(
                     f"A legal hold on {', '.join(held)} blocks this. `memvault hold --release` lifts it."
                 )
-            with claim_book(vault, write, workspace, Priority.SESSION) as book:
-                carry_out(book, caller, reach)
+            with memory_writer(vault, write, workspace, Priority.SESSION) as writer:
+                carry_out(writer, caller, reach)
         (entry,) = vault.ledger.written_with(Purge, write)
     return clean_up_now(vault, entry)
 
 
-def carry_out(book: ClaimBook, caller: Caller, reach: Reach) -> None:
+def carry_out(writer: MemoryWriter, caller: Caller, reach: Reach) -> None:
     dependants = (_orphaned_rulings, _orphaned_folders, _summaries, _actions)
-    subjects = sorted((*reach.subjects, *(each for found_by in dependants for each in found_by(book, reach))))
+    subjects = sorted(
+        (*reach.subjects, *(each for found_by in dependants for each in found_by(writer, reach)))
+    )
     erase(
-        book,
+        writer,
         new_id(IdKind.PURGE),
         Purge(
             target=reach.target,
@@ -90,11 +92,13 @@ def carry_out(book: ClaimBook, caller: Caller, reach: Reach) -> None:
         ),
     )
     for snapshot, stand_in in reach.stand_ins:
-        record_stand_in(book, snapshot, stand_in)
+        record_stand_in(writer, snapshot, stand_in)
     for memory_id, rest in reach.rests.items():
-        record_rest(book, memory_id, rest, caller.name)
+        record_rest(writer, memory_id, rest, caller.name)
     for claim_id, claim in reach.reissued.items():
-        record_rest(book, claim_id, claim.but(conditions=after(claim.conditions, Event.DOUBTED)), caller.name)
+        record_rest(
+            writer, claim_id, claim.but(conditions=after(claim.conditions, Event.DOUBTED)), caller.name
+        )
 
 
 def _digest(vault: OpenVault, reach: Reach) -> str:
@@ -112,23 +116,23 @@ def _held(vault: OpenVault, reach: Reach) -> tuple[str, ...]:
     return tuple(source.record.label for source in reach.touched.values() if source.record.on_hold)
 
 
-def _summaries(book: ClaimBook, reach: Reach) -> set[str]:
+def _summaries(writer: MemoryWriter, reach: Reach) -> set[str]:
     """Any version that was written from something purged, or from an expired event that may have held it."""
-    store = book.vault.store
+    store = writer.vault.store
     events = (each for source in reach.touched for each in store.ledger.subjects_under(SessionEvent, source))
     purged = reach.subjects | reach.touched.keys() | set(filter(store.keyring.was_destroyed, events))
-    versions = store.ledger.follow([Summary], book.workspace)
+    versions = store.ledger.follow([Summary], writer.workspace)
     return {entry.subject for entry in versions if not purged.isdisjoint(entry.record.inputs)}
 
 
-def _actions(book: ClaimBook, reach: Reach) -> set[str]:
-    actions = book.vault.ledger.current(Action, book.workspace)
+def _actions(writer: MemoryWriter, reach: Reach) -> set[str]:
+    actions = writer.vault.ledger.current(Action, writer.workspace)
     return {entry.subject for entry in actions if not reach.memories.isdisjoint(entry.record.memories)}
 
 
-def _orphaned_folders(book: ClaimBook, reach: Reach) -> set[str]:
+def _orphaned_folders(writer: MemoryWriter, reach: Reach) -> set[str]:
     """A folder's name goes with the last file that lay in it."""
-    ledger = book.vault.ledger
+    ledger = writer.vault.ledger
 
     def folders_of(sources: Iterable[Entry[Source]]) -> set[str]:
         return {folder for e in sources if e.record.file for folder in folders_above(e.record.file.path)}
@@ -136,23 +140,23 @@ def _orphaned_folders(book: ClaimBook, reach: Reach) -> set[str]:
     lost = folders_of(version for source in reach.sources for version in ledger.history(Source, source))
     if not lost:
         return set()
-    lost -= folders_of(e for e in ledger.current(Source, book.workspace) if e.subject not in reach.sources)
-    return {entry.subject for entry in ledger.current(Folder, book.workspace) if entry.record.path in lost}
+    lost -= folders_of(e for e in ledger.current(Source, writer.workspace) if e.subject not in reach.sources)
+    return {entry.subject for entry in ledger.current(Folder, writer.workspace) if entry.record.path in lost}
 
 
-def _orphaned_rulings(book: ClaimBook, reach: Reach) -> Iterator[str]:
+def _orphaned_rulings(writer: MemoryWriter, reach: Reach) -> Iterator[str]:
     """A ruling spells out a name, and must not outlive the last claim that used it."""
-    vault = book.vault
+    vault = writer.vault
     rulings = [
         entry
-        for entry in vault.ledger.current(Ruling, book.workspace)
+        for entry in vault.ledger.current(Ruling, writer.workspace)
         if entry.record.kind is not RulingKind.UPDATE
     ]
     if not rulings:
         return
     purged = (version for memory_id in reach.memories for version in versions_of(vault, memory_id))
     staying = (
-        e.record for e in vault.ledger.current(Claim, book.workspace) if e.subject not in reach.memories
+        e.record for e in vault.ledger.current(Claim, writer.workspace) if e.subject not in reach.memories
     )
     lost, kept = (
         {plain_name(name) for c in claims if isinstance(c, Claim) for name in names_in(c)}

@@ -9,7 +9,7 @@ from memvault.core.forgetting.erasing import erase
 from memvault.core.forgetting.purging import carry_out
 from memvault.core.forgetting.reach import reach_of
 from memvault.core.forgetting.remnants import bring_back
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.barred_words import is_all_barred, is_barred_file
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
@@ -31,10 +31,10 @@ def reapply(vault: OpenVault, known: Sequence[FolderKeys]) -> int:
     for listed in later:
         with (
             vault.ledger.writing("reapply", listed.id) as write,
-            claim_book(vault, write, listed.workspace, Priority.SESSION) as book,
+            memory_writer(vault, write, listed.workspace, Priority.SESSION) as writer,
         ):
-            erase(book, listed.id, listed.purge)
-            _disown_snapshots(book, listed.purge)
+            erase(writer, listed.id, listed.purge)
+            _disown_snapshots(writer, listed.purge)
     bring_back(vault, known)
     for listed in later:
         for target in list(_under_other_ids(vault, listed)):
@@ -42,15 +42,15 @@ def reapply(vault: OpenVault, known: Sequence[FolderKeys]) -> int:
     return len(later)
 
 
-def _disown_snapshots(book: ClaimBook, purge: Purge) -> None:
+def _disown_snapshots(writer: MemoryWriter, purge: Purge) -> None:
     """Unless a stand-in takes its place, the next import must not find the file unchanged."""
-    ledger, snapshots = book.vault.ledger, book.vault.store.snapshots
+    ledger, snapshots = writer.vault.ledger, writer.vault.store.snapshots
     for subject in purge.subjects:
         sources = (ledger.latest(Source, each) for each in ledger.parents_of(Snapshot, subject))
         for source in filter(None, sources):
             if snapshots.id_of(source.subject, source.record.snapshot) == subject:
                 unknown = SHA256_PADDING + subject.partition("_")[2]
-                book.write.revise(source, source.record.but(snapshot=unknown))
+                writer.write.revise(source, source.record.but(snapshot=unknown))
 
 
 def _under_other_ids(vault: OpenVault, listed: ListedPurge) -> Iterator[str]:
@@ -73,6 +73,6 @@ def _purge(vault: OpenVault, listed: ListedPurge, target: str) -> None:
         reach = reach_of(vault, workspace_names(vault)[listed.workspace], target)
         with (
             vault.ledger.writing("reapply", listed.id, target) as write,
-            claim_book(vault, write, listed.workspace, Priority.SESSION) as book,
+            memory_writer(vault, write, listed.workspace, Priority.SESSION) as writer,
         ):
-            carry_out(book, LOCAL_OWNER, reach)
+            carry_out(writer, LOCAL_OWNER, reach)

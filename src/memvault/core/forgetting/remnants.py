@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from memvault.core.forgetting.standins import Rest, put_in_place, record_rest
 from memvault.core.memory.passages import masked_passages
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Candidate, Claim, HeldPassage
 from memvault.domain.contract import LOCAL_OWNER
@@ -39,8 +39,8 @@ def bring_back(vault: OpenVault, known: Sequence[FolderKeys]) -> None:
         for remnant, key in sorted(remnants.values(), key=lambda each: each[0].reading is None):
             if _is_missed(vault, remnant) and (put := _way_back(vault, remnant, places)):
                 _take_key(vault, remnant.subject, key, since.get(remnant.subject, 0))
-                with claim_book(vault, write, remnant.workspace, Priority.SESSION) as book:
-                    put(book)
+                with memory_writer(vault, write, remnant.workspace, Priority.SESSION) as writer:
+                    put(writer)
 
 
 def _is_missed(vault: OpenVault, remnant: Remnant) -> bool:
@@ -54,17 +54,19 @@ def _is_missed(vault: OpenVault, remnant: Remnant) -> bool:
     return known is None and ledger.has(type(record), remnant.subject)
 
 
-def _way_back(vault: OpenVault, remnant: Remnant, places: _Places) -> Callable[[ClaimBook], object] | None:
+def _way_back(vault: OpenVault, remnant: Remnant, places: _Places) -> Callable[[MemoryWriter], object] | None:
     """`None` if it rests on a snapshot that the backup lacks."""
     subject, parent = remnant.subject, remnant.parent
     match record := remnant.record:
         case Snapshot() if remnant.reading:
             staged = Staged(remnant.content, remnant.reading)
-            return lambda book: put_in_place(book, parent, record, staged)
+            return lambda writer: put_in_place(writer, parent, record, staged)
         case SessionEvent() if _has_snapshot(vault, parent, record.snapshot):
-            return lambda book: book.write.append(subject, record, workspace=book.workspace, parent=parent)
+            return lambda writer: writer.write.append(
+                subject, record, workspace=writer.workspace, parent=parent
+            )
         case Memory() | Candidate() | HeldPassage() if rest := _as_restored(vault, record, places):
-            return lambda book: record_rest(book, subject, rest, LOCAL_OWNER.name)
+            return lambda writer: record_rest(writer, subject, rest, LOCAL_OWNER.name)
     return None
 
 

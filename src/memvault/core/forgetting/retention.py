@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from memvault.core.forgetting.api import EXPIRE, Expired, ExpireReply, ExpireRequest
 from memvault.core.forgetting.cleaning import clean_up_now
 from memvault.core.forgetting.erasing import erase
-from memvault.core.memory.writer import claim_book
+from memvault.core.memory.writer import memory_writer
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.timekeeping import EXPIRY_WAITS_MARKER
 from memvault.core.vault.vault import OpenVault
@@ -90,12 +90,12 @@ def _erase_due(vault: OpenVault, workspace: str, ages: _Ages) -> tuple[_Due, Ent
     purge_id = new_id(IdKind.PURGE)
     with (
         vault.ledger.writing("expire", secrets.token_hex(16)) as write,
-        claim_book(vault, write, workspace, Priority.BACKLOG) as book,
+        memory_writer(vault, write, workspace, Priority.BACKLOG) as writer,
     ):
         due = _due(vault, workspace, ages)  # Again, since a hold may have come meanwhile.
         if due.subjects:
             purge = Purge(target=workspace, subjects=due.subjects, decided_by="retention", is_expiry=True)
-            erase(book, purge_id, purge)
+            erase(writer, purge_id, purge)
     return due, vault.ledger.latest(Purge, purge_id)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from functools import lru_cache
 
 from memvault.core.memory.dialogue.archive import SPEAKERS
-from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writer import MemoryWriter
 from memvault.core.sources.barred_words import WORKSPACES_KEPT, barred_words, disguise_for
 from memvault.core.sources.blanking import LINE_NUMBER
 from memvault.core.vault.vault import OpenVault
@@ -20,15 +20,15 @@ from memvault.store.ledger import Ledger
 from memvault.text.copies import Found, Phrases, marks_of
 
 
-def still_revoked(book: ClaimBook, passage: Memory) -> Memory:
+def still_revoked(writer: MemoryWriter, passage: Memory) -> Memory:
     """An agent's passage, revoked if it repeats what is."""
-    is_revoked = repeats_revoked(book, passage.text)
+    is_revoked = repeats_revoked(writer, passage.text)
     return passage.but(conditions=after(passage.conditions, Event.REVOKED)) if is_revoked else passage
 
 
-def repeats_revoked(book: ClaimBook, text: str) -> bool:
-    record_earlier_revocations(book)
-    return any(revoked_in(book.vault, book.workspace, LINE_NUMBER.sub("", text)))
+def repeats_revoked(writer: MemoryWriter, text: str) -> bool:
+    record_earlier_revocations(writer)
+    return any(revoked_in(writer.vault, writer.workspace, LINE_NUMBER.sub("", text)))
 
 
 def revoked_in(vault: OpenVault, workspace: str, text: str) -> Iterator[Found]:
@@ -41,33 +41,41 @@ def revoked_in(vault: OpenVault, workspace: str, text: str) -> Iterator[Found]:
                 yield found
 
 
-def record_words(book: ClaimBook, target: str, marks: Set[str]) -> None:
+def record_words(writer: MemoryWriter, target: str, marks: Set[str]) -> None:
     if marks:
-        words = barred_words(book.vault, book.workspace, marks)
-        record_revocation(book, Revocation(target=target, words=words))
+        words = barred_words(writer.vault, writer.workspace, marks)
+        record_revocation(writer, Revocation(target=target, words=words))
 
 
-def record_revocation(book: ClaimBook, revocation: Revocation) -> None:
-    if all(entry.record != revocation for entry in book.vault.ledger.children(Revocation, revocation.target)):
-        book.write.append(new_id(IdKind.BAR), revocation, workspace=book.workspace, parent=revocation.target)
+def record_revocation(writer: MemoryWriter, revocation: Revocation) -> None:
+    if all(
+        entry.record != revocation for entry in writer.vault.ledger.children(Revocation, revocation.target)
+    ):
+        writer.write.append(
+            new_id(IdKind.BAR), revocation, workspace=writer.workspace, parent=revocation.target
+        )
 
 
-def record_earlier_revocations(book: ClaimBook) -> None:
+def record_earlier_revocations(writer: MemoryWriter) -> None:
     """Once for each workspace. An export and format 1 say what is revoked, but do not record its words."""
-    ledger, markers, marker = book.vault.ledger, book.vault.store.markers, f"revocations in {book.workspace}"
-    if markers.get(marker) is not None or ledger.last_of_kind(Revocation, book.workspace):
+    ledger, markers, marker = (
+        writer.vault.ledger,
+        writer.vault.store.markers,
+        f"revocations in {writer.workspace}",
+    )
+    if markers.get(marker) is not None or ledger.last_of_kind(Revocation, writer.workspace):
         return
     markers.set(marker, b"")
-    sources = ledger.current(Source, book.workspace)
+    sources = ledger.current(Source, writer.workspace)
     revoked = {e.subject for e in sources if e.record.revoked and e.record.kind is not SourceKind.SESSION}
     marks: defaultdict[str, set[str]] = defaultdict(set)
-    for entry in (each for kind in MEMORY_KINDS for each in ledger.current(kind, book.workspace)):
+    for entry in (each for kind in MEMORY_KINDS for each in ledger.current(kind, writer.workspace)):
         memory, source = entry.record, entry.record.evidence[0].source
         if (memory.is_revoked or source in revoked) and memory.speaker != SPEAKERS[EventKind.REPLY]:
             is_said = isinstance(memory, Claim) or memory.session is not None
             marks[entry.subject if memory.is_revoked else source] |= marks_of(memory.text, is_said=is_said)
     for target, own in marks.items():
-        record_words(book, target, own)
+        record_words(writer, target, own)
 
 
 @lru_cache(WORKSPACES_KEPT)

@@ -7,7 +7,7 @@ from memvault.core.forgetting.api import HOLD, REVOKE, HoldRequest, RevokeReques
 from memvault.core.forgetting.copies import Copies, copies_of_memories, copies_of_source
 from memvault.core.forgetting.revoked_words import record_earlier_revocations, record_words
 from memvault.core.memory.dialogue.archive import follow_revocation, notes_of
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.memory.writing import require_unchanged_memory, require_unchanged_source
 from memvault.core.sources.sources import find_source
 from memvault.core.vault.dispatch import handles
@@ -32,17 +32,17 @@ def revoke(vault: OpenVault, caller: Caller, request: RevokeRequest) -> Standing
     workspace = vault.store.workspace_id(request.workspace)
     with (
         vault.ledger.writing_once("revoke", request.workspace, request.idempotency_key) as write,
-        claim_book(vault, write, workspace, Priority.AWAITED) as book,
+        memory_writer(vault, write, workspace, Priority.AWAITED) as writer,
     ):
-        record_earlier_revocations(book)
+        record_earlier_revocations(writer)
         before, entry = write.head, vault.ledger.latest_any(MEMORY_KINDS, request.target)
         if entry and entry.workspace == workspace:
-            standing = _revoke_selected_memory(book, entry, request)
+            standing = _revoke_selected_memory(writer, entry, request)
         else:
             standing = _revoke_selected_source(
-                book, find_source(vault, request.workspace, request.target), request
+                writer, find_source(vault, request.workspace, request.target), request
             )
-        book.settle()
+        writer.settle()
         if is_withheld := request.revoked and write.head != before:
             vault.store.markers.set(REVOKED_MARKER, write.head.hash)
     if is_withheld:
@@ -60,40 +60,40 @@ def hold(vault: OpenVault, caller: Caller, request: HoldRequest) -> Standing:
     return _standing(source)
 
 
-def _revoke_selected_memory(book: ClaimBook, entry: Entry[Memory], request: RevokeRequest) -> Standing:
+def _revoke_selected_memory(writer: MemoryWriter, entry: Entry[Memory], request: RevokeRequest) -> Standing:
     standing = Standing(id=entry.subject, revoked=request.revoked, on_hold=False)
-    since = _revoked_since(book.vault, entry.subject)
-    if book.write.is_repeat or not (request.revoked or since):
+    since = _revoked_since(writer.vault, entry.subject)
+    if writer.write.is_repeat or not (request.revoked or since):
         return standing
     if request.revoked != bool(since):
-        require_unchanged_memory(book.vault, entry, request.if_unchanged_since)
-    copies = copies_of_memories(book.vault, book.workspace, [entry.subject])
-    _revoke_copies(book, copies, undoing=None if request.revoked else since)
+        require_unchanged_memory(writer.vault, entry, request.if_unchanged_since)
+    copies = copies_of_memories(writer.vault, writer.workspace, [entry.subject])
+    _revoke_copies(writer, copies, undoing=None if request.revoked else since)
     if request.revoked:
-        record_words(book, entry.subject, copies.marks)
+        record_words(writer, entry.subject, copies.marks)
     return standing.model_copy(update={"copies": copies.listed()})
 
 
-def _revoke_selected_source(book: ClaimBook, source: Entry[Source], request: RevokeRequest) -> Standing:
-    if book.write.is_repeat or not (request.revoked or source.record.revoked):
+def _revoke_selected_source(writer: MemoryWriter, source: Entry[Source], request: RevokeRequest) -> Standing:
+    if writer.write.is_repeat or not (request.revoked or source.record.revoked):
         return _standing(source)
     since = _since(
-        (e.recorded_at, e.record.revoked) for e in book.vault.ledger.history(Source, source.subject)
+        (e.recorded_at, e.record.revoked) for e in writer.vault.ledger.history(Source, source.subject)
     )
-    copies = copies_of_source(book.vault, source)
+    copies = copies_of_source(writer.vault, source)
     copies.memories -= copies.selected  # Its own go by its standing.
     if source.record.revoked != request.revoked:
-        require_unchanged_source(book.vault, source, request.if_unchanged_since)
-        source = _revoke_source(book, source, revoked=request.revoked)
-    _revoke_copies(book, copies, undoing=None if request.revoked else since)
+        require_unchanged_source(writer.vault, source, request.if_unchanged_since)
+        source = _revoke_source(writer, source, revoked=request.revoked)
+    _revoke_copies(writer, copies, undoing=None if request.revoked else since)
     if request.revoked:
-        record_words(book, source.subject, copies.marks)
+        record_words(writer, source.subject, copies.marks)
     return _standing(source).model_copy(update={"copies": copies.listed()})
 
 
-def _revoke_copies(book: ClaimBook, copies: Copies, undoing: datetime | None) -> None:
+def _revoke_copies(writer: MemoryWriter, copies: Copies, undoing: datetime | None) -> None:
     """Or undo a revocation of that time. What was revoked before it stays so, and leaves the list."""
-    vault, passages = book.vault, []
+    vault, passages = writer.vault, []
     if undoing:
         copies.memories = {m for m in copies.memories if (at := _revoked_since(vault, m)) and at >= undoing}
         copies.events = {
@@ -103,21 +103,21 @@ def _revoke_copies(book: ClaimBook, copies: Copies, undoing: datetime | None) ->
         }
     for event in copies.events.values():
         if event.record.revoked == bool(undoing):
-            book.write.revise(event, event.record.but(revoked=not undoing))
+            writer.write.revise(event, event.record.but(revoked=not undoing))
     for memory_id in sorted(copies.memories):
-        if (known := book.memory(memory_id)) is None:  # It waits for review.
+        if (known := writer.memory(memory_id)) is None:  # It waits for review.
             continue
         memory = known.but(conditions=after(known.conditions, Event.REINSTATED if undoing else Event.REVOKED))
         if memory != known and isinstance(memory, Claim):
-            book.put(memory_id, memory)
+            writer.put(memory_id, memory)
         elif memory != known and (entry := vault.ledger.latest(Memory, memory_id)):
-            book.revise_passage(entry, memory)
+            writer.revise_passage(entry, memory)
             passages.append(memory)
             if is_telling(memory.text):  # So that it is known in a file that was edited and moved.
-                mark = passage_mark(vault.store, book.workspace, memory.text)
-                book.write.append(mark, Restriction(subject=memory_id, revoked=not undoing))
+                mark = passage_mark(vault.store, writer.workspace, memory.text)
+                writer.write.append(mark, Restriction(subject=memory_id, revoked=not undoing))
     for passage in passages:
-        follow_revocation(book, passage)
+        follow_revocation(writer, passage)
 
 
 def _revoked_since(vault: OpenVault, memory_id: str) -> datetime | None:
@@ -137,16 +137,16 @@ def _since(states: Iterable[tuple[datetime, bool]]) -> datetime | None:
     return since
 
 
-def _revoke_source(book: ClaimBook, source: Entry[Source], *, revoked: bool) -> Entry[Source]:
+def _revoke_source(writer: MemoryWriter, source: Entry[Source], *, revoked: bool) -> Entry[Source]:
     """A session's notes go with it, and come back with it unless they were revoked on their own."""
     revoked_at = {
-        e.recorded_at for e in book.vault.ledger.history(Source, source.subject) if e.record.revoked
+        e.recorded_at for e in writer.vault.ledger.history(Source, source.subject) if e.record.revoked
     }
-    for note in notes_of(book.vault, source.subject):
+    for note in notes_of(writer.vault, source.subject):
         if note.record.revoked != revoked and (revoked or note.recorded_at in revoked_at):
-            _revoke_source(book, note, revoked=revoked)
-    source = book.write.revise(source, source.record.but(revoked=revoked))
-    book.source_changed_state(source)
+            _revoke_source(writer, note, revoked=revoked)
+    source = writer.write.revise(source, source.record.but(revoked=revoked))
+    writer.source_changed_state(source)
     return source
 
 

@@ -9,7 +9,7 @@ from memvault.core.memory.attestations import attest_owner
 from memvault.core.memory.dialogue.archive import Archive, Delivery, stored_id
 from memvault.core.memory.passages import masked_passages
 from memvault.core.memory.recording import record_snapshot
-from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writer import MemoryWriter
 from memvault.core.sources.blanking import BLANK, StandIn, blanked_file, found_in
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Candidate, CandidateState, Claim, HeldPassage, cited_snapshot
@@ -77,9 +77,9 @@ def rest_of_passage(
     return rest.but(evidence=(evidence.model_copy(update={"snapshot": stand_in.sha256}),))
 
 
-def record_stand_in(book: ClaimBook, purged: Entry[Snapshot], stand_in: StandIn) -> None:
+def record_stand_in(writer: MemoryWriter, purged: Entry[Snapshot], stand_in: StandIn) -> None:
     """Call after the purge."""
-    vault, source_id = book.vault, purged.parent or ""
+    vault, source_id = writer.vault, purged.parent or ""
     known = vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(source_id, stand_in.sha256))
     snapshot = purged.record.but(
         sha256=stand_in.sha256,
@@ -87,19 +87,19 @@ def record_stand_in(book: ClaimBook, purged: Entry[Snapshot], stand_in: StandIn)
         format=stand_in.format,
         stands_for=(*(known.record.stands_for if known else ()), *purged.record.stands_for, purged.subject),
     )
-    put_in_place(book, source_id, snapshot, stand_in.staged)
+    put_in_place(writer, source_id, snapshot, stand_in.staged)
     for event_id, event in stand_in.events.items():
-        book.write.append(event_id, event, workspace=book.workspace, parent=source_id)
+        writer.write.append(event_id, event, workspace=writer.workspace, parent=source_id)
 
 
-def put_in_place(book: ClaimBook, source_id: str, snapshot: Snapshot, staged: Staged) -> None:
+def put_in_place(writer: MemoryWriter, source_id: str, snapshot: Snapshot, staged: Staged) -> None:
     """It becomes the source's current snapshot, if it stands for that."""
-    vault, source = book.vault, book.vault.ledger.latest(Source, source_id)
+    vault, source = writer.vault, writer.vault.ledger.latest(Source, source_id)
     assert source is not None  # A source that goes whole gets none.
-    record_snapshot(vault, book.write, source, snapshot, staged)
+    record_snapshot(vault, writer.write, source, snapshot, staged)
     current, file = vault.store.snapshots.id_of(source_id, source.record.snapshot), source.record.file
     if current in snapshot.stands_for and vault.store.keyring.was_destroyed(current):
-        book.write.revise(
+        writer.write.revise(
             source,
             source.record.but(
                 snapshot=snapshot.sha256,
@@ -110,24 +110,24 @@ def put_in_place(book: ClaimBook, source_id: str, snapshot: Snapshot, staged: St
         )
 
 
-def record_rest(book: ClaimBook, memory_id: str, rest: Rest, owner: str) -> None:
+def record_rest(writer: MemoryWriter, memory_id: str, rest: Rest, owner: str) -> None:
     """Call after the purge. It keeps its id, and so the claims that quote what is left."""
-    append = partial(book.write.append, memory_id, workspace=book.workspace)
+    append = partial(writer.write.append, memory_id, workspace=writer.workspace)
     match rest:
         case Candidate(claim=claim):
-            entry = append(rest, parent=book.slot_of("", claim))
-            book.link(memory_id, claim)
+            entry = append(rest, parent=writer.slot_of("", claim))
+            writer.link(memory_id, claim)
             if rest.state is CandidateState.PENDING_VERIFICATION:
-                book.vault.store.jobs.schedule(
-                    JobKind.VERIFY, book.workspace, [entry.position], book.priority
+                writer.vault.store.jobs.schedule(
+                    JobKind.VERIFY, writer.workspace, [entry.position], writer.priority
                 )
         case HeldPassage(passage=passage):
             append(rest, parent=passage.evidence[0].source)
         case Claim():
-            book.put(memory_id, rest.but(worded_at=None))
-            attest_owner(book, memory_id, rest, owner)
+            writer.put(memory_id, rest.but(worded_at=None))
+            attest_owner(writer, memory_id, rest, owner)
         case Memory():
-            book.put_passage(memory_id, rest.evidence[0].source, rest.but(worded_at=None))
+            writer.put_passage(memory_id, rest.evidence[0].source, rest.but(worded_at=None))
     if isinstance(rest, Memory) and rest.replacement:
         append(ReplacedBy(), parent=rest.replacement.by)
 

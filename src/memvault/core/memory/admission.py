@@ -8,7 +8,7 @@ from memvault.core.memory.attestations import attest_policy
 from memvault.core.memory.dialogue.archive import SPEAKERS
 from memvault.core.memory.dialogue.hearing import heard_in
 from memvault.core.memory.vocabulary import record_type
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.provider import is_restricted, question_about
 from memvault.core.vault.settings import AdmissionMode
 from memvault.core.vault.tasks import Question, Verified, VerifyTask
@@ -28,61 +28,62 @@ from memvault.models.verifier import RULES_VERSION
 from memvault.store.ledger import Write
 
 
-def propose(book: ClaimBook, candidates: Sequence[Candidate]) -> list[str]:
+def propose(writer: MemoryWriter, candidates: Sequence[Candidate]) -> list[str]:
     """The id of each candidate, or of what already says the same on the same evidence."""
     ids, local = [], []
     for candidate in candidates:
-        entry = _enter(book, candidate)
+        entry = _enter(writer, candidate)
         ids.append(entry if isinstance(entry, str) else entry.subject)
         if isinstance(entry, str):
             continue
-        if book.vault.provider and _question(book.vault, candidate).ask_provider:
-            book.vault.store.jobs.schedule(
-                JobKind.VERIFY_BY_PROVIDER, book.workspace, [entry.position], book.priority
+        if writer.vault.provider and _question(writer.vault, candidate).ask_provider:
+            writer.vault.store.jobs.schedule(
+                JobKind.VERIFY_BY_PROVIDER, writer.workspace, [entry.position], writer.priority
             )
         else:
             local.append(entry.position)
     if local:
-        book.vault.store.jobs.schedule(JobKind.VERIFY, book.workspace, local, book.priority)
+        writer.vault.store.jobs.schedule(JobKind.VERIFY, writer.workspace, local, writer.priority)
     return ids
 
 
-def admit_verbatim(book: ClaimBook, candidates: Sequence[Candidate]) -> list[str]:
+def admit_verbatim(writer: MemoryWriter, candidates: Sequence[Candidate]) -> list[str]:
     """As `propose`, for claims that are their own quote, which leaves a verifier nothing to judge."""
     return [
-        propose_verified(book, each, verbatim_signals(book, each.claim).verification) for each in candidates
+        propose_verified(writer, each, verbatim_signals(writer, each.claim).verification)
+        for each in candidates
     ]
 
 
-def propose_verified(book: ClaimBook, candidate: Candidate, verification: Verification) -> str:
+def propose_verified(writer: MemoryWriter, candidate: Candidate, verification: Verification) -> str:
     """As `propose`, where the verifier has already spoken."""
-    entry = _enter(book, candidate)
+    entry = _enter(writer, candidate)
     if isinstance(entry, str):
         return entry
-    _judge(book, entry, verification)
+    _judge(writer, entry, verification)
     return entry.subject
 
 
-def admit_passage(book: ClaimBook, source_id: str, passage: Memory) -> Entry[Memory]:
+def admit_passage(writer: MemoryWriter, source_id: str, passage: Memory) -> Entry[Memory]:
     """Words kept as they were said, unless the policy holds them for review."""
     if passage.speaker == SPEAKERS[EventKind.REPLY]:
-        passage = still_revoked(book, passage)
-    memory_id, signals = new_id(IdKind.MEMORY), verbatim_signals(book, passage)
+        passage = still_revoked(writer, passage)
+    memory_id, signals = new_id(IdKind.MEMORY), verbatim_signals(writer, passage)
     decision = decide(signals)
-    attest_policy(book, memory_id, passage, signals, decision)
+    attest_policy(writer, memory_id, passage, signals, decision)
     if decision.outcome is Outcome.AUTO_ACTIVATE:
-        return book.put_passage(memory_id, source_id, passage)
+        return writer.put_passage(memory_id, source_id, passage)
     held = HeldPassage(passage=passage, reasons=decision.reasons)
-    return book.write.append(memory_id, held, workspace=book.workspace, parent=source_id).holding(passage)
+    return writer.write.append(memory_id, held, workspace=writer.workspace, parent=source_id).holding(passage)
 
 
-def verbatim_signals(book: ClaimBook, memory: Memory) -> Signals:
+def verbatim_signals(writer: MemoryWriter, memory: Memory) -> Signals:
     return Signals(
         verification=Verification(
             support=1, verifier=f"verbatim+{RULES_VERSION}", risks=tuple(sorted(risks_in(memory.text)))
         ),
-        restricted=is_restricted(book.vault, memory),
-        manual=book.vault.settings.admission is AdmissionMode.MANUAL,
+        restricted=is_restricted(writer.vault, memory),
+        manual=writer.vault.settings.admission is AdmissionMode.MANUAL,
     )
 
 
@@ -92,26 +93,26 @@ def verify(vault: OpenVault, job: Job) -> Work[Verified] | Commit:
         return nothing
 
     def commit(write: Write, verified: Verified) -> None:
-        with claim_book(vault, write, job.workspace, job.priority) as book:
+        with memory_writer(vault, write, job.workspace, job.priority) as writer:
             for entry, verification in zip(waiting, verified.verifications, strict=True):
                 if _still_pending(vault, entry.position):  # Its evidence may have gone meanwhile.
-                    _judge(book, entry, verification)
+                    _judge(writer, entry, verification)
 
     return Work(VerifyTask(questions=tuple(_question(vault, each.record) for each in waiting)), commit)
 
 
-def admit(book: ClaimBook, entry: Entry[Candidate], claim: Claim) -> Claim:
-    book.write.revise(entry, entry.record.but(state=CandidateState.ADMITTED))
+def admit(writer: MemoryWriter, entry: Entry[Candidate], claim: Claim) -> Claim:
+    writer.write.revise(entry, entry.record.but(state=CandidateState.ADMITTED))
     if (
-        book.vocabulary.stage_of(claim.type) is TypeStage.CANDIDATE
+        writer.vocabulary.stage_of(claim.type) is TypeStage.CANDIDATE
     ):  # Only the owner's approval gets this far.
-        record_type(book.vault, book.write, book.workspace, claim.type, TypeStage.EXPERIMENTAL)
+        record_type(writer.vault, writer.write, writer.workspace, claim.type, TypeStage.EXPERIMENTAL)
     if entry.record.temporary and claim.stated_end is None:
-        claim = claim.but(expires_at=book.write.now + book.vault.settings.temporary_for)
-    book.put(entry.subject, claim.but(learned_at=book.write.now))
+        claim = claim.but(expires_at=writer.write.now + writer.vault.settings.temporary_for)
+    writer.put(entry.subject, claim.but(learned_at=writer.write.now))
     if claim.expires_at:
-        book.vault.store.jobs.schedule(
-            JobKind.REVALIDATE, book.workspace, [entry.position], book.priority, claim.expires_at
+        writer.vault.store.jobs.schedule(
+            JobKind.REVALIDATE, writer.workspace, [entry.position], writer.priority, claim.expires_at
         )
     return claim
 
@@ -149,36 +150,38 @@ def _question(vault: OpenVault, candidate: Candidate) -> Question:
     return question_about(vault, claim, case)
 
 
-def _enter(book: ClaimBook, candidate: Candidate) -> Entry[Candidate] | str:
-    slot = book.slot_of("", candidate.claim)
-    if repeated := _repeated(book, slot, candidate):
+def _enter(writer: MemoryWriter, candidate: Candidate) -> Entry[Candidate] | str:
+    slot = writer.slot_of("", candidate.claim)
+    if repeated := _repeated(writer, slot, candidate):
         return repeated
-    entry = book.write.append(new_id(IdKind.MEMORY), candidate, workspace=book.workspace, parent=slot)
-    book.link(entry.subject, candidate.claim)
+    entry = writer.write.append(new_id(IdKind.MEMORY), candidate, workspace=writer.workspace, parent=slot)
+    writer.link(entry.subject, candidate.claim)
     return entry
 
 
-def _judge(book: ClaimBook, entry: Entry[Candidate], verification: Verification) -> None:
-    candidate, claim = entry.record, entry.record.claim.but(learned_at=book.write.now)
+def _judge(writer: MemoryWriter, entry: Entry[Candidate], verification: Verification) -> None:
+    candidate, claim = entry.record, entry.record.claim.but(learned_at=writer.write.now)
     signals = Signals(
         verification=verification,
-        restricted=is_restricted(book.vault, claim),
-        conflict=any(dispute.is_challenger for dispute in book.arranged_with(entry.subject, claim).disputes),
+        restricted=is_restricted(writer.vault, claim),
+        conflict=any(
+            dispute.is_challenger for dispute in writer.arranged_with(entry.subject, claim).disputes
+        ),
         self_attested=candidate.self_attested,
-        new_type=book.vocabulary.stage_of(claim.type) in (TypeStage.CANDIDATE, TypeStage.DEPRECATED),
+        new_type=writer.vocabulary.stage_of(claim.type) in (TypeStage.CANDIDATE, TypeStage.DEPRECATED),
         temporary=candidate.temporary,
-        manual=book.vault.settings.admission is AdmissionMode.MANUAL,
+        manual=writer.vault.settings.admission is AdmissionMode.MANUAL,
     )
     decision = decide(signals)
-    attest_policy(book, entry.subject, claim, signals, decision, candidate.proposer)
+    attest_policy(writer, entry.subject, claim, signals, decision, candidate.proposer)
     judged = candidate.but(verification=verification, reasons=decision.reasons)
     if decision.outcome is Outcome.DISCARD:
-        book.write.revise(entry, judged.but(state=CandidateState.DISCARDED))
+        writer.write.revise(entry, judged.but(state=CandidateState.DISCARDED))
     elif decision.outcome is Outcome.QUARANTINE and decision.reasons != (Reason.CONFLICT,):
-        book.write.revise(entry, judged.but(state=CandidateState.QUARANTINED))
+        writer.write.revise(entry, judged.but(state=CandidateState.QUARANTINED))
     else:
         # The timeline holds a conflicting claim back: it is shown beside its rival, never recalled alone.
-        admit(book, entry.holding(judged), claim)
+        admit(writer, entry.holding(judged), claim)
 
 
 def _still_pending(vault: OpenVault, position: int) -> Entry[Candidate] | None:
@@ -187,9 +190,9 @@ def _still_pending(vault: OpenVault, position: int) -> Entry[Candidate] | None:
     return entry if entry and entry.record.state is CandidateState.PENDING_VERIFICATION else None
 
 
-def _repeated(book: ClaimBook, slot: str, candidate: Candidate) -> str | None:
+def _repeated(writer: MemoryWriter, slot: str, candidate: Candidate) -> str | None:
     """Words that survive an edit around them are not said again, whatever has become of their claim since."""
-    claim, earlier = candidate.claim, list(book.vault.ledger.children(Candidate, slot))
+    claim, earlier = candidate.claim, list(writer.vault.ledger.children(Candidate, slot))
     if claim.evidence[0].passage is None:  # Matching anyone else's claim here would confirm a guess at it.
         own = (e for e in earlier if e.record.is_open and e.record.proposer == candidate.proposer)
         return next(
@@ -205,7 +208,7 @@ def _repeated(book: ClaimBook, slot: str, candidate: Candidate) -> str | None:
         for e in earlier
         if e.record.is_open or e.record.state is CandidateState.REJECTED
     }
-    for known_id, known in (decided | book.in_slot(slot)).items():
+    for known_id, known in (decided | writer.in_slot(slot)).items():
         if _grounds(known) == _grounds(claim) and known.evidence_ended_at is None:
             return known_id
     return None

@@ -1,6 +1,6 @@
 """Signing each decision about a claim."""
 
-from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writer import MemoryWriter
 from memvault.domain.admission import POLICY_VERSION, Decision, Outcome, Signals
 from memvault.domain.claim import Attestation, claim_digest, evidence_digest
 from memvault.domain.memory import Memory
@@ -9,11 +9,11 @@ POLICY = "policy"
 
 
 def attest_policy(
-    book: ClaimBook, claim_id: str, claim: Memory, signals: Signals, decision: Decision, *models: str
+    writer: MemoryWriter, claim_id: str, claim: Memory, signals: Signals, decision: Decision, *models: str
 ) -> None:
     _sign(
-        book,
-        _unsigned(book, claim_id, claim, decision.outcome, POLICY).but(
+        writer,
+        _unsigned(writer, claim_id, claim, decision.outcome, POLICY).but(
             signals=signals,
             policy=POLICY_VERSION,
             models=(*models, signals.verification.verifier),
@@ -23,21 +23,21 @@ def attest_policy(
 
 
 def attest_owner(
-    book: ClaimBook, claim_id: str, claim: Memory, owner: str, outcome: Outcome = Outcome.AUTO_ACTIVATE
+    writer: MemoryWriter, claim_id: str, claim: Memory, owner: str, outcome: Outcome = Outcome.AUTO_ACTIVATE
 ) -> None:
-    _sign(book, _unsigned(book, claim_id, claim, outcome, owner))
+    _sign(writer, _unsigned(writer, claim_id, claim, outcome, owner))
 
 
-def attest_again(book: ClaimBook, memory_id: str, before: Memory, redated: Memory) -> None:
+def attest_again(writer: MemoryWriter, memory_id: str, before: Memory, redated: Memory) -> None:
     """The last decision about `before` holds for the same memory under its true date."""
     old, new = claim_digest(before), claim_digest(redated)
-    decisions = [e.record for e in book.vault.ledger.history(Attestation, memory_id)]
+    decisions = [e.record for e in writer.vault.ledger.history(Attestation, memory_id)]
     if new != old and (covering := [each for each in decisions if each.claim_sha256 == old]):
-        _sign(book, covering[-1].but(claim_sha256=new, decided_at=book.write.now))
+        _sign(writer, covering[-1].but(claim_sha256=new, decided_at=writer.write.now))
 
 
 def _unsigned(
-    book: ClaimBook, claim_id: str, claim: Memory, outcome: Outcome, decided_by: str
+    writer: MemoryWriter, claim_id: str, claim: Memory, outcome: Outcome, decided_by: str
 ) -> Attestation:
     return Attestation(
         memory=claim_id,
@@ -45,10 +45,10 @@ def _unsigned(
         evidence_sha256=evidence_digest(claim),
         outcome=outcome,
         decided_by=decided_by,
-        decided_at=book.write.now,
+        decided_at=writer.write.now,
     )
 
 
-def _sign(book: ClaimBook, attestation: Attestation) -> None:
-    signature = book.vault.store.signer.sign(attestation.signed_bytes())
-    book.write.append(attestation.memory, attestation.but(signature=signature), workspace=book.workspace)
+def _sign(writer: MemoryWriter, attestation: Attestation) -> None:
+    signature = writer.vault.store.signer.sign(attestation.signed_bytes())
+    writer.write.append(attestation.memory, attestation.but(signature=signature), workspace=writer.workspace)

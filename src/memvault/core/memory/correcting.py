@@ -9,7 +9,7 @@ from memvault.core.memory.notes import Byline, Note, record_note
 from memvault.core.memory.recording import record_passages
 from memvault.core.memory.timeline import supersedes
 from memvault.core.memory.views import unknown_memory
-from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writer import MemoryWriter
 from memvault.core.memory.writing import require_unchanged_memory, write_memories
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
@@ -28,19 +28,21 @@ from memvault.text.secrets.finding import mask_secrets
 
 @handles(RETRACT)
 def retract(vault: OpenVault, caller: Caller, request: RetractRequest) -> WriteReply:
-    def act(book: ClaimBook) -> Written:
-        return Written(memories=tuple(withdraw(book, _standing(book, request), _withdrawal(request.reason))))
+    def act(writer: MemoryWriter) -> Written:
+        return Written(
+            memories=tuple(withdraw(writer, _standing(writer, request), _withdrawal(request.reason)))
+        )
 
     return write_memories(vault, caller, request, act)
 
 
 @handles(CORRECT)
 def correct(vault: OpenVault, caller: Caller, request: CorrectRequest) -> WriteReply:
-    def act(book: ClaimBook) -> Written:
-        entry = _standing(book, request)
+    def act(writer: MemoryWriter) -> Written:
+        entry = _standing(writer, request)
         old = entry.record
         start, end = stated_interval(
-            request.valid_from, request.valid_to, book.write.now.astimezone(request.zone), old.valid_from
+            request.valid_from, request.valid_to, writer.write.now.astimezone(request.zone), old.valid_from
         )
         if isinstance(old, Claim):
             if request.value is None:
@@ -48,32 +50,32 @@ def correct(vault: OpenVault, caller: Caller, request: CorrectRequest) -> WriteR
             text = request.text or bare_statement(old, request.value)
             new_ids = [
                 restate(
-                    book,
+                    writer,
                     caller,
                     old,
                     {"text": text, "value": request.value},
                     start,
-                    end or _end_after(book, old, start),
+                    end or _end_after(writer, old, start),
                     entry.subject,
                 )
             ]
         elif request.text is None or request.value:
             raise InvalidInput("text: the correction of a passage needs its right text, and takes no value.")
         else:
-            note = correction_note(book, caller, old, request.text, start)
+            note = correction_note(writer, caller, old, request.text, start)
             passages = [
-                passage.but(valid_to=end or _end_after(book, old, start), context=old.context)
+                passage.but(valid_to=end or _end_after(writer, old, start), context=old.context)
                 for passage in note.passages
             ]
-            new_ids = [added.subject for added in record_passages(book, note.source.subject, passages)[0]]
-        withdrawn = withdraw(book, entry, _withdrawal(request.reason, new_ids[0]), since=start)
+            new_ids = [added.subject for added in record_passages(writer, note.source.subject, passages)[0]]
+        withdrawn = withdraw(writer, entry, _withdrawal(request.reason, new_ids[0]), since=start)
         return Written(memories=tuple(new_ids), withdrawn=tuple(withdrawn))
 
     return write_memories(vault, caller, request, act)
 
 
 def restate(
-    book: ClaimBook,
+    writer: MemoryWriter,
     caller: Caller,
     old: Claim,
     edits: dict[str, str],
@@ -83,7 +85,7 @@ def restate(
 ) -> str:
     """A new claim in the owner's own words, which are its evidence."""
     fields = {
-        "subject": book.vocabulary.subject(old.subject, old_id),
+        "subject": writer.vocabulary.subject(old.subject, old_id),
         "key": old.key,
         "value": old.value,
         "type": old.type,
@@ -91,13 +93,13 @@ def restate(
     text = fields.pop("text")
     with checked_input():
         draft = ClaimDraft.model_validate(fields | {"statement": text})
-    note = correction_note(book, caller, old, text, start)
-    claim = draft.as_claim(note.evidence, note.source.record, start, book.write.now).but(
+    note = correction_note(writer, caller, old, text, start)
+    claim = draft.as_claim(note.evidence, note.source.record, start, writer.write.now).but(
         by_owner=True, stated_end=end
     )
     claim_id = new_id(IdKind.MEMORY)
-    book.put(claim_id, claim)
-    attest_owner(book, claim_id, claim, caller.name)
+    writer.put(claim_id, claim)
+    attest_owner(writer, claim_id, claim, caller.name)
     return claim_id
 
 
@@ -106,56 +108,58 @@ def bare_statement(claim: Claim, value: str) -> str:
 
 
 def withdraw(
-    book: ClaimBook, entry: Entry[Memory], withdrawal: Withdrawal, since: datetime | None = None
+    writer: MemoryWriter, entry: Entry[Memory], withdrawal: Withdrawal, since: datetime | None = None
 ) -> list[str]:
     """From `since` on. A claim goes with its restatements, or one of them would take its place."""
     old = entry.record
     since = since or old.valid_from
     if not isinstance(old, Claim):
-        book.revise_passage(
+        writer.revise_passage(
             entry, old.but(withdrawal=withdrawal) if since <= old.valid_from else old.but(valid_to=since)
         )
         return [entry.subject]
-    claims = book.in_slot(entry.parent or "")
+    claims = writer.in_slot(entry.parent or "")
     ids = [entry.subject, *(each for each in old.supporters if each in claims)]
     for claim_id in ids:
         claim = claims[claim_id]
         ended = claim.but(stated_end=min(since, claim.stated_end or since))
-        book.put(claim_id, claim.but(withdrawal=withdrawal) if since <= claim.valid_from else ended)
+        writer.put(claim_id, claim.but(withdrawal=withdrawal) if since <= claim.valid_from else ended)
     return ids
 
 
-def _standing(book: ClaimBook, request: CorrectRequest | RetractRequest) -> Entry[Memory]:
+def _standing(writer: MemoryWriter, request: CorrectRequest | RetractRequest) -> Entry[Memory]:
     memory_id = request.id
-    entry = book.vault.ledger.latest_any(MEMORY_KINDS, memory_id)
-    if entry is None or entry.workspace != book.workspace:
+    entry = writer.vault.ledger.latest_any(MEMORY_KINDS, memory_id)
+    if entry is None or entry.workspace != writer.workspace:
         raise unknown_memory(memory_id)
     if withdrawal := entry.record.withdrawal:
         fate = f"corrected by {withdrawal.corrected_by}" if withdrawal.corrected_by else "retracted"
         raise InvalidInput(f"id: {memory_id} was already {fate}.")
-    require_unchanged_memory(book.vault, entry, request.if_unchanged_since)
+    require_unchanged_memory(writer.vault, entry, request.if_unchanged_since)
     return entry
 
 
-def _end_after(book: ClaimBook, old: Memory, start: datetime) -> datetime | None:
+def _end_after(writer: MemoryWriter, old: Memory, start: datetime) -> datetime | None:
     """Correcting a past value must not bring it into the present."""
     end = old.valid_to
-    if isinstance(old, Claim) and (successor := book.vault.ledger.latest(Claim, old.superseded_by or "")):
+    if isinstance(old, Claim) and (successor := writer.vault.ledger.latest(Claim, old.superseded_by or "")):
         correction = old.but(reliability=Reliability.OWNER_CORRECTION)
         if supersedes(successor.record, [correction]):  # It will end this one too, for as long as it stands.
             end = old.stated_end
     return end if end and end > start else None
 
 
-def correction_note(book: ClaimBook, caller: Caller, old: Memory, text: str, valid_from: datetime) -> Note:
-    sources = [s.record for e in old.evidence if (s := book.vault.ledger.latest(Source, e.source))]
+def correction_note(
+    writer: MemoryWriter, caller: Caller, old: Memory, text: str, valid_from: datetime
+) -> Note:
+    sources = [s.record for e in old.evidence if (s := writer.vault.ledger.latest(Source, e.source))]
     byline = Byline(
         caller.name,
         Reliability.OWNER_CORRECTION,
         max((source.sensitivity for source in sources), key=lambda each: each.rank, default=None),
         max((source.domain for source in sources), key=lambda each: each.rank, default=None),
     )
-    return record_note(book, text, byline, valid_from)
+    return record_note(writer, text, byline, valid_from)
 
 
 def _withdrawal(reason: str | None, corrected_by: str | None = None) -> Withdrawal:

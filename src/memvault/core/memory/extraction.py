@@ -12,7 +12,7 @@ from memvault.core.memory.admission import propose
 from memvault.core.memory.drafting import ClaimDraft, claim_from_passage, find_quote
 from memvault.core.memory.takeaways import takeaways_in
 from memvault.core.memory.vocabulary import live_names
-from memvault.core.memory.writer import claim_book
+from memvault.core.memory.writer import memory_writer
 from memvault.core.search.gate import Gate
 from memvault.core.search.index import corpus_of
 from memvault.core.vault.provider import may_send, required_provider
@@ -85,8 +85,8 @@ def extract_claims(vault: OpenVault, job: Job) -> Work[Extraction] | Commit:
                     Extracted(extractor=extractor, proposed=len(own), discarded=len(own) - len(usable)),
                 )
                 candidates += usable
-        with claim_book(vault, write, job.workspace, job.priority) as book:
-            propose(book, candidates)
+        with memory_writer(vault, write, job.workspace, job.priority) as writer:
+            propose(writer, candidates)
 
     return Work(task, commit)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memvault.core.memory.takeaways import takeaways_in
 from memvault.core.memory.vocabulary import ruling_id
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.search.index import corpus_of
 from memvault.core.vault.tasks import Linked, LinkTask
 from memvault.core.vault.vault import OpenVault
@@ -81,12 +81,12 @@ def link(vault: OpenVault, job: Job) -> Work[Linked] | Commit:
         return nothing
 
     def commit(write: Write, linked: Linked) -> None:
-        with claim_book(vault, write, job.workspace, job.priority) as book:
+        with memory_writer(vault, write, job.workspace, job.priority) as writer:
             for pair, relation in zip(chain(*rivalries), linked.relations, strict=True):
                 if _standing(vault, pair.new.subject) and (
                     replacement := _replacement(vault, pair, relation)
                 ):
-                    _offer(book, pair.old.subject, replacement)
+                    _offer(writer, pair.old.subject, replacement)
 
     texts = (tuple(pair.texts for pair in pairs) for pairs in rivalries)
     return Work(LinkTask(rivalries=tuple(texts)), commit)
@@ -247,21 +247,21 @@ def _is_an_order(vault: OpenVault, memory_id: str) -> bool:
     return takeaway is not None and takeaway.record.label in (Label.RULE, Label.PERSONAL)
 
 
-def _offer(book: ClaimBook, old_id: str, replacement: Replacement) -> None:
+def _offer(writer: MemoryWriter, old_id: str, replacement: Replacement) -> None:
     """The owner's ruling on a pair is final, and a surer link is not given up for a weaker one."""
-    old, ruled = book.memory(old_id), Ruling(kind=RulingKind.UPDATE, name=old_id, target=replacement.by)
+    old, ruled = writer.memory(old_id), Ruling(kind=RulingKind.UPDATE, name=old_id, target=replacement.by)
     if (
         old is None
         or old_id == replacement.by
-        or book.vault.ledger.has(Ruling, ruling_id(book.vault, book.workspace, ruled))
+        or writer.vault.ledger.has(Ruling, ruling_id(writer.vault, writer.workspace, ruled))
     ):
         return
     known = old.replacement
     if known and known.at < replacement.at and known.sentence is replacement.sentence is None:
         # What came between them is on the same matter too, unless they are passages, which hold several.
-        _offer(book, known.by, replacement.model_copy(update={"is_certain": False}))
+        _offer(writer, known.by, replacement.model_copy(update={"is_certain": False}))
     if known is None or _strength(replacement) > _strength(known):
-        book.replace(old_id, replacement)
+        writer.replace(old_id, replacement)
 
 
 def _strength(replacement: Replacement) -> tuple[bool, float]:

@@ -12,7 +12,7 @@ from typing import Any
 from memvault.core.memory.api import RememberRequest
 from memvault.core.memory.passages import passage_memories
 from memvault.core.memory.recording import record_snapshot
-from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.classification import Domain, Reliability, Sensitivity
@@ -53,15 +53,15 @@ class Note:
         )
 
 
-def record_note(book: ClaimBook, text: str, byline: Byline, valid_from: datetime) -> Note:
+def record_note(writer: MemoryWriter, text: str, byline: Byline, valid_from: datetime) -> Note:
     staged = Staged(text.encode(), read_note(text))
-    return record_staged_note(book, new_id(IdKind.SOURCE), staged, "note", byline, valid_from)
+    return record_staged_note(writer, new_id(IdKind.SOURCE), staged, "note", byline, valid_from)
 
 
 def record_staged_note(
-    book: ClaimBook, source_id: str, staged: Staged, name: str, byline: Byline, valid_from: datetime
+    writer: MemoryWriter, source_id: str, staged: Staged, name: str, byline: Byline, valid_from: datetime
 ) -> Note:
-    vault, write, sha256 = book.vault, book.write, hashlib.sha256(staged.content).hexdigest()
+    vault, write, sha256 = writer.vault, writer.write, hashlib.sha256(staged.content).hexdigest()
     passages = passage_memories(staged.reading, source=source_id, snapshot=sha256, titles=(), now=valid_from)
     if not passages:
         raise InvalidInput("text: it is nothing but a secret, and secrets are never remembered.")
@@ -75,7 +75,7 @@ def record_staged_note(
         domain=byline.domain or vault.policy.default_domain,
         reliability=byline.reliability,
     )
-    entry = write.append(source_id, source, workspace=book.workspace)
+    entry = write.append(source_id, source, workspace=writer.workspace)
     snapshot = Snapshot(
         sha256=sha256,
         size_bytes=len(staged.content),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from memvault.core.memory.attestations import attest_policy
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.provider import question_about
 from memvault.core.vault.tasks import Verified, VerifyTask
 from memvault.core.vault.vault import OpenVault
@@ -46,8 +46,8 @@ def recheck(vault: OpenVault, job: Job) -> Work[Verified] | Commit:
             (evidence, Signals(verification=verification))
             for (evidence, _), verification in zip(successors, verifications, strict=True)
         ]
-        with claim_book(vault, write, job.workspace, job.priority) as book:
-            _conclude(book, now, max(verdicts, key=lambda verdict: _merit(verdict[1]), default=None))
+        with memory_writer(vault, write, job.workspace, job.priority) as writer:
+            _conclude(writer, now, max(verdicts, key=lambda verdict: _merit(verdict[1]), default=None))
 
     if not successors:
         return commit
@@ -67,8 +67,8 @@ def revalidate(vault: OpenVault, job: Job) -> Commit:
         )
         expires_at = max(expires_at, entry.record.expires_at)
         event = Event.RENEWED if expires_at > write.now else Event.EXPIRED
-        with claim_book(vault, write, job.workspace, job.priority) as book:
-            book.put(
+        with memory_writer(vault, write, job.workspace, job.priority) as writer:
+            writer.put(
                 entry.subject, claim.but(expires_at=expires_at, conditions=after(claim.conditions, event))
             )
         # A stale claim is looked at again too, so that a later confirmation closes its review item.
@@ -145,7 +145,7 @@ def _own_risks(claim: Claim) -> frozenset[Reason]:
     return risks_in(f"{claim.text}\n{claim.evidence[0].excerpt or ''}")
 
 
-def _conclude(book: ClaimBook, entry: Entry[Claim], verdict: tuple[Evidence, Signals] | None) -> None:
+def _conclude(writer: MemoryWriter, entry: Entry[Claim], verdict: tuple[Evidence, Signals] | None) -> None:
     claim = entry.record
     # New words that carry a risk are never cited from here. Extraction puts them through admission afresh.
     outcome = (
@@ -158,9 +158,9 @@ def _conclude(book: ClaimBook, entry: Entry[Claim], verdict: tuple[Evidence, Sig
     elif not claim.by_owner:  # A model may end a model's claim, but only doubt the owner's.
         claim = claim.but(evidence_ended_at=claim.evidence_changed_at)
     if verdict:
-        attest_policy(book, entry.subject, claim, verdict[1], decide(verdict[1]))
+        attest_policy(writer, entry.subject, claim, verdict[1], decide(verdict[1]))
     is_settled = outcome is Outcome.AUTO_ACTIVATE or claim.evidence_ended_at is not None
-    book.put(
+    writer.put(
         entry.subject,
         claim.but(conditions=after(claim.conditions, Event.VERIFIED if is_settled else Event.DOUBTED)),
     )

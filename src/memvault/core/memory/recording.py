@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memvault.core.memory.passages import compare_passages
-from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Event, after
@@ -24,20 +24,20 @@ def record_snapshot(
 
 
 def record_passages(
-    book: ClaimBook, source_id: str, wanted: Sequence[Memory]
+    writer: MemoryWriter, source_id: str, wanted: Sequence[Memory]
 ) -> tuple[list[Entry[Memory]], int]:
     """Returns the passages that were added, and how many ended."""
-    known = list(book.vault.ledger.children(Memory, source_id))
-    changes = compare_passages([entry for entry in known if entry.record.in_source], wanted, book.write.now)
+    known = list(writer.vault.ledger.children(Memory, source_id))
+    changes = compare_passages([entry for entry in known if entry.record.in_source], wanted, writer.write.now)
     for passage_id, passage in (changes.ended | changes.revised).items():
-        book.put_passage(passage_id, source_id, passage)
+        writer.put_passage(passage_id, source_id, passage)
     revoked = [entry.record.text for entry in known if entry.record.is_revoked]
     added = [
-        book.put_passage(new_id(IdKind.MEMORY), source_id, _still_revoked(passage, revoked))
+        writer.put_passage(new_id(IdKind.MEMORY), source_id, _still_revoked(passage, revoked))
         for passage in changes.added
     ]
     reworded = (passage_id for passage_id, passage in changes.revised.items() if passage.worded_at is None)
-    book.passages_changed([*changes.ended, *reworded])
+    writer.passages_changed([*changes.ended, *reworded])
     return added, len(changes.ended)
 
 

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from memvault.core.memory.attestations import attest_again
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.api import CONFIRM_CLOCK, ClockReply
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.timekeeping import EXPIRY_WAITS_MARKER, show_clock
@@ -66,31 +66,31 @@ def redate(vault: OpenVault, position: int) -> None:
         by_workspace[entry.workspace or ""].append(entry)
     with ledger.writing("redate", secrets.token_hex(16)) as write:
         for workspace, dated in by_workspace.items():
-            with claim_book(vault, write, workspace, Priority.SESSION) as book:
+            with memory_writer(vault, write, workspace, Priority.SESSION) as writer:
                 for entry in dated:
-                    _revise(book, entry, _with_times(entry.record, lambda time: right.get(time, time)))
+                    _revise(writer, entry, _with_times(entry.record, lambda time: right.get(time, time)))
     vault.work_waiting.set()
 
 
-def _revise(book: ClaimBook, entry: Entry[Any], record: Record) -> None:
+def _revise(writer: MemoryWriter, entry: Entry[Any], record: Record) -> None:
     if isinstance(record, Memory):
-        attest_again(book, entry.subject, entry.record, record)
+        attest_again(writer, entry.subject, entry.record, record)
     if isinstance(record, Claim):
-        book.put(entry.subject, _with_its_term(book, entry, record))
+        writer.put(entry.subject, _with_its_term(writer, entry, record))
     elif record != entry.record and isinstance(record, Memory):
-        book.revise_passage(entry, record)
+        writer.revise_passage(entry, record)
     elif record != entry.record:
-        book.write.revise(entry, record)
+        writer.write.revise(entry, record)
 
 
-def _with_its_term(book: ClaimBook, entry: Entry[Claim], claim: Claim) -> Claim:
+def _with_its_term(writer: MemoryWriter, entry: Entry[Claim], claim: Claim) -> Claim:
     """A temporary fact is looked at again: the leap has either ended its term, or put that off."""
-    vault, term = book.vault, entry.record.expires_at
+    vault, term = writer.vault, entry.record.expires_at
     if term is None:
         return claim
     if admitted := vault.ledger.latest(Candidate, entry.subject):
-        vault.store.jobs.schedule(JobKind.REVALIDATE, book.workspace, [admitted.position], book.priority)
-    return claim.but(expires_at=min(term, book.write.now + vault.settings.temporary_for))
+        vault.store.jobs.schedule(JobKind.REVALIDATE, writer.workspace, [admitted.position], writer.priority)
+    return claim.but(expires_at=min(term, writer.write.now + vault.settings.temporary_for))
 
 
 def _times_in(value: object) -> Iterator[datetime]:

@@ -19,7 +19,7 @@ from memvault.core.memory.names import reconcile
 from memvault.core.memory.notes import Byline, guarded, record_note
 from memvault.core.memory.recording import record_passages
 from memvault.core.memory.views import find_memory, open_viewer
-from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writer import MemoryWriter
 from memvault.core.memory.writing import write_memories
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
@@ -60,16 +60,16 @@ def remember(vault: OpenVault, caller: Caller, request: RememberRequest) -> Writ
     if not is_owner and cited is None:
         return _remember_what_was_heard(vault, caller, request)
     if request.subject is None and cited is None:
-        return write_memories(vault, caller, request, lambda book: _keep_note(book, caller, request))
+        return write_memories(vault, caller, request, lambda writer: _keep_note(writer, caller, request))
     draft = _draft(request)
 
-    def act(book: ClaimBook) -> Written:
+    def act(writer: MemoryWriter) -> Written:
         candidate = (
-            _from_passage(book, caller, request, draft, cited)
+            _from_passage(writer, caller, request, draft, cited)
             if cited
-            else _from_note(book, caller, request, draft)
+            else _from_note(writer, caller, request, draft)
         )
-        return Written(memories=(submit(book, caller, candidate),))
+        return Written(memories=(submit(writer, caller, candidate),))
 
     return write_memories(vault, caller, request, act, _doubts_about_names(vault, caller, request, draft))
 
@@ -113,19 +113,19 @@ def _remember_what_was_heard(vault: OpenVault, caller: Caller, request: Remember
         own = request.model_copy(update={"replaces": _agents_own(vault, request.replaces)})
         notices = [OWN_WORDS, *[NOT_REPLACED] * (own.replaces != request.replaces)]
         return write_memories(
-            vault, caller, request, lambda book: _keep_own_words(book, caller, own, session), notices
+            vault, caller, request, lambda writer: _keep_own_words(writer, caller, own, session), notices
         )
 
-    def act(book: ClaimBook) -> Written:
-        quotes = quotes_for(book, heard, draft.statement, keeping=not is_refused) if heard else []
+    def act(writer: MemoryWriter) -> Written:
+        quotes = quotes_for(writer, heard, draft.statement, keeping=not is_refused) if heard else []
         if quotes:
-            claim = _quoting(book, caller, request, draft, quotes)
+            claim = _quoting(writer, caller, request, draft, quotes)
             candidate = Candidate(claim=claim, proposer=caller.name, from_dialogue=True)
         else:
-            candidate = _from_note(book, caller, request, draft, session)
+            candidate = _from_note(writer, caller, request, draft, session)
         if heard and verification:
-            return Written(memories=(propose_verified(book, candidate, verification),))
-        return Written(memories=tuple(propose(book, [candidate])))
+            return Written(memories=(propose_verified(writer, candidate, verification),))
+        return Written(memories=tuple(propose(writer, [candidate])))
 
     reply = write_memories(vault, caller, request, act, _doubts_about_names(vault, caller, request, draft))
     if reply.outcome is WriteOutcome.REJECTED and heard:
@@ -159,38 +159,38 @@ def _agents_own(vault: OpenVault, memory_ids: tuple[str, ...]) -> tuple[str, ...
 
 
 def _keep_own_words(
-    book: ClaimBook, caller: Caller, request: RememberRequest, session: Entry[Session] | None
+    writer: MemoryWriter, caller: Caller, request: RememberRequest, session: Entry[Session] | None
 ) -> Written:
     byline = Byline(caller.name, Reliability.INFERENCE, request.sensitivity, request.domain)
-    note = record_note(book, request.text, byline, book.write.now)
+    note = record_note(writer, request.text, byline, writer.write.now)
     if session:
-        tie_to_session(book, note.source.subject, session.subject)
+        tie_to_session(writer, note.source.subject, session.subject)
     agent_session = session.record.agent_session if session else None
-    said = {"speaker": SPEAKERS[EventKind.REPLY], "session": agent_session, "said_at": book.write.now}
+    said = {"speaker": SPEAKERS[EventKind.REPLY], "session": agent_session, "said_at": writer.write.now}
     passages = (passage.but(**said, replaces=request.replaces) for passage in note.passages)
-    kept = tuple(admit_passage(book, note.source.subject, passage).subject for passage in passages)
+    kept = tuple(admit_passage(writer, note.source.subject, passage).subject for passage in passages)
     return Written(memories=kept, secrets=note.secrets)
 
 
-def _keep_note(book: ClaimBook, caller: Caller, request: RememberRequest) -> Written:
-    said_at = request.said_at or book.write.now.astimezone(request.zone)
+def _keep_note(writer: MemoryWriter, caller: Caller, request: RememberRequest) -> Written:
+    said_at = request.said_at or writer.write.now.astimezone(request.zone)
     start, end = stated_interval(request.valid_from, request.valid_to, said_at, said_at)
     reliability = request.reliability or Reliability.DIRECT_NOTE
     byline = Byline(caller.name, reliability, request.sensitivity, request.domain)
-    note = record_note(book, request.text, byline, start)
+    note = record_note(writer, request.text, byline, start)
     passages = [passage.but(valid_to=end, replaces=request.replaces) for passage in note.passages]
-    added, _ = record_passages(book, note.source.subject, passages)
+    added, _ = record_passages(writer, note.source.subject, passages)
     return Written(memories=tuple(entry.subject for entry in added), secrets=note.secrets)
 
 
 def _from_note(
-    book: ClaimBook,
+    writer: MemoryWriter,
     caller: Caller,
     request: RememberRequest,
     draft: ClaimDraft,
     session: Entry[Session] | None = None,
 ) -> Candidate:
-    said_at = request.said_at or book.write.now.astimezone(request.zone)
+    said_at = request.said_at or writer.write.now.astimezone(request.zone)
     start, end = stated_interval(
         request.valid_from, request.valid_to, said_at, past_time_in(request.text, said_at) or said_at
     )
@@ -198,40 +198,42 @@ def _from_note(
         Reliability.DIRECT_NOTE if caller.contract.is_owner else Reliability.INFERENCE
     )
     byline = Byline(caller.name, reliability, request.sensitivity, request.domain)
-    note = record_note(book, request.text, byline, start)
+    note = record_note(writer, request.text, byline, start)
     if session:
-        tie_to_session(book, note.source.subject, session.subject)
-    claim = draft.as_claim(note.evidence, note.source.record, start, book.write.now).but(
+        tie_to_session(writer, note.source.subject, session.subject)
+    claim = draft.as_claim(note.evidence, note.source.record, start, writer.write.now).but(
         stated_end=end, said_at=said_at, replaces=request.replaces
     )
     return Candidate(claim=claim, proposer=caller.name, self_attested=True)
 
 
 def _from_passage(
-    book: ClaimBook, caller: Caller, request: RememberRequest, draft: ClaimDraft, cited: Entry[Memory]
+    writer: MemoryWriter, caller: Caller, request: RememberRequest, draft: ClaimDraft, cited: Entry[Memory]
 ) -> Candidate:
-    passage = book.vault.ledger.latest(Memory, cited.subject)
-    if passage is None or passage.record.has_ended(book.write.now):
+    passage = writer.vault.ledger.latest(Memory, cited.subject)
+    if passage is None or passage.record.has_ended(writer.write.now):
         raise InvalidInput(f"cites: {cited.subject} is not a passage that still stands.")
     quote = find_quote(request.quote or passage.record.text, passage.record.text)
     if quote is None:
         raise InvalidInput(f"quote: it is not in the passage {cited.subject}.")
-    return Candidate(claim=_quoting(book, caller, request, draft, [(passage, quote)]), proposer=caller.name)
+    return Candidate(claim=_quoting(writer, caller, request, draft, [(passage, quote)]), proposer=caller.name)
 
 
 def _quoting(
-    book: ClaimBook, caller: Caller, request: RememberRequest, draft: ClaimDraft, quotes: list[Quote]
+    writer: MemoryWriter, caller: Caller, request: RememberRequest, draft: ClaimDraft, quotes: list[Quote]
 ) -> Claim:
     """It is dated and attributed by the first quote. All are of one source."""
     record, quote = quotes[0][0].record, quotes[0][1]
-    said_at = min(record.said_at or record.valid_from, book.write.now)
+    said_at = min(record.said_at or record.valid_from, writer.write.now)
     since, until = (
         words if caller.contract.is_owner else if_said_in(record.text, words)
         for words in (request.valid_from, request.valid_to)
     )
     start, end = stated_interval(since, until, said_at, past_time_in(quote, said_at) or said_at)
-    source = _source(book.vault, record.evidence[0].source)
-    claims = [claim_from_passage(draft, each, source, words, start, book.write.now) for each, words in quotes]
+    source = _source(writer.vault, record.evidence[0].source)
+    claims = [
+        claim_from_passage(draft, each, source, words, start, writer.write.now) for each, words in quotes
+    ]
     return claims[0].but(
         evidence=tuple(claim.evidence[0] for claim in claims),
         stated_end=end,
@@ -240,12 +242,12 @@ def _quoting(
     )
 
 
-def submit(book: ClaimBook, caller: Caller, candidate: Candidate) -> str:
+def submit(writer: MemoryWriter, caller: Caller, candidate: Candidate) -> str:
     if not caller.contract.is_owner:
-        return propose(book, [candidate])[0]
+        return propose(writer, [candidate])[0]
     claim_id = new_id(IdKind.MEMORY)
-    book.put(claim_id, candidate.claim.but(by_owner=True))
-    attest_owner(book, claim_id, candidate.claim, caller.name)
+    writer.put(claim_id, candidate.claim.but(by_owner=True))
+    attest_owner(writer, claim_id, candidate.claim, caller.name)
     return claim_id
 
 

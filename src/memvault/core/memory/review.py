@@ -29,7 +29,7 @@ from memvault.core.memory.correcting import bare_statement, restate, withdraw
 from memvault.core.memory.review_items import Item, open_items
 from memvault.core.memory.review_proposals import decide_proposal, open_proposals
 from memvault.core.memory.views import open_viewer
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.memory.writing import finish_jobs
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
@@ -205,12 +205,12 @@ def decide(vault: OpenVault, caller: Caller, request: DecideRequest) -> DecideRe
             ids = choose(choices.values(), request.ids, listings.read())
             chosen = [item for item in items if item.entry.subject in ids]
             _require_fitting(vault, chosen, ids, request)
-            with claim_book(
+            with memory_writer(
                 vault, write, vault.store.workspace_id(request.workspace), Priority.AWAITED
-            ) as book:
+            ) as writer:
                 for item in chosen:
-                    _carry_out(book, caller, item, request)
-                    book.settle()  # The next item may be in the same slot.
+                    _carry_out(writer, caller, item, request)
+                    writer.settle()  # The next item may be in the same slot.
             listings.close(queue for queue in Queue if queue in request.ids)
             write.append(new_id(IdKind.WRITE), Written(memories=tuple(filter(ids.__contains__, choices))))
         decided = vault.ledger.written_with(Written, write)[0].record.memories
@@ -233,10 +233,10 @@ def _require_fitting(vault: OpenVault, chosen: list[Item], ids: set[str], reques
             raise InvalidInput(f"ids: {entry.subject} has just changed. Nothing was decided. Look again.")
 
 
-def _carry_out(book: ClaimBook, caller: Caller, item: Item, request: DecideRequest) -> None:
-    ledger, item_id = book.vault.ledger, item.entry.subject
+def _carry_out(writer: MemoryWriter, caller: Caller, item: Item, request: DecideRequest) -> None:
+    ledger, item_id = writer.vault.ledger, item.entry.subject
     if held := ledger.latest(HeldPassage, item_id):
-        _decide_passage(book, caller, held, request.verdict)
+        _decide_passage(writer, caller, held, request.verdict)
         return
     stored, candidate = ledger.latest(Claim, item_id), ledger.latest(Candidate, item_id)
     claim = stored.record if stored else candidate and candidate.record.is_open and candidate.record.claim
@@ -244,65 +244,65 @@ def _carry_out(book: ClaimBook, caller: Caller, item: Item, request: DecideReque
         return
     successor = None
     if request.verdict is Verdict.APPROVE:
-        approved = _approved(book, claim, item.cause.queue)
+        approved = _approved(writer, claim, item.cause.queue)
         if stored:
-            book.put(item_id, approved)
+            writer.put(item_id, approved)
         elif candidate:
-            _displace(book, candidate.record.rival, item_id)
-            admit(book, candidate, approved)
-        attest_owner(book, item_id, approved, caller.name)
+            _displace(writer, candidate.record.rival, item_id)
+            admit(writer, candidate, approved)
+        attest_owner(writer, item_id, approved, caller.name)
         return
     if request.verdict is Verdict.EDIT:
         text = bare_statement(claim, request.value) if request.value else claim.text
         successor = restate(
-            book, caller, claim, {"text": text} | request.edits, claim.valid_from, claim.stated_end, item_id
+            writer, caller, claim, {"text": text} | request.edits, claim.valid_from, claim.stated_end, item_id
         )
     if stored is None and candidate:
-        book.write.revise(candidate, candidate.record.but(state=CandidateState.REJECTED))
+        writer.write.revise(candidate, candidate.record.but(state=CandidateState.REJECTED))
     elif item.cause.queue is Queue.STALENESS and successor is None:  # It was true once.
-        book.put(item_id, claim.but(stated_end=book.write.now))
+        writer.put(item_id, claim.but(stated_end=writer.write.now))
     else:
-        book.put(
+        writer.put(
             item_id, claim.but(withdrawal=Withdrawal(reason="rejected in review", corrected_by=successor))
         )
-    attest_owner(book, item_id, claim, caller.name, Outcome.DISCARD)
+    attest_owner(writer, item_id, claim, caller.name, Outcome.DISCARD)
 
 
-def _decide_passage(book: ClaimBook, caller: Caller, held: Entry[HeldPassage], verdict: Verdict) -> None:
+def _decide_passage(writer: MemoryWriter, caller: Caller, held: Entry[HeldPassage], verdict: Verdict) -> None:
     if verdict is Verdict.EDIT:
         raise InvalidInput(
             f"ids: {held.subject} is a verbatim passage, which can only be approved or rejected."
         )
     passage, is_approved = held.record.passage, verdict is Verdict.APPROVE
-    book.write.revise(
+    writer.write.revise(
         held, held.record.but(state=CandidateState.ADMITTED if is_approved else CandidateState.REJECTED)
     )
     attest_owner(
-        book, held.subject, passage, caller.name, Outcome.AUTO_ACTIVATE if is_approved else Outcome.DISCARD
+        writer, held.subject, passage, caller.name, Outcome.AUTO_ACTIVATE if is_approved else Outcome.DISCARD
     )
     if is_approved:
-        book.put_passage(held.subject, passage.evidence[0].source, passage)
-        _displace(book, held.record.rival, held.subject)
+        writer.put_passage(held.subject, passage.evidence[0].source, passage)
+        _displace(writer, held.record.rival, held.subject)
 
 
-def _displace(book: ClaimBook, rival_id: str | None, winner_id: str) -> None:
+def _displace(writer: MemoryWriter, rival_id: str | None, winner_id: str) -> None:
     """A claim held until now. A passage is corrected, so that the winner takes its place on the page."""
-    rival = book.vault.ledger.latest_any(MEMORY_KINDS, rival_id) if rival_id else None
-    if rival and not rival.record.has_ended(book.write.now):
-        since = book.write.now if isinstance(rival.record, Claim) else None
-        withdraw(book, rival, Withdrawal(reason="replaced in review", corrected_by=winner_id), since)
+    rival = writer.vault.ledger.latest_any(MEMORY_KINDS, rival_id) if rival_id else None
+    if rival and not rival.record.has_ended(writer.write.now):
+        since = writer.write.now if isinstance(rival.record, Claim) else None
+        withdraw(writer, rival, Withdrawal(reason="replaced in review", corrected_by=winner_id), since)
 
 
-def _approved(book: ClaimBook, claim: Claim, queue: Queue) -> Claim:
+def _approved(writer: MemoryWriter, claim: Claim, queue: Queue) -> Claim:
     if queue is Queue.CONFLICT:
-        return claim.but(by_owner=True, reliability=Reliability.OWNER_CORRECTION, learned_at=book.write.now)
+        return claim.but(by_owner=True, reliability=Reliability.OWNER_CORRECTION, learned_at=writer.write.now)
     if claim.derivation:
         inputs = tuple(
-            Input(memory=each.memory, accepted_trouble=book.trouble_with(each.memory))
+            Input(memory=each.memory, accepted_trouble=writer.trouble_with(each.memory))
             for each in claim.derivation.inputs
         )
         claim = claim.but(derivation=claim.derivation.model_copy(update={"inputs": inputs}))
-    expires_at = claim.expires_at and book.write.now + book.vault.settings.temporary_for
+    expires_at = claim.expires_at and writer.write.now + writer.vault.settings.temporary_for
     return claim.but(
         conditions=after(claim.conditions, Event.APPROVED), expires_at=expires_at, evidence_changed_at=None
     )

@@ -22,7 +22,7 @@ from memvault.core.memory.audit import audit
 from memvault.core.memory.catalogue import claims_in
 from memvault.core.memory.views import find_memory, open_viewer
 from memvault.core.memory.vocabulary import record_type, ruling_id, vocabulary_of
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
@@ -108,12 +108,12 @@ def _record(vault: OpenVault, request: WriteRequest, ruling: Ruling) -> RulingVi
             before = vocabulary_of(vault, ensure_workspace(vault, write, request.workspace))
             _refuse_a_loop(before, ruling)
             write.append(subject, ruling, workspace=workspace)
-            with claim_book(vault, write, workspace, Priority.AWAITED) as book:
+            with memory_writer(vault, write, workspace, Priority.AWAITED) as writer:
                 was_ratified = known is not None and known.record.state is RulingState.RATIFIED
                 if ruling.kind is not RulingKind.UPDATE:
-                    _rearrange(book, before)
+                    _rearrange(writer, before)
                 else:
-                    _apply_update(book, ruling, was_ratified=was_ratified)
+                    _apply_update(writer, ruling, was_ratified=was_ratified)
     return RulingView(id=subject, **dict(ruling))
 
 
@@ -129,25 +129,27 @@ def _refuse_a_loop(vocabulary: Vocabulary, ruling: Ruling) -> None:
         raise InvalidInput(f"target: {ruling.target!r} and {ruling.name!r} are already one.")
 
 
-def _rearrange(book: ClaimBook, before: Vocabulary) -> None:
-    for entry in list(book.vault.ledger.current(Claim, book.workspace)):
+def _rearrange(writer: MemoryWriter, before: Vocabulary) -> None:
+    for entry in list(writer.vault.ledger.current(Claim, writer.workspace)):
         claim = entry.record
-        moved = book.slot_of(entry.subject, claim) != entry.parent
-        if moved or before.declared_cardinality(claim.key) != book.vocabulary.declared_cardinality(claim.key):
-            book.put(entry.subject, claim)
+        moved = writer.slot_of(entry.subject, claim) != entry.parent
+        if moved or before.declared_cardinality(claim.key) != writer.vocabulary.declared_cardinality(
+            claim.key
+        ):
+            writer.put(entry.subject, claim)
 
 
-def _apply_update(book: ClaimBook, ruling: Ruling, *, was_ratified: bool) -> None:
-    old, new = book.memory(ruling.name), book.memory(ruling.target)
+def _apply_update(writer: MemoryWriter, ruling: Ruling, *, was_ratified: bool) -> None:
+    old, new = writer.memory(ruling.name), writer.memory(ruling.target)
     if old is None or new is None or not old.in_source:
         return
     if ruling.state is RulingState.RATIFIED:
         link = Replacement(by=ruling.target, at=new.valid_from, is_certain=True, judge="the owner")
-        book.replace(ruling.name, link)
+        writer.replace(ruling.name, link)
     elif old.replacement and old.replacement.by == ruling.target:
-        book.replace(ruling.name, None)
-    elif was_ratified and not old.replacement and (entry := book.vault.ledger.latest(Memory, ruling.name)):
-        book.revise_passage(entry, old.but(valid_to=None))  # Format 1 only gave it an end.
+        writer.replace(ruling.name, None)
+    elif was_ratified and not old.replacement and (entry := writer.vault.ledger.latest(Memory, ruling.name)):
+        writer.revise_passage(entry, old.but(valid_to=None))  # Format 1 only gave it an end.
 
 
 @handles(TYPES)

@@ -30,13 +30,15 @@ _ACCESS = (*GUARDS, "revoked")
 
 
 @contextmanager
-def claim_book(vault: OpenVault, write: Write, workspace: str, priority: Priority) -> Iterator["ClaimBook"]:
-    book = ClaimBook(vault, write, workspace, priority)
-    yield book
-    book.settle()
+def memory_writer(
+    vault: OpenVault, write: Write, workspace: str, priority: Priority
+) -> Iterator["MemoryWriter"]:
+    writer = MemoryWriter(vault, write, workspace, priority)
+    yield writer
+    writer.settle()
 
 
-class ClaimBook:
+class MemoryWriter:
     def __init__(self, vault: OpenVault, write: Write, workspace: str, priority: Priority) -> None:
         self.vault = vault
         self.write = write

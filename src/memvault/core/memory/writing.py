@@ -8,7 +8,7 @@ from datetime import datetime
 
 from memvault.core.memory.api import WriteOutcome, WriteReply
 from memvault.core.memory.views import Viewer, open_viewer
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.jobs import work_through
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
@@ -39,17 +39,17 @@ def write_memories(
     vault: OpenVault,
     caller: Caller,
     request: WriteRequest,
-    act: Callable[[ClaimBook], Written],
+    act: Callable[[MemoryWriter], Written],
     notices: Sequence[str] = (),
 ) -> WriteReply:
     """Returns once what `act` wrote is judged and can be recalled."""
     key = (type(request).__name__, caller.name, request.workspace, request.idempotency_key)
     with vault.ledger.writing(*key) as write:
         if not write.is_repeat:
-            with claim_book(
+            with memory_writer(
                 vault, write, ensure_workspace(vault, write, request.workspace), Priority.AWAITED
-            ) as book:
-                written = act(book)
+            ) as writer:
+                written = act(writer)
             write.append(new_id(IdKind.WRITE), written)
         written = vault.ledger.written_with(Written, write)[0].record
     return reply_to(vault, caller, request.workspace, written, notices)

@@ -10,7 +10,7 @@ from memvault.core.memory.api import (
 )
 from memvault.core.memory.drafting import ClaimDraft
 from memvault.core.memory.remembering import submit
-from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writer import MemoryWriter
 from memvault.core.memory.writing import write_memories
 from memvault.core.recall.api import QueryRequest, RecallReply, Result
 from memvault.core.recall.recall import query
@@ -36,25 +36,25 @@ class Grounds:
         """Call outside a write."""
         return cls(query(vault, caller, QueryRequest(workspace=workspace, query=wanted.masked())))
 
-    def claim(self, book: ClaimBook, draft: ClaimDraft) -> Claim:
-        results, receipt, now = self.answer.results, self.answer.receipt, book.write.now
-        evidence = tuple(dict.fromkeys(each for result in results for each in self._evidence(book, result)))
-        source = book.vault.ledger.latest(Source, evidence[0].source)
+    def claim(self, writer: MemoryWriter, draft: ClaimDraft) -> Claim:
+        results, receipt, now = self.answer.results, self.answer.receipt, writer.write.now
+        evidence = tuple(dict.fromkeys(each for result in results for each in self._evidence(writer, result)))
+        source = writer.vault.ledger.latest(Source, evidence[0].source)
         assert source is not None  # A source is purged with its memories.
         inputs = tuple(
-            Input(memory=result.id, accepted_trouble=book.trouble_with(result.id, receipt.position))
+            Input(memory=result.id, accepted_trouble=writer.trouble_with(result.id, receipt.position))
             for result in results
         )
         return draft.as_claim(evidence, source.record, now, now).but(
             reliability=Reliability.INFERENCE, derivation=Derivation(receipt=receipt, inputs=inputs)
         )
 
-    def _evidence(self, book: ClaimBook, result: Result) -> list[Evidence]:
+    def _evidence(self, writer: MemoryWriter, result: Result) -> list[Evidence]:
         """A result also cites its supporters and duplicates. They are no inputs, so nothing follows them."""
         versions = (
             entry
             for kind in MEMORY_KINDS
-            for entry in book.vault.ledger.history(kind, result.id, self.answer.receipt.position)
+            for entry in writer.vault.ledger.history(kind, result.id, self.answer.receipt.position)
         )
         own = {quote for entry in versions for quote in entry.record.sourced_quotes}
         if not own:
@@ -79,8 +79,8 @@ def derive(vault: OpenVault, caller: Caller, request: DeriveRequest) -> WriteRep
     if not 0 < (count := len(grounds.answer.results)) <= INPUTS_MAX:
         raise InvalidInput(f"query: it gives {count} memories, and a claim rests on 1 to {INPUTS_MAX}.")
 
-    def act(book: ClaimBook) -> Written:
-        claim = grounds.claim(book, draft)
-        return Written(memories=(submit(book, caller, Candidate(claim=claim, proposer=caller.name)),))
+    def act(writer: MemoryWriter) -> Written:
+        claim = grounds.claim(writer, draft)
+        return Written(memories=(submit(writer, caller, Candidate(claim=claim, proposer=caller.name)),))
 
     return write_memories(vault, caller, request, act)

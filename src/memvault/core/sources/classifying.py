@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memvault.core.memory.dialogue.archive import notes_of
-from memvault.core.memory.writer import claim_book
+from memvault.core.memory.writer import memory_writer
 from memvault.core.memory.writing import require_unchanged_source
 from memvault.core.sources.api import CLASSIFY, ClassifyReply, ClassifyRequest, Provenance, StagedFile
 from memvault.core.sources.front_matter import restrictions_in
@@ -39,7 +39,7 @@ def classify(vault: OpenVault, caller: Caller, request: ClassifyRequest) -> Clas
     workspace = vault.store.workspace_id(request.workspace)
     with (
         vault.ledger.writing_once("classify", request.workspace, request.idempotency_key) as write,
-        claim_book(vault, write, workspace, Priority.AWAITED) as book,
+        memory_writer(vault, write, workspace, Priority.AWAITED) as writer,
     ):
         sources = [
             e
@@ -51,11 +51,11 @@ def classify(vault: OpenVault, caller: Caller, request: ClassifyRequest) -> Clas
         for entry in () if write.is_repeat else sources:
             require_unchanged_source(vault, entry, request.if_unchanged_since)
             if (chosen := entry.record.classified(request.classes)) != entry.record:
-                book.source_changed_state(write.revise(entry, chosen))
+                writer.source_changed_state(write.revise(entry, chosen))
         guards = [Restriction(*each) for each in request.classes.given.items() if each[0] in GUARDS]
         for entry in () if write.is_repeat else sources:
             for note in notes_of(vault, entry.subject):
-                tighten(book, note, guards)
+                tighten(writer, note, guards)
     if request.classes.sensitivity is Sensitivity.RESTRICTED:
         after_withholding(vault)
     return ClassifyReply(sources=tuple(entry.record.label for entry in sources))

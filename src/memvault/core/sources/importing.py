@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from memvault.core.memory.extraction import is_unextracted, schedule_extraction
 from memvault.core.memory.passages import masked_passages, passage_memories
 from memvault.core.memory.recording import record_passages, record_snapshot, standing_passages
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.api import (
     COMMIT,
     AbsentFile,
@@ -77,19 +77,21 @@ def commit(vault: OpenVault, caller: Caller, request: CommitRequest) -> CommitRe
                 files=tuple(each if isinstance(each, CommittedFile) else _OVERTAKEN for each in arrivals)
             )
         lookalikes = _lookalikes(vault, request)
-        with claim_book(
+        with memory_writer(
             vault, write, ensure_workspace(vault, write, request.workspace), Priority.IMPORT
-        ) as book:
-            outcomes = tuple(_commit_file(book, caller, request, file, lookalikes) for file in request.files)
+        ) as writer:
+            outcomes = tuple(
+                _commit_file(writer, caller, request, file, lookalikes) for file in request.files
+            )
             for absent in request.absent:
-                _mark_absent(book, request, absent)
+                _mark_absent(writer, request, absent)
             committed = [
                 each.source_id
                 for each in outcomes
                 if each.source_id and each.outcome is FileOutcome.COMMITTED
             ]
             passages = [passage for source_id in committed for passage in _to_extract(vault, source_id)]
-            schedule_extraction(vault, book.workspace, passages, Priority.BACKLOG)
+            schedule_extraction(vault, writer.workspace, passages, Priority.BACKLOG)
     for file in request.files:
         vault.store.staging.discard(file.sha256, file.format)
     vault.work_waiting.set()
@@ -112,15 +114,15 @@ _WITHHELD = CommittedFile(outcome=FileOutcome.WITHHELD)
 
 
 def _commit_file(
-    book: ClaimBook, caller: Caller, request: CommitRequest, file: StagedFile, lookalikes: Lookalikes
+    writer: MemoryWriter, caller: Caller, request: CommitRequest, file: StagedFile, lookalikes: Lookalikes
 ) -> CommittedFile:
-    arrival = _arrival_of(book.vault, request, file, lookalikes)
+    arrival = _arrival_of(writer.vault, request, file, lookalikes)
     if isinstance(arrival, CommittedFile):
         return arrival
-    lift(book.write, bars_on(book.vault, book.workspace, file))
-    lift_words(book.write, book.workspace, arrival.lifted)
+    lift(writer.write, bars_on(writer.vault, writer.workspace, file))
+    lift_words(writer.write, writer.workspace, arrival.lifted)
     known = arrival.known.record if arrival.known else None
-    entry = book.write.append(arrival.id, arrival.source, workspace=book.workspace, parent=arrival.place)
+    entry = writer.write.append(arrival.id, arrival.source, workspace=writer.workspace, parent=arrival.place)
     if arrival.staged:
         snapshot = Snapshot(
             sha256=arrival.source.snapshot,
@@ -134,11 +136,11 @@ def _commit_file(
             import_id=request.import_id,
             warnings=arrival.reading.warnings,
         )
-        record_snapshot(book.vault, book.write, entry, snapshot, arrival.staged)
+        record_snapshot(writer.vault, writer.write, entry, snapshot, arrival.staged)
     if known and standing_of(known) != standing_of(arrival.source):
-        book.source_changed_state(entry)
-    passages = with_kept_revocations(book.vault, book.workspace, arrival.passages(book.write.now))
-    added, ended = record_passages(book, arrival.id, passages)
+        writer.source_changed_state(entry)
+    passages = with_kept_revocations(writer.vault, writer.workspace, arrival.passages(writer.write.now))
+    added, ended = record_passages(writer, arrival.id, passages)
     return CommittedFile(
         outcome=FileOutcome.COMMITTED, source_id=arrival.id, passages_added=len(added), passages_ended=ended
     )
@@ -261,14 +263,14 @@ def _describe_source(
     )
 
 
-def _mark_absent(book: ClaimBook, request: CommitRequest, absent: AbsentFile) -> None:
-    entry = _known_source(book.vault, book.workspace, absent.source_id)
+def _mark_absent(writer: MemoryWriter, request: CommitRequest, absent: AbsentFile) -> None:
+    entry = _known_source(writer.vault, writer.workspace, absent.source_id)
     source = entry.record.classified(request.provenance)
     if source.state is not SourceState.MISSING:  # Being out of reach does not bring a deleted file back.
-        missing_since = book.write.now if absent.state is SourceState.MISSING else None
+        missing_since = writer.write.now if absent.state is SourceState.MISSING else None
         source = source.but(state=absent.state, state_reason=absent.reason, missing_since=missing_since)
     if source != entry.record and entry.position == absent.source_version:
-        book.source_changed_state(book.write.revise(entry, source))
+        writer.source_changed_state(writer.write.revise(entry, source))
 
 
 def _to_extract(vault: OpenVault, source_id: str) -> list[Entry[Memory]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memvault.core.forgetting.erasing import erase
-from memvault.core.memory.writer import claim_book
+from memvault.core.memory.writer import memory_writer
 from memvault.core.search.embedding import schedule_embedding
 from memvault.core.vault.api import MEND, Damage, MendReply, MendRequest
 from memvault.core.vault.dispatch import handles
@@ -138,9 +138,9 @@ def _purge_unreachable(vault: OpenVault, caller: Caller, loss: Loss) -> None:
         purge = Purge(target=subjects[0], subjects=tuple(subjects), decided_by=caller.name)
         with (
             vault.ledger.writing("purge", secrets.token_hex(16)) as write,
-            claim_book(vault, write, workspace, Priority.SESSION) as book,
+            memory_writer(vault, write, workspace, Priority.SESSION) as writer,
         ):
-            erase(book, new_id(IdKind.PURGE), purge)
+            erase(writer, new_id(IdKind.PURGE), purge)
 
 
 def _embed_what_was_missed(vault: OpenVault) -> None:

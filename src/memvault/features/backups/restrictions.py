@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from memvault.core.forgetting.revoked_words import record_revocation
 from memvault.core.memory.dialogue.archive import follow_revocation
 from memvault.core.memory.recording import standing_passages
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.kept_restrictions import as_revoked, kept_for_file, kept_revocation
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
@@ -31,8 +31,8 @@ def restrict_again(vault: OpenVault, restrictions: Iterable[Restriction]) -> int
     with vault.ledger.writing("restrict again", secrets.token_hex(16)) as write:
         for entry, restriction in _targets(vault, write, restrictions):
             before = write.head
-            with claim_book(vault, write, entry.workspace or "", Priority.SESSION) as book:
-                _restrict(book, entry, restriction)
+            with memory_writer(vault, write, entry.workspace or "", Priority.SESSION) as writer:
+                _restrict(writer, entry, restriction)
             applied += write.head != before
     return applied
 
@@ -42,8 +42,8 @@ def bar_again(vault: OpenVault, revocations: Iterable[Revocation]) -> None:
     with vault.ledger.writing("bar again", secrets.token_hex(16)) as write:
         for revocation in revocations:
             if target := vault.ledger.latest_any(RESTRICTED_KINDS, revocation.target):
-                with claim_book(vault, write, target.workspace or "", Priority.SESSION) as book:
-                    record_revocation(book, revocation)
+                with memory_writer(vault, write, target.workspace or "", Priority.SESSION) as writer:
+                    record_revocation(writer, revocation)
 
 
 def tighten_policy(vault: OpenVault, later: HeldPolicy) -> None:
@@ -78,18 +78,18 @@ def _targets(
                     yield passage, revocation
 
 
-def _restrict(book: ClaimBook, entry: Entry[Record], restriction: Restriction) -> None:
+def _restrict(writer: MemoryWriter, entry: Entry[Record], restriction: Restriction) -> None:
     match entry.record:
         case Token(revoked=False) | SessionEvent(revoked=False) if restriction.revoked:
-            book.write.revise(entry, entry.record.but(revoked=True))
+            writer.write.revise(entry, entry.record.but(revoked=True))
         case Action(is_closed=False) as action if restriction.revoked:
-            book.write.revise(entry, action.but(state=ActionState.DECLINED))
+            writer.write.revise(entry, action.but(state=ActionState.DECLINED))
         case Source() as source if (restricted := restriction.applied_to(source)) != source:
-            book.source_changed_state(book.write.revise(entry, restricted))
+            writer.source_changed_state(writer.write.revise(entry, restricted))
         case Memory(is_revoked=False) as memory if restriction.revoked:
             revoked = as_revoked(memory)
             if isinstance(revoked, Claim):
-                book.put(entry.subject, revoked)
+                writer.put(entry.subject, revoked)
             else:
-                book.revise_passage(entry.holding(memory), revoked)
-                follow_revocation(book, revoked)
+                writer.revise_passage(entry.holding(memory), revoked)
+                follow_revocation(writer, revoked)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.memory.writing import finish_jobs
 from memvault.core.sources.barred_words import cut_barred_words
 from memvault.core.vault.dispatch import handles
@@ -44,7 +44,7 @@ class _Rated(NamedTuple):
     rating: Rating
 
 
-def supersede(chat: Chat, book: ClaimBook, judged: Judged) -> Iterator[str]:
+def supersede(chat: Chat, writer: MemoryWriter, judged: Judged) -> Iterator[str]:
     """For messages that are stored already. Yields the id of each memory that ends."""
     parts = [part for message in judged.messages for part in message.parts]
     new_ids, holders = {part.id for part in parts}, dict[str | None, list[str]]()
@@ -57,7 +57,7 @@ def supersede(chat: Chat, book: ClaimBook, judged: Judged) -> Iterator[str]:
         ended = [
             each
             for rival, is_certain in rivals.items()
-            if (each := _settle(chat, book, part.id, rival, is_named=rival in named, is_certain=is_certain))
+            if (each := _settle(chat, writer, part.id, rival, is_named=rival in named, is_certain=is_certain))
         ]
         if slot:
             holders[slot] = [each for each in (*holders[slot], part.id) if each not in ended]
@@ -65,7 +65,7 @@ def supersede(chat: Chat, book: ClaimBook, judged: Judged) -> Iterator[str]:
 
 
 def _settle(
-    chat: Chat, book: ClaimBook, one: str, other: str, *, is_named: bool, is_certain: bool
+    chat: Chat, writer: MemoryWriter, one: str, other: str, *, is_named: bool, is_certain: bool
 ) -> str | None:
     """Ends the one that was said first, which is not always the one that came first."""
     pair = [each for each in (_current(chat, one), _current(chat, other)) if each]
@@ -76,11 +76,11 @@ def _settle(
         return None
     successor, since = new.passage.subject, new.passage.record.valid_from
     link = Replacement(by=successor, at=since, is_certain=is_certain, judge=new.rating.verdict.judge)
-    book.replace(old.passage.subject, link)
+    writer.replace(old.passage.subject, link)
     if not is_certain:
         return None
     rating = old.rating.but(superseded_by=successor)  # Under another parent, it leaves its subject's slot.
-    book.write.append(old.passage.subject, rating, workspace=book.workspace, parent=successor)
+    writer.write.append(old.passage.subject, rating, workspace=writer.workspace, parent=successor)
     return old.passage.subject
 
 
@@ -207,9 +207,9 @@ def _keep(
         chat = chat.again()
         before = chat.progress().messages
         if not write.is_repeat:
-            with claim_book(vault, write, chat.workspace, Priority.AWAITED) as book:
-                snapshot_id = store_messages(chat, book, judged.messages)
-                ended = tuple(supersede(chat, book, judged))
+            with memory_writer(vault, write, chat.workspace, Priority.AWAITED) as writer:
+                snapshot_id = store_messages(chat, writer, judged.messages)
+                ended = tuple(supersede(chat, writer, judged))
             if retelling:
                 retelling.record(chat, write, snapshot_id)
             added = tuple(part.id for message in judged.messages for part in message.parts)

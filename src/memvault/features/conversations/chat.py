@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from memvault.core.forgetting.revoked_words import still_revoked
 from memvault.core.memory.recording import record_snapshot
-from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writer import MemoryWriter
 from memvault.core.search.gate import permits_source
 from memvault.core.vault.provider import MeteredProvider, may_send
 from memvault.core.vault.vault import OpenVault
@@ -165,18 +165,18 @@ class Transcript:
         return Reading(reader=READER, text=text, passages=tuple(passages))
 
 
-def store_messages(chat: Chat, book: ClaimBook, messages: Sequence[JudgedMessage]) -> str:
+def store_messages(chat: Chat, writer: MemoryWriter, messages: Sequence[JudgedMessage]) -> str:
     """Every part becomes a passage, whatever its verdict. Returns the snapshot's id."""
     progress = chat.progress()
     transcript = Transcript(messages, progress.messages + 1)
-    snapshot_id = transcript.record(chat, book.write)
+    snapshot_id = transcript.record(chat, writer.write)
     for number, message in transcript.numbered:
         evidence = Evidence(source=chat.id, snapshot=transcript.sha256, locator=Locator(message=str(number)))
         for part in message.parts:
-            passage = _passage(message, part, evidence, book.write)
+            passage = _passage(message, part, evidence, writer.write)
             if message.role is Role.ASSISTANT:
-                passage = still_revoked(book, passage)
-            book.put_passage(part.id, chat.id, passage)
+                passage = still_revoked(writer, passage)
+            writer.put_passage(part.id, chat.id, passage)
             rating = Rating(
                 verdict=Verdict(**part.model_dump(include=set(Verdict.model_fields))),
                 role=message.role,
@@ -185,9 +185,9 @@ def store_messages(chat: Chat, book: ClaimBook, messages: Sequence[JudgedMessage
                 superseded_by=part.superseded_by,
             )
             parent = part.superseded_by if part.valid_to else slot_of(chat, part.subject)
-            book.write.append(part.id, rating, workspace=chat.workspace, parent=parent)
+            writer.write.append(part.id, rating, workspace=chat.workspace, parent=parent)
     progress = progress.but(messages=progress.messages + len(messages))
-    book.write.append(chat.id, progress, workspace=chat.workspace)
+    writer.write.append(chat.id, progress, workspace=chat.workspace)
     return snapshot_id
 
 

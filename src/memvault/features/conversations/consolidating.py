@@ -6,7 +6,7 @@ from functools import partial
 from itertools import takewhile
 
 from memvault.core.memory.admission import admit_verbatim, propose
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.memory.writing import finish_jobs
 from memvault.core.vault.provider import MeteredProvider
 from memvault.domain.claim import Candidate, Claim, RestsOn
@@ -52,14 +52,14 @@ def consolidate_if_due(chat: Chat, messages_before: int, messages_after: int) ->
     found = list(_recurring(memories, events)) if found is None else found
     with (
         chat.vault.ledger.writing("consolidate conversation", chat.id, str(messages_after)) as write,
-        claim_book(chat.vault, write, chat.workspace, Priority.AWAITED) as book,
+        memory_writer(chat.vault, write, chat.workspace, Priority.AWAITED) as writer,
     ):
         for knowledge in found:
-            submit(chat.again(), book, knowledge)
+            submit(chat.again(), writer, knowledge)
     return notices
 
 
-def submit(chat: Chat, book: ClaimBook, knowledge: SavedKnowledge) -> None:
+def submit(chat: Chat, writer: MemoryWriter, knowledge: SavedKnowledge) -> None:
     """It goes through admission, like any claim. One that is its own quote needs no verifier."""
     found = [chat.vault.ledger.latest(Memory, cited) for cited in dict.fromkeys(knowledge.cites)]
     events = [entry for entry in found if entry]
@@ -67,15 +67,15 @@ def submit(chat: Chat, book: ClaimBook, knowledge: SavedKnowledge) -> None:
         return
     is_verbatim = knowledge.text == events[0].record.text
     candidate = Candidate(
-        claim=_claim(book, knowledge.text, events, is_verbatim=is_verbatim), proposer=knowledge.judge
+        claim=_claim(writer, knowledge.text, events, is_verbatim=is_verbatim), proposer=knowledge.judge
     )
-    (claim_id,) = (admit_verbatim if is_verbatim else propose)(book, [candidate])
+    (claim_id,) = (admit_verbatim if is_verbatim else propose)(writer, [candidate])
     verdict = Verdict(type=MemoryType.KNOWLEDGE, importance=KNOWLEDGE_IMPORTANCE, judge=knowledge.judge)
     rating = Rating(verdict=verdict, role=Role.SYSTEM, message=chat.progress().messages)
-    book.write.append(claim_id, rating, workspace=chat.workspace)
+    writer.write.append(claim_id, rating, workspace=chat.workspace)
 
 
-def _claim(book: ClaimBook, text: str, events: Sequence[Entry[Memory]], *, is_verbatim: bool) -> Claim:
+def _claim(writer: MemoryWriter, text: str, events: Sequence[Entry[Memory]], *, is_verbatim: bool) -> Claim:
     first = events[0].record
     return Claim(
         text=text,
@@ -91,8 +91,8 @@ def _claim(book: ClaimBook, text: str, events: Sequence[Entry[Memory]], *, is_ve
             for event in events
         ),
         reliability=Reliability.TRANSCRIPT if is_verbatim else Reliability.INFERENCE,
-        valid_from=book.write.now,
-        learned_at=book.write.now,
+        valid_from=writer.write.now,
+        learned_at=writer.write.now,
     )
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 from memvault.core.forgetting.cleaning import clean_up_now
 from memvault.core.forgetting.erasing import erase
 from memvault.core.memory.notes import usual_guards
-from memvault.core.memory.writer import claim_book
+from memvault.core.memory.writer import memory_writer
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
@@ -152,8 +152,8 @@ def delete_conversation(vault: OpenVault, caller: Caller, request: ConversationW
             purge = Purge(
                 target=chat.id, subjects=tuple(sorted({chat.workspace, *subjects})), decided_by=caller.name
             )
-            with claim_book(vault, write, chat.workspace, Priority.SESSION) as book:
-                erase(book, new_id(IdKind.PURGE), purge)
+            with memory_writer(vault, write, chat.workspace, Priority.SESSION) as writer:
+                erase(writer, new_id(IdKind.PURGE), purge)
         (entry,) = vault.ledger.written_with(Purge, write)
     certificate = clean_up_now(vault, entry)
     return certificate if caller.contract.is_owner else _without_paths(vault, certificate)

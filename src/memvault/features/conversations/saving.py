@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
-from memvault.core.memory.writer import claim_book
+from memvault.core.memory.writer import memory_writer
 from memvault.core.memory.writing import finish_jobs
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
@@ -65,15 +65,15 @@ def load_conversation(
         else:
             chat = start(vault, write, caller, request.workspace, request.conversation, saved)
         if not write.is_repeat:
-            with claim_book(vault, write, chat.workspace, Priority.AWAITED) as book:
+            with memory_writer(vault, write, chat.workspace, Priority.AWAITED) as writer:
                 messages = list(_made_ours(chat, saved))
                 for first in range(0, len(messages), MESSAGES_MAX):
-                    store_messages(chat, book, messages[first : first + MESSAGES_MAX])
+                    store_messages(chat, writer, messages[first : first + MESSAGES_MAX])
                 for index, knowledge in enumerate(saved.knowledge):
                     cites = tuple(map(partial(_our_id, chat), knowledge.cites))
                     if not all(vault.ledger.has(Memory, cited) for cited in cites):
                         raise InvalidInput(f"saved.knowledge.{index}.cites: no message has such a part.")
-                    submit(chat, book, knowledge.model_copy(update={"cites": cites}))
+                    submit(chat, writer, knowledge.model_copy(update={"cites": cites}))
     finish_jobs(vault, chat.workspace_name)
     return chat.view()
 

@@ -45,7 +45,7 @@ from memvault.features.files.versions import Version
 def move_file(vault: OpenVault, caller: Caller, request: MoveFileRequest) -> Reply:
     old, new = changeable_path(request.path), changeable_path(request.to)
     with recording(vault, caller, request) as recorder:
-        if not recorder.book.write.is_repeat:
+        if not recorder.writer.write.is_repeat:
             _move(recorder, old, new, may_replace=request.replace)
     recorder.finish_jobs()
     return Reply()
@@ -55,7 +55,7 @@ def move_file(vault: OpenVault, caller: Caller, request: MoveFileRequest) -> Rep
 def remove_file(vault: OpenVault, caller: Caller, request: RemoveFileRequest) -> Reply:
     path = changeable_path(request.path)
     with recording(vault, caller, request) as recorder:
-        if not recorder.book.write.is_repeat:
+        if not recorder.writer.write.is_repeat:
             _remove(recorder, request, path)
     return Reply()
 
@@ -67,7 +67,7 @@ def make_folder(vault: OpenVault, caller: Caller, request: MakeFolderRequest) ->
     path = changeable_path(request.path)
     with recording(vault, caller, request) as recorder:
         tree = recorder.tree
-        if not recorder.book.write.is_repeat:
+        if not recorder.writer.write.is_repeat:
             if tree.file(path) or (tree.is_folder(path) and not request.exist_ok):
                 raise PathExists(f"{path} is there already.")
             tree.require_way_to(path)
@@ -80,7 +80,7 @@ def make_folder(vault: OpenVault, caller: Caller, request: MakeFolderRequest) ->
 def set_memory_paths(vault: OpenVault, caller: Caller, request: SetMemoryPathsRequest) -> MemoryPathsReply:
     wanted = MemoryPaths.of(request.paths)
     with recording(vault, caller, request, Priority.IMPORT) as recorder:
-        write, workspace = recorder.book.write, recorder.tree.workspace
+        write, workspace = recorder.writer.write, recorder.tree.workspace
         before = saved_memory_paths(vault, workspace)
         if not write.is_repeat and wanted != before:
             write.append(memory_paths_id(vault, workspace), wanted, workspace=workspace)

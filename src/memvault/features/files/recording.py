@@ -15,7 +15,7 @@ from memvault.core.memory.attestations import attest_policy
 from memvault.core.memory.notes import guards_of_reach
 from memvault.core.memory.passages import passage_memories
 from memvault.core.memory.recording import record_passages, record_snapshot
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.memory.writing import JOB_SECONDS_MAX
 from memvault.core.sources.classifying import Verdict, verdict_on_own_file
 from memvault.core.sources.front_matter import front_matter_warnings
@@ -44,9 +44,9 @@ from memvault.store.jobs import JobFilter
 _INDEXING = (JobKind.EMBED, JobKind.RECHECK)
 
 
-def admit_passages(book: ClaimBook, source_id: str, wanted: Sequence[Memory], author: Author) -> int:
+def admit_passages(writer: MemoryWriter, source_id: str, wanted: Sequence[Memory], author: Author) -> int:
     """Counts those that wait for review. Saving or moving a file overturns no decision about its words."""
-    ledger = book.vault.ledger
+    ledger = writer.vault.ledger
     earlier = [entry.record for entry in ledger.children(Memory, source_id)]
     standing = {passage.text for passage in earlier if passage.in_source}
     held = list(ledger.children(HeldPassage, source_id))
@@ -60,28 +60,28 @@ def admit_passages(book: ClaimBook, source_id: str, wanted: Sequence[Memory], au
         elif passage.text in refused or passage.text in kept_back:
             continue
         elif entry := waiting.pop(passage.text, None):  # Once approved, it must cite where it is now.
-            book.write.revise(entry, entry.record.but(passage=passage))
+            writer.write.revise(entry, entry.record.but(passage=passage))
             kept_back.add(passage.text)
-        elif author is Author.OWNER or _passes(book, source_id, passage, author):
+        elif author is Author.OWNER or _passes(writer, source_id, passage, author):
             admitted.append(passage)
         else:
             kept_back.add(passage.text)
     for entry in waiting.values():
-        book.write.revise(entry, entry.record.but(state=CandidateState.SETTLED))
-    record_passages(book, source_id, with_kept_revocations(book.vault, book.workspace, admitted))
+        writer.write.revise(entry, entry.record.but(state=CandidateState.SETTLED))
+    record_passages(writer, source_id, with_kept_revocations(writer.vault, writer.workspace, admitted))
     return len(kept_back)
 
 
-def _passes(book: ClaimBook, source_id: str, passage: Memory, author: Author) -> bool:
+def _passes(writer: MemoryWriter, source_id: str, passage: Memory, author: Author) -> bool:
     """One that does not is held for review."""
-    signals = verbatim_signals(book, passage).model_copy(update={"self_attested": author is Author.AGENT})
+    signals = verbatim_signals(writer, passage).model_copy(update={"self_attested": author is Author.AGENT})
     decision = decide(signals)
     if decision.outcome is Outcome.AUTO_ACTIVATE:
         return True
     held_id = new_id(IdKind.MEMORY)
-    attest_policy(book, held_id, passage, signals, decision)
+    attest_policy(writer, held_id, passage, signals, decision)
     held = HeldPassage(passage=passage, reasons=decision.reasons)
-    book.write.append(held_id, held, workspace=book.workspace, parent=source_id)
+    writer.write.append(held_id, held, workspace=writer.workspace, parent=source_id)
     return False
 
 
@@ -101,7 +101,7 @@ class Draft:
 
 @dataclass
 class Recorder:
-    book: ClaimBook
+    writer: MemoryWriter
     tree: Tree
     caller: Caller
     lookalikes: Lookalikes | None
@@ -148,22 +148,22 @@ class Recorder:
             return known
         if not self.tree.permits(source):
             raise Forbidden(f"{draft.path} would be more guarded than this token may read.")
-        book, source_id = self.book, known.subject if known else new_id(IdKind.SOURCE)
-        entry = book.write.append(
-            source_id, source, workspace=book.workspace, parent=self.place_of(draft.path)
+        writer, source_id = self.writer, known.subject if known else new_id(IdKind.SOURCE)
+        entry = writer.write.append(
+            source_id, source, workspace=writer.workspace, parent=self.place_of(draft.path)
         )
         if not (known and self._has_bytes(known, draft.version)):
             self._record_snapshot(entry, draft.version, known.record.snapshot if known else None)
         if known and standing_of(known.record) != standing_of(source):
-            book.source_changed_state(entry)
+            writer.source_changed_state(entry)
         self._record_passages(entry, draft)
         self.notices += verdict.reasons
         return entry
 
     def remove(self, file: Entry[Source], reason: str) -> None:
-        write = self.book.write
+        write = self.writer.write
         missing = file.record.but(state=SourceState.MISSING, state_reason=reason, missing_since=write.now)
-        self.book.source_changed_state(write.revise(file, missing))
+        self.writer.source_changed_state(write.revise(file, missing))
 
     def keep_folder(self, path: str, like: Source | Folder | None = None) -> None:
         """`like` is what lay in it, or what it was."""
@@ -175,10 +175,10 @@ class Recorder:
         folder = usual.but(**{name: classes[name] for name in ("sensitivity", "domain") if name in classes})
         if not self.tree.reaches(folder):
             raise Forbidden(f"{path} would be more guarded than this token may read.")
-        self.book.write.append(new_id(IdKind.PLACE), folder, workspace=self.book.workspace)
+        self.writer.write.append(new_id(IdKind.PLACE), folder, workspace=self.writer.workspace)
 
     def drop_folder(self, folder: Entry[Folder]) -> None:
-        self.book.write.revise(folder, folder.record.but(removed=True))
+        self.writer.write.revise(folder, folder.record.but(removed=True))
 
     def require_free(self, path: str, *, for_folder: bool = False) -> None:
         """Of what the caller cannot see. What it can see has been checked."""
@@ -230,7 +230,7 @@ class Recorder:
             owner=self.caller.name,
             warnings=reading.warnings,
         )
-        record_snapshot(self.tree.vault, self.book.write, entry, snapshot, version.staged)
+        record_snapshot(self.tree.vault, self.writer.write, entry, snapshot, version.staged)
         self.notices += (*reading.warnings, *front_matter_warnings(reading))
 
     def _record_passages(self, entry: Entry[Source], draft: Draft) -> None:
@@ -241,9 +241,9 @@ class Recorder:
                 source=entry.subject,
                 snapshot=draft.version.sha256,
                 titles=titles_of(entry.record, reading),
-                now=self.book.write.now,
+                now=self.writer.write.now,
             )
-        if waiting := admit_passages(self.book, entry.subject, wanted, draft.author):
+        if waiting := admit_passages(self.writer, entry.subject, wanted, draft.author):
             self.notices.append(
                 f"{waiting} passage(s) wait for the owner's review, and are not recalled yet."
             )
@@ -260,6 +260,6 @@ def recording(
         workspace = ensure_workspace(vault, write, request.workspace)
         lookalikes = Lookalikes(vault, workspace) if caller.contract.is_owner else None
         last_job = vault.store.jobs.last_id()
-        with claim_book(vault, write, workspace, priority) as book:
-            yield (recorder := Recorder(book, tree, caller, lookalikes))
+        with memory_writer(vault, write, workspace, priority) as writer:
+            yield (recorder := Recorder(writer, tree, caller, lookalikes))
         recorder.awaited = JobFilter(_INDEXING, workspace, after=last_job, through=vault.store.jobs.last_id())

@@ -41,7 +41,7 @@ def write_file(vault: OpenVault, caller: Caller, request: WriteFileRequest) -> W
     version = Version.read(vault, path, request.content)
     priority = Priority.IMPORT if len(request.content) > AWAITED_BYTES_MAX else Priority.AWAITED
     with recording(vault, caller, request, priority) as recorder:
-        write = recorder.book.write
+        write = recorder.writer.write
         repeated = vault.ledger.written_with(Source, write) if write.is_repeat else []
         if write.is_repeat and not repeated:
             raise Forgotten(f"{path} was written, and has been purged since.")
@@ -87,7 +87,7 @@ def _drafted(recorder: Recorder, request: WriteFileRequest, path: str, version: 
         version,
         Author.under(speaker.contract),
         caller.id,
-        request.modified_at or recorder.book.write.now,
+        request.modified_at or recorder.writer.write.now,
         was_executable if request.executable is None else request.executable,
     )
 
@@ -112,7 +112,7 @@ def _without_forgotten_words(
     tree = recorder.tree
     screening = screen(tree.vault, tree.workspace, path, version.staged.reading)
     if request.let_in:
-        lift_words(recorder.book.write, tree.workspace, screening.bars)
+        lift_words(recorder.writer.write, tree.workspace, screening.bars)
     if request.let_in or not screening.found:
         return version
     rest = blanked_file(version.staged.reading, version.format, screening.found)
@@ -128,7 +128,7 @@ def _require_unbarred(recorder: Recorder, request: WriteFileRequest, path: str, 
     own = standing_bars(vault, workspace, *{version.sha256} - {EMPTY_SHA256})
     if request.let_in:
         recorder.caller.contract.require(Right.MANAGE)
-        lift(recorder.book.write, own)
+        lift(recorder.writer.write, own)
         return
     inherited = standing_bars(vault, workspace, *{*(request.replaces or ())} - {EMPTY_SHA256})
     here = standing_bars(vault, workspace, recorder.place_of(path))

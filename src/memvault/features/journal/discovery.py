@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from memvault.core.memory.notes import Byline
 from memvault.core.memory.views import open_viewer
-from memvault.core.memory.writer import claim_book
+from memvault.core.memory.writer import memory_writer
 from memvault.core.memory.writing import finish_jobs
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
@@ -93,8 +93,8 @@ def _keep(vault: OpenVault, caller: Caller, workspace_name: str, paragraphs: Seq
         if write.is_repeat:
             return False
         workspace = ensure_workspace(vault, write, workspace_name)
-        with claim_book(vault, write, workspace, Priority.AWAITED) as book:
+        with memory_writer(vault, write, workspace, Priority.AWAITED) as writer:
             staged = Staged(text.encode(), by_topic(read_note(text), topics))
             byline = Byline(caller.name, Reliability.INFERENCE)
-            file_note(book, _note_id(vault, workspace), staged, "discovery note", byline)
+            file_note(writer, _note_id(vault, workspace), staged, "discovery note", byline)
     return True

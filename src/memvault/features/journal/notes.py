@@ -18,7 +18,7 @@ from memvault.core.memory.api import WriteReply
 from memvault.core.memory.notes import Byline, record_staged_note
 from memvault.core.memory.passages import masked_passages
 from memvault.core.memory.recording import record_passages
-from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writer import MemoryWriter
 from memvault.core.memory.writing import write_memories
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.provider import MeteredProvider, may_send
@@ -84,9 +84,9 @@ def by_topic(reading: Reading, topics: Sequence[Topic]) -> Reading:
     return reading.model_copy(update={"reader": READER, "passages": tuple(passages)})
 
 
-def file_note(book: ClaimBook, source_id: str, staged: Staged, name: str, byline: Byline) -> Written:
-    note = record_staged_note(book, source_id, staged, name, byline, book.write.now)
-    added, _ = record_passages(book, source_id, note.passages)
+def file_note(writer: MemoryWriter, source_id: str, staged: Staged, name: str, byline: Byline) -> Written:
+    note = record_staged_note(writer, source_id, staged, name, byline, writer.write.now)
+    added, _ = record_passages(writer, source_id, note.passages)
     return Written(memories=tuple(passage.subject for passage in added), secrets=note.secrets)
 
 
@@ -208,12 +208,12 @@ def inject(vault: OpenVault, caller: Caller, request: InjectRequest) -> WriteRep
         except (Unavailable, BadReply) as failure:
             notices.append(f"It was kept verbatim, not split by topic: {str(failure).rstrip('.')}.")
 
-    def act(book: ClaimBook) -> Written:
+    def act(writer: MemoryWriter) -> Written:
         name = "meeting note" if request.meeting else "note"
         reliability = Reliability.MEETING_NOTE if request.meeting else Reliability.DIRECT_NOTE
         staged = Staged(request.text.encode(), reading)
         return file_note(
-            book, new_id(IdKind.SOURCE), staged, name, Byline(caller.name, reliability, sensitivity)
+            writer, new_id(IdKind.SOURCE), staged, name, Byline(caller.name, reliability, sensitivity)
         )
 
     return write_memories(vault, caller, request, act, notices)

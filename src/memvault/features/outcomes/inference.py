@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 from memvault.core.memory.admission import propose
 from memvault.core.memory.drafting import ClaimDraft
 from memvault.core.memory.views import open_viewer
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.memory.writing import reply_to
 from memvault.core.recall.api import Result
 from memvault.core.recall.derivation import Grounds
@@ -241,17 +241,17 @@ def _propose(
     drafts: Sequence[tuple[ClaimDraft, Grounds]],
 ) -> None:
     """Even for the owner: these are a model's words."""
-    with claim_book(vault, write, vault.store.workspace_id(workspace), Priority.AWAITED) as book:
-        claims = (grounds.claim(book, draft) for draft, grounds in drafts)
+    with memory_writer(vault, write, vault.store.workspace_id(workspace), Priority.AWAITED) as writer:
+        claims = (grounds.claim(writer, draft) for draft, grounds in drafts)
         ids = propose(
-            book, [Candidate(claim=each, proposer=proposer) for each in claims if _is_new(book, each)]
+            writer, [Candidate(claim=each, proposer=proposer) for each in claims if _is_new(writer, each)]
         )
     write.append(new_id(IdKind.WRITE), Written(memories=tuple(dict.fromkeys(ids))))
 
 
-def _is_new(book: ClaimBook, claim: Claim) -> bool:
+def _is_new(writer: MemoryWriter, claim: Claim) -> bool:
     """What was decided on the same inputs stays decided, so that the owner's rejection holds."""
-    earlier = (entry.record for entry in book.vault.ledger.children(Candidate, book.slot_of("", claim)))
+    earlier = (entry.record for entry in writer.vault.ledger.children(Candidate, writer.slot_of("", claim)))
     return not any(
         each.state is not CandidateState.DISCARDED
         and plain_value(each.claim.value) == plain_value(claim.value)

@@ -17,7 +17,7 @@ from memvault.core.memory.correcting import bare_statement, correction_note, res
 from memvault.core.memory.drafting import ClaimDraft
 from memvault.core.memory.notes import Byline, record_note
 from memvault.core.memory.recording import record_passages
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.memory.writing import finish_jobs
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
@@ -71,16 +71,16 @@ def rewording_of(memory: Memory, block: Block) -> Rewording | None:
     return Rewording(block.text, _value_in(memory, block.text)) if is_restated else None
 
 
-def correct(book: ClaimBook, caller: Caller, entry: Entry[Memory], rewording: Rewording) -> str:
+def correct(writer: MemoryWriter, caller: Caller, entry: Entry[Memory], rewording: Rewording) -> str:
     old = entry.record
     if isinstance(old, Claim):
         edits = {"text": rewording.text, "value": rewording.value}
-        new_id = restate(book, caller, old, edits, old.valid_from, old.stated_end, entry.subject)
+        new_id = restate(writer, caller, old, edits, old.valid_from, old.stated_end, entry.subject)
     else:
-        note = correction_note(book, caller, old, rewording.text, old.valid_from)
+        note = correction_note(writer, caller, old, rewording.text, old.valid_from)
         passages = [passage.but(valid_to=old.valid_to, context=old.context) for passage in note.passages]
-        new_id = record_passages(book, note.source.subject, passages)[0][0].subject
-    withdraw(book, entry, Withdrawal(reason=REASON, corrected_by=new_id))
+        new_id = record_passages(writer, note.source.subject, passages)[0][0].subject
+    withdraw(writer, entry, Withdrawal(reason=REASON, corrected_by=new_id))
     return new_id
 
 
@@ -96,19 +96,23 @@ def current_side(vault: OpenVault, entry: Entry[Memory]) -> list[Entry[Memory]]:
 
 
 def send_to_review(
-    book: ClaimBook, caller: Caller, entry: Entry[Memory], rival: Entry[Memory] | None, rewording: Rewording
+    writer: MemoryWriter,
+    caller: Caller,
+    entry: Entry[Memory],
+    rival: Entry[Memory] | None,
+    rewording: Rewording,
 ) -> str | None:
     """Returns the item's id, unless the same edit was sent before."""
-    old, now = entry.record, book.write.now
-    key = book.vault.store.keyring.key_for_purpose(
+    old, now = entry.record, writer.write.now
+    key = writer.vault.store.keyring.key_for_purpose(
         "edits"
     )  # The id outlives a purge, and this key no export.
     item_id = id_from_bytes(
         IdKind.MEMORY, key.fingerprint(entry.subject, wording(rewording.text), rewording.value)
     )
-    if any(book.vault.ledger.has(kind, item_id) for kind in (Candidate, HeldPassage)):
+    if any(writer.vault.ledger.has(kind, item_id) for kind in (Candidate, HeldPassage)):
         return None
-    note, reasons = correction_note(book, caller, old, rewording.text, now), (Reason.EDITED_ON_BOTH_SIDES,)
+    note, reasons = correction_note(writer, caller, old, rewording.text, now), (Reason.EDITED_ON_BOTH_SIDES,)
     if not isinstance(old, Claim):
         for number, passage in enumerate(note.passages):
             held = HeldPassage(
@@ -116,11 +120,11 @@ def send_to_review(
                 reasons=reasons,
                 rival=rival.subject if rival else None,
             )
-            held_id = book.vault.store.id_for(IdKind.MEMORY, item_id, str(number)) if number else item_id
-            book.write.append(held_id, held, workspace=book.workspace, parent=note.source.subject)
+            held_id = writer.vault.store.id_for(IdKind.MEMORY, item_id, str(number)) if number else item_id
+            writer.write.append(held_id, held, workspace=writer.workspace, parent=note.source.subject)
         return item_id
     with checked_input():
-        subject = book.vocabulary.subject(old.subject, entry.subject)
+        subject = writer.vocabulary.subject(old.subject, entry.subject)
         draft = ClaimDraft(
             statement=rewording.text, subject=subject, key=old.key, value=rewording.value, type=old.type
         )
@@ -133,8 +137,8 @@ def send_to_review(
         reasons=reasons,
         rival=rival.subject if rival else None,
     )
-    book.write.append(item_id, candidate, workspace=book.workspace, parent=book.slot_of(item_id, claim))
-    book.link(item_id, claim)
+    writer.write.append(item_id, candidate, workspace=writer.workspace, parent=writer.slot_of(item_id, claim))
+    writer.link(item_id, claim)
     return item_id
 
 
@@ -233,8 +237,8 @@ class _Edit:
             return None
         workspace = workspace_names(self.vault)[entry.workspace or ""]
         try:
-            with self._book(workspace) as book:
-                outcome = self._reword(book, block.memory, rewording)
+            with self._writer(workspace) as writer:
+                outcome = self._reword(writer, block.memory, rewording)
         except InvalidInput as error:
             self.notices.append(f"The edit of {block.memory} is no correction. {error}")
             return block.text if block.text != entry.record.text else block.value
@@ -242,30 +246,34 @@ class _Edit:
             self._report(outcome[0], workspace, outcome[1])
         return None
 
-    def _reword(self, book: ClaimBook, memory_id: str, rewording: Rewording) -> tuple[Effect, str] | None:
+    def _reword(
+        self, writer: MemoryWriter, memory_id: str, rewording: Rewording
+    ) -> tuple[Effect, str] | None:
         entry = self._memory(memory_id)  # Again, now that nobody else can write.
         if entry is None:
             return None
-        stands = not (entry.record.has_ended(book.write.now) or entry.record.is_revoked)
+        stands = not (entry.record.has_ended(writer.write.now) or entry.record.is_revoked)
         if stands and memory_id not in self.contested:
-            return Effect.CORRECTED, correct(book, self.caller, entry, rewording)
+            return Effect.CORRECTED, correct(writer, self.caller, entry, rewording)
         successors = [entry] if stands else current_side(self.vault, entry)
         if any(rewording.is_said_by(each.record) for each in successors):
             return None
-        item = send_to_review(book, self.caller, entry, successors[-1] if successors else None, rewording)
+        item = send_to_review(writer, self.caller, entry, successors[-1] if successors else None, rewording)
         return (Effect.TO_REVIEW, item) if item else None
 
     def _take_note(self, text: str, sheet: Sheet | None, shown: list[Entry[Memory]]) -> None:
         workspace = (sheet and sheet.workspace) or pages_of(self.vault).workspace_of(self.request.path)
         sensitivity, domain = self._classes(sheet, shown)
         try:
-            with self._book(workspace) as book:
+            with self._writer(workspace) as writer:
                 byline = Byline(self.caller.name, Reliability.DIRECT_NOTE, sensitivity, domain)
-                note = record_note(book, text, byline, book.write.now)
-                book.write.revise(note.source, note.source.record.but(links=(anchor_of(self.request.page),)))
+                note = record_note(writer, text, byline, writer.write.now)
+                writer.write.revise(
+                    note.source, note.source.record.but(links=(anchor_of(self.request.page),))
+                )
                 context = (sheet.about,) if sheet and sheet.about else ()
                 passages = [passage.but(context=context) for passage in note.passages]
-                added, _ = record_passages(book, note.source.subject, passages)
+                added, _ = record_passages(writer, note.source.subject, passages)
         except InvalidInput as error:
             self.notices.append(f"A line was not kept. {error}")
             return
@@ -281,14 +289,14 @@ class _Edit:
         return max(sensitivities, key=by_rank), max(domains, key=by_rank, default=None)
 
     @contextmanager
-    def _book(self, workspace: str) -> Iterator[ClaimBook]:
+    def _writer(self, workspace: str) -> Iterator[MemoryWriter]:
         with (
             self.vault.ledger.writing("page edit", secrets.token_hex(16)) as write,
-            claim_book(
+            memory_writer(
                 self.vault, write, ensure_workspace(self.vault, write, workspace), Priority.AWAITED
-            ) as book,
+            ) as writer,
         ):
-            yield book
+            yield writer
 
     def _memory(self, memory_id: str) -> Entry[Memory] | None:
         return self.vault.ledger.latest_any(MEMORY_KINDS, memory_id)

@@ -28,7 +28,7 @@ from memvault.core.memory.dialogue.archive import (
 from memvault.core.memory.dialogue.speech import remember_what_was_said
 from memvault.core.memory.notes import guards_of_memories, guards_of_reach
 from memvault.core.memory.recording import record_snapshot
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.barred_words import without_barred_words
 from memvault.core.sources.tightening import tighten
 from memvault.core.vault.dispatch import handles
@@ -86,42 +86,42 @@ _WORTH_READING = (*SPEAKERS, EventKind.COMPACTION, EventKind.END)
 EDGE_CHARS = 600
 
 
-def follow_undoing(book: ClaimBook, source_id: str, events: Mapping[str, CapturedEvent]) -> None:
+def follow_undoing(writer: MemoryWriter, source_id: str, events: Mapping[str, CapturedEvent]) -> None:
     """Call once the events are stored, be they new or known. `events` are by their stored ids."""
     undone = {}
     for event_id, event in events.items():
-        entry = book.vault.ledger.latest(SessionEvent, event_id)
+        entry = writer.vault.ledger.latest(SessionEvent, event_id)
         if entry and event.kind is EventKind.REWIND:
-            for rewound in _rewound_by(book, source_id, event):
+            for rewound in _rewound_by(writer, source_id, event):
                 undone[rewound.subject] = True
-                book.write.revise(rewound, rewound.record.but(undone=True))
+                writer.write.revise(rewound, rewound.record.but(undone=True))
         elif entry and _is_news(event, entry.record):
             if event.undone != entry.record.undone:
                 undone[event_id] = event.undone
-            book.write.revise(entry, entry.record.but(undone=event.undone, undone_as_of=event.undone_as_of))
+            writer.write.revise(entry, entry.record.but(undone=event.undone, undone_as_of=event.undone_as_of))
     if undone:
-        standing = Archive(book.vault, source_id).events()
-        _revise_passages(book, source_id, undone, standing)
-        for note in notes_of(book.vault, source_id):
-            if (prompt := _prompt_before(book, source_id, note)) in undone:
-                _revise_passages(book, note.subject, {"": undone[prompt]}, standing)  # It cites no message.
-        _revise_goal(book, source_id, standing)
+        standing = Archive(writer.vault, source_id).events()
+        _revise_passages(writer, source_id, undone, standing)
+        for note in notes_of(writer.vault, source_id):
+            if (prompt := _prompt_before(writer, source_id, note)) in undone:
+                _revise_passages(writer, note.subject, {"": undone[prompt]}, standing)  # It cites no message.
+        _revise_goal(writer, source_id, standing)
 
 
-def _rewound_by(book: ClaimBook, source_id: str, rewind: CapturedEvent) -> Events:
+def _rewound_by(writer: MemoryWriter, source_id: str, rewind: CapturedEvent) -> Events:
     start = rewind.undoes_from or rewind.time
     return [
         entry
-        for entry in book.vault.ledger.children(SessionEvent, source_id)
+        for entry in writer.vault.ledger.children(SessionEvent, source_id)
         if entry.record.kind in _OF_A_TURN and start <= entry.record.time < rewind.time
         if not entry.record.undone
     ]
 
 
-def _prompt_before(book: ClaimBook, source_id: str, note: Entry[Source]) -> str:
+def _prompt_before(writer: MemoryWriter, source_id: str, note: Entry[Source]) -> str:
     """The id of the prompt that the agent was answering when it wrote the note."""
-    written_at = book.vault.ledger.history(Source, note.subject)[0].recorded_at
-    events = book.vault.ledger.children(SessionEvent, source_id)
+    written_at = writer.vault.ledger.history(Source, note.subject)[0].recorded_at
+    events = writer.vault.ledger.children(SessionEvent, source_id)
     earlier = [e for e in events if e.record.kind is EventKind.PROMPT and e.record.time <= written_at]
     return max(earlier, key=lambda e: (e.record.time, e.record.number)).subject if earlier else ""
 
@@ -135,27 +135,29 @@ def _is_news(event: CapturedEvent, known: SessionEvent) -> bool:
     return event.undone_as_of == known.undone_as_of and event.undone != known.undone
 
 
-def _revise_passages(book: ClaimBook, source_id: str, undone: Mapping[str, bool], standing: Events) -> None:
+def _revise_passages(
+    writer: MemoryWriter, source_id: str, undone: Mapping[str, bool], standing: Events
+) -> None:
     """A passage ends when the session went on without it."""
-    times, now = sorted(entry.record.time for entry in standing), book.write.now
-    for entry in list(book.vault.ledger.children(Memory, source_id)):
+    times, now = sorted(entry.record.time for entry in standing), writer.write.now
+    for entry in list(writer.vault.ledger.children(Memory, source_id)):
         passage = entry.record
         is_undone = undone.get(passage.evidence[0].locator.message or "")
         if is_undone:
             later = bisect_right(times, passage.valid_from)
             end = min(now, passage.valid_to or now, *times[later : later + 1])
-            book.revise_passage(entry, passage.but(valid_to=max(end, passage.valid_from)))
+            writer.revise_passage(entry, passage.but(valid_to=max(end, passage.valid_from)))
         elif is_undone is not None:
-            book.revise_passage(entry, passage.but(valid_to=None))
-    for held in list(book.vault.ledger.children(HeldPassage, source_id)):
+            writer.revise_passage(entry, passage.but(valid_to=None))
+    for held in list(writer.vault.ledger.children(HeldPassage, source_id)):
         if held.record.is_open and undone.get(held.record.passage.evidence[0].locator.message or ""):
-            book.write.revise(held, held.record.but(state=CandidateState.SETTLED))
+            writer.write.revise(held, held.record.but(state=CandidateState.SETTLED))
 
 
-def _revise_goal(book: ClaimBook, source_id: str, standing: Events) -> None:
+def _revise_goal(writer: MemoryWriter, source_id: str, standing: Events) -> None:
     goal = next((entry.subject for entry in standing if is_goal(entry.record.kind, entry.record.gist)), None)
-    if (session := book.vault.ledger.latest(Session, source_id)) and session.record.goal != goal:
-        book.write.revise(session, session.record.but(goal=goal))
+    if (session := writer.vault.ledger.latest(Session, source_id)) and session.record.goal != goal:
+        writer.write.revise(session, session.record.but(goal=goal))
 
 
 @handles(CAPTURE)
@@ -205,11 +207,13 @@ def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEven
         for (workspace_name, agent_session), new in by_session.items():
             seen_by = channels[workspace_name, agent_session]
             priority = Priority.BACKLOG if seen_by == {Channel.HISTORY} else Priority.SESSION
-            with claim_book(vault, write, ensure_workspace(vault, write, workspace_name), priority) as book:
-                source_id = session_id(vault, book.workspace, agent_session)
-                _extend_session(book, caller, source_id, list(new.items()), seen_by)
-                follow_undoing(book, source_id, branched[workspace_name, agent_session])
-                schedule_summaries(vault, book.workspace, write.now)
+            with memory_writer(
+                vault, write, ensure_workspace(vault, write, workspace_name), priority
+            ) as writer:
+                source_id = session_id(vault, writer.workspace, agent_session)
+                _extend_session(writer, caller, source_id, list(new.items()), seen_by)
+                follow_undoing(writer, source_id, branched[workspace_name, agent_session])
+                schedule_summaries(vault, writer.workspace, write.now)
     vault.work_waiting.set()
     return are_new
 
@@ -241,16 +245,16 @@ def _checked(vault: OpenVault, caller: Caller, raw: JsonValue) -> CapturedEvent 
 
 
 def _extend_session(
-    book: ClaimBook,
+    writer: MemoryWriter,
     caller: Caller,
     source_id: str,
     events: list[tuple[str, CapturedEvent]],
     channels: set[Channel],
 ) -> None:
-    known = book.vault.ledger.latest(Session, source_id)
+    known = writer.vault.ledger.latest(Session, source_id)
     if not events:  # All were known, but another channel has now vouched for them.
         if known and not channels <= set(known.record.channels):
-            book.write.revise(
+            writer.write.revise(
                 known, known.record.but(channels=tuple(sorted({*known.record.channels, *channels})))
             )
         return
@@ -262,36 +266,36 @@ def _extend_session(
             agent=first.agent, agent_session=first.session, started_at=first.time, last_event_at=first.time
         )
     )
-    _record_delivery(book, caller, source_id, first, delivery)
-    _guard_session(book, caller, source_id, [event for _, event in events])
+    _record_delivery(writer, caller, source_id, first, delivery)
+    _guard_session(writer, caller, source_id, [event for _, event in events])
     is_worth_reading = False
     for event_id, event in events:
         record = described(
             event, session, delivery.sha256, delivery.spans[event_id], estimate_tokens(event.text)
         )
         if event.kind is not EventKind.PROMPT:
-            record = record.but(revoked=repeats_revoked(book, f"{event.command or ''}\n\n{event.text}"))
-        had_expired = book.vault.ledger.has(SessionEvent, event_id)
-        stored = book.write.append(event_id, record, workspace=book.workspace, parent=source_id)
+            record = record.but(revoked=repeats_revoked(writer, f"{event.command or ''}\n\n{event.text}"))
+        had_expired = writer.vault.ledger.has(SessionEvent, event_id)
+        stored = writer.write.append(event_id, record, workspace=writer.workspace, parent=source_id)
         if had_expired:  # The session has counted it, and its memories have stayed.
             continue
         session = advanced(session, event_id, event)
         if event.kind is EventKind.TOOL:
             session = session.serving(_MEMORY_ID.findall(event.text))
         elif event.kind in SPEAKERS:
-            remember_what_was_said(book, source_id, session, stored, event.text)
+            remember_what_was_said(writer, source_id, session, stored, event.text)
         is_worth_reading |= event.kind in _WORTH_READING or bool(record.salience)
     session = session.but(channels=tuple(sorted({*session.channels, *channels})))
-    entry = book.write.append(source_id, session, workspace=book.workspace)
+    entry = writer.write.append(source_id, session, workspace=writer.workspace)
     if is_worth_reading or first.via is Channel.HISTORY:
-        book.vault.store.jobs.schedule(JobKind.DISTIL, book.workspace, [entry.position], book.priority)
+        writer.vault.store.jobs.schedule(JobKind.DISTIL, writer.workspace, [entry.position], writer.priority)
 
 
 def _record_delivery(
-    book: ClaimBook, caller: Caller, source_id: str, first: CapturedEvent, delivery: Delivery
+    writer: MemoryWriter, caller: Caller, source_id: str, first: CapturedEvent, delivery: Delivery
 ) -> None:
-    source = book.vault.ledger.latest(Source, source_id) or _new_source(
-        book, source_id, first, delivery.sha256
+    source = writer.vault.ledger.latest(Source, source_id) or _new_source(
+        writer, source_id, first, delivery.sha256
     )
     snapshot = Snapshot(
         sha256=delivery.sha256,
@@ -301,29 +305,29 @@ def _record_delivery(
         label=source.record.label,
         owner=caller.name,
     )
-    record_snapshot(book.vault, book.write, source, snapshot, delivery.staged)
+    record_snapshot(writer.vault, writer.write, source, snapshot, delivery.staged)
 
 
-def _guard_session(book: ClaimBook, caller: Caller, source_id: str, events: list[CapturedEvent]) -> None:
+def _guard_session(writer: MemoryWriter, caller: Caller, source_id: str, events: list[CapturedEvent]) -> None:
     """Its replies may repeat whatever its agent could read, or was shown by a tool."""
     shown = (each for e in events if e.kind is EventKind.TOOL for each in _MEMORY_ID.findall(e.text))
-    if source := book.vault.ledger.latest(Source, source_id):
-        tighten(book, source, [*guards_of_reach(caller.contract), *guards_of_memories(book.vault, shown)])
+    if source := writer.vault.ledger.latest(Source, source_id):
+        tighten(writer, source, [*guards_of_reach(caller.contract), *guards_of_memories(writer.vault, shown)])
 
 
-def _new_source(book: ClaimBook, source_id: str, first: CapturedEvent, sha256: str) -> Entry[Source]:
+def _new_source(writer: MemoryWriter, source_id: str, first: CapturedEvent, sha256: str) -> Entry[Source]:
     source = Source(
         kind=SourceKind.SESSION,
         label=mask_secrets(f"{first.agent} session {first.time:%Y-%m-%d} {source_id[-6:]}"),
         location=f"session:{source_id}",
         snapshot=sha256,
         format=Format.CONVERSATION,
-        sensitivity=book.vault.policy.default_sensitivity,
-        domain=book.vault.policy.default_domain,
+        sensitivity=writer.vault.policy.default_sensitivity,
+        domain=writer.vault.policy.default_domain,
         reliability=Reliability.TRANSCRIPT,
         extract=first.via is not Channel.HISTORY,  # Past history is an import, and those are opt-in.
     )
-    return book.write.append(source_id, source, workspace=book.workspace)
+    return writer.write.append(source_id, source, workspace=writer.workspace)
 
 
 def _mark_changed_files(vault: OpenVault, write: Write, caller: Caller, event: CapturedEvent) -> None:

@@ -8,7 +8,7 @@ from memvault.core.memory.dialogue.exchanges import Dialogue, Message, Messages
 from memvault.core.memory.dialogue.speech import keep_passages
 from memvault.core.memory.extraction import schedule_extraction
 from memvault.core.memory.labelling import record_takeaway
-from memvault.core.memory.writer import ClaimBook, claim_book
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.provider import may_send
 from memvault.core.vault.tasks import Distilled, DistilTask, ReadExchange
 from memvault.core.vault.vault import OpenVault
@@ -42,8 +42,8 @@ def distil(vault: OpenVault, job: Job) -> Work[Distilled] | Commit:
 
     def commit(write: Write, distilled: Distilled) -> None:
         read = dict(zip(sent.items(), distilled.exchanges, strict=True))
-        with claim_book(vault, write, job.workspace, job.priority) as book:
-            _commit(book, session.subject, read)
+        with memory_writer(vault, write, job.workspace, job.priority) as writer:
+            _commit(writer, session.subject, read)
 
     if not batch:
         return lambda write: commit(write, Distilled(exchanges=()))
@@ -51,10 +51,10 @@ def distil(vault: OpenVault, job: Job) -> Work[Distilled] | Commit:
 
 
 def _commit(
-    book: ClaimBook, session_id: str, read: dict[tuple[tuple[str, ...], Exchange], ReadExchange]
+    writer: MemoryWriter, session_id: str, read: dict[tuple[tuple[str, ...], Exchange], ReadExchange]
 ) -> None:
     """From the session as it is now: it may have been read meanwhile, or gone on, or been purged."""
-    vault = book.vault
+    vault = writer.vault
     session, source = vault.ledger.latest(Session, session_id), vault.ledger.latest(Source, session_id)
     if session is None or source is None:
         return
@@ -64,16 +64,16 @@ def _commit(
         exchange = dialogue.exchange_of(messages)
         if (reading := read.get((_ids(messages), exchange))) is None:
             break
-        lasts |= _keep(book, session, source.record, messages, exchange, reading)
+        lasts |= _keep(writer, session, source.record, messages, exchange, reading)
         positions = (passage.position for message in messages.values() for passage in message.passages)
         record = record.but(read_through=max((record.read_through, *positions)))
         unread = unread[1:]
-    record = _offer_to_provider(book, session_id, record, source.record, dialogue.events, lasts)
+    record = _offer_to_provider(writer, session_id, record, source.record, dialogue.events, lasts)
     record = record.but(routines=routines_of(dialogue.events))
     if record != session.record:
-        session = book.write.revise(session, record)
+        session = writer.write.revise(session, record)
     if unread:
-        vault.store.jobs.schedule(JobKind.DISTIL, book.workspace, [session.position], book.priority)
+        vault.store.jobs.schedule(JobKind.DISTIL, writer.workspace, [session.position], writer.priority)
 
 
 def _unread(dialogue: Dialogue, session: Session) -> list[Messages]:
@@ -94,7 +94,7 @@ def _ids(messages: Messages) -> tuple[str, ...]:
 
 
 def _keep(
-    book: ClaimBook,
+    writer: MemoryWriter,
     session: Entry[Session],
     source: Source,
     messages: Messages,
@@ -103,39 +103,39 @@ def _keep(
 ) -> bool:
     """Whether anything lasts."""
     for turn, message in messages.items():
-        _note_marks(book, message, turn, [mark for mark in reading.marks if mark.turn is turn])
+        _note_marks(writer, message, turn, [mark for mark in reading.marks if mark.turn is turn])
     if prompt := messages.get(Turn.PROMPT):
-        _withdraw_untyped(book, prompt, exchange.prompt)
+        _withdraw_untyped(writer, prompt, exchange.prompt)
     for draft, vector in zip(drafts_of(exchange, reading.marks), reading.vectors, strict=True):
         quoted = (draft.own, *draft.context)
-        cited = {each: p for each in quoted if (p := _passage(book, session, messages[each.turn], each))}
+        cited = {each: p for each in quoted if (p := _passage(writer, session, messages[each.turn], each))}
         draft.context = [each for each in draft.context if each in cited]
         if draft.own in cited and draft.says_something:
-            _take_away(book, source, draft, cited, vector)
+            _take_away(writer, source, draft, cited, vector)
     return any(mark.label in LASTING for mark in reading.marks)
 
 
-def _note_marks(book: ClaimBook, message: Message, turn: Turn, marks: Sequence[Mark]) -> None:
+def _note_marks(writer: MemoryWriter, message: Message, turn: Turn, marks: Sequence[Mark]) -> None:
     """A reply is read twice: after its prompt, and before the next."""
-    event = message.event and book.vault.ledger.latest(SessionEvent, message.id)
+    event = message.event and writer.vault.ledger.latest(SessionEvent, message.id)
     if event and (marks or (turn is not Turn.BEFORE and event.record.marks is None)):
         others = (mark for mark in event.record.marks or () if mark.turn is not turn)
-        book.write.revise(event, event.record.but(marks=(*others, *marks)))
+        writer.write.revise(event, event.record.but(marks=(*others, *marks)))
 
 
 def _passage(
-    book: ClaimBook, session: Entry[Session], message: Message, quotation: Quotation
+    writer: MemoryWriter, session: Entry[Session], message: Message, quotation: Quotation
 ) -> Entry[Memory] | None:
     """A bare question, or a short prompt of format 1, was no passage. An echo of memory stays none."""
     if message.event and message.kind is EventKind.PROMPT and not message.passages:
-        message.passages = keep_passages(book, session, message.event)
+        message.passages = keep_passages(writer, session, message.event)
     passage = message.passage_of(quotation.text)
-    stands = passage and not (passage.record.has_ended(book.write.now) or passage.record.is_revoked)
+    stands = passage and not (passage.record.has_ended(writer.write.now) or passage.record.is_revoked)
     return passage if stands and MASK not in quotation.text else None
 
 
 def _take_away(
-    book: ClaimBook,
+    writer: MemoryWriter,
     source: Source,
     draft: TakeawayDraft,
     cited: dict[Quotation, Entry[Memory]],
@@ -148,18 +148,18 @@ def _take_away(
         vector=vector,
         model=session_model_version(),
     )
-    known = next((entry for entry in _sentences_of(book, own) if _overlaps(entry.record, draft.own)), None)
+    known = next((entry for entry in _sentences_of(writer, own) if _overlaps(entry.record, draft.own)), None)
     if known is None:
-        candidate = Candidate(claim=_claim(draft, cited, source, book.write.now), proposer=takeaway.model)
+        candidate = Candidate(claim=_claim(draft, cited, source, writer.write.now), proposer=takeaway.model)
         record_takeaway(
-            book.vault, book.write, admit_verbatim(book, [candidate])[0], book.workspace, takeaway
+            writer.vault, writer.write, admit_verbatim(writer, [candidate])[0], writer.workspace, takeaway
         )
-    elif not book.vault.ledger.has(
+    elif not writer.vault.ledger.has(
         Takeaway, known.subject
     ):  # Format 1 kept it, and the owner may have ruled.
         takeaway = takeaway.but(turns=(draft.own.turn,))
-        record_takeaway(book.vault, book.write, known.subject, book.workspace, takeaway)
-        book.vault.store.jobs.schedule(JobKind.LINK, book.workspace, [known.position], book.priority)
+        record_takeaway(writer.vault, writer.write, known.subject, writer.workspace, takeaway)
+        writer.vault.store.jobs.schedule(JobKind.LINK, writer.workspace, [known.position], writer.priority)
 
 
 def _claim(
@@ -185,9 +185,9 @@ def _claim(
     )
 
 
-def _sentences_of(book: ClaimBook, passage: Entry[Memory]) -> list[Entry[Claim]]:
+def _sentences_of(writer: MemoryWriter, passage: Entry[Memory]) -> list[Entry[Claim]]:
     """The claims that were kept of it word for word, whatever has become of them."""
-    ledger = book.vault.ledger
+    ledger = writer.vault.ledger
     entries = (
         ledger.latest(Claim, each)
         or ((waiting := ledger.latest(Candidate, each)) and waiting.holding(waiting.record.claim))
@@ -203,21 +203,23 @@ def _overlaps(claim: Claim, quotation: Quotation) -> bool:
     return kept in quotation.text or quotation.text in kept
 
 
-def _withdraw_untyped(book: ClaimBook, prompt: Message, typed: str) -> None:
+def _withdraw_untyped(writer: MemoryWriter, prompt: Message, typed: str) -> None:
     """Format 1 took an editor's selection for the owner's words."""
     for passage in prompt.passages:
-        for entry in _sentences_of(book, passage) if passage.record.text not in typed else ():
-            claim = book.memory(entry.subject)
+        for entry in _sentences_of(writer, passage) if passage.record.text not in typed else ():
+            claim = writer.memory(entry.subject)
             if (
                 isinstance(claim, Claim)
                 and not claim.withdrawal
                 and (claim.evidence[0].excerpt or "") not in typed
             ):
-                book.put(entry.subject, claim.but(withdrawal=Withdrawal(reason="the owner did not type it")))
+                writer.put(
+                    entry.subject, claim.but(withdrawal=Withdrawal(reason="the owner did not type it"))
+                )
 
 
 def _offer_to_provider(
-    book: ClaimBook,
+    writer: MemoryWriter,
     session_id: str,
     session: Session,
     source: Source,
@@ -225,12 +227,12 @@ def _offer_to_provider(
     lasts: bool,
 ) -> Session:
     """Only at a checkpoint, since each call costs. With no provider the cursor moves all the same."""
-    passages = list(book.vault.ledger.children(Memory, session_id, after=session.distilled_through))
+    passages = list(writer.vault.ledger.children(Memory, session_id, after=session.distilled_through))
     if not passages:
         return session
-    if book.vault.provider and source.extract and may_send(book.vault, source.sensitivity):
+    if writer.vault.provider and source.extract and may_send(writer.vault, source.sensitivity):
         since = (entry.record for entry in events if entry.position > session.distilled_through)
         if not (lasts or any(event.kind in _CHECKPOINTS or event.salience for event in since)):
             return session
-        schedule_extraction(book.vault, book.workspace, passages, book.priority)
-    return session.but(distilled_through=book.write.head.position)
+        schedule_extraction(writer.vault, writer.workspace, passages, writer.priority)
+    return session.but(distilled_through=writer.write.head.position)

@@ -9,7 +9,7 @@ import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
 
-from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import RestsOn
 from memvault.domain.entry import Entry
@@ -87,8 +87,8 @@ class Archive:
         return self._reading(event.snapshot).shown(event.start, event.end) if event.end > event.start else ""
 
 
-def tie_to_session(book: ClaimBook, note_id: str, session_id: str) -> None:
-    book.write.append(note_id, RestsOn(), workspace=book.workspace, parent=session_id)
+def tie_to_session(writer: MemoryWriter, note_id: str, session_id: str) -> None:
+    writer.write.append(note_id, RestsOn(), workspace=writer.workspace, parent=session_id)
 
 
 def notes_of(vault: OpenVault, session_id: str) -> list[Entry[Source]]:
@@ -97,9 +97,9 @@ def notes_of(vault: OpenVault, session_id: str) -> list[Entry[Source]]:
     return [note for subject in resting if (note := vault.ledger.latest(Source, subject))]
 
 
-def follow_revocation(book: ClaimBook, passage: Memory) -> None:
+def follow_revocation(writer: MemoryWriter, passage: Memory) -> None:
     """Call once the passage is written. Its event is out of use for as long as any of its passages is."""
-    ledger, evidence = book.vault.ledger, passage.evidence[0]
+    ledger, evidence = writer.vault.ledger, passage.evidence[0]
     event = ledger.latest(SessionEvent, evidence.locator.message or "")
     if event is None or event.parent != evidence.source:
         return
@@ -108,4 +108,4 @@ def follow_revocation(book: ClaimBook, passage: Memory) -> None:
         for entry in ledger.children(Memory, evidence.source)
     )
     if revoked != event.record.revoked:
-        book.write.revise(event, event.record.but(revoked=revoked))
+        writer.write.revise(event, event.record.but(revoked=revoked))

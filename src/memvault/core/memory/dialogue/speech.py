@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from memvault.core.memory.admission import admit_passage
 from memvault.core.memory.dialogue.archive import SPEAKERS, Archive
-from memvault.core.memory.writer import ClaimBook
+from memvault.core.memory.writer import MemoryWriter
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.entry import Entry
 from memvault.domain.memory import Evidence, Memory, verbatim_parts
@@ -54,23 +54,23 @@ def _particulars(sentence: str) -> frozenset[str]:
 
 
 def remember_what_was_said(
-    book: ClaimBook, source_id: str, session: Session, event: Entry[SessionEvent], text: str
+    writer: MemoryWriter, source_id: str, session: Session, event: Entry[SessionEvent], text: str
 ) -> None:
     is_reply = event.record.kind is EventKind.REPLY
-    served = _served_sentences(book, session) if is_reply else []
-    for passage in _passages(book, source_id, session, event, text):
+    served = _served_sentences(writer, session) if is_reply else []
+    for passage in _passages(writer, source_id, session, event, text):
         for stretch in without_echoes(passage.text, served):
             if _has_substance(stretch, REPLY_WORDS_MIN if is_reply else 0):
-                admit_passage(book, source_id, passage.but(text=stretch))
+                admit_passage(writer, source_id, passage.but(text=stretch))
 
 
 def keep_passages(
-    book: ClaimBook, session: Entry[Session], event: Entry[SessionEvent]
+    writer: MemoryWriter, session: Entry[Session], event: Entry[SessionEvent]
 ) -> list[Entry[Memory]]:
     """Of a prompt that made none, once something in it has turned out to last."""
-    text = Archive(book.vault, session.subject).text_of(event.record)
-    passages = _passages(book, session.subject, session.record, event, text)
-    return [admit_passage(book, session.subject, passage) for passage in passages]
+    text = Archive(writer.vault, session.subject).text_of(event.record)
+    passages = _passages(writer, session.subject, session.record, event, text)
+    return [admit_passage(writer, session.subject, passage) for passage in passages]
 
 
 def _has_substance(text: str, words_min: int) -> bool:
@@ -80,7 +80,7 @@ def _has_substance(text: str, words_min: int) -> bool:
 
 
 def _passages(
-    book: ClaimBook, source_id: str, session: Session, event: Entry[SessionEvent], text: str
+    writer: MemoryWriter, source_id: str, session: Session, event: Entry[SessionEvent], text: str
 ) -> list[Memory]:
     said, spans = event.record, list(split_span(text, 0, len(text)))
     evidence = Evidence(source=source_id, snapshot=said.snapshot, locator=Locator(message=event.subject))
@@ -92,12 +92,12 @@ def _passages(
             said_at=said.time,
             message_parts=len(spans),
             evidence=(evidence,),
-            valid_from=min(said.time, book.write.now),  # A client's clock may run ahead.
+            valid_from=min(said.time, writer.write.now),  # A client's clock may run ahead.
         )
         for start, end in spans
     ]
 
 
-def _served_sentences(book: ClaimBook, session: Session) -> list[str]:
-    served = (book.vault.ledger.latest_any(MEMORY_KINDS, memory_id) for memory_id in session.served)
+def _served_sentences(writer: MemoryWriter, session: Session) -> list[str]:
+    served = (writer.vault.ledger.latest_any(MEMORY_KINDS, memory_id) for memory_id in session.served)
     return [sentence for entry in served if entry for sentence in sentences(entry.record.text)]
