@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault import Vault
-from memvault.core.memory.drafting import ClaimDraft
+from memvault.core.memory.drafts import ClaimDraft
 from memvault.core.memory.notes import Byline, record_note
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.vault import OpenVault

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memvault.core.memory.labelling import READ_BY_MARKER
+from memvault.core.memory.takeaways import READ_BY_MARKER
 from memvault.core.sources.client.committing import COMPARED_AT_ONCE_MAX, COMPARED_LATER
 from memvault.domain.job import JobKind
 from tests.support.vaults import texts

@@ -1,12 +1,14 @@
-"""From a proposal to a claim: it waits as a candidate, a verifier scores it, and the policy decides."""
+"""From a proposal to a claim: it waits as a candidate, a verifier scores it, and the policy decides.
+
+Signing each decision about a claim.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memvault.core.forgetting.revoked_words import still_revoked
-from memvault.core.memory.attestations import attest_policy
 from memvault.core.memory.dialogue.archive import SPEAKERS
 from memvault.core.memory.dialogue.hearing import heard_in
+from memvault.core.memory.revocations import still_revoked
 from memvault.core.memory.vocabulary import record_type
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.provider import is_restricted, question_about
@@ -14,9 +16,18 @@ from memvault.core.vault.settings import AdmissionMode
 from memvault.core.vault.tasks import Question, Verified, VerifyTask
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Commit, Work, nothing
-from memvault.domain.admission import Outcome, Reason, Signals, Verification, decide
+from memvault.domain.admission import POLICY_VERSION, Decision, Outcome, Reason, Signals, Verification, decide
 from memvault.domain.case import Case
-from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim, HeldPassage
+from memvault.domain.claim import (
+    MEMORY_KINDS,
+    Attestation,
+    Candidate,
+    CandidateState,
+    Claim,
+    HeldPassage,
+    claim_digest,
+    evidence_digest,
+)
 from memvault.domain.entry import Entry
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Job, JobKind
@@ -26,6 +37,54 @@ from memvault.domain.risks import risks_in
 from memvault.domain.session import EventKind, Session
 from memvault.models.verifier import RULES_VERSION
 from memvault.store.ledger import Write
+
+POLICY = "policy"
+
+
+def attest_policy(
+    writer: MemoryWriter, claim_id: str, claim: Memory, signals: Signals, decision: Decision, *models: str
+) -> None:
+    _sign(
+        writer,
+        _unsigned(writer, claim_id, claim, decision.outcome, POLICY).but(
+            signals=signals,
+            policy=POLICY_VERSION,
+            models=(*models, signals.verification.verifier),
+            reasons=decision.reasons,
+        ),
+    )
+
+
+def attest_owner(
+    writer: MemoryWriter, claim_id: str, claim: Memory, owner: str, outcome: Outcome = Outcome.AUTO_ACTIVATE
+) -> None:
+    _sign(writer, _unsigned(writer, claim_id, claim, outcome, owner))
+
+
+def attest_again(writer: MemoryWriter, memory_id: str, before: Memory, redated: Memory) -> None:
+    """The last decision about `before` holds for the same memory under its true date."""
+    old, new = claim_digest(before), claim_digest(redated)
+    decisions = [e.record for e in writer.vault.ledger.history(Attestation, memory_id)]
+    if new != old and (covering := [each for each in decisions if each.claim_sha256 == old]):
+        _sign(writer, covering[-1].but(claim_sha256=new, decided_at=writer.write.now))
+
+
+def _unsigned(
+    writer: MemoryWriter, claim_id: str, claim: Memory, outcome: Outcome, decided_by: str
+) -> Attestation:
+    return Attestation(
+        memory=claim_id,
+        claim_sha256=claim_digest(claim),
+        evidence_sha256=evidence_digest(claim),
+        outcome=outcome,
+        decided_by=decided_by,
+        decided_at=writer.write.now,
+    )
+
+
+def _sign(writer: MemoryWriter, attestation: Attestation) -> None:
+    signature = writer.vault.store.signer.sign(attestation.signed_bytes())
+    writer.write.append(attestation.memory, attestation.but(signature=signature), workspace=writer.workspace)
 
 
 def propose(writer: MemoryWriter, candidates: Sequence[Candidate]) -> list[str]:

@@ -128,7 +128,7 @@ DERIVE = Operation(
     "Keep a claim that rests on a query",
 )
 CORRECT = Operation(
-    "core.memory.correcting",
+    "core.memory.corrections",
     "POST",
     "/v1/correct",
     Right.MANAGE,
@@ -137,7 +137,7 @@ CORRECT = Operation(
     "Correct a memory",
 )
 RETRACT = Operation(
-    "core.memory.correcting",
+    "core.memory.corrections",
     "POST",
     "/v1/retract",
     Right.MANAGE,
@@ -410,7 +410,7 @@ CENSUS = Operation(
     "Live names and near-duplicates",
 )
 AUDIT = Operation(
-    "core.memory.audit", "GET", "/v1/audit", Right.CURATE, WorkspaceRequest, AuditReply, "Ranked proposals"
+    "core.memory.rulings", "GET", "/v1/audit", Right.CURATE, WorkspaceRequest, AuditReply, "Ranked proposals"
 )
 RULE = Operation(
     "core.memory.rulings",

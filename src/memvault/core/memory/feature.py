@@ -15,7 +15,9 @@ class Memories(Feature):
     """The jobs that extract, verify, label and link memories."""
 
     def jobs(self) -> Mapping[JobKind, "Prepare"]:
-        from memvault.core.memory import admission, extraction, labelling, linking, rechecking
+        from memvault.core.memory import admission, extraction, rechecking
+        from memvault.core.memory import replacements as linking
+        from memvault.core.memory import takeaways as labelling
 
         return {
             JobKind.EXTRACT: extraction.extract_claims,
@@ -29,7 +31,7 @@ class Memories(Feature):
         }
 
     def adopt_models(self, vault: OpenVault) -> None:
-        from memvault.core.memory.labelling import adopt_session_model
+        from memvault.core.memory.takeaways import adopt_session_model
 
         adopt_session_model(vault)
 

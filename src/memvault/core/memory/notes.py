@@ -10,8 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from memvault.core.memory.api import RememberRequest
-from memvault.core.memory.passages import passage_memories
-from memvault.core.memory.recording import record_snapshot
+from memvault.core.memory.passages import passage_memories, record_snapshot
 from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS

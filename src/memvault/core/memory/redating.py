@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from memvault.core.memory.attestations import attest_again
+from memvault.core.memory.admission import attest_again
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.api import CONFIRM_CLOCK, ClockReply
 from memvault.core.vault.dispatch import handles

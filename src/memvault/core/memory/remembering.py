@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from memvault.core.memory.admission import admit_passage, propose, propose_verified
+from memvault.core.memory.admission import admit_passage, attest_owner, propose, propose_verified
 from memvault.core.memory.api import (
     REMEMBER,
     ReconcileRequest,
@@ -10,17 +10,16 @@ from memvault.core.memory.api import (
     WriteOutcome,
     WriteReply,
 )
-from memvault.core.memory.attestations import attest_owner
 from memvault.core.memory.dialogue.archive import SPEAKERS, tie_to_session
 from memvault.core.memory.dialogue.hearing import Heard, heard_in_any, recent_sessions
 from memvault.core.memory.dialogue.quoting import Quote, quotes_for
-from memvault.core.memory.drafting import ClaimDraft, claim_from_passage, find_quote, sentence_draft
+from memvault.core.memory.drafts import ClaimDraft, claim_from_passage, find_quote, sentence_draft
 from memvault.core.memory.names import reconcile
 from memvault.core.memory.notes import Byline, guarded, record_note
-from memvault.core.memory.recording import record_passages
+from memvault.core.memory.passages import record_passages
 from memvault.core.memory.views import find_memory, open_viewer
+from memvault.core.memory.write_requests import write_memories
 from memvault.core.memory.writer import MemoryWriter
-from memvault.core.memory.writing import write_memories
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.admission import Outcome, Signals, Verification, decide

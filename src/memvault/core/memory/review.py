@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from memvault.core.memory.admission import admit
+from memvault.core.memory.admission import admit, attest_owner
 from memvault.core.memory.api import (
     DECIDE,
     REVIEW,
@@ -23,14 +23,12 @@ from memvault.core.memory.api import (
     ReviewRequest,
     Verdict,
 )
-from memvault.core.memory.attestations import attest_owner
 from memvault.core.memory.catalogue import claims_in
-from memvault.core.memory.correcting import bare_statement, restate, withdraw
-from memvault.core.memory.review_items import Item, open_items
-from memvault.core.memory.review_proposals import decide_proposal, open_proposals
+from memvault.core.memory.corrections import bare_statement, restate, withdraw
+from memvault.core.memory.review_queues import Item, decide_proposal, open_items, open_proposals
 from memvault.core.memory.views import open_viewer
+from memvault.core.memory.write_requests import finish_jobs
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.memory.writing import finish_jobs
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.admission import Outcome

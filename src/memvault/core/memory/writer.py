@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from memvault.core.memory.labelling import schedule_labelling
+from memvault.core.memory.takeaways import schedule_labelling
 from memvault.core.memory.timeline import arrange
 from memvault.core.memory.vocabulary import slot_id, vocabulary_of
 from memvault.core.search.embedding import schedule_embedding

@@ -8,10 +8,10 @@ from memvault.core.memory.api import (
     DeriveRequest,
     WriteReply,
 )
-from memvault.core.memory.drafting import ClaimDraft
+from memvault.core.memory.drafts import ClaimDraft
 from memvault.core.memory.remembering import submit
+from memvault.core.memory.write_requests import write_memories
 from memvault.core.memory.writer import MemoryWriter
-from memvault.core.memory.writing import write_memories
 from memvault.core.recall.api import QueryRequest, RecallReply, Result
 from memvault.core.recall.recall import query
 from memvault.core.vault.dispatch import handles

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from memvault.core.memory.labelling import schedule_comparing
+from memvault.core.memory.takeaways import schedule_comparing
 from memvault.core.vault.tasks import Embedded, EmbedTask
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Commit, Work, nothing

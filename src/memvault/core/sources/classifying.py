@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memvault.core.memory.dialogue.archive import notes_of
+from memvault.core.memory.write_requests import require_unchanged_source
 from memvault.core.memory.writer import memory_writer
-from memvault.core.memory.writing import require_unchanged_source
 from memvault.core.sources.api import CLASSIFY, ClassifyReply, ClassifyRequest, Provenance, StagedFile
 from memvault.core.sources.front_matter import restrictions_in
 from memvault.core.sources.lookalikes import Lookalikes, Newcomer

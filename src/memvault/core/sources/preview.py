@@ -1,7 +1,7 @@
 """What committing staged files would do, for the plan. Nothing is written."""
 
 from memvault.core.memory.extraction import excerpt_of, is_unextracted
-from memvault.core.memory.recording import standing_passages
+from memvault.core.memory.passages import standing_passages
 from memvault.core.sources.api import (
     DESCRIBE,
     ESTIMATE,

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, islice, pairwise
 
-from memvault.core.memory.recording import standing_passages
+from memvault.core.memory.passages import standing_passages
 from memvault.core.sources.api import (
     DIFF,
     LIST_SOURCES,

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, AwareDatetime, Field
 
-from memvault.core.memory.drafting import Statement
+from memvault.core.memory.drafts import Statement
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.contract import Right
 from memvault.domain.conversation import (
@@ -304,7 +304,7 @@ EXPLAIN_MEMORY = _operation(
     "features.conversations.reading", "explain", Right.READ, ExplainRequest, Explanation, "Explain one memory"
 )
 SAVE_CONVERSATION = _operation(
-    "features.conversations.saving",
+    "features.conversations.managing",
     "save",
     Right.READ,
     ConversationRequest,
@@ -312,7 +312,7 @@ SAVE_CONVERSATION = _operation(
     "A conversation as one document",
 )
 LOAD_CONVERSATION = _operation(
-    "features.conversations.saving",
+    "features.conversations.managing",
     "load",
     Right.WRITE,
     LoadConversationRequest,

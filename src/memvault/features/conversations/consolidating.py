@@ -6,8 +6,8 @@ from functools import partial
 from itertools import takewhile
 
 from memvault.core.memory.admission import admit_verbatim, propose
+from memvault.core.memory.write_requests import finish_jobs
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.memory.writing import finish_jobs
 from memvault.core.vault.provider import MeteredProvider
 from memvault.domain.claim import Candidate, Claim, RestsOn
 from memvault.domain.classification import Reliability

@@ -3,7 +3,7 @@
 What a vault keeps beside its ledger, and a loaded one needs to go on where it stopped.
 """
 
-from memvault.core.memory.labelling import READ_BY_MARKER
+from memvault.core.memory.takeaways import READ_BY_MARKER
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.action import Action
 from memvault.domain.claim import Attestation, Candidate, Claim, Extracted, HeldPassage, RestsOn

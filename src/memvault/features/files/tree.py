@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 
-from memvault.core.memory.recording import standing_passages
+from memvault.core.memory.passages import standing_passages
 from memvault.core.search.gate import permits_source
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Contract

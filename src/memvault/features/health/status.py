@@ -2,8 +2,7 @@
 
 from importlib.metadata import version
 
-from memvault.core.memory.review_items import open_items
-from memvault.core.memory.review_proposals import open_proposals
+from memvault.core.memory.review_queues import open_items, open_proposals
 from memvault.core.search.rebuild import recallable_count
 from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.api import STATUS, JobGroup, StatusReply, WorkspaceStatus

@@ -6,8 +6,8 @@ from itertools import accumulate
 
 from memvault.core.memory.notes import Byline
 from memvault.core.memory.views import open_viewer
+from memvault.core.memory.write_requests import finish_jobs
 from memvault.core.memory.writer import memory_writer
-from memvault.core.memory.writing import finish_jobs
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace

@@ -16,10 +16,9 @@ from pydantic import BaseModel
 
 from memvault.core.memory.api import WriteReply
 from memvault.core.memory.notes import Byline, record_staged_note
-from memvault.core.memory.passages import masked_passages
-from memvault.core.memory.recording import record_passages
+from memvault.core.memory.passages import masked_passages, record_passages
+from memvault.core.memory.write_requests import write_memories
 from memvault.core.memory.writer import MemoryWriter
-from memvault.core.memory.writing import write_memories
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.provider import MeteredProvider, may_send
 from memvault.core.vault.vault import OpenVault

@@ -14,10 +14,10 @@ from typing import NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from memvault.core.memory.admission import propose
-from memvault.core.memory.drafting import ClaimDraft
+from memvault.core.memory.drafts import ClaimDraft
 from memvault.core.memory.views import open_viewer
+from memvault.core.memory.write_requests import reply_to
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.memory.writing import reply_to
 from memvault.core.recall.api import Result
 from memvault.core.recall.derivation import Grounds
 from memvault.core.recall.usefulness import helpful

@@ -13,12 +13,12 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from operator import attrgetter
 
-from memvault.core.memory.correcting import bare_statement, correction_note, restate, withdraw
-from memvault.core.memory.drafting import ClaimDraft
+from memvault.core.memory.corrections import bare_statement, correction_note, restate, withdraw
+from memvault.core.memory.drafts import ClaimDraft
 from memvault.core.memory.notes import Byline, record_note
-from memvault.core.memory.recording import record_passages
+from memvault.core.memory.passages import record_passages
+from memvault.core.memory.write_requests import finish_jobs
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.memory.writing import finish_jobs
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace, workspace_names

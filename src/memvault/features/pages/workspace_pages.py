@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property, partial
 
-from memvault.core.memory.review_items import Item, open_items
+from memvault.core.memory.review_queues import Item, open_items
 from memvault.domain.action import Action, ActionState
 from memvault.domain.classification import Domain
 from memvault.domain.ids import IdKind

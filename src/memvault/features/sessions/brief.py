@@ -9,8 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from memvault.core.memory.labelling import personal_parent
-from memvault.core.memory.takeaways import WorkspaceTakeaways, takeaways_in, unit_vectors
+from memvault.core.memory.takeaways import WorkspaceTakeaways, personal_parent, takeaways_in, unit_vectors
 from memvault.core.memory.views import open_viewer
 from memvault.core.recall.usefulness import promoted
 from memvault.core.vault.vault import OpenVault

@@ -7,7 +7,7 @@ from memvault.core.memory.admission import admit_verbatim
 from memvault.core.memory.dialogue.exchanges import Dialogue, Message, Messages
 from memvault.core.memory.dialogue.speech import keep_passages
 from memvault.core.memory.extraction import schedule_extraction
-from memvault.core.memory.labelling import record_takeaway
+from memvault.core.memory.takeaways import record_takeaway
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.provider import may_send
 from memvault.core.vault.tasks import Distilled, DistilTask, ReadExchange

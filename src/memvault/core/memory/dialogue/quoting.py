@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from memvault.core.memory.dialogue.exchanges import Message
 from memvault.core.memory.dialogue.hearing import Heard
 from memvault.core.memory.dialogue.speech import keep_passages
-from memvault.core.memory.drafting import find_quote
+from memvault.core.memory.drafts import find_quote
 from memvault.core.memory.writer import MemoryWriter
 from memvault.domain.dialogue_excerpt import closest_words, quoted_turns
 from memvault.domain.entry import Entry

@@ -2,15 +2,15 @@
 
 from datetime import datetime
 
+from memvault.core.memory.admission import attest_owner
 from memvault.core.memory.api import CORRECT, RETRACT, CorrectRequest, RetractRequest, WriteReply
-from memvault.core.memory.attestations import attest_owner
-from memvault.core.memory.drafting import ClaimDraft
+from memvault.core.memory.drafts import ClaimDraft
 from memvault.core.memory.notes import Byline, Note, record_note
-from memvault.core.memory.recording import record_passages
+from memvault.core.memory.passages import record_passages
 from memvault.core.memory.timeline import supersedes
 from memvault.core.memory.views import unknown_memory
+from memvault.core.memory.write_requests import require_unchanged_memory, write_memories
 from memvault.core.memory.writer import MemoryWriter
-from memvault.core.memory.writing import require_unchanged_memory, write_memories
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim

@@ -1,17 +1,23 @@
-"""What waits for the owner. Items are read off the claims' own state, so a settled one is simply gone."""
+"""What waits for the owner. Items are read off the claims' own state, so a settled one is simply gone.
+
+Renames and merges that wait for the owner. Each is a proposed ruling, and a group of its own.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
 
-from memvault.core.memory.api import Queue
+from memvault.core.memory.api import DecideRequest, Queue, ReviewGroup, RuleRequest, Verdict
 from memvault.core.memory.catalogue import claims_in
+from memvault.core.memory.rulings import rule
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.admission import Reason
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, CandidateState, Claim, Unadmitted
+from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Freshness
 from memvault.domain.ids import IdKind
 from memvault.domain.memory import Memory
+from memvault.domain.names import Ruling, RulingKind, RulingState
 from memvault.domain.source import Source
 
 _QUEUE_BY_REASON = {
@@ -22,6 +28,8 @@ _QUEUE_BY_REASON = {
 }
 _ADMIT = "Approve to admit it, or reject it."
 _STILL_TRUE = "Approve if it still holds; reject to end it now."
+
+_STATE_BY_VERDICT = {Verdict.APPROVE: RulingState.RATIFIED, Verdict.REJECT: RulingState.DISMISSED}
 
 
 @dataclass(frozen=True)
@@ -127,4 +135,28 @@ def _conflict_cause(challenger: Claim, holder: Claim) -> Cause:
         Queue.CONFLICT,
         f"A value from {challenger.reliability} disputes one from {holder.reliability}.",
         question,
+    )
+
+
+def open_proposals(vault: OpenVault, workspace_name: str) -> list[ReviewGroup]:
+    rulings = vault.ledger.current(Ruling, vault.store.workspace_id(workspace_name))
+    return [
+        _group(entry.subject, entry.record) for entry in rulings if entry.record.state is RulingState.PROPOSED
+    ]
+
+
+def decide_proposal(vault: OpenVault, caller: Caller, request: DecideRequest, proposal: str) -> None:
+    state = _STATE_BY_VERDICT[request.verdict]
+    rule(vault, caller, RuleRequest(workspace=request.workspace, id=proposal, state=state))
+
+
+def _group(ruling_id: str, ruling: Ruling) -> ReviewGroup:
+    kind, also = ("relation", "key") if ruling.kind is RulingKind.KEY_ALIAS else ("type", "subject")
+    return ReviewGroup(
+        id=ruling_id,
+        queue=Queue.ONTOLOGY,
+        blocked_by=f"The {kind} {ruling.name!r} would become {ruling.target!r}.",
+        question=f"Approve to make them one {kind}, and one {also} of claims; reject to keep them apart.",
+        count=1,
+        items=(),
     )
