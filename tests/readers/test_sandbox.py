@@ -18,7 +18,7 @@ from memvault.readers.sandbox import Sandbox
 # A child whose reader runs each "file" as Python, and returns what that leaves in `text`.
 SCRIPTED_CHILD = """
 import os, pathlib, resource, sys, time
-from memvault.domain.errors import Unreadable
+from memvault.errors import Unreadable
 from memvault.domain.reading import Reading
 from memvault.readers.sandbox_child import serve
 

@@ -9,7 +9,6 @@ import ctypes
 import fcntl
 import json
 import os
-import subprocess
 import sys
 import weakref
 from collections.abc import Callable, Iterable
@@ -20,6 +19,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from memvault.children import PYTHON, Child
 from memvault.disk import sync
 from memvault.errors import Unavailable
 
@@ -72,12 +72,13 @@ def open_built_session(graph: Path, build: Callable[[], bytes]) -> Any:
 
 def built_apart(builder: str, weights: Path) -> bytes:
     """The graph that `module:function` makes of `weights`, in a child: that takes several times its size."""
-    command = [sys.executable, "-P", "-c", _BUILDING, builder, str(weights)]
+    command = [*PYTHON, "-c", _BUILDING, builder, str(weights)]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    child = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
-    if child.returncode:
-        raise Unavailable(f"No graph could be built from {weights} (exit status {child.returncode})")
-    return child.stdout
+    with Child(command, environment=environment) as child:
+        graph, status = child.output.read(), child.process.wait()
+    if status:
+        raise Unavailable(f"No graph could be built from {weights} (exit status {status})")
+    return graph
 
 
 def return_freed_memory() -> None:

@@ -4,24 +4,33 @@ This contains accidents. It is no security boundary: the child has the owner's p
 """
 
 import json
-import selectors
 import signal
-import subprocess
-import sys
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from enum import StrEnum
 
+from memvault.children import PYTHON, Child, receive, send
 from memvault.domain.limits import MIB, ReadLimits
 from memvault.domain.reading import Format, Reading
 from memvault.errors import MemvaultError, Unavailable, Unreadable
-from memvault.readers.confinement import DRAW_PAGE, Reply, receive, resident_bytes, send
 
-# -P keeps the current directory, which may be the folder being imported, off the module path.
-CHILD_COMMAND = (sys.executable, "-P", "-m", "memvault.readers.sandbox_child")
+CHILD_COMMAND = (*PYTHON, "-m", "memvault.readers.sandbox_child")
+DRAW_PAGE = "draw page"
+"""The label of a request whose body is a JSON line of page and quotes, then a PDF."""
 
 _MEMORY_SAMPLE_SECONDS = 0.05
 _KEPT_CHILD_BYTES_MAX = 256 * MIB
+
+
+class Reply(StrEnum):
+    """The labels that the child sends. A request to read is labelled with the file's format."""
+
+    READY = "ready"
+    READING = "reading"
+    PICTURE = "picture"
+    UNREADABLE = "unreadable"
+    OUT_OF_MEMORY = "out of memory"
+    FAILED = "failed"
 
 
 class Sandbox:
@@ -58,12 +67,12 @@ class Sandbox:
     def close(self) -> None:
         """End the child now. A read in progress raises `Unavailable`; a later one starts a new child."""
         if child := self._child:
-            child.terminate()
+            child.process.terminate()
         with self._turn:
             self._discard_child()
 
     def _ready_child(self) -> "_Child":
-        if self._child is None or not self._child.is_running():
+        if self._child is None or self._child.process.poll() is not None:
             self._discard_child()
             self._child = _Child(self._limits)
             self._child.wait_until_ready()
@@ -72,32 +81,23 @@ class Sandbox:
     def _discard_child(self) -> None:
         child, self._child = self._child, None
         if child:
-            child.discard()
+            child.close()
 
 
-class _Child:
+class _Child(Child):
     """One child process. It keeps the time limit itself; its memory is watched from here."""
 
     def __init__(self, limits: ReadLimits) -> None:
         self._limits = limits
         self.peak_bytes = 0
         try:
-            self._process = subprocess.Popen(
-                [*CHILD_COMMAND, limits.model_dump_json()],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,  # A parser's complaints may quote the file.
-                start_new_session=True,  # Ctrl-C is for the parent to handle.
-            )
+            super().__init__([*CHILD_COMMAND, limits.model_dump_json()])
         except OSError as error:
             raise Unavailable(f"The process that reads files cannot start: {error.strerror}.") from error
-        assert self._process.stdin
-        assert self._process.stdout
-        self._requests, self._replies = self._process.stdin, self._process.stdout
 
     def wait_until_ready(self) -> None:
         try:
-            receive(self._replies)
+            receive(self.output)
         except EOFError:
             raise Unavailable(
                 "The process that reads files ended as it started. If this repeats, reinstall memvault."
@@ -106,9 +106,9 @@ class _Child:
     def ask(self, label: str, content: bytes) -> tuple[Reply, bytes]:
         """An answer or a refusal. After any error, this child is unfit for another file."""
         try:
-            send(self._requests, label, content)
+            send(self.input, label, content)
             self._watch_memory_until_reply()
-            label, body = receive(self._replies)
+            label, body = receive(self.output)
         except (EOFError, BrokenPipeError):
             raise self._cause_of_death() from None
         reply = Reply(label)
@@ -118,26 +118,11 @@ class _Child:
             raise Unreadable(f"the reader failed on it ({body.decode()}); it may be corrupt")
         return reply, body
 
-    def is_running(self) -> bool:
-        return self._process.poll() is None
-
-    def terminate(self) -> None:
-        self._process.terminate()
-
-    def discard(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        self._replies.close()
-        with suppress(BrokenPipeError):
-            self._requests.close()
-
     def _watch_memory_until_reply(self) -> None:
-        with selectors.DefaultSelector() as selector:
-            selector.register(self._replies, selectors.EVENT_READ)
-            while not selector.select(_MEMORY_SAMPLE_SECONDS):
-                self.peak_bytes = max(self.peak_bytes, resident_bytes(self._process.pid))
-                if self.peak_bytes > self._limits.parse_memory_mib * MIB:
-                    raise self._out_of_memory()
+        while not self.has_output(_MEMORY_SAMPLE_SECONDS):
+            self.peak_bytes = max(self.peak_bytes, self.resident_bytes())
+            if self.peak_bytes > self._limits.parse_memory_mib * MIB:
+                raise self._out_of_memory()
 
     def _out_of_memory(self) -> Unreadable:
         return Unreadable(
@@ -146,7 +131,7 @@ class _Child:
         )
 
     def _cause_of_death(self) -> MemvaultError:
-        status = self._process.wait()
+        status = self.process.wait()
         if status == -signal.SIGALRM:
             return Unreadable(
                 f"takes more than {self._limits.parse_seconds:g} s to read (setting `limits.parse_seconds`)"

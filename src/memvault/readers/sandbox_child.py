@@ -8,11 +8,13 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from memvault import children
+from memvault.children import receive, send
 from memvault.domain.limits import ReadLimits
 from memvault.domain.reading import Format, Reading
 from memvault.errors import Unreadable
-from memvault.readers import confinement, dispatch
-from memvault.readers.confinement import DRAW_PAGE, Reply, receive, send
+from memvault.readers import dispatch
+from memvault.readers.sandbox import DRAW_PAGE, Reply
 
 Reader = Callable[[bytes, Format, ReadLimits], Reading]
 
@@ -22,9 +24,9 @@ _PARENT_CHECK_SECONDS = 0.25
 def serve(read: Reader) -> None:
     """Answer requests on standard input until it closes."""
     limits = ReadLimits.model_validate_json(sys.argv[1])
-    replies = confinement.take_standard_output()
-    confinement.forbid_core_dumps()
-    confinement.cap_address_space(limits.parse_memory_mib)
+    replies = children.take_standard_output()
+    children.forbid_core_dumps()
+    children.cap_address_space(limits.parse_memory_mib)
     threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
     with suppress(EOFError, BrokenPipeError):
         send(replies, Reply.READY)
@@ -34,7 +36,7 @@ def serve(read: Reader) -> None:
 
 def _answer(read: Reader, label: str, content: bytes, limits: ReadLimits) -> tuple[Reply, bytes]:
     try:
-        with confinement.killed_after(limits.parse_seconds):
+        with children.killed_after(limits.parse_seconds):
             if label == DRAW_PAGE:
                 return Reply.PICTURE, _draw_page(content)
             return Reply.READING, read(content, Format(label), limits).model_dump_json().encode()

@@ -4,13 +4,13 @@ import errno
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from memvault.children import PYTHON
 from memvault.client.backend import Backend, open_backend
 from memvault.client.mount.control import Backlog, MountStatus, Question, ask, remove_socket
 from memvault.client.mount.filesystem import MARKER
@@ -61,7 +61,7 @@ def serve_mount(
 
 def start_mount(arguments: Sequence[str], path: Path) -> None:
     """Run `memvault mount --foreground` on its own, and wait until it has mounted `path`."""
-    path, command = resolved(path), [sys.executable, "-P", "-m", "memvault", "mount", "--foreground"]
+    path, command = resolved(path), [*PYTHON, "-m", "memvault", "mount", "--foreground"]
     if os.path.exists(f"{path}{MARKER}"):  # noqa: PTH110 - A killed mount makes `Path.exists` raise.
         raise InvalidInput(f"path: a workspace is mounted at {path} already.")
     with tempfile.TemporaryFile() as errors:

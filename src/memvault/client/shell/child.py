@@ -8,9 +8,9 @@ from typing import IO, Any
 
 from bashkit import Bash, BuiltinContext, BuiltinResult, ExecutionProfile, FileSystem
 
+from memvault import children
 from memvault.client.shell.bridge import Bridge
 from memvault.client.shell.wire import SCRATCH, Ask, Tell, receive, send
-from memvault.readers import confinement
 
 _GRACE_SECONDS = 5
 """The parent keeps the time. The limits here are for a child that has lost it."""
@@ -67,7 +67,7 @@ def interpreter(parent: Parent, seconds: float, memory_mib: int, commands: int) 
 def run(
     parent: Parent, command: str, state: bytes, scratch: bool, seconds: float, memory_mib: int, commands: int
 ) -> None:
-    confinement.cap_address_space(memory_mib)
+    children.cap_address_space(memory_mib)
     bash = interpreter(parent, seconds, memory_mib, commands)
     if state:
         bash.restore_snapshot(state)
@@ -75,7 +75,7 @@ def run(
     bash.mount("/", bridge.filesystem())
     if scratch:
         bash.mount(SCRATCH, _empty_filesystem())
-    with confinement.killed_after(seconds + 2 * _GRACE_SECONDS):
+    with children.killed_after(seconds + 2 * _GRACE_SECONDS):
         result = bash.execute_sync(command, lambda stdout, stderr: parent.ask(Ask.PRINT, stdout, stderr))
         is_cut = result.stdout_truncated or result.stderr_truncated
         parent.ask(Ask.FINISH, result.exit_code, result.error, is_cut, bash.snapshot(exclude_filesystem=True))
@@ -89,5 +89,5 @@ def _empty_filesystem() -> FileSystem:
 
 
 if __name__ == "__main__":
-    confinement.forbid_core_dumps()
-    run(Parent(confinement.take_standard_output(), sys.stdin.buffer), **receive(sys.stdin.buffer)[1])
+    children.forbid_core_dumps()
+    run(Parent(children.take_standard_output(), sys.stdin.buffer), **receive(sys.stdin.buffer)[1])

@@ -6,16 +6,13 @@ Starting the interpreter's process, answering it, and ending it when it takes to
 """
 
 import posixpath
-import selectors
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
 from getopt import GetoptError, gnu_getopt
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from memvault.children import PYTHON, Child
 from memvault.client.shell.files import CommandFiles
 from memvault.client.shell.wire import SCRATCH, Ask, ShellLimits, Stopped, Tell, receive, send
 from memvault.domain.files import IsAFolder, NotAFolder, PathExists, errno_of
@@ -23,7 +20,6 @@ from memvault.domain.limits import MIB
 from memvault.domain.value import Value
 from memvault.errors import Forbidden, InvalidInput, MemvaultError, NotFound, Unavailable
 from memvault.features.files.api import Match
-from memvault.readers.confinement import resident_bytes
 from memvault.text.prose import sentences, words
 
 if TYPE_CHECKING:
@@ -34,8 +30,7 @@ USAGE = "usage: sgrep [-n LIMIT] QUERY [PATH]...  (quote a query of several word
 _USUAL_LIMIT = 10
 _FOUND, _NOT_FOUND, _FAILED = range(3)
 
-# -P keeps the current directory off the module path.
-CHILD_COMMAND = (sys.executable, "-P", "-m", "memvault.client.shell.child")
+CHILD_COMMAND = (*PYTHON, "-m", "memvault.client.shell.child")
 _SAMPLE_SECONDS = 0.05
 
 Answer = Callable[[Ask, tuple[Any, ...]], object]
@@ -90,18 +85,21 @@ def interpret(
 ) -> Ending:
     """`job` has the arguments of `child.run`, but for the limits. Raises `Stopped`."""
     bounds = limits.model_dump(include={"seconds", "memory_mib", "commands"})
-    with _child() as (process_id, questions, answers), selectors.DefaultSelector() as selector:
-        selector.register(questions, selectors.EVENT_READ)
-        watch = _Watch(process_id, limits, cancelled)
+    try:
+        child = Child(CHILD_COMMAND)
+    except OSError as error:
+        raise Unavailable(f"The shell's process cannot start: {error.strerror}.") from error
+    with child:
+        watch = _Watch(child, limits, cancelled)
         try:
-            send(answers, Tell.RUN, {**job, **bounds})
+            send(child.input, Tell.RUN, {**job, **bounds})
             while True:
                 watch.check()
-                if selector.select(_SAMPLE_SECONDS):
-                    label, arguments = receive(questions)
+                if child.has_output(_SAMPLE_SECONDS):
+                    label, arguments = receive(child.output)
                     if label == Ask.FINISH:
                         return Ending(*arguments)
-                    send(answers, *_reply(answer, Ask(label), arguments))
+                    send(child.input, *_reply(answer, Ask(label), arguments))
         except (EOFError, BrokenPipeError):
             watch.check()
             raise Stopped("the interpreter crashed, or ran out of memory", exit_code=1) from None
@@ -115,8 +113,8 @@ def _reply(answer: Answer, question: Ask, arguments: tuple[Any, ...]) -> tuple[T
 
 
 class _Watch:
-    def __init__(self, process_id: int, limits: ShellLimits, cancelled: threading.Event) -> None:
-        self._process_id, self._limits, self._cancelled = process_id, limits, cancelled
+    def __init__(self, child: Child, limits: ShellLimits, cancelled: threading.Event) -> None:
+        self._child, self._limits, self._cancelled = child, limits, cancelled
         self._started = self._sampled = time.monotonic()
 
     def check(self) -> None:
@@ -127,29 +125,8 @@ class _Watch:
             raise Stopped(f"it ran for more than {limits.seconds:g} s")
         if now - self._sampled >= _SAMPLE_SECONDS:
             self._sampled = now
-            if resident_bytes(self._process_id) > limits.memory_mib * MIB:
+            if self._child.resident_bytes() > limits.memory_mib * MIB:
                 raise Stopped(f"it needed more than {limits.memory_mib} MiB of memory")
-
-
-@contextmanager
-def _child() -> Iterator[tuple[int, IO[bytes], IO[bytes]]]:
-    try:
-        process = subprocess.Popen(
-            CHILD_COMMAND,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,  # Its complaints may quote a file.
-            start_new_session=True,  # Ctrl-C is for the parent to handle.
-        )
-    except OSError as error:
-        raise Unavailable(f"The shell's process cannot start: {error.strerror}.") from error
-    assert process.stdin
-    assert process.stdout
-    with suppress(BrokenPipeError), process:
-        try:
-            yield process.pid, process.stdout, process.stdin
-        finally:
-            process.kill()
 
 
 class ShellResult(Value):

@@ -9,8 +9,8 @@ from typing import IO, Any
 
 from pydantic import Field
 
+from memvault import children
 from memvault.domain.value import Value
-from memvault.readers import confinement as sandbox_wire
 
 SCRATCH = "/tmp"
 
@@ -45,11 +45,11 @@ class Tell(StrEnum):
 
 
 def send(pipe: IO[bytes], label: Ask | Tell, value: Any) -> None:
-    sandbox_wire.send(pipe, label, marshal.dumps(value))
+    children.send(pipe, label, marshal.dumps(value))
 
 
 def receive(pipe: IO[bytes]) -> tuple[str, Any]:
-    label, body = sandbox_wire.receive(pipe)
+    label, body = children.receive(pipe)
     return label, marshal.loads(body)
 
 

@@ -1,19 +1,16 @@
 """Running an agent's command line as a child that inherits little and leaves nothing running."""
 
 import os
-import selectors
 import shutil
-import signal
 import subprocess
 import sys
-import threading
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
 
+from memvault.children import Child
 from memvault.domain.limits import MIB
 from memvault.models.providers.base import ProgramMissing, timed_out, too_large
 
@@ -38,62 +35,44 @@ class Program:
         self, arguments: Sequence[str], *, folder: Path, environment: Mapping[str, str], text: str = ""
     ) -> bytes:
         """Its standard output, whatever its exit status. `text` goes by a pipe, so never to disk or `ps`."""
-        process = self._start(
-            arguments,
-            environment,
-            cwd=folder,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,  # It may echo the prompt.
-            start_new_session=True,
-        )
-        assert process.stdin
-        assert process.stdout
-        deadline = time.monotonic() + self.timeout_seconds
-        threading.Thread(target=_feed, args=(process.stdin, text.encode()), daemon=True).start()
-        try:
-            with process.stdout:
-                output = self._read(process.stdout, deadline)
+        with self._starting() as program:
+            child = Child([program, *arguments], folder=folder, environment=_with_inherited(environment))
+        with child:
+            deadline = time.monotonic() + self.timeout_seconds
+            child.feed(text.encode())
+            output = self._read(child, deadline)
             with suppress(subprocess.TimeoutExpired):
-                process.wait(deadline - time.monotonic())  # It may still be saving a renewed login.
+                child.process.wait(deadline - time.monotonic())  # It may still be saving a renewed login.
             return output
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
 
     def converse(self, arguments: Sequence[str], environment: Mapping[str, str]) -> bool:
         """It talks to the owner, on standard error, for as long as it likes. True if it succeeds."""
-        with self._start(arguments, environment, stdin=subprocess.DEVNULL, stdout=sys.stderr) as process:
-            return process.wait() == 0
+        with self._starting() as program:
+            command, environment = [program, *arguments], _with_inherited(environment)
+            return subprocess.call(command, env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr) == 0
 
-    def _start(
-        self, arguments: Sequence[str], environment: Mapping[str, str], **options: Any
-    ) -> subprocess.Popen[bytes]:
+    @contextmanager
+    def _starting(self) -> Iterator[str]:
+        """Gives the program's path, and explains a failure to start it."""
         advice = "Install it, or give its path in `provider.program`."
         found = shutil.which(os.path.expanduser(self.command))  # noqa: PTH111 (it raises on an unknown user)
         if found is None:
             raise ProgramMissing(f"{self.name} was not found as `{self.command}`. {advice}")
         try:
-            return subprocess.Popen(
-                [Path(found).absolute(), *arguments], env={**inherited(*_INHERITED), **environment}, **options
-            )
+            yield str(Path(found).absolute())
         except OSError as error:
             raise ProgramMissing(f"{self.name} cannot be started: {error.strerror}. {advice}") from None
 
-    def _read(self, pipe: IO[bytes], deadline: float) -> bytes:
+    def _read(self, child: Child, deadline: float) -> bytes:
         output = bytearray()
-        with selectors.DefaultSelector() as selector:
-            selector.register(pipe, selectors.EVENT_READ)
-            while (seconds_left := deadline - time.monotonic()) > 0 and selector.select(seconds_left):
-                if not (chunk := os.read(pipe.fileno(), READ_BYTES)):
-                    return bytes(output)
-                output += chunk
-                if len(output) > OUTPUT_BYTES_MAX:
-                    raise too_large(self.name)
+        while (seconds_left := deadline - time.monotonic()) > 0 and child.has_output(seconds_left):
+            if not (chunk := os.read(child.output.fileno(), READ_BYTES)):
+                return bytes(output)
+            output += chunk
+            if len(output) > OUTPUT_BYTES_MAX:
+                raise too_large(self.name)
         raise timed_out(self.name, self.timeout_seconds)
 
 
-def _feed(pipe: IO[bytes], content: bytes) -> None:
-    with suppress(BrokenPipeError), pipe:
-        pipe.write(content)
+def _with_inherited(environment: Mapping[str, str]) -> dict[str, str]:
+    return {**inherited(*_INHERITED), **environment}
