@@ -19,6 +19,8 @@ RUN_WORDS_MAX = 200
 SIFTED_MARKS_MAX = 50
 HIDDEN = "\0"
 """Stands for each character of a secret, so that a masked text and its original have the same words."""
+LINE_NUMBER = re.compile(r"^ *\d+[\t→:|-]", re.MULTILINE)
+"""With which a tool shows a file. It would break a quote that runs over several lines."""
 
 _PLACE_END = "\n"
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"

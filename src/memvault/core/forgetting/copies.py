@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from memvault.core.forgetting.api import Copy
 from memvault.core.memory.dialogue.archive import SPEAKERS, Archive
-from memvault.core.sources.blanking import LINE_NUMBER, blanked_text, found_in, place_of
+from memvault.core.sources.blanking import blanked_text, found_in, place_of
 from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Claim, HeldPassage, RestsOn, Unadmitted
@@ -18,7 +18,7 @@ from memvault.domain.outcomes import likeness
 from memvault.domain.session import EventKind, Session, SessionEvent
 from memvault.domain.source import Snapshot, Source, SourceKind
 from memvault.errors import Damaged
-from memvault.text.copies import Phrases, marks_of, place_mark, spelling
+from memvault.text.copies import LINE_NUMBER, Phrases, marks_of, place_mark, spelling
 
 SHOWN_CHARS_MAX = 200
 WORDED_KINDS: tuple[type[Record], ...] = (*MEMORY_KINDS, *UNADMITTED_KINDS)

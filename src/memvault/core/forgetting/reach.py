@@ -19,8 +19,8 @@ from memvault.core.forgetting.copies import (
 )
 from memvault.core.forgetting.standins import Rest, holders, rest_of_passage, retitled
 from memvault.core.memory.dialogue.archive import notes_of
+from memvault.core.memory.revocations import barred_words
 from memvault.core.recall.usefulness import episodes_served
-from memvault.core.sources.barred_words import barred_words
 from memvault.core.sources.blanking import StandIn
 from memvault.core.sources.catalogue import sources_in
 from memvault.core.sources.sources import find_source

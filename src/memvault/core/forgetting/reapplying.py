@@ -10,7 +10,7 @@ from memvault.core.forgetting.purging import carry_out
 from memvault.core.forgetting.reach import reach_of
 from memvault.core.forgetting.remnants import bring_back
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.sources.barred_words import is_all_barred, is_barred_file
+from memvault.core.sources.tombstones import is_all_barred, is_barred_file
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.claim import MEMORY_KINDS

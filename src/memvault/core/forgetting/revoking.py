@@ -5,10 +5,10 @@ from datetime import datetime
 
 from memvault.core.forgetting.api import HOLD, REVOKE, HoldRequest, RevokeRequest, Standing
 from memvault.core.forgetting.copies import Copies, copies_of_memories, copies_of_source
-from memvault.core.forgetting.revoked_words import record_earlier_revocations, record_words
 from memvault.core.memory.dialogue.archive import follow_revocation, notes_of
+from memvault.core.memory.revocations import record_earlier_revocations, record_words
+from memvault.core.memory.write_requests import require_unchanged_memory, require_unchanged_source
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.memory.writing import require_unchanged_memory, require_unchanged_source
 from memvault.core.sources.sources import find_source
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.registry import after_withholding

@@ -159,6 +159,3 @@ def blanked_file(reading: Reading, file_format: Format, found: list[Found]) -> S
     titles = {reading.title or "", *(h for each in reading.passages for h in each.headings)}
     lost = frozenset(filterfalse(survivors(reading.text, rest.text), titles))
     return StandIn(Staged(rest.text.encode(), rest), kept_format, lost_titles=lost)
-
-
-LINE_NUMBER = re.compile(r"^ *\d+[\t→:|-]", re.MULTILINE)

@@ -1,22 +1,26 @@
-"""Giving sources their sensitivity, domain and reliability: at import, and later in bulk."""
+"""Giving sources their sensitivity, domain and reliability: at import, and later in bulk.
+
+Raising the guard of sources that the vault already holds.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memvault.core.memory.dialogue.archive import notes_of
 from memvault.core.memory.write_requests import require_unchanged_source
-from memvault.core.memory.writer import memory_writer
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.api import CLASSIFY, ClassifyReply, ClassifyRequest, Provenance, StagedFile
 from memvault.core.sources.front_matter import restrictions_in
 from memvault.core.sources.lookalikes import Lookalikes, Newcomer
-from memvault.core.sources.tightening import tighten
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.registry import after_withholding
 from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.classification import Reliability, Sensitivity
 from memvault.domain.classifying import (
     GUARDS,
     KINDS,
+    FolderRule,
     Restriction,
     by_front_matter,
     by_rules,
@@ -29,9 +33,27 @@ from memvault.domain.entry import Entry
 from memvault.domain.files import Author
 from memvault.domain.job import Priority
 from memvault.domain.reading import Format, Reading
-from memvault.domain.source import Snapshot, Source, SourceKind, default_reliability
+from memvault.domain.source import SAID_KINDS, Snapshot, Source, SourceKind, default_reliability
 from memvault.errors import Damaged, NotFound
+from memvault.store.ledger import Write
 from memvault.store.staging import Staged
+
+
+def tighten(writer: MemoryWriter, source: Entry[Source], restrictions: Iterable[Restriction]) -> None:
+    guards = {name: getattr(source.record, name) for name in GUARDS}
+    if (stricter := tightened(guards, restrictions)) != guards:
+        writer.source_changed_state(writer.write.revise(source, source.record.but(**stricter)))
+
+
+def apply_rules(vault: OpenVault, write: Write, rules: Sequence[FolderRule]) -> None:
+    """To every file, present or not. What the owner chose for one stands, as it does at an import."""
+    for workspace in workspace_names(vault):
+        files = [e for e in vault.ledger.current(Source, workspace) if e.record.kind not in SAID_KINDS]
+        with memory_writer(vault, write, workspace, Priority.AWAITED) as writer:
+            for entry in files:
+                file = entry.record
+                ruled = ruled_restrictions(rules, file.label, file.location, file.aliases)
+                tighten(writer, entry, (each for each in ruled if each.name not in file.chosen))
 
 
 @handles(CLASSIFY)

@@ -16,7 +16,7 @@ class Sources(Feature):
     """The files that new rules must guard."""
 
     def apply_rules(self, vault: OpenVault, write: Write, rules: Sequence[FolderRule]) -> None:
-        from memvault.core.sources.tightening import apply_rules
+        from memvault.core.sources.classifying import apply_rules
 
         apply_rules(vault, write, rules)
 

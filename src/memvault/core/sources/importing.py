@@ -5,8 +5,14 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from memvault.core.memory.extraction import is_unextracted, schedule_extraction
-from memvault.core.memory.passages import masked_passages, passage_memories
-from memvault.core.memory.recording import record_passages, record_snapshot, standing_passages
+from memvault.core.memory.passages import (
+    masked_passages,
+    passage_memories,
+    record_passages,
+    record_snapshot,
+    standing_passages,
+)
+from memvault.core.memory.revocations import kept_for_file, with_kept_revocations
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.api import (
     COMMIT,
@@ -17,12 +23,10 @@ from memvault.core.sources.api import (
     FileOutcome,
     StagedFile,
 )
-from memvault.core.sources.barred_words import lift_words, screen
 from memvault.core.sources.blanking import StandIn, blanked_file
 from memvault.core.sources.classifying import Verdict, verdict_at_import
-from memvault.core.sources.kept_restrictions import kept_for_file, with_kept_revocations
 from memvault.core.sources.lookalikes import Lookalikes
-from memvault.core.sources.tombstones import lift, standing_bars
+from memvault.core.sources.tombstones import lift, lift_words, screen, standing_bars
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.provider import may_send
 from memvault.core.vault.registry import after_withholding

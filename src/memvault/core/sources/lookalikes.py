@@ -1,24 +1,116 @@
-"""The guarded and revoked sources whose text a file repeats. A copy is as guarded as what it is a copy of."""
+"""Whether a text is another one again, though edited, cut or added to. Names and places play no part.
 
-from collections.abc import Callable, Iterator, Mapping
+The words of guarded sources, by which their copies are known. A source is read when first asked about.
+
+The guarded and revoked sources whose text a file repeats. A copy is as guarded as what it is a copy of.
+
+The restrictions on what a restore took away, which hold again when it comes back.
+"""
+
+import re
+import threading
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from posixpath import dirname
 from typing import NamedTuple
 
 from memvault.core.memory.passages import masked_passages
 from memvault.core.sources.catalogue import sources_in
-from memvault.core.sources.marks import Marks, hashed_marks, marks_index
+from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.classification import Ranked
 from memvault.domain.classifying import Restriction
 from memvault.domain.entry import Entry
+from memvault.domain.forgetting import Purge
 from memvault.domain.memory import Memory
 from memvault.domain.reading import Reading
 from memvault.domain.source import SAID_KINDS, Snapshot, Source, SourceState
-from memvault.text.likeness import holds_passage, is_same_file
+from memvault.store.ledger import Ledger
+from memvault.text.prose import FUNCTION_WORDS
+from memvault.text.secrets.finding import MASK
+
+MARKS_BEYOND_CHANCE = 5
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+
+Marks = frozenset[int]
 
 CLOSEST_COMPARED = 20
 NEIGHBOURS_READ = 100
+
+
+def marks_of(passages: Iterable[str]) -> frozenset[str]:
+    """Each pair of neighbouring content words. An edit changes only the marks that it touches."""
+    return frozenset(" ".join(pair) for passage in passages for pair in pairwise(_content_words(passage)))
+
+
+def is_same_file(shared: int, one: int, other: int) -> bool:
+    """By how many marks two files share, and how many each has: half of the shorter, and not by chance."""
+    shorter, longer = sorted((one, other))
+    is_telling = shared >= MARKS_BEYOND_CHANCE or 4 * shared >= longer or shared == shorter > 1
+    return shared > 0 and 2 * shared >= shorter and is_telling
+
+
+def holds_passage(shared: int, passage: int) -> bool:
+    """Whether a file that shares so many of a passage's marks has that passage in it."""
+    return shared >= MARKS_BEYOND_CHANCE and 4 * shared >= 3 * passage
+
+
+def _content_words(text: str) -> list[str]:
+    folded = unicodedata.normalize("NFKC", text.replace(MASK, " ")).casefold()
+    return [word for word in _WORD.findall(folded) if word not in FUNCTION_WORDS]
+
+
+def hashed_marks(text: str) -> Marks:
+    return frozenset(map(hash, marks_of([text])))
+
+
+@dataclass
+class _Index:
+    last_purge: int
+    snapshots: dict[str, str] = field(default_factory=dict)
+    """For each source, the one that it had when it was read."""
+    sources: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """By mark."""
+
+
+class MarkCatalogue:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._workspaces: dict[str, _Index] = {}
+        self._lock = threading.Lock()
+
+    def add(self, workspace: str, sources: Iterable[Entry[Source]], position: int) -> None:
+        """With all that they ever said: an older version of a guarded file is guarded too."""
+        with self._lock:
+            index, last_purge = self._workspaces.get(workspace), self._ledger.last_of_kind(Purge, workspace)
+            if index is None or index.last_purge != last_purge:
+                index = self._workspaces[workspace] = _Index(last_purge)
+            for source in sources:
+                if index.snapshots.get(source.subject) == source.record.snapshot:
+                    continue
+                is_first = source.subject not in index.snapshots
+                passages = self._ledger.children(Memory, source.subject, position)
+                for mark in {mark for passage in passages for mark in hashed_marks(passage.record.text)}:
+                    if is_first or source.subject not in index.sources[mark]:
+                        index.sources[mark].append(source.subject)
+                index.snapshots[source.subject] = source.record.snapshot
+
+    def shared(self, workspace: str, marks: Set[int]) -> Counter[str]:
+        """How many of these marks each source that was added has."""
+        with self._lock:
+            sources = self._workspaces[workspace].sources
+            return Counter(source for mark in marks for source in sources.get(mark, ()))
+
+
+@per_vault
+def marks_index(vault: OpenVault) -> MarkCatalogue:
+    return MarkCatalogue(vault.ledger)
 
 
 class Newcomer(NamedTuple):

@@ -1,17 +1,26 @@
-"""What keeps a forgotten thing from coming back: keyed hashes of where it was, and of its bytes."""
+"""What keeps a forgotten thing from coming back: keyed hashes of where it was, and of its bytes.
+
+What keeps forgotten words from coming back, in a file or from an agent: keyed hashes.
+"""
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
 
-from memvault.core.sources.blanking import BLANK
+from memvault.core.memory.revocations import WORKSPACES_KEPT, _name_mark, disguise_for
+from memvault.core.sources.blanking import BLANK, blanked_text, found_in
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.clock import EPOCH
 from memvault.domain.entry import Entry
-from memvault.domain.forgetting import Bar, Purge
+from memvault.domain.forgetting import Bar, BarredWords, Purge
 from memvault.domain.ids import IdKind
+from memvault.domain.reading import Reading
+from memvault.domain.session import CapturedEvent, EventKind
 from memvault.domain.source import Source, SourceKind
 from memvault.errors import Damaged
-from memvault.store.ledger import Write
+from memvault.store.ledger import Ledger, Write
+from memvault.text.copies import LINE_NUMBER, Found, Phrases, spelling
 
 
 def bar_id(vault: OpenVault, workspace: str, mark: str) -> str:
@@ -61,3 +70,99 @@ def _is_blanked(vault: OpenVault, source: Entry[Source]) -> bool:
 def lift(write: Write, bars: Iterable[Entry[Bar]]) -> None:
     for bar in bars:
         write.revise(bar, Bar(lifted=True))
+
+
+@dataclass(frozen=True)
+class Screening:
+    """What an arriving file holds of the forgotten."""
+
+    found: list[Found]
+    is_forgotten_file: bool
+    bars: set[str]
+    """Lifting these lets it in whole."""
+
+
+def screen(vault: OpenVault, workspace: str, label: str, reading: Reading) -> Screening:
+    """A sentence of a forgotten file may be anyone's, so those count only where enough of them meet."""
+    standing, disguise = _standing(vault, workspace), disguise_for(vault, workspace)
+    found = found_in(reading, label, Phrases(standing.every_mark, disguise)) if standing.every_mark else []
+    barred = {each.mark for each in found} & standing.lines
+    bars, is_forgotten_file = set(barred), False
+    chars = sum(passage.end - passage.start for passage in reading.passages)
+    for name, marks in standing.files if found else ():
+        shared = {each.mark for each in found} & marks
+        spans = {(each.start, each.end) for each in found if each.mark in shared}
+        is_most = 2 * sum(end - start for start, end in spans) >= chars
+        is_it = bool(shared) and (is_most or name == disguise(_name_mark(label)))
+        if is_it or (shared and 2 * len(shared) >= len(marks)):
+            barred, is_forgotten_file = barred | shared, is_forgotten_file or is_it
+            bars.add(name)
+    cuts = found_in(reading, label, Phrases(barred | standing.openings, disguise)) if barred else []
+    return Screening(cuts, is_forgotten_file, bars)
+
+
+def without_barred_words(vault: OpenVault, event: CapturedEvent) -> CapturedEvent:
+    """An agent reads the owner's file again, which still has them. Only the owner may say them anew."""
+    if event.kind is EventKind.PROMPT:
+        return event
+    workspace = vault.store.workspace_id(event.workspace)
+    text, command = (
+        each and cut_barred_words(vault, workspace, each) for each in (event.text, event.command)
+    )
+    return event.model_copy(update={"text": text, "command": command})
+
+
+def cut_barred_words(vault: OpenVault, workspace: str, text: str) -> str:
+    if not (marks := _standing(vault, workspace).every_mark):
+        return text
+    phrases = Phrases(marks, disguise_for(vault, workspace))
+    unnumbered = LINE_NUMBER.sub(lambda number: " " * len(number[0]), text)
+    return blanked_text(text, {*phrases.find(text), *phrases.find(unnumbered)})
+
+
+def is_all_barred(vault: OpenVault, workspace: str, words: BarredWords, text: str) -> bool:
+    """Whether the text says these words, and nothing else."""
+    phrases = Phrases({*words.marks, *words.openings}, disguise_for(vault, workspace))
+    found = list(phrases.find(text))
+    return bool(found) and not spelling(blanked_text(text, found).replace(BLANK, ""))
+
+
+def is_barred_file(vault: OpenVault, workspace: str, words: BarredWords, label: str) -> bool:
+    return words.file == disguise_for(vault, workspace)(_name_mark(label))
+
+
+def lift_words(write: Write, workspace: str, bars: Iterable[str]) -> None:
+    for bar in sorted(bars):
+        write.append(bar, Bar(lifted=True), workspace=workspace)
+
+
+@dataclass(frozen=True)
+class _Standing:
+    lines: set[str]
+    files: list[tuple[str, set[str]]]
+    openings: set[str]
+    every_mark: set[str]
+
+
+def _standing(vault: OpenVault, workspace: str) -> _Standing:
+    last = max(vault.ledger.last_of_kind(kind, workspace) for kind in (Purge, Bar))
+    return _standing_at(vault.ledger, workspace, last, vault.ledger.head(last).hash)
+
+
+@lru_cache(WORKSPACES_KEPT)
+def _standing_at(ledger: Ledger, workspace: str, position: int, chain_hash: bytes) -> _Standing:
+    """The hash tells this history from another of the same length."""
+    lifted_at = {e.subject: e.position for e in ledger.current(Bar, workspace, position) if e.record.lifted}
+    standing = _Standing(set(), [], set(), set())
+    for entry in ledger.current(Purge, workspace, position):
+        words = entry.record.words
+        if words is None or lifted_at.get(words.file or "", 0) > entry.position:
+            continue
+        marks = {mark for mark in words.marks if lifted_at.get(mark, 0) < entry.position}
+        standing.openings.update(words.openings)
+        standing.every_mark.update(marks, words.openings)
+        if words.file:
+            standing.files.append((words.file, marks))
+        else:
+            standing.lines.update(marks)
+    return standing

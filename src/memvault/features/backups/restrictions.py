@@ -3,11 +3,10 @@
 import secrets
 from collections.abc import Iterable, Iterator
 
-from memvault.core.forgetting.revoked_words import record_revocation
 from memvault.core.memory.dialogue.archive import follow_revocation
-from memvault.core.memory.recording import standing_passages
+from memvault.core.memory.passages import standing_passages
+from memvault.core.memory.revocations import as_revoked, kept_for_file, kept_revocation, record_revocation
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.sources.kept_restrictions import as_revoked, kept_for_file, kept_revocation
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.action import Action, ActionState

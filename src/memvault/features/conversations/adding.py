@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memvault.core.memory.write_requests import finish_jobs
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.sources.barred_words import cut_barred_words
+from memvault.core.sources.tombstones import cut_barred_words
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller

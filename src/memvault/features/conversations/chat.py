@@ -8,8 +8,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memvault.core.forgetting.revoked_words import still_revoked
-from memvault.core.memory.recording import record_snapshot
+from memvault.core.memory.passages import record_snapshot
+from memvault.core.memory.revocations import still_revoked
 from memvault.core.memory.writer import MemoryWriter
 from memvault.core.search.gate import permits_source
 from memvault.core.vault.provider import MeteredProvider, may_send

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memvault.core.forgetting.revoked_words import revoked_in
 from memvault.core.memory.passages import masked_passages
+from memvault.core.memory.revocations import revoked_in
 from memvault.core.memory.views import open_viewer
 from memvault.core.recall.filters import Sieve
 from memvault.core.sources.sources import find_snapshot

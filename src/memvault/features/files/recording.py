@@ -10,17 +10,15 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
-from memvault.core.memory.admission import verbatim_signals
-from memvault.core.memory.attestations import attest_policy
+from memvault.core.memory.admission import attest_policy, verbatim_signals
 from memvault.core.memory.notes import guards_of_reach
-from memvault.core.memory.passages import passage_memories
-from memvault.core.memory.recording import record_passages, record_snapshot
+from memvault.core.memory.passages import passage_memories, record_passages, record_snapshot
+from memvault.core.memory.revocations import with_kept_revocations
+from memvault.core.memory.write_requests import JOB_SECONDS_MAX
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.memory.writing import JOB_SECONDS_MAX
 from memvault.core.sources.classifying import Verdict, verdict_on_own_file
 from memvault.core.sources.front_matter import front_matter_warnings
 from memvault.core.sources.importing import standing_of, titles_of
-from memvault.core.sources.kept_restrictions import with_kept_revocations
 from memvault.core.sources.lookalikes import Lookalikes
 from memvault.core.vault.jobs import work_through
 from memvault.core.vault.vault import OpenVault

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from itertools import count
 
-from memvault.core.sources.barred_words import lift_words, screen
 from memvault.core.sources.blanking import blanked_file
 from memvault.core.sources.catalogue import sources_in
-from memvault.core.sources.tombstones import lift, standing_bars
+from memvault.core.sources.tombstones import lift, lift_words, screen, standing_bars
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller, Right

@@ -15,7 +15,6 @@ from pathlib import PurePosixPath
 
 from pydantic import JsonValue
 
-from memvault.core.forgetting.revoked_words import repeats_revoked
 from memvault.core.memory.dialogue.archive import (
     READER,
     SPEAKERS,
@@ -27,10 +26,11 @@ from memvault.core.memory.dialogue.archive import (
 )
 from memvault.core.memory.dialogue.speech import remember_what_was_said
 from memvault.core.memory.notes import guards_of_memories, guards_of_reach
-from memvault.core.memory.recording import record_snapshot
+from memvault.core.memory.passages import record_snapshot
+from memvault.core.memory.revocations import repeats_revoked
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.sources.barred_words import without_barred_words
-from memvault.core.sources.tightening import tighten
+from memvault.core.sources.classifying import tighten
+from memvault.core.sources.tombstones import without_barred_words
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import current_era
 from memvault.core.vault.vault import OpenVault

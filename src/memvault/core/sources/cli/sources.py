@@ -12,7 +12,7 @@ from memvault.cli.output import counted, emit, one_line, print_json, say, show_t
 from memvault.core.sources.api import ListSourcesReply, SourceReply
 from memvault.domain.source import SourceState
 from memvault.errors import InvalidInput
-from memvault.store.files import FILE_MODE
+from memvault.disk import private
 
 commands = typer.Typer()
 group = typer.Typer(
@@ -63,7 +63,7 @@ def original(
         sys.stdout.buffer.write(content)
         return
     try:
-        with open(output, "xb", opener=lambda path, flags: os.open(path, flags, FILE_MODE)) as stream:
+        with open(output, "xb", opener=private) as stream:
             stream.write(content)
     except OSError as error:
         raise InvalidInput(f"{output} cannot be written: {error.strerror}.") from None

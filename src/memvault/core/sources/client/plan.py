@@ -22,7 +22,7 @@ from memvault.domain.fields import Name, describe_problems
 from memvault.domain.reading import Format
 from memvault.domain.value import Value
 from memvault.errors import InvalidInput, Unreadable
-from memvault.store.files import replace_file
+from memvault.disk import replace_file
 from memvault.text.decoding import decode
 from memvault.text.secrets.finding import mask_name
 

@@ -1,23 +1,47 @@
 """What an agent reads or says again of revoked words arrives revoked. Only the owner may say them anew."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import lru_cache
+from pathlib import PurePosixPath
 
 from memvault.core.memory.dialogue.archive import SPEAKERS
 from memvault.core.memory.writer import MemoryWriter
-from memvault.core.sources.barred_words import WORKSPACES_KEPT, barred_words, disguise_for
-from memvault.core.sources.blanking import LINE_NUMBER
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
-from memvault.domain.forgetting import Revocation
+from memvault.domain.forgetting import BarredWords, Revocation
 from memvault.domain.freshness import Event, after
-from memvault.domain.ids import IdKind, new_id
+from memvault.domain.ids import IdKind, id_from_bytes, new_id
 from memvault.domain.memory import Memory
+from memvault.domain.restriction import Restriction
 from memvault.domain.session import EventKind
 from memvault.domain.source import Source, SourceKind
+from memvault.store.backups.telling import file_marks, passage_mark
+from memvault.store.keyring import NAMES
 from memvault.store.ledger import Ledger
-from memvault.text.copies import Found, Phrases, marks_of
+from memvault.text.copies import LINE_NUMBER, Found, Phrases, is_telling, marks_of, openings
+from memvault.text.prose import sentences
+
+WORKSPACES_KEPT = 4
+
+
+def barred_words(vault: OpenVault, workspace: str, marks: Set[str], file: str | None = None) -> BarredWords:
+    """With `file`, the label of the file that they made up."""
+    disguise = disguise_for(vault, workspace)
+    return BarredWords(
+        marks=tuple(sorted(map(disguise, marks))),
+        openings=tuple(sorted(map(disguise, openings(marks)))),
+        file=file and disguise(_name_mark(file)),
+    )
+
+
+def disguise_for(vault: OpenVault, workspace: str) -> Callable[[str], str]:
+    key = vault.store.keyring.naming_key(NAMES)
+    return lambda mark: id_from_bytes(IdKind.BAR, key.fingerprint("words", workspace, mark))
+
+
+def _name_mark(label: str) -> str:
+    return f"file {PurePosixPath(label).name}"
 
 
 def still_revoked(writer: MemoryWriter, passage: Memory) -> Memory:
@@ -91,3 +115,30 @@ def _targets_by_mark(ledger: Ledger, workspace: str, position: int, chain_hash: 
 def _is_revoked(ledger: Ledger, target: str) -> bool:
     source, memory = ledger.latest(Source, target), ledger.latest_any(MEMORY_KINDS, target)
     return bool((source and source.record.revoked) or (memory and memory.record.is_revoked))
+
+
+def with_kept_revocations(vault: OpenVault, workspace: str, passages: Sequence[Memory]) -> Sequence[Memory]:
+    """A passage that was revoked comes back revoked, in whichever file."""
+    if next(vault.ledger.everywhere(Restriction), None) is None:
+        return passages
+    return [as_revoked(each) if kept_revocation(vault, workspace, each) else each for each in passages]
+
+
+def kept_revocation(vault: OpenVault, workspace: str, passage: Memory) -> Restriction | None:
+    texts = {passage.text, *(each.strip() for each in sentences(passage.text) if is_telling(each))}
+    marks = (passage_mark(vault.store, workspace, text) for text in texts)
+    entries = (vault.ledger.latest(Restriction, mark) for mark in marks)
+    return next((entry.record for entry in entries if entry and entry.record.revoked), None)
+
+
+def as_revoked(memory: Memory) -> Memory:
+    return memory.but(conditions=after(memory.conditions, Event.REVOKED))
+
+
+def kept_for_file(vault: OpenVault, workspace: str, place: str, passages: Iterable[str]) -> list[Restriction]:
+    """Those of the sources that a restore took away, and that lay there or had half of these passages."""
+    marks = file_marks(vault.store, workspace, passages)
+    by_place = vault.ledger.latest(Restriction, place)
+    by_marks = Counter(entry.record for mark in marks if (entry := vault.ledger.latest(Restriction, mark)))
+    alike = [each for each, shared in by_marks.items() if 2 * shared >= len(marks)]
+    return [by_place.record, *alike] if by_place else alike
