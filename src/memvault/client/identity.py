@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from memvault.core.vault.settings import Settings
+from memvault.disk import create_file_once
 from memvault.store.database import explained_storage_errors
-from memvault.store.files import create_file_once
 
 
 def client_id(settings: Settings) -> str:

@@ -5,8 +5,8 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from memvault.disk import replace_file
 from memvault.store.database import Database
-from memvault.store.files import replace_file
 
 
 class Acknowledged:

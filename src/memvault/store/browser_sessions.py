@@ -9,9 +9,8 @@ from pathlib import Path
 
 from pydantic import AwareDatetime, ValidationError
 
-from memvault.disk import sync_directory
+from memvault.disk import DRAFT_PREFIX, make_private_directory, replace_file, sync_directory
 from memvault.domain.value import Value
-from memvault.store.files import DRAFT_PREFIX, make_private_directory, replace_file
 from memvault.store.home import Home
 
 PASS_PREFIX = "mvp_"

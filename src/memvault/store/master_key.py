@@ -5,8 +5,8 @@ import os
 import unicodedata
 from pathlib import Path
 
+from memvault.disk import create_file_once
 from memvault.errors import WrongKey
-from memvault.store.files import create_file_once
 from memvault.store.sealing import KEY_BYTES, BrokenSeal, Key
 
 _SEALED = "scrypt"

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from memvault.disk import replace_file
 from memvault.domain.reading import Format, Reading
-from memvault.store.files import replace_file
 from memvault.store.keyring import Keyring
 from memvault.store.sealing import BrokenSeal
 

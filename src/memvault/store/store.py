@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from memvault.disk import make_private_directory
 from memvault.domain.clock import NEVER, Clock, system_clock
 from memvault.domain.entry import Workspace
 from memvault.domain.ids import IdKind, id_from_bytes
@@ -9,7 +10,6 @@ from memvault.errors import Damaged, WrongKey
 from memvault.store.acknowledged import Acknowledged
 from memvault.store.chain_check import chain_faults
 from memvault.store.database import Database
-from memvault.store.files import make_private_directory
 from memvault.store.home import Home
 from memvault.store.jobs import Jobs
 from memvault.store.keyring import NAMES, Keyring

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
+from memvault.disk import replace_file
 from memvault.errors import Damaged
-from memvault.store.files import replace_file
 from memvault.store.sealing import BrokenSeal
 from memvault.store.staging import STAGING_SUBJECT
 from memvault.store.store import Store

@@ -19,10 +19,10 @@ from pydantic import Field, ValidationError
 
 from memvault.client.setup import json_text, toml_text
 from memvault.client.setup.plan import Step, file_steps, program, read_text
+from memvault.disk import replace_file
 from memvault.domain.fields import local_path
 from memvault.domain.value import Value
 from memvault.errors import Damaged, Unreadable
-from memvault.store.files import replace_file
 
 HOOK_PROGRAM = "memvault-hook"
 SERVER_NAME = "memvault"

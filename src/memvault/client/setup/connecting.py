@@ -27,9 +27,9 @@ from memvault.core.vault.saved_server import (
     load_saved_server,
 )
 from memvault.core.vault.settings import Settings
+from memvault.disk import replace_file
 from memvault.errors import InvalidInput, Unavailable
 from memvault.hook.connection import Connection, load_connection, save_connection
-from memvault.store.files import replace_file
 
 _UNPRIVILEGED, _END = 1_024, 65_536
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from shutil import which
 
+from memvault.disk import replace_file
 from memvault.errors import InvalidInput, Unavailable, Unreadable
-from memvault.store.files import replace_file
 
 Edit = Callable[[str], str]
 """From a file's text to what it should be. The empty text stands for no file."""

@@ -19,9 +19,9 @@ from shutil import which
 
 from memvault.client.setup.plan import Step, file_steps, program, read_text
 from memvault.core.vault.settings import Settings
+from memvault.disk import make_private_directory
 from memvault.domain.value import Value
 from memvault.errors import InvalidInput, Unavailable
-from memvault.store.files import make_private_directory
 
 RESTART_SECONDS = 10
 _MAC_PATH = "/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin:/usr/local/bin"

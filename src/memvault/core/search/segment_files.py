@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from memvault.core.search.segment import Segment
+from memvault.disk import replace_file
 from memvault.domain.forgetting import Purge
-from memvault.store.files import replace_file
 from memvault.store.sealing import BrokenSeal
 from memvault.store.store import Store
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from memvault.core.vault.precedence import Precedence
 from memvault.core.vault.settings import Settings
+from memvault.disk import DIRECTORY_MODE, make_private_directory
 from memvault.domain.clock import Clock, SteadyClock, system_clock
 from memvault.domain.entry import Workspace
 from memvault.domain.policy import Policy
@@ -22,7 +23,6 @@ from memvault.models.loader import ModelLoader
 from memvault.models.providers.settings import open_provider
 from memvault.readers.sandbox import Sandbox
 from memvault.store.database import explained_storage_errors
-from memvault.store.files import DIRECTORY_MODE, make_private_directory
 from memvault.store.home import Home
 from memvault.store.policies import Policies
 from memvault.store.store import Store

@@ -20,6 +20,7 @@ from memvault.core.vault.settings import Settings
 from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.verify import verify
+from memvault.disk import replace_file
 from memvault.domain.contract import LOCAL_OWNER, Caller
 from memvault.domain.damage import WAY_OUT
 from memvault.domain.forgetting import BackupFolder, Purge
@@ -53,7 +54,6 @@ from memvault.store.backups.residence import Residence, residence_after_restore,
 from memvault.store.backups.telling import keys_of, tell, tell_folders
 from memvault.store.backups.writing import unpack, vault_bytes, write_backup
 from memvault.store.database import explained_storage_errors
-from memvault.store.files import replace_file
 from memvault.store.home import Home
 from memvault.store.master_key import load_key
 from memvault.store.store import Store

@@ -12,10 +12,10 @@ from typing import Any
 import safetensors.numpy
 
 from memvault.core.search.segment_files import index_directory, index_subject
+from memvault.disk import replace_file
 from memvault.domain.entry import Entry, Record
 from memvault.domain.names import Ruling, RulingKind, RulingState, Vocabulary
 from memvault.features.graph.edges import FOLLOWED_KINDS, Edges, Graph, Notes, Numbering, enrich
-from memvault.store.files import replace_file
 from memvault.store.sealing import BrokenSeal, Key
 from memvault.store.store import Store
 from memvault.text.secrets.finding import RULES_VERSION

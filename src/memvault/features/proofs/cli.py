@@ -7,10 +7,10 @@ import typer
 from memvault import Vault
 from memvault.cli.options import AsOf, Json, KnownAt, Workspace
 from memvault.cli.output import counted, emit, one_line, say, warn, when
+from memvault.disk import replace_file
 from memvault.errors import InvalidInput
 from memvault.features.proofs.api import Acceptance, CheckedProof, Checkpoint
 from memvault.features.proofs.client.checking import check_proof
-from memvault.store.files import replace_file
 
 commands = typer.Typer()
 

@@ -17,12 +17,12 @@ from urllib.parse import unquote_to_bytes
 from pydantic import Field, ValidationError, computed_field
 
 from memvault.core.sources.api import Described, ExtractionEstimate, Preview, Provenance
+from memvault.disk import replace_file
 from memvault.domain.classifying import Classes
 from memvault.domain.fields import Name, describe_problems
 from memvault.domain.reading import Format
 from memvault.domain.value import Value
 from memvault.errors import InvalidInput, Unreadable
-from memvault.disk import replace_file
 from memvault.text.decoding import decode
 from memvault.text.secrets.finding import mask_name
 

@@ -21,6 +21,7 @@ from memvault.client.backend import saved_server_at
 from memvault.client.library import Vault
 from memvault.client.tunnel import Stack
 from memvault.core.vault.api import Check
+from memvault.disk import replace_file
 from memvault.domain.clock import Clock, system_clock
 from memvault.domain.fields import Line, checked_input
 from memvault.domain.operation import Request
@@ -30,7 +31,6 @@ from memvault.features.health.api import SAFEGUARDS
 from memvault.features.health.client.smoke import SMOKE_WORKSPACE, smoke_run
 from memvault.features.health.doctor import secret_files
 from memvault.store.database import explained_storage_errors
-from memvault.store.files import replace_file
 from memvault.text.decoding import decode
 from memvault.transport.http import LOOPBACK_HOSTS
 
