@@ -7,6 +7,7 @@ import os
 from contextlib import suppress
 from hashlib import sha256
 
+from memvault.disk import replace_file
 from memvault.domain.statements import Era
 from memvault.hook import files
 from memvault.hook.files import Seal
@@ -20,7 +21,7 @@ def keep_brief(home: str, workspace: str, text: str, era: Era) -> None:
             files.remove(path)
         if text:
             path = os.path.join(home, "briefs", f"{_stem(workspace)}.{era.vault}.{era.forgetting}")
-            files.write(path, _seal(home, workspace).close(text.encode()))
+            replace_file(path, _seal(home, workspace).close(text.encode()))
 
 
 def last_brief(home: str, workspace: str) -> str:
@@ -39,7 +40,7 @@ def destroy_outdated_briefs(home: str, era: Era) -> None:
 
 def destroy_briefs(home: str, vault: str, sparing: str | None = None) -> None:
     for path in _paths(home):
-        marks = os.path.basename(path).split(".")[1:3]
+        marks = os.path.basename(path).split(".")[1:]
         if vault in marks and sparing not in marks:
             files.remove(path)
 
@@ -53,5 +54,6 @@ def _stem(workspace: str) -> str:
 
 
 def _paths(home: str, workspace: str | None = None) -> list[str]:
+    """Drafts come last."""
     folder, stem = os.path.join(home, "briefs"), "" if workspace is None else _stem(workspace)
-    return [os.path.join(folder, name) for name in files.names(folder) if name.startswith(stem)]
+    return [os.path.join(folder, name) for name in reversed(files.names(folder)) if stem in name]

@@ -4,6 +4,7 @@ import json
 import os
 from typing import Any, NamedTuple
 
+from memvault.disk import replace_file
 from memvault.hook import files
 
 SPOOL_BYTES_DEFAULT = 256 * 2**20
@@ -28,7 +29,7 @@ def load_connection(home: str) -> Connection | None:
 
 def save_connection(home: str, connection: Connection) -> None:
     """Other settings in the file are kept."""
-    files.write(_path(home), json.dumps(_load(home) | connection._asdict(), indent=2).encode() + b"\n")
+    replace_file(_path(home), json.dumps(_load(home) | connection._asdict(), indent=2).encode() + b"\n")
 
 
 def is_tunnelled(home: str) -> bool:

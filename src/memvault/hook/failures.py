@@ -7,6 +7,7 @@ import os
 import time
 from contextlib import suppress
 
+from memvault.disk import make_private_directory, private
 from memvault.hook import files
 
 CAPTURE, DELIVERY, FULL, SET_ASIDE, CONTACT = _TOPICS = (
@@ -29,9 +30,9 @@ class Failures:
         with suppress(OSError):
             if topic == DELIVERY and files.read(path + _SHOWN) == message.encode():
                 return  # Still the same outage.
-            files.make_folder(self._folder)
+            make_private_directory(self._folder)
             # Written in place: a full disk still takes an empty file, which then says as much.
-            with open(path, "wb", opener=files.private) as file:
+            with open(path, "wb", opener=private) as file:
                 file.write(message.encode(errors="replace"))
 
     def resolve(self, topic: str) -> None:

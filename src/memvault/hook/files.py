@@ -1,14 +1,11 @@
-"""Private, durable files. `pathlib` and `tempfile` would cost the hook a fifth of its time.
-
-AES-GCM under this client's own key, for the spool and the cached briefs.
-"""
+"""Reading files that may be absent, and sealing the spool and the cached briefs under this client's key."""
 
 import os
 from binascii import a2b_base64, b2a_base64
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from memvault.disk import sync, sync_directory, sync_new_directory
+from memvault.disk import create_file_once
 
 
 def read(path: str) -> bytes | None:
@@ -31,44 +28,6 @@ def remove(path: str) -> None:
         os.unlink(path)
 
 
-def make_folder(path: str) -> None:
-    if not os.path.isdir(path):
-        make_folder(os.path.dirname(os.path.abspath(path)))
-        os.makedirs(path, 0o700, exist_ok=True)
-        sync_new_directory(path)
-
-
-def write(path: str, content: bytes, *, replace: bool = True) -> None:
-    """All of it or none. Without `replace`, the first of several writers wins."""
-    folder = os.path.dirname(os.path.abspath(path))
-    make_folder(folder)
-    draft = f"{path}.{os.urandom(4).hex()}.draft"
-    try:
-        with open(draft, "xb", opener=private) as file:
-            file.write(content)
-            file.flush()
-            sync(file.fileno())
-        if replace:
-            os.replace(draft, path)
-        else:
-            _publish_once(draft, path)
-    finally:
-        remove(draft)
-    sync_directory(folder)
-
-
-def private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
-
-
-def _publish_once(draft: str, path: str) -> None:
-    try:
-        os.link(draft, path)
-    except OSError:  # Another writer won, or this file system has no hard links.
-        if not os.path.exists(path):
-            os.replace(draft, path)
-
-
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 else:
@@ -86,7 +45,7 @@ class Seal:
     def __init__(self, home: str, purpose: str) -> None:
         path = os.path.join(home, "agents.key")
         if not os.path.exists(path):
-            write(path, os.urandom(_KEY_BYTES), replace=False)
+            create_file_once(path, os.urandom(_KEY_BYTES))
         key = read(path) or b""
         if len(key) != _KEY_BYTES:
             raise OSError(0, "agents.key is damaged; restore it, or delete it to start with a new one")

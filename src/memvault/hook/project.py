@@ -7,6 +7,7 @@ import json
 import os
 from typing import NamedTuple
 
+from memvault.disk import create_file_once, replace_file
 from memvault.domain.events import OUTSIDE_WORKSPACE, PROJECT_WORKSPACE_PREFIX
 from memvault.hook import files
 
@@ -57,7 +58,7 @@ def ensure_project(directory: str) -> Project | None:
         return project
     project_id, checkout_id = os.urandom(8).hex(), os.urandom(8).hex()
     new = Project(project_id, PROJECT_WORKSPACE_PREFIX + project_id, checkout_id, "", "", excluded=False)
-    files.write(checkout.marker, _marker_content(new), replace=False)
+    create_file_once(checkout.marker, _marker_content(new))
     return _read_marker(checkout)  # That of another hook, if it came first.
 
 
@@ -65,7 +66,7 @@ def save_project(project: Project) -> None:
     checkout = _find_checkout(project.root)
     if checkout is None or not os.path.isdir(checkout.common):
         raise FileNotFoundError(f"{project.root} is not in a Git checkout.")
-    files.write(checkout.marker, _marker_content(project))
+    replace_file(checkout.marker, _marker_content(project))
 
 
 def workspace_for(directory: str) -> str | None:

@@ -6,16 +6,24 @@ A line stands alone, so a torn or damaged one costs no other. Every change is ma
 """
 
 import errno
-import fcntl
 import json
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from memvault.disk import append_lines, padded, read_appended, sync_directory
+from memvault.disk import (
+    append_lines,
+    held_lock,
+    padded,
+    private,
+    read_appended,
+    remove_drafts,
+    replace_file,
+    sync_directory,
+)
 from memvault.domain.statements import Era
 from memvault.hook import failures, files
 from memvault.hook.cleaning import Event, gap, without_tool_output
@@ -27,7 +35,6 @@ WAITING, LEAN, ASIDE, KEPT = ".waiting", ".lean", ".aside", ".kept"
 """A lean segment waits too, but has no tool output left to shed. A kept one was delivered."""
 
 _SEGMENT_BYTES = 2**20
-_POLL_SECONDS = 0.005
 
 Send = Callable[[list[Event]], list[dict[str, Any]]]
 
@@ -41,20 +48,10 @@ class Segments:
     def __init__(self, folder: str) -> None:
         self._folder = folder
 
-    @contextmanager
-    def locked(self, purpose: str = "write", deadline: float | None = None) -> Iterator[None]:
-        """The system frees the lock of a process that is killed."""
-        files.make_folder(self._folder)
-        with open(self._path(f"{purpose}.lock"), "ab", opener=files.private) as lock:
-            while True:
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | (0 if deadline is None else fcntl.LOCK_NB))
-                    break
-                except BlockingIOError:
-                    if deadline is not None and time.monotonic() >= deadline:
-                        raise
-                    time.sleep(_POLL_SECONDS)
-            yield
+    def locked(self, purpose: str = "write", deadline: float | None = None) -> AbstractContextManager[None]:
+        """Raises `BlockingIOError` if it is not free by the deadline."""
+        seconds = None if deadline is None else deadline - time.monotonic()
+        return held_lock(self._path(f"{purpose}.lock"), wait_seconds=seconds)
 
     def names(self, *states: str) -> list[str]:
         return [name for name in files.names(self._folder) if name.endswith(states)]
@@ -98,7 +95,7 @@ class Segments:
 
     def rewrite(self, name: str, lines: Sequence[bytes]) -> None:
         if lines:
-            files.write(self._path(name), padded(self._folder, b"\n".join(lines) + b"\n"))
+            replace_file(self._path(name), padded(self._folder, b"\n".join(lines) + b"\n"))
         else:
             files.remove(self._path(name))
 
@@ -113,8 +110,7 @@ class Segments:
 
     def sweep(self) -> None:
         """Remove what a killed rewrite left behind."""
-        for name in self.names(".draft"):
-            files.remove(self._path(name))
+        remove_drafts(self._folder)
 
     def _newest_with_room(self) -> str:
         newest = (self.names(WAITING, LEAN) or ["0"])[-1]
@@ -124,7 +120,7 @@ class Segments:
         return f"{number:020}{WAITING}"
 
     def _extend(self, name: str, lines: Sequence[bytes]) -> None:
-        descriptor = files.private(self._path(name), os.O_RDWR | os.O_CREAT)
+        descriptor = private(self._path(name), os.O_RDWR | os.O_CREAT)
         size = os.fstat(descriptor).st_size
         try:
             # The first line end closes whatever a killed writer left.

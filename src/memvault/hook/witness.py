@@ -10,6 +10,7 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from memvault.disk import replace_file
 from memvault.domain import statements as merkle
 from memvault.domain.statements import checkpoint_statement, restoration_statement
 from memvault.hook import files
@@ -105,7 +106,7 @@ class Witness:
         return seen.news
 
     def save(self, seen: Seen) -> None:
-        files.write(self._path, _with_checksum(json.dumps(seen._asdict()).encode()))
+        replace_file(self._path, _with_checksum(json.dumps(seen._asdict()).encode()))
 
 
 def after_seeing(seen: Seen, reply: Document) -> Seen:

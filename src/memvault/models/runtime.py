@@ -6,7 +6,6 @@ Mapping the file would do the same, but each row would then keep its neighbours'
 """
 
 import ctypes
-import fcntl
 import json
 import os
 import sys
@@ -20,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memvault.children import PYTHON, Child
-from memvault.disk import sync
+from memvault.disk import held_lock, replace_file_untorn
 from memvault.errors import Unavailable
 
 _BUILDING = """\
@@ -55,16 +54,10 @@ def open_built_session(graph: Path, build: Callable[[], bytes]) -> Any:
     with suppress(Unavailable):
         return open_session(graph)
     try:
-        with graph.with_suffix(".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with held_lock(graph.with_suffix(".lock")):
             with suppress(Unavailable):
                 return open_session(graph)
-            unfinished = graph.with_suffix(".partial")
-            with unfinished.open("wb") as stream:
-                stream.write(build())
-                stream.flush()
-                sync(stream.fileno())
-            unfinished.replace(graph)
+            replace_file_untorn(graph, build())
     except OSError as error:
         raise Unavailable(f"{graph} could not be written ({error.strerror})") from error
     return open_session(graph)

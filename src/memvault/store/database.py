@@ -1,10 +1,6 @@
-"""SQLite connections, one for each thread, and transactions over them.
-
-Making an SQLite database on gocryptfs readable after a power cut, so that SQLite can recover it.
-"""
+"""SQLite connections, one for each thread, and transactions over them."""
 
 import errno
-import fcntl
 import os
 import sqlite3
 import threading
@@ -15,10 +11,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from memvault import gocryptfs
-from memvault.disk import sync, try_lock
+from memvault.disk import (
+    FILE_MODE,
+    block_starts,
+    clear_torn_blocks,
+    held_lock,
+    is_on_gocryptfs,
+    sync,
+    take_lock,
+)
 from memvault.errors import Damaged, Unavailable
-from memvault.store.files import FILE_MODE
 
 BUSY_SECONDS_MAX = 120
 CHECKPOINT_MILLISECONDS_MAX = 3_000
@@ -28,20 +30,14 @@ _FULL_DISK = "The disk is full{place}. Free some space, and try again."
 
 
 def hold_mended(database: Path) -> int:
-    """A descriptor to close after the last connection.
+    """Makes a database on gocryptfs readable after a power cut. Close the descriptor after it.
 
     Only the first to open the database mends it: closing one of its files would drop the POSIX locks of this
     process's connections, and another process may be writing.
     """
-    descriptor = os.open(database.parent, os.O_RDONLY)
-    try:
-        if try_lock(descriptor):
-            _mend(database)
-        fcntl.flock(descriptor, fcntl.LOCK_SH)
-    except BaseException:
-        os.close(descriptor)
-        raise
-    return descriptor
+    with suppress(BlockingIOError), held_lock(database.parent, wait_seconds=0):
+        _mend(database)
+    return take_lock(database.parent, shared=True)
 
 
 def _mend(database: Path) -> None:
@@ -50,12 +46,12 @@ def _mend(database: Path) -> None:
         return
     for log in logs:
         with suppress(FileNotFoundError), log.open("r+b") as file:
-            gocryptfs.clear_torn_blocks(file.fileno(), gocryptfs.block_starts(file.fileno()))
+            clear_torn_blocks(file.fileno(), block_starts(file.fileno()))
     # The log has every page that was being written. But SQLite reads the first before it looks there,
     # and gocryptfs reads the last before it adds to the file.
     with database.open("r+b") as file:
-        starts = gocryptfs.block_starts(file.fileno())
-        gocryptfs.clear_torn_blocks(file.fileno(), {*starts[:1], *starts[-1:]})
+        starts = block_starts(file.fileno())
+        clear_torn_blocks(file.fileno(), {*starts[:1], *starts[-1:]})
 
 
 class _Connection(sqlite3.Connection):
@@ -73,7 +69,7 @@ class Database:
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, FILE_MODE))
         self._address = path.absolute().as_uri()
         self._release: Callable[[], object] = lambda: None
-        if gocryptfs.holds(path):
+        if is_on_gocryptfs(path):
             self._address += "?psow=0"  # SQLite then never adds to a block that holds a commit.
             self._release = weakref.finalize(self, os.close, hold_mended(path))
 

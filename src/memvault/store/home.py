@@ -1,6 +1,5 @@
 """The places in a home, and swapping a restored vault in while nothing has it open."""
 
-import fcntl
 import os
 import shutil
 import time
@@ -9,9 +8,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from memvault.disk import sync_directory, try_lock
+from memvault.disk import FILE_MODE, held_lock, make_private_directory, sync_directory, take_lock
 from memvault.errors import Unavailable
-from memvault.store.files import FILE_MODE, make_private_directory, open_lock
 
 _DISCARD_OLD = "discard-old"
 
@@ -27,6 +25,11 @@ class Home:
     @property
     def key_file(self) -> Path:
         return self.path / "master.key"
+
+    @property
+    def lock_file(self) -> Path:
+        """Shared by all that have the vault open."""
+        return self.path / "lock"
 
     @property
     def next_key_file(self) -> Path:
@@ -45,14 +48,12 @@ class Home:
     @contextmanager
     def trial(self) -> Iterator["Home"]:
         """`proving`, for one process at a time. It holds keys, so it is wiped before and after."""
-        descriptor = os.open(self.path / "proving.lock", os.O_CREAT | os.O_RDWR, FILE_MODE)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        with held_lock(self.path / "proving.lock"):
             shutil.rmtree(self.proving.path, ignore_errors=True)
-            yield self.proving
-        finally:
-            shutil.rmtree(self.proving.path, ignore_errors=True)
-            os.close(descriptor)
+            try:
+                yield self.proving
+            finally:
+                shutil.rmtree(self.proving.path, ignore_errors=True)
 
     def discard_scratch(self) -> list[Path]:
         """Removes the vaults of restores and trials that were cut short. Returns those that stay.
@@ -80,20 +81,14 @@ class Home:
         if self._restored.path.exists():
             with suppress(Unavailable), self.alone():
                 pass
-        descriptor = open_lock(self.path)
-        fcntl.flock(descriptor, fcntl.LOCK_SH)
-        return descriptor
+        return take_lock(self.lock_file, shared=True)
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        descriptor = open_lock(self.path)
-        try:
-            if not try_lock(descriptor):
-                raise Unavailable("The vault is open elsewhere. Stop its server, watchers and agents first.")
+        busy = Unavailable("The vault is open elsewhere. Stop its server, watchers and agents first.")
+        with held_lock(self.lock_file, wait_seconds=0, busy=busy):
             self._finish_swap()
             yield
-        finally:
-            os.close(descriptor)
 
     def swap_in_restored(self, *, discard_old: bool) -> None:
         """Call while alone. Before this one rename the old vault stands; after it, the new."""

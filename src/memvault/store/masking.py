@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 
+from memvault.disk import held_lock
 from memvault.domain.claim import MEMORY_KINDS, Attestation, claim_digest, evidence_digest
 from memvault.domain.entry import Entry
 from memvault.domain.job import JobKind, Priority
@@ -15,7 +16,6 @@ from memvault.domain.memory import Memory, Vectors, Withdrawal
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged
 from memvault.store.chain import HEADER_COLUMNS, Header
-from memvault.store.files import held_lock
 from memvault.store.ledger import PAGE_ENTRIES, Write
 from memvault.store.markers import MASKED_COPY, READ_BODY, RULES_MARKER
 from memvault.store.secret_records import KnownSecrets, masked_record, remarked
@@ -30,7 +30,7 @@ _PAGE = f"""SELECT {HEADER_COLUMNS}, {READ_BODY}, CAST(wrapped AS BLOB), {MASKED
 
 def mask_once(store: Store) -> bool:
     """True if this call masked something."""
-    with held_lock(store.directory):  # Every other process that opens the vault waits here.
+    with held_lock(store.directory / "lock"):  # Every other process that opens the vault waits here.
         return not store.is_masked() and mask_stored(store)
 
 

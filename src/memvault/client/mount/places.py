@@ -5,10 +5,9 @@ A mount's changes that the vault does not hold yet, sealed under this client's k
 Bytes reach the disk before the journal names them, and one line of the journal holds all of one rename.
 """
 
-import fcntl
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -16,11 +15,10 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from memvault.client.mount.changes import Change
-from memvault.disk import append_lines, padded, read_appended
+from memvault.disk import append_lines, held_lock, make_private_directory, padded, read_appended, replace_file
 from memvault.domain.value import Value
 from memvault.errors import Damaged, Unavailable
 from memvault.hook.files import Seal
-from memvault.store.files import make_private_directory, open_lock, replace_file
 from memvault.store.sealing import single_flips
 
 Updates = Mapping[str, Change | None]
@@ -132,29 +130,17 @@ class Place:
         return FileSpool(self.folder, self.seal)
 
     def is_served(self) -> bool:
-        with self._lock(fcntl.LOCK_SH | fcntl.LOCK_NB) as is_free:
-            return not is_free
+        with suppress(BlockingIOError), held_lock(self.folder / "lock", shared=True, wait_seconds=0):
+            return False
+        return True
 
     @contextmanager
     def held(self, *, wait: bool = False) -> Iterator[None]:
         if not wait and self.is_served():
             record = self.record()
             raise Unavailable(f"This workspace is mounted already, at {record.path if record else 'a path'}.")
-        with self._lock(fcntl.LOCK_EX):
+        with held_lock(self.folder / "lock"):
             yield
-
-    @contextmanager
-    def _lock(self, how: int) -> Iterator[bool]:
-        descriptor = open_lock(self.folder)
-        try:
-            try:
-                fcntl.flock(descriptor, how)
-            except BlockingIOError:
-                yield False
-            else:
-                yield True
-        finally:
-            os.close(descriptor)
 
 
 def known_mounts(home: Path) -> Iterator[tuple[Place, MountRecord]]:

@@ -3,11 +3,10 @@
 Sending one batch of memories, and finding out what became of each.
 """
 
-import os
 import secrets
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -15,7 +14,7 @@ from memvault.core.search.index import corpus_of
 from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
-from memvault.disk import try_lock
+from memvault.disk import held_lock
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.ids import id_number
 from memvault.errors import MemvaultError, Unavailable
@@ -40,7 +39,6 @@ from memvault.features.hindsight.documents import (
 from memvault.features.hindsight.progress import last_change, last_change_in, note_progress, progress_of
 from memvault.features.hindsight.spending import charged, is_observing, start_observing, uses_provider
 from memvault.models.providers.base import ProviderOutage
-from memvault.store.files import open_lock
 
 BATCH_ITEMS = 25
 BATCH_ITEMS_WITH_PROVIDER = 4
@@ -216,14 +214,6 @@ def sync_of(vault: OpenVault) -> Sync:
     return Sync(vault)
 
 
-@contextmanager
-def _locked(vault: OpenVault) -> Iterator[None]:
-    descriptor, deadline = open_lock(vault.home.path / "hindsight"), time.monotonic() + LOCK_SECONDS_MAX
-    try:
-        while not try_lock(descriptor):
-            if time.monotonic() > deadline:
-                raise Busy("Hindsight is still taking in earlier memory. Try again in a moment.")
-            time.sleep(0.01)
-        yield
-    finally:
-        os.close(descriptor)
+def _locked(vault: OpenVault) -> AbstractContextManager[None]:
+    busy = Busy("Hindsight is still taking in earlier memory. Try again in a moment.")
+    return held_lock(vault.home.path / "hindsight" / "lock", wait_seconds=LOCK_SECONDS_MAX, busy=busy)

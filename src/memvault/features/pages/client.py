@@ -14,6 +14,7 @@ from memvault.core.sources.client.library import Importing
 from memvault.core.sources.client.plan import ImportReport
 from memvault.core.sources.client.scan import IgnoreRules
 from memvault.core.vault.api import RUN_JOBS, RunJobsRequest
+from memvault.disk import draft_in
 from memvault.domain.fields import local_path
 from memvault.domain.job import JobKind
 from memvault.domain.value import Value
@@ -21,7 +22,6 @@ from memvault.errors import InvalidInput, MemvaultError, Unavailable, Unreadable
 from memvault.features.pages.api import PAGES_STATUS, RESYNC_PAGES, Effect, PagesStatus, SyncReport
 from memvault.features.pages.markup import WORKSPACES, is_plain_name
 from memvault.readers.front_matter import read_front_matter
-from memvault.store.files import DRAFT_PREFIX, make_private_directory
 from memvault.text.decoding import decode
 
 ADOPTED_FOLDER = "memvault"
@@ -163,9 +163,9 @@ def copy_files(original: Path, pages: Path, files: list[MigratedFile]) -> None:
     for file in files:
         if file.outcome is Outcome.COPY and file.to:
             target = pages / file.to
-            draft = make_private_directory(target.parent) / f"{DRAFT_PREFIX}{os.getpid()}"
-            shutil.copyfile(original / file.path, draft)
-            draft.replace(target)
+            with draft_in(target.parent) as draft:
+                shutil.copyfile(original / file.path, draft.name)
+                Path(draft.name).replace(target)
 
 
 def _walk(folder: Path, rules: IgnoreRules) -> Iterator[tuple[Path, str | None]]:

@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from memvault.disk import sync_directory
-from memvault.features.pages.markup import AUDIT_LOG
-from memvault.store.files import (
+from memvault.disk import (
     DRAFT_PREFIX,
     held_lock,
     make_private_directory,
     replace_file,
     replace_file_untorn,
+    sync_directory,
 )
+from memvault.features.pages.markup import AUDIT_LOG
 
 TRASH = ".trash"
 OWN_FOLDER = ".memvault"
@@ -83,7 +83,7 @@ class PageFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        with held_lock(self.path / OWN_FOLDER):
+        with held_lock(self.path / OWN_FOLDER / "lock"):
             # Git must not carry the state, and an import must not take the pages for new evidence.
             for ignore_file in (self.path / OWN_FOLDER / ".gitignore", self.path / ".memvaultignore"):
                 if not ignore_file.exists():

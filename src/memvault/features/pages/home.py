@@ -14,7 +14,7 @@ from memvault.core.sources.api import Preview
 from memvault.core.sources.staging import stage
 from memvault.core.vault.dispatch import perform
 from memvault.core.vault.vault import OpenVault
-from memvault.disk import sync_directory
+from memvault.disk import held_lock, sync_directory
 from memvault.domain.contract import LOCAL_OWNER
 from memvault.domain.operation import Operation, ReplyT, RequestT
 from memvault.domain.reading import Format
@@ -23,7 +23,6 @@ from memvault.features.pages.api import SyncReport
 from memvault.features.pages.folder import PageFolder
 from memvault.features.pages.plan import pages_of
 from memvault.features.pages.syncing import SETTLE_SECONDS, SyncOptions, sync_folder
-from memvault.store.files import held_lock
 
 AT_ONCE = SyncOptions()
 
@@ -83,7 +82,7 @@ def clear_readable_copies(vault: OpenVault) -> Iterator[str]:
 
 
 def export_lock(vault: OpenVault) -> AbstractContextManager[None]:
-    return held_lock(vault.home.path / "exporting")
+    return held_lock(vault.home.path / "exporting" / "lock")
 
 
 class PageKeeper:

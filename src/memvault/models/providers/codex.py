@@ -24,7 +24,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, NonNegativeInt, TypeAdapter, ValidationError
 
-from memvault.disk import try_lock
+from memvault.disk import take_lock
 from memvault.domain.fields import local_path
 from memvault.errors import MemvaultError
 from memvault.models.providers.base import (
@@ -44,7 +44,6 @@ RENEWAL = "Run `codex login`, or on a server `memvault provider login`, as the u
 FILE_NAME = "auth.json"
 EARLY_SECONDS = 600
 """Codex renews a token some minutes before it expires."""
-LOCK_POLL_SECONDS = 0.05
 
 T = TypeVar("T")
 Document = dict[str, Any]
@@ -138,18 +137,16 @@ class Login:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
+        busy = ProviderOutage("Another process is still renewing the Codex login.")
         try:
-            lock = self.file.with_suffix(".lock").open("a")
+            lock = take_lock(self.file.with_suffix(".lock"), wait_seconds=self.call_seconds, busy=busy)
         except OSError as error:
             cause = f"{self.file.parent} must be writable, for Codex to renew its login: {error.strerror}."
             raise LoginExpired(cause) from None
-        with lock:
-            deadline = time.monotonic() + self.call_seconds
-            while not try_lock(lock.fileno()):
-                if time.monotonic() > deadline:
-                    raise ProviderOutage("Another process is still renewing the Codex login.")
-                time.sleep(LOCK_POLL_SECONDS)
+        try:
             yield
+        finally:
+            os.close(lock)
 
     def _read(self) -> Document:
         try:

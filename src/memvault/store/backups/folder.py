@@ -13,7 +13,7 @@ from typing import Self
 
 from pydantic import AwareDatetime, ValidationError
 
-from memvault.disk import sync_directory
+from memvault.disk import held_lock, make_private_directory, remove_drafts, replace_file, sync_directory
 from memvault.domain.forgetting import BackupFolder, PulledCopy, Purge, Revocation
 from memvault.domain.policy import HeldPolicy
 from memvault.domain.restriction import Restriction
@@ -22,7 +22,6 @@ from memvault.errors import Damaged, NewerFormat, NotFound, WrongKey
 from memvault.store.backups.manifest import Keep, Manifest, survivors, worth_keeping
 from memvault.store.backups.remnants import Remnant, SealedRemnant
 from memvault.store.backups.residence import Keeper
-from memvault.store.files import DRAFT_PREFIX, held_lock, make_private_directory, replace_file
 from memvault.store.keyring import KeyRow, wrap
 from memvault.store.migrations import FORMAT_VERSION
 from memvault.store.sealing import BrokenSeal, Key
@@ -161,7 +160,7 @@ class BackupFiles:
         return self.has_keys and os.access(self.path, os.W_OK)
 
     def locked(self) -> AbstractContextManager[None]:
-        return held_lock(self.path)
+        return held_lock(self.path / "lock")
 
     def keyring_bytes(self) -> bytes:
         try:
@@ -170,8 +169,7 @@ class BackupFiles:
             raise NotFound(f"{self.path} is not a backup folder: it has no keyring.") from None
 
     def put_keyring_bytes(self, content: bytes) -> None:
-        for draft in self.path.glob(f"{DRAFT_PREFIX}*"):  # A killed writer's draft holds keys too.
-            draft.unlink()
+        remove_drafts(self.path)  # A killed writer's draft holds keys too.
         replace_file(self.path / "keyring", content)
 
     def standing_bytes(self) -> bytes | None:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from memvault.disk import create_file_once, make_private_directory, private, replace_file
 from memvault.domain.value import Value
-from memvault.store.files import create_file_once, open_lock, replace_file
 from memvault.store.home import Home
 from memvault.store.store import LEDGER_FILE, Store
 
@@ -153,6 +153,7 @@ def _address(home: Home) -> Address:
     machine = ""
     with suppress(OSError):
         machine = hashlib.sha256(b"memvault " + _MACHINE_ID.read_bytes().strip()).hexdigest()[:16]
-    with os.fdopen(open_lock(home.path)) as lock:
+    make_private_directory(home.path)
+    with open(home.lock_file, "ab", opener=private) as lock:
         born = os.fstat(lock.fileno()).st_ctime_ns
     return Address(machine=machine, path=str(home.path.resolve()), inode=home.path.stat().st_ino, born=born)

@@ -12,6 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from memvault.disk import held_lock, make_private_directory, replace_file
 from memvault.domain.forgetting import Purge
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, InvalidInput, WrongKey
@@ -31,7 +32,6 @@ from memvault.store.backups.places import (
 from memvault.store.backups.residence import succeed
 from memvault.store.backups.telling import refresh_keys
 from memvault.store.database import Database
-from memvault.store.files import held_lock, make_private_directory, replace_file
 from memvault.store.home import Home
 from memvault.store.keyring import KeyRow
 from memvault.store.markers import Markers
@@ -259,7 +259,7 @@ def _key_rows(database: Database, manifest: Manifest, keys: FolderKeys) -> Itera
 
 def back_up_and_migrate(store: Store, migrations: Sequence[Migration]) -> None:
     """Without a backup, the format stays as it is."""
-    with held_lock(store.directory):  # Or one process would migrate under another's backup.
+    with held_lock(store.directory / "lock"):  # Or one process would migrate under another's backup.
         if is_outdated(store.database, migrations):
             _back_up(store)
             migrate(store.database, migrations)

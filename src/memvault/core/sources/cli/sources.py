@@ -1,5 +1,4 @@
 import hashlib
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -10,9 +9,9 @@ from memvault import Vault
 from memvault.cli.options import Json, Workspace
 from memvault.cli.output import counted, emit, one_line, print_json, say, show_table, warn, when
 from memvault.core.sources.api import ListSourcesReply, SourceReply
+from memvault.disk import private
 from memvault.domain.source import SourceState
 from memvault.errors import InvalidInput
-from memvault.disk import private
 
 commands = typer.Typer()
 group = typer.Typer(

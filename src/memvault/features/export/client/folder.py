@@ -13,14 +13,12 @@ on the machine that the file lay on, and that machine's id is a secret which no 
 
 import base64
 import codecs
-import fcntl
 import hashlib
 import json
 import os
 import re
-import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -29,12 +27,19 @@ from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from pydantic import TypeAdapter, ValidationError
 
 from memvault.client.identity import machine_id
-from memvault.disk import file_sha256, sync_directory
+from memvault.disk import (
+    DRAFT_PREFIX,
+    draft_in,
+    file_sha256,
+    held_lock,
+    make_private_directory,
+    replace_file,
+    sync_directory,
+)
 from memvault.domain.fields import describe_problems
 from memvault.domain.reading import Format
 from memvault.errors import Damaged, InvalidInput, NewerFormat, Unavailable
 from memvault.features.export.api import EXPORT_VERSION, Manifest, PlaceBar
-from memvault.store.files import DRAFT_PREFIX, FILE_MODE, make_private_directory, replace_file
 from memvault.store.signing import is_signed_by
 from memvault.text.file_names import folded
 
@@ -178,18 +183,16 @@ class ExportFolder:
     @contextmanager
     def writing(self, name: str) -> Iterator[BinaryIO]:
         """A file that comes out as it was is left alone."""
-        draft = self.path / f"{DRAFT_PREFIX}{secrets.token_hex(8)}"
-        try:
-            with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, FILE_MODE)) as stream:
-                yield stream
+        with draft_in(self.path) as stream:
+            yield stream
+            stream.close()
+            draft = Path(stream.name)
             sha256 = sha256_of(draft) or ""
             if not self.keep(name, sha256):
                 self._make_way(name)
                 draft.replace(make_private_directory((self.path / name).parent) / Path(name).name)
                 self.checksums[name] = sha256
                 self.written.append(name)
-        finally:
-            draft.unlink(missing_ok=True)
 
     def finish(self, checksums: bytes, manifest: bytes) -> None:
         self.put(CHECKSUMS, checksums)
@@ -274,17 +277,13 @@ class ExportFolder:
 def locked(path: Path) -> Iterator[None]:
     if path.exists() and not path.is_dir():
         raise InvalidInput(f"{path} is a file, and an export is a folder.")
-    descriptor = os.open(make_private_directory(path), os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Unavailable(f"Another export or load is using {path}.") from None
-        except OSError:
-            pass  # Some network drives lock no folder. The checksums still show a mix of two exports.
+    make_private_directory(path)
+    busy = Unavailable(f"Another export or load is using {path}.")
+    with ExitStack() as held:
+        # Some network drives lock no folder. The checksums still show a mix of two exports.
+        with suppress(OSError):
+            held.enter_context(held_lock(path, wait_seconds=0, busy=busy))
         yield
-    finally:
-        os.close(descriptor)
 
 
 def _files_under(folder: Path, prefix: str = "") -> Iterator[str]:

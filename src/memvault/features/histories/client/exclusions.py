@@ -4,6 +4,7 @@ import os
 from hashlib import sha256
 from pathlib import Path
 
+from memvault.disk import replace_file
 from memvault.hook import files
 from memvault.hook.project import Project
 
@@ -20,7 +21,7 @@ class Exclusions:
         checkout = project.checkout_id.encode()
         included = _INCLUDED + checkout
         word, opposite = (checkout, included) if project.excluded else (included, checkout)
-        files.write(str(self._record(project.root)), word)
+        replace_file(str(self._record(project.root)), word)
         for record in self._folder.glob("*"):
             if record.read_bytes() == opposite:
                 record.unlink()
