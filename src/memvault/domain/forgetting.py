@@ -41,7 +41,7 @@ class Revocation(Record):
     words: BarredWords
 
 
-class Bar(Record):
+class Tombstone(Record):
     """Its subject is a keyed hash of a place, of bytes or of a session that must not come back unasked."""
 
     entry_kind = "bar"

@@ -3,7 +3,7 @@
 from memvault.core.memory.writer import MemoryWriter
 from memvault.core.search.segment_files import index_subject
 from memvault.domain.claim import Claim
-from memvault.domain.forgetting import Bar, Purge
+from memvault.domain.forgetting import Purge, Tombstone
 from memvault.domain.job import JobKind, Priority
 from memvault.store.staging import STAGING_SUBJECT
 
@@ -16,6 +16,6 @@ def erase(writer: MemoryWriter, purge_id: str, purge: Purge) -> None:
     caches = () if purge.is_expiry else (index_subject(writer.workspace), STAGING_SUBJECT)
     store.keyring.destroy((*purge.subjects, *caches), entry.position)
     for bar in purge.bars:
-        writer.write.append(bar, Bar(), workspace=writer.workspace)
+        writer.write.append(bar, Tombstone(), workspace=writer.workspace)
     writer.forgotten(purge.subjects, slots)
     store.jobs.schedule(JobKind.CLEAN_UP, writer.workspace, [entry.position], Priority.SESSION)

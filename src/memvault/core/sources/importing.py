@@ -35,7 +35,7 @@ from memvault.core.vault.workspaces import ensure_workspace
 from memvault.domain.classification import Sensitivity
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
-from memvault.domain.forgetting import Bar
+from memvault.domain.forgetting import Tombstone
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
@@ -211,7 +211,7 @@ def _place(vault: OpenVault, workspace: str, file: StagedFile) -> str:
     return vault.store.id_for(IdKind.PLACE, workspace, file.client or "", file.origin_id or file.location)
 
 
-def bars_on(vault: OpenVault, workspace: str, file: StagedFile) -> list[Entry[Bar]]:
+def bars_on(vault: OpenVault, workspace: str, file: StagedFile) -> list[Entry[Tombstone]]:
     return standing_bars(vault, workspace, _place(vault, workspace, file), file.sha256)
 
 

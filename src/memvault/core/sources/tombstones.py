@@ -13,7 +13,7 @@ from memvault.core.sources.blanking import BLANK, blanked_text, found_in
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.clock import EPOCH
 from memvault.domain.entry import Entry
-from memvault.domain.forgetting import Bar, BarredWords, Purge
+from memvault.domain.forgetting import BarredWords, Purge, Tombstone
 from memvault.domain.ids import IdKind
 from memvault.domain.reading import Reading
 from memvault.domain.session import CapturedEvent, EventKind
@@ -37,17 +37,17 @@ def bars_of(vault: OpenVault, source: Entry[Source], digests: Iterable[str], *, 
     return {bar_id(vault, source.workspace or "", mark) for mark in marks}
 
 
-def standing_bars(vault: OpenVault, workspace: str, *marks: str) -> list[Entry[Bar]]:
+def standing_bars(vault: OpenVault, workspace: str, *marks: str) -> list[Entry[Tombstone]]:
     entries = (_bar(vault, workspace, bar_id(vault, workspace, mark)) for mark in marks)
     return [entry for entry in entries if entry and not entry.record.lifted]
 
 
-def _bar(vault: OpenVault, workspace: str, subject: str) -> Entry[Bar] | None:
+def _bar(vault: OpenVault, workspace: str, subject: str) -> Entry[Tombstone] | None:
     """One that cannot be read stands. Its key shows it even where damage hides its entry from a search."""
-    if entry := vault.ledger.latest(Bar, subject):
+    if entry := vault.ledger.latest(Tombstone, subject):
         return entry
-    is_unread = vault.store.keyring.wrapped(subject) or vault.ledger.is_withheld(Bar, subject)
-    return Entry(0, EPOCH, subject, workspace, None, None, Bar()) if is_unread else None
+    is_unread = vault.store.keyring.wrapped(subject) or vault.ledger.is_withheld(Tombstone, subject)
+    return Entry(0, EPOCH, subject, workspace, None, None, Tombstone()) if is_unread else None
 
 
 def bar_blanked_files(vault: OpenVault, write: Write) -> None:
@@ -55,7 +55,7 @@ def bar_blanked_files(vault: OpenVault, write: Write) -> None:
     for workspace in {entry.workspace or "" for entry in vault.ledger.everywhere(Purge)}:
         for source in list(vault.ledger.current(Source, workspace)):
             if source.parent and not source.record.file and _is_blanked(vault, source):
-                write.append(bar_id(vault, workspace, source.parent), Bar(), workspace=workspace)
+                write.append(bar_id(vault, workspace, source.parent), Tombstone(), workspace=workspace)
 
 
 def _is_blanked(vault: OpenVault, source: Entry[Source]) -> bool:
@@ -67,9 +67,9 @@ def _is_blanked(vault: OpenVault, source: Entry[Source]) -> bool:
     return False
 
 
-def lift(write: Write, bars: Iterable[Entry[Bar]]) -> None:
+def lift(write: Write, bars: Iterable[Entry[Tombstone]]) -> None:
     for bar in bars:
-        write.revise(bar, Bar(lifted=True))
+        write.revise(bar, Tombstone(lifted=True))
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ def is_barred_file(vault: OpenVault, workspace: str, words: BarredWords, label: 
 
 def lift_words(write: Write, workspace: str, bars: Iterable[str]) -> None:
     for bar in sorted(bars):
-        write.append(bar, Bar(lifted=True), workspace=workspace)
+        write.append(bar, Tombstone(lifted=True), workspace=workspace)
 
 
 @dataclass(frozen=True)
@@ -145,14 +145,16 @@ class _Standing:
 
 
 def _standing(vault: OpenVault, workspace: str) -> _Standing:
-    last = max(vault.ledger.last_of_kind(kind, workspace) for kind in (Purge, Bar))
+    last = max(vault.ledger.last_of_kind(kind, workspace) for kind in (Purge, Tombstone))
     return _standing_at(vault.ledger, workspace, last, vault.ledger.head(last).hash)
 
 
 @lru_cache(WORKSPACES_KEPT)
 def _standing_at(ledger: Ledger, workspace: str, position: int, chain_hash: bytes) -> _Standing:
     """The hash tells this history from another of the same length."""
-    lifted_at = {e.subject: e.position for e in ledger.current(Bar, workspace, position) if e.record.lifted}
+    lifted_at = {
+        e.subject: e.position for e in ledger.current(Tombstone, workspace, position) if e.record.lifted
+    }
     standing = _Standing(set(), [], set(), set())
     for entry in ledger.current(Purge, workspace, position):
         words = entry.record.words

@@ -28,7 +28,7 @@ from memvault.domain.conversation import (
     own_workspace,
 )
 from memvault.domain.entry import Entry
-from memvault.domain.forgetting import Bar, Certificate, Purge
+from memvault.domain.forgetting import Certificate, Purge, Tombstone
 from memvault.domain.framing import without_frames
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
@@ -57,7 +57,7 @@ from memvault.text.secrets.finding import mask_secrets
 
 APP = "app"
 
-_FORGOTTEN_KINDS = [kind for kind in CARRIED.values() if kind not in (Purge, Bar, Certificate)]
+_FORGOTTEN_KINDS = [kind for kind in CARRIED.values() if kind not in (Purge, Tombstone, Certificate)]
 
 
 @handles(api.CREATE_CONVERSATION)

@@ -13,7 +13,7 @@ from memvault.domain.conversation import Conversation, Progress, Rating, WorldSt
 from memvault.domain.damage import Loss
 from memvault.domain.entry import Record, Workspace, Written
 from memvault.domain.files import Folder, MemoryPaths
-from memvault.domain.forgetting import BackupFolder, Bar, Certificate, PulledCopy, Purge, Revocation
+from memvault.domain.forgetting import BackupFolder, Certificate, PulledCopy, Purge, Revocation, Tombstone
 from memvault.domain.job import JobKind
 from memvault.domain.journal import Summary
 from memvault.domain.memory import Memory, ReplacedBy, Vectors
@@ -41,7 +41,7 @@ CARRIED = _by_name(
     *(Memory, Claim, Candidate, HeldPassage, Attestation, RestsOn, Extracted, Vectors, Written),
     *(Takeaway, ReplacedBy),
     *(Conversation, Progress, WorldState, Rating),
-    *(Ruling, Summary, Action, Purge, Bar, Certificate),
+    *(Ruling, Summary, Action, Purge, Tombstone, Certificate),
     *(Episode, Usefulness, Fold),
     *(HeldPolicy, ClockCheck, Redating),
 )

@@ -22,7 +22,7 @@ from memvault.domain.contract import Caller, Token
 from memvault.domain.damage import Loss
 from memvault.domain.entry import Record
 from memvault.domain.fields import describe_problems
-from memvault.domain.forgetting import Bar, Purge
+from memvault.domain.forgetting import Purge, Tombstone
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.operation import Reply, Request
 from memvault.domain.reading import Reading
@@ -184,7 +184,7 @@ def _fill(vault: OpenVault, caller: Caller, request: LoadRequest, upload: Upload
             _announce(vault, write, manifest)
             bar_blanked_files(vault, write)
             for bar in request.bars or ():
-                write.append(bar.id, Bar(), workspace=bar.workspace, parent=bar.workspace)
+                write.append(bar.id, Tombstone(), workspace=bar.workspace, parent=bar.workspace)
         revise_policy(vault, lambda loaded: loaded.joined(policy))
         mask_stored(vault.store)  # An earlier version may have written the export.
         note_covered(vault.store.markers, 0)

@@ -12,7 +12,7 @@ from memvault.core.forgetting.copies import versions_of
 from memvault.core.sources.tombstones import bar_id
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Attestation, evidence_digest
-from memvault.domain.forgetting import Bar, Purge
+from memvault.domain.forgetting import Purge, Tombstone
 from memvault.domain.ids import PSEUDONYM_MARK, SHA256_PADDING, IdKind
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source
@@ -34,7 +34,7 @@ V = TypeVar("V", bound=Value)
 def bars_on_forgotten_places(vault: OpenVault) -> tuple[PlaceBar, ...]:
     """Those that have a parent came with a load."""
     forgotten = {bar_id(vault, *each) for each in _forgotten_places(vault)}
-    latest = {entry.subject: entry for entry in vault.ledger.everywhere(Bar)}
+    latest = {entry.subject: entry for entry in vault.ledger.everywhere(Tombstone)}
     return tuple(
         PlaceBar(workspace=entry.workspace or "", id=name)
         for name, entry in sorted(latest.items())
