@@ -7,7 +7,7 @@ from memvault.domain.statements import canonical_json
 from memvault.domain.value import Value
 
 
-class BarredWords(Value):
+class WordHashes(Value):
     """Keyed hashes, by which forgotten or revoked words are known in what arrives later."""
 
     marks: tuple[str, ...]
@@ -24,7 +24,7 @@ class Purge(Record):
     target: str
     subjects: tuple[str, ...]
     bars: tuple[str, ...] = ()
-    words: BarredWords | None = None
+    words: WordHashes | None = None
     remaining: tuple[str, ...] = ()
     """The sources that were known to have some of the words, and kept them."""
     decided_by: str
@@ -38,7 +38,7 @@ class Revocation(Record):
     entry_kind = "revocation"
 
     target: str
-    words: BarredWords
+    words: WordHashes
 
 
 class Tombstone(Record):

@@ -31,7 +31,7 @@ from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Candidate, Cla
 from memvault.domain.classification import Reliability
 from memvault.domain.conversation import Rating
 from memvault.domain.entry import Entry
-from memvault.domain.forgetting import BarredWords
+from memvault.domain.forgetting import WordHashes
 from memvault.domain.memory import Memory
 from memvault.domain.outcomes import Episode
 from memvault.domain.session import SessionEvent
@@ -75,7 +75,7 @@ class Reach:
     rests: dict[str, Rest] = field(default_factory=dict)
     """What says more than the selected words, or only stands under them, as it is without them."""
     bars: set[str] = field(default_factory=set)
-    words: BarredWords | None = None
+    words: WordHashes | None = None
     remaining: set[str] = field(default_factory=set)
     """The sources, of any workspace, that have some of the words and keep them."""
 

@@ -9,7 +9,7 @@ from memvault.core.memory.dialogue.archive import SPEAKERS
 from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
-from memvault.domain.forgetting import BarredWords, Revocation
+from memvault.domain.forgetting import Revocation, WordHashes
 from memvault.domain.freshness import Event, after
 from memvault.domain.ids import IdKind, id_from_bytes, new_id
 from memvault.domain.memory import Memory
@@ -25,10 +25,10 @@ from memvault.text.prose import sentences
 WORKSPACES_KEPT = 4
 
 
-def barred_words(vault: OpenVault, workspace: str, marks: Set[str], file: str | None = None) -> BarredWords:
+def barred_words(vault: OpenVault, workspace: str, marks: Set[str], file: str | None = None) -> WordHashes:
     """With `file`, the label of the file that they made up."""
     disguise = disguise_for(vault, workspace)
-    return BarredWords(
+    return WordHashes(
         marks=tuple(sorted(map(disguise, marks))),
         openings=tuple(sorted(map(disguise, openings(marks)))),
         file=file and disguise(_name_mark(file)),

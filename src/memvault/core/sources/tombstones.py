@@ -13,7 +13,7 @@ from memvault.core.sources.blanking import BLANK, blanked_text, found_in
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.clock import EPOCH
 from memvault.domain.entry import Entry
-from memvault.domain.forgetting import BarredWords, Purge, Tombstone
+from memvault.domain.forgetting import Purge, Tombstone, WordHashes
 from memvault.domain.ids import IdKind
 from memvault.domain.reading import Reading
 from memvault.domain.session import CapturedEvent, EventKind
@@ -120,14 +120,14 @@ def cut_barred_words(vault: OpenVault, workspace: str, text: str) -> str:
     return blanked_text(text, {*phrases.find(text), *phrases.find(unnumbered)})
 
 
-def is_all_barred(vault: OpenVault, workspace: str, words: BarredWords, text: str) -> bool:
+def is_all_barred(vault: OpenVault, workspace: str, words: WordHashes, text: str) -> bool:
     """Whether the text says these words, and nothing else."""
     phrases = Phrases({*words.marks, *words.openings}, disguise_for(vault, workspace))
     found = list(phrases.find(text))
     return bool(found) and not spelling(blanked_text(text, found).replace(BLANK, ""))
 
 
-def is_barred_file(vault: OpenVault, workspace: str, words: BarredWords, label: str) -> bool:
+def is_barred_file(vault: OpenVault, workspace: str, words: WordHashes, label: str) -> bool:
     return words.file == disguise_for(vault, workspace)(_name_mark(label))
 
 
