@@ -19,7 +19,7 @@ from memvault.core.forgetting.copies import (
 )
 from memvault.core.forgetting.standins import Rest, holders, rest_of_passage, retitled
 from memvault.core.memory.dialogue.archive import notes_of
-from memvault.core.memory.revocations import barred_words
+from memvault.core.memory.revocations import hashed_words
 from memvault.core.recall.usefulness import episodes_served
 from memvault.core.sources.blanking import StandIn
 from memvault.core.sources.catalogue import sources_in
@@ -109,7 +109,7 @@ def reach_of(vault: OpenVault, workspace_name: str, target: str) -> Reach:
     _take_derived(vault, reach)
     _take_titles(vault, reach)
     reach.episodes.update(episodes_served(vault, reach.memories))
-    reach.words = barred_words(vault, workspace, reach.copies.marks, file) if reach.copies.marks else None
+    reach.words = hashed_words(vault, workspace, reach.copies.marks, file) if reach.copies.marks else None
     reach.remaining = (reach.copies.remaining - reach.sources) | _holding_elsewhere(vault, reach.copies)
     return reach
 

@@ -25,7 +25,7 @@ from memvault.text.prose import sentences
 WORKSPACES_KEPT = 4
 
 
-def barred_words(vault: OpenVault, workspace: str, marks: Set[str], file: str | None = None) -> WordHashes:
+def hashed_words(vault: OpenVault, workspace: str, marks: Set[str], file: str | None = None) -> WordHashes:
     """With `file`, the label of the file that they made up."""
     disguise = disguise_for(vault, workspace)
     return WordHashes(
@@ -67,7 +67,7 @@ def revoked_in(vault: OpenVault, workspace: str, text: str) -> Iterator[Found]:
 
 def record_words(writer: MemoryWriter, target: str, marks: Set[str]) -> None:
     if marks:
-        words = barred_words(writer.vault, writer.workspace, marks)
+        words = hashed_words(writer.vault, writer.workspace, marks)
         record_revocation(writer, Revocation(target=target, words=words))
 
 
