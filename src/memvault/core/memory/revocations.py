@@ -27,7 +27,7 @@ WORKSPACES_KEPT = 4
 
 def hashed_words(vault: OpenVault, workspace: str, marks: Set[str], file: str | None = None) -> WordHashes:
     """With `file`, the label of the file that they made up."""
-    disguise = disguise_for(vault, workspace)
+    disguise = hasher_for(vault, workspace)
     return WordHashes(
         marks=tuple(sorted(map(disguise, marks))),
         openings=tuple(sorted(map(disguise, openings(marks)))),
@@ -35,7 +35,7 @@ def hashed_words(vault: OpenVault, workspace: str, marks: Set[str], file: str | 
     )
 
 
-def disguise_for(vault: OpenVault, workspace: str) -> Callable[[str], str]:
+def hasher_for(vault: OpenVault, workspace: str) -> Callable[[str], str]:
     key = vault.store.keyring.naming_key(NAMES)
     return lambda mark: id_from_bytes(IdKind.BAR, key.fingerprint("words", workspace, mark))
 
@@ -60,7 +60,7 @@ def revoked_in(vault: OpenVault, workspace: str, text: str) -> Iterator[Found]:
     ledger = vault.ledger
     if last := ledger.last_of_kind(Revocation, workspace):
         targets = _targets_by_mark(ledger, workspace, last, ledger.head(last).hash)
-        for found in Phrases(targets.keys(), disguise_for(vault, workspace)).find(text):
+        for found in Phrases(targets.keys(), hasher_for(vault, workspace)).find(text):
             if any(_is_revoked(ledger, target) for target in targets[found.mark]):
                 yield found
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from memvault.core.memory.revocations import WORKSPACES_KEPT, _name_mark, disguise_for
+from memvault.core.memory.revocations import WORKSPACES_KEPT, _name_mark, hasher_for
 from memvault.core.sources.blanking import BLANK, blanked_text, found_in
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.clock import EPOCH
@@ -84,7 +84,7 @@ class Screening:
 
 def screen(vault: OpenVault, workspace: str, label: str, reading: Reading) -> Screening:
     """A sentence of a forgotten file may be anyone's, so those count only where enough of them meet."""
-    standing, disguise = _standing(vault, workspace), disguise_for(vault, workspace)
+    standing, disguise = _standing(vault, workspace), hasher_for(vault, workspace)
     found = found_in(reading, label, Phrases(standing.every_mark, disguise)) if standing.every_mark else []
     barred = {each.mark for each in found} & standing.lines
     bars, is_forgotten_file = set(barred), False
@@ -115,20 +115,20 @@ def without_barred_words(vault: OpenVault, event: CapturedEvent) -> CapturedEven
 def cut_barred_words(vault: OpenVault, workspace: str, text: str) -> str:
     if not (marks := _standing(vault, workspace).every_mark):
         return text
-    phrases = Phrases(marks, disguise_for(vault, workspace))
+    phrases = Phrases(marks, hasher_for(vault, workspace))
     unnumbered = LINE_NUMBER.sub(lambda number: " " * len(number[0]), text)
     return blanked_text(text, {*phrases.find(text), *phrases.find(unnumbered)})
 
 
 def is_all_barred(vault: OpenVault, workspace: str, words: WordHashes, text: str) -> bool:
     """Whether the text says these words, and nothing else."""
-    phrases = Phrases({*words.marks, *words.openings}, disguise_for(vault, workspace))
+    phrases = Phrases({*words.marks, *words.openings}, hasher_for(vault, workspace))
     found = list(phrases.find(text))
     return bool(found) and not spelling(blanked_text(text, found).replace(BLANK, ""))
 
 
 def is_barred_file(vault: OpenVault, workspace: str, words: WordHashes, label: str) -> bool:
-    return words.file == disguise_for(vault, workspace)(_name_mark(label))
+    return words.file == hasher_for(vault, workspace)(_name_mark(label))
 
 
 def lift_words(write: Write, workspace: str, bars: Iterable[str]) -> None:
