@@ -5,7 +5,7 @@ import json
 import re
 
 from memvault import Vault
-from memvault.core.sources.tombstones import bar_id
+from memvault.core.sources.tombstones import tombstone_id
 from memvault.domain.claim import Claim, evidence_digest
 from memvault.domain.events import event_id
 from memvault.domain.forgetting import Purge
@@ -39,7 +39,7 @@ def test_an_export_holds_nothing_that_was_computed_from_forgotten_text(vault, no
         telltales |= {
             digest,
             store.snapshots.id_of(source.id, digest),
-            bar_id(opened(vault), workspace, digest),
+            tombstone_id(opened(vault), workspace, digest),
         }
     assert hashlib.sha256(f"{PIN}\n".encode()).hexdigest() in telltales
 
@@ -66,7 +66,7 @@ def test_only_the_exporting_machine_can_know_a_forgotten_path(
     source = vault.ledger.latest(Source, small.show_source(label).source.id)
     small.forget(label, confirm=label)
     small.export(out)
-    for telltale in (source.parent, bar_id(vault, source.workspace, source.parent)):
+    for telltale in (source.parent, tombstone_id(vault, source.workspace, source.parent)):
         assert telltale.encode() not in every_byte_under(out)
 
     assert not empty.load_export(out).lacks_bars

@@ -23,7 +23,7 @@ from memvault.store.ledger import Ledger, Write
 from memvault.text.copies import LINE_NUMBER, Found, Phrases, spelling
 
 
-def bar_id(vault: OpenVault, workspace: str, mark: str) -> str:
+def tombstone_id(vault: OpenVault, workspace: str, mark: str) -> str:
     """`mark` is the id of a place or a session, or the SHA-256 of a file."""
     return vault.store.id_for(IdKind.BAR, workspace, mark)
 
@@ -34,11 +34,11 @@ def bars_of(vault: OpenVault, source: Entry[Source], digests: Iterable[str], *, 
         marks = [source.subject] if whole else []
     else:
         marks = [source.parent, *digests] if source.parent and (whole or source.record.file) else []
-    return {bar_id(vault, source.workspace or "", mark) for mark in marks}
+    return {tombstone_id(vault, source.workspace or "", mark) for mark in marks}
 
 
 def standing_bars(vault: OpenVault, workspace: str, *marks: str) -> list[Entry[Tombstone]]:
-    entries = (_bar(vault, workspace, bar_id(vault, workspace, mark)) for mark in marks)
+    entries = (_bar(vault, workspace, tombstone_id(vault, workspace, mark)) for mark in marks)
     return [entry for entry in entries if entry and not entry.record.lifted]
 
 
@@ -55,7 +55,7 @@ def bar_blanked_files(vault: OpenVault, write: Write) -> None:
     for workspace in {entry.workspace or "" for entry in vault.ledger.everywhere(Purge)}:
         for source in list(vault.ledger.current(Source, workspace)):
             if source.parent and not source.record.file and _is_blanked(vault, source):
-                write.append(bar_id(vault, workspace, source.parent), Tombstone(), workspace=workspace)
+                write.append(tombstone_id(vault, workspace, source.parent), Tombstone(), workspace=workspace)
 
 
 def _is_blanked(vault: OpenVault, source: Entry[Source]) -> bool:

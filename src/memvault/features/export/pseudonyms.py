@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from memvault.core.forgetting.copies import versions_of
-from memvault.core.sources.tombstones import bar_id
+from memvault.core.sources.tombstones import tombstone_id
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Attestation, evidence_digest
 from memvault.domain.forgetting import Purge, Tombstone
@@ -33,7 +33,7 @@ V = TypeVar("V", bound=Value)
 
 def bars_on_forgotten_places(vault: OpenVault) -> tuple[PlaceBar, ...]:
     """Those that have a parent came with a load."""
-    forgotten = {bar_id(vault, *each) for each in _forgotten_places(vault)}
+    forgotten = {tombstone_id(vault, *each) for each in _forgotten_places(vault)}
     latest = {entry.subject: entry for entry in vault.ledger.everywhere(Tombstone)}
     return tuple(
         PlaceBar(workspace=entry.workspace or "", id=name)
@@ -159,4 +159,4 @@ class Pseudonyms:
     def _harmless_bars(self) -> set[str]:
         """Those on a session, or on the place of a file that the export names anyway."""
         known = places(self._store, purged=False) | places(self._store, purged=True)
-        return {bar_id(self._vault, *each) for each in known - _forgotten_places(self._vault)}
+        return {tombstone_id(self._vault, *each) for each in known - _forgotten_places(self._vault)}
