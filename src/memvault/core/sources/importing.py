@@ -26,7 +26,7 @@ from memvault.core.sources.api import (
 from memvault.core.sources.blanking import StandIn, blanked_file
 from memvault.core.sources.classifying import Verdict, verdict_at_import
 from memvault.core.sources.lookalikes import Lookalikes
-from memvault.core.sources.tombstones import lift, lift_words, screen, standing_bars
+from memvault.core.sources.tombstones import lift, lift_words, screen, standing_tombstones
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.provider import may_send
 from memvault.core.vault.registry import after_withholding
@@ -212,7 +212,7 @@ def _place(vault: OpenVault, workspace: str, file: StagedFile) -> str:
 
 
 def bars_on(vault: OpenVault, workspace: str, file: StagedFile) -> list[Entry[Tombstone]]:
-    return standing_bars(vault, workspace, _place(vault, workspace, file), file.sha256)
+    return standing_tombstones(vault, workspace, _place(vault, workspace, file), file.sha256)
 
 
 def standing_of(source: Source) -> tuple[object, ...]:

@@ -37,7 +37,7 @@ def bars_of(vault: OpenVault, source: Entry[Source], digests: Iterable[str], *, 
     return {tombstone_id(vault, source.workspace or "", mark) for mark in marks}
 
 
-def standing_bars(vault: OpenVault, workspace: str, *marks: str) -> list[Entry[Tombstone]]:
+def standing_tombstones(vault: OpenVault, workspace: str, *marks: str) -> list[Entry[Tombstone]]:
     entries = (_bar(vault, workspace, tombstone_id(vault, workspace, mark)) for mark in marks)
     return [entry for entry in entries if entry and not entry.record.lifted]
 

@@ -5,7 +5,7 @@ from itertools import count
 
 from memvault.core.sources.blanking import blanked_file
 from memvault.core.sources.catalogue import sources_in
-from memvault.core.sources.tombstones import lift, lift_words, screen, standing_bars
+from memvault.core.sources.tombstones import lift, lift_words, screen, standing_tombstones
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller, Right
@@ -124,13 +124,13 @@ def _without_forgotten_words(
 def _require_unbarred(recorder: Recorder, request: WriteFileRequest, path: str, version: Version) -> None:
     """A purged file's path can be used again, but not by a write that was made before the purge."""
     vault, workspace = recorder.tree.vault, recorder.tree.workspace
-    own = standing_bars(vault, workspace, *{version.sha256} - {EMPTY_SHA256})
+    own = standing_tombstones(vault, workspace, *{version.sha256} - {EMPTY_SHA256})
     if request.let_in:
         recorder.caller.contract.require(Right.MANAGE)
         lift(recorder.writer.write, own)
         return
-    inherited = standing_bars(vault, workspace, *{*(request.replaces or ())} - {EMPTY_SHA256})
-    here = standing_bars(vault, workspace, recorder.place_of(path))
+    inherited = standing_tombstones(vault, workspace, *{*(request.replaces or ())} - {EMPTY_SHA256})
+    here = standing_tombstones(vault, workspace, recorder.place_of(path))
     seen = request.seen_position
     is_late = seen is not None and any(bar.position > seen for bar in (*here, *inherited))
     if own or is_late:

@@ -1,7 +1,7 @@
 """What has become of delivered events, for a client that keeps them until a backup covers them."""
 
 from memvault.core.memory.dialogue.archive import session_id, stored_id
-from memvault.core.sources.tombstones import standing_bars
+from memvault.core.sources.tombstones import standing_tombstones
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import current_era
 from memvault.core.vault.vault import OpenVault
@@ -54,7 +54,7 @@ def fate_of(vault: OpenVault, event: EventName | CapturedEvent) -> Fate:
     event_id = stored_id(vault, event)
     source = session_id(vault, workspace, event.session)
     # A purge that was applied again leaves a destroyed key, even for an event that the backup lacked.
-    if store.keyring.was_destroyed(event_id) or standing_bars(vault, workspace, source):
+    if store.keyring.was_destroyed(event_id) or standing_tombstones(vault, workspace, source):
         return Fate.FORGOTTEN
     entry = vault.ledger.latest(SessionEvent, event_id)
     if entry is None and _may_have_been_forgotten_elsewhere(vault, source, event):
