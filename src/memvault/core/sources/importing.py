@@ -123,7 +123,7 @@ def _commit_file(
     arrival = _arrival_of(writer.vault, request, file, lookalikes)
     if isinstance(arrival, CommittedFile):
         return arrival
-    lift(writer.write, bars_on(writer.vault, writer.workspace, file))
+    lift(writer.write, tombstones_on(writer.vault, writer.workspace, file))
     lift_words(writer.write, writer.workspace, arrival.lifted)
     known = arrival.known.record if arrival.known else None
     entry = writer.write.append(arrival.id, arrival.source, workspace=writer.workspace, parent=arrival.place)
@@ -164,7 +164,7 @@ def _arrival_of(
 ) -> Arrival | CommittedFile:
     """Or the outcome, where there is nothing to write."""
     workspace = vault.store.workspace_id(request.workspace)
-    if not request.provenance.let_in and bars_on(vault, workspace, file):
+    if not request.provenance.let_in and tombstones_on(vault, workspace, file):
         return CommittedFile(outcome=FileOutcome.FORGOTTEN)
     place = _place(vault, workspace, file)
     if any(vault.ledger.is_withheld(Source, each) for each in vault.ledger.subjects_under(Source, place)):
@@ -211,7 +211,7 @@ def _place(vault: OpenVault, workspace: str, file: StagedFile) -> str:
     return vault.store.id_for(IdKind.PLACE, workspace, file.client or "", file.origin_id or file.location)
 
 
-def bars_on(vault: OpenVault, workspace: str, file: StagedFile) -> list[Entry[Tombstone]]:
+def tombstones_on(vault: OpenVault, workspace: str, file: StagedFile) -> list[Entry[Tombstone]]:
     return standing_tombstones(vault, workspace, _place(vault, workspace, file), file.sha256)
 
 

@@ -13,7 +13,7 @@ from memvault.core.sources.api import (
     ExtractionEstimate,
     ScreenReply,
 )
-from memvault.core.sources.importing import Arrival, arrivals_of, bars_on, require_a_provider
+from memvault.core.sources.importing import Arrival, arrivals_of, require_a_provider, tombstones_on
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.provider import may_send
 from memvault.core.vault.vault import OpenVault
@@ -45,7 +45,7 @@ def describe(vault: OpenVault, caller: Caller, request: CommitRequest) -> Descri
 @handles(SCREEN)
 def screen(vault: OpenVault, caller: Caller, request: CommitRequest) -> ScreenReply:
     workspace = vault.store.workspace_id(request.workspace)
-    return ScreenReply(forgotten=tuple(bool(bars_on(vault, workspace, file)) for file in request.files))
+    return ScreenReply(forgotten=tuple(bool(tombstones_on(vault, workspace, file)) for file in request.files))
 
 
 @handles(ESTIMATE)
