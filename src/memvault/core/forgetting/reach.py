@@ -24,7 +24,7 @@ from memvault.core.recall.usefulness import episodes_served
 from memvault.core.sources.blanking import StandIn
 from memvault.core.sources.catalogue import sources_in
 from memvault.core.sources.sources import find_source
-from memvault.core.sources.tombstones import bars_of
+from memvault.core.sources.tombstones import tombstones_for
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Candidate, Claim, HeldPassage, RestsOn
@@ -180,7 +180,7 @@ def _take_snapshots(
     reach.snapshots |= digests.keys()
     events = vault.ledger.children(SessionEvent, source.subject)
     reach.events |= {entry.subject for entry in events if entry.record.snapshot in digests.values()}
-    reach.bars |= bars_of(vault, source, digests.values(), whole=source.subject in reach.sources)
+    reach.bars |= tombstones_for(vault, source, digests.values(), whole=source.subject in reach.sources)
 
 
 def _take_corrections(vault: OpenVault, reach: Reach, workspace_name: str) -> None:

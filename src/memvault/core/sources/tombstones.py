@@ -28,7 +28,9 @@ def tombstone_id(vault: OpenVault, workspace: str, mark: str) -> str:
     return vault.store.id_for(IdKind.BAR, workspace, mark)
 
 
-def bars_of(vault: OpenVault, source: Entry[Source], digests: Iterable[str], *, whole: bool) -> set[str]:
+def tombstones_for(
+    vault: OpenVault, source: Entry[Source], digests: Iterable[str], *, whole: bool
+) -> set[str]:
     """An imported file that only loses some words lives on: those are barred, and it is not."""
     if source.record.kind is SourceKind.SESSION:  # Its events are known by their ids, and never stored twice.
         marks = [source.subject] if whole else []
