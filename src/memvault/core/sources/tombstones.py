@@ -109,12 +109,12 @@ def without_barred_words(vault: OpenVault, event: CapturedEvent) -> CapturedEven
         return event
     workspace = vault.store.workspace_id(event.workspace)
     text, command = (
-        each and cut_barred_words(vault, workspace, each) for each in (event.text, event.command)
+        each and cut_forgotten_words(vault, workspace, each) for each in (event.text, event.command)
     )
     return event.model_copy(update={"text": text, "command": command})
 
 
-def cut_barred_words(vault: OpenVault, workspace: str, text: str) -> str:
+def cut_forgotten_words(vault: OpenVault, workspace: str, text: str) -> str:
     if not (marks := _standing(vault, workspace).every_mark):
         return text
     phrases = Phrases(marks, hasher_for(vault, workspace))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memvault.core.memory.write_requests import finish_jobs
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.sources.tombstones import cut_barred_words
+from memvault.core.sources.tombstones import cut_forgotten_words
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller
@@ -185,7 +185,7 @@ def _spoken(chat: Chat, message: api.Message, field: str) -> Spoken:
         speaker=message.speaker or (assistant if is_assistant else message.role.value),
         listener=assistant if message.role is Role.USER else Role.USER.value,
         time=message.time or chat.vault.ledger.now(),
-        text=cut_barred_words(chat.vault, chat.workspace, text) if is_assistant else text,
+        text=cut_forgotten_words(chat.vault, chat.workspace, text) if is_assistant else text,
     )
 
 
