@@ -103,7 +103,7 @@ def screen(vault: OpenVault, workspace: str, label: str, reading: Reading) -> Sc
     return Screening(cuts, is_forgotten_file, bars)
 
 
-def without_barred_words(vault: OpenVault, event: CapturedEvent) -> CapturedEvent:
+def without_forgotten_words(vault: OpenVault, event: CapturedEvent) -> CapturedEvent:
     """An agent reads the owner's file again, which still has them. Only the owner may say them anew."""
     if event.kind is EventKind.PROMPT:
         return event

@@ -30,7 +30,7 @@ from memvault.core.memory.passages import record_snapshot
 from memvault.core.memory.revocations import repeats_revoked
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.classifying import tighten
-from memvault.core.sources.tombstones import without_barred_words
+from memvault.core.sources.tombstones import without_forgotten_words
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import current_era
 from memvault.core.vault.vault import OpenVault
@@ -181,7 +181,7 @@ def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEven
 
     One that expired is new to an import of history alone.
     """
-    events, are_new = [without_barred_words(vault, event) for event in events], []
+    events, are_new = [without_forgotten_words(vault, event) for event in events], []
     by_session: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)
     channels = defaultdict(set)
     branched: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)
