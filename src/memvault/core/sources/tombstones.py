@@ -52,7 +52,7 @@ def _bar(vault: OpenVault, workspace: str, subject: str) -> Entry[Tombstone] | N
     return Entry(0, EPOCH, subject, workspace, None, None, Tombstone()) if is_unread else None
 
 
-def bar_blanked_files(vault: OpenVault, write: Write) -> None:
+def entomb_blanked_files(vault: OpenVault, write: Write) -> None:
     """After a load. An export has no bars on words, so a file that still holds some is not read again."""
     for workspace in {entry.workspace or "" for entry in vault.ledger.everywhere(Purge)}:
         for source in list(vault.ledger.current(Source, workspace)):

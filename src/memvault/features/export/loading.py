@@ -10,7 +10,7 @@ import shutil
 
 from pydantic import ValidationError
 
-from memvault.core.sources.tombstones import bar_blanked_files
+from memvault.core.sources.tombstones import entomb_blanked_files
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import announce_restoration
 from memvault.core.vault.policy import revise_policy
@@ -182,7 +182,7 @@ def _fill(vault: OpenVault, caller: Caller, request: LoadRequest, upload: Upload
             for token in tokens:
                 write.revise(token, token.record)
             _announce(vault, write, manifest)
-            bar_blanked_files(vault, write)
+            entomb_blanked_files(vault, write)
             for bar in request.bars or ():
                 write.append(bar.id, Tombstone(), workspace=bar.workspace, parent=bar.workspace)
         revise_policy(vault, lambda loaded: loaded.joined(policy))
