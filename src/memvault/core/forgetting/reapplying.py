@@ -10,7 +10,7 @@ from memvault.core.forgetting.purging import carry_out
 from memvault.core.forgetting.reach import reach_of
 from memvault.core.forgetting.remnants import bring_back
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.sources.tombstones import is_all_barred, is_barred_file
+from memvault.core.sources.tombstones import is_all_forgotten, is_barred_file
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.claim import MEMORY_KINDS
@@ -61,7 +61,9 @@ def _under_other_ids(vault: OpenVault, listed: ListedPurge) -> Iterator[str]:
         if source.subject in purge.remaining or source.record.on_hold:
             continue
         passages = vault.ledger.children(Memory, source.subject)
-        barred = [e.subject for e in passages if is_all_barred(vault, listed.workspace, words, e.record.text)]
+        barred = [
+            e.subject for e in passages if is_all_forgotten(vault, listed.workspace, words, e.record.text)
+        ]
         if words.file is None:
             yield from barred
         elif barred and is_barred_file(vault, listed.workspace, words, source.record.label):

@@ -122,7 +122,7 @@ def cut_forgotten_words(vault: OpenVault, workspace: str, text: str) -> str:
     return blanked_text(text, {*phrases.find(text), *phrases.find(unnumbered)})
 
 
-def is_all_barred(vault: OpenVault, workspace: str, words: WordHashes, text: str) -> bool:
+def is_all_forgotten(vault: OpenVault, workspace: str, words: WordHashes, text: str) -> bool:
     """Whether the text says these words, and nothing else."""
     phrases = Phrases({*words.marks, *words.openings}, hasher_for(vault, workspace))
     found = list(phrases.find(text))
