@@ -10,7 +10,7 @@ from memvault.core.forgetting.purging import carry_out
 from memvault.core.forgetting.reach import reach_of
 from memvault.core.forgetting.remnants import bring_back
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.sources.tombstones import is_all_forgotten, is_barred_file
+from memvault.core.sources.tombstones import is_all_forgotten, is_forgotten_name
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.claim import MEMORY_KINDS
@@ -66,7 +66,7 @@ def _under_other_ids(vault: OpenVault, listed: ListedPurge) -> Iterator[str]:
         ]
         if words.file is None:
             yield from barred
-        elif barred and is_barred_file(vault, listed.workspace, words, source.record.label):
+        elif barred and is_forgotten_name(vault, listed.workspace, words, source.record.label):
             yield source.subject
 
 

@@ -129,7 +129,7 @@ def is_all_forgotten(vault: OpenVault, workspace: str, words: WordHashes, text: 
     return bool(found) and not spelling(blanked_text(text, found).replace(BLANK, ""))
 
 
-def is_barred_file(vault: OpenVault, workspace: str, words: WordHashes, label: str) -> bool:
+def is_forgotten_name(vault: OpenVault, workspace: str, words: WordHashes, label: str) -> bool:
     return words.file == hasher_for(vault, workspace)(_name_mark(label))
 
 
