@@ -72,6 +72,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python -m bench.server_memory --first-use
 	$(BIN)/python -m bench.review_load
 	$(BIN)/python -m bench.hooks
+	$(BIN)/python -m bench.paths
 	$(BIN)/python -m bench.stories
 	$(BIN)/python -m bench.languages
 	$(BIN)/python -m bench.secrets
