@@ -110,6 +110,11 @@ class Database:
                 return
 
     @property
+    def is_writing(self) -> bool:
+        """Whether this thread holds the write lock."""
+        return self._connection().in_transaction
+
+    @property
     def changes(self) -> int:
         """How many rows this thread has written."""
         return self._connection().total_changes

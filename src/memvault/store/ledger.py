@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from memvault.domain.clock import EPOCH, NEVER, Calendar, Clock, Redating, from_micros, to_micros
 from memvault.domain.damage import WAY_OUT, Findings
 from memvault.domain.entry import Entry, R, Record
+from memvault.domain.forgetting import Purge
 from memvault.errors import Damaged
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, hashes_before, link, rows_between
 from memvault.store.chain_check import chain_faults
@@ -36,6 +37,15 @@ _IS_LATEST = """NOT EXISTS (
     SELECT 1 FROM entries AS later INDEXED BY entries_by_subject
     WHERE later.subject = entries.subject AND later.kind = entries.kind
     AND later.position > entries.position AND later.position <= :position)"""
+
+
+class Progress(NamedTuple):
+    """How far a part of the ledger has come since an entry that a reader has seen."""
+
+    position: int
+    hash: bytes | None
+    seen_hash: bytes | None
+    has_purge: bool
 
 
 class Ledger:
@@ -190,6 +200,18 @@ class Ledger:
         return (
             self._database.value("SELECT max(position) FROM entries WHERE workspace = ?", (workspace,)) or 0
         )
+
+    def progress(self, workspace: str | None, seen: int) -> Progress:
+        """Of a workspace, or with `None` of the records outside any, for a reader that is at `seen`."""
+        sql = """WITH last AS (SELECT max(position) AS position FROM entries WHERE workspace IS :workspace)
+            SELECT coalesce(last.position, 0),
+                (SELECT CAST(hash AS BLOB) FROM entries WHERE position = last.position),
+                (SELECT CAST(hash AS BLOB) FROM entries WHERE position = :seen),
+                EXISTS (SELECT 1 FROM entries
+                    WHERE kind = :purge AND workspace IS :workspace AND position > :seen)
+            FROM last"""
+        values = {"workspace": workspace, "seen": seen, "purge": Purge.entry_kind}
+        return Progress(*self._database.execute(sql, values).fetchone())
 
     def written_with(self, kind: type[R], write: "Write") -> list[Entry[R]]:
         """What an earlier delivery of the same write appended."""

@@ -1,19 +1,43 @@
 """A workspace's canonical names, and the slots that they give to claims."""
 
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from memvault.core.memory.catalogue import claims_in
 from memvault.core.search.gate import Gate
+from memvault.core.vault.state import Changes, Follower
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.clock import NEVER
+from memvault.domain.entry import Entry
 from memvault.domain.ids import IdKind
 from memvault.domain.names import Ruling, RulingKind, RulingState, TypeStage, Vocabulary, plain_name
 from memvault.store.ledger import Write
 
 
+class _Rulings(NamedTuple):
+    by_id: dict[str, Entry[Ruling]]
+    """In the order of their last change, since the later of two stands."""
+    last_position: int
+    vocabulary: Vocabulary
+
+
+def _advance(held: _Rulings, changes: Changes) -> _Rulings:
+    if not (changed := {entry.subject: entry for entry in changes.of(Ruling)}):
+        return held
+    by_id = {each: entry for each, entry in held.by_id.items() if each not in changed} | changed
+    last_position = max(entry.position for entry in changed.values())
+    return _Rulings(by_id, last_position, Vocabulary(entry.record for entry in by_id.values()))
+
+
+_rulings = Follower(_Rulings({}, 0, Vocabulary(())), _advance)
+
+
 def vocabulary_of(vault: OpenVault, workspace: str, position: int = NEVER) -> Vocabulary:
+    """Only a look into the past, or from within a write, reads the rulings again."""
+    if not vault.store.database.is_writing and (held := _rulings(vault, workspace)).last_position <= position:
+        return held.vocabulary
     return Vocabulary(entry.record for entry in vault.ledger.current(Ruling, workspace, position))
 
 

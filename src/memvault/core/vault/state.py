@@ -8,10 +8,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.entry import Entry, R
-from memvault.domain.forgetting import Purge
 from memvault.store.ledger import Ledger
 
 T = TypeVar("T")
+
+NO_WORKSPACE = ""
+"""For a follower of the records outside any workspace, such as the workspaces themselves."""
 
 
 def per_vault(make: Callable[[OpenVault], T]) -> Callable[[OpenVault], T]:
@@ -39,13 +41,14 @@ class Changes(NamedTuple):
 
     def of(self, kind: type[R]) -> Iterator[Entry[R]]:
         """The latest version of each record that changed."""
-        return self.ledger.current(kind, self.workspace, self.through, self.after)
+        return self.ledger.current(kind, self.workspace or None, self.through, self.after)
 
 
 @dataclass
 class _Cursor:
     value: Any
     through: int = 0
+    hash: bytes | None = None
     damage: str = ""
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -59,7 +62,8 @@ def _cursors(vault: OpenVault) -> dict[tuple[object, str], _Cursor]:
 class Follower(Generic[T]):
     """A value for each workspace that is kept at the head of the ledger, so that reads need not unseal it.
 
-    It starts again from `empty` after a purge, and when damage withholds something else than before.
+    It starts again from `empty` after a purge, when damage withholds something else than before, and when the
+    entry that it last saw is gone, as after a write that was rolled back.
     `advance` returns a new value and leaves the old one as it is, since a reader may still hold that.
     """
 
@@ -67,23 +71,23 @@ class Follower(Generic[T]):
     advance: Callable[[T, Changes], T]
 
     def __call__(self, vault: OpenVault, workspace: str) -> T:
-        """Within a write, call it before appending: that could still be rolled back."""
+        """Within a write, call it before appending, or other threads have to start again."""
         cursors, key = _cursors(vault), (self, workspace)
         cursor = cursors.get(key) or cursors.setdefault(key, _Cursor(self.empty))
         with cursor.lock:
-            damage, head = vault.store.damage.findings().stamp, vault.ledger.last_position(workspace)
-            is_behind = cursor.through < head
-            if cursor.damage != damage or (
-                is_behind and cursor.through < vault.ledger.last_of_kind(Purge, workspace)
-            ):
-                cursor.value, cursor.through, cursor.damage = self.empty, 0, damage
-            if cursor.through < head:
-                cursor.value = self.advance(
-                    cursor.value, Changes(vault.ledger, workspace, cursor.through, head)
-                )
-                cursor.through = head
-            value: T = cursor.value
-            return value
+            while True:
+                damage = vault.store.damage.findings().stamp
+                last = vault.ledger.progress(workspace or None, cursor.through)
+                if last.has_purge or (cursor.hash, cursor.damage) != (last.seen_hash, damage):
+                    cursor.value, cursor.through, cursor.hash, cursor.damage = self.empty, 0, None, damage
+                if cursor.through < last.position:
+                    changes = Changes(vault.ledger, workspace, cursor.through, last.position)
+                    cursor.value = self.advance(cursor.value, changes)
+                    cursor.through, cursor.hash = last.position, last.hash
+                    if vault.store.damage.findings().stamp != damage:
+                        continue  # What was met on the way may withhold what it held before.
+                value: T = cursor.value
+                return value
 
 
 def discard_followers(vault: OpenVault) -> None:
