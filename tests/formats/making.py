@@ -206,7 +206,9 @@ def use_a_provider(notes):
     def reply(request):
         if "excerpts" in (asked := json.loads(request.data)):
             return extractor(request)
-        return {"sentences": [{"lines": [line["index"]], "text": line["text"]} for line in asked["lines"]]}
+        return {
+            "statements": [{"cites": [each["index"]], "text": each["text"]} for each in asked["memories"]]
+        }
 
     with scripted_model(reply) as model:
         os.environ.update(provider := provider_environment(model))

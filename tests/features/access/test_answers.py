@@ -47,13 +47,13 @@ def test_a_timeline_has_the_superseded_values_and_a_conflict_both_sides(vault):
 
 def test_a_written_sentence_that_its_citation_does_not_support_is_dropped(extracting, model):
     def write(request):
-        served = json.loads(request.data)["memories"][0]["id"]
+        served = json.loads(request.data)["memories"][0]["index"]
         drafts = (
             ("Deploys are frozen on Fridays.", served),
             ("Deploys are frozen on Mondays.", served),
-            ("Deploys are frozen.", "mem_0"),
+            ("Deploys are frozen.", 99),
         )
-        return {"sentences": [{"text": text, "cites": [cite]} for text, cite in drafts]}
+        return {"statements": [{"text": text, "cites": [cite]} for text, cite in drafts]}
 
     model.reply = write
     extracting.import_paths(EXAMPLES)

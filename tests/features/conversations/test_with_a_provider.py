@@ -102,9 +102,9 @@ async def test_the_providers_knowledge_is_admitted_only_where_its_events_support
     }
     script.replies["Statements"] = {
         "statements": [
-            {"events": [0, 1], "text": "The user went swimming in the lake on Monday and on Friday."},
-            {"events": [0, 1], "text": "The user owns a yacht."},
-            {"events": [0, 5], "text": "The user went swimming."},
+            {"cites": [0, 1], "text": "The user went swimming in the lake on Monday and on Friday."},
+            {"cites": [0, 1], "text": "The user owns a yacht."},
+            {"cites": [0, 5], "text": "The user went swimming."},
         ]
     }
     await chats.add_many("c", [{"text": text} for text in [*events, *["Ok."] * 48]])

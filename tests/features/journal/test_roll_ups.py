@@ -44,8 +44,8 @@ def writer(loaded_models, monkeypatch):
     """A provider that sums each line up in a sentence of its own."""
 
     def echo(request):
-        sent = json.loads(request.data)["lines"]
-        return {"sentences": [{"lines": [line["index"]], "text": f"So: {line['text']}"} for line in sent]}
+        sent = json.loads(request.data)["memories"]
+        return {"statements": [{"cites": [line["index"]], "text": f"So: {line['text']}"} for line in sent]}
 
     with scripted_model(echo) as model:
         for name, value in provider_environment(model).items():
@@ -196,7 +196,7 @@ def test_the_backlog_is_bounded(summarising, writer, clock):
     assert len(writer.requests) == sum(PERIODS_BACK.values())
 
 
-@pytest.mark.parametrize("reply", [Failure(503), {"sentences": [{"lines": [7], "text": "Made up."}]}])
+@pytest.mark.parametrize("reply", [Failure(503), {"statements": [{"cites": [7], "text": "Made up."}]}])
 def test_a_failing_provider_costs_only_the_summary(summarising, writer, clock, reply):
     writer.reply = lambda request: reply
     decide(summarising, "npm")

@@ -22,7 +22,7 @@ class Inferrer:
         self.proposals, self.sent, self.meanwhile = [], [], lambda: None
 
     def proposes(self, statement, *cites, key="fuel", value="gas"):
-        claim = {"statement": statement, "subject": "kiln", "key": key, "value": value, "type": "fact"}
+        claim = {"text": statement, "subject": "kiln", "key": key, "value": value, "type": "fact"}
         self.proposals.append((claim, cites))
 
     def __call__(self, request):
@@ -30,7 +30,7 @@ class Inferrer:
         self.meanwhile()
         index = {text: number for number, text in enumerate(self.sent)}
         return {
-            "claims": [c | {"memories": [index.get(t, 99) for t in cites]} for c, cites in self.proposals]
+            "statements": [c | {"cites": [index.get(t, 99) for t in cites]} for c, cites in self.proposals]
         }
 
 

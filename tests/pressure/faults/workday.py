@@ -23,9 +23,9 @@ def provider(request):
         extractor.knows(PNPM, "shop", "package_manager", "pnpm")
         extractor.knows(FLOODED, "cellar", "state", "flooded", temporary=True)
         return extractor(request)
-    if "lines" in asked:
-        return {"sentences": [{"lines": [0], "text": "The shop was worked on."}]}
-    return {"claims": []}
+    if "period" in asked:
+        return {"statements": [{"cites": [0], "text": "The shop was worked on."}]}
+    return {"statements": []}
 
 
 class Workday:

@@ -18,6 +18,7 @@ from memvault.domain.replacing import WEIGHT_MIN, is_likely
 from memvault.domain.takeaway import VECTOR_BYTES, drafts_of
 from memvault.domain.value import Value
 from memvault.errors import MemvaultError, Unreadable
+from memvault.models.derivation import Statements
 from memvault.models.extraction import Excerpt, Extraction, extract
 from memvault.models.loader import ModelLoader
 from memvault.models.providers.base import Prompt, Provider
@@ -279,25 +280,16 @@ def _links(model: "SessionModel", pairs: Sequence[Pair]) -> list[Relation]:
     ]
 
 
-class Sentence(BaseModel):
-    lines: list[int]
-    text: str
+class SummariseTask(Task[Statements]):
+    """The commit drops each statement that cites no line."""
 
-
-class Draft(BaseModel):
-    sentences: list[Sentence]
-
-
-class SummariseTask(Task[Draft]):
-    """The commit drops each sentence that cites no line."""
-
-    result_type = Draft
+    result_type = Statements
     purpose = "summarise"
 
     prompt: Prompt
 
-    def compute(self, models: Models) -> Draft:
-        return models.provider().generate(self.prompt, Draft).value
+    def compute(self, models: Models) -> Statements:
+        return models.provider().generate(self.prompt, Statements).value
 
 
 TASK_BY_PURPOSE: dict[str, type[Task[Any]]] = {

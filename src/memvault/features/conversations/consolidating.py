@@ -18,14 +18,8 @@ from memvault.domain.memory import Memory
 from memvault.errors import Unavailable
 from memvault.features.conversations.api import SavedKnowledge
 from memvault.features.conversations.chat import Chat
-from memvault.features.conversations.prompts import (
-    PROMPT_VERSION,
-    STATEMENTS_MAX,
-    Said,
-    Statements,
-    consolidation_prompt,
-)
 from memvault.features.conversations.reading import Memories
+from memvault.models.derivation import Purpose, Statements, derive
 from memvault.models.providers.base import BadReply
 
 EVERY_MESSAGES = 50
@@ -35,6 +29,15 @@ RECURRENCES_CITED = 8
 RECURRING_COSINE_MIN = 0.8
 KNOWLEDGE_IMPORTANCE = 0.6
 RULES_VERSION = "rules/1"
+PROMPT_VERSION = "consolidation/1"
+CONSOLIDATING = Purpose(
+    Statements,
+    "They are the events of a conversation. Consolidate them into lasting knowledge: what follows from two "
+    "or more of them, and is not `known` yet. No statement at all is a good answer.",
+    statements_max=3,
+    cites_min=2,
+    chars_max=400,
+)
 
 
 def consolidate_if_due(chat: Chat, messages_before: int, messages_after: int) -> list[str]:
@@ -135,16 +138,12 @@ def _by_provider(
     claims = memories.chat.vault.ledger.current(Claim, memories.chat.workspace)
     known = [claim.record.text for claim in claims if memories.current.holds(claim.position)][-EVENTS_READ:]
     events = events[::-1]
-    said = [Said(speaker=event.record.speaker or "", text=event.record.text) for event in events]
-    statements = provider.generate(consolidation_prompt(known, said), Statements).value.statements
+    said = [{"speaker": event.record.speaker or "", "text": event.record.text} for event in events]
     return [
         SavedKnowledge(
             text=statement.text,
-            cites=tuple(events[index].subject for index in sorted(cited)),
+            cites=tuple(events[index].subject for index in sorted(statement.cites)),
             judge=f"{provider.version} {PROMPT_VERSION}",
         )
-        for statement in statements[:STATEMENTS_MAX]
-        if len(cited := set(statement.events)) > 1
-        and cited <= set(range(len(events)))
-        and statement.text.strip()
+        for statement in derive(provider, CONSOLIDATING, said, known=known).statements
     ]
