@@ -17,6 +17,8 @@ Time = datetime | date | str
 
 
 class Connection:
+    """An open way to one workspace of a vault, here or on a server."""
+
     def __init__(
         self,
         home: PathLike | None = None,
@@ -43,7 +45,8 @@ class Connection:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _call(self, operation: Operation[RequestT, ReplyT], **fields: Any) -> ReplyT:
+    def call(self, operation: Operation[RequestT, ReplyT], **fields: Any) -> ReplyT:
+        """Send any operation, in this workspace. A field that is None takes its default."""
         given = {name: value for name, value in fields.items() if value is not None}
         if issubclass(operation.request, WorkspaceRequest):
             given["workspace"] = self.workspace

@@ -71,8 +71,8 @@ def lived_in(small, notes, clock, tmp_path):
         vault.make_folder(folder)
         vault.write_file(f"{folder}/a.md", f"A file in {folder}.")
     vault.forget("canary-drawer/a.md", confirm="canary-drawer/a.md")
-    vault._call(CREATE_CONVERSATION, conversation="tale", world={"place": "an inn"})
-    vault._call(ADD_MESSAGES, conversation="tale", messages=[{"text": "I live in Lyon."}])
+    vault.call(CREATE_CONVERSATION, conversation="tale", world={"place": "an inn"})
+    vault.call(ADD_MESSAGES, conversation="tale", messages=[{"text": "I live in Lyon."}])
     with ledger.writing("what a provider would add") as write:
         place = {"workspace": opened(vault).store.workspace_id("default")}
         write.append("jrn_00", Summary(sentences=(), inputs=(), digest="d", writer="w"), **place)

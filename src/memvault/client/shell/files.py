@@ -12,7 +12,6 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from memvault.client.shell.wire import ShellLimits, Status, Stopped
 from memvault.domain.files import (
@@ -28,9 +27,7 @@ from memvault.domain.files import (
 from memvault.domain.limits import MIB
 from memvault.errors import Forbidden, InvalidInput, MemvaultError, NotFound
 from memvault.features.files.api import FileInfo
-
-if TYPE_CHECKING:
-    from memvault.features.files.client import Files
+from memvault.features.files.client import FileMethods
 
 
 @dataclass
@@ -123,7 +120,7 @@ class Tree:
 
 
 class CommandFiles:
-    def __init__(self, vault: "Files", limits: ShellLimits, *, read_only: bool, as_agent: bool) -> None:
+    def __init__(self, vault: FileMethods, limits: ShellLimits, *, read_only: bool, as_agent: bool) -> None:
         self._vault, self._read_only, self._as_agent = vault, read_only, as_agent
         self._limits, self._saved_bytes = limits, 0
         self._unsaved: dict[str, bytearray] = {}

@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from getopt import GetoptError, gnu_getopt
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from memvault.children import PYTHON, Child
 from memvault.client.shell.files import CommandFiles
@@ -20,11 +20,8 @@ from memvault.domain.limits import MIB
 from memvault.domain.value import Value
 from memvault.errors import Forbidden, InvalidInput, MemvaultError, NotFound, Unavailable
 from memvault.features.files.api import Match
+from memvault.features.files.client import FileMethods
 from memvault.text.prose import sentences, words
-
-if TYPE_CHECKING:
-    from memvault.features.files.client import Files
-
 
 USAGE = "usage: sgrep [-n LIMIT] QUERY [PATH]...  (quote a query of several words)\n"
 _USUAL_LIMIT = 10
@@ -42,7 +39,7 @@ _ORDINARY = (NotFound, IsAFolder, NotAFolder, PathExists)
 
 
 class Sgrep:
-    def __init__(self, vault: "Files", files: CommandFiles) -> None:
+    def __init__(self, vault: FileMethods, files: CommandFiles) -> None:
         self._vault, self._files = vault, files
         self.served: list[Match] = []
 
@@ -158,7 +155,7 @@ class Output:
 
 
 class Run:
-    def __init__(self, vault: "Files", files: CommandFiles, limits: ShellLimits) -> None:
+    def __init__(self, vault: FileMethods, files: CommandFiles, limits: ShellLimits) -> None:
         self._files, self._limits = files, limits
         self._output, self._sgrep = Output(limits.output_chars), Sgrep(vault, files)
         self._refusals: dict[str, None] = {}

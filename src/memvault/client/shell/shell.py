@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import Field
 
@@ -11,9 +11,7 @@ from memvault.client.shell.running import Run, ShellResult
 from memvault.client.shell.wire import COMMAND_CHARS_MAX, ShellLimits
 from memvault.domain.fields import checked_input, well_formed
 from memvault.domain.value import Value
-
-if TYPE_CHECKING:
-    from memvault.features.files.client import Files
+from memvault.features.files.client import FileMethods
 
 _DESCRIPTION = """\
 Run bash over the user's memory, as files under /. This is not the machine's filesystem: there is no \
@@ -36,7 +34,7 @@ class ShellArguments(Value):
 class Shell:
     """From `Vault.shell`. It runs one command at a time, and holds no process between them."""
 
-    def __init__(self, vault: "Files", limits: ShellLimits, *, read_only: bool, as_agent: bool) -> None:
+    def __init__(self, vault: FileMethods, limits: ShellLimits, *, read_only: bool, as_agent: bool) -> None:
         self.limits, self.read_only = limits, read_only
         self._vault, self._as_agent = vault, as_agent
         self._state = b""

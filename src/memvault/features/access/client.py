@@ -1,71 +1,69 @@
+"""The library's methods for tokens, workspaces and actions."""
+
 from collections.abc import Sequence
 
 from memvault.client.connection import Connection
-from memvault.core.memory.api import STAGE_TYPE, TYPES, TypesReply
-from memvault.core.sources.api import CLASSIFY, ClassifyReply
-from memvault.domain.classification import Domain, Reliability, Sensitivity
+from memvault.client.methods import Method
+from memvault.domain.classification import Domain, Sensitivity
+from memvault.domain.contract import Role
 from memvault.domain.freshness import Use
-from memvault.domain.names import TypeStage
-from memvault.features.access import api as governing
+from memvault.features.access import api
+from memvault.features.access.api import ActionView, NewToken
 
 
-class Governing(Connection):
-    def classify(
+class AccessMethods(Connection):
+    """The part of `Vault` that says who may read and do what."""
+
+    list_tokens = Method(api.LIST_TOKENS, note="Their secrets are not shown.")
+    revoke_token = Method(api.REVOKE_TOKEN, "name", "It is refused from the next request on.")
+    whoami = Method(api.WHOAMI)
+    create_pass = Method(api.CREATE_PASS, note="It stands in for this token; with `once`, in a sign-in link.")
+    end_pass = Method(api.END_PASS, "secret")
+    list_workspaces = Method(api.WORKSPACES)
+    show_workspace = Method(api.WORKSPACE)
+    share = Method(api.SHARE, "shared")
+    readers = Method(api.READERS, "id")
+    request_action = Method(api.REQUEST_ACTION, "content", "The owner's leave is for exactly `content`.")
+    list_actions = Method(api.LIST_ACTIONS)
+    redeem_action = Method(api.REDEEM_ACTION, "id content", "Call it just before acting.")
+
+    def create_token(
         self,
-        pattern: str,
+        name: str,
         *,
-        sensitivity: Sensitivity | str | None = None,
-        domain: Domain | str | None = None,
-        reliability: Reliability | str | None = None,
-    ) -> ClassifyReply:
-        """Set these for a source, or for every one under a folder or pattern of labels. Imports keep them."""
-        return self._call(
-            CLASSIFY,
-            pattern=pattern,
-            classes={"sensitivity": sensitivity, "domain": domain, "reliability": reliability},
+        owner: bool = False,
+        workspaces: Sequence[str] = (),
+        max_sensitivity: Sensitivity | str | None = None,
+        role: Role | str = Role.READER,
+        domains: Sequence[Domain | str] = (),
+        uses: Sequence[Use | str] = (),
+        write: bool = False,
+        agent: bool = False,
+        curate: bool = False,
+    ) -> NewToken:
+        """An owner's token, or one that recalls from `workspaces` and, with `write`, proposes claims."""
+        return self.call(
+            api.CREATE_TOKEN,
+            name=name,
+            owner=owner,
+            workspaces=workspaces or ([] if owner or agent or role == Role.CODING else [self.workspace]),
+            max_sensitivity=max_sensitivity,
+            role=role,
+            domains=domains,
+            uses=uses,
+            write=write,
+            agent=agent,
+            curate=curate,
         )
 
-    def readers(self, id: str) -> governing.ReadersReply:
-        """Who was served a memory, and when."""
-        return self._call(governing.READERS, id=id)
+    def create_worker_token(self, name: str) -> NewToken:
+        """A token that leases jobs and reaches nothing else. Several workers may share one."""
+        return self.call(api.CREATE_TOKEN, name=name, worker=True)
 
-    def list_types(self) -> TypesReply:
-        """The types of claim, each with its stage."""
-        return self._call(TYPES)
-
-    def stage_type(self, type: str, stage: TypeStage | str) -> TypesReply:
-        """Make a type experimental, stable or deprecated."""
-        return self._call(STAGE_TYPE, type=type, stage=stage)
-
-    def request_action(
-        self,
-        content: str,
-        *,
-        use: Use | str | None = None,
-        memories: Sequence[str] = (),
-        idempotency_key: str | None = None,
-    ) -> governing.ActionView:
-        """Ask the owner's leave to send or do exactly `content`."""
-        return self._call(
-            governing.REQUEST_ACTION,
-            content=content,
-            use=use,
-            memories=memories,
-            idempotency_key=idempotency_key,
-        )
-
-    def list_actions(self) -> governing.ActionsReply:
-        """The caller's own actions; for the owner, all."""
-        return self._call(governing.LIST_ACTIONS)
-
-    def confirm_action(self, id: str, sha256: str) -> governing.ActionView:
+    def confirm_action(self, id: str, sha256: str) -> ActionView:
         """`sha256` is that of the content which the owner read."""
-        return self._call(governing.DECIDE_ACTION, id=id, sha256=sha256)
+        return self.call(api.DECIDE_ACTION, id=id, sha256=sha256)
 
-    def decline_action(self, id: str) -> governing.ActionView:
+    def decline_action(self, id: str) -> ActionView:
         """This also takes back a confirmation that has not been used."""
-        return self._call(governing.DECIDE_ACTION, id=id)
-
-    def redeem_action(self, id: str, content: str) -> governing.ActionView:
-        """Call just before acting. It succeeds once, for that content, while its memories are fresh."""
-        return self._call(governing.REDEEM_ACTION, id=id, content=content)
+        return self.call(api.DECIDE_ACTION, id=id)

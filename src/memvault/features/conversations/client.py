@@ -1,7 +1,7 @@
 """The async client for chat apps. Like `Vault`, it behaves the same on a local vault and on a server."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -9,10 +9,9 @@ from typing import Any, Self
 
 from memvault.client.backend import Backend
 from memvault.client.connection import Connection, PathLike, Time
-from memvault.domain.classification import Domain, Sensitivity
-from memvault.domain.conversation import JudgedMessage, MemoryType, NarrativeTime, Persona, Role, World
+from memvault.client.methods import AsyncMethod
+from memvault.domain.conversation import JudgedMessage, Role
 from memvault.domain.fields import checked_input
-from memvault.domain.forgetting import Certificate
 from memvault.domain.limits import REQUEST_BYTES_MAX
 from memvault.domain.operation import Operation, ReplyT, RequestT
 from memvault.errors import MemvaultError
@@ -20,6 +19,8 @@ from memvault.features.conversations import api
 
 CALLS_AT_ONCE = 32
 LOAD_BYTES = REQUEST_BYTES_MAX // 4
+
+_NAME = "name=conversation"
 
 Fields = Mapping[str, Any]
 
@@ -54,55 +55,24 @@ class Conversations(Connection):
         self._threads.shutdown()
         super().close()
 
-    async def create(
-        self,
-        name: str | None = None,
-        *,
-        persona: Persona | Fields | None = None,
-        world: World | Fields | None = None,
-        time: NarrativeTime | Fields | None = None,
-        follows_story: bool | None = None,
-        sensitivity: Sensitivity | str | None = None,
-        domain: Domain | str | None = None,
-        idempotency_key: str | None = None,
-    ) -> api.ConversationView:
-        setting = {"persona": persona, "world": world, "time": time, "follows_story": follows_story}
-        classes = {"sensitivity": sensitivity, "domain": domain}
-        return await self._about(
-            name, api.CREATE_CONVERSATION, **setting, **classes, idempotency_key=idempotency_key
-        )
+    create = AsyncMethod(api.CREATE_CONVERSATION, _NAME)
+    show = AsyncMethod(api.SHOW_CONVERSATION, _NAME)
+    update = AsyncMethod(api.UPDATE_CONVERSATION, _NAME, "Each that is given is replaced whole.")
+    delete = AsyncMethod(api.DELETE_CONVERSATION, _NAME)
+    add_many = AsyncMethod(api.ADD_MESSAGES, f"{_NAME} messages", messages=lambda _, given: tuple(given))
+    remember = AsyncMethod(api.REMEMBER_IN_CONVERSATION, f"{_NAME} text", "The app knows it; nobody said it.")
+    recall = AsyncMethod(api.RECALL_IN_CONVERSATION, f"{_NAME} query")
+    context = AsyncMethod(api.GET_CONTEXT, f"{_NAME} query", "`query` defaults to the user's last message.")
+    memories = AsyncMethod(api.LIST_MEMORIES, _NAME, "The newest come first.")
+    explain = AsyncMethod(api.EXPLAIN_MEMORY, f"{_NAME} id")
+    save = AsyncMethod(api.SAVE_CONVERSATION, _NAME, "Its JSON is readable text, which no purge reaches.")
 
     async def list(self) -> tuple[api.ConversationView, ...]:
-        pages = [await self._about(None, api.LIST_CONVERSATIONS)]
+        """Every conversation of the workspace."""
+        pages = [await self.call_in_thread(api.LIST_CONVERSATIONS)]
         while pages[-1].next:
-            pages.append(await self._about(None, api.LIST_CONVERSATIONS, after=pages[-1].next))
+            pages.append(await self.call_in_thread(api.LIST_CONVERSATIONS, after=pages[-1].next))
         return tuple(view for page in pages for view in page.conversations)
-
-    async def show(self, name: str) -> api.ConversationView:
-        return await self._about(name, api.SHOW_CONVERSATION)
-
-    async def update(
-        self,
-        name: str,
-        *,
-        persona: Persona | Fields | None = None,
-        world: World | Fields | None = None,
-        time: NarrativeTime | Fields | None = None,
-        follows_story: bool | None = None,
-    ) -> api.ConversationView:
-        """Each that is given is replaced whole."""
-        return await self._about(
-            name,
-            api.UPDATE_CONVERSATION,
-            persona=persona,
-            world=world,
-            time=time,
-            follows_story=follows_story,
-        )
-
-    async def delete(self, name: str, *, idempotency_key: str | None = None) -> Certificate:
-        """Purges it for good."""
-        return await self._about(name, api.DELETE_CONVERSATION, idempotency_key=idempotency_key)
 
     async def add(
         self,
@@ -118,57 +88,6 @@ class Conversations(Connection):
         message = {"text": text, "role": role, "speaker": speaker, "time": time}
         return await self.add_many(name, [message], idempotency_key=idempotency_key)
 
-    async def add_many(
-        self, name: str, messages: Iterable[api.Message | Fields], *, idempotency_key: str | None = None
-    ) -> api.AddedReply:
-        return await self._about(
-            name, api.ADD_MESSAGES, messages=tuple(messages), idempotency_key=idempotency_key
-        )
-
-    async def remember(
-        self,
-        name: str,
-        text: str,
-        *,
-        subject: str | None = None,
-        type: str | None = None,
-        importance: float | None = None,
-        idempotency_key: str | None = None,
-    ) -> api.AddedReply:
-        """Keep what the app knows, though nobody said it."""
-        verdict = {"subject": subject, "type": type, "importance": importance}
-        return await self._about(
-            name, api.REMEMBER_IN_CONVERSATION, text=text, **verdict, idempotency_key=idempotency_key
-        )
-
-    async def recall(self, name: str, query: str, *, limit: int | None = None) -> api.MemoriesReply:
-        return await self._about(name, api.RECALL_IN_CONVERSATION, query=query, limit=limit)
-
-    async def context(
-        self, name: str, query: str | None = None, *, budget_tokens: int | None = None
-    ) -> api.ContextReply:
-        """Its `text` goes in the prompt. `query` defaults to the user's last message."""
-        return await self._about(name, api.GET_CONTEXT, query=query, budget_tokens=budget_tokens)
-
-    async def memories(
-        self,
-        name: str,
-        *,
-        type: MemoryType | str | None = None,
-        state: api.MemoryState | str | None = None,
-        offset: int | None = None,
-        limit: int | None = None,
-    ) -> api.MemoriesReply:
-        """The newest first."""
-        return await self._about(name, api.LIST_MEMORIES, type=type, state=state, offset=offset, limit=limit)
-
-    async def explain(self, name: str, id: str, *, query: str | None = None) -> api.Explanation:
-        return await self._about(name, api.EXPLAIN_MEMORY, id=id, query=query)
-
-    async def save(self, name: str) -> api.SavedConversation:
-        """`model_dump_json()` of it is readable text, which no purge reaches."""
-        return await self._about(name, api.SAVE_CONVERSATION)
-
     async def load(
         self, name: str, saved: api.SavedConversation | Fields | str | bytes
     ) -> api.ConversationView:
@@ -177,18 +96,20 @@ class Conversations(Connection):
             if isinstance(saved, str | bytes):
                 saved = api.SavedConversation.model_validate_json(saved)
             first, *rest = _in_parts(api.SavedConversation.model_validate(saved))
-        view = await self._about(name, api.LOAD_CONVERSATION, saved=first)
+        view = await self.call_in_thread(api.LOAD_CONVERSATION, conversation=name, saved=first)
         try:
             for part in rest:
-                view = await self._about(name, api.LOAD_CONVERSATION, saved=part, continues=True)
+                view = await self.call_in_thread(
+                    api.LOAD_CONVERSATION, conversation=name, saved=part, continues=True
+                )
         except MemvaultError:
             with suppress(MemvaultError):
                 await self.delete(name)
             raise
         return view
 
-    async def _about(self, name: str | None, operation: Operation[RequestT, ReplyT], **fields: Any) -> ReplyT:
-        call = partial(self._call, operation, conversation=name, **fields)
+    async def call_in_thread(self, operation: Operation[RequestT, ReplyT], **fields: Any) -> ReplyT:
+        call = partial(self.call, operation, **fields)
         return await asyncio.get_running_loop().run_in_executor(self._threads, call)
 
 

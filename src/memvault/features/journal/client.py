@@ -12,12 +12,11 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from memvault.client.connection import Connection, PathLike
-from memvault.core.memory.api import WriteReply
+from memvault.client.methods import Method
 from memvault.core.vault.api import RUN_JOBS
-from memvault.domain.classification import Sensitivity
 from memvault.domain.job import JobKind
 from memvault.domain.journal import Span
 from memvault.errors import InvalidInput, MemvaultError
@@ -32,10 +31,6 @@ from memvault.features.journal.api import (
     JournalReply,
 )
 from memvault.hook.project import find_project
-
-if TYPE_CHECKING:
-    from memvault.client.library import Vault
-
 
 ENTRIES_MAX = 2_000
 MANIFEST_BYTES_MAX = 256 * 1024
@@ -110,7 +105,7 @@ class Survey(NamedTuple):
     conventions: tuple[str, ...]
 
 
-def discover_once(vault: "Vault", directory: Path) -> None:
+def discover_once(vault: "JournalMethods", directory: Path) -> None:
     """Give the project around `directory` its note, if it has none. A failure must not stop a session."""
     project = find_project(str(directory))
     if project and not project.excluded and project.workspace == vault.workspace:
@@ -193,7 +188,11 @@ def _bounded(*findings: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(findings))[:FINDINGS_MAX]
 
 
-class Journal(Connection):
+class JournalMethods(Connection):
+    """The part of `Vault` that keeps the journal and a project's first note."""
+
+    inject = Method(INJECT, "text", "A long one is filed by topic. It can be recalled once this returns.")
+
     def journal(
         self,
         span: Span | str = Span.DAY,
@@ -205,27 +204,12 @@ class Journal(Connection):
     ) -> JournalReply:
         """The day, week or month around `date`. With `wait`, the owner runs a pending summary's job first."""
         fields = {"span": span, "date": date, "zone": zone or machine_zone(), "limit": limit}
-        reply = self._call(JOURNAL, **fields)
+        reply = self.call(JOURNAL, **fields)
         if not (wait and reply.summary_pending):
             return reply
-        self._call(
-            RUN_JOBS, workspace=self.workspace, kinds=(JobKind.SUMMARISE,), seconds=SUMMARY_SECONDS_MAX
-        )
-        return self._call(JOURNAL, **fields)
+        self.call(RUN_JOBS, workspace=self.workspace, kinds=(JobKind.SUMMARISE,), seconds=SUMMARY_SECONDS_MAX)
+        return self.call(JOURNAL, **fields)
 
     def discover(self, checkout: PathLike) -> DiscoverReply:
         """Note a checkout's stack, layout and conventions, unless this workspace has such a note."""
-        return self._call(DISCOVER, **survey(Path(checkout))._asdict())
-
-    def inject(
-        self,
-        text: str,
-        *,
-        meeting: bool = False,
-        sensitivity: Sensitivity | str | None = None,
-        idempotency_key: str | None = None,
-    ) -> WriteReply:
-        """File a thought or a meeting note, a long one by topic. It can be recalled once this returns."""
-        return self._call(
-            INJECT, text=text, meeting=meeting, sensitivity=sensitivity, idempotency_key=idempotency_key
-        )
+        return self.call(DISCOVER, **survey(Path(checkout))._asdict())

@@ -10,7 +10,8 @@ from enum import StrEnum
 from pathlib import Path, PurePosixPath
 
 from memvault.client.connection import PathLike
-from memvault.core.sources.client.library import Importing
+from memvault.client.methods import Method
+from memvault.core.sources.client.library import SourceMethods
 from memvault.core.sources.client.plan import ImportReport
 from memvault.core.sources.client.scan import IgnoreRules
 from memvault.core.vault.api import RUN_JOBS, RunJobsRequest
@@ -19,7 +20,7 @@ from memvault.domain.fields import local_path
 from memvault.domain.job import JobKind
 from memvault.domain.value import Value
 from memvault.errors import InvalidInput, MemvaultError, Unavailable, Unreadable
-from memvault.features.pages.api import PAGES_STATUS, RESYNC_PAGES, Effect, PagesStatus, SyncReport
+from memvault.features.pages.api import PAGES_STATUS, RESYNC_PAGES, Effect, SyncReport
 from memvault.features.pages.markup import WORKSPACES, is_plain_name
 from memvault.readers.front_matter import read_front_matter
 from memvault.text.decoding import decode
@@ -45,10 +46,10 @@ class Adoption(Value):
     sync: SyncReport
 
 
-class Pages(Importing):
-    def pages_status(self) -> PagesStatus:
-        """How far the pages in the vault's home are behind its ledger."""
-        return self._call(PAGES_STATUS)
+class PageMethods(SourceMethods):
+    """The part of `Vault` that keeps Markdown pages in step with memory."""
+
+    pages_status = Method(PAGES_STATUS)
 
     def sync_pages(self, directory: PathLike | None = None, *, restricted: bool | None = None) -> SyncReport:
         """Take a folder's edits, then bring its pages up to date. Without one, those in the vault's home."""
@@ -103,7 +104,7 @@ class Pages(Importing):
         ):
             if restricted is not None:
                 raise InvalidInput("The home's pages follow the setting `pages.restricted`.")
-            report = self._call(RESYNC_PAGES)
+            report = self.call(RESYNC_PAGES)
         else:
             options = SyncOptions(restricted, settle_seconds=SETTLE_SECONDS if is_watching else 0)
             report = sync_folder(self.backend, path, options)

@@ -1,3 +1,5 @@
+"""The library's methods for importing sources and reading them."""
+
 import os
 import threading
 from collections.abc import Iterator, Sequence
@@ -5,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from memvault.client.connection import Connection, PathLike, Time
+from memvault.client.connection import Connection, PathLike
 from memvault.client.identity import client_id
-from memvault.core.sources import api as browsing
-from memvault.core.sources.api import SHOW_SOURCE, OriginalRequest, Provenance, SourceInfo, SourceReply
+from memvault.client.methods import Method
+from memvault.core.sources import api
+from memvault.core.sources.api import CLASSIFY, ClassifyReply, OriginalRequest, Provenance, SourceInfo
 from memvault.core.sources.client.committing import Commit, discard_staged
 from memvault.core.sources.client.plan import ImportPlan, ImportReport, OnProgress, unobserved
 from memvault.core.sources.client.planning import Planner, all_sources
@@ -17,7 +20,6 @@ from memvault.domain.fields import checked_input, local_path
 from memvault.domain.memory_view import Citation
 from memvault.domain.source import SourceKind
 from memvault.errors import InvalidInput, MemvaultError
-from memvault.features.access import api as passes
 
 
 class ImportOptions(TypedDict, total=False):
@@ -33,7 +35,19 @@ class ImportOptions(TypedDict, total=False):
     let_in: bool
 
 
-class Importing(Connection):
+def _as_marks(_: Connection, cited: Sequence[Citation] | None) -> list[dict[str, object]]:
+    return [{"locator": each.locator, "quote": each.quote} for each in cited or ()]
+
+
+class SourceMethods(Connection):
+    """The part of `Vault` that imports files and shows what came of them."""
+
+    show_source = Method(api.SHOW_SOURCE, "source")
+    find_sources = Method(api.FIND_SOURCES, "label")
+    read_source = Method(api.READ_SOURCE, "source snapshot", "Secrets are masked.", cited=_as_marks)
+    diff = Method(api.DIFF, "source earlier snapshot", "`snapshot` defaults to the current one.")
+    browse = Method(api.BROWSE, note="The most recently written come first.")
+
     def plan_import(
         self, *paths: PathLike, progress: OnProgress = unobserved, **options: Unpack[ImportOptions]
     ) -> ImportPlan:
@@ -86,9 +100,26 @@ class Importing(Connection):
         """Every source, whatever its state."""
         return all_sources(self.backend, self.workspace)
 
-    def show_source(self, source: str) -> SourceReply:
-        """A source and its snapshots, by id or label."""
-        return self._call(SHOW_SOURCE, source=source)
+    def classify(
+        self,
+        pattern: str,
+        *,
+        sensitivity: Sensitivity | str | None = None,
+        domain: Domain | str | None = None,
+        reliability: Reliability | str | None = None,
+    ) -> ClassifyReply:
+        """Set these for a source, or for every one under a folder or pattern of labels. Imports keep them."""
+        return self.call(
+            CLASSIFY,
+            pattern=pattern,
+            classes={"sensitivity": sensitivity, "domain": domain, "reliability": reliability},
+        )
+
+    def draw_page(
+        self, source: str, page: int, snapshot: str | None = None, *, quotes: Sequence[str] = ()
+    ) -> bytes:
+        """A page of a PDF as a PNG, with these quotes highlighted."""
+        return self.call(api.PICTURE, source=source, snapshot=snapshot, page=page, quotes=quotes).png
 
     def original(self, source: str, snapshot: str | None = None) -> bytes:
         """The exact bytes that were imported."""
@@ -105,72 +136,3 @@ def _absolute(paths: Sequence[PathLike]) -> list[Path]:
     if not paths or not all(os.fspath(path) and "\0" not in os.fspath(path) for path in paths):
         raise InvalidInput("paths: name at least one file or folder, and no empty one.")
     return [local_path(path) for path in paths]
-
-
-class Browsing(Connection):
-    def browse(
-        self,
-        *,
-        words: str | None = None,
-        kind: browsing.MemoryKind | str | None = None,
-        type: str | None = None,
-        source_id: str | None = None,
-        ended: bool = False,
-        as_of: Time | None = None,
-        known_at: Time | None = None,
-        offset: int = 0,
-        limit: int = 25,
-    ) -> browsing.BrowseReply:
-        """A page of memories, the most recently written first. `ended` gives those that recall leaves out."""
-        filters = {"words": words, "kind": kind, "type": type, "source_id": source_id, "ended": ended}
-        return self._call(
-            browsing.BROWSE, **filters, as_of=as_of, known_at=known_at, offset=offset, limit=limit
-        )
-
-    def find_sources(
-        self,
-        label: str | None = None,
-        *,
-        standing: browsing.SourceStanding | str | None = None,
-        offset: int = 0,
-        limit: int = 50,
-    ) -> browsing.FindSourcesReply:
-        """A page of the sources whose label holds `label`."""
-        return self._call(browsing.FIND_SOURCES, label=label, standing=standing, offset=offset, limit=limit)
-
-    def read_source(
-        self,
-        source: str,
-        snapshot: str | None = None,
-        *,
-        cited: Sequence[Citation] = (),
-        offset: int | None = None,
-        limit: int = 200,
-    ) -> browsing.SourceText:
-        """A page of a snapshot's text, with secrets masked and these citations marked."""
-        marks = [{"locator": each.locator, "quote": each.quote} for each in cited]
-        return self._call(
-            browsing.READ_SOURCE, source=source, snapshot=snapshot, cited=marks, offset=offset, limit=limit
-        )
-
-    def draw_page(
-        self, source: str, page: int, snapshot: str | None = None, *, quotes: Sequence[str] = ()
-    ) -> bytes:
-        """A page of a PDF as a PNG, with these quotes highlighted."""
-        return self._call(browsing.PICTURE, source=source, snapshot=snapshot, page=page, quotes=quotes).png
-
-    def diff(
-        self, source: str, earlier: str, snapshot: str | None = None, *, offset: int = 0, limit: int = 400
-    ) -> browsing.DiffReply:
-        """The lines that differ between two snapshots. `snapshot` defaults to the current one."""
-        return self._call(
-            browsing.DIFF, source=source, earlier=earlier, snapshot=snapshot, offset=offset, limit=limit
-        )
-
-    def create_pass(self, *, once: bool = False) -> passes.Pass:
-        """A stand-in for this token, for a browser. With `once`, for a sign-in link."""
-        return self._call(passes.CREATE_PASS, once=once)
-
-    def end_pass(self, secret: str) -> None:
-        """Sign a browser out."""
-        self._call(passes.END_PASS, secret=secret)

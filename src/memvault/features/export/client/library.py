@@ -27,7 +27,9 @@ from memvault.features.export.client.folder import locked, opened_bars
 PROBLEMS_SHOWN = 5
 
 
-class Exporting(Connection):
+class ExportMethods(Connection):
+    """The part of `Vault` that writes and loads exports."""
+
     def export(self, directory: PathLike, *, with_secrets: bool = False) -> ExportReport:
         """Write every workspace, unsealed, to a folder on this machine, or update an earlier export.
 

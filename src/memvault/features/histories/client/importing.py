@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memvault.client.connection import PathLike
+from memvault.client.connection import Connection, PathLike
 from memvault.client.identity import client_id
 from memvault.core.vault.api import RUN_JOBS, RunJobsRequest
 from memvault.domain.fields import checked_input, local_path
@@ -17,8 +17,7 @@ from memvault.domain.operation import DEFAULT_WORKSPACE, WorkspaceRequest
 from memvault.errors import Forbidden, InvalidInput, NotFound
 from memvault.features.histories.client.events import HistoryPlan, HistoryReport, Json
 from memvault.features.histories.client.survey import Survey, remark
-from memvault.features.sessions.api import CAPTURE_EVENTS_MAX, CaptureOutcome
-from memvault.features.sessions.client import Sessions
+from memvault.features.sessions.api import CAPTURE, CAPTURE_EVENTS_MAX, CaptureOutcome
 
 _BATCH_BYTES_MAX = REQUEST_BYTES_MAX // 2
 
@@ -35,7 +34,7 @@ def plan_history(
     return HistoryPlan(**dict(survey.findings()), paths=found, workspace=workspace)
 
 
-def import_history(vault: Sessions, paths: Paths, *, workspace: str | None = None) -> HistoryReport:
+def import_history(vault: Connection, paths: Paths, *, workspace: str | None = None) -> HistoryReport:
     """Returns once what was said can be recalled.
 
     Chat exports go to `workspace`, else to the one that the vault was opened with by name, else to `default`.
@@ -49,7 +48,7 @@ def import_history(vault: Sessions, paths: Paths, *, workspace: str | None = Non
     outcomes: Counter[CaptureOutcome] = Counter()
     refusals: Counter[tuple[str, str | None]] = Counter()
     for batch in _batches(survey.events(found)):
-        reply = vault.capture([event for _, event in batch])
+        reply = vault.call(CAPTURE, events=[event for _, event in batch])
         for (name, _), captured in zip(batch, reply.events, strict=True):
             outcomes[captured.outcome] += 1
             if captured.outcome is CaptureOutcome.REJECTED:
@@ -66,7 +65,7 @@ def import_history(vault: Sessions, paths: Paths, *, workspace: str | None = Non
     )
 
 
-def _run_local_jobs(vault: Sessions, workspaces: Iterable[str | None]) -> tuple[str, ...]:
+def _run_local_jobs(vault: Connection, workspaces: Iterable[str | None]) -> tuple[str, ...]:
     notices: dict[str, None] = {}
     with suppress(Forbidden):  # An agent's token may only capture, and its server runs the jobs.
         for workspace in workspaces:
@@ -107,7 +106,9 @@ def _batches(events: Iterable[tuple[str, Json]]) -> Iterator[list[tuple[str, Jso
         yield batch
 
 
-class Histories(Sessions):
+class HistoryMethods(Connection):
+    """The part of `Vault` that imports past conversations."""
+
     def plan_history(self, *paths: PathLike) -> HistoryPlan:
         """Say what `import_history` would do, and write nothing."""
 

@@ -14,7 +14,9 @@ from memvault.text.secrets.finding import mask_secrets
 logger = logging.getLogger(__name__)
 
 
-class Witnessing(Connection):
+class WitnessMethods(Connection):
+    """The part of `Vault` that holds a server to the history that this client has seen."""
+
     _has_warned = False
     _next_look = 0.0
     """On the monotonic clock. Until then, an ordinary call costs nothing more."""
@@ -27,7 +29,7 @@ class Witnessing(Connection):
         earlier = since.model_dump() if since else None
         if earlier and not is_signed(earlier):
             raise InvalidInput("since: this checkpoint's signature does not hold, so it has been changed.")
-        reply = self._call(CHECKPOINT, since_size=since and since.size)
+        reply = self.call(CHECKPOINT, since_size=since and since.size)
         if problem := discrepancy(earlier, reply.model_dump()):
             raise Damaged(problem)
         return reply.checkpoint
@@ -42,8 +44,8 @@ class Witnessing(Connection):
                 accepted.append(Accepted(server=mask_secrets(url), problem=alarm, events_to_resend=resending))
         return Acceptance(accepted=tuple(accepted))
 
-    def _call(self, operation: Operation[RequestT, ReplyT], **fields: Any) -> ReplyT:
-        reply = super()._call(operation, **fields)
+    def call(self, operation: Operation[RequestT, ReplyT], **fields: Any) -> ReplyT:
+        reply = super().call(operation, **fields)
         if operation.outdates_clients:
             self._keep_up()
         if self.backend.url and time.monotonic() >= self._next_look:
