@@ -1,5 +1,5 @@
 # The server stack. `make up` deploys it; for Portainer, `deploy/bootstrap` prints the variables.
-# It names no file beside it, so it works without a checkout. docs/deployment.md is the manual.
+# It names no file beside it, so it works without a checkout. docs/operate/server.md is the manual.
 name: memvault
 
 x-service: &service

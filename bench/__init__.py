@@ -1,1 +1,1 @@
-"""Benchmarks. Each reports ratios measured in one run; docs/performance.md holds the figures."""
+"""Benchmarks. Each reports ratios measured in one run; docs/internals/figures.md holds the figures."""

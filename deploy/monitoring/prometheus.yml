@@ -1,4 +1,4 @@
-# For a Prometheus that has joined the stack's network `inside`. See docs/operations.md.
+# For a Prometheus that has joined the stack's network `inside`. See docs/operate/settings.md.
 global:
   scrape_interval: 30s
   evaluation_interval: 30s

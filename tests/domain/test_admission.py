@@ -75,5 +75,5 @@ def test_every_reason_is_explained_in_a_sentence(reason):
 
 
 def test_every_outcome_reason_and_mismatch_is_documented():
-    page = (REPOSITORY / "docs" / "admission.md").read_text()
+    page = (REPOSITORY / "docs/guides/memory.md").read_text()
     assert [name for name in (*Outcome, *Reason, *Mismatch) if f"`{name}`" not in page] == []

@@ -1,4 +1,4 @@
-"""The frame of the pressure suite: its size and its seed. See docs/pressure.md."""
+"""The frame of the pressure suite: its size and its seed. See tests/pressure/README.md."""
 
 import os
 import random

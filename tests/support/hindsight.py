@@ -50,7 +50,7 @@ def _install(folder):
 
 
 def service_environment(model_cache):
-    """What docs/hindsight.md asks for. It embeds with the model that memvault has fetched already."""
+    """What deploy/hindsight.md asks for. It embeds with the model that memvault has fetched already."""
     model = DEFAULT_EMBEDDER.folder_in(model_cache)
     own = {
         "TENANT_EXTENSION": "hindsight_api.extensions.builtin.tenant:ApiKeyTenantExtension",

@@ -16,8 +16,9 @@ from tools.surface.python_types import schema_of
 _EVERYWHERE = ("--json", "--workspace")
 _INTRODUCTION = """\
 `--json` prints one JSON document. `--workspace`, or `-w`, defaults to the current project's workspace, else
-to `default`. TIME is RFC 3339, and a bare date is 00:00 UTC. [Server and library](../interfaces.md#command)
-has the exit statuses, and [Hooks](../hooks.md) the program `memvault-hook`."""
+to `default`. TIME is RFC 3339, and a bare date is 00:00 UTC. [Programming](../guides/programming.md#command)
+has the exit statuses, and [Codex and Claude Code](../start/agents.md#the-hook-and-its-spool)
+the program `memvault-hook`."""
 
 
 def surface() -> Surface:

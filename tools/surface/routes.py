@@ -16,7 +16,7 @@ _RIGHTS = {f"{each.method} {each.path}": each.right.value for each in OPERATIONS
 _INTRODUCTION = """\
 A `GET` takes its fields in the query, and a `POST` as a JSON object. Those in bold are required. Right is
 what the token's [contract](../governance.md) must give. `/openapi.json` has every type, limit and default,
-and [Server and library](../interfaces.md#server) the tokens and errors."""
+and [Programming](../guides/programming.md#server) the tokens and errors."""
 
 
 def surface() -> Surface:

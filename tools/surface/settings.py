@@ -17,7 +17,7 @@ _VARIABLES_BY_FILES = {
 }
 _INTRODUCTION = """\
 Each is a key of `config.toml` in the home, and a variable: `limits.text_mib` is `MEMVAULT_LIMITS__TEXT_MIB`.
-[Settings](../settings.md) says how they are read, and has the other variables."""
+[Settings](../operate/settings.md) says how they are read, and has the other variables."""
 
 
 def surface() -> Surface:

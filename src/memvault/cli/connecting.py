@@ -174,5 +174,5 @@ def _deliver_spool(settings: Settings, target: SshTarget) -> int:
 def _left_to_do(settings: Settings, *, is_open: bool) -> list[str]:
     advice = [] if is_open else ["Open the tunnel with `memvault tunnel`, then run `memvault doctor`."]
     if Home(settings.home).vault.exists():
-        advice.append("The vault in this home is no longer used. docs/runbook.md says how to move it.")
+        advice.append("The vault in this home is no longer used. docs/operate/server.md says how to move it.")
     return advice

@@ -127,7 +127,7 @@ def _ssh(target: SshTarget, *flags: str) -> tuple[str, ...]:
 def _failure(destination: str, status: int, complaint: str) -> str:
     said = _last_line(complaint).rstrip(".") or f"exit status {status}"
     if status == _NO_SUCH_PROGRAM and "memvault-stack" in said:
-        return f"{destination} has no {STACK_SCRIPT}. Set the server up first: see docs/deployment.md."
+        return f"{destination} has no {STACK_SCRIPT}. Set the server up first: see docs/operate/server.md."
     if status != _SSH_FAILED:
         return f"{destination} says: {said}."
     if "HOST IDENTIFICATION HAS CHANGED" in complaint:

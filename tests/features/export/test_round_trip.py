@@ -124,7 +124,7 @@ def test_every_kind_of_record_is_carried_or_left_out_and_documented():
     for module in pkgutil.iter_modules(memvault.domain.__path__):
         import_module(f"memvault.domain.{module.name}")
     assert sorted([*CARRIED, *LEFT_OUT]) == sorted(kinds_of())
-    page = (REPOSITORY / "docs" / "export.md").read_text()
+    page = (REPOSITORY / "docs/internals/storage.md").read_text()
     assert [kind for kind in kinds_of() if f"`{kind}`" not in page] == []
 
 

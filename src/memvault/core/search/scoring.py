@@ -27,7 +27,7 @@ REACH_ROWS = 24
 
 _WORD = re.compile(r"(?:\bthe )?(\w+)(['’]s\b)?", re.IGNORECASE)
 
-# Fitted by listwise logistic regression, and scaled to keep the first. docs/performance.md has the method.
+# Fitted by listwise logistic regression, and scaled to keep the first. See docs/internals/figures.md.
 MEANING_WEIGHT = 0.65
 KEYWORD_WEIGHT = 0.35
 CONTEXT_WEIGHT = 0.21

@@ -1,4 +1,4 @@
-"""An export's documents, and the operations that carry them. `docs/export.md` describes the format."""
+"""An export's documents, and the operations that carry them. docs/internals/storage.md has the format."""
 
 from enum import StrEnum
 from typing import Annotated, Any, Literal
