@@ -2,6 +2,7 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+from memvault.features.health.status import warned_topics
 from memvault.store.backups import residence
 from memvault.store.home import Home
 
@@ -61,3 +62,8 @@ class SetClock:
     def advance(self, **delta):
         self.now += timedelta(**delta)
         return self.now
+
+
+def warned_of(vault):
+    """The topics of the warnings that stand."""
+    return [topic for topic, stands in warned_topics(opened(vault)).items() if stands]

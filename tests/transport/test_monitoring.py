@@ -10,9 +10,10 @@ import yaml
 from prometheus_client import generate_latest
 
 from memvault import Vault
+from memvault.core.vault.health import Shown
+from memvault.core.vault.registry import health_checks
 from memvault.core.vault.settings import load_settings
 from memvault.errors import InvalidInput, NotFound
-from memvault.features.health.warnings import Topic
 from memvault.transport.logs import JsonLines, configure_logging
 from memvault.transport.monitoring import new_registry
 from memvault_worker.worker import Worker
@@ -52,7 +53,8 @@ def test_promtool_accepts_every_query_of_the_dashboard(tmp_path):
 
 def test_every_warning_has_an_alert():
     alerted = set(re.findall(r'topic="(\w+)"', " ".join(rule["expr"] for rule in GROUP["rules"])))
-    assert alerted == set(Topic) - {Topic.DEAD_JOBS}  # That one goes by `memvault_jobs`, to name the kind.
+    topics = {each.topic for each in health_checks(Shown.AS_WARNING)}
+    assert alerted == topics - {"dead_jobs"}  # That one goes by `memvault_jobs`, to name the kind.
 
 
 def test_every_metric_that_is_shown_or_alerted_on_is_served(loaded_models, cli, tmp_path):

@@ -12,8 +12,11 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Candidate, Claim, HeldPassage
 from memvault.domain.job import JobKind, JobState
 from memvault.domain.session import SessionEvent
-from memvault.features.health.warnings import Topic, concerns, free_bytes, last_pull_at
+from memvault.features.backups import checks as backups
+from memvault.features.health.checks import free_bytes
+from memvault.features.health.status import warned_topics
 from memvault.store.backups.coverage import last_backup_at, schedule_state
+from memvault.store.backups.places import last_pull_at
 from memvault.store.timekeeping import Activity
 
 
@@ -23,17 +26,12 @@ class VaultCollector(Collector):
 
     def collect(self) -> Iterator[Metric]:
         vault = self._vault
-        raised = {concern.topic for concern in concerns(vault)}
+        free = {"vault": free_bytes(vault), "backups": backups.free_bytes(vault)}
         yield GaugeMetricFamily(
             "memvault_ledger_entries", "Entries in the ledger.", vault.ledger.head().position
         )
-        yield _gauge("memvault_disk_free_bytes", "Free disk space.", "disk", free_bytes(vault))
-        yield _gauge(
-            "memvault_warning",
-            "1 while `status` warns of it.",
-            "topic",
-            {each: each in raised for each in Topic},
-        )
+        yield _gauge("memvault_disk_free_bytes", "Free disk space.", "disk", free)
+        yield _gauge("memvault_warning", "1 while `status` warns of it.", "topic", warned_topics(vault))
         yield from (self._jobs(), self._admissions(), *self._projections(), self._ages())
 
     def _jobs(self) -> Metric:
@@ -69,15 +67,16 @@ class VaultCollector(Collector):
         moments = {
             "backup": last_backup_at(store.markers),
             "trial_restore": schedule.proved_at if schedule else None,
-            "pull": last_pull_at(self._vault),
+            "pull": last_pull_at(store),
             "capture": Activity(store.database, store.ledger.calendar()).last_at(SessionEvent),
         }
         ages = {event: (now - moment).total_seconds() for event, moment in moments.items() if moment}
         return _gauge("memvault_age_seconds", "Time since the last one. Absent before the first.", "of", ages)
 
 
-def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
+def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float | None]) -> Metric:
     gauge = GaugeMetricFamily(name, meaning, labels=(label,))
     for labelled, value in values.items():
-        gauge.add_metric((labelled,), float(value))
+        if value is not None:
+            gauge.add_metric((labelled,), float(value))
     return gauge

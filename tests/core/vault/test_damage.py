@@ -15,10 +15,9 @@ from memvault.domain.job import JobKind, Priority
 from memvault.errors import InvalidInput, Unauthenticated
 from memvault.features.access.tokens import authenticate
 from memvault.features.backups.restore import restore
-from memvault.features.health.warnings import Topic, concerns
 from memvault.store.chain import Header
 from tests.support.folders import Folder, every_byte_under
-from tests.support.vaults import actions, opened, tamper, texts
+from tests.support.vaults import actions, opened, tamper, texts, warned_of
 
 APPLES, BEES, CHERRIES = "Apples keep for months.", "Bees swarm in May.", "Cherries come first."
 REVOKED_FILE, REVOKED_NOTE, FORGOTTEN = "Dingoes dig dens.", "Eels migrate at night.", "Ferns unfurl slowly."
@@ -108,7 +107,7 @@ def served(vault):
 
 
 def is_warned(vault):
-    return Topic.DAMAGE in [concern.topic for concern in concerns(opened(vault))]
+    return "damage" in warned_of(vault)
 
 
 def assert_nothing_reopened(vault, scene):

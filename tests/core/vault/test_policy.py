@@ -9,8 +9,7 @@ from memvault.core.vault.settings import load_settings
 from memvault.domain.policy import USUAL
 from memvault.errors import InvalidInput, NotFound
 from memvault.features.backups.restore import restore
-from memvault.features.health.warnings import concerns
-from tests.support.vaults import opened
+from tests.support.vaults import warned_of
 
 RULE = '[[rules]]\npath = "notes/health"\nsensitivity = "restricted"\n'
 CAREFUL = f'default_sensitivity = "high"\n{RULE}[retention]\nsession_days = 365\n[pages]\nenabled = false\n'
@@ -58,7 +57,7 @@ def test_the_policy_goes_with_the_vault_and_a_stale_config_only_tightens_it(home
     assert stale.model_copy(update={"rules": stale.rules[:1]}) == careful
     assert [rule.path for rule in stale.rules] == ["notes/health", "diary"]
     with Vault(other) as vault:
-        assert "policy" in {concern.topic for concern in concerns(opened(vault))}
+        assert "policy" in warned_of(vault)
         vault.sync_pages()
     assert not (other / "pages").exists()
 

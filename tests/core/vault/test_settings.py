@@ -5,7 +5,7 @@ import pytest
 from memvault.core.vault.settings import load_settings
 from memvault.domain.classifying import by_rules
 from memvault.errors import InvalidInput
-from memvault.features.health.doctor import secret_files
+from memvault.features.health.checks import exposed_secrets
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def configured(home):
 def test_the_file_is_read_and_its_secret_noticed_however_it_was_saved(configured, home, encoding):
     settings = configured('client = "Zoë"\r\npassphrase = "canary-71"\r\n', encoding)
     (home / "config.toml").chmod(0o644)
-    assert (settings.client, secret_files(settings).ok) == ("Zoë", False)
+    assert (settings.client, any(exposed_secrets(settings))) == ("Zoë", True)
 
 
 @pytest.mark.parametrize(
@@ -71,4 +71,4 @@ def test_an_exposed_secret_is_found_behind_a_tilde(tmp_path, monkeypatch, settin
     (tmp_path / "secret").chmod(0o644)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv(f"MEMVAULT_{setting}", "~/secret")
-    assert f"Others can read {tmp_path / 'secret'}" in secret_files(load_settings()).detail
+    assert f"Others can read {tmp_path / 'secret'}" in next(exposed_secrets(load_settings()))

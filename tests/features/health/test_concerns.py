@@ -11,18 +11,13 @@ from memvault.core.vault.provider import hold_off
 from memvault.domain.clock import system_clock
 from memvault.domain.job import ATTEMPTS_MAX, JobKind, Priority
 from memvault.features.backups.schedule import BackupSchedule
-from memvault.features.health.warnings import Topic, concerns
 from memvault.hook.connection import Connection, save_connection
 from memvault.models.providers.base import LoginExpired
 from memvault.store.jobs import EVERY_JOB
 from tests.support.servers import running_server
-from tests.support.vaults import opened
+from tests.support.vaults import opened, warned_of
 
 pytestmark = pytest.mark.usefixtures("loaded_models")
-
-
-def topics(vault, *starting_session):
-    return [concern.topic for concern in concerns(opened(vault), *starting_session)]
 
 
 def capture(vault, clock, session):
@@ -42,16 +37,16 @@ def test_changes_are_overdue_only_once_they_have_gone_a_week_without_a_backup(op
     )
     vault.create_backup(tmp_path / "backups")
     clock.advance(days=30)
-    assert topics(vault) == []
+    assert warned_of(vault) == []
 
 
 def test_a_schedule_that_has_stopped_is_noticed_after_two_rounds(open_vault, clock, tmp_path):
     vault = open_vault()
     BackupSchedule(vault.settings, tmp_path / "backups", clock).round()
     clock.advance(hours=12)
-    assert topics(vault) == []
+    assert warned_of(vault) == []
     clock.advance(hours=2)
-    assert topics(vault) == [Topic.BACKUP_OVERDUE]
+    assert warned_of(vault) == ["backup_overdue"]
 
 
 def test_jobs_are_stalled_when_none_is_taken_up_and_not_when_there_are_many(open_vault, clock):
@@ -60,16 +55,16 @@ def test_jobs_are_stalled_when_none_is_taken_up_and_not_when_there_are_many(open
     store = opened(vault).store
     for _ in range(2):
         store.jobs.schedule(JobKind.EMBED, "ws", [store.ledger.head().position], Priority.BACKLOG)
-    assert topics(vault) == []
+    assert warned_of(vault) == []
     clock.advance(minutes=20)
-    assert topics(vault) == [Topic.STALLED_JOBS]
+    assert warned_of(vault) == ["stalled_jobs"]
     lease = vault.settings.workers.lease
     store.jobs.finish(store.jobs.lease(EVERY_JOB, lease))
-    assert topics(vault) == []
+    assert warned_of(vault) == []
     for _ in range(ATTEMPTS_MAX):
         store.jobs.fail(store.jobs.lease(EVERY_JOB, lease), "it broke")
         clock.advance(minutes=2)
-    assert topics(vault) == [Topic.DEAD_JOBS]
+    assert warned_of(vault) == ["dead_jobs"]
 
 
 def test_an_expired_login_says_how_to_renew_it(open_vault, monkeypatch):
@@ -79,7 +74,7 @@ def test_an_expired_login_says_how_to_renew_it(open_vault, monkeypatch):
     assert "Run `codex login`" in vault.status().warnings[0]
 
 
-@pytest.mark.parametrize(("days", "expected"), [("7", [Topic.SILENT_CAPTURE]), ("0", [])])
+@pytest.mark.parametrize(("days", "expected"), [("7", ["silent_capture"]), ("0", [])])
 def test_a_starting_session_does_not_hide_the_silence_before_it(
     open_vault, clock, monkeypatch, days, expected
 ):
@@ -89,9 +84,9 @@ def test_a_starting_session_does_not_hide_the_silence_before_it(
     capture(vault, clock, "old")
     clock.advance(days=8)
     vault.run_jobs()
-    assert topics(vault) == expected
+    assert warned_of(vault) == expected
     capture(vault, clock, "new")
-    assert topics(vault) == []
+    assert warned_of(vault) == []
     assert len(vault.session_context("new", agent="codex", occasion="start").warnings) == len(expected)
 
 

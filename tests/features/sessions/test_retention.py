@@ -1,9 +1,8 @@
 import pytest
 
 from memvault.errors import InvalidInput
-from memvault.features.health.warnings import concerns
 from tests.support.forensics import recoverable_text
-from tests.support.vaults import opened
+from tests.support.vaults import warned_of
 
 DECISION = "We decided to keep orders in Postgres, because reports need joins."
 LOG = "tool-canary-5521"
@@ -112,7 +111,7 @@ def events_of(vault, session):
 
 
 def topics(vault):
-    return {concern.topic for concern in concerns(opened(vault))}
+    return set(warned_of(vault))
 
 
 def test_a_leap_of_the_clock_expires_nothing_until_the_owner_confirms_it(vault, talk, clock):

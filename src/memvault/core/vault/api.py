@@ -120,7 +120,7 @@ STATUS = Operation(
     "features.health.status", "GET", "/v1/status", Right.MANAGE, Request, StatusReply, "What the vault holds"
 )
 DOCTOR = Operation(
-    "features.health.doctor", "GET", "/v1/doctor", Right.MANAGE, Request, DoctorReply, "Check the set-up"
+    "features.health.status", "GET", "/v1/doctor", Right.MANAGE, Request, DoctorReply, "Check the set-up"
 )
 VERIFY = Operation(
     "core.vault.verify",

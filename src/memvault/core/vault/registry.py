@@ -12,6 +12,7 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from memvault.core.vault.health import Examination, HealthCheck, Shown
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.classifying import FolderRule
 from memvault.domain.entry import Entry
@@ -31,6 +32,7 @@ CAPABILITIES = (
     "core.sources",
     "core.recall",
     "core.forgetting",
+    "features.health",
     "features.access",
     "features.sessions",
     "features.conversations",
@@ -43,7 +45,6 @@ CAPABILITIES = (
     "features.export",
     "features.proofs",
     "features.workers",
-    "features.health",
     "features.backups",
 )
 """They are called in this order."""
@@ -100,6 +101,10 @@ class Feature:
         """Clears its other copies of what was purged, and names those that it could not."""
         return ()
 
+    def health_checks(self) -> Iterable[HealthCheck]:
+        """What can be wrong with it."""
+        return ()
+
     def discard(self, vault: OpenVault) -> None:
         """Throws away all that it can make again from the ledger."""
 
@@ -120,3 +125,13 @@ def after_withholding(vault: OpenVault) -> None:
     for feature in features():
         with suppress(MemvaultError):
             feature.refresh_copies(vault)
+
+
+def health_checks(shown: Shown) -> list[HealthCheck]:
+    checks = (check for feature in features() for check in feature.health_checks() if shown in check.shown)
+    return sorted(checks, key=lambda check: not check.is_urgent)
+
+
+def health_problems(vault: OpenVault, shown: Shown, starting_session: str | None = None) -> tuple[str, ...]:
+    examination = Examination(vault, shown, starting_session)
+    return tuple(problem for check in health_checks(shown) for problem in check.problems(examination))

@@ -1,8 +1,7 @@
-"""The daily backup in the home, which nobody has to ask for, and reminders of what it cannot replace."""
+"""The daily backup in the home, which nobody has to ask for."""
 
 import secrets
 import shutil
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -11,7 +10,6 @@ from memvault.domain.limits import MIB
 from memvault.domain.source import Source
 from memvault.errors import MemvaultError, Unavailable, WrongKey
 from memvault.store.backups.coverage import (
-    KEY_EXPORTED_MARKER,
     DailyState,
     covered_position,
     daily_state,
@@ -19,8 +17,7 @@ from memvault.store.backups.coverage import (
     note_daily,
 )
 from memvault.store.backups.manifest import newest
-from memvault.store.backups.places import DAILY, in_home, known_folders, pulled_copies
-from memvault.store.backups.residence import residence_of
+from memvault.store.backups.places import DAILY, in_home
 from memvault.store.backups.telling import tell_folders
 from memvault.store.backups.writing import vault_bytes, write_backup
 from memvault.store.database import explained_storage_errors
@@ -62,24 +59,6 @@ def back_up_if_due(vault: OpenVault) -> None:
         except MemvaultError as error:
             outcome = {"failure": str(error)}
         note_daily(markers, state.model_copy(update=outcome))
-
-
-def reminders(vault: OpenVault) -> Iterator[str]:
-    """For the owner alone: unlike a warning, none is shown at the start of a session."""
-    store = vault.store
-    if Activity(store.database, store.ledger.calendar()).first_at(Source, 0) is None:
-        return
-    has_places = known_folders(store) or any(entry.record.pulled_at for entry in pulled_copies(store))
-    with suppress(OSError):
-        if has_places and (origin := residence_of(store).origin):
-            yield (
-                f"This home counts as a copy of the one at {origin.path}, and leaves its backups alone. "
-                "To take its place, run `memvault backup create DIR --take-over`."
-            )
-    if not has_places:
-        yield "No backup would outlive this home. Run `memvault backup create DIR`, with DIR on another disk."
-    if store.markers.get(KEY_EXPORTED_MARKER) is None:
-        yield "The recovery key is not saved, and no backup holds it. Run `memvault key export FILE`."
 
 
 def _is_due(vault: OpenVault, known: DailyState | None, now: datetime) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from memvault.core.vault.health import HealthCheck
 from memvault.core.vault.registry import Chore, Feature, OutstandingCopy
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.entry import Entry
@@ -31,6 +32,11 @@ class Backups(Feature):
         from memvault.features.backups.places import clear_backups
 
         return clear_backups(vault, purge)
+
+    def health_checks(self) -> Iterable[HealthCheck]:
+        from memvault.features.backups.checks import CHECKS
+
+        return CHECKS
 
 
 FEATURE = Backups()

@@ -15,7 +15,7 @@ class Safeguards(Reply):
 
 
 SAFEGUARDS = Operation(
-    "features.health.doctor",
+    "features.health.status",
     "GET",
     "/v1/safeguards",
     Right.MANAGE,

@@ -1,19 +1,24 @@
-"""What the vault holds, and what it is busy with."""
+"""The reports on a vault. Each shows its own part of the one list of checks."""
 
+from collections.abc import Iterator
+from datetime import datetime
 from importlib.metadata import version
 
 from memvault.core.memory.review_queues import open_items, open_proposals
 from memvault.core.search.rebuild import recallable_count
 from memvault.core.sources.catalogue import sources_in
-from memvault.core.vault.api import STATUS, JobGroup, StatusReply, WorkspaceStatus
+from memvault.core.vault.api import DOCTOR, STATUS, Check, DoctorReply, JobGroup, StatusReply, WorkspaceStatus
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import last_restoration
+from memvault.core.vault.health import Examination, Shown
+from memvault.core.vault.registry import health_checks, health_problems
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.contract import Caller
 from memvault.domain.operation import Request
-from memvault.features.backups.daily import reminders
-from memvault.features.health.warnings import concerns
+from memvault.features.health.api import SAFEGUARDS, Safeguards
+from memvault.store.backups.coverage import KEY_EXPORTED_MARKER
+from memvault.store.backups.places import directories, last_pull_at
 from memvault.store.migrations import FORMAT_VERSION
 
 
@@ -36,6 +41,47 @@ def status(vault: OpenVault, caller: Caller, request: Request) -> StatusReply:
         workspaces=tuple(sorted(workspaces, key=lambda workspace: workspace.name)),
         jobs=tuple(JobGroup(**count._asdict()) for count in vault.store.jobs.counts()),
         restored_from=restoration.backup if restoration else None,
-        warnings=tuple(concern.message for concern in concerns(vault)),
-        reminders=tuple(reminders(vault)),
+        warnings=health_problems(vault, Shown.AS_WARNING),
+        reminders=health_problems(vault, Shown.AS_REMINDER),
     )
+
+
+@handles(DOCTOR)
+def doctor(vault: OpenVault, caller: Caller, request: Request) -> DoctorReply:
+    checks = _results(vault, Shown.BY_DOCTOR)
+    return DoctorReply(ok=all(check.ok for check in checks), checks=checks)
+
+
+@handles(SAFEGUARDS)
+def safeguards(vault: OpenVault, caller: Caller, request: Request) -> Safeguards:
+    is_stack = vault.settings.workers.broker_url is not None
+    # A server's second volume is often on its one disk, so only a client's copy counts there.
+    off_disk = (last_pull_at(vault.store), *(() if is_stack else _on_other_devices(vault)))
+    return Safeguards(
+        configuration=_results(vault, Shown.BY_READINESS),
+        is_stack=is_stack,
+        off_disk_backup_at=max(filter(None, off_disk), default=None),
+        recovery_key_exported=vault.store.markers.get(KEY_EXPORTED_MARKER) is not None,
+    )
+
+
+def warned_topics(vault: OpenVault) -> dict[str, bool]:
+    """For each topic that a warning can have, whether one stands."""
+    examination, checks = Examination(vault, Shown.AS_WARNING), health_checks(Shown.AS_WARNING)
+    raised = {check.topic for check in checks if any(check.problems(examination))}
+    return {check.topic: check.topic in raised for check in checks}
+
+
+def _results(vault: OpenVault, shown: Shown) -> tuple[Check, ...]:
+    found = ((check, " ".join(check.problems(Examination(vault, shown)))) for check in health_checks(shown))
+    return tuple(
+        Check(name=check.name, ok=not problems, detail=problems or check.when_well(vault))
+        for check, problems in found
+    )
+
+
+def _on_other_devices(vault: OpenVault) -> Iterator[datetime | None]:
+    device = vault.home.path.stat().st_dev
+    for folder in directories(vault.store):
+        if folder.has_keys and folder.path.stat().st_dev != device:
+            yield folder.newest_at()

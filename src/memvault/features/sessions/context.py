@@ -7,7 +7,9 @@ from collections.abc import Iterable
 from memvault.core.memory.dialogue.archive import session_id
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import current_era
+from memvault.core.vault.health import Shown
 from memvault.core.vault.jobs import POLL_SECONDS, unfinished
+from memvault.core.vault.registry import health_problems
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
 from memvault.domain.contract import Caller, Right
@@ -16,7 +18,6 @@ from memvault.domain.job import JobKind, Priority
 from memvault.domain.limits import QUERY_CHARS_MAX
 from memvault.domain.session import Session
 from memvault.errors import Unavailable
-from memvault.features.health.warnings import concerns
 from memvault.features.journal.discovery import has_discovery_note
 from memvault.features.sessions.api import CONTEXT, ContextReply, ContextRequest, Occasion
 from memvault.features.sessions.brief import brief
@@ -76,7 +77,7 @@ def _for_occasion(vault: OpenVault, caller: Caller, request: ContextRequest) -> 
 def _warnings(vault: OpenVault, caller: Caller, own_id: str) -> tuple[str, ...]:
     """A token that may capture is on one of the owner's machines. A mere reader's need not be."""
     is_owners = Right.CAPTURE in caller.contract.rights
-    return tuple(concern.message for concern in concerns(vault, own_id)) if is_owners else ()
+    return health_problems(vault, Shown.AS_WARNING, own_id) if is_owners else ()
 
 
 def _pointers(

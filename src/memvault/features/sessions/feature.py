@@ -1,10 +1,11 @@
 """What sessions register."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
 from memvault.core.recall.engine import Proposing, RecallEngine
+from memvault.core.vault.health import HealthCheck
 from memvault.core.vault.registry import OutstandingCopy
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.entry import Entry
@@ -39,6 +40,11 @@ class Sessions(RecallEngine):
         if next(vault.ledger.everywhere(Session), None):
             kept = "The briefs and delivered events that a client keeps, until its next contact."
             yield OutstandingCopy(kept, is_retried=False)
+
+    def health_checks(self) -> Iterable[HealthCheck]:
+        from memvault.features.sessions.checks import CHECKS
+
+        return CHECKS
 
 
 FEATURE = Sessions()

@@ -1,6 +1,7 @@
 """Where copies of this vault's keys are: folders on its machine, and copies that clients pulled."""
 
 import secrets
+from datetime import datetime
 from pathlib import Path
 
 from memvault.domain.entry import Entry
@@ -94,3 +95,7 @@ def remember_copy(store: Store, copy: PulledCopy) -> None:
 
 def _subject(store: Store, client: str, path: str) -> str:
     return store.id_for(IdKind.BACKUP_FOLDER, "pulled", client, path)
+
+
+def last_pull_at(store: Store) -> datetime | None:
+    return max(filter(None, (entry.record.pulled_at for entry in pulled_copies(store))), default=None)

@@ -21,6 +21,7 @@ from memvault.client.backend import saved_server_at
 from memvault.client.library import Vault
 from memvault.client.tunnel import Stack
 from memvault.core.vault.api import Check
+from memvault.core.vault.settings import Settings
 from memvault.disk import replace_file
 from memvault.domain.clock import Clock, system_clock
 from memvault.domain.fields import Line, checked_input
@@ -28,8 +29,8 @@ from memvault.domain.operation import Request
 from memvault.domain.value import Value
 from memvault.errors import Forbidden, InvalidInput, MemvaultError, Unreadable
 from memvault.features.health.api import SAFEGUARDS
+from memvault.features.health.checks import SECRETS_ARE_PRIVATE, exposed_secrets
 from memvault.features.health.client.smoke import SMOKE_WORKSPACE, smoke_run
-from memvault.features.health.doctor import secret_files
 from memvault.store.database import explained_storage_errors
 from memvault.text.decoding import decode
 from memvault.transport.http import LOOPBACK_HOSTS
@@ -224,7 +225,7 @@ class Readiness:
     @cached_property
     def _contract(self) -> tuple[Check, ...]:
         settings, found = self._vault.settings, self._vault.backend.call(SAFEGUARDS, Request())
-        own = (secret_files(settings, "client's secrets"), _transport(settings.url)) if settings.url else ()
+        own = (_own_secrets(settings), _transport(settings.url)) if settings.url else ()
         return (*found.configuration, *own, *self._compose_checks(is_stack=found.is_stack))
 
     @cached_property
@@ -275,6 +276,11 @@ def _verdict(*checks: tuple[Check, ...]) -> Verdict:
     return Verdict(
         level=list(by_level)[-1], ok=all(each.ok for level in checks for each in level), checks=by_level
     )
+
+
+def _own_secrets(settings: Settings) -> Check:
+    exposed = " ".join(exposed_secrets(settings))
+    return Check(name="client's secrets", ok=not exposed, detail=exposed or SECRETS_ARE_PRIVATE)
 
 
 def _transport(url: str) -> Check:

@@ -1,0 +1,18 @@
+"""What health registers."""
+
+from collections.abc import Iterable
+
+from memvault.core.vault.health import HealthCheck
+from memvault.core.vault.registry import Feature
+
+
+class Health(Feature):
+    """The checks of the vault itself."""
+
+    def health_checks(self) -> Iterable[HealthCheck]:
+        from memvault.features.health.checks import CHECKS
+
+        return CHECKS
+
+
+FEATURE = Health()
