@@ -25,18 +25,15 @@ class DamageLog:
         self._key = keyring.key_for_purpose(_MARKER)
         self._saved: tuple[bytes | None, Findings] = None, _NOTHING
         self._unsaved: Findings | None = None
+        self._saves = 0
+        """What one thread has met, no other request of this process goes on without."""
 
     def findings(self) -> Findings:
-        if unsaved := self._unsaved:
-            return unsaved
-        sealed, saved = self._markers.get(_MARKER), self._saved
-        if sealed != saved[0]:
-            saved = self._saved = sealed, self._opened(sealed)
-        return saved[1]
+        return self._unsaved or self._database.once((_MARKER, self._saves), self._read)
 
     def survey(self, faults: Iterable[Fault] | None = None) -> Findings:
         """Walks the whole ledger, unless its `faults` are given. Damage seldom comes alone."""
-        known, found = self.findings(), survey(self._database, self._keyring, faults)
+        known, found = self._read(), survey(self._database, self._keyring, faults)
         is_same = all(
             getattr(known, name) == getattr(found, name) for name in ("withheld", "given_up", "unreadable")
         )
@@ -44,17 +41,27 @@ class DamageLog:
         return self._note(found.model_copy(update={"files": known.files, "stamp": stamp}))
 
     def note_file(self, name: str, *, is_damaged: bool) -> None:
-        known = self.findings()
-        if (name in known.files) != is_damaged:
-            self._note(known.model_copy(update={"files": tuple(sorted({*known.files} ^ {name}))}))
+        if (name in self.findings().files) != is_damaged:
+            known = self._read()
+            files = {*known.files, name} if is_damaged else {*known.files} - {name}
+            self._note(known.model_copy(update={"files": tuple(sorted(files))}))
 
     def save(self) -> None:
         """Call outside a write: the one that met the damage may be rolled back. A full disk delays it."""
         if unsaved := self._unsaved:
             with suppress(sqlite3.OperationalError):
                 self._markers.set(_MARKER, self._key.seal(unsaved.model_dump_json().encode(), _MARKER))
+                self._saves += 1
                 if self._unsaved is unsaved:
                     self._unsaved = None
+
+    def _read(self) -> Findings:
+        if unsaved := self._unsaved:
+            return unsaved
+        sealed, saved = self._markers.get(_MARKER), self._saved
+        if sealed != saved[0]:
+            saved = self._saved = sealed, self._opened(sealed)
+        return saved[1]
 
     def _note(self, findings: Findings) -> Findings:
         if findings != self.findings():

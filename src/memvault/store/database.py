@@ -6,10 +6,10 @@ import sqlite3
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from memvault.disk import (
     FILE_MODE,
@@ -21,6 +21,8 @@ from memvault.disk import (
     take_lock,
 )
 from memvault.errors import Damaged, Unavailable
+
+T = TypeVar("T")
 
 BUSY_SECONDS_MAX = 120
 CHECKPOINT_MILLISECONDS_MAX = 3_000
@@ -89,12 +91,32 @@ class Database:
             yield
             return
         connection.execute("BEGIN IMMEDIATE")
+        self._read_again()
         try:
             yield
             connection.commit()
         except BaseException:
             connection.rollback()
+            self._read_again()
             raise
+
+    @contextmanager
+    def one_request(self) -> Iterator[None]:
+        """Has this thread keep what it reads `once`. Not for a request that itself changes any of that."""
+        outer, self._local.kept = getattr(self._local, "kept", None), {}
+        try:
+            yield
+        finally:
+            self._local.kept = None if outer is None else {}
+
+    def once(self, name: Hashable, read: Callable[[], T]) -> T:
+        """For what hardly ever changes. Within `one_request`, it is read again only as a write begins."""
+        kept: dict[Hashable, T] | None = getattr(self._local, "kept", None)
+        if kept is None:
+            return read()
+        if name not in kept:
+            kept[name] = read()
+        return kept[name]
 
     def use_write_ahead_log(self) -> None:
         # This pragma ignores the busy time-out when two processes set up one vault at once.
@@ -157,6 +179,10 @@ class Database:
             connection.close()
         self._local = threading.local()
         self._release()
+
+    def _read_again(self) -> None:
+        if kept := getattr(self._local, "kept", None):
+            kept.clear()
 
     def _connection(self) -> _Connection:
         connection: _Connection | None = getattr(self._local, "connection", None)

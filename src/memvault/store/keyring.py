@@ -35,7 +35,8 @@ class Keyring:
 
     def naming_key(self, purpose: str) -> Key:
         """A key that ids are derived with. Never keep it: another process may load an export."""
-        return self._own_key(f"adopted {purpose}") or self.key_for_purpose(purpose)
+        subject = f"adopted {purpose}"
+        return self._database.once(subject, lambda: self._own_key(subject) or self.key_for_purpose(purpose))
 
     def adopt_naming_key(self, purpose: str, key: Key) -> None:
         subject = f"adopted {purpose}"

@@ -87,7 +87,8 @@ class Ledger:
         """Entries are dated by the one that was last asked for, as every request does at its start."""
         sql = "SELECT hash FROM entries WHERE kind = ? AND workspace IS NULL ORDER BY position DESC LIMIT 1"
         dated = self._dated
-        if (last := self._database.value(sql, (Redating.entry_kind,))) != dated[0]:
+        last = self._database.once(Redating, lambda: self._database.value(sql, (Redating.entry_kind,)))
+        if last != dated[0]:
             dated = self._dated = (
                 last,
                 Calendar(tuple(each.record for each in self.current(Redating, None))),

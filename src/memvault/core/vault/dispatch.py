@@ -1,7 +1,7 @@
 """The one door to every operation: the contract is checked here, whatever the interface."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from typing import Any
 
@@ -45,7 +45,8 @@ def perform(
 ) -> ReplyT:
     caller.contract.require(operation.right)
     follow_the_clock(vault)
-    with explained_storage_errors():
+    is_brief = operation.right in (Right.READ, Right.CAPTURE)
+    with explained_storage_errors(), vault.store.database.one_request() if is_brief else nullcontext():
         if isinstance(request, WorkspaceRequest) and operation.right is Right.READ:
             require_readable(vault, caller.contract, request.workspace)
         elif isinstance(request, WorkspaceRequest):
