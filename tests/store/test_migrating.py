@@ -3,6 +3,7 @@ from contextlib import closing
 import pytest
 
 from memvault import Vault
+from memvault.core.vault import opening
 from memvault.core.vault.settings import load_settings
 from memvault.errors import Damaged
 from memvault.features.backups.restore import restore
@@ -14,8 +15,8 @@ from tests.support.vaults import opened, tamper, texts
 
 
 def upgrade(home, step):
-    with closing(Store(Home(home), migrations=(*MIGRATIONS, step))):
-        pass
+    with closing(Store(Home(home))) as store:
+        opening.upgrade(store, (*MIGRATIONS, step))
 
 
 def failing(database):

@@ -30,8 +30,15 @@ _PAGE = f"""SELECT {HEADER_COLUMNS}, {READ_BODY}, CAST(wrapped AS BLOB), {MASKED
 
 def mask_once(store: Store) -> bool:
     """True if this call masked something."""
+    if _is_masked(store):
+        return False
     with held_lock(store.directory / "lock"):  # Every other process that opens the vault waits here.
-        return not store.is_masked() and mask_stored(store)
+        return not _is_masked(store) and mask_stored(store)
+
+
+def _is_masked(store: Store) -> bool:
+    """Whether today's rules for secrets have been applied to all that it holds."""
+    return store.markers.get(RULES_MARKER) == b"%d" % RULES_VERSION
 
 
 def mask_stored(store: Store) -> bool:

@@ -15,20 +15,21 @@ from memvault.store.jobs import Jobs
 from memvault.store.keyring import NAMES, Keyring
 from memvault.store.ledger import Ledger
 from memvault.store.logs import EpisodeLog, ReadLog, UsageLog
-from memvault.store.markers import RULES_MARKER, Markers
+from memvault.store.markers import Markers
 from memvault.store.master_key import create_master_key, load_key
 from memvault.store.migrations import MIGRATIONS, Migration, is_outdated, migrate
 from memvault.store.outline import Outline
 from memvault.store.signing import Signer
 from memvault.store.snapshots import Snapshots
 from memvault.store.staging import Staging
-from memvault.text.secrets.finding import RULES_VERSION
 
 LEDGER_FILE = "ledger.db"
 SNAPSHOT_FOLDER = "snapshots"
 
 
 class Store:
+    """A vault on disk, in the format that it has. `core.vault.opening` brings an older one up to date."""
+
     def __init__(
         self,
         home: Home,
@@ -36,6 +37,7 @@ class Store:
         clock: Clock = system_clock,
         migrations: Sequence[Migration] = MIGRATIONS,
     ) -> None:
+        self.home = home
         self.directory = directory = make_private_directory(home.vault)
         database_file = directory / LEDGER_FILE
         if (directory / SNAPSHOT_FOLDER).exists() and not (
@@ -51,16 +53,6 @@ class Store:
             if not is_outdated(self.database, migrations):
                 migrate(self.database, migrations)  # Sets up a new vault, and refuses a newer one.
             self._open_parts(home, passphrase, clock)
-            if is_outdated(self.database, migrations):
-                from memvault.store.backups.writing import back_up_and_migrate  # It imports this module.
-
-                back_up_and_migrate(self, migrations)
-            self.has_new_masks = False
-            """Opening it masked secrets, which readable copies of it may still show."""
-            if not self.is_masked():
-                from memvault.store.masking import mask_once  # So does this.
-
-                self.has_new_masks = mask_once(self)
         except BaseException:
             self.database.close()
             raise
@@ -81,10 +73,6 @@ class Store:
         self.episodes = EpisodeLog(home.path / "reads.db")
         self.usage = UsageLog(self.database)
         self.signer = Signer(self.keyring)
-
-    def is_masked(self) -> bool:
-        """Whether today's rules for secrets have been applied to all that it holds."""
-        return self.markers.get(RULES_MARKER) == b"%d" % RULES_VERSION
 
     def id_for(self, kind: IdKind, *name: str) -> str:
         """The same id for the same name, which the id does not give away."""

@@ -14,6 +14,7 @@ from pathlib import Path
 from memvault import Vault
 from memvault.client.contact import drain_spool
 from memvault.core.vault.keys import export_recovery_key, rotate_master_key
+from memvault.core.vault.opening import upgrade
 from memvault.core.vault.settings import WarningSettings, load_settings
 from memvault.domain.claim import Claim
 from memvault.domain.memory import Memory
@@ -294,9 +295,12 @@ class Migration(WithABackup):
         database.execute("INSERT INTO markers SELECT * FROM old_markers")
         database.execute("DROP TABLE old_markers")
 
+    @contextmanager
     def upgraded(self):
-        with explained_storage_errors():
-            return closing(Store(Home(self.home), migrations=(*MIGRATIONS, self.step)))
+        migrations = (*MIGRATIONS, self.step)
+        with explained_storage_errors(), closing(Store(Home(self.home), migrations=migrations)) as store:
+            upgrade(store, migrations)
+            yield store
 
     def run(self):
         with self.upgraded():

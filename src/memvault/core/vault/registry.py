@@ -21,6 +21,7 @@ from memvault.domain.job import JobKind
 from memvault.domain.operation import Operation
 from memvault.errors import MemvaultError
 from memvault.store.ledger import Write
+from memvault.store.store import Store
 
 if TYPE_CHECKING:
     from memvault.core.vault.work import Prepare
@@ -67,6 +68,9 @@ class Feature:
     def jobs(self) -> Mapping[JobKind, "Prepare"]:
         """The kinds of job that it carries out."""
         return {}
+
+    def before_migration(self, store: Store) -> None:
+        """Runs while the vault is still in an older format. If it fails, the format stays as it is."""
 
     def chores(self, vault: OpenVault) -> Iterable[Chore]:
         """What a server runs for it, each in a thread of its own."""

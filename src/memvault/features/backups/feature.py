@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from memvault.core.vault.health import HealthCheck
 from memvault.core.vault.registry import Chore, Feature, OutstandingCopy
@@ -10,9 +10,7 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
 from memvault.domain.operation import Operation
-
-if TYPE_CHECKING:
-    pass
+from memvault.store.store import Store
 
 
 class Backups(Feature):
@@ -22,6 +20,11 @@ class Backups(Feature):
         from memvault.features.backups.daily import tend_backups
 
         yield partial(tend_backups, vault)
+
+    def before_migration(self, store: Store) -> None:
+        from memvault.store.backups.writing import back_up_before_migration
+
+        back_up_before_migration(store)
 
     def after_operation(self, vault: OpenVault, operation: Operation[Any, Any]) -> None:
         from memvault.features.backups.daily import after_operation

@@ -6,7 +6,7 @@ A restore that is asked of a server: checked at once, and carried out when the v
 import secrets
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from memvault.core.forgetting.reapplying import reapply
 from memvault.core.search.rebuild import rebuild
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import announce_restoration
-from memvault.core.vault.opening import open_vault
+from memvault.core.vault.opening import open_vault, upgrade
 from memvault.core.vault.settings import Settings
 from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
@@ -130,15 +130,14 @@ def open_folder(
 @contextmanager
 def _live_store(settings: Settings) -> Iterator[Store | None]:
     """`None` when there is no vault, or none that opens."""
-    store, home = None, Home(settings.home)
-    if home.vault.exists():
-        with suppress(MemvaultError), explained_storage_errors():
-            store = Store(home, settings.passphrase_text)
-    try:
-        yield store
-    finally:
-        if store:
-            store.close()
+    live, home = None, Home(settings.home)
+    with ExitStack() as opened:
+        if home.vault.exists():
+            with suppress(MemvaultError), explained_storage_errors():
+                store = opened.enter_context(closing(Store(home, settings.passphrase_text)))
+                upgrade(store)
+                live = store
+        yield live
 
 
 def _is_empty(store: Store) -> bool:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from memvault.errors import MemvaultError
 from memvault.store.backups.folder import BackupDirectory, FolderKeys
 from memvault.store.backups.places import directories, is_in_home
-from memvault.store.backups.residence import Keeper, Residence, home_of, residence_of
+from memvault.store.backups.residence import Keeper, Residence, residence_of
 from memvault.store.store import Store
 
 
@@ -47,7 +47,7 @@ def _is_same_home(own: Residence, theirs: Residence) -> bool:
 
 def _came_later(store: Store, folder: BackupDirectory) -> bool:
     """Format 1 names no keeper. A key file that is newer than the folder's keys was copied or restored."""
-    return folder.has_keys and home_of(store).key_file.stat().st_ctime > folder.keys_written_at
+    return folder.has_keys and store.home.key_file.stat().st_ctime > folder.keys_written_at
 
 
 def is_kept(store: Store, folder: BackupDirectory) -> bool:

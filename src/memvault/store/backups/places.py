@@ -8,7 +8,6 @@ from memvault.domain.entry import Entry
 from memvault.domain.forgetting import BackupFolder, PulledCopy
 from memvault.domain.ids import IdKind
 from memvault.store.backups.folder import BackupDirectory, BackupFiles
-from memvault.store.backups.residence import home_of
 from memvault.store.store import Store
 
 DAILY, OUTGOING, BEFORE_MIGRATION = IN_HOME = ("backups", "outgoing", "before-migration")
@@ -16,11 +15,11 @@ DAILY, OUTGOING, BEFORE_MIGRATION = IN_HOME = ("backups", "outgoing", "before-mi
 
 
 def in_home(store: Store, name: str) -> BackupDirectory:
-    return BackupDirectory(home_of(store).path.resolve() / name, store.recovery_key)
+    return BackupDirectory(store.home.path.resolve() / name, store.recovery_key)
 
 
 def is_in_home(store: Store, path: Path) -> bool:
-    return path.name in IN_HOME and path.parent == home_of(store).path.resolve()
+    return path.name in IN_HOME and path.parent == store.home.path.resolve()
 
 
 def known_folders(store: Store) -> list[Entry[BackupFolder]]:

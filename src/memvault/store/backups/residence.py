@@ -77,13 +77,9 @@ class Keeper(Value):
         return self.home.restores, self.position
 
 
-def home_of(store: Store) -> Home:
-    return Home(store.directory.parent)
-
-
 def residence_of(store: Store) -> Residence:
     """Once a home is seen to be a copy, it stays a fork, whatever becomes of its origin."""
-    home = home_of(store)
+    home = store.home
     known, here = _saved(home), _address(home)
     if known and known.address == here:
         return known
@@ -117,7 +113,7 @@ def residence_after_restore(home: Home, keeper: Keeper | None, position: int) ->
 def note_new_ledger(store: Store) -> None:
     """Call when the owner has replaced the ledger, so that its folders do not take that for a rollback."""
     own = residence_of(store)
-    settle(home_of(store), own.model_copy(update={"restores": own.restores + 1}))
+    settle(store.home, own.model_copy(update={"restores": own.restores + 1}))
 
 
 def succeed(store: Store, keeper: Keeper | None) -> None:
@@ -125,7 +121,7 @@ def succeed(store: Store, keeper: Keeper | None) -> None:
     own = residence_of(store)
     former = (*own.succeeds, own.origin and own.origin.id, keeper and keeper.home.id)
     succeeds = tuple(dict.fromkeys(each for each in former if each and each != own.id))
-    settle(home_of(store), own.model_copy(update={"origin": None, "succeeds": succeeds}))
+    settle(store.home, own.model_copy(update={"origin": None, "succeeds": succeeds}))
 
 
 def settle(home: Home, residence: Residence) -> Residence:

@@ -6,13 +6,13 @@ The backup that comes before a change of format.
 """
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.disk import held_lock, make_private_directory, replace_file
+from memvault.disk import make_private_directory, replace_file
 from memvault.domain.forgetting import Purge
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, InvalidInput, WrongKey
@@ -36,7 +36,7 @@ from memvault.store.home import Home
 from memvault.store.keyring import KeyRow
 from memvault.store.markers import Markers
 from memvault.store.master_key import key_file_content
-from memvault.store.migrations import MIGRATIONS, Migration, format_version, is_outdated, migrate
+from memvault.store.migrations import MIGRATIONS, format_version, is_outdated, migrate
 from memvault.store.sealing import Key
 from memvault.store.snapshots import snapshot_path
 from memvault.store.store import LEDGER_FILE, SNAPSHOT_FOLDER, Store
@@ -257,15 +257,7 @@ def _key_rows(database: Database, manifest: Manifest, keys: FolderKeys) -> Itera
         yield row._replace(since=since) if since < later else KeyRow(row.subject, None, later)
 
 
-def back_up_and_migrate(store: Store, migrations: Sequence[Migration]) -> None:
-    """Without a backup, the format stays as it is."""
-    with held_lock(store.directory / "lock"):  # Or one process would migrate under another's backup.
-        if is_outdated(store.database, migrations):
-            _back_up(store)
-            migrate(store.database, migrations)
-
-
-def _back_up(store: Store) -> None:
+def back_up_before_migration(store: Store) -> None:
     """An ordinary backup, and no copy of the file, so that later purges reach it."""
     for folder in reversed(directories(store)):
         if folder.is_writable and not is_in_home(store, folder.path):
