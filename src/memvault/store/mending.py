@@ -8,12 +8,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain
+from typing import Protocol
 
 from memvault.domain.clock import NEVER
 from memvault.errors import Damaged, MemvaultError
-from memvault.store.backups import manifest as tables
 from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.manifest import Manifest
+from memvault.store.backups.manifest import (
+    Manifest,
+    from_bytes,
+    insert,
+)
 from memvault.store.backups.writing import STRETCH_ENTRIES
 from memvault.store.chain import Head, Row, hashes_before, link, rows_between
 from memvault.store.chain_check import Fault, Problem, chain_faults, opens, purge_positions
@@ -43,7 +47,7 @@ class Copies:
         for name in dict.fromkeys(names):
             with suppress(MemvaultError, OSError, BrokenSeal):
                 if name not in self._stretches:
-                    rows = map(Row.of, tables.from_bytes(self._folder.get_sealed(name))["entries"])
+                    rows = map(Row.of, from_bytes(self._folder.get_sealed(name))["entries"])
                     self._stretches[name] = {row.header.position: row for row in rows}
                 if position in self._stretches[name]:
                     yield self._stretches[name]
@@ -63,10 +67,20 @@ class Copies:
         return self._folder.sound_manifests()[::-1]
 
 
+class Backup(Protocol):
+    """Where good copies may be had, newest first. None is trusted."""
+
+    def stretches(self, position: int) -> Iterator[dict[int, Row]]: ...
+
+    def key(self, subject: str) -> Key | None: ...
+
+    def files(self, file_name: str) -> Iterator[bytes]: ...
+
+
 class Mender:
     """Each method returns how many it put back. Where no backup helps, it tries to undo one flipped bit."""
 
-    def __init__(self, store: Store, backups: Sequence[Copies]) -> None:
+    def __init__(self, store: Store, backups: Sequence[Backup]) -> None:
         self._store = store
         self._database = store.database
         self._keyring = store.keyring
@@ -170,7 +184,7 @@ class Mender:
             for name, _ in triggers:
                 self._database.execute(f"DROP TRIGGER {name}")
             self._database.execute("DELETE FROM entries WHERE position = ?", (row.header.position,))
-            tables.insert(self._database, "entries", [row.cells])
+            insert(self._database, "entries", [row.cells])
             for _, definition in triggers:
                 self._database.execute(definition)
 

@@ -1,7 +1,7 @@
 """The ledger row by row, whatever the kind: read out for an export, and written again from one."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from memvault.domain.clock import EPOCH, Calendar, from_micros
 from memvault.domain.entry import Record
 from memvault.domain.restoration import GAP, LeftOut
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
+from memvault.store.database import Database
 from memvault.store.jobs import IS_SOUND
 from memvault.store.last_versions import renew_last_versions
 from memvault.store.ledger import Write
@@ -59,6 +60,20 @@ def plain_rows(store: Store, after: int, through: int) -> Iterator[tuple[Header,
 def kinds_after(store: Store, position: int) -> set[str]:
     sql = "SELECT DISTINCT +kind FROM entries WHERE position > ?"
     return {kind for (kind,) in store.database.execute(sql, (position,))}
+
+
+def revisions(
+    database: Database, kinds: Sequence[type[Record]], after: int, through: int
+) -> list[tuple[int, int]]:
+    """The position of each later version of these kinds, with that of the one it replaces, in order."""
+    names = ", ".join(f"'{kind.entry_kind}'" for kind in kinds)
+    sql = f"""SELECT position, replaces FROM entries WHERE position > ? AND position <= ?
+        AND replaces IS NOT NULL AND +kind IN ({names}) ORDER BY position"""
+    return database.execute(sql, (after, through)).fetchall()
+
+
+def positions_by_subject(database: Database, kind: type[Record]) -> dict[str, int]:
+    return dict(database.execute("SELECT subject, position FROM entries WHERE kind = ?", (kind.entry_kind,)))
 
 
 def places(store: Store, *, purged: bool) -> set[tuple[str, str]]:

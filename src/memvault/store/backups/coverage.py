@@ -8,7 +8,7 @@ from memvault.domain.value import Value
 from memvault.store.markers import Markers
 
 KEY_EXPORTED_MARKER = "recovery key exported"
-_MARKER = "backed up through"
+_COVERED_MARKER = "backed up through"
 _MADE_MARKER = "backed up at"
 _SCHEDULE_MARKER = "backup schedule"
 _DAILY_MARKER = "daily backup"
@@ -29,11 +29,11 @@ class DailyState(Value):
 
 
 def covered_position(markers: Markers) -> int:
-    return int(markers.get(_MARKER) or 0)
+    return int(markers.get(_COVERED_MARKER) or 0)
 
 
 def note_covered(markers: Markers, position: int) -> None:
-    markers.set(_MARKER, str(position).encode())
+    markers.set(_COVERED_MARKER, str(position).encode())
 
 
 def last_backup_at(markers: Markers) -> datetime | None:

@@ -13,8 +13,8 @@ from typing import Any
 from pydantic import AwareDatetime
 
 from memvault.domain.value import Value
-from memvault.store import last_versions
 from memvault.store.database import Database
+from memvault.store.last_versions import TABLE, lost_versions, note_lost
 
 NEWEST_KEPT = 10
 LEAP = timedelta(days=31)
@@ -112,8 +112,8 @@ def live_subjects(database: Database, kind: str, through: int) -> set[str]:
 def state_rows(database: Database) -> Rows:
     """Of the last versions, only those that the entries no longer tell."""
     rows = {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in STATE_TABLES}
-    lost = last_versions.lost_versions(database)
-    return rows | {last_versions.TABLE: list(lost)} if lost else rows
+    lost = lost_versions(database)
+    return rows | {TABLE: list(lost)} if lost else rows
 
 
 def to_bytes(rows: Rows) -> bytes:
@@ -129,8 +129,8 @@ def from_bytes(content: bytes) -> Rows:
 
 def insert_bytes(database: Database, content: bytes) -> None:
     for table, rows in from_bytes(content).items():
-        if table == last_versions.TABLE:
-            last_versions.note_lost(database, rows)
+        if table == TABLE:
+            note_lost(database, rows)
         else:
             insert(database, table, rows)
 

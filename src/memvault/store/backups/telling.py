@@ -38,19 +38,16 @@ from memvault.store.chain import Head
 from memvault.store.policies import Policies
 from memvault.store.store import Store
 from memvault.store.timekeeping import Activity
+from memvault.store.transfer import revisions
 
 RESTRICTED_KINDS: tuple[type[Record], ...] = (Token, Source, Memory, Claim, SessionEvent, Action)
 FILE_MARKS_MAX = 32
-_REVISIONS = f"""SELECT position, replaces FROM entries WHERE position > ? AND position <= ?
-    AND replaces IS NOT NULL AND +kind IN ({", ".join(f"'{kind.entry_kind}'" for kind in RESTRICTED_KINDS)})
-    ORDER BY position"""
-
 _LOOK_BACK_ENTRIES_MAX = 200
 
 
 def changed_restrictions(store: Store, after: int, through: int) -> Iterator[Restriction]:
     """In order, whichever way they changed: a later one takes the place of an earlier."""
-    for position, replaces in store.database.execute(_REVISIONS, (after, through)).fetchall():
+    for position, replaces in revisions(store.database, RESTRICTED_KINDS, after, through):
         now = _restriction_at(store, position)
         if now and now != _restriction_at(store, replaces):
             yield now.but(marks=_marks_at(store, position))

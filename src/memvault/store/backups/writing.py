@@ -16,11 +16,20 @@ from memvault.disk import make_private_directory, replace_file
 from memvault.domain.forgetting import Purge
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, InvalidInput, WrongKey
-from memvault.store.backups import manifest as tables
 from memvault.store.backups.coverage import forget_schedule, note_backup
 from memvault.store.backups.folder import BackupDirectory, FolderKeys
 from memvault.store.backups.keeping import Title, continues, holds, owner_of, title_to
-from memvault.store.backups.manifest import Keep, Manifest, worth_keeping
+from memvault.store.backups.manifest import (
+    Keep,
+    Manifest,
+    entry_rows,
+    insert,
+    insert_bytes,
+    live_subjects,
+    state_rows,
+    to_bytes,
+    worth_keeping,
+)
 from memvault.store.backups.places import (
     BEFORE_MIGRATION,
     directories,
@@ -40,6 +49,7 @@ from memvault.store.migrations import MIGRATIONS, format_version, is_outdated, m
 from memvault.store.sealing import Key
 from memvault.store.snapshots import snapshot_path
 from memvault.store.store import LEDGER_FILE, SNAPSHOT_FOLDER, Store
+from memvault.store.transfer import positions_by_subject
 
 STRETCH_ENTRIES = 5_000
 
@@ -71,7 +81,7 @@ def write_backup(
         if not is_outdated(store.database, MIGRATIONS):  # Its own version could not read the record.
             recognise_folder(store, folder)
         with store.database.writing():
-            head, state = store.ledger.head(), tables.state_rows(store.database)
+            head, state = store.ledger.head(), state_rows(store.database)
         if not store.ledger.head_is_signed():
             raise Damaged("The end of the ledger was altered, and is not backed up. Run `memvault verify`.")
         refresh_keys(store, folder)
@@ -85,7 +95,7 @@ def write_backup(
             position=head.position,
             chain_hash=head.hash.hex(),
             ledger=stretches,
-            state=folder.put_sealed(tables.to_bytes(state)),
+            state=folder.put_sealed(to_bytes(state)),
             snapshots=snapshots.names,
             damage=(*broken, *snapshots.lacking),
         )
@@ -186,7 +196,7 @@ def _copy_ledger(
         end = store.ledger.head(last).hash.hex()
         if end not in known or not folder.holds(known[end]):
             damage += [f"{what}: {problem}" for what, problem in store.chain_problems(after, last)]
-            known[end] = folder.put_sealed(tables.to_bytes(tables.entry_rows(store.database, after, last)))
+            known[end] = folder.put_sealed(to_bytes(entry_rows(store.database, after, last)))
         stretches[end] = known[end]
     return stretches, damage
 
@@ -207,7 +217,7 @@ def _copy_snapshots(
         for file, content in files.items():
             names[file], is_new = folder.put(content)
             copied += is_new
-    unread = tables.live_subjects(store.database, Snapshot.entry_kind, through) - _subjects(names)
+    unread = live_subjects(store.database, Snapshot.entry_kind, through) - _subjects(names)
     wanted = unread | damaged.keys()
     for manifest in earlier if wanted else ():
         for file, name in manifest.snapshots.items():
@@ -231,8 +241,8 @@ def unpack(
         migrate(database, MIGRATIONS[: manifest.format])
         with database.writing():
             for name in (*manifest.ledger.values(), manifest.state):
-                tables.insert_bytes(database, folder.get_sealed(name))
-            tables.insert(database, "keyring", _key_rows(database, manifest, keys))
+                insert_bytes(database, folder.get_sealed(name))
+            insert(database, "keyring", _key_rows(database, manifest, keys))
             note_backup(Markers(database), manifest.position, manifest.created_at)
             forget_schedule(Markers(database))  # It may have been another machine's.
         migrate(database)
@@ -248,8 +258,7 @@ def _key_rows(database: Database, manifest: Manifest, keys: FolderKeys) -> Itera
 
     A purge that a restore applied again lies at another position in each history, so the backup's own counts.
     """
-    sql, later = "SELECT subject, position FROM entries WHERE kind = ?", manifest.position + 1
-    position_by_purge = dict(database.execute(sql, (Purge.entry_kind,)).fetchall())
+    position_by_purge, later = positions_by_subject(database, Purge), manifest.position + 1
     purges = sorted((position_by_purge.get(each.id, later), each.purge.subjects) for each in keys.purges)
     since_by_subject = {subject: position for position, subjects in purges for subject in subjects}
     for row in keys.keys:
