@@ -2,7 +2,7 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
-from memvault.features.health.status import warned_topics
+from memvault.features.health.reports import warned_topics
 from memvault.store.backups import residence
 from memvault.store.home import Home
 

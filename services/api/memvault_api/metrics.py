@@ -14,7 +14,7 @@ from memvault.domain.job import JobKind, JobState
 from memvault.domain.session import SessionEvent
 from memvault.features.backups import checks as backups
 from memvault.features.health.checks import free_bytes
-from memvault.features.health.status import warned_topics
+from memvault.features.health.reports import warned_topics
 from memvault.store.backups.coverage import last_backup_at, schedule_state
 from memvault.store.backups.places import last_pull_at
 from memvault.store.timekeeping import Activity

@@ -14,11 +14,11 @@ from memvault.client.contact import drain_spool
 from memvault.client.setup.connecting import TUNNEL_SECONDS, plan_connect, plan_disconnect, tunnel_opens
 from memvault.client.setup.plan import Step
 from memvault.client.tunnel import Stack, tunnel_command
-from memvault.core.vault.cli.upkeep import show_checks
 from memvault.core.vault.saved_server import SavedServer, SshTarget, load_saved_server
 from memvault.core.vault.settings import Settings, load_settings
 from memvault.domain.fields import checked_input
 from memvault.errors import InvalidInput, MemvaultError
+from memvault.features.health.cli import show_checks
 from memvault.hook.spool import Spool
 from memvault.store.home import Home
 

@@ -17,8 +17,8 @@ PANELS = {
         "tour": "cli.serving",
         "serve": "cli.serving",
         "open": "cli.serving",
-        "status": "core.vault.cli.upkeep",
-        "doctor": "core.vault.cli.upkeep",
+        "status": "features.health.cli",
+        "doctor": "features.health.cli",
         "fetch-models": "cli.serving",
     },
     "Bring in": {

@@ -9,7 +9,9 @@ from memvault.cli.main import app
 from memvault.core.vault.keys import export_recovery_key
 from memvault.domain.clock import system_clock
 from memvault.errors import Forbidden, InvalidInput
-from memvault.features.health.client.levels import Level, Readiness, compose_checks
+from memvault.features.health.api import Level
+from memvault.features.health.client.compose import compose_checks
+from memvault.features.health.client.readiness import Readiness
 from memvault.features.health.client.smoke import SMOKE_WORKSPACE
 from tests.support.folders import REPOSITORY
 from tests.support.servers import running_server

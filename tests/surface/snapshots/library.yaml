@@ -1067,7 +1067,7 @@ entries:
     takes:
       type: object
       properties: {}
-    gives: {$ref: core.vault.api.DoctorReply}
+    gives: {$ref: features.health.api.DoctorReply}
   Vault.draw_page:
     facts: {kind: method}
     order: [source, page, snapshot]
@@ -2420,7 +2420,7 @@ entries:
     takes:
       type: object
       properties: {}
-    gives: {$ref: core.vault.api.StatusReply}
+    gives: {$ref: features.health.api.StatusReply}
   Vault.summarize:
     facts: {kind: method}
     order: [topic]
@@ -3505,7 +3505,7 @@ types:
         - {$ref: core.sources.api.Preview}
         - {type: 'null'}
     required: [action, label, location]
-  core.vault.api.Check:
+  features.health.api.Check:
     type: object
     properties:
       name: {type: string}
@@ -3535,15 +3535,15 @@ types:
       input_tokens: {type: integer}
       output_tokens: {type: integer}
     required: [day, purpose, calls, input_tokens, output_tokens]
-  core.vault.api.DoctorReply:
+  features.health.api.DoctorReply:
     type: object
     properties:
       ok: {type: boolean}
       checks:
         type: tuple
-        items: {$ref: core.vault.api.Check}
+        items: {$ref: features.health.api.Check}
     required: [ok, checks]
-  core.vault.api.JobGroup:
+  features.health.api.JobGroup:
     type: object
     properties:
       kind:
@@ -3640,7 +3640,7 @@ types:
         type: tuple
         items: {type: string}
     required: [remaining]
-  core.vault.api.StatusReply:
+  features.health.api.StatusReply:
     type: object
     properties:
       version: {type: string}
@@ -3648,10 +3648,10 @@ types:
       ledger_entries: {type: integer}
       workspaces:
         type: tuple
-        items: {$ref: core.vault.api.WorkspaceStatus}
+        items: {$ref: features.health.api.WorkspaceStatus}
       jobs:
         type: tuple
-        items: {$ref: core.vault.api.JobGroup}
+        items: {$ref: features.health.api.JobGroup}
       restored_from:
         anyOf:
         - {type: string}
@@ -3674,7 +3674,7 @@ types:
         type: tuple
         items: {$ref: core.vault.api.Damage}
     required: [ok, entries, snapshots, citations, damage]
-  core.vault.api.WorkspaceStatus:
+  features.health.api.WorkspaceStatus:
     type: object
     properties:
       name: {type: string}

@@ -1,10 +1,11 @@
 from fastapi import APIRouter, Response
 
 from memvault.core.sources.api import FIND_SOURCES
-from memvault.core.vault.api import DOCTOR, PAUSE, PROJECTIONS, PROVIDER, RESYNC, RUN_JOBS, STATUS, VERIFY
+from memvault.core.vault.api import PAUSE, PROJECTIONS, PROVIDER, RESYNC, RUN_JOBS, VERIFY
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.contract import Role
 from memvault.features.access.api import CREATE_TOKEN, LIST_TOKENS, REVOKE_TOKEN
+from memvault.features.health.api import DOCTOR, STATUS
 from memvault_web.visit import SignedIn
 
 router = APIRouter(prefix="/manage")

@@ -14,9 +14,9 @@ from memvault.client.setup import agents as trust
 from memvault.client.setup import json_text
 from memvault.client.setup.agents import RECORD_NAME, Agent, Installed, hook_groups, is_our_hook, load_record
 from memvault.client.setup.plan import read_text
-from memvault.core.vault.api import Check
 from memvault.errors import MemvaultError
 from memvault.features.access.api import WHOAMI
+from memvault.features.health.api import Check
 from memvault.hook.connection import is_tunnelled, load_connection
 from memvault.hook.spool import Spool
 from memvault.hook.witness import Witness

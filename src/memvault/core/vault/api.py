@@ -7,51 +7,10 @@ from pydantic import AwareDatetime, Field, StringConstraints
 from memvault.domain.classifying import FolderRule
 from memvault.domain.contract import Right
 from memvault.domain.fields import Line, Name
-from memvault.domain.job import JobKind, JobState
+from memvault.domain.job import JobKind
 from memvault.domain.operation import Operation, Reply, Request
 from memvault.domain.policy import Policy
-from memvault.domain.source import SourceState
 from memvault.domain.value import Value
-
-
-class JobGroup(Reply):
-    kind: JobKind
-    state: JobState
-    jobs: int
-    note: str | None
-
-
-class WorkspaceStatus(Reply):
-    name: str
-    sources: dict[SourceState, int]
-    memories: int
-    """Those that can be recalled now."""
-    to_review: int
-
-
-class StatusReply(Reply):
-    version: str
-    format: int
-    ledger_entries: int
-    workspaces: tuple[WorkspaceStatus, ...]
-    jobs: tuple[JobGroup, ...]
-    restored_from: str | None = None
-    """The backup of the latest restore."""
-    warnings: tuple[str, ...] = ()
-    """What needs the owner. A client adds its own: that a server contradicts the checkpoint it kept."""
-    reminders: tuple[str, ...] = ()
-    """What the owner has yet to do for the vault to outlive its disk."""
-
-
-class Check(Reply):
-    name: str
-    ok: bool
-    detail: str
-
-
-class DoctorReply(Reply):
-    ok: bool
-    checks: tuple[Check, ...]
 
 
 class Damage(Reply):
@@ -116,12 +75,6 @@ class RebuildReply(Reply):
     memories: int
 
 
-STATUS = Operation(
-    "features.health.status", "GET", "/v1/status", Right.MANAGE, Request, StatusReply, "What the vault holds"
-)
-DOCTOR = Operation(
-    "features.health.status", "GET", "/v1/doctor", Right.MANAGE, Request, DoctorReply, "Check the set-up"
-)
 VERIFY = Operation(
     "core.vault.verify",
     "POST",

@@ -1,10 +1,54 @@
-"""What only the vault's own machine can say about its readiness."""
+"""What `status`, `doctor` and `readiness` ask for and answer."""
+
+from enum import StrEnum
 
 from pydantic import AwareDatetime
 
-from memvault.core.vault.api import Check
 from memvault.domain.contract import Right
+from memvault.domain.job import JobKind, JobState
 from memvault.domain.operation import Operation, Reply, Request
+from memvault.domain.source import SourceState
+from memvault.domain.value import Value
+
+
+class JobGroup(Reply):
+    kind: JobKind
+    state: JobState
+    jobs: int
+    note: str | None
+
+
+class WorkspaceStatus(Reply):
+    name: str
+    sources: dict[SourceState, int]
+    memories: int
+    """Those that can be recalled now."""
+    to_review: int
+
+
+class StatusReply(Reply):
+    version: str
+    format: int
+    ledger_entries: int
+    workspaces: tuple[WorkspaceStatus, ...]
+    jobs: tuple[JobGroup, ...]
+    restored_from: str | None = None
+    """The backup of the latest restore."""
+    warnings: tuple[str, ...] = ()
+    """What needs the owner. A client adds its own: that a server contradicts the checkpoint it kept."""
+    reminders: tuple[str, ...] = ()
+    """What the owner has yet to do for the vault to outlive its disk."""
+
+
+class Check(Reply):
+    name: str
+    ok: bool
+    detail: str
+
+
+class DoctorReply(Reply):
+    ok: bool
+    checks: tuple[Check, ...]
 
 
 class Safeguards(Reply):
@@ -14,8 +58,30 @@ class Safeguards(Reply):
     recovery_key_exported: bool
 
 
+class Level(StrEnum):
+    CONTRACT = "contract"
+    RUNTIME = "runtime"
+    PRODUCTION = "production"
+
+
+class ReadinessReport(Value):
+    level: Level
+    ok: bool
+    checks: dict[Level, tuple[Check, ...]]
+
+
+STATUS = Operation(
+    "features.health.reports", "GET", "/v1/status", Right.MANAGE, Request, StatusReply, "What the vault holds"
+)
+
+
+DOCTOR = Operation(
+    "features.health.reports", "GET", "/v1/doctor", Right.MANAGE, Request, DoctorReply, "Check the set-up"
+)
+
+
 SAFEGUARDS = Operation(
-    "features.health.status",
+    "features.health.reports",
     "GET",
     "/v1/safeguards",
     Right.MANAGE,

@@ -1,3 +1,6 @@
+"""The commands `status`, `doctor` and `readiness`."""
+
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -5,12 +8,29 @@ import typer
 
 from memvault import Vault
 from memvault.cli.options import Json
-from memvault.cli.output import emit, say
-from memvault.core.vault.cli.upkeep import show_checks
+from memvault.cli.output import counted, emit, say, show_table
 from memvault.errors import InvalidInput
-from memvault.features.health.client.levels import Level, Readiness, Verdict
+from memvault.features.health.api import Check, Level, ReadinessReport, StatusReply
+from memvault.text.secrets.finding import mask_secrets
 
 commands = typer.Typer()
+
+
+@commands.command()
+def status(as_json: Json = False) -> None:
+    """Show what the vault holds and what is waiting."""
+    with Vault() as vault:
+        place = mask_secrets(vault.settings.url or str(vault.settings.home))
+        emit(vault.status(), as_json, lambda reply: _show_status(reply, place))
+
+
+@commands.command()
+def doctor(as_json: Json = False) -> None:
+    """Check the set-up, and fetch the embedder if it is absent."""
+    with Vault() as vault:
+        reply = vault.doctor()
+    emit(reply, as_json, lambda _: show_checks(reply.checks))
+    raise typer.Exit(0 if reply.ok else 1)
 
 
 @commands.command()
@@ -30,27 +50,68 @@ def readiness(
     as_json: Json = False,
 ) -> None:
     """Say whether the vault is fit to rely on. Exits with 1 if it is not."""
+    from memvault.features.health.client.readiness import Readiness  # So that `status` starts sooner.
+
     approving = (scope, reference, acknowledge_rollback)
     if any(approving) and not (all(approving) and level is Level.PRODUCTION):
         raise InvalidInput("To approve, give production, --scope, --reference and --acknowledge-rollback.")
     with Vault() as vault:
         judge = Readiness(vault, compose)
         if level is Level.CONTRACT:
-            verdict = judge.contract()
+            report = judge.contract()
         elif level is Level.RUNTIME:
-            verdict = judge.runtime(backup_dir)
+            report = judge.runtime(backup_dir)
         else:
-            verdict = judge.approve(scope, reference) if scope and reference else judge.production()
-    emit(verdict, as_json, _show)
-    raise typer.Exit(0 if verdict.ok else 1)
+            report = judge.approve(scope, reference) if scope and reference else judge.production()
+    emit(report, as_json, _show_readiness)
+    raise typer.Exit(0 if report.ok else 1)
 
 
-def _show(verdict: Verdict) -> None:
-    for level, checks in verdict.checks.items():
+def _show_status(reply: StatusReply, place: str) -> None:
+    entries = counted(reply.ledger_entries, "ledger entry", "ledger entries")
+    say((f"memvault {reply.version}", "bold"), f" at {place}: format {reply.format}, {entries}")
+    if reply.restored_from:
+        say(f"It was restored from the backup {reply.restored_from}.")
+    for warning in reply.warnings:
+        say(("Warning: ", "bold red"), warning)
+    for reminder in reply.reminders:
+        say(("Reminder: ", "yellow"), reminder)
+    say()
+    if reply.workspaces:
+        rows = (
+            (
+                w.name,
+                f"{w.memories:,}",
+                w.to_review or "",
+                ", ".join(f"{count:,} {state}" for state, count in w.sources.items()),
+            )
+            for w in reply.workspaces
+        )
+        show_table(("Workspace", "Memories", "To review", "Sources"), rows)
+    else:
+        say("It is empty. Start with `memvault import PATH`.")
+    if reply.jobs:
+        say()
+        show_table(
+            ("Jobs", "State", "Count", "Note"), ((j.kind, j.state, j.jobs, j.note) for j in reply.jobs)
+        )
+
+
+def show_checks(checks: Iterable[Check]) -> None:
+    for check in checks:
+        say(
+            ("ok      ", "green") if check.ok else ("problem ", "bold red"),
+            (f"{check.name:<19}", "bold"),
+            check.detail,
+        )
+
+
+def _show_readiness(report: ReadinessReport) -> None:
+    for level, checks in report.checks.items():
         say((level.capitalize(), "bold"))
         show_checks(checks)
         say()
     say(
-        ("Ready", "bold green") if verdict.ok else ("Not ready", "bold red"),
-        f" at the level {verdict.level}.",
+        ("Ready", "bold green") if report.ok else ("Not ready", "bold red"),
+        f" at the level {report.level}.",
     )

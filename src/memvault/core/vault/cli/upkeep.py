@@ -7,28 +7,10 @@ import typer
 from memvault import Vault
 from memvault.cli.options import Json
 from memvault.cli.output import counted, emit, one_line, say, show_table, warn
-from memvault.core.vault.api import Check, MendReply, ProjectionStatus, RunJobsReply, StatusReply, VerifyReply
-from memvault.text.secrets.finding import mask_secrets
+from memvault.core.vault.api import MendReply, ProjectionStatus, RunJobsReply, VerifyReply
 
 commands = typer.Typer()
 group = typer.Typer(name="projection", help="What is derived from the ledger.", no_args_is_help=True)
-
-
-@commands.command()
-def status(as_json: Json = False) -> None:
-    """Show what the vault holds and what is waiting."""
-    with Vault() as vault:
-        place = mask_secrets(vault.settings.url or str(vault.settings.home))
-        emit(vault.status(), as_json, lambda reply: _show_status(reply, place))
-
-
-@commands.command()
-def doctor(as_json: Json = False) -> None:
-    """Check the set-up, and fetch the embedder if it is absent."""
-    with Vault() as vault:
-        reply = vault.doctor()
-    emit(reply, as_json, lambda _: show_checks(reply.checks))
-    raise typer.Exit(0 if reply.ok else 1)
 
 
 @commands.command()
@@ -75,45 +57,6 @@ def rebuild(as_json: Json = False) -> None:
             vault.rebuild(),
             as_json,
             lambda reply: say(f"Indexed {counted(reply.memories, 'memory', 'memories')}."),
-        )
-
-
-def _show_status(reply: StatusReply, place: str) -> None:
-    entries = counted(reply.ledger_entries, "ledger entry", "ledger entries")
-    say((f"memvault {reply.version}", "bold"), f" at {place}: format {reply.format}, {entries}")
-    if reply.restored_from:
-        say(f"It was restored from the backup {reply.restored_from}.")
-    for warning in reply.warnings:
-        say(("Warning: ", "bold red"), warning)
-    for reminder in reply.reminders:
-        say(("Reminder: ", "yellow"), reminder)
-    say()
-    if reply.workspaces:
-        rows = (
-            (
-                w.name,
-                f"{w.memories:,}",
-                w.to_review or "",
-                ", ".join(f"{count:,} {state}" for state, count in w.sources.items()),
-            )
-            for w in reply.workspaces
-        )
-        show_table(("Workspace", "Memories", "To review", "Sources"), rows)
-    else:
-        say("It is empty. Start with `memvault import PATH`.")
-    if reply.jobs:
-        say()
-        show_table(
-            ("Jobs", "State", "Count", "Note"), ((j.kind, j.state, j.jobs, j.note) for j in reply.jobs)
-        )
-
-
-def show_checks(checks: Iterable[Check]) -> None:
-    for check in checks:
-        say(
-            ("ok      ", "green") if check.ok else ("problem ", "bold red"),
-            (f"{check.name:<19}", "bold"),
-            check.detail,
         )
 
 

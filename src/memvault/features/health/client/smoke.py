@@ -1,7 +1,4 @@
-"""A live run of the product's main path, in a workspace that is emptied again.
-
-The smallest files of each document format that hold one plain sentence.
-"""
+"""A live run of the product's main path, on one small file of each format, in a workspace that it empties."""
 
 import io
 import secrets
@@ -11,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memvault.client.library import Vault
-from memvault.core.vault.api import Check
 from memvault.errors import InvalidInput, MemvaultError
+from memvault.features.health.api import Check
 
 _OFFICE = "http://schemas.openxmlformats.org"
 _MAIN_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"

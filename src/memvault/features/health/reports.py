@@ -7,7 +7,6 @@ from importlib.metadata import version
 from memvault.core.memory.review_queues import open_items, open_proposals
 from memvault.core.search.rebuild import recallable_count
 from memvault.core.sources.catalogue import sources_in
-from memvault.core.vault.api import DOCTOR, STATUS, Check, DoctorReply, JobGroup, StatusReply, WorkspaceStatus
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import last_restoration
 from memvault.core.vault.health import Examination, Shown
@@ -16,7 +15,17 @@ from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.contract import Caller
 from memvault.domain.operation import Request
-from memvault.features.health.api import SAFEGUARDS, Safeguards
+from memvault.features.health.api import (
+    DOCTOR,
+    SAFEGUARDS,
+    STATUS,
+    Check,
+    DoctorReply,
+    JobGroup,
+    Safeguards,
+    StatusReply,
+    WorkspaceStatus,
+)
 from memvault.store.backups.coverage import KEY_EXPORTED_MARKER
 from memvault.store.backups.places import directories, last_pull_at
 from memvault.store.migrations import FORMAT_VERSION
