@@ -13,11 +13,7 @@ from typing import Protocol
 from memvault.domain.clock import NEVER
 from memvault.errors import Damaged, MemvaultError
 from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.manifest import (
-    Manifest,
-    from_bytes,
-    insert,
-)
+from memvault.store.backups.manifest import Manifest
 from memvault.store.backups.writing import STRETCH_ENTRIES
 from memvault.store.chain import Head, Row, hashes_before, link, rows_between
 from memvault.store.chain_check import Fault, Problem, chain_faults, opens, purge_positions
@@ -27,6 +23,7 @@ from memvault.store.markers import MASKED_COPY, RULES_MARKER
 from memvault.store.sealing import BrokenSeal, Key, flipped_cells, single_flips
 from memvault.store.snapshots import snapshot_path
 from memvault.store.store import SNAPSHOT_FOLDER, Store
+from memvault.store.transfer import from_bytes, insert
 
 _TRIGGERS = "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = 'entries'"
 

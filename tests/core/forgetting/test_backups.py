@@ -12,7 +12,8 @@ from memvault.core.vault.keys import export_recovery_key, rotate_master_key
 from memvault.core.vault.settings import load_settings
 from memvault.errors import InvalidInput, MemvaultError, Unavailable, WrongKey
 from memvault.features.backups.restore import restore
-from memvault.store.backups.manifest import STATE_TABLES, worth_keeping
+from memvault.store.backups.manifest import worth_keeping
+from memvault.store.transfer import STATE_TABLES
 from tests.support.folders import EXAMPLES, every_byte_under
 from tests.support.forensics import recoverable_text
 from tests.support.vaults import opened, tamper, texts

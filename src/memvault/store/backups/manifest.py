@@ -3,26 +3,16 @@
 Rows of the database, to and from bytes.
 """
 
-import json
-from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
-from typing import Any
 
 from pydantic import AwareDatetime
 
 from memvault.domain.value import Value
-from memvault.store.database import Database
-from memvault.store.last_versions import TABLE, lost_versions, note_lost
 
 NEWEST_KEPT = 10
 LEAP = timedelta(days=31)
-
-STATE_TABLES = ("jobs", "usage", "markers")
-"""With `entries`, `keyring` and `last_versions`, these are all the tables."""
-
-Rows = dict[str, list[Sequence[Any]]]
 _PERIODS_KEPT: tuple[tuple[Callable[[datetime], object], int], ...] = (
     (lambda time: time.date(), 7),
     (lambda time: time.isocalendar()[:2], 4),
@@ -95,46 +85,3 @@ def worth_keeping(manifests: Sequence[Manifest]) -> set[str]:
             last_of_period.setdefault(period_of(manifest.created_at), manifest.id)
         kept.update(list(last_of_period.values())[:count])
     return kept
-
-
-def entry_rows(database: Database, after: int, through: int) -> Rows:
-    sql = "SELECT * FROM entries WHERE position > ? AND position <= ? ORDER BY position"
-    return {"entries": database.execute(sql, (after, through)).fetchall()}
-
-
-def live_subjects(database: Database, kind: str, through: int) -> set[str]:
-    """Those that were not purged, whether or not their entries can be read."""
-    sql = """SELECT subject FROM entries JOIN keyring USING (subject)
-        WHERE kind = ? AND position <= ? AND position >= since AND wrapped IS NOT NULL"""
-    return {subject for (subject,) in database.execute(sql, (kind, through))}
-
-
-def state_rows(database: Database) -> Rows:
-    """Of the last versions, only those that the entries no longer tell."""
-    rows = {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in STATE_TABLES}
-    lost = lost_versions(database)
-    return rows | {TABLE: list(lost)} if lost else rows
-
-
-def to_bytes(rows: Rows) -> bytes:
-    return json.dumps(rows, default=lambda blob: [b64encode(blob).decode()], separators=(",", ":")).encode()
-
-
-def from_bytes(content: bytes) -> Rows:
-    return {
-        table: [[b64decode(cell[0]) if isinstance(cell, list) else cell for cell in row] for row in rows]
-        for table, rows in json.loads(content).items()
-    }
-
-
-def insert_bytes(database: Database, content: bytes) -> None:
-    for table, rows in from_bytes(content).items():
-        if table == TABLE:
-            note_lost(database, rows)
-        else:
-            insert(database, table, rows)
-
-
-def insert(database: Database, table: str, rows: Iterable[Sequence[Any]]) -> None:
-    for row in rows:
-        database.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)

@@ -19,17 +19,7 @@ from memvault.errors import Damaged, InvalidInput, WrongKey
 from memvault.store.backups.coverage import forget_schedule, note_backup
 from memvault.store.backups.folder import BackupDirectory, FolderKeys
 from memvault.store.backups.keeping import Title, continues, holds, owner_of, title_to
-from memvault.store.backups.manifest import (
-    Keep,
-    Manifest,
-    entry_rows,
-    insert,
-    insert_bytes,
-    live_subjects,
-    state_rows,
-    to_bytes,
-    worth_keeping,
-)
+from memvault.store.backups.manifest import Keep, Manifest, worth_keeping
 from memvault.store.backups.places import (
     BEFORE_MIGRATION,
     directories,
@@ -49,7 +39,15 @@ from memvault.store.migrations import MIGRATIONS, format_version, is_outdated, m
 from memvault.store.sealing import Key
 from memvault.store.snapshots import snapshot_path
 from memvault.store.store import LEDGER_FILE, SNAPSHOT_FOLDER, Store
-from memvault.store.transfer import positions_by_subject
+from memvault.store.transfer import (
+    entry_rows,
+    insert,
+    insert_bytes,
+    live_subjects,
+    positions_by_subject,
+    state_rows,
+    to_bytes,
+)
 
 STRETCH_ENTRIES = 5_000
 
