@@ -29,3 +29,12 @@ class Markers:
 
 REVOKED_MARKER = "last revocation"
 """It changes when something is revoked, of which no folder of pages may keep a copy."""
+_COVERED_MARKER = "backed up through"
+
+
+def covered_position(markers: Markers) -> int:
+    return int(markers.get(_COVERED_MARKER) or 0)
+
+
+def note_covered(markers: Markers, position: int) -> None:
+    markers.set(_COVERED_MARKER, str(position).encode())

@@ -8,9 +8,8 @@ from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.restoration import Restoration
 from memvault.domain.statements import Era, vault_mark
-from memvault.store.backups.coverage import covered_position
 from memvault.store.ledger import Write
-from memvault.store.markers import ACCESS_MARKER, REVOKED_MARKER
+from memvault.store.markers import ACCESS_MARKER, REVOKED_MARKER, covered_position
 
 
 def current_era(vault: OpenVault) -> str:

@@ -33,7 +33,7 @@ from memvault.features.backups.api import (
     ObjectsRequest,
     Offer,
 )
-from memvault.store.backups.coverage import KEY_EXPORTED_MARKER, covered_position, note_backup
+from memvault.store.backups.coverage import KEY_EXPORTED_MARKER, note_backup
 from memvault.store.backups.folder import BackupDirectory
 from memvault.store.backups.keeping import holds, is_kept
 from memvault.store.backups.manifest import Manifest
@@ -48,6 +48,7 @@ from memvault.store.backups.places import (
 )
 from memvault.store.backups.residence import residence_of
 from memvault.store.backups.writing import Written, take_over, write_backup
+from memvault.store.markers import covered_position
 
 _SAVE_THE_KEY = (
     "Another machine can restore this only with the recovery key. Save it: `memvault key export FILE`."

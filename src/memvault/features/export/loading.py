@@ -40,11 +40,11 @@ from memvault.features.export.api import (
     VaultState,
 )
 from memvault.features.export.kinds import CARRIED, LEFT_OUT, OF_AN_EMPTY_VAULT, adopt_state
-from memvault.store.backups.coverage import note_covered
 from memvault.store.backups.places import known_folders, pulled_copies, remember_copy, remember_folder
 from memvault.store.backups.residence import note_new_ledger
 from memvault.store.chain import Header
 from memvault.store.ledger import Write
+from memvault.store.markers import note_covered
 from memvault.store.masking import mask_stored
 from memvault.store.signing import is_signed_by
 from memvault.store.store import SNAPSHOT_FOLDER

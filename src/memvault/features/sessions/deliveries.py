@@ -13,7 +13,7 @@ from memvault.domain.restoration import Loaded
 from memvault.domain.session import CapturedEvent, EventName, Session, SessionEvent
 from memvault.domain.source import Snapshot
 from memvault.features.sessions.api import FATES, Fate, FatesReply, FatesRequest
-from memvault.store.backups.coverage import covered_position
+from memvault.store.markers import covered_position
 
 
 @handles(FATES)

@@ -5,10 +5,9 @@ from datetime import datetime
 from pydantic import AwareDatetime
 
 from memvault.domain.value import Value
-from memvault.store.markers import Markers
+from memvault.store.markers import Markers, note_covered
 
 KEY_EXPORTED_MARKER = "recovery key exported"
-_COVERED_MARKER = "backed up through"
 _MADE_MARKER = "backed up at"
 _SCHEDULE_MARKER = "backup schedule"
 _DAILY_MARKER = "daily backup"
@@ -26,14 +25,6 @@ class DailyState(Value):
     position: int = 0
     """How much of the ledger the last one holds. It is in the home, so that is not covered."""
     failure: str | None = None
-
-
-def covered_position(markers: Markers) -> int:
-    return int(markers.get(_COVERED_MARKER) or 0)
-
-
-def note_covered(markers: Markers, position: int) -> None:
-    markers.set(_COVERED_MARKER, str(position).encode())
 
 
 def last_backup_at(markers: Markers) -> datetime | None:
