@@ -10,7 +10,7 @@ from typing import Any
 
 from memvault.client.backend import Backend
 from memvault.domain.operation import Operation
-from memvault.domain.statements import Era
+from memvault.domain.statements import Epoch
 from memvault.errors import Unavailable
 from memvault.features.proofs.api import CHECKPOINT
 from memvault.features.sessions.api import CAPTURE, FATES, CaptureRequest, FatesRequest
@@ -60,10 +60,10 @@ def _review_caches(home: Path, local: Backend) -> int:
     """No checkpoint is kept of a vault in this home: whoever rolls that back could roll back both."""
     if not any((home / folder).exists() for folder in ("briefs", "spool")):
         return 0
-    era = Era.of(local.call(FATES, FatesRequest(events=())).era)
-    destroy_outdated_briefs(str(home), era)
+    epoch = Epoch.of(local.call(FATES, FatesRequest(events=())).era)
+    destroy_outdated_briefs(str(home), epoch)
     is_trusted = not any(witness.warning() for witness in witnesses(home, local).values())
-    return review_kept(str(home), era, _posting(local), None, is_trusted=is_trusted)
+    return review_kept(str(home), epoch, _posting(local), None, is_trusted=is_trusted)
 
 
 @contextmanager

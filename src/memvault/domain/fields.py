@@ -15,7 +15,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, StringConstraints, ValidationError
 
 from memvault.domain.limits import NOTE_CHARS_MAX, QUERY_CHARS_MAX
-from memvault.domain.statements import ERA_PATTERN
+from memvault.domain.statements import EPOCH_PATTERN
 from memvault.errors import InvalidInput
 from memvault.text.dates import parse_time, within_calendar
 from memvault.text.secrets.finding import mask_secrets
@@ -103,7 +103,7 @@ def _names_something(written: Any) -> Any:
 
 
 LocalPath = Annotated[Path, BeforeValidator(_names_something), AfterValidator(lambda path: local_path(path))]
-EraText = Annotated[str, StringConstraints(pattern=ERA_PATTERN)]
+EpochText = Annotated[str, StringConstraints(pattern=EPOCH_PATTERN)]
 """When it changes, a client goes through what it keeps."""
 
 

@@ -11,10 +11,10 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-ERA_PATTERN = "^([0-9a-f]{12})-([0-9a-f]{12})-([0-9]{1,20})$"
+EPOCH_PATTERN = "^([0-9a-f]{12})-([0-9a-f]{12})-([0-9]{1,20})$"
 
 
-class Era(NamedTuple):
+class Epoch(NamedTuple):
     """For as long as it stays the same, so does what a client may keep."""
 
     vault: str
@@ -26,11 +26,11 @@ class Era(NamedTuple):
         return "-".join(self)
 
     @classmethod
-    def of(cls, text: str) -> "Era":
-        """Strict, because an era becomes part of a file's name."""
-        match = re.fullmatch(ERA_PATTERN, text)
+    def of(cls, text: str) -> "Epoch":
+        """Strict, because an epoch becomes part of a file's name."""
+        match = re.fullmatch(EPOCH_PATTERN, text)
         if match is None:
-            raise ValueError("not an era")
+            raise ValueError("not an epoch")
         return cls(*match.groups())
 
 

@@ -8,19 +8,19 @@ from contextlib import suppress
 from hashlib import sha256
 
 from memvault.disk import replace_file
-from memvault.domain.statements import Era
+from memvault.domain.statements import Epoch
 from memvault.hook import files
 from memvault.hook.files import Seal
 from memvault.text.secrets.finding import mask_secrets
 
 
-def keep_brief(home: str, workspace: str, text: str, era: Era) -> None:
+def keep_brief(home: str, workspace: str, text: str, epoch: Epoch) -> None:
     """An empty one replaces the last too: what was forgotten must not linger here."""
     with suppress(OSError):
         for path in _paths(home, workspace):
             files.remove(path)
         if text:
-            path = os.path.join(home, "briefs", f"{_stem(workspace)}.{era.vault}.{era.forgetting}")
+            path = os.path.join(home, "briefs", f"{_stem(workspace)}.{epoch.vault}.{epoch.forgetting}")
             replace_file(path, _seal(home, workspace).close(text.encode()))
 
 
@@ -33,9 +33,9 @@ def last_brief(home: str, workspace: str) -> str:
     return ""
 
 
-def destroy_outdated_briefs(home: str, era: Era) -> None:
-    """Every brief of this vault from an earlier era: any of them may quote a shared workspace."""
-    destroy_briefs(home, era.vault, sparing=era.forgetting)
+def destroy_outdated_briefs(home: str, epoch: Epoch) -> None:
+    """Every brief of this vault from an earlier epoch: any of them may quote a shared workspace."""
+    destroy_briefs(home, epoch.vault, sparing=epoch.forgetting)
 
 
 def destroy_briefs(home: str, vault: str, sparing: str | None = None) -> None:

@@ -2,7 +2,7 @@
 
 Events that the vault has acknowledged, kept until a backup covers them.
 
-A kept segment is named for the era in which the vault last spoke for its events. In a later era it is
+A kept segment is named for the epoch in which the vault last spoke for its events. In a later epoch it is
 asked about them again, by id, and the segment gives way to what is still worth having. Events that were
 set aside are asked about too, after each purge.
 """
@@ -13,7 +13,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from memvault.domain.statements import Era, vault_mark
+from memvault.domain.statements import Epoch, vault_mark
 from memvault.hook.briefs import destroy_briefs, destroy_outdated_briefs
 from memvault.hook.cleaning import Event
 from memvault.hook.files import Seal
@@ -26,7 +26,7 @@ _BATCH_EVENTS_MAX = 500
 _NAME_KEYS = ("workspace", "session", "id")
 _NAME = r"(?!\s*$)[^\x00-\x1f\x7f-\x9f]{1,200}"
 _DOUBTED = "doubted"
-"""In place of an era's backup, so that its segments are gone through again once the vault is trusted."""
+"""In place of an epoch's backup, so that its segments are gone through again once the vault is trusted."""
 
 Post = Callable[[str, Document], Document]
 
@@ -38,27 +38,27 @@ class Kept:
         self._home = home
         self._segments = Segments(os.path.join(home, "spool"))
 
-    def is_behind(self, era: Era, *, is_trusted: bool) -> bool:
-        return bool(self._outdated(_as_named(era, is_trusted)))
+    def is_behind(self, epoch: Epoch, *, is_trusted: bool) -> bool:
+        return bool(self._outdated(_as_named(epoch, is_trusted)))
 
-    def review(self, era: Era, ask: AskFates, deadline: float | None, *, is_trusted: bool) -> int:
+    def review(self, epoch: Epoch, ask: AskFates, deadline: float | None, *, is_trusted: bool) -> int:
         """Destroy what was forgotten or backed up, put what is missing back in line, and count that.
 
         A vault that is not trusted is believed only about what it forgot. What the deadline leaves over
         is taken up by the next call.
         """
-        era = _as_named(era, is_trusted)
-        if not self._outdated(era):
+        epoch = _as_named(epoch, is_trusted)
+        if not self._outdated(epoch):
             return 0
         missing = 0
         with suppress(BlockingIOError), self._segments.locked("drain", deadline):
-            for name in self._outdated(era):
+            for name in self._outdated(epoch):
                 if has_passed(deadline):
                     break
                 if name.endswith(ASIDE):
-                    self._review_aside(name, era, ask)
+                    self._review_aside(name, epoch, ask)
                 else:
-                    missing += self._review_segment(name, era, ask, is_trusted)
+                    missing += self._review_segment(name, epoch, ask, is_trusted)
         return missing
 
     def discard(self, vault: str) -> None:
@@ -69,9 +69,9 @@ class Kept:
     def _of(self, vault: str) -> list[str]:
         return [name for name in self._segments.names(KEPT) if f".{vault}-" in name]
 
-    def _outdated(self, era: Era) -> list[str]:
-        names = (*self._of(era.vault), *self._segments.names(ASIDE))
-        return [name for name in names if not name.endswith((kept_in(era), aside_since(era)))]
+    def _outdated(self, epoch: Epoch) -> list[str]:
+        names = (*self._of(epoch.vault), *self._segments.names(ASIDE))
+        return [name for name in names if not name.endswith((kept_in(epoch), aside_since(epoch)))]
 
     def _fates(self, name: str, ask: AskFates) -> dict[bytes, str]:
         """By line. One that is damaged, or was rejected for its names, cannot be asked about."""
@@ -87,14 +87,14 @@ class Kept:
         ]
         return dict(zip(named, answers, strict=True))
 
-    def _review_aside(self, name: str, era: Era, ask: AskFates) -> None:
+    def _review_aside(self, name: str, epoch: Epoch, ask: AskFates) -> None:
         """These are the only copies, so nothing but a purge destroys one."""
         fates = self._fates(name, ask)
         with self._segments.locked():
             staying = [line for line in self._segments.read(name) if fates.get(line) != "forgotten"]
-            self._segments.split(name, {aside_since(era): staying})
+            self._segments.split(name, {aside_since(epoch): staying})
 
-    def _review_segment(self, name: str, era: Era, ask: AskFates, is_trusted: bool) -> int:
+    def _review_segment(self, name: str, epoch: Epoch, ask: AskFates, is_trusted: bool) -> int:
         fates = {
             line: fate if is_trusted or fate in ("forgotten", "out_of_reach") else "held"
             for line, fate in self._fates(name, ask).items()
@@ -104,7 +104,7 @@ class Kept:
         with self._segments.locked():
             if name not in self._segments.names(KEPT):  # It was shed meanwhile.
                 return 0
-            self._segments.split(name, {WAITING: missing, kept_in(era): held})
+            self._segments.split(name, {WAITING: missing, kept_in(epoch): held})
         return len(missing)
 
 
@@ -113,8 +113,8 @@ def _is_named(event: Event) -> bool:
     return all(isinstance(name, str) and re.fullmatch(_NAME, name) for name in names)
 
 
-def _as_named(era: Era, is_trusted: bool) -> Era:
-    return era if is_trusted else era._replace(backup=_DOUBTED)
+def _as_named(epoch: Epoch, is_trusted: bool) -> Epoch:
+    return epoch if is_trusted else epoch._replace(backup=_DOUBTED)
 
 
 class Contact:
@@ -125,10 +125,10 @@ class Contact:
         self._kept = Kept(home)
         self.witness = Witness(home, url)
 
-    def follow(self, era: Era, deadline: float | None = None) -> int:
-        """After any reply that names its era. It asks nothing of the server, unless the era is new."""
-        destroy_outdated_briefs(self._home, era)
-        is_behind = self._kept.is_behind(era, is_trusted=not self.witness.seen().alarm)
+    def follow(self, epoch: Epoch, deadline: float | None = None) -> int:
+        """After any reply that names its epoch. It asks nothing of the server, unless the epoch is new."""
+        destroy_outdated_briefs(self._home, epoch)
+        is_behind = self._kept.is_behind(epoch, is_trusted=not self.witness.seen().alarm)
         return self.check(deadline) if is_behind else 0
 
     def check(self, deadline: float | None = None) -> int:
@@ -148,15 +148,15 @@ class Contact:
     def _check_against(self, seen: Seen, deadline: float | None) -> int:
         since_size = seen.checkpoint["size"] if seen.checkpoint else 0
         reply = self._post(CHECKPOINT_PATH, {"since_size": since_size})
-        era = Era.of(reply["era"])
-        destroy_outdated_briefs(self._home, era)
+        epoch = Epoch.of(reply["era"])
+        destroy_outdated_briefs(self._home, epoch)
         seen = after_seeing(seen, reply)
         self.witness.save(seen)
-        return review_kept(self._home, era, self._post, deadline, is_trusted=not seen.alarm)
+        return review_kept(self._home, epoch, self._post, deadline, is_trusted=not seen.alarm)
 
 
-def review_kept(home: str, era: Era, post: Post, deadline: float | None, *, is_trusted: bool) -> int:
+def review_kept(home: str, epoch: Epoch, post: Post, deadline: float | None, *, is_trusted: bool) -> int:
     def ask(events: list[dict[str, str]]) -> list[str]:
         return list(post(FATES_PATH, {"events": events})["fates"])
 
-    return Kept(home).review(era, ask, deadline, is_trusted=is_trusted)
+    return Kept(home).review(epoch, ask, deadline, is_trusted=is_trusted)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from memvault.domain.events import OFFLOAD_TOKENS_MIN, OUTSIDE_WORKSPACE
-from memvault.domain.statements import Era
+from memvault.domain.statements import Epoch
 from memvault.hook import failures
 from memvault.hook.briefs import keep_brief, last_brief
 from memvault.hook.cleaning import Event, as_name
@@ -67,7 +67,7 @@ class _Hook:
         self._agent, self._home, self._payload = agent, home, payload
         self._name = payload["hook_event_name"]
         self._connection = load_connection(home)
-        self._era: Era | None = None
+        self._epoch: Epoch | None = None
         """Known once the server has answered."""
         self._warnings: list[str] = []
         """About the server. Unlike a failure, each is shown at every start for as long as it holds."""
@@ -83,8 +83,8 @@ class _Hook:
 
     def run(self, deadline: float) -> Reply:
         reply = self._answer(deadline)
-        if self._era and self._connection:
-            self._keep_up(self._connection.url, self._era, deadline)
+        if self._epoch and self._connection:
+            self._keep_up(self._connection.url, self._epoch, deadline)
         return reply | _warning(self._home, *self._warnings) if self._name == "SessionStart" else reply
 
     def _answer(self, deadline: float) -> Reply:
@@ -130,8 +130,8 @@ class _Hook:
             return self._injecting(brief)
         if isinstance(warnings := context.get("warnings"), list):
             self._warnings += (without_surrogates(each) for each in warnings if isinstance(each, str))
-        if occasion == "start" and self._era:
-            keep_brief(self._home, self._workspace, _text(context, "offline_text"), self._era)
+        if occasion == "start" and self._epoch:
+            keep_brief(self._home, self._workspace, _text(context, "offline_text"), self._epoch)
         return self._injecting(_text(context, "text"))
 
     def _at_prompt(self, typed: str, deadline: float) -> Reply:
@@ -165,8 +165,8 @@ class _Hook:
         except (LookupError, TypeError, ValueError):
             self._failures.note(failures.DELIVERY, f"The server's answer made no sense. {_WAITING}")
 
-    def _keep_up(self, url: str, era: Era, deadline: float) -> None:
-        """Within a turn, where the owner waits, the server is asked only if its era is new."""
+    def _keep_up(self, url: str, epoch: Epoch, deadline: float) -> None:
+        """Within a turn, where the owner waits, the server is asked only if its epoch is new."""
         from memvault.hook.contact import Contact
 
         contact = Contact(self._home, url, lambda path, request: self._post(path, request, deadline))
@@ -175,7 +175,7 @@ class _Hook:
             until = min(until, time.monotonic() + _REVIEW_SECONDS_IN_A_TURN)
         is_due = self._name == "SessionStart" or (not in_a_turn and contact.witness.is_due())
         try:
-            missing = contact.check(until) if is_due else contact.follow(era, until)
+            missing = contact.check(until) if is_due else contact.follow(epoch, until)
         except TimeoutError:
             return  # The next hook takes it up.
         except (OSError, LookupError, TypeError, ValueError):
@@ -203,7 +203,7 @@ class _Hook:
             self._warnings = [_LOCKED]
             raise HungUp(_LOCKED) from None
         with suppress(ValueError):
-            self._era = Era.of(_text(reply, "era"))
+            self._epoch = Epoch.of(_text(reply, "era"))
         return reply
 
 

@@ -24,7 +24,7 @@ from memvault.disk import (
     replace_file,
     sync_directory,
 )
-from memvault.domain.statements import Era
+from memvault.domain.statements import Epoch
 from memvault.hook import failures, files
 from memvault.hook.cleaning import Event, gap, without_tool_output
 from memvault.hook.connection import spool_bytes_max
@@ -77,11 +77,11 @@ class Segments:
     def set_aside(self, name: str, lines: Sequence[bytes]) -> None:
         self._extend(_in_state(name, ASIDE), lines)
 
-    def keep(self, name: str, lines: Sequence[bytes], era: Era) -> None:
+    def keep(self, name: str, lines: Sequence[bytes], epoch: Epoch) -> None:
         """Few files, since every append adds up their sizes."""
-        newest = (self.names(kept_in(era)) or [""])[-1]
+        newest = (self.names(kept_in(epoch)) or [""])[-1]
         has_room = newest and os.path.getsize(self._path(newest)) < _SEGMENT_BYTES
-        self._extend(newest if has_room else _in_state(name, kept_in(era)), lines)
+        self._extend(newest if has_room else _in_state(name, kept_in(epoch)), lines)
 
     def split(self, name: str, lines_by_state: Mapping[str, Sequence[bytes]]) -> None:
         """Its other lines are destroyed. A kill can double a line, and loses none."""
@@ -134,13 +134,13 @@ class Segments:
         return os.path.join(self._folder, name)
 
 
-def kept_in(era: Era) -> str:
-    return f".{era}{KEPT}"
+def kept_in(epoch: Epoch) -> str:
+    return f".{epoch}{KEPT}"
 
 
-def aside_since(era: Era) -> str:
+def aside_since(epoch: Epoch) -> str:
     """For events that the vault had not forgotten at its last purge."""
-    return f".{era.vault}-{era.forgetting}{ASIDE}"
+    return f".{epoch.vault}-{epoch.forgetting}{ASIDE}"
 
 
 def has_passed(deadline: float | None) -> bool:
@@ -279,7 +279,7 @@ class Spool:
         with self._segments.locked():
             lines = self._segments.read(name)
         contents, refused = {}, {}
-        delivered: dict[bytes, Era | None] = {}
+        delivered: dict[bytes, Epoch | None] = {}
         for line in lines:
             content = self._seal.open(line)
             if content is None or len(content) > BATCH_BYTES_MAX:
@@ -293,7 +293,7 @@ class Spool:
                     raise OSError(errno.EPROTO, "the answer does not match the events that were sent")
                 for line, answer in zip(batch, answers, strict=True):
                     if answer["outcome"] in ("stored", "duplicate"):
-                        delivered[line] = Era.of(era) if (era := answer.get("keep_in_era")) else None
+                        delivered[line] = Epoch.of(epoch) if (epoch := answer.get("keep_in_era")) else None
                     else:
                         refused[line] = str(answer.get("reason") or "the vault rejected it")
         finally:
@@ -301,15 +301,15 @@ class Spool:
                 self._settle(name, delivered, refused)
         return len(delivered)
 
-    def _settle(self, name: str, delivered: dict[bytes, Era | None], refused: dict[bytes, str]) -> None:
+    def _settle(self, name: str, delivered: dict[bytes, Epoch | None], refused: dict[bytes, str]) -> None:
         with self._segments.locked():
             if refused:
                 self._segments.set_aside(name, list(refused))
                 reason = next(iter(refused.values()))[:300].rstrip(".")
                 self._failures.note(failures.SET_ASIDE, f"An event was set aside: {reason}.")
-            for era in set(filter(None, delivered.values())):
+            for epoch in set(filter(None, delivered.values())):
                 with suppress(OSError):  # A full disk must not keep the spool from emptying.
-                    self._segments.keep(name, [line for line in delivered if delivered[line] == era], era)
+                    self._segments.keep(name, [line for line in delivered if delivered[line] == epoch], epoch)
             settled = {*delivered, *refused}
             # Read again, for what was appended while the batches were away.
             self._segments.rewrite(name, [line for line in self._segments.read(name) if line not in settled])

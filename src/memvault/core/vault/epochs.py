@@ -7,18 +7,18 @@ from memvault.domain.clock import to_micros
 from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.restoration import Restoration
-from memvault.domain.statements import Era, vault_mark
+from memvault.domain.statements import Epoch, vault_mark
 from memvault.store.ledger import Write
 from memvault.store.markers import ACCESS_MARKER, REVOKED_MARKER, covered_position
 
 
-def current_era(vault: OpenVault) -> str:
+def current_epoch(vault: OpenVault) -> str:
     """Read it before whatever it is to date: a purge in between then outdates that too."""
     store = vault.store
     withholding = b"".join(store.markers.get(name) or b"" for name in (REVOKED_MARKER, ACCESS_MARKER))
     forgetting = sha256(store.outline.hash_of_last([Purge, Restoration]) + withholding).hexdigest()
     return str(
-        Era(vault_mark(store.signer.public_key), forgetting[:12], str(covered_position(store.markers)))
+        Epoch(vault_mark(store.signer.public_key), forgetting[:12], str(covered_position(store.markers)))
     )
 
 

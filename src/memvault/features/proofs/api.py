@@ -7,7 +7,7 @@ from pydantic import AwareDatetime
 from memvault.core.recall.api import AskRequest, RecallState, Sentence
 from memvault.domain.contract import Right
 from memvault.domain.disclosure import DisclosedEntry
-from memvault.domain.fields import EraText, HexDigest, Size
+from memvault.domain.fields import EpochText, HexDigest, Size
 from memvault.domain.memory_view import Citation
 from memvault.domain.operation import Operation, Reply, Request
 from memvault.domain.restoration import Restoration
@@ -37,7 +37,7 @@ class CheckpointReply(Reply):
     """The proof that it extends the checkpoint of `since_size` entries."""
     restoration: Restoration | None
     """The latest."""
-    era: EraText
+    era: EpochText
 
 
 class Accepted(Reply):

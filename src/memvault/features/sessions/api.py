@@ -3,7 +3,7 @@ from enum import StrEnum
 from pydantic import AwareDatetime, Field, JsonValue
 
 from memvault.domain.contract import Right
-from memvault.domain.fields import EraText, Name, NoteText, QueryText
+from memvault.domain.fields import EpochText, Name, NoteText, QueryText
 from memvault.domain.operation import Operation, Reply, Request, WorkspaceRequest
 from memvault.domain.session import CapturedEvent, Coverage, EventKind, EventName
 
@@ -24,7 +24,7 @@ class CaptureOutcome(StrEnum):
 class Captured(Reply):
     outcome: CaptureOutcome
     reason: str | None = None
-    keep_in_era: EraText | None = None
+    keep_in_era: EpochText | None = None
     """Set while the client should keep its copy, since no backup has one."""
 
 
@@ -32,7 +32,7 @@ class CaptureReply(Reply):
     """Sent once the events are durable."""
 
     events: tuple[Captured, ...]
-    era: EraText
+    era: EpochText
 
 
 class FatesRequest(Request):
@@ -51,7 +51,7 @@ class Fate(StrEnum):
 
 class FatesReply(Reply):
     fates: tuple[Fate, ...]
-    era: EraText
+    era: EpochText
 
 
 class Occasion(StrEnum):
@@ -77,7 +77,7 @@ class ContextReply(Reply):
     """The workspace has no discovery note yet."""
     warnings: tuple[str, ...] = ()
     """At a start: what is wrong with the vault, for its owner's eyes and not the model's."""
-    era: EraText | None = None
+    era: EpochText | None = None
 
 
 class OffloadRequest(Request):

@@ -32,7 +32,7 @@ from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.classifying import tighten
 from memvault.core.sources.tombstones import without_forgotten_words
 from memvault.core.vault.dispatch import handles
-from memvault.core.vault.epochs import current_era
+from memvault.core.vault.epochs import current_epoch
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace, shared_with
 from memvault.domain.claim import CandidateState, HeldPassage
@@ -163,16 +163,16 @@ def _revise_goal(writer: MemoryWriter, source_id: str, standing: Events) -> None
 @handles(CAPTURE)
 def capture(vault: OpenVault, caller: Caller, request: CaptureRequest) -> CaptureReply:
     checked = [_checked(vault, caller, raw) for raw in request.events]
-    events, era = [each for each in checked if isinstance(each, CapturedEvent)], current_era(vault)
+    events, epoch = [each for each in checked if isinstance(each, CapturedEvent)], current_epoch(vault)
     outcomes = iter(
         Captured(
             outcome=CaptureOutcome.STORED if is_new else CaptureOutcome.DUPLICATE,
-            keep_in_era=era if is_new or fate_of(vault, event) is Fate.HELD else None,
+            keep_in_era=epoch if is_new or fate_of(vault, event) is Fate.HELD else None,
         )
         for event, is_new in zip(events, store_events(vault, caller, events), strict=True)
     )
     return CaptureReply(
-        events=tuple(each if isinstance(each, Captured) else next(outcomes) for each in checked), era=era
+        events=tuple(each if isinstance(each, Captured) else next(outcomes) for each in checked), era=epoch
     )
 
 

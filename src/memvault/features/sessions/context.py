@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from memvault.core.memory.dialogue.archive import session_id
 from memvault.core.vault.dispatch import handles
-from memvault.core.vault.epochs import current_era
+from memvault.core.vault.epochs import current_epoch
 from memvault.core.vault.health import Shown
 from memvault.core.vault.jobs import POLL_SECONDS, unfinished
 from memvault.core.vault.registry import health_problems
@@ -32,10 +32,10 @@ _LEGEND = "Newest first; the words are the owner's unless marked. `recall` gives
 @handles(CONTEXT)
 def context(vault: OpenVault, caller: Caller, request: ContextRequest) -> ContextReply:
     caller.contract.require(Right.READ)
-    era = current_era(vault)
+    epoch = current_epoch(vault)
     if request.occasion is not Occasion.PROMPT:
         _await_reading(vault, request.workspace)
-    return _for_occasion(vault, caller, request).model_copy(update={"era": era})
+    return _for_occasion(vault, caller, request).model_copy(update={"era": epoch})
 
 
 def _await_reading(vault: OpenVault, workspace_name: str) -> None:

@@ -3,7 +3,7 @@
 from memvault.core.memory.dialogue.archive import session_id, stored_id
 from memvault.core.sources.tombstones import standing_tombstones
 from memvault.core.vault.dispatch import handles
-from memvault.core.vault.epochs import current_era
+from memvault.core.vault.epochs import current_epoch
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import HeldPassage
 from memvault.domain.contract import Caller
@@ -20,7 +20,7 @@ from memvault.store.markers import covered_position
 def fates(vault: OpenVault, caller: Caller, request: FatesRequest) -> FatesReply:
     """Outside its contract a caller learns nothing, and is not helped to keep anything."""
     return FatesReply(
-        era=current_era(vault),
+        era=current_epoch(vault),
         fates=tuple(
             fate_of(vault, event) if caller.contract.names(event.workspace) else Fate.OUT_OF_REACH
             for event in request.events
