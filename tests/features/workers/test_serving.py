@@ -12,7 +12,7 @@ from memvault.core.vault import jobs
 from memvault.core.vault.api import Failure, Fault
 from memvault.core.vault.operations import OPERATIONS
 from memvault.core.vault.provider import hold_off
-from memvault.core.vault.roster import crew_of
+from memvault.core.vault.roster import roster_of
 from memvault.core.vault.settings import load_settings
 from memvault.domain.contract import Right
 from memvault.domain.job import ATTEMPTS_MAX, HOLD_MAX, JobKind, Lane
@@ -292,33 +292,35 @@ def test_a_worker_that_differs_from_the_server_is_told_so_and_gets_no_such_job(
 
 
 def test_one_deaf_worker_does_not_make_the_server_compete_with_a_busy_one(unembedded, clock):
-    crew, busy = crew_of(opened(unembedded)), ByHand(unembedded, "busy")
+    roster, busy = roster_of(opened(unembedded)), ByHand(unembedded, "busy")
     ByHand(unembedded, "deaf").beat()
     lease = busy.lease()
-    assert crew.call([JobKind.EMBED]) == [Lane.LOCAL]
+    assert roster.call([JobKind.EMBED]) == [Lane.LOCAL]
     clock.advance(seconds=10)
-    assert JobKind.EMBED in crew.covered()
+    assert JobKind.EMBED in roster.covered()
     busy.finish(lease)
-    assert JobKind.EMBED not in crew.covered()
+    assert JobKind.EMBED not in roster.covered()
 
 
 def test_a_call_made_while_a_job_is_prepared_is_answered_by_its_lease(unembedded, clock, monkeypatch):
-    crew, embed = crew_of(opened(unembedded)), jobs.prepare[JobKind.EMBED]
-    monkeypatch.setitem(jobs.prepare, JobKind.EMBED, lambda *job: crew.call([JobKind.EMBED]) and embed(*job))
+    roster, embed = roster_of(opened(unembedded)), jobs.prepare[JobKind.EMBED]
+    monkeypatch.setitem(
+        jobs.prepare, JobKind.EMBED, lambda *job: roster.call([JobKind.EMBED]) and embed(*job)
+    )
     worker = ByHand(unembedded, "one")
     lease = worker.lease()
     clock.advance(seconds=10)
     worker.finish(lease)
-    assert JobKind.EMBED in crew.covered()
+    assert JobKind.EMBED in roster.covered()
 
 
 def test_a_clock_that_is_set_back_keeps_no_silent_worker(unembedded, clock):
-    crew = crew_of(opened(unembedded))
+    roster = roster_of(opened(unembedded))
     ByHand(unembedded, "silent").beat()
     clock.advance(days=-30)
-    assert JobKind.EMBED in crew.covered()
+    assert JobKind.EMBED in roster.covered()
     clock.advance(seconds=31)
-    assert crew.covered() == set()
+    assert roster.covered() == set()
 
 
 def test_a_clock_that_is_set_back_ends_the_hold_on_the_provider(extracting, clock):

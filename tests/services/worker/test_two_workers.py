@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import pytest
 
 from memvault import Query, Vault
-from memvault.core.vault.roster import crew_of
+from memvault.core.vault.roster import roster_of
 from memvault.core.vault.settings import load_settings
 from memvault.domain.claim import Extracted
 from memvault.domain.memory import Memory, Vectors
@@ -46,12 +46,12 @@ class Stack:
         return reporting == NAMES and not self.is_being_called() and self._listeners() == len(NAMES)
 
     def is_being_called(self):
-        return bool(crew_of(self.server.vault)._unanswered_since)
+        return bool(roster_of(self.server.vault)._unanswered_since)
 
     def let_time_pass(self, reporting):
         """Half a lease: long enough to give up on a call, but not on a worker that reports."""
-        now, crew = self.server.vault.clock.advance(seconds=LEASE_SECONDS / 2), crew_of(self.server.vault)
-        eventually(lambda: {m.profile.name for m in crew.members() if m.seen_at == now} == reporting)
+        now, roster = self.server.vault.clock.advance(seconds=LEASE_SECONDS / 2), roster_of(self.server.vault)
+        eventually(lambda: {m.profile.name for m in roster.members() if m.seen_at == now} == reporting)
 
     def _listeners(self):
         return sum(client["cmd"] == "brpop" for client in self.redis.client.client_list())

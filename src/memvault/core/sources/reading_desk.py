@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from memvault.core.vault.api import Failure, Lease
-from memvault.core.vault.roster import REST, crew_of
+from memvault.core.vault.roster import REST, roster_of
 from memvault.core.vault.settings import WorkerSettings
 from memvault.core.vault.state import per_vault
 from memvault.core.vault.tasks import Models, ReadTask, WrongResult
@@ -117,7 +117,7 @@ def desk_of(vault: OpenVault) -> ReadingDesk:
 
 def read_file(vault: OpenVault, content: bytes, file_format: Format) -> Reading:
     """As `Sandbox.read`, by a worker where one will."""
-    if file_format in DOCUMENTS and any(member.suited_to for member in crew_of(vault).members()):
+    if file_format in DOCUMENTS and any(member.suited_to for member in roster_of(vault).members()):
         task = ReadTask(content=content, format=file_format, limits=vault.settings.limits)
         if reading := desk_of(vault).delegate(task, models_of(vault, task)):
             return reading

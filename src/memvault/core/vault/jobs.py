@@ -13,7 +13,7 @@ from memvault.core.vault.api import RUN_JOBS, RunJobsReply, RunJobsRequest
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.provider import lift_hold
 from memvault.core.vault.registry import features
-from memvault.core.vault.roster import crew_of
+from memvault.core.vault.roster import roster_of
 from memvault.core.vault.tasks import WrongResult
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Commit, Prepare, Work, models_of
@@ -140,7 +140,9 @@ def _preparers() -> dict[JobKind, Prepare]:
 def _lease_own(vault: OpenVault, wanted: JobFilter) -> Job | None:
     """A job that a request waits for, or else one that no worker will take."""
     jobs, lease = vault.store.jobs, vault.settings.workers.lease
-    covered = crew_of(vault).covered() - {JobKind.COMPARE}  # Or a small import would wait out their backlog.
+    covered = roster_of(vault).covered() - {
+        JobKind.COMPARE
+    }  # Or a small import would wait out their backlog.
     if covered and (awaited := jobs.lease(wanted._replace(priority=Priority.AWAITED), lease)):
         return awaited
     return jobs.lease(wanted._replace(kinds=tuple(set(wanted.kinds) - covered)), lease)

@@ -51,7 +51,7 @@ class Assignment:
     reservation: Reservation | None = None
 
 
-class Crew:
+class Roster:
     def __init__(self, settings: WorkerSettings, clock: Clock) -> None:
         self._settings = settings
         self._clock = clock
@@ -148,5 +148,5 @@ class Crew:
 
 
 @per_vault
-def crew_of(vault: OpenVault) -> Crew:
-    return Crew(vault.settings.workers, vault.steady_clock)
+def roster_of(vault: OpenVault) -> Roster:
+    return Roster(vault.settings.workers, vault.steady_clock)

@@ -7,7 +7,7 @@ from memvault.core.vault.api import Failure, Fault, Lease, Profile
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.jobs import attempt, commit_job, postpone, prepare
 from memvault.core.vault.provider import admit_call, hold_off, refund, settle
-from memvault.core.vault.roster import Assignment, Member, crew_of
+from memvault.core.vault.roster import Assignment, Member, roster_of
 from memvault.core.vault.tasks import WrongResult
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Work, models_of
@@ -35,11 +35,11 @@ def beat(vault: OpenVault, caller: Caller, request: workers.BeatRequest) -> work
     member = _check_in(vault, request.worker)
     for lease in request.leases:
         desk_of(vault).renew(lease, caller.id)
-        held = crew_of(vault).assignment(lease, caller.id)
+        held = roster_of(vault).assignment(lease, caller.id)
         if held and vault.store.jobs.renew(held.job, vault.settings.workers.lease):
             held.renewed_at = vault.steady_clock()
     if request.leaving:
-        crew_of(vault).check_out(request.worker.name)
+        roster_of(vault).check_out(request.worker.name)
     return workers.BeatReply(
         next_in_seconds=vault.settings.workers.beat.total_seconds(), notices=_notices(vault, member)
     )
@@ -53,7 +53,7 @@ def lease_job(vault: OpenVault, caller: Caller, request: workers.LeaseRequest) -
     wanted = FOR_WORKERS._replace(
         kinds=tuple(member.kinds(vault.steady_clock()).intersection(request.lane.kinds))
     )
-    crew_of(vault).answer(wanted.kinds)
+    roster_of(vault).answer(wanted.kinds)
     for _ in range(EMPTY_JOBS_MAX):
         job = vault.store.jobs.lease(wanted, vault.settings.workers.lease)
         if job is None:
@@ -65,7 +65,7 @@ def lease_job(vault: OpenVault, caller: Caller, request: workers.LeaseRequest) -
                 commit_job(vault, job, work)
             elif vault.store.jobs.renew(job, vault.settings.workers.lease):
                 purpose, task = work.task.purpose, work.task.model_dump_json()
-                crew_of(vault).assign(job, work, member, caller.id, read_at)
+                roster_of(vault).assign(job, work, member, caller.id, read_at)
                 lease = Lease(id=job.lease, job=job.id, kind=job.kind, purpose=purpose, task=task)
                 return workers.LeaseReply(lease=lease)
     return workers.LeaseReply()
@@ -77,13 +77,13 @@ def reserve_call(vault: OpenVault, caller: Caller, request: workers.ReserveReque
     if held.member.profile.provider != vault.settings.provider.destination:
         raise Unavailable("its provider is not the server's")
     if _is_outdated(vault, held):
-        crew_of(vault).take_back(request.lease, caller.id)
+        roster_of(vault).take_back(request.lease, caller.id)
         vault.store.jobs.release(held.job)
         raise Unavailable("its input has changed since it was leased")
     try:
         held.reservation = admit_call(vault, held.work.task.purpose, request.tokens)
     except ProviderOutage as outage:
-        crew_of(vault).take_back(request.lease, caller.id)
+        roster_of(vault).take_back(request.lease, caller.id)
         postpone(vault, held.job, outage)
         raise
     return Reply()
@@ -102,7 +102,7 @@ def settle_call(vault: OpenVault, caller: Caller, request: workers.SettleRequest
 def finish_job(vault: OpenVault, caller: Caller, request: workers.FinishRequest) -> workers.FinishReply:
     """An outcome that comes twice, or after its lease has ended, changes nothing."""
     committed = desk_of(vault).hand_in(request.lease, caller.id, request.outcome)
-    if held := crew_of(vault).take_back(request.lease, caller.id):
+    if held := roster_of(vault).take_back(request.lease, caller.id):
         with attempt(vault, held.job):
             if isinstance(request.outcome, Failure):
                 _take_failure(vault, held, request.outcome)
@@ -120,16 +120,16 @@ def list_workers(vault: OpenVault, caller: Caller, request: Request) -> workers.
         workers.WorkerInfo(
             name=member.profile.name,
             kinds=tuple(sorted(member.kinds(now))),
-            running=tuple(crew_of(vault).running(member)),
+            running=tuple(roster_of(vault).running(member)),
             committed=member.committed,
             seen_at=member.seen_at - vault.steady_clock.ahead,
             notices=_notices(vault, member),
         )
-        for member in crew_of(vault).members()
+        for member in roster_of(vault).members()
     )
     deaf = "No worker answers its calls, so the server runs the jobs. Does it reach their Redis?"
     return workers.WorkersReply(
-        workers=listed, notices=(deaf,) if listed and crew_of(vault).unanswered() else ()
+        workers=listed, notices=(deaf,) if listed and roster_of(vault).unanswered() else ()
     )
 
 
@@ -138,7 +138,7 @@ def _take_result(vault: OpenVault, held: Assignment, text: str) -> bool:
     try:
         result = work.task.received(text, models_of(vault, work.task))
     except WrongResult as wrong:
-        crew_of(vault).rest(held.member, held.job.kind, str(wrong))
+        roster_of(vault).rest(held.member, held.job.kind, str(wrong))
         raise
     return commit_job(vault, held.job, lambda write: work.commit(write, result))
 
@@ -150,7 +150,7 @@ def _take_failure(vault: OpenVault, held: Assignment, failure: Failure) -> None:
         refund(vault, held.reservation)
     if failure.fault is Fault.PROVIDER:
         raise hold_off(vault, ProviderOutage(failure.cause, failure.retry_after))
-    crew_of(vault).rest(held.member, held.job.kind, failure.cause)
+    roster_of(vault).rest(held.member, held.job.kind, failure.cause)
     vault.store.jobs.release(held.job)
 
 
@@ -163,13 +163,13 @@ def _is_outdated(vault: OpenVault, held: Assignment) -> bool:
 
 
 def _held(vault: OpenVault, caller: Caller, lease: str) -> Assignment:
-    if held := crew_of(vault).assignment(lease, caller.id):
+    if held := roster_of(vault).assignment(lease, caller.id):
         return held
     raise Unavailable("its lease has ended")
 
 
 def _check_in(vault: OpenVault, profile: Profile) -> Member:
-    return crew_of(vault).check_in(profile, WORKER_KINDS.difference(*_misfits(vault, profile).values()))
+    return roster_of(vault).check_in(profile, WORKER_KINDS.difference(*_misfits(vault, profile).values()))
 
 
 def _misfits(vault: OpenVault, profile: Profile) -> dict[str, frozenset[JobKind]]:

@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 
 from memvault.core.sources.reading_desk import desk_of
-from memvault.core.vault.roster import crew_of
+from memvault.core.vault.roster import roster_of
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.job import Lane
 from memvault.features.workers.broker import WAKE_TASK, open_broker
@@ -25,8 +25,8 @@ class Waker:
         self._was_reached = True
 
     def __call__(self) -> float:
-        crew = crew_of(self._vault)
-        calls = crew.call(self._vault.store.jobs.due_kinds(FOR_WORKERS)) if crew.members() else []
+        roster = roster_of(self._vault)
+        calls = roster.call(self._vault.store.jobs.due_kinds(FOR_WORKERS)) if roster.members() else []
         calls += [Lane.READING] * desk_of(self._vault).untaken()
         if not calls:
             return LOOK_SECONDS
