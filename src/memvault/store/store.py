@@ -1,6 +1,7 @@
 """The parts of a vault on disk, opened together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from memvault.disk import make_private_directory
 from memvault.domain.clock import NEVER, Clock, system_clock
@@ -122,3 +123,15 @@ def _open_keyring(database: Database, home: Home, passphrase: str | None) -> Key
     keyring = Keyring(database, load_key(home.next_key_file, passphrase))  # A rotation was cut short.
     home.adopt_next_key()
     return keyring
+
+
+FILE_MARKS_MAX = 32
+
+
+def passage_mark(store: Store, workspace: str, text: str) -> str:
+    return store.id_for(IdKind.PLACE, workspace, "passage", text)
+
+
+def file_marks(store: Store, workspace: str, passages: Iterable[str]) -> tuple[str, ...]:
+    first = islice(passages, FILE_MARKS_MAX)
+    return tuple(store.id_for(IdKind.PLACE, workspace, "file", text) for text in first)

@@ -22,8 +22,8 @@ from memvault.domain.memory import Memory
 from memvault.domain.restriction import Restriction
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
-from memvault.store.backups.telling import passage_mark
 from memvault.store.markers import REVOKED_MARKER
+from memvault.store.store import passage_mark
 from memvault.text.copies import is_telling
 
 

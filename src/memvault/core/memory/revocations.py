@@ -16,9 +16,9 @@ from memvault.domain.memory import Memory
 from memvault.domain.restriction import Restriction
 from memvault.domain.session import EventKind
 from memvault.domain.source import Source, SourceKind
-from memvault.store.backups.telling import file_marks, passage_mark
 from memvault.store.keyring import NAMES
 from memvault.store.ledger import Ledger
+from memvault.store.store import file_marks, passage_mark
 from memvault.text.copies import LINE_NUMBER, Found, Phrases, is_telling, marks_of, openings
 from memvault.text.prose import sentences
 

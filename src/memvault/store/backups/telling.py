@@ -3,9 +3,8 @@
 What the owner has withheld, as a folder keeps it outside its backups, so that no restore undoes it.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -15,7 +14,6 @@ from memvault.domain.claim import Claim
 from memvault.domain.contract import Token
 from memvault.domain.entry import Record
 from memvault.domain.forgetting import BackupFolder, Purge, Revocation
-from memvault.domain.ids import IdKind
 from memvault.domain.memory import Memory
 from memvault.domain.policy import HeldPolicy
 from memvault.domain.restriction import Restriction
@@ -36,12 +34,11 @@ from memvault.store.backups.remnants import remnants_after
 from memvault.store.backups.residence import Keeper, residence_of
 from memvault.store.chain import Head
 from memvault.store.policies import Policies
-from memvault.store.store import Store
+from memvault.store.store import Store, file_marks, passage_mark
 from memvault.store.timekeeping import Activity
 from memvault.store.transfer import revisions
 
 RESTRICTED_KINDS: tuple[type[Record], ...] = (Token, Source, Memory, Claim, SessionEvent, Action)
-FILE_MARKS_MAX = 32
 _LOOK_BACK_ENTRIES_MAX = 200
 
 
@@ -51,15 +48,6 @@ def changed_restrictions(store: Store, after: int, through: int) -> Iterator[Res
         now = _restriction_at(store, position)
         if now and now != _restriction_at(store, replaces):
             yield now.but(marks=_marks_at(store, position))
-
-
-def passage_mark(store: Store, workspace: str, text: str) -> str:
-    return store.id_for(IdKind.PLACE, workspace, "passage", text)
-
-
-def file_marks(store: Store, workspace: str, passages: Iterable[str]) -> tuple[str, ...]:
-    first = islice(passages, FILE_MARKS_MAX)
-    return tuple(store.id_for(IdKind.PLACE, workspace, "file", text) for text in first)
 
 
 def _marks_at(store: Store, position: int) -> tuple[str, ...]:
