@@ -13,7 +13,7 @@ from memvault.domain.operation import Operation
 from memvault.domain.statements import Epoch
 from memvault.errors import Unavailable
 from memvault.features.proofs.api import CHECKPOINT
-from memvault.features.sessions.api import CAPTURE, FATES, CaptureRequest, FatesRequest
+from memvault.features.sessions.api import CAPTURE, DELIVERIES, CaptureRequest, DeliveriesRequest
 from memvault.hook.briefs import destroy_outdated_briefs
 from memvault.hook.connection import load_connection
 from memvault.hook.contact import Contact, Post, review_kept
@@ -21,7 +21,7 @@ from memvault.hook.spool import Spool
 from memvault.hook.witness import Document, Witness
 
 _AGENTS_SERVER_SECONDS = 15
-_OPERATIONS: dict[str, Operation[Any, Any]] = {each.path: each for each in (CHECKPOINT, FATES)}
+_OPERATIONS: dict[str, Operation[Any, Any]] = {each.path: each for each in (CHECKPOINT, DELIVERIES)}
 
 
 def keep_up(home: Path, backend: Backend) -> int:
@@ -60,7 +60,7 @@ def _review_caches(home: Path, local: Backend) -> int:
     """No checkpoint is kept of a vault in this home: whoever rolls that back could roll back both."""
     if not any((home / folder).exists() for folder in ("briefs", "spool")):
         return 0
-    epoch = Epoch.of(local.call(FATES, FatesRequest(events=())).era)
+    epoch = Epoch.of(local.call(DELIVERIES, DeliveriesRequest(events=())).era)
     destroy_outdated_briefs(str(home), epoch)
     is_trusted = not any(witness.warning() for witness in witnesses(home, local).values())
     return review_kept(str(home), epoch, _posting(local), None, is_trusted=is_trusted)

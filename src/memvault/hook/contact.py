@@ -20,7 +20,7 @@ from memvault.hook.files import Seal
 from memvault.hook.spool import ASIDE, KEPT, WAITING, Segments, aside_since, has_passed, kept_in
 from memvault.hook.witness import Document, Seen, Witness, after_seeing
 
-AskFates = Callable[[list[dict[str, str]]], list[str]]
+AskStates = Callable[[list[dict[str, str]]], list[str]]
 
 _BATCH_EVENTS_MAX = 500
 _NAME_KEYS = ("workspace", "session", "id")
@@ -30,7 +30,7 @@ _DOUBTED = "doubted"
 
 Post = Callable[[str, Document], Document]
 
-CHECKPOINT_PATH, FATES_PATH = "/v1/checkpoint", "/v1/capture/fates"
+CHECKPOINT_PATH, DELIVERIES_PATH = "/v1/checkpoint", "/v1/capture/fates"
 
 
 class Kept:
@@ -41,7 +41,7 @@ class Kept:
     def is_behind(self, epoch: Epoch, *, is_trusted: bool) -> bool:
         return bool(self._outdated(_as_named(epoch, is_trusted)))
 
-    def review(self, epoch: Epoch, ask: AskFates, deadline: float | None, *, is_trusted: bool) -> int:
+    def review(self, epoch: Epoch, ask: AskStates, deadline: float | None, *, is_trusted: bool) -> int:
         """Destroy what was forgotten or backed up, put what is missing back in line, and count that.
 
         A vault that is not trusted is believed only about what it forgot. What the deadline leaves over
@@ -73,7 +73,7 @@ class Kept:
         names = (*self._of(epoch.vault), *self._segments.names(ASIDE))
         return [name for name in names if not name.endswith((kept_in(epoch), aside_since(epoch)))]
 
-    def _fates(self, name: str, ask: AskFates) -> dict[bytes, str]:
+    def _states(self, name: str, ask: AskStates) -> dict[bytes, str]:
         """By line. One that is damaged, or was rejected for its names, cannot be asked about."""
         seal = Seal(self._home, "spool")
         opened = {line: seal.open(line) for line in self._segments.read(name)}
@@ -81,26 +81,26 @@ class Kept:
         named = {line: event for line, event in events.items() if _is_named(event)}
         names = [{key: event[key] for key in _NAME_KEYS} for event in named.values()]
         answers = [
-            fate
+            state
             for start in range(0, len(names), _BATCH_EVENTS_MAX)
-            for fate in ask(names[start : start + _BATCH_EVENTS_MAX])
+            for state in ask(names[start : start + _BATCH_EVENTS_MAX])
         ]
         return dict(zip(named, answers, strict=True))
 
-    def _review_aside(self, name: str, epoch: Epoch, ask: AskFates) -> None:
+    def _review_aside(self, name: str, epoch: Epoch, ask: AskStates) -> None:
         """These are the only copies, so nothing but a purge destroys one."""
-        fates = self._fates(name, ask)
+        states = self._states(name, ask)
         with self._segments.locked():
-            staying = [line for line in self._segments.read(name) if fates.get(line) != "forgotten"]
+            staying = [line for line in self._segments.read(name) if states.get(line) != "forgotten"]
             self._segments.split(name, {aside_since(epoch): staying})
 
-    def _review_segment(self, name: str, epoch: Epoch, ask: AskFates, is_trusted: bool) -> int:
-        fates = {
-            line: fate if is_trusted or fate in ("forgotten", "out_of_reach") else "held"
-            for line, fate in self._fates(name, ask).items()
+    def _review_segment(self, name: str, epoch: Epoch, ask: AskStates, is_trusted: bool) -> int:
+        states = {
+            line: state if is_trusted or state in ("forgotten", "out_of_reach") else "held"
+            for line, state in self._states(name, ask).items()
         }
-        missing = [line for line, fate in fates.items() if fate == "missing"]
-        held = [line for line, fate in fates.items() if fate == "held"]
+        missing = [line for line, state in states.items() if state == "missing"]
+        held = [line for line, state in states.items() if state == "held"]
         with self._segments.locked():
             if name not in self._segments.names(KEPT):  # It was shed meanwhile.
                 return 0
@@ -157,6 +157,6 @@ class Contact:
 
 def review_kept(home: str, epoch: Epoch, post: Post, deadline: float | None, *, is_trusted: bool) -> int:
     def ask(events: list[dict[str, str]]) -> list[str]:
-        return list(post(FATES_PATH, {"events": events})["fates"])
+        return list(post(DELIVERIES_PATH, {"events": events})["fates"])
 
     return Kept(home).review(epoch, ask, deadline, is_trusted=is_trusted)

@@ -35,11 +35,11 @@ class CaptureReply(Reply):
     era: EpochText
 
 
-class FatesRequest(Request):
+class DeliveriesRequest(Request):
     events: tuple[EventName, ...] = Field(max_length=CAPTURE_EVENTS_MAX)
 
 
-class Fate(StrEnum):
+class DeliveryState(StrEnum):
     HELD = "held"
     """In the vault, and in no backup yet."""
     BACKED_UP = "backed_up"
@@ -49,8 +49,8 @@ class Fate(StrEnum):
     """The caller's contract does not name its workspace."""
 
 
-class FatesReply(Reply):
-    fates: tuple[Fate, ...]
+class DeliveriesReply(Reply):
+    fates: tuple[DeliveryState, ...]
     era: EpochText
 
 
@@ -172,13 +172,13 @@ CAPTURE = Operation(
     CaptureReply,
     "Store captured events",
 )
-FATES = Operation(
+DELIVERIES = Operation(
     "features.sessions.deliveries",
     "POST",
     "/v1/capture/fates",
     Right.CAPTURE,
-    FatesRequest,
-    FatesReply,
+    DeliveriesRequest,
+    DeliveriesReply,
     "What has become of delivered events",
 )
 CONTEXT = Operation(

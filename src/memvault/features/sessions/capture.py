@@ -65,11 +65,11 @@ from memvault.features.sessions.api import (
     CaptureOutcome,
     CaptureReply,
     CaptureRequest,
-    Fate,
+    DeliveryState,
     OffloadReply,
     OffloadRequest,
 )
-from memvault.features.sessions.deliveries import expired_events, fate_of
+from memvault.features.sessions.deliveries import delivery_state, expired_events
 from memvault.features.sessions.working import is_readable
 from memvault.store.ledger import Write
 from memvault.text.prose import estimate_tokens
@@ -167,7 +167,7 @@ def capture(vault: OpenVault, caller: Caller, request: CaptureRequest) -> Captur
     outcomes = iter(
         Captured(
             outcome=CaptureOutcome.STORED if is_new else CaptureOutcome.DUPLICATE,
-            keep_in_era=epoch if is_new or fate_of(vault, event) is Fate.HELD else None,
+            keep_in_era=epoch if is_new or delivery_state(vault, event) is DeliveryState.HELD else None,
         )
         for event, is_new in zip(events, store_events(vault, caller, events), strict=True)
     )
@@ -197,7 +197,9 @@ def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEven
             comes_back = event.via is Channel.HISTORY and event_id in expired_in(
                 event.workspace, event.session
             )
-            are_new.append(event_id not in new and (comes_back or fate_of(vault, event) is Fate.MISSING))
+            are_new.append(
+                event_id not in new and (comes_back or delivery_state(vault, event) is DeliveryState.MISSING)
+            )
             channels[event.workspace, event.session].add(event.via)
             _mark_changed_files(vault, write, caller, event)  # Only one of its channels may name the files.
             if are_new[-1]:

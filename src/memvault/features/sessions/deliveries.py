@@ -12,17 +12,19 @@ from memvault.domain.memory import Memory
 from memvault.domain.restoration import Loaded
 from memvault.domain.session import CapturedEvent, EventName, Session, SessionEvent
 from memvault.domain.source import Snapshot
-from memvault.features.sessions.api import FATES, Fate, FatesReply, FatesRequest
+from memvault.features.sessions.api import DELIVERIES, DeliveriesReply, DeliveriesRequest, DeliveryState
 from memvault.store.markers import covered_position
 
 
-@handles(FATES)
-def fates(vault: OpenVault, caller: Caller, request: FatesRequest) -> FatesReply:
+@handles(DELIVERIES)
+def report_deliveries(vault: OpenVault, caller: Caller, request: DeliveriesRequest) -> DeliveriesReply:
     """Outside its contract a caller learns nothing, and is not helped to keep anything."""
-    return FatesReply(
+    return DeliveriesReply(
         era=current_epoch(vault),
         fates=tuple(
-            fate_of(vault, event) if caller.contract.names(event.workspace) else Fate.OUT_OF_REACH
+            delivery_state(vault, event)
+            if caller.contract.names(event.workspace)
+            else DeliveryState.OUT_OF_REACH
             for event in request.events
         ),
     )
@@ -49,21 +51,25 @@ def expired_events(vault: OpenVault, workspace: str, session: str) -> set[str]:
     return gone & expired
 
 
-def fate_of(vault: OpenVault, event: EventName | CapturedEvent) -> Fate:
+def delivery_state(vault: OpenVault, event: EventName | CapturedEvent) -> DeliveryState:
     store, workspace = vault.store, vault.store.workspace_id(event.workspace)
     event_id = stored_id(vault, event)
     source = session_id(vault, workspace, event.session)
     # A purge that was applied again leaves a destroyed key, even for an event that the backup lacked.
     if store.keyring.was_destroyed(event_id) or standing_tombstones(vault, workspace, source):
-        return Fate.FORGOTTEN
+        return DeliveryState.FORGOTTEN
     entry = vault.ledger.latest(SessionEvent, event_id)
     if entry is None and _may_have_been_forgotten_elsewhere(vault, source, event):
-        return Fate.FORGOTTEN
+        return DeliveryState.FORGOTTEN
     if entry is None:
-        return Fate.HELD if vault.ledger.is_withheld(SessionEvent, event_id) else Fate.MISSING
+        return (
+            DeliveryState.HELD if vault.ledger.is_withheld(SessionEvent, event_id) else DeliveryState.MISSING
+        )
     if store.snapshots.was_purged(source, entry.record.snapshot):
-        return Fate.FORGOTTEN
-    return Fate.BACKED_UP if entry.position <= covered_position(store.markers) else Fate.HELD
+        return DeliveryState.FORGOTTEN
+    return (
+        DeliveryState.BACKED_UP if entry.position <= covered_position(store.markers) else DeliveryState.HELD
+    )
 
 
 def _may_have_been_forgotten_elsewhere(
