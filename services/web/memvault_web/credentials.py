@@ -38,13 +38,13 @@ def new_credentials(secret: str) -> Credentials:
     return Credentials(secret, Fernet.generate_key().decode())
 
 
-def pass_cookie(request: Request) -> str:
+def session_cookie(request: Request) -> str:
     """Named for the port, so that two vaults do not sign each other out."""
     return f"memvault-{request.url.port or 0}"
 
 
 def credentials_of(request: Request) -> Credentials:
-    if not (sealed := request.cookies.get(pass_cookie(request))):
+    if not (sealed := request.cookies.get(session_cookie(request))):
         raise Unauthenticated(NOT_SIGNED_IN)
     key = request.headers.get(KEY_HEADER) or _key_in_ticket(request)
     if not key and request.method == "GET" and "text/html" in request.headers.get("accept", ""):

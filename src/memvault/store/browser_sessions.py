@@ -1,4 +1,4 @@
-"""Passes are kept beside the vault, by their hash, so that one outlasts a restart and a restore."""
+"""BrowserSessions are kept beside the vault, by their hash, so that one outlasts a restart and a restore."""
 
 import hashlib
 import secrets
@@ -13,7 +13,7 @@ from memvault.disk import DRAFT_PREFIX, make_private_directory, replace_file, sy
 from memvault.domain.value import Value
 from memvault.store.home import Home
 
-PASS_PREFIX = "mvp_"
+BROWSER_SESSION_PREFIX = "mvp_"
 CLOCK_SLACK = timedelta(minutes=1)
 
 
@@ -24,7 +24,7 @@ class Issued(Value):
     expires_at: AwareDatetime
 
 
-class Passes:
+class BrowserSessions:
     def __init__(self, home: Home) -> None:
         self._directory = home.path / "passes"
         self._last_seen = home.path / "passes.seen"
@@ -46,7 +46,7 @@ class Passes:
         make_private_directory(self._directory)
         self.follow_the_clock(now)
         self._end_where(lambda path: _valid(path, now) is None)
-        secret = PASS_PREFIX + secrets.token_urlsafe(32)
+        secret = BROWSER_SESSION_PREFIX + secrets.token_urlsafe(32)
         replace_file(self._path(secret), issued.model_dump_json().encode())
         return secret
 

@@ -9,7 +9,7 @@ from memvault.core.vault.api import RUN_JOBS, RunJobsRequest
 from memvault.core.vault.settings import load_settings
 from memvault.domain.job import JobKind
 from memvault.errors import Unauthenticated
-from memvault.features.access.api import CREATE_PASS, PassRequest
+from memvault.features.access.api import SIGN_IN, SignInRequest
 from memvault.features.access.tokens import bearer_of
 from tests.support.vaults import opened
 
@@ -145,20 +145,20 @@ def test_a_vault_that_began_under_a_wrong_clock_takes_the_owners_word(vault, clo
     ("once", "age", "back"), [(False, 29 * 1440, 20 * 1440), (False, 31 * 1440, 2 * 1440), (True, 14, 10)]
 )
 def test_a_clock_set_back_lengthens_no_sign_in(vault, clock, once, age, back):
-    secret = vault.backend.call(CREATE_PASS, PassRequest(once=once)).secret
+    secret = vault.backend.call(SIGN_IN, SignInRequest(once=once)).secret
     clock.advance(minutes=age)
     vault.list_tokens()
     clock.advance(minutes=-back)
     with pytest.raises(Unauthenticated):
         bearer_of(opened(vault), secret)
-    again = vault.backend.call(CREATE_PASS, PassRequest(once=once)).secret
+    again = vault.backend.call(SIGN_IN, SignInRequest(once=once)).secret
     clock.advance(minutes=5)
     assert bearer_of(opened(vault), again)
 
 
 def test_a_sign_in_from_a_leap_does_not_outlast_it(vault, clock):
     clock.advance(days=365)
-    secret = vault.backend.call(CREATE_PASS, PassRequest(once=False)).secret
+    secret = vault.backend.call(SIGN_IN, SignInRequest(once=False)).secret
     assert bearer_of(opened(vault), secret)
     clock.advance(days=-365)
     with pytest.raises(Unauthenticated):

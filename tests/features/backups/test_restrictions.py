@@ -5,7 +5,7 @@ import pytest
 from memvault import Vault
 from memvault.errors import Unauthenticated
 from memvault.features.access.tokens import authenticate
-from memvault.store.browser_sessions import Issued, Passes
+from memvault.store.browser_sessions import BrowserSessions, Issued
 from tests.support.vaults import opened, texts, values
 
 
@@ -15,7 +15,7 @@ def test_what_was_withheld_after_a_backup_stays_withheld(backup, folder, home, t
         token = vault.create_token("laptop", owner=True)
         now = opened(vault).clock()
         issued = Issued(caller=token.id, once=False, expires_at=now.replace(year=now.year + 4))
-        sign_in = Passes(opened(vault).home).issue(issued, now)
+        sign_in = BrowserSessions(opened(vault).home).issue(issued, now)
         note = vault.remember("Quokkas smile.").id
         claim = vault.remember("Wombats live in Perth.", subject="wombat", key="lives_in", value="Perth").id
         pardoned = vault.remember("Herons wade.").id

@@ -9,8 +9,8 @@ from fastapi.responses import RedirectResponse
 from starlette.datastructures import QueryParams
 
 from memvault.errors import Forbidden, Unauthenticated
-from memvault.features.access.api import CREATE_PASS, END_PASS, SIGN_IN_PATH, PassRequest
-from memvault_web.credentials import NOT_SIGNED_IN, new_credentials, pass_cookie
+from memvault.features.access.api import SIGN_IN, SIGN_IN_PATH, SIGN_OUT, SignInRequest
+from memvault_web.credentials import NOT_SIGNED_IN, new_credentials, session_cookie
 from memvault_web.rendering import render
 from memvault_web.visit import SignedIn, fields_of
 
@@ -31,9 +31,9 @@ def paste_token(request: Request, fields: Annotated[QueryParams, Depends(fields_
 
 @router.post("/sign-out")
 def sign_out(visit: SignedIn) -> Response:
-    visit.call(END_PASS, secret=visit.credentials.secret)
+    visit.call(SIGN_OUT, secret=visit.credentials.secret)
     response = RedirectResponse("/signed-out", HTTPStatus.SEE_OTHER)
-    response.delete_cookie(pass_cookie(visit.request))
+    response.delete_cookie(session_cookie(visit.request))
     return response
 
 
@@ -49,14 +49,14 @@ async def alive() -> None:
 
 def _sign_in(request: Request, token: str, workspace: str) -> Response:
     try:
-        issued = request.app.state.open_api(token).call(CREATE_PASS, PassRequest())
+        issued = request.app.state.open_api(token).call(SIGN_IN, SignInRequest())
     except Forbidden:
         raise Unauthenticated("That is an agent's token. The web app needs an owner's.") from None
     credentials = new_credentials(issued.secret)
     address = f"/?{QueryParams(w=workspace)}" if workspace else "/"
     response = render("opening.html", key=credentials.key, address=address)
     response.set_cookie(
-        pass_cookie(request),
+        session_cookie(request),
         credentials.sealed(),
         expires=issued.expires_at.astimezone(UTC),
         httponly=True,

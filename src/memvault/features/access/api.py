@@ -83,32 +83,32 @@ REVOKE_TOKEN = Operation(
 )
 
 
-class PassRequest(Request):
+class SignInRequest(Request):
     once: bool = False
     """For a link: it lasts minutes, and ends at its first use."""
 
 
-class Pass(Reply):
+class BrowserSession(Reply):
     secret: str
     """Sent as a bearer token."""
     expires_at: AwareDatetime
 
 
-class EndPassRequest(Request):
+class SignOutRequest(Request):
     secret: Name
 
 
-CREATE_PASS = Operation(
+SIGN_IN = Operation(
     "features.access.tokens",
     "POST",
     "/v1/passes/create",
     Right.MANAGE,
-    PassRequest,
-    Pass,
+    SignInRequest,
+    BrowserSession,
     "Sign a browser in",
 )
-END_PASS = Operation(
-    "features.access.tokens", "POST", "/v1/passes/end", Right.MANAGE, EndPassRequest, Reply, "Sign it out"
+SIGN_OUT = Operation(
+    "features.access.tokens", "POST", "/v1/passes/end", Right.MANAGE, SignOutRequest, Reply, "Sign it out"
 )
 
 

@@ -28,21 +28,21 @@ from memvault.domain.ids import IdKind, new_id
 from memvault.domain.operation import DEFAULT_WORKSPACE, Reply, Request
 from memvault.errors import InvalidInput, NotFound, Unauthenticated
 from memvault.features.access.api import (
-    CREATE_PASS,
     CREATE_TOKEN,
-    END_PASS,
     LIST_TOKENS,
     REVOKE_TOKEN,
+    SIGN_IN,
+    SIGN_OUT,
+    BrowserSession,
     CreateTokenRequest,
-    EndPassRequest,
     NewToken,
-    Pass,
-    PassRequest,
     RevokeTokenRequest,
+    SignInRequest,
+    SignOutRequest,
     TokenInfo,
     TokensReply,
 )
-from memvault.store.browser_sessions import PASS_PREFIX, Issued, Passes
+from memvault.store.browser_sessions import BROWSER_SESSION_PREFIX, BrowserSessions, Issued
 from memvault.store.database import explained_storage_errors
 
 LINK_LIFE = timedelta(minutes=15)
@@ -51,22 +51,22 @@ BROWSER_LIFE = timedelta(days=30)
 _SHAPE = re.compile(r"mv_([0-9a-f]{16})_([\w-]{43})", re.ASCII)
 
 
-@handles(CREATE_PASS)
-def create_pass(vault: OpenVault, caller: Caller, request: PassRequest) -> Pass:
+@handles(SIGN_IN)
+def sign_in(vault: OpenVault, caller: Caller, request: SignInRequest) -> BrowserSession:
     now = vault.clock()
     expires_at = now + (LINK_LIFE if request.once else BROWSER_LIFE)
     issued = Issued(caller=caller.id, once=request.once, expires_at=expires_at)
-    return Pass(secret=Passes(vault.home).issue(issued, now), expires_at=expires_at)
+    return BrowserSession(secret=BrowserSessions(vault.home).issue(issued, now), expires_at=expires_at)
 
 
-@handles(END_PASS)
-def end_pass(vault: OpenVault, caller: Caller, request: EndPassRequest) -> Reply:
-    Passes(vault.home).end(request.secret)
+@handles(SIGN_OUT)
+def sign_out(vault: OpenVault, caller: Caller, request: SignOutRequest) -> Reply:
+    BrowserSessions(vault.home).end(request.secret)
     return Reply()
 
 
-def bearer_of(vault: OpenVault, secret: str) -> Caller:
-    issued = Passes(vault.home).use(secret, vault.clock())
+def _signed_in(vault: OpenVault, secret: str) -> Caller:
+    issued = BrowserSessions(vault.home).use(secret, vault.clock())
     if issued and issued.caller == LOCAL_OWNER.id:
         return LOCAL_OWNER
     token = vault.ledger.latest(Token, issued.caller) if issued else None
@@ -105,9 +105,9 @@ def revoke_token(vault: OpenVault, caller: Caller, request: RevokeTokenRequest) 
 def authenticate(vault: OpenVault, presented: str | None) -> Caller:
     if not presented:
         raise Unauthenticated("A bearer token is needed. Make one with `memvault token create NAME`.")
-    if presented.startswith(PASS_PREFIX):
+    if presented.startswith(BROWSER_SESSION_PREFIX):
         with explained_storage_errors():
-            return bearer_of(vault, presented)
+            return _signed_in(vault, presented)
     if match := _SHAPE.fullmatch(presented.strip()):
         with explained_storage_errors():
             entry = vault.ledger.latest(Token, f"{IdKind.TOKEN}_{match[1]}")
