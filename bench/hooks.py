@@ -23,7 +23,7 @@ import httpx2
 from memvault import Vault
 from memvault.client.contact import drain_spool
 from memvault.domain.events import OUTSIDE_WORKSPACE
-from memvault.hook.connection import Connection, save_connection
+from memvault.hook.connection import AgentsConnection, save_connection
 from memvault.hook.payloads import local_time
 from memvault.hook.spool import Spool
 from tests.support.servers import eventually, free_port
@@ -40,7 +40,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as (url, token):
         home = Path(folder, "client")
-        save_connection(str(home), Connection(url, token, "bench"))
+        save_connection(str(home), AgentsConnection(url, token, "bench"))
         with Vault(home, url=url, token=token, workspace=OUTSIDE_WORKSPACE) as vault:
             hooks = time_hooks(Path(folder), home, options.rounds)
             drain_spool(home, vault.backend)

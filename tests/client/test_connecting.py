@@ -22,7 +22,7 @@ from memvault.core.vault.saved_server import Forward, load_saved_server
 from memvault.core.vault.settings import load_settings
 from memvault.domain.contract import Right
 from memvault.errors import Damaged, InvalidInput, Unauthenticated, Unavailable
-from memvault.hook.connection import Connection, load_connection, save_connection
+from memvault.hook.connection import AgentsConnection, load_connection, save_connection
 from memvault.hook.spool import Spool
 from tests.support.needs import lacking
 from tests.support.servers import free_port, running_server
@@ -99,7 +99,9 @@ def start_session(tmp_path, session):
 def test_a_client_connects_sees_a_lock_unlocks_and_leaves(loaded_models, sshd, home, tmp_path):
     with Vault() as local:
         local.remember("The quokka is on the laptop.")
-        before = Connection("http://127.0.0.1:4310", local.create_token("old", agent=True).token, "laptop")
+        before = AgentsConnection(
+            "http://127.0.0.1:4310", local.create_token("old", agent=True).token, "laptop"
+        )
         local_length = local.status().ledger_entries
     save_connection(str(home), before)
     with ExitStack() as stack, ExitStack() as reboot:

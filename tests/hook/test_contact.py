@@ -12,7 +12,7 @@ from memvault.core.vault.settings import load_settings
 from memvault.features.backups.restore import restore
 from memvault.features.proofs.api import CHECKPOINT, CheckpointRequest
 from memvault.hook.briefs import last_brief
-from memvault.hook.connection import Connection, save_connection
+from memvault.hook.connection import AgentsConnection, save_connection
 from memvault.hook.files import Seal
 from memvault.hook.spool import Spool
 from memvault.hook.witness import Seen, after_seeing
@@ -35,7 +35,7 @@ class Box:
         """Yields the owner, on another machine than the hooks."""
         with running_server(self.home, self._port) as server:
             self.url, self.token = server.url, server.token
-            save_connection(str(self._client_home), Connection(server.url, server.token, "laptop"))
+            save_connection(str(self._client_home), AgentsConnection(server.url, server.token, "laptop"))
             with Vault(
                 self.home.with_name("desk"), url=self.url, token=self.token, workspace="sessions"
             ) as owner:

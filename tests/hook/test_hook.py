@@ -12,7 +12,7 @@ import pytest
 from memvault import Vault
 from memvault.client.contact import drain_spool
 from memvault.domain.session import CapturedEvent
-from memvault.hook.connection import Connection, save_connection
+from memvault.hook.connection import AgentsConnection, save_connection
 from memvault.hook.project import ensure_project, save_project
 from memvault.hook.spool import Segments, Spool
 from tests.support.folders import bytes_if_there
@@ -58,7 +58,7 @@ def readable(home):
 def remote(server, home):
     with Vault(url=server.url, token=server.token, workspace="sessions") as vault:
         save_connection(
-            str(home), Connection(server.url, vault.create_token("a", agent=True).token, "laptop")
+            str(home), AgentsConnection(server.url, vault.create_token("a", agent=True).token, "laptop")
         )
         yield vault
 
@@ -161,7 +161,9 @@ def test_a_disk_that_takes_no_more_is_reported_and_damages_nothing(home):
 def test_a_hanging_server_and_killed_hooks_lose_no_event_and_leave_no_process(home):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.settimeout(PATIENCE_SECONDS)
-        save_connection(str(home), Connection(f"http://127.0.0.1:{listener.getsockname()[1]}", "t", "laptop"))
+        save_connection(
+            str(home), AgentsConnection(f"http://127.0.0.1:{listener.getsockname()[1]}", "t", "laptop")
+        )
         for is_killed in (True, False):
             with subprocess.Popen([*HOOK, "codex"], stdin=subprocess.PIPE, process_group=0) as process:
                 process.stdin.write(payload("Stop", last_assistant_message=str(is_killed)))

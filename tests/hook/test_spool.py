@@ -7,7 +7,7 @@ import pytest
 from memvault.domain.limits import REQUEST_BYTES_MAX
 from memvault.domain.session import CapturedEvent
 from memvault.features.sessions.api import CAPTURE_EVENTS_MAX
-from memvault.hook.connection import Connection, save_connection
+from memvault.hook.connection import AgentsConnection, save_connection
 from memvault.hook.spool import Spool, SpoolFull
 
 
@@ -32,7 +32,7 @@ def drained(spool, rejecting=()):
 def bound(home, size):
     home.mkdir()
     (home / "agents.json").write_text(json.dumps({"spool_bytes_max": size}))
-    save_connection(str(home), Connection("http://127.0.0.1", "token", "laptop"))
+    save_connection(str(home), AgentsConnection("http://127.0.0.1", "token", "laptop"))
 
 
 @pytest.fixture
@@ -126,7 +126,7 @@ def test_a_spool_with_nothing_to_shed_refuses_and_records_one_gap(spool, home):
 
 
 def test_the_commands_deliver_to_the_hooks_server(spool, home, server, cli):
-    save_connection(str(home), Connection(server.url, server.token, "laptop"))
+    save_connection(str(home), AgentsConnection(server.url, server.token, "laptop"))
     spool.append([event(1), event(2, kind="unheard-of")])
     state = cli.json("spool", "retry")
     assert (state["delivered"], state["events"], state["set_aside"]) == (1, 0, 1)

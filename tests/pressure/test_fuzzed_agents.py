@@ -11,7 +11,7 @@ from memvault.client.setup import json_text, toml_text
 from memvault.client.shell import wire
 from memvault.domain.session import CapturedEvent
 from memvault.errors import Unreadable
-from memvault.features.histories.client.survey import Survey
+from memvault.features.histories.client.survey import HistorySurvey
 from memvault.hook import connection, payloads, project
 from memvault.hook.spool import Spool
 from memvault.hook.witness import Seen, Witness
@@ -91,7 +91,7 @@ def test_any_hook_payload_is_an_event_that_the_vault_takes(pressure):
 def test_any_history_gives_events_or_is_named(pressure, tmp_path, kind):
     def check(content):
         (tmp_path / "history").write_bytes(content)
-        survey = Survey("default", marking=False)
+        survey = HistorySurvey("default", marking=False)
         events = [CapturedEvent.model_validate(each) for _, each in survey.events([tmp_path / "history"])]
         findings = survey.findings()
         assert findings.model_dump_json()

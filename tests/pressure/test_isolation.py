@@ -17,7 +17,7 @@ from memvault.core.recall.api import RECALL, REPLAY
 from memvault.core.vault.operations import OPERATIONS
 from memvault.domain.contract import Right
 from memvault.domain.operation import WriteRequest
-from memvault.hook.connection import Connection, save_connection
+from memvault.hook.connection import AgentsConnection, save_connection
 from memvault.hook.handling import handle
 from memvault.hook.project import ensure_project, save_project
 from memvault_web.views import ROUTERS
@@ -163,7 +163,7 @@ class Interfaces:
         (project / ".git").mkdir(parents=True, exist_ok=True)
         (project / ".git" / "HEAD").touch()
         save_project(ensure_project(str(project))._replace(workspace=tenant.workspace))
-        save_connection(home, Connection(self.server.url, tenant.token, "laptop"))
+        save_connection(home, AgentsConnection(self.server.url, tenant.token, "laptop"))
         for event in ("UserPromptSubmit", "SessionStart"):
             payload = {"hook_event_name": event, "session_id": f"s{time.time_ns()}", "prompt": QUESTION}
             deadline = time.monotonic() + PATIENCE_SECONDS

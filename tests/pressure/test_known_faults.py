@@ -14,7 +14,7 @@ import pytest
 
 from memvault import Vault
 from memvault.client.contact import drain_spool
-from memvault.hook.connection import Connection, save_connection
+from memvault.hook.connection import AgentsConnection, save_connection
 from tests.hook.test_hook import HOOK, hook, payload, spooled
 from tests.support.forensics import recoverable_text
 from tests.support.servers import PATIENCE_SECONDS
@@ -98,7 +98,9 @@ def test_hooks_end_and_spool_their_events_while_the_server_hangs(pressure, chanc
     count = pressure.size(quick=3, full=200)
     patience = [chance.uniform(0, 1) if n % 4 == 1 else PATIENCE_SECONDS for n in range(count)]
     with socket.create_server(("127.0.0.1", 0), backlog=count) as silent, ThreadPoolExecutor(4) as pool:
-        save_connection(str(home), Connection(f"http://127.0.0.1:{silent.getsockname()[1]}", "t", "laptop"))
+        save_connection(
+            str(home), AgentsConnection(f"http://127.0.0.1:{silent.getsockname()[1]}", "t", "laptop")
+        )
         statuses = list(pool.map(run_hook, range(count), patience))
     kept = Counter(event.text for event in spooled(home))
     for number, status in enumerate(statuses):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from memvault import Vault
 from memvault.domain.events import OUTSIDE_WORKSPACE
 from memvault.domain.limits import MIB
-from memvault.hook.connection import Connection, save_connection
+from memvault.hook.connection import AgentsConnection, save_connection
 from tests.pressure.server_process import needs_proc, server_process
 from tests.support.documents import make_pdf
 from tests.support.mcp import over_http
@@ -74,7 +74,7 @@ class Load:
     def __init__(self, server, owner, home, notes, chance):
         self.server, self.owner, self.notes, self.chance, self.kept = server, owner, notes, chance, []
         self.agent_token = owner.create_token("agent", agent=True).token
-        save_connection(str(home), Connection(server.url, self.agent_token, "laptop"))
+        save_connection(str(home), AgentsConnection(server.url, self.agent_token, "laptop"))
         server.http.post("/sign-in", data={"token": server.token})
 
     def round(self, number):

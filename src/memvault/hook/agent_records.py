@@ -16,7 +16,7 @@ from datetime import datetime
 from typing import Any
 
 from memvault.hook.cleaning import Event
-from memvault.hook.speakers import Rewind, Said, message_events, words_on_rejecting
+from memvault.hook.speakers import Rewind, Utterance, message_events, words_on_rejecting
 from memvault.text.typed import TYPED, parts_of
 
 Json = dict[str, Any]
@@ -47,7 +47,7 @@ def text_in(content: str | list[Json] | None) -> str:
     return content if isinstance(content, str) else "\n".join(b["text"] for b in blocks_of(content, "text"))
 
 
-def rejection_in(record: Json, result: Json, call: Json) -> list[Said]:
+def rejection_in(record: Json, result: Json, call: Json) -> list[Utterance]:
     """An MCP server words its own errors, so there the record must say that the call was refused."""
     if decision := record.get("permissionDecision"):
         by_owner = decision.get("source") in ("user_reject", "user_abort")
@@ -120,7 +120,7 @@ def _is_prompt(record: Json) -> bool:
     return origins[:1] == ["command-message"] or (TYPED in origins and origins[0] != "command-name")
 
 
-class Turns:
+class RolloutTurns:
     """When each standing turn of a rollout began, since a rollback only says how many it drops."""
 
     def __init__(self) -> None:
@@ -182,7 +182,7 @@ def codex_rewinds(path: str) -> Iterator[Rewind]:
     if is_reverted(path) and (revert := revert_of(path)):
         yield revert
     if os.path.isfile(path) and b"thread_rolled_back" in (tail := _tail(path)):
-        yield from filter(None, map(Turns().rollback_in, _records(tail)))
+        yield from filter(None, map(RolloutTurns().rollback_in, _records(tail)))
 
 
 def _of_codex(session: str, path: str) -> Iterator[Event]:

@@ -10,7 +10,7 @@ from memvault.hook import files
 SPOOL_BYTES_DEFAULT = 256 * 2**20
 
 
-class Connection(NamedTuple):
+class AgentsConnection(NamedTuple):
     url: str
     token: str
     client: str
@@ -20,14 +20,14 @@ def home() -> str:
     return os.path.expanduser(os.environ.get("MEMVAULT_HOME") or "~/.memvault")
 
 
-def load_connection(home: str) -> Connection | None:
+def load_connection(home: str) -> AgentsConnection | None:
     """None before set-up, and when the file is damaged."""
     saved = _load(home)
-    fields = [saved.get(name, 0) for name in Connection._fields]
-    return Connection(*fields) if all(isinstance(field, str) for field in fields) else None
+    fields = [saved.get(name, 0) for name in AgentsConnection._fields]
+    return AgentsConnection(*fields) if all(isinstance(field, str) for field in fields) else None
 
 
-def save_connection(home: str, connection: Connection) -> None:
+def save_connection(home: str, connection: AgentsConnection) -> None:
     """Other settings in the file are kept."""
     replace_file(_path(home), json.dumps(_load(home) | connection._asdict(), indent=2).encode() + b"\n")
 

@@ -33,7 +33,7 @@ Post = Callable[[str, Document], Document]
 CHECKPOINT_PATH, DELIVERIES_PATH = "/v1/checkpoint", "/v1/capture/fates"
 
 
-class Kept:
+class KeptEvents:
     def __init__(self, home: str) -> None:
         self._home = home
         self._segments = Segments(os.path.join(home, "spool"))
@@ -122,7 +122,7 @@ class Contact:
 
     def __init__(self, home: str, url: str, post: Post) -> None:
         self._home, self._post = home, post
-        self._kept = Kept(home)
+        self._kept = KeptEvents(home)
         self.witness = Witness(home, url)
 
     def follow(self, epoch: Epoch, deadline: float | None = None) -> int:
@@ -159,4 +159,4 @@ def review_kept(home: str, epoch: Epoch, post: Post, deadline: float | None, *, 
     def ask(events: list[dict[str, str]]) -> list[str]:
         return list(post(DELIVERIES_PATH, {"events": events})["fates"])
 
-    return Kept(home).review(epoch, ask, deadline, is_trusted=is_trusted)
+    return KeptEvents(home).review(epoch, ask, deadline, is_trusted=is_trusted)

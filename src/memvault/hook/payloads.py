@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from memvault.domain.events import event_id
 from memvault.hook.cleaning import Event, as_name, clean
-from memvault.hook.speakers import Said, answers_to, message_events, prompt_events
+from memvault.hook.speakers import Utterance, answers_to, message_events, prompt_events
 
 _FILES_MAX = 200
 _SAVED_BYTES_MAX = 64 * 2**20
@@ -172,7 +172,7 @@ def _message(payload: dict[str, Any], place: Event, kind: str, key: str) -> list
     turn = str(payload.get("turn_id" if place["agent"] == "codex" else "prompt_id") or "")
     if kind == "prompt":
         return prompt_events(place["agent"], place["session"], turn, said)
-    return message_events(place["session"], Said(kind, turn, said))
+    return message_events(place["session"], Utterance(kind, turn, said))
 
 
 def _answers(payload: dict[str, Any], place: Event) -> list[Event]:

@@ -6,7 +6,7 @@ import socket
 import time
 from typing import Any
 
-from memvault.hook.connection import Connection
+from memvault.hook.connection import AgentsConnection
 
 _URL = r"(https?)://(?:\[([^\]]+)\]|([^:/\s]+))(?::(\d+))?(/\S*)?"
 _REPLY_BYTES_MAX = 4 * 2**20
@@ -21,18 +21,18 @@ class HungUp(Unreachable):
 
 
 def post(
-    connection: Connection | None, path: str, request: dict[str, Any], deadline: float
+    connection: AgentsConnection | None, path: str, request: dict[str, Any], deadline: float
 ) -> dict[str, Any]:
     """Raises `TimeoutError` at the deadline, which is on the clock of `time.monotonic`."""
     body = json.dumps(request, ensure_ascii=False, separators=(",", ":")).encode()
     return _ask(connection, path, body, deadline)
 
 
-def get(connection: Connection | None, path: str, deadline: float) -> dict[str, Any]:
+def get(connection: AgentsConnection | None, path: str, deadline: float) -> dict[str, Any]:
     return _ask(connection, path, b"", deadline)
 
 
-def _ask(connection: Connection | None, path: str, body: bytes, deadline: float) -> dict[str, Any]:
+def _ask(connection: AgentsConnection | None, path: str, body: bytes, deadline: float) -> dict[str, Any]:
     if connection is None:
         raise Unreachable("No server is set up; run `memvault setup`.")
     try:
@@ -52,7 +52,7 @@ def _ask(connection: Connection | None, path: str, body: bytes, deadline: float)
     return reply
 
 
-def _exchange(connection: Connection, path: str, body: bytes, deadline: float) -> bytes:
+def _exchange(connection: AgentsConnection, path: str, body: bytes, deadline: float) -> bytes:
     url = re.fullmatch(_URL, connection.url)
     if url is None:
         raise ValueError("not a URL")

@@ -26,7 +26,7 @@ _REJECTION = (
 _WRITTEN_FOR_THE_OWNER = "The user wants to clarify these questions."
 
 
-class Said(NamedTuple):
+class Utterance(NamedTuple):
     kind: str
     """`prompt` for the owner, `reply` for the agent."""
     mark: str
@@ -45,7 +45,7 @@ class Rewind(NamedTuple):
         return {"id": identity, "kind": "rewind", "text": text, "undoes_from": self.start}
 
 
-def message_events(session: str, said: Said) -> list[Event]:
+def message_events(session: str, said: Utterance) -> list[Event]:
     """One, or none if cleaning leaves nothing."""
     text, cut_chars = clean(said.text)
     text = text.strip()
@@ -77,7 +77,7 @@ def prompt_events(agent: str, session: str, turn: str, submitted: str) -> list[E
     return events
 
 
-def answers_to(tool: str | None, call: str, given: Any, response: Any) -> list[Said]:
+def answers_to(tool: str | None, call: str, given: Any, response: Any) -> list[Utterance]:
     """Each question that the owner answered through one of `QUESTION_TOOLS`, and then its answer."""
     if tool not in QUESTION_TOOLS:
         return []
@@ -93,7 +93,7 @@ def answers_to(tool: str | None, call: str, given: Any, response: Any) -> list[S
     return said
 
 
-def words_on_rejecting(call: str, given: Any, result: str) -> list[Said]:
+def words_on_rejecting(call: str, given: Any, result: str) -> list[Utterance]:
     """What the owner typed on refusing a call of Claude Code's, after the plan if it was one."""
     words = re.fullmatch(_REJECTION, result)
     if words is None or words[1].startswith(_WRITTEN_FOR_THE_OWNER):
@@ -107,8 +107,8 @@ def _attached(session: str, turn: str, origin: str, text: str) -> Event:
     return {"id": identity, "kind": "tool", "tool": ATTACHED_TOOL, "command": origin, "text": text}
 
 
-def _exchange(mark: str, question: str, answer: str) -> list[Said]:
-    return [Said("reply", mark, question), Said("prompt", mark, answer)]
+def _exchange(mark: str, question: str, answer: str) -> list[Utterance]:
+    return [Utterance("reply", mark, question), Utterance("prompt", mark, answer)]
 
 
 def _asked(question: dict[str, Any]) -> str:
@@ -131,7 +131,7 @@ def _answer(question: dict[str, Any], response: dict[str, Any]) -> str:
     return MASK if text and question.get("isSecret") else text
 
 
-def _late_answers(turn: str, content: str) -> list[Said]:
+def _late_answers(turn: str, content: str) -> list[Utterance]:
     """Codex sends the answers to questions that it did not wait for as a prompt."""
     with suppress(LookupError, TypeError, ValueError, RecursionError):
         replies = json.loads(content)

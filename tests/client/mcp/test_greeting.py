@@ -7,7 +7,7 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from memvault.client.mcp import catalogue, greeting
 from memvault.domain.contract import AGENT_CONTRACT
-from memvault.hook.connection import Connection, save_connection
+from memvault.hook.connection import AgentsConnection, save_connection
 from memvault.text.prose import estimate_tokens
 from tests.support.servers import free_port
 
@@ -77,7 +77,7 @@ def test_the_sdk_carries_on_and_answers_nothing_twice(home):
 
 def test_a_list_that_was_made_without_the_server_is_put_right(vault, home):
     token = vault.create_token("curator", agent=True, curate=True).token
-    save_connection(str(home), Connection(f"http://127.0.0.1:{free_port()}", token, "curator"))
+    save_connection(str(home), AgentsConnection(f"http://127.0.0.1:{free_port()}", token, "curator"))
     with serving() as (send, replies):
         send(*OPENING)
         next(replies)

@@ -12,7 +12,7 @@ from memvault import Vault
 from memvault.client.mcp.catalogue import TOOLS
 from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING, event_id
 from memvault.hook.cleaning import clean
-from memvault.hook.connection import Connection, save_connection
+from memvault.hook.connection import AgentsConnection, save_connection
 from memvault.hook.project import ensure_project, save_project
 from memvault.hook.spool import Spool
 from tests.support.mcp import over_http, over_stdio
@@ -214,7 +214,7 @@ def test_roots_come_before_claudes_project_directory(tmp_path):
 def test_with_the_embedded_server_down_the_spooled_turn_is_cited(entailer, vault, home, tmp_path):
     shop = project_in(tmp_path / "shop")
     token = vault.create_token("laptop", agent=True).token
-    save_connection(str(home), Connection(f"http://127.0.0.1:{free_port()}", token, "laptop"))
+    save_connection(str(home), AgentsConnection(f"http://127.0.0.1:{free_port()}", token, "laptop"))
     Spool(str(home)).append([event(shop.workspace, "prompt", PNPM["text"])])
     with over_stdio("--home", home, env={"MEMVAULT_HOME": str(tmp_path / "other")}, mode="auto") as agent:
         assert agent("remember", codex_in(shop), **PNPM).startswith("admitted")
@@ -226,7 +226,7 @@ def test_with_the_embedded_server_down_the_spooled_turn_is_cited(entailer, vault
         # As through a tunnel that is down: the token is another vault's.
         with Vault(tmp_path / "remote") as remote:
             foreign = remote.create_token("laptop", agent=True).token
-        save_connection(str(home), Connection(f"http://127.0.0.1:{free_port()}", foreign, "laptop"))
+        save_connection(str(home), AgentsConnection(f"http://127.0.0.1:{free_port()}", foreign, "laptop"))
         assert "cannot be reached" in agent("recall", codex_in(shop), query="pnpm", fails=True)
         assert "recall" in agent.tools()
 

@@ -8,7 +8,7 @@ import pytest
 from memvault import Vault
 from memvault.client.setup.checks import client_checks
 from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING
-from memvault.features.histories.client.survey import Survey
+from memvault.features.histories.client.survey import HistorySurvey
 from memvault.hook.project import find_project
 from memvault.hook.spool import Spool
 from tests.support.scripted_model import ToolCall
@@ -111,7 +111,7 @@ def test_a_claude_prompt_typed_twice_is_two_events_by_hook_and_transcript_alike(
     hooked = []
     Spool(str(home)).drain(lambda batch: hooked.extend(batch) or [{"outcome": "stored"}] * len(batch))
     transcripts = desk.agents["claude"].home.glob("projects/*/*.jsonl")
-    read = [event for _, event in Survey("default", marking=False).events(transcripts)]
+    read = [event for _, event in HistorySurvey("default", marking=False).events(transcripts)]
     by_hook, by_transcript = (
         {event["id"] for event in events if event["kind"] in ("prompt", "reply")} for events in (hooked, read)
     )

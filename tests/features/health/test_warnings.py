@@ -11,7 +11,7 @@ from memvault.core.vault.provider import hold_off
 from memvault.domain.clock import system_clock
 from memvault.domain.job import ATTEMPTS_MAX, JobKind, Priority
 from memvault.features.backups.schedule import BackupSchedule
-from memvault.hook.connection import Connection, save_connection
+from memvault.hook.connection import AgentsConnection, save_connection
 from memvault.models.providers.base import LoginExpired
 from memvault.store.jobs import EVERY_JOB
 from tests.support.servers import running_server
@@ -105,7 +105,7 @@ def test_a_warning_reaches_status_the_page_metrics_and_the_owner_at_a_session_st
         server.http.get(sign_in_link(vault, server.url, None))
         assert low in server.http.get("/manage").text
         save_connection(
-            str(home), Connection(server.url, vault.create_token("a", agent=True).token, "laptop")
+            str(home), AgentsConnection(server.url, vault.create_token("a", agent=True).token, "laptop")
         )
         payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "source": "startup"})
         hook = [Path(sys.executable).with_name("memvault-hook"), "codex"]

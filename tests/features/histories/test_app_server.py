@@ -9,8 +9,8 @@ import pytest
 
 from memvault import Vault
 from memvault.features.histories.client.app_server import Threads
-from memvault.features.histories.client.survey import Survey
-from memvault.hook.connection import Connection, save_connection
+from memvault.features.histories.client.survey import HistorySurvey
+from memvault.hook.connection import AgentsConnection, save_connection
 from memvault.hook.project import ensure_project, save_project
 from memvault.hook.spool import Spool
 from tests.support.agents import scratch_claude, scratch_codex
@@ -57,7 +57,7 @@ def spooled(home):
 
 
 def history(folder):
-    return [event for _, event in Survey("default", marking=True).events([folder])]
+    return [event for _, event in HistorySurvey("default", marking=True).events([folder])]
 
 
 def ids(events):
@@ -76,7 +76,7 @@ def shop(tmp_path):
 def unreachable():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
-        yield reserved, Connection(f"http://127.0.0.1:{reserved.getsockname()[1]}", "token", "laptop")
+        yield reserved, AgentsConnection(f"http://127.0.0.1:{reserved.getsockname()[1]}", "token", "laptop")
 
 
 def test_bytes_arguments_and_exit_status_pass_through(cli, tmp_path):
@@ -148,7 +148,7 @@ def converse(wrapper, shop):
 def test_real_codex_gives_the_same_events_by_wrapper_hook_and_rollout(
     cli, server, shop, tmp_path, home, unreachable
 ):
-    save_connection(str(home), Connection(server.url, server.token, "laptop"))
+    save_connection(str(home), AgentsConnection(server.url, server.token, "laptop"))
     save_connection(str(tmp_path / "hooked"), unreachable[1])
     calls = iter([ToolCall("exec_command", {"cmd": "echo hi"}), ToolCall("exec_command", {"cmd": PATCH})])
     with (

@@ -9,7 +9,7 @@ from memvault import Vault
 from memvault.client.setup.projects import set_excluded
 from memvault.features.histories.client import documents
 from memvault.features.histories.client.importing import import_history, plan_history
-from memvault.features.histories.client.survey import Survey
+from memvault.features.histories.client.survey import HistorySurvey
 from memvault.hook.project import ensure_project, find_project, save_project
 
 TIME = "2026-03-02T09:00:00Z"
@@ -56,7 +56,7 @@ CHATGPT = {
 
 
 def said(*paths):
-    events = Survey("default", marking=False).events(paths)
+    events = HistorySurvey("default", marking=False).events(paths)
     return [(event["kind"], event["text"]) for _, event in events if not event.get("undone")]
 
 
@@ -165,7 +165,7 @@ def test_secrets_and_private_spans_never_leave_the_reader(tmp_path):
         claude([call], "assistant"),
         claude([{"type": "tool_result", "tool_use_id": "c", "content": "DB_PASSWORD=canary-73"}]),
     ]
-    events = list(Survey("default", marking=False).events([write_lines(tmp_path / "t", records)]))
+    events = list(HistorySurvey("default", marking=False).events([write_lines(tmp_path / "t", records)]))
     assert len(events) == 2
     assert "canary" not in str(events)
 

@@ -29,7 +29,7 @@ from memvault.core.vault.saved_server import (
 from memvault.core.vault.settings import Settings
 from memvault.disk import replace_file
 from memvault.errors import InvalidInput, Unavailable
-from memvault.hook.connection import Connection, load_connection, save_connection
+from memvault.hook.connection import AgentsConnection, load_connection, save_connection
 
 _UNPRIVILEGED, _END = 1_024, 65_536
 
@@ -172,14 +172,16 @@ def _enrol(settings: Settings, stack: Stack, role: str, flag: str) -> None:
 def _point_agents(settings: Settings) -> None:
     saved = load_saved_server(settings.home)
     if saved and saved.agents:
-        save_connection(str(settings.home), Connection(saved.url, saved.agents.secret, client_id(settings)))
+        save_connection(
+            str(settings.home), AgentsConnection(saved.url, saved.agents.secret, client_id(settings))
+        )
 
 
 def _restoring_agents(settings: Settings, displaced: Displaced) -> list[Step]:
     path = settings.home / CONNECTION_NAME
     if not (displaced.agents_url and displaced.agents_token):
         return file_steps("Forget the agents' connection", path, lambda _: "")
-    before = Connection(displaced.agents_url, displaced.agents_token, client_id(settings))
+    before = AgentsConnection(displaced.agents_url, displaced.agents_token, client_id(settings))
     restore = partial(save_connection, str(settings.home), before)
     return [Step(f"Point hooks and MCP back at {before.url}", restore, path)]
 

@@ -23,7 +23,7 @@ from memvault.domain.operation import DEFAULT_WORKSPACE
 from memvault.errors import Forbidden, InvalidInput, NotFound, Unauthenticated
 from memvault.features.histories.client.events import HistoryReport
 from memvault.features.histories.client.importing import import_history
-from memvault.hook.connection import Connection, load_connection, save_connection
+from memvault.hook.connection import AgentsConnection, load_connection, save_connection
 from memvault.models.providers.codex import login_file
 from memvault.models.providers.settings import ProviderKind
 from memvault.store.home import Home
@@ -237,7 +237,7 @@ def _enrol(settings: Settings, url: str) -> None:
 
 
 def _save(settings: Settings, url: str, token: str) -> None:
-    save_connection(str(settings.home), Connection(url, token, client_id(settings)))
+    save_connection(str(settings.home), AgentsConnection(url, token, client_id(settings)))
 
 
 def _revoke(home: Path, token_id: str) -> None:

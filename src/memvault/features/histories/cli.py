@@ -9,7 +9,7 @@ from memvault.cli.output import counted, emit, one_line, say, show_table, warn
 from memvault.core.sources.cli.importing import confirms
 from memvault.domain.operation import DEFAULT_WORKSPACE
 from memvault.errors import InvalidInput, MemvaultError
-from memvault.features.histories.client.events import Findings, HistoryReport, Remark
+from memvault.features.histories.client.events import HistoryFindings, HistoryReport, Remark
 
 commands = typer.Typer()
 
@@ -67,7 +67,7 @@ def show_report(report: HistoryReport, verbose: bool = False) -> None:
     _show_outcome(report)
 
 
-def _show_findings(findings: Findings, verbose: bool) -> None:
+def _show_findings(findings: HistoryFindings, verbose: bool) -> None:
     rows = [
         (each.format, each.project, each.workspace or "(new)", f"{each.sessions:,}", f"{each.events:,}")
         for each in findings.destinations

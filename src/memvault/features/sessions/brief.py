@@ -25,7 +25,7 @@ from memvault.domain.risks import risks_in
 from memvault.domain.session import EventKind, Session, SessionEvent
 from memvault.domain.takeaway import Takeaway
 from memvault.features.sessions.handoff import handoff_lines
-from memvault.features.sessions.lines import Said, Standing
+from memvault.features.sessions.lines import Matter, StandingTakeaways
 from memvault.features.sessions.working import readable_sessions
 from memvault.text.prose import estimate_tokens
 
@@ -124,7 +124,7 @@ def _worth(takeaway: Takeaway) -> float:
     return takeaway.weight * _HEADING_AND_WORTH[takeaway.label][1] * (AGENTS_WORTH if is_agents else 1)
 
 
-def _of_workspace(vault: OpenVault, contract: Contract, name: str, *, is_shared: bool) -> list[Said]:
+def _of_workspace(vault: OpenVault, contract: Contract, name: str, *, is_shared: bool) -> list[Matter]:
     """A shared workspace has much that is no project's business, so only its typed rulings count."""
     known = takeaways_in(vault, vault.store.workspace_id(name))
     wanted = [
@@ -134,7 +134,7 @@ def _of_workspace(vault: OpenVault, contract: Contract, name: str, *, is_shared:
         return []
     recency = {entry.subject: place / len(wanted) for place, entry in enumerate(wanted)}
     wanted.sort(key=lambda entry: _worth(entry.record) + 0.2 * recency[entry.subject], reverse=True)
-    standing = Standing(open_viewer(vault, contract, name), known.by_id)
+    standing = StandingTakeaways(open_viewer(vault, contract, name), known.by_id)
     said = standing.matters(entry.subject for entry in wanted[:CONSIDERED]).values()
     return [
         each
@@ -156,7 +156,7 @@ def _is_personal(takeaway: Takeaway) -> bool:
     return takeaway.label is Label.PERSONAL and takeaway.sureness >= EVERYWHERE_SURENESS_MIN
 
 
-def _of_other_projects(vault: OpenVault, contract: Contract, workspace: str) -> Iterator[Said]:
+def _of_other_projects(vault: OpenVault, contract: Contract, workspace: str) -> Iterator[Matter]:
     """Only the owner's own sentence on how to be worked with leaves a project."""
     for entry in vault.ledger.children(Takeaway, personal_parent(vault)):
         takeaway, home = entry.record, vault.ledger.latest(Workspace, entry.workspace or "")
@@ -165,15 +165,15 @@ def _of_other_projects(vault: OpenVault, contract: Contract, workspace: str) -> 
         name = home.record.name
         is_project = name.startswith(PROJECT_WORKSPACE_PREFIX) or name == OUTSIDE_WORKSPACE
         if is_project and contract.names(name) and takeaway.turns[:1] == (Turn.PROMPT,):
-            standing = Standing(open_viewer(vault, contract, name), {entry.subject: entry})
+            standing = StandingTakeaways(open_viewer(vault, contract, name), {entry.subject: entry})
             for said in standing.matters([entry.subject]).values():
                 if standing.viewer.replacement_of(said.entry) is None:
-                    yield Said(said.entry, takeaway.but(turns=(Turn.PROMPT,)))
+                    yield Matter(said.entry, takeaway.but(turns=(Turn.PROMPT,)))
 
 
-def _distinct(said: Sequence[Said]) -> list[Said]:
+def _distinct(said: Sequence[Matter]) -> list[Matter]:
     """One line for words that were kept both as said and as restated, and one for each habit."""
-    kept: list[Said] = []
+    kept: list[Matter] = []
     for each in sorted(
         said, key=lambda each: (each.entry.record.valid_from, not each.takeaway.turns), reverse=True
     ):
@@ -184,7 +184,7 @@ def _distinct(said: Sequence[Said]) -> list[Said]:
     return kept
 
 
-def _is_a_copy(later: Said, earlier: Said) -> bool:
+def _is_a_copy(later: Matter, earlier: Matter) -> bool:
     if later.takeaway.label is earlier.takeaway.label is Label.PERSONAL:
         first, second = unit_vectors([later.takeaway, earlier.takeaway])
         if first @ second >= ONE_HABIT_COSINE_MIN:
@@ -194,7 +194,7 @@ def _is_a_copy(later: Said, earlier: Said) -> bool:
     return one.passage is not None and one.passage == other.passage and is_within
 
 
-def _fitted(said: Sequence[Said], room: int) -> list[tuple[Said, str]]:
+def _fitted(said: Sequence[Matter], room: int) -> list[tuple[Matter, str]]:
     """As many matters as fit, the worthiest first. What room is left goes to the agent's words on each."""
     chosen = []
     room -= estimate_tokens(" ".join(heading for heading, _ in _HEADING_AND_WORTH.values()))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from memvault.core.memory.admission import admit_verbatim
-from memvault.core.memory.dialogue.exchanges import Dialogue, Message, Messages
+from memvault.core.memory.dialogue.exchanges import Dialogue, Messages, SessionMessage
 from memvault.core.memory.dialogue.speech import keep_passages
 from memvault.core.memory.extraction import schedule_extraction
 from memvault.core.memory.takeaways import record_takeaway
@@ -77,7 +77,7 @@ def _commit(
 
 
 def _unread(dialogue: Dialogue, session: Session) -> list[Messages]:
-    def is_unread(message: Message) -> bool:
+    def is_unread(message: SessionMessage) -> bool:
         if message.event:
             return message.event.record.marks is None
         return any(passage.position > session.read_through for passage in message.passages)
@@ -115,7 +115,7 @@ def _keep(
     return any(mark.label in LASTING for mark in reading.marks)
 
 
-def _note_marks(writer: MemoryWriter, message: Message, turn: Turn, marks: Sequence[Mark]) -> None:
+def _note_marks(writer: MemoryWriter, message: SessionMessage, turn: Turn, marks: Sequence[Mark]) -> None:
     """A reply is read twice: after its prompt, and before the next."""
     event = message.event and writer.vault.ledger.latest(SessionEvent, message.id)
     if event and (marks or (turn is not Turn.BEFORE and event.record.marks is None)):
@@ -124,7 +124,7 @@ def _note_marks(writer: MemoryWriter, message: Message, turn: Turn, marks: Seque
 
 
 def _passage(
-    writer: MemoryWriter, session: Entry[Session], message: Message, quotation: Quotation
+    writer: MemoryWriter, session: Entry[Session], message: SessionMessage, quotation: Quotation
 ) -> Entry[Memory] | None:
     """A bare question, or a short prompt of format 1, was no passage. An echo of memory stays none."""
     if message.event and message.kind is EventKind.PROMPT and not message.passages:
@@ -203,7 +203,7 @@ def _overlaps(claim: Claim, quotation: Quotation) -> bool:
     return kept in quotation.text or quotation.text in kept
 
 
-def _withdraw_untyped(writer: MemoryWriter, prompt: Message, typed: str) -> None:
+def _withdraw_untyped(writer: MemoryWriter, prompt: SessionMessage, typed: str) -> None:
     """Format 1 took an editor's selection for the owner's words."""
     for passage in prompt.passages:
         for entry in _sentences_of(writer, passage) if passage.record.text not in typed else ():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from memvault.core.memory.dialogue.exchanges import Dialogue, Message, Messages
+from memvault.core.memory.dialogue.exchanges import Dialogue, Messages, SessionMessage
 from memvault.core.memory.views import Viewer, open_viewer
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Contract
@@ -71,7 +71,7 @@ class _Ending:
         harmless = (text for text in texts[-ERRORS_MAX:] if not risks_in(text))
         return [f"- failing: {quoted(text, WORDS_CHARS_MAX)}" for text in harmless]
 
-    def _task(self, turn: Turn, message: Message) -> list[str]:
+    def _task(self, turn: Turn, message: SessionMessage) -> list[str]:
         """Its prose, without headings and lead-ins."""
         aside = self._dialogue.marked(message, *_NOT_THE_TASK)
         own = (
@@ -87,7 +87,7 @@ class _Ending:
                 parts.append(f"{speaker}: {quoted(text, chars_max)}")
         return [f"- {' '.join(parts)}"] if parts else []
 
-    def _may_be_told(self, message: Message, sentence: str) -> bool:
+    def _may_be_told(self, message: SessionMessage, sentence: str) -> bool:
         """Not if it was retracted, rejected or replaced. Unadmitted, it must at least look harmless."""
         passage = message.passage_of(sentence)
         if entry := passage and self._viewer.find(passage.subject):

@@ -16,12 +16,12 @@ EARLIER_SHOWN = 2
 
 
 @dataclass
-class Said:
+class Matter:
     """A memory that stands, and what the session model made of it."""
 
     entry: Entry[Memory]
     takeaway: Takeaway
-    earlier: list["Said"] = field(default_factory=list)
+    earlier: list["Matter"] = field(default_factory=list)
     """Those that it has likely replaced."""
 
     @property
@@ -44,7 +44,7 @@ class Said:
         return f"{offer}{quoted(_bare(parts[Turn.PROMPT]))}{echo}"
 
 
-class Standing:
+class StandingTakeaways:
     """The takeaways that one caller may be told now, of one workspace."""
 
     def __init__(self, viewer: Viewer, takeaways: dict[str, Entry[Takeaway]]) -> None:
@@ -52,9 +52,9 @@ class Standing:
         self._takeaways = takeaways
         self._allowed = viewer.gate.allow(viewer.position, viewer.as_of)
 
-    def matters(self, memory_ids: Iterable[str]) -> dict[str, Said]:
+    def matters(self, memory_ids: Iterable[str]) -> dict[str, Matter]:
         """The latest word on each matter, by the first id that led to it."""
-        heads: dict[str, tuple[str, Said]] = {}
+        heads: dict[str, tuple[str, Matter]] = {}
         for entry in filter(None, map(self.viewer.find, memory_ids)):
             chain = (entry, *self.viewer.later_words(entry))
             if said := list(filter(None, map(self._said, chain))):
@@ -62,7 +62,7 @@ class Standing:
                 head.earlier += (each for each in said[:-1] if each.entry.subject not in head.ids)
         return dict(heads.values())
 
-    def _said(self, entry: Entry[Memory]) -> Said | None:
+    def _said(self, entry: Entry[Memory]) -> Matter | None:
         known = self._takeaways.get(entry.subject)
         if known is None or not self._allowed.holds(entry.position):
             return None
@@ -70,7 +70,7 @@ class Standing:
         is_sound = status is Freshness.FRESH or (
             status is Freshness.STALE and self.viewer.replacement_of(entry)
         )
-        return Said(entry, known.record) if is_sound else None
+        return Matter(entry, known.record) if is_sound else None
 
 
 def _restated(memory: Memory) -> str:

@@ -24,7 +24,7 @@ from memvault.domain.source import SourceKind
 from memvault.domain.takeaway import Takeaway
 from memvault.features.journal.activity import Activity
 from memvault.features.sessions.handoff import handoff_lines
-from memvault.features.sessions.lines import Standing
+from memvault.features.sessions.lines import StandingTakeaways
 from memvault.features.sessions.working import readable_sessions
 from memvault.text.prose import estimate_tokens, sentences, stems
 from memvault.text.relative_dates import past_time_in
@@ -108,7 +108,7 @@ class Prompted:
         }
         if not best:
             return
-        standing = Standing(open_viewer(self.vault, self.contract, name), known.by_id)
+        standing = StandingTakeaways(open_viewer(self.vault, self.contract, name), known.by_id)
         for memory_id, said in standing.matters(best).items():
             memory = said.entry.record
             if not self._is_in_context(memory.evidence[0].source, memory.valid_from):

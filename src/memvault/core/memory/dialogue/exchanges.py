@@ -35,7 +35,7 @@ _KIND_BY_SPEAKER = {speaker: kind for kind, speaker in SPEAKERS.items()}
 
 
 @dataclass
-class Message:
+class SessionMessage:
     id: str
     kind: EventKind
     time: datetime
@@ -54,7 +54,7 @@ class Message:
         return next(holding, None)
 
 
-Messages = dict[Turn, Message]
+Messages = dict[Turn, SessionMessage]
 """Those of one exchange."""
 
 
@@ -69,14 +69,16 @@ class Dialogue:
             if is_withheld:
                 withheld.add(message_id)
         messages = [
-            Message(
+            SessionMessage(
                 entry.subject, entry.record.kind, entry.record.time, entry, passages.pop(entry.subject, [])
             )
             for entry in self.events
             if entry.record.kind in SPEAKERS
         ]
         messages += (
-            Message(event_id, _KIND_BY_SPEAKER[own[0].record.speaker], own[0].record.valid_from, None, own)
+            SessionMessage(
+                event_id, _KIND_BY_SPEAKER[own[0].record.speaker], own[0].record.valid_from, None, own
+            )
             for event_id, own in passages.items()
             if own[0].record.speaker in _KIND_BY_SPEAKER and vault.store.keyring.was_destroyed(event_id)
         )
@@ -84,12 +86,12 @@ class Dialogue:
             message.is_withheld = message.id in withheld
         self.exchanges = list(_exchanges(sorted(messages, key=lambda message: message.time)))
 
-    def text_of(self, message: Message) -> str:
+    def text_of(self, message: SessionMessage) -> str:
         if message.event is None:
             return spoken_text(message.kind, "\n".join(passage.record.text for passage in message.passages))
         return spoken_text(message.kind, self._archive.text_of(message.event.record))
 
-    def marked(self, message: Message, *labels: Label) -> list[str]:
+    def marked(self, message: SessionMessage, *labels: Label) -> list[str]:
         return marked_sentences(message.event.record, self._archive.text_of, *labels) if message.event else []
 
     def exchange_of(self, messages: Messages) -> Exchange:
@@ -107,7 +109,7 @@ def _passages(vault: OpenVault, session: str) -> Iterator[tuple[Entry[Memory], b
             yield held.holding(held.record.passage.but(valid_to=held.record.passage.valid_from)), True
 
 
-def _exchanges(messages: Sequence[Message]) -> Iterator[Messages]:
+def _exchanges(messages: Sequence[SessionMessage]) -> Iterator[Messages]:
     """What an agent says on its way to its last reply is narration."""
     exchange: Messages = {}
     for message in messages:

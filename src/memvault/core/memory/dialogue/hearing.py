@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from memvault.core.memory.dialogue.archive import session_id
-from memvault.core.memory.dialogue.exchanges import Dialogue, Message, Messages
+from memvault.core.memory.dialogue.exchanges import Dialogue, Messages, SessionMessage
 from memvault.core.search.gate import permits_source
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.case import Case
@@ -25,8 +25,8 @@ SAME_MATTER_MIN = 0.5
 
 class HeardTurn(NamedTuple):
     turn: OwnerTurn
-    prompt: Message
-    reply_before: Message | None
+    prompt: SessionMessage
+    reply_before: SessionMessage | None
     share: float
     """Of the statement's words, in either."""
 

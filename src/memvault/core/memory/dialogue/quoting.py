@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memvault.core.memory.dialogue.exchanges import Message
+from memvault.core.memory.dialogue.exchanges import SessionMessage
 from memvault.core.memory.dialogue.hearing import Heard
 from memvault.core.memory.dialogue.speech import keep_passages
 from memvault.core.memory.drafts import find_quote
@@ -32,7 +32,9 @@ def quotes_for(writer: MemoryWriter, heard: Heard, statement: str, *, keeping: b
     return quotes
 
 
-def _passages(writer: MemoryWriter, heard: Heard, message: Message, *, keeping: bool) -> list[Entry[Memory]]:
+def _passages(
+    writer: MemoryWriter, heard: Heard, message: SessionMessage, *, keeping: bool
+) -> list[Entry[Memory]]:
     """Read again within the write, since a job or a purge may have come between."""
 
     def admitted() -> list[Entry[Memory]]:

@@ -24,7 +24,7 @@ from memvault.client.remote import RemoteBackend
 from memvault.domain.limits import MIB
 from memvault.domain.session import Channel
 from memvault.errors import MemvaultError, Unavailable, whereabouts
-from memvault.features.histories.client.events import Happening, Json, as_events, rewind_fields
+from memvault.features.histories.client.events import Json, RecordedEvent, as_events, rewind_fields
 from memvault.features.histories.client.rollouts import is_sub_agent, item_fields
 from memvault.features.histories.client.survey import place_of
 from memvault.hook import failures
@@ -92,11 +92,11 @@ class Threads:
             return []
         shared = {"agent": "codex", "session": thread, "time": datetime.now(UTC), "directory": directory}
         where = {"workspace": place.workspace, "project": place.project, "via": Channel.APP_SERVER.value}
-        happenings = (Happening.model_validate(shared | fields) for fields in happened)
-        return [event for each in happenings for event in as_events(each, client=client, **where)]
+        recordings = (RecordedEvent.model_validate(shared | fields) for fields in happened)
+        return [event for each in recordings for event in as_events(each, client=client, **where)]
 
 
-class Recorder:
+class AppServerCapture:
     """One thread spools and another delivers, so that a hanging server cannot keep events off the disk."""
 
     def __init__(self, home: str) -> None:
@@ -184,7 +184,7 @@ def run_app_server(codex: str, arguments: Sequence[str], home: str) -> NoReturn:
         signal.signal(number, lambda received, _: child.send_signal(received))
     assert child.stdin
     assert child.stdout
-    recorder = Recorder(home)
+    recorder = AppServerCapture(home)
     threading.Thread(target=_relay_input, args=(child.stdin, recorder), daemon=True).start()
     _relay_output(child, child.stdout, recorder)
     status = child.wait()
@@ -192,14 +192,14 @@ def run_app_server(codex: str, arguments: Sequence[str], home: str) -> NoReturn:
     _end_as(status)
 
 
-def _relay_input(pipe: IO[bytes], recorder: Recorder) -> None:
+def _relay_input(pipe: IO[bytes], recorder: AppServerCapture) -> None:
     with suppress(OSError), pipe:
         while select.select([_STDIN], [], []) and (chunk := os.read(_STDIN, _CHUNK_BYTES)):
             recorder.overhear("client", chunk)  # First, so that a request is known before its answer.
             _write_all(pipe.fileno(), chunk)
 
 
-def _relay_output(child: subprocess.Popen[bytes], pipe: IO[bytes], recorder: Recorder) -> None:
+def _relay_output(child: subprocess.Popen[bytes], pipe: IO[bytes], recorder: AppServerCapture) -> None:
     """If the client stops reading, the pipe is closed, so that Codex notices as it would have."""
     with suppress(OSError), pipe:
         while True:

@@ -28,7 +28,7 @@ _SEPARATOR = re.compile(r"[\s,]*")
 _LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
 
 
-class Document(NamedTuple):
+class HistoryFile(NamedTuple):
     name: str
     load: Callable[[Complain], str]
     """Raises `Unreadable`. In a zip, it works only until the next document is taken."""
@@ -47,7 +47,7 @@ def files_under(path: Path, unreadable: Callable[[str, str], None]) -> Iterator[
         yield from (Path(folder, name) for name in sorted(names))
 
 
-def documents_in(path: Path) -> Iterator[Document]:
+def documents_in(path: Path) -> Iterator[HistoryFile]:
     """The file itself or, for a zip, its members. Raises `Unreadable`."""
     with _explained():
         if not path.is_file():
@@ -57,7 +57,7 @@ def documents_in(path: Path) -> Iterator[Document]:
         if is_zip:
             yield from _members(path)
         else:
-            yield Document(str(path), partial(_load, lambda: path.open("rb"), path.stat().st_size))
+            yield HistoryFile(str(path), partial(_load, lambda: path.open("rb"), path.stat().st_size))
 
 
 def records_of(text: str, complain: Complain) -> Iterator[tuple[str, Json]]:
@@ -68,7 +68,7 @@ def records_of(text: str, complain: Complain) -> Iterator[tuple[str, Json]]:
             complain(f"{where} is not a JSON object")
 
 
-def _members(path: Path) -> Iterator[Document]:
+def _members(path: Path) -> Iterator[HistoryFile]:
     with zipfile.ZipFile(path) as archive:
         members = [member for member in archive.infolist() if not member.is_dir()]
         if len(members) > ZIP_MEMBERS_MAX:
@@ -91,7 +91,7 @@ def _members(path: Path) -> Iterator[Document]:
             bytes_left -= size_bytes
 
         for member in members:
-            yield Document(f"{path}/{member.filename}", partial(load, member))
+            yield HistoryFile(f"{path}/{member.filename}", partial(load, member))
 
 
 def _load(

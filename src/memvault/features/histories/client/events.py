@@ -14,7 +14,7 @@ from memvault.domain.fields import WELL_FORMED, Moment, Name
 from memvault.domain.session import EventKind
 from memvault.domain.value import Value
 from memvault.hook.cleaning import clean
-from memvault.hook.speakers import Rewind, Said, message_events, prompt_events
+from memvault.hook.speakers import Rewind, Utterance, message_events, prompt_events
 
 Json = dict[str, Any]
 Records = Iterable[tuple[str, Json]]
@@ -26,7 +26,7 @@ _COMMAND_CHARS_MAX = 2_000
 _FILES_PER_EVENT_MAX = 200
 
 
-class Happening(Value):
+class RecordedEvent(Value):
     """A message or a tool call as it was recorded, secrets and all."""
 
     agent: str
@@ -60,25 +60,25 @@ def rewind_fields(rewind: Rewind) -> Json:
     return {"kind": EventKind.REWIND, "mark": "", "rewind": rewind}
 
 
-def as_events(happening: Happening, **place: str | None) -> list[Json]:
+def as_events(recorded: RecordedEvent, **place: str | None) -> list[Json]:
     """Usually one. None for an empty message, and more for a prompt with context or a very wide patch."""
-    shared = happening.model_dump(mode="json", include={"agent", "session", "kind", "tool", "failed"})
-    shared |= happening.model_dump(mode="json", include={"undone", "undone_as_of"}, exclude_defaults=True)
-    shared |= place | {"time": _local(happening.time).isoformat(), "directory": _short(happening.directory)}
-    return [shared | {"command": None, "files": []} | event for event in _contents(happening)]
+    shared = recorded.model_dump(mode="json", include={"agent", "session", "kind", "tool", "failed"})
+    shared |= recorded.model_dump(mode="json", include={"undone", "undone_as_of"}, exclude_defaults=True)
+    shared |= place | {"time": _local(recorded.time).isoformat(), "directory": _short(recorded.directory)}
+    return [shared | {"command": None, "files": []} | event for event in _contents(recorded)]
 
 
-def _contents(happening: Happening) -> list[Json]:
-    session, mark = happening.session, happening.mark
-    if happening.rewind:
-        return [happening.rewind.as_event(session)]
-    if happening.is_submitted:
-        return prompt_events(happening.agent, session, mark, happening.text)
-    if happening.is_message:
-        return message_events(session, Said(happening.kind.value, mark, happening.text))
-    text, cut_chars = clean(happening.text)
-    identity, call = event_id(session, EventKind.TOOL, mark), {"command": _short(happening.command)}
-    files = [_short(file) for file in happening.files]
+def _contents(recorded: RecordedEvent) -> list[Json]:
+    session, mark = recorded.session, recorded.mark
+    if recorded.rewind:
+        return [recorded.rewind.as_event(session)]
+    if recorded.is_submitted:
+        return prompt_events(recorded.agent, session, mark, recorded.text)
+    if recorded.is_message:
+        return message_events(session, Utterance(recorded.kind.value, mark, recorded.text))
+    text, cut_chars = clean(recorded.text)
+    identity, call = event_id(session, EventKind.TOOL, mark), {"command": _short(recorded.command)}
+    files = [_short(file) for file in recorded.files]
     first, *others = [
         files[start : start + _FILES_PER_EVENT_MAX]
         for start in range(0, len(files) or 1, _FILES_PER_EVENT_MAX)
@@ -140,7 +140,7 @@ class Destination(Value):
     events: int
 
 
-class Findings(Value):
+class HistoryFindings(Value):
     destinations: tuple[Destination, ...]
     skipped: tuple[Remark, ...]
     """Files that cannot be read, and sessions of excluded projects."""
@@ -152,7 +152,7 @@ class Findings(Value):
         return sum(destination.events for destination in self.destinations)
 
 
-class HistoryPlan(Findings):
+class HistoryPlan(HistoryFindings):
     """Its events include those that the vault holds already."""
 
     paths: tuple[Path, ...]
@@ -160,7 +160,7 @@ class HistoryPlan(Findings):
     """For chat exports."""
 
 
-class HistoryReport(Findings):
+class HistoryReport(HistoryFindings):
     stored: int
     duplicates: int
     refused: tuple[Remark, ...]

@@ -4,7 +4,14 @@ import re
 from collections.abc import Collection, Iterator
 
 from memvault.domain.session import EventKind
-from memvault.features.histories.client.events import Complain, Happening, Json, Records, text_of, tolerating
+from memvault.features.histories.client.events import (
+    Complain,
+    Json,
+    RecordedEvent,
+    Records,
+    text_of,
+    tolerating,
+)
 
 _KINDS = {"user": EventKind.PROMPT, "human": EventKind.PROMPT, "assistant": EventKind.REPLY}
 _HIDDEN = ("is_visually_hidden_from_conversation", "is_user_system_message")
@@ -19,7 +26,7 @@ def recognises_claude(record: Json) -> bool:
     return "chat_messages" in record
 
 
-def read_chatgpt(records: Records, complain: Complain, _path: str) -> Iterator[Happening]:
+def read_chatgpt(records: Records, complain: Complain, _path: str) -> Iterator[RecordedEvent]:
     for where, chat in records:
         with tolerating(where, complain):
             session, time = chat.get("conversation_id") or chat["id"], chat.get("create_time")
@@ -37,7 +44,7 @@ def read_chatgpt(records: Records, complain: Complain, _path: str) -> Iterator[H
                 with tolerating(f"{where}, message {number}", complain):
                     time = message.get("create_time") or time
                     if text := _chatgpt_text(message):
-                        yield Happening(
+                        yield RecordedEvent(
                             agent="chatgpt",
                             session=session,
                             kind=_KINDS[message["author"]["role"]],
@@ -49,7 +56,7 @@ def read_chatgpt(records: Records, complain: Complain, _path: str) -> Iterator[H
                         )
 
 
-def read_claude(records: Records, complain: Complain, _path: str) -> Iterator[Happening]:
+def read_claude(records: Records, complain: Complain, _path: str) -> Iterator[RecordedEvent]:
     for where, chat in records:
         with tolerating(where, complain):
             session, (shown, hidden) = chat["uuid"], _claude_branches(chat)
@@ -59,7 +66,7 @@ def read_claude(records: Records, complain: Complain, _path: str) -> Iterator[Ha
             for number, message in enumerate((*shown, *hidden), 1):
                 with tolerating(f"{where}, message {number}", complain):
                     if kind := _KINDS.get(message["sender"]):
-                        yield Happening(
+                        yield RecordedEvent(
                             agent="claude.ai",
                             session=session,
                             kind=kind,

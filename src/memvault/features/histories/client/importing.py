@@ -16,7 +16,7 @@ from memvault.domain.limits import REQUEST_BYTES_MAX
 from memvault.domain.operation import DEFAULT_WORKSPACE, WorkspaceRequest
 from memvault.errors import Forbidden, InvalidInput, NotFound
 from memvault.features.histories.client.events import HistoryPlan, HistoryReport, Json
-from memvault.features.histories.client.survey import Survey, remark
+from memvault.features.histories.client.survey import HistorySurvey, remark
 from memvault.features.sessions.api import CAPTURE, CAPTURE_EVENTS_MAX, CaptureOutcome
 
 _BATCH_BYTES_MAX = REQUEST_BYTES_MAX // 2
@@ -29,7 +29,7 @@ def plan_history(
 ) -> HistoryPlan:
     """Read everything and write nothing. `workspace` is for chat exports."""
     found, workspace = _existing(paths), _checked(workspace)
-    survey = Survey(workspace, marking=False, home=home)
+    survey = HistorySurvey(workspace, marking=False, home=home)
     deque(survey.events(found), maxlen=0)
     return HistoryPlan(**dict(survey.findings()), paths=found, workspace=workspace)
 
@@ -42,7 +42,7 @@ def import_history(vault: Connection, paths: Paths, *, workspace: str | None = N
     if workspace is None:
         workspace = DEFAULT_WORKSPACE if vault.in_project else vault.workspace
     found = _existing(paths)
-    survey = Survey(
+    survey = HistorySurvey(
         _checked(workspace), marking=True, client=client_id(vault.settings), home=vault.settings.home
     )
     outcomes: Counter[CaptureOutcome] = Counter()

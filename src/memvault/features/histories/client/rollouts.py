@@ -15,8 +15,8 @@ from memvault.domain.session import EventKind
 from memvault.errors import Unreadable
 from memvault.features.histories.client.events import (
     Complain,
-    Happening,
     Json,
+    RecordedEvent,
     Records,
     complain_of_unknown,
     prompt_fields,
@@ -24,7 +24,7 @@ from memvault.features.histories.client.events import (
     text_of,
     tolerating,
 )
-from memvault.hook.agent_records import Turns, is_reverted, revert_of
+from memvault.hook.agent_records import RolloutTurns, is_reverted, revert_of
 from memvault.hook.speakers import QUESTION_TOOLS, Rewind, answers_to
 
 KNOWN_ITEMS = frozenset(
@@ -44,7 +44,7 @@ _KNOWN_TYPES = frozenset(
 
 
 def item_fields(item: Json, turn: str) -> Json | None:
-    """Those of a `Happening`. None for reasoning, hook prompts and compactions."""
+    """Those of a `RecordedEvent`. None for reasoning, hook prompts and compactions."""
     match item["type"].lower():
         case "usermessage":
             return prompt_fields(text_of(item["content"], ""), turn)
@@ -104,7 +104,7 @@ def recognises(record: Json) -> bool:
     return record.get("type") in ("session_meta", "event_msg", "response_item") and "payload" in record
 
 
-def read(records: Records, complain: Complain, path: str) -> Iterator[Happening]:
+def read(records: Records, complain: Complain, path: str) -> Iterator[RecordedEvent]:
     rollout = _Rollout(revert_of(path) if is_reverted(path) else None)
     if is_reverted(path) and not rollout.revert:
         complain("it reverts a rollout that is not beside it, so the turns that it undid still stand")
@@ -123,24 +123,24 @@ class _Rollout:
     turn: str | None = None
     predates_items: bool = False
     calls: dict[str, Json] = field(default_factory=dict)
-    turns: Turns = field(default_factory=Turns)
+    turns: RolloutTurns = field(default_factory=RolloutTurns)
     unknown: Counter[str] = field(default_factory=Counter)
 
-    def take(self, record: Json) -> Iterator[Happening]:
+    def take(self, record: Json) -> Iterator[RecordedEvent]:
         for fields in filter(None, self._fields(record)):
             if self.session is None:
                 raise Unreadable("its `session_meta` line, which names the session, is missing or damaged")
             # What a fork copied from its parent still names the parent's thread.
             thread = None if self.of_sub_agent else record["payload"].get("thread_id")
-            happening = Happening(
+            recorded = RecordedEvent(
                 agent="codex",
                 session=thread or self.session,
                 time=record["timestamp"],
                 directory=self.directory,
                 **fields,
             )
-            if not (self.of_sub_agent and (happening.is_message or happening.rewind)):
-                yield happening
+            if not (self.of_sub_agent and (recorded.is_message or recorded.rewind)):
+                yield recorded
 
     def _fields(self, record: Json) -> Sequence[Json | None]:
         if rollback := self.turns.rollback_in(record):

@@ -17,7 +17,7 @@ from memvault.errors import Unreadable
 from memvault.features.histories.client import exports, rollouts, transcripts
 from memvault.features.histories.client.documents import (
     UNKNOWN,
-    Document,
+    HistoryFile,
     documents_in,
     files_under,
     records_of,
@@ -25,9 +25,9 @@ from memvault.features.histories.client.documents import (
 from memvault.features.histories.client.events import (
     Complain,
     Destination,
-    Findings,
-    Happening,
+    HistoryFindings,
     Json,
+    RecordedEvent,
     Records,
     Remark,
     as_events,
@@ -45,7 +45,7 @@ _WARNINGS_PER_FILE_MAX = 20
 class HistoryFormat(NamedTuple):
     name: str
     recognises: Callable[[Json], bool]
-    read: Callable[[Records, Complain, str], Iterator[Happening]]
+    read: Callable[[Records, Complain, str], Iterator[RecordedEvent]]
     """Also takes the path of the file, since one can continue another."""
     is_chat: bool = False
     """It was not held in a directory, so it belongs to no project."""
@@ -59,7 +59,7 @@ FORMATS = (
 )
 
 
-def read_history(path: str, text: str, complain: Complain) -> tuple[HistoryFormat, Iterator[Happening]]:
+def read_history(path: str, text: str, complain: Complain) -> tuple[HistoryFormat, Iterator[RecordedEvent]]:
     records, seen = records_of(text, complain), []
     for where, record in islice(records, _RECORDS_TRIED_MAX):
         seen.append((where, record))
@@ -69,23 +69,23 @@ def read_history(path: str, text: str, complain: Complain) -> tuple[HistoryForma
     raise Unreadable(UNKNOWN)
 
 
-class Place(NamedTuple):
+class Placement(NamedTuple):
     workspace: str | None
     project: str | None = None
     refusal: str | None = None
     warning: str | None = None
 
 
-def place_of(directory: str | None, *, marking: bool, exclusions: Exclusions | None = None) -> Place:
+def place_of(directory: str | None, *, marking: bool, exclusions: Exclusions | None = None) -> Placement:
     """As the hook decides it. Without `marking`, nothing is written to a checkout."""
     if not (directory and Path(directory).is_absolute()):  # Such as one recorded on Windows.
-        return Place(OUTSIDE_WORKSPACE, warning=_not_here(directory))
+        return Placement(OUTSIDE_WORKSPACE, warning=_not_here(directory))
     try:
         project = ensure_project(directory) if marking else find_project(directory)
     except OSError as error:
-        return Place(None, refusal=f"the project at {directory} cannot be marked ({error.strerror})")
+        return Placement(None, refusal=f"the project at {directory} cannot be marked ({error.strerror})")
     if exclusions and (record := exclusions.covering(directory, project)):
-        return Place(
+        return Placement(
             None, refusal=f"the project that was at {directory} is excluded, until you delete {record}"
         )
     if project is None:
@@ -93,30 +93,30 @@ def place_of(directory: str | None, *, marking: bool, exclusions: Exclusions | N
         # Unlike `Path`, these take a forbidden or impossible path for an absent one.
         root = next((each for each in folders if os.path.exists(each / ".git")), None)  # noqa: PTH110
         if root and not marking:
-            return Place(None, as_name(root.name))
+            return Placement(None, as_name(root.name))
         is_here = os.path.isdir(directory)  # noqa: PTH112
         if not is_here and exclusions and exclusions.may_cover(directory):
             doubt = f"its directory {directory} is gone, and may have been a checkout of an excluded project"
-            return Place(None, refusal=f"{doubt}. If it was not, create that directory and import again")
-        return Place(OUTSIDE_WORKSPACE, warning=None if is_here else _not_here(directory))
+            return Placement(None, refusal=f"{doubt}. If it was not, create that directory and import again")
+        return Placement(OUTSIDE_WORKSPACE, warning=None if is_here else _not_here(directory))
     if project.excluded:
         state = "has a marker that cannot be read" if project.is_damaged else "is excluded"
-        return Place(None, refusal=f"the project {project.name} {state}")
-    return Place(project.workspace, as_name(project.name))
+        return Placement(None, refusal=f"the project {project.name} {state}")
+    return Placement(project.workspace, as_name(project.name))
 
 
 def _not_here(directory: str | None) -> str:
     return f"its directory {directory} is not on this machine, so it goes to `{OUTSIDE_WORKSPACE}`"
 
 
-class Survey:
+class HistorySurvey:
     def __init__(
         self, chat_workspace: str, *, marking: bool, client: str | None = None, home: Path | None = None
     ) -> None:
-        self._chat_place, self._client = Place(chat_workspace), client
+        self._chat_place, self._client = Placement(chat_workspace), client
         exclusions = Exclusions(home) if home else None
         self._place_of = cache(lambda directory: place_of(directory, marking=marking, exclusions=exclusions))
-        self._events_by_session: defaultdict[tuple[str, Place], Counter[str]] = defaultdict(Counter)
+        self._events_by_session: defaultdict[tuple[str, Placement], Counter[str]] = defaultdict(Counter)
         self._skipped: dict[Remark, None] = {}
         self._warnings: list[Remark] = []
 
@@ -129,7 +129,7 @@ class Survey:
             except Unreadable as cause:
                 self._skip(str(file), str(cause))
 
-    def findings(self) -> Findings:
+    def findings(self) -> HistoryFindings:
         destinations = tuple(
             Destination(
                 format=name,
@@ -140,11 +140,11 @@ class Survey:
             )
             for (name, place), counts in self._events_by_session.items()
         )
-        return Findings(
+        return HistoryFindings(
             destinations=destinations, skipped=tuple(self._skipped), warnings=tuple(self._warnings)
         )
 
-    def _events_of(self, document: Document) -> Iterator[Json]:
+    def _events_of(self, document: HistoryFile) -> Iterator[Json]:
         complaints: dict[str, None] = {}
         try:
             yield from self._read(document, complaints)
@@ -156,19 +156,19 @@ class Survey:
             reasons.append(f"and {unlisted:,} more")
         self._warnings += [remark(document.name, reason) for reason in reasons]
 
-    def _read(self, document: Document, complaints: dict[str, None]) -> Iterator[Json]:
+    def _read(self, document: HistoryFile, complaints: dict[str, None]) -> Iterator[Json]:
         complain, is_empty = complaints.setdefault, True
-        known, happenings = read_history(document.name, document.load(complain), complain)
-        for happening in happenings:
+        known, recordings = read_history(document.name, document.load(complain), complain)
+        for recorded in recordings:
             is_empty = False
-            place = self._chat_place if known.is_chat else self._place_of(happening.directory)
+            place = self._chat_place if known.is_chat else self._place_of(recorded.directory)
             if place.refusal:
                 self._skip(document.name, place.refusal)
                 continue
             if place.warning:
                 complain(place.warning)
             for event in as_events(
-                happening,
+                recorded,
                 workspace=place.workspace,
                 project=place.project,
                 client=self._client,
@@ -176,7 +176,7 @@ class Survey:
             ):
                 if cut_chars := event.get("cut_chars"):
                     complain(f"{cut_chars:,} characters were cut from a long text of {event['time']}")
-                self._events_by_session[known.name, place._replace(warning=None)][happening.session] += 1
+                self._events_by_session[known.name, place._replace(warning=None)][recorded.session] += 1
                 yield event
         if is_empty:
             complain("it holds no message and no tool call")

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from memvault.domain.session import EventKind
 from memvault.features.histories.client.events import (
     Complain,
-    Happening,
     Json,
+    RecordedEvent,
     Records,
     complain_of_unknown,
     prompt_fields,
@@ -35,21 +35,21 @@ def recognises(record: Json) -> bool:
     return "sessionId" in record and "type" in record
 
 
-def read(records: Records, complain: Complain, _path: str) -> Iterator[Happening]:
+def read(records: Records, complain: Complain, _path: str) -> Iterator[RecordedEvent]:
     lines = list(records)
     undone = Branches([record for _, record in lines]).undone()
-    transcript, happenings = _Transcript(), list[Happening]()
+    transcript, recordings = _Transcript(), list[RecordedEvent]()
     unknown: Counter[str] = Counter()
     for where, record in lines:
         with tolerating(where, complain):
             if record["type"] not in _KNOWN_TYPES:
                 unknown[record["type"]] += 1
-            happenings.extend(transcript.take(record, undone=record.get("uuid") in undone))
+            recordings.extend(transcript.take(record, undone=record.get("uuid") in undone))
     complain_of_unknown(unknown, complain)
     # Without a turn's id, what is said again after a rewind is the same event, and stands.
-    standing = {(each.kind, each.mark, each.text) for each in happenings if not each.undone}
+    standing = {(each.kind, each.mark, each.text) for each in recordings if not each.undone}
     return (
-        each for each in happenings if not (each.undone and (each.kind, each.mark, each.text) in standing)
+        each for each in recordings if not (each.undone and (each.kind, each.mark, each.text) in standing)
     )
 
 
@@ -60,12 +60,12 @@ class _Transcript:
         self._shell_input = ""
         """Of a `!` command, whose output is the next record."""
 
-    def take(self, record: Json, *, undone: bool) -> Iterator[Happening]:
+    def take(self, record: Json, *, undone: bool) -> Iterator[RecordedEvent]:
         # The hooks' `prompt_id`. Replies and queued prompts do not repeat it.
         if isinstance(named := record.get("promptId"), str) and not record.get("isSidechain"):
             self._turn = named
         for fields in self._fields(record):
-            yield Happening(
+            yield RecordedEvent(
                 agent="claude",
                 session=record["sessionId"],
                 time=record["timestamp"],
