@@ -5,63 +5,21 @@ with its key. A purged subject has no key to mend, so nothing of it comes back.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property
 from itertools import chain
 from typing import Protocol
 
 from memvault.domain.clock import NEVER
-from memvault.errors import Damaged, MemvaultError
-from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.manifest import Manifest
-from memvault.store.backups.writing import STRETCH_ENTRIES
 from memvault.store.chain import Head, Row, hashes_before, link, rows_between
 from memvault.store.chain_check import Fault, Problem, chain_faults, opens, purge_positions
 from memvault.store.keyring import KeyRow, wrap
 from memvault.store.last_versions import renew_last_versions
 from memvault.store.markers import MASKED_COPY, RULES_MARKER
-from memvault.store.sealing import BrokenSeal, Key, flipped_cells, single_flips
+from memvault.store.sealing import Key, flipped_cells, single_flips
 from memvault.store.snapshots import snapshot_path
 from memvault.store.store import SNAPSHOT_FOLDER, Store
-from memvault.store.transfer import from_bytes, insert
+from memvault.store.transfer import insert
 
 _TRIGGERS = "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = 'entries'"
-
-
-class Copies:
-    """What one backup folder can give, newest first. Whatever is damaged in it is passed over."""
-
-    def __init__(self, folder: BackupDirectory) -> None:
-        self._folder = folder
-        self._stretches: dict[str, dict[int, Row]] = {}
-        keys = folder.keys()
-        self._master, self._keys = Key(keys.master), {row.subject: row.wrapped for row in keys.keys}
-
-    def stretches(self, position: int) -> Iterator[dict[int, Row]]:
-        """Each stretch of entries that holds this position."""
-        index = (position - 1) // STRETCH_ENTRIES
-        names = (name for each in self._manifests for name in list(each.ledger.values())[index : index + 1])
-        for name in dict.fromkeys(names):
-            with suppress(MemvaultError, OSError, BrokenSeal):
-                if name not in self._stretches:
-                    rows = map(Row.of, from_bytes(self._folder.get_sealed(name))["entries"])
-                    self._stretches[name] = {row.header.position: row for row in rows}
-                if position in self._stretches[name]:
-                    yield self._stretches[name]
-
-    def key(self, subject: str) -> Key | None:
-        with suppress(BrokenSeal):
-            return Key(self._master.unseal(self._keys.get(subject) or b"", f"key {subject}"))
-        return None
-
-    def files(self, file_name: str) -> Iterator[bytes]:
-        for name in dict.fromkeys(filter(None, (each.snapshots.get(file_name) for each in self._manifests))):
-            with suppress(Damaged, OSError):
-                yield self._folder.get(name)
-
-    @cached_property
-    def _manifests(self) -> list[Manifest]:
-        return self._folder.sound_manifests()[::-1]
 
 
 class Backup(Protocol):

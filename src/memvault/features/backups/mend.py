@@ -3,6 +3,8 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from memvault.core.forgetting.erasing import erase
@@ -22,13 +24,54 @@ from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 from memvault.domain.memory import Vectors
 from memvault.domain.source import Snapshot
-from memvault.errors import InvalidInput, MemvaultError
+from memvault.errors import Damaged, InvalidInput, MemvaultError
 from memvault.store.backups.folder import BackupDirectory
+from memvault.store.backups.manifest import Manifest
 from memvault.store.backups.places import directories
+from memvault.store.backups.writing import STRETCH_ENTRIES
+from memvault.store.chain import Row
 from memvault.store.chain_check import chain_faults
 from memvault.store.masking import mask_stored
-from memvault.store.mending import Copies, Mender
+from memvault.store.mending import Mender
+from memvault.store.sealing import BrokenSeal, Key
 from memvault.store.survey import workspaces_of
+from memvault.store.transfer import from_bytes
+
+
+class Copies:
+    """What one backup folder can give, newest first. Whatever is damaged in it is passed over."""
+
+    def __init__(self, folder: BackupDirectory) -> None:
+        self._folder = folder
+        self._stretches: dict[str, dict[int, Row]] = {}
+        keys = folder.keys()
+        self._master, self._keys = Key(keys.master), {row.subject: row.wrapped for row in keys.keys}
+
+    def stretches(self, position: int) -> Iterator[dict[int, Row]]:
+        """Each stretch of entries that holds this position."""
+        index = (position - 1) // STRETCH_ENTRIES
+        names = (name for each in self._manifests for name in list(each.ledger.values())[index : index + 1])
+        for name in dict.fromkeys(names):
+            with suppress(MemvaultError, OSError, BrokenSeal):
+                if name not in self._stretches:
+                    rows = map(Row.of, from_bytes(self._folder.get_sealed(name))["entries"])
+                    self._stretches[name] = {row.header.position: row for row in rows}
+                if position in self._stretches[name]:
+                    yield self._stretches[name]
+
+    def key(self, subject: str) -> Key | None:
+        with suppress(BrokenSeal):
+            return Key(self._master.unseal(self._keys.get(subject) or b"", f"key {subject}"))
+        return None
+
+    def files(self, file_name: str) -> Iterator[bytes]:
+        for name in dict.fromkeys(filter(None, (each.snapshots.get(file_name) for each in self._manifests))):
+            with suppress(Damaged, OSError):
+                yield self._folder.get(name)
+
+    @cached_property
+    def _manifests(self) -> list[Manifest]:
+        return self._folder.sound_manifests()[::-1]
 
 
 @handles(MEND)
