@@ -6,10 +6,10 @@ Signing each decision about a claim.
 from collections.abc import Sequence
 from dataclasses import replace
 
+from memvault.core.memory.catalogue import record_type
 from memvault.core.memory.dialogue.archive import SPEAKERS
 from memvault.core.memory.dialogue.hearing import heard_in
 from memvault.core.memory.revocations import still_revoked
-from memvault.core.memory.vocabulary import record_type
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.provider import is_restricted, question_about
 from memvault.core.vault.settings import AdmissionMode

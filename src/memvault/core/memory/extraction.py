@@ -9,9 +9,9 @@ from itertools import chain
 from pydantic import ValidationError
 
 from memvault.core.memory.admission import propose
+from memvault.core.memory.catalogue import live_names
 from memvault.core.memory.drafts import ClaimDraft, claim_from_passage, find_quote
 from memvault.core.memory.takeaways import takeaways_in
-from memvault.core.memory.vocabulary import live_names
 from memvault.core.memory.writer import memory_writer
 from memvault.core.search.gate import Gate
 from memvault.core.search.index import corpus_of

@@ -20,8 +20,8 @@ from memvault.core.memory.api import (
     ReconcileReply,
     ReconcileRequest,
 )
+from memvault.core.memory.catalogue import live_names
 from memvault.core.memory.views import open_viewer
-from memvault.core.memory.vocabulary import live_names
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Claim

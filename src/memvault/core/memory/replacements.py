@@ -5,8 +5,8 @@ from datetime import datetime
 from itertools import chain, islice
 from typing import NamedTuple
 
+from memvault.core.memory.catalogue import ruling_id
 from memvault.core.memory.takeaways import takeaways_in
-from memvault.core.memory.vocabulary import ruling_id
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.search.index import corpus_of
 from memvault.core.vault.tasks import Linked, LinkTask

@@ -26,10 +26,9 @@ from memvault.core.memory.api import (
     StageTypeRequest,
     TypesReply,
 )
-from memvault.core.memory.catalogue import claims_in
+from memvault.core.memory.catalogue import claims_in, record_type, ruling_id, vocabulary_of
 from memvault.core.memory.names import census, flips, second_entity
 from memvault.core.memory.views import Viewer, find_memory, open_viewer
-from memvault.core.memory.vocabulary import record_type, ruling_id, vocabulary_of
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault

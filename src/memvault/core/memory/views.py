@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from memvault.core.memory.vocabulary import vocabulary_of
+from memvault.core.memory.catalogue import vocabulary_of
 from memvault.core.search.gate import Gate
 from memvault.core.search.index import corpus_of
 from memvault.core.vault.vault import OpenVault

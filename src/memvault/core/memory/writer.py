@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
+from memvault.core.memory.catalogue import slot_id, vocabulary_of
 from memvault.core.memory.takeaways import schedule_labelling
 from memvault.core.memory.timeline import arrange
-from memvault.core.memory.vocabulary import slot_id, vocabulary_of
 from memvault.core.search.embedding import schedule_embedding
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim, RestsOn

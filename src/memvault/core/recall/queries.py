@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from memvault.core.memory.catalogue import vocabulary_of
 from memvault.core.memory.views import Viewer
-from memvault.core.memory.vocabulary import vocabulary_of
 from memvault.core.recall.api import Result
 from memvault.core.recall.engines import Question, Replay, Router
 from memvault.core.recall.models import QueryModels

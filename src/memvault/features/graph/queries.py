@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memvault.core.memory.api import RulingView
-from memvault.core.memory.vocabulary import ruling_id
+from memvault.core.memory.catalogue import ruling_id
 from memvault.core.search.tables import Column
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault

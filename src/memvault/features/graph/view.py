@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from memvault.core.memory.catalogue import vocabulary_of
 from memvault.core.memory.views import Viewer, open_viewer
-from memvault.core.memory.vocabulary import vocabulary_of
 from memvault.core.search.gate import Allowed, Gate
 from memvault.core.search.tables import Column
 from memvault.core.vault.vault import OpenVault

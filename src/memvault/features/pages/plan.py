@@ -9,7 +9,7 @@ from datetime import tzinfo
 from functools import partial
 from importlib.metadata import version
 
-from memvault.core.memory.vocabulary import vocabulary_of
+from memvault.core.memory.catalogue import vocabulary_of
 from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.classification import Sensitivity
