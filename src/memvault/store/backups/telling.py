@@ -12,13 +12,13 @@ from pydantic import ValidationError
 from memvault.domain.action import Action
 from memvault.domain.claim import Claim
 from memvault.domain.contract import Token
-from memvault.domain.entry import Record
+from memvault.domain.entry import Entry, Record
 from memvault.domain.forgetting import BackupFolder, Purge, Revocation
 from memvault.domain.memory import Memory
 from memvault.domain.policy import HeldPolicy
 from memvault.domain.restriction import Restriction
 from memvault.domain.session import SessionEvent
-from memvault.domain.source import Source
+from memvault.domain.source import Snapshot, Source
 from memvault.errors import Damaged, MemvaultError
 from memvault.store.backups.folder import BackupDirectory, FolderKeys, ListedPurge
 from memvault.store.backups.keeping import holds, is_kept
@@ -30,13 +30,49 @@ from memvault.store.backups.places import (
     pulled_copies,
     recognise_folder,
 )
-from memvault.store.backups.remnants import remnants_after
+from memvault.store.backups.remnants import _REWRITTEN_KINDS, Remnant, SealedRemnant
 from memvault.store.backups.residence import Keeper, residence_of
 from memvault.store.chain import Head
 from memvault.store.policies import Policies
 from memvault.store.store import Store, file_marks, passage_mark
 from memvault.store.timekeeping import Activity
 from memvault.store.transfer import revisions
+
+
+def remnants_after(store: Store, position: int) -> tuple[SealedRemnant, ...]:
+    """Of the purges after that position, as they are now."""
+    purges = (entry.record for entry in store.ledger.everywhere(Purge) if entry.position > position)
+    entries = {e.subject: e for purge in purges if not purge.is_expiry for e in _kept_by(store, purge)}
+    return tuple(filter(None, (_sealed(store, entry) for entry in entries.values())))
+
+
+def _kept_by(store: Store, purge: Purge) -> Iterator[Entry[Record]]:
+    ledger = store.ledger
+    for source in {each for subject in purge.subjects for each in ledger.parents_of(Snapshot, subject)}:
+        yield from (entry for entry in ledger.children(Snapshot, source) if entry.record.stands_for)
+    living = (subject for subject in purge.subjects if store.keyring.wrapped(subject))
+    yield from filter(None, (ledger.latest_any(_REWRITTEN_KINDS, subject) for subject in living))
+
+
+def _sealed(store: Store, entry: Entry[Record]) -> SealedRemnant | None:
+    record, parent = entry.record, entry.parent or ""
+    with suppress(Damaged):
+        remnant = Remnant(
+            subject=entry.subject,
+            workspace=entry.workspace or "",
+            parent=parent,
+            kind=record.entry_kind,
+            body=record.model_dump_json(exclude_none=True),
+        )
+        if isinstance(record, Snapshot):
+            content = store.snapshots.original(parent, record.sha256)
+            reading = store.snapshots.reading(parent, record.sha256, record.reader)
+            remnant = remnant.model_copy(update={"content": content, "reading": reading})
+        if key := store.keyring.get(entry.subject):
+            sealed = key.seal(remnant.model_dump_json().encode(), f"remnant {entry.subject}")
+            return SealedRemnant(subject=entry.subject, sealed=sealed)
+    return None
+
 
 RESTRICTED_KINDS: tuple[type[Record], ...] = (Token, Source, Memory, Claim, SessionEvent, Action)
 _LOOK_BACK_ENTRIES_MAX = 200
