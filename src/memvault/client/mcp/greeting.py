@@ -128,7 +128,7 @@ def _initialised(version: str) -> Json:
 
 def _caller(home: str) -> Json | None:
     url, token = os.environ.get("MEMVAULT_URL"), os.environ.get("MEMVAULT_TOKEN", "")
-    known = connection.Connection(url, token, "") if url else connection.load_connection(home)
+    known = connection.AgentsConnection(url, token, "") if url else connection.load_connection(home)
     with suppress(OSError):
         caller = server.get(known, "/v1/whoami", time.monotonic() + WHOAMI_SECONDS_MAX)
         return caller if "contract" in caller else None
