@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from memvault.cli.output import counted, one_line, say, warn, when
 from memvault.core.memory.api import WriteOutcome, WriteReply
 from memvault.core.recall.api import EngineOutcome, RecallReply, RecallState, Result, ScoreBreakdown
+from memvault.domain.engines import Engine
 from memvault.domain.freshness import Freshness
 from memvault.domain.memory_view import Citation, MemoryView, Verdict
-from memvault.domain.query import Engine
 
 MARGIN = 4
 _HEADLINES = {

@@ -1,12 +1,12 @@
 """A question as a list of steps that can be stored and run again, and the receipt of one run."""
 
 from datetime import date, datetime
-from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, PositiveInt, model_validator
 
 from memvault.domain.contract import Contract
+from memvault.domain.engines import Effort, Engine
 from memvault.domain.fields import Moment, Name, Position, QueryText, checked_input
 from memvault.domain.freshness import Freshness
 from memvault.domain.limits import RESULTS_MAX
@@ -15,20 +15,6 @@ from memvault.text.secrets.finding import mask_name, mask_secrets
 
 STEPS_MAX = 32
 HalfLife = Annotated[float, Field(ge=0.001, le=1e6)]
-
-
-class Effort(StrEnum):
-    FAST = "fast"
-    DEEP = "deep"
-
-
-class Engine(StrEnum):
-    """Where memory ids come from. None of them decides what is served."""
-
-    WORKING = "working"
-    LOCAL = "local"
-    GRAPH = "graph"
-    HINDSIGHT = "hindsight"
 
 
 Engines = Annotated[tuple[Engine, ...], Field(min_length=1, max_length=len(Engine))]

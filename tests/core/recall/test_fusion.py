@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from memvault.core.recall.fusion import Fusion
 from memvault.core.search.ranking import Hit, Ranking
-from memvault.domain.query import Engine, Select
+from memvault.domain.engines import Engine
+from memvault.domain.query import Select
 
 SOME_IDS = st.lists(st.sampled_from("abcdefghijklmnopqrst"), unique=True)
 OTHERS = [engine for engine in Engine if engine is not Engine.LOCAL]

@@ -8,7 +8,8 @@ from memvault.core.recall import engines as router
 from memvault.core.recall.api import RECALL, REPLAY, RecallRequest, ReplayRequest
 from memvault.core.vault.dispatch import perform
 from memvault.domain.contract import CONTRACT_BY_ROLE, Caller, Role
-from memvault.domain.query import Effort, Engine, Proposal
+from memvault.domain.engines import Effort, Engine
+from memvault.domain.query import Proposal
 from memvault.errors import InvalidInput
 from tests.support.servers import PATIENCE_SECONDS, eventually
 from tests.support.vaults import opened, texts

@@ -1,7 +1,7 @@
 import pytest
 
 from memvault.core.recall.routing import engines_for
-from memvault.domain.query import Effort
+from memvault.domain.engines import Effort
 
 
 def chosen(question, effort=Effort.FAST, in_session=False, has_hindsight=True):

@@ -4,13 +4,14 @@ from typing import Self
 from pydantic import Field, PositiveInt, model_validator
 
 from memvault.domain.contract import Right
+from memvault.domain.engines import Effort, Engine
 from memvault.domain.fields import Moment, Name, QueryText
 from memvault.domain.freshness import Use
 from memvault.domain.limits import RESULTS_MAX
 from memvault.domain.memory_view import Considered, MemoryView
 from memvault.domain.operation import DEFAULT_WORKSPACE, Operation, Reply, Request, WorkspaceRequest
 from memvault.domain.outcomes import Usefulness
-from memvault.domain.query import Effort, Engine, Engines, HalfLife, Query, Receipt
+from memvault.domain.query import Engines, HalfLife, Query, Receipt
 
 
 class RecallState(StrEnum):

@@ -22,9 +22,9 @@ from memvault.cli.options import (
 )
 from memvault.cli.output import emit, one_line, say, warn
 from memvault.core.recall.api import Angle, Answer, RecallState, ReplayOutcome, ReplayReply
+from memvault.domain.engines import Effort, Engine
 from memvault.domain.fields import checked_input
 from memvault.domain.ids import IdKind
-from memvault.domain.query import Effort, Engine
 from memvault.errors import InvalidInput, Unreadable
 from memvault.text.decoding import decode
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 from memvault.core.vault.registry import Feature
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.query import Effort, Engine, Select
+from memvault.domain.engines import Effort, Engine
+from memvault.domain.query import Select
 
 if TYPE_CHECKING:
     from memvault.core.memory.views import Viewer

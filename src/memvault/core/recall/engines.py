@@ -18,7 +18,8 @@ from memvault.core.recall.engine import RecallEngine
 from memvault.core.vault.registry import features
 from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.query import Engine, Proposal, Select
+from memvault.domain.engines import Engine
+from memvault.domain.query import Proposal, Select
 from memvault.errors import MemvaultError, whereabouts
 
 THREADS = 8

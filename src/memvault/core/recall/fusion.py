@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
 from memvault.core.search.ranking import SCORE_DECIMALS, Hit, Ranking
+from memvault.domain.engines import Engine
 from memvault.domain.entry import Entry
 from memvault.domain.memory import Memory
-from memvault.domain.query import Engine, Select
+from memvault.domain.query import Select
 from memvault.text.terms import query_terms
 
 SHARE_OF_PLACES = {Engine.WORKING: 0.5, Engine.GRAPH: 0.5, Engine.HINDSIGHT: 0.2}

@@ -31,9 +31,10 @@ from memvault.core.vault.verify import damage_warning
 from memvault.core.vault.workspaces import shared_with
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.contract import OWNER_CONTRACT, Caller, Contract
+from memvault.domain.engines import Engine
 from memvault.domain.freshness import Freshness
 from memvault.domain.memory_view import Considered, Verdict
-from memvault.domain.query import At, Compose, Decay, Engine, Proposal, Query, Receipt, Select, Step
+from memvault.domain.query import At, Compose, Decay, Proposal, Query, Receipt, Select, Step
 
 _STATE_BY_STATUS = {
     Freshness.STALE: RecallState.STALE,

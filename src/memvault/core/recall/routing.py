@@ -2,7 +2,7 @@
 
 import re
 
-from memvault.domain.query import Effort, Engine
+from memvault.domain.engines import Effort, Engine
 
 ROUTED_CHARS_MAX = 400
 """A longer text is a pasted document, and holds every cue by chance."""

@@ -20,6 +20,7 @@ from memvault.core.search.gate import Allowed
 from memvault.core.search.ranking import SCORE_DECIMALS, Hit, Ranking, rank
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
+from memvault.domain.engines import Effort, Engine
 from memvault.domain.entry import Entry, Record
 from memvault.domain.freshness import Freshness
 from memvault.domain.limits import RESULTS_MAX
@@ -27,7 +28,7 @@ from memvault.domain.memory import Memory
 from memvault.domain.memory_view import Considered, Verdict
 from memvault.domain.names import TypeStage, plain_name
 from memvault.domain.outcomes import Fold, Usefulness
-from memvault.domain.query import Effort, Engine, Select
+from memvault.domain.query import Select
 from memvault.domain.replacing import is_replaced_for
 
 UPDATE_MARGIN = 0.001

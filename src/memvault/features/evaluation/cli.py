@@ -6,7 +6,7 @@ import typer
 from memvault import Vault
 from memvault.cli.options import Json, Workspace
 from memvault.cli.output import counted, emit, one_line, say, warn
-from memvault.domain.query import Effort
+from memvault.domain.engines import Effort
 from memvault.features.evaluation.client import Score, read_trials, score
 
 commands = typer.Typer()

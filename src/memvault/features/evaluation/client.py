@@ -21,9 +21,9 @@ from memvault.client.local import LocalBackend
 from memvault.core.recall.api import Result
 from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import Settings
+from memvault.domain.engines import Effort
 from memvault.domain.fields import QueryText, describe_problems
 from memvault.domain.operation import Reply
-from memvault.domain.query import Effort
 from memvault.errors import InvalidInput, Unreadable
 from memvault.text.dates import parse_time
 from memvault.text.decoding import decode

@@ -9,9 +9,10 @@ from memvault.core.vault.api import ProjectionStatus
 from memvault.core.vault.projections import Projection
 from memvault.core.vault.registry import Chore, OutstandingCopy
 from memvault.core.vault.vault import OpenVault
+from memvault.domain.engines import Engine
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
-from memvault.domain.query import Engine, Select
+from memvault.domain.query import Select
 
 if TYPE_CHECKING:
     from memvault.core.memory.views import Viewer

@@ -10,10 +10,11 @@ from memvault.core.vault.api import ProjectionStatus
 from memvault.core.vault.projections import Projection
 from memvault.core.vault.registry import Chore, OutstandingCopy
 from memvault.core.vault.vault import OpenVault
+from memvault.domain.engines import Effort, Engine
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind
-from memvault.domain.query import Effort, Engine, Select
+from memvault.domain.query import Select
 from memvault.errors import MemvaultError
 
 if TYPE_CHECKING:

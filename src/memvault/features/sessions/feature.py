@@ -8,10 +8,11 @@ from memvault.core.recall.engine import Proposing, RecallEngine
 from memvault.core.vault.health import HealthCheck
 from memvault.core.vault.registry import OutstandingCopy
 from memvault.core.vault.vault import OpenVault
+from memvault.domain.engines import Engine
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
 from memvault.domain.job import JobKind
-from memvault.domain.query import Engine, Select
+from memvault.domain.query import Select
 from memvault.domain.session import Session
 
 if TYPE_CHECKING:
