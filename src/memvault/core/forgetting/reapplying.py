@@ -20,7 +20,7 @@ from memvault.domain.ids import SHA256_PADDING
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
 from memvault.domain.source import Snapshot, Source
-from memvault.store.backups.folder import FolderKeys, ListedPurge
+from memvault.store.backups.manifest import FolderKeys, ListedPurge
 
 
 def reapply(vault: OpenVault, known: Sequence[FolderKeys]) -> int:

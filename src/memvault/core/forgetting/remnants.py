@@ -16,7 +16,7 @@ from memvault.domain.memory import Memory
 from memvault.domain.reading import Locator
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source, SourceKind
-from memvault.store.backups.folder import FolderKeys
+from memvault.store.backups.manifest import FolderKeys
 from memvault.store.backups.remnants import Remnant
 from memvault.store.keyring import KeyRow, wrap
 from memvault.store.sealing import Key

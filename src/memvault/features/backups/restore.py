@@ -38,9 +38,9 @@ from memvault.features.backups.api import (
 )
 from memvault.features.backups.create import backup_directory
 from memvault.features.backups.restrictions import bar_again, restrict_again, tighten_policy
-from memvault.store.backups.folder import BackupDirectory, FolderKeys
+from memvault.store.backups.folder import BackupDirectory
 from memvault.store.backups.keeping import is_kept
-from memvault.store.backups.manifest import Manifest, newest
+from memvault.store.backups.manifest import FolderKeys, Manifest, newest
 from memvault.store.backups.places import (
     IN_HOME,
     as_found,

@@ -4,7 +4,8 @@ from contextlib import suppress
 from enum import Enum, auto
 
 from memvault.errors import MemvaultError
-from memvault.store.backups.folder import BackupDirectory, FolderKeys
+from memvault.store.backups.folder import BackupDirectory
+from memvault.store.backups.manifest import FolderKeys
 from memvault.store.backups.places import directories, is_in_home
 from memvault.store.backups.residence import Keeper, Residence, residence_of
 from memvault.store.store import Store

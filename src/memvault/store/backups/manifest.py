@@ -3,13 +3,22 @@
 Rows of the database, to and from bytes.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import pairwise
+from typing import Self
 
 from pydantic import AwareDatetime
 
+from memvault.domain.forgetting import BackupFolder, PulledCopy, Purge, Revocation
+from memvault.domain.policy import HeldPolicy
+from memvault.domain.restriction import Restriction
 from memvault.domain.value import Value
+from memvault.store.backups.remnants import Remnant, SealedRemnant
+from memvault.store.backups.residence import Keeper
+from memvault.store.keyring import KeyRow, wrap
+from memvault.store.sealing import BrokenSeal, Key
 
 NEWEST_KEPT = 10
 LEAP = timedelta(days=31)
@@ -85,3 +94,84 @@ def worth_keeping(manifests: Sequence[Manifest]) -> set[str]:
             last_of_period.setdefault(period_of(manifest.created_at), manifest.id)
         kept.update(list(last_of_period.values())[:count])
     return kept
+
+
+class ListedPurge(Value):
+    id: str
+    workspace: str
+    recorded_at: AwareDatetime
+    purge: Purge
+
+
+class Standing(Value):
+    """In a file of its own, so that a rollback to format 1 can still read the keyring."""
+
+    keeper: Keeper | None = None
+    records: tuple[BackupFolder, ...] = ()
+    restrictions: tuple[Restriction, ...] = ()
+    revocations: tuple[Revocation, ...] = ()
+    remnants: tuple[SealedRemnant, ...] = ()
+    policy: HeldPolicy | None = None
+
+
+class FolderKeys(Standing):
+    """Outside every manifest, so that a purge can replace it and leave the backups whole."""
+
+    master: bytes
+    keys: tuple[KeyRow, ...]
+    purges: tuple[ListedPurge, ...]
+    folders: tuple[str, ...]
+    """The paths of `records`, which format 1 lacks."""
+    copies: tuple[PulledCopy, ...] = ()
+
+    @property
+    def purged(self) -> set[str]:
+        return {row.subject for row in self.keys if row.wrapped is None}
+
+    def _purged_in_both(self, other: "FolderKeys") -> set[str]:
+        """The subjects of which `other` knows every purge that is known here."""
+        told = {listed.id for listed in other.purges}
+        untold = {subject for each in self.purges if each.id not in told for subject in each.purge.subjects}
+        return {subject for each in self.purges for subject in each.purge.subjects} - untold
+
+    def joined(self, other: "FolderKeys") -> Self:
+        """With what only `other` knows, and its good copy of any key that is damaged here."""
+        rows = {row.subject: row for row in self.keys}
+        settled = self._purged_in_both(other)
+        for row in other.keys:
+            own = rows.get(row.subject)
+            if own and not own.wrapped and row.wrapped and row.since and row.subject in settled:
+                own = None  # Made after its purge, for what was kept. The later backups need it.
+            if own and own.wrapped and own.wrapped == row.wrapped:
+                rows[row.subject] = row
+            elif own is None or (own.wrapped and row.wrapped and not self._unwrapped(own)):
+                key = other._unwrapped(row)
+                rows[row.subject] = row._replace(
+                    wrapped=wrap(Key(self.master), row.subject, key) if key else row.wrapped
+                )
+        purges = {listed.id: listed for listed in (*other.purges, *self.purges)}
+        restrictions = {each.subject: each for each in (*other.restrictions, *self.restrictions)}
+        remnants = {each.subject: each for each in (*other.remnants, *self.remnants)}
+        gone = {subject for subject, row in rows.items() if row.wrapped is None}
+        return self.model_copy(
+            update={
+                "keys": tuple(rows.values()),
+                "purges": tuple(purges.values()),
+                "restrictions": tuple(restrictions.values()),
+                "revocations": tuple(dict.fromkeys((*other.revocations, *self.revocations))),
+                "remnants": tuple(each for each in remnants.values() if each.subject not in gone),
+                "policy": self.policy or other.policy,
+            }
+        )
+
+    def opened_remnants(self) -> Iterator[tuple[Remnant, Key]]:
+        rows = {row.subject: row for row in self.keys}
+        for each in self.remnants:
+            if (row := rows.get(each.subject)) and row.wrapped and (key := self._unwrapped(row)):
+                with suppress(BrokenSeal):
+                    yield each.opened(key), key
+
+    def _unwrapped(self, row: KeyRow) -> Key | None:
+        with suppress(BrokenSeal):
+            return Key(Key(self.master).unseal(row.wrapped or b"", f"key {row.subject}"))
+        return None

@@ -20,8 +20,9 @@ from memvault.domain.restriction import Restriction
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source
 from memvault.errors import Damaged, MemvaultError
-from memvault.store.backups.folder import BackupDirectory, FolderKeys, ListedPurge
+from memvault.store.backups.folder import BackupDirectory
 from memvault.store.backups.keeping import holds, is_kept
+from memvault.store.backups.manifest import FolderKeys, ListedPurge
 from memvault.store.backups.places import (
     all_folders,
     as_found,

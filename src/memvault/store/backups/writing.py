@@ -17,9 +17,9 @@ from memvault.domain.forgetting import Purge
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, InvalidInput, WrongKey
 from memvault.store.backups.coverage import forget_schedule, note_backup
-from memvault.store.backups.folder import BackupDirectory, FolderKeys
+from memvault.store.backups.folder import BackupDirectory
 from memvault.store.backups.keeping import Title, continues, holds, owner_of, title_to
-from memvault.store.backups.manifest import Keep, Manifest, worth_keeping
+from memvault.store.backups.manifest import FolderKeys, Keep, Manifest, worth_keeping
 from memvault.store.backups.places import (
     BEFORE_MIGRATION,
     directories,
