@@ -18,6 +18,7 @@ from memvault.core.memory.api import (
     ReviewGroup,
     ReviewReply,
     ReviewRequest,
+    RuleRequest,
     Verdict,
 )
 from memvault.core.memory.catalogue import claims_in
@@ -28,11 +29,11 @@ from memvault.core.memory.review_queues import (
     bare,
     choices_of,
     choose,
-    decide_proposal,
     open_items,
     open_proposals,
     part_of,
 )
+from memvault.core.memory.rulings import rule
 from memvault.core.memory.views import open_viewer
 from memvault.core.memory.write_requests import finish_jobs
 from memvault.core.memory.writer import MemoryWriter, memory_writer
@@ -55,7 +56,15 @@ from memvault.domain.freshness import Event, after
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 from memvault.domain.memory import Withdrawal
+from memvault.domain.names import RulingState
 from memvault.errors import InvalidInput
+
+_STATE_BY_VERDICT = {Verdict.APPROVE: RulingState.RATIFIED, Verdict.REJECT: RulingState.DISMISSED}
+
+
+def decide_proposal(vault: OpenVault, caller: Caller, request: DecideRequest, proposal: str) -> None:
+    state = _STATE_BY_VERDICT[request.verdict]
+    rule(vault, caller, RuleRequest(workspace=request.workspace, id=proposal, state=state))
 
 
 @handles(REVIEW)

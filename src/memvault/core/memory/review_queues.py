@@ -10,14 +10,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from memvault.core.memory.api import (
-    DecideRequest,
     Queue,
     ReviewGroup,
-    RuleRequest,
-    Verdict,
 )
 from memvault.core.memory.catalogue import claims_in
-from memvault.core.memory.rulings import rule
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.admission import Reason
 from memvault.domain.claim import (
@@ -44,8 +40,6 @@ _QUEUE_BY_REASON = {
 }
 _ADMIT = "Approve to admit it, or reject it."
 _STILL_TRUE = "Approve if it still holds; reject to end it now."
-
-_STATE_BY_VERDICT = {Verdict.APPROVE: RulingState.RATIFIED, Verdict.REJECT: RulingState.DISMISSED}
 
 
 @dataclass(frozen=True)
@@ -159,11 +153,6 @@ def open_proposals(vault: OpenVault, workspace_name: str) -> list[ReviewGroup]:
     return [
         _group(entry.subject, entry.record) for entry in rulings if entry.record.state is RulingState.PROPOSED
     ]
-
-
-def decide_proposal(vault: OpenVault, caller: Caller, request: DecideRequest, proposal: str) -> None:
-    state = _STATE_BY_VERDICT[request.verdict]
-    rule(vault, caller, RuleRequest(workspace=request.workspace, id=proposal, state=state))
 
 
 def _group(ruling_id: str, ruling: Ruling) -> ReviewGroup:
