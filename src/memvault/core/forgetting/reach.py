@@ -18,7 +18,7 @@ from memvault.core.forgetting.copies import (
     wordings,
 )
 from memvault.core.forgetting.standins import Rest, holders, rest_of_passage, retitled
-from memvault.core.memory.dialogue.archive import notes_of
+from memvault.core.memory.dialogue.sessions import notes_of
 from memvault.core.memory.revocations import hashed_words
 from memvault.core.recall.usefulness import episodes_served
 from memvault.core.sources.blanking import StandIn

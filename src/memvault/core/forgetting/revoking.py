@@ -5,7 +5,7 @@ from datetime import datetime
 
 from memvault.core.forgetting.api import HOLD, REVOKE, HoldRequest, RevokeRequest, Standing
 from memvault.core.forgetting.copies import Copies, copies_of_memories, copies_of_source
-from memvault.core.memory.dialogue.archive import follow_revocation, notes_of
+from memvault.core.memory.dialogue.sessions import follow_revocation, notes_of
 from memvault.core.memory.revocations import record_earlier_revocations, record_words
 from memvault.core.memory.write_requests import require_unchanged_memory, require_unchanged_source
 from memvault.core.memory.writer import MemoryWriter, memory_writer

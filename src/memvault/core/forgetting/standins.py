@@ -6,7 +6,8 @@ from functools import partial
 
 from memvault.core.forgetting.copies import Copies
 from memvault.core.memory.admission import attest_owner
-from memvault.core.memory.dialogue.archive import Archive, Delivery, stored_id
+from memvault.core.memory.dialogue.archive import Archive, Delivery
+from memvault.core.memory.dialogue.sessions import stored_id
 from memvault.core.memory.passages import masked_passages, record_snapshot
 from memvault.core.memory.writer import MemoryWriter
 from memvault.core.sources.blanking import BLANK, StandIn, blanked_file, found_in

@@ -6,7 +6,7 @@ Raising the guard of sources that the vault already holds.
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from memvault.core.memory.dialogue.archive import notes_of
+from memvault.core.memory.dialogue.sessions import notes_of
 from memvault.core.memory.write_requests import require_unchanged_source
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.api import CLASSIFY, ClassifyReply, ClassifyRequest, Provenance, StagedFile

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable, Iterator
 
-from memvault.core.memory.dialogue.archive import follow_revocation
+from memvault.core.memory.dialogue.sessions import follow_revocation
 from memvault.core.memory.passages import standing_passages
 from memvault.core.memory.revocations import as_revoked, kept_for_file, kept_revocation, record_revocation
 from memvault.core.memory.writer import MemoryWriter, memory_writer

@@ -15,15 +15,8 @@ from pathlib import PurePosixPath
 
 from pydantic import JsonValue
 
-from memvault.core.memory.dialogue.archive import (
-    READER,
-    SPEAKERS,
-    Archive,
-    Delivery,
-    notes_of,
-    session_id,
-    stored_id,
-)
+from memvault.core.memory.dialogue.archive import READER, SPEAKERS, Archive, Delivery
+from memvault.core.memory.dialogue.sessions import notes_of, session_id, stored_id
 from memvault.core.memory.dialogue.speech import remember_what_was_said
 from memvault.core.memory.notes import guards_of_memories, guards_of_reach
 from memvault.core.memory.passages import record_snapshot

@@ -4,7 +4,7 @@ import secrets
 import time
 from collections.abc import Iterable
 
-from memvault.core.memory.dialogue.archive import session_id
+from memvault.core.memory.dialogue.sessions import session_id
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import current_epoch
 from memvault.core.vault.health import Shown

@@ -1,6 +1,6 @@
 """What has become of delivered events, for a client that keeps them until a backup covers them."""
 
-from memvault.core.memory.dialogue.archive import session_id, stored_id
+from memvault.core.memory.dialogue.sessions import session_id, stored_id
 from memvault.core.sources.tombstones import standing_tombstones
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import current_epoch

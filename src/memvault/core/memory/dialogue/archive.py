@@ -9,15 +9,10 @@ import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
 
-from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.claim import RestsOn
 from memvault.domain.entry import Entry
-from memvault.domain.ids import IdKind
-from memvault.domain.memory import Memory
 from memvault.domain.reading import Locator, Passage, Reading
-from memvault.domain.session import CapturedEvent, EventKind, EventName, SessionEvent
-from memvault.domain.source import Source
+from memvault.domain.session import CapturedEvent, EventKind, SessionEvent
 from memvault.readers.splitting import split_span
 from memvault.store.staging import Staged
 
@@ -25,17 +20,6 @@ READER = "session/1"
 SPEAKERS = {EventKind.PROMPT: "user", EventKind.REPLY: "assistant"}
 READINGS_KEPT = 16
 _SEPARATOR = "\n\n"
-
-
-def session_id(vault: OpenVault, workspace: str, agent_session: str) -> str:
-    """A resumed session keeps its agent's id, and so this one; a fork gets another."""
-    return vault.store.id_for(IdKind.SOURCE, workspace, "session", agent_session)
-
-
-def stored_id(vault: OpenVault, event: CapturedEvent | EventName) -> str:
-    return vault.store.id_for(
-        IdKind.EVENT, vault.store.workspace_id(event.workspace), event.session, event.id
-    )
 
 
 class Delivery:
@@ -85,27 +69,3 @@ class Archive:
 
     def text_of(self, event: SessionEvent) -> str:
         return self._reading(event.snapshot).shown(event.start, event.end) if event.end > event.start else ""
-
-
-def tie_to_session(writer: MemoryWriter, note_id: str, session_id: str) -> None:
-    writer.write.append(note_id, RestsOn(), workspace=writer.workspace, parent=session_id)
-
-
-def notes_of(vault: OpenVault, session_id: str) -> list[Entry[Source]]:
-    """None for a source that is no session."""
-    resting = vault.ledger.subjects_under(RestsOn, session_id)
-    return [note for subject in resting if (note := vault.ledger.latest(Source, subject))]
-
-
-def follow_revocation(writer: MemoryWriter, passage: Memory) -> None:
-    """Call once the passage is written. Its event is out of use for as long as any of its passages is."""
-    ledger, evidence = writer.vault.ledger, passage.evidence[0]
-    event = ledger.latest(SessionEvent, evidence.locator.message or "")
-    if event is None or event.parent != evidence.source:
-        return
-    revoked = any(
-        entry.record.is_revoked and entry.record.evidence[0].locator.message == event.subject
-        for entry in ledger.children(Memory, evidence.source)
-    )
-    if revoked != event.record.revoked:
-        writer.write.revise(event, event.record.but(revoked=revoked))

@@ -1,0 +1,43 @@
+from memvault.core.memory.writer import MemoryWriter
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.claim import RestsOn
+from memvault.domain.entry import Entry
+from memvault.domain.ids import IdKind
+from memvault.domain.memory import Memory
+from memvault.domain.session import CapturedEvent, EventName, SessionEvent
+from memvault.domain.source import Source
+
+
+def session_id(vault: OpenVault, workspace: str, agent_session: str) -> str:
+    """A resumed session keeps its agent's id, and so this one; a fork gets another."""
+    return vault.store.id_for(IdKind.SOURCE, workspace, "session", agent_session)
+
+
+def stored_id(vault: OpenVault, event: CapturedEvent | EventName) -> str:
+    return vault.store.id_for(
+        IdKind.EVENT, vault.store.workspace_id(event.workspace), event.session, event.id
+    )
+
+
+def tie_to_session(writer: MemoryWriter, note_id: str, session_id: str) -> None:
+    writer.write.append(note_id, RestsOn(), workspace=writer.workspace, parent=session_id)
+
+
+def notes_of(vault: OpenVault, session_id: str) -> list[Entry[Source]]:
+    """None for a source that is no session."""
+    resting = vault.ledger.subjects_under(RestsOn, session_id)
+    return [note for subject in resting if (note := vault.ledger.latest(Source, subject))]
+
+
+def follow_revocation(writer: MemoryWriter, passage: Memory) -> None:
+    """Call once the passage is written. Its event is out of use for as long as any of its passages is."""
+    ledger, evidence = writer.vault.ledger, passage.evidence[0]
+    event = ledger.latest(SessionEvent, evidence.locator.message or "")
+    if event is None or event.parent != evidence.source:
+        return
+    revoked = any(
+        entry.record.is_revoked and entry.record.evidence[0].locator.message == event.subject
+        for entry in ledger.children(Memory, evidence.source)
+    )
+    if revoked != event.record.revoked:
+        writer.write.revise(event, event.record.but(revoked=revoked))
