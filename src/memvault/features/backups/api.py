@@ -98,7 +98,7 @@ LIST_BACKUPS = Operation(
     outdates_clients=True,
 )
 PLACES = Operation(
-    "features.backups.places",
+    "features.backups.listing",
     "GET",
     "/v1/backups/folders",
     Right.MANAGE,
@@ -107,7 +107,7 @@ PLACES = Operation(
     "Where backups are kept",
 )
 RETIRE = Operation(
-    "features.backups.places",
+    "features.backups.listing",
     "POST",
     "/v1/backups/retire",
     Right.MANAGE,

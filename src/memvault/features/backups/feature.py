@@ -32,7 +32,7 @@ class Backups(Feature):
         after_operation(vault, may_back_up=operation.method != "GET")
 
     def forget(self, vault: OpenVault, purge: Entry[Purge]) -> Iterable[OutstandingCopy]:
-        from memvault.features.backups.places import clear_backups
+        from memvault.features.backups.listing import clear_backups
 
         return clear_backups(vault, purge)
 
