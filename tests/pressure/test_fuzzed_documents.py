@@ -8,7 +8,7 @@ import pytest
 from hypothesis import strategies as st
 
 from memvault import Query, Vault, check_proof
-from memvault.core.recall import cli as querying
+from memvault.core.recall.cli import questions as querying
 from memvault.core.sources.client.plan import ImportPlan
 from memvault.core.vault.settings import CONFIG_NAME, load_settings
 from memvault.errors import Damaged, InvalidInput, MemvaultError, NewerFormat

@@ -18,7 +18,7 @@ from memvault.core.vault.saved_server import SavedServer, SshTarget, load_saved_
 from memvault.core.vault.settings import Settings, load_settings
 from memvault.domain.fields import checked_input
 from memvault.errors import InvalidInput, MemvaultError
-from memvault.features.health.cli import show_checks
+from memvault.features.health.cli.checks import show_checks
 from memvault.hook.spool import Spool
 from memvault.store.home import Home
 

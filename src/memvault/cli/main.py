@@ -17,8 +17,8 @@ PANELS = {
         "tour": "cli.serving",
         "serve": "cli.serving",
         "open": "cli.serving",
-        "status": "features.health.cli",
-        "doctor": "features.health.cli",
+        "status": "features.health.cli.checks",
+        "doctor": "features.health.cli.checks",
         "fetch-models": "cli.serving",
     },
     "Bring in": {
@@ -30,11 +30,11 @@ PANELS = {
         "source": "core.sources.cli.sources",
     },
     "Find": {
-        "recall": "core.recall.cli",
-        "ask": "core.recall.cli",
-        "reflect": "core.recall.cli",
-        "query": "core.recall.cli",
-        "replay": "core.recall.cli",
+        "recall": "core.recall.cli.questions",
+        "ask": "core.recall.cli.questions",
+        "reflect": "core.recall.cli.questions",
+        "query": "core.recall.cli.questions",
+        "replay": "core.recall.cli.questions",
         "history": "core.memory.cli",
         "inspect": "core.memory.cli",
         "graph": "features.graph.cli",
@@ -44,7 +44,7 @@ PANELS = {
     "Correct and curate": {
         "correct": "core.memory.cli",
         "retract": "core.memory.cli",
-        "derive": "core.recall.cli",
+        "derive": "core.recall.cli.questions",
         "review": "core.memory.cli",
         "audit": "core.memory.cli",
         "names": "core.memory.cli",
@@ -109,7 +109,7 @@ PANELS = {
         "projection": "core.vault.cli.upkeep",
         "rebuild": "core.vault.cli.upkeep",
         "hindsight": "features.hindsight.cli",
-        "readiness": "features.health.cli",
+        "readiness": "features.health.cli.checks",
     },
 }
 """The panels of `--help`, each with its commands and their modules."""
