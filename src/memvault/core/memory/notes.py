@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from memvault.core.memory.api import RememberRequest
 from memvault.core.memory.passages import passage_memories, record_snapshot
 from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.vault import OpenVault
@@ -23,7 +22,7 @@ from memvault.domain.memory import Evidence, Memory
 from memvault.domain.policy import Policy
 from memvault.domain.reading import Format
 from memvault.domain.source import Snapshot, Source, SourceKind
-from memvault.errors import Forbidden, InvalidInput
+from memvault.errors import InvalidInput
 from memvault.readers.outline import read_note
 from memvault.store.staging import Staged
 
@@ -103,15 +102,3 @@ def guards_of_memories(vault: OpenVault, memory_ids: Iterable[str]) -> Iterator[
 def usual_guards(policy: Policy, contract: Contract) -> dict[str, Any]:
     defaults = {"sensitivity": policy.default_sensitivity, "domain": policy.default_domain}
     return tightened(defaults, guards_of_reach(contract))
-
-
-def guarded(policy: Policy, contract: Contract, request: RememberRequest) -> RememberRequest:
-    """An agent may guard its note more than it must, never less."""
-    least = usual_guards(policy, contract)
-    for name, level in least.items():
-        if (given := getattr(request, name)) and given.rank < level.rank:
-            raise Forbidden(
-                f"{name}: only the owner can guard a note less than the default, or than what its writer "
-                f"may read. Give at least {level}, or leave it out."
-            )
-    return request.model_copy(update={name: getattr(request, name) or least[name] for name in least})

@@ -16,7 +16,7 @@ from memvault.core.memory.dialogue.quoting import Quote, quotes_for
 from memvault.core.memory.dialogue.sessions import tie_to_session
 from memvault.core.memory.drafts import ClaimDraft, claim_from_passage, find_quote, sentence_draft
 from memvault.core.memory.names import reconcile
-from memvault.core.memory.notes import Byline, guarded, record_note
+from memvault.core.memory.notes import Byline, record_note, usual_guards
 from memvault.core.memory.passages import record_passages
 from memvault.core.memory.views import find_memory, open_viewer
 from memvault.core.memory.write_requests import write_memories
@@ -26,18 +26,32 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.admission import Outcome, Signals, Verification, decide
 from memvault.domain.claim import MEMORY_KINDS, Candidate, Claim
 from memvault.domain.classification import Reliability
-from memvault.domain.contract import Caller
+from memvault.domain.contract import Caller, Contract
 from memvault.domain.dialogue_excerpt import QUOTE_CHARS_MAX, narrowed
 from memvault.domain.entry import Entry, Written
 from memvault.domain.fields import VALUE_CHARS_MAX, checked_input
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import Memory
+from memvault.domain.policy import Policy
 from memvault.domain.session import EventKind, Session
 from memvault.domain.source import Source
 from memvault.errors import Forbidden, InvalidInput, NotFound, Unavailable
 from memvault.models.dialogue_check import refusals
 from memvault.models.verifier import Verifier, needs_provider
 from memvault.text.relative_dates import if_said_in, past_time_in, stated_interval
+
+
+def guarded(policy: Policy, contract: Contract, request: RememberRequest) -> RememberRequest:
+    """An agent may guard its note more than it must, never less."""
+    least = usual_guards(policy, contract)
+    for name, level in least.items():
+        if (given := getattr(request, name)) and given.rank < level.rank:
+            raise Forbidden(
+                f"{name}: only the owner can guard a note less than the default, or than what its writer "
+                f"may read. Give at least {level}, or leave it out."
+            )
+    return request.model_copy(update={name: getattr(request, name) or least[name] for name in least})
+
 
 LESSON = "lesson"
 OWN_WORDS = (
