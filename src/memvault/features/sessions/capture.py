@@ -16,7 +16,7 @@ from pathlib import PurePosixPath
 from pydantic import JsonValue
 
 from memvault.core.memory.dialogue.archive import READER, SPEAKERS, Archive, Delivery
-from memvault.core.memory.dialogue.sessions import notes_of, session_id, stored_id
+from memvault.core.memory.dialogue.sessions import expired_events, notes_of, session_id, stored_id
 from memvault.core.memory.dialogue.speech import remember_what_was_said
 from memvault.core.memory.notes import guards_of_memories, guards_of_reach
 from memvault.core.memory.passages import record_snapshot
@@ -62,7 +62,7 @@ from memvault.features.sessions.api import (
     OffloadReply,
     OffloadRequest,
 )
-from memvault.features.sessions.deliveries import delivery_state, expired_events
+from memvault.features.sessions.deliveries import delivery_state
 from memvault.features.sessions.working import is_readable
 from memvault.store.ledger import Write
 from memvault.text.prose import estimate_tokens

@@ -5,13 +5,9 @@ from memvault.core.sources.tombstones import standing_tombstones
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import current_epoch
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.claim import HeldPassage
 from memvault.domain.contract import Caller
-from memvault.domain.forgetting import Purge
-from memvault.domain.memory import Memory
 from memvault.domain.restoration import Loaded
 from memvault.domain.session import CapturedEvent, EventName, Session, SessionEvent
-from memvault.domain.source import Snapshot
 from memvault.features.sessions.api import DELIVERIES, DeliveriesReply, DeliveriesRequest, DeliveryState
 from memvault.store.markers import covered_position
 
@@ -28,27 +24,6 @@ def report_deliveries(vault: OpenVault, caller: Caller, request: DeliveriesReque
             for event in request.events
         ),
     )
-
-
-def expired_events(vault: OpenVault, workspace: str, session: str) -> set[str]:
-    """Those that retention took, and that may come back.
-
-    None may once anything of the session was forgotten: no purge could look into what had expired before it.
-    """
-    ledger = vault.ledger
-    events = set(ledger.subjects_under(SessionEvent, session))
-    if not (gone := set(filter(vault.store.keyring.was_destroyed, events))):
-        return set()
-    parts = (
-        each for kind in (Snapshot, Memory, HeldPassage) for each in ledger.subjects_under(kind, session)
-    )
-    own, expired = {session, *events, *parts}, set[str]()
-    for purge in (entry.record for entry in ledger.current(Purge, workspace)):
-        if purge.is_expiry:
-            expired.update(purge.subjects)
-        elif not own.isdisjoint(purge.subjects):
-            return set()
-    return gone & expired
 
 
 def delivery_state(vault: OpenVault, event: EventName | CapturedEvent) -> DeliveryState:

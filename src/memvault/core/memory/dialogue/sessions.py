@@ -1,11 +1,12 @@
 from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.claim import RestsOn
+from memvault.domain.claim import HeldPassage, RestsOn
 from memvault.domain.entry import Entry
+from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.memory import Memory
 from memvault.domain.session import CapturedEvent, EventName, SessionEvent
-from memvault.domain.source import Source
+from memvault.domain.source import Snapshot, Source
 
 
 def session_id(vault: OpenVault, workspace: str, agent_session: str) -> str:
@@ -41,3 +42,24 @@ def follow_revocation(writer: MemoryWriter, passage: Memory) -> None:
     )
     if revoked != event.record.revoked:
         writer.write.revise(event, event.record.but(revoked=revoked))
+
+
+def expired_events(vault: OpenVault, workspace: str, session: str) -> set[str]:
+    """Those that retention took, and that may come back.
+
+    None may once anything of the session was forgotten: no purge could look into what had expired before it.
+    """
+    ledger = vault.ledger
+    events = set(ledger.subjects_under(SessionEvent, session))
+    if not (gone := set(filter(vault.store.keyring.was_destroyed, events))):
+        return set()
+    parts = (
+        each for kind in (Snapshot, Memory, HeldPassage) for each in ledger.subjects_under(kind, session)
+    )
+    own, expired = {session, *events, *parts}, set[str]()
+    for purge in (entry.record for entry in ledger.current(Purge, workspace)):
+        if purge.is_expiry:
+            expired.update(purge.subjects)
+        elif not own.isdisjoint(purge.subjects):
+            return set()
+    return gone & expired
