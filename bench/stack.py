@@ -14,9 +14,9 @@ from bench.large_vault import MEMORIES, MEMORIES_A_NOTE
 from bench.varied_vault import build_varied_vault, questions_on, vocabulary, write_further_notes
 from memvault import Vault
 from memvault.core.vault.api import PROJECTIONS, ProjectionState, ProjectionStatus
-from memvault.core.vault.keys import export_recovery_key
 from memvault.core.vault.settings import load_settings
 from memvault.domain.operation import DEFAULT_WORKSPACE, Request
+from memvault.features.backups.recovery_key import export_recovery_key
 from tests.stack.engine import running_engine, sandbox, until
 from tests.stack.images import stand_ins
 from tests.stack.server import API, Server

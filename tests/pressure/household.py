@@ -11,11 +11,11 @@ import pytest
 
 from memvault import Vault
 from memvault.client.local import LocalBackend
-from memvault.core.vault.keys import export_recovery_key
 from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
 from memvault.errors import MemvaultError, NotFound, Unauthenticated
 from memvault.features.access.tokens import authenticate
+from memvault.features.backups.recovery_key import export_recovery_key
 from memvault.features.backups.restore import restore
 from tests.pressure.expectations import SENTENCES, Model
 from tests.support.folders import every_byte_under

@@ -12,12 +12,12 @@ from memvault.core.recall.cli import questions as querying
 from memvault.core.sources.client.plan import ImportPlan
 from memvault.core.vault.settings import CONFIG_NAME, load_settings
 from memvault.errors import Damaged, InvalidInput, MemvaultError, NewerFormat
+from memvault.features.backups.folder import BackupDirectory
 from memvault.features.evaluation.client import read_trials
 from memvault.features.export.client import folder as layout
 from memvault.features.health.client.compose import compose_checks
 from memvault.features.journal.client import survey
 from memvault.models.providers.base import RETRY_AFTER_MAX, retry_delay
-from memvault.store.backups.folder import BackupDirectory
 from tests.pressure.fuzzing import ODD_VALUES, fuzz, or_refused, spliced, spoilt_json, texts
 from tests.support.vaults import opened
 

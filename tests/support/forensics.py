@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from memvault.store.backups.folder import BackupDirectory
+from memvault.features.backups.folder import BackupDirectory
 from memvault.store.chain import HEADER_COLUMNS, Header
 from memvault.store.sealing import BrokenSeal, Key
 from tests.support.folders import bytes_if_there

@@ -2,8 +2,8 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+from memvault.features.backups import residence
 from memvault.features.health.reports import warned_topics
-from memvault.store.backups import residence
 from memvault.store.home import Home
 
 

@@ -13,10 +13,10 @@ from memvault.domain.claim import Candidate, Claim, HeldPassage
 from memvault.domain.job import JobKind, JobState
 from memvault.domain.session import SessionEvent
 from memvault.features.backups import checks as backups
+from memvault.features.backups.coverage import last_backup_at, schedule_state
+from memvault.features.backups.places import last_pull_at
 from memvault.features.health.checks import free_bytes
 from memvault.features.health.reports import warned_topics
-from memvault.store.backups.coverage import last_backup_at, schedule_state
-from memvault.store.backups.places import last_pull_at
 from memvault.store.timekeeping import Activity
 
 

@@ -8,11 +8,11 @@ from types import SimpleNamespace
 import pytest
 
 from memvault import Vault
-from memvault.core.vault.keys import export_recovery_key, rotate_master_key
 from memvault.core.vault.settings import load_settings
 from memvault.errors import InvalidInput, MemvaultError, Unavailable, WrongKey
+from memvault.features.backups.contents import worth_keeping
+from memvault.features.backups.recovery_key import export_recovery_key, rotate_master_key
 from memvault.features.backups.restore import restore
-from memvault.store.backups.manifest import worth_keeping
 from memvault.store.transfer import STATE_TABLES
 from tests.support.folders import EXAMPLES, every_byte_under
 from tests.support.forensics import recoverable_text

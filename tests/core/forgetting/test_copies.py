@@ -7,9 +7,9 @@ import pytest
 
 from memvault import Conversations, Query, Vault
 from memvault.core.search.segment_files import index_directory
-from memvault.core.vault.keys import export_recovery_key
 from memvault.core.vault.settings import load_settings
 from memvault.domain.reading import Format, Reading
+from memvault.features.backups.recovery_key import export_recovery_key
 from memvault.features.backups.restore import restore
 from memvault.features.pages.home import export_folder
 from memvault.store.staging import Staged

@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from memvault import MemvaultError, Vault
-from memvault.store.backups.folder import BackupDirectory
+from memvault.features.backups.folder import BackupDirectory
 from tests.support.folders import every_byte_under
 from tests.support.vaults import opened, tamper
 

@@ -3,11 +3,11 @@ import shutil
 import pytest
 
 from memvault import Vault
-from memvault.core.vault.keys import export_recovery_key
 from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
 from memvault.domain.policy import USUAL
 from memvault.errors import InvalidInput, NotFound
+from memvault.features.backups.recovery_key import export_recovery_key
 from memvault.features.backups.restore import restore
 from tests.support.vaults import warned_of
 

@@ -1,8 +1,8 @@
 import pytest
 
 from memvault import Vault
-from memvault.core.vault.keys import export_recovery_key
 from memvault.core.vault.settings import load_settings
+from memvault.features.backups.recovery_key import export_recovery_key
 from memvault.features.backups.restore import restore
 
 

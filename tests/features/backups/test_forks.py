@@ -4,7 +4,7 @@ import pytest
 
 from memvault import Vault
 from memvault.errors import InvalidInput
-from memvault.store.backups import residence
+from memvault.features.backups import residence
 from tests.support.folders import every_byte_under
 from tests.support.forensics import recoverable_text
 from tests.support.vaults import opened, texts

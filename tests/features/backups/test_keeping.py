@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 from memvault import Vault
-from memvault.core.vault.keys import export_recovery_key
-from memvault.store.backups.folder import BackupFiles
-from memvault.store.backups.manifest import NEWEST_KEPT, survivors, worth_keeping
+from memvault.features.backups.contents import NEWEST_KEPT, survivors, worth_keeping
+from memvault.features.backups.folder import BackupFiles
+from memvault.features.backups.recovery_key import export_recovery_key
 from tests.support.forensics import recoverable_text
 from tests.support.vaults import opened, tamper, texts
 

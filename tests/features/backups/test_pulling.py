@@ -7,9 +7,9 @@ from memvault.core.vault.settings import load_settings
 from memvault.errors import Damaged, InvalidInput, NotFound
 from memvault.features.backups import create as backup_pulls
 from memvault.features.backups.api import FINISH_PULL, PULL_OBJECTS
+from memvault.features.backups.contents import NEWEST_KEPT
+from memvault.features.backups.folder import BackupDirectory, BackupFiles
 from memvault.features.backups.restore import restore
-from memvault.store.backups.folder import BackupDirectory, BackupFiles
-from memvault.store.backups.manifest import NEWEST_KEPT
 from memvault.store.master_key import key_file_content
 from tests.support.folders import every_byte_under
 from tests.support.servers import free_port, running_server

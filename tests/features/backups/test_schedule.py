@@ -7,10 +7,10 @@ import pytest
 
 from memvault import Vault
 from memvault.core.vault.settings import load_settings
+from memvault.features.backups import contents as tables
+from memvault.features.backups.contents import NEWEST_KEPT
+from memvault.features.backups.folder import BackupFiles
 from memvault.features.backups.schedule import BackupSchedule
-from memvault.store.backups import manifest as tables
-from memvault.store.backups.folder import BackupFiles
-from memvault.store.backups.manifest import NEWEST_KEPT
 from tests.support.servers import eventually, free_port, probe
 from tests.support.vaults import opened
 
@@ -114,7 +114,7 @@ def test_the_service_waits_for_a_vault_logs_json_and_stops_cleanly(loaded_models
 
 
 def test_backups_and_proofs_go_on_when_the_clock_is_set_back(schedule, vault, folder, clock, monkeypatch):
-    monkeypatch.setattr("memvault.store.backups.manifest.NEWEST_KEPT", 1)
+    monkeypatch.setattr("memvault.features.backups.contents.NEWEST_KEPT", 1)
     stop, rounds, hours = threading.Event(), [], iter([-1, 1 / 6, -30 * 24])
 
     def wait(seconds):

@@ -6,9 +6,9 @@ from typer.testing import CliRunner
 
 from memvault import Vault
 from memvault.cli.main import app
-from memvault.core.vault.keys import export_recovery_key
 from memvault.domain.clock import system_clock
 from memvault.errors import Forbidden, InvalidInput
+from memvault.features.backups.recovery_key import export_recovery_key
 from memvault.features.health.api import Level
 from memvault.features.health.client.compose import compose_checks
 from memvault.features.health.client.readiness import Readiness

@@ -13,17 +13,17 @@ from pathlib import Path
 
 from memvault import Vault
 from memvault.client.contact import drain_spool
-from memvault.core.vault.keys import export_recovery_key, rotate_master_key
 from memvault.core.vault.opening import upgrade
 from memvault.core.vault.settings import WarningSettings, load_settings
 from memvault.domain.claim import Claim
 from memvault.domain.memory import Memory
 from memvault.domain.session import SessionEvent
 from memvault.errors import Unavailable
+from memvault.features.backups.folder import BackupDirectory
+from memvault.features.backups.recovery_key import export_recovery_key, rotate_master_key
 from memvault.features.backups.restore import prove_restore, restore
 from memvault.features.pages.markup import seal_of
 from memvault.hook.spool import Spool
-from memvault.store.backups.folder import BackupDirectory
 from memvault.store.database import Database, explained_storage_errors
 from memvault.store.home import Home
 from memvault.store.migrations import MIGRATIONS, format_version

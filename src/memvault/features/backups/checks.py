@@ -10,10 +10,14 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.limits import MIB
 from memvault.domain.memory import Memory
 from memvault.domain.source import Source
-from memvault.store.backups.coverage import KEY_EXPORTED_MARKER, daily_state, last_backup_at, schedule_state
-from memvault.store.backups.keeping import left_to_origin
-from memvault.store.backups.places import known_folders, last_pull_at
-from memvault.store.backups.residence import residence_of
+from memvault.features.backups.coverage import (
+    KEY_EXPORTED_MARKER,
+    daily_state,
+    last_backup_at,
+    schedule_state,
+)
+from memvault.features.backups.places import known_folders, last_pull_at, left_to_origin
+from memvault.features.backups.residence import residence_of
 from memvault.store.markers import covered_position
 from memvault.store.timekeeping import Activity
 

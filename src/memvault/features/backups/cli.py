@@ -19,8 +19,8 @@ from memvault.core.vault.settings import Settings, load_settings
 from memvault.domain.clock import system_clock
 from memvault.errors import InvalidInput, MemvaultError
 from memvault.features.backups.api import BackupsReply, Place, PlacesReply, Restored
+from memvault.features.backups.folder import BackupFiles
 from memvault.features.backups.schedule import BackupSchedule, Round
-from memvault.store.backups.folder import BackupFiles
 from memvault.transport.logs import configure_logging
 from memvault.transport.monitoring import new_registry, serving_probes
 
@@ -162,7 +162,11 @@ def export(
 ) -> None:
     """Write the recovery key, which no backup contains. A connected client fetches it over SSH."""
     from memvault.client.tunnel import Stack
-    from memvault.core.vault.keys import export_recovery_key, show_recovery_key, write_recovery_key
+    from memvault.features.backups.recovery_key import (
+        export_recovery_key,
+        show_recovery_key,
+        write_recovery_key,
+    )
 
     def show(key: str) -> None:
         print_json({"key": key}) if as_json else print(key, flush=True)
@@ -193,7 +197,7 @@ def rotate(
     as_json: Json = False,
 ) -> None:
     """Replace the master key. The recovery key stays valid."""
-    from memvault.core.vault.keys import rotate_master_key
+    from memvault.features.backups.recovery_key import rotate_master_key
 
     settings = _local_settings()
     words = settings.passphrase_text if passphrase is None else None

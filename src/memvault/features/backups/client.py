@@ -27,8 +27,8 @@ from memvault.features.backups.api import (
     ObjectsRequest,
     Place,
 )
-from memvault.store.backups.folder import BackupFiles
-from memvault.store.backups.manifest import Manifest
+from memvault.features.backups.contents import Manifest
+from memvault.features.backups.folder import BackupFiles
 from memvault.store.database import explained_storage_errors
 
 _PURGED_MEANWHILE = "Something was purged during this pull. Pull again, for the copy to forget it."

@@ -33,21 +33,22 @@ from memvault.features.backups.api import (
     ObjectsRequest,
     Offer,
 )
-from memvault.store.backups.coverage import KEY_EXPORTED_MARKER, note_backup
-from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.keeping import holds, is_kept
-from memvault.store.backups.manifest import Manifest
-from memvault.store.backups.places import (
+from memvault.features.backups.contents import Manifest
+from memvault.features.backups.coverage import KEY_EXPORTED_MARKER, note_backup
+from memvault.features.backups.folder import BackupDirectory
+from memvault.features.backups.places import (
     DAILY,
     OUTGOING,
     directories,
+    holds,
     in_home,
     is_in_home,
+    is_kept,
     known_copy,
     remember_copy,
 )
-from memvault.store.backups.residence import residence_of
-from memvault.store.backups.writing import Written, take_over, write_backup
+from memvault.features.backups.residence import residence_of
+from memvault.features.backups.writing import Written, take_over, write_backup
 from memvault.store.markers import covered_position
 
 _SAVE_THE_KEY = (

@@ -9,11 +9,11 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.limits import MIB
 from memvault.domain.source import Source
 from memvault.errors import MemvaultError, Unavailable, WrongKey
-from memvault.store.backups.coverage import DailyState, daily_state, last_backup_at, note_daily
-from memvault.store.backups.manifest import newest
-from memvault.store.backups.places import DAILY, in_home
-from memvault.store.backups.telling import tell_folders
-from memvault.store.backups.writing import vault_bytes, write_backup
+from memvault.features.backups.contents import newest
+from memvault.features.backups.coverage import DailyState, daily_state, last_backup_at, note_daily
+from memvault.features.backups.keyrings import tell_folders
+from memvault.features.backups.places import DAILY, in_home
+from memvault.features.backups.writing import vault_bytes, write_backup
 from memvault.store.database import explained_storage_errors
 from memvault.store.markers import covered_position
 from memvault.store.timekeeping import Activity

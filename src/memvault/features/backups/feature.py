@@ -22,7 +22,7 @@ class Backups(Feature):
         yield partial(tend_backups, vault)
 
     def before_migration(self, store: Store) -> None:
-        from memvault.store.backups.writing import back_up_before_migration
+        from memvault.features.backups.writing import back_up_before_migration
 
         back_up_before_migration(store)
 

@@ -14,18 +14,20 @@ from memvault.domain.job import JobKind
 from memvault.domain.operation import Request
 from memvault.errors import InvalidInput, NotFound
 from memvault.features.backups.api import PLACES, RETIRE, Place, PlacesReply, RetireRequest
-from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.keeping import holds, is_kept, other_owner
-from memvault.store.backups.places import (
+from memvault.features.backups.folder import BackupDirectory
+from memvault.features.backups.keyrings import tell, told_through
+from memvault.features.backups.places import (
     all_folders,
     directories,
     folder_id,
+    holds,
     is_in_home,
     is_in_reach,
+    is_kept,
     known_folders,
+    other_owner,
     pulled_copies,
 )
-from memvault.store.backups.telling import tell, told_through
 from memvault.store.jobs import JobFilter
 from memvault.store.store import Store
 

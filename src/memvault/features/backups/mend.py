@@ -25,10 +25,10 @@ from memvault.domain.job import Priority
 from memvault.domain.memory import Vectors
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, InvalidInput, MemvaultError
-from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.manifest import Manifest
-from memvault.store.backups.places import directories
-from memvault.store.backups.writing import STRETCH_ENTRIES
+from memvault.features.backups.contents import Manifest
+from memvault.features.backups.folder import BackupDirectory
+from memvault.features.backups.places import directories
+from memvault.features.backups.writing import STRETCH_ENTRIES
 from memvault.store.chain import Row
 from memvault.store.chain_check import chain_faults
 from memvault.store.masking import mask_stored

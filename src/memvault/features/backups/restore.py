@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.core.forgetting.reapplying import reapply
 from memvault.core.search.rebuild import rebuild
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import announce_restoration
@@ -36,23 +35,23 @@ from memvault.features.backups.api import (
     Restored,
     RestoreRequest,
 )
+from memvault.features.backups.contents import FolderKeys, Manifest, newest
 from memvault.features.backups.create import backup_directory
-from memvault.features.backups.restrictions import bar_again, restrict_again, tighten_policy
-from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.keeping import is_kept
-from memvault.store.backups.manifest import FolderKeys, Manifest, newest
-from memvault.store.backups.places import (
+from memvault.features.backups.folder import BackupDirectory
+from memvault.features.backups.keyrings import keys_of, tell, tell_folders
+from memvault.features.backups.places import (
     IN_HOME,
     as_found,
     directories,
+    is_kept,
     known_copy,
     known_folders,
     remember_copy,
     remember_folder,
 )
-from memvault.store.backups.residence import Residence, residence_after_restore, residence_of, settle
-from memvault.store.backups.telling import keys_of, tell, tell_folders
-from memvault.store.backups.writing import unpack, vault_bytes, write_backup
+from memvault.features.backups.reapplying import bar_again, reapply, restrict_again, tighten_policy
+from memvault.features.backups.residence import Residence, residence_after_restore, residence_of, settle
+from memvault.features.backups.writing import unpack, vault_bytes, write_backup
 from memvault.store.database import explained_storage_errors
 from memvault.store.home import Home
 from memvault.store.master_key import load_key

@@ -16,11 +16,11 @@ from memvault.domain.contract import LOCAL_OWNER
 from memvault.domain.value import Value
 from memvault.errors import MemvaultError, Unavailable, whereabouts
 from memvault.features.backups.api import CreateBackupRequest
+from memvault.features.backups.coverage import ScheduleState, note_schedule, schedule_state
 from memvault.features.backups.create import create_backup
+from memvault.features.backups.folder import BackupDirectory
+from memvault.features.backups.places import is_kept
 from memvault.features.backups.restore import prove_restore
-from memvault.store.backups.coverage import ScheduleState, note_schedule, schedule_state
-from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.keeping import is_kept
 from memvault.store.database import explained_storage_errors
 from memvault.store.home import Home
 from memvault.store.store import LEDGER_FILE

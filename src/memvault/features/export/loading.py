@@ -29,6 +29,8 @@ from memvault.domain.reading import Reading
 from memvault.domain.restoration import GAP, LeftOut, Loaded
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, Forbidden, InvalidInput
+from memvault.features.backups.places import known_folders, pulled_copies, remember_copy, remember_folder
+from memvault.features.backups.residence import note_new_ledger
 from memvault.features.export import api as exporting
 from memvault.features.export.api import (
     FRAME_LENGTH_BYTES,
@@ -40,8 +42,6 @@ from memvault.features.export.api import (
     VaultState,
 )
 from memvault.features.export.kinds import CARRIED, LEFT_OUT, OF_AN_EMPTY_VAULT, adopt_state
-from memvault.store.backups.places import known_folders, pulled_copies, remember_copy, remember_folder
-from memvault.store.backups.residence import note_new_ledger
 from memvault.store.chain import Header
 from memvault.store.ledger import Write
 from memvault.store.markers import note_covered

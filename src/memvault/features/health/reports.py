@@ -15,6 +15,8 @@ from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.contract import Caller
 from memvault.domain.operation import Request
+from memvault.features.backups.coverage import KEY_EXPORTED_MARKER
+from memvault.features.backups.places import directories, last_pull_at
 from memvault.features.health.api import (
     DOCTOR,
     SAFEGUARDS,
@@ -26,8 +28,6 @@ from memvault.features.health.api import (
     StatusReply,
     WorkspaceStatus,
 )
-from memvault.store.backups.coverage import KEY_EXPORTED_MARKER
-from memvault.store.backups.places import directories, last_pull_at
 from memvault.store.migrations import FORMAT_VERSION
 
 

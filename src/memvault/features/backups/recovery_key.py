@@ -8,7 +8,7 @@ from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import Settings
 from memvault.disk import create_file_once, replace_file
 from memvault.errors import InvalidInput
-from memvault.store.backups.coverage import KEY_EXPORTED_MARKER
+from memvault.features.backups.coverage import KEY_EXPORTED_MARKER
 from memvault.store.database import explained_storage_errors
 from memvault.store.home import Home
 from memvault.store.master_key import key_file_content

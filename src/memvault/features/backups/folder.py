@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from memvault.disk import held_lock, make_private_directory, remove_drafts, replace_file, sync_directory
 from memvault.errors import Damaged, NewerFormat, NotFound, WrongKey
-from memvault.store.backups.manifest import FolderKeys, Keep, Manifest, Standing, survivors, worth_keeping
+from memvault.features.backups.contents import FolderKeys, Keep, Manifest, Standing, survivors, worth_keeping
 from memvault.store.migrations import FORMAT_VERSION
 from memvault.store.sealing import BrokenSeal, Key
 

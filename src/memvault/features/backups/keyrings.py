@@ -20,19 +20,25 @@ from memvault.domain.restriction import Restriction
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source
 from memvault.errors import Damaged, MemvaultError
-from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.keeping import holds, is_kept
-from memvault.store.backups.manifest import FolderKeys, ListedPurge
-from memvault.store.backups.places import (
+from memvault.features.backups.contents import (
+    _REWRITTEN_KINDS,
+    FolderKeys,
+    ListedPurge,
+    Remnant,
+    SealedRemnant,
+)
+from memvault.features.backups.folder import BackupDirectory
+from memvault.features.backups.places import (
     all_folders,
     as_found,
     folder_id,
+    holds,
+    is_kept,
     known_folders,
     pulled_copies,
     recognise_folder,
 )
-from memvault.store.backups.remnants import _REWRITTEN_KINDS, Remnant, SealedRemnant
-from memvault.store.backups.residence import Keeper, residence_of
+from memvault.features.backups.residence import Keeper, residence_of
 from memvault.store.chain import Head
 from memvault.store.policies import Policies
 from memvault.store.store import Store, file_marks, passage_mark

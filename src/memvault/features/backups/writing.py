@@ -16,20 +16,24 @@ from memvault.disk import make_private_directory, replace_file
 from memvault.domain.forgetting import Purge
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, InvalidInput, WrongKey
-from memvault.store.backups.coverage import forget_schedule, note_backup
-from memvault.store.backups.folder import BackupDirectory
-from memvault.store.backups.keeping import Title, continues, holds, owner_of, title_to
-from memvault.store.backups.manifest import FolderKeys, Keep, Manifest, worth_keeping
-from memvault.store.backups.places import (
+from memvault.features.backups.contents import FolderKeys, Keep, Manifest, worth_keeping
+from memvault.features.backups.coverage import forget_schedule, note_backup
+from memvault.features.backups.folder import BackupDirectory
+from memvault.features.backups.keyrings import refresh_keys
+from memvault.features.backups.places import (
     BEFORE_MIGRATION,
+    Title,
+    continues,
     directories,
+    holds,
     in_home,
     is_in_home,
     known_folders,
+    owner_of,
     recognise_folder,
+    title_to,
 )
-from memvault.store.backups.residence import succeed
-from memvault.store.backups.telling import refresh_keys
+from memvault.features.backups.residence import succeed
 from memvault.store.database import Database
 from memvault.store.home import Home
 from memvault.store.keyring import KeyRow
