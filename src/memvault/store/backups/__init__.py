@@ -1,1 +1,0 @@
-"""Backup folders: writing, checking, pruning and restoring them."""
