@@ -28,6 +28,7 @@ from memvault.domain.claim import (
     claim_digest,
     evidence_digest,
 )
+from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Job, JobKind
@@ -276,3 +277,12 @@ def _repeated(writer: MemoryWriter, slot: str, candidate: Candidate) -> str | No
 def _grounds(claim: Claim) -> tuple[str | None, ...]:
     evidence = claim.evidence[0]
     return plain_value(claim.value), evidence.source, evidence.locator.message, evidence.excerpt
+
+
+def submit(writer: MemoryWriter, caller: Caller, candidate: Candidate) -> str:
+    if not caller.contract.is_owner:
+        return propose(writer, [candidate])[0]
+    claim_id = new_id(IdKind.MEMORY)
+    writer.put(claim_id, candidate.claim.but(by_owner=True))
+    attest_owner(writer, claim_id, candidate.claim, caller.name)
+    return claim_id

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from memvault.core.memory.admission import admit_passage, attest_owner, propose, propose_verified
+from memvault.core.memory.admission import admit_passage, propose, propose_verified, submit
 from memvault.core.memory.api import (
     REMEMBER,
     ReconcileRequest,
@@ -30,7 +30,6 @@ from memvault.domain.contract import Caller, Contract
 from memvault.domain.dialogue_excerpt import QUOTE_CHARS_MAX, narrowed
 from memvault.domain.entry import Entry, Written
 from memvault.domain.fields import VALUE_CHARS_MAX, checked_input
-from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import Memory
 from memvault.domain.policy import Policy
 from memvault.domain.session import EventKind, Session
@@ -254,15 +253,6 @@ def _quoting(
         reliability=request.reliability or claims[0].reliability,
         replaces=request.replaces,
     )
-
-
-def submit(writer: MemoryWriter, caller: Caller, candidate: Candidate) -> str:
-    if not caller.contract.is_owner:
-        return propose(writer, [candidate])[0]
-    claim_id = new_id(IdKind.MEMORY)
-    writer.put(claim_id, candidate.claim.but(by_owner=True))
-    attest_owner(writer, claim_id, candidate.claim, caller.name)
-    return claim_id
 
 
 def _doubts_about_names(

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Self
 
+from memvault.core.memory.admission import submit
 from memvault.core.memory.api import (
     DERIVE,
     DeriveRequest,
     WriteReply,
 )
 from memvault.core.memory.drafts import ClaimDraft
-from memvault.core.memory.remembering import submit
 from memvault.core.memory.write_requests import write_memories
 from memvault.core.memory.writer import MemoryWriter
 from memvault.core.recall.api import QueryRequest, RecallReply, Result
