@@ -12,8 +12,8 @@ from memvault.core.memory.api import (
 )
 from memvault.core.memory.dialogue.archive import SPEAKERS
 from memvault.core.memory.dialogue.hearing import Heard, heard_in_any, recent_sessions
-from memvault.core.memory.dialogue.quoting import Quote, quotes_for
 from memvault.core.memory.dialogue.sessions import tie_to_session
+from memvault.core.memory.dialogue.speech import Quote, quotes_for
 from memvault.core.memory.drafts import ClaimDraft, claim_from_passage, find_quote, sentence_draft
 from memvault.core.memory.names import reconcile
 from memvault.core.memory.notes import Byline, record_note, usual_guards

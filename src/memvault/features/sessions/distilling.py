@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from memvault.core.memory.admission import admit_verbatim
-from memvault.core.memory.dialogue.exchanges import Dialogue, Messages, SessionMessage
+from memvault.core.memory.dialogue.archive import Dialogue, Messages, SessionMessage
 from memvault.core.memory.dialogue.speech import keep_passages
 from memvault.core.memory.extraction import schedule_extraction
 from memvault.core.memory.takeaways import record_takeaway

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from memvault.core.memory.dialogue.exchanges import Dialogue, Messages, SessionMessage
+from memvault.core.memory.dialogue.archive import Dialogue, Messages, SessionMessage
 from memvault.core.memory.views import Viewer, open_viewer
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Contract

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from memvault.core.memory.dialogue.exchanges import marked_sentences
+from memvault.core.memory.dialogue.archive import marked_sentences
 from memvault.domain.entry import Entry
 from memvault.domain.events import OFFLOAD_TOKENS_MIN
 from memvault.domain.exchange import LASTING, Label

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from memvault.core.memory.dialogue.exchanges import Dialogue, Messages, SessionMessage
+from memvault.core.memory.dialogue.archive import Dialogue, Messages, SessionMessage
 from memvault.core.memory.dialogue.sessions import session_id
 from memvault.core.search.gate import permits_source
 from memvault.core.vault.vault import OpenVault

@@ -1,15 +1,20 @@
 """What was said in a session becomes memory, labelled with its speaker, if the policy admits it.
 
 Sentences in which an agent only says again what it was served. They are no evidence.
+
+The words of a session that are served beside an agent's wording of them.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from memvault.core.memory.admission import admit_passage
-from memvault.core.memory.dialogue.archive import SPEAKERS, Archive
+from memvault.core.memory.dialogue.archive import SPEAKERS, Archive, SessionMessage
+from memvault.core.memory.dialogue.hearing import Heard
+from memvault.core.memory.drafts import find_quote
 from memvault.core.memory.writer import MemoryWriter
 from memvault.domain.claim import MEMORY_KINDS
+from memvault.domain.dialogue_excerpt import closest_words, quoted_turns
 from memvault.domain.entry import Entry
 from memvault.domain.memory import Evidence, Memory, verbatim_parts
 from memvault.domain.reading import Locator
@@ -24,6 +29,8 @@ _FIGURE = re.compile(r"\b\d+\b")
 _DENIAL = re.compile(r"\b(?:not|no longer|never|pas)\b|n't\b")
 
 REPLY_WORDS_MIN = 3
+
+Quote = tuple[Entry[Memory], str]
 
 
 def without_echoes(text: str, served: Sequence[str]) -> list[str]:
@@ -101,3 +108,46 @@ def _passages(
 def _served_sentences(writer: MemoryWriter, session: Session) -> list[str]:
     served = (writer.vault.ledger.latest_any(MEMORY_KINDS, memory_id) for memory_id in session.served)
     return [sentence for entry in served if entry for sentence in sentences(entry.record.text)]
+
+
+def quotes_for(writer: MemoryWriter, heard: Heard, statement: str, *, keeping: bool) -> list[Quote]:
+    """The owner's last word first, and after a bare answer what it answers.
+
+    With `keeping`, the last word and what it answers become passages where they made none, as questions.
+    """
+    quotes: list[Quote] = []
+    for at, needs_offer in reversed(quoted_turns(statement, heard.dialogue.turns)):
+        turn, prompt, reply, _ = heard.turns[at]
+        passages = _passages(writer, heard, prompt, keeping=keeping and not quotes)
+        own = _closest(passages, turn.said, statement)
+        quotes += own
+        if own and reply and needs_offer:
+            offered = _passages(writer, heard, reply, keeping=keeping)
+            quotes += _closest(offered, turn.chosen or turn.offer, statement)
+    return quotes
+
+
+def _passages(
+    writer: MemoryWriter, heard: Heard, message: SessionMessage, *, keeping: bool
+) -> list[Entry[Memory]]:
+    """Read again within the write, since a job or a purge may have come between."""
+
+    def admitted() -> list[Entry[Memory]]:
+        passages = writer.vault.ledger.children(Memory, heard.session.subject)
+        return [entry for entry in passages if entry.record.evidence[0].locator.message == message.id]
+
+    if keeping and not admitted() and (event := writer.vault.ledger.latest(SessionEvent, message.id)):
+        keep_passages(writer, heard.session, event)
+    return admitted()
+
+
+def _closest(passages: list[Entry[Memory]], said: str, statement: str) -> list[Quote]:
+    """One, or none where no standing passage holds those words."""
+
+    def held() -> Iterator[Quote]:
+        for wanted in closest_words(said, statement):
+            for passage in passages:
+                if not passage.record.withdrawal and (quote := find_quote(wanted, passage.record.text)):
+                    yield passage, quote
+
+    return [found] if (found := next(held(), None)) else []
