@@ -1,12 +1,16 @@
-"""What an agent reads or says again of revoked words arrives revoked. Only the owner may say them anew."""
+"""Keeping revoked words out of use when they turn up again. Only the owner may say them anew.
+
+A `Revocation` holds keyed hashes of the words, by which they are known in what an agent reads or says. A
+`Restriction` holds those of a whole passage or file, by which it is known at an import or after a restore.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import PurePosixPath
 
 from memvault.core.memory.dialogue.archive import SPEAKERS
 from memvault.core.memory.writer import MemoryWriter
+from memvault.core.vault.state import Changes, Follower
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.forgetting import Revocation, WordHashes
@@ -22,16 +26,14 @@ from memvault.store.store import file_marks, passage_mark
 from memvault.text.copies import LINE_NUMBER, Found, Phrases, is_telling, marks_of, openings
 from memvault.text.prose import sentences
 
-WORKSPACES_KEPT = 4
-
 
 def hashed_words(vault: OpenVault, workspace: str, marks: Set[str], file: str | None = None) -> WordHashes:
     """With `file`, the label of the file that they made up."""
-    disguise = hasher_for(vault, workspace)
+    hashed = hasher_for(vault, workspace)
     return WordHashes(
-        marks=tuple(sorted(map(disguise, marks))),
-        openings=tuple(sorted(map(disguise, openings(marks)))),
-        file=file and disguise(_name_mark(file)),
+        marks=tuple(sorted(map(hashed, marks))),
+        openings=tuple(sorted(map(hashed, openings(marks)))),
+        file=file and hashed(name_mark(file)),
     )
 
 
@@ -40,14 +42,13 @@ def hasher_for(vault: OpenVault, workspace: str) -> Callable[[str], str]:
     return lambda mark: id_from_bytes(IdKind.BAR, key.fingerprint("words", workspace, mark))
 
 
-def _name_mark(label: str) -> str:
+def name_mark(label: str) -> str:
     return f"file {PurePosixPath(label).name}"
 
 
 def still_revoked(writer: MemoryWriter, passage: Memory) -> Memory:
     """An agent's passage, revoked if it repeats what is."""
-    is_revoked = repeats_revoked(writer, passage.text)
-    return passage.but(conditions=after(passage.conditions, Event.REVOKED)) if is_revoked else passage
+    return as_revoked(passage) if repeats_revoked(writer, passage.text) else passage
 
 
 def repeats_revoked(writer: MemoryWriter, text: str) -> bool:
@@ -57,11 +58,9 @@ def repeats_revoked(writer: MemoryWriter, text: str) -> bool:
 
 def revoked_in(vault: OpenVault, workspace: str, text: str) -> Iterator[Found]:
     """Where it has words that are revoked now."""
-    ledger = vault.ledger
-    if last := ledger.last_of_kind(Revocation, workspace):
-        targets = _targets_by_mark(ledger, workspace, last, ledger.head(last).hash)
+    if targets := _targets_by_mark(vault, workspace):
         for found in Phrases(targets.keys(), hasher_for(vault, workspace)).find(text):
-            if any(_is_revoked(ledger, target) for target in targets[found.mark]):
+            if any(_is_revoked(vault.ledger, target) for target in targets[found.mark]):
                 yield found
 
 
@@ -72,21 +71,15 @@ def record_words(writer: MemoryWriter, target: str, marks: Set[str]) -> None:
 
 
 def record_revocation(writer: MemoryWriter, revocation: Revocation) -> None:
-    if all(
-        entry.record != revocation for entry in writer.vault.ledger.children(Revocation, revocation.target)
-    ):
-        writer.write.append(
-            new_id(IdKind.BAR), revocation, workspace=writer.workspace, parent=revocation.target
-        )
+    target = revocation.target
+    if all(entry.record != revocation for entry in writer.vault.ledger.children(Revocation, target)):
+        writer.write.append(new_id(IdKind.BAR), revocation, workspace=writer.workspace, parent=target)
 
 
 def record_earlier_revocations(writer: MemoryWriter) -> None:
     """Once for each workspace. An export and format 1 say what is revoked, but do not record its words."""
-    ledger, markers, marker = (
-        writer.vault.ledger,
-        writer.vault.store.markers,
-        f"revocations in {writer.workspace}",
-    )
+    ledger, markers = writer.vault.ledger, writer.vault.store.markers
+    marker = f"revocations in {writer.workspace}"
     if markers.get(marker) is not None or ledger.last_of_kind(Revocation, writer.workspace):
         return
     markers.set(marker, b"")
@@ -102,14 +95,15 @@ def record_earlier_revocations(writer: MemoryWriter) -> None:
         record_words(writer, target, own)
 
 
-@lru_cache(WORKSPACES_KEPT)
-def _targets_by_mark(ledger: Ledger, workspace: str, position: int, chain_hash: bytes) -> dict[str, set[str]]:
-    """The hash tells this history from another of the same length."""
-    targets: defaultdict[str, set[str]] = defaultdict(set)
-    for revocation in (entry.record for entry in ledger.current(Revocation, workspace, position)):
+def _add_targets(held: Mapping[str, Set[str]], changes: Changes) -> Mapping[str, Set[str]]:
+    added: defaultdict[str, set[str]] = defaultdict(set)
+    for revocation in (entry.record for entry in changes.of(Revocation)):
         for mark in (*revocation.words.marks, *revocation.words.openings):
-            targets[mark].add(revocation.target)
-    return dict(targets)
+            added[mark].add(revocation.target)
+    return {**held, **{mark: {*held.get(mark, ()), *new} for mark, new in added.items()}} if added else held
+
+
+_targets_by_mark = Follower[Mapping[str, Set[str]]]({}, _add_targets)
 
 
 def _is_revoked(ledger: Ledger, target: str) -> bool:

@@ -26,7 +26,7 @@ from memvault.core.sources.api import (
 from memvault.core.sources.blanking import StandIn, blanked_file
 from memvault.core.sources.classifying import Verdict, verdict_at_import
 from memvault.core.sources.lookalikes import Lookalikes
-from memvault.core.sources.tombstones import lift, lift_words, screen, standing_tombstones
+from memvault.core.sources.tombstones import lift, screen, standing_tombstones
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.provider import may_send
 from memvault.core.vault.registry import after_withholding
@@ -62,7 +62,7 @@ class Arrival:
     blanked: StandIn | None = None
     """What is kept of it, if it holds forgotten words."""
     lifted: frozenset[str] = frozenset()
-    """The bars on words that the owner lets in with it."""
+    """The tombstones of words that the owner lets in with it."""
 
     def passages(self, now: datetime) -> list[Memory]:
         titles = titles_of(self.source, self.reading)
@@ -123,8 +123,8 @@ def _commit_file(
     arrival = _arrival_of(writer.vault, request, file, lookalikes)
     if isinstance(arrival, CommittedFile):
         return arrival
-    lift(writer.write, tombstones_on(writer.vault, writer.workspace, file))
-    lift_words(writer.write, writer.workspace, arrival.lifted)
+    own = {entry.subject for entry in tombstones_on(writer.vault, writer.workspace, file)}
+    lift(writer.write, writer.workspace, own | arrival.lifted)
     known = arrival.known.record if arrival.known else None
     entry = writer.write.append(arrival.id, arrival.source, workspace=writer.workspace, parent=arrival.place)
     if arrival.staged:
@@ -196,7 +196,7 @@ def _arrival_of(
     if known and _has_withheld_passages(vault, known):
         return _WITHHELD
     source_id = known.subject if known else new_id(IdKind.SOURCE)
-    lifted = frozenset(screening.bars if request.provenance.let_in else ())
+    lifted = frozenset(screening.tombstones if request.provenance.let_in else ())
     return Arrival(source_id, place, known, source, reading, staged, verdict.reasons, blanked, lifted)
 
 

@@ -1,15 +1,16 @@
-"""What keeps a forgotten thing from coming back: keyed hashes of where it was, and of its bytes.
+"""Tombstones: the keyed hashes by which something forgotten is kept from coming back.
 
-What keeps forgotten words from coming back, in a file or from an agent: keyed hashes.
+A `Tombstone` stands for a place, a session or a file's bytes, and refuses the whole. A `Purge` has those of
+its words, which are cut out of what arrives. The owner lifts either with `--let-in`. Stored, they are "bars".
 """
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import lru_cache
+from typing import NamedTuple
 
-from memvault.core.memory.revocations import WORKSPACES_KEPT, _name_mark, hasher_for
+from memvault.core.memory.revocations import hasher_for, name_mark
 from memvault.core.sources.blanking import BLANK, blanked_text, found_in
+from memvault.core.vault.state import Changes, Follower
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.clock import EPOCH
 from memvault.domain.entry import Entry
@@ -19,7 +20,7 @@ from memvault.domain.reading import Reading
 from memvault.domain.session import CapturedEvent, EventKind
 from memvault.domain.source import Source, SourceKind
 from memvault.errors import Damaged
-from memvault.store.ledger import Ledger, Write
+from memvault.store.ledger import Write
 from memvault.text.copies import LINE_NUMBER, Found, Phrases, spelling
 
 
@@ -31,7 +32,7 @@ def tombstone_id(vault: OpenVault, workspace: str, mark: str) -> str:
 def tombstones_for(
     vault: OpenVault, source: Entry[Source], digests: Iterable[str], *, whole: bool
 ) -> set[str]:
-    """An imported file that only loses some words lives on: those are barred, and it is not."""
+    """An imported file that only loses some words lives on: those get tombstones, and it does not."""
     if source.record.kind is SourceKind.SESSION:  # Its events are known by their ids, and never stored twice.
         marks = [source.subject] if whole else []
     else:
@@ -40,11 +41,11 @@ def tombstones_for(
 
 
 def standing_tombstones(vault: OpenVault, workspace: str, *marks: str) -> list[Entry[Tombstone]]:
-    entries = (_bar(vault, workspace, tombstone_id(vault, workspace, mark)) for mark in marks)
+    entries = (_tombstone(vault, workspace, tombstone_id(vault, workspace, mark)) for mark in marks)
     return [entry for entry in entries if entry and not entry.record.lifted]
 
 
-def _bar(vault: OpenVault, workspace: str, subject: str) -> Entry[Tombstone] | None:
+def _tombstone(vault: OpenVault, workspace: str, subject: str) -> Entry[Tombstone] | None:
     """One that cannot be read stands. Its key shows it even where damage hides its entry from a search."""
     if entry := vault.ledger.latest(Tombstone, subject):
         return entry
@@ -53,7 +54,7 @@ def _bar(vault: OpenVault, workspace: str, subject: str) -> Entry[Tombstone] | N
 
 
 def entomb_blanked_files(vault: OpenVault, write: Write) -> None:
-    """After a load. An export has no bars on words, so a file that still holds some is not read again."""
+    """After a load. An export has no hashes of words, so a file that still holds some is not read again."""
     for workspace in {entry.workspace or "" for entry in vault.ledger.everywhere(Purge)}:
         for source in list(vault.ledger.current(Source, workspace)):
             if source.parent and not source.record.file and _is_blanked(vault, source):
@@ -69,38 +70,37 @@ def _is_blanked(vault: OpenVault, source: Entry[Source]) -> bool:
     return False
 
 
-def lift(write: Write, bars: Iterable[Entry[Tombstone]]) -> None:
-    for bar in bars:
-        write.revise(bar, Tombstone(lifted=True))
+def lift(write: Write, workspace: str, tombstones: Iterable[str]) -> None:
+    for subject in sorted(tombstones):
+        write.append(subject, Tombstone(lifted=True), workspace=workspace)
 
 
-@dataclass(frozen=True)
-class Screening:
+class Screening(NamedTuple):
     """What an arriving file holds of the forgotten."""
 
     found: list[Found]
     is_forgotten_file: bool
-    bars: set[str]
+    tombstones: set[str]
     """Lifting these lets it in whole."""
 
 
 def screen(vault: OpenVault, workspace: str, label: str, reading: Reading) -> Screening:
     """A sentence of a forgotten file may be anyone's, so those count only where enough of them meet."""
-    standing, disguise = _standing(vault, workspace), hasher_for(vault, workspace)
-    found = found_in(reading, label, Phrases(standing.every_mark, disguise)) if standing.every_mark else []
-    barred = {each.mark for each in found} & standing.lines
-    bars, is_forgotten_file = set(barred), False
+    forgotten, hashed = _forgotten_words(vault, workspace), hasher_for(vault, workspace)
+    found = found_in(reading, label, Phrases(forgotten.every_mark, hashed)) if forgotten.every_mark else []
+    to_cut = {each.mark for each in found} & forgotten.lines
+    tombstones, is_forgotten_file = set(to_cut), False
     chars = sum(passage.end - passage.start for passage in reading.passages)
-    for name, marks in standing.files if found else ():
+    for name, marks in forgotten.files if found else ():
         shared = {each.mark for each in found} & marks
         spans = {(each.start, each.end) for each in found if each.mark in shared}
         is_most = 2 * sum(end - start for start, end in spans) >= chars
-        is_it = bool(shared) and (is_most or name == disguise(_name_mark(label)))
+        is_it = bool(shared) and (is_most or name == hashed(name_mark(label)))
         if is_it or (shared and 2 * len(shared) >= len(marks)):
-            barred, is_forgotten_file = barred | shared, is_forgotten_file or is_it
-            bars.add(name)
-    cuts = found_in(reading, label, Phrases(barred | standing.openings, disguise)) if barred else []
-    return Screening(cuts, is_forgotten_file, bars)
+            to_cut, is_forgotten_file = to_cut | shared, is_forgotten_file or is_it
+            tombstones.add(name)
+    cuts = found_in(reading, label, Phrases(to_cut | forgotten.openings, hashed)) if to_cut else []
+    return Screening(cuts, is_forgotten_file, tombstones)
 
 
 def without_forgotten_words(vault: OpenVault, event: CapturedEvent) -> CapturedEvent:
@@ -115,7 +115,7 @@ def without_forgotten_words(vault: OpenVault, event: CapturedEvent) -> CapturedE
 
 
 def cut_forgotten_words(vault: OpenVault, workspace: str, text: str) -> str:
-    if not (marks := _standing(vault, workspace).every_mark):
+    if not (marks := _forgotten_words(vault, workspace).every_mark):
         return text
     phrases = Phrases(marks, hasher_for(vault, workspace))
     unnumbered = LINE_NUMBER.sub(lambda number: " " * len(number[0]), text)
@@ -130,43 +130,37 @@ def is_all_forgotten(vault: OpenVault, workspace: str, words: WordHashes, text: 
 
 
 def is_forgotten_name(vault: OpenVault, workspace: str, words: WordHashes, label: str) -> bool:
-    return words.file == hasher_for(vault, workspace)(_name_mark(label))
+    return words.file == hasher_for(vault, workspace)(name_mark(label))
 
 
-def lift_words(write: Write, workspace: str, bars: Iterable[str]) -> None:
-    for bar in sorted(bars):
-        write.append(bar, Tombstone(lifted=True), workspace=workspace)
+class _ForgottenWords(NamedTuple):
+    """The hashes of one workspace's forgotten words, less those that were let in again."""
 
-
-@dataclass(frozen=True)
-class _Standing:
     lines: set[str]
     files: list[tuple[str, set[str]]]
+    """Of files that went whole: the name's, and those of the words."""
     openings: set[str]
     every_mark: set[str]
 
 
-def _standing(vault: OpenVault, workspace: str) -> _Standing:
-    last = max(vault.ledger.last_of_kind(kind, workspace) for kind in (Purge, Tombstone))
-    return _standing_at(vault.ledger, workspace, last, vault.ledger.head(last).hash)
-
-
-@lru_cache(WORKSPACES_KEPT)
-def _standing_at(ledger: Ledger, workspace: str, position: int, chain_hash: bytes) -> _Standing:
-    """The hash tells this history from another of the same length."""
-    lifted_at = {
-        e.subject: e.position for e in ledger.current(Tombstone, workspace, position) if e.record.lifted
-    }
-    standing = _Standing(set(), [], set(), set())
-    for entry in ledger.current(Purge, workspace, position):
+def _gather_words(held: _ForgottenWords, changes: Changes) -> _ForgottenWords:
+    if changes.after and not any(changes.of(Tombstone)):  # After a purge, a follower starts again.
+        return held
+    so_far = changes._replace(after=0)
+    lifted_at = {entry.subject: entry.position for entry in so_far.of(Tombstone) if entry.record.lifted}
+    forgotten = _ForgottenWords(set(), [], set(), set())
+    for entry in so_far.of(Purge):
         words = entry.record.words
         if words is None or lifted_at.get(words.file or "", 0) > entry.position:
             continue
         marks = {mark for mark in words.marks if lifted_at.get(mark, 0) < entry.position}
-        standing.openings.update(words.openings)
-        standing.every_mark.update(marks, words.openings)
+        forgotten.openings.update(words.openings)
+        forgotten.every_mark.update(marks, words.openings)
         if words.file:
-            standing.files.append((words.file, marks))
+            forgotten.files.append((words.file, marks))
         else:
-            standing.lines.update(marks)
-    return standing
+            forgotten.lines.update(marks)
+    return forgotten
+
+
+_forgotten_words = Follower(_ForgottenWords(set(), [], set(), set()), _gather_words)

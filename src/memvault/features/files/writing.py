@@ -5,7 +5,7 @@ from itertools import count
 
 from memvault.core.sources.blanking import blanked_file
 from memvault.core.sources.catalogue import sources_in
-from memvault.core.sources.tombstones import lift, lift_words, screen, standing_tombstones
+from memvault.core.sources.tombstones import lift, screen, standing_tombstones
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller, Right
@@ -111,7 +111,7 @@ def _without_forgotten_words(
     tree = recorder.tree
     screening = screen(tree.vault, tree.workspace, path, version.staged.reading)
     if request.let_in:
-        lift_words(recorder.writer.write, tree.workspace, screening.bars)
+        lift(recorder.writer.write, tree.workspace, screening.tombstones)
     if request.let_in or not screening.found:
         return version
     rest = blanked_file(version.staged.reading, version.format, screening.found)
@@ -127,7 +127,7 @@ def _require_unbarred(recorder: Recorder, request: WriteFileRequest, path: str, 
     own = standing_tombstones(vault, workspace, *{version.sha256} - {EMPTY_SHA256})
     if request.let_in:
         recorder.caller.contract.require(Right.MANAGE)
-        lift(recorder.writer.write, own)
+        lift(recorder.writer.write, workspace, (entry.subject for entry in own))
         return
     inherited = standing_tombstones(vault, workspace, *{*(request.replaces or ())} - {EMPTY_SHA256})
     here = standing_tombstones(vault, workspace, recorder.place_of(path))
