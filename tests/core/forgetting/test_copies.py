@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from memvault import Conversations, Query, Vault
-from memvault.core.search.segment_files import index_directory
+from memvault.core.search.index import index_directory
 from memvault.core.vault.settings import load_settings
 from memvault.domain.reading import Format, Reading
 from memvault.features.backups.recovery_key import export_recovery_key

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memvault.core.recall.fusion import Fusion
+from memvault.core.recall.engines import Fusion
 from memvault.core.search.ranking import Hit, Ranking
 from memvault.domain.engines import Engine
 from memvault.domain.query import Select

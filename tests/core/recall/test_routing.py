@@ -1,6 +1,6 @@
 import pytest
 
-from memvault.core.recall.routing import engines_for
+from memvault.core.recall.engines import engines_for
 from memvault.domain.engines import Effort
 
 

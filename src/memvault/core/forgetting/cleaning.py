@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator
 
 from memvault.core.forgetting.api import CERTIFY, CertificateRequest
-from memvault.core.search.segment_files import index_directory
+from memvault.core.search.index import index_directory
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.projections import Projection
 from memvault.core.vault.registry import OutstandingCopy, features

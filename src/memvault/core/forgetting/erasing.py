@@ -1,7 +1,7 @@
 """The write that purges: one entry, the destruction of keys, and what follows for the claims that remain."""
 
 from memvault.core.memory.writer import MemoryWriter
-from memvault.core.search.segment_files import index_subject
+from memvault.core.search.index import index_subject
 from memvault.domain.claim import Claim
 from memvault.domain.forgetting import Purge, Tombstone
 from memvault.domain.job import JobKind, Priority

@@ -148,7 +148,7 @@ QUERY = Operation(
     "core.recall.recall", "POST", "/v1/query", Right.READ, QueryRequest, RecallReply, "Run a composed query"
 )
 REPLAY = Operation(
-    "core.recall.receipts",
+    "core.recall.recall",
     "POST",
     "/v1/replay",
     Right.READ,

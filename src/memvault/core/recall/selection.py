@@ -11,10 +11,9 @@ from itertools import islice
 from memvault.core.memory.catalogue import claims_in
 from memvault.core.memory.views import Viewer
 from memvault.core.recall.api import Result, ScoreBreakdown
-from memvault.core.recall.engines import Answers
+from memvault.core.recall.context import QueryModels, no_vector
+from memvault.core.recall.engines import Answers, Fusion
 from memvault.core.recall.filters import Sieve, quotes_all_of
-from memvault.core.recall.fusion import Fusion
-from memvault.core.recall.models import QueryModels, no_vector
 from memvault.core.recall.usefulness import usefulness_of
 from memvault.core.search.gate import Allowed
 from memvault.core.search.ranking import SCORE_DECIMALS, Hit, Ranking, rank

@@ -7,8 +7,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from memvault.core.search.segment import Segment
-from memvault.core.search.tables import Column, FurtherSources, MemoryVersions, Rows, SourceVersions, Windows
+from memvault.core.search.segment import (
+    Column,
+    FurtherSources,
+    MemoryVersions,
+    Rows,
+    Segment,
+    SourceVersions,
+    Windows,
+)
 from memvault.domain.clock import NEVER
 
 T = TypeVar("T")

@@ -65,7 +65,7 @@ def adopt_model(vault: OpenVault, version: str) -> None:
 def _consider_languages(vault: OpenVault, job: Job) -> None:
     """Have the workspace adopt the multilingual model, if it is due to and the model can be had."""
     from memvault.core.search.index import corpus_of  # Most writes need no NumPy.
-    from memvault.core.search.tables import Trait
+    from memvault.core.search.segment import Trait
 
     if vault.settings.embedder or vault.is_multilingual(job.workspace):
         return

@@ -47,7 +47,7 @@ class Search(Projection):
         return ProjectionStatus(name=self.name, state=ProjectionState.CURRENT, detail=detail)
 
     def resync(self, vault: OpenVault) -> None:
-        from memvault.core.search.rebuild import rebuild
+        from memvault.core.search.index import rebuild
 
         rebuild(vault, LOCAL_OWNER, Request())
 

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from memvault.core.search.corpus import Corpus
-from memvault.core.search.tables import Column, Rows
+from memvault.core.search.segment import Column, Rows
 from memvault.domain.classification import Domain
 from memvault.domain.clock import NEVER, to_micros
 from memvault.domain.contract import Contract

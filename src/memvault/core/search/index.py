@@ -1,21 +1,43 @@
-"""Keeping each workspace's corpus at the head of the ledger."""
+"""Sealed segments on disk. Any of them may vanish or be wrong: the ledger can give it again.
+
+Keeping each workspace's corpus at the head of the ledger.
+
+Throwing the projections away and making them again from the ledger, with no parser or model.
+"""
 
 import logging
+import re
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
 from memvault.core.search.corpus import Corpus
+from memvault.core.search.gate import Gate
 from memvault.core.search.segment import FOLLOWED_KINDS, Segment
-from memvault.core.search.segment_files import SegmentFiles, index_directory
-from memvault.core.vault.state import per_vault
+from memvault.core.vault.api import (
+    REBUILD,
+    RebuildReply,
+)
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.registry import features
+from memvault.core.vault.state import discard_followers, per_vault
 from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.workspaces import workspace_names
+from memvault.disk import replace_file
+from memvault.domain.contract import OWNER_CONTRACT, Caller
+from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind, id_from_number
+from memvault.domain.operation import Request
 from memvault.models.catalogue import MULTILINGUAL_VERSION
+from memvault.store.sealing import BrokenSeal
 from memvault.store.store import Store
 from memvault.text.secrets.finding import RULES_VERSION
 from memvault.text.terms import TERMS_VERSION
+
+_NAME = re.compile(r"(\d+)-(\d+)\.segment")
 
 LAYOUT_VERSION = 5
 BATCH_ENTRIES = 2_000
@@ -25,6 +47,67 @@ MERGED_SIZE_MAX = 65_536
 """Bounds the pause and the memory of one merge."""
 
 logger = logging.getLogger(__name__)
+
+
+class SegmentFiles:
+    def __init__(self, store: Store, workspace: str, recipe: str) -> None:
+        self._directory = index_directory(store) / workspace
+        self._ledger = store.ledger
+        self._key = store.keyring.disposable(index_subject(workspace))
+        self._recipe = recipe
+        # Read after the key, so that what is saved under a new key never holds what a purge removed.
+        self.last_purge = store.ledger.last_of_kind(Purge, workspace)
+
+    def load(self, after: int) -> list[Segment]:
+        """The longest unbroken run of saved segments from `after`."""
+        segments: list[Segment] = []
+        for (start, through), path in sorted(
+            self._saved().items(), key=lambda item: (item[0][0], -item[0][1])
+        ):
+            if start == after and (segment := self._open(path, start, through)):
+                segments.append(segment)
+                after = through
+        return segments
+
+    def save(self, segments: Sequence[Segment]) -> None:
+        """Write those that are not on disk, then remove the files that they replace."""
+        if not segments:
+            return
+        saved = self._saved()
+        for segment in segments:
+            if saved.pop((segment.after, segment.through), None) is None:
+                sealed = self._key.seal(segment.to_bytes(), self._identity(segment.after, segment.through))
+                replace_file(
+                    self._directory / f"{segment.after}-{segment.through}.segment", sealed, durable=False
+                )
+        for (_, through), path in saved.items():
+            if through <= segments[-1].through:
+                path.unlink(missing_ok=True)
+
+    def _saved(self) -> dict[tuple[int, int], Path]:
+        names = ((_NAME.fullmatch(path.name), path) for path in self._directory.glob("*.segment"))
+        return {(int(match[1]), int(match[2])): path for match, path in names if match}
+
+    def _open(self, path: Path, after: int, through: int) -> Segment | None:
+        with suppress(FileNotFoundError, BrokenSeal):
+            plain = self._key.unseal(path.read_bytes(), self._identity(after, through))
+            return Segment.from_bytes(plain, after, through)
+        path.unlink(missing_ok=True)
+        return None
+
+    def _identity(self, after: int, through: int) -> str:
+        # With the chain's hash in it, a segment opens only beside the ledger that it was made from.
+        chain_hash = self._ledger.head(through).hash.hex()
+        return f"segment {after} {through} {self._recipe} {self.last_purge} {chain_hash}"
+
+
+def index_directory(store: Store) -> Path:
+    return store.directory / "index"
+
+
+def index_subject(workspace: str) -> str:
+    """The name of the segments' key, which every purge in the workspace destroys."""
+    return f"index {workspace}"
 
 
 class SearchIndex:
@@ -106,3 +189,17 @@ def _push(segments: list[Segment], segment: Segment) -> None:
     while segments and segments[-1].size <= min(2 * segment.size + 1, MERGED_SIZE_MAX - segment.size):
         segment = segments.pop().followed_by(segment)
     segments.append(segment)
+
+
+def recallable_count(vault: OpenVault, workspace: str) -> int:
+    position, now = vault.ledger.head().position, vault.ledger.now()
+    return Gate(corpus_of(vault, workspace), OWNER_CONTRACT).allow(position, now).count
+
+
+@handles(REBUILD)
+def rebuild(vault: OpenVault, caller: Caller, request: Request) -> RebuildReply:
+    discard_followers(vault)
+    for feature in features():
+        feature.discard(vault)
+    counts = [recallable_count(vault, workspace) for workspace in workspace_names(vault)]
+    return RebuildReply(workspaces=len(counts), memories=sum(counts))

@@ -14,8 +14,7 @@ import numkong
 import numpy as np
 
 from memvault.core.search.gate import Allowed
-from memvault.core.search.segment import inverse_norm
-from memvault.core.search.tables import Column, Trait
+from memvault.core.search.segment import Column, Trait, inverse_norm
 from memvault.domain.replacing import COSINE_MIN
 from memvault.text.terms import QueryTerms
 

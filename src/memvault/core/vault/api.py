@@ -97,7 +97,7 @@ RUN_JOBS = Operation(
     "core.vault.jobs", "POST", "/v1/jobs/run", Right.MANAGE, RunJobsRequest, RunJobsReply, "Run waiting jobs"
 )
 REBUILD = Operation(
-    "core.search.rebuild",
+    "core.search.index",
     "POST",
     "/v1/rebuild",
     Right.MANAGE,

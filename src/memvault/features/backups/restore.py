@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.core.search.rebuild import rebuild
+from memvault.core.search.index import rebuild
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import announce_restoration
 from memvault.core.vault.opening import open_vault, upgrade

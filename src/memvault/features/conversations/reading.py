@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from memvault.core.memory.views import open_viewer
-from memvault.core.recall.models import QueryModels, no_vector, query_models
+from memvault.core.recall.context import QueryModels, no_vector, query_models
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault

@@ -17,16 +17,16 @@ import numpy as np
 
 from memvault.core.search.corpus import Corpus
 from memvault.core.search.gate import Allowed
-from memvault.core.search.ranking import SCORE_DECIMALS
-from memvault.core.search.scoring import (
+from memvault.core.search.ranking import (
     KEYWORD_WEIGHT_WITHOUT_VECTOR,
     LITERAL_WEIGHT,
     MEANING_WEIGHT,
+    SCORE_DECIMALS,
     best_first,
     leading_rows,
 )
+from memvault.core.search.segment import Column
 from memvault.core.search.signals import NO_VECTOR, first_vectors, match_keywords, match_meaning, meaning_of
-from memvault.core.search.tables import Column
 from memvault.domain.conversation import UNRATED, Rating
 from memvault.domain.ids import id_number
 from memvault.store.ledger import Ledger

@@ -17,8 +17,8 @@ import numpy as np
 from memvault.core.memory.catalogue import claims_in
 from memvault.core.memory.views import open_viewer
 from memvault.core.recall.api import QueryRequest
+from memvault.core.recall.context import no_vector, query_models
 from memvault.core.recall.filters import Sieve
-from memvault.core.recall.models import no_vector, query_models
 from memvault.core.recall.recall import query
 from memvault.core.search.gate import Allowed, newest_first
 from memvault.core.search.ranking import rank

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from memvault.core.search.tables import Column, Table
+from memvault.core.search.segment import Column, Table
 from memvault.domain.claim import Claim
 from memvault.domain.entry import Entry, Record
 from memvault.domain.ids import id_number

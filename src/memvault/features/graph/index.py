@@ -11,7 +11,7 @@ from typing import Any
 
 import safetensors.numpy
 
-from memvault.core.search.segment_files import index_directory, index_subject
+from memvault.core.search.index import index_directory, index_subject
 from memvault.disk import replace_file
 from memvault.domain.entry import Entry, Record
 from memvault.domain.names import Ruling, RulingKind, RulingState, Vocabulary

@@ -14,7 +14,7 @@ import httpx2
 import numpy as np
 from pydantic import ValidationError
 
-from memvault.core.search.tables import Column
+from memvault.core.search.segment import Column
 from memvault.domain.operation import ErrorReply, ReplyT, Request
 from memvault.errors import InvalidInput, Unavailable
 from memvault.features.graph import graphd_api as graphd

@@ -14,7 +14,7 @@ import numpy as np
 
 from memvault.core.memory.api import RulingView
 from memvault.core.memory.catalogue import ruling_id
-from memvault.core.search.tables import Column
+from memvault.core.search.segment import Column
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Attestation

@@ -18,7 +18,7 @@ import numpy as np
 from memvault.core.memory.catalogue import vocabulary_of
 from memvault.core.memory.views import Viewer, open_viewer
 from memvault.core.search.gate import Allowed, Gate
-from memvault.core.search.tables import Column
+from memvault.core.search.segment import Column
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.contract import Contract

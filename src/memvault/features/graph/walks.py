@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memvault.core.search.gate import Allowed
-from memvault.core.search.tables import Column
+from memvault.core.search.segment import Column
 from memvault.features.graph.edges import Graph, no_numbers
 
 PATH_STEPS_MAX = 20_000

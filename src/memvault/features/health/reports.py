@@ -5,7 +5,7 @@ from datetime import datetime
 from importlib.metadata import version
 
 from memvault.core.memory.review_queues import open_items, open_proposals
-from memvault.core.search.rebuild import recallable_count
+from memvault.core.search.index import recallable_count
 from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import last_restoration

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from memvault.core.memory.dialogue.archive import SPEAKERS, Archive
 from memvault.core.memory.views import Viewer
-from memvault.core.recall.routing import asks_about_session, without_session_cues
+from memvault.core.recall.engines import asks_about_session, without_session_cues
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.entry import Entry
 from memvault.domain.memory import Memory
