@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from memvault.core.forgetting.copies import versions_of
 from memvault.core.memory.dialogue.sessions import expired_events
+from memvault.core.sources.masked_snapshots import MaskedSnapshot, masked_snapshot
 from memvault.core.sources.tombstones import tombstone_id
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Attestation, evidence_digest
@@ -19,7 +20,6 @@ from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source
 from memvault.domain.value import Value
 from memvault.features.export.api import ContentRequest, PlaceBar
-from memvault.features.export.masked_snapshots import MaskedSnapshot, masked_snapshot
 from memvault.store.chain import Header
 from memvault.store.transfer import places
 

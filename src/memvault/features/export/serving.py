@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 
+from memvault.core.sources.masked_snapshots import without_secrets
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.verify import damage_warning, look_for_damage
@@ -36,7 +37,6 @@ from memvault.features.export.api import (
     Manifest,
 )
 from memvault.features.export.kinds import CARRIED, LEFT_OUT, state_of
-from memvault.features.export.masked_snapshots import without_secrets
 from memvault.features.export.pseudonyms import Pseudonyms, bars_on_forgotten_places
 from memvault.store.chain import Header
 from memvault.store.transfer import kinds_after, plain_rows

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from memvault.core.recall.api import ASK, Answer, AskRequest
+from memvault.core.sources.masked_snapshots import masked_snapshot
 from memvault.core.vault.dispatch import handles, perform
 from memvault.core.vault.vault import OpenVault
 from memvault.domain import statements as merkle
@@ -13,7 +14,6 @@ from memvault.domain.memory import Memory
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot
 from memvault.errors import NotFound
-from memvault.features.export.masked_snapshots import masked_snapshot
 from memvault.features.proofs.api import (
     PROVE,
     CheckpointRequest,
