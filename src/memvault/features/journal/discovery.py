@@ -21,7 +21,8 @@ from memvault.domain.risks import risks_in
 from memvault.domain.source import Source
 from memvault.errors import InvalidInput
 from memvault.features.journal.api import DISCOVER, DiscoverReply, DiscoverRequest
-from memvault.features.journal.notes import Topic, by_topic, file_note
+from memvault.features.journal.notes import file_note
+from memvault.features.journal.topics import Topic, by_topic
 from memvault.readers.outline import read_note
 from memvault.store.staging import Staged
 from memvault.text.secrets.finding import find_secrets
