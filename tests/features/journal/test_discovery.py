@@ -6,7 +6,7 @@ import pytest
 from memvault import Vault
 from memvault.errors import InvalidInput
 from memvault.features.journal.client import MANIFEST_BYTES_MAX, discover_once, survey
-from memvault.features.journal.discovery import has_discovery_note
+from memvault.features.journal.notes import has_discovery_note
 from memvault.hook.project import ensure_project
 from tests.support.folders import Folder
 from tests.support.servers import free_port

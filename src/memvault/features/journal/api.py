@@ -79,7 +79,7 @@ JOURNAL = Operation(
     "A day, week or month",
 )
 DISCOVER = Operation(
-    "features.journal.discovery",
+    "features.journal.notes",
     "POST",
     "/v1/discover",
     Right.CAPTURE,

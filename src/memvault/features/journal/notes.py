@@ -3,25 +3,42 @@
 A note whose passages follow its topics.
 
 Finding where a long note changes topic. Only cut points and titles are chosen: the text is untouched.
+
+A project's one discovery note. It skips admission, so a caller gives short names, never prose.
 """
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate
 
 from memvault.core.memory.api import WriteReply
 from memvault.core.memory.notes import Byline, record_staged_note
 from memvault.core.memory.passages import record_passages
-from memvault.core.memory.write_requests import write_memories
-from memvault.core.memory.writer import MemoryWriter
+from memvault.core.memory.views import open_viewer
+from memvault.core.memory.write_requests import finish_jobs, write_memories
+from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.workspaces import ensure_workspace
+from memvault.domain.admission import Reason
 from memvault.domain.classification import Reliability
-from memvault.domain.contract import Caller
+from memvault.domain.contract import Caller, Right
 from memvault.domain.entry import Written
 from memvault.domain.ids import IdKind, new_id
-from memvault.errors import Unavailable
-from memvault.features.journal.api import INJECT, InjectRequest
-from memvault.features.journal.topics import by_topic, find_topics
+from memvault.domain.job import Priority
+from memvault.domain.memory import Memory
+from memvault.domain.risks import risks_in
+from memvault.domain.source import Source
+from memvault.errors import InvalidInput, Unavailable
+from memvault.features.journal.api import DISCOVER, INJECT, DiscoverReply, DiscoverRequest, InjectRequest
+from memvault.features.journal.topics import Topic, by_topic, find_topics
 from memvault.models.providers.base import BadReply
 from memvault.readers.outline import read_note
 from memvault.store.staging import Staged
+from memvault.text.secrets.finding import find_secrets
+
+_STEERING = frozenset((Reason.INSTRUCTS_AGENT, Reason.PERMISSION_RISK))
+_SEPARATORS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
 
 def file_note(writer: MemoryWriter, source_id: str, staged: Staged, name: str, byline: Byline) -> Written:
@@ -49,3 +66,73 @@ def inject(vault: OpenVault, caller: Caller, request: InjectRequest) -> WriteRep
         )
 
     return write_memories(vault, caller, request, act, notices)
+
+
+def has_discovery_note(vault: OpenVault, workspace_id: str) -> bool:
+    """Also true of one that was forgotten, which must not come back."""
+    return vault.ledger.has(Source, _note_id(vault, workspace_id))
+
+
+@handles(DISCOVER)
+def discover(vault: OpenVault, caller: Caller, request: DiscoverRequest) -> DiscoverReply:
+    workspace = vault.store.workspace_id(request.workspace)
+    created, notices = False, []
+    if not has_discovery_note(vault, workspace):
+        paragraphs, left_out = _paragraphs(request)
+        if left_out:
+            notices.append(f"{left_out} name(s) were left out, as they read as an instruction or a secret.")
+        if paragraphs:
+            created = _keep(vault, caller, request.workspace, paragraphs)
+            notices += finish_jobs(vault, request.workspace)
+        else:
+            notices.append("Nothing was found to describe, so no note was made.")
+    viewer = open_viewer(vault, caller.contract, request.workspace)
+    passages = map(viewer.find, vault.ledger.subjects_under(Memory, _note_id(vault, workspace)))
+    may_read = Right.READ in caller.contract.rights
+    return DiscoverReply(
+        created=created,
+        memories=tuple(
+            viewer.view(each) for each in passages if may_read and each and not each.record.withdrawal
+        ),
+        notices=tuple(notices),
+    )
+
+
+def _note_id(vault: OpenVault, workspace_id: str) -> str:
+    return vault.store.id_for(IdKind.SOURCE, workspace_id, "discovery note")
+
+
+def _paragraphs(request: DiscoverRequest) -> tuple[list[str], int]:
+    """Also how many names were left out."""
+    parts = {"Stack": request.stack, "Layout": request.layout, "Conventions": request.conventions}
+    refused = {name for names in ((request.project,), *parts.values()) for name in names if _is_unsafe(name)}
+    project = "this project" if request.project in refused else f"the project {request.project}"
+    kept = {part: [name for name in names if name not in refused] for part, names in parts.items()}
+    paragraphs = [f"{part} of {project}: {', '.join(names)}.\n\n" for part, names in kept.items() if names]
+    if any(map(_steers, paragraphs)):
+        raise InvalidInput("Together, the project's names read as an instruction, so no note was made.")
+    return paragraphs, len(refused)
+
+
+def _is_unsafe(name: str) -> bool:
+    return _steers(name) or bool(find_secrets(name))
+
+
+def _steers(text: str) -> bool:
+    """A file name joins its words with anything but spaces."""
+    return any(_STEERING & risks_in(form) for form in (text, _SEPARATORS.sub(" ", text)))
+
+
+def _keep(vault: OpenVault, caller: Caller, workspace_name: str, paragraphs: Sequence[str]) -> bool:
+    """False if another caller came first."""
+    text = "".join(paragraphs)
+    topics = [Topic(start) for start in accumulate(map(len, paragraphs[:-1]), initial=0)]
+    with vault.ledger.writing("discovery", workspace_name) as write:
+        if write.is_repeat:
+            return False
+        workspace = ensure_workspace(vault, write, workspace_name)
+        with memory_writer(vault, write, workspace, Priority.AWAITED) as writer:
+            staged = Staged(text.encode(), by_topic(read_note(text), topics))
+            byline = Byline(caller.name, Reliability.INFERENCE)
+            file_note(writer, _note_id(vault, workspace), staged, "discovery note", byline)
+    return True

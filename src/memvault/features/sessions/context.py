@@ -18,7 +18,7 @@ from memvault.domain.job import JobKind, Priority
 from memvault.domain.limits import QUERY_CHARS_MAX
 from memvault.domain.session import Session
 from memvault.errors import Unavailable
-from memvault.features.journal.discovery import has_discovery_note
+from memvault.features.journal.notes import has_discovery_note
 from memvault.features.sessions.api import CONTEXT, ContextReply, ContextRequest, Occasion
 from memvault.features.sessions.brief import brief
 from memvault.features.sessions.pointers import Prompted
