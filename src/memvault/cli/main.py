@@ -22,12 +22,12 @@ PANELS = {
         "fetch-models": "cli.serving",
     },
     "Bring in": {
-        "import": "core.sources.cli.importing",
+        "import": "core.sources.cli",
         "import-history": "features.histories.cli",
         "remember": "core.memory.cli",
         "inject": "features.journal.cli",
         "discover": "features.journal.cli",
-        "source": "core.sources.cli.sources",
+        "source": "core.sources.cli",
     },
     "Find": {
         "recall": "core.recall.cli.questions",

@@ -13,7 +13,7 @@ from memvault.cli.display import show_recall
 from memvault.cli.options import Json, Workspace
 from memvault.cli.output import print_json, say
 from memvault.client.browser import find_web_app, launch_browser, sign_in_link, web_port
-from memvault.core.sources.cli.importing import progress_display, show_plan, show_report
+from memvault.core.sources.cli import progress_display, show_plan, show_report
 from memvault.core.vault.settings import load_settings
 from memvault.errors import InvalidInput
 

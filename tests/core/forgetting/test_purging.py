@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from memvault import Query, Vault
-from memvault.core.forgetting.cleaning import HELD_LOG
+from memvault.core.forgetting.erasing import HELD_LOG
 from memvault.core.vault import jobs
 from memvault.domain.job import JobKind
 from memvault.errors import Forbidden, InvalidInput, NotFound

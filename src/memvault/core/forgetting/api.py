@@ -127,7 +127,7 @@ PURGE = Operation(
     outdates_clients=True,
 )
 CERTIFY = Operation(
-    "core.forgetting.cleaning",
+    "core.forgetting.erasing",
     "POST",
     "/v1/certificate",
     Right.MANAGE,

@@ -15,7 +15,7 @@ class Forgetting(Feature):
     """The clean-up after a purge, and expiry under the owner's policy."""
 
     def jobs(self) -> Mapping[JobKind, "Prepare"]:
-        from memvault.core.forgetting.cleaning import clean_up
+        from memvault.core.forgetting.erasing import clean_up
 
         return {JobKind.CLEAN_UP: clean_up}
 

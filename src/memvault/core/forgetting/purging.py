@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from memvault.core.forgetting.api import PLAN_PURGE, PURGE, PurgePlan, PurgePlanRequest, PurgeRequest
-from memvault.core.forgetting.cleaning import clean_up_now
 from memvault.core.forgetting.copies import versions_of
-from memvault.core.forgetting.erasing import erase
+from memvault.core.forgetting.erasing import clean_up_now, erase
 from memvault.core.forgetting.reach import Reach, reach_of
-from memvault.core.forgetting.standins import record_rest, record_stand_in
+from memvault.core.forgetting.stand_ins import record_rest, record_stand_in
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.dispatch import handles

@@ -17,7 +17,7 @@ from memvault.core.forgetting.copies import (
     versions_of,
     wordings,
 )
-from memvault.core.forgetting.standins import Rest, holders, rest_of_passage, retitled
+from memvault.core.forgetting.stand_ins import Rest, holders, rest_of_passage, retitled
 from memvault.core.memory.dialogue.sessions import notes_of
 from memvault.core.memory.revocations import hashed_words
 from memvault.core.recall.usefulness import episodes_served

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from memvault.core.forgetting.api import EXPIRE, Expired, ExpireReply, ExpireRequest
-from memvault.core.forgetting.cleaning import clean_up_now
-from memvault.core.forgetting.erasing import erase
+from memvault.core.forgetting.erasing import clean_up_now, erase
 from memvault.core.memory.writer import memory_writer
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.timekeeping import EXPIRY_WAITS_MARKER

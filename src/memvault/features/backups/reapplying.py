@@ -14,7 +14,7 @@ from functools import cache, partial
 from memvault.core.forgetting.erasing import erase
 from memvault.core.forgetting.purging import carry_out
 from memvault.core.forgetting.reach import reach_of
-from memvault.core.forgetting.standins import Rest, put_in_place, record_rest
+from memvault.core.forgetting.stand_ins import Rest, put_in_place, record_rest
 from memvault.core.memory.dialogue.sessions import follow_revocation
 from memvault.core.memory.passages import masked_passages, standing_passages
 from memvault.core.memory.revocations import as_revoked, kept_for_file, kept_revocation, record_revocation

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby, islice
 
-from memvault.core.forgetting.cleaning import clean_up_now
-from memvault.core.forgetting.erasing import erase
+from memvault.core.forgetting.erasing import clean_up_now, erase
 from memvault.core.memory.notes import usual_guards
 from memvault.core.memory.write_requests import finish_jobs
 from memvault.core.memory.writer import memory_writer

@@ -6,7 +6,7 @@ import typer
 
 from memvault.cli.options import Json
 from memvault.cli.output import counted, emit, one_line, say, show_table, warn
-from memvault.core.sources.cli.importing import confirms
+from memvault.core.sources.cli import confirms
 from memvault.domain.operation import DEFAULT_WORKSPACE
 from memvault.errors import InvalidInput, MemvaultError
 from memvault.features.histories.client.events import HistoryFindings, HistoryReport, Remark
