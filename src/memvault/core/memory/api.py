@@ -17,7 +17,7 @@ from memvault.domain.operation import (
     WorkspaceRequest,
     WriteRequest,
 )
-from memvault.domain.query import Query, Receipt
+from memvault.domain.query import Receipt
 
 
 class DatedRequest(WriteRequest):
@@ -68,15 +68,6 @@ class RememberRequest(DatedRequest):
         return self
 
 
-class DeriveRequest(WriteRequest):
-    query: Query
-    text: NoteText
-    subject: Name
-    key: Name
-    value: ValueText
-    type: Name = CORE_TYPES[0]
-
-
 class CorrectRequest(DatedRequest, DecisionRequest):
     """Without `valid_from`, the old memory never was true. With it, the old one held until then."""
 
@@ -117,15 +108,6 @@ REMEMBER = Operation(
     RememberRequest,
     WriteReply,
     "Keep a note or a claim",
-)
-DERIVE = Operation(
-    "core.recall.derivation",
-    "POST",
-    "/v1/derive",
-    Right.WRITE,
-    DeriveRequest,
-    WriteReply,
-    "Keep a claim that rests on a query",
 )
 CORRECT = Operation(
     "core.memory.corrections",

@@ -6,6 +6,7 @@ from memvault.client.connection import Connection, Time
 from memvault.client.methods import Adapter, Method
 from memvault.core.memory import api
 from memvault.core.memory.api import DecideReply, RulingView, Verdict
+from memvault.core.recall.api import DERIVE
 from memvault.domain.names import RulingState
 
 
@@ -32,7 +33,7 @@ class MemoryMethods(Connection):
     remember = Method(api.REMEMBER, "text", "It can be recalled once this returns.", **_DATED)
     correct = Method(api.CORRECT, "id", "That holds from `valid_from`, or else from its own start.", **_DATED)
     retract = Method(api.RETRACT, "id", "It never was true, so what it had superseded stands again.")
-    derive = Method(api.DERIVE, "query text", "It is marked when any of the results changes.")
+    derive = Method(DERIVE, "query text", "It is marked when any of the results changes.")
     history = Method(api.HISTORY, "id")
     inspect = Method(api.INSPECT, "id")
     open_citation = Method(api.OPEN, "id")

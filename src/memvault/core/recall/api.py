@@ -3,13 +3,22 @@ from typing import Self
 
 from pydantic import Field, PositiveInt, model_validator
 
+from memvault.core.memory.api import WriteReply
 from memvault.domain.contract import Right
 from memvault.domain.engines import Effort, Engine
-from memvault.domain.fields import Moment, Name, QueryText
+from memvault.domain.fields import Moment, Name, NoteText, QueryText, ValueText
 from memvault.domain.freshness import Use
 from memvault.domain.limits import RESULTS_MAX
 from memvault.domain.memory_view import Considered, MemoryView
-from memvault.domain.operation import DEFAULT_WORKSPACE, Operation, Reply, Request, WorkspaceRequest
+from memvault.domain.names import CORE_TYPES
+from memvault.domain.operation import (
+    DEFAULT_WORKSPACE,
+    Operation,
+    Reply,
+    Request,
+    WorkspaceRequest,
+    WriteRequest,
+)
 from memvault.domain.outcomes import Usefulness
 from memvault.domain.query import Engines, HalfLife, Query, Receipt
 
@@ -200,4 +209,24 @@ ASK = Operation(
     AskRequest,
     Answer,
     "Answer or reflect, in cited sentences",
+)
+
+
+class DeriveRequest(WriteRequest):
+    query: Query
+    text: NoteText
+    subject: Name
+    key: Name
+    value: ValueText
+    type: Name = CORE_TYPES[0]
+
+
+DERIVE = Operation(
+    "core.recall.derivation",
+    "POST",
+    "/v1/derive",
+    Right.WRITE,
+    DeriveRequest,
+    WriteReply,
+    "Keep a claim that rests on a query",
 )

@@ -4,15 +4,11 @@ from dataclasses import dataclass
 from typing import Self
 
 from memvault.core.memory.admission import submit
-from memvault.core.memory.api import (
-    DERIVE,
-    DeriveRequest,
-    WriteReply,
-)
+from memvault.core.memory.api import WriteReply
 from memvault.core.memory.drafts import ClaimDraft
 from memvault.core.memory.write_requests import write_memories
 from memvault.core.memory.writer import MemoryWriter
-from memvault.core.recall.api import QueryRequest, RecallReply, Result
+from memvault.core.recall.api import DERIVE, DeriveRequest, QueryRequest, RecallReply, Result
 from memvault.core.recall.recall import query
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
