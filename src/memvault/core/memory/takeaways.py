@@ -8,11 +8,12 @@ Which memories the session model is to read, besides those that it takes from an
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memvault.core.search.embedding import schedule_comparing, schedule_in_batches
 from memvault.core.vault.state import Changes, Follower
 from memvault.core.vault.tasks import Labelled, LabelTask
 from memvault.core.vault.vault import OpenVault
@@ -142,26 +143,7 @@ def schedule_labelling(vault: OpenVault, entries: Iterable[Entry[Memory]], prior
         if (source := source_of(entry.record.evidence[0].source))
         and _is_worth_reading(vault, entry, source.record)
     )
-    _schedule(vault, JobKind.LABEL, wanted, priority)
-
-
-def schedule_comparing(vault: OpenVault, embedded: Iterable[Entry[Memory]]) -> None:
-    """For the imported passages among `embedded`. All are of one workspace."""
-    source_of = cache(lambda source_id: vault.ledger.latest(Source, source_id))
-    wanted = (
-        entry
-        for entry in embedded
-        if not isinstance(entry.record, Claim)
-        and (source := source_of(entry.record.evidence[0].source))
-        and source.record.kind not in SAID_KINDS
-    )
-    _schedule(vault, JobKind.COMPARE, wanted, Priority.BACKLOG)
-
-
-def _schedule(vault: OpenVault, kind: JobKind, entries: Iterator[Entry[Memory]], priority: Priority) -> None:
-    while batch := list(islice(entries, JOB_MEMORIES)):
-        assert batch[0].workspace is not None
-        vault.store.jobs.schedule(kind, batch[0].workspace, [entry.position for entry in batch], priority)
+    schedule_in_batches(vault, JobKind.LABEL, wanted, priority, JOB_MEMORIES)
 
 
 def adopt_session_model(vault: OpenVault) -> None:

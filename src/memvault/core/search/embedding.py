@@ -1,23 +1,25 @@
-"""The embed job: load the texts, compute their vectors, commit them to the ledger."""
+"""The embed job, which gives each new wording its vectors, and the choice of a workspace's embedder."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import islice
 
-from memvault.core.memory.takeaways import schedule_comparing
 from memvault.core.vault.tasks import Embedded, EmbedTask
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Commit, Work, nothing
 from memvault.core.vault.workspaces import workspace_names
-from memvault.domain.claim import MEMORY_KINDS
+from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.entry import Entry, Workspace
 from memvault.domain.job import Job, JobKind, Priority
 from memvault.domain.memory import Memory, Vectors
+from memvault.domain.source import SAID_KINDS, Source
 from memvault.errors import Unavailable
 from memvault.models.catalogue import MULTILINGUAL_VERSION
 from memvault.store.ledger import Write
 from memvault.text.languages import is_in_another_language
 
 JOB_MEMORIES = 128
+COMPARE_JOB_MEMORIES = 32
 OTHER_LANGUAGE_PASSAGES_MIN = 3
 OTHER_LANGUAGE_SHARE_MIN = 0.02
 """A stray quotation is not worth a large download, and embedding everything again."""
@@ -26,9 +28,29 @@ OTHER_LANGUAGE_SHARE_MIN = 0.02
 def schedule_embedding(vault: OpenVault, entries: Iterable[Entry[Memory]], priority: Priority) -> None:
     """For the new wordings among `entries`, which are all of one workspace."""
     worded = (entry for entry in entries if entry.record.worded_at is None)
-    while batch := list(islice(worded, JOB_MEMORIES)):
+    schedule_in_batches(vault, JobKind.EMBED, worded, priority, JOB_MEMORIES)
+
+
+def schedule_comparing(vault: OpenVault, embedded: Iterable[Entry[Memory]]) -> None:
+    """An imported passage is compared with its nearest ones, which can be found once it has a vector."""
+    source_of = cache(lambda source_id: vault.ledger.latest(Source, source_id))
+    wanted = (
+        entry
+        for entry in embedded
+        if not isinstance(entry.record, Claim)
+        and (source := source_of(entry.record.evidence[0].source))
+        and source.record.kind not in SAID_KINDS
+    )
+    schedule_in_batches(vault, JobKind.COMPARE, wanted, Priority.BACKLOG, COMPARE_JOB_MEMORIES)
+
+
+def schedule_in_batches(
+    vault: OpenVault, kind: JobKind, entries: Iterator[Entry[Memory]], priority: Priority, size: int
+) -> None:
+    """One job for each `size` of `entries`, which are all of one workspace."""
+    while batch := list(islice(entries, size)):
         assert batch[0].workspace is not None
-        vault.store.jobs.schedule(JobKind.EMBED, batch[0].workspace, [e.position for e in batch], priority)
+        vault.store.jobs.schedule(kind, batch[0].workspace, [entry.position for entry in batch], priority)
 
 
 def embed(vault: OpenVault, job: Job) -> Work[Embedded] | Commit:
