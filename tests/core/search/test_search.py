@@ -101,6 +101,6 @@ def test_the_gate_judges_again_after_a_new_version_and_not_after_vectors(filled)
         earlier, passed = passed, Gate(corpus, OWNER_CONTRACT).allow(entry.position, None).passed
         kinds.add((isinstance(entry.record, Vectors), passed is earlier))
     assert kinds == {(True, True), (False, False)}
-    whole = opened.corpus(workspace)
+    whole = index.corpus_of(opened, workspace)
     assert passed.version.tolist() == Gate(whole, OWNER_CONTRACT).allow(whole.through, None).version.tolist()
     assert corpus.window_row.tolist() == whole.window_row.tolist()

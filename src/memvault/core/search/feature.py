@@ -1,5 +1,6 @@
 """What the search index registers."""
 
+import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -38,9 +39,9 @@ class Search(Projection):
         corpus_of(vault, workspace)
 
     def discard(self, vault: OpenVault) -> None:
-        from memvault.core.search.index import index_of
+        from memvault.core.search.index import index_directory
 
-        index_of(vault).discard()
+        shutil.rmtree(index_directory(vault.store), ignore_errors=True)
 
     def status(self, vault: OpenVault) -> ProjectionStatus:
         detail = "It catches up before it answers."

@@ -1,14 +1,10 @@
-"""Sealed segments on disk. Any of them may vanish or be wrong: the ledger can give it again.
+"""Keeping each workspace's corpus at the head of the ledger, and its segments sealed on disk.
 
-Keeping each workspace's corpus at the head of the ledger.
-
-Throwing the projections away and making them again from the ledger, with no parser or model.
+A saved segment may vanish or be wrong at any time, since the ledger can give it again.
 """
 
 import logging
 import re
-import shutil
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -23,7 +19,7 @@ from memvault.core.vault.api import (
 )
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.registry import features
-from memvault.core.vault.state import discard_followers, per_vault
+from memvault.core.vault.state import Changes, Follower, discard_followers
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.disk import replace_file
@@ -37,8 +33,6 @@ from memvault.store.store import Store
 from memvault.text.secrets.finding import RULES_VERSION
 from memvault.text.terms import TERMS_VERSION
 
-_NAME = re.compile(r"(\d+)-(\d+)\.segment")
-
 LAYOUT_VERSION = 5
 BATCH_ENTRIES = 2_000
 SAVED_SIZE_MIN = 128
@@ -46,10 +40,73 @@ SAVED_SIZE_MIN = 128
 MERGED_SIZE_MAX = 65_536
 """Bounds the pause and the memory of one merge."""
 
+_NAME = re.compile(r"(\d+)-(\d+)\.segment")
+
 logger = logging.getLogger(__name__)
 
 
+def corpus_of(vault: OpenVault, workspace: str) -> Corpus:
+    """All that has been written so far. Call outside a write, since segments may be saved."""
+    return corpus_with(vault, workspace, vector_model_of(vault, workspace))
+
+
+def vector_model_of(vault: OpenVault, workspace: str) -> str | None:
+    """The version of the embedder whose vectors the workspace is searched by."""
+    return MULTILINGUAL_VERSION if vault.is_multilingual(workspace) else vault.vector_model()
+
+
+def _catch_up(corpus: Corpus, changes: Changes) -> Corpus:
+    store = changes.store
+    recipe = f"{LAYOUT_VERSION} {TERMS_VERSION} {RULES_VERSION} {changes.version}{changes.damage}"
+    files = SegmentFiles(store, changes.workspace, recipe)
+    if corpus.through < files.last_purge:  # It came after the follower looked, and the key is a new one.
+        corpus = Corpus()
+    new = [] if corpus.segments else files.load(after=0)
+    segments = [*corpus.segments, *new]
+    for segment in _replay(changes, after=segments[-1].through if segments else 0):
+        new.append(segment.without_search_data())
+        _push(segments, segment)
+    if _has_loose_ends(store, corpus, new):
+        store.damage.survey()
+    if store.damage.findings().stamp != changes.damage:
+        return Corpus()  # The follower starts again.
+    last_worth_saving = max((i for i, s in enumerate(segments) if s.size >= SAVED_SIZE_MIN), default=-1)
+    try:
+        files.save(segments[: last_worth_saving + 1])
+    except OSError as error:  # A full disk must not stop recall.
+        logger.warning("The search index could not be saved: %s", error.strerror)
+    return corpus.extended(new, segments)
+
+
+corpus_with = Follower(Corpus(), _catch_up)
+"""As `corpus_of`, for a caller that has looked up the model already."""
+
+
+def _replay(changes: Changes, after: int) -> Iterator[Segment]:
+    entries = changes.store.ledger.follow(FOLLOWED_KINDS, changes.workspace, after, changes.through)
+    while after < changes.through:
+        batch = list(islice(entries, BATCH_ENTRIES))
+        through = batch[-1].position if len(batch) == BATCH_ENTRIES else changes.through
+        yield Segment.of(batch, after, through, changes.version)
+        after = through
+
+
+def _push(segments: list[Segment], segment: Segment) -> None:
+    """Merge neighbours of like size, so that there are few segments and each row is merged few times."""
+    while segments and segments[-1].size <= min(2 * segment.size + 1, MERGED_SIZE_MAX - segment.size):
+        segment = segments.pop().followed_by(segment)
+    segments.append(segment)
+
+
+def _has_loose_ends(store: Store, corpus: Corpus, new: Sequence[Segment]) -> bool:
+    """A damaged column can hide an entry from the replay. What refers to that entry gives it away."""
+    sources = (id_from_number(IdKind.SOURCE, int(each)) for each in corpus.unknown_sources(new))
+    return corpus.lacks_versions(new) or not all(map(store.keyring.was_destroyed, sources))
+
+
 class SegmentFiles:
+    """One workspace's saved segments. Those of another recipe, or from before a purge, do not open."""
+
     def __init__(self, store: Store, workspace: str, recipe: str) -> None:
         self._directory = index_directory(store) / workspace
         self._ledger = store.ledger
@@ -110,87 +167,6 @@ def index_subject(workspace: str) -> str:
     return f"index {workspace}"
 
 
-class SearchIndex:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._corpora: dict[str, tuple[str, Corpus]] = {}
-        self._locks: dict[str, threading.Lock] = {}
-
-    def corpus(self, workspace: str, model: str | None) -> Corpus:
-        """Everything written so far, with the vectors of `model`."""
-        head = self._store.ledger.last_position(workspace)
-        # Catching up can meet damage, which changes the recipe.
-        while (corpus := self._held(workspace, self._recipe(model))).through < head:
-            with self._locks.setdefault(workspace, threading.Lock()):
-                recipe = self._recipe(model)
-                if (corpus := self._held(workspace, recipe)).through < head:
-                    self._corpora[workspace] = recipe, self._catch_up(corpus, workspace, model, recipe, head)
-        return corpus
-
-    def discard(self) -> None:
-        self._corpora.clear()
-        shutil.rmtree(index_directory(self._store), ignore_errors=True)
-
-    def _recipe(self, model: str | None) -> str:
-        return (
-            f"{LAYOUT_VERSION} {TERMS_VERSION} {RULES_VERSION} {model}{self._store.damage.findings().stamp}"
-        )
-
-    def _held(self, workspace: str, recipe: str) -> Corpus:
-        held = self._corpora.get(workspace)
-        return held[1] if held and held[0] == recipe else Corpus()
-
-    def _catch_up(self, corpus: Corpus, workspace: str, model: str | None, recipe: str, head: int) -> Corpus:
-        files = SegmentFiles(self._store, workspace, recipe)
-        if corpus.through < files.last_purge:
-            corpus = Corpus()
-        new = [] if corpus.segments else files.load(after=0)
-        segments = [*corpus.segments, *new]
-        for segment in self._replay(workspace, model, segments[-1].through if segments else 0, head):
-            new.append(segment.without_search_data())
-            _push(segments, segment)
-        if self._has_loose_ends(corpus, new):
-            self._store.damage.survey()
-        if recipe != self._recipe(model):
-            return Corpus()
-        last_worth_saving = max((i for i, s in enumerate(segments) if s.size >= SAVED_SIZE_MIN), default=-1)
-        try:
-            files.save(segments[: last_worth_saving + 1])
-        except OSError as error:  # A full disk must not stop recall.
-            logger.warning("The search index could not be saved: %s", error.strerror)
-        return corpus.extended(new, segments)
-
-    def _has_loose_ends(self, corpus: Corpus, new: list[Segment]) -> bool:
-        """A damaged column can hide an entry from the replay. What refers to that entry gives it away."""
-        sources = (id_from_number(IdKind.SOURCE, int(each)) for each in corpus.unknown_sources(new))
-        return corpus.lacks_versions(new) or not all(map(self._store.keyring.was_destroyed, sources))
-
-    def _replay(self, workspace: str, model: str | None, after: int, head: int) -> Iterator[Segment]:
-        entries = self._store.ledger.follow(FOLLOWED_KINDS, workspace, after, head)
-        while after < head:
-            batch = list(islice(entries, BATCH_ENTRIES))
-            through = batch[-1].position if len(batch) == BATCH_ENTRIES else head
-            yield Segment.of(batch, after, through, model)
-            after = through
-
-
-@per_vault
-def index_of(vault: OpenVault) -> SearchIndex:
-    return SearchIndex(vault.store)
-
-
-def corpus_of(vault: OpenVault, workspace: str) -> Corpus:
-    model = MULTILINGUAL_VERSION if vault.is_multilingual(workspace) else vault.vector_model()
-    return index_of(vault).corpus(workspace, model)
-
-
-def _push(segments: list[Segment], segment: Segment) -> None:
-    """Merge neighbours of like size, so that there are few segments and each row is merged few times."""
-    while segments and segments[-1].size <= min(2 * segment.size + 1, MERGED_SIZE_MAX - segment.size):
-        segment = segments.pop().followed_by(segment)
-    segments.append(segment)
-
-
 def recallable_count(vault: OpenVault, workspace: str) -> int:
     position, now = vault.ledger.head().position, vault.ledger.now()
     return Gate(corpus_of(vault, workspace), OWNER_CONTRACT).allow(position, now).count
@@ -198,6 +174,7 @@ def recallable_count(vault: OpenVault, workspace: str) -> int:
 
 @handles(REBUILD)
 def rebuild(vault: OpenVault, caller: Caller, request: Request) -> RebuildReply:
+    """Throws every projection away. They are made again from the ledger, with no parser or model."""
     discard_followers(vault)
     for feature in features():
         feature.discard(vault)

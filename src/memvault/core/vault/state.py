@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.entry import Entry, R
-from memvault.store.ledger import Ledger
+from memvault.store.store import Store
 
 T = TypeVar("T")
 
@@ -34,14 +34,17 @@ def per_vault(make: Callable[[OpenVault], T]) -> Callable[[OpenVault], T]:
 class Changes(NamedTuple):
     """The stretch of one workspace's ledger that a follower has yet to see."""
 
-    ledger: Ledger
+    store: Store
     workspace: str
     after: int
     through: int
+    damage: str
+    """The stamp of the damage that was known when the value so far was made."""
+    version: str | None
 
     def of(self, kind: type[R]) -> Iterator[Entry[R]]:
         """The latest version of each record that changed."""
-        return self.ledger.current(kind, self.workspace or None, self.through, self.after)
+        return self.store.ledger.current(kind, self.workspace or None, self.through, self.after)
 
 
 @dataclass
@@ -49,7 +52,7 @@ class _Cursor:
     value: Any
     through: int = 0
     hash: bytes | None = None
-    damage: str = ""
+    made_under: tuple[str, str | None] = ("", None)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -70,18 +73,22 @@ class Follower(Generic[T]):
     empty: T
     advance: Callable[[T, Changes], T]
 
-    def __call__(self, vault: OpenVault, workspace: str) -> T:
-        """Within a write, call it before appending, or other threads have to start again."""
+    def __call__(self, vault: OpenVault, workspace: str, version: str | None = None) -> T:
+        """Within a write, call it before appending, or other threads have to start again.
+
+        `version` names whatever else the value depends on, such as a model. It starts again with another.
+        """
         cursors, key = _cursors(vault), (self, workspace)
         cursor = cursors.get(key) or cursors.setdefault(key, _Cursor(self.empty))
         with cursor.lock:
             while True:
                 damage = vault.store.damage.findings().stamp
                 last = vault.ledger.progress(workspace or None, cursor.through)
-                if last.has_purge or (cursor.hash, cursor.damage) != (last.seen_hash, damage):
-                    cursor.value, cursor.through, cursor.hash, cursor.damage = self.empty, 0, None, damage
+                if last.has_purge or cursor.hash != last.seen_hash or cursor.made_under != (damage, version):
+                    cursor.value, cursor.through, cursor.hash = self.empty, 0, None
+                    cursor.made_under = damage, version
                 if cursor.through < last.position:
-                    changes = Changes(vault.ledger, workspace, cursor.through, last.position)
+                    changes = Changes(vault.store, workspace, cursor.through, last.position, damage, version)
                     cursor.value = self.advance(cursor.value, changes)
                     cursor.through, cursor.hash = last.position, last.hash
                     if vault.store.damage.findings().stamp != damage:
