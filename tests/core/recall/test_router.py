@@ -155,7 +155,7 @@ def test_the_engines_work_at_the_same_time(linked, graph, monkeypatch):
         return answer
 
     graph(lambda: meet([]))
-    monkeypatch.setattr("memvault.features.sessions.engine.propose", lambda *_: meet([]))
+    monkeypatch.setattr("memvault.features.sessions.working.propose", lambda *_: meet([]))
     monkeypatch.setattr(embedder, "embed_query", lambda text: meet(vector))
     reply = linked.recall("Kestrel", engines=["working", "local", "graph"])
     assert list(outcomes(reply).values()) == ["answered"] * 3

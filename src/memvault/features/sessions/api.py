@@ -173,7 +173,7 @@ CAPTURE = Operation(
     "Store captured events",
 )
 DELIVERIES = Operation(
-    "features.sessions.deliveries",
+    "features.sessions.capture",
     "POST",
     "/v1/capture/fates",
     Right.CAPTURE,

@@ -22,8 +22,7 @@ from memvault.domain.freshness import Freshness
 from memvault.domain.risks import risks_in
 from memvault.domain.session import Session, SessionEvent, routine_of
 from memvault.domain.takeaway import Takeaway
-from memvault.features.sessions.handoff import handoff_lines
-from memvault.features.sessions.lines import Matter, StandingTakeaways
+from memvault.features.sessions.lines import Matter, StandingTakeaways, handoff_lines
 from memvault.features.sessions.working import readable_sessions
 from memvault.text.prose import estimate_tokens
 

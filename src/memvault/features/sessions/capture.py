@@ -3,6 +3,8 @@
 A long tool output is exchanged for a short receipt, but only once it is known to be safe on disk.
 
 Turns that the owner rewound, rolled back or edited away. They stay as history, and no longer stand.
+
+What has become of delivered events, for a client that keeps them until a backup covers them.
 """
 
 import re
@@ -22,7 +24,7 @@ from memvault.core.memory.passages import record_snapshot
 from memvault.core.memory.revocations import repeats_revoked
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.classifying import tighten
-from memvault.core.sources.tombstones import without_forgotten_words
+from memvault.core.sources.tombstones import standing_tombstones, without_forgotten_words
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import current_epoch
 from memvault.core.vault.vault import OpenVault
@@ -35,10 +37,12 @@ from memvault.domain.framing import frame, quoted, without_frames
 from memvault.domain.ids import IdKind
 from memvault.domain.job import JobKind, Priority
 from memvault.domain.reading import Format
+from memvault.domain.restoration import Loaded
 from memvault.domain.session import (
     CapturedEvent,
     Channel,
     EventKind,
+    EventName,
     Session,
     SessionEvent,
     advanced,
@@ -49,19 +53,22 @@ from memvault.errors import Damaged, Forbidden, InvalidInput
 from memvault.features.journal.summaries import schedule_summaries
 from memvault.features.sessions.api import (
     CAPTURE,
+    DELIVERIES,
     OFFLOAD,
     Captured,
     CaptureOutcome,
     CaptureReply,
     CaptureRequest,
+    DeliveriesReply,
+    DeliveriesRequest,
     DeliveryState,
     OffloadReply,
     OffloadRequest,
 )
-from memvault.features.sessions.deliveries import delivery_state
 from memvault.features.sessions.undoing import follow_undoing
 from memvault.features.sessions.working import is_readable
 from memvault.store.ledger import Write
+from memvault.store.markers import covered_position
 from memvault.text.prose import estimate_tokens
 from memvault.text.secrets.finding import mask_secrets
 
@@ -70,6 +77,52 @@ _OUR_COMMAND = re.compile(r"\bmemvault\s+(?:recall|query|ask|reflect|show|histor
 _WORTH_READING = (*SPEAKERS, EventKind.COMPACTION, EventKind.END)
 
 EDGE_CHARS = 600
+
+
+@handles(DELIVERIES)
+def report_deliveries(vault: OpenVault, caller: Caller, request: DeliveriesRequest) -> DeliveriesReply:
+    """Outside its contract a caller learns nothing, and is not helped to keep anything."""
+    return DeliveriesReply(
+        era=current_epoch(vault),
+        fates=tuple(
+            delivery_state(vault, event)
+            if caller.contract.names(event.workspace)
+            else DeliveryState.OUT_OF_REACH
+            for event in request.events
+        ),
+    )
+
+
+def delivery_state(vault: OpenVault, event: EventName | CapturedEvent) -> DeliveryState:
+    store, workspace = vault.store, vault.store.workspace_id(event.workspace)
+    event_id = stored_id(vault, event)
+    source = session_id(vault, workspace, event.session)
+    # A purge that was applied again leaves a destroyed key, even for an event that the backup lacked.
+    if store.keyring.was_destroyed(event_id) or standing_tombstones(vault, workspace, source):
+        return DeliveryState.FORGOTTEN
+    entry = vault.ledger.latest(SessionEvent, event_id)
+    if entry is None and _may_have_been_forgotten_elsewhere(vault, source, event):
+        return DeliveryState.FORGOTTEN
+    if entry is None:
+        return (
+            DeliveryState.HELD if vault.ledger.is_withheld(SessionEvent, event_id) else DeliveryState.MISSING
+        )
+    if store.snapshots.was_purged(source, entry.record.snapshot):
+        return DeliveryState.FORGOTTEN
+    return (
+        DeliveryState.BACKED_UP if entry.position <= covered_position(store.markers) else DeliveryState.HELD
+    )
+
+
+def _may_have_been_forgotten_elsewhere(
+    vault: OpenVault, source: str, event: EventName | CapturedEvent
+) -> bool:
+    """An export does not say which events of a session were forgotten, so it takes none from that time."""
+    loaded = next(vault.ledger.everywhere(Loaded), None)
+    session = vault.ledger.latest(Session, source, loaded.position) if loaded else None
+    if not session or not isinstance(event, CapturedEvent) or event.time > session.record.last_event_at:
+        return False
+    return any(map(vault.store.keyring.was_destroyed, vault.ledger.subjects_under(SessionEvent, source)))
 
 
 @handles(CAPTURE)

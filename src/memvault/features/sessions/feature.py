@@ -31,7 +31,7 @@ class Sessions(RecallEngine):
         return {JobKind.DISTIL: distil}
 
     def search(self, vault: OpenVault, viewer: "Viewer", workspace: str, select: Select) -> Proposing:
-        from memvault.features.sessions.engine import propose
+        from memvault.features.sessions.working import propose
 
         return partial(
             propose, vault, viewer, workspace, select.text or "", select.limit, select.working_set_id

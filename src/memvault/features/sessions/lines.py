@@ -1,18 +1,35 @@
-"""Takeaways as an agent is told them: one line for each matter, with the latest word first."""
+"""Takeaways as an agent is told them: one line for each matter, with the latest word first.
 
-from collections.abc import Iterable
+Where the last session left off, in the owner's and the agent's own words.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from memvault.core.memory.views import Viewer
+from memvault.core.memory.dialogue.archive import Dialogue, Messages, SessionMessage
+from memvault.core.memory.views import Viewer, open_viewer
+from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Claim
+from memvault.domain.contract import Contract
 from memvault.domain.entry import Entry
-from memvault.domain.exchange import Turn
+from memvault.domain.exchange import Label, Turn, sentences_of
 from memvault.domain.framing import quoted
 from memvault.domain.freshness import Freshness
 from memvault.domain.memory import Memory
+from memvault.domain.risks import risks_in
+from memvault.domain.session import Session
 from memvault.domain.takeaway import Takeaway
+from memvault.features.sessions.working import open_errors
 
 EARLIER_SHOWN = 2
+
+SESSIONS_LOOKED_AT = 3
+EXCHANGES_LOOKED_AT = 3
+"""What was left open before these has mostly been done since. A shorter session was only an errand."""
+WORDS_CHARS_MAX = 320
+ERRORS_MAX = 2
+_SPEAKERS = {Turn.PROMPT: "owner", Turn.REPLY: "agent"}
+_NOT_THE_TASK = (Label.ONCE, Label.PASTED, Label.IDEA)
 
 
 @dataclass
@@ -85,3 +102,84 @@ def _restated(memory: Memory) -> str:
 def _bare(text: str) -> str:
     """Without the bullet that it had in its message."""
     return text.removeprefix("- ").removeprefix("* ")
+
+
+def handoff_lines(
+    vault: OpenVault, contract: Contract, workspace_name: str, sessions: Sequence[Entry[Session]]
+) -> list[str]:
+    """`sessions` are the others that the caller may read, the latest first."""
+    fallback: list[str] = []
+    for session in [each for each in sessions if each.record.goal][:SESSIONS_LOOKED_AT]:
+        dialogue = Dialogue(vault, session.subject)
+        ending = _Ending(dialogue, open_viewer(vault, contract, workspace_name))
+        heading = f"Left off on {session.record.last_event_at:%Y-%m-%d} (working_set_id {session.subject}):"
+        if lines := ending.open_work():
+            return [heading, *lines, *ending.errors()]
+        if not fallback and (lines := [*ending.last_exchange(), *ending.errors()]):
+            fallback = [heading, *lines]
+        if len(dialogue.exchanges) >= EXCHANGES_LOOKED_AT:
+            break
+    return fallback
+
+
+class _Ending:
+    """The last exchanges of a session."""
+
+    def __init__(self, dialogue: Dialogue, viewer: Viewer) -> None:
+        self._dialogue = dialogue
+        self._viewer = viewer
+        self._last = dialogue.exchanges[-1] if dialogue.exchanges else {}
+
+    def open_work(self) -> list[str]:
+        for messages in reversed(self._dialogue.exchanges[-EXCHANGES_LOOKED_AT:]):
+            marked = {turn: self._dialogue.marked(each, Label.HANDOFF) for turn, each in messages.items()}
+            if line := self._line(messages, marked, 2 * WORDS_CHARS_MAX):
+                return line
+        return []
+
+    def last_exchange(self) -> list[str]:
+        """What was asked last and how the reply began, where nobody said what is left."""
+        openings = {turn: self._task(turn, message) for turn, message in self._last.items()}
+        return self._line(self._last, openings, WORDS_CHARS_MAX)
+
+    def errors(self) -> list[str]:
+        """Of the last exchange. An earlier one was mostly got round in another way."""
+        asked = self._last.get(Turn.PROMPT)
+        events = (entry.record for entry in open_errors(self._dialogue.events))
+        texts = [
+            f"{e.command}: {e.gist}" for e in events if e.command and not (asked and e.time < asked.time)
+        ]
+        harmless = (text for text in texts[-ERRORS_MAX:] if not risks_in(text))
+        return [f"- failing: {quoted(text, WORDS_CHARS_MAX)}" for text in harmless]
+
+    def _task(self, turn: Turn, message: SessionMessage) -> list[str]:
+        """Its prose, without headings and lead-ins."""
+        aside = self._dialogue.marked(message, *_NOT_THE_TASK)
+        own = (
+            each.text for each in sentences_of(turn, self._dialogue.text_of(message)) if not each.is_set_apart
+        )
+        return [text for text in own if not (text in aside or text.endswith(":") or text.startswith("#"))]
+
+    def _line(self, messages: Messages, sentences: dict[Turn, list[str]], chars_max: int) -> list[str]:
+        parts = []
+        for turn, speaker in _SPEAKERS.items():
+            sound = (each for each in sentences.get(turn, ()) if self._may_be_told(messages[turn], each))
+            if text := _as_many_as_fit(sound, chars_max):
+                parts.append(f"{speaker}: {quoted(text, chars_max)}")
+        return [f"- {' '.join(parts)}"] if parts else []
+
+    def _may_be_told(self, message: SessionMessage, sentence: str) -> bool:
+        """Not if it was retracted, rejected or replaced. Unadmitted, it must at least look harmless."""
+        passage = message.passage_of(sentence)
+        if entry := passage and self._viewer.find(passage.subject):
+            return self._viewer.status(entry) is Freshness.FRESH and not risks_in(sentence)
+        return not (passage and passage.record.has_ended(self._viewer.clock)) and not risks_in(sentence)
+
+
+def _as_many_as_fit(sentences: Iterable[str], chars_max: int) -> str:
+    text = ""
+    for sentence in sentences:
+        if text and len(text) + len(sentence) >= chars_max:
+            break
+        text = f"{text} {sentence}".lstrip()
+    return text

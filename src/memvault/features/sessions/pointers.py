@@ -23,8 +23,7 @@ from memvault.domain.session import Session
 from memvault.domain.source import SourceKind
 from memvault.domain.takeaway import Takeaway
 from memvault.features.journal.activity import Activity
-from memvault.features.sessions.handoff import handoff_lines
-from memvault.features.sessions.lines import StandingTakeaways
+from memvault.features.sessions.lines import StandingTakeaways, handoff_lines
 from memvault.features.sessions.working import readable_sessions
 from memvault.text.prose import estimate_tokens, sentences, stems
 from memvault.text.relative_dates import past_time_in

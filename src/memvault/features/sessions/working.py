@@ -1,18 +1,29 @@
-"""Sessions and their working sets: searched and paged, never served whole."""
+"""Sessions and their working sets: searched and paged, never served whole.
+
+Which of a session's events stay at hand, and the map that is made of them.
+
+Working memory as an engine: what was said in one session, as far as it was admitted.
+"""
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from memvault.core.memory.dialogue.archive import Archive
+from memvault.core.memory.dialogue.archive import SPEAKERS, Archive, marked_sentences
+from memvault.core.memory.views import Viewer
+from memvault.core.recall.engines import asks_about_session, without_session_cues
 from memvault.core.search.gate import permits_source
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller, Contract
 from memvault.domain.entry import Entry
-from memvault.domain.framing import frame
-from memvault.domain.session import Session, SessionEvent
+from memvault.domain.events import OFFLOAD_TOKENS_MIN
+from memvault.domain.exchange import LASTING, Label
+from memvault.domain.framing import frame, quoted
+from memvault.domain.memory import Memory
+from memvault.domain.session import EventKind, Salience, Session, SessionEvent
 from memvault.domain.source import Source
 from memvault.errors import NotFound
 from memvault.features.sessions.api import (
@@ -32,13 +43,122 @@ from memvault.features.sessions.api import (
     WorkingSearchReply,
     WorkingSearchRequest,
 )
-from memvault.features.sessions.working_set import cost, fitted, map_sections, working_set
+from memvault.text.prose import estimate_tokens, stems
 from memvault.text.terms import fold, query_terms
+
+WORKING_TOKENS_MAX = 100_000
+MAP_TOKENS_MAX = 3_900
+MAP_BYTES_MAX = 9_000
+"""Both agents refuse more than 10,000 bytes of context from a hook."""
+LINE_CHARS_MAX = 240
+
+Events = Sequence[Entry[SessionEvent]]
+Sections = dict[str, list[str]]
 
 EXCERPT_CHARS = 600
 LEAD_CHARS = 150
 PAGE_CHARS = 8_000
 PLACES_TRIED = 50
+
+SHARED_WORDS_MIN = 0.5
+_ABOUT_TALK = stems(
+    "say said tell told talk discuss mention decide agree ask do did done doing happen work working"
+)
+"""In a question about a session, these name no topic."""
+
+
+def cost(event: SessionEvent) -> int:
+    """An offloaded output is held by reference."""
+    return min(event.tokens, OFFLOAD_TOKENS_MIN)
+
+
+def working_set(events: Events, goal: str | None) -> list[Entry[SessionEvent]]:
+    """Pins, the goal, open errors and decisions go in first, then the newest of the rest."""
+    errors = {entry.subject for entry in open_errors(events)}
+
+    def precedence(entry: Entry[SessionEvent]) -> tuple[int, ...]:
+        event = entry.record
+        lasts = any(mark.label in LASTING for mark in event.marks or ())
+        return event.pinned, entry.subject == goal, entry.subject in errors, lasts, event.number
+
+    kept, room = set(), WORKING_TOKENS_MAX
+    for entry in sorted(events, key=precedence, reverse=True):
+        if cost(entry.record) <= room:
+            kept.add(entry.subject)
+            room -= cost(entry.record)
+    return [entry for entry in events if entry.subject in kept]
+
+
+def open_errors(events: Events) -> list[Entry[SessionEvent]]:
+    """Failures of commands that have not succeeded since, as they were or with fewer arguments."""
+    failures: dict[tuple[str | None, tuple[str, ...]], Entry[SessionEvent]] = {}
+    for entry in (each for each in events if each.record.kind is EventKind.TOOL):
+        tool, words = entry.record.tool, tuple((entry.record.command or "").split())
+        if entry.record.failed:
+            failures[tool, words] = entry
+        else:
+            failures = {
+                (other, theirs): failure
+                for (other, theirs), failure in failures.items()
+                if other != tool or theirs[:1] != words[:1] or not _operands(words) <= _operands(theirs)
+            }
+    return list(failures.values())
+
+
+def _operands(words: Sequence[str]) -> set[str]:
+    return {word for word in words if not word.startswith("-")}
+
+
+def map_sections(events: Events, goal: str | None, text_of: Callable[[SessionEvent], str]) -> Sections:
+    """Each line cites its event. Within a section, the newest come last."""
+
+    def said(*labels: Label, among: Events = events) -> list[str]:
+        return [_line(text, e) for e in among for text in marked_sentences(e.record, text_of, *labels)]
+
+    prompts = [entry for entry in events if entry.record.kind is EventKind.PROMPT]
+    replies = [entry for entry in events if entry.record.kind is EventKind.REPLY]
+    commits = [entry for entry in events if Salience.COMMIT in entry.record.salience]
+    last_edits = {path: entry for entry in events for path in entry.record.files}
+    return {
+        "Goal": [_line(text_of(e.record), e) for e in prompts if e.subject == goal or e is prompts[-1]],
+        "Constraints": [
+            *said(Label.RULE, Label.PERSONAL, Label.ONCE),
+            *(_line(entry.record.gist, entry) for entry in events if entry.record.pinned),
+        ],
+        "Done": [
+            _line(e.record.command or e.record.gist, e)
+            for e in sorted((*replies, *commits), key=lambda e: e.record.number)
+        ],
+        "Decisions": said(Label.OFFER, Label.DECISION, Label.FACT, Label.GOTCHA),
+        "Files": [
+            _line(path, entry)
+            for path, entry in sorted(last_edits.items(), key=lambda pair: pair[1].record.number)
+        ],
+        "Errors": [
+            _line(f"{e.record.command or e.record.tool}: {e.record.gist}", e) for e in open_errors(events)
+        ],
+        "Next steps": said(Label.HANDOFF, among=[*prompts[-1:], *replies[-1:]]),
+    }
+
+
+def fitted(sections: Sections, tokens_max: int = MAP_TOKENS_MAX) -> list[str]:
+    """The sections take turns, newest lines first, so that a long one cannot crowd out the others."""
+    kept: Sections = {name: [] for name in sections}
+    tokens, size = tokens_max - estimate_tokens(" ".join(sections)), MAP_BYTES_MAX
+    for depth in range(1, max(map(len, sections.values()), default=0) + 1):
+        for name, lines in sections.items():
+            if (
+                depth <= len(lines)
+                and estimate_tokens(line := lines[-depth]) < tokens
+                and len(line.encode()) < size
+            ):
+                kept[name].insert(0, line)
+                tokens, size = tokens - estimate_tokens(line) - 1, size - len(line.encode()) - 1
+    return [line for name, lines in kept.items() if lines for line in (f"{name}:", *lines)]
+
+
+def _line(text: str, entry: Entry[SessionEvent]) -> str:
+    return f"- {quoted(text, LINE_CHARS_MAX)} [{entry.subject}]"
 
 
 @handles(SESSIONS)
@@ -195,3 +315,48 @@ def _session_view(vault: OpenVault, entry: Entry[Session]) -> SessionView:
         coverage=session.coverage,
         injected=session.served,
     )
+
+
+def propose(
+    vault: OpenVault, viewer: Viewer, workspace_name: str, text: str, limit: int, working_set_id: str | None
+) -> list[str]:
+    """The turns that hold most of the question's words; for one with no topic, the latest turns."""
+    session = _session(vault, viewer, vault.store.workspace_id(workspace_name), working_set_id)
+    wanted = stems(without_session_cues(text)) - _ABOUT_TALK
+    if session is None or not (wanted or asks_about_session(text)):
+        return []
+    said = defaultdict(list)
+    for entry in vault.ledger.children(Memory, session.subject, viewer.position):
+        if viewer.gate.permits(entry.position):
+            said[entry.record.evidence[0].locator.message].append(entry)
+    scored = [
+        (len(wanted & (stems(entry.record.text) | actions)), entry.position, entry.subject)
+        for event_id, actions in _turns(
+            working_set(Archive(vault, session.subject).events(), session.record.goal)
+        )
+        for entry in said[event_id]
+    ]
+    best = sorted(scored, reverse=True)[:limit]
+    return [memory for shared, _, memory in best if shared > SHARED_WORDS_MIN * len(wanted) or not wanted]
+
+
+def _session(
+    vault: OpenVault, viewer: Viewer, workspace: str, working_set_id: str | None
+) -> Entry[Session] | None:
+    contract = viewer.gate.contract
+    if working_set_id is None:
+        return next(readable_sessions(vault, contract, workspace), None)
+    entry = vault.ledger.latest(Session, working_set_id)
+    return entry if entry and entry.workspace == workspace and is_readable(vault, contract, entry) else None
+
+
+def _turns(events: Sequence[Entry[SessionEvent]]) -> Iterator[tuple[str, set[str]]]:
+    """Each spoken event, with the words of the tool calls that led to it. Those are no memory themselves."""
+    actions: set[str] = set()
+    for entry in events:
+        event = entry.record
+        if event.kind in SPEAKERS:
+            yield entry.subject, actions
+            actions = set()
+        else:
+            actions |= stems(" ".join((event.gist, event.command or "", *event.files)))
