@@ -321,7 +321,7 @@ def propose(
     vault: OpenVault, viewer: Viewer, workspace_name: str, text: str, limit: int, working_set_id: str | None
 ) -> list[str]:
     """The turns that hold most of the question's words; for one with no topic, the latest turns."""
-    session = _session(vault, viewer, vault.store.workspace_id(workspace_name), working_set_id)
+    session = _session_asked_about(vault, viewer, vault.store.workspace_id(workspace_name), working_set_id)
     wanted = stems(without_session_cues(text)) - _ABOUT_TALK
     if session is None or not (wanted or asks_about_session(text)):
         return []
@@ -340,7 +340,7 @@ def propose(
     return [memory for shared, _, memory in best if shared > SHARED_WORDS_MIN * len(wanted) or not wanted]
 
 
-def _session(
+def _session_asked_about(
     vault: OpenVault, viewer: Viewer, workspace: str, working_set_id: str | None
 ) -> Entry[Session] | None:
     contract = viewer.gate.contract

@@ -118,16 +118,16 @@ def quotes_for(writer: MemoryWriter, heard: Heard, statement: str, *, keeping: b
     quotes: list[Quote] = []
     for at, needs_offer in reversed(quoted_turns(statement, heard.dialogue.turns)):
         turn, prompt, reply, _ = heard.turns[at]
-        passages = _passages(writer, heard, prompt, keeping=keeping and not quotes)
+        passages = _admitted_passages(writer, heard, prompt, keeping=keeping and not quotes)
         own = _closest(passages, turn.said, statement)
         quotes += own
         if own and reply and needs_offer:
-            offered = _passages(writer, heard, reply, keeping=keeping)
+            offered = _admitted_passages(writer, heard, reply, keeping=keeping)
             quotes += _closest(offered, turn.chosen or turn.offer, statement)
     return quotes
 
 
-def _passages(
+def _admitted_passages(
     writer: MemoryWriter, heard: Heard, message: SessionMessage, *, keeping: bool
 ) -> list[Entry[Memory]]:
     """Read again within the write, since a job or a purge may have come between."""
