@@ -1,6 +1,7 @@
-"""A summary of each claim and open candidate, for lists that would otherwise unseal them all.
+"""What lists and writes need to know of a workspace's claims, without unsealing them all.
 
-A workspace's canonical names, and the slots that they give to claims.
+That is a summary of each claim, the names that the owner's rulings make canonical, and the slots that those
+names lead to.
 """
 
 from itertools import compress
@@ -20,6 +21,8 @@ from memvault.store.ledger import Write
 
 
 class ClaimSummary(NamedTuple):
+    """What a list needs of one claim."""
+
     position: int
     slot: str
     subject: str
@@ -30,6 +33,8 @@ class ClaimSummary(NamedTuple):
 
 
 class WorkspaceClaims(NamedTuple):
+    """The summaries of one workspace, by id."""
+
     claims: dict[str, ClaimSummary]
     candidates: dict[str, int]
     """The position of each open candidate and held passage."""
@@ -48,7 +53,7 @@ def _summary(entry: Entry[Claim]) -> ClaimSummary:
     )
 
 
-def _advance(held: WorkspaceClaims, changes: Changes) -> WorkspaceClaims:
+def _with_claims(held: WorkspaceClaims, changes: Changes) -> WorkspaceClaims:
     changed = {entry.subject: _summary(entry) for entry in changes.of(Claim)}
     candidates = dict(held.candidates)
     for kind in UNADMITTED_KINDS:
@@ -59,7 +64,7 @@ def _advance(held: WorkspaceClaims, changes: Changes) -> WorkspaceClaims:
     return WorkspaceClaims(held.claims | changed if changed else held.claims, candidates)
 
 
-claims_in = Follower(WorkspaceClaims({}, {}), _advance)
+claims_in = Follower(WorkspaceClaims({}, {}), _with_claims)
 
 
 class _Rulings(NamedTuple):
@@ -69,7 +74,7 @@ class _Rulings(NamedTuple):
     vocabulary: Vocabulary
 
 
-def _advance(held: _Rulings, changes: Changes) -> _Rulings:
+def _with_rulings(held: _Rulings, changes: Changes) -> _Rulings:
     if not (changed := {entry.subject: entry for entry in changes.of(Ruling)}):
         return held
     by_id = {each: entry for each, entry in held.by_id.items() if each not in changed} | changed
@@ -77,7 +82,7 @@ def _advance(held: _Rulings, changes: Changes) -> _Rulings:
     return _Rulings(by_id, last_position, Vocabulary(entry.record for entry in by_id.values()))
 
 
-_rulings = Follower(_Rulings({}, 0, Vocabulary(())), _advance)
+_rulings = Follower(_Rulings({}, 0, Vocabulary(())), _with_rulings)
 
 
 def vocabulary_of(vault: OpenVault, workspace: str, position: int = NEVER) -> Vocabulary:

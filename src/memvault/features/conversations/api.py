@@ -293,7 +293,7 @@ GET_CONTEXT = _operation(
     "The text for a prompt",
 )
 LIST_MEMORIES = _operation(
-    "features.conversations.reading",
+    "features.conversations.recalling",
     "memories",
     Right.READ,
     ListMemoriesRequest,
@@ -301,7 +301,12 @@ LIST_MEMORIES = _operation(
     "List a conversation's memories",
 )
 EXPLAIN_MEMORY = _operation(
-    "features.conversations.reading", "explain", Right.READ, ExplainRequest, Explanation, "Explain one memory"
+    "features.conversations.recalling",
+    "explain",
+    Right.READ,
+    ExplainRequest,
+    Explanation,
+    "Explain one memory",
 )
 SAVE_CONVERSATION = _operation(
     "features.conversations.managing",
