@@ -60,7 +60,9 @@ def test_toml_front_matter_is_read():
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_note_reads_the_same_however_it_was_saved(encoding, line_end):
-    assert read(NOTE.replace("\n", line_end), encoding) == read(NOTE)
+    reading = read(NOTE.replace("\n", line_end), encoding)
+    assert reading.model_copy(update={"warnings": ()}) == read(NOTE)
+    assert bool(reading.warnings) == (encoding == "cp1252")
 
 
 def test_title_falls_back_to_the_first_h1():

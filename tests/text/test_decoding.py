@@ -14,14 +14,25 @@ POLISH = "Wdrożenia są wstrzymane w piątki. Zapasowy klucz leży w szopie, ob
 
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-@pytest.mark.parametrize("text", [FRENCH, JAPANESE, RUSSIAN, "Hi", "\x1b[32mok\x1b[0m 👩‍🔬\n"])
+@pytest.mark.parametrize("text", [FRENCH, JAPANESE, RUSSIAN, "Hi there", "\x1b[32mok\x1b[0m 👩‍🔬\n"])
 def test_unicode_is_read_with_or_without_a_mark(text, encoding, mark):
     assert decode((mark + text).encode(encoding)) == (text, ())
 
 
 @pytest.mark.parametrize("text", [FRENCH, "café", "Größe: 5 m²", "¿Qué año?", "It’s £5", "AÇÃO e ação"])
 def test_western_text_is_read_as_cp1252(text):
-    assert decode(text.encode("cp1252")) == (text, ())
+    decoded = decode(text.encode("cp1252"))
+    assert decoded.text == text
+    assert "guessed" in decoded.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["\x1b[32mok\x1b[0m\n", "a +AGE- b\n", "# coding: latin-1\ncafé\n", "word " * 50_000 + "café"],
+    ids=range(4),
+)
+def test_valid_utf8_is_taken_for_nothing_else(text):
+    assert decode(text.encode()) == (text, ())
 
 
 @pytest.mark.parametrize(
@@ -40,10 +51,16 @@ def test_other_legacy_encodings_are_guessed_with_a_warning(text, encoding):
     assert "guessed" in decoded.warnings[0]
 
 
-def test_stray_byte_leaves_the_rest_of_utf8_right():
+def test_a_stray_last_byte_leaves_the_rest_of_utf8_right():
     decoded = decode(FRENCH.encode() + b"caf\xe9")
-    assert decoded.text == FRENCH + "café"
+    assert decoded.text == FRENCH + "caf\ufffd"
     assert "line 3" in decoded.warnings[0]
+
+
+def test_a_stray_byte_within_utf8_is_warned_of_and_hides_no_front_matter():
+    decoded = decode(f"---\n{FRENCH}".encode("utf-8-sig") + b"caf\xe9 noir")
+    assert decoded.text.startswith("---\n")
+    assert "save as UTF-8" in decoded.warnings[0]
 
 
 def test_truncated_utf16_is_read_with_a_warning():
@@ -57,15 +74,23 @@ def test_line_ends_become_lf():
 
 
 @pytest.mark.parametrize(
-    "text", ["one\0two", "one\0 two\0 three four.\n", "A note.\n" + "\0" * 4088, "é\0 ab\0 c"]
+    "text", ["A line of a log, with\0 a NUL in it.\n", "A note.\n" + "\0" * 4088, "é\0 ab\0 c"]
 )
 def test_stray_nuls_are_accepted(text):
     assert decode(text.encode()) == (text, ())
 
 
 @pytest.mark.parametrize(
-    "content", [random.Random(0).randbytes(4096), bytes(512), b"%PDF-1.7\n", b"\x89PNG\r\n"], ids=range(4)
+    "content",
+    [random.Random(0).randbytes(4096), bytes(512), b"%PDF-1.7\n", b"\x89PNG\r\n\x1a\n"],
+    ids=range(4),
 )
 def test_binary_data_is_refused(content):
+    with pytest.raises(Unreadable, match="binary"):
+        decode(content)
+
+
+@pytest.mark.parametrize("content", [b"one\0two", b"one\0 two\0 three four.\n", "Hi".encode("utf-16-le")])
+def test_a_few_bytes_thick_with_nuls_are_refused_rather_than_misread(content):
     with pytest.raises(Unreadable, match="binary"):
         decode(content)

@@ -140,7 +140,7 @@ def _passphrase(target: SshTarget) -> str:
         return str(
             typer.prompt(f"Passphrase of the volume on {target.destination}", hide_input=True, err=True)
         )
-    if passphrase := sys.stdin.readline().removeprefix("\ufeff").rstrip("\r\n"):
+    if passphrase := sys.stdin.buffer.readline().decode("utf-8-sig", "surrogateescape").rstrip("\r\n"):
         return passphrase
     raise InvalidInput("The volume's passphrase is needed, from a terminal or on standard input.")
 

@@ -77,7 +77,7 @@ def _parse_arguments(arguments: list[str]) -> tuple[str | None, str]:
 
 def _read_payload(deadline: float) -> dict[str, Any]:
     try:
-        payload = json.loads(_read_input(deadline).decode(errors="replace").removeprefix("\ufeff"))
+        payload = json.loads(_read_input(deadline).decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
         raise _BadPayload("a hook's payload was not JSON") from None
     for key in ("hook_event_name", "session_id"):

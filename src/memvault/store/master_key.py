@@ -29,8 +29,7 @@ def key_file_content(key: Key, passphrase: str | None = None) -> bytes:
 
 def load_key(path: Path, passphrase: str | None = None) -> Key:
     try:
-        content = path.read_bytes()
-        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig").strip()
+        text = path.read_text("ascii", "ignore").replace("\0", "").strip()  # Whatever an editor saved it as.
         material = _unsealed(path, text, passphrase) if text.startswith(_SEALED) else bytes.fromhex(text)
     except FileNotFoundError:
         raise WrongKey(f"The key file {path} is missing. Put it back, or restore from a backup.") from None

@@ -75,10 +75,10 @@ def load_saved_server(home: Path) -> SavedServer | None:
     """A file that cannot be read is an error: to pass over it would be to fall back to a local vault."""
     path = home / SAVED_SERVER_NAME
     try:
-        return SavedServer.model_validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+        return SavedServer.model_validate_json(path.read_text("utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise Damaged(f"{path} cannot be read: {error.strerror}.") from None
-    except ValidationError:
+    except (ValidationError, UnicodeDecodeError):
         raise Damaged(f"{path} is damaged. Delete it, and run `memvault connect` again.") from None

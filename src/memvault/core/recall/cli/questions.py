@@ -25,8 +25,7 @@ from memvault.core.recall.api import Angle, Answer, RecallState, ReplayOutcome, 
 from memvault.domain.engines import Effort, Engine
 from memvault.domain.fields import checked_input
 from memvault.domain.ids import IdKind
-from memvault.errors import InvalidInput, Unreadable
-from memvault.text.decoding import decode
+from memvault.errors import InvalidInput
 
 commands = typer.Typer()
 
@@ -199,10 +198,10 @@ def _receipt_in(file: str) -> Receipt:
 
 def _json_in(file: str) -> Any:
     try:
-        return json.loads(decode(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()).text)
+        return json.loads(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes())
     except OSError as error:
         raise InvalidInput(f"{file} cannot be read: {error.strerror}.") from None
-    except (ValueError, RecursionError, Unreadable) as error:
+    except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{file} is not JSON: {error}.") from None
 
 

@@ -111,9 +111,10 @@ def _text_of(proof: Proof, proven: ProvenSnapshot) -> str | None:
     if snapshot.format not in (Format.MARKDOWN, Format.TEXT):
         return proven.text or ""  # Parsing it again would tie the bundle to one version of a reader.
     try:
-        return decode(proven.content).text
+        text, doubts = decode(proven.content)
     except Unreadable:
-        return ""
+        return proven.text or ""
+    return (proven.text or text) if doubts else text  # Another version may have guessed another encoding.
 
 
 def _opened(proof: Proof, entry: DisclosedEntry, kind: type[R]) -> R:
