@@ -1,5 +1,6 @@
 """One key for each subject, wrapped by the master key. Destroying a key is how the vault forgets."""
 
+import json
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
@@ -119,6 +120,11 @@ class Keyring:
 
     def was_destroyed(self, subject: str) -> bool:
         return bool(self._database.value("SELECT wrapped IS NULL FROM keyring WHERE subject = ?", (subject,)))
+
+    def destroyed_among(self, subjects: Iterable[str]) -> set[str]:
+        sql = """SELECT subject FROM keyring
+            WHERE subject IN (SELECT value FROM json_each(?)) AND wrapped IS NULL"""
+        return {subject for (subject,) in self._database.execute(sql, (json.dumps([*subjects]),))}
 
     def destroy(self, subjects: Iterable[str], position: int) -> None:
         """Call inside the write that records it, at `position`."""

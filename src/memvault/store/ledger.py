@@ -1,6 +1,7 @@
 """The append-only, hash-chained ledger: the only authority in a vault."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -78,6 +79,12 @@ class Ledger:
         """The clock, but never before the last entry: a clock that was set back must hide nothing."""
         return max(self._clock(), self.time_at() or EPOCH)
 
+    def present(self) -> tuple[datetime, Head]:
+        """`now`, and the last entry by then, as it is stored."""
+        head = self.head()
+        last = from_micros(self.calendar().time_of(head.recorded_at)) if head.position else EPOCH
+        return max(self._clock(), last), head if head == self._sound_head else self.head(head.position)
+
     def time_at(self, position: int = NEVER) -> datetime | None:
         """When the last entry at or before `position` was recorded."""
         head = self.head(position)
@@ -115,6 +122,18 @@ class Ledger:
     def latest_any(self, kinds: Sequence[type[R]], subject: str, position: int = NEVER) -> Entry[R] | None:
         return next(filter(None, (self.latest(kind, subject, position) for kind in kinds)), None)
 
+    def at_each(self, kinds: Sequence[type[R]], positions: Collection[int]) -> dict[int, Entry[R]]:
+        """As `at_any`, in one statement."""
+        where = "position IN (SELECT value FROM json_each(:positions))"
+        return {each.position: each for each in self._read(kinds, where, positions=json.dumps([*positions]))}
+
+    def latest_of_each(self, kind: type[R], subjects: Collection[str], position: int) -> dict[str, Entry[R]]:
+        """As `latest`, in one statement."""
+        where = """position IN (SELECT (SELECT max(position) FROM entries INDEXED BY entries_by_subject
+            WHERE subject = value AND kind = :kind AND position <= :position) FROM json_each(:subjects))"""
+        entries = self._read([kind], where, subjects=json.dumps([*subjects]), position=position)
+        return {each.subject: each for each in entries}
+
     def has(self, kind: type[Record], subject: str) -> bool:
         """True even if its key is gone."""
         sql = "SELECT 1 FROM entries WHERE subject = ? AND kind = ?"
@@ -140,6 +159,15 @@ class Ledger:
         """Every subject that ever had an entry with this parent."""
         sql = "SELECT DISTINCT subject FROM entries WHERE parent = ? AND kind = ?"
         return [subject for (subject,) in self._database.execute(sql, (parent, kind.entry_kind))]
+
+    def subjects_under_each(self, kind: type[Record], parents: Collection[str]) -> dict[str, list[str]]:
+        """As `subjects_under`, in one statement."""
+        sql = """SELECT DISTINCT value, subject FROM json_each(?)
+            CROSS JOIN entries INDEXED BY entries_by_parent ON entries.parent = value AND kind = ?"""
+        subjects: dict[str, list[str]] = {parent: [] for parent in parents}
+        for parent, subject in self._database.execute(sql, (json.dumps([*parents]), kind.entry_kind)):
+            subjects[parent].append(subject)
+        return subjects
 
     def history(self, kind: type[R], subject: str, position: int = NEVER) -> list[Entry[R]]:
         where = "subject = :subject AND kind = :kind AND position <= :position ORDER BY position"
@@ -177,6 +205,13 @@ class Ledger:
     def last_of_kind(self, kind: type[Record], workspace: str) -> int:
         sql = "SELECT max(position) FROM entries WHERE kind = ? AND workspace = ?"
         return self._database.value(sql, (kind.entry_kind, workspace)) or 0
+
+    def kinds_in(self, workspace: str, among: Sequence[type[Record]]) -> set[type[Record]]:
+        """Those of which it has any entry."""
+        sql = """SELECT key FROM json_each(?)
+            WHERE EXISTS (SELECT 1 FROM entries WHERE kind = value AND workspace = ?)"""
+        names = json.dumps([kind.entry_kind for kind in among])
+        return {among[index] for (index,) in self._database.execute(sql, (names, workspace))}
 
     def follow(
         self, kinds: Sequence[type[R]], workspace: str, after: int = 0, through: int = NEVER

@@ -1,6 +1,7 @@
 """A source's exact bytes at one time, and the reading made of them, sealed side by side."""
 
 import hashlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -105,10 +106,16 @@ class Snapshots:
 
     def shown_sha256(self, source: str, sha256: str) -> str:
         """That of purged bytes would confirm a guess at them. In its place is a name that `id_of` knows."""
-        snapshot = self.id_of(source, sha256)
-        return (
-            SHA256_PADDING + snapshot.partition("_")[2] if self._keyring.was_destroyed(snapshot) else sha256
-        )
+        return self.shown_sha256s([(source, sha256)])[source, sha256]
+
+    def shown_sha256s(self, cited: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        """As `shown_sha256`, for each source and SHA-256."""
+        snapshots = {each: self.id_of(*each) for each in cited}
+        purged = self._keyring.destroyed_among(snapshots.values())
+        return {
+            (source, sha256): SHA256_PADDING + snapshot.partition("_")[2] if snapshot in purged else sha256
+            for (source, sha256), snapshot in snapshots.items()
+        }
 
     def remove(self, snapshot: str) -> None:
         for path in self._path(snapshot, _ORIGINAL).parent.glob(f"{snapshot}.*"):

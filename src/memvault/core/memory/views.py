@@ -3,7 +3,7 @@
 Opening a view of one workspace for one caller.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -46,6 +46,30 @@ class Viewer:
     as_of: datetime
     half_life_days: float | None = None
     _sources: dict[str, Source] = field(default_factory=dict, init=False)
+    _resting: dict[str, list[str]] = field(default_factory=dict, init=False)
+    _sha256s: dict[tuple[str, str], str] = field(default_factory=dict, init=False)
+
+    def read(self, positions: Collection[int]) -> dict[int, Entry[Memory]]:
+        """Versions that the gate has passed. What their views need is read with them, and not one by one."""
+        entries = self.ledger.at_each(MEMORY_KINDS, positions) if positions else {}
+        if not entries:
+            return entries
+        self._resting |= self.ledger.subjects_under_each(RestsOn, {each.subject for each in entries.values()})
+        cited = [(entry.record, evidence) for entry in entries.values() for evidence in entry.record.evidence]
+        if unread := {evidence.source for _, evidence in cited} - self._sources.keys():
+            sources = self.ledger.latest_of_each(Source, unread, self.position)
+            self._sources |= {source_id: entry.record for source_id, entry in sources.items()}
+        self._sha256s |= self.snapshots.shown_sha256s(
+            (evidence.source, cited_snapshot(memory, evidence, source))
+            for memory, evidence in cited
+            if (source := self._sources.get(evidence.source))
+        )
+        return entries
+
+    def resting_on(self, memory_id: str) -> list[str]:
+        """The ids of the claims that quote it, or were derived from it."""
+        known = self._resting.get(memory_id)
+        return self.ledger.subjects_under(RestsOn, memory_id) if known is None else known
 
     def find(self, memory_id: str) -> Entry[Memory] | None:
         """What the caller may not see looks like what does not exist."""
@@ -105,7 +129,7 @@ class Viewer:
         """A passage stays in its source when its claim is outdated, and must not pass for current."""
         if isinstance(entry.record, Claim):
             return None
-        for claim in self._claims(self.ledger.subjects_under(RestsOn, entry.subject)):
+        for claim in self._claims(self.resting_on(entry.subject)):
             if not claim.derivation and (claim.withdrawal or self._own_replacement(claim)):
                 return claim
         return None
@@ -197,12 +221,12 @@ class Viewer:
         passage = self.ledger.latest(Memory, evidence.passage, self.position) if evidence.passage else None
         if passage and passage.record.in_source:  # Cite where the quote is now, not where it was first seen.
             place = passage.record.evidence[0]
-        snapshot = cited_snapshot(passage.record if passage else memory, place, source)
+        cited = evidence.source, cited_snapshot(passage.record if passage else memory, place, source)
         return [
             Citation(
                 source=source.label,
                 source_id=evidence.source,
-                snapshot=self.snapshots.shown_sha256(evidence.source, snapshot),
+                snapshot=self._sha256s.get(cited) or self.snapshots.shown_sha256(*cited),
                 locator=place.locator,
                 quote=quote,
             )
