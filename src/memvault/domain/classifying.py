@@ -17,7 +17,7 @@ GUARDS = ("sensitivity", "domain")
 """The classes that decide who may read."""
 
 
-class Restriction(NamedTuple):
+class GuardFloor(NamedTuple):
     """The least that one of a file's guards may be."""
 
     name: str
@@ -82,7 +82,7 @@ def _may_cover(pattern: str, label: str, paths: Iterable[str]) -> bool:
 
 def ruled_restrictions(
     rules: Sequence[FolderRule], label: str, location: str, aliases: Iterable[str]
-) -> Iterator[Restriction]:
+) -> Iterator[GuardFloor]:
     """What rules ask for, however the file was reached. Only a later rule for its label overrules one."""
     paths = [*aliases, *([unquote(location.removeprefix("file://"))] if location.startswith("file:") else [])]
     overruled: set[str] = set()
@@ -92,12 +92,12 @@ def ruled_restrictions(
             for name in rule.given.keys() & set(GUARDS) - overruled:
                 level = rule.given[name]
                 reason = None if is_direct else f"it is {level} by the rule for {rule.path}"
-                yield Restriction(name, level, reason)
+                yield GuardFloor(name, level, reason)
         if is_direct:
             overruled.update(rule.given)
 
 
-def tightened(classes: Mapping[str, Any], restrictions: Iterable[Restriction]) -> dict[str, Any]:
+def tightened(classes: Mapping[str, Any], restrictions: Iterable[GuardFloor]) -> dict[str, Any]:
     strictest = dict(classes)
     for name, level, _ in restrictions:
         strictest[name] = max(strictest.get(name, level), level, key=lambda each: each.rank)

@@ -14,7 +14,7 @@ from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.classification import Domain, Reliability, Sensitivity
-from memvault.domain.classifying import GUARDS, Restriction, tightened
+from memvault.domain.classifying import GUARDS, GuardFloor, tightened
 from memvault.domain.contract import Contract
 from memvault.domain.entry import Entry
 from memvault.domain.ids import IdKind, new_id
@@ -86,17 +86,17 @@ def record_staged_note(
     return Note(entry, passages, len(staged.reading.secrets))
 
 
-def guards_of_reach(contract: Contract) -> list[Restriction]:
+def guards_of_reach(contract: Contract) -> list[GuardFloor]:
     """Those of the most guarded source that a token may read. The owner chooses for themselves."""
-    domains = (Restriction("domain", each) for each in contract.domains)
-    return [] if contract.is_owner else [Restriction("sensitivity", contract.max_sensitivity), *domains]
+    domains = (GuardFloor("domain", each) for each in contract.domains)
+    return [] if contract.is_owner else [GuardFloor("sensitivity", contract.max_sensitivity), *domains]
 
 
-def guards_of_memories(vault: OpenVault, memory_ids: Iterable[str]) -> Iterator[Restriction]:
+def guards_of_memories(vault: OpenVault, memory_ids: Iterable[str]) -> Iterator[GuardFloor]:
     memories = filter(None, (vault.ledger.latest_any(MEMORY_KINDS, each) for each in set(memory_ids)))
     cited = {each.source for memory in memories for each in memory.record.evidence}
     for source in filter(None, (vault.ledger.latest(Source, each) for each in cited)):
-        yield from (Restriction(name, getattr(source.record, name)) for name in GUARDS)
+        yield from (GuardFloor(name, getattr(source.record, name)) for name in GUARDS)
 
 
 def usual_guards(policy: Policy, contract: Contract) -> dict[str, Any]:

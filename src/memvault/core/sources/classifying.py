@@ -21,7 +21,7 @@ from memvault.domain.classifying import (
     GUARDS,
     KINDS,
     FolderRule,
-    Restriction,
+    GuardFloor,
     by_front_matter,
     by_rules,
     covers,
@@ -39,7 +39,7 @@ from memvault.store.ledger import Write
 from memvault.store.staging import Staged
 
 
-def tighten(writer: MemoryWriter, source: Entry[Source], restrictions: Iterable[Restriction]) -> None:
+def tighten(writer: MemoryWriter, source: Entry[Source], restrictions: Iterable[GuardFloor]) -> None:
     guards = {name: getattr(source.record, name) for name in GUARDS}
     if (stricter := tightened(guards, restrictions)) != guards:
         writer.source_changed_state(writer.write.revise(source, source.record.but(**stricter)))
@@ -74,7 +74,7 @@ def classify(vault: OpenVault, caller: Caller, request: ClassifyRequest) -> Clas
             require_unchanged_source(vault, entry, request.if_unchanged_since)
             if (chosen := entry.record.classified(request.classes)) != entry.record:
                 writer.source_changed_state(write.revise(entry, chosen))
-        guards = [Restriction(*each) for each in request.classes.given.items() if each[0] in GUARDS]
+        guards = [GuardFloor(*each) for each in request.classes.given.items() if each[0] in GUARDS]
         for entry in () if write.is_repeat else sources:
             for note in notes_of(vault, entry.subject):
                 tighten(writer, note, guards)
@@ -97,7 +97,7 @@ class Verdict(NamedTuple):
         chosen = tuple(name for name in KINDS if name in self.chosen)
         return self.classes | {"chosen": chosen, "revoked": self.revoked}
 
-    def under(self, restrictions: Iterable[Restriction]) -> "Verdict":
+    def under(self, restrictions: Iterable[GuardFloor]) -> "Verdict":
         """A guard that one of them raises is no longer the owner's choice."""
         raising = [each for each in restrictions if each.level.rank > self.classes[each.name].rank]
         return Verdict(
@@ -125,7 +125,7 @@ def verdict_at_import(
         verdict = _as_a_copy(verdict, Newcomer.of(file.sha256, reading, known), lookalikes, given.given)
         least = file.least.given.items()
         verdict = verdict.under(
-            Restriction(name, level) for name, level in least if name not in verdict.chosen
+            GuardFloor(name, level) for name, level in least if name not in verdict.chosen
         )
     return verdict._replace(classes=verdict.classes | given.given, chosen=verdict.chosen.union(given.given))
 
@@ -143,11 +143,11 @@ def verdict_on_own_file(
 ) -> Verdict:
     """As at import, but no agent's write, move or copy makes a file less guarded than it was."""
     is_owners, reading = author is Author.OWNER, staged.reading
-    ruled = [Restriction(*each) for each in by_rules(vault.policy.rules, label).items() if each[0] in GUARDS]
+    ruled = [GuardFloor(*each) for each in by_rules(vault.policy.rules, label).items() if each[0] in GUARDS]
     verdict = _by_itself(vault, label, ruled, known, reading, is_owners=is_owners)
     verdict.classes.setdefault("reliability", default_reliability(SourceKind.FILE, file_format))
     floors = [*taken_from, *([known.record] if known and not is_owners else [])]
-    verdict = verdict.under(Restriction(name, getattr(each, name)) for each in floors for name in GUARDS)
+    verdict = verdict.under(GuardFloor(name, getattr(each, name)) for each in floors for name in GUARDS)
     verdict = verdict._replace(
         chosen=verdict.chosen | {name for each in taken_from for name in each.chosen if name in GUARDS},
         revoked=verdict.revoked or any(each.revoked for each in taken_from),
@@ -163,7 +163,7 @@ def verdict_on_own_file(
 def _by_itself(
     vault: OpenVault,
     label: str,
-    ruled: Sequence[Restriction],
+    ruled: Sequence[GuardFloor],
     known: Entry[Source] | None,
     reading: Reading,
     *,
@@ -184,7 +184,7 @@ def _by_itself(
     if known is None:
         return verdict.under([*ruled, *asked])
     had = known.record
-    kept = [Restriction(name, usual[name]) for name in GUARDS if usual[name].rank > defaults[name].rank]
+    kept = [GuardFloor(name, usual[name]) for name in GUARDS if usual[name].rank > defaults[name].rank]
     choices = {name: getattr(had, name) for name in had.chosen}
     verdict = verdict._replace(classes=verdict.classes | choices, chosen=frozenset(choices))
     # The owner's choice overruled what was asked for at the time, and nothing that came later.
@@ -198,7 +198,7 @@ def _by_itself(
 
 
 def _lowered_in_front_matter(
-    had: Source, before: Sequence[Restriction], now: Sequence[Restriction]
+    had: Source, before: Sequence[GuardFloor], now: Sequence[GuardFloor]
 ) -> set[str]:
     """The guards that its front matter held up, and now sets lower or has corrected. Silence lowers none."""
     old, new = tightened({}, before), tightened({}, now)
@@ -212,7 +212,7 @@ def _lowered_in_front_matter(
     }
 
 
-def _asked_by_its_snapshot(vault: OpenVault, known: Entry[Source]) -> list[Restriction]:
+def _asked_by_its_snapshot(vault: OpenVault, known: Entry[Source]) -> list[GuardFloor]:
     snapshots, sha256 = vault.store.snapshots, known.record.snapshot
     snapshot = vault.ledger.latest(Snapshot, snapshots.id_of(known.subject, sha256))
     if snapshot is None or snapshots.was_purged(known.subject, sha256):

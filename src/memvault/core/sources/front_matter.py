@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
 from memvault.domain.classification import Ranked, Sensitivity
-from memvault.domain.classifying import GUARDS, KINDS, Restriction, class_word, ignored_reliability
+from memvault.domain.classifying import GUARDS, KINDS, GuardFloor, class_word, ignored_reliability
 from memvault.domain.reading import Reading
 
 HEAD_CHARS_MAX = 64_000
@@ -31,7 +31,7 @@ _COMMENT = re.compile(r"\s#.*")
 _HOST = re.compile(r"\w\.\w")
 
 
-def restrictions_in(text: str) -> list[Restriction]:
+def restrictions_in(text: str) -> list[GuardFloor]:
     """Between the fences, all that may be meant as one. Near them, only what names a class outright."""
     head = unicodedata.normalize("NFKC", text[:HEAD_CHARS_MAX])
     block = _BLOCK.match(head)
@@ -49,7 +49,7 @@ def front_matter_warnings(reading: Reading) -> list[str]:
     return [*dict.fromkeys(unclear), *ignored_reliability(reading.properties)]
 
 
-def _asked_by(field: re.Match[str], *, is_fenced: bool) -> Iterator[Restriction]:
+def _asked_by(field: re.Match[str], *, is_fenced: bool) -> Iterator[GuardFloor]:
     key = field["key"].casefold()
     value = class_word(_COMMENT.sub("", field["value"]).strip(" \t*\"'"))
     for name in GUARDS:
@@ -58,11 +58,11 @@ def _asked_by(field: re.Match[str], *, is_fenced: bool) -> Iterator[Restriction]
         is_named, is_known = _resembles(key, name), value in list(kind)
         is_flagged = utmost == value or (utmost == key and value not in ("false", "no"))
         if is_named and is_known and (_is_plain(field, name) if is_fenced else key.isalpha()):
-            yield Restriction(name, kind(value))
+            yield GuardFloor(name, kind(value))
         elif is_fenced and (is_named or is_flagged) and _may_be_meant(field, name, value):
             levels = {"sensitivity": Sensitivity.RESTRICTED, name: utmost}  # A domain hides no page.
             reason = _unclear(field, name, levels.values())
-            yield from (Restriction(each, level, reason) for each, level in levels.items())
+            yield from (GuardFloor(each, level, reason) for each, level in levels.items())
 
 
 def _resembles(key: str, name: str) -> bool:

@@ -19,7 +19,7 @@ from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.state import Follower
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.classification import Ranked
-from memvault.domain.classifying import Restriction
+from memvault.domain.classifying import GuardFloor
 from memvault.domain.entry import Entry
 from memvault.domain.memory import Memory
 from memvault.domain.reading import Reading
@@ -104,7 +104,7 @@ class Lookalikes:
         self._sides: dict[Ranked | None, _Side] = {}
         self._passages: Callable[[str], list[tuple[Memory, Pairs]]] = cache(self._read_passages)
 
-    def restrictions(self, file: Newcomer, above: Mapping[str, Ranked]) -> Iterator[Restriction]:
+    def restrictions(self, file: Newcomer, above: Mapping[str, Ranked]) -> Iterator[GuardFloor]:
         """For each guard, the strictest that the file takes over, if above its own and the default."""
         usual: dict[str, Ranked] = {
             "sensitivity": self._vault.policy.default_sensitivity,
@@ -114,7 +114,7 @@ class Lookalikes:
             for level in reversed(list(type(own))[max(own.rank, usual[name].rank) + 1 :]):
                 if source := self._find(file, self._side(name, level), _repeats):
                     reason = f"it is {level} like {source.label}, whose text it repeats"
-                    yield Restriction(name, level, f"{reason}; `memvault classify` changes that")
+                    yield GuardFloor(name, level, f"{reason}; `memvault classify` changes that")
                     break
 
     def revoked(self, file: Newcomer) -> Source | None:

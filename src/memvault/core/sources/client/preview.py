@@ -16,7 +16,7 @@ from memvault.core.sources.api import (
 )
 from memvault.core.sources.client.committing import ABSENT, REFUSALS, batches, staged_file
 from memvault.core.sources.client.plan import Action, ImportPlan, PlannedFile
-from memvault.domain.classifying import GUARDS, Classes, Restriction, tightened
+from memvault.domain.classifying import GUARDS, Classes, GuardFloor, tightened
 
 
 def without_forgotten(backend: Backend, plan: ImportPlan) -> list[PlannedFile]:
@@ -53,7 +53,7 @@ def with_twins_guarded(plan: ImportPlan) -> list[PlannedFile]:
     guards: dict[str | None, dict[str, Any]] = {}
     for file in plan.files:
         given = file.classes.given if file.classes and file.preview and file.preview.passages else {}
-        own = (Restriction(name, given[name]) for name in GUARDS if name in given)
+        own = (GuardFloor(name, given[name]) for name in GUARDS if name in given)
         guards[file.sha256] = tightened(guards.get(file.sha256, {}), own)
     return [
         file.model_copy(update={"least": Classes(**guards[file.sha256])})
