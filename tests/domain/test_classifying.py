@@ -1,7 +1,8 @@
 import pytest
 
+from memvault.core.sources.class_rules import ruled_restrictions
 from memvault.core.sources.front_matter import restrictions_in
-from memvault.domain.classifying import FolderRule, ruled_restrictions, tightened
+from memvault.domain.classifying import FolderRule, tightened
 
 RESTRICTED = {"sensitivity": "restricted"}
 PRIVATE = RESTRICTED | {"domain": "private"}

@@ -2,10 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 from pydantic import field_validator
 
@@ -54,47 +53,14 @@ class FolderRule(Classes):
 
 def covers(pattern: str, label: str) -> bool:
     """A folder, or a shell pattern, of labels. Case is ignored, so that no spelling escapes a rule."""
-    pattern, label = _folded(pattern), _folded(label)
+    pattern, label = folded_label(pattern), folded_label(label)
     is_inside = label == pattern or label.startswith(f"{pattern}/")
     return is_inside or fnmatchcase(label, pattern) or fnmatchcase(label, f"{pattern}/*")
 
 
-def _folded(path: str) -> str:
+def folded_label(path: str) -> str:
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", path).casefold())
     return re.sub(r"[/\\]+", "/", folded).rstrip("/")
-
-
-def _ends(path: str) -> list[str]:
-    """The path from each of its parts on. The top of a disk is the system's: `/home`, `/private`."""
-    parts = _folded(path).split("/")
-    return ["/".join(parts[start:]) for start in range(0 if parts[0] else 2, len(parts))]
-
-
-def _may_cover(pattern: str, label: str, paths: Iterable[str]) -> bool:
-    """By another path to the file, or if its label only lacks the rule's upper folders or renames the top."""
-    lower = [end for end in _ends(pattern)[1:] if set("*?[").isdisjoint(end.partition("/")[0])]
-    return (
-        any(covers(pattern, end) for path in (label, *paths) for end in _ends(path))
-        or any(covers(end, label) for end in lower)
-        or (_folded(pattern).partition("/")[2] in lower and covers(lower[0], label.partition("/")[2]))
-    )
-
-
-def ruled_restrictions(
-    rules: Sequence[FolderRule], label: str, location: str, aliases: Iterable[str]
-) -> Iterator[GuardFloor]:
-    """What rules ask for, however the file was reached. Only a later rule for its label overrules one."""
-    paths = [*aliases, *([unquote(location.removeprefix("file://"))] if location.startswith("file:") else [])]
-    overruled: set[str] = set()
-    for rule in reversed(rules):
-        is_direct = covers(rule.path, label)
-        if is_direct or _may_cover(rule.path, label, paths):
-            for name in rule.given.keys() & set(GUARDS) - overruled:
-                level = rule.given[name]
-                reason = None if is_direct else f"it is {level} by the rule for {rule.path}"
-                yield GuardFloor(name, level, reason)
-        if is_direct:
-            overruled.update(rule.given)
 
 
 def tightened(classes: Mapping[str, Any], restrictions: Iterable[GuardFloor]) -> dict[str, Any]:
@@ -102,32 +68,3 @@ def tightened(classes: Mapping[str, Any], restrictions: Iterable[GuardFloor]) ->
     for name, level, _ in restrictions:
         strictest[name] = max(strictest.get(name, level), level, key=lambda each: each.rank)
     return strictest
-
-
-def class_word(written: str) -> str:
-    return "_".join(written.lower().replace("-", " ").split())
-
-
-def by_rules(rules: Iterable[FolderRule], label: str) -> dict[str, Any]:
-    """The later rule wins."""
-    return {name: value for rule in rules if covers(rule.path, label) for name, value in rule.given.items()}
-
-
-def by_front_matter(
-    properties: Mapping[str, str], ruled: Mapping[str, Any], *, is_owners_file: bool
-) -> dict[str, Any]:
-    """A file can guard itself more than a rule does, never less. One from outside has no other say."""
-    chosen: dict[str, Any] = {}
-    for name, kind in KINDS.items():
-        word = class_word(properties.get(name, ""))
-        if word not in list(kind) or (kind is Reliability and not is_owners_file):
-            continue
-        floor = None if kind is Reliability else ruled.get(name)
-        chosen[name] = max(kind(word), floor or kind(word), key=lambda each: each.rank)
-    return chosen
-
-
-def ignored_reliability(properties: Mapping[str, str]) -> list[str]:
-    if class_word(properties.get("reliability", Reliability.DIRECT_NOTE)) in list(Reliability):
-        return []
-    return [f"its front matter's reliability is none of {', '.join(Reliability)}, and is ignored"]

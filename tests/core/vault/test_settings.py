@@ -2,8 +2,8 @@ import unicodedata
 
 import pytest
 
+from memvault.core.sources.class_rules import by_rules
 from memvault.core.vault.settings import load_settings
-from memvault.domain.classifying import by_rules
 from memvault.errors import InvalidInput
 from memvault.features.health.checks import exposed_secrets
 

@@ -10,6 +10,7 @@ from memvault.core.memory.dialogue.sessions import notes_of
 from memvault.core.memory.write_requests import require_unchanged_source
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.api import CLASSIFY, ClassifyReply, ClassifyRequest, Provenance, StagedFile
+from memvault.core.sources.class_rules import by_front_matter, by_rules, ruled_restrictions
 from memvault.core.sources.front_matter import restrictions_in
 from memvault.core.sources.lookalikes import Lookalikes, Newcomer
 from memvault.core.vault.dispatch import handles
@@ -17,17 +18,7 @@ from memvault.core.vault.registry import after_withholding
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.classification import Reliability, Sensitivity
-from memvault.domain.classifying import (
-    GUARDS,
-    KINDS,
-    FolderRule,
-    GuardFloor,
-    by_front_matter,
-    by_rules,
-    covers,
-    ruled_restrictions,
-    tightened,
-)
+from memvault.domain.classifying import GUARDS, KINDS, FolderRule, GuardFloor, covers, tightened
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.files import Author

@@ -8,8 +8,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
+from memvault.core.sources.class_rules import class_word, ignored_reliability
 from memvault.domain.classification import Ranked, Sensitivity
-from memvault.domain.classifying import GUARDS, KINDS, GuardFloor, class_word, ignored_reliability
+from memvault.domain.classifying import GUARDS, KINDS, GuardFloor
 from memvault.domain.reading import Reading
 
 HEAD_CHARS_MAX = 64_000

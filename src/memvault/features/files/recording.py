@@ -16,6 +16,7 @@ from memvault.core.memory.passages import passage_memories, record_passages, rec
 from memvault.core.memory.revocations import with_kept_revocations
 from memvault.core.memory.write_requests import JOB_SECONDS_MAX
 from memvault.core.memory.writer import MemoryWriter, memory_writer
+from memvault.core.sources.class_rules import by_rules
 from memvault.core.sources.classifying import Verdict, verdict_on_own_file
 from memvault.core.sources.front_matter import front_matter_warnings
 from memvault.core.sources.importing import standing_of, titles_of
@@ -25,7 +26,6 @@ from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
 from memvault.domain.admission import Outcome, decide
 from memvault.domain.claim import CandidateState, HeldPassage
-from memvault.domain.classifying import by_rules
 from memvault.domain.contract import Caller, Right
 from memvault.domain.entry import Entry
 from memvault.domain.files import ROOT, Author, FileState, Folder, folders_above

@@ -10,9 +10,10 @@ from pathlib import PurePosixPath
 from posixpath import basename, dirname
 
 from memvault.core.sources.api import Provenance, SourceInfo
+from memvault.core.sources.class_rules import ruled_restrictions
 from memvault.core.sources.client.plan import Action, PlannedFile, is_within
 from memvault.core.sources.client.scan import Found, Obstacle
-from memvault.domain.classifying import Classes, FolderRule, ruled_restrictions
+from memvault.domain.classifying import Classes, FolderRule
 from memvault.domain.source import SourceState
 
 MASS_FILES_MIN = 5
