@@ -90,13 +90,3 @@ class Snapshot(Record):
     warnings: tuple[str, ...] = ()
     stands_for: tuple[str, ...] = ()
     """The ids of purged snapshots that this one is, without the forgotten words. Their links lead here."""
-
-
-def default_reliability(kind: SourceKind, file_format: Format) -> Reliability:
-    if kind is SourceKind.EMAIL:
-        return Reliability.EMAIL
-    if file_format is Format.CONVERSATION:
-        return Reliability.TRANSCRIPT
-    if kind in (SourceKind.WEB_PAGE, SourceKind.RECORD) or file_format in (Format.PDF, Format.DOCX):
-        return Reliability.OUTSIDE_DOCUMENT
-    return Reliability.DIRECT_NOTE

@@ -4,6 +4,8 @@ from urllib.parse import unquote
 
 from memvault.domain.classification import Reliability
 from memvault.domain.classifying import GUARDS, KINDS, FolderRule, GuardFloor, covers, folded_label
+from memvault.domain.reading import Format
+from memvault.domain.source import SourceKind
 
 
 def _ends(path: str) -> list[str]:
@@ -66,3 +68,13 @@ def ignored_reliability(properties: Mapping[str, str]) -> list[str]:
     if class_word(properties.get("reliability", Reliability.DIRECT_NOTE)) in list(Reliability):
         return []
     return [f"its front matter's reliability is none of {', '.join(Reliability)}, and is ignored"]
+
+
+def default_reliability(kind: SourceKind, file_format: Format) -> Reliability:
+    if kind is SourceKind.EMAIL:
+        return Reliability.EMAIL
+    if file_format is Format.CONVERSATION:
+        return Reliability.TRANSCRIPT
+    if kind in (SourceKind.WEB_PAGE, SourceKind.RECORD) or file_format in (Format.PDF, Format.DOCX):
+        return Reliability.OUTSIDE_DOCUMENT
+    return Reliability.DIRECT_NOTE

@@ -10,7 +10,12 @@ from memvault.core.memory.dialogue.sessions import notes_of
 from memvault.core.memory.write_requests import require_unchanged_source
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.api import CLASSIFY, ClassifyReply, ClassifyRequest, Provenance, StagedFile
-from memvault.core.sources.class_rules import by_front_matter, by_rules, ruled_restrictions
+from memvault.core.sources.class_rules import (
+    by_front_matter,
+    by_rules,
+    default_reliability,
+    ruled_restrictions,
+)
 from memvault.core.sources.front_matter import restrictions_in
 from memvault.core.sources.lookalikes import Lookalikes, Newcomer
 from memvault.core.vault.dispatch import handles
@@ -24,7 +29,7 @@ from memvault.domain.entry import Entry
 from memvault.domain.files import Author
 from memvault.domain.job import Priority
 from memvault.domain.reading import Format, Reading
-from memvault.domain.source import SAID_KINDS, Snapshot, Source, SourceKind, default_reliability
+from memvault.domain.source import SAID_KINDS, Snapshot, Source, SourceKind
 from memvault.errors import Damaged, NotFound
 from memvault.store.ledger import Write
 from memvault.store.staging import Staged
