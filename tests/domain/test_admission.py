@@ -6,13 +6,13 @@ from memvault.domain.admission import (
     POLICY_VERSION,
     SUPPORTED_MIN,
     UNCERTAIN_MIN,
+    Mismatch,
     Outcome,
     Reason,
     Signals,
     Verification,
     decide,
 )
-from memvault.domain.wording import Mismatch
 from tests.support.folders import REPOSITORY
 
 HOLDS = ["restricted", "conflict", "self_attested", "new_type", "manual"]

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memvault.domain.admission import Mismatch
 from memvault.domain.case import Case
-from memvault.domain.wording import Mismatch, mismatches_in
+from memvault.domain.wording import mismatches_in
 from tests.support.cases import case
 
 MOVED = "We moved from npm to pnpm."

@@ -5,8 +5,7 @@ import pytest
 
 from bench.admission import SETS, labelled_cases, stories
 from memvault.core.vault.settings import load_settings
-from memvault.domain.admission import Outcome, Reason, Signals, decide
-from memvault.domain.wording import Mismatch
+from memvault.domain.admission import Mismatch, Outcome, Reason, Signals, decide
 from memvault.errors import Unavailable
 from memvault.models.catalogue import ENTAILMENT_MODEL, entailment_loader
 from memvault.models.entailer import GRAPH_VERSION, Entailer

@@ -5,7 +5,26 @@ from enum import StrEnum
 from pydantic import Field
 
 from memvault.domain.value import Value
-from memvault.domain.wording import Mismatch
+from memvault.domain.wording import _REPAIRS
+
+
+class Mismatch(StrEnum):
+    QUOTE = "quote"
+    NUMBER = "number"
+    NAME = "name"
+    NEGATION = "negation"
+    HEDGE = "hedge"
+    QUESTION = "question"
+    SPEAKER = "speaker"
+    SUPERSEDED = "superseded"
+    SUBJECT = "subject"
+    VALUE = "value"
+
+    @property
+    def repair(self) -> str:
+        """For whoever proposed the claim: what is wrong, and what to do."""
+        return f"The {self} check failed: {_REPAIRS[self]}"
+
 
 POLICY_VERSION = "1"
 """Attestations name it. Raise it whenever `decide` could answer differently."""

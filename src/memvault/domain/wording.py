@@ -5,8 +5,8 @@ A rule only ever counts against a claim, so each is narrow, and what it cannot t
 
 import re
 from collections.abc import Callable
-from enum import StrEnum
 
+from memvault.domain.admission import Mismatch
 from memvault.domain.case import Case
 from memvault.text import phrases as markers
 from memvault.text.prose import FUNCTION_WORDS, folded, sentences, stem, stems, words
@@ -19,24 +19,6 @@ _SPEAKER_LABEL = re.compile(r"\W*(\w[\w .]{0,30}):\s")
 _CLAUSE_END = re.compile(r";|\s[-–—]+\s|,?\s(?:but|though|although|whereas|so|mais|donc|alors que)\s")
 IDENTIFIER = re.compile(r"\b\w+(?:(?:[_/@]|\.(?=\w\w))[\w-]+)+|\b[a-z]+(?:-[a-z]+)*-?\d[\w-]*")
 CAPITALISED = re.compile(r"(?<=[\w,] )[A-ZÀ-Ý][a-zà-ÿ]{2}\w*")
-
-
-class Mismatch(StrEnum):
-    QUOTE = "quote"
-    NUMBER = "number"
-    NAME = "name"
-    NEGATION = "negation"
-    HEDGE = "hedge"
-    QUESTION = "question"
-    SPEAKER = "speaker"
-    SUPERSEDED = "superseded"
-    SUBJECT = "subject"
-    VALUE = "value"
-
-    @property
-    def repair(self) -> str:
-        """For whoever proposed the claim: what is wrong, and what to do."""
-        return f"The {self} check failed: {_REPAIRS[self]}"
 
 
 _REPAIRS = {
