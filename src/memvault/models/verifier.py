@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from memvault.domain.admission import SUPPORTED_MIN, UNCERTAIN_MIN, Reason, Verification
+from memvault.domain.admission import SUPPORTED_MIN, UNCERTAIN_MIN, Mismatch, Reason, Verification
 from memvault.domain.case import Case
 from memvault.domain.dialogue_excerpt import DialogueExcerpt
 from memvault.domain.risks import risks_in
-from memvault.domain.wording import Mismatch, mismatches_in
+from memvault.domain.wording import mismatches_in
 from memvault.errors import TooLarge
 from memvault.models.dialogue_check import has_a_stray_value, is_only_an_idea, layout_of, refusals
 from memvault.models.loader import ModelLoader
 from memvault.models.providers.base import Prompt, Provider
-from memvault.text.prose import folded, is_english_or_french
+from memvault.text.languages import is_english_or_french
+from memvault.text.prose import folded
 
 if TYPE_CHECKING:
     from memvault.models.entailer import Entailer
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Case", "Verifier"]
 
-RULES_VERSION = "rules-2"
+RULES_VERSION = "rules-3"
 """Raise it whenever the wording rules, the risk patterns or what a model is asked change."""
 
 UNCERTAIN = (UNCERTAIN_MIN + SUPPORTED_MIN) / 2
@@ -112,9 +113,10 @@ def follows_the_rules(case: Case, verification: Verification) -> bool:
 
 
 def _suits_rules(case: Case) -> bool:
-    if case.dialogue:  # A few typed words tell no language.
-        return is_english_or_french(f"{case.dialogue.heard} {case.statement}")
-    return is_english_or_french(case.window) and is_english_or_french(case.statement)
+    """One short sentence is easily taken for another language, so the statement is never judged alone."""
+    if case.dialogue:
+        return is_english_or_french(f"{case.statement} {case.dialogue.heard}")
+    return is_english_or_french(case.window) and is_english_or_french(f"{case.statement} {case.window}")
 
 
 def _risks(case: Case) -> frozenset[Reason]:

@@ -1,28 +1,54 @@
-"""Telling prose in another language from English, and from code and names, which have no language."""
+"""Which language a text is in, as CLD3 tells it. Code, names and a few short words have none."""
 
 import re
+from itertools import groupby
 
-WORDS_MIN = 4
-OTHER_SCRIPT_LETTERS_MIN = 8
+from gcld3 import NNetLanguageIdentifier
+
 SAMPLE_CHARS = 600
+PROSE_SHARE_MIN = 0.33
+"""Of a text's bytes, how many must be in words without a capital. Less is code, a table or a list of names."""
+SAMPLE_BYTES_MIN = 15
+UNACCENTED_BYTES_MIN = 32
+"""With no accent or other script to go by, CLD3 takes a short English sentence for almost any language."""
+PROBABILITY_MIN = 0.98
+"""For the Latin alphabet. In another, CLD3 may waver between two languages, but neither is English."""
 
-_COMMON_IN_ENGLISH = "the and of to is are was were with for that this it you we i be have has not from by at"
-_COMMON_ELSEWHERE = """
-    le la les un une des du de est sont et dans pour avec sur qui que nous vous pas au aux ce cette il elle
-    je à der das und ist sind nicht mit ein eine für auf wir ich den im zu von wird
-    el los las es y una por para con del está se lo
-    di che è sono della non gli per uma não são em da het een van niet zijn
-"""
-_ENGLISH, _OTHERS = frozenset(_COMMON_IN_ENGLISH.split()), frozenset(_COMMON_ELSEWHERE.split())
-_WORD = re.compile(r"(?<![\w./=-])[^\W\d_]+(?![\w/=(-])")
-_OTHER_SCRIPT = re.compile("[\u0400-\u1dff\u3040-\ud7af]")
+_WORD = re.compile(
+    r"""[\u0900-\u1dff\u3040-\ud7af]+  # Scripts with no spaces, or with signs that are not letters.
+      | (?<![^\s"«“(¿¡*]) [^\W\d_]+ (?:['’-][^\W\d_]+)* (?=[.,;:!?"»”)*]*(?:\s|$))""",
+    re.VERBOSE,
+)
+_identifier = NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=1000)
+
+
+def language_of(text: str) -> str | None:
+    """Its code, such as `pl`, where that is beyond doubt."""
+    sample = _prose(text[:SAMPLE_CHARS])
+    if len(sample.encode()) < (UNACCENTED_BYTES_MIN if sample.isascii() else SAMPLE_BYTES_MIN):
+        return None
+    found = _identifier.FindLanguage(sample)
+    is_latin = 2 * len(sample.encode()) < 3 * len(sample)  # Other letters take two bytes or more.
+    is_sure = found.probability >= PROBABILITY_MIN and not found.language.endswith("-Latn")
+    return str(found.language) if is_sure or not is_latin else None
 
 
 def is_in_another_language(text: str) -> bool:
-    sample = text[:SAMPLE_CHARS]
-    words = _WORD.findall(sample.lower())
-    english = sum(word in _ENGLISH for word in words)
-    if len(_OTHER_SCRIPT.findall(sample)) >= OTHER_SCRIPT_LETTERS_MIN * (1 + english):
-        return True
-    others = [word for word in words if word in _OTHERS]
-    return len(words) >= WORDS_MIN and len(set(others)) > 1 and len(others) > max(2 * english, len(words) / 8)
+    """Than English."""
+    return language_of(text) not in (None, "en")
+
+
+def is_english_or_french(text: str) -> bool:
+    """What tells no language passes."""
+    return language_of(text) in (None, "en", "fr")
+
+
+def _prose(text: str) -> str:
+    """Each of its words once, without paths, identifiers and names of several words."""
+    words = _WORD.findall(text)
+    common = sum(len(word.encode()) + 1 for word in words if not word[0].isupper())
+    if common < PROSE_SHARE_MIN * len(" ".join(text.split()).encode(errors="replace")):
+        return ""
+    runs = ((is_capital, list(run)) for is_capital, run in groupby(words[1:], lambda word: word[0].isupper()))
+    kept = (word for is_capital, run in runs if not is_capital or len(run) == 1 for word in run)
+    return " ".join(dict.fromkeys([*words[:1], *kept]))

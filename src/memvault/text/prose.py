@@ -59,8 +59,6 @@ _ASKS_THE_ASSISTANT = re.compile(
 
 
 STEM_CHARS = 5
-WORDS_WITHOUT_GRAMMAR_MAX = 15
-OTHER_SCRIPT_SHARE_MAX = 0.1
 
 _ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 _WORD = re.compile(r"[^\W_]+")
@@ -71,15 +69,6 @@ _SENTENCE_END = re.compile(
       | \n(?=[^\S\n]{0,8}(?:\n|[-*+>\#|]|\d{1,3}[.)]\s|\w[\w .]{0,30}:\s))  # Other line ends only wrap.""",
     re.VERBOSE,
 )
-_OTHER_GRAMMAR = """
-    der das und ist nicht ein eine einen wir ich mit auf fur von zu den dem sind wird werden im bei nach
-    el los las una es para con por del esta estan muy pero como desde cada nosotros
-    di che della sono gli nel alla lo ogni uma nao em sao foi
-    het een elke niet zijn wordt voor och att ar inte som det jest nie sie oraz
-"""
-_OTHER_FUNCTION_WORDS = frozenset(_OTHER_GRAMMAR.split()) - FUNCTION_WORDS
-_ONLY_OURS = FUNCTION_WORDS - {"a", "am", "an", "de", "en", "il", "in", "la", "le", "que", "se", "un", "y"}
-_OTHER_SPELLING = re.compile(r"\b(?:è\b|[a-z]*[áíóúìòãõñäößåø\u0100-\u0151\u0154-\u017f])")  # Not in names.
 
 BYTES_PER_TOKEN = 3.5
 
@@ -111,18 +100,6 @@ def sentences(text: str) -> list[str]:
     ends = [end.end() for end in _SENTENCE_END.finditer(text)]
     pieces = (text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
     return [piece for piece in pieces if piece]
-
-
-def is_english_or_french(text: str) -> bool:
-    """A terse note with no function word at all passes for English."""
-    letters = [letter for letter in folded(text) if letter.isalpha()]
-    if sum(not letter.isascii() for letter in letters) > len(letters) * OTHER_SCRIPT_SHARE_MAX:
-        return False
-    found = words(text)
-    others = sum(word in _OTHER_FUNCTION_WORDS for word in found) + len(_OTHER_SPELLING.findall(text))
-    if others:
-        return sum(word in _ONLY_OURS for word in found) > others
-    return len(found) <= WORDS_WITHOUT_GRAMMAR_MAX or not FUNCTION_WORDS.isdisjoint(found)
 
 
 def estimate_tokens(text: str) -> int:

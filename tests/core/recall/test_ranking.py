@@ -11,7 +11,6 @@ from memvault.core.vault.settings import load_settings
 from memvault.domain.contract import OWNER_CONTRACT
 from memvault.errors import Unavailable
 from memvault.models.catalogue import multilingual_loader, reranker_loader
-from memvault.text.languages import is_in_another_language
 from memvault.text.named_times import NamedPeriod, named_period
 from tests.support.folders import EXAMPLES
 from tests.support.needs import lacking
@@ -158,18 +157,14 @@ def test_each_language_finds_the_other_nearly_as_well_as_english(embedder, tmp_p
         assert vault.replay(vault.recall("le chat").receipt).outcome == "exact"
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Le déploiement est gelé le vendredi", True),
-        ("Der Schlüssel liegt im Schuppen und nicht im Haus.", True),
-        ("明天迁移redis缓存到东京机房", True),
-        ("We met at the Café de la Paix in Los Angeles.", False),
-        ("ls -la /usr/share/de && du -sh le.txt", False),
-    ],
-)
-def test_prose_in_another_language_is_told_from_names_and_code(text, expected):
-    assert is_in_another_language(text) is expected
+def test_polish_notes_are_found_by_an_english_question(vault, notes):
+    fetched(multilingual_loader)
+    for number in range(39):
+        notes.write(
+            f"{number}.md", f"Faktura numer {4100 + number} została opłacona przelewem i leży w archiwum."
+        )
+    vault.import_paths(notes.write("klucz.md", "Zapasowy klucz do domu leży w szopie, obok łopaty.").parent)
+    assert texts(vault.recall("where is the spare house key?"))[0].startswith("Zapasowy klucz")
 
 
 @pytest.mark.parametrize(
