@@ -150,3 +150,19 @@ def _of_line(turn: Turn, start: int, pieces: list[str], is_set_apart: bool) -> I
             first, text = start + len(piece) - len(piece.lstrip()), piece.strip()
             yield Sentence(turn, first, first + len(text), text, number == 0, is_set_apart)
         start += len(piece)
+
+
+WEIGHT_MIN = 0.5
+"""What may well be only talk replaces nothing."""
+COSINE_MIN = 0.28
+LIKELY_MIN = 0.4
+CERTAIN_MIN = 0.8
+
+
+def is_likely(relation: Relation) -> bool:
+    changes = relation.replaces + relation.amends
+    return changes >= LIKELY_MIN and changes > relation.repeats
+
+
+def is_sure(relation: Relation) -> bool:
+    return relation.replaces >= CERTAIN_MIN

@@ -2,7 +2,6 @@
 
 from itertools import product
 
-from memvault.domain.exchange import Relation
 from memvault.domain.memory import Memory
 from memvault.text.named_times import asks_for_the_former, named_period
 from memvault.text.prose import folded, sentences, stems, words
@@ -11,22 +10,8 @@ NEAREST_COMPARED = 4
 PASSAGES_COMPARED = 2
 LARGE_WORKSPACE_ROWS = 20_000
 """Beyond this, a passage is compared with its nearest alone."""
-WEIGHT_MIN = 0.5
-"""What may well be only talk replaces nothing."""
-COSINE_MIN = 0.28
-LIKELY_MIN = 0.4
 LIKELY_OF_PASSAGES_MIN = 0.5
 """Higher, since their sentences were picked for being alike."""
-CERTAIN_MIN = 0.8
-
-
-def is_likely(relation: Relation) -> bool:
-    changes = relation.replaces + relation.amends
-    return changes >= LIKELY_MIN and changes > relation.repeats
-
-
-def is_sure(relation: Relation) -> bool:
-    return relation.replaces >= CERTAIN_MIN
 
 
 def closest_sentences(earlier: str, later: str) -> tuple[int, int] | None:

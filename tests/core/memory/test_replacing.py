@@ -25,7 +25,7 @@ def keep(vault, clock):
 
 @pytest.fixture
 def only_likely(monkeypatch):
-    monkeypatch.setattr("memvault.domain.replacing.CERTAIN_MIN", 2)
+    monkeypatch.setattr("memvault.domain.exchange.CERTAIN_MIN", 2)
 
 
 def standing(vault, question, **when):

@@ -16,20 +16,16 @@ from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import OWNER_CONTRACT
 from memvault.domain.entry import Entry
-from memvault.domain.exchange import Label, Pair, Relation
+from memvault.domain.exchange import COSINE_MIN, WEIGHT_MIN, Label, Pair, Relation, is_likely, is_sure
 from memvault.domain.job import Job
 from memvault.domain.memory import Memory, Replacement, wording_of
 from memvault.domain.names import Ruling, RulingKind
 from memvault.domain.replacing import (
-    COSINE_MIN,
     LARGE_WORKSPACE_ROWS,
     LIKELY_OF_PASSAGES_MIN,
     NEAREST_COMPARED,
     PASSAGES_COMPARED,
-    WEIGHT_MIN,
     closest_sentences,
-    is_likely,
-    is_sure,
 )
 from memvault.domain.source import SAID_KINDS, Snapshot, Source, SourceKind
 from memvault.domain.takeaway import Takeaway

@@ -15,7 +15,7 @@ import numpy as np
 
 from memvault.core.search.gate import Allowed
 from memvault.core.search.segment import Column, Trait, inverse_norm
-from memvault.domain.replacing import COSINE_MIN
+from memvault.domain.exchange import COSINE_MIN
 from memvault.text.terms import QueryTerms
 
 BM25_SATURATION = 1.2
