@@ -14,8 +14,7 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from memvault.domain.limits import ReadLimits
-from memvault.domain.reading import format_of
+from memvault.domain.reading import ReadLimits, format_of
 from memvault.models.extraction import Excerpt, batches, estimate, extract
 from memvault.models.providers.base import BadReply, Provider, ProviderOutage
 from memvault.models.providers.settings import ProviderKind, ProviderSettings, open_provider

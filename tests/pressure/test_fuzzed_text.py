@@ -14,9 +14,8 @@ from memvault.domain import exchange
 from memvault.domain import files as paths
 from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING
 from memvault.domain.framing import frame, quoted, without_frames
-from memvault.domain.limits import ReadLimits
 from memvault.domain.memory import verbatim_parts
-from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading
+from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading, ReadLimits
 from memvault.domain.risks import risks_in
 from memvault.errors import InvalidInput, MemvaultError, Unreadable
 from memvault.features.pages import edits, markup

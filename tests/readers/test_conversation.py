@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memvault.domain.limits import ReadLimits
+from memvault.domain.reading import ReadLimits
 from memvault.errors import Unreadable
 from memvault.readers import conversation
 

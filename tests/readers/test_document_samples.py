@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from memvault.domain.limits import ReadLimits
-from memvault.domain.reading import format_of
+from memvault.domain.reading import ReadLimits, format_of
 from memvault.errors import Unreadable
 from memvault.readers import dispatch
 

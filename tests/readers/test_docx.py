@@ -5,8 +5,8 @@ import textwrap
 
 import pytest
 
-from memvault.domain.limits import MIB, ReadLimits
-from memvault.domain.reading import Format
+from memvault.domain.limits import MIB
+from memvault.domain.reading import Format, ReadLimits
 from memvault.errors import Unreadable
 from memvault.readers import dispatch
 from tests.support.documents import (

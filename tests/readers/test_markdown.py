@@ -1,7 +1,6 @@
 import pytest
 
-from memvault.domain.limits import ReadLimits
-from memvault.domain.reading import Format
+from memvault.domain.reading import Format, ReadLimits
 from memvault.readers import dispatch
 
 

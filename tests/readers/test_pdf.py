@@ -8,8 +8,7 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
 
-from memvault.domain.limits import ReadLimits
-from memvault.domain.reading import PASSAGE_CHARS_MAX, Format
+from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, ReadLimits
 from memvault.errors import Unreadable
 from memvault.readers import dispatch
 from tests.support.documents import draw_lines, draw_pdf, make_pdf

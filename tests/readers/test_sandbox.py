@@ -9,8 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from memvault.domain.limits import ReadLimits
-from memvault.domain.reading import Format
+from memvault.domain.reading import Format, ReadLimits
 from memvault.errors import Unavailable, Unreadable
 from memvault.readers import sandbox as sandbox_module
 from memvault.readers.sandbox import Sandbox

@@ -1,4 +1,4 @@
-from memvault.domain.limits import ReadLimits
+from memvault.domain.reading import ReadLimits
 from memvault.readers import text
 
 

@@ -11,8 +11,7 @@ from datetime import datetime
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from memvault.domain.limits import ReadLimits
-from memvault.domain.reading import Locator, Passage, Reading
+from memvault.domain.reading import Locator, Passage, Reading, ReadLimits
 from memvault.errors import InvalidInput, Unreadable
 from memvault.readers.splitting import split_span
 from memvault.text.dates import parse_time, writes_day_first

@@ -11,8 +11,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
-from memvault.domain.limits import ReadLimits
-from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading
+from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading, ReadLimits
 from memvault.errors import Unreadable
 from memvault.readers.docx_package import Package
 from memvault.readers.manuscript import Manuscript, real_title

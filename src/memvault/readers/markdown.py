@@ -12,8 +12,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from memvault.domain.limits import ReadLimits
-from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading
+from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading, ReadLimits
 from memvault.errors import InvalidInput
 from memvault.readers.front_matter import Fields, read_front_matter
 from memvault.readers.outline import HEADING_CHARS_MAX, Outline

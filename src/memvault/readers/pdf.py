@@ -12,8 +12,7 @@ from itertools import groupby, pairwise
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfDocument, PdfiumError
 
-from memvault.domain.limits import ReadLimits
-from memvault.domain.reading import Reading
+from memvault.domain.reading import Reading, ReadLimits
 from memvault.errors import Unreadable
 from memvault.readers.manuscript import Manuscript, TextBudget, real_title
 from memvault.readers.outline import HEADING_CHARS_MAX

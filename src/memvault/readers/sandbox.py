@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from memvault.children import PYTHON, Child, receive, send
-from memvault.domain.limits import MIB, ReadLimits
-from memvault.domain.reading import Format, Reading
+from memvault.domain.limits import MIB
+from memvault.domain.reading import Format, Reading, ReadLimits
 from memvault.errors import MemvaultError, Unavailable, Unreadable
 
 CHILD_COMMAND = (*PYTHON, "-m", "memvault.readers.sandbox_child")

@@ -10,8 +10,7 @@ from contextlib import suppress
 
 from memvault import children
 from memvault.children import receive, send
-from memvault.domain.limits import ReadLimits
-from memvault.domain.reading import Format, Reading
+from memvault.domain.reading import Format, Reading, ReadLimits
 from memvault.errors import Unreadable
 from memvault.readers import dispatch
 from memvault.readers.sandbox import DRAW_PAGE, Reply

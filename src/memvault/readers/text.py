@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from memvault.domain.limits import ReadLimits
-from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading
+from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading, ReadLimits
 from memvault.readers.outline import HEADING_CHARS_MAX, Outline
 from memvault.readers.splitting import PIECE_CHARS_MAX, Span, trim_span
 from memvault.text.decoding import decode

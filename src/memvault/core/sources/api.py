@@ -9,7 +9,6 @@ from memvault.domain.admission import Reason
 from memvault.domain.classifying import Classes, FolderRule
 from memvault.domain.contract import Right
 from memvault.domain.fields import MASKED, Line, Moment, Name, Position, Sha256
-from memvault.domain.limits import ReadLimits
 from memvault.domain.memory_view import MemoryView
 from memvault.domain.operation import (
     DecisionRequest,
@@ -19,7 +18,7 @@ from memvault.domain.operation import (
     WorkspaceRequest,
     WriteRequest,
 )
-from memvault.domain.reading import Format, Locator
+from memvault.domain.reading import Format, Locator, ReadLimits
 from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
 from memvault.domain.value import Value
 

@@ -17,9 +17,9 @@ from memvault.core.vault.saved_server import load_saved_server
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.classifying import FolderRule
 from memvault.domain.fields import LocalPath, describe_problems, local_path
-from memvault.domain.limits import ReadLimits
 from memvault.domain.policy import NAMES, PageSwitches, Retention
 from memvault.domain.query import HalfLife
+from memvault.domain.reading import ReadLimits
 from memvault.domain.value import Value
 from memvault.errors import InvalidInput, Unreadable
 from memvault.models.providers.settings import ProviderSettings

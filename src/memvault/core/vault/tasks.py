@@ -12,8 +12,7 @@ from pydantic import BaseModel, ValidationError
 from memvault.domain.admission import Verification
 from memvault.domain.case import Case
 from memvault.domain.exchange import LASTING, WEIGHT_MIN, Exchange, Mark, Pair, Relation, is_likely
-from memvault.domain.limits import ReadLimits
-from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading
+from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading, ReadLimits
 from memvault.domain.takeaway import VECTOR_BYTES, drafts_of
 from memvault.domain.value import Value
 from memvault.errors import MemvaultError, Unreadable

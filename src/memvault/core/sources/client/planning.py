@@ -53,8 +53,8 @@ from memvault.core.sources.client.preview import (
 from memvault.core.sources.client.scan import FileHasher, Found, Obstacle, Scanner, is_gone
 from memvault.domain.classifying import Classes
 from memvault.domain.ids import IdKind, new_id
-from memvault.domain.limits import ReadLimits
 from memvault.domain.operation import Request
+from memvault.domain.reading import ReadLimits
 from memvault.domain.source import SourceKind
 from memvault.errors import InvalidInput, NotFound
 from memvault.text.secrets.finding import mask_name, mask_secrets

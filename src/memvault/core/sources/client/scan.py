@@ -18,8 +18,7 @@ from pathspec import GitIgnoreSpec
 
 from memvault.core.sources.client.plan import label_of, resolved
 from memvault.disk import file_sha256
-from memvault.domain.limits import ReadLimits
-from memvault.domain.reading import Format, format_of
+from memvault.domain.reading import Format, ReadLimits, format_of
 from memvault.errors import InvalidInput, Unreadable
 from memvault.features.export.client.folder import is_export
 from memvault.text.decoding import decode

@@ -31,9 +31,8 @@ from memvault.core.sources.client.preview import without_forgotten
 from memvault.core.sources.client.scan import IGNORE_FILES, Found, IgnoreRules, Obstacle
 from memvault.domain.fields import Line
 from memvault.domain.ids import IdKind, new_id
-from memvault.domain.limits import ReadLimits
 from memvault.domain.operation import Request
-from memvault.domain.reading import format_of
+from memvault.domain.reading import ReadLimits, format_of
 from memvault.domain.value import Value
 from memvault.errors import NotFound, TooLarge, Unreadable
 
