@@ -65,30 +65,3 @@ class Certificate(Record):
 
     def signed_bytes(self) -> bytes:
         return canonical_json(self.model_dump(mode="json", exclude={"signature"}))
-
-
-class BackupFolder(Record):
-    """A folder that holds keys of this vault, and that a purge must therefore reach."""
-
-    entry_kind = "backup_folder"
-
-    path: str
-    identity: str | None = None
-    """What the folder calls itself, since two drives may take turns at one path. Format 1 gave it none."""
-    inode: int | None = None
-    """Of the file that says so. By it, a folder that was moved is told from a copy."""
-    retired: bool = False
-    """The owner says that it is destroyed, or it is known by another record now."""
-
-
-class PulledCopy(Record):
-    """A backup folder on a client. No purge can reach it, so it learns of them when it next pulls."""
-
-    entry_kind = "pulled_copy"
-
-    client: str
-    path: str
-    knows_through: int
-    """It holds no key that a purge up to this position destroyed."""
-    pulled_at: AwareDatetime | None = None
-    retired: bool = False

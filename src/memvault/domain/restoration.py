@@ -3,6 +3,8 @@
 What the ledger keeps of having been loaded from an export. None of it is content.
 """
 
+from pydantic import AwareDatetime
+
 from memvault.domain.entry import Record
 from memvault.domain.statements import restoration_statement
 
@@ -41,3 +43,30 @@ class LeftOut(Record):
 
 GAP = LeftOut(kind="damaged")
 """In place of an entry that damage kept out of the export."""
+
+
+class BackupFolder(Record):
+    """A folder that holds keys of this vault, and that a purge must therefore reach."""
+
+    entry_kind = "backup_folder"
+
+    path: str
+    identity: str | None = None
+    """What the folder calls itself, since two drives may take turns at one path. Format 1 gave it none."""
+    inode: int | None = None
+    """Of the file that says so. By it, a folder that was moved is told from a copy."""
+    retired: bool = False
+    """The owner says that it is destroyed, or it is known by another record now."""
+
+
+class PulledCopy(Record):
+    """A backup folder on a client. No purge can reach it, so it learns of them when it next pulls."""
+
+    entry_kind = "pulled_copy"
+
+    client: str
+    path: str
+    knows_through: int
+    """It holds no key that a purge up to this position destroyed."""
+    pulled_at: AwareDatetime | None = None
+    retired: bool = False

@@ -10,8 +10,8 @@ from enum import Enum, auto
 from pathlib import Path
 
 from memvault.domain.entry import Entry
-from memvault.domain.forgetting import BackupFolder, PulledCopy
 from memvault.domain.ids import IdKind
+from memvault.domain.restoration import BackupFolder, PulledCopy
 from memvault.errors import MemvaultError
 from memvault.features.backups.contents import FolderKeys
 from memvault.features.backups.folder import BackupDirectory, BackupFiles

@@ -13,14 +13,14 @@ from memvault.domain.conversation import Conversation, Progress, Rating, WorldSt
 from memvault.domain.damage import Loss
 from memvault.domain.entry import Record, Workspace, Written
 from memvault.domain.files import Folder, MemoryPaths
-from memvault.domain.forgetting import BackupFolder, Certificate, PulledCopy, Purge, Revocation, Tombstone
+from memvault.domain.forgetting import Certificate, Purge, Revocation, Tombstone
 from memvault.domain.job import JobKind
 from memvault.domain.journal import Summary
 from memvault.domain.memory import Memory, ReplacedBy, Vectors
 from memvault.domain.names import Ruling
 from memvault.domain.outcomes import Episode, Fold, Usefulness
 from memvault.domain.policy import HeldPolicy
-from memvault.domain.restoration import LeftOut, Loaded, Restoration
+from memvault.domain.restoration import BackupFolder, LeftOut, Loaded, PulledCopy, Restoration
 from memvault.domain.restriction import Restriction
 from memvault.domain.session import Session, SessionEvent
 from memvault.domain.source import Snapshot, Source
