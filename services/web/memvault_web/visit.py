@@ -15,7 +15,6 @@ from memvault.client.backend import Backend
 from memvault.core.memory.api import REVIEW
 from memvault.domain.action import ActionState
 from memvault.domain.fields import checked_input
-from memvault.domain.journal import zone_named
 from memvault.domain.limits import MIB, REQUEST_BYTES_MAX
 from memvault.domain.operation import (
     DEFAULT_WORKSPACE,
@@ -27,6 +26,7 @@ from memvault.domain.operation import (
 )
 from memvault.errors import Forbidden, InvalidInput, TooLarge
 from memvault.features.access.api import LIST_ACTIONS, WORKSPACES, WorkspaceView
+from memvault.features.journal.periods import zone_named
 from memvault_web.credentials import Credentials, credentials_of
 from memvault_web.rendering import render
 

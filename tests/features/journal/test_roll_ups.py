@@ -7,8 +7,8 @@ from memvault import Vault
 from memvault.client.local import LocalBackend
 from memvault.domain.contract import Caller, Contract, Right
 from memvault.domain.job import JobKind
-from memvault.domain.journal import Period, Span, zone_named
 from memvault.errors import Forbidden, InvalidInput
+from memvault.features.journal.periods import Period, Span, zone_named
 from memvault.features.journal.summaries import PERIODS_BACK, schedule_summaries
 from memvault.store.jobs import JobFilter
 from tests.support.extraction import provider_environment

@@ -4,9 +4,9 @@ from datetime import timedelta
 from fastapi import APIRouter, Response
 
 from memvault.core.memory.api import INSPECT
-from memvault.domain.journal import Span
 from memvault.errors import NotFound
 from memvault.features.journal.api import JOURNAL
+from memvault.features.journal.periods import Span
 from memvault.features.sessions.api import SESSIONS, WORKING_MAP, WORKING_OPEN, WORKING_SEARCH
 from memvault_web.visit import SignedIn
 

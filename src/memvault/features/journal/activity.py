@@ -18,10 +18,11 @@ from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.clock import TICK
 from memvault.domain.contract import Contract
 from memvault.domain.entry import Entry
-from memvault.domain.journal import Happening, Heading, zone_named
+from memvault.domain.journal import Heading
 from memvault.domain.memory import Memory
 from memvault.domain.session import EventKind, Salience, Session, SessionEvent, gist
 from memvault.domain.source import Snapshot, Source, SourceKind
+from memvault.features.journal.periods import Happening, zone_named
 from memvault.store.markers import Markers
 
 _HEADING_BY_TYPE = {

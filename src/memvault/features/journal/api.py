@@ -7,9 +7,10 @@ from memvault.core.memory.api import WriteReply
 from memvault.domain.classification import Sensitivity
 from memvault.domain.contract import Right
 from memvault.domain.fields import Name, NoteText
-from memvault.domain.journal import Line, Section, Span, zone_named
+from memvault.domain.journal import Line, Section
 from memvault.domain.memory_view import MemoryView
 from memvault.domain.operation import Operation, Reply, WorkspaceRequest, WriteRequest
+from memvault.features.journal.periods import Span, zone_named
 
 SECTION_LINES = 30
 FINDING_CHARS_MAX = 60

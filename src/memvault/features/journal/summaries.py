@@ -17,21 +17,19 @@ from memvault.domain.contract import Caller, reading_up_to
 from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind, JobState, Priority
-from memvault.domain.journal import (
+from memvault.domain.journal import Line, Section, Summary
+from memvault.domain.risks import risks_in
+from memvault.features.journal.activity import Activity, set_summary_zone, summary_zone
+from memvault.features.journal.api import JOURNAL, JournalReply, JournalRequest
+from memvault.features.journal.periods import (
     Happening,
-    Line,
     Period,
-    Section,
     Span,
-    Summary,
     cited_in,
     digest_of,
     roll_up,
     zone_named,
 )
-from memvault.domain.risks import risks_in
-from memvault.features.journal.activity import Activity, set_summary_zone, summary_zone
-from memvault.features.journal.api import JOURNAL, JournalReply, JournalRequest
 from memvault.models.derivation import Purpose, Statements
 from memvault.models.providers.base import BadReply, Prompt
 from memvault.store.jobs import JobFilter

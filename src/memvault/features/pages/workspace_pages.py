@@ -14,8 +14,9 @@ from memvault.core.memory.review_queues import Item, open_items
 from memvault.domain.action import Action, ActionState
 from memvault.domain.classification import Domain
 from memvault.domain.ids import IdKind
-from memvault.domain.journal import DAY, Happening, Line, Period, Span, Summary, roll_up
+from memvault.domain.journal import Line, Summary
 from memvault.features.journal.activity import Activity
+from memvault.features.journal.periods import DAY, Happening, Period, Span, roll_up
 from memvault.features.journal.summaries import shown_summary, summary_id
 from memvault.features.pages.markup import HOME, inline, link, words
 from memvault.features.pages.memory_pages import cited, note_sheets, source_sheets, subject_sheets
