@@ -19,9 +19,10 @@ from memvault.domain.entry import Entry
 from memvault.domain.exchange import LASTING, Exchange, Label, Mark, Turn
 from memvault.domain.job import Job, JobKind
 from memvault.domain.memory import Memory, Withdrawal
-from memvault.domain.session import EventKind, Session, SessionEvent, routines_of
+from memvault.domain.session import EventKind, Session, SessionEvent
 from memvault.domain.source import Source
 from memvault.domain.takeaway import CLAIM_TYPE_BY_LABEL, Quotation, Takeaway, TakeawayDraft, drafts_of
+from memvault.features.sessions.describing import routines_of
 from memvault.models.catalogue import session_model_version
 from memvault.store.ledger import Write
 from memvault.text.secrets.finding import MASK

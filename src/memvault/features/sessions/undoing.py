@@ -7,14 +7,9 @@ from memvault.core.memory.writer import MemoryWriter
 from memvault.domain.claim import CandidateState, HeldPassage
 from memvault.domain.entry import Entry
 from memvault.domain.memory import Memory
-from memvault.domain.session import (
-    CapturedEvent,
-    EventKind,
-    Session,
-    SessionEvent,
-    is_goal,
-)
+from memvault.domain.session import CapturedEvent, EventKind, Session, SessionEvent
 from memvault.domain.source import Source
+from memvault.features.sessions.describing import is_goal
 
 Events = Sequence[Entry[SessionEvent]]
 
