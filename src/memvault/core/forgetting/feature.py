@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from memvault.core.vault.purge_rules import PurgeRules
 from memvault.core.vault.registry import Feature
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.job import JobKind
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Forgetting(Feature):
-    """The clean-up after a purge, and expiry under the owner's policy."""
+    """The rules of a purge, the clean-up after it, and expiry under the owner's policy."""
 
     def jobs(self) -> Mapping[JobKind, "Prepare"]:
         from memvault.core.forgetting.erasing import clean_up
@@ -23,6 +24,12 @@ class Forgetting(Feature):
         from memvault.core.forgetting.retention import expire_once_a_day
 
         expire_once_a_day(vault)
+
+    def purge_rules(self) -> PurgeRules:
+        """Those of the core's own records."""
+        from memvault.core.forgetting.rules import CORE_RULES
+
+        return CORE_RULES
 
 
 FEATURE = Forgetting()

@@ -17,14 +17,15 @@ from memvault.core.forgetting.copies import (
     versions_of,
     wordings,
 )
+from memvault.core.forgetting.rules import dependant_kinds
 from memvault.core.forgetting.stand_ins import Rest, holders, rest_of_passage, retitled
 from memvault.core.memory.dialogue.sessions import notes_of
 from memvault.core.memory.revocations import hashed_words
-from memvault.core.recall.usefulness import episodes_served
 from memvault.core.sources.blanking import StandIn
 from memvault.core.sources.catalogue import sources_in
 from memvault.core.sources.sources import find_source
 from memvault.core.sources.tombstones import tombstones_for
+from memvault.core.vault.purge_rules import Purged
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Candidate, Claim, HeldPassage, RestsOn
@@ -33,7 +34,6 @@ from memvault.domain.conversation import Rating
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import WordHashes
 from memvault.domain.memory import Memory
-from memvault.domain.outcomes import Episode
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source, SourceKind
 
@@ -68,28 +68,36 @@ class Reach:
     memories: set[str] = field(default_factory=set)
     snapshots: set[str] = field(default_factory=set)
     events: set[str] = field(default_factory=set)
-    episodes: set[str] = field(default_factory=set)
+    listed: dict[str, set[str]] = field(default_factory=dict)
+    """The dependants that a plan counts, by their kind of record."""
     reissued: dict[str, Claim] = field(default_factory=dict)
     """Derived claims that rest on other things too, as they are without the purged quotes."""
     stand_ins: list[tuple[Entry[Snapshot], StandIn]] = field(default_factory=list)
     rests: dict[str, Rest] = field(default_factory=dict)
     """What says more than the selected words, or only stands under them, as it is without them."""
-    bars: set[str] = field(default_factory=set)
+    tombstones: set[str] = field(default_factory=set)
     words: WordHashes | None = None
     remaining: set[str] = field(default_factory=set)
     """The sources, of any workspace, that have some of the words and keep them."""
 
     @property
     def subjects(self) -> set[str]:
-        whole = self.sources | self.memories | self.snapshots | self.events | self.episodes
-        return whole | self.reissued.keys() | self.rests.keys()
+        whole = self.sources | self.memories | self.snapshots | self.events
+        return whole.union(self.reissued, self.rests, *self.listed.values())
+
+    @property
+    def purged(self) -> Purged:
+        return Purged(self.copies.workspace, self.sources, self.touched.keys(), self.memories, self.subjects)
 
 
 def reach_of(vault: OpenVault, workspace_name: str, target: str) -> Reach:
     workspace = vault.store.workspace_id(workspace_name)
-    episode = vault.ledger.latest(Episode, target)
-    if episode and episode.workspace == workspace:
-        return Reach(target, episode.record.task, Copies(vault, workspace), episodes={target})
+    rules = dependant_kinds()
+    for kind, rule in rules.items():
+        if rule.title and (own := vault.ledger.latest(kind, target)) and own.workspace == workspace:
+            return Reach(
+                target, rule.title(own.record), Copies(vault, workspace), listed={kind.entry_kind: {target}}
+            )
     waiting = vault.ledger.latest_any(UNADMITTED_KINDS, target)
     entry, file = vault.ledger.latest_any(MEMORY_KINDS, target) or waiting, None
     if entry and entry.workspace == workspace:
@@ -108,7 +116,9 @@ def reach_of(vault: OpenVault, workspace_name: str, target: str) -> Reach:
     _take_copies(vault, reach)
     _take_derived(vault, reach)
     _take_titles(vault, reach)
-    reach.episodes.update(episodes_served(vault, reach.memories))
+    reach.listed = {
+        kind.entry_kind: set(rule.find(vault, reach.purged)) for kind, rule in rules.items() if rule.title
+    }
     reach.words = hashed_words(vault, workspace, reach.copies.marks, file) if reach.copies.marks else None
     reach.remaining = (reach.copies.remaining - reach.sources) | _holding_elsewhere(vault, reach.copies)
     return reach
@@ -180,7 +190,7 @@ def _take_snapshots(
     reach.snapshots |= digests.keys()
     events = vault.ledger.children(SessionEvent, source.subject)
     reach.events |= {entry.subject for entry in events if entry.record.snapshot in digests.values()}
-    reach.bars |= tombstones_for(vault, source, digests.values(), whole=source.subject in reach.sources)
+    reach.tombstones |= tombstones_for(vault, source, digests.values(), whole=source.subject in reach.sources)
 
 
 def _take_corrections(vault: OpenVault, reach: Reach, workspace_name: str) -> None:

@@ -3,7 +3,7 @@
 Finding a caller's episode, and keeping track of what it is served.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 
 from memvault.core.recall.api import Result
 from memvault.core.vault.vault import OpenVault
@@ -77,11 +77,3 @@ def served_in(vault: OpenVault, episode: Entry[Episode]) -> tuple[str, ...]:
     if episode.record.outcome:
         return episode.record.served
     return tuple(dict.fromkeys(serving.memory for serving in vault.store.episodes.of(episode.subject)))
-
-
-def episodes_served(vault: OpenVault, memories: Collection[str]) -> Iterator[str]:
-    """For a purge: an episode's task may repeat what it was served, here or from a shared workspace."""
-    latest = {entry.subject: entry for entry in vault.ledger.everywhere(Episode)}
-    for entry in latest.values():
-        if any(memory in memories for memory in served_in(vault, entry)):
-            yield entry.subject

@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memvault.core.vault.health import Examination, HealthCheck, Shown
+from memvault.core.vault.purge_rules import PurgeRules
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.classifying import FolderRule
 from memvault.domain.entry import Entry
@@ -100,6 +101,10 @@ class Feature:
     def clear_copies(self, vault: OpenVault) -> Iterable[OutstandingCopy]:
         """Makes its readable copies anew, after a purge or under new masks. Names those that remain."""
         return ()
+
+    def purge_rules(self) -> PurgeRules:
+        """One for each kind of record that it writes."""
+        return {}
 
     def forget(self, vault: OpenVault, purge: Entry[Purge]) -> Iterable[OutstandingCopy]:
         """Clears its other copies of what was purged, and names those that it could not."""

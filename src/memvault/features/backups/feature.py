@@ -5,11 +5,14 @@ from functools import partial
 from typing import Any
 
 from memvault.core.vault.health import HealthCheck
+from memvault.core.vault.purge_rules import PurgeRules, Reached
 from memvault.core.vault.registry import Chore, Feature, OutstandingCopy
 from memvault.core.vault.vault import OpenVault
+from memvault.domain.damage import Loss
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
 from memvault.domain.operation import Operation
+from memvault.domain.restoration import BackupFolder, PulledCopy, Restoration
 from memvault.store.store import Store
 
 
@@ -40,6 +43,9 @@ class Backups(Feature):
         from memvault.features.backups.checks import CHECKS
 
         return CHECKS
+
+    def purge_rules(self) -> PurgeRules:
+        return dict.fromkeys((BackupFolder, PulledCopy, Restoration, Loss), Reached.NEVER)
 
 
 FEATURE = Backups()
