@@ -7,7 +7,7 @@ from gcld3 import NNetLanguageIdentifier
 
 SAMPLE_CHARS = 600
 PROSE_SHARE_MIN = 0.33
-"""Of a text's bytes, how many must be in words without a capital. Less is code, a table or a list of names."""
+"""Of a text's bytes, those in words without a capital. Less is code, a table or a list of names."""
 SAMPLE_BYTES_MIN = 15
 UNACCENTED_BYTES_MIN = 32
 """With no accent or other script to go by, CLD3 takes a short English sentence for almost any language."""
