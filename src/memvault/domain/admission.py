@@ -6,20 +6,6 @@ from pydantic import Field
 
 from memvault.domain.value import Value
 
-_REPAIRS = {
-    Mismatch.QUOTE: "the passage does not hold the quote. Copy it exactly.",
-    Mismatch.NUMBER: "a number, unit or day is not the one that was given. Use only those that were.",
-    Mismatch.NAME: "a name is not one that was given. Spell it as it was, or leave it out.",
-    Mismatch.NEGATION: "one side denies what the other asserts. Keep the denial where it stood.",
-    Mismatch.HEDGE: "it was only supposed, wished or asked. Keep that doubt, or wait until it is settled.",
-    Mismatch.QUESTION: "it was asked, not stated. Wait for the answer.",
-    Mismatch.SPEAKER: "it is of or by someone else. Say whose it is.",
-    Mismatch.SUPERSEDED: "that value was left behind or turned down. Give the one that holds now.",
-    Mismatch.SUBJECT: "the statement is not about that subject. Name the right one, or send the text alone.",
-    Mismatch.VALUE: "the statement does not give that value. Make them agree, or send the text alone.",
-}
-
-
 class Mismatch(StrEnum):
     QUOTE = "quote"
     NUMBER = "number"
@@ -43,6 +29,20 @@ POLICY_VERSION = "1"
 
 SUPPORTED_MIN = 0.7
 UNCERTAIN_MIN = 0.6
+
+
+_REPAIRS = {
+    Mismatch.QUOTE: "the passage does not hold the quote. Copy it exactly.",
+    Mismatch.NUMBER: "a number, unit or day is not the one that was given. Use only those that were.",
+    Mismatch.NAME: "a name is not one that was given. Spell it as it was, or leave it out.",
+    Mismatch.NEGATION: "one side denies what the other asserts. Keep the denial where it stood.",
+    Mismatch.HEDGE: "it was only supposed, wished or asked. Keep that doubt, or wait until it is settled.",
+    Mismatch.QUESTION: "it was asked, not stated. Wait for the answer.",
+    Mismatch.SPEAKER: "it is of or by someone else. Say whose it is.",
+    Mismatch.SUPERSEDED: "that value was left behind or turned down. Give the one that holds now.",
+    Mismatch.SUBJECT: "the statement is not about that subject. Name the right one, or send the text alone.",
+    Mismatch.VALUE: "the statement does not give that value. Make them agree, or send the text alone.",
+}
 
 
 class Outcome(StrEnum):
