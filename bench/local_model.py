@@ -17,7 +17,8 @@ from pydantic import SecretStr
 from memvault.domain.reading import ReadLimits, format_of
 from memvault.models.extraction import Excerpt, batches, estimate, extract
 from memvault.models.providers.base import BadReply, Provider, ProviderOutage
-from memvault.models.providers.settings import ProviderKind, ProviderSettings, open_provider
+from memvault.models.providers.opening import open_provider
+from memvault.models.providers.settings import ProviderKind, ProviderSettings
 from memvault.readers.dispatch import read
 
 NOTES = Path(__file__).parents[1] / "examples" / "notes"

@@ -13,7 +13,8 @@ from pydantic import BaseModel
 from memvault import Vault
 from memvault.core.vault.provider import hold_off
 from memvault.models.providers.base import LoginExpired, Prompt
-from memvault.models.providers.settings import ProviderSettings, open_provider
+from memvault.models.providers.opening import open_provider
+from memvault.models.providers.settings import ProviderSettings
 from tests.support.agents import TOKEN_PATH, scratch_codex
 from tests.support.hindsight import hindsight_environment
 from tests.support.issuer import NEVER, USER_CODE, Issuer

@@ -7,7 +7,8 @@ import pytest
 from pydantic import BaseModel, Field
 
 from memvault.models.providers.base import BadReply, LoginExpired, Prompt, ProviderOutage, Usage
-from memvault.models.providers.settings import ProviderKind, ProviderSettings, open_provider
+from memvault.models.providers.opening import open_provider
+from memvault.models.providers.settings import ProviderKind, ProviderSettings
 from tests.support.agents import scratch_claude, scratch_codex
 from tests.support.scripted_model import (
     CLAUDE_OUTPUT_TOOL,

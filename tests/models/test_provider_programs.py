@@ -11,7 +11,8 @@ from pydantic import BaseModel
 
 from memvault.models.providers import program
 from memvault.models.providers.base import BadReply, LoginExpired, Prompt, ProviderOutage
-from memvault.models.providers.settings import ProviderSettings, open_provider
+from memvault.models.providers.opening import open_provider
+from memvault.models.providers.settings import ProviderSettings
 from tests.support.agents import TOKEN_PATH, scratch_claude, scratch_codex
 from tests.support.issuer import dummy_token
 from tests.support.scripted_model import Failure, Response, ToolCall, scripted_model

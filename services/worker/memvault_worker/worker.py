@@ -23,7 +23,7 @@ from memvault.models.catalogue import (
     session_model_loader,
 )
 from memvault.models.providers.base import BadReply, LoginExpired, ProgramMissing, Provider, ProviderOutage
-from memvault.models.providers.settings import open_provider
+from memvault.models.providers.opening import open_provider
 from memvault_worker.metering import LeasedProvider
 
 HAND_IN_PAUSE_SECONDS = (0, 1, 2, 4)

@@ -20,7 +20,7 @@ from memvault.models.catalogue import (
     session_model_loader,
 )
 from memvault.models.loader import ModelLoader
-from memvault.models.providers.settings import open_provider
+from memvault.models.providers.opening import open_provider
 from memvault.readers.sandbox import Sandbox
 from memvault.store.database import explained_storage_errors
 from memvault.store.home import Home

@@ -1,14 +1,13 @@
 """The owner's choice of provider. Every command imports this, so the providers themselves load on demand."""
 
 from enum import StrEnum
-from typing import Self, assert_never
+from typing import Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, PositiveInt, SecretStr, field_validator, model_validator
 
 from memvault.domain.fields import LocalPath
 from memvault.domain.value import Value
-from memvault.models.providers.base import Provider
 
 
 class ProviderKind(StrEnum):
@@ -77,30 +76,3 @@ class ProviderSettings(Value):
             # Ignoring it would send the text to the vendor, while the owner believes that it stays local.
             raise ValueError(f"`{self.kind}` goes where its login leads, and takes no `provider.url`")
         return self
-
-
-def open_provider(settings: ProviderSettings) -> Provider | None:
-    """Contacts nothing: a missing program or a wrong key shows at the first call."""
-    if settings.kind is ProviderKind.NONE:
-        return None
-    from memvault.models.providers.guard import Guarded
-
-    match settings.kind:
-        case ProviderKind.CODEX:
-            from memvault.models.providers.codex import Codex
-
-            return Guarded(Codex(settings))
-        case ProviderKind.OPENAI:
-            from memvault.models.providers.openai import ChatCompletions
-
-            return Guarded(ChatCompletions(settings))
-        case ProviderKind.ANTHROPIC:
-            from memvault.models.providers.anthropic import Messages
-
-            return Guarded(Messages(settings))
-        case ProviderKind.CLAUDE_CLI:
-            from memvault.models.providers.claude_cli import ClaudeCli
-
-            return Guarded(ClaudeCli(settings))
-        case _:
-            assert_never(settings.kind)
