@@ -3,7 +3,6 @@
 Where days begin. A summary is written when no caller is there to say.
 """
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,7 +17,7 @@ from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.clock import TICK
 from memvault.domain.contract import Contract
 from memvault.domain.entry import Entry
-from memvault.domain.journal import Heading
+from memvault.domain.journal import Heading, machine_zone
 from memvault.domain.memory import Memory
 from memvault.domain.session import EventKind, Salience, Session, SessionEvent, gist
 from memvault.domain.source import Snapshot, Source, SourceKind
@@ -165,15 +164,6 @@ def _stated_at(memory: Memory) -> datetime:
 
 def _one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def machine_zone() -> str:
-    """By name where it has one, since today's offset is wrong for the other half of the year."""
-    name = (os.environ.get("TZ") or os.path.realpath("/etc/localtime")).rpartition("zoneinfo/")[2].lstrip(":")
-    with suppress(ValueError):
-        zone_named(name)
-        return name
-    return f"{datetime.now().astimezone():%z}"
 
 
 def stated_zone(markers: Markers) -> str | None:

@@ -18,8 +18,8 @@ from memvault.client.connection import Connection, PathLike
 from memvault.client.methods import Method
 from memvault.core.vault.api import RUN_JOBS
 from memvault.domain.job import JobKind
+from memvault.domain.journal import machine_zone
 from memvault.errors import InvalidInput, MemvaultError
-from memvault.features.journal.activity import machine_zone
 from memvault.features.journal.api import (
     DISCOVER,
     FINDING_CHARS_MAX,
