@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from pydantic import BaseModel, JsonValue, NonNegativeInt, ValidationError
 
 from memvault.models.providers.base import JsonSchema, Prompt, Usage, cut_short, failure, refused
-from memvault.models.providers.guard import Completion
 from memvault.models.providers.program import Program, inherited
+from memvault.models.providers.service import Completion
 from memvault.models.providers.settings import ProviderSettings
 
 NAME = "Claude Code"

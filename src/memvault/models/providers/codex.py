@@ -36,8 +36,8 @@ from memvault.models.providers.base import (
     cut_short,
     failure,
 )
-from memvault.models.providers.guard import Completion
 from memvault.models.providers.program import Program
+from memvault.models.providers.service import Completion
 from memvault.models.providers.settings import ProviderSettings
 
 RENEWAL = "Run `codex login`, or on a server `memvault provider login`, as the user that runs memvault."

@@ -8,7 +8,7 @@ def open_provider(settings: ProviderSettings) -> Provider | None:
     """Contacts nothing: a missing program or a wrong key shows at the first call."""
     if settings.kind is ProviderKind.NONE:
         return None
-    from memvault.models.providers.guard import Guarded
+    from memvault.models.providers.service import Guarded
 
     match settings.kind:
         case ProviderKind.CODEX:
