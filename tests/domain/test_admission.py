@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memvault.core.memory.policy import POLICY_VERSION, decide
 from memvault.domain.admission import (
-    POLICY_VERSION,
     SUPPORTED_MIN,
     UNCERTAIN_MIN,
     Mismatch,
@@ -11,7 +11,6 @@ from memvault.domain.admission import (
     Reason,
     Signals,
     Verification,
-    decide,
 )
 from tests.support.folders import REPOSITORY
 

@@ -4,8 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bench.admission import SETS, labelled_cases, stories
+from memvault.core.memory.policy import decide
 from memvault.core.vault.settings import load_settings
-from memvault.domain.admission import Mismatch, Outcome, Reason, Signals, decide
+from memvault.domain.admission import Mismatch, Outcome, Reason, Signals
 from memvault.errors import Unavailable
 from memvault.models.catalogue import ENTAILMENT_MODEL, entailment_loader
 from memvault.models.entailer import GRAPH_VERSION, Entailer

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from memvault.domain.value import Value
 
+
 class Mismatch(StrEnum):
     QUOTE = "quote"
     NUMBER = "number"
@@ -23,9 +24,6 @@ class Mismatch(StrEnum):
         """For whoever proposed the claim: what is wrong, and what to do."""
         return f"The {self} check failed: {_REPAIRS[self]}"
 
-
-POLICY_VERSION = "1"
-"""Attestations name it. Raise it whenever `decide` could answer differently."""
 
 SUPPORTED_MIN = 0.7
 UNCERTAIN_MIN = 0.6
@@ -113,35 +111,3 @@ class Signals(Value):
     new_type: bool = False
     temporary: bool = False
     manual: bool = False
-
-
-class Decision(Value):
-    outcome: Outcome
-    reasons: tuple[Reason, ...]
-
-
-def decide(signals: Signals) -> Decision:
-    obstacles = _obstacles(signals)
-    if Reason.UNSUPPORTED in obstacles and not signals.manual:
-        return Decision(outcome=Outcome.DISCARD, reasons=(Reason.UNSUPPORTED,))
-    if obstacles:
-        return Decision(outcome=Outcome.QUARANTINE, reasons=obstacles)
-    if signals.temporary:
-        return Decision(outcome=Outcome.ACTIVATE_TTL, reasons=(Reason.SUPPORTED, Reason.TEMPORARY))
-    return Decision(outcome=Outcome.AUTO_ACTIVATE, reasons=(Reason.SUPPORTED,))
-
-
-def _obstacles(signals: Signals) -> tuple[Reason, ...]:
-    verification = signals.verification
-    unsupported = bool(verification.mismatches) or verification.support < UNCERTAIN_MIN
-    applies = {
-        Reason.UNSUPPORTED: unsupported,
-        Reason.UNCERTAIN: not unsupported and verification.support < SUPPORTED_MIN,
-        Reason.RESTRICTED: signals.restricted,
-        Reason.CONFLICT: signals.conflict,
-        Reason.SELF_ATTESTED: signals.self_attested,
-        Reason.NEW_TYPE: signals.new_type,
-        Reason.MANUAL: signals.manual,
-        **dict.fromkeys(verification.risks, True),
-    }
-    return tuple(reason for reason in Reason if applies.get(reason))

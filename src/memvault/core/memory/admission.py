@@ -9,6 +9,7 @@ from dataclasses import replace
 from memvault.core.memory.catalogue import record_type
 from memvault.core.memory.dialogue.archive import SPEAKERS
 from memvault.core.memory.dialogue.hearing import heard_in
+from memvault.core.memory.policy import POLICY_VERSION, Decision, decide
 from memvault.core.memory.revocations import still_revoked
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.provider import is_restricted, question_about
@@ -16,7 +17,7 @@ from memvault.core.vault.settings import AdmissionMode
 from memvault.core.vault.tasks import Question, Verified, VerifyTask
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Commit, Work, nothing
-from memvault.domain.admission import POLICY_VERSION, Decision, Outcome, Reason, Signals, Verification, decide
+from memvault.domain.admission import Outcome, Reason, Signals, Verification
 from memvault.domain.case import Case
 from memvault.domain.claim import (
     MEMORY_KINDS,

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from memvault.core.memory.admission import attest_policy
+from memvault.core.memory.policy import decide
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.provider import question_about
 from memvault.core.vault.tasks import Verified, VerifyTask
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Commit, Work, nothing
-from memvault.domain.admission import Outcome, Reason, Signals, Verification, decide
+from memvault.domain.admission import Outcome, Reason, Signals, Verification
 from memvault.domain.case import Case
 from memvault.domain.claim import Candidate, Claim, cited_snapshot
 from memvault.domain.entry import Entry

@@ -18,12 +18,13 @@ from memvault.core.memory.drafts import ClaimDraft, claim_from_passage, find_quo
 from memvault.core.memory.names import reconcile
 from memvault.core.memory.notes import Byline, record_note, usual_guards
 from memvault.core.memory.passages import record_passages
+from memvault.core.memory.policy import decide
 from memvault.core.memory.views import find_memory, open_viewer
 from memvault.core.memory.write_requests import write_memories
 from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.admission import Outcome, Signals, Verification, decide
+from memvault.domain.admission import Outcome, Signals, Verification
 from memvault.domain.claim import MEMORY_KINDS, Candidate, Claim
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller, Contract

@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from memvault.core.memory.api import WriteOutcome, WriteReply
+from memvault.core.memory.policy import decide
 from memvault.core.memory.views import Viewer, open_viewer
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.jobs import work_through
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
-from memvault.domain.admission import Reason, decide
+from memvault.domain.admission import Reason
 from memvault.domain.claim import UNADMITTED_KINDS, Attestation, Candidate, CandidateState, Claim, Unadmitted
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry, R, Written

@@ -13,6 +13,7 @@ from urllib.parse import quote
 from memvault.core.memory.admission import attest_policy, verbatim_signals
 from memvault.core.memory.notes import guards_of_reach
 from memvault.core.memory.passages import passage_memories, record_passages, record_snapshot
+from memvault.core.memory.policy import decide
 from memvault.core.memory.revocations import with_kept_revocations
 from memvault.core.memory.write_requests import JOB_SECONDS_MAX
 from memvault.core.memory.writer import MemoryWriter, memory_writer
@@ -24,7 +25,7 @@ from memvault.core.sources.lookalikes import Lookalikes
 from memvault.core.vault.jobs import work_through
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
-from memvault.domain.admission import Outcome, decide
+from memvault.domain.admission import Outcome
 from memvault.domain.claim import CandidateState, HeldPassage
 from memvault.domain.contract import Caller, Right
 from memvault.domain.entry import Entry

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, tzinfo
 from itertools import groupby
 
+from memvault.core.memory.policy import POLICY_VERSION
 from memvault.core.vault.settings import Settings
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.action import Action
-from memvault.domain.admission import POLICY_VERSION, Reason
+from memvault.domain.admission import Reason
 from memvault.domain.classification import Sensitivity
 from memvault.domain.contract import Contract, Token
 from memvault.domain.forgetting import Purge
