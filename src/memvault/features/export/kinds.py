@@ -26,7 +26,7 @@ from memvault.domain.session import Session, SessionEvent
 from memvault.domain.source import Snapshot, Source
 from memvault.domain.takeaway import Takeaway
 from memvault.features.export.api import IdKeys, VaultState, WaitingJob
-from memvault.features.journal.activity import set_summary_zone, stated_zone
+from memvault.features.journal.summaries import set_summary_zone, stated_zone
 from memvault.store.keyring import NAMES, SNAPSHOT_NAMES
 from memvault.store.sealing import Key
 from memvault.store.transfer import unfinished_jobs

@@ -5,8 +5,7 @@ Where days begin. A summary is written when no caller is there to say.
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime
 from pathlib import PurePosixPath
 
 from memvault.core.search.gate import Gate, permits_source
@@ -17,12 +16,11 @@ from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.clock import TICK
 from memvault.domain.contract import Contract
 from memvault.domain.entry import Entry
-from memvault.domain.journal import Heading, machine_zone
+from memvault.domain.journal import Heading
 from memvault.domain.memory import Memory
 from memvault.domain.session import EventKind, Salience, Session, SessionEvent, gist
 from memvault.domain.source import Snapshot, Source, SourceKind
-from memvault.features.journal.periods import Happening, zone_named
-from memvault.store.markers import Markers
+from memvault.features.journal.periods import Happening
 
 _HEADING_BY_TYPE = {
     "decision": Heading.DECISIONS,
@@ -31,8 +29,6 @@ _HEADING_BY_TYPE = {
     "preference": Heading.PREFERENCES,
 }
 _COMMIT_SUBJECT = re.compile(r"""\s(?:-[a-z]*m|--message)[ =]?(["'])(?:\$\(cat <<\S+\n)?(.+?)(?:\1|\n)""")
-
-_ZONE_MARKER = "journal zone"
 
 
 class Activity:
@@ -164,20 +160,3 @@ def _stated_at(memory: Memory) -> datetime:
 
 def _one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def stated_zone(markers: Markers) -> str | None:
-    marker = markers.get(_ZONE_MARKER)
-    return marker.decode() if marker else None
-
-
-def summary_zone(markers: Markers) -> tzinfo:
-    """The zone in which the owner last read the journal, else this machine's."""
-    with suppress(ValueError):  # The vault may have moved to a machine that lacks it.
-        return zone_named(stated_zone(markers) or machine_zone())
-    return UTC
-
-
-def set_summary_zone(markers: Markers, name: str) -> None:
-    if markers.get(_ZONE_MARKER) != name.encode():
-        markers.set(_ZONE_MARKER, name.encode())

@@ -4,7 +4,8 @@ Reading the journal of one period.
 """
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta, tzinfo
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.tasks import SummariseTask
@@ -17,9 +18,9 @@ from memvault.domain.contract import Caller, reading_up_to
 from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind, JobState, Priority
-from memvault.domain.journal import Line, Section, Summary
+from memvault.domain.journal import Line, Section, Summary, machine_zone
 from memvault.domain.risks import risks_in
-from memvault.features.journal.activity import Activity, set_summary_zone, summary_zone
+from memvault.features.journal.activity import Activity
 from memvault.features.journal.api import JOURNAL, JournalReply, JournalRequest
 from memvault.features.journal.periods import (
     Happening,
@@ -34,7 +35,28 @@ from memvault.models.derivation import Purpose, Statements
 from memvault.models.providers.base import BadReply, Prompt
 from memvault.store.jobs import JobFilter
 from memvault.store.ledger import Write
+from memvault.store.markers import Markers
 from memvault.text.secrets.finding import mask_secrets
+
+_ZONE_MARKER = "journal zone"
+
+
+def stated_zone(markers: Markers) -> str | None:
+    marker = markers.get(_ZONE_MARKER)
+    return marker.decode() if marker else None
+
+
+def summary_zone(markers: Markers) -> tzinfo:
+    """The zone in which the owner last read the journal, else this machine's."""
+    with suppress(ValueError):  # The vault may have moved to a machine that lacks it.
+        return zone_named(stated_zone(markers) or machine_zone())
+    return UTC
+
+
+def set_summary_zone(markers: Markers, name: str) -> None:
+    if markers.get(_ZONE_MARKER) != name.encode():
+        markers.set(_ZONE_MARKER, name.encode())
+
 
 PROMPT_VERSION = "summary/2"
 PERIODS_BACK = {Span.DAY: 14, Span.WEEK: 4, Span.MONTH: 2}

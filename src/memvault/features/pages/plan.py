@@ -20,7 +20,7 @@ from memvault.domain.names import Ruling
 from memvault.domain.operation import DEFAULT_WORKSPACE
 from memvault.domain.restoration import Restoration
 from memvault.domain.source import SourceKind
-from memvault.features.journal.activity import summary_zone
+from memvault.features.journal.summaries import summary_zone
 from memvault.features.pages.api import Page
 from memvault.features.pages.edits import essence, read_page
 from memvault.features.pages.markup import ID_CHARS, PageNames, flat, inline, sealed_page, workspace_folder_of
