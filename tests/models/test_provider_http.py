@@ -6,9 +6,10 @@ from pydantic import BaseModel, ValidationError
 
 from memvault.core.vault.settings import load_settings
 from memvault.errors import InvalidInput
-from memvault.models.providers.base import BadReply, Prompt, ProviderOutage, failure, retry_delay
+from memvault.models.providers.base import BadReply, Prompt, ProviderOutage
 from memvault.models.providers.endpoint import REPLY_BYTES_MAX
 from memvault.models.providers.opening import open_provider
+from memvault.models.providers.service import failure, retry_delay
 from memvault.models.providers.settings import ProviderSettings
 from tests.support.scripted_model import Failure, Response, scripted_model
 

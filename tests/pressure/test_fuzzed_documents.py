@@ -17,7 +17,7 @@ from memvault.features.evaluation.client import read_trials
 from memvault.features.export.client import folder as layout
 from memvault.features.health.client.compose import compose_checks
 from memvault.features.journal.client import survey
-from memvault.models.providers.base import RETRY_AFTER_MAX, retry_delay
+from memvault.models.providers.service import RETRY_AFTER_MAX, retry_delay
 from tests.pressure.fuzzing import ODD_VALUES, fuzz, or_refused, spliced, spoilt_json, texts
 from tests.support.vaults import opened
 

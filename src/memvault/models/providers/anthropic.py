@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel, NonNegativeInt
 
-from memvault.models.providers.base import BadReply, JsonSchema, Prompt, Usage, cut_short, refused
+from memvault.models.providers.base import BadReply, JsonSchema, Prompt, Usage
 from memvault.models.providers.endpoint import Endpoint
-from memvault.models.providers.service import Completion
+from memvault.models.providers.service import Completion, cut_short, refused
 from memvault.models.providers.settings import ProviderSettings
 
 DEFAULT_URL = "https://api.anthropic.com"

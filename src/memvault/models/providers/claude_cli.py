@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel, JsonValue, NonNegativeInt, ValidationError
 
-from memvault.models.providers.base import JsonSchema, Prompt, Usage, cut_short, failure, refused
+from memvault.models.providers.base import JsonSchema, Prompt, Usage
 from memvault.models.providers.program import Program, inherited
-from memvault.models.providers.service import Completion
+from memvault.models.providers.service import Completion, cut_short, failure, refused
 from memvault.models.providers.settings import ProviderSettings
 
 NAME = "Claude Code"

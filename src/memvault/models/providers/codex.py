@@ -27,17 +27,9 @@ from pydantic import BaseModel, NonNegativeInt, TypeAdapter, ValidationError
 from memvault.disk import take_lock
 from memvault.domain.fields import local_path
 from memvault.errors import MemvaultError
-from memvault.models.providers.base import (
-    JsonSchema,
-    LoginExpired,
-    Prompt,
-    ProviderOutage,
-    Usage,
-    cut_short,
-    failure,
-)
+from memvault.models.providers.base import JsonSchema, LoginExpired, Prompt, ProviderOutage, Usage
 from memvault.models.providers.program import Program
-from memvault.models.providers.service import Completion
+from memvault.models.providers.service import Completion, cut_short, failure
 from memvault.models.providers.settings import ProviderSettings
 
 RENEWAL = "Run `codex login`, or on a server `memvault provider login`, as the user that runs memvault."

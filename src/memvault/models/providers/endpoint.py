@@ -11,15 +11,8 @@ import httpx2
 from pydantic import ValidationError
 
 from memvault.domain.limits import MIB
-from memvault.models.providers.base import (
-    BadReply,
-    ProviderOutage,
-    Shape,
-    failure,
-    retry_delay,
-    timed_out,
-    too_large,
-)
+from memvault.models.providers.base import BadReply, ProviderOutage, Shape
+from memvault.models.providers.service import failure, retry_delay, timed_out, too_large
 
 REPLY_BYTES_MAX = 4 * MIB
 CONNECT_SECONDS = 10

@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, NonNegativeInt
 
-from memvault.models.providers.base import JsonSchema, Prompt, Usage, cut_short, refused
+from memvault.models.providers.base import JsonSchema, Prompt, Usage
 from memvault.models.providers.endpoint import Endpoint
-from memvault.models.providers.service import Completion
+from memvault.models.providers.service import Completion, cut_short, refused
 from memvault.models.providers.settings import ProviderSettings
 
 DEFAULT_URL = "https://api.openai.com/v1"

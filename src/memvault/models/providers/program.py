@@ -12,7 +12,8 @@ from pathlib import Path
 
 from memvault.children import Child
 from memvault.domain.limits import MIB
-from memvault.models.providers.base import ProgramMissing, timed_out, too_large
+from memvault.models.providers.base import ProgramMissing
+from memvault.models.providers.service import timed_out, too_large
 
 OUTPUT_BYTES_MAX = 8 * MIB
 READ_BYTES = 65_536
