@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from memvault.core.memory.sentence_pairs import NEAREST_COMPARED
 from memvault.domain.exchange import COSINE_MIN, Pair
-from memvault.domain.replacing import NEAREST_COMPARED
 from memvault.models.session_model import SessionModel
 from training.examples import all_contrasts, statements
 from training.stories import Story

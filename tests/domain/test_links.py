@@ -1,6 +1,6 @@
 import pytest
 
-from memvault.domain.links import Link, note_name
+from memvault.core.memory.links import Link, note_name
 from memvault.features.graph.engine import possible_names
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from memvault.domain.admission import Reason
-from memvault.domain.risks import risks_in
+from memvault.models.risks import risks_in
 
 RISKY = {
     Reason.LEGAL: [

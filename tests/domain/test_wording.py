@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from memvault.domain.admission import Mismatch
 from memvault.domain.case import Case
-from memvault.domain.wording import mismatches_in
+from memvault.models.wording import mismatches_in
 from tests.support.cases import case
 
 MOVED = "We moved from npm to pnpm."

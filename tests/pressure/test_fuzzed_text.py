@@ -16,11 +16,11 @@ from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING
 from memvault.domain.framing import frame, quoted, without_frames
 from memvault.domain.memory import verbatim_parts
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading, ReadLimits
-from memvault.domain.risks import risks_in
 from memvault.errors import InvalidInput, MemvaultError, Unreadable
 from memvault.features.pages import edits, markup
 from memvault.features.pages import markup as sealing
 from memvault.hook.cleaning import clean
+from memvault.models.risks import risks_in
 from memvault.readers.dispatch import read
 from memvault.text import dates, named_times, prose, quantities, relative_dates
 from memvault.text.secrets.finding import MASK, find_secrets, mask_secrets

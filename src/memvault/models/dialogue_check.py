@@ -23,7 +23,7 @@ from memvault.domain.dialogue_excerpt import (
     shared_words,
 )
 from memvault.domain.exchange import LASTING, Exchange, Label, Turn
-from memvault.domain.wording import IDENTIFIER, mismatches_in
+from memvault.models.wording import IDENTIFIER, mismatches_in
 from memvault.text import phrases as markers
 from memvault.text.prose import folded, words
 from memvault.text.quantities import in_digits, in_the_units_of, stated_quantities, unsaid_quantities

@@ -8,12 +8,12 @@ from pydantic import BaseModel, ConfigDict
 from memvault.domain.admission import SUPPORTED_MIN, UNCERTAIN_MIN, Mismatch, Reason, Verification
 from memvault.domain.case import Case
 from memvault.domain.dialogue_excerpt import DialogueExcerpt
-from memvault.domain.risks import risks_in
-from memvault.domain.wording import mismatches_in
 from memvault.errors import TooLarge
 from memvault.models.dialogue_check import has_a_stray_value, is_only_an_idea, layout_of, refusals
 from memvault.models.loader import ModelLoader
 from memvault.models.providers.base import Prompt, Provider
+from memvault.models.risks import risks_in
+from memvault.models.wording import mismatches_in
 from memvault.text.languages import is_english_or_french
 from memvault.text.prose import folded
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from memvault.core.forgetting.copies import versions_of
+from memvault.core.memory.links import names_in
 from memvault.core.vault.purge_rules import Dependants, Purged, PurgeRules, Reached
 from memvault.core.vault.registry import features
 from memvault.core.vault.vault import OpenVault
@@ -10,7 +11,6 @@ from memvault.domain.claim import Attestation, Candidate, Claim, Extracted, Held
 from memvault.domain.clock import ClockCheck, Redating
 from memvault.domain.entry import Record, Workspace, Written
 from memvault.domain.forgetting import Certificate, Purge, Revocation, Tombstone
-from memvault.domain.links import names_in
 from memvault.domain.memory import Memory, ReplacedBy, Vectors
 from memvault.domain.names import Ruling, RulingKind, plain_name
 from memvault.domain.policy import HeldPolicy

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from memvault.core.memory.sentence_pairs import is_replaced_for
 from memvault.core.memory.views import Viewer, open_viewer
 from memvault.core.recall.api import (
     ASK,
@@ -29,7 +30,6 @@ from memvault.domain.exchange import Exchange, Label
 from memvault.domain.freshness import Freshness
 from memvault.domain.memory import Memory, ReplacedBy
 from memvault.domain.memory_view import MemoryView
-from memvault.domain.replacing import is_replaced_for
 from memvault.errors import Forbidden, Unavailable
 from memvault.models.derivation import Purpose, Statements, derive
 from memvault.models.providers.base import BadReply

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import islice
 
 from memvault.core.memory.catalogue import claims_in
+from memvault.core.memory.sentence_pairs import is_replaced_for
 from memvault.core.memory.views import Viewer
 from memvault.core.recall.api import Result, ScoreBreakdown
 from memvault.core.recall.context import QueryModels, no_vector
@@ -28,7 +29,6 @@ from memvault.domain.memory_view import Considered, Verdict
 from memvault.domain.names import TypeStage, plain_name
 from memvault.domain.outcomes import Fold, Usefulness
 from memvault.domain.query import Select
-from memvault.domain.replacing import is_replaced_for
 
 UPDATE_MARGIN = 0.001
 

@@ -13,8 +13,8 @@ from memvault.domain.admission import Reason
 from memvault.domain.contract import Caller, Right
 from memvault.domain.operation import Reply, Request
 from memvault.domain.reading import Format, Reading
-from memvault.domain.risks import risks_in
 from memvault.errors import TooLarge
+from memvault.models.risks import risks_in
 from memvault.store.database import explained_storage_errors
 from memvault.store.staging import Staged
 from memvault.text.secrets.finding import MASK

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 
+from memvault.core.memory.sentence_pairs import NEAREST_COMPARED
 from memvault.core.vault.provider import MeteredProvider
 from memvault.domain.conversation import JudgedMessage, MemoryType, Part, Role, Verdict
 from memvault.domain.exchange import Pair, is_likely, is_sure
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import verbatim_parts
-from memvault.domain.replacing import NEAREST_COMPARED
 from memvault.errors import Unavailable
 from memvault.features.conversations.chat import current_on
 from memvault.features.conversations.prompts import PROMPT_VERSION, PieceRating, Ratings, Said, judge_prompt

@@ -4,11 +4,11 @@ from typing import Annotated
 from pydantic import AwareDatetime, Field
 
 from memvault.core.memory.api import RulingView
+from memvault.core.memory.links import RELATED_TO, VALUE, TermKind, TermStage
 from memvault.domain.claim import Attestation
 from memvault.domain.contract import Right
 from memvault.domain.fields import Moment, Name
 from memvault.domain.freshness import Freshness
-from memvault.domain.links import RELATED_TO, VALUE, TermKind, TermStage
 from memvault.domain.memory_view import MemoryView
 from memvault.domain.operation import Operation, Reply, WorkspaceRequest, WriteRequest
 

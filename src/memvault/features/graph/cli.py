@@ -9,8 +9,8 @@ from memvault.cli.display import MARGIN, show_memory
 from memvault.cli.options import AsOf, Json, KnownAt, Workspace
 from memvault.cli.output import counted, emit, one_line, say, show_table, when
 from memvault.core.memory.api import RulingView
+from memvault.core.memory.links import WITNESSES_NEEDED, TermKind, TermStage
 from memvault.domain.freshness import Freshness
-from memvault.domain.links import WITNESSES_NEEDED, TermKind, TermStage
 from memvault.domain.names import RulingState
 from memvault.features.graph.api import (
     HOPS,

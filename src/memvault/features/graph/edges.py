@@ -9,11 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from memvault.core.search.segment import Column, Table
-from memvault.domain.claim import Claim
-from memvault.domain.entry import Entry, Record
-from memvault.domain.ids import id_number
-from memvault.domain.links import (
+from memvault.core.memory.links import (
     IS_A,
     Link,
     TermKind,
@@ -23,6 +19,10 @@ from memvault.domain.links import (
     note_name,
     relation_of,
 )
+from memvault.core.search.segment import Column, Table
+from memvault.domain.claim import Claim
+from memvault.domain.entry import Entry, Record
+from memvault.domain.ids import id_number
 from memvault.domain.memory import Memory, wording_of
 from memvault.domain.names import Vocabulary, plain_name
 from memvault.domain.source import Source, SourceKind

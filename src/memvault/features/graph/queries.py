@@ -14,14 +14,7 @@ import numpy as np
 
 from memvault.core.memory.api import RulingView
 from memvault.core.memory.catalogue import ruling_id
-from memvault.core.search.segment import Column
-from memvault.core.vault.dispatch import handles
-from memvault.core.vault.vault import OpenVault
-from memvault.domain.claim import Attestation
-from memvault.domain.clock import NEVER, from_micros
-from memvault.domain.contract import Caller
-from memvault.domain.freshness import Freshness
-from memvault.domain.links import (
+from memvault.core.memory.links import (
     CORE_RELATIONS,
     CORE_TERMS,
     NOTE,
@@ -31,6 +24,13 @@ from memvault.domain.links import (
     TermKind,
     TermStage,
 )
+from memvault.core.search.segment import Column
+from memvault.core.vault.dispatch import handles
+from memvault.core.vault.vault import OpenVault
+from memvault.domain.claim import Attestation
+from memvault.domain.clock import NEVER, from_micros
+from memvault.domain.contract import Caller
+from memvault.domain.freshness import Freshness
 from memvault.domain.memory_view import MemoryView
 from memvault.domain.names import Ruling, RulingState, plain_name
 from memvault.errors import InvalidInput, NotFound

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memvault.core.memory.catalogue import vocabulary_of
+from memvault.core.memory.links import CORE_TERMS, WITNESSES_NEEDED, Link, TermKind, relation_of
 from memvault.core.memory.views import Viewer, open_viewer
 from memvault.core.search.gate import Allowed, Gate
 from memvault.core.search.segment import Column
@@ -23,7 +24,6 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.contract import Contract
 from memvault.domain.entry import Entry
-from memvault.domain.links import CORE_TERMS, WITNESSES_NEEDED, Link, TermKind, relation_of
 from memvault.domain.memory import Memory
 from memvault.domain.names import Ruling, RulingKind, RulingState, TypeStage, plain_name
 from memvault.errors import InvalidInput

@@ -27,12 +27,12 @@ from memvault.domain.entry import Written
 from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
-from memvault.domain.risks import risks_in
 from memvault.domain.source import Source
 from memvault.errors import InvalidInput, Unavailable
 from memvault.features.journal.api import DISCOVER, INJECT, DiscoverReply, DiscoverRequest, InjectRequest
 from memvault.features.journal.topics import Topic, by_topic, find_topics
 from memvault.models.providers.base import BadReply
+from memvault.models.risks import risks_in
 from memvault.readers.outline import read_note
 from memvault.store.staging import Staged
 from memvault.text.secrets.finding import find_secrets

@@ -19,7 +19,6 @@ from memvault.domain.forgetting import Purge
 from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind, JobState, Priority
 from memvault.domain.journal import Line, Section, Summary, machine_zone
-from memvault.domain.risks import risks_in
 from memvault.features.journal.activity import Activity
 from memvault.features.journal.api import JOURNAL, JournalReply, JournalRequest
 from memvault.features.journal.periods import (
@@ -33,6 +32,7 @@ from memvault.features.journal.periods import (
 )
 from memvault.models.derivation import Purpose, Statements
 from memvault.models.providers.base import BadReply, Prompt
+from memvault.models.risks import risks_in
 from memvault.store.jobs import JobFilter
 from memvault.store.ledger import Write
 from memvault.store.markers import Markers

@@ -13,9 +13,9 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.admission import Reason
 from memvault.domain.classification import Sensitivity
 from memvault.domain.reading import Locator, Passage, Reading
-from memvault.domain.risks import risks_in
 from memvault.models.embedder import Embedder
 from memvault.models.providers.base import BadReply, Prompt, Provider
+from memvault.models.risks import risks_in
 from memvault.readers.splitting import split_span
 from memvault.text.prose import estimate_tokens, sentences
 from memvault.text.secrets.finding import mask_secrets
