@@ -2,6 +2,7 @@
 
 import subprocess
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 from memvault import Vault
@@ -36,7 +37,7 @@ def readable(vault, kinds):
 
 def word_pairs(text):
     words = spelling(text).split()
-    return set(zip(words, words[1:], strict=False))
+    return set(pairwise(words))
 
 
 def test_every_kind_of_record_has_one_purge_rule():
