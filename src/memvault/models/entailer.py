@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from memvault.errors import TooLarge, Unavailable
-from memvault.models.runtime import WordTable, built_apart, open_built_session, return_freed_memory
+from memvault.models.loader import return_freed_memory
+from memvault.models.runtime import WordTable, built_apart, open_built_session
 from memvault.models.tokens import Tokens
 
 TUNING_FILE = Path(__file__).with_name("dialogue_tuning.safetensors")

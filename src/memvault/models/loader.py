@@ -3,6 +3,7 @@
 Where a model's files come from: a folder of the owner's, or the Hugging Face hub, once.
 """
 
+import ctypes
 import os
 import threading
 import time
@@ -14,7 +15,13 @@ from typing import Generic, TypeVar
 
 from memvault.disk import file_sha256
 from memvault.errors import Unavailable
-from memvault.models.runtime import return_freed_memory
+
+
+def return_freed_memory() -> None:
+    """Loading a model frees about as much as it keeps, and glibc holds on to that unless it is asked."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
 
 HUB_REPLY_SECONDS_MAX = 10
 CHECK_LASTS_SECONDS = 24 * 60 * 60

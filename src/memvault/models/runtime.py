@@ -5,7 +5,6 @@ A model's word embeddings, left in their safetensors file and read a row at a ti
 Mapping the file would do the same, but each row would then keep its neighbours' pages resident.
 """
 
-import ctypes
 import json
 import os
 import sys
@@ -21,6 +20,7 @@ from numpy.typing import NDArray
 from memvault.children import PYTHON, Child
 from memvault.disk import held_lock, replace_file_untorn
 from memvault.errors import Unavailable
+from memvault.models.loader import return_freed_memory
 
 _BUILDING = """\
 import pathlib, pkgutil, sys
@@ -72,12 +72,6 @@ def built_apart(builder: str, weights: Path) -> bytes:
     if status:
         raise Unavailable(f"No graph could be built from {weights} (exit status {status})")
     return graph
-
-
-def return_freed_memory() -> None:
-    """Loading a model frees about as much as it keeps, and glibc holds on to that unless it is asked."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 def usable_cores() -> int:
