@@ -18,7 +18,7 @@ import yaml
 from memvault.core.memory.policy import decide
 from memvault.core.vault.settings import load_settings
 from memvault.domain.admission import Outcome, Signals, Verification
-from memvault.domain.dialogue_excerpt import DialogueExcerpt, bearing_on, owner_turn
+from memvault.domain.case import DialogueExcerpt, bearing_on, owner_turn
 from memvault.domain.exchange import Exchange
 from memvault.models.catalogue import entailment_loader, session_model_loader
 from memvault.models.verifier import Case, Verifier

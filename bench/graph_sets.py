@@ -13,7 +13,7 @@ from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
 from memvault.domain.classification import Reliability
-from memvault.domain.ids import IdKind, new_id
+from memvault.domain.entry import IdKind, new_id
 from memvault.domain.job import Priority
 
 CLAIMS_A_WRITE = 100

@@ -22,7 +22,7 @@ import httpx2
 
 from memvault import Vault
 from memvault.client.contact import drain_spool
-from memvault.domain.events import OUTSIDE_WORKSPACE
+from memvault.domain.agents import OUTSIDE_WORKSPACE
 from memvault.hook.connection import AgentsConnection, save_connection
 from memvault.hook.payloads import local_time
 from memvault.hook.spool import Spool

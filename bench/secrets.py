@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.timing import seconds_of
-from memvault.domain.ids import IdKind, id_from_bytes
+from memvault.domain.entry import IdKind, id_from_bytes
 from memvault.text.secrets.finding import find_secrets, mask_secrets
 from tests.support.made_up_secrets import SETTINGS, example, examples
 

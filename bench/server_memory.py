@@ -18,7 +18,7 @@ from bench.admission import stories
 from bench.servers import serving
 from memvault import Vault
 from memvault.core.vault.settings import load_settings
-from memvault.domain.events import event_id
+from memvault.domain.agents import event_id
 
 PEAK_MB_MAX = 900
 FIELDS = {"resident": "VmRSS", "of_which_files": "RssFile", "peak": "VmHWM"}

@@ -2,7 +2,7 @@ import pytest
 
 from memvault.core.sources.class_rules import ruled_restrictions
 from memvault.core.sources.front_matter import restrictions_in
-from memvault.domain.classifying import FolderRule, tightened
+from memvault.domain.classification import FolderRule, tightened
 
 RESTRICTED = {"sensitivity": "restricted"}
 PRIVATE = RESTRICTED | {"domain": "private"}

@@ -1,6 +1,6 @@
 import pytest
 
-from memvault.domain.dialogue_excerpt import OwnerTurn, bearing_on, narrowed, own_words, owner_turn
+from memvault.domain.case import OwnerTurn, bearing_on, narrowed, own_words, owner_turn
 from memvault.domain.exchange import Exchange, Turn, sentences_of
 from memvault.text.quantities import in_digits, in_the_units_of, unsaid_quantities
 

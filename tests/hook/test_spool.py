@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memvault.domain.limits import REQUEST_BYTES_MAX
+from memvault.domain.fields import REQUEST_BYTES_MAX
 from memvault.domain.session import CapturedEvent
 from memvault.features.sessions.api import CAPTURE_EVENTS_MAX
 from memvault.hook.connection import AgentsConnection, save_connection

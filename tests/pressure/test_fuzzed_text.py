@@ -12,8 +12,7 @@ from memvault.core.memory.passages import masked_passages
 from memvault.core.sources.client.scan import IgnoreRules
 from memvault.domain import exchange
 from memvault.domain import files as paths
-from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING
-from memvault.domain.framing import frame, quoted, without_frames
+from memvault.domain.agents import CONTEXT_CLOSING, CONTEXT_OPENING, frame, quoted, without_frames
 from memvault.domain.memory import verbatim_parts
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading, ReadLimits
 from memvault.errors import InvalidInput, MemvaultError, Unreadable

@@ -8,7 +8,7 @@ import zipfile
 from itertools import repeat
 
 from memvault import Vault
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from tests.pressure.furnishing import QUESTION
 from tests.pressure.server_process import needs_proc, server_process
 from tests.support.documents import docx_files

@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from memvault import Vault
-from memvault.domain.events import OUTSIDE_WORKSPACE
-from memvault.domain.limits import MIB
+from memvault.domain.agents import OUTSIDE_WORKSPACE
+from memvault.domain.fields import MIB
 from memvault.hook.connection import AgentsConnection, save_connection
 from tests.pressure.server_process import needs_proc, server_process
 from tests.support.documents import make_pdf

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, ReadLimits
 from memvault.errors import Unreadable
 from memvault.readers.dispatch import LABEL_CHARS_MAX, read

@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from memvault.domain.reading import Format, ReadLimits
 from memvault.errors import Unreadable
 from memvault.readers import dispatch

@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memvault.core.sources.api import STAGE_PATH
 from memvault.core.vault.settings import Settings
-from memvault.domain.limits import MIB, REQUEST_BYTES_MAX
+from memvault.domain.fields import MIB, REQUEST_BYTES_MAX
 from memvault.domain.reading import Format
 from memvault.errors import MemvaultError, TooLarge
 from memvault.features.files.api import WRITE_FILE, WRITE_REQUEST_BYTES_MAX

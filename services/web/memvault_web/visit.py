@@ -13,9 +13,8 @@ from starlette.datastructures import QueryParams
 
 from memvault.client.backend import Backend
 from memvault.core.memory.api import REVIEW
-from memvault.domain.action import ActionState
-from memvault.domain.fields import checked_input
-from memvault.domain.limits import MIB, REQUEST_BYTES_MAX
+from memvault.domain.contract import ActionState
+from memvault.domain.fields import MIB, REQUEST_BYTES_MAX, checked_input
 from memvault.domain.operation import (
     DEFAULT_WORKSPACE,
     Operation,

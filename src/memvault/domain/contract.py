@@ -1,11 +1,15 @@
-"""What one token may read, write and do."""
+"""What one token may read, write and do.
 
+Something that an agent wants to do outside, which waits for the owner.
+"""
+
+import hashlib
 from dataclasses import dataclass
 from enum import StrEnum
 
+from memvault.domain.agents import OUTSIDE_WORKSPACE, PROJECT_WORKSPACE_PREFIX
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.entry import Record
-from memvault.domain.events import OUTSIDE_WORKSPACE, PROJECT_WORKSPACE_PREFIX
 from memvault.domain.freshness import CHECKS, EXTERNAL_USES, Checks, Use
 from memvault.domain.value import Value
 from memvault.errors import Forbidden
@@ -149,3 +153,30 @@ CONTRACT_BY_ROLE = {
 def reading_up_to(sensitivity: Sensitivity) -> Contract:
     """For the vault's own jobs, which choose what the provider may be sent."""
     return Contract(max_sensitivity=sensitivity, domains=tuple(Domain))
+
+
+class ActionState(StrEnum):
+    WAITING = "waiting"
+    CONFIRMED = "confirmed"
+    DECLINED = "declined"
+    USED = "used"
+
+
+class Action(Record):
+    entry_kind = "action"
+
+    use: Use
+    content: str
+    """With secrets masked. The digest is of the content as it was given."""
+    sha256: str
+    memories: tuple[str, ...]
+    requested_by: str
+    state: ActionState = ActionState.WAITING
+
+    @property
+    def is_closed(self) -> bool:
+        return self.state in (ActionState.DECLINED, ActionState.USED)
+
+
+def content_digest(content: str) -> str:
+    return hashlib.sha256(content.encode()).hexdigest()

@@ -1,6 +1,8 @@
 """Checked field types for what comes from outside, and errors that name the field at fault.
 
 Paths on this machine, as people write them in settings and calls.
+
+Bounds on input. The owner can change those in `ReadLimits` through the settings.
 """
 
 import os
@@ -14,12 +16,18 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, StringConstraints, ValidationError
 
-from memvault.domain.limits import NOTE_CHARS_MAX, QUERY_CHARS_MAX
 from memvault.domain.statements import EPOCH_PATTERN
 from memvault.errors import InvalidInput
 from memvault.text.dates import parse_time, within_calendar
 from memvault.text.secrets.finding import mask_secrets
 from memvault.text.surrogates import without_surrogates
+
+MIB = 1024 * 1024
+QUERY_CHARS_MAX = 8_000
+NOTE_CHARS_MAX = 200_000
+RESULT_CHARS_MAX = 2_000
+RESULTS_MAX = 200
+REQUEST_BYTES_MAX = 4 * MIB
 
 VALUE_CHARS_MAX = 500
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")

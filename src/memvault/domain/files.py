@@ -17,7 +17,7 @@ from pydantic import AwareDatetime
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.contract import Contract, Right
 from memvault.domain.entry import Record
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from memvault.domain.value import Value
 from memvault.errors import Forbidden, InvalidInput, MemvaultError, NotFound, TooLarge, Unauthenticated
 from memvault.text.secrets.finding import mask_name, mask_secrets

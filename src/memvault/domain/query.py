@@ -7,9 +7,8 @@ from pydantic import AwareDatetime, Field, PositiveInt, model_validator
 
 from memvault.domain.contract import Contract
 from memvault.domain.engines import Effort, Engine
-from memvault.domain.fields import Moment, Name, Position, QueryText, checked_input
+from memvault.domain.fields import RESULTS_MAX, Moment, Name, Position, QueryText, checked_input
 from memvault.domain.freshness import Freshness
-from memvault.domain.limits import RESULTS_MAX
 from memvault.domain.value import Value
 from memvault.text.secrets.finding import mask_name, mask_secrets
 

@@ -10,8 +10,8 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
+from memvault.domain.agents import TEXT_CHARS_MAX
 from memvault.domain.entry import Record
-from memvault.domain.events import TEXT_CHARS_MAX
 from memvault.domain.exchange import Mark
 from memvault.domain.fields import WELL_FORMED, Moment, Name
 from memvault.domain.value import Value

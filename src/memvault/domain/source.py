@@ -5,8 +5,7 @@ from typing import Self
 
 from pydantic import AwareDatetime
 
-from memvault.domain.classification import Domain, Reliability, Sensitivity
-from memvault.domain.classifying import KINDS, Classes
+from memvault.domain.classification import KINDS, Classes, Domain, Reliability, Sensitivity
 from memvault.domain.entry import Record
 from memvault.domain.files import FileState
 from memvault.domain.reading import Format

@@ -6,7 +6,7 @@ What gives way when the spool is full, and the gaps that say so.
 import re
 from typing import Any
 
-from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING, event_id
+from memvault.domain.agents import CONTEXT_CLOSING, CONTEXT_OPENING, event_id
 from memvault.text.secrets.finding import mask_secrets
 from memvault.text.surrogates import without_surrogates
 

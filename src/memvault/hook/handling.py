@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from memvault.domain.events import OFFLOAD_TOKENS_MIN, OUTSIDE_WORKSPACE
+from memvault.domain.agents import OFFLOAD_TOKENS_MIN, OUTSIDE_WORKSPACE
 from memvault.domain.statements import Epoch
 from memvault.hook import failures
 from memvault.hook.briefs import keep_brief, last_brief

@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from memvault.domain.events import event_id
+from memvault.domain.agents import event_id
 from memvault.hook.cleaning import Event, as_name, clean
 from memvault.hook.speakers import Utterance, answers_to, message_events, prompt_events
 

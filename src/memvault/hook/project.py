@@ -8,7 +8,7 @@ import os
 from typing import NamedTuple
 
 from memvault.disk import create_file_once, replace_file
-from memvault.domain.events import OUTSIDE_WORKSPACE, PROJECT_WORKSPACE_PREFIX
+from memvault.domain.agents import OUTSIDE_WORKSPACE, PROJECT_WORKSPACE_PREFIX
 from memvault.hook import files
 
 MARKER = "memvault.json"

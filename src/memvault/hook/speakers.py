@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from memvault.domain.events import ATTACHED_TOOL, event_id
+from memvault.domain.agents import ATTACHED_TOOL, event_id
 from memvault.hook.cleaning import Event, clean
 from memvault.text.secrets.finding import MASK
 from memvault.text.typed import EDITOR, PLAN, TYPED, parts_of

@@ -14,9 +14,9 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from memvault.domain.admission import Mismatch
-from memvault.domain.case import Case
-from memvault.domain.dialogue_excerpt import (
+from memvault.domain.case import (
     ON_THE_MATTER_MIN,
+    Case,
     DialogueExcerpt,
     content_words,
     share_said,

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import BaseModel, ConfigDict
 
 from memvault.domain.admission import SUPPORTED_MIN, UNCERTAIN_MIN, Mismatch, Reason, Verification
-from memvault.domain.case import Case
-from memvault.domain.dialogue_excerpt import DialogueExcerpt
+from memvault.domain.case import Case, DialogueExcerpt
 from memvault.errors import TooLarge
 from memvault.models.dialogue_check import has_a_stray_value, is_only_an_idea, layout_of, refusals
 from memvault.models.loader import ModelLoader

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
 
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from memvault.domain.reading import Format, Passage, Reading, ReadLimits, SecretSpan
 from memvault.errors import Unreadable
 from memvault.text.secrets.finding import MASK, find_secrets, mask_name, mask_secrets

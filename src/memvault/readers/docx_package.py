@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from memvault.domain.reading import ReadLimits
 from memvault.errors import Unreadable
 

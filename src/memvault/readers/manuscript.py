@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from memvault.domain.reading import Locator, Passage, Reading, ReadLimits
 from memvault.errors import Unreadable
 from memvault.readers.splitting import split_span

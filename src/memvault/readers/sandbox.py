@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from memvault.children import PYTHON, Child, receive, send
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from memvault.domain.reading import Format, Reading, ReadLimits
 from memvault.errors import MemvaultError, Unavailable, Unreadable
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
-from memvault.domain.damage import Loss
 from memvault.domain.entry import R
 from memvault.domain.forgetting import Purge
+from memvault.domain.recovery import Loss
 from memvault.errors import Damaged
 from memvault.store.chain import ROW_COLUMNS, Header, Row, hashes_before, link
 from memvault.store.database import Database

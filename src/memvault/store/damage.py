@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import suppress
 
-from memvault.domain.damage import Findings
+from memvault.domain.recovery import Findings
 from memvault.store.chain_check import Fault
 from memvault.store.database import Database
 from memvault.store.keyring import Keyring

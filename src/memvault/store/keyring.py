@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from memvault.domain.damage import WAY_OUT
+from memvault.domain.recovery import WAY_OUT
 from memvault.errors import Damaged, WrongKey
 from memvault.store.chain import Header
 from memvault.store.database import Database

@@ -3,11 +3,10 @@
 import secrets
 from collections.abc import Callable, Sequence
 
-from memvault.domain.classifying import FolderRule
-from memvault.domain.damage import WAY_OUT
-from memvault.domain.ids import IdKind
+from memvault.domain.classification import FolderRule
+from memvault.domain.entry import IdKind
 from memvault.domain.policy import STRICTEST, HeldPolicy
-from memvault.domain.restoration import Restoration
+from memvault.domain.recovery import WAY_OUT, Restoration
 from memvault.errors import Damaged
 from memvault.store.ledger import Write
 from memvault.store.store import Store

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from memvault.disk import replace_file
-from memvault.domain.damage import WAY_OUT
-from memvault.domain.ids import SHA256_PADDING, IdKind, id_from_bytes
+from memvault.domain.entry import SHA256_PADDING, IdKind, id_from_bytes
 from memvault.domain.reading import Reading
+from memvault.domain.recovery import WAY_OUT
 from memvault.errors import Damaged
 from memvault.store.damage import DamageLog
 from memvault.store.keyring import SNAPSHOT_NAMES, Keyring

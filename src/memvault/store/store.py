@@ -5,8 +5,7 @@ from itertools import islice
 
 from memvault.disk import make_private_directory
 from memvault.domain.clock import NEVER, Clock, system_clock
-from memvault.domain.entry import Workspace
-from memvault.domain.ids import IdKind, id_from_bytes
+from memvault.domain.entry import IdKind, Workspace, id_from_bytes
 from memvault.errors import Damaged, WrongKey
 from memvault.store.acknowledged import Acknowledged
 from memvault.store.chain_check import chain_faults

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.clock import NEVER
-from memvault.domain.damage import Findings, Loss, record_name
 from memvault.domain.entry import Record
 from memvault.domain.memory import Vectors
+from memvault.domain.recovery import Findings, Loss, record_name
 from memvault.domain.source import Source
 from memvault.store.chain import Header, Row, hashes_before, link
 from memvault.store.chain_check import Fault, Problem, chain_faults, sound_records

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from memvault.domain.clock import DRIFT, LEAP, Calendar, ClockCheck, Silence, from_micros
-from memvault.domain.entry import Record
-from memvault.domain.ids import IdKind, new_id
+from memvault.domain.entry import IdKind, Record, new_id
 from memvault.store.database import Database
 from memvault.store.ledger import Ledger
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from memvault.domain.clock import EPOCH, Calendar, from_micros
 from memvault.domain.entry import Record
-from memvault.domain.restoration import GAP, LeftOut
+from memvault.domain.recovery import GAP, LeftOut
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
 from memvault.store.database import Database
 from memvault.store.jobs import IS_SOUND

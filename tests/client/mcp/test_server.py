@@ -10,7 +10,7 @@ from mcp import MCPError, types
 
 from memvault import Vault
 from memvault.client.mcp.catalogue import TOOLS
-from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING, event_id
+from memvault.domain.agents import CONTEXT_CLOSING, CONTEXT_OPENING, event_id
 from memvault.hook.cleaning import clean
 from memvault.hook.connection import AgentsConnection, save_connection
 from memvault.hook.project import ensure_project, save_project

@@ -10,7 +10,7 @@ import pytest
 
 from memvault import Vault
 from memvault.client.shell.child import Parent, interpreter
-from memvault.domain.framing import without_frames
+from memvault.domain.agents import without_frames
 from memvault.errors import Forbidden, InvalidInput
 from memvault.features.files import tools as shell_tools
 from tests.support.folders import REPOSITORY

@@ -6,7 +6,7 @@ import pytest
 
 from memvault import Conversations, Vault
 from memvault.core.vault.settings import load_settings
-from memvault.domain.framing import frame
+from memvault.domain.agents import frame
 from memvault.errors import Forbidden, InvalidInput, NotFound
 from memvault.features.backups.restore import restore
 from tests.support.folders import every_byte_under

@@ -6,8 +6,8 @@ import re
 
 from memvault import Vault
 from memvault.core.sources.tombstones import tombstone_id
+from memvault.domain.agents import event_id
 from memvault.domain.claim import Claim, evidence_digest
-from memvault.domain.events import event_id
 from memvault.domain.forgetting import Purge
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source

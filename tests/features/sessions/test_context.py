@@ -1,7 +1,7 @@
 import pytest
 
 from memvault import Vault
-from memvault.domain.events import CONTEXT_CLOSING, CONTEXT_OPENING
+from memvault.domain.agents import CONTEXT_CLOSING, CONTEXT_OPENING
 from memvault.errors import Forbidden, InvalidInput, NotFound
 from memvault.features.sessions.api import OFFLOAD, OffloadRequest
 from memvault.text.prose import estimate_tokens

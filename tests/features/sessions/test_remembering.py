@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from memvault import Vault
+from memvault.domain.agents import event_id
 from memvault.domain.claim import MEMORY_KINDS
-from memvault.domain.events import event_id
 from memvault.errors import InvalidInput, NotFound, Unavailable
 
 LESSON = "The cart test fails when the clock crosses midnight."

@@ -5,7 +5,7 @@ from memvault.core.recall.api import RECALL
 from memvault.core.vault import dispatch
 from memvault.core.vault.operations import OPERATIONS
 from memvault.domain.contract import Right
-from memvault.domain.limits import REQUEST_BYTES_MAX
+from memvault.domain.fields import REQUEST_BYTES_MAX
 from memvault.errors import Forbidden, InvalidInput, Unauthenticated, Unavailable
 from memvault_api.guard import VALUES_MAX
 from tests.support.folders import EXAMPLES, every_byte_under

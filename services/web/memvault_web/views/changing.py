@@ -7,8 +7,8 @@ from fastapi import APIRouter, Response
 
 from memvault.core.forgetting.api import PLAN_PURGE, PURGE, REVOKE, PurgePlan
 from memvault.core.memory.api import CORRECT, INSPECT, RETRACT
+from memvault.domain.entry import IdKind
 from memvault.domain.forgetting import Certificate
-from memvault.domain.ids import IdKind
 from memvault.errors import InvalidInput, NotFound
 from memvault_web.visit import SignedIn, Visit
 

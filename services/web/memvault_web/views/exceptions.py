@@ -1,7 +1,7 @@
 from fastapi import APIRouter, Response
 
 from memvault.core.memory.api import DECIDE, REVIEW, Verdict
-from memvault.domain.action import ActionState
+from memvault.domain.contract import ActionState
 from memvault.errors import InvalidInput
 from memvault.features.access.api import DECIDE_ACTION, LIST_ACTIONS
 from memvault_web.visit import SignedIn

@@ -15,9 +15,8 @@ from memvault.core.sources.client.committing import discard_staged
 from memvault.core.sources.client.plan import Action, ImportPlan, ImportReport, Phase
 from memvault.core.sources.client.uploads import Listing, Upload, UploadCommit
 from memvault.core.vault.api import PROVIDER
-from memvault.domain.classifying import KINDS
-from memvault.domain.fields import checked_input
-from memvault.domain.limits import MIB
+from memvault.domain.classification import KINDS
+from memvault.domain.fields import MIB, checked_input
 from memvault.domain.reading import Format
 from memvault.errors import InvalidInput, MemvaultError, NotFound, whereabouts
 from memvault.features.access.api import WHOAMI

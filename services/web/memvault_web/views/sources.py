@@ -13,8 +13,7 @@ from memvault.core.sources.api import (
     SHOW_SOURCE,
     OriginalRequest,
 )
-from memvault.domain.classification import Domain, Reliability, Sensitivity
-from memvault.domain.classifying import KINDS
+from memvault.domain.classification import KINDS, Domain, Reliability, Sensitivity
 from memvault.domain.fields import checked_input
 from memvault.domain.memory_view import Citation
 from memvault_web.visit import SignedIn, Visit

@@ -7,8 +7,8 @@ from memvault.client.mcp.greeting import PROVIDER
 from memvault.client.mcp.tool import Tool
 from memvault.core.memory.tools import CURATION_TOOLS
 from memvault.core.recall.tools import MEMORY_TOOLS
+from memvault.domain.agents import CONTEXT_OPENING
 from memvault.domain.contract import AGENT_CONTRACT
-from memvault.domain.events import CONTEXT_OPENING
 from memvault.domain.freshness import EXTERNAL_USES
 from memvault.features.access.tools import ACTION_TOOLS
 from memvault.features.files.tools import SHELL_TOOLS

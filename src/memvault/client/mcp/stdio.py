@@ -21,8 +21,8 @@ from memvault.client.mcp.greeting import Wire
 from memvault.client.mcp.server import Context, create_server, meta_of, session_of
 from memvault.client.mcp.tool import Visit
 from memvault.core.vault.settings import Settings
+from memvault.domain.agents import OUTSIDE_WORKSPACE
 from memvault.domain.contract import AGENT_CONTRACT, Right
-from memvault.domain.events import OUTSIDE_WORKSPACE
 from memvault.domain.operation import DEFAULT_WORKSPACE
 from memvault.errors import Forbidden, MemvaultError
 from memvault.features.access.api import CallerReply

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
+from memvault.domain.agents import frame, quoted
 from memvault.domain.contract import Contract, Right
 from memvault.domain.fields import checked_input
-from memvault.domain.framing import frame, quoted
 from memvault.domain.memory_view import Citation, MemoryView
 from memvault.domain.value import Value
 from memvault.errors import NotFound

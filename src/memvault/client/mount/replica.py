@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from memvault.client.mount.changes import Change
 from memvault.client.mount.places import FileSpool, Updates
+from memvault.domain.fields import MIB
 from memvault.domain.files import ROOT, folders_above, moved
-from memvault.domain.limits import MIB
 from memvault.features.files.api import FileInfo, FileKind, FileListing
 
 CACHE_BYTES_MAX = 128 * MIB

@@ -11,8 +11,8 @@ from memvault.client.mount.changes import Action, Change, Step, plan, stays_here
 from memvault.client.mount.control import Backlog, Trouble
 from memvault.client.mount.replica import CACHE_BYTES_MAX, Replica
 from memvault.domain.contract import Contract
+from memvault.domain.fields import MIB
 from memvault.domain.files import Forgotten, is_within
-from memvault.domain.limits import MIB
 from memvault.domain.operation import Operation, ReplyT, RequestT
 from memvault.errors import Forbidden, MemvaultError, NotFound, Unauthenticated, Unavailable
 from memvault.features.files import api as files

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from memvault.domain.events import PROJECT_WORKSPACE_PREFIX
+from memvault.domain.agents import PROJECT_WORKSPACE_PREFIX
 from memvault.errors import Damaged, InvalidInput, NotFound, Unavailable
 from memvault.features.histories.client.exclusions import Exclusions
 from memvault.hook.project import Project, ensure_project, find_project, save_project

@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from memvault.client.shell.wire import ShellLimits, Status, Stopped
+from memvault.domain.fields import MIB
 from memvault.domain.files import (
     ROOT,
     FileChanged,
@@ -24,7 +25,6 @@ from memvault.domain.files import (
     plain_path,
     require_room,
 )
-from memvault.domain.limits import MIB
 from memvault.errors import Forbidden, InvalidInput, MemvaultError, NotFound
 from memvault.features.files.api import FileInfo
 from memvault.features.files.client import FileMethods

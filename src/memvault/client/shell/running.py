@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 from memvault.children import PYTHON, Child
 from memvault.client.shell.files import CommandFiles
 from memvault.client.shell.wire import SCRATCH, Ask, ShellLimits, Stopped, Tell, receive, send
+from memvault.domain.fields import MIB
 from memvault.domain.files import IsAFolder, NotAFolder, PathExists, errno_of
-from memvault.domain.limits import MIB
 from memvault.domain.value import Value
 from memvault.errors import Forbidden, InvalidInput, MemvaultError, NotFound, Unavailable
 from memvault.features.files.api import Match

@@ -18,9 +18,8 @@ from memvault.core.vault.registry import OutstandingCopy, features
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Claim
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind
 from memvault.domain.forgetting import Certificate, Purge, Tombstone
-from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind, Priority
 from memvault.errors import NotFound, Unavailable
 from memvault.store.ledger import Write

@@ -13,9 +13,9 @@ from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.contract import Caller
+from memvault.domain.entry import IdKind, new_id
 from memvault.domain.forgetting import Certificate, Purge
 from memvault.domain.freshness import Event, after
-from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 from memvault.domain.source import Source
 from memvault.errors import Forbidden, InvalidInput

@@ -15,9 +15,8 @@ from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, CandidateState, HeldPassage, Unadmitted
 from memvault.domain.clock import Silence, witnessed
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind, new_id
 from memvault.domain.forgetting import Purge
-from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 from memvault.domain.policy import Retention
 from memvault.domain.session import Channel, Session, SessionEvent

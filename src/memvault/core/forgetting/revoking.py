@@ -16,10 +16,10 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
+from memvault.domain.forgetting import Restriction
 from memvault.domain.freshness import Event, Freshness, after
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
-from memvault.domain.restriction import Restriction
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Source
 from memvault.store.markers import REVOKED_MARKER

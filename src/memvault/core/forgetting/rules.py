@@ -10,15 +10,14 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Attestation, Candidate, Claim, Extracted, HeldPassage, RestsOn
 from memvault.domain.clock import ClockCheck, Redating
 from memvault.domain.entry import Record, Workspace, Written
-from memvault.domain.forgetting import Certificate, Purge, Revocation, Tombstone
+from memvault.domain.exchange import Takeaway
+from memvault.domain.forgetting import Certificate, Purge, Restriction, Revocation, Tombstone
 from memvault.domain.memory import Memory, ReplacedBy, Vectors
 from memvault.domain.names import Ruling, RulingKind, plain_name
 from memvault.domain.policy import HeldPolicy
-from memvault.domain.restoration import LeftOut, Loaded
-from memvault.domain.restriction import Restriction
+from memvault.domain.recovery import LeftOut, Loaded
 from memvault.domain.session import Session, SessionEvent
 from memvault.domain.source import Snapshot, Source
-from memvault.domain.takeaway import Takeaway
 
 
 def dependant_kinds() -> dict[type[Record], Dependants]:

@@ -14,8 +14,7 @@ from memvault.core.vault.state import Changes, Follower
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import UNADMITTED_KINDS, Claim
 from memvault.domain.clock import NEVER
-from memvault.domain.entry import Entry
-from memvault.domain.ids import IdKind
+from memvault.domain.entry import Entry, IdKind
 from memvault.domain.names import Ruling, RulingKind, RulingState, TypeStage, Vocabulary, plain_name
 from memvault.store.ledger import Write
 

@@ -13,11 +13,10 @@ from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.state import Changes, Follower
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
-from memvault.domain.forgetting import Revocation, WordHashes
+from memvault.domain.entry import IdKind, id_from_bytes, new_id
+from memvault.domain.forgetting import Restriction, Revocation, WordHashes
 from memvault.domain.freshness import Event, after
-from memvault.domain.ids import IdKind, id_from_bytes, new_id
 from memvault.domain.memory import Memory
-from memvault.domain.restriction import Restriction
 from memvault.domain.session import EventKind
 from memvault.domain.source import Source, SourceKind
 from memvault.store.keyring import NAMES

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from memvault.client.mcp.tool import NoArguments, Tool, Visit, lines_of, listed, served
 from memvault.core.memory.api import RulingView
+from memvault.domain.agents import frame, quoted
 from memvault.domain.contract import Right
-from memvault.domain.framing import frame, quoted
 from memvault.domain.names import Cardinality
 from memvault.domain.value import Value
 from memvault.text.prose import when

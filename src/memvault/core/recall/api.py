@@ -6,9 +6,8 @@ from pydantic import Field, PositiveInt, model_validator
 from memvault.core.memory.api import WriteReply
 from memvault.domain.contract import Right
 from memvault.domain.engines import Effort, Engine
-from memvault.domain.fields import Moment, Name, NoteText, QueryText, ValueText
+from memvault.domain.fields import RESULTS_MAX, Moment, Name, NoteText, QueryText, ValueText
 from memvault.domain.freshness import Use
-from memvault.domain.limits import RESULTS_MAX
 from memvault.domain.memory_view import Considered, MemoryView
 from memvault.domain.names import CORE_TYPES
 from memvault.domain.operation import (

@@ -22,8 +22,8 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.engines import Effort, Engine
 from memvault.domain.entry import Entry, Record
+from memvault.domain.fields import RESULTS_MAX
 from memvault.domain.freshness import Freshness
-from memvault.domain.limits import RESULTS_MAX
 from memvault.domain.memory import Memory
 from memvault.domain.memory_view import Considered, Verdict
 from memvault.domain.names import TypeStage, plain_name

@@ -7,9 +7,9 @@ from pydantic import Field
 from memvault.client.mcp.tool import NoArguments, Tool, Visit, lines_of, listed, notes, served, withheld
 from memvault.core.memory.api import HistoryReply, WriteOutcome
 from memvault.core.recall.api import Angle
+from memvault.domain.agents import frame, quoted
 from memvault.domain.contract import Right
 from memvault.domain.engines import Effort
-from memvault.domain.framing import frame, quoted
 from memvault.domain.freshness import Use
 from memvault.domain.query import Engines
 from memvault.domain.value import Value

@@ -15,7 +15,7 @@ from memvault.core.search.segment import Column, Rows
 from memvault.domain.classification import Domain
 from memvault.domain.clock import NEVER, to_micros
 from memvault.domain.contract import Contract
-from memvault.domain.ids import id_number
+from memvault.domain.entry import id_number
 from memvault.domain.source import Source
 from memvault.text.terms import query_terms
 

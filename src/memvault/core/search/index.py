@@ -24,8 +24,8 @@ from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.disk import replace_file
 from memvault.domain.contract import OWNER_CONTRACT, Caller
+from memvault.domain.entry import IdKind, id_from_number
 from memvault.domain.forgetting import Purge
-from memvault.domain.ids import IdKind, id_from_number
 from memvault.domain.operation import Request
 from memvault.models.catalogue import MULTILINGUAL_VERSION
 from memvault.store.sealing import BrokenSeal

@@ -27,7 +27,7 @@ from memvault.core.search.signals import (
     match_meaning,
     meaning_of,
 )
-from memvault.domain.ids import IdKind, id_from_number
+from memvault.domain.entry import IdKind, id_from_number
 from memvault.text.named_times import NamedPeriod, asks_when, named_period
 from memvault.text.prose import asks_what_the_assistant_said
 from memvault.text.terms import TERMS_VERSION, QueryTerms, fold, name_term, query_terms

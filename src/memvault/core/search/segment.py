@@ -23,8 +23,7 @@ from numpy.typing import NDArray
 
 from memvault.domain.claim import Claim
 from memvault.domain.clock import to_micros
-from memvault.domain.entry import Entry, Record
-from memvault.domain.ids import id_number
+from memvault.domain.entry import Entry, Record, id_number
 from memvault.domain.memory import Memory, Vectors
 from memvault.domain.source import Source
 from memvault.text.languages import is_in_another_language

@@ -22,7 +22,7 @@ from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.contract import Caller
-from memvault.domain.ids import id_number
+from memvault.domain.entry import id_number
 from memvault.domain.names import plain_name
 from memvault.domain.source import Source
 

@@ -22,8 +22,16 @@ from memvault.core.vault.dispatch import handles
 from memvault.core.vault.registry import after_withholding
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
-from memvault.domain.classification import Reliability, Sensitivity
-from memvault.domain.classifying import GUARDS, KINDS, FolderRule, GuardFloor, covers, tightened
+from memvault.domain.classification import (
+    GUARDS,
+    KINDS,
+    FolderRule,
+    GuardFloor,
+    Reliability,
+    Sensitivity,
+    covers,
+    tightened,
+)
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.files import Author

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from memvault.core.vault.registry import Feature
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.classifying import FolderRule
+from memvault.domain.classification import FolderRule
 from memvault.store.ledger import Write
 
 if TYPE_CHECKING:

@@ -9,8 +9,7 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
 from memvault.core.sources.class_rules import class_word, ignored_reliability
-from memvault.domain.classification import Ranked, Sensitivity
-from memvault.domain.classifying import GUARDS, KINDS, GuardFloor
+from memvault.domain.classification import GUARDS, KINDS, GuardFloor, Ranked, Sensitivity
 from memvault.domain.reading import Reading
 
 HEAD_CHARS_MAX = 64_000

@@ -34,9 +34,8 @@ from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
 from memvault.domain.classification import Sensitivity
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind, new_id
 from memvault.domain.forgetting import Tombstone
-from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
 from memvault.domain.reading import Format, Reading, format_of

@@ -18,8 +18,7 @@ from memvault.core.memory.passages import masked_passages
 from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.state import Follower
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.classification import Ranked
-from memvault.domain.classifying import GuardFloor
+from memvault.domain.classification import GuardFloor, Ranked
 from memvault.domain.entry import Entry
 from memvault.domain.memory import Memory
 from memvault.domain.reading import Reading

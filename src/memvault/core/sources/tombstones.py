@@ -13,9 +13,8 @@ from memvault.core.sources.blanking import BLANK, blanked_text, found_in
 from memvault.core.vault.state import Changes, Follower
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.clock import EPOCH
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind
 from memvault.domain.forgetting import Purge, Tombstone, WordHashes
-from memvault.domain.ids import IdKind
 from memvault.domain.reading import Reading
 from memvault.domain.session import CapturedEvent, EventKind
 from memvault.domain.source import Source, SourceKind

@@ -10,7 +10,7 @@ from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import require_readable
 from memvault.domain.clock import DRIFT
 from memvault.domain.contract import Caller, Right
-from memvault.domain.ids import IdKind
+from memvault.domain.entry import IdKind
 from memvault.domain.journal import Line, Section
 from memvault.domain.memory_view import Conflict, Considered, MemoryView
 from memvault.domain.operation import Operation, Reply, ReplyT, RequestT, WorkspaceRequest

@@ -4,9 +4,9 @@ from hashlib import sha256
 
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.clock import to_micros
+from memvault.domain.entry import IdKind
 from memvault.domain.forgetting import Purge
-from memvault.domain.ids import IdKind
-from memvault.domain.restoration import Restoration
+from memvault.domain.recovery import Restoration
 from memvault.domain.statements import Epoch, vault_mark
 from memvault.store.ledger import Write
 from memvault.store.markers import ACCESS_MARKER, REVOKED_MARKER, covered_position

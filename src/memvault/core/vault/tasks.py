@@ -11,9 +11,18 @@ from pydantic import BaseModel, ValidationError
 
 from memvault.domain.admission import Verification
 from memvault.domain.case import Case
-from memvault.domain.exchange import LASTING, WEIGHT_MIN, Exchange, Mark, Pair, Relation, is_likely
+from memvault.domain.exchange import (
+    LASTING,
+    VECTOR_BYTES,
+    WEIGHT_MIN,
+    Exchange,
+    Mark,
+    Pair,
+    Relation,
+    drafts_of,
+    is_likely,
+)
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading, ReadLimits
-from memvault.domain.takeaway import VECTOR_BYTES, drafts_of
 from memvault.domain.value import Value
 from memvault.errors import MemvaultError, Unreadable
 from memvault.models.derivation import Statements

@@ -12,11 +12,11 @@ from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.claim import Attestation, Claim, cited_snapshot, claim_digest
 from memvault.domain.contract import Caller
-from memvault.domain.damage import WAY_OUT, record_name
 from memvault.domain.entry import Entry, R, Record
 from memvault.domain.memory import Evidence, Memory
 from memvault.domain.operation import Request
 from memvault.domain.reading import Locator, Reading
+from memvault.domain.recovery import WAY_OUT, record_name
 from memvault.domain.source import Snapshot, Source
 from memvault.errors import Damaged
 from memvault.store.signing import is_signed_by

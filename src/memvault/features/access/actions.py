@@ -6,11 +6,9 @@ from memvault.core.memory.views import find_memory, open_viewer
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace, workspace_names
-from memvault.domain.action import Action, ActionState, content_digest
-from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry
+from memvault.domain.contract import Action, ActionState, Caller, content_digest
+from memvault.domain.entry import Entry, IdKind
 from memvault.domain.freshness import CHECKS, EXTERNAL_USES, Use
-from memvault.domain.ids import IdKind
 from memvault.domain.operation import WorkspaceRequest
 from memvault.errors import Forbidden, InvalidInput, NotFound
 from memvault.features.access.api import (

@@ -2,9 +2,8 @@
 
 from pydantic import AwareDatetime, Field
 
-from memvault.domain.action import ActionState
 from memvault.domain.classification import Domain, Sensitivity
-from memvault.domain.contract import Contract, Right, Role
+from memvault.domain.contract import ActionState, Contract, Right, Role
 from memvault.domain.fields import Name, NoteText, Sha256
 from memvault.domain.freshness import Use
 from memvault.domain.operation import (

@@ -14,9 +14,8 @@ from memvault.cli.options import (
 )
 from memvault.cli.output import counted, emit, say, show_table, warn, when
 from memvault.core.memory.api import TypesReply
-from memvault.domain.action import ActionState
 from memvault.domain.classification import Domain, Sensitivity
-from memvault.domain.contract import Right, Role
+from memvault.domain.contract import ActionState, Right, Role
 from memvault.domain.freshness import Use
 from memvault.domain.names import TypeStage
 from memvault.errors import InvalidInput

@@ -3,8 +3,7 @@
 from memvault.core.vault.purge_rules import Dependants, Purged, PurgeRules, Reached
 from memvault.core.vault.registry import Feature
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.action import Action
-from memvault.domain.contract import Token
+from memvault.domain.contract import Action, Token
 
 
 class Access(Feature):

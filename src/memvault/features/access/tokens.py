@@ -22,9 +22,8 @@ from memvault.domain.contract import (
     Role,
     Token,
 )
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind, new_id
 from memvault.domain.freshness import CHECKS
-from memvault.domain.ids import IdKind, new_id
 from memvault.domain.operation import DEFAULT_WORKSPACE, Reply, Request
 from memvault.errors import InvalidInput, NotFound, Unauthenticated
 from memvault.features.access.api import (

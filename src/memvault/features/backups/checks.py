@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from memvault.core.vault.health import Examination, HealthCheck, Shown, in_words, is_longer
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from memvault.domain.memory import Memory
 from memvault.domain.source import Source
 from memvault.features.backups.coverage import (

@@ -15,11 +15,10 @@ from pydantic import AwareDatetime
 
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS
 from memvault.domain.entry import Record
-from memvault.domain.forgetting import Purge, Revocation
+from memvault.domain.forgetting import Purge, Restriction, Revocation
 from memvault.domain.policy import HeldPolicy
 from memvault.domain.reading import Reading
-from memvault.domain.restoration import BackupFolder, PulledCopy
-from memvault.domain.restriction import Restriction
+from memvault.domain.recovery import BackupFolder, PulledCopy
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot
 from memvault.domain.value import Value

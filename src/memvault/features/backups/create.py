@@ -10,11 +10,10 @@ from pathlib import Path
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller
-from memvault.domain.damage import WAY_OUT
+from memvault.domain.entry import IdKind
+from memvault.domain.fields import MIB
 from memvault.domain.forgetting import Purge
-from memvault.domain.ids import IdKind
-from memvault.domain.limits import MIB
-from memvault.domain.restoration import PulledCopy
+from memvault.domain.recovery import WAY_OUT, PulledCopy
 from memvault.errors import Damaged, InvalidInput, NewerFormat, NotFound
 from memvault.features.backups.api import (
     BEGIN_PULL,

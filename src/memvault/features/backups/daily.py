@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from memvault.domain.source import Source
 from memvault.errors import MemvaultError, Unavailable, WrongKey
 from memvault.features.backups.contents import newest

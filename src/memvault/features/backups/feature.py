@@ -8,11 +8,10 @@ from memvault.core.vault.health import HealthCheck
 from memvault.core.vault.purge_rules import PurgeRules, Reached
 from memvault.core.vault.registry import Chore, Feature, OutstandingCopy
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.damage import Loss
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
 from memvault.domain.operation import Operation
-from memvault.domain.restoration import BackupFolder, PulledCopy, Restoration
+from memvault.domain.recovery import BackupFolder, Loss, PulledCopy, Restoration
 from memvault.store.store import Store
 
 

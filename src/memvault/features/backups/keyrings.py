@@ -9,15 +9,13 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from memvault.domain.action import Action
 from memvault.domain.claim import Claim
-from memvault.domain.contract import Token
+from memvault.domain.contract import Action, Token
 from memvault.domain.entry import Entry, Record
-from memvault.domain.forgetting import Purge, Revocation
+from memvault.domain.forgetting import Purge, Restriction, Revocation
 from memvault.domain.memory import Memory
 from memvault.domain.policy import HeldPolicy
-from memvault.domain.restoration import BackupFolder
-from memvault.domain.restriction import Restriction
+from memvault.domain.recovery import BackupFolder
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source
 from memvault.errors import Damaged, MemvaultError

@@ -12,7 +12,7 @@ from memvault.domain.entry import Entry, Record
 from memvault.domain.forgetting import Purge
 from memvault.domain.job import JobKind
 from memvault.domain.operation import Request
-from memvault.domain.restoration import BackupFolder, PulledCopy
+from memvault.domain.recovery import BackupFolder, PulledCopy
 from memvault.errors import InvalidInput, NotFound
 from memvault.features.backups.api import PLACES, RETIRE, Place, PlacesReply, RetireRequest
 from memvault.features.backups.folder import BackupDirectory

@@ -18,11 +18,11 @@ from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.clock import NEVER
 from memvault.domain.contract import Caller
-from memvault.domain.damage import Loss, record_name
+from memvault.domain.entry import IdKind, new_id
 from memvault.domain.forgetting import Purge
-from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 from memvault.domain.memory import Vectors
+from memvault.domain.recovery import Loss, record_name
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, InvalidInput, MemvaultError
 from memvault.features.backups.contents import Manifest

@@ -9,9 +9,8 @@ from datetime import datetime
 from enum import Enum, auto
 from pathlib import Path
 
-from memvault.domain.entry import Entry
-from memvault.domain.ids import IdKind
-from memvault.domain.restoration import BackupFolder, PulledCopy
+from memvault.domain.entry import Entry, IdKind
+from memvault.domain.recovery import BackupFolder, PulledCopy
 from memvault.errors import MemvaultError
 from memvault.features.backups.contents import FolderKeys
 from memvault.features.backups.folder import BackupDirectory, BackupFiles

@@ -22,17 +22,14 @@ from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.tombstones import is_all_forgotten, is_forgotten_name
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
-from memvault.domain.action import Action, ActionState
 from memvault.domain.claim import MEMORY_KINDS, Candidate, Claim, HeldPassage
-from memvault.domain.contract import LOCAL_OWNER, Token
-from memvault.domain.entry import Entry, Record
-from memvault.domain.forgetting import Purge, Revocation
-from memvault.domain.ids import SHA256_PADDING
+from memvault.domain.contract import LOCAL_OWNER, Action, ActionState, Token
+from memvault.domain.entry import SHA256_PADDING, Entry, Record
+from memvault.domain.forgetting import Purge, Restriction, Revocation
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
 from memvault.domain.policy import NAMES, HeldPolicy
 from memvault.domain.reading import Locator
-from memvault.domain.restriction import Restriction
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source, SourceKind
 from memvault.features.backups.contents import FolderKeys, ListedPurge, Remnant

@@ -21,12 +21,11 @@ from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.verify import verify
 from memvault.disk import replace_file
 from memvault.domain.contract import LOCAL_OWNER, Caller
-from memvault.domain.damage import WAY_OUT
+from memvault.domain.fields import MIB
 from memvault.domain.forgetting import Purge
-from memvault.domain.limits import MIB
 from memvault.domain.operation import Request
 from memvault.domain.policy import HeldPolicy
-from memvault.domain.restoration import BackupFolder
+from memvault.domain.recovery import WAY_OUT, BackupFolder
 from memvault.errors import Damaged, InvalidInput, MemvaultError, Unavailable, WrongKey
 from memvault.features.backups.api import (
     BACKUP_STANDING,

@@ -14,11 +14,10 @@ from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.tombstones import cut_forgotten_words
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
+from memvault.domain.agents import without_frames
 from memvault.domain.contract import Caller
 from memvault.domain.conversation import MemoryType, NarrativeTime, Part, Rating, Role, WorldState
-from memvault.domain.entry import Entry, Written
-from memvault.domain.framing import without_frames
-from memvault.domain.ids import IdKind, new_id
+from memvault.domain.entry import Entry, IdKind, Written, new_id
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory, Replacement, verbatim_parts
 from memvault.errors import InvalidInput, Unavailable

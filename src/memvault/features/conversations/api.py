@@ -18,9 +18,8 @@ from memvault.domain.conversation import (
     Role,
     World,
 )
-from memvault.domain.fields import NOT_BLANK, WELL_FORMED, Moment, Name, Position, QueryText
+from memvault.domain.fields import NOT_BLANK, RESULTS_MAX, WELL_FORMED, Moment, Name, Position, QueryText
 from memvault.domain.forgetting import Certificate
-from memvault.domain.limits import RESULTS_MAX
 from memvault.domain.memory_view import Citation
 from memvault.domain.operation import Operation, Reply, ReplyT, RequestT, WorkspaceRequest, WriteRequest
 from memvault.domain.reading import PASSAGE_CHARS_MAX

@@ -27,8 +27,7 @@ from memvault.domain.conversation import (
     WorldState,
     own_workspace,
 )
-from memvault.domain.entry import Entry
-from memvault.domain.ids import IdKind
+from memvault.domain.entry import Entry, IdKind
 from memvault.domain.memory import Evidence, Memory
 from memvault.domain.names import plain_name
 from memvault.domain.reading import Format, Locator, Passage, Reading

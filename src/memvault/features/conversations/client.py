@@ -11,8 +11,7 @@ from memvault.client.backend import Backend
 from memvault.client.connection import Connection, PathLike, Time
 from memvault.client.methods import AsyncMethod
 from memvault.domain.conversation import JudgedMessage, Role
-from memvault.domain.fields import checked_input
-from memvault.domain.limits import REQUEST_BYTES_MAX
+from memvault.domain.fields import REQUEST_BYTES_MAX, checked_input
 from memvault.domain.operation import Operation, ReplyT, RequestT
 from memvault.errors import MemvaultError
 from memvault.features.conversations import api

@@ -11,8 +11,8 @@ from functools import cache
 from memvault.core.memory.sentence_pairs import NEAREST_COMPARED
 from memvault.core.vault.provider import MeteredProvider
 from memvault.domain.conversation import JudgedMessage, MemoryType, Part, Role, Verdict
+from memvault.domain.entry import IdKind, new_id
 from memvault.domain.exchange import Pair, is_likely, is_sure
-from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import verbatim_parts
 from memvault.errors import Unavailable
 from memvault.features.conversations.chat import current_on

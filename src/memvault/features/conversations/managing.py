@@ -16,6 +16,7 @@ from memvault.core.memory.writer import memory_writer
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
+from memvault.domain.agents import without_frames
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller
 from memvault.domain.conversation import (
@@ -26,12 +27,10 @@ from memvault.domain.conversation import (
     WorldState,
     own_workspace,
 )
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind, new_id
+from memvault.domain.fields import RESULT_CHARS_MAX
 from memvault.domain.forgetting import Certificate, Purge, Tombstone
-from memvault.domain.framing import without_frames
-from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
-from memvault.domain.limits import RESULT_CHARS_MAX
 from memvault.domain.memory import Memory, verbatim_parts
 from memvault.domain.reading import Format
 from memvault.domain.source import Source, SourceKind

@@ -9,11 +9,11 @@ from itertools import groupby, islice
 
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
+from memvault.domain.agents import frame, quoted
 from memvault.domain.claim import RestsOn
 from memvault.domain.contract import Caller
 from memvault.domain.conversation import MemoryType, NarrativeTime, Persona, Rating, Role, World
-from memvault.domain.framing import frame, quoted
-from memvault.domain.limits import QUERY_CHARS_MAX, RESULTS_MAX
+from memvault.domain.fields import QUERY_CHARS_MAX, RESULTS_MAX
 from memvault.domain.value import Value
 from memvault.errors import InvalidInput, NotFound
 from memvault.features.conversations import api

@@ -28,7 +28,7 @@ from memvault.core.search.ranking import (
 from memvault.core.search.segment import Column
 from memvault.core.search.signals import NO_VECTOR, first_vectors, match_keywords, match_meaning, meaning_of
 from memvault.domain.conversation import UNRATED, Rating
-from memvault.domain.ids import id_number
+from memvault.domain.entry import id_number
 from memvault.store.ledger import Ledger
 from memvault.text.terms import query_terms
 

@@ -6,9 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AwareDatetime, Field, StringConstraints
 
 from memvault.domain.contract import Right
-from memvault.domain.fields import Name, Position, Sha256
+from memvault.domain.fields import MIB, Name, Position, Sha256
 from memvault.domain.job import JobKind, Priority
-from memvault.domain.limits import MIB
 from memvault.domain.operation import Operation, Reply, ReplyT, Request, RequestT
 from memvault.domain.reading import Format, Locator
 from memvault.domain.source import Source

@@ -19,14 +19,12 @@ from memvault.core.vault.verify import absent_records, verify
 from memvault.domain.claim import Attestation, Candidate, Claim
 from memvault.domain.clock import to_micros
 from memvault.domain.contract import Caller, Token
-from memvault.domain.damage import Loss
-from memvault.domain.entry import Record
+from memvault.domain.entry import IdKind, Record, new_id
 from memvault.domain.fields import describe_problems
 from memvault.domain.forgetting import Purge, Tombstone
-from memvault.domain.ids import IdKind, new_id
 from memvault.domain.operation import Reply, Request
 from memvault.domain.reading import Reading
-from memvault.domain.restoration import GAP, LeftOut, Loaded
+from memvault.domain.recovery import GAP, LeftOut, Loaded, Loss
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, Forbidden, InvalidInput
 from memvault.features.backups.places import known_folders, pulled_copies, remember_copy, remember_folder

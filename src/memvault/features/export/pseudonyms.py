@@ -14,8 +14,8 @@ from memvault.core.sources.masked_snapshots import MaskedSnapshot, masked_snapsh
 from memvault.core.sources.tombstones import tombstone_id
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Attestation, evidence_digest
+from memvault.domain.entry import PSEUDONYM_MARK, SHA256_PADDING, IdKind
 from memvault.domain.forgetting import Purge, Tombstone
-from memvault.domain.ids import PSEUDONYM_MARK, SHA256_PADDING, IdKind
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source
 from memvault.domain.value import Value

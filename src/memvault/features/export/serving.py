@@ -20,7 +20,7 @@ from memvault.domain.entry import Entry, R
 from memvault.domain.forgetting import Purge
 from memvault.domain.memory import Memory
 from memvault.domain.operation import Request
-from memvault.domain.restoration import LeftOut
+from memvault.domain.recovery import LeftOut
 from memvault.domain.source import Snapshot, Source
 from memvault.errors import Damaged, InvalidInput, NewerFormat, NotFound, Unavailable
 from memvault.features.export import api as exporting

@@ -6,9 +6,8 @@ from typing import Annotated
 from pydantic import AwareDatetime, Field, StringConstraints
 
 from memvault.domain.contract import Right
-from memvault.domain.fields import Moment, Position, QueryText, Sha256
+from memvault.domain.fields import MIB, RESULTS_MAX, Moment, Position, QueryText, Sha256
 from memvault.domain.files import FILE_BYTES_MAX, ROOT
-from memvault.domain.limits import MIB, RESULTS_MAX
 from memvault.domain.operation import Operation, Reply, WorkspaceRequest, WriteRequest
 from memvault.domain.reading import Locator
 

@@ -25,13 +25,12 @@ from memvault.core.search.ranking import rank
 from memvault.core.search.signals import EmbedQuery
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
+from memvault.domain.agents import quoted
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, id_number
 from memvault.domain.files import PROFILE, PROFILE_MARK, ROOT, IsAFolder, plain_path
 from memvault.domain.forgetting import Purge
-from memvault.domain.framing import quoted
 from memvault.domain.freshness import Freshness
-from memvault.domain.ids import id_number
 from memvault.domain.memory import Memory
 from memvault.domain.memory_view import MemoryView
 from memvault.domain.operation import WorkspaceRequest

@@ -28,9 +28,8 @@ from memvault.core.vault.workspaces import ensure_workspace
 from memvault.domain.admission import Outcome
 from memvault.domain.claim import CandidateState, HeldPassage
 from memvault.domain.contract import Caller, Right
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind, new_id
 from memvault.domain.files import ROOT, Author, FileState, Folder, folders_above
-from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import JobKind, Priority
 from memvault.domain.memory import Memory
 from memvault.domain.operation import WriteRequest

@@ -6,8 +6,8 @@ from memvault.client.mcp.tool import Tool, Visit
 from memvault.client.shell.running import ShellResult
 from memvault.client.shell.shell import Shell, ShellArguments
 from memvault.client.shell.wire import ShellLimits
+from memvault.domain.agents import frame
 from memvault.domain.contract import Right
-from memvault.domain.framing import frame
 from memvault.errors import Unavailable
 
 LIMITS = ShellLimits(output_chars=20_000)

@@ -7,7 +7,7 @@ from memvault.core.memory.passages import standing_passages
 from memvault.core.search.gate import permits_source
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Contract
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind
 from memvault.domain.files import (
     PROFILE,
     ROOT,
@@ -18,7 +18,6 @@ from memvault.domain.files import (
     folders_above,
     is_within,
 )
-from memvault.domain.ids import IdKind
 from memvault.domain.memory import Memory
 from memvault.domain.source import Source
 from memvault.errors import NotFound

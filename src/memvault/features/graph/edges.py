@@ -21,8 +21,7 @@ from memvault.core.memory.links import (
 )
 from memvault.core.search.segment import Column, Table
 from memvault.domain.claim import Claim
-from memvault.domain.entry import Entry, Record
-from memvault.domain.ids import id_number
+from memvault.domain.entry import Entry, Record, id_number
 from memvault.domain.memory import Memory, wording_of
 from memvault.domain.names import Vocabulary, plain_name
 from memvault.domain.source import Source, SourceKind

@@ -12,7 +12,7 @@ import numpy as np
 from memvault.core.memory.links import NAME_WORDS_MAX
 from memvault.core.memory.views import Viewer
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.ids import IdKind, id_from_number
+from memvault.domain.entry import IdKind, id_from_number
 from memvault.domain.names import Vocabulary
 from memvault.features.graph.upkeep import graphs_of
 from memvault.features.graph.view import open_walk

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pydantic import Field
 
 from memvault.client.mcp.tool import Tool, Visit, memory_lines, served
-from memvault.domain.framing import quoted
+from memvault.domain.agents import quoted
 from memvault.domain.value import Value
 from memvault.errors import InvalidInput
 from memvault.features.graph.api import HOPS, HOPS_MAX, Edge

@@ -18,10 +18,10 @@ from memvault.core.vault.timekeeping import clock_doubts
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.verify import damage_warning, look_for_damage
 from memvault.core.vault.workspaces import workspace_names
-from memvault.domain.damage import WAY_OUT
+from memvault.domain.fields import MIB
 from memvault.domain.job import JobState
-from memvault.domain.limits import MIB
 from memvault.domain.reading import Format
+from memvault.domain.recovery import WAY_OUT
 from memvault.errors import Unavailable, Unreadable
 from memvault.store.migrations import FORMAT_VERSION
 from memvault.text.secrets.finding import mask_secrets

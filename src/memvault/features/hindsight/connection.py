@@ -17,7 +17,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from memvault.core.vault.settings import read_secret
 from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.ids import IdKind
+from memvault.domain.entry import IdKind
 from memvault.errors import InvalidInput, Unavailable
 from memvault.transport.http import verification_for
 

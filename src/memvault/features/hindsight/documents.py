@@ -15,8 +15,7 @@ from memvault.core.search.gate import Gate
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.clock import NEVER, from_micros, to_micros
 from memvault.domain.contract import Contract, reading_up_to
-from memvault.domain.entry import Entry
-from memvault.domain.ids import IdKind, id_from_number, id_number
+from memvault.domain.entry import Entry, IdKind, id_from_number, id_number
 from memvault.domain.memory import Memory
 from memvault.features.hindsight.connection import Bank, Document, HindsightApi, Item
 

@@ -11,9 +11,8 @@ from memvault.core.vault.projections import Projection
 from memvault.core.vault.registry import Chore, OutstandingCopy
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.engines import Effort, Engine
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind
 from memvault.domain.forgetting import Purge
-from memvault.domain.ids import IdKind
 from memvault.domain.query import Select
 from memvault.errors import MemvaultError
 

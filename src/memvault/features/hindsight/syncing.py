@@ -16,7 +16,7 @@ from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.disk import held_lock
 from memvault.domain.claim import MEMORY_KINDS
-from memvault.domain.ids import id_number
+from memvault.domain.entry import id_number
 from memvault.errors import MemvaultError, Unavailable
 from memvault.features.hindsight.connection import (
     Item,

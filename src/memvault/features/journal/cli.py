@@ -9,8 +9,8 @@ from memvault.cli.display import show_memory
 from memvault.cli.options import Json, SensitivityOption, Workspace
 from memvault.cli.output import counted, emit, one_line, say, warn
 from memvault.core.memory.api import WriteReply
+from memvault.domain.fields import NOTE_CHARS_MAX
 from memvault.domain.journal import Line
-from memvault.domain.limits import NOTE_CHARS_MAX
 from memvault.errors import InvalidInput, TooLarge, Unreadable
 from memvault.features.journal.api import SECTION_LINES, DiscoverReply, JournalReply
 from memvault.features.journal.periods import Span

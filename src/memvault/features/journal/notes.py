@@ -23,8 +23,7 @@ from memvault.core.vault.workspaces import ensure_workspace
 from memvault.domain.admission import Reason
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller, Right
-from memvault.domain.entry import Written
-from memvault.domain.ids import IdKind, new_id
+from memvault.domain.entry import IdKind, Written, new_id
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory
 from memvault.domain.source import Source

@@ -15,8 +15,8 @@ from memvault.domain.admission import Reason
 from memvault.domain.classification import Sensitivity
 from memvault.domain.clock import TICK, to_micros
 from memvault.domain.contract import Caller, reading_up_to
+from memvault.domain.entry import IdKind
 from memvault.domain.forgetting import Purge
-from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind, JobState, Priority
 from memvault.domain.journal import Line, Section, Summary, machine_zone
 from memvault.features.journal.activity import Activity

@@ -19,9 +19,8 @@ from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace, shared_with
 from memvault.domain.contract import Caller, Right
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind
 from memvault.domain.freshness import Freshness
-from memvault.domain.ids import IdKind
 from memvault.domain.memory import Memory
 from memvault.domain.outcomes import Episode, EpisodeOutcome, Fold, Usefulness, likeness
 from memvault.errors import InvalidInput

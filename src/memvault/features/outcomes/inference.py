@@ -20,11 +20,10 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Candidate, CandidateState, Claim
 from memvault.domain.classification import Sensitivity
 from memvault.domain.contract import Caller, Right, reading_up_to
-from memvault.domain.entry import Written
+from memvault.domain.entry import IdKind, Written, id_from_number, new_id
+from memvault.domain.fields import RESULTS_MAX
 from memvault.domain.freshness import Freshness
-from memvault.domain.ids import IdKind, id_from_number, new_id
 from memvault.domain.job import Priority
-from memvault.domain.limits import RESULTS_MAX
 from memvault.domain.names import CORE_TYPES, plain_value
 from memvault.domain.operation import WriteRequest
 from memvault.domain.query import Query, Select

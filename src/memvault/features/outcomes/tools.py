@@ -1,8 +1,8 @@
 """Learning from how tasks went, and drawing on what is already known."""
 
 from memvault.client.mcp.tool import NoArguments, Tool, Visit, lines_of, notes, served
+from memvault.domain.agents import frame, quoted
 from memvault.domain.contract import Right
-from memvault.domain.framing import frame, quoted
 from memvault.domain.outcomes import EpisodeOutcome
 from memvault.domain.value import Value
 from memvault.features.outcomes.api import InferredReply

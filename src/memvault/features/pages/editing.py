@@ -26,9 +26,8 @@ from memvault.domain.admission import Reason
 from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim, Dispute, HeldPassage
 from memvault.domain.classification import Domain, Reliability, Sensitivity
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind, id_from_bytes
 from memvault.domain.fields import checked_input
-from memvault.domain.ids import IdKind, id_from_bytes
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory, Withdrawal
 from memvault.domain.source import Source

@@ -9,9 +9,8 @@ from datetime import datetime
 from functools import partial
 
 from memvault.domain.claim import Claim
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, id_number
 from memvault.domain.freshness import Freshness
-from memvault.domain.ids import id_number
 from memvault.domain.memory import Memory
 from memvault.domain.memory_view import Citation, MemoryView
 from memvault.domain.names import SENTENCE_KEYS

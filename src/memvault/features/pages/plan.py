@@ -18,7 +18,7 @@ from memvault.domain.entry import Workspace
 from memvault.domain.forgetting import Purge
 from memvault.domain.names import Ruling
 from memvault.domain.operation import DEFAULT_WORKSPACE
-from memvault.domain.restoration import Restoration
+from memvault.domain.recovery import Restoration
 from memvault.domain.source import SourceKind
 from memvault.features.journal.summaries import summary_zone
 from memvault.features.pages.api import Page

@@ -11,8 +11,7 @@ from memvault.core.sources.importing import commit
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry
-from memvault.domain.ids import IdKind, new_id
+from memvault.domain.entry import Entry, IdKind, new_id
 from memvault.domain.operation import Request
 from memvault.domain.reading import format_of
 from memvault.domain.source import Source

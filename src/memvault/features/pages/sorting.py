@@ -14,7 +14,7 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.classification import Domain
 from memvault.domain.clock import NEVER
 from memvault.domain.contract import Contract
-from memvault.domain.ids import IdKind, id_from_number, id_number
+from memvault.domain.entry import IdKind, id_from_number, id_number
 from memvault.domain.source import SourceKind
 from memvault.features.pages.markup import WORKSPACES, link
 from memvault.features.pages.outline import Outline

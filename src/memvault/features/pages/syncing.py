@@ -16,8 +16,7 @@ from pathlib import Path, PurePosixPath
 from typing import Protocol
 
 from memvault.core.sources.api import Preview
-from memvault.domain.fields import checked_input
-from memvault.domain.limits import REQUEST_BYTES_MAX
+from memvault.domain.fields import REQUEST_BYTES_MAX, checked_input
 from memvault.domain.operation import Operation, ReplyT, RequestT
 from memvault.domain.reading import Format, format_of
 from memvault.errors import InvalidInput, TooLarge, Unavailable, Unreadable

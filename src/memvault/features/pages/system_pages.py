@@ -7,14 +7,13 @@ from itertools import groupby
 from memvault.core.memory.policy import POLICY_VERSION
 from memvault.core.vault.settings import Settings
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.action import Action
 from memvault.domain.admission import Reason
 from memvault.domain.classification import Sensitivity
-from memvault.domain.contract import Contract, Token
+from memvault.domain.contract import Action, Contract, Token
 from memvault.domain.forgetting import Purge
 from memvault.domain.names import Ruling
 from memvault.domain.policy import Policy, spell_days
-from memvault.domain.restoration import Restoration
+from memvault.domain.recovery import Restoration
 from memvault.features.pages.markup import (
     AGENT_RULES,
     AUDIT_LOG,

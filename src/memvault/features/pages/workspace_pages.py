@@ -10,10 +10,10 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property, partial
 
-from memvault.core.memory.review_queues import Item, open_items
-from memvault.domain.action import Action, ActionState
+from memvault.core.memory.review_queues import ReviewItem, open_items
 from memvault.domain.classification import Domain
-from memvault.domain.ids import IdKind
+from memvault.domain.contract import Action, ActionState
+from memvault.domain.entry import IdKind
 from memvault.domain.journal import Line, Summary
 from memvault.features.journal.activity import Activity
 from memvault.features.journal.periods import DAY, Happening, Period, Span, roll_up
@@ -198,15 +198,15 @@ def _overview(
         )
 
 
-def _to_review(review: Sheet, waiting: list[Item]) -> str:
+def _to_review(review: Sheet, waiting: list[ReviewItem]) -> str:
     return link(review.path, shown=f"Review: {len(waiting):,} waiting" if waiting else "Review")
 
 
-def _may_show(shelves: Shelves, item: Item) -> bool:
+def _may_show(shelves: Shelves, item: ReviewItem) -> bool:
     return all(evidence.source in shelves.sources for evidence in item.entry.record.evidence)
 
 
-def _review(shelves: Shelves, waiting: list[Item]) -> Paragraphs:
+def _review(shelves: Shelves, waiting: list[ReviewItem]) -> Paragraphs:
     yield shelves.up
     yield "Decide in the web app, or with `memvault review`." if waiting else "No memory waits for you."
     groups = defaultdict(list)
@@ -225,7 +225,7 @@ def _review(shelves: Shelves, waiting: list[Item]) -> Paragraphs:
         yield from ("## Actions", "See `memvault action list`.", bullets(lines))
 
 
-def _item(shelves: Shelves, item: Item) -> str:
+def _item(shelves: Shelves, item: ReviewItem) -> str:
     memory = item.entry.record
     sources = dict.fromkeys(cited(shelves, citation) for citation in shelves.viewer.citations(memory))
     return dotted(f"“{inline(memory.text)}”", *sources, f"`{item.entry.subject}`")

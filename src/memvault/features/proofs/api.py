@@ -10,7 +10,7 @@ from memvault.domain.disclosure import DisclosedEntry
 from memvault.domain.fields import EpochText, HexDigest, Size
 from memvault.domain.memory_view import Citation
 from memvault.domain.operation import Operation, Reply, Request
-from memvault.domain.restoration import Restoration
+from memvault.domain.recovery import Restoration
 from memvault.domain.statements import canonical_json, checkpoint_statement
 
 

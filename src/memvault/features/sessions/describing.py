@@ -3,8 +3,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from memvault.domain.agents import ATTACHED_TOOL
 from memvault.domain.entry import Entry
-from memvault.domain.events import ATTACHED_TOOL
 from memvault.domain.session import CapturedEvent, EventKind, Salience, Session, SessionEvent, gist
 from memvault.text.prose import stems
 

@@ -16,12 +16,22 @@ from memvault.core.vault.work import Commit, Work, nothing
 from memvault.domain.claim import Candidate, Claim, RestsOn
 from memvault.domain.classification import Reliability
 from memvault.domain.entry import Entry
-from memvault.domain.exchange import LASTING, Exchange, Label, Mark, Turn
+from memvault.domain.exchange import (
+    CLAIM_TYPE_BY_LABEL,
+    LASTING,
+    Exchange,
+    Label,
+    Mark,
+    Quotation,
+    Takeaway,
+    TakeawayDraft,
+    Turn,
+    drafts_of,
+)
 from memvault.domain.job import Job, JobKind
 from memvault.domain.memory import Memory, Withdrawal
 from memvault.domain.session import EventKind, Session, SessionEvent
 from memvault.domain.source import Source
-from memvault.domain.takeaway import CLAIM_TYPE_BY_LABEL, Quotation, Takeaway, TakeawayDraft, drafts_of
 from memvault.features.sessions.describing import routines_of
 from memvault.models.catalogue import session_model_version
 from memvault.store.ledger import Write

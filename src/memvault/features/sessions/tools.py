@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from memvault.client.mcp.tool import Tool, Visit, event_line
+from memvault.domain.agents import frame
 from memvault.domain.contract import Right
-from memvault.domain.framing import frame
 from memvault.domain.value import Value
 from memvault.errors import NotFound
 

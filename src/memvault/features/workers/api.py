@@ -4,9 +4,8 @@ from pydantic import AwareDatetime, Field
 
 from memvault.core.vault.api import Failure, Lease, Profile
 from memvault.domain.contract import Right
-from memvault.domain.fields import Name
+from memvault.domain.fields import MIB, Name
 from memvault.domain.job import JobKind, Lane
-from memvault.domain.limits import MIB
 from memvault.domain.operation import Operation, Reply, Request
 
 RESULT_BYTES_MAX = 16 * MIB

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import httpx2
 from pydantic import ValidationError
 
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from memvault.models.providers.base import BadReply, ProviderOutage, Shape
 from memvault.models.providers.service import failure, retry_delay, timed_out, too_large
 

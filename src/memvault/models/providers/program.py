@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memvault.children import Child
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from memvault.models.providers.base import ProgramMissing
 from memvault.models.providers.service import timed_out, too_large
 

@@ -13,8 +13,8 @@ from memvault.core.memory.dialogue.archive import SPEAKERS, Archive, SessionMess
 from memvault.core.memory.dialogue.hearing import Heard
 from memvault.core.memory.drafts import find_quote
 from memvault.core.memory.writer import MemoryWriter
+from memvault.domain.case import closest_words, quoted_turns
 from memvault.domain.claim import MEMORY_KINDS
-from memvault.domain.dialogue_excerpt import closest_words, quoted_turns
 from memvault.domain.entry import Entry
 from memvault.domain.memory import Evidence, Memory, verbatim_parts
 from memvault.domain.reading import Locator

@@ -32,8 +32,8 @@ from memvault.core.sources.client.plan import (
 from memvault.core.sources.client.scan import describe_failure, is_gone
 from memvault.core.vault.api import RUN_JOBS, RunJobsRequest
 from memvault.disk import file_sha256
+from memvault.domain.fields import MIB
 from memvault.domain.job import LOCAL_KINDS, JobKind
-from memvault.domain.limits import MIB
 from memvault.domain.source import SourceState
 from memvault.errors import TooLarge, Unreadable
 

@@ -13,7 +13,7 @@ from memvault.core.sources.api import Provenance, SourceInfo
 from memvault.core.sources.class_rules import ruled_restrictions
 from memvault.core.sources.client.plan import Action, PlannedFile, is_within
 from memvault.core.sources.client.scan import Found, Obstacle
-from memvault.domain.classifying import Classes, FolderRule
+from memvault.domain.classification import Classes, FolderRule
 from memvault.domain.source import SourceState
 
 MASS_FILES_MIN = 5

@@ -51,8 +51,8 @@ from memvault.core.sources.client.preview import (
     without_forgotten,
 )
 from memvault.core.sources.client.scan import FileHasher, Found, Obstacle, Scanner, is_gone
-from memvault.domain.classifying import Classes
-from memvault.domain.ids import IdKind, new_id
+from memvault.domain.classification import Classes
+from memvault.domain.entry import IdKind, new_id
 from memvault.domain.operation import Request
 from memvault.domain.reading import ReadLimits
 from memvault.domain.source import SourceKind

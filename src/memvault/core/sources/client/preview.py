@@ -16,7 +16,7 @@ from memvault.core.sources.api import (
 )
 from memvault.core.sources.client.committing import ABSENT, REFUSALS, batches, staged_file
 from memvault.core.sources.client.plan import Action, ImportPlan, PlannedFile
-from memvault.domain.classifying import GUARDS, Classes, GuardFloor, tightened
+from memvault.domain.classification import GUARDS, Classes, GuardFloor, tightened
 
 
 def without_forgotten(backend: Backend, plan: ImportPlan) -> list[PlannedFile]:

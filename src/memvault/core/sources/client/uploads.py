@@ -29,8 +29,8 @@ from memvault.core.sources.client.plan import ImportPlan, PlannedFile, is_within
 from memvault.core.sources.client.planning import aliases_of, all_sources, described, guards_by_bytes
 from memvault.core.sources.client.preview import without_forgotten
 from memvault.core.sources.client.scan import IGNORE_FILES, Found, IgnoreRules, Obstacle
+from memvault.domain.entry import IdKind, new_id
 from memvault.domain.fields import Line
-from memvault.domain.ids import IdKind, new_id
 from memvault.domain.operation import Request
 from memvault.domain.reading import ReadLimits, format_of
 from memvault.domain.value import Value

@@ -21,7 +21,7 @@ from typing import IO, NoReturn
 
 from memvault.client.contact import drain_spool
 from memvault.client.remote import RemoteBackend
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from memvault.domain.session import Channel
 from memvault.errors import MemvaultError, Unavailable, whereabouts
 from memvault.features.histories.client.events import Json, RecordedEvent, as_events, rewind_fields

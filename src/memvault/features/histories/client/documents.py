@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from memvault.domain.limits import MIB
+from memvault.domain.fields import MIB
 from memvault.errors import Unreadable
 from memvault.features.histories.client.events import Complain, Json
 

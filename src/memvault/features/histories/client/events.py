@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from memvault.domain.events import event_id
+from memvault.domain.agents import event_id
 from memvault.domain.fields import WELL_FORMED, Moment, Name
 from memvault.domain.session import EventKind
 from memvault.domain.value import Value

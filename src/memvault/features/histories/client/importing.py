@@ -10,9 +10,8 @@ from pathlib import Path
 from memvault.client.connection import Connection, PathLike
 from memvault.client.identity import client_id
 from memvault.core.vault.api import RUN_JOBS, RunJobsRequest
-from memvault.domain.fields import checked_input, local_path
+from memvault.domain.fields import REQUEST_BYTES_MAX, checked_input, local_path
 from memvault.domain.job import LOCAL_KINDS
-from memvault.domain.limits import REQUEST_BYTES_MAX
 from memvault.domain.operation import DEFAULT_WORKSPACE, WorkspaceRequest
 from memvault.errors import Forbidden, InvalidInput, NotFound
 from memvault.features.histories.client.events import HistoryPlan, HistoryReport, Json

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.domain.events import OUTSIDE_WORKSPACE
+from memvault.domain.agents import OUTSIDE_WORKSPACE
 from memvault.domain.session import Channel
 from memvault.errors import Unreadable
 from memvault.features.histories.client import exports, rollouts, transcripts
