@@ -78,12 +78,12 @@ def reading_path(source: str, sha256: str, reader: str) -> str:
 
 def is_export(folder: Path) -> bool:
     with suppress(OSError, Damaged):
-        return (folder / UNFINISHED).exists() or _manifest_document(folder) is not None
+        return (folder / UNFINISHED).exists() or manifest_document(folder) is not None
     return False
 
 
 def read_manifest(folder: Path) -> Manifest:
-    document = _manifest_document(folder)
+    document = manifest_document(folder)
     if document is None:
         problem = (
             "does not give the format `memvault export`" if (folder / MANIFEST).exists() else "is missing"
@@ -145,7 +145,7 @@ def explained_file_errors() -> Iterator[None]:
         raise Unavailable(f"The export's folder cannot be used: {error.strerror}{place}.") from error
 
 
-def _manifest_document(folder: Path) -> dict[str, object] | None:
+def manifest_document(folder: Path) -> dict[str, object] | None:
     path = folder / MANIFEST
     if not path.is_file() or path.stat().st_size > _MANIFEST_BYTES_MAX:
         return None
