@@ -23,7 +23,7 @@ from memvault.models.risks import risks_in
 from memvault.readers.dispatch import read
 from memvault.text import dates, named_times, prose, quantities, relative_dates
 from memvault.text.secrets.finding import MASK, find_secrets, mask_secrets
-from memvault.text.surrogates import without_surrogates
+from memvault.text.strings import without_surrogates
 from memvault.text.terms import document_terms, fold, query_terms
 from memvault.text.typed import typed_text
 from tests.pressure.fuzzing import floods, fuzz, or_refused, spliced, spoilt_json, texts

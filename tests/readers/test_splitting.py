@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memvault.domain.reading import PASSAGE_CHARS_MAX
-from memvault.readers.splitting import PIECE_CHARS_MAX, PIECE_CHARS_MIN, split_span
+from memvault.readers.passages import PIECE_CHARS_MAX, PIECE_CHARS_MIN, split_span
 
 
 def pieces(text):

@@ -20,7 +20,7 @@ from memvault.domain.statements import EPOCH_PATTERN
 from memvault.errors import InvalidInput
 from memvault.text.dates import parse_time, within_calendar
 from memvault.text.secrets.finding import mask_secrets
-from memvault.text.surrogates import without_surrogates
+from memvault.text.strings import without_surrogates
 
 MIB = 1024 * 1024
 QUERY_CHARS_MAX = 8_000

@@ -8,7 +8,7 @@ from typing import Any
 
 from memvault.domain.agents import CONTEXT_CLOSING, CONTEXT_OPENING, event_id
 from memvault.text.secrets.finding import mask_secrets
-from memvault.text.surrogates import without_surrogates
+from memvault.text.strings import without_surrogates
 
 KEPT_CHARS_MAX = 500_000
 """JSON spends up to six bytes on a character, and an event must fit one request."""

@@ -29,7 +29,7 @@ from memvault.hook import failures, files
 from memvault.hook.cleaning import Event, gap, without_tool_output
 from memvault.hook.connection import spool_bytes_max
 from memvault.hook.files import Seal
-from memvault.text.surrogates import without_surrogates
+from memvault.text.strings import without_surrogates
 
 WAITING, LEAN, ASIDE, KEPT = ".waiting", ".lean", ".aside", ".kept"
 """A lean segment waits too, but has no tool output left to shed. A kept one was delivered."""

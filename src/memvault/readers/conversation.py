@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from memvault.domain.reading import Locator, Passage, Reading, ReadLimits
 from memvault.errors import InvalidInput, Unreadable
-from memvault.readers.splitting import split_span
+from memvault.readers.passages import split_span
 from memvault.text.dates import parse_time, writes_day_first
 from memvault.text.decoding import decode
 

@@ -8,7 +8,7 @@ from memvault.domain.fields import MIB
 from memvault.domain.reading import Format, Passage, Reading, ReadLimits, SecretSpan
 from memvault.errors import Unreadable
 from memvault.text.secrets.finding import MASK, find_secrets, mask_name, mask_secrets
-from memvault.text.surrogates import without_surrogates
+from memvault.text.strings import without_surrogates
 
 LABEL_CHARS_MAX = 300
 REMARK_CHARS_MAX = 2_000

@@ -15,7 +15,7 @@ from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading, ReadLimits
 from memvault.errors import Unreadable
 from memvault.readers.docx_package import Package
 from memvault.readers.manuscript import Manuscript, real_title
-from memvault.readers.outline import HEADING_CHARS_MAX
+from memvault.readers.passages import HEADING_CHARS_MAX
 
 TITLE_LEVEL = 0
 

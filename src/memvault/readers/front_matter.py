@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from memvault.readers.splitting import Span
+from memvault.readers.passages import Span
 
 FRONT_MATTER_CHARS_MAX = 64_000
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from memvault.domain.fields import MIB
 from memvault.domain.reading import Locator, Passage, Reading, ReadLimits
 from memvault.errors import Unreadable
-from memvault.readers.splitting import split_span
+from memvault.readers.passages import split_span
 
 _BLOCK_SEPARATOR = "\n\n"
 

@@ -15,8 +15,7 @@ from markdown_it.token import Token
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading, ReadLimits
 from memvault.errors import InvalidInput
 from memvault.readers.front_matter import Fields, read_front_matter
-from memvault.readers.outline import HEADING_CHARS_MAX, Outline
-from memvault.readers.splitting import PIECE_CHARS_MAX, Span, trim_span
+from memvault.readers.passages import HEADING_CHARS_MAX, PIECE_CHARS_MAX, Outline, Span, trim_span
 from memvault.text.dates import parse_time
 from memvault.text.decoding import decode
 from memvault.text.secrets.finding import MASK, mask_secrets

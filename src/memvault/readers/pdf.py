@@ -15,7 +15,7 @@ from pypdfium2 import PdfDocument, PdfiumError
 from memvault.domain.reading import Reading, ReadLimits
 from memvault.errors import Unreadable
 from memvault.readers.manuscript import Manuscript, TextBudget, real_title
-from memvault.readers.outline import HEADING_CHARS_MAX
+from memvault.readers.passages import HEADING_CHARS_MAX
 from memvault.readers.pdf_glyphs import Span, spans_by_direction
 from memvault.readers.pdf_layout import (
     CELL_SEPARATOR,

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading, ReadLimits
-from memvault.readers.outline import HEADING_CHARS_MAX, Outline
-from memvault.readers.splitting import PIECE_CHARS_MAX, Span, trim_span
+from memvault.readers.passages import HEADING_CHARS_MAX, PIECE_CHARS_MAX, Outline, Span, trim_span
 from memvault.text.decoding import decode
 from memvault.text.secrets.finding import mask_secrets
 

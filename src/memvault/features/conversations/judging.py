@@ -20,7 +20,7 @@ from memvault.features.conversations.prompts import PROMPT_VERSION, PieceRating,
 from memvault.features.conversations.rating import UNJUDGED, ChatJudge, clauses, on_subject, runs, subject_of
 from memvault.features.conversations.reading import Memories
 from memvault.models.providers.base import BadReply
-from memvault.readers.splitting import split_span
+from memvault.readers.passages import split_span
 from memvault.text.prose import words
 
 PIECES_IN_A_CALL = 40

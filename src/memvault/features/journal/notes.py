@@ -32,7 +32,7 @@ from memvault.features.journal.api import DISCOVER, INJECT, DiscoverReply, Disco
 from memvault.features.journal.topics import Topic, by_topic, find_topics
 from memvault.models.providers.base import BadReply
 from memvault.models.risks import risks_in
-from memvault.readers.outline import read_note
+from memvault.readers.passages import read_note
 from memvault.store.staging import Staged
 from memvault.text.secrets.finding import find_secrets
 

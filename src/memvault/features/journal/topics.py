@@ -16,7 +16,7 @@ from memvault.domain.reading import Locator, Passage, Reading
 from memvault.models.embedder import Embedder
 from memvault.models.providers.base import BadReply, Prompt, Provider
 from memvault.models.risks import risks_in
-from memvault.readers.splitting import split_span
+from memvault.readers.passages import split_span
 from memvault.text.prose import estimate_tokens, sentences
 from memvault.text.secrets.finding import mask_secrets
 

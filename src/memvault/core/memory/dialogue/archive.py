@@ -21,7 +21,7 @@ from memvault.domain.exchange import Exchange, Label, Turn
 from memvault.domain.memory import Memory
 from memvault.domain.reading import Locator, Passage, Reading
 from memvault.domain.session import CapturedEvent, EventKind, SessionEvent
-from memvault.readers.splitting import split_span
+from memvault.readers.passages import split_span
 from memvault.store.staging import Staged
 from memvault.text.typed import typed_text
 

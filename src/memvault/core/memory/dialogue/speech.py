@@ -19,7 +19,7 @@ from memvault.domain.entry import Entry
 from memvault.domain.memory import Evidence, Memory, verbatim_parts
 from memvault.domain.reading import Locator
 from memvault.domain.session import EventKind, Session, SessionEvent
-from memvault.readers.splitting import split_span
+from memvault.readers.passages import split_span
 from memvault.text.prose import folded, sentences, stems
 
 ECHO_SHARE_MIN = 0.6

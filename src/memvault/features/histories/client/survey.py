@@ -35,7 +35,7 @@ from memvault.features.histories.client.events import (
 from memvault.features.histories.client.exclusions import Exclusions
 from memvault.hook.cleaning import as_name
 from memvault.hook.project import ensure_project, find_project
-from memvault.text.surrogates import without_surrogates
+from memvault.text.strings import without_surrogates
 
 _RECORDS_TRIED_MAX = 1_000
 
