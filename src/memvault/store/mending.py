@@ -10,14 +10,14 @@ from typing import Protocol
 
 from memvault.domain.clock import NEVER
 from memvault.store.chain import Head, Row, hashes_before, link, rows_between
-from memvault.store.chain_check import Fault, Problem, chain_faults, opens, purge_positions
+from memvault.store.damage import Fault, Problem, chain_faults, opens, purge_positions
 from memvault.store.keyring import KeyRow, wrap
-from memvault.store.last_versions import renew_last_versions
+from memvault.store.losses import renew_last_versions
 from memvault.store.markers import MASKED_COPY, RULES_MARKER
+from memvault.store.rows import insert
 from memvault.store.sealing import Key, flipped_cells, single_flips
 from memvault.store.snapshots import snapshot_path
 from memvault.store.store import SNAPSHOT_FOLDER, Store
-from memvault.store.transfer import insert
 
 _TRIGGERS = "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = 'entries'"
 

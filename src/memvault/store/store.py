@@ -7,19 +7,18 @@ from memvault.disk import make_private_directory
 from memvault.domain.clock import NEVER, Clock, system_clock
 from memvault.domain.entry import IdKind, Workspace, id_from_bytes
 from memvault.errors import Damaged, WrongKey
-from memvault.store.acknowledged import Acknowledged
-from memvault.store.chain_check import chain_faults
+from memvault.store.damage import chain_faults
 from memvault.store.database import Database
 from memvault.store.home import Home
 from memvault.store.jobs import Jobs
-from memvault.store.keyring import NAMES, Keyring
+from memvault.store.keyring import NAMES, Keyring, Signer
 from memvault.store.ledger import Ledger
 from memvault.store.logs import EpisodeLog, ReadLog, UsageLog
+from memvault.store.losses import Acknowledged
 from memvault.store.markers import Markers
-from memvault.store.master_key import create_master_key, load_key
 from memvault.store.migrations import MIGRATIONS, Migration, is_outdated, migrate
 from memvault.store.outline import Outline
-from memvault.store.signing import Signer
+from memvault.store.sealing import create_master_key, load_key
 from memvault.store.snapshots import Snapshots
 from memvault.store.staging import Staging
 

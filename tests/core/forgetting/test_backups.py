@@ -13,7 +13,7 @@ from memvault.errors import InvalidInput, MemvaultError, Unavailable, WrongKey
 from memvault.features.backups.contents import worth_keeping
 from memvault.features.backups.recovery_key import export_recovery_key, rotate_master_key
 from memvault.features.backups.restore import restore
-from memvault.store.transfer import STATE_TABLES
+from memvault.store.rows import STATE_TABLES
 from tests.support.folders import EXAMPLES, every_byte_under
 from tests.support.forensics import recoverable_text
 from tests.support.vaults import opened, tamper, texts

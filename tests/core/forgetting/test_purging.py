@@ -7,7 +7,7 @@ from memvault.core.forgetting.erasing import HELD_LOG
 from memvault.core.vault import jobs
 from memvault.domain.job import JobKind
 from memvault.errors import Forbidden, InvalidInput, NotFound
-from memvault.store.signing import is_signed_by
+from memvault.store.keyring import is_signed_by
 from tests.support.forensics import recoverable_text
 from tests.support.vaults import opened, reasons, texts, values
 

@@ -2,7 +2,7 @@ import pytest
 
 from memvault import Query, Vault
 from memvault.errors import Forbidden, InvalidInput, Unavailable
-from memvault.store.signing import is_signed_by
+from memvault.store.keyring import is_signed_by
 from tests.support.scripted_model import Failure
 from tests.support.vaults import opened, values
 

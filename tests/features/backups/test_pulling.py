@@ -10,7 +10,7 @@ from memvault.features.backups.api import FINISH_PULL, PULL_OBJECTS
 from memvault.features.backups.contents import NEWEST_KEPT
 from memvault.features.backups.folder import BackupDirectory, BackupFiles
 from memvault.features.backups.restore import restore
-from memvault.store.master_key import key_file_content
+from memvault.store.sealing import key_file_content
 from tests.support.folders import every_byte_under
 from tests.support.servers import free_port, running_server
 from tests.support.vaults import texts

@@ -19,7 +19,7 @@ from memvault.domain.reading import Locator, Reading
 from memvault.domain.recovery import WAY_OUT, record_name
 from memvault.domain.source import Snapshot, Source
 from memvault.errors import Damaged
-from memvault.store.signing import is_signed_by
+from memvault.store.keyring import is_signed_by
 
 Cited = tuple[str, Locator, str]
 """A memory's id, a place, and the quote that should be there."""

@@ -40,9 +40,9 @@ from memvault.features.backups.places import (
 from memvault.features.backups.residence import Keeper, residence_of
 from memvault.store.chain import Head
 from memvault.store.policies import Policies
+from memvault.store.rows import revisions
 from memvault.store.store import Store, file_marks, passage_mark
 from memvault.store.timekeeping import Activity
-from memvault.store.transfer import revisions
 
 
 def remnants_after(store: Store, position: int) -> tuple[SealedRemnant, ...]:

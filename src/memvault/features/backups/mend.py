@@ -30,12 +30,11 @@ from memvault.features.backups.folder import BackupDirectory
 from memvault.features.backups.places import directories
 from memvault.features.backups.writing import STRETCH_ENTRIES
 from memvault.store.chain import Row
-from memvault.store.chain_check import chain_faults
+from memvault.store.damage import chain_faults, workspaces_of
 from memvault.store.masking import mask_stored
 from memvault.store.mending import Mender
+from memvault.store.rows import from_bytes
 from memvault.store.sealing import BrokenSeal, Key
-from memvault.store.survey import workspaces_of
-from memvault.store.transfer import from_bytes
 
 
 class Copies:

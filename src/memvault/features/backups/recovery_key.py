@@ -11,8 +11,7 @@ from memvault.errors import InvalidInput
 from memvault.features.backups.coverage import KEY_EXPORTED_MARKER
 from memvault.store.database import explained_storage_errors
 from memvault.store.home import Home
-from memvault.store.master_key import key_file_content
-from memvault.store.sealing import Key
+from memvault.store.sealing import Key, key_file_content
 from memvault.store.store import Store
 
 

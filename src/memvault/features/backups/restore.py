@@ -54,9 +54,9 @@ from memvault.features.backups.residence import Residence, residence_after_resto
 from memvault.features.backups.writing import unpack, vault_bytes, write_backup
 from memvault.store.database import explained_storage_errors
 from memvault.store.home import Home
-from memvault.store.master_key import load_key
+from memvault.store.rows import kinds_after
+from memvault.store.sealing import load_key
 from memvault.store.store import Store
-from memvault.store.transfer import kinds_after
 
 
 class _Reapplied(NamedTuple):

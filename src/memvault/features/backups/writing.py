@@ -38,12 +38,8 @@ from memvault.store.database import Database
 from memvault.store.home import Home
 from memvault.store.keyring import KeyRow
 from memvault.store.markers import Markers
-from memvault.store.master_key import key_file_content
 from memvault.store.migrations import MIGRATIONS, format_version, is_outdated, migrate
-from memvault.store.sealing import Key
-from memvault.store.snapshots import snapshot_path
-from memvault.store.store import LEDGER_FILE, SNAPSHOT_FOLDER, Store
-from memvault.store.transfer import (
+from memvault.store.rows import (
     entry_rows,
     insert,
     insert_bytes,
@@ -52,6 +48,9 @@ from memvault.store.transfer import (
     state_rows,
     to_bytes,
 )
+from memvault.store.sealing import Key, key_file_content
+from memvault.store.snapshots import snapshot_path
+from memvault.store.store import LEDGER_FILE, SNAPSHOT_FOLDER, Store
 
 STRETCH_ENTRIES = 5_000
 

@@ -25,8 +25,8 @@ from memvault.domain.source import Snapshot, Source
 from memvault.features.export.api import IdKeys, VaultState, WaitingJob
 from memvault.features.journal.summaries import set_summary_zone, stated_zone
 from memvault.store.keyring import NAMES, SNAPSHOT_NAMES
+from memvault.store.rows import unfinished_jobs
 from memvault.store.sealing import Key
-from memvault.store.transfer import unfinished_jobs
 
 
 def _by_name(*kinds: type[Record]) -> dict[str, type[Record]]:

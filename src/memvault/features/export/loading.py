@@ -41,12 +41,12 @@ from memvault.features.export.api import (
 )
 from memvault.features.export.kinds import CARRIED, LEFT_OUT, OF_AN_EMPTY_VAULT, adopt_state
 from memvault.store.chain import Header
+from memvault.store.keyring import is_signed_by
 from memvault.store.ledger import Write
 from memvault.store.markers import note_covered
 from memvault.store.masking import mask_stored
-from memvault.store.signing import is_signed_by
+from memvault.store.rows import Rewriting, kinds_after
 from memvault.store.store import SNAPSHOT_FOLDER
-from memvault.store.transfer import Rewriting, kinds_after
 from memvault.store.uploads import Upload
 
 

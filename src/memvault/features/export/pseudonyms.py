@@ -21,7 +21,7 @@ from memvault.domain.source import Snapshot, Source
 from memvault.domain.value import Value
 from memvault.features.export.api import ContentRequest, PlaceBar
 from memvault.store.chain import Header
-from memvault.store.transfer import places
+from memvault.store.rows import places
 
 PSEUDONYMS_KEPT = 10_000
 MASKED_KEPT = 8

@@ -39,7 +39,7 @@ from memvault.features.export.api import (
 from memvault.features.export.kinds import CARRIED, LEFT_OUT, state_of
 from memvault.features.export.pseudonyms import Pseudonyms, bars_on_forgotten_places
 from memvault.store.chain import Header
-from memvault.store.transfer import kinds_after, plain_rows
+from memvault.store.rows import kinds_after, plain_rows
 
 
 def reading_bytes(vault: OpenVault, source: str, sha256: str, reader: str, *, with_secrets: bool) -> bytes:

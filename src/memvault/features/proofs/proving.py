@@ -24,7 +24,7 @@ from memvault.features.proofs.api import (
     signed_bytes,
 )
 from memvault.features.proofs.checkpoints import checkpoint
-from memvault.store.disclosure import disclose
+from memvault.store.rows import disclose
 
 SNAPSHOTS_MIB_MAX = 64
 

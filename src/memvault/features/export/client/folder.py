@@ -40,7 +40,7 @@ from memvault.domain.fields import describe_problems
 from memvault.domain.reading import Format
 from memvault.errors import Damaged, InvalidInput, NewerFormat, Unavailable
 from memvault.features.export.api import EXPORT_VERSION, Manifest, PlaceBar
-from memvault.store.signing import is_signed_by
+from memvault.store.keyring import is_signed_by
 from memvault.text.file_names import folded
 
 MANIFEST = "manifest.json"

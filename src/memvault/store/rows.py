@@ -1,4 +1,7 @@
-"""The ledger row by row, whatever the kind: read out for an export, and written again from one."""
+"""The ledger row by row, whatever the kind: read out for an export, and written again from one.
+
+Opening one ledger entry to an outsider, and checking one that was opened.
+"""
 
 import json
 from base64 import b64decode, b64encode
@@ -7,14 +10,17 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from memvault.domain.clock import EPOCH, Calendar, from_micros
+from memvault.domain.disclosure import DisclosedEntry
 from memvault.domain.entry import Record
 from memvault.domain.recovery import GAP, LeftOut
+from memvault.errors import Damaged, Forbidden
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
 from memvault.store.database import Database
 from memvault.store.jobs import IS_SOUND
-from memvault.store.last_versions import TABLE, lost_versions, note_lost, renew_last_versions
 from memvault.store.ledger import Write
+from memvault.store.losses import TABLE, lost_versions, note_lost, renew_last_versions
 from memvault.store.markers import READ_BODY
+from memvault.store.sealing import BrokenSeal, Key
 from memvault.store.store import Store
 
 _ROWS = f"""SELECT {HEADER_COLUMNS}, {READ_BODY}, CAST(wrapped AS BLOB), since
@@ -179,3 +185,38 @@ def insert_bytes(database: Database, content: bytes) -> None:
 def insert(database: Database, table: str, rows: Iterable[Sequence[Any]]) -> None:
     for row in rows:
         database.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+
+def disclose(store: Store, position: int) -> DisclosedEntry:
+    """The key opens this subject's entries, and nothing else."""
+    sql = f"SELECT {HEADER_COLUMNS}, CAST(body AS BLOB), {READ_BODY} FROM entries WHERE position = ?"
+    *columns, body, as_read = store.database.execute(sql, (position,)).fetchone()
+    if as_read != body:
+        raise Forbidden(
+            f"Ledger entry {position} holds a secret, which a proof would show. Leave out `known_at`."
+        )
+    header = Header(*columns)
+    key = store.keyring.get(header.subject)
+    if key is None:
+        raise Damaged(f"Ledger entry {position} was purged meanwhile. Ask again.")
+    return DisclosedEntry(
+        **header._asdict(),
+        previous_hash=store.ledger.head(position - 1).hash.hex(),
+        sealed=body,
+        key=key.material.hex(),
+    )
+
+
+def hash_of(entry: DisclosedEntry) -> bytes:
+    return link(bytes.fromhex(entry.previous_hash), _header(entry), entry.sealed)
+
+
+def body_of(entry: DisclosedEntry) -> bytes:
+    try:
+        return Key(bytes.fromhex(entry.key)).unseal(entry.sealed, _header(entry).identity)
+    except BrokenSeal:
+        raise Damaged(f"Ledger entry {entry.position} does not open with the key given for it.") from None
+
+
+def _header(entry: DisclosedEntry) -> Header:
+    return Header(*(getattr(entry, field) for field in Header._fields))
