@@ -17,7 +17,7 @@ PANELS = {
         "tour": "cli.serving",
         "serve": "cli.serving",
         "open": "cli.serving",
-        "status": "features.health.cli.checks",
+        "status": "features.health.cli.status",
         "doctor": "features.health.cli.checks",
         "fetch-models": "cli.serving",
     },
@@ -30,7 +30,7 @@ PANELS = {
         "source": "core.sources.cli",
     },
     "Find": {
-        "recall": "core.recall.cli.questions",
+        "recall": "core.recall.cli.recall",
         "ask": "core.recall.cli.questions",
         "reflect": "core.recall.cli.questions",
         "query": "core.recall.cli.questions",

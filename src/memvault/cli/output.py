@@ -7,16 +7,15 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pydantic import BaseModel
-
 from memvault.errors import MemvaultError
 from memvault.text.prose import counted as counted
 from memvault.text.prose import when as when
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
     from rich.console import Console
 
-Shown = TypeVar("Shown", bound=BaseModel)
+Shown = TypeVar("Shown", bound="BaseModel")
 Piece = str | tuple[str, str]
 """Text, or text and its style."""
 

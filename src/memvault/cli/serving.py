@@ -103,9 +103,9 @@ def tour(
         plan = vault.plan_import(path, progress=progress)
         report = vault.commit_import(plan, progress=progress)
         question = ask or _a_title(report)
-        answer = vault.recall(question, limit=1)
+        answer = vault.recall(question, limit=1).model_dump(mode="json")
     if as_json:
-        return _serve(port, lambda url: print_json({"url": url, "recall": answer.model_dump(mode="json")}))
+        return _serve(port, lambda url: print_json({"url": url, "recall": answer}))
     in_workspace = ["--workspace", workspace] if workspace else []
     show_plan(plan, verbose=False)
     show_report(plan, report)

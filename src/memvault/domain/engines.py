@@ -1,7 +1,11 @@
+"""How hard a recall searches, and where. It loads no Pydantic, since `memvault recall` does without."""
+
 from enum import StrEnum
 
 
 class Effort(StrEnum):
+    """How hard a recall searches."""
+
     FAST = "fast"
     DEEP = "deep"
 

@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import AwareDatetime
 
+from memvault.domain.captions import usefulness_caption
 from memvault.domain.claim import Claim
 from memvault.domain.entry import Record
 from memvault.domain.memory import Memory
@@ -67,10 +68,7 @@ class Usefulness(Record):
         )
 
     def __str__(self) -> str:
-        record = (
-            f"usefulness {self.score:+.2f}, from {self.successes} success(es) and {self.failures} failure(s)"
-        )
-        return f"{record}, promoted" if self.promoted else record
+        return usefulness_caption(self.score, self.successes, self.failures, self.promoted)
 
     @property
     def keeps_helping(self) -> bool:

@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import AwareDatetime, Field, PositiveInt
 
-from memvault.domain.limits import MIB
+from memvault.domain.captions import locator_caption
+from memvault.domain.fields import MIB
 from memvault.domain.value import Value
 from memvault.text.secrets.finding import MASK
 
@@ -50,14 +51,7 @@ class Locator(Value):
     """The id of a conversation's message."""
 
     def __str__(self) -> str:
-        first, last = self.lines or (None, None)
-        parts = (
-            self.message and f"message {self.message}",
-            self.page and f"page {self.page}",
-            first and (f"line {first}" if first == last else f"lines {first}-{last}"),
-            self.section and f"§ {self.section}",
-        )
-        return ", ".join(str(part) for part in parts if part)
+        return locator_caption(self.lines, self.page, self.section, self.message)
 
 
 class Passage(Value):

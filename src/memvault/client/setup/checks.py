@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx2
 
 from memvault.client.backend import Backend
-from memvault.client.contact import keep_up, servers
+from memvault.client.contact import history_watch, servers
 from memvault.client.setup import agents as trust
 from memvault.client.setup import json_text
 from memvault.client.setup.agents import RECORD_NAME, Agent, Installed, hook_groups, is_our_hook, load_record
@@ -109,7 +109,7 @@ def _server(home: Path) -> Finding:
 def _history(home: Path, url: str, server: Backend) -> Finding:
     witness = Witness(str(home), url)
     try:
-        keep_up(home, server)
+        history_watch(home, server).keep_up()
     except MemvaultError as error:
         if not witness.warning():  # An alarm stands whether or not the server answers now.
             return False, f"It cannot be checked. {error}"

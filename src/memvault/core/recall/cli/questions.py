@@ -1,3 +1,5 @@
+"""The commands that answer in sentences, run composed queries and replay receipts."""
+
 import json
 import sys
 from pathlib import Path
@@ -20,62 +22,13 @@ from memvault.cli.options import (
     UseOption,
     Workspace,
 )
-from memvault.cli.output import emit, one_line, say, warn
+from memvault.cli.output import emit, one_line, print_json, say, warn
 from memvault.core.recall.api import Angle, Answer, RecallState, ReplayOutcome, ReplayReply
-from memvault.domain.engines import Effort, Engine
+from memvault.domain.entry import IdKind
 from memvault.domain.fields import checked_input
-from memvault.domain.ids import IdKind
 from memvault.errors import InvalidInput
 
 commands = typer.Typer()
-
-
-@commands.command()
-def recall(
-    query: Annotated[str, typer.Argument(help="A question, words, a path or an identifier.")],
-    workspace: Workspace = None,
-    limit: Annotated[int, typer.Option("--limit", "-n", help="The most results to show.")] = 10,
-    effort: Annotated[Effort, typer.Option(help="How hard to search.")] = Effort.FAST,
-    engine: Annotated[
-        list[Engine] | None, typer.Option(help="Ask just these; repeat it. Otherwise the question decides.")
-    ] = None,
-    working_set: Annotated[
-        str | None, typer.Option(metavar="ID", help="Draw on this session's working memory.")
-    ] = None,
-    episode: EpisodeOption = None,
-    usefulness: Annotated[bool, typer.Option(help="Let reported outcomes move the ranking.")] = True,
-    as_of: AsOf = None,
-    known_at: KnownAt = None,
-    budget_tokens: Annotated[
-        int | None, typer.Option(metavar="TOKENS", help="Show only what fits in this.")
-    ] = None,
-    half_life_days: Annotated[
-        float | None, typer.Option(metavar="DAYS", help="Let confidence fade with age.")
-    ] = None,
-    use: UseOption = None,
-    claim_type: ClaimType = None,
-    explain: Explain = False,
-    as_json: Json = False,
-) -> None:
-    """Find what the vault knows, with citations."""
-    with Vault(workspace=workspace) as vault:
-        reply = vault.recall(
-            query,
-            limit=limit,
-            effort=effort,
-            engines=engine or None,
-            working_set_id=working_set,
-            episode=episode,
-            usefulness=usefulness,
-            as_of=as_of,
-            known_at=known_at,
-            use=use,
-            type=claim_type,
-            half_life_days=half_life_days,
-            budget_tokens=budget_tokens,
-            explain=explain,
-        )
-    emit(reply, as_json, show_recall)
 
 
 @commands.command()
@@ -136,7 +89,8 @@ def query(
 ) -> None:
     """Run a composed query."""
     with Vault(workspace=workspace) as vault:
-        emit(vault.query(_query_in(file), explain=explain, episode=episode), as_json, show_recall)
+        reply = vault.query(_query_in(file), explain=explain, episode=episode).model_dump(mode="json")
+    print_json(reply) if as_json else show_recall(reply)
 
 
 @commands.command()

@@ -1,4 +1,4 @@
-"""The commands `status`, `doctor` and `readiness`."""
+"""The commands `doctor` and `readiness`."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,20 +8,11 @@ import typer
 
 from memvault import Vault
 from memvault.cli.options import Json
-from memvault.cli.output import counted, emit, say, show_table
+from memvault.cli.output import emit, say
 from memvault.errors import InvalidInput
-from memvault.features.health.api import Check, Level, ReadinessReport, StatusReply
-from memvault.text.secrets.finding import mask_secrets
+from memvault.features.health.api import Check, Level, ReadinessReport
 
 commands = typer.Typer()
-
-
-@commands.command()
-def status(as_json: Json = False) -> None:
-    """Show what the vault holds and what is waiting."""
-    with Vault() as vault:
-        place = mask_secrets(vault.settings.url or str(vault.settings.home))
-        emit(vault.status(), as_json, lambda reply: _show_status(reply, place))
 
 
 @commands.command()
@@ -50,7 +41,7 @@ def readiness(
     as_json: Json = False,
 ) -> None:
     """Say whether the vault is fit to rely on. Exits with 1 if it is not."""
-    from memvault.features.health.client.readiness import Readiness  # So that `status` starts sooner.
+    from memvault.features.health.client.readiness import Readiness  # So that `doctor` starts sooner.
 
     approving = (scope, reference, acknowledge_rollback)
     if any(approving) and not (all(approving) and level is Level.PRODUCTION):
@@ -65,36 +56,6 @@ def readiness(
             report = judge.approve(scope, reference) if scope and reference else judge.production()
     emit(report, as_json, _show_readiness)
     raise typer.Exit(0 if report.ok else 1)
-
-
-def _show_status(reply: StatusReply, place: str) -> None:
-    entries = counted(reply.ledger_entries, "ledger entry", "ledger entries")
-    say((f"memvault {reply.version}", "bold"), f" at {place}: format {reply.format}, {entries}")
-    if reply.restored_from:
-        say(f"It was restored from the backup {reply.restored_from}.")
-    for warning in reply.warnings:
-        say(("Warning: ", "bold red"), warning)
-    for reminder in reply.reminders:
-        say(("Reminder: ", "yellow"), reminder)
-    say()
-    if reply.workspaces:
-        rows = (
-            (
-                w.name,
-                f"{w.memories:,}",
-                w.to_review or "",
-                ", ".join(f"{count:,} {state}" for state, count in w.sources.items()),
-            )
-            for w in reply.workspaces
-        )
-        show_table(("Workspace", "Memories", "To review", "Sources"), rows)
-    else:
-        say("It is empty. Start with `memvault import PATH`.")
-    if reply.jobs:
-        say()
-        show_table(
-            ("Jobs", "State", "Count", "Note"), ((j.kind, j.state, j.jobs, j.note) for j in reply.jobs)
-        )
 
 
 def show_checks(checks: Iterable[Check]) -> None:

@@ -10,14 +10,14 @@ class HealthMethods(WitnessMethods):
 
     def status(self) -> StatusReply:
         """What the vault holds, its waiting jobs, and what needs its owner."""
-        own, reply = self._history_warnings(), self.call(STATUS)
+        own, reply = self._watch.warnings(), self.call(STATUS)
         return reply.model_copy(update={"warnings": (*own, *reply.warnings)})
 
     def doctor(self) -> DoctorReply:
         """Check the vault and this machine's agents, and fetch the embedder if it is absent."""
         from memvault.client.setup.checks import client_checks, history_checks
 
-        self._has_warned = True  # One of the checks says it.
+        self._watch.has_warned = True  # One of the checks says it.
         home = self.settings.home
         try:
             checks = (

@@ -1,25 +1,20 @@
-import logging
-import time
-from contextlib import suppress
+"""The library's methods for checkpoints."""
+
+from functools import cached_property
 from typing import Any
 
-from memvault.client import contact
 from memvault.client.connection import Connection
+from memvault.client.contact import history_watch, servers
+from memvault.client.history import HistoryWatch
 from memvault.domain.operation import Operation, ReplyT, RequestT
-from memvault.errors import Damaged, InvalidInput, MemvaultError
+from memvault.errors import Damaged, InvalidInput
 from memvault.features.proofs.api import CHECKPOINT, Acceptance, Accepted, Checkpoint
-from memvault.hook.witness import CHECK_SECONDS, Witness, discrepancy, is_signed
+from memvault.hook.witness import Witness, discrepancy, is_signed
 from memvault.text.secrets.finding import mask_secrets
-
-logger = logging.getLogger(__name__)
 
 
 class WitnessMethods(Connection):
     """The part of `Vault` that holds a server to the history that this client has seen."""
-
-    _has_warned = False
-    _next_look = 0.0
-    """On the monotonic clock. Until then, an ordinary call costs nothing more."""
 
     def checkpoint(self, *, since: Checkpoint | None = None) -> Checkpoint:
         """A signed checkpoint. Raises `Damaged` unless the ledger has only grown `since` an earlier one.
@@ -37,36 +32,19 @@ class WitnessMethods(Connection):
     def accept_history(self) -> Acceptance:
         """Trust this server and the agents' as they are now, where they contradict what this client saw."""
         home, accepted = self.settings.home, []
-        for url, backend in contact.servers(home, self.backend):
-            contact.keep_up(home, backend)
+        for url, backend in servers(home, self.backend):
+            watch = history_watch(home, backend)
+            watch.keep_up()
             if alarm := Witness(str(home), url).seen().alarm:
-                resending = contact.accept(home, url, backend)
+                resending = watch.accept()
                 accepted.append(Accepted(server=mask_secrets(url), problem=alarm, events_to_resend=resending))
         return Acceptance(accepted=tuple(accepted))
 
     def call(self, operation: Operation[RequestT, ReplyT], **fields: Any) -> ReplyT:
         reply = super().call(operation, **fields)
-        if operation.outdates_clients:
-            self._keep_up()
-        if self.backend.url and time.monotonic() >= self._next_look:
-            self._next_look = time.monotonic() + CHECK_SECONDS
-            self._look(Witness(str(self.settings.home), self.backend.url))
+        self._watch.after_call(outdates_clients=operation.outdates_clients)
         return reply
 
-    def _look(self, witness: Witness) -> None:
-        if witness.is_due():
-            self._keep_up()
-        if not self._has_warned and (warning := witness.warning()):
-            self._has_warned = True
-            logger.warning("memvault: %s", warning)
-
-    def _keep_up(self) -> None:
-        with suppress(MemvaultError):  # The caller's own operation succeeded. `doctor` reports this.
-            contact.keep_up(self.settings.home, self.backend)
-
-    def _history_warnings(self) -> tuple[str, ...]:
-        """For a caller that shows them itself, so they are not logged too."""
-        self._has_warned = True
-        self._keep_up()
-        witnesses = contact.witnesses(self.settings.home, self.backend).values()
-        return tuple(dict.fromkeys(filter(None, (witness.warning() for witness in witnesses))))
+    @cached_property
+    def _watch(self) -> HistoryWatch:
+        return history_watch(self.settings.home, self.backend)
