@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from memvault import Query, Vault, check_proof
 from memvault.core.recall.cli import questions as querying
 from memvault.core.sources.client.plan import ImportPlan
+from memvault.core.sources.client.scan import MANIFEST
 from memvault.core.vault.settings import CONFIG_NAME, load_settings
 from memvault.errors import Damaged, InvalidInput, MemvaultError, NewerFormat
 from memvault.features.backups.folder import BackupDirectory
@@ -92,7 +93,7 @@ def test_a_changed_export_manifest_is_refused(pressure, filled, tmp_path):
         with suppress(Damaged, NewerFormat):
             assert layout.read_manifest(tmp_path / "out") == true
 
-    fuzz_file(pressure, tmp_path / "out" / layout.MANIFEST, spoilt_json(true.model_dump(mode="json")), check)
+    fuzz_file(pressure, tmp_path / "out" / MANIFEST, spoilt_json(true.model_dump(mode="json")), check)
 
 
 def test_a_changed_backup_manifest_is_refused(pressure, filled, tmp_path):

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from memvault.core.sources.client.scan import MANIFEST
 from memvault.errors import Damaged, Forbidden, NewerFormat
 from memvault.features.export.api import SIGN_EXPORT, SignRequest
 from memvault.features.export.client import folder as layout
@@ -33,7 +34,7 @@ def sign_again(vault, out):
     )
     (out / layout.CHECKSUMS).write_bytes(checksums)
     request = SignRequest(entries=manifest.entries, checksums_sha256=hashlib.sha256(checksums).hexdigest())
-    (out / layout.MANIFEST).write_text(vault.backend.call(SIGN_EXPORT, request).model_dump_json())
+    (out / MANIFEST).write_text(vault.backend.call(SIGN_EXPORT, request).model_dump_json())
 
 
 def test_any_file_that_is_changed_cut_or_missing_is_named(small, empty, out):

@@ -5,11 +5,13 @@ Hashing files, without reading again one that has plainly not been touched.
 What an import leaves alone: tools' own folders, and what ignore files name.
 """
 
+import json
 import os
 import re
 import stat
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path, PurePath
@@ -17,11 +19,36 @@ from pathlib import Path, PurePath
 from pathspec import GitIgnoreSpec
 
 from memvault.core.sources.client.plan import label_of, resolved
-from memvault.disk import file_sha256
+from memvault.disk import (
+    file_sha256,
+)
 from memvault.domain.reading import Format, ReadLimits, format_of
-from memvault.errors import InvalidInput, Unreadable
-from memvault.features.export.client.folder import is_export
+from memvault.errors import Damaged, InvalidInput, Unreadable
+from memvault.features.export.api import Manifest
 from memvault.text.decoding import decode
+
+MANIFEST = "manifest.json"
+UNFINISHED = "memvault-export.unfinished"
+_MANIFEST_BYTES_MAX = 65_536
+
+
+def is_export(folder: Path) -> bool:
+    with suppress(OSError, Damaged):
+        return (folder / UNFINISHED).exists() or manifest_document(folder) is not None
+    return False
+
+
+def manifest_document(folder: Path) -> dict[str, object] | None:
+    path = folder / MANIFEST
+    if not path.is_file() or path.stat().st_size > _MANIFEST_BYTES_MAX:
+        return None
+    try:
+        document = json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        raise Damaged(f"{path} is damaged: it is not JSON.") from None
+    is_ours = isinstance(document, dict) and document.get("format") == Manifest.model_fields["format"].default
+    return document if is_ours else None
+
 
 SETTLED_NANOSECONDS = 3 * 10**9
 """Some file systems keep times to two seconds, so a file that was just written proves nothing."""

@@ -14,7 +14,6 @@ on the machine that the file lay on, and that machine's id is a secret which no 
 import base64
 import codecs
 import hashlib
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -27,6 +26,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from pydantic import TypeAdapter, ValidationError
 
 from memvault.client.identity import machine_id
+from memvault.core.sources.client.scan import MANIFEST, UNFINISHED, is_export, manifest_document
 from memvault.disk import (
     DRAFT_PREFIX,
     draft_in,
@@ -43,11 +43,9 @@ from memvault.features.export.api import EXPORT_VERSION, Manifest, PlaceBar
 from memvault.store.keyring import is_signed_by
 from memvault.text.file_names import folded
 
-MANIFEST = "manifest.json"
 CHECKSUMS = "SHA256SUMS"
 STATE = "state.json"
 BARS = "bars.sealed"
-UNFINISHED = "memvault-export.unfinished"
 SUFFIX_BY_FORMAT = {
     Format.MARKDOWN: ".md",
     Format.TEXT: ".txt",
@@ -55,7 +53,6 @@ SUFFIX_BY_FORMAT = {
     Format.DOCX: ".docx",
     Format.CONVERSATION: ".jsonl",
 }
-_MANIFEST_BYTES_MAX = 65_536
 _CHECKSUM = re.compile(r"([0-9a-f]{64})  ([^./\\\0][^/\\\0]*(?:/[^./\\\0][^/\\\0]*)*)")
 
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
@@ -74,12 +71,6 @@ def snapshot_path(source: str, sha256: str, file_format: Format) -> str:
 
 def reading_path(source: str, sha256: str, reader: str) -> str:
     return f"snapshots/{source}/{sha256}.{reader.replace('/', '-')}.json"
-
-
-def is_export(folder: Path) -> bool:
-    with suppress(OSError, Damaged):
-        return (folder / UNFINISHED).exists() or manifest_document(folder) is not None
-    return False
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -143,18 +134,6 @@ def explained_file_errors() -> Iterator[None]:
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
         raise Unavailable(f"The export's folder cannot be used: {error.strerror}{place}.") from error
-
-
-def manifest_document(folder: Path) -> dict[str, object] | None:
-    path = folder / MANIFEST
-    if not path.is_file() or path.stat().st_size > _MANIFEST_BYTES_MAX:
-        return None
-    try:
-        document = json.loads(path.read_bytes())
-    except (ValueError, RecursionError):
-        raise Damaged(f"{path} is damaged: it is not JSON.") from None
-    is_ours = isinstance(document, dict) and document.get("format") == Manifest.model_fields["format"].default
-    return document if is_ours else None
 
 
 class ExportFolder:

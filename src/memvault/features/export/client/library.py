@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from memvault.client.backend import Backend
 from memvault.client.connection import Connection, PathLike
+from memvault.core.sources.client.scan import MANIFEST, UNFINISHED
 from memvault.domain.fields import describe_problems, local_path
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, NotFound
@@ -49,7 +50,7 @@ def load_export(backend: Backend, path: Path) -> LoadReport:
     if not path.is_dir():
         raise NotFound(f"{path} is not a folder. Name the one that `memvault export` wrote.")
     with layout.explained_file_errors(), locked(path):
-        if (path / layout.UNFINISHED).exists() and not (path / layout.MANIFEST).exists():
+        if (path / UNFINISHED).exists() and not (path / MANIFEST).exists():
             raise Damaged(f"The export in {path} was not finished. Run `memvault export` again.")
         manifest, upload = layout.read_manifest(path), secrets.token_hex(16)
         bars: tuple[PlaceBar, ...] | None = ()
