@@ -20,7 +20,7 @@ from memvault.models.extraction import (
 from memvault.models.providers.base import strict_schema
 from memvault.models.providers.opening import open_provider
 from memvault.models.providers.settings import ProviderSettings
-from memvault.text.prose import estimate_tokens
+from memvault.text.strings import estimate_tokens
 from tests.support.scripted_model import scripted_model
 
 CLAIM = {

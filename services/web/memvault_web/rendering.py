@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from starlette.responses import HTMLResponse
 
-from memvault.text.prose import counted
+from memvault.text.strings import counted
 
 
 def render(template: str, status: int = HTTPStatus.OK, /, **context: Any) -> HTMLResponse:

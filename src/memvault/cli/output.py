@@ -8,8 +8,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from memvault.errors import MemvaultError
-from memvault.text.prose import counted as counted
-from memvault.text.prose import when as when
+from memvault.text.strings import counted as counted
+from memvault.text.strings import when as when
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

@@ -21,8 +21,7 @@ from memvault.hook.payloads import (
 )
 from memvault.hook.project import Project, ensure_project, find_project
 from memvault.hook.spool import Spool
-from memvault.text.prose import estimate_tokens
-from memvault.text.strings import without_surrogates
+from memvault.text.strings import estimate_tokens, without_surrogates
 
 Reply = dict[str, Any]
 

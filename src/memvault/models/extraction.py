@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field
 
 from memvault.models.providers.base import Generated, Prompt, Provider, strict_schema
-from memvault.text.prose import estimate_tokens
+from memvault.text.strings import estimate_tokens
 
 PROMPT_VERSION = "extraction/2"
 

@@ -7,10 +7,8 @@ Counting model tokens without a model's tokenizer.
 Counts and instants, as every interface words them.
 """
 
-import math
 import re
 import unicodedata
-from datetime import datetime
 
 _ENGLISH = """
     a an the this that these those some any each every all both either neither such other another
@@ -70,8 +68,6 @@ _SENTENCE_END = re.compile(
     re.VERBOSE,
 )
 
-BYTES_PER_TOKEN = 3.5
-
 
 def asks_what_the_assistant_said(folded: str) -> bool:
     return _ASKS_THE_ASSISTANT.search(folded) is not None
@@ -100,16 +96,3 @@ def sentences(text: str) -> list[str]:
     ends = [end.end() for end in _SENTENCE_END.finditer(text)]
     pieces = (text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
     return [piece for piece in pieces if piece]
-
-
-def estimate_tokens(text: str) -> int:
-    """By UTF-8 bytes, so that scripts which cost more tokens count for more."""
-    return math.ceil(len(text.encode()) / BYTES_PER_TOKEN)
-
-
-def counted(count: int, singular: str, plural: str | None = None) -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
-
-
-def when(moment: datetime) -> str:
-    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")

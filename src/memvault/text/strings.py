@@ -1,6 +1,8 @@
 """Halves of characters, which JSON and file names let into a string."""
 
+import math
 import re
+from datetime import datetime
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -8,3 +10,19 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def without_surrogates(text: str) -> str:
     """Lone surrogates cannot be stored as UTF-8. Replacing them moves no offset."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+BYTES_PER_TOKEN = 3.5
+
+
+def estimate_tokens(text: str) -> int:
+    """By UTF-8 bytes, so that scripts which cost more tokens count for more."""
+    return math.ceil(len(text.encode()) / BYTES_PER_TOKEN)
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def when(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")

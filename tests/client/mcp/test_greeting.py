@@ -8,7 +8,7 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from memvault.client.mcp import catalogue, greeting
 from memvault.domain.contract import AGENT_CONTRACT
 from memvault.hook.connection import AgentsConnection, save_connection
-from memvault.text.prose import estimate_tokens
+from memvault.text.strings import estimate_tokens
 from tests.support.servers import free_port
 
 CLIENT = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": ""}}

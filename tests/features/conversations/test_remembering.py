@@ -6,7 +6,7 @@ import pytest
 
 from bench.small_talk import small_talk
 from memvault.errors import InvalidInput, NotFound, Unavailable
-from memvault.text.prose import estimate_tokens
+from memvault.text.strings import estimate_tokens
 from tests.support.folders import REPOSITORY, every_byte_under
 from tests.support.vaults import opened
 

@@ -7,7 +7,7 @@ import pytest
 from bench.stories import sessions_held_out, shares
 from memvault import Vault
 from memvault.domain.claim import Claim
-from memvault.text.prose import estimate_tokens
+from memvault.text.strings import estimate_tokens
 from tests.support.vaults import opened, texts
 
 CELERY = "Put the background jobs on Celery with Redis."

@@ -4,7 +4,7 @@ from memvault import Vault
 from memvault.domain.agents import CONTEXT_CLOSING, CONTEXT_OPENING
 from memvault.errors import Forbidden, InvalidInput, NotFound
 from memvault.features.sessions.api import OFFLOAD, OffloadRequest
-from memvault.text.prose import estimate_tokens
+from memvault.text.strings import estimate_tokens
 from tests.support.folders import EXAMPLES
 
 DECISION = "We decided to store prices in cents."

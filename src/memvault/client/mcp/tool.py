@@ -16,7 +16,7 @@ from memvault.domain.value import Value
 from memvault.errors import NotFound
 from memvault.features.access.api import CallerReply
 from memvault.features.sessions.api import EventView
-from memvault.text.prose import when
+from memvault.text.strings import when
 
 if TYPE_CHECKING:
     from memvault.client.library import Vault

@@ -9,7 +9,7 @@ from memvault.domain.agents import frame, quoted
 from memvault.domain.contract import Right
 from memvault.domain.names import Cardinality
 from memvault.domain.value import Value
-from memvault.text.prose import when
+from memvault.text.strings import when
 
 NAMES_SHOWN = 100
 

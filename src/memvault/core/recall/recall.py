@@ -61,7 +61,7 @@ from memvault.domain.query import (
     Step,
 )
 from memvault.errors import Damaged, InvalidInput
-from memvault.text.prose import estimate_tokens
+from memvault.text.strings import estimate_tokens
 
 _STATE_BY_STATUS = {
     Freshness.STALE: RecallState.STALE,

@@ -20,7 +20,7 @@ from memvault.features.conversations import api
 from memvault.features.conversations.chat import open_chat
 from memvault.features.conversations.reading import Memories
 from memvault.features.conversations.weights import Scored, Weight
-from memvault.text.prose import estimate_tokens
+from memvault.text.strings import estimate_tokens
 
 HEADING = "Memories of this conversation, the most relevant first."
 EARLIER = " (earlier: likely replaced since)"

@@ -11,7 +11,7 @@ from memvault.errors import Unavailable
 from memvault.features.hindsight.connection import Item, Refused, Tokens, Unanswered, api_of
 from memvault.features.hindsight.progress import Consolidation, note_progress, progress_of
 from memvault.models.providers.base import ProviderOutage, Usage
-from memvault.text.prose import estimate_tokens
+from memvault.text.strings import estimate_tokens
 
 PURPOSE = "hindsight"
 INSTRUCTION_TOKENS = 3_000

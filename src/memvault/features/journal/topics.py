@@ -17,8 +17,9 @@ from memvault.models.embedder import Embedder
 from memvault.models.providers.base import BadReply, Prompt, Provider
 from memvault.models.risks import risks_in
 from memvault.readers.passages import split_span
-from memvault.text.prose import estimate_tokens, sentences
+from memvault.text.prose import sentences
 from memvault.text.secrets.finding import mask_secrets
+from memvault.text.strings import estimate_tokens
 
 READER = "topics/1"
 

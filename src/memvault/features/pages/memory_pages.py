@@ -19,7 +19,7 @@ from memvault.features.pages.edits import VALUE_LABEL
 from memvault.features.pages.markup import block_id, escaped, inline, link, quoted, words
 from memvault.features.pages.sheet import ITEMS_A_PAGE, Paragraphs, Part, Sheet, bullets, dotted, in_parts
 from memvault.features.pages.sorting import Passage, Place, Shelf, Shelves
-from memvault.text.prose import counted
+from memvault.text.strings import counted
 
 _CORRECTED = "*Corrected by you.*"
 _EARLIER = "*Earlier: something said later replaces this, or a part of it.*"

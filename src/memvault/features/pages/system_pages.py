@@ -26,7 +26,7 @@ from memvault.features.pages.markup import (
 )
 from memvault.features.pages.sheet import Paragraphs, Sheet, bullets, dotted, written_sheet
 from memvault.features.pages.sorting import Shelves
-from memvault.text.prose import counted
+from memvault.text.strings import counted
 
 AUDIT_LINES_MAX = 1_000
 

@@ -22,7 +22,7 @@ from memvault.features.pages.markup import HOME, inline, link, words
 from memvault.features.pages.memory_pages import cited, note_sheets, source_sheets, subject_sheets
 from memvault.features.pages.sheet import Paragraphs, Sheet, bullets, dotted, in_parts, written_sheet
 from memvault.features.pages.sorting import Place, Shelf, Shelves
-from memvault.text.prose import counted
+from memvault.text.strings import counted
 
 LINES_MAX = {Span.DAY: 100, Span.WEEK: 40, Span.MONTH: 40}
 

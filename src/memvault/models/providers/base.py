@@ -12,7 +12,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from pydantic import BaseModel
 
 from memvault.errors import MemvaultError, Unavailable
-from memvault.text.prose import estimate_tokens
+from memvault.text.strings import estimate_tokens
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

@@ -22,8 +22,8 @@ from memvault.models.providers.base import (
     Usage,
     strict_schema,
 )
-from memvault.text.prose import estimate_tokens
 from memvault.text.secrets.finding import mask_secrets
+from memvault.text.strings import estimate_tokens
 
 RETRY_AFTER_MAX = timedelta(days=1)
 
