@@ -8,17 +8,12 @@ Pure: the caller says what is gone from the disk.
 import hashlib
 import os
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
-from urllib.parse import unquote
 
 from memvault.client.backend import Backend
 from memvault.core.sources.api import (
-    ALIASES_MAX,
     LIMITS,
     LIST_SOURCES,
     ListSourcesRequest,
@@ -28,7 +23,7 @@ from memvault.core.sources.api import (
 from memvault.core.sources.client.committing import stage_file
 from memvault.core.sources.client.comparing import (
     Intent,
-    Matching,
+    aliases_of,
     mass_disappearances,
     match_sources,
     plan_file,
@@ -57,9 +52,7 @@ from memvault.domain.operation import Request
 from memvault.domain.reading import ReadLimits
 from memvault.domain.source import SourceKind
 from memvault.errors import InvalidInput, NotFound
-from memvault.text.secrets.finding import mask_name, mask_secrets
-
-Parts = tuple[str, ...]
+from memvault.text.secrets.finding import mask_name
 
 _URI_SCHEME = re.compile(r"([a-z][a-z0-9+.-]+):\S", re.IGNORECASE)
 _LOGIN = re.compile(r"//[^/@]*@")
@@ -67,58 +60,6 @@ _KIND_BY_SCHEME = {
     **dict.fromkeys(("http", "https"), SourceKind.WEB_PAGE),
     **dict.fromkeys(("mailto", "mid", "message", "imap"), SourceKind.EMAIL),
 }
-
-
-def aliases_of(
-    found: Sequence[Found],
-    matching: Matching,
-    links: Iterable[tuple[str, str]],
-    is_gone: Callable[[str], bool],
-) -> dict[str, tuple[str, ...]]:
-    """By location. `links` are the locations of a link's target and of the link."""
-    names: defaultdict[Parts, set[Parts]] = defaultdict(set)
-    for target, link in links:
-        names[_parts(target)].add(_parts(link))
-    for location, name in _known_names(found, matching, is_gone):
-        folder, former = _where_they_differ(_parts(location), _parts(name))
-        if folder and former:
-            names[folder].add(former)
-    return {file.location: _aliases(_parts(file.location), names) for file in found} if names else {}
-
-
-def _known_names(
-    found: Sequence[Found], matching: Matching, is_gone: Callable[[str], bool]
-) -> Iterator[tuple[str, str]]:
-    """Where a known file is, and a name that it has had. One that moved by itself leaves its names behind."""
-    placed = [*matching.by_location.items(), *((each.location, each) for each in matching.unmatched)]
-
-    @cache
-    def is_renamed(old: str, new: str) -> bool:
-        is_left = is_gone(old) and not any(is_within(file.location, old) for file in found)
-        return is_left and not any(is_within(source.location, new) for _, source in placed)
-
-    for location, source in placed:
-        old, new = _where_they_differ(tuple(source.location.split("/")), tuple(location.split("/")))
-        is_folder = "/".join(new) != location
-        if location == source.location or (is_folder and is_renamed("/".join(old), "/".join(new))):
-            yield from ((location, name) for name in (source.location, source.label, *source.aliases))
-
-
-def _aliases(path: Parts, names: Mapping[Parts, set[Parts]]) -> tuple[str, ...]:
-    paths = {(*name, *path[end:]) for end in range(len(path) + 1) for name in names.get(path[:end], ())}
-    return tuple(mask_secrets("/".join(each)) for each in sorted(paths - {path})[:ALIASES_MAX])
-
-
-def _where_they_differ(one: Parts, other: Parts) -> tuple[Parts, Parts]:
-    """Both, without the end that they share."""
-    while one and other and one[-1] == other[-1]:
-        one, other = one[:-1], other[:-1]
-    return one, other
-
-
-def _parts(name: str) -> Parts:
-    path = unquote(name.removeprefix("file://")) if name.startswith("file://") else name
-    return tuple(unicodedata.normalize("NFC", path).split("/"))
 
 
 @dataclass(frozen=True)

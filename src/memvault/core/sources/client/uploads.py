@@ -24,9 +24,15 @@ from memvault.core.sources.api import (
     StagedFile,
 )
 from memvault.core.sources.client.committing import REFUSALS, Commit, previewed, unreadable
-from memvault.core.sources.client.comparing import Intent, mass_disappearances, match_sources, plan_files
+from memvault.core.sources.client.comparing import (
+    Intent,
+    aliases_of,
+    mass_disappearances,
+    match_sources,
+    plan_files,
+)
 from memvault.core.sources.client.plan import ImportPlan, PlannedFile, is_within, label_of
-from memvault.core.sources.client.planning import aliases_of, all_sources, described, guards_by_bytes
+from memvault.core.sources.client.planning import all_sources, described, guards_by_bytes
 from memvault.core.sources.client.preview import without_forgotten
 from memvault.core.sources.client.scan import IGNORE_FILES, Found, IgnoreRules, Obstacle
 from memvault.domain.entry import IdKind, new_id
