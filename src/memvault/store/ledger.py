@@ -7,16 +7,15 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from memvault.domain.clock import EPOCH, NEVER, Calendar, Clock, Redating, from_micros, to_micros
-from memvault.domain.damage import WAY_OUT, Findings
 from memvault.domain.entry import Entry, R, Record
 from memvault.domain.forgetting import Purge
+from memvault.domain.recovery import WAY_OUT, Findings
 from memvault.errors import Damaged
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, hashes_before, link, rows_between
-from memvault.store.chain_check import chain_faults
-from memvault.store.damage import DamageLog
+from memvault.store.damage import DamageLog, chain_faults
 from memvault.store.database import Database
 from memvault.store.keyring import Keyring
-from memvault.store.last_versions import LOST_VERSION, is_lost, keep_last_versions
+from memvault.store.losses import LOST_VERSION, is_lost, keep_last_versions
 from memvault.store.markers import READ_BODY, Markers
 from memvault.store.sealing import is_flip_of
 
@@ -133,6 +132,18 @@ class Ledger:
             WHERE subject = value AND kind = :kind AND position <= :position) FROM json_each(:subjects))"""
         entries = self._read([kind], where, subjects=json.dumps([*subjects]), position=position)
         return {each.subject: each for each in entries}
+
+    def latest_each(
+        self, kinds: Sequence[type[R]], subjects: Iterable[str], position: int = NEVER
+    ) -> Iterator[Entry[R]]:
+        """`latest` for many subjects in one statement, in the ledger's order."""
+        names = ", ".join(f"'{kind.entry_kind}'" for kind in kinds)
+        where = f"""subject IN (SELECT value FROM json_each(:subjects)) AND +kind IN ({names})
+            AND position <= :position AND {_IS_LATEST} ORDER BY +position"""
+        listed = list(subjects)
+        return (
+            self._read(kinds, where, subjects=json.dumps(listed), position=position) if listed else iter(())
+        )
 
     def has(self, kind: type[Record], subject: str) -> bool:
         """True even if its key is gone."""

@@ -1,25 +1,15 @@
-"""A memory as one caller is shown it: with its status, citations and rivals at one ledger position.
-
-Opening a view of one workspace for one caller.
-"""
+"""A memory as one caller is shown it: with its status, citations and rivals at one ledger position."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from memvault.core.memory.catalogue import vocabulary_of
+from memvault.core.memory.confidence import confidence, independent
 from memvault.core.search.gate import Gate
 from memvault.core.search.index import corpus_of
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.claim import (
-    MEMORY_KINDS,
-    Claim,
-    Dispute,
-    RestsOn,
-    cited_snapshot,
-    confidence,
-    independent,
-)
+from memvault.domain.claim import MEMORY_KINDS, Claim, Dispute, RestsOn, cited_snapshot
 from memvault.domain.contract import Contract
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Event, Freshness, after, shown
@@ -36,6 +26,8 @@ SUPPORTERS_CITED = 4
 
 @dataclass
 class Viewer:
+    """One caller's view of one workspace's memories, at one ledger position."""
+
     ledger: Ledger
     snapshots: Snapshots
     gate: Gate
@@ -75,6 +67,11 @@ class Viewer:
         """What the caller may not see looks like what does not exist."""
         entry = self.ledger.latest_any(MEMORY_KINDS, memory_id, self.position)
         return entry if entry and self.gate.permits(entry.position) else None
+
+    def find_each(self, memory_ids: Sequence[str]) -> list[Entry[Memory]]:
+        """Those that `find` would give, in the order asked."""
+        found = {e.subject: e for e in self.ledger.latest_each(MEMORY_KINDS, memory_ids, self.position)}
+        return [entry for entry in map(found.get, memory_ids) if entry and self.gate.permits(entry.position)]
 
     def view(self, entry: Entry[Memory]) -> MemoryView:
         memory = self._as_seen(entry)

@@ -1,30 +1,23 @@
-"""The brief: what a new session is told of its project, within a budget.
+"""The brief: what a new session is told of its project, within a budget."""
 
-The commands by which a project is built, tested and deployed: those that keep succeeding.
-"""
-
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from memvault.core.memory.takeaways import WorkspaceTakeaways, personal_parent, takeaways_in, unit_vectors
-from memvault.core.memory.views import open_viewer
 from memvault.core.recall.usefulness import promoted
-from memvault.core.vault.vault import OpenVault
-from memvault.core.vault.workspaces import shared_with
+from memvault.core.vault.workspaces import workspace_names
+from memvault.domain.agents import OUTSIDE_WORKSPACE, PROJECT_WORKSPACE_PREFIX, quoted
 from memvault.domain.claim import Claim
-from memvault.domain.contract import Contract
-from memvault.domain.entry import Entry, Workspace
-from memvault.domain.events import OUTSIDE_WORKSPACE, PROJECT_WORKSPACE_PREFIX
-from memvault.domain.exchange import Label, Turn
-from memvault.domain.framing import quoted
+from memvault.domain.entry import Entry
+from memvault.domain.exchange import Label, Takeaway, Turn
 from memvault.domain.freshness import Freshness
-from memvault.domain.risks import risks_in
-from memvault.domain.session import Session, SessionEvent, routine_of
-from memvault.domain.takeaway import Takeaway
-from memvault.features.sessions.lines import Matter, StandingTakeaways, handoff_lines
-from memvault.features.sessions.working import readable_sessions
-from memvault.text.prose import estimate_tokens
+from memvault.domain.session import SessionEvent
+from memvault.features.sessions.describing import routine_of
+from memvault.features.sessions.lines import Audience, Matter, StandingTakeaways, handoff_lines
+from memvault.models.risks import risks_in
+from memvault.text.strings import estimate_tokens
 
 TOKENS_MAX = 1_600
 LENGTH_POWER = 0.3
@@ -52,23 +45,18 @@ _HEADING_AND_WORTH = {
 
 
 class Brief(NamedTuple):
+    """The lines of a brief, and the ids of the memories in them."""
+
     lines: list[str]
     served: list[str]
 
 
-def brief(vault: OpenVault, contract: Contract, workspace_name: str, own_id: str) -> Brief:
-    workspace = vault.store.workspace_id(workspace_name)
-    sessions = [each for each in readable_sessions(vault, contract, workspace) if each.subject != own_id]
-    shared = [name for name in shared_with(vault, contract) if name != workspace_name]
-    helping = _promoted(vault, contract, (workspace_name, *shared))
-    closing = [
-        *_section("Commands that keep working:", _commands(vault, sessions)),
-        *handoff_lines(vault, contract, workspace_name, sessions),
-    ]
+def brief(audience: Audience) -> Brief:
+    helping = _promoted(audience)
+    closing = [*_section("Commands that keep working:", _commands(audience)), *handoff_lines(audience)]
     said = [
-        *_of_workspace(vault, contract, workspace_name, is_shared=False),
-        *(each for name in shared for each in _of_workspace(vault, contract, name, is_shared=True)),
-        *_of_other_projects(vault, contract, workspace),
+        *(each for name in audience.workspace_names for each in _of_workspace(audience, name)),
+        *_of_other_projects(audience),
     ]
     room = TOKENS_MAX - estimate_tokens("\n".join((*closing, *helping.values())))
     chosen = _fitted(_distinct(said), room)
@@ -92,8 +80,9 @@ def _worth(takeaway: Takeaway) -> float:
     return takeaway.weight * _HEADING_AND_WORTH[takeaway.label][1] * (AGENTS_WORTH if is_agents else 1)
 
 
-def _of_workspace(vault: OpenVault, contract: Contract, name: str, *, is_shared: bool) -> list[Matter]:
+def _of_workspace(audience: Audience, name: str) -> list[Matter]:
     """A shared workspace has much that is no project's business, so only its typed rulings count."""
+    vault, is_shared = audience.vault, name != audience.workspace_name
     known = takeaways_in(vault, vault.store.workspace_id(name))
     wanted = [
         entry for entry in _worth_telling(known) if not (is_shared and entry.record.label is Label.FACT)
@@ -102,7 +91,7 @@ def _of_workspace(vault: OpenVault, contract: Contract, name: str, *, is_shared:
         return []
     recency = {entry.subject: place / len(wanted) for place, entry in enumerate(wanted)}
     wanted.sort(key=lambda entry: _worth(entry.record) + 0.2 * recency[entry.subject], reverse=True)
-    standing = StandingTakeaways(open_viewer(vault, contract, name), known.by_id)
+    standing = StandingTakeaways(audience.viewer(name), known.by_id)
     said = standing.matters(entry.subject for entry in wanted[:CONSIDERED]).values()
     return [
         each
@@ -124,19 +113,22 @@ def _is_personal(takeaway: Takeaway) -> bool:
     return takeaway.label is Label.PERSONAL and takeaway.sureness >= EVERYWHERE_SURENESS_MIN
 
 
-def _of_other_projects(vault: OpenVault, contract: Contract, workspace: str) -> Iterator[Matter]:
+def _of_other_projects(audience: Audience) -> Iterator[Matter]:
     """Only the owner's own sentence on how to be worked with leaves a project."""
+    vault, habits = audience.vault, defaultdict[str, dict[str, Entry[Takeaway]]](dict)
     for entry in vault.ledger.children(Takeaway, personal_parent(vault)):
-        takeaway, home = entry.record, vault.ledger.latest(Workspace, entry.workspace or "")
-        if home is None or home.subject == workspace or not _is_personal(takeaway):
-            continue
-        name = home.record.name
+        is_owners = entry.record.turns[:1] == (Turn.PROMPT,)
+        if is_owners and entry.workspace != audience.workspace and _is_personal(entry.record):
+            habits[entry.workspace or ""][entry.subject] = entry
+    names = workspace_names(vault) if habits else {}
+    for workspace, by_id in habits.items():
+        name = names.get(workspace, "")
         is_project = name.startswith(PROJECT_WORKSPACE_PREFIX) or name == OUTSIDE_WORKSPACE
-        if is_project and contract.names(name) and takeaway.turns[:1] == (Turn.PROMPT,):
-            standing = StandingTakeaways(open_viewer(vault, contract, name), {entry.subject: entry})
-            for said in standing.matters([entry.subject]).values():
-                if standing.viewer.replacement_of(said.entry) is None:
-                    yield Matter(said.entry, takeaway.but(turns=(Turn.PROMPT,)))
+        if is_project and audience.contract.names(name):
+            viewer = audience.viewer(name)
+            for each in StandingTakeaways(viewer, by_id).matters(by_id).values():
+                if viewer.replacement_of(each.entry) is None:
+                    yield Matter(each.entry, each.takeaway.but(turns=(Turn.PROMPT,)))
 
 
 def _distinct(said: Sequence[Matter]) -> list[Matter]:
@@ -182,26 +174,26 @@ def _fitted(said: Sequence[Matter], room: int) -> list[tuple[Matter, str]]:
     return chosen
 
 
-def _commands(vault: OpenVault, sessions: Sequence[Entry[Session]]) -> list[str]:
+def _commands(audience: Audience) -> list[str]:
+    sessions = islice(audience.other_sessions(), SESSIONS_FOR_COMMANDS)
+    counts = {event: count for session in sessions for event, count in session.record.routines.items()}
+    events = {e.subject: e.record for e in audience.vault.ledger.latest_each([SessionEvent], counts)}
     successes: Counter[str] = Counter()
-    for session in sessions[:SESSIONS_FOR_COMMANDS]:
-        for event_id, count in session.record.routines.items():
-            event = vault.ledger.latest(SessionEvent, event_id)
-            if event is None or event.record.undone or event.record.revoked:
-                continue
-            if command := routine_of(event.record):
-                successes[command] += count
+    for event_id, count in counts.items():
+        event = events.get(event_id)
+        if event and not (event.undone or event.revoked) and (command := routine_of(event)):
+            successes[command] += count
     repeated = (command for command, count in successes.most_common() if count >= SUCCESSES_MIN)
     return [f"- {quoted(command)}" for command in repeated if not risks_in(command)][:COMMANDS_MAX]
 
 
-def _promoted(vault: OpenVault, contract: Contract, names: Sequence[str]) -> dict[str, str]:
+def _promoted(audience: Audience) -> dict[str, str]:
     """Lines by id. They are unasked for, so only what is fresh and looks harmless."""
     ids_by_text: dict[str, str] = {}
-    for name in names:
-        if ids := promoted(vault, vault.store.workspace_id(name)):
-            viewer = open_viewer(vault, contract, name)
-            for entry in filter(None, map(viewer.find, ids)):
+    for name in audience.workspace_names:
+        if ids := promoted(audience.vault, audience.vault.store.workspace_id(name)):
+            viewer = audience.viewer(name)
+            for entry in viewer.find_each(ids):
                 if viewer.status(entry) is Freshness.FRESH and not risks_in(entry.record.text):
                     ids_by_text.setdefault(entry.record.text, entry.subject)
     first = list(ids_by_text.items())[:PROMOTED_MAX]

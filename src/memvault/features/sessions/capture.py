@@ -17,7 +17,7 @@ from pathlib import PurePosixPath
 from pydantic import JsonValue
 
 from memvault.core.memory.dialogue.archive import READER, SPEAKERS, Archive, Delivery
-from memvault.core.memory.dialogue.sessions import expired_events, session_id, stored_id
+from memvault.core.memory.dialogue.sessions import expired_events, readable_session, session_id, stored_id
 from memvault.core.memory.dialogue.speech import remember_what_was_said
 from memvault.core.memory.notes import guards_of_memories, guards_of_reach
 from memvault.core.memory.passages import record_snapshot
@@ -29,25 +29,15 @@ from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import current_epoch
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace, shared_with
+from memvault.domain.agents import frame, quoted, without_frames
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind
 from memvault.domain.fields import checked_input
-from memvault.domain.framing import frame, quoted, without_frames
-from memvault.domain.ids import IdKind
 from memvault.domain.job import JobKind, Priority
 from memvault.domain.reading import Format
-from memvault.domain.restoration import Loaded
-from memvault.domain.session import (
-    CapturedEvent,
-    Channel,
-    EventKind,
-    EventName,
-    Session,
-    SessionEvent,
-    advanced,
-    described,
-)
+from memvault.domain.recovery import Loaded
+from memvault.domain.session import CapturedEvent, Channel, EventKind, EventName, Session, SessionEvent
 from memvault.domain.source import Snapshot, Source, SourceKind
 from memvault.errors import Damaged, Forbidden, InvalidInput
 from memvault.features.journal.summaries import schedule_summaries
@@ -65,12 +55,12 @@ from memvault.features.sessions.api import (
     OffloadReply,
     OffloadRequest,
 )
+from memvault.features.sessions.describing import advanced, described
 from memvault.features.sessions.undoing import follow_undoing
-from memvault.features.sessions.working import is_readable
 from memvault.store.ledger import Write
 from memvault.store.markers import covered_position
-from memvault.text.prose import estimate_tokens
 from memvault.text.secrets.finding import mask_secrets
+from memvault.text.strings import estimate_tokens
 
 _MEMORY_ID = re.compile(rf"\b{IdKind.MEMORY}_[0-9a-f]{{16}}\b")
 _OUR_COMMAND = re.compile(r"\bmemvault\s+(?:recall|query|ask|reflect|show|history)\b")
@@ -226,13 +216,7 @@ def _extend_session(
             )
         return
     first, delivery = events[0][1], Delivery(events)
-    session = (
-        known.record
-        if known
-        else Session(
-            agent=first.agent, agent_session=first.session, started_at=first.time, last_event_at=first.time
-        )
-    )
+    session = known.record if known else Session.begun(first.agent, first.session, first.time)
     _record_delivery(writer, caller, source_id, first, delivery)
     _guard_session(writer, caller, source_id, [event for _, event in events])
     is_worth_reading = False
@@ -325,7 +309,7 @@ def offload(vault: OpenVault, caller: Caller, request: OffloadRequest) -> Offloa
     session = vault.ledger.latest(Session, stored.parent or "") if stored else None
     if not stored or not session or Archive(vault, session.subject).text_of(stored.record) != event.text:
         raise Damaged("The output did not read back as it was sent.")
-    if not is_readable(vault, caller.contract, session):
+    if not readable_session(vault, caller.contract, session.workspace or "", session.subject):
         raise Forbidden("This token could not read the output back.")
     heading = (
         f"This output of about {stored.record.tokens:,} tokens is stored whole. "

@@ -1,25 +1,25 @@
-"""Takeaways as an agent is told them: one line for each matter, with the latest word first.
+"""The lines that a brief and pointers are made of: one for each matter, and the last session's handoff."""
 
-Where the last session left off, in the owner's and the agent's own words.
-"""
-
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 
 from memvault.core.memory.dialogue.archive import Dialogue, Messages, SessionMessage
+from memvault.core.memory.dialogue.sessions import readable_sessions
 from memvault.core.memory.views import Viewer, open_viewer
 from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.workspaces import shared_with
+from memvault.domain.agents import quoted
 from memvault.domain.claim import Claim
-from memvault.domain.contract import Contract
+from memvault.domain.contract import Caller, Contract
 from memvault.domain.entry import Entry
-from memvault.domain.exchange import Label, Turn, sentences_of
-from memvault.domain.framing import quoted
+from memvault.domain.exchange import Label, Takeaway, Turn, sentences_of
 from memvault.domain.freshness import Freshness
 from memvault.domain.memory import Memory
-from memvault.domain.risks import risks_in
 from memvault.domain.session import Session
-from memvault.domain.takeaway import Takeaway
 from memvault.features.sessions.working import open_errors
+from memvault.models.risks import risks_in
 
 EARLIER_SHOWN = 2
 
@@ -30,6 +30,37 @@ WORDS_CHARS_MAX = 320
 ERRORS_MAX = 2
 _SPEAKERS = {Turn.PROMPT: "owner", Turn.REPLY: "agent"}
 _NOT_THE_TASK = (Label.ONCE, Label.PASTED, Label.IDEA)
+
+
+@dataclass
+class Audience:
+    """The session that is to be told something, and what it may read. Each workspace is opened once."""
+
+    vault: OpenVault
+    caller: Caller
+    workspace_name: str
+    workspace: str
+    session_id: str
+    _viewers: dict[str, Viewer] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def contract(self) -> Contract:
+        return self.caller.contract.for_use(None)
+
+    @cached_property
+    def workspace_names(self) -> list[str]:
+        """Its own, and then the shared ones."""
+        return list(dict.fromkeys((self.workspace_name, *shared_with(self.vault, self.contract))))
+
+    def viewer(self, workspace_name: str) -> Viewer:
+        if workspace_name not in self._viewers:
+            self._viewers[workspace_name] = open_viewer(self.vault, self.contract, workspace_name)
+        return self._viewers[workspace_name]
+
+    def other_sessions(self) -> Iterator[Entry[Session]]:
+        """The most recently active first."""
+        sessions = readable_sessions(self.vault, self.contract, self.workspace)
+        return (each for each in sessions if each.subject != self.session_id)
 
 
 @dataclass
@@ -72,7 +103,7 @@ class StandingTakeaways:
     def matters(self, memory_ids: Iterable[str]) -> dict[str, Matter]:
         """The latest word on each matter, by the first id that led to it."""
         heads: dict[str, tuple[str, Matter]] = {}
-        for entry in filter(None, map(self.viewer.find, memory_ids)):
+        for entry in self.viewer.find_each(list(memory_ids)):
             chain = (entry, *self.viewer.later_words(entry))
             if said := list(filter(None, map(self._said, chain))):
                 _, head = heads.setdefault(said[-1].entry.subject, (entry.subject, said[-1]))
@@ -104,14 +135,14 @@ def _bare(text: str) -> str:
     return text.removeprefix("- ").removeprefix("* ")
 
 
-def handoff_lines(
-    vault: OpenVault, contract: Contract, workspace_name: str, sessions: Sequence[Entry[Session]]
-) -> list[str]:
-    """`sessions` are the others that the caller may read, the latest first."""
+def handoff_lines(audience: Audience) -> list[str]:
+    """Where the last session left off, in the owner's and the agent's own words."""
     fallback: list[str] = []
-    for session in [each for each in sessions if each.record.goal][:SESSIONS_LOOKED_AT]:
-        dialogue = Dialogue(vault, session.subject)
-        ending = _Ending(dialogue, open_viewer(vault, contract, workspace_name))
+    for session in islice(
+        (each for each in audience.other_sessions() if each.record.goal), SESSIONS_LOOKED_AT
+    ):
+        dialogue = Dialogue(audience.vault, session.subject)
+        ending = _Ending(dialogue, audience.viewer(audience.workspace_name))
         heading = f"Left off on {session.record.last_event_at:%Y-%m-%d} (working_set_id {session.subject}):"
         if lines := ending.open_work():
             return [heading, *lines, *ending.errors()]

@@ -7,26 +7,23 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from memvault.core.memory.takeaways import takeaways_in
-from memvault.core.memory.views import open_viewer
 from memvault.core.recall.api import QueryRequest, Result
 from memvault.core.recall.recall import query
 from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.vault import OpenVault
-from memvault.core.vault.workspaces import shared_with
-from memvault.domain.contract import Caller, Contract
-from memvault.domain.framing import quoted
+from memvault.domain.agents import quoted
+from memvault.domain.exchange import Takeaway
 from memvault.domain.freshness import Freshness
 from memvault.domain.journal import Heading
 from memvault.domain.query import Query
-from memvault.domain.risks import risks_in
 from memvault.domain.session import Session
 from memvault.domain.source import SourceKind
-from memvault.domain.takeaway import Takeaway
 from memvault.features.journal.activity import Activity
-from memvault.features.sessions.lines import StandingTakeaways, handoff_lines
-from memvault.features.sessions.working import readable_sessions
-from memvault.text.prose import estimate_tokens, sentences, stems
+from memvault.features.sessions.lines import Audience, StandingTakeaways, handoff_lines
+from memvault.models.risks import risks_in
+from memvault.text.prose import sentences, stems
 from memvault.text.relative_dates import past_time_in
+from memvault.text.strings import estimate_tokens
 
 if TYPE_CHECKING:
     from memvault.models.session_model import Need, SessionModel
@@ -48,37 +45,36 @@ PASSAGE_SCORE_EVEN = 0.46
 PASSAGE_SCORE_WEIGHT = 6
 """Recall's score as a logit: for a passage above the even score, against it below."""
 PASSAGE_CHARS_MAX = 480
-HAPPENINGS_MAX = 12
+JOURNAL_LINES_MAX = 12
 _WORK_DONE = (Heading.SESSIONS, Heading.COMMITS, Heading.DECISIONS)
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 class Pointer(NamedTuple):
+    """One line for a prompt, and the ids of the memories in it."""
+
     relevance: float
     line: str
     ids: list[str]
 
 
 @dataclass
-class Prompted:
+class Prompt:
     """One prompt of one session."""
 
-    vault: OpenVault
-    caller: Caller
-    workspace: str
-    own_id: str
+    audience: Audience
     session: Session | None
-    prompt: str
+    text: str
 
     @property
-    def contract(self) -> Contract:
-        return self.caller.contract.for_use(None)
+    def vault(self) -> OpenVault:
+        return self.audience.vault
 
     def pointers(self, model: "SessionModel") -> list[Pointer]:
-        need = model.need(self.prompt)
+        need = model.need(self.text)
         if need.resumes >= RESUMES_MIN:
-            return [Pointer(0, line, []) for line in self._work_done() or self._handoff()]
-        names = dict.fromkeys((self.workspace, *shared_with(self.vault, self.contract)))
+            return [Pointer(0, line, []) for line in self._work_done() or handoff_lines(self.audience)]
+        names = self.audience.workspace_names
         found = [pointer for name in names for pointer in self._takeaways(name, need)]
         found += self._passages(model, need) if any(map(self._has_documents, names)) else ()
         chosen, room = [], TOKENS_MAX
@@ -96,9 +92,8 @@ class Prompted:
         known = takeaways_in(self.vault, self.vault.store.workspace_id(name))
         if not known.by_id:
             return
-        handicap = max(0, math.log(len(known.by_id) / TRAINED_AMONG)) / 2 + SHARED_HANDICAP * (
-            name != self.workspace
-        )
+        is_shared = name != self.audience.workspace_name
+        handicap = max(0, math.log(len(known.by_id) / TRAINED_AMONG)) / 2 + SHARED_HANDICAP * is_shared
         logits = need.relevance(known.vectors) - handicap
         best = {
             known.entries[index].subject: relevance
@@ -107,7 +102,7 @@ class Prompted:
         }
         if not best:
             return
-        standing = StandingTakeaways(open_viewer(self.vault, self.contract, name), known.by_id)
+        standing = StandingTakeaways(self.audience.viewer(name), known.by_id)
         for memory_id, said in standing.matters(best).items():
             memory = said.entry.record
             if not self._is_in_context(memory.evidence[0].source, memory.valid_from):
@@ -121,13 +116,15 @@ class Prompted:
 
     def _passages(self, model: "SessionModel", need: "Need") -> Iterator[Pointer]:
         """Recall knows names and rare words, and the session model what a task needs. Both have a say."""
-        wanted = Query.select(self.prompt, limit=CONSIDERED)
-        request = QueryRequest(workspace=self.workspace, query=wanted, include_shared=True)
+        wanted = Query.select(self.text, limit=CONSIDERED)
+        request = QueryRequest(workspace=self.audience.workspace_name, query=wanted, include_shared=True)
         results = [
-            each for each in query(self.vault, self.caller, request).results if self._is_document(each)
+            each
+            for each in query(self.vault, self.audience.caller, request).results
+            if self._is_document(each)
         ]
         for result in results[:PASSAGES_READ]:
-            excerpt = _around_best_sentence(result.text, self.prompt)
+            excerpt = _around_best_sentence(result.text, self.text)
             vector = model.vector(" ".join((*result.context[-1:], excerpt)))
             match = PASSAGE_SCORE_WEIGHT * (result.score - PASSAGE_SCORE_EVEN)
             if (relevance := float(need.relevance(vector)) + match) >= RELEVANCE_MIN:
@@ -146,25 +143,24 @@ class Prompted:
 
     def _is_in_context(self, source_id: str, said_at: datetime) -> bool:
         """A session has its own words, until a compaction takes them."""
-        return source_id == self.own_id and said_at > ((self.session and self.session.compacted_at) or _NEVER)
-
-    def _handoff(self) -> list[str]:
-        contract, workspace = self.contract, self.vault.store.workspace_id(self.workspace)
-        others = [
-            each for each in readable_sessions(self.vault, contract, workspace) if each.subject != self.own_id
-        ]
-        return handoff_lines(self.vault, contract, self.workspace, others)
+        return source_id == self.audience.session_id and said_at > (
+            (self.session and self.session.compacted_at) or _NEVER
+        )
 
     def _work_done(self) -> list[str]:
         """From the journal, since the day or week that the prompt names."""
         now = self.vault.ledger.now()
-        if (start := past_time_in(self.prompt, now.astimezone())) is None:
+        if (start := past_time_in(self.text, now.astimezone())) is None:
             return []
-        activity = Activity(self.vault, self.contract, self.vault.store.workspace_id(self.workspace))
-        happenings = sorted(activity.between(start, now), key=lambda each: each.time)
-        first = {each.text: each for each in reversed(happenings) if each.heading in _WORK_DONE}
-        told = [e for e in reversed(first.values()) if self.own_id not in e.cites and not risks_in(e.text)]
-        return [f"- {e.time:%Y-%m-%d} {e.heading}: {quoted(e.text, 200)}" for e in told[:HAPPENINGS_MAX]]
+        activity = Activity(self.vault, self.audience.contract, self.audience.workspace)
+        done = sorted(activity.between(start, now), key=lambda each: each.time)
+        first = {each.text: each for each in reversed(done) if each.heading in _WORK_DONE}
+        told = [
+            e
+            for e in reversed(first.values())
+            if self.audience.session_id not in e.cites and not risks_in(e.text)
+        ]
+        return [f"- {e.time:%Y-%m-%d} {e.heading}: {quoted(e.text, 200)}" for e in told[:JOURNAL_LINES_MAX]]
 
 
 def _doubt(takeaway: Takeaway) -> float:

@@ -12,19 +12,17 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from memvault.core.memory.dialogue.archive import SPEAKERS, Archive, marked_sentences
+from memvault.core.memory.dialogue.sessions import readable_session, readable_sessions
 from memvault.core.memory.views import Viewer
 from memvault.core.recall.engines import asks_about_session, without_session_cues
-from memvault.core.search.gate import permits_source
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.contract import Caller, Contract
+from memvault.domain.agents import OFFLOAD_TOKENS_MIN, frame, quoted
+from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
-from memvault.domain.events import OFFLOAD_TOKENS_MIN
 from memvault.domain.exchange import LASTING, Label
-from memvault.domain.framing import frame, quoted
 from memvault.domain.memory import Memory
 from memvault.domain.session import EventKind, Salience, Session, SessionEvent
-from memvault.domain.source import Source
 from memvault.errors import NotFound
 from memvault.features.sessions.api import (
     SESSIONS,
@@ -43,7 +41,8 @@ from memvault.features.sessions.api import (
     WorkingSearchReply,
     WorkingSearchRequest,
 )
-from memvault.text.prose import estimate_tokens, stems
+from memvault.text.prose import stems
+from memvault.text.strings import estimate_tokens
 from memvault.text.terms import fold, query_terms
 
 WORKING_TOKENS_MAX = 100_000
@@ -223,26 +222,9 @@ def active_map(vault: OpenVault, session: Entry[Session]) -> str:
     )
 
 
-def readable_sessions(vault: OpenVault, contract: Contract, workspace: str) -> Iterator[Entry[Session]]:
-    """The most recently active first."""
-    sessions = sorted(
-        vault.ledger.current(Session, workspace), key=lambda entry: entry.record.last_event_at, reverse=True
-    )
-    return (entry for entry in sessions if is_readable(vault, contract, entry))
-
-
-def is_readable(vault: OpenVault, contract: Contract, session: Entry[Session]) -> bool:
-    source = vault.ledger.latest(Source, session.subject)
-    return source is not None and permits_source(contract, source.record)
-
-
 def _session(vault: OpenVault, caller: Caller, request: WorkingRequest) -> Entry[Session]:
-    entry = vault.ledger.latest(Session, request.working_set_id)
-    if (
-        entry
-        and entry.workspace == vault.store.workspace_id(request.workspace)
-        and is_readable(vault, caller.contract, entry)
-    ):
+    workspace = vault.store.workspace_id(request.workspace)
+    if entry := readable_session(vault, caller.contract, workspace, request.working_set_id):
         return entry
     raise NotFound("working_set_id: this project has no such working set.")
 
@@ -321,7 +303,11 @@ def propose(
     vault: OpenVault, viewer: Viewer, workspace_name: str, text: str, limit: int, working_set_id: str | None
 ) -> list[str]:
     """The turns that hold most of the question's words; for one with no topic, the latest turns."""
-    session = _session_asked_about(vault, viewer, vault.store.workspace_id(workspace_name), working_set_id)
+    contract, workspace = viewer.gate.contract, vault.store.workspace_id(workspace_name)
+    if working_set_id is None:
+        session = next(readable_sessions(vault, contract, workspace), None)
+    else:
+        session = readable_session(vault, contract, workspace, working_set_id)
     wanted = stems(without_session_cues(text)) - _ABOUT_TALK
     if session is None or not (wanted or asks_about_session(text)):
         return []
@@ -338,16 +324,6 @@ def propose(
     ]
     best = sorted(scored, reverse=True)[:limit]
     return [memory for shared, _, memory in best if shared > SHARED_WORDS_MIN * len(wanted) or not wanted]
-
-
-def _session_asked_about(
-    vault: OpenVault, viewer: Viewer, workspace: str, working_set_id: str | None
-) -> Entry[Session] | None:
-    contract = viewer.gate.contract
-    if working_set_id is None:
-        return next(readable_sessions(vault, contract, workspace), None)
-    entry = vault.ledger.latest(Session, working_set_id)
-    return entry if entry and entry.workspace == workspace and is_readable(vault, contract, entry) else None
 
 
 def _turns(events: Sequence[Entry[SessionEvent]]) -> Iterator[tuple[str, set[str]]]:

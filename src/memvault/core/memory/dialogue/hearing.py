@@ -5,16 +5,13 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from memvault.core.memory.dialogue.archive import Dialogue, Messages, SessionMessage
-from memvault.core.memory.dialogue.sessions import session_id
-from memvault.core.search.gate import permits_source
+from memvault.core.memory.dialogue.sessions import readable_session, session_id
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.case import Case
+from memvault.domain.case import Case, DialogueExcerpt, OwnerTurn, bearing_on, owner_turn, share_said
 from memvault.domain.contract import Contract
-from memvault.domain.dialogue_excerpt import DialogueExcerpt, OwnerTurn, bearing_on, owner_turn, share_said
 from memvault.domain.entry import Entry
 from memvault.domain.exchange import Turn
 from memvault.domain.session import Session
-from memvault.domain.source import Source
 
 RECENT = timedelta(hours=12)
 SESSIONS_READ = 4
@@ -56,14 +53,12 @@ def recent_sessions(
 ) -> list[Entry[Session]]:
     """The one that the agent names. Claude Code names none: then the most recently active, latest first."""
     if agent_session:
-        named = vault.ledger.latest(Session, session_id(vault, workspace, agent_session))
-        sessions = [named] if named else []
-    else:
-        since = vault.ledger.now() - RECENT
-        changed = vault.ledger.current(Session, workspace, after=vault.ledger.position_at(since))
-        sessions = [entry for entry in changed if entry.record.last_event_at >= since]
-    sources = ((entry, vault.ledger.latest(Source, entry.subject)) for entry in sessions)
-    readable = [entry for entry, source in sources if source and permits_source(contract, source.record)]
+        named = readable_session(vault, contract, workspace, session_id(vault, workspace, agent_session))
+        return [named] if named else []
+    since = vault.ledger.now() - RECENT
+    changed = vault.ledger.current(Session, workspace, after=vault.ledger.position_at(since))
+    active = (entry.subject for entry in changed if entry.record.last_event_at >= since)
+    readable = filter(None, (readable_session(vault, contract, workspace, each) for each in active))
     return sorted(readable, key=lambda entry: entry.record.last_event_at, reverse=True)[:SESSIONS_READ]
 
 

@@ -1,12 +1,62 @@
+"""Agents' sessions as the rest of the vault needs them: their ids, who may read them, what hangs on them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
 from memvault.core.memory.writer import MemoryWriter
+from memvault.core.search.gate import permits_source
+from memvault.core.vault.state import Changes, Follower
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import HeldPassage, RestsOn
-from memvault.domain.entry import Entry
+from memvault.domain.contract import Contract
+from memvault.domain.entry import Entry, IdKind
 from memvault.domain.forgetting import Purge
-from memvault.domain.ids import IdKind
 from memvault.domain.memory import Memory
-from memvault.domain.session import CapturedEvent, EventName, SessionEvent
-from memvault.domain.source import Snapshot, Source
+from memvault.domain.session import CapturedEvent, EventName, Session, SessionEvent
+from memvault.domain.source import Snapshot, Source, SourceKind
+
+
+@dataclass(frozen=True)
+class _WorkspaceSessions:
+    by_id: dict[str, Entry[Session]] = field(default_factory=dict)
+    sources: dict[str, Source] = field(default_factory=dict)
+
+    @cached_property
+    def latest_first(self) -> list[Entry[Session]]:
+        return sorted(self.by_id.values(), key=lambda e: (e.record.last_event_at, -e.position), reverse=True)
+
+
+def _advance(held: _WorkspaceSessions, changes: Changes) -> _WorkspaceSessions:
+    sessions = {entry.subject: entry for entry in changes.of(Session)}
+    # From the start, it must not unseal the source of every document too.
+    new = (
+        changes.of(Source)
+        if changes.after
+        else changes.store.ledger.latest_each([Source], sessions, changes.through)
+    )
+    sources = {entry.subject: entry.record for entry in new if entry.record.kind is SourceKind.SESSION}
+    return _WorkspaceSessions(held.by_id | sessions, held.sources | sources) if sessions or sources else held
+
+
+_sessions_in = Follower(_WorkspaceSessions(), _advance)
+
+
+def readable_sessions(vault: OpenVault, contract: Contract, workspace: str) -> Iterator[Entry[Session]]:
+    """The most recently active first."""
+    held = _sessions_in(vault, workspace)
+    for entry in held.latest_first:
+        if (source := held.sources.get(entry.subject)) and permits_source(contract, source):
+            yield entry
+
+
+def readable_session(
+    vault: OpenVault, contract: Contract, workspace: str, session_id: str
+) -> Entry[Session] | None:
+    """One of another workspace, or that the caller may not read, looks like one that does not exist."""
+    entry, source = vault.ledger.latest(Session, session_id), vault.ledger.latest(Source, session_id)
+    is_readable = source and source.workspace == workspace and permits_source(contract, source.record)
+    return entry if is_readable else None
 
 
 def session_id(vault: OpenVault, workspace: str, agent_session: str) -> str:
