@@ -23,7 +23,7 @@ from memvault.core.vault.settings import load_settings
 from memvault.models.catalogue import DEFAULT_EMBEDDER
 from memvault.models.embedder import Embedder
 from memvault.models.loader import ModelLoader
-from memvault.text.prose import FUNCTION_WORDS
+from memvault.text.lexicon import FUNCTION_WORDS
 
 VOCABULARY = 6_000
 COMMON_WORDS, TOPIC_WORDS, TOPIC_SIZE = 32, 8, 40

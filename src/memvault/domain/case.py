@@ -14,7 +14,8 @@ from itertools import accumulate, pairwise
 
 from memvault.domain.exchange import Exchange, Turn, pasted_mail, sentences_of
 from memvault.text import phrases as markers
-from memvault.text.prose import FUNCTION_WORDS, folded, sentences, stem, words
+from memvault.text.lexicon import FUNCTION_WORDS
+from memvault.text.prose import folded, sentences, stem, words
 from memvault.text.quantities import in_digits
 
 TURN_CHARS_MAX = 400

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from memvault.domain.admission import Mismatch
 from memvault.domain.case import Case
 from memvault.text import phrases as markers
-from memvault.text.prose import FUNCTION_WORDS, folded, sentences, stem, stems, words
+from memvault.text.lexicon import FUNCTION_WORDS
+from memvault.text.prose import folded, sentences, stem, stems, words
 from memvault.text.quantities import possible_quantities, stated_quantities
 
 ANSWER_WORDS = 3

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from memvault.text.prose import FUNCTION_WORDS, folded, sentences
+from memvault.text.lexicon import FUNCTION_WORDS
+from memvault.text.prose import folded, sentences
 from memvault.text.secrets.finding import MASK
 
 OPENING_WORDS = 3

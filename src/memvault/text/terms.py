@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from memvault.text.prose import BASE_FORMS, FUNCTION_WORDS
+from memvault.text.lexicon import BASE_FORMS, FUNCTION_WORDS
 from memvault.text.secrets.finding import MASK
 
 TERMS_VERSION = 2

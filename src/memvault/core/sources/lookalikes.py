@@ -24,7 +24,7 @@ from memvault.domain.memory import Memory
 from memvault.domain.reading import Reading
 from memvault.domain.source import SAID_KINDS, Snapshot, Source, SourceState
 from memvault.store.ledger import Ledger
-from memvault.text.prose import FUNCTION_WORDS
+from memvault.text.lexicon import FUNCTION_WORDS
 from memvault.text.secrets.finding import MASK
 
 PAIRS_BEYOND_CHANCE = 5

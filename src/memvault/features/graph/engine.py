@@ -17,7 +17,7 @@ from memvault.domain.names import Vocabulary
 from memvault.features.graph.upkeep import graphs_of
 from memvault.features.graph.view import open_walk
 from memvault.features.graph.walks import Walk, best_trails
-from memvault.text.prose import FUNCTION_WORDS
+from memvault.text.lexicon import FUNCTION_WORDS
 from memvault.text.terms import query_terms
 
 WORDS_READ_MAX = 80
