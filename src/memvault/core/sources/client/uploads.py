@@ -32,8 +32,7 @@ from memvault.core.sources.client.comparing import (
     plan_files,
 )
 from memvault.core.sources.client.plan import ImportPlan, PlannedFile, is_within, label_of
-from memvault.core.sources.client.planning import all_sources, described, guards_by_bytes
-from memvault.core.sources.client.preview import without_forgotten
+from memvault.core.sources.client.planning import all_sources, described, guards_by_bytes, without_forgotten
 from memvault.core.sources.client.scan import IGNORE_FILES, Found, IgnoreRules, Obstacle
 from memvault.domain.entry import IdKind, new_id
 from memvault.domain.fields import Line
