@@ -22,8 +22,7 @@ from memvault.core.forgetting.stand_ins import Rest, holders, rest_of_passage, r
 from memvault.core.memory.dialogue.sessions import notes_of
 from memvault.core.memory.revocations import hashed_words
 from memvault.core.sources.blanking import StandIn
-from memvault.core.sources.catalogue import sources_in
-from memvault.core.sources.sources import find_source
+from memvault.core.sources.catalogue import find_source, sources_in
 from memvault.core.sources.tombstones import tombstones_for
 from memvault.core.vault.purge_rules import Purged
 from memvault.core.vault.vault import OpenVault

@@ -9,7 +9,7 @@ from memvault.core.memory.dialogue.sessions import follow_revocation, notes_of
 from memvault.core.memory.revocations import record_earlier_revocations, record_words
 from memvault.core.memory.write_requests import require_unchanged_memory, require_unchanged_source
 from memvault.core.memory.writer import MemoryWriter, memory_writer
-from memvault.core.sources.sources import find_source
+from memvault.core.sources.catalogue import find_source
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.registry import after_withholding
 from memvault.core.vault.vault import OpenVault

@@ -16,8 +16,7 @@ from memvault.core.sources.api import (
     FindSourcesRequest,
     MemoryKind,
 )
-from memvault.core.sources.catalogue import sources_in
-from memvault.core.sources.sources import find_source, source_info
+from memvault.core.sources.catalogue import find_source, source_info, sources_in
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS

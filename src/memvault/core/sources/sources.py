@@ -3,7 +3,6 @@
 A snapshot as a person reads it: its text with quotes marked, a page's picture, and what changed.
 """
 
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -29,19 +28,18 @@ from memvault.core.sources.api import (
     PictureRequest,
     Piece,
     ReadSourceRequest,
-    SnapshotInfo,
-    SourceInfo,
     SourceReply,
     SourceRequest,
     SourceText,
 )
+from memvault.core.sources.catalogue import _snapshot_info, find_snapshot, find_source, source_info
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller, Right
 from memvault.domain.entry import Entry
 from memvault.domain.reading import Format, Locator, Reading
 from memvault.domain.source import Snapshot, Source
-from memvault.errors import InvalidInput, NotFound, TooLarge
+from memvault.errors import InvalidInput, TooLarge
 from memvault.store.database import explained_storage_errors
 
 Span = tuple[int, int]
@@ -80,63 +78,11 @@ def original(vault: OpenVault, caller: Caller, request: OriginalRequest) -> byte
         return vault.store.snapshots.original(source.subject, snapshot.sha256)
 
 
-def find_snapshot(vault: OpenVault, source: Entry[Source], sha256_start: str | None) -> SnapshotInfo:
-    """Without a SHA-256, the current one. For one that lost some words, what is left of it."""
-    wanted, label = (sha256_start or source.record.snapshot).lower(), source.record.label
-    if vault.store.snapshots.was_purged(source.subject, wanted):
-        purged = vault.store.snapshots.id_of(source.subject, wanted)
-        for entry in vault.ledger.children(Snapshot, source.subject):
-            if purged in entry.record.stands_for:
-                return _snapshot_info(vault, entry)
-        raise NotFound(f"These bytes of {label} have expired, or were purged with a memory that they held.")
-    exact = vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(source.subject, wanted))
-    known = [exact] if exact else vault.ledger.children(Snapshot, source.subject)
-    matches = [entry for entry in known if entry.record.sha256.startswith(wanted)]
-    if len(matches) != 1:
-        raise NotFound(f"{label} has {len(matches)} snapshots that start with {wanted!r}.")
-    return _snapshot_info(vault, matches[0])
-
-
-def find_source(vault: OpenVault, workspace_name: str, id_or_label: str) -> Entry[Source]:
-    workspace = vault.store.workspace_id(workspace_name)
-    entry = vault.ledger.latest(Source, id_or_label)
-    if entry and entry.workspace == workspace:
-        return entry
-    label = unicodedata.normalize("NFC", id_or_label)
-    matches = [
-        e for e in vault.ledger.current(Source, workspace) if label in (e.record.label, e.record.location)
-    ]
-    if not matches:
-        raise NotFound(
-            f"The workspace {workspace_name!r} has no source {label!r}. See `memvault source list`."
-        )
-    if len(matches) > 1:
-        ids = ", ".join(match.subject for match in matches)
-        raise InvalidInput(f"{len(matches)} sources are called {label!r}. Give one of their ids: {ids}.")
-    return matches[0]
-
-
 def _lineage(vault: OpenVault, source: Entry[Source]) -> list[Entry[Snapshot]]:
     """A file that was changed back appears twice, with one snapshot."""
     snapshots = vault.ledger.children(Snapshot, source.subject)
     versions = (version for entry in snapshots for version in vault.ledger.history(Snapshot, entry.subject))
     return sorted(versions, key=lambda entry: entry.position)
-
-
-def _snapshot_info(vault: OpenVault, entry: Entry[Snapshot]) -> SnapshotInfo:
-    previous = entry.record.previous
-    shown = previous and vault.store.snapshots.shown_sha256(entry.parent or "", previous)
-    return SnapshotInfo(**dict(entry.record.but(previous=shown)), recorded_at=entry.recorded_at)
-
-
-def source_info(vault: OpenVault, entry: Entry[Source]) -> SourceInfo:
-    shown = vault.store.snapshots.shown_sha256(entry.subject, entry.record.snapshot)
-    return SourceInfo(
-        **dict(entry.record.but(snapshot=shown)),
-        id=entry.subject,
-        version=entry.position,
-        recorded_at=entry.recorded_at,
-    )
 
 
 @handles(READ_SOURCE)

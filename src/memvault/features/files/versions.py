@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Self
 
-from memvault.core.sources.sources import find_snapshot
+from memvault.core.sources.catalogue import find_snapshot
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.entry import Entry
 from memvault.domain.files import PROFILE_MARK
