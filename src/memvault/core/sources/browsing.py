@@ -9,21 +9,17 @@ from memvault.core.memory.views import open_viewer
 from memvault.core.search.gate import newest_first
 from memvault.core.sources.api import (
     BROWSE,
-    FIND_SOURCES,
     BrowseReply,
     BrowseRequest,
-    FindSourcesReply,
-    FindSourcesRequest,
     MemoryKind,
 )
-from memvault.core.sources.catalogue import find_source, source_info, sources_in
+from memvault.core.sources.catalogue import find_source
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.contract import Caller
 from memvault.domain.entry import id_number
 from memvault.domain.names import plain_name
-from memvault.domain.source import Source
 
 
 @handles(BROWSE)
@@ -45,22 +41,3 @@ def browse(vault: OpenVault, caller: Caller, request: BrowseRequest) -> BrowseRe
     page = positions[request.offset : request.offset + request.limit]
     entries = (vault.ledger.at_any(MEMORY_KINDS, int(position)) for position in page)
     return BrowseReply(memories=tuple(viewer.view(entry) for entry in entries if entry), total=len(positions))
-
-
-@handles(FIND_SOURCES)
-def find_sources(vault: OpenVault, caller: Caller, request: FindSourcesRequest) -> FindSourcesReply:
-    known, part = (
-        sources_in(vault, vault.store.workspace_id(request.workspace)),
-        (request.label or "").casefold(),
-    )
-    matching = [
-        each.id
-        for each in known.in_order
-        if part in each.folded_label and (request.standing is None or request.standing in each.standings)
-    ]
-    page = (vault.ledger.latest(Source, each) for each in matching[request.offset :][: request.limit])
-    return FindSourcesReply(
-        sources=tuple(source_info(vault, entry) for entry in page if entry),
-        total=len(matching),
-        counts=known.counts,
-    )

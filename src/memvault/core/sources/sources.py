@@ -11,6 +11,7 @@ from itertools import accumulate, islice, pairwise
 from memvault.core.memory.passages import standing_passages
 from memvault.core.sources.api import (
     DIFF,
+    FIND_SOURCES,
     LIST_SOURCES,
     PICTURE,
     READ_SOURCE,
@@ -21,6 +22,8 @@ from memvault.core.sources.api import (
     DiffLine,
     DiffReply,
     DiffRequest,
+    FindSourcesReply,
+    FindSourcesRequest,
     ListSourcesReply,
     ListSourcesRequest,
     OriginalRequest,
@@ -32,7 +35,13 @@ from memvault.core.sources.api import (
     SourceRequest,
     SourceText,
 )
-from memvault.core.sources.catalogue import _snapshot_info, find_snapshot, find_source, source_info
+from memvault.core.sources.catalogue import (
+    _snapshot_info,
+    find_snapshot,
+    find_source,
+    source_info,
+    sources_in,
+)
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller, Right
@@ -176,3 +185,22 @@ def _differences(earlier: list[str], later: list[str]) -> Iterator[DiffLine]:
                 yield from (
                     DiffLine(change=Change.ADDED, later=i + 1, text=later[i]) for i in range(b, b_end)
                 )
+
+
+@handles(FIND_SOURCES)
+def find_sources(vault: OpenVault, caller: Caller, request: FindSourcesRequest) -> FindSourcesReply:
+    known, part = (
+        sources_in(vault, vault.store.workspace_id(request.workspace)),
+        (request.label or "").casefold(),
+    )
+    matching = [
+        each.id
+        for each in known.in_order
+        if part in each.folded_label and (request.standing is None or request.standing in each.standings)
+    ]
+    page = (vault.ledger.latest(Source, each) for each in matching[request.offset :][: request.limit])
+    return FindSourcesReply(
+        sources=tuple(source_info(vault, entry) for entry in page if entry),
+        total=len(matching),
+        counts=known.counts,
+    )
