@@ -86,6 +86,27 @@ def draft_in(folder: _Path, name: str = "") -> Iterator[BufferedWriter]:
             os.unlink(path)
 
 
+def read_if_present(path: _Path) -> bytes | None:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+
+
+def remove_if_present(path: _Path) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)
+
+
+def names_in(folder: _Path) -> list[str]:
+    """Sorted. A folder that does not exist has none."""
+    try:
+        return sorted(os.listdir(folder))
+    except FileNotFoundError:
+        return []
+
+
 def remove_drafts(folder: _Path) -> None:
     """Those that killed writers left. Format 1's hook ended their names in `.draft`."""
     with suppress(FileNotFoundError):

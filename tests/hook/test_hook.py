@@ -279,3 +279,12 @@ def test_the_hook_imports_only_the_standard_library_and_the_cipher():
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {name for name in loaded if name[0] != "_"} == {"memvault", "cryptography"}
+
+
+def test_a_hook_whose_cipher_cannot_be_loaded_says_so_later_and_exits_0(tmp_path):
+    script = "import sys; sys.modules['cryptography'] = None\nfrom memvault.hook.main import main; main()"
+    payload = json.dumps({"hook_event_name": "Stop", "session_id": "s", "cwd": str(tmp_path)}).encode()
+    command = [sys.executable, "-c", script, "codex", "--home", str(tmp_path)]
+    done = subprocess.run(command, input=payload, capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert "unexpected ModuleNotFoundError" in Spool(str(tmp_path)).status().last_failure

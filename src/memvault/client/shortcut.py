@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from memvault.client.history import HistoryWatch
-from memvault.disk import held_lock, private, replace_file
+from memvault.disk import held_lock, private, read_if_present, remove_if_present, replace_file
 from memvault.errors import Unavailable
-from memvault.hook import connection, files, server
+from memvault.hook import connection, server
 
 if TYPE_CHECKING:
     from memvault.core.vault.settings import Settings
@@ -85,7 +85,7 @@ def offer(home: Path, mark: str, address: str, token: str) -> Iterator[None]:
     with ExitStack() as stack:
         with suppress(OSError):
             stack.enter_context(held_lock(path, wait_seconds=0))
-            stack.callback(files.remove, str(path))
+            stack.callback(remove_if_present, str(path))
             with open(path, "w", encoding="utf-8", opener=private) as file:
                 json.dump({"settings": mark, "address": address, "token": token}, file)
         yield
@@ -94,7 +94,7 @@ def offer(home: Path, mark: str, address: str, token: str) -> Iterator[None]:
 def settings_mark(home: Path) -> str:
     """It changes with whatever the settings are made of. A token counts only by being there."""
     variables = {name: name == _TOKEN or value for name, value in _variables().items()}
-    written = [files.read(str(home / name)) for name in (_CONFIG_NAME, _SAVED_SERVER_NAME)]
+    written = [read_if_present(str(home / name)) for name in (_CONFIG_NAME, _SAVED_SERVER_NAME)]
     return sha256(ascii((sorted(variables.items()), written)).encode()).hexdigest()
 
 
@@ -120,7 +120,7 @@ def _named_server(home: Path) -> tuple[str, str] | None:
     variables = _variables()
     if _URL in variables:
         return variables[_URL], variables[_TOKEN]
-    if not (content := files.read(str(home / _SAVED_SERVER_NAME))):
+    if not (content := read_if_present(str(home / _SAVED_SERVER_NAME))):
         return None
     saved = json.loads(content)
     url = f"http://127.0.0.1:{saved['forwards']['api']['local']}"
@@ -132,7 +132,7 @@ def _is_checked(home: Path) -> bool:
     has_files = any((home / name).exists() for name in (_CONFIG_NAME, _SAVED_SERVER_NAME))
     if not has_files and _variables().keys() == {_URL, _TOKEN}:
         return True
-    return files.read(str(home / CHECKED_NAME)) == settings_mark(home).encode()
+    return read_if_present(str(home / CHECKED_NAME)) == settings_mark(home).encode()
 
 
 def _to_own_server(home: Path) -> Shortcut:

@@ -7,9 +7,8 @@ import os
 from contextlib import suppress
 from hashlib import sha256
 
-from memvault.disk import replace_file
+from memvault.disk import names_in, read_if_present, remove_if_present, replace_file
 from memvault.domain.statements import Epoch
-from memvault.hook import files
 from memvault.hook.files import Seal
 from memvault.text.secrets.finding import mask_secrets
 
@@ -18,7 +17,7 @@ def keep_brief(home: str, workspace: str, text: str, epoch: Epoch) -> None:
     """An empty one replaces the last too: what was forgotten must not linger here."""
     with suppress(OSError):
         for path in _paths(home, workspace):
-            files.remove(path)
+            remove_if_present(path)
         if text:
             path = os.path.join(home, "briefs", f"{_stem(workspace)}.{epoch.vault}.{epoch.forgetting}")
             replace_file(path, _seal(home, workspace).close(text.encode()))
@@ -26,7 +25,7 @@ def keep_brief(home: str, workspace: str, text: str, epoch: Epoch) -> None:
 
 def last_brief(home: str, workspace: str) -> str:
     with suppress(OSError):
-        for line in filter(None, map(files.read, _paths(home, workspace))):
+        for line in filter(None, map(read_if_present, _paths(home, workspace))):
             return mask_secrets(
                 (_seal(home, workspace).open(line) or b"").decode()
             )  # It may be an older hook's.
@@ -42,7 +41,7 @@ def destroy_briefs(home: str, vault: str, sparing: str | None = None) -> None:
     for path in _paths(home):
         marks = os.path.basename(path).split(".")[1:]
         if vault in marks and sparing not in marks:
-            files.remove(path)
+            remove_if_present(path)
 
 
 def _seal(home: str, workspace: str) -> Seal:
@@ -56,4 +55,4 @@ def _stem(workspace: str) -> str:
 def _paths(home: str, workspace: str | None = None) -> list[str]:
     """Drafts come last."""
     folder, stem = os.path.join(home, "briefs"), "" if workspace is None else _stem(workspace)
-    return [os.path.join(folder, name) for name in reversed(files.names(folder)) if stem in name]
+    return [os.path.join(folder, name) for name in reversed(names_in(folder)) if stem in name]

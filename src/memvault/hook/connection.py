@@ -4,8 +4,7 @@ import json
 import os
 from typing import Any, NamedTuple
 
-from memvault.disk import replace_file
-from memvault.hook import files
+from memvault.disk import read_if_present, replace_file
 
 SPOOL_BYTES_DEFAULT = 256 * 2**20
 
@@ -47,7 +46,7 @@ def _path(home: str) -> str:
 
 def _load(home: str) -> dict[str, Any]:
     try:
-        saved = json.loads(files.read(_path(home)) or b"{}")
+        saved = json.loads(read_if_present(_path(home)) or b"{}")
     except (OSError, ValueError, RecursionError):
         return {}
     return saved if isinstance(saved, dict) else {}

@@ -7,8 +7,7 @@ import os
 import time
 from contextlib import suppress
 
-from memvault.disk import make_private_directory, private
-from memvault.hook import files
+from memvault.disk import make_private_directory, private, read_if_present, remove_if_present
 
 CAPTURE, DELIVERY, FULL, SET_ASIDE, CONTACT = _TOPICS = (
     "capture",
@@ -28,7 +27,7 @@ class Failures:
     def note(self, topic: str, message: str) -> None:
         path = os.path.join(self._folder, topic)
         with suppress(OSError):
-            if topic == DELIVERY and files.read(path + _SHOWN) == message.encode():
+            if topic == DELIVERY and read_if_present(path + _SHOWN) == message.encode():
                 return  # Still the same outage.
             make_private_directory(self._folder)
             # Written in place: a full disk still takes an empty file, which then says as much.
@@ -37,8 +36,8 @@ class Failures:
 
     def resolve(self, topic: str) -> None:
         with suppress(OSError):
-            files.remove(os.path.join(self._folder, topic))
-            files.remove(os.path.join(self._folder, topic + _SHOWN))
+            remove_if_present(os.path.join(self._folder, topic))
+            remove_if_present(os.path.join(self._folder, topic + _SHOWN))
 
     def take_unseen(self) -> list[str]:
         messages = []
@@ -60,4 +59,4 @@ class Failures:
 
 
 def _message(path: str) -> str:
-    return (files.read(path) or b"").decode(errors="replace") or _UNWRITTEN
+    return (read_if_present(path) or b"").decode(errors="replace") or _UNWRITTEN

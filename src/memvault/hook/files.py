@@ -1,32 +1,10 @@
-"""Reading files that may be absent, and sealing the spool and the cached briefs under this client's key."""
+"""AES-GCM under this client's own key, for its spools and its cached briefs."""
 
 import os
 from binascii import a2b_base64, b2a_base64
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from memvault.disk import create_file_once
-
-
-def read(path: str) -> bytes | None:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except FileNotFoundError:
-        return None
-
-
-def names(folder: str) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except FileNotFoundError:
-        return []
-
-
-def remove(path: str) -> None:
-    with suppress(FileNotFoundError):
-        os.unlink(path)
-
+from memvault.disk import create_file_once, read_if_present
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -42,11 +20,13 @@ _KEY_BYTES, _NONCE_BYTES = 32, 12
 
 
 class Seal:
+    """This client's key, bound to one purpose. The key is made at its first use."""
+
     def __init__(self, home: str, purpose: str) -> None:
         path = os.path.join(home, "agents.key")
         if not os.path.exists(path):
             create_file_once(path, os.urandom(_KEY_BYTES))
-        key = read(path) or b""
+        key = read_if_present(path) or b""
         if len(key) != _KEY_BYTES:
             raise OSError(0, "agents.key is damaged; restore it, or delete it to start with a new one")
         self._cipher = AESGCM(key)

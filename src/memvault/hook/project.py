@@ -7,9 +7,8 @@ import json
 import os
 from typing import NamedTuple
 
-from memvault.disk import create_file_once, replace_file
+from memvault.disk import create_file_once, read_if_present, replace_file
 from memvault.domain.agents import OUTSIDE_WORKSPACE, PROJECT_WORKSPACE_PREFIX
-from memvault.hook import files
 
 MARKER = "memvault.json"
 _IDS = ("project_id", "workspace", "checkout_id")
@@ -106,7 +105,7 @@ def _first_line(path: str) -> str:
 def _read_marker(checkout: _Checkout) -> Project | None:
     damaged = Project("", "", "", checkout.name, checkout.root, excluded=True)
     try:
-        content = files.read(checkout.marker)
+        content = read_if_present(checkout.marker)
         if content is None:  # A worktree whose main checkout has moved cannot see its marker.
             return None if os.path.isdir(checkout.common) else damaged
         saved = json.loads(content)

@@ -17,15 +17,17 @@ from typing import Any, NamedTuple
 from memvault.disk import (
     append_lines,
     held_lock,
+    names_in,
     padded,
     private,
     read_appended,
     remove_drafts,
+    remove_if_present,
     replace_file,
     sync_directory,
 )
 from memvault.domain.statements import Epoch
-from memvault.hook import failures, files
+from memvault.hook import failures
 from memvault.hook.cleaning import Event, gap, without_tool_output
 from memvault.hook.connection import spool_bytes_max
 from memvault.hook.files import Seal
@@ -54,7 +56,7 @@ class Segments:
         return held_lock(self._path(f"{purpose}.lock"), wait_seconds=seconds)
 
     def names(self, *states: str) -> list[str]:
-        return [name for name in files.names(self._folder) if name.endswith(states)]
+        return [name for name in names_in(self._folder) if name.endswith(states)]
 
     def size_bytes(self) -> int:
         total = 0
@@ -91,20 +93,20 @@ class Segments:
         self.remove(name)
 
     def remove(self, name: str) -> None:
-        files.remove(self._path(name))
+        remove_if_present(self._path(name))
 
     def rewrite(self, name: str, lines: Sequence[bytes]) -> None:
         if lines:
             replace_file(self._path(name), padded(self._folder, b"\n".join(lines) + b"\n"))
         else:
-            files.remove(self._path(name))
+            remove_if_present(self._path(name))
 
     def move(self, name: str, state: str) -> None:
         """It keeps its place in the order."""
         target = _in_state(name, state)
         if os.path.exists(self._path(target)):
             self.rewrite(target, self.read(name) + self.read(target))
-            files.remove(self._path(name))
+            remove_if_present(self._path(name))
         else:
             os.replace(self._path(name), self._path(target))
 

@@ -10,10 +10,9 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from memvault.disk import replace_file
+from memvault.disk import read_if_present, replace_file
 from memvault.domain import statements as merkle
 from memvault.domain.statements import checkpoint_statement, restoration_statement
-from memvault.hook import files
 
 Document = dict[str, Any]
 """As in `protocol.checkpoints`, which the hook cannot afford to import."""
@@ -86,7 +85,7 @@ class Witness:
 
     def seen(self) -> Seen:
         try:
-            saved = files.read(self._path)
+            saved = read_if_present(self._path)
         except OSError:
             return Seen(alarm=_UNREADABLE)
         if saved is None:

@@ -4,8 +4,7 @@ import os
 from hashlib import sha256
 from pathlib import Path
 
-from memvault.disk import replace_file
-from memvault.hook import files
+from memvault.disk import read_if_present, replace_file
 from memvault.hook.project import Project
 
 _INCLUDED = b"included "
@@ -29,7 +28,7 @@ class Exclusions:
     def may_cover(self, directory: str) -> bool:
         """For a folder that is gone. It may have been a worktree, or a former place, of any project."""
         folders = (Path(directory), *Path(directory).parents)
-        known = (files.read(str(self._record(str(folder)))) for folder in folders)
+        known = (read_if_present(str(self._record(str(folder)))) for folder in folders)
         if any(each and each.startswith(_INCLUDED) for each in known):
             return False
         return any(not record.read_bytes().startswith(_INCLUDED) for record in self._folder.glob("*"))
@@ -38,7 +37,7 @@ class Exclusions:
         """The record of an excluded checkout that was there, and whose marker is not."""
         for folder in (Path(directory), *Path(directory).parents):
             record = self._record(str(folder))
-            if (checkout := files.read(str(record))) is not None:
+            if (checkout := read_if_present(str(record))) is not None:
                 is_marked = project is not None and project.checkout_id.encode() == checkout
                 return None if is_marked or checkout.startswith(_INCLUDED) else record
             if project and record == self._record(project.root):
