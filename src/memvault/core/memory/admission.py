@@ -1,6 +1,6 @@
-"""From a proposal to a claim: it waits as a candidate, a verifier scores it, and the policy decides.
+"""From a proposal to a memory: it waits as a candidate, a verifier scores it, and the policy decides.
 
-Signing each decision about a claim.
+Each decision, the policy's or the owner's, is signed as an attestation.
 """
 
 from collections.abc import Sequence
@@ -30,63 +30,30 @@ from memvault.domain.claim import (
     evidence_digest,
 )
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry
-from memvault.domain.ids import IdKind, new_id
+from memvault.domain.entry import Entry, IdKind, new_id
 from memvault.domain.job import Job, JobKind
 from memvault.domain.memory import Memory
 from memvault.domain.names import TypeStage, plain_value
-from memvault.domain.risks import risks_in
 from memvault.domain.session import EventKind, Session
+from memvault.models.risks import risks_in
 from memvault.models.verifier import RULES_VERSION
 from memvault.store.ledger import Write
 
 POLICY = "policy"
 
 
-def attest_policy(
-    writer: MemoryWriter, claim_id: str, claim: Memory, signals: Signals, decision: Decision, *models: str
-) -> None:
-    _sign(
-        writer,
-        _unsigned(writer, claim_id, claim, decision.outcome, POLICY).but(
-            signals=signals,
-            policy=POLICY_VERSION,
-            models=(*models, signals.verification.verifier),
-            reasons=decision.reasons,
-        ),
-    )
+def submit(writer: MemoryWriter, caller: Caller, candidate: Candidate) -> str:
+    """The owner's claim is admitted at once, and anyone else's is proposed."""
+    if caller.contract.is_owner:
+        return admit_owners_word(writer, caller, candidate.claim)
+    return propose(writer, [candidate])[0]
 
 
-def attest_owner(
-    writer: MemoryWriter, claim_id: str, claim: Memory, owner: str, outcome: Outcome = Outcome.AUTO_ACTIVATE
-) -> None:
-    _sign(writer, _unsigned(writer, claim_id, claim, outcome, owner))
-
-
-def attest_again(writer: MemoryWriter, memory_id: str, before: Memory, redated: Memory) -> None:
-    """The last decision about `before` holds for the same memory under its true date."""
-    old, new = claim_digest(before), claim_digest(redated)
-    decisions = [e.record for e in writer.vault.ledger.history(Attestation, memory_id)]
-    if new != old and (covering := [each for each in decisions if each.claim_sha256 == old]):
-        _sign(writer, covering[-1].but(claim_sha256=new, decided_at=writer.write.now))
-
-
-def _unsigned(
-    writer: MemoryWriter, claim_id: str, claim: Memory, outcome: Outcome, decided_by: str
-) -> Attestation:
-    return Attestation(
-        memory=claim_id,
-        claim_sha256=claim_digest(claim),
-        evidence_sha256=evidence_digest(claim),
-        outcome=outcome,
-        decided_by=decided_by,
-        decided_at=writer.write.now,
-    )
-
-
-def _sign(writer: MemoryWriter, attestation: Attestation) -> None:
-    signature = writer.vault.store.signer.sign(attestation.signed_bytes())
-    writer.write.append(attestation.memory, attestation.but(signature=signature), workspace=writer.workspace)
+def admit_owners_word(writer: MemoryWriter, owner: Caller, claim: Claim) -> str:
+    claim_id = new_id(IdKind.MEMORY)
+    writer.put(claim_id, claim.but(by_owner=True))
+    attest_owner(writer, claim_id, claim, owner.name)
+    return claim_id
 
 
 def propose(writer: MemoryWriter, candidates: Sequence[Candidate]) -> list[str]:
@@ -148,7 +115,40 @@ def verbatim_signals(writer: MemoryWriter, memory: Memory) -> Signals:
     )
 
 
+def _enter(writer: MemoryWriter, candidate: Candidate) -> Entry[Candidate] | str:
+    slot = writer.slot_of("", candidate.claim)
+    if repeated := _repeated(writer, slot, candidate):
+        return repeated
+    entry = writer.write.append(new_id(IdKind.MEMORY), candidate, workspace=writer.workspace, parent=slot)
+    writer.link(entry.subject, candidate.claim)
+    return entry
+
+
+def _repeated(writer: MemoryWriter, slot: str, candidate: Candidate) -> str | None:
+    """Words that survive an edit around them are not said again, whatever has become of their claim since."""
+    claim, earlier = candidate.claim, list(writer.vault.ledger.children(Candidate, slot))
+    if claim.evidence[0].passage is None:  # Matching anyone else's claim here would confirm a guess at it.
+        own = (e for e in earlier if e.record.is_open and e.record.proposer == candidate.proposer)
+        same = (e for e in own if (e.record.claim.text, e.record.claim.value) == (claim.text, claim.value))
+        return next((entry.subject for entry in same), None)
+    decided = {
+        e.subject: e.record.claim
+        for e in earlier
+        if e.record.is_open or e.record.state is CandidateState.REJECTED
+    }
+    for known_id, known in (decided | writer.in_slot(slot)).items():
+        if _grounds(known) == _grounds(claim) and known.evidence_ended_at is None:
+            return known_id
+    return None
+
+
+def _grounds(claim: Claim) -> tuple[str | None, ...]:
+    evidence = claim.evidence[0]
+    return plain_value(claim.value), evidence.source, evidence.locator.message, evidence.excerpt
+
+
 def verify(vault: OpenVault, job: Job) -> Work[Verified] | Commit:
+    """The verify job."""
     waiting = [entry for position in job.positions if (entry := _still_pending(vault, position))]
     if not waiting:
         return nothing
@@ -162,20 +162,20 @@ def verify(vault: OpenVault, job: Job) -> Work[Verified] | Commit:
     return Work(VerifyTask(questions=tuple(_question(vault, each.record) for each in waiting)), commit)
 
 
-def admit(writer: MemoryWriter, entry: Entry[Candidate], claim: Claim) -> Claim:
-    writer.write.revise(entry, entry.record.but(state=CandidateState.ADMITTED))
-    if (
-        writer.vocabulary.stage_of(claim.type) is TypeStage.CANDIDATE
-    ):  # Only the owner's approval gets this far.
-        record_type(writer.vault, writer.write, writer.workspace, claim.type, TypeStage.EXPERIMENTAL)
-    if entry.record.temporary and claim.stated_end is None:
-        claim = claim.but(expires_at=writer.write.now + writer.vault.settings.temporary_for)
-    writer.put(entry.subject, claim.but(learned_at=writer.write.now))
-    if claim.expires_at:
-        writer.vault.store.jobs.schedule(
-            JobKind.REVALIDATE, writer.workspace, [entry.position], writer.priority, claim.expires_at
-        )
-    return claim
+def _still_pending(vault: OpenVault, position: int) -> Entry[Candidate] | None:
+    proposed = vault.ledger.at(Candidate, position)
+    entry = proposed and vault.ledger.latest(Candidate, proposed.subject)
+    return entry if entry and entry.record.state is CandidateState.PENDING_VERIFICATION else None
+
+
+def _question(vault: OpenVault, candidate: Candidate) -> Question:
+    claim = candidate.claim
+    session = vault.ledger.latest(Session, claim.evidence[0].source) if candidate.from_dialogue else None
+    heard = heard_in(vault, session, claim.text, claim.learned_at) if session else None
+    case = heard.case(claim.text, claim.subject, claim.key, claim.value) if heard else case_of(vault, claim)
+    if candidate.self_attested:  # The owner judges it, and its subject need not be in its words.
+        case = replace(case, context=(claim.subject,))
+    return question_about(vault, claim, case)
 
 
 def case_of(vault: OpenVault, claim: Claim) -> Case:
@@ -199,25 +199,6 @@ def case_of(vault: OpenVault, claim: Claim) -> Case:
         (project,) if project else passage.record.context if passage else (),
         claim.speaker,
     )
-
-
-def _question(vault: OpenVault, candidate: Candidate) -> Question:
-    claim = candidate.claim
-    session = vault.ledger.latest(Session, claim.evidence[0].source) if candidate.from_dialogue else None
-    heard = heard_in(vault, session, claim.text, claim.learned_at) if session else None
-    case = heard.case(claim.text, claim.subject, claim.key, claim.value) if heard else case_of(vault, claim)
-    if candidate.self_attested:  # The owner judges it, and its subject need not be in its words.
-        case = replace(case, context=(claim.subject,))
-    return question_about(vault, claim, case)
-
-
-def _enter(writer: MemoryWriter, candidate: Candidate) -> Entry[Candidate] | str:
-    slot = writer.slot_of("", candidate.claim)
-    if repeated := _repeated(writer, slot, candidate):
-        return repeated
-    entry = writer.write.append(new_id(IdKind.MEMORY), candidate, workspace=writer.workspace, parent=slot)
-    writer.link(entry.subject, candidate.claim)
-    return entry
 
 
 def _judge(writer: MemoryWriter, entry: Entry[Candidate], verification: Verification) -> None:
@@ -245,45 +226,61 @@ def _judge(writer: MemoryWriter, entry: Entry[Candidate], verification: Verifica
         admit(writer, entry.holding(judged), claim)
 
 
-def _still_pending(vault: OpenVault, position: int) -> Entry[Candidate] | None:
-    proposed = vault.ledger.at(Candidate, position)
-    entry = proposed and vault.ledger.latest(Candidate, proposed.subject)
-    return entry if entry and entry.record.state is CandidateState.PENDING_VERIFICATION else None
-
-
-def _repeated(writer: MemoryWriter, slot: str, candidate: Candidate) -> str | None:
-    """Words that survive an edit around them are not said again, whatever has become of their claim since."""
-    claim, earlier = candidate.claim, list(writer.vault.ledger.children(Candidate, slot))
-    if claim.evidence[0].passage is None:  # Matching anyone else's claim here would confirm a guess at it.
-        own = (e for e in earlier if e.record.is_open and e.record.proposer == candidate.proposer)
-        return next(
-            (
-                e.subject
-                for e in own
-                if (e.record.claim.text, e.record.claim.value) == (claim.text, claim.value)
-            ),
-            None,
+def admit(writer: MemoryWriter, entry: Entry[Candidate], claim: Claim) -> Claim:
+    writer.write.revise(entry, entry.record.but(state=CandidateState.ADMITTED))
+    if writer.vocabulary.stage_of(claim.type) is TypeStage.CANDIDATE:  # So the owner has approved it.
+        record_type(writer.vault, writer.write, writer.workspace, claim.type, TypeStage.EXPERIMENTAL)
+    if entry.record.temporary and claim.stated_end is None:
+        claim = claim.but(expires_at=writer.write.now + writer.vault.settings.temporary_for)
+    writer.put(entry.subject, claim.but(learned_at=writer.write.now))
+    if claim.expires_at:
+        writer.vault.store.jobs.schedule(
+            JobKind.REVALIDATE, writer.workspace, [entry.position], writer.priority, claim.expires_at
         )
-    decided = {
-        e.subject: e.record.claim
-        for e in earlier
-        if e.record.is_open or e.record.state is CandidateState.REJECTED
-    }
-    for known_id, known in (decided | writer.in_slot(slot)).items():
-        if _grounds(known) == _grounds(claim) and known.evidence_ended_at is None:
-            return known_id
-    return None
+    return claim
 
 
-def _grounds(claim: Claim) -> tuple[str | None, ...]:
-    evidence = claim.evidence[0]
-    return plain_value(claim.value), evidence.source, evidence.locator.message, evidence.excerpt
+def attest_policy(
+    writer: MemoryWriter, claim_id: str, claim: Memory, signals: Signals, decision: Decision, *models: str
+) -> None:
+    _sign(
+        writer,
+        _unsigned(writer, claim_id, claim, decision.outcome, POLICY).but(
+            signals=signals,
+            policy=POLICY_VERSION,
+            models=(*models, signals.verification.verifier),
+            reasons=decision.reasons,
+        ),
+    )
 
 
-def submit(writer: MemoryWriter, caller: Caller, candidate: Candidate) -> str:
-    if not caller.contract.is_owner:
-        return propose(writer, [candidate])[0]
-    claim_id = new_id(IdKind.MEMORY)
-    writer.put(claim_id, candidate.claim.but(by_owner=True))
-    attest_owner(writer, claim_id, candidate.claim, caller.name)
-    return claim_id
+def attest_owner(
+    writer: MemoryWriter, claim_id: str, claim: Memory, owner: str, outcome: Outcome = Outcome.AUTO_ACTIVATE
+) -> None:
+    _sign(writer, _unsigned(writer, claim_id, claim, outcome, owner))
+
+
+def attest_again(writer: MemoryWriter, memory_id: str, before: Memory, redated: Memory) -> None:
+    """The last decision about `before` holds for the same memory under its true date."""
+    old, new = claim_digest(before), claim_digest(redated)
+    decisions = [e.record for e in writer.vault.ledger.history(Attestation, memory_id)]
+    if new != old and (covering := [each for each in decisions if each.claim_sha256 == old]):
+        _sign(writer, covering[-1].but(claim_sha256=new, decided_at=writer.write.now))
+
+
+def _unsigned(
+    writer: MemoryWriter, claim_id: str, claim: Memory, outcome: Outcome, decided_by: str
+) -> Attestation:
+    return Attestation(
+        memory=claim_id,
+        claim_sha256=claim_digest(claim),
+        evidence_sha256=evidence_digest(claim),
+        outcome=outcome,
+        decided_by=decided_by,
+        decided_at=writer.write.now,
+    )
+
+
+def _sign(writer: MemoryWriter, attestation: Attestation) -> None:
+    signature = writer.vault.store.signer.sign(attestation.signed_bytes())
+    writer.write.append(attestation.memory, attestation.but(signature=signature), workspace=writer.workspace)

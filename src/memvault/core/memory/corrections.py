@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from memvault.core.memory.admission import attest_owner
+from memvault.core.memory.admission import admit_owners_word
 from memvault.core.memory.api import CORRECT, RETRACT, CorrectRequest, RetractRequest, WriteReply
 from memvault.core.memory.drafts import ClaimDraft
 from memvault.core.memory.notes import Byline, Note, record_note
@@ -18,7 +18,6 @@ from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry, Written
 from memvault.domain.fields import checked_input
-from memvault.domain.ids import IdKind, new_id
 from memvault.domain.memory import Memory, Withdrawal
 from memvault.domain.source import Source
 from memvault.errors import InvalidInput
@@ -29,9 +28,8 @@ from memvault.text.secrets.finding import mask_secrets
 @handles(RETRACT)
 def retract(vault: OpenVault, caller: Caller, request: RetractRequest) -> WriteReply:
     def act(writer: MemoryWriter) -> Written:
-        return Written(
-            memories=tuple(withdraw(writer, _standing(writer, request), _withdrawal(request.reason)))
-        )
+        withdrawn = withdraw(writer, _standing(writer, request), _withdrawal(request.reason))
+        return Written(memories=tuple(withdrawn))
 
     return write_memories(vault, caller, request, act)
 
@@ -44,29 +42,17 @@ def correct(vault: OpenVault, caller: Caller, request: CorrectRequest) -> WriteR
         start, end = stated_interval(
             request.valid_from, request.valid_to, writer.write.now.astimezone(request.zone), old.valid_from
         )
+        end = end or _end_after(writer, old, start)
         if isinstance(old, Claim):
             if request.value is None:
                 raise InvalidInput("value: the correction of a claim needs its right value.")
-            text = request.text or bare_statement(old, request.value)
-            new_ids = [
-                restate(
-                    writer,
-                    caller,
-                    old,
-                    {"text": text, "value": request.value},
-                    start,
-                    end or _end_after(writer, old, start),
-                    entry.subject,
-                )
-            ]
+            edits = {"text": request.text or bare_statement(old, request.value), "value": request.value}
+            new_ids = [restate(writer, caller, old, edits, start, end, entry.subject)]
         elif request.text is None or request.value:
             raise InvalidInput("text: the correction of a passage needs its right text, and takes no value.")
         else:
             note = correction_note(writer, caller, old, request.text, start)
-            passages = [
-                passage.but(valid_to=end or _end_after(writer, old, start), context=old.context)
-                for passage in note.passages
-            ]
+            passages = [passage.but(valid_to=end, context=old.context) for passage in note.passages]
             new_ids = [added.subject for added in record_passages(writer, note.source.subject, passages)[0]]
         withdrawn = withdraw(writer, entry, _withdrawal(request.reason, new_ids[0]), since=start)
         return Written(memories=tuple(new_ids), withdrawn=tuple(withdrawn))
@@ -84,23 +70,14 @@ def restate(
     old_id: str,
 ) -> str:
     """A new claim in the owner's own words, which are its evidence."""
-    fields = {
-        "subject": writer.vocabulary.subject(old.subject, old_id),
-        "key": old.key,
-        "value": old.value,
-        "type": old.type,
-    } | edits
+    subject = writer.vocabulary.subject(old.subject, old_id)
+    fields = {"subject": subject, "key": old.key, "value": old.value, "type": old.type} | edits
     text = fields.pop("text")
     with checked_input():
         draft = ClaimDraft.model_validate(fields | {"statement": text})
     note = correction_note(writer, caller, old, text, start)
-    claim = draft.as_claim(note.evidence, note.source.record, start, writer.write.now).but(
-        by_owner=True, stated_end=end
-    )
-    claim_id = new_id(IdKind.MEMORY)
-    writer.put(claim_id, claim)
-    attest_owner(writer, claim_id, claim, caller.name)
-    return claim_id
+    claim = draft.as_claim(note.evidence, note.source.record, start, writer.write.now)
+    return admit_owners_word(writer, caller, claim.but(stated_end=end))
 
 
 def bare_statement(claim: Claim, value: str) -> str:

@@ -22,12 +22,16 @@ MaskedName = Annotated[Name, MASKED]
 
 
 class DraftRelation(Value):
+    """A relation between two entities, as a draft states it."""
+
     subject: MaskedName
     predicate: MaskedName
     object: Annotated[ValueText, MASKED]
 
 
 class ClaimDraft(Value):
+    """The words of a claim, checked and masked, before it has evidence or a time."""
+
     statement: Statement
     subject: MaskedName
     key: MaskedName
@@ -82,12 +86,7 @@ def claim_from_passage(
     draft: ClaimDraft, passage: Entry[Memory], source: Source, quote: str, valid_from: datetime, now: datetime
 ) -> Claim:
     record = passage.record
-    cited = {
-        "snapshot": cited_snapshot(record, record.evidence[0], source),
-        "excerpt": quote,
-        "passage": passage.subject,
-    }
-    claim = draft.as_claim((record.evidence[0].model_copy(update=cited),), source, valid_from, now)
+    claim = draft.as_claim((evidence_from(passage, source, quote),), source, valid_from, now)
     by_agent = source.kind is SourceKind.SESSION and record.speaker == "assistant"
     return claim.but(
         reliability=Reliability.INFERENCE if by_agent else claim.reliability,
@@ -95,6 +94,13 @@ def claim_from_passage(
         session=record.session,
         said_at=record.said_at,
     )
+
+
+def evidence_from(passage: Entry[Memory], source: Source, quote: str) -> Evidence:
+    """A part of a passage, as a claim cites it."""
+    place = passage.record.evidence[0]
+    snapshot = cited_snapshot(passage.record, place, source)
+    return place.model_copy(update={"snapshot": snapshot, "excerpt": quote, "passage": passage.subject})
 
 
 def find_quote(quote: str, masked_text: str) -> str | None:

@@ -37,8 +37,9 @@ from memvault.models.extraction import (
     names_that_fit,
 )
 from memvault.store.ledger import Write
-from memvault.text.prose import estimate_tokens, stems
+from memvault.text.prose import stems
 from memvault.text.relative_dates import if_said_in, resolve_time
+from memvault.text.strings import estimate_tokens
 
 STANDING_TOKENS_MAX = 1_500
 
@@ -180,11 +181,7 @@ def _candidate(
     claim = claim_from_passage(draft, passage, versions[-1].record, quote, valid_from, now).but(
         stated_end=valid_to if valid_to and valid_to > valid_from else None, may_coexist=proposal.many_values
     )
-    return Candidate(
-        claim=claim,
-        proposer=extractor,
-        temporary=proposal.temporary,
-    )
+    return Candidate(claim=claim, proposer=extractor, temporary=proposal.temporary)
 
 
 def _time(words: str | None, text: str, anchor: datetime) -> datetime | None:

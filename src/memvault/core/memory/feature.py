@@ -11,19 +11,17 @@ if TYPE_CHECKING:
     from memvault.core.vault.work import Prepare
 
 
-class Memories(Feature):
+class MemoryFeature(Feature):
     """The jobs that extract, verify, label and link memories."""
 
     def jobs(self) -> Mapping[JobKind, "Prepare"]:
-        from memvault.core.memory import admission, extraction, rechecking
-        from memvault.core.memory import replacements as linking
-        from memvault.core.memory import takeaways as labelling
+        from memvault.core.memory import admission, extraction, rechecking, replacements, takeaways
 
         return {
             JobKind.EXTRACT: extraction.extract_claims,
-            JobKind.LABEL: labelling.label,
-            JobKind.LINK: linking.link,
-            JobKind.COMPARE: linking.link,
+            JobKind.LABEL: takeaways.label,
+            JobKind.LINK: replacements.link,
+            JobKind.COMPARE: replacements.link,
             JobKind.VERIFY: admission.verify,
             JobKind.VERIFY_BY_PROVIDER: admission.verify,
             JobKind.RECHECK: rechecking.recheck,
@@ -41,4 +39,4 @@ class Memories(Feature):
         follow_the_clock_back(vault)
 
 
-FEATURE = Memories()
+FEATURE = MemoryFeature()

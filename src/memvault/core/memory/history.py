@@ -1,6 +1,6 @@
 """A fact's values over valid time, and one memory's versions over recorded time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -43,18 +43,12 @@ def history(vault: OpenVault, caller: Caller, request: HistoryRequest) -> Histor
     views = [
         viewer.view(entry).model_copy(update={"recorded_at": _learned_at(viewer, entry)}) for entry in entries
     ]
-    return HistoryReply(
-        memories=tuple(
-            sorted(
-                views,
-                key=lambda v: (
-                    viewer.vocabulary.slot("", v.claim.key if v.claim else ""),
-                    v.valid_from,
-                    v.recorded_at,
-                ),
-            )
-        )
-    )
+
+    def order(view: MemoryView) -> tuple[tuple[str, str], datetime, datetime]:
+        key = view.claim.key if view.claim else ""
+        return viewer.vocabulary.slot("", key), view.valid_from, view.recorded_at
+
+    return HistoryReply(memories=tuple(sorted(views, key=order)))
 
 
 @handles(INSPECT)
@@ -63,11 +57,9 @@ def inspect(vault: OpenVault, caller: Caller, request: InspectRequest) -> Inspec
     candidate = vault.ledger.latest_any(UNADMITTED_KINDS, request.id)
     entry = viewer.find(request.id)
     if entry:
-        versions = [
-            v
-            for v in vault.ledger.history(type(entry.record), entry.subject, viewer.position)
-            if viewer.gate.permits(v.position)
-        ]
+        versions = _permitted(
+            viewer, vault.ledger.history(type(entry.record), entry.subject, viewer.position)
+        )
     elif (
         candidate
         and caller.contract.is_owner
@@ -98,17 +90,17 @@ def open_citation(vault: OpenVault, caller: Caller, request: OpenRequest) -> Ope
     entry = find_memory(viewer, request.id)
     evidence, allowed = entry.record.evidence[0], viewer.gate.allow(viewer.position, viewer.clock)
     cited = evidence.passage or entry.subject
-    siblings = (
-        e
-        for e in vault.ledger.children(Memory, evidence.source, viewer.position)
-        if viewer.gate.permits(e.position)
-    )
+    siblings = _permitted(viewer, vault.ledger.children(Memory, evidence.source, viewer.position))
     passages = sorted(
         (e for e in siblings if e.subject == cited or allowed.holds(e.position)), key=_place_in_source
     )
     index = next((i for i, each in enumerate(passages) if each.subject == cited), None)
     shown = [] if index is None else passages[max(0, index - request.around) : index + request.around + 1]
     return OpenReply(memory=viewer.view(entry), passages=tuple(map(viewer.view, shown)))
+
+
+def _permitted(viewer: Viewer, entries: Iterable[Entry[Memory]]) -> list[Entry[Memory]]:
+    return [entry for entry in entries if viewer.gate.permits(entry.position)]
 
 
 def _as_they_were(viewer: Viewer, versions: Sequence[Entry[Memory]]) -> Iterator[MemoryView]:
@@ -133,8 +125,7 @@ def _place_in_source(entry: Entry[Memory]) -> tuple[int, ...]:
 def _around(viewer: Viewer, entry: Entry[Memory]) -> list[Entry[Memory]]:
     """A claim's whole slot; a passage and its corrections."""
     if isinstance(entry.record, Claim):
-        claims = viewer.ledger.children(Claim, entry.parent or "", viewer.position)
-        return [each for each in claims if viewer.gate.permits(each.position)]
+        return _permitted(viewer, viewer.ledger.children(Claim, entry.parent or "", viewer.position))
     successor = entry.record.withdrawal and viewer.find(entry.record.withdrawal.corrected_by or "")
     return [entry, *(_around(viewer, successor) if successor else ())]
 

@@ -1,6 +1,6 @@
-"""What is typed becomes a source like any other, with its own snapshot.
+"""Notes: what is typed becomes a source like any other, with its own snapshot.
 
-How guarded an agent's writing is. It may repeat whatever the agent has read.
+An agent may repeat whatever it has read, so its writing is guarded as strictly as all that it may read.
 """
 
 import hashlib
@@ -13,17 +13,15 @@ from memvault.core.memory.passages import passage_memories, record_snapshot
 from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS
-from memvault.domain.classification import Domain, Reliability, Sensitivity
-from memvault.domain.classifying import GUARDS, GuardFloor, tightened
+from memvault.domain.classification import GUARDS, Domain, GuardFloor, Reliability, Sensitivity, tightened
 from memvault.domain.contract import Contract
-from memvault.domain.entry import Entry
-from memvault.domain.ids import IdKind, new_id
+from memvault.domain.entry import Entry, IdKind, new_id
 from memvault.domain.memory import Evidence, Memory
 from memvault.domain.policy import Policy
 from memvault.domain.reading import Format
 from memvault.domain.source import Snapshot, Source, SourceKind
 from memvault.errors import InvalidInput
-from memvault.readers.outline import read_note
+from memvault.readers.passages import read_note
 from memvault.store.staging import Staged
 
 
@@ -39,6 +37,8 @@ class Byline:
 
 @dataclass(frozen=True)
 class Note:
+    """A recorded note, and the passages that its text makes."""
+
     source: Entry[Source]
     passages: list[Memory]
     """Not yet written: a note that backs a claim is recalled through the claim alone."""

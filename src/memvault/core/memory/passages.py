@@ -1,6 +1,6 @@
-"""From a reading to passages, and from one snapshot's passages to the next one's.
+"""A source's text as passages: cut from a reading, compared with those that stand, and recorded.
 
-Writing a source's new snapshot, and the passages that follow from it, into the ledger.
+A passage whose words still stand in a new snapshot keeps its id, and so does whatever rests on it.
 """
 
 from collections import Counter, defaultdict, deque
@@ -10,10 +10,9 @@ from datetime import datetime
 
 from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind, new_id
+from memvault.domain.fields import RESULT_CHARS_MAX
 from memvault.domain.freshness import Event, after
-from memvault.domain.ids import IdKind, new_id
-from memvault.domain.limits import RESULT_CHARS_MAX
 from memvault.domain.memory import Evidence, Memory, next_version, verbatim_parts
 from memvault.domain.reading import Passage, Reading
 from memvault.domain.source import Snapshot, Source
@@ -61,8 +60,46 @@ def passage_memories(
     ]
 
 
+def record_snapshot(
+    vault: OpenVault, write: Write, source: Entry[Source], snapshot: Snapshot, staged: Staged
+) -> None:
+    snapshot_id = vault.store.snapshots.id_of(source.subject, snapshot.sha256)
+    vault.store.snapshots.put(snapshot_id, staged.content, staged.reading)
+    write.append(snapshot_id, snapshot, workspace=source.workspace, parent=source.subject)
+
+
+def record_passages(
+    writer: MemoryWriter, source_id: str, wanted: Sequence[Memory]
+) -> tuple[list[Entry[Memory]], int]:
+    """Returns the passages that were added, and how many ended."""
+    known = list(writer.vault.ledger.children(Memory, source_id))
+    changes = compare_passages([entry for entry in known if entry.record.in_source], wanted, writer.write.now)
+    for passage_id, passage in (changes.ended | changes.revised).items():
+        writer.put_passage(passage_id, source_id, passage)
+    revoked = [entry.record.text for entry in known if entry.record.is_revoked]
+    added = [
+        writer.put_passage(new_id(IdKind.MEMORY), source_id, _still_revoked(passage, revoked))
+        for passage in changes.added
+    ]
+    reworded = (passage_id for passage_id, passage in changes.revised.items() if passage.worded_at is None)
+    writer.passages_changed([*changes.ended, *reworded])
+    return added, len(changes.ended)
+
+
+def standing_passages(vault: OpenVault, source: str) -> list[Entry[Memory]]:
+    return [entry for entry in vault.ledger.children(Memory, source) if entry.record.in_source]
+
+
+def _still_revoked(passage: Memory, revoked: Sequence[str]) -> Memory:
+    """Moving revoked words, or adding to them, does not reinstate them."""
+    is_revoked = any(repeats(passage.text, quote) for quote in revoked)
+    return passage.but(conditions=after(passage.conditions, Event.REVOKED)) if is_revoked else passage
+
+
 @dataclass(frozen=True)
 class PassageChanges:
+    """What a new snapshot does to a source's passages."""
+
     added: list[Memory]
     revised: dict[str, Memory]
     """Passages that still stand, but at another place or under another heading."""
@@ -114,39 +151,3 @@ def _same_section(memory: Memory) -> Hashable:
 
 def _same_place(memory: Memory) -> Hashable:
     return _same_section(memory), memory.evidence[0].locator
-
-
-def record_snapshot(
-    vault: OpenVault, write: Write, source: Entry[Source], snapshot: Snapshot, staged: Staged
-) -> None:
-    snapshot_id = vault.store.snapshots.id_of(source.subject, snapshot.sha256)
-    vault.store.snapshots.put(snapshot_id, staged.content, staged.reading)
-    write.append(snapshot_id, snapshot, workspace=source.workspace, parent=source.subject)
-
-
-def record_passages(
-    writer: MemoryWriter, source_id: str, wanted: Sequence[Memory]
-) -> tuple[list[Entry[Memory]], int]:
-    """Returns the passages that were added, and how many ended."""
-    known = list(writer.vault.ledger.children(Memory, source_id))
-    changes = compare_passages([entry for entry in known if entry.record.in_source], wanted, writer.write.now)
-    for passage_id, passage in (changes.ended | changes.revised).items():
-        writer.put_passage(passage_id, source_id, passage)
-    revoked = [entry.record.text for entry in known if entry.record.is_revoked]
-    added = [
-        writer.put_passage(new_id(IdKind.MEMORY), source_id, _still_revoked(passage, revoked))
-        for passage in changes.added
-    ]
-    reworded = (passage_id for passage_id, passage in changes.revised.items() if passage.worded_at is None)
-    writer.passages_changed([*changes.ended, *reworded])
-    return added, len(changes.ended)
-
-
-def _still_revoked(passage: Memory, revoked: Sequence[str]) -> Memory:
-    """Moving revoked words, or adding to them, does not reinstate them."""
-    is_revoked = any(repeats(passage.text, quote) for quote in revoked)
-    return passage.but(conditions=after(passage.conditions, Event.REVOKED)) if is_revoked else passage
-
-
-def standing_passages(vault: OpenVault, source: str) -> list[Entry[Memory]]:
-    return [entry for entry in vault.ledger.children(Memory, source) if entry.record.in_source]

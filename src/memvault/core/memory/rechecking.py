@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from memvault.core.memory.admission import attest_policy
+from memvault.core.memory.drafts import evidence_from
 from memvault.core.memory.policy import decide
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.provider import question_about
@@ -12,13 +13,13 @@ from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Commit, Work, nothing
 from memvault.domain.admission import Outcome, Reason, Signals, Verification
 from memvault.domain.case import Case
-from memvault.domain.claim import Candidate, Claim, cited_snapshot
+from memvault.domain.claim import Candidate, Claim
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Event, Freshness, after
 from memvault.domain.job import Job, JobKind
 from memvault.domain.memory import Evidence, Memory
-from memvault.domain.risks import risks_in
 from memvault.domain.source import Source
+from memvault.models.risks import risks_in
 from memvault.store.ledger import Write
 from memvault.text.prose import sentences, words
 
@@ -27,6 +28,7 @@ SHARED_WORDS_MIN = 0.3
 
 
 def recheck(vault: OpenVault, job: Job) -> Work[Verified] | Commit:
+    """The recheck job: whether a claim's source, as it is now, still says it."""
     (position,) = job.positions
     marked = vault.ledger.at(Claim, position)
     entry = marked and vault.ledger.latest(Claim, marked.subject)
@@ -56,7 +58,69 @@ def recheck(vault: OpenVault, job: Job) -> Work[Verified] | Commit:
     return Work(task, lambda write, verified: commit(write, verified.verifications))
 
 
+def _successors(vault: OpenVault, claim: Claim) -> Iterator[tuple[Evidence, Case]]:
+    """The places in the source, as it is now, most likely to say what the old quote said."""
+    old = claim.evidence[0]
+    source = vault.ledger.latest(Source, old.source)
+    if source is None:
+        return
+    quote = old.excerpt or claim.text
+    standing = (
+        e
+        for e in vault.ledger.children(Memory, old.source)
+        if e.record.in_source and not e.record.withdrawal and e.record.valid_to is None
+    )
+    scored = ((_best_quote(quote, entry.record.text), entry) for entry in standing)
+    best = sorted(scored, key=lambda pair: (-pair[0][0], pair[1].subject != old.passage))[:PASSAGES_TRIED]
+    for (overlap, new_quote), entry in best:
+        if overlap >= SHARED_WORDS_MIN:
+            passage = entry.record
+            evidence = evidence_from(entry, source.record, new_quote)
+            about = (claim.text, claim.subject, claim.key, claim.value)
+            yield evidence, Case(*about, new_quote, passage.text, passage.context, passage.speaker)
+
+
+def _best_quote(quote: str, text: str) -> tuple[float, str]:
+    if quote in text:
+        return 1, quote
+    wanted = set(words(quote))
+    return max((len(wanted.intersection(words(s))) / max(1, len(wanted)), s.strip()) for s in sentences(text))
+
+
+def _merit(signals: Signals) -> tuple[bool, bool, float]:
+    outcome = decide(signals).outcome
+    return outcome is Outcome.AUTO_ACTIVATE, outcome is not Outcome.DISCARD, signals.verification.support
+
+
+def _conclude(writer: MemoryWriter, entry: Entry[Claim], verdict: tuple[Evidence, Signals] | None) -> None:
+    claim = entry.record
+    # New words that carry a risk are never cited from here. Extraction puts them through admission afresh.
+    outcome = (
+        decide(verdict[1]).outcome
+        if verdict and set(verdict[1].verification.risks) <= _own_risks(claim)
+        else Outcome.DISCARD
+    )
+    if verdict and outcome is not Outcome.DISCARD:
+        claim = claim.but(evidence=(verdict[0],), evidence_changed_at=None)
+    elif not claim.by_owner:  # A model may end a model's claim, but only doubt the owner's.
+        claim = claim.but(evidence_ended_at=claim.evidence_changed_at)
+    if verdict:
+        attest_policy(writer, entry.subject, claim, verdict[1], decide(verdict[1]))
+    is_settled = outcome is Outcome.AUTO_ACTIVATE or claim.evidence_ended_at is not None
+    writer.put(
+        entry.subject,
+        claim.but(conditions=after(claim.conditions, Event.VERIFIED if is_settled else Event.DOUBTED)),
+    )
+
+
+def _own_risks(claim: Claim) -> frozenset[Reason]:
+    """Those that it was admitted with."""
+    return risks_in(f"{claim.text}\n{claim.evidence[0].excerpt or ''}")
+
+
 def revalidate(vault: OpenVault, job: Job) -> Commit:
+    """The revalidate job: a temporary claim is renewed if something has confirmed it, and else is stale."""
+
     def commit(write: Write) -> None:
         admitted = vault.ledger.at(Candidate, job.positions[0])
         entry = vault.ledger.latest(Claim, admitted.subject) if admitted else None
@@ -88,80 +152,3 @@ def _confirmations(vault: OpenVault, claim: Claim) -> Iterator[datetime]:
     source = vault.ledger.latest(Source, evidence.source)
     if source and source.record.snapshot != evidence.snapshot and evidence.locator.message is None:
         yield source.recorded_at
-
-
-def _successors(vault: OpenVault, claim: Claim) -> Iterator[tuple[Evidence, Case]]:
-    """The places in the source, as it is now, most likely to say what the old quote said."""
-    old = claim.evidence[0]
-    source = vault.ledger.latest(Source, old.source)
-    if source is None:
-        return
-    quote = old.excerpt or claim.text
-    standing = (
-        e
-        for e in vault.ledger.children(Memory, old.source)
-        if e.record.in_source and not e.record.withdrawal and e.record.valid_to is None
-    )
-    scored = ((_best_quote(quote, entry.record.text), entry) for entry in standing)
-    best = sorted(scored, key=lambda pair: (-pair[0][0], pair[1].subject != old.passage))[:PASSAGES_TRIED]
-    for (overlap, new_quote), entry in best:
-        if overlap >= SHARED_WORDS_MIN:
-            passage = entry.record
-            evidence = passage.evidence[0].model_copy(
-                update={
-                    "snapshot": cited_snapshot(passage, passage.evidence[0], source.record),
-                    "excerpt": new_quote,
-                    "passage": entry.subject,
-                }
-            )
-            yield (
-                evidence,
-                Case(
-                    claim.text,
-                    claim.subject,
-                    claim.key,
-                    claim.value,
-                    new_quote,
-                    passage.text,
-                    passage.context,
-                    passage.speaker,
-                ),
-            )
-
-
-def _best_quote(quote: str, text: str) -> tuple[float, str]:
-    if quote in text:
-        return 1, quote
-    wanted = set(words(quote))
-    return max((len(wanted.intersection(words(s))) / max(1, len(wanted)), s.strip()) for s in sentences(text))
-
-
-def _merit(signals: Signals) -> tuple[bool, bool, float]:
-    outcome = decide(signals).outcome
-    return outcome is Outcome.AUTO_ACTIVATE, outcome is not Outcome.DISCARD, signals.verification.support
-
-
-def _own_risks(claim: Claim) -> frozenset[Reason]:
-    """Those that it was admitted with."""
-    return risks_in(f"{claim.text}\n{claim.evidence[0].excerpt or ''}")
-
-
-def _conclude(writer: MemoryWriter, entry: Entry[Claim], verdict: tuple[Evidence, Signals] | None) -> None:
-    claim = entry.record
-    # New words that carry a risk are never cited from here. Extraction puts them through admission afresh.
-    outcome = (
-        decide(verdict[1]).outcome
-        if verdict and set(verdict[1].verification.risks) <= _own_risks(claim)
-        else Outcome.DISCARD
-    )
-    if verdict and outcome is not Outcome.DISCARD:
-        claim = claim.but(evidence=(verdict[0],), evidence_changed_at=None)
-    elif not claim.by_owner:  # A model may end a model's claim, but only doubt the owner's.
-        claim = claim.but(evidence_ended_at=claim.evidence_changed_at)
-    if verdict:
-        attest_policy(writer, entry.subject, claim, verdict[1], decide(verdict[1]))
-    is_settled = outcome is Outcome.AUTO_ACTIVATE or claim.evidence_ended_at is not None
-    writer.put(
-        entry.subject,
-        claim.but(conditions=after(claim.conditions, Event.VERIFIED if is_settled else Event.DOUBTED)),
-    )

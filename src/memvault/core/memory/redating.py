@@ -17,8 +17,7 @@ from memvault.domain.claim import Candidate, Claim, HeldPassage
 from memvault.domain.clock import DRIFT, EPOCH, TICK, Redating, to_micros
 from memvault.domain.contract import Caller
 from memvault.domain.conversation import Conversation, WorldState
-from memvault.domain.entry import Entry, Record
-from memvault.domain.ids import IdKind, new_id
+from memvault.domain.entry import Entry, IdKind, Record, new_id
 from memvault.domain.job import JobKind, Priority
 from memvault.domain.memory import Memory
 from memvault.domain.operation import Request
@@ -114,7 +113,6 @@ def _with_times(value: Any, change: Callable[[datetime], datetime]) -> Any:
 
 @handles(CONFIRM_CLOCK)
 def confirm_clock(vault: OpenVault, caller: Caller, request: Request) -> ClockReply:
-
     with vault.store.database.writing():
         if lead(vault.ledger, now := vault.clock()) > DRIFT:
             redate(vault, vault.ledger.position_at(now))

@@ -25,10 +25,10 @@ from memvault.core.memory.writer import MemoryWriter
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.admission import Outcome, Signals, Verification
+from memvault.domain.case import QUOTE_CHARS_MAX, narrowed
 from memvault.domain.claim import MEMORY_KINDS, Candidate, Claim
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller, Contract
-from memvault.domain.dialogue_excerpt import QUOTE_CHARS_MAX, narrowed
 from memvault.domain.entry import Entry, Written
 from memvault.domain.fields import VALUE_CHARS_MAX, checked_input
 from memvault.domain.memory import Memory
@@ -39,19 +39,6 @@ from memvault.errors import Forbidden, InvalidInput, NotFound, Unavailable
 from memvault.models.dialogue_check import refusals
 from memvault.models.verifier import Verifier, needs_provider
 from memvault.text.relative_dates import if_said_in, past_time_in, stated_interval
-
-
-def guarded(policy: Policy, contract: Contract, request: RememberRequest) -> RememberRequest:
-    """An agent may guard its note more than it must, never less."""
-    least = usual_guards(policy, contract)
-    for name, level in least.items():
-        if (given := getattr(request, name)) and given.rank < level.rank:
-            raise Forbidden(
-                f"{name}: only the owner can guard a note less than the default, or than what its writer "
-                f"may read. Give at least {level}, or leave it out."
-            )
-    return request.model_copy(update={name: getattr(request, name) or least[name] for name in least})
-
 
 LESSON = "lesson"
 OWN_WORDS = (
@@ -67,9 +54,7 @@ def remember(vault: OpenVault, caller: Caller, request: RememberRequest) -> Writ
     caller = caller.as_agent(request.workspace) if request.as_agent else caller
     is_owner = caller.contract.is_owner
     if not is_owner:
-        if request.reliability:
-            raise Forbidden("reliability: only the owner sets it. Leave it out.")
-        request = guarded(vault.policy, caller.contract, request)
+        request = _guarded(vault.policy, caller.contract, request)
     cited = _checked_references(vault, caller, request)
     if not is_owner and cited is None:
         return _remember_what_was_heard(vault, caller, request)
@@ -86,6 +71,20 @@ def remember(vault: OpenVault, caller: Caller, request: RememberRequest) -> Writ
         return Written(memories=(submit(writer, caller, candidate),))
 
     return write_memories(vault, caller, request, act, _doubts_about_names(vault, caller, request, draft))
+
+
+def _guarded(policy: Policy, contract: Contract, request: RememberRequest) -> RememberRequest:
+    """An agent may guard its note more than it must, never less."""
+    if request.reliability:
+        raise Forbidden("reliability: only the owner sets it. Leave it out.")
+    least = usual_guards(policy, contract)
+    for name, level in least.items():
+        if (given := getattr(request, name)) and given.rank < level.rank:
+            raise Forbidden(
+                f"{name}: only the owner can guard a note less than the default, or than what its writer "
+                f"may read. Give at least {level}, or leave it out."
+            )
+    return request.model_copy(update={name: getattr(request, name) or least[name] for name in least})
 
 
 def _checked_references(vault: OpenVault, caller: Caller, request: RememberRequest) -> Entry[Memory] | None:
@@ -106,6 +105,91 @@ def _draft(request: RememberRequest) -> ClaimDraft:
             return sentence_draft(request.text, request.type)
         fields = request.model_dump(include={"subject", "key", "value", "type"})
         return ClaimDraft.model_validate(fields | {"statement": request.text})
+
+
+def _doubts_about_names(
+    vault: OpenVault, caller: Caller, request: RememberRequest, draft: ClaimDraft
+) -> list[str]:
+    """Only a sure match is remapped. A likely one is pointed out."""
+    if request.subject is None:
+        return []
+    asked = ReconcileRequest(workspace=request.workspace, subject=draft.subject, key=draft.key)
+    names = reconcile(vault, caller, asked)
+    return [
+        f"The {field} {name.name!r} is new, and resembles {name.similar[0]!r}. See `memvault audit`."
+        for field, name in (("subject", names.subject), ("key", names.key))
+        if name and name.similar
+    ]
+
+
+def _keep_note(writer: MemoryWriter, caller: Caller, request: RememberRequest) -> Written:
+    said_at = request.said_at or writer.write.now.astimezone(request.zone)
+    start, end = stated_interval(request.valid_from, request.valid_to, said_at, said_at)
+    reliability = request.reliability or Reliability.DIRECT_NOTE
+    byline = Byline(caller.name, reliability, request.sensitivity, request.domain)
+    note = record_note(writer, request.text, byline, start)
+    passages = [passage.but(valid_to=end, replaces=request.replaces) for passage in note.passages]
+    added, _ = record_passages(writer, note.source.subject, passages)
+    return Written(memories=tuple(entry.subject for entry in added), secrets=note.secrets)
+
+
+def _from_note(
+    writer: MemoryWriter,
+    caller: Caller,
+    request: RememberRequest,
+    draft: ClaimDraft,
+    session: Entry[Session] | None = None,
+) -> Candidate:
+    said_at = request.said_at or writer.write.now.astimezone(request.zone)
+    start, end = stated_interval(
+        request.valid_from, request.valid_to, said_at, past_time_in(request.text, said_at) or said_at
+    )
+    reliability = request.reliability or (
+        Reliability.DIRECT_NOTE if caller.contract.is_owner else Reliability.INFERENCE
+    )
+    byline = Byline(caller.name, reliability, request.sensitivity, request.domain)
+    note = record_note(writer, request.text, byline, start)
+    if session:
+        tie_to_session(writer, note.source.subject, session.subject)
+    claim = draft.as_claim(note.evidence, note.source.record, start, writer.write.now).but(
+        stated_end=end, said_at=said_at, replaces=request.replaces
+    )
+    return Candidate(claim=claim, proposer=caller.name, self_attested=True)
+
+
+def _from_passage(
+    writer: MemoryWriter, caller: Caller, request: RememberRequest, draft: ClaimDraft, cited: Entry[Memory]
+) -> Candidate:
+    passage = writer.vault.ledger.latest(Memory, cited.subject)
+    if passage is None or passage.record.has_ended(writer.write.now):
+        raise InvalidInput(f"cites: {cited.subject} is not a passage that still stands.")
+    quote = find_quote(request.quote or passage.record.text, passage.record.text)
+    if quote is None:
+        raise InvalidInput(f"quote: it is not in the passage {cited.subject}.")
+    return Candidate(claim=_quoting(writer, caller, request, draft, [(passage, quote)]), proposer=caller.name)
+
+
+def _quoting(
+    writer: MemoryWriter, caller: Caller, request: RememberRequest, draft: ClaimDraft, quotes: list[Quote]
+) -> Claim:
+    """It is dated and attributed by the first quote. All are of one source."""
+    record, quote = quotes[0][0].record, quotes[0][1]
+    said_at = min(record.said_at or record.valid_from, writer.write.now)
+    since, until = (
+        words if caller.contract.is_owner else if_said_in(record.text, words)
+        for words in (request.valid_from, request.valid_to)
+    )
+    start, end = stated_interval(since, until, said_at, past_time_in(quote, said_at) or said_at)
+    source, now = writer.vault.ledger.latest(Source, record.evidence[0].source), writer.write.now
+    if source is None:
+        raise NotFound(f"The source {record.evidence[0].source} is gone.")
+    claims = [claim_from_passage(draft, each, source.record, words, start, now) for each, words in quotes]
+    return claims[0].but(
+        evidence=tuple(claim.evidence[0] for claim in claims),
+        stated_end=end,
+        reliability=request.reliability or claims[0].reliability,
+        replaces=request.replaces,
+    )
 
 
 def _remember_what_was_heard(vault: OpenVault, caller: Caller, request: RememberRequest) -> WriteReply:
@@ -184,95 +268,3 @@ def _keep_own_words(
     passages = (passage.but(**said, replaces=request.replaces) for passage in note.passages)
     kept = tuple(admit_passage(writer, note.source.subject, passage).subject for passage in passages)
     return Written(memories=kept, secrets=note.secrets)
-
-
-def _keep_note(writer: MemoryWriter, caller: Caller, request: RememberRequest) -> Written:
-    said_at = request.said_at or writer.write.now.astimezone(request.zone)
-    start, end = stated_interval(request.valid_from, request.valid_to, said_at, said_at)
-    reliability = request.reliability or Reliability.DIRECT_NOTE
-    byline = Byline(caller.name, reliability, request.sensitivity, request.domain)
-    note = record_note(writer, request.text, byline, start)
-    passages = [passage.but(valid_to=end, replaces=request.replaces) for passage in note.passages]
-    added, _ = record_passages(writer, note.source.subject, passages)
-    return Written(memories=tuple(entry.subject for entry in added), secrets=note.secrets)
-
-
-def _from_note(
-    writer: MemoryWriter,
-    caller: Caller,
-    request: RememberRequest,
-    draft: ClaimDraft,
-    session: Entry[Session] | None = None,
-) -> Candidate:
-    said_at = request.said_at or writer.write.now.astimezone(request.zone)
-    start, end = stated_interval(
-        request.valid_from, request.valid_to, said_at, past_time_in(request.text, said_at) or said_at
-    )
-    reliability = request.reliability or (
-        Reliability.DIRECT_NOTE if caller.contract.is_owner else Reliability.INFERENCE
-    )
-    byline = Byline(caller.name, reliability, request.sensitivity, request.domain)
-    note = record_note(writer, request.text, byline, start)
-    if session:
-        tie_to_session(writer, note.source.subject, session.subject)
-    claim = draft.as_claim(note.evidence, note.source.record, start, writer.write.now).but(
-        stated_end=end, said_at=said_at, replaces=request.replaces
-    )
-    return Candidate(claim=claim, proposer=caller.name, self_attested=True)
-
-
-def _from_passage(
-    writer: MemoryWriter, caller: Caller, request: RememberRequest, draft: ClaimDraft, cited: Entry[Memory]
-) -> Candidate:
-    passage = writer.vault.ledger.latest(Memory, cited.subject)
-    if passage is None or passage.record.has_ended(writer.write.now):
-        raise InvalidInput(f"cites: {cited.subject} is not a passage that still stands.")
-    quote = find_quote(request.quote or passage.record.text, passage.record.text)
-    if quote is None:
-        raise InvalidInput(f"quote: it is not in the passage {cited.subject}.")
-    return Candidate(claim=_quoting(writer, caller, request, draft, [(passage, quote)]), proposer=caller.name)
-
-
-def _quoting(
-    writer: MemoryWriter, caller: Caller, request: RememberRequest, draft: ClaimDraft, quotes: list[Quote]
-) -> Claim:
-    """It is dated and attributed by the first quote. All are of one source."""
-    record, quote = quotes[0][0].record, quotes[0][1]
-    said_at = min(record.said_at or record.valid_from, writer.write.now)
-    since, until = (
-        words if caller.contract.is_owner else if_said_in(record.text, words)
-        for words in (request.valid_from, request.valid_to)
-    )
-    start, end = stated_interval(since, until, said_at, past_time_in(quote, said_at) or said_at)
-    source = _source(writer.vault, record.evidence[0].source)
-    claims = [
-        claim_from_passage(draft, each, source, words, start, writer.write.now) for each, words in quotes
-    ]
-    return claims[0].but(
-        evidence=tuple(claim.evidence[0] for claim in claims),
-        stated_end=end,
-        reliability=request.reliability or claims[0].reliability,
-        replaces=request.replaces,
-    )
-
-
-def _doubts_about_names(
-    vault: OpenVault, caller: Caller, request: RememberRequest, draft: ClaimDraft
-) -> list[str]:
-    """Only a sure match is remapped. A likely one is pointed out."""
-    if request.subject is None:
-        return []
-    asked = ReconcileRequest(workspace=request.workspace, subject=draft.subject, key=draft.key)
-    names = reconcile(vault, caller, asked)
-    return [
-        f"The {field} {name.name!r} is new, and resembles {name.similar[0]!r}. See `memvault audit`."
-        for field, name in (("subject", names.subject), ("key", names.key))
-        if name and name.similar
-    ]
-
-
-def _source(vault: OpenVault, source_id: str) -> Source:
-    entry = vault.ledger.latest(Source, source_id)
-    if entry is None:
-        raise NotFound(f"The source {source_id} is gone.")
-    return entry.record

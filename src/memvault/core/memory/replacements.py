@@ -1,4 +1,8 @@
-"""The link job: a new takeaway or passage is compared with its nearest, to find what it replaces."""
+"""The link job: which earlier memory a new takeaway or passage replaces, where no key tells.
+
+The session model compares it with its nearest. A certain link ends the earlier one. A likely link leaves it
+standing, marked as stale, until the owner rules on it.
+"""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -6,9 +10,18 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from memvault.core.memory.catalogue import ruling_id
+from memvault.core.memory.sentence_pairs import (
+    LARGE_WORKSPACE_ROWS,
+    LIKELY_OF_PASSAGES_MIN,
+    NEAREST_COMPARED,
+    PASSAGES_COMPARED,
+    closest_sentences,
+)
 from memvault.core.memory.takeaways import takeaways_in
 from memvault.core.memory.writer import MemoryWriter, memory_writer
+from memvault.core.search.gate import Gate
 from memvault.core.search.index import corpus_of
+from memvault.core.search.signals import neighbours
 from memvault.core.vault.tasks import Linked, LinkTask
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Commit, Work, nothing
@@ -16,19 +29,20 @@ from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import OWNER_CONTRACT
 from memvault.domain.entry import Entry
-from memvault.domain.exchange import COSINE_MIN, WEIGHT_MIN, Label, Pair, Relation, is_likely, is_sure
+from memvault.domain.exchange import (
+    COSINE_MIN,
+    WEIGHT_MIN,
+    Label,
+    Pair,
+    Relation,
+    Takeaway,
+    is_likely,
+    is_sure,
+)
 from memvault.domain.job import Job
 from memvault.domain.memory import Memory, Replacement, wording_of
 from memvault.domain.names import Ruling, RulingKind
-from memvault.domain.replacing import (
-    LARGE_WORKSPACE_ROWS,
-    LIKELY_OF_PASSAGES_MIN,
-    NEAREST_COMPARED,
-    PASSAGES_COMPARED,
-    closest_sentences,
-)
 from memvault.domain.source import SAID_KINDS, Snapshot, Source, SourceKind
-from memvault.domain.takeaway import Takeaway
 from memvault.models.catalogue import session_model_version
 from memvault.store.ledger import Write
 from memvault.text.prose import sentences, words
@@ -37,6 +51,8 @@ NEAREST_LOOKED_AT = 30
 
 
 class _Rivals(NamedTuple):
+    """An earlier memory, and a later one that may replace it."""
+
     old: Entry[Memory]
     new: Entry[Memory]
     cosine: float | None = None
@@ -119,9 +135,6 @@ def _nearest(vault: OpenVault, workspace: str, memory_id: str) -> Iterator[tuple
 
 def _passage_pairs(vault: OpenVault, workspace: str, arrival: Entry[Memory]) -> Iterator[_Rivals]:
     """Those in which one was imported. It is no takeaway, so the search index finds them."""
-    from memvault.core.search.gate import Gate  # Most writes need no NumPy.
-    from memvault.core.search.signals import neighbours
-
     is_said = _is_said(vault, arrival.record)
     if is_said and not _is_of(vault, arrival.record, (SourceKind.NOTE,)):
         return

@@ -1,10 +1,4 @@
-"""Listing the review queues, and carrying out the owner's decisions.
-
-Which waiting items a decision reaches: those that were shown, in the state that was shown.
-
-An id is pinned by a digest of that state, as `ID@DIGEST`, and a part of a group as `ID@DIGEST.START-STOP`.
-A bare name, such as a queue's, is held to the caller's listings instead.
-"""
+"""Review: listing what waits for the owner, and carrying out their decisions."""
 
 from collections import defaultdict
 
@@ -24,8 +18,8 @@ from memvault.core.memory.api import (
 from memvault.core.memory.catalogue import claims_in
 from memvault.core.memory.corrections import bare_statement, restate, withdraw
 from memvault.core.memory.review_queues import (
-    Item,
     Listings,
+    ReviewItem,
     bare,
     choices_of,
     choose,
@@ -51,20 +45,14 @@ from memvault.domain.claim import (
 )
 from memvault.domain.classification import Reliability
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry, Written
+from memvault.domain.entry import Entry, IdKind, Written, new_id
 from memvault.domain.freshness import Event, after
-from memvault.domain.ids import IdKind, new_id
 from memvault.domain.job import Priority
 from memvault.domain.memory import Withdrawal
 from memvault.domain.names import RulingState
 from memvault.errors import InvalidInput
 
 _STATE_BY_VERDICT = {Verdict.APPROVE: RulingState.RATIFIED, Verdict.REJECT: RulingState.DISMISSED}
-
-
-def decide_proposal(vault: OpenVault, caller: Caller, request: DecideRequest, proposal: str) -> None:
-    state = _STATE_BY_VERDICT[request.verdict]
-    rule(vault, caller, RuleRequest(workspace=request.workspace, id=proposal, state=state))
 
 
 @handles(REVIEW)
@@ -117,9 +105,8 @@ def decide(vault: OpenVault, caller: Caller, request: DecideRequest) -> DecideRe
             ids = choose(choices.values(), request.ids, listings.read())
             chosen = [item for item in items if item.entry.subject in ids]
             _require_fitting(vault, chosen, ids, request)
-            with memory_writer(
-                vault, write, vault.store.workspace_id(request.workspace), Priority.AWAITED
-            ) as writer:
+            workspace = vault.store.workspace_id(request.workspace)
+            with memory_writer(vault, write, workspace, Priority.AWAITED) as writer:
                 for item in chosen:
                     _carry_out(writer, caller, item, request)
                     writer.settle()  # The next item may be in the same slot.
@@ -128,12 +115,15 @@ def decide(vault: OpenVault, caller: Caller, request: DecideRequest) -> DecideRe
         decided = vault.ledger.written_with(Written, write)[0].record.memories
     for proposal in proposals:
         if proposal.id in decided:  # Also after a first delivery that was cut short.
-            decide_proposal(vault, caller, request, proposal.id)
+            state = _STATE_BY_VERDICT[request.verdict]
+            rule(vault, caller, RuleRequest(workspace=request.workspace, id=proposal.id, state=state))
     finish_jobs(vault, request.workspace)
     return DecideReply(decided=decided)
 
 
-def _require_fitting(vault: OpenVault, chosen: list[Item], ids: set[str], request: DecideRequest) -> None:
+def _require_fitting(
+    vault: OpenVault, chosen: list[ReviewItem], ids: set[str], request: DecideRequest
+) -> None:
     if request.verdict is Verdict.EDIT and len(chosen) < len(ids):
         raise InvalidInput("ids: a rename can only be approved or rejected. Propose another instead.")
     if len(chosen) > 1 and request.edits.keys() & {"text", "value"}:
@@ -145,7 +135,7 @@ def _require_fitting(vault: OpenVault, chosen: list[Item], ids: set[str], reques
             raise InvalidInput(f"ids: {entry.subject} has just changed. Nothing was decided. Look again.")
 
 
-def _carry_out(writer: MemoryWriter, caller: Caller, item: Item, request: DecideRequest) -> None:
+def _carry_out(writer: MemoryWriter, caller: Caller, item: ReviewItem, request: DecideRequest) -> None:
     ledger, item_id = writer.vault.ledger, item.entry.subject
     if held := ledger.latest(HeldPassage, item_id):
         _decide_passage(writer, caller, held, request.verdict)
@@ -185,14 +175,13 @@ def _decide_passage(writer: MemoryWriter, caller: Caller, held: Entry[HeldPassag
         raise InvalidInput(
             f"ids: {held.subject} is a verbatim passage, which can only be approved or rejected."
         )
-    passage, is_approved = held.record.passage, verdict is Verdict.APPROVE
-    writer.write.revise(
-        held, held.record.but(state=CandidateState.ADMITTED if is_approved else CandidateState.REJECTED)
-    )
-    attest_owner(
-        writer, held.subject, passage, caller.name, Outcome.AUTO_ACTIVATE if is_approved else Outcome.DISCARD
-    )
-    if is_approved:
+    passage = held.record.passage
+    if verdict is Verdict.REJECT:
+        writer.write.revise(held, held.record.but(state=CandidateState.REJECTED))
+        attest_owner(writer, held.subject, passage, caller.name, Outcome.DISCARD)
+    else:
+        writer.write.revise(held, held.record.but(state=CandidateState.ADMITTED))
+        attest_owner(writer, held.subject, passage, caller.name)
         writer.put_passage(held.subject, passage.evidence[0].source, passage)
         _displace(writer, held.record.rival, held.subject)
 

@@ -1,6 +1,8 @@
-"""What waits for the owner. Items are read off the claims' own state, so a settled one is simply gone.
+"""What waits for the owner, and which of it a decision reaches: what was shown, as it was shown.
 
-Renames and merges that wait for the owner. Each is a proposed ruling, and a group of its own.
+Items are read off the claims' own state, so a settled one is simply gone. A proposed rename is a group of its
+own. An id is pinned by a digest of what was shown, as `ID@DIGEST`, and a part of a group as
+`ID@DIGEST.START-STOP`. A bare name, such as a queue's, is held to the caller's listings instead.
 """
 
 import re
@@ -24,9 +26,8 @@ from memvault.domain.claim import (
     Unadmitted,
 )
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, IdKind
 from memvault.domain.freshness import Freshness
-from memvault.domain.ids import IdKind
 from memvault.domain.memory import Memory
 from memvault.domain.names import Ruling, RulingKind, RulingState
 from memvault.domain.source import Source
@@ -38,28 +39,45 @@ _QUEUE_BY_REASON = {
     Reason.RESTRICTED: Queue.PERMISSION,
     Reason.NEW_TYPE: Queue.NEW_TYPE,
 }
+_GRAVEST_FIRST = (
+    Reason.INSTRUCTS_AGENT,
+    Reason.PERMISSION_RISK,
+    Reason.RESTRICTED,
+    Reason.MEDICAL,
+    Reason.LEGAL,
+    Reason.FINANCIAL,
+)
 _ADMIT = "Approve to admit it, or reject it."
 _STILL_TRUE = "Approve if it still holds; reject to end it now."
 
 
+_DIGEST_CHARS = 10
+_PART = re.compile(r"(.+@.+)\.([0-9]+)-([0-9]+)")
+_LOOK_AGAIN = "Nothing was decided. Look again: reload the page, or run `memvault review list`."
+
+
 @dataclass(frozen=True)
-class Cause:
+class ReviewCause:
+    """Why an item waits, and what the owner is asked."""
+
     queue: Queue
     blocked_by: str
     question: str
 
 
 @dataclass(frozen=True)
-class Item:
+class ReviewItem:
+    """A memory that waits, in the group of those with the same cause."""
+
     group: str
-    cause: Cause
+    cause: ReviewCause
     entry: Entry[Memory]
 
 
-def open_items(vault: OpenVault, workspace_name: str) -> list[Item]:
+def open_items(vault: OpenVault, workspace_name: str) -> list[ReviewItem]:
     workspace = vault.store.workspace_id(workspace_name)
     known, now = claims_in(vault, workspace), vault.ledger.now()
-    found: list[tuple[Cause | None, Entry[Memory]]] = []
+    found: list[tuple[ReviewCause | None, Entry[Memory]]] = []
     for position in known.candidates.values():
         waiting = vault.ledger.at_any(UNADMITTED_KINDS, position)
         if waiting and waiting.record.state is CandidateState.QUARANTINED:
@@ -68,11 +86,7 @@ def open_items(vault: OpenVault, workspace_name: str) -> list[Item]:
         if summary.may_need_review and (entry := vault.ledger.at(Claim, summary.position)):
             found.append((_claim_cause(vault, entry.record, now), entry))
     return [
-        Item(
-            vault.store.id_for(IdKind.GROUP, workspace, cause.queue, cause.blocked_by),
-            cause,
-            entry,
-        )
+        ReviewItem(vault.store.id_for(IdKind.GROUP, workspace, cause.queue, cause.blocked_by), cause, entry)
         for cause, entry in found
         if cause and not _is_suspended(vault, entry.record)
     ]
@@ -84,39 +98,31 @@ def _is_suspended(vault: OpenVault, memory: Memory) -> bool:
     return any(source is None or source.record.missing_since for source in sources)
 
 
-def _candidate_cause(vault: OpenVault, candidate: Unadmitted) -> Cause:
+def _candidate_cause(vault: OpenVault, candidate: Unadmitted) -> ReviewCause:
     """By its gravest reason, so that approving a harmless group never lets a risky claim in."""
     if Reason.EDITED_ON_BOTH_SIDES in candidate.reasons:
         return _edit_cause(vault, candidate)
-    risks = (
-        Reason.INSTRUCTS_AGENT,
-        Reason.PERMISSION_RISK,
-        Reason.RESTRICTED,
-        Reason.MEDICAL,
-        Reason.LEGAL,
-        Reason.FINANCIAL,
-    )
-    reason = next(reason for reason in (*risks, *Reason) if reason in candidate.reasons)
+    reason = next(reason for reason in (*_GRAVEST_FIRST, *Reason) if reason in candidate.reasons)
     memory = candidate.memory
     detail = (
         f" The type is {memory.type!r}." if reason is Reason.NEW_TYPE and isinstance(memory, Claim) else ""
     )
-    return Cause(_QUEUE_BY_REASON.get(reason, Queue.ADMISSION), reason.explanation + detail, _ADMIT)
+    return ReviewCause(_QUEUE_BY_REASON.get(reason, Queue.ADMISSION), reason.explanation + detail, _ADMIT)
 
 
-def _edit_cause(vault: OpenVault, edit: Unadmitted) -> Cause:
+def _edit_cause(vault: OpenVault, edit: Unadmitted) -> ReviewCause:
     blocked_by = Reason.EDITED_ON_BOTH_SIDES.explanation
     rival = vault.ledger.latest_any(MEMORY_KINDS, edit.rival) if edit.rival else None
     if rival is None:
-        return Cause(Queue.CONFLICT, f"{blocked_by} It has ended there.", _ADMIT)
-    return Cause(
+        return ReviewCause(Queue.CONFLICT, f"{blocked_by} It has ended there.", _ADMIT)
+    return ReviewCause(
         Queue.CONFLICT,
         f"{blocked_by} There it is {rival.subject}.",
         f"Approve to let your edit win; reject to keep “{rival.record.text}”",
     )
 
 
-def _claim_cause(vault: OpenVault, claim: Claim, now: datetime) -> Cause | None:
+def _claim_cause(vault: OpenVault, claim: Claim, now: datetime) -> ReviewCause | None:
     if claim.has_ended(now) or claim.is_revoked:
         return None
     for dispute in claim.disputes:
@@ -129,19 +135,21 @@ def _claim_cause(vault: OpenVault, claim: Claim, now: datetime) -> Cause | None:
             if claim.derivation
             else "Its source no longer plainly says this."
         )
-        return Cause(Queue.STALENESS, changed, _STILL_TRUE)
+        return ReviewCause(Queue.STALENESS, changed, _STILL_TRUE)
     if claim.expires_at and claim.expires_at <= now:
-        return Cause(Queue.STALENESS, "It was temporary, and nothing has confirmed it since.", _STILL_TRUE)
+        return ReviewCause(
+            Queue.STALENESS, "It was temporary, and nothing has confirmed it since.", _STILL_TRUE
+        )
     return None
 
 
-def _conflict_cause(challenger: Claim, holder: Claim) -> Cause:
+def _conflict_cause(challenger: Claim, holder: Claim) -> ReviewCause:
     question = "Approve to let the new value win; reject to keep the other."
     if challenger.may_coexist:
-        return Cause(
+        return ReviewCause(
             Queue.CONFLICT, "Its key may hold several values. `memvault audit` can declare that.", question
         )
-    return Cause(
+    return ReviewCause(
         Queue.CONFLICT,
         f"A value from {challenger.reliability} disputes one from {holder.reliability}.",
         question,
@@ -151,11 +159,13 @@ def _conflict_cause(challenger: Claim, holder: Claim) -> Cause:
 def open_proposals(vault: OpenVault, workspace_name: str) -> list[ReviewGroup]:
     rulings = vault.ledger.current(Ruling, vault.store.workspace_id(workspace_name))
     return [
-        _group(entry.subject, entry.record) for entry in rulings if entry.record.state is RulingState.PROPOSED
+        _proposal_group(entry.subject, entry.record)
+        for entry in rulings
+        if entry.record.state is RulingState.PROPOSED
     ]
 
 
-def _group(ruling_id: str, ruling: Ruling) -> ReviewGroup:
+def _proposal_group(ruling_id: str, ruling: Ruling) -> ReviewGroup:
     kind, also = ("relation", "key") if ruling.kind is RulingKind.KEY_ALIAS else ("type", "subject")
     return ReviewGroup(
         id=ruling_id,
@@ -167,13 +177,8 @@ def _group(ruling_id: str, ruling: Ruling) -> ReviewGroup:
     )
 
 
-_DIGEST_CHARS = 10
-_PART = re.compile(r"(.+@.+)\.([0-9]+)-([0-9]+)")
-_LOOK_AGAIN = "Nothing was decided. Look again: reload the page, or run `memvault review list`."
-
-
 @dataclass(frozen=True)
-class Choice:
+class PinnedItem:
     """An item or a proposal, by its pinned names."""
 
     id: str
@@ -191,8 +196,8 @@ def part_of(group: str, count: int, shown: range) -> str:
 
 
 def choices_of(
-    vault: OpenVault, items: Sequence[Item], proposals: Iterable[ReviewGroup]
-) -> dict[str, Choice]:
+    vault: OpenVault, items: Sequence[ReviewItem], proposals: Iterable[ReviewGroup]
+) -> dict[str, PinnedItem]:
     """By bare id. A proposal's id is made from all that it says, and needs no pin."""
 
     def pinned(name: str, *state: str) -> str:
@@ -204,13 +209,24 @@ def choices_of(
     groups = {group: pinned(group, *ids) for group, ids in members.items()}
     queues = {item.group: item.cause.queue for item in items}
     return {
-        bare(each): Choice(each, groups[group], queues[group]) for group in groups for each in members[group]
-    } | {each.id: Choice(each.id, each.id, each.queue) for each in proposals}
+        bare(each): PinnedItem(each, groups[group], queues[group])
+        for group in groups
+        for each in members[group]
+    } | {each.id: PinnedItem(each.id, each.id, each.queue) for each in proposals}
 
 
-def choose(choices: Collection[Choice], names: Sequence[str], listed: Mapping[Queue, set[str]]) -> set[str]:
+def _state(item: ReviewItem) -> tuple[str, ...]:
+    memory = item.entry.record
+    about = (memory.subject, memory.key, memory.value, memory.type) if isinstance(memory, Claim) else ()
+    rivals = sorted(each.other for each in memory.disputes) if isinstance(memory, Claim) else ()
+    return item.group, item.cause.question, memory.text, *about, *rivals
+
+
+def choose(
+    choices: Collection[PinnedItem], names: Sequence[str], listed: Mapping[Queue, set[str]]
+) -> set[str]:
     """The bare ids that `names` stand for. `listed` has no queue that the caller has not looked at."""
-    by_name: dict[str, list[Choice]] = defaultdict(list)
+    by_name: dict[str, list[PinnedItem]] = defaultdict(list)
     for each in choices:
         for name in {each.id, each.group, bare(each.id), bare(each.group), each.queue.value}:
             by_name[name].append(each)
@@ -223,7 +239,7 @@ def choose(choices: Collection[Choice], names: Sequence[str], listed: Mapping[Qu
         )
     once_listed = {bare(each) for ids in listed.values() for each in ids}
 
-    def is_as_shown(name: str, each: Choice) -> bool:
+    def is_as_shown(name: str, each: PinnedItem) -> bool:
         if name != bare(name) or each.id in listed.get(each.queue, ()):
             return True
         return name not in once_listed if name == bare(each.id) else each.queue not in listed
@@ -248,7 +264,7 @@ class Listings:
         kept = {queue: self._store.markers.get(f"{self._prefix}: {queue}") for queue in Queue}
         return {queue: set(ids.decode().split()) for queue, ids in kept.items() if ids}
 
-    def note(self, shown: Collection[Choice], waiting: Collection[Choice]) -> None:
+    def note(self, shown: Collection[PinnedItem], waiting: Collection[PinnedItem]) -> None:
         before = self.read()
         for queue in {each.queue for each in shown}:
             ids = {each.id for each in shown if each.queue is queue}
@@ -261,10 +277,3 @@ class Listings:
         """Call inside the write that settles all of each."""
         for queue in queues:
             self._store.markers.clear(f"{self._prefix}: {queue}")
-
-
-def _state(item: Item) -> tuple[str, ...]:
-    memory = item.entry.record
-    about = (memory.subject, memory.key, memory.value, memory.type) if isinstance(memory, Claim) else ()
-    rivals = sorted(each.other for each in memory.disputes) if isinstance(memory, Claim) else ()
-    return item.group, item.cause.question, memory.text, *about, *rivals

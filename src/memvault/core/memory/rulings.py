@@ -1,8 +1,7 @@
-"""Ratifying and reverting rulings. Claims keep the names they were written with, so each is reversible.
+"""Rulings on names, types and replacements: `audit` proposes them, and the owner decides.
 
-Types of claim grow by review: candidate, experimental, stable, deprecated.
-
-One ranked list of what might be tidied. It only proposes.
+Claims keep the names that they were written with, so every ruling can be reverted. A type of claim grows by
+review: candidate, experimental, stable, deprecated.
 """
 
 from collections import defaultdict
@@ -70,12 +69,9 @@ def audit(vault: OpenVault, caller: Caller, request: WorkspaceRequest) -> AuditR
         RulingView(id=ruling_id(vault, workspace, ruling), **dict(ruling), score=round(score, 3), why=why)
         for ruling, score, why in proposals
     )
+    unsettled = (view for view in views if view.id not in settled)
     return AuditReply(
-        proposals=tuple(
-            sorted(
-                (view for view in views if view.id not in settled), key=lambda view: (-view.score, view.id)
-            )
-        ),
+        proposals=tuple(sorted(unsettled, key=lambda view: (-view.score, view.id))),
         ratified=tuple(
             RulingView(id=i, **dict(ruling))
             for i, ruling in ruled.items()
@@ -90,11 +86,8 @@ def _aliases(names: CensusReply) -> Iterator[Proposal]:
         (RulingKind.KEY_ALIAS, names.similar_keys),
     ):
         for pair in pairs:
-            yield (
-                Ruling(kind=kind, name=pair.name, target=pair.other),
-                pair.likeness,
-                f"{pair.name!r} resembles {pair.other!r}.",
-            )
+            why = f"{pair.name!r} resembles {pair.other!r}."
+            yield Ruling(kind=kind, name=pair.name, target=pair.other), pair.likeness, why
 
 
 def _cardinalities(viewer: Viewer, claims: dict[str, Claim]) -> Iterator[Proposal]:
@@ -109,11 +102,8 @@ def _cardinalities(viewer: Viewer, claims: dict[str, Claim]) -> Iterator[Proposa
     for firsts in doubtful.values():
         key = viewer.vocabulary.key(firsts[0].key)
         why = f"{key!r} has values at the same time, or going back and forth, for {len(firsts)} subject(s)."
-        yield (
-            Ruling(kind=RulingKind.CARDINALITY, name=key, target=Cardinality.MULTI),
-            1 - 0.3 / len(firsts),
-            why,
-        )
+        score = 1 - 0.3 / len(firsts)
+        yield Ruling(kind=RulingKind.CARDINALITY, name=key, target=Cardinality.MULTI), score, why
 
 
 def _splits(viewer: Viewer, claims: dict[str, Claim]) -> Iterator[Proposal]:
@@ -128,11 +118,8 @@ def _splits(viewer: Viewer, claims: dict[str, Claim]) -> Iterator[Proposal]:
             name = viewer.vocabulary.subject(members[other[0]].subject, other[0])
             facts = "; ".join(f"{members[i].key} {members[i].value}" for i in other[:3])
             why = f"Two sets of sources disagree about {name!r} on several keys. One says: {facts}."
-            yield (
-                Ruling(kind=RulingKind.SPLIT, name=name, target=f"{name} (2)", claims=tuple(other)),
-                0.8,
-                why,
-            )
+            split = Ruling(kind=RulingKind.SPLIT, name=name, target=f"{name} (2)", claims=tuple(other))
+            yield split, 0.8, why
 
 
 def _updates(vault: OpenVault, viewer: Viewer, workspace: str) -> Iterator[Proposal]:
@@ -192,23 +179,17 @@ def rule_on_replacement(vault: OpenVault, caller: Caller, request: ReplacementRe
 @handles(ALIAS)
 def alias(vault: OpenVault, caller: Caller, request: AliasRequest) -> RulingView:
     kind = RulingKind.KEY_ALIAS if request.of_key else RulingKind.SUBJECT_ALIAS
-    ruling = Ruling(
-        kind=kind,
-        name=mask_secrets(request.name),
-        target=mask_secrets(request.target),
-        state=RulingState.RATIFIED,
-    )
-    return _record(vault, request, ruling)
+    return _declare(vault, request, kind, request.name, mask_secrets(request.target))
 
 
 @handles(DECLARE_CARDINALITY)
 def declare_cardinality(vault: OpenVault, caller: Caller, request: CardinalityRequest) -> RulingView:
-    key = mask_secrets(request.key)
-    return _record(
-        vault,
-        request,
-        Ruling(kind=RulingKind.CARDINALITY, name=key, target=request.cardinality, state=RulingState.RATIFIED),
-    )
+    return _declare(vault, request, RulingKind.CARDINALITY, request.key, request.cardinality)
+
+
+def _declare(vault: OpenVault, request: WriteRequest, kind: RulingKind, name: str, target: str) -> RulingView:
+    ruling = Ruling(kind=kind, name=mask_secrets(name), target=target, state=RulingState.RATIFIED)
+    return _record(vault, request, ruling)
 
 
 def _record(vault: OpenVault, request: WriteRequest, ruling: Ruling) -> RulingView:
@@ -230,24 +211,18 @@ def _record(vault: OpenVault, request: WriteRequest, ruling: Ruling) -> RulingVi
 
 
 def _refuse_a_loop(vocabulary: Vocabulary, ruling: Ruling) -> None:
-    canonical = {RulingKind.SUBJECT_ALIAS: vocabulary.subject, RulingKind.KEY_ALIAS: vocabulary.key}.get(
-        ruling.kind
-    )
-    if (
-        canonical
-        and ruling.state is RulingState.RATIFIED
-        and plain_name(canonical(ruling.target)) == plain_name(canonical(ruling.name))
-    ):
-        raise InvalidInput(f"target: {ruling.target!r} and {ruling.name!r} are already one.")
+    is_alias = ruling.kind in (RulingKind.SUBJECT_ALIAS, RulingKind.KEY_ALIAS)
+    if is_alias and ruling.state is RulingState.RATIFIED:
+        canonical = vocabulary.key if ruling.kind is RulingKind.KEY_ALIAS else vocabulary.subject
+        if plain_name(canonical(ruling.target)) == plain_name(canonical(ruling.name)):
+            raise InvalidInput(f"target: {ruling.target!r} and {ruling.name!r} are already one.")
 
 
 def _rearrange(writer: MemoryWriter, before: Vocabulary) -> None:
     for entry in list(writer.vault.ledger.current(Claim, writer.workspace)):
         claim = entry.record
-        moved = writer.slot_of(entry.subject, claim) != entry.parent
-        if moved or before.declared_cardinality(claim.key) != writer.vocabulary.declared_cardinality(
-            claim.key
-        ):
+        was, now = (names.declared_cardinality(claim.key) for names in (before, writer.vocabulary))
+        if was != now or writer.slot_of(entry.subject, claim) != entry.parent:
             writer.put(entry.subject, claim)
 
 

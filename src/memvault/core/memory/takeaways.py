@@ -1,8 +1,6 @@
-"""Each workspace's takeaways with their vectors, so that a prompt need not unseal them all.
+"""Takeaways: what the session model reads in a note or a claim, and the label job that records it.
 
-The label job: a note or a claim becomes a takeaway.
-
-Which memories the session model is to read, besides those that it takes from an exchange itself.
+Each workspace's takeaways are also held in memory with their vectors, so that a prompt need not unseal them.
 """
 
 from collections.abc import Iterable, Iterator
@@ -21,15 +19,13 @@ from memvault.core.vault.work import Commit, Work, nothing
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.classification import Reliability
-from memvault.domain.entry import Entry
-from memvault.domain.exchange import LABELS_BY_TURN, Label, Mark, Turn
+from memvault.domain.entry import Entry, IdKind
+from memvault.domain.exchange import LABEL_BY_CLAIM_TYPE, LABELS_BY_TURN, Label, Mark, Takeaway, Turn
 from memvault.domain.fields import VALUE_CHARS_MAX
-from memvault.domain.ids import IdKind
 from memvault.domain.job import Job, JobKind, Priority
 from memvault.domain.memory import Memory, Vectors
 from memvault.domain.session import Session
 from memvault.domain.source import SAID_KINDS, Source, SourceKind
-from memvault.domain.takeaway import LABEL_BY_CLAIM_TYPE, Takeaway
 from memvault.models.catalogue import session_model_version
 from memvault.store.ledger import Write
 
@@ -44,7 +40,7 @@ READ_BY_MARKER = "session model"
 
 @dataclass(frozen=True)
 class WorkspaceTakeaways:
-    """They say nothing of who may see a memory, nor of whether it stands."""
+    """One workspace's takeaways. They say nothing of who may see a memory, nor of whether it stands."""
 
     by_id: dict[str, Entry[Takeaway]] = field(default_factory=dict)
 

@@ -16,6 +16,8 @@ _OPEN = datetime.max.replace(tzinfo=UTC)
 
 @dataclass(eq=False)
 class _Span:
+    """The stretch of valid time in which one claim holds, while its slot is arranged."""
+
     id: str
     claim: Claim
     value: str

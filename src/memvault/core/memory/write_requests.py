@@ -16,8 +16,7 @@ from memvault.core.vault.workspaces import ensure_workspace
 from memvault.domain.admission import Reason
 from memvault.domain.claim import UNADMITTED_KINDS, Attestation, Candidate, CandidateState, Claim, Unadmitted
 from memvault.domain.contract import Caller
-from memvault.domain.entry import Entry, R, Written
-from memvault.domain.ids import IdKind, new_id
+from memvault.domain.entry import Entry, IdKind, R, Written, new_id
 from memvault.domain.job import Priority
 from memvault.domain.memory import Memory, ReplacedBy
 from memvault.domain.memory_view import MemoryView
@@ -47,9 +46,8 @@ def write_memories(
     key = (type(request).__name__, caller.name, request.workspace, request.idempotency_key)
     with vault.ledger.writing(*key) as write:
         if not write.is_repeat:
-            with memory_writer(
-                vault, write, ensure_workspace(vault, write, request.workspace), Priority.AWAITED
-            ) as writer:
+            workspace = ensure_workspace(vault, write, request.workspace)
+            with memory_writer(vault, write, workspace, Priority.AWAITED) as writer:
                 written = act(writer)
             write.append(new_id(IdKind.WRITE), written)
         written = vault.ledger.written_with(Written, write)[0].record
@@ -68,9 +66,8 @@ def reply_to(
         if candidate
         else WriteOutcome.ADMITTED
     )
-    is_disputed = any(
-        rival.preferred for memory in memories for rival in memory.conflicts
-    )  # As this caller sees it.
+    # As this caller sees it.
+    is_disputed = any(rival.preferred for memory in memories for rival in memory.conflicts)
     if candidate and is_disputed:
         outcome = WriteOutcome.WAITING
     reasons = candidate.record.reasons if candidate else ()

@@ -1,4 +1,4 @@
-"""Writing claims. Whatever follows from a change is worked out before its write commits."""
+"""The one way to write memories. Whatever follows from a change is worked out before it commits."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,8 +11,7 @@ from memvault.core.memory.timeline import arrange
 from memvault.core.search.embedding import schedule_embedding
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Candidate, CandidateState, Claim, RestsOn
-from memvault.domain.classification import Domain
-from memvault.domain.classifying import GUARDS
+from memvault.domain.classification import GUARDS, Domain
 from memvault.domain.clock import NEVER
 from memvault.domain.entry import Entry
 from memvault.domain.freshness import Event, Freshness, after
@@ -33,12 +32,19 @@ _ACCESS = (*GUARDS, "revoked")
 def memory_writer(
     vault: OpenVault, write: Write, workspace: str, priority: Priority
 ) -> Iterator["MemoryWriter"]:
+    """A writer that settles when the block ends without an error."""
     writer = MemoryWriter(vault, write, workspace, priority)
     yield writer
     writer.settle()
 
 
 class MemoryWriter:
+    """The changes to one workspace's memories within one write.
+
+    Passages are appended at once. Claims are held until `settle`, which arranges each slot that they touch
+    and then follows every change to whatever rests on it.
+    """
+
     def __init__(self, vault: OpenVault, write: Write, workspace: str, priority: Priority) -> None:
         self.vault = vault
         self.write = write
@@ -108,6 +114,7 @@ class MemoryWriter:
                 self.put(dependant, claim)
 
     def link(self, claim_id: str, claim: Claim) -> None:
+        """Record what it rests on, so that a change there finds it."""
         for ground in dict.fromkeys((*claim.grounds, *(evidence.source for evidence in claim.evidence))):
             self.write.append(claim_id, RestsOn(), workspace=self.workspace, parent=ground)
 
@@ -127,6 +134,7 @@ class MemoryWriter:
                 self._evidence_changed(dependant, passage_id)
 
     def forgotten(self, memories: Iterable[str], slots: Iterable[str]) -> None:
+        """These memories were purged, and these slots have lost claims."""
         self._changed |= dict.fromkeys(memories)
         for slot in slots:
             self._arrivals.setdefault(slot, {})
@@ -164,6 +172,7 @@ class MemoryWriter:
         return ", ".join(str(trouble) for trouble in troubles if trouble) or None
 
     def settle(self) -> None:
+        """Writes the claims that were put and all that follows, and schedules the jobs that read them."""
         while self._arrivals or self._changed:
             while self._arrivals:
                 # A claim that leaves a slot must be written to its new one before the old one is arranged.
