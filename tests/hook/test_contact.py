@@ -13,7 +13,7 @@ from memvault.features.backups.restore import restore
 from memvault.features.proofs.api import CHECKPOINT, CheckpointRequest
 from memvault.hook.briefs import last_brief
 from memvault.hook.connection import AgentsConnection, save_connection
-from memvault.hook.files import Seal
+from memvault.hook.seal import Seal
 from memvault.hook.spool import Spool
 from memvault.hook.witness import Seen, after_seeing
 from tests.hook.test_hook import hook, injected, readable

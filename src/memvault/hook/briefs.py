@@ -9,7 +9,7 @@ from hashlib import sha256
 
 from memvault.disk import names_in, read_if_present, remove_if_present, replace_file
 from memvault.domain.statements import Epoch
-from memvault.hook.files import Seal
+from memvault.hook.seal import Seal
 from memvault.text.secrets.finding import mask_secrets
 
 

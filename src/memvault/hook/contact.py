@@ -16,7 +16,7 @@ from contextlib import suppress
 from memvault.domain.statements import Epoch, vault_mark
 from memvault.hook.briefs import destroy_briefs, destroy_outdated_briefs
 from memvault.hook.cleaning import Event
-from memvault.hook.files import Seal
+from memvault.hook.seal import Seal
 from memvault.hook.spool import ASIDE, KEPT, WAITING, Segments, aside_since, has_passed, kept_in
 from memvault.hook.witness import Document, Seen, Witness, after_seeing
 

@@ -30,7 +30,7 @@ from memvault.domain.statements import Epoch
 from memvault.hook import failures
 from memvault.hook.cleaning import Event, gap, without_tool_output
 from memvault.hook.connection import spool_bytes_max
-from memvault.hook.files import Seal
+from memvault.hook.seal import Seal
 from memvault.text.strings import without_surrogates
 
 WAITING, LEAN, ASIDE, KEPT = ".waiting", ".lean", ".aside", ".kept"

@@ -18,7 +18,7 @@ from memvault.client.mount.changes import Change
 from memvault.disk import append_lines, held_lock, make_private_directory, padded, read_appended, replace_file
 from memvault.domain.value import Value
 from memvault.errors import Damaged, Unavailable
-from memvault.hook.files import Seal
+from memvault.hook.seal import Seal
 from memvault.store.sealing import single_flips
 
 Updates = Mapping[str, Change | None]
