@@ -6,7 +6,7 @@ What gives way when the spool is full, and the gaps that say so.
 import re
 from typing import Any
 
-from memvault.domain.agents import CONTEXT_CLOSING, CONTEXT_OPENING, event_id
+from memvault.domain.agents import CONTEXT_CLOSING, CONTEXT_OPENING
 from memvault.text.secrets.finding import mask_secrets
 from memvault.text.strings import without_surrogates
 
@@ -21,10 +21,6 @@ _MARGIN_CHARS = 25_000
 """Longer than any secret, so that one which lies across a cut is still seen whole."""
 
 Event = dict[str, Any]
-
-_SHED = "[memvault shed this output: the spool was full]"
-_OUTPUT_CHARS_KEPT = 200  # Shedding less would save less than its gap takes.
-_PLACE = ("workspace", "session", "agent", "time", "via", "project", "client")
 
 
 def clean(text: str, chars_max: int = KEPT_CHARS_MAX) -> tuple[str, int]:
@@ -67,22 +63,3 @@ def _without_injected_context(text: str) -> str:
     first, *rest = text.split(CONTEXT_OPENING)
     parts = (part.partition(CONTEXT_CLOSING) for part in rest)
     return first + "".join(after if closed else CONTEXT_OPENING + inside for inside, closed, after in parts)
-
-
-def without_tool_output(events: list[Event]) -> list[Event]:
-    """The calls stay, with their commands and files. Each session that lost output gains one gap."""
-    kept, gaps = [], {}
-    for event in events:
-        text = event.get("text")
-        if event.get("kind") == "tool" and isinstance(text, str) and len(text) > _OUTPUT_CHARS_KEPT:
-            kept.append(event | {"text": _SHED, "cut_chars": event.get("cut_chars", 0) + len(text)})
-            reason = "Tool output was shed, because the spool was full."
-            gaps[event.get("workspace"), event.get("session")] = gap(event, reason, str(event.get("id")))
-        else:
-            kept.append(event)
-    return [*kept, *gaps.values()]
-
-
-def gap(beside: Event, reason: str, mark: str) -> Event:
-    place = {name: beside[name] for name in _PLACE if name in beside}
-    return place | {"id": event_id(str(beside.get("session")), "gap", mark), "kind": "gap", "text": reason}

@@ -26,12 +26,37 @@ from memvault.disk import (
     replace_file,
     sync_directory,
 )
+from memvault.domain.agents import event_id
 from memvault.domain.statements import Epoch
 from memvault.hook import failures
-from memvault.hook.cleaning import Event, gap, without_tool_output
+from memvault.hook.cleaning import Event
 from memvault.hook.connection import spool_bytes_max
 from memvault.hook.seal import Seal
 from memvault.text.strings import without_surrogates
+
+_SHED = "[memvault shed this output: the spool was full]"
+_OUTPUT_CHARS_KEPT = 200  # Shedding less would save less than its gap takes.
+_PLACE = ("workspace", "session", "agent", "time", "via", "project", "client")
+
+
+def without_tool_output(events: list[Event]) -> list[Event]:
+    """The calls stay, with their commands and files. Each session that lost output gains one gap."""
+    kept, gaps = [], {}
+    for event in events:
+        text = event.get("text")
+        if event.get("kind") == "tool" and isinstance(text, str) and len(text) > _OUTPUT_CHARS_KEPT:
+            kept.append(event | {"text": _SHED, "cut_chars": event.get("cut_chars", 0) + len(text)})
+            reason = "Tool output was shed, because the spool was full."
+            gaps[event.get("workspace"), event.get("session")] = gap(event, reason, str(event.get("id")))
+        else:
+            kept.append(event)
+    return [*kept, *gaps.values()]
+
+
+def gap(beside: Event, reason: str, mark: str) -> Event:
+    place = {name: beside[name] for name in _PLACE if name in beside}
+    return place | {"id": event_id(str(beside.get("session")), "gap", mark), "kind": "gap", "text": reason}
+
 
 WAITING, LEAN, ASIDE, KEPT = ".waiting", ".lean", ".aside", ".kept"
 """A lean segment waits too, but has no tool output left to shed. A kept one was delivered."""
