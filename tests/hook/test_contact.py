@@ -11,8 +11,8 @@ from memvault.client.contact import drain_spool
 from memvault.core.vault.settings import load_settings
 from memvault.features.backups.restore import restore
 from memvault.features.proofs.api import CHECKPOINT, CheckpointRequest
-from memvault.hook.briefs import last_brief
 from memvault.hook.connection import AgentsConnection, save_connection
+from memvault.hook.contact import last_brief
 from memvault.hook.seal import Seal
 from memvault.hook.spool import Spool
 from memvault.hook.witness import Seen, after_seeing

@@ -11,9 +11,8 @@ from pathlib import Path
 
 from memvault.domain.statements import Era
 from memvault.errors import MemvaultError, Unavailable
-from memvault.hook.briefs import destroy_outdated_briefs
 from memvault.hook.connection import load_connection
-from memvault.hook.contact import FATES_PATH, Contact, Post, review_kept
+from memvault.hook.contact import FATES_PATH, Contact, Post, destroy_outdated_briefs, review_kept
 from memvault.hook.witness import CHECK_SECONDS, Witness
 
 logger = logging.getLogger(__name__)

@@ -1,4 +1,8 @@
-"""What a client owes a vault when in touch with it: check its history, and let go of what it forgot.
+"""Each workspace's last brief, sealed, for a session that starts while the server is down.
+
+A file is named for its workspace, its vault, and what that vault had forgotten by then.
+
+What a client owes a vault when in touch with it: check its history, and let go of what it forgot.
 
 Events that the vault has acknowledged, kept until a backup covers them.
 
@@ -12,13 +16,15 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from hashlib import sha256
 
+from memvault.disk import names_in, read_if_present, remove_if_present, replace_file
 from memvault.domain.statements import Epoch, vault_mark
-from memvault.hook.briefs import destroy_briefs, destroy_outdated_briefs
 from memvault.hook.cleaning import Event
 from memvault.hook.seal import Seal
 from memvault.hook.spool import ASIDE, KEPT, WAITING, Segments, aside_since, has_passed, kept_in
 from memvault.hook.witness import Document, Seen, Witness, after_seeing
+from memvault.text.secrets.finding import mask_secrets
 
 AskStates = Callable[[list[dict[str, str]]], list[str]]
 
@@ -31,6 +37,51 @@ _DOUBTED = "doubted"
 Post = Callable[[str, Document], Document]
 
 CHECKPOINT_PATH, DELIVERIES_PATH = "/v1/checkpoint", "/v1/capture/fates"
+
+
+def keep_brief(home: str, workspace: str, text: str, epoch: Epoch) -> None:
+    """An empty one replaces the last too: what was forgotten must not linger here."""
+    with suppress(OSError):
+        for path in _paths(home, workspace):
+            remove_if_present(path)
+        if text:
+            path = os.path.join(home, "briefs", f"{_stem(workspace)}.{epoch.vault}.{epoch.forgetting}")
+            replace_file(path, _seal(home, workspace).close(text.encode()))
+
+
+def last_brief(home: str, workspace: str) -> str:
+    with suppress(OSError):
+        for line in filter(None, map(read_if_present, _paths(home, workspace))):
+            return mask_secrets(
+                (_seal(home, workspace).open(line) or b"").decode()
+            )  # It may be an older hook's.
+    return ""
+
+
+def destroy_outdated_briefs(home: str, epoch: Epoch) -> None:
+    """Every brief of this vault from an earlier epoch: any of them may quote a shared workspace."""
+    destroy_briefs(home, epoch.vault, sparing=epoch.forgetting)
+
+
+def destroy_briefs(home: str, vault: str, sparing: str | None = None) -> None:
+    for path in _paths(home):
+        marks = os.path.basename(path).split(".")[1:]
+        if vault in marks and sparing not in marks:
+            remove_if_present(path)
+
+
+def _seal(home: str, workspace: str) -> Seal:
+    return Seal(home, f"brief:{workspace}")
+
+
+def _stem(workspace: str) -> str:
+    return sha256(workspace.encode()).hexdigest()[:32]
+
+
+def _paths(home: str, workspace: str | None = None) -> list[str]:
+    """Drafts come last."""
+    folder, stem = os.path.join(home, "briefs"), "" if workspace is None else _stem(workspace)
+    return [os.path.join(folder, name) for name in reversed(names_in(folder)) if stem in name]
 
 
 class KeptEvents:

@@ -8,9 +8,9 @@ from typing import Any
 from memvault.domain.agents import OFFLOAD_TOKENS_MIN, OUTSIDE_WORKSPACE
 from memvault.domain.statements import Epoch
 from memvault.hook import failures
-from memvault.hook.briefs import keep_brief, last_brief
 from memvault.hook.cleaning import Event, as_name
 from memvault.hook.connection import is_tunnelled, load_connection
+from memvault.hook.contact import keep_brief, last_brief
 from memvault.hook.payloads import (
     SHORT_CHARS_MAX,
     brief_served,

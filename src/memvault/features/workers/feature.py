@@ -15,7 +15,7 @@ class Workers(Feature):
 
     def chores(self, vault: OpenVault) -> Iterator[Chore]:
         if vault.settings.workers.broker_url:
-            from memvault.features.workers.waking import Waker
+            from memvault.features.workers.serving import Waker
 
             yield Waker(vault)
 

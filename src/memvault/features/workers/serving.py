@@ -1,5 +1,10 @@
-"""What a server does for its workers: it leases jobs, meters provider calls and commits results."""
+"""What a server does for its workers: it leases jobs, meters provider calls and commits results.
 
+The server's side of the broker: while jobs are due and workers idle, it sends each a message.
+"""
+
+import logging
+from collections import Counter
 from importlib.metadata import version
 
 from memvault.core.sources.reading_desk import desk_of
@@ -18,6 +23,7 @@ from memvault.domain.operation import Reply, Request
 from memvault.domain.source import Source
 from memvault.errors import Unavailable
 from memvault.features.workers import api as workers
+from memvault.features.workers.broker import WAKE_TASK, open_broker
 from memvault.models.providers.base import BadReply, ProviderOutage, Usage
 from memvault.store.jobs import JobFilter
 
@@ -28,6 +34,11 @@ FOR_WORKERS = JobFilter(tuple(WORKER_KINDS), most_urgent=Priority.SESSION)
 EMPTY_JOBS_MAX = 50
 
 _VERSION = version("memvault")
+
+LOOK_SECONDS = 0.2
+ANSWER_SECONDS = 0.5
+
+logger = logging.getLogger(__name__)
 
 
 @handles(workers.BEAT)
@@ -193,3 +204,36 @@ def _notices(vault: OpenVault, member: Member) -> tuple[str, ...]:
     rests = member.resting(vault.steady_clock()).items()
     resting = (f"It rests from {kind} jobs: {rest.cause.rstrip('.')}." for kind, rest in rests)
     return (*_misfits(vault, member.profile), *resting)
+
+
+class Waker:
+    """A chore. It works from the job table alone, so it makes good whatever Redis has lost."""
+
+    def __init__(self, vault: OpenVault) -> None:
+        self._vault = vault
+        self._celery = open_broker(vault.settings.workers)
+        self._was_reached = True
+
+    def __call__(self) -> float:
+        roster = roster_of(self._vault)
+        calls = roster.call(self._vault.store.jobs.due_kinds(FOR_WORKERS)) if roster.members() else []
+        calls += [Lane.READING] * desk_of(self._vault).untaken()
+        if not calls:
+            return LOOK_SECONDS
+        try:
+            self._send(Counter(calls))
+        except Exception as error:  # Celery, Kombu and Redis each have their own family.
+            if self._was_reached:
+                logger.warning("Redis cannot be used (%s). The server runs the jobs.", type(error).__name__)
+            self._was_reached = False
+        else:
+            self._was_reached = True
+        return ANSWER_SECONDS
+
+    def _send(self, messages: Counter[Lane]) -> None:
+        with self._celery.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+            for lane, count in messages.items():
+                self._celery.amqp.queues[lane.value](connection).purge()  # Untaken calls must not pile up.
+                for _ in range(count):
+                    self._celery.send_task(WAKE_TASK, (lane.value,), queue=lane.value, connection=connection)
