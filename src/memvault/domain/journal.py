@@ -1,13 +1,9 @@
 """Calendar periods, and the rules that roll what happened in one up into cited lines."""
 
-import os
-from contextlib import suppress
-from datetime import datetime
 from enum import StrEnum
 
 from memvault.domain.entry import Record
 from memvault.domain.value import Value
-from memvault.features.journal.periods import zone_named
 
 
 class Heading(StrEnum):
@@ -50,12 +46,3 @@ class Summary(Record):
     """Every id behind the text that the provider was shown."""
     digest: str
     writer: str
-
-
-def machine_zone() -> str:
-    """By name where it has one, since today's offset is wrong for the other half of the year."""
-    name = (os.environ.get("TZ") or os.path.realpath("/etc/localtime")).rpartition("zoneinfo/")[2].lstrip(":")
-    with suppress(ValueError):
-        zone_named(name)
-        return name
-    return f"{datetime.now().astimezone():%z}"

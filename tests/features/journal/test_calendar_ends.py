@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from memvault.domain.clock import TICK
-from memvault.domain.journal import machine_zone
 from memvault.errors import InvalidInput
+from memvault.features.journal.periods import machine_zone
 from memvault.text.dates import EARLIEST, LATEST, parse_time
 
 

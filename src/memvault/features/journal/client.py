@@ -18,7 +18,6 @@ from memvault.client.connection import Connection, PathLike
 from memvault.client.methods import Method
 from memvault.core.vault.api import RUN_JOBS
 from memvault.domain.job import JobKind
-from memvault.domain.journal import machine_zone
 from memvault.errors import InvalidInput, MemvaultError
 from memvault.features.journal.api import (
     DISCOVER,
@@ -29,7 +28,7 @@ from memvault.features.journal.api import (
     DiscoverReply,
     JournalReply,
 )
-from memvault.features.journal.periods import Span
+from memvault.features.journal.periods import Span, machine_zone
 from memvault.hook.project import find_project
 
 ENTRIES_MAX = 2_000

@@ -1,8 +1,10 @@
 import hashlib
 import json
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from enum import StrEnum
@@ -106,3 +108,12 @@ def _line(group: Sequence[Happening]) -> Line:
     first = group[0]
     times = f" ({len(group)} times)" if len(group) > 1 and first.heading in _COUNTED else ""
     return Line(text=first.text + times, cites=first.cites)
+
+
+def machine_zone() -> str:
+    """By name where it has one, since today's offset is wrong for the other half of the year."""
+    name = (os.environ.get("TZ") or os.path.realpath("/etc/localtime")).rpartition("zoneinfo/")[2].lstrip(":")
+    with suppress(ValueError):
+        zone_named(name)
+        return name
+    return f"{datetime.now().astimezone():%z}"
