@@ -14,8 +14,8 @@ from memvault.core.vault.settings import Settings, load_settings
 from memvault.domain.fields import checked_input
 from memvault.domain.operation import DEFAULT_WORKSPACE, WorkspaceRequest
 from memvault.errors import InvalidInput
+from memvault.features.histories.api import HistoryReport
 from memvault.features.histories.cli import show_report
-from memvault.features.histories.client.events import HistoryReport
 from memvault.models.providers.settings import ProviderKind
 
 commands = typer.Typer()

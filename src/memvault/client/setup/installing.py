@@ -21,7 +21,7 @@ from memvault.core.vault.settings import CONFIG_NAME, Settings
 from memvault.domain.contract import Right
 from memvault.domain.operation import DEFAULT_WORKSPACE
 from memvault.errors import Forbidden, InvalidInput, NotFound, Unauthenticated
-from memvault.features.histories.client.events import HistoryReport
+from memvault.features.histories.api import HistoryReport
 from memvault.features.histories.client.importing import import_history
 from memvault.hook.connection import AgentsConnection, load_connection, save_connection
 from memvault.models.providers.codex import login_file

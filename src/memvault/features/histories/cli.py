@@ -9,7 +9,7 @@ from memvault.cli.output import counted, emit, one_line, say, show_table, warn
 from memvault.core.sources.cli import confirms
 from memvault.domain.operation import DEFAULT_WORKSPACE
 from memvault.errors import InvalidInput, MemvaultError
-from memvault.features.histories.client.events import HistoryFindings, HistoryReport, Remark
+from memvault.features.histories.api import HistoryFindings, HistoryReport, Remark
 
 commands = typer.Typer()
 

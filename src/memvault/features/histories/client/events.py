@@ -6,7 +6,6 @@ What an import of history would do, and what it did.
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
-from pathlib import Path
 from typing import Annotated, Any
 
 from memvault.domain.agents import event_id
@@ -123,46 +122,3 @@ def _local(time: datetime) -> datetime:
 
 def _short(text: str | None) -> str | None:
     return text and clean(text, _COMMAND_CHARS_MAX)[0]
-
-
-class Remark(Value):
-    name: str
-    """A file, or a member of a zip."""
-    reason: str
-
-
-class Destination(Value):
-    format: str
-    project: str | None
-    workspace: str | None
-    """In a plan, None for a project that has no workspace yet."""
-    sessions: int
-    events: int
-
-
-class HistoryFindings(Value):
-    destinations: tuple[Destination, ...]
-    skipped: tuple[Remark, ...]
-    """Files that cannot be read, and sessions of excluded projects."""
-    warnings: tuple[Remark, ...]
-    """What is wrong in files that are imported otherwise."""
-
-    @property
-    def events(self) -> int:
-        return sum(destination.events for destination in self.destinations)
-
-
-class HistoryPlan(HistoryFindings):
-    """Its events include those that the vault holds already."""
-
-    paths: tuple[Path, ...]
-    workspace: str
-    """For chat exports."""
-
-
-class HistoryReport(HistoryFindings):
-    stored: int
-    duplicates: int
-    refused: tuple[Remark, ...]
-    """Events that the vault rejected."""
-    notices: tuple[str, ...]

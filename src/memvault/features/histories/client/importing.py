@@ -14,7 +14,8 @@ from memvault.domain.fields import REQUEST_BYTES_MAX, checked_input, local_path
 from memvault.domain.job import LOCAL_KINDS
 from memvault.domain.operation import DEFAULT_WORKSPACE, WorkspaceRequest
 from memvault.errors import Forbidden, InvalidInput, NotFound
-from memvault.features.histories.client.events import HistoryPlan, HistoryReport, Json
+from memvault.features.histories.api import HistoryPlan, HistoryReport
+from memvault.features.histories.client.events import Json
 from memvault.features.histories.client.survey import HistorySurvey, remark
 from memvault.features.sessions.api import CAPTURE, CAPTURE_EVENTS_MAX, CaptureOutcome
 

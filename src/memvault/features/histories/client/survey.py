@@ -14,6 +14,7 @@ from typing import NamedTuple
 from memvault.domain.agents import OUTSIDE_WORKSPACE
 from memvault.domain.session import Channel
 from memvault.errors import Unreadable
+from memvault.features.histories.api import Destination, HistoryFindings, Remark
 from memvault.features.histories.client import exports, rollouts, transcripts
 from memvault.features.histories.client.documents import (
     UNKNOWN,
@@ -22,16 +23,7 @@ from memvault.features.histories.client.documents import (
     files_under,
     records_of,
 )
-from memvault.features.histories.client.events import (
-    Complain,
-    Destination,
-    HistoryFindings,
-    Json,
-    RecordedEvent,
-    Records,
-    Remark,
-    as_events,
-)
+from memvault.features.histories.client.events import Complain, Json, RecordedEvent, Records, as_events
 from memvault.features.histories.client.exclusions import Exclusions
 from memvault.hook.cleaning import as_name
 from memvault.hook.project import ensure_project, find_project
