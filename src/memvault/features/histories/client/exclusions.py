@@ -3,9 +3,12 @@
 import os
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from memvault.disk import read_if_present, replace_file
-from memvault.hook.project import Project
+from memvault.domain.agents import OUTSIDE_WORKSPACE
+from memvault.hook.cleaning import as_name
+from memvault.hook.project import Project, ensure_project, find_project
 
 _INCLUDED = b"included "
 
@@ -50,3 +53,43 @@ class Exclusions:
         except (OSError, ValueError):  # A transcript can name what is no path at all.
             name = b""
         return self._folder / sha256(name).hexdigest()[:32]
+
+
+class Placement(NamedTuple):
+    workspace: str | None
+    project: str | None = None
+    refusal: str | None = None
+    warning: str | None = None
+
+
+def place_of(directory: str | None, *, marking: bool, exclusions: Exclusions | None = None) -> Placement:
+    """As the hook decides it. Without `marking`, nothing is written to a checkout."""
+    if not (directory and Path(directory).is_absolute()):  # Such as one recorded on Windows.
+        return Placement(OUTSIDE_WORKSPACE, warning=_not_here(directory))
+    try:
+        project = ensure_project(directory) if marking else find_project(directory)
+    except OSError as error:
+        return Placement(None, refusal=f"the project at {directory} cannot be marked ({error.strerror})")
+    if exclusions and (record := exclusions.covering(directory, project)):
+        return Placement(
+            None, refusal=f"the project that was at {directory} is excluded, until you delete {record}"
+        )
+    if project is None:
+        folders = (Path(directory), *Path(directory).parents)
+        # Unlike `Path`, these take a forbidden or impossible path for an absent one.
+        root = next((each for each in folders if os.path.exists(each / ".git")), None)  # noqa: PTH110
+        if root and not marking:
+            return Placement(None, as_name(root.name))
+        is_here = os.path.isdir(directory)  # noqa: PTH112
+        if not is_here and exclusions and exclusions.may_cover(directory):
+            doubt = f"its directory {directory} is gone, and may have been a checkout of an excluded project"
+            return Placement(None, refusal=f"{doubt}. If it was not, create that directory and import again")
+        return Placement(OUTSIDE_WORKSPACE, warning=None if is_here else _not_here(directory))
+    if project.excluded:
+        state = "has a marker that cannot be read" if project.is_damaged else "is excluded"
+        return Placement(None, refusal=f"the project {project.name} {state}")
+    return Placement(project.workspace, as_name(project.name))
+
+
+def _not_here(directory: str | None) -> str:
+    return f"its directory {directory} is not on this machine, so it goes to `{OUTSIDE_WORKSPACE}`"

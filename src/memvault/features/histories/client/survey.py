@@ -3,7 +3,6 @@
 Which reader a file needs, told by its content.
 """
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -11,7 +10,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.domain.agents import OUTSIDE_WORKSPACE
 from memvault.domain.session import Channel
 from memvault.errors import Unreadable
 from memvault.features.histories.api import Destination, HistoryFindings, Remark
@@ -24,9 +22,7 @@ from memvault.features.histories.client.documents import (
     records_of,
 )
 from memvault.features.histories.client.events import Complain, Json, RecordedEvent, Records, as_events
-from memvault.features.histories.client.exclusions import Exclusions
-from memvault.hook.cleaning import as_name
-from memvault.hook.project import ensure_project, find_project
+from memvault.features.histories.client.exclusions import Exclusions, Placement, place_of
 from memvault.text.strings import without_surrogates
 
 _RECORDS_TRIED_MAX = 1_000
@@ -59,46 +55,6 @@ def read_history(path: str, text: str, complain: Complain) -> tuple[HistoryForma
             if known.recognises(record):
                 return known, known.read(chain(seen, records), complain, path)
     raise Unreadable(UNKNOWN)
-
-
-class Placement(NamedTuple):
-    workspace: str | None
-    project: str | None = None
-    refusal: str | None = None
-    warning: str | None = None
-
-
-def place_of(directory: str | None, *, marking: bool, exclusions: Exclusions | None = None) -> Placement:
-    """As the hook decides it. Without `marking`, nothing is written to a checkout."""
-    if not (directory and Path(directory).is_absolute()):  # Such as one recorded on Windows.
-        return Placement(OUTSIDE_WORKSPACE, warning=_not_here(directory))
-    try:
-        project = ensure_project(directory) if marking else find_project(directory)
-    except OSError as error:
-        return Placement(None, refusal=f"the project at {directory} cannot be marked ({error.strerror})")
-    if exclusions and (record := exclusions.covering(directory, project)):
-        return Placement(
-            None, refusal=f"the project that was at {directory} is excluded, until you delete {record}"
-        )
-    if project is None:
-        folders = (Path(directory), *Path(directory).parents)
-        # Unlike `Path`, these take a forbidden or impossible path for an absent one.
-        root = next((each for each in folders if os.path.exists(each / ".git")), None)  # noqa: PTH110
-        if root and not marking:
-            return Placement(None, as_name(root.name))
-        is_here = os.path.isdir(directory)  # noqa: PTH112
-        if not is_here and exclusions and exclusions.may_cover(directory):
-            doubt = f"its directory {directory} is gone, and may have been a checkout of an excluded project"
-            return Placement(None, refusal=f"{doubt}. If it was not, create that directory and import again")
-        return Placement(OUTSIDE_WORKSPACE, warning=None if is_here else _not_here(directory))
-    if project.excluded:
-        state = "has a marker that cannot be read" if project.is_damaged else "is excluded"
-        return Placement(None, refusal=f"the project {project.name} {state}")
-    return Placement(project.workspace, as_name(project.name))
-
-
-def _not_here(directory: str | None) -> str:
-    return f"its directory {directory} is not on this machine, so it goes to `{OUTSIDE_WORKSPACE}`"
 
 
 class HistorySurvey:
