@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memvault.domain.agents import PROJECT_WORKSPACE_PREFIX
 from memvault.errors import Damaged, InvalidInput, NotFound, Unavailable
-from memvault.features.histories.client.exclusions import Exclusions
+from memvault.features.histories.client.placement import Exclusions
 from memvault.hook.project import Project, ensure_project, find_project, save_project
 
 _PROJECT_ID = re.compile("[0-9a-f]{16}")

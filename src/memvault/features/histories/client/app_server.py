@@ -25,7 +25,7 @@ from memvault.domain.fields import MIB
 from memvault.domain.session import Channel
 from memvault.errors import MemvaultError, Unavailable, whereabouts
 from memvault.features.histories.client.events import Json, RecordedEvent, as_events, rewind_fields
-from memvault.features.histories.client.exclusions import place_of
+from memvault.features.histories.client.placement import place_of
 from memvault.features.histories.client.rollouts import is_sub_agent, item_fields
 from memvault.hook import failures
 from memvault.hook.agent_records import codex_rewinds

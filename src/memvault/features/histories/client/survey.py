@@ -22,7 +22,7 @@ from memvault.features.histories.client.documents import (
     records_of,
 )
 from memvault.features.histories.client.events import Complain, Json, RecordedEvent, Records, as_events
-from memvault.features.histories.client.exclusions import Exclusions, Placement, place_of
+from memvault.features.histories.client.placement import Exclusions, Placement, place_of
 from memvault.text.strings import without_surrogates
 
 _RECORDS_TRIED_MAX = 1_000
