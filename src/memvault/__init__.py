@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from memvault.domain.query import Query, Receipt
     from memvault.errors import MemvaultError
     from memvault.features.conversations.client import Conversations
-    from memvault.features.proofs.client.checking import check_proof
+    from memvault.features.proofs.checking import check_proof
 
 __all__ = [
     "Conversations",
@@ -28,7 +28,7 @@ _MODULE_BY_NAME = {
     "Query": "memvault.domain.query",
     "Receipt": "memvault.domain.query",
     "Vault": "memvault.client.library",
-    "check_proof": "memvault.features.proofs.client.checking",
+    "check_proof": "memvault.features.proofs.checking",
 }
 
 if not TYPE_CHECKING:

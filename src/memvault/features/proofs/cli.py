@@ -10,7 +10,7 @@ from memvault.cli.output import counted, emit, one_line, say, warn, when
 from memvault.disk import replace_file
 from memvault.errors import InvalidInput
 from memvault.features.proofs.api import Acceptance, CheckedProof, Checkpoint
-from memvault.features.proofs.client.checking import check_proof
+from memvault.features.proofs.checking import check_proof
 
 commands = typer.Typer()
 
