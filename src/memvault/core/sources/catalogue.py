@@ -61,14 +61,14 @@ def find_snapshot(vault: OpenVault, source: Entry[Source], sha256_start: str | N
         purged = vault.store.snapshots.id_of(source.subject, wanted)
         for entry in vault.ledger.children(Snapshot, source.subject):
             if purged in entry.record.stands_for:
-                return _snapshot_info(vault, entry)
+                return snapshot_info(vault, entry)
         raise NotFound(f"These bytes of {label} have expired, or were purged with a memory that they held.")
     exact = vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(source.subject, wanted))
     known = [exact] if exact else vault.ledger.children(Snapshot, source.subject)
     matches = [entry for entry in known if entry.record.sha256.startswith(wanted)]
     if len(matches) != 1:
         raise NotFound(f"{label} has {len(matches)} snapshots that start with {wanted!r}.")
-    return _snapshot_info(vault, matches[0])
+    return snapshot_info(vault, matches[0])
 
 
 def find_source(vault: OpenVault, workspace_name: str, id_or_label: str) -> Entry[Source]:
@@ -90,7 +90,7 @@ def find_source(vault: OpenVault, workspace_name: str, id_or_label: str) -> Entr
     return matches[0]
 
 
-def _snapshot_info(vault: OpenVault, entry: Entry[Snapshot]) -> SnapshotInfo:
+def snapshot_info(vault: OpenVault, entry: Entry[Snapshot]) -> SnapshotInfo:
     previous = entry.record.previous
     shown = previous and vault.store.snapshots.shown_sha256(entry.parent or "", previous)
     return SnapshotInfo(**dict(entry.record.but(previous=shown)), recorded_at=entry.recorded_at)

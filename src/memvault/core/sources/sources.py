@@ -36,9 +36,9 @@ from memvault.core.sources.api import (
     SourceText,
 )
 from memvault.core.sources.catalogue import (
-    _snapshot_info,
     find_snapshot,
     find_source,
+    snapshot_info,
     source_info,
     sources_in,
 )
@@ -74,7 +74,7 @@ def show_source(vault: OpenVault, caller: Caller, request: SourceRequest) -> Sou
     source = find_source(vault, request.workspace, request.source)
     return SourceReply(
         source=source_info(vault, source),
-        snapshots=tuple(_snapshot_info(vault, entry) for entry in _lineage(vault, source)),
+        snapshots=tuple(snapshot_info(vault, entry) for entry in _lineage(vault, source)),
         passages=len(standing_passages(vault, source.subject)),
     )
 
