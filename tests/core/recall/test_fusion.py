@@ -3,7 +3,7 @@ from types import SimpleNamespace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memvault.core.recall.engines import Fusion
+from memvault.core.recall.engines import fuse
 from memvault.core.search.ranking import Hit, Ranking
 from memvault.domain.engines import Engine
 from memvault.domain.query import Select
@@ -18,9 +18,7 @@ def fused(local, limit, **proposed):
         Engine(engine): [SimpleNamespace(subject=memory, position=0) for memory in ids]
         for engine, ids in proposed.items()
     }
-    return Fusion(
-        Select(text="two words", limit=limit, engines=tuple(Engine)), Ranking(hits), entries
-    ).hits()[:limit]
+    return fuse(Select(text="two words", limit=limit, engines=tuple(Engine)), Ranking(hits), entries)[:limit]
 
 
 def order(*arguments, **proposed):

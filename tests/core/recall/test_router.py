@@ -2,9 +2,7 @@ import threading
 
 import pytest
 
-from memvault.core.recall import engine
-from memvault.core.recall import engines as lane
-from memvault.core.recall import engines as router
+from memvault.core.recall import engine, engines
 from memvault.core.recall.api import RECALL, REPLAY, RecallRequest, ReplayRequest
 from memvault.core.vault.dispatch import perform
 from memvault.domain.contract import CONTRACT_BY_ROLE, Caller, Role
@@ -69,7 +67,7 @@ def test_a_plain_question_starts_no_thread_and_pins_nothing(linked):
     reply = linked.recall("Who maintains Kestrel?")
     assert outcomes(reply) == {"local": "answered"}
     assert not reply.receipt.proposals
-    assert router.lanes_of.__wrapped__ not in opened(linked).parts
+    assert engines.threads_of.__wrapped__ not in opened(linked).parts
 
 
 @pytest.mark.parametrize(
@@ -125,7 +123,7 @@ def test_a_hung_engine_costs_its_deadline_once_and_comes_back(linked, graph, mon
     released, calls = threading.Event(), []
     graph(lambda: calls.append(1) or (released.wait(PATIENCE_SECONDS) and []))
     monkeypatch.setitem(engine.SECONDS_BY_EFFORT, Effort.FAST, 0.2)
-    monkeypatch.setattr(lane, "PROBE_EVERY_SECONDS", 0)
+    monkeypatch.setattr(engines, "PROBE_EVERY_SECONDS", 0)
     first = linked.recall(CHAIN)
     assert first.notices == ("The engine `graph` gave no answer: it took more than 0.2 s.",)
     assert first.results == linked.recall(CHAIN, engines=["local"]).results

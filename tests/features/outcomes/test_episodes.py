@@ -76,7 +76,7 @@ def test_until_an_outcome_is_reported_every_answer_is_the_same(vault, monkeypatc
 
     plain, episode = answers(usefulness=False), vault.open_episode("Ship it").id
     with monkeypatch.context() as patched:  # So it holds for any memories: the ranker is given no such part.
-        patched.delattr("memvault.core.recall.selection.Selection._lift")
+        patched.delattr("memvault.core.recall.selection.Selector._lift")
         assert answers() == answers(episode=episode) == plain
     vault.report_outcome(episode, "failure")
     assert answers() != plain

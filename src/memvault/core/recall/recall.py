@@ -1,20 +1,14 @@
-"""Running a query at one pinned ledger position and clock. A recall is the shortest such query.
+"""Recall, queries and replays. A recall is the shortest query, and a replay runs a receipt's query again.
 
-Recall and queries. Neither appends to the ledger: the caller keeps the receipt.
-
-Telling the caller which engines answered.
-
-Running a receipt again, at its ledger position and under today's permissions.
+None of them appends to the ledger: the caller keeps the receipt.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass, replace
 from typing import Any
 
-from memvault.core.memory.catalogue import vocabulary_of
-from memvault.core.memory.views import Viewer, find_memory, open_viewer
+from memvault.core.memory.views import find_memory, open_viewer
 from memvault.core.recall.api import (
     QUERY,
     RECALL,
@@ -30,18 +24,16 @@ from memvault.core.recall.api import (
     ReplayRequest,
     Result,
 )
-from memvault.core.recall.context import QueryModels, query_models
-from memvault.core.recall.engines import Question, Replay, Router, engines_for
-from memvault.core.recall.selection import Selection
+from memvault.core.recall.context import ReadContext
+from memvault.core.recall.engines import Collect, EngineAnswer, ask_engines, engines_for
+from memvault.core.recall.selection import Selection, Selector
 from memvault.core.recall.usefulness import find_episode, note_served
-from memvault.core.search.gate import Gate
-from memvault.core.search.index import corpus_of
-from memvault.core.search.ranking import RANKER_VERSION, Ranking
+from memvault.core.search.ranking import RANKER_VERSION
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.verify import damage_warning
 from memvault.core.vault.workspaces import require_readable, shared_with
-from memvault.domain.claim import MEMORY_KINDS, Claim
+from memvault.domain.claim import Claim
 from memvault.domain.contract import OWNER_CONTRACT, Caller, Contract
 from memvault.domain.engines import Engine
 from memvault.domain.freshness import Freshness
@@ -79,97 +71,115 @@ _ORDERS: dict[str, Callable[[Result], Any]] = {
 }
 
 
-@dataclass
-class Evaluation:
-    vault: OpenVault
-    gates: dict[str, Gate]
-    """By workspace name."""
-    position: int
-    clock: datetime
-    models: QueryModels
-    router: Router | Replay
-    explain: bool = False
-    proposals: list[Proposal] = field(default_factory=list)
-    rankings: list[Ranking] = field(default_factory=list)
-    set_aside: list[Considered] = field(default_factory=list)
-    unfit: list[Result] = field(default_factory=list)
+@dataclass(frozen=True)
+class QueryRun:
+    """What the steps of a query have come to so far."""
+
+    results: Sequence[Result] = ()
+    selections: Sequence[Selection] = ()
+    """One for each select step and workspace, in the order in which they ran."""
+    set_aside: Sequence[Considered] = ()
+    unfit: Sequence[Result] = ()
     over_budget: int = 0
 
-    def run(self, query: Query, at: At | None = None, half_life_days: float | None = None) -> list[Result]:
-        """A query that is combined with another takes its time and decay from it, unless it has its own."""
+    def followed_by(self, other: "QueryRun") -> "QueryRun":
+        """Its own results, with the record of both."""
+        return QueryRun(
+            self.results,
+            (*self.selections, *other.selections),
+            (*self.set_aside, *other.set_aside),
+            (*self.unfit, *other.unfit),
+            self.over_budget + other.over_budget,
+        )
+
+    def ordered(self, by: str) -> "QueryRun":
+        """The one place where results get their order. The stages before it only choose and score."""
+        return replace(self, results=sorted(self.results, key=_ORDERS[by], reverse=True))
+
+
+@dataclass(frozen=True)
+class QueryRunner:
+    """Runs the steps of a query, at the ledger position and clock of its context."""
+
+    context: ReadContext
+    explain: bool = False
+    pinned: Sequence[Proposal] | None = None
+    """A receipt's, which stand in for the engines. The gate checks them again."""
+
+    def run(
+        self, query: Query, at: At | None = None, half_life_days: float | None = None, selected: int = 0
+    ) -> QueryRun:
+        """A query that is combined with another takes its time and decay from it, unless it has its own.
+
+        `selected` counts the selections that were made before it.
+        """
         for step in query.steps:
             at = step if isinstance(step, At) else at
             half_life_days = step.half_life_days if isinstance(step, Decay) else half_life_days
-        results: list[Result] = []
+        run = QueryRun()
         for step in query.steps:
             match step:
                 case Select():
-                    results = self._select(step, at or At(), half_life_days)
+                    run = self._select(step, at or At(), half_life_days, selected)
                 case Rank():
-                    results = sorted(results, key=_ORDERS[step.by], reverse=True)
+                    run = run.ordered(step.by)
                 case Combine():
-                    results = self._combine(results, self.run(step.other, at, half_life_days), step)
+                    other = self.run(step.other, at, half_life_days, selected + len(run.selections))
+                    run = self._combine(run.followed_by(other), other.results, step)
                 case Resolve():
-                    kept = [r for r in results if not any(rival.preferred for rival in r.conflicts)]
-                    results = self._keep(results, kept, "the other side of its conflict is preferred")
+                    kept = [r for r in run.results if not any(rival.preferred for rival in r.conflicts)]
+                    run = self._keep(run, kept, "the other side of its conflict is preferred")
                 case Require():
-                    kept = [result for result in results if result.status in step.statuses]
-                    self.unfit += [result for result in results if result.status not in step.statuses]
-                    results = self._keep(results, kept, "its status does not suit this use")
+                    kept = [result for result in run.results if result.status in step.statuses]
+                    unfit = [result for result in run.results if result.status not in step.statuses]
+                    run = replace(run, unfit=(*run.unfit, *unfit))
+                    run = self._keep(run, kept, "its status does not suit this use")
                 case Compose():
-                    kept = list(_within_budget(results, step.budget_tokens))
-                    self.over_budget += len(results) - len(kept)
-                    results = self._keep(results, kept, "it did not fit in the budget")
-        return results
+                    kept = list(_within_budget(run.results, step.budget_tokens))
+                    run = replace(run, over_budget=run.over_budget + len(run.results) - len(kept))
+                    run = self._keep(run, kept, "it did not fit in the budget")
+        return run
 
-    def _select(self, select: Select, at: At, half_life_days: float | None) -> list[Result]:
+    def _select(self, select: Select, at: At, half_life_days: float | None, selected: int) -> QueryRun:
         """Scores are absolute, so those of several workspaces can be merged."""
-        ledger = self.vault.ledger
-        position = min(self.position, ledger.position_at(at.known_at)) if at.known_at else self.position
-        clock, results, started = at.known_at or self.clock, [], []
-        for number, (name, gate) in enumerate(self.gates.items(), start=len(self.rankings)):
-            vocabulary = vocabulary_of(self.vault, self.vault.store.workspace_id(name), position)
-            viewer = Viewer(
-                ledger,
-                self.vault.store.snapshots,
-                gate,
-                vocabulary,
-                position,
-                clock,
-                at.as_of or clock,
-                half_life_days,
-            )
-            selection = Selection(self.vault, name, viewer, self.models, self.explain)
-            started.append((number, selection, self.router.ask(number, Question(name, viewer, select))))
-        for number, selection, answers in started:  # The other engines are at work on all of them by now.
-            results += selection.run(select, answers)
-            self.proposals += (
-                Proposal(selection=number, engine=engine, ids=tuple(entry.subject for entry in entries))
-                for engine, entries in selection.proposed.items()
-                if entries
-            )
-            self.rankings.append(selection.ranking)
-            self.set_aside += selection.set_aside
-            self.unfit += selection.unfit
-        results.sort(key=_ORDERS["relevance" if select.text or select.ids else "recency"], reverse=True)
-        return self._keep(results, results[: select.limit], "it ranked below the limit")
+        context = self.context
+        selectors = [
+            Selector(context.vault, each, context.viewer(each, at, half_life_days), select, self.explain)
+            for each in context.workspaces
+        ]
+        # The other engines start on all the workspaces before the index ranks the first.
+        started = [(each, self._ask(each, number)) for number, each in enumerate(selectors, start=selected)]
+        selections = [selector.run(collect) for selector, collect in started]
+        run = QueryRun(
+            results=[result for each in selections for result in each.results],
+            selections=selections,
+            set_aside=[considered for each in selections for considered in each.set_aside],
+            unfit=[result for each in selections for result in each.unfit],
+        ).ordered("relevance" if select.text or select.ids else "recency")
+        return self._keep(run, run.results[: select.limit], "it ranked below the limit")
 
-    def _combine(self, results: list[Result], others: list[Result], step: Combine) -> list[Result]:
+    def _ask(self, selector: Selector, number: int) -> Collect:
+        if self.pinned is None:
+            return ask_engines(selector.vault, selector.viewer, selector.workspace.name, selector.select)
+        own = [each for each in self.pinned if each.selection == number]
+        return lambda: {each.engine: EngineAnswer(EngineOutcome.ANSWERED, each.ids) for each in own}
+
+    def _combine(self, run: QueryRun, others: Sequence[Result], step: Combine) -> QueryRun:
         if step.how == "union":
-            own = {result.id for result in results}
-            return results + [other for other in others if other.id not in own]
+            own = {result.id for result in run.results}
+            return replace(run, results=[*run.results, *(other for other in others if other.id not in own)])
         shared = {other.id for other in others}
-        kept = [result for result in results if (result.id in shared) == (step.how == "intersection")]
-        return self._keep(results, kept, f"it is not in the {step.how}")
+        kept = [result for result in run.results if (result.id in shared) == (step.how == "intersection")]
+        return self._keep(run, kept, f"it is not in the {step.how}")
 
-    def _keep(self, results: Sequence[Result], kept: list[Result], reason: str) -> list[Result]:
+    def _keep(self, run: QueryRun, kept: Sequence[Result], reason: str) -> QueryRun:
         kept_ids = {result.id for result in kept}
-        dropped = (result for result in results if self.explain and result.id not in kept_ids)
-        self.set_aside += (
+        dropped = (
             Considered(id=each.id, text=each.text, verdict=Verdict.LEFT_OUT, reason=reason)
-            for each in dropped
+            for each in run.results
+            if self.explain and each.id not in kept_ids
         )
-        return kept
+        return replace(run, results=kept, set_aside=(*run.set_aside, *dropped))
 
 
 def _within_budget(results: Sequence[Result], budget_tokens: int) -> Iterator[Result]:
@@ -178,26 +188,6 @@ def _within_budget(results: Sequence[Result], budget_tokens: int) -> Iterator[Re
         if cost <= budget_tokens:
             budget_tokens -= cost
             yield result
-
-
-def engine_reports(
-    reports: Sequence[EngineReport], rankings: Sequence[Ranking], proposals: Sequence[Proposal]
-) -> tuple[EngineReport, ...]:
-    """One for each engine, however often it was asked. A single miss shows."""
-    misses_last = sorted(reports, key=lambda report: report.outcome is not EngineOutcome.ANSWERED)
-    by_engine = {report.engine: report for report in misses_last}
-    proposed = Counter(proposal.engine for proposal in proposals for _ in proposal.ids)
-    proposed[Engine.LOCAL] = sum(len(ranking.hits) for ranking in rankings)
-    return tuple(
-        by_engine[engine].model_copy(update={"proposed": proposed[engine]})
-        for engine in Engine
-        if engine in by_engine
-    )
-
-
-def engine_notices(reports: Sequence[EngineReport]) -> list[str]:
-    missing = (report for report in reports if report.outcome is not EngineOutcome.ANSWERED)
-    return [f"The engine `{report.engine}` gave no answer: {report.detail}." for report in missing]
 
 
 @handles(RECALL)
@@ -252,99 +242,107 @@ def query(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallRepl
 def _answer(vault: OpenVault, caller: Caller, request: QueryRequest) -> RecallReply:
     contract = caller.contract.for_use(request.use)
     wanted = request.query.requiring(contract.checks_of(request.use).statuses)
-    clock = vault.ledger.now()
-    head = vault.ledger.head(vault.ledger.position_at(clock))
     shared = shared_with(vault, caller.contract) if request.include_shared else ()
-    gates = open_gates(vault, contract, (request.workspace, *shared))
-    nothing = "Nothing" if contract == OWNER_CONTRACT else "Nothing for this token and use"
-    models = QueryModels(notices=[f"{nothing} is stored in the workspace {request.workspace!r} yet."])
-    if any(gate.permits_anything for gate in gates.values()):
-        models = query_models(vault, gates, embeds=True, reranks=wanted.is_deep)
-    router = Router(vault)
-    evaluation = Evaluation(vault, gates, head.position, clock, models, router, request.explain)
-    results = evaluation.run(wanted)
-    engines = engine_reports(router.reports, evaluation.rankings, evaluation.proposals)
-    notices = [*models.notices, *engine_notices(engines), *_shortfalls(evaluation, models)]
-    if not results and contract.max_sensitivity != caller.contract.max_sensitivity:
-        notices.append(f"This use takes memory only up to {contract.max_sensitivity} sensitivity.")
-    if vault.store.damage.findings().withheld and (warning := damage_warning(vault)):
-        notices.append(warning)
-    withheld = _withheld_keys(vault, evaluation, results) if contract.names_withheld else ()
-    unmentioned = Counter(word for ranking in evaluation.rankings for word in ranking.unmentioned)
+    context = ReadContext.open(vault, contract, (request.workspace, *shared))
+    if context.permits_anything:
+        context = context.with_models(embeds=True, reranks=wanted.is_deep)
+    run = QueryRunner(context, request.explain).run(wanted)
+    engines = _engine_reports(run.selections)
+    withheld = _withheld_keys(context, run.results) if contract.names_withheld else ()
     return RecallReply(
-        state=_state(results, evaluation, is_restricted=bool(withheld)),
+        state=RecallState.RESTRICTED if withheld else _state(run),
+        results=tuple(run.results),
         withheld=withheld,
-        results=tuple(results),
-        notices=tuple(notices),
+        notices=tuple(_notices(context, run, engines, caller.contract, contract)),
         engines=engines,
-        unmentioned=tuple(word for word, count in unmentioned.items() if count >= len(gates))
-        if request.explain
-        else None,
-        considered=(*map(_served, results), *evaluation.set_aside) if request.explain else None,
-        receipt=Receipt(
-            workspace=request.workspace,
-            shared=tuple(gates)[1:],
-            query=wanted,
-            position=head.position,
-            chain_hash=head.hash.hex(),
-            clock=clock,
-            contract=contract,
-            ranker=RANKER_VERSION,
-            embedder=models.embedder,
-            reranker=models.reranker,
-            proposals=tuple(evaluation.proposals),
-            results=tuple(result.id for result in results),
-        ),
+        unmentioned=_unmentioned(context, run) if request.explain else None,
+        considered=(*map(_served, run.results), *run.set_aside) if request.explain else None,
+        receipt=_receipt(context, contract, wanted, run),
     )
 
 
-def _shortfalls(evaluation: Evaluation, models: QueryModels) -> Iterator[str]:
-    waiting = max((ranking.without_vector for ranking in evaluation.rankings), default=0)
-    if models.embedder and waiting:
+def _receipt(context: ReadContext, contract: Contract, wanted: Query, run: QueryRun) -> Receipt:
+    own, *shared = (each.name for each in context.workspaces)
+    return Receipt(
+        workspace=own,
+        shared=tuple(shared),
+        query=wanted,
+        position=context.head.position,
+        chain_hash=context.head.hash.hex(),
+        clock=context.clock,
+        contract=contract,
+        ranker=RANKER_VERSION,
+        embedder=context.embedder,
+        reranker=context.reranker,
+        proposals=tuple(
+            Proposal(selection=number, engine=engine, ids=tuple(answer.ids))
+            for number, selection in enumerate(run.selections)
+            for engine, answer in selection.answers.items()
+            if answer.ids
+        ),
+        results=tuple(result.id for result in run.results),
+    )
+
+
+def _engine_reports(selections: Sequence[Selection]) -> tuple[EngineReport, ...]:
+    """One for each engine, however often it was asked. A single miss shows."""
+    reports = []
+    for engine in Engine:
+        if answers := [each.answers[engine] for each in selections if engine in each.answers]:
+            shown = sorted(answers, key=lambda answer: answer.outcome is not EngineOutcome.ANSWERED)[-1]
+            proposed = sum(len(answer.ids) for answer in answers)
+            if engine is Engine.LOCAL:
+                proposed = sum(len(each.ranking.hits) for each in selections)
+            reports.append(
+                EngineReport(engine=engine, outcome=shown.outcome, detail=shown.detail, proposed=proposed)
+            )
+    return tuple(reports)
+
+
+def _notices(
+    context: ReadContext, run: QueryRun, engines: Sequence[EngineReport], held: Contract, used: Contract
+) -> Iterator[str]:
+    """What limited an answer. `used` is the contract that the caller holds, narrowed to the use."""
+    if not context.permits_anything:
+        nothing = "Nothing" if used == OWNER_CONTRACT else "Nothing for this token and use"
+        yield f"{nothing} is stored in the workspace {context.workspaces[0].name!r} yet."
+    yield from context.notices
+    for report in engines:
+        if report.outcome is not EngineOutcome.ANSWERED:
+            yield f"The engine `{report.engine}` gave no answer: {report.detail}."
+    waiting = max(selection.ranking.without_vector for selection in run.selections)
+    if context.embedder and waiting:
         yield f"{waiting} memories have no vector yet, and match by keyword only."
-    if evaluation.over_budget:
-        yield f"{evaluation.over_budget} result(s) did not fit in the budget."
-    if evaluation.unfit:
-        yield f"{len(evaluation.unfit)} result(s) are not fresh enough for this use."
+    if run.over_budget:
+        yield f"{run.over_budget} result(s) did not fit in the budget."
+    if run.unfit:
+        yield f"{len(run.unfit)} result(s) are not fresh enough for this use."
+    if not run.results and used.max_sensitivity != held.max_sensitivity:
+        yield f"This use takes memory only up to {used.max_sensitivity} sensitivity."
+    if context.vault.store.damage.findings().withheld and (warning := damage_warning(context.vault)):
+        yield warning
 
 
-def _withheld_keys(vault: OpenVault, evaluation: Evaluation, served: Sequence[Result]) -> tuple[str, ...]:
+def _unmentioned(context: ReadContext, run: QueryRun) -> tuple[str, ...]:
+    """The words that none of the workspaces holds."""
+    counts = Counter(word for selection in run.selections for word in selection.ranking.unmentioned)
+    return tuple(word for word, count in counts.items() if count >= len(context.workspaces))
+
+
+def _withheld_keys(context: ReadContext, served: Sequence[Result]) -> tuple[str, ...]:
     """Of claims alone, and only about a subject that the caller was just served: a guess finds nothing."""
     subjects = {result.claim.subject for result in served if result.claim}
-    every = Evaluation(
-        vault,
-        open_gates(vault, OWNER_CONTRACT, evaluation.gates),
-        evaluation.position,
-        evaluation.clock,
-        QueryModels(),
-        Replay(),
-    )
-    claims = (result for subject in subjects for result in every.run(Query.select(subject=subject)))
-    return tuple(
-        sorted({r.claim.key for r in claims if r.claim and not is_at_hand(vault, evaluation.gates, r.id)})
-    )
+    owners = ReadContext.open(context.vault, OWNER_CONTRACT, (each.name for each in context.workspaces))
+    runner = QueryRunner(owners.at(context.head, context.clock))
+    claims = (result for subject in subjects for result in runner.run(Query.select(subject=subject)).results)
+    return tuple(sorted({each.claim.key for each in claims if each.claim and not context.permits(each.id)}))
 
 
-def open_gates(vault: OpenVault, contract: Contract, workspaces: Iterable[str]) -> dict[str, Gate]:
-    now = vault.ledger.now()
-    with vault.precedence.taken():
-        return {
-            name: Gate(corpus_of(vault, vault.store.workspace_id(name)), contract, now) for name in workspaces
-        }
-
-
-def is_at_hand(vault: OpenVault, gates: dict[str, Gate], memory_id: str) -> bool:
-    entry = vault.ledger.latest_any(MEMORY_KINDS, memory_id)
-    return entry is not None and any(gate.permits(entry.position) for gate in gates.values())
-
-
-def _state(results: Sequence[Result], evaluation: Evaluation, *, is_restricted: bool) -> RecallState:
+def _state(run: QueryRun) -> RecallState:
     """The best result's, but a conflict among the first few must not hide behind the passage it came from."""
-    if is_restricted:
-        return RecallState.RESTRICTED
-    results = results or evaluation.unfit  # Their state says why the use gets nothing.
+    results = run.results or run.unfit  # Their state says why the use gets nothing.
     if not results:
-        return RecallState.CURRENT if evaluation.over_budget else RecallState.NO_EVIDENCE
+        return RecallState.CURRENT if run.over_budget else RecallState.NO_EVIDENCE
     if any(result.status is Freshness.CONFLICTING for result in results[:3]):
         return RecallState.CONFLICTING
     return _STATE_BY_STATUS.get(results[0].status, RecallState.CURRENT)
@@ -372,41 +370,38 @@ def _served(result: Result) -> Considered:
 @handles(REPLAY)
 def replay(vault: OpenVault, caller: Caller, request: ReplayRequest) -> ReplayReply:
     receipt = request.receipt or _derivation_receipt(vault, caller, request)
-    workspaces = (receipt.workspace, *receipt.shared)
-    for workspace in workspaces:
+    for workspace in (receipt.workspace, *receipt.shared):
         require_readable(vault, caller.contract, workspace)
-    head = vault.ledger.head(receipt.position)
-    if (head.position, head.hash.hex()) != (receipt.position, receipt.chain_hash):
-        return ReplayReply(
-            outcome=ReplayOutcome.INTEGRITY_UNKNOWN,
-            detail="This ledger does not hold the receipt's position.",
-        )
-    models = query_models(vault, workspaces, embeds=bool(receipt.embedder), reranks=bool(receipt.reranker))
-    needed = (receipt.ranker, receipt.embedder, receipt.reranker)
-    if needed != (RANKER_VERSION, models.embedder, models.reranker):
-        detail = "It needs ranker {}, embedder {} and reranker {}.".format(
-            *(each or "none" for each in needed)
-        )
-        return ReplayReply(outcome=ReplayOutcome.UNAVAILABLE_MODELS, detail=detail)
     try:
-        # The receipt is the caller's own text, so its contract can only narrow what the caller may see today.
-        gates = open_gates(vault, caller.contract.within(receipt.contract), workspaces)
-        if lost := [memory_id for memory_id in receipt.results if not is_at_hand(vault, gates, memory_id)]:
-            named = ", ".join(lost) if request.receipt or caller.contract.is_owner else "some of its inputs"
-            return ReplayReply(outcome=ReplayOutcome.MISSING_INPUTS, detail=f"No longer to be had: {named}.")
-        pinned = Replay(receipt.proposals)
-        results = Evaluation(vault, gates, receipt.position, receipt.clock, models, pinned).run(receipt.query)
+        return _run_again(
+            vault, caller, receipt, names_inputs=bool(request.receipt) or caller.contract.is_owner
+        )
     except Damaged as damage:
         return ReplayReply(outcome=ReplayOutcome.INTEGRITY_UNKNOWN, detail=str(damage))
+
+
+def _run_again(vault: OpenVault, caller: Caller, receipt: Receipt, *, names_inputs: bool) -> ReplayReply:
+    head = vault.ledger.head(receipt.position)
+    if (head.position, head.hash.hex()) != (receipt.position, receipt.chain_hash):
+        detail = "This ledger does not hold the receipt's position."
+        return ReplayReply(outcome=ReplayOutcome.INTEGRITY_UNKNOWN, detail=detail)
+    # The receipt is the caller's own text, so its contract can only narrow what the caller may see today.
+    contract = caller.contract.within(receipt.contract)
+    context = ReadContext.open(vault, contract, (receipt.workspace, *receipt.shared)).at(head, receipt.clock)
+    context = context.with_models(embeds=bool(receipt.embedder), reranks=bool(receipt.reranker))
+    needed = (receipt.ranker, receipt.embedder, receipt.reranker)
+    if needed != (RANKER_VERSION, context.embedder, context.reranker):
+        detail = "It needs ranker {}, embedder {} and reranker {}.".format(*(n or "none" for n in needed))
+        return ReplayReply(outcome=ReplayOutcome.UNAVAILABLE_MODELS, detail=detail)
+    if lost := [memory_id for memory_id in receipt.results if not context.permits(memory_id)]:
+        named = ", ".join(lost) if names_inputs else "some of its inputs"
+        return ReplayReply(outcome=ReplayOutcome.MISSING_INPUTS, detail=f"No longer to be had: {named}.")
+    results = tuple(QueryRunner(context, pinned=receipt.proposals).run(receipt.query).results)
     if tuple(result.id for result in results) == receipt.results:
-        return ReplayReply(
-            outcome=ReplayOutcome.EXACT,
-            detail="The same memories, in the same order.",
-            results=tuple(results),
-        )
-    return ReplayReply(
-        outcome=ReplayOutcome.MISMATCH, detail="Other memories, or another order.", results=tuple(results)
-    )
+        detail = "The same memories, in the same order."
+        return ReplayReply(outcome=ReplayOutcome.EXACT, detail=detail, results=results)
+    detail = "Other memories, or another order."
+    return ReplayReply(outcome=ReplayOutcome.MISMATCH, detail=detail, results=results)
 
 
 def _derivation_receipt(vault: OpenVault, caller: Caller, request: ReplayRequest) -> Receipt:

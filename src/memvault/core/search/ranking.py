@@ -27,6 +27,7 @@ from memvault.core.search.signals import (
     match_meaning,
     meaning_of,
 )
+from memvault.domain.engines import Engine
 from memvault.domain.entry import IdKind, id_from_number
 from memvault.text.named_times import NamedPeriod, asks_when, named_period
 from memvault.text.prose import asks_what_the_assistant_said
@@ -284,6 +285,8 @@ class Hit:
     matched: tuple[str, ...]
     updates: str | None = None
     """The memory that this one is served in the place of, or before."""
+    engine: Engine = Engine.LOCAL
+    """The one that gave it its place."""
 
 
 @dataclass(frozen=True)

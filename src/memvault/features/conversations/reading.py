@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from memvault.core.memory.views import open_viewer
-from memvault.core.recall.context import QueryModels, no_vector, query_models
+from memvault.core.recall.context import QueryModels, query_models
+from memvault.core.search.index import vector_model_of
 from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS
@@ -35,7 +36,7 @@ class Memories:
 
     @cached_property
     def models(self) -> QueryModels:
-        return query_models(self.chat.vault, [self.chat.workspace_name], embeds=True, reranks=False)
+        return query_models(self.chat.vault, vector_model_of(self.chat.vault, self.chat.workspace))
 
     def weighing(self, query: str) -> Weighing:
         weighing = self._own_weighing(query)
@@ -146,7 +147,7 @@ class Memories:
         return MemoryState.ARCHIVED if Weight.of(rating).is_archived(self.messages) else MemoryState.CURRENT
 
     def _embed(self, text: str) -> bytes | None:
-        return self.models.embed.get(self.chat.workspace_name, no_vector)(text)
+        return self.models.embed(text)
 
 
 @per_vault

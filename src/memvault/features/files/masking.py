@@ -6,8 +6,8 @@ from typing import NamedTuple
 from memvault.core.memory.passages import masked_passages
 from memvault.core.memory.revocations import revoked_in
 from memvault.core.memory.views import open_viewer
-from memvault.core.recall.filters import Sieve
-from memvault.core.sources.sources import find_snapshot
+from memvault.core.recall.filters import Filter
+from memvault.core.sources.catalogue import find_snapshot
 from memvault.domain.claim import CandidateState, HeldPassage
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
@@ -66,13 +66,13 @@ def _withheld_texts(
     """Ended passages count too: moving a file out of the memory paths must uncover nothing."""
     viewer = open_viewer(tree.vault, tree.contract, tree.workspace_name)
     statuses = tree.contract.checks_of(None).statuses
-    sieve = Sieve(viewer, statuses, has_folds=False)
+    fit = Filter(viewer, statuses)
 
     def is_withheld(entry: Entry[Memory]) -> bool:
         if entry.record.withdrawal or not viewer.gate.permits(entry.position):
             return True
         is_particular = entry.record.in_source and statuses != frozenset(Freshness)
-        return is_particular and not sieve.passes(entry)
+        return is_particular and not fit.passes(entry)
 
     is_writer = _is_writer(caller, file)
     held = (entry.record for entry in tree.vault.ledger.children(HeldPassage, file.subject))

@@ -17,10 +17,11 @@ import numpy as np
 from memvault.core.memory.catalogue import claims_in
 from memvault.core.memory.views import open_viewer
 from memvault.core.recall.api import QueryRequest
-from memvault.core.recall.context import no_vector, query_models
-from memvault.core.recall.filters import Sieve
+from memvault.core.recall.context import query_models
+from memvault.core.recall.filters import Filter
 from memvault.core.recall.recall import query
 from memvault.core.search.gate import Allowed, newest_first
+from memvault.core.search.index import vector_model_of
 from memvault.core.search.ranking import rank
 from memvault.core.search.signals import EmbedQuery
 from memvault.core.vault.dispatch import handles
@@ -71,8 +72,8 @@ def profile_memories(vault: OpenVault, caller: Caller, workspace: str) -> list[M
     allowed = viewer.gate.allow(viewer.position, viewer.as_of)
     positions = newest_first(allowed, unserved=False, words=None, source_id=None)
     entries = (vault.ledger.at(Memory, int(position)) for position in positions)
-    sieve = Sieve(viewer, caller.contract.checks_of(None).statuses, has_folds=False)
-    views = (viewer.view(entry) for entry in entries if entry and sieve.passes(entry))
+    fit = Filter(viewer, caller.contract.checks_of(None).statuses)
+    views = (viewer.view(entry) for entry in entries if entry and fit.passes(entry))
     return [*claims.results, *islice((v for v in views if v.status is Freshness.FRESH), PASSAGES_MAX)]
 
 
@@ -178,16 +179,16 @@ def search_files(vault: OpenVault, caller: Caller, request: SearchFilesRequest) 
     viewer = open_viewer(vault, tree.contract, request.workspace)
     claims = claims_in(vault, tree.workspace).claims
     allowed = _passages_of(viewer.gate.allow(viewer.position, viewer.as_of), list(paths), list(claims))
-    models = query_models(vault, [request.workspace], embeds=True, reranks=False)
-    embed, statuses = models.embed.get(request.workspace, no_vector), tree.contract.checks_of(None).statuses
-    sieve = Sieve(viewer, statuses, has_folds=False)  # A duplicate in another file is a match of its own.
-    ranking = sieve.ranked(
-        allowed, request.limit, lambda among, count: rank(among, request.query, embed, count)
-    )
+    models = query_models(vault, vector_model_of(vault, tree.workspace))
+    # It folds no duplicates: one in another file is a match of its own.
+    fit, embed = Filter(viewer, tree.contract.checks_of(None).statuses), models.embed
+    ranking = fit.ranked(
+        allowed, request.limit, lambda among, n: rank(among, request.query, embed, n)
+    ).ranking
     found = ((vault.ledger.at(Memory, hit.position), hit.score) for hit in ranking.hits)
     matches = [_match(entry, score, paths, request.query, embed) for entry, score in found if entry]
     vault.store.reads.add(caller.id, {match.memory_id for match in matches}, vault.clock())
-    return Matches(matches=tuple(matches), notices=tuple(models.notices))
+    return Matches(matches=tuple(matches), notices=models.notices)
 
 
 def _match(
