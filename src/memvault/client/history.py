@@ -12,7 +12,7 @@ from pathlib import Path
 from memvault.domain.statements import Era
 from memvault.errors import MemvaultError, Unavailable
 from memvault.hook.connection import load_connection
-from memvault.hook.contact import FATES_PATH, Contact, Post, destroy_outdated_briefs, review_kept
+from memvault.hook.contact import DELIVERIES_PATH, Contact, Post, destroy_outdated_briefs, review_kept
 from memvault.hook.witness import CHECK_SECONDS, Witness
 
 logger = logging.getLogger(__name__)
@@ -72,7 +72,7 @@ class HistoryWatch:
         """No checkpoint is kept of a vault in this home: whoever rolls that back could roll back both."""
         if not any(Path(self._home, folder).exists() for folder in ("briefs", "spool")):
             return 0
-        era = Era.of(self._post(FATES_PATH, {"events": []})["era"])
+        era = Era.of(self._post(DELIVERIES_PATH, {"events": []})["era"])
         destroy_outdated_briefs(self._home, era)
         return review_kept(self._home, era, self._post, None, is_trusted=not self._alarms())
 
