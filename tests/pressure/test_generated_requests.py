@@ -25,7 +25,11 @@ PLACES_ON_DISK = {
     for operation in OPERATIONS
     if (
         fields := operation.request.model_fields.keys()
-        & ({"directory", "path"} if operation.group.startswith("features.backups") else {"directory"})
+        & (
+            {"directory", "path"}
+            if operation.handler_module.startswith("features.backups")
+            else {"directory"}
+        )
     )
 }
 """Any other path is one inside a workspace or its pages."""

@@ -97,10 +97,12 @@ class Interfaces:
         return fields
 
     def conversations(self, tenant, names):
-        yield "".join(self.rest(tenant, names, lambda each: each.group.startswith("features.conversations")))
+        yield "".join(
+            self.rest(tenant, names, lambda each: each.handler_module.startswith("features.conversations"))
+        )
 
     def graph(self, tenant, names):
-        yield "".join(self.rest(tenant, names, lambda each: each.group.startswith("features.graph")))
+        yield "".join(self.rest(tenant, names, lambda each: each.handler_module.startswith("features.graph")))
 
     def library(self, tenant, names):
         with self.vault(tenant) as vault:

@@ -57,7 +57,7 @@ ReplyT = TypeVar("ReplyT", bound=Value)
 
 @dataclass(frozen=True)
 class Operation(Generic[RequestT, ReplyT]):
-    group: str
+    handler_module: str
     """The module that carries it out, below `memvault`."""
     method: Literal["GET", "POST"]
     path: str

@@ -36,7 +36,7 @@ def handles(
 
 def handler_of(operation: Operation[RequestT, ReplyT]) -> Handler[RequestT, ReplyT]:
     if operation not in _handlers:
-        import_module(f"memvault.{operation.group}")  # A command loads only what it runs.
+        import_module(f"memvault.{operation.handler_module}")  # A command loads only what it runs.
     return _handlers[operation]
 
 
