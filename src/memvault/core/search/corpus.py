@@ -58,9 +58,9 @@ class Corpus:
             value = self._remembered[key] = compute()
         return value
 
-    def era_of(self, moment: int) -> int:
-        """Nothing starts or ends between two moments of one era."""
-        return int(self.remembered("eras", self._turning_points).searchsorted(moment, side="right"))
+    def interval_of(self, moment: int) -> int:
+        """Nothing starts or ends between two moments of one interval."""
+        return int(self.remembered("intervals", self._turning_points).searchsorted(moment, side="right"))
 
     def _turning_points(self) -> Column:
         memories = self.memories

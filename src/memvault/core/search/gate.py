@@ -85,7 +85,12 @@ class Gate:
         self.corpus = corpus
         self.contract = contract
         moment = to_micros(now)
-        self._key = (contract.is_owner, contract.domains, contract.max_sensitivity, corpus.era_of(moment))
+        self._key = (
+            contract.is_owner,
+            contract.domains,
+            contract.max_sensitivity,
+            corpus.interval_of(moment),
+        )
         self._in_use, self._permitted, self._ends_unseen = corpus.remembered(
             self._key, lambda: self._judge(moment)
         )
@@ -118,8 +123,8 @@ class Gate:
         """
         corpus = self.corpus
         with_replaced = with_replaced and corpus.has_successors
-        era = as_of and corpus.era_of(to_micros(as_of))
-        key = (self._key, min(position, corpus.last_revised), era, with_replaced)
+        interval = as_of and corpus.interval_of(to_micros(as_of))
+        key = (self._key, min(position, corpus.last_revised), interval, with_replaced)
         return Allowed(
             corpus, position, corpus.remembered(key, lambda: self._pass(position, as_of, with_replaced))
         )
