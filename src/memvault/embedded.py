@@ -17,8 +17,8 @@ from starlette.types import Receive, Scope, Send
 from memvault.client import shortcut
 from memvault.client.local import LocalBackend
 from memvault.core.recall.api import RECALL
+from memvault.core.vault.jobs import JobRunner
 from memvault.core.vault.opening import open_vault
-from memvault.core.vault.runner import JobRunner
 from memvault.core.vault.settings import Settings
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.operation import Operation

@@ -1,7 +1,7 @@
 import threading
 
-from memvault.core.vault import precedence
-from memvault.core.vault.precedence import Precedence
+from memvault.core.vault import vault as precedence
+from memvault.core.vault.vault import Precedence
 
 
 def test_background_work_waits_for_a_question_to_end(monkeypatch):

@@ -1,24 +1,28 @@
-"""Running jobs, in three steps: prepare reads the vault, compute needs none, and commit is one write."""
+"""Running jobs, in three steps: prepare reads the vault, compute needs none, and commit is one write.
+
+The job runner of an embedded server: it warms the vault up, then works until stopped.
+"""
 
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import cache
 from typing import Any
 
 from memvault.core.vault.api import RUN_JOBS, RunJobsReply, RunJobsRequest
-from memvault.core.vault.dispatch import handles
+from memvault.core.vault.dispatch import follow_the_clock, handles
 from memvault.core.vault.provider import lift_hold
-from memvault.core.vault.registry import features
+from memvault.core.vault.registry import Chore, features
 from memvault.core.vault.roster import roster_of
 from memvault.core.vault.tasks import WrongResult
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Commit, Prepare, Work, models_of
-from memvault.domain.contract import Caller
-from memvault.domain.job import HOLD_MAX, Job, JobKind, JobState, Priority
+from memvault.core.vault.workspaces import workspace_names
+from memvault.domain.contract import Caller, Right, Token
+from memvault.domain.job import HOLD_MAX, LOCAL_KINDS, Job, JobKind, JobState, Lane, Priority
 from memvault.errors import Damaged, MemvaultError, Unavailable, whereabouts
 from memvault.models.providers.base import BadReply, ProviderOutage
 from memvault.store.database import explained_storage_errors, is_full_disk
@@ -29,6 +33,11 @@ POLL_SECONDS = 0.02
 STUCK = (JobState.POSTPONED, JobState.DEAD, JobState.PAUSED)
 
 logger = logging.getLogger(__name__)
+
+IDLE_SECONDS = 1
+"""Other processes add jobs too, and cannot wake this one."""
+STOP_SECONDS_MAX = 5
+RETRY_SECONDS = 60
 
 
 @handles(RUN_JOBS)
@@ -159,3 +168,79 @@ def _keep_lease(vault: OpenVault, job: Job, over: threading.Event) -> None:
 
 def unfinished(counts: list[JobCount]) -> int:
     return sum(count.jobs for count in counts if count.state in (JobState.WAITING, JobState.RUNNING))
+
+
+class JobRunner:
+    def __init__(self, vault: OpenVault, chores: Sequence[Chore] = ()) -> None:
+        self.warm = threading.Event()
+        self._vault = vault
+        vault.has_runner = True
+        self._stopping = threading.Event()
+        self._threads = [
+            threading.Thread(target=self._run, args=(JobFilter(lane.kinds),), name="jobs", daemon=True)
+            for lane in Lane
+            if lane.kinds
+        ]
+        chores = [*(chore for feature in features() for chore in feature.chores(vault)), *chores]
+        self._threads += [
+            threading.Thread(target=self._repeat, args=(chore,), name="chore", daemon=True)
+            for chore in chores
+        ]
+
+    def start(self) -> None:
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._vault.work_waiting.set()
+        for thread in self._threads:
+            thread.join(STOP_SECONDS_MAX)
+
+    def _run(self, wanted: JobFilter) -> None:
+        while not self._stopping.is_set():
+            self._vault.work_waiting.clear()
+            follow_the_clock(self._vault)
+            try:
+                with explained_storage_errors():
+                    if wanted.kinds == LOCAL_KINDS and not self.warm.is_set():
+                        self._warm_up()
+                    if run_next(self._vault, wanted):
+                        continue
+                    if wanted.kinds == LOCAL_KINDS:
+                        for feature in features():
+                            feature.when_idle(self._vault)
+            except MemvaultError as error:
+                logger.error("Jobs cannot run: %s", error)
+            self._vault.work_waiting.wait(IDLE_SECONDS)
+
+    def _repeat(self, chore: Chore) -> None:
+        rest_seconds: float = IDLE_SECONDS
+        while not self._stopping.wait(rest_seconds):
+            try:
+                with explained_storage_errors():
+                    rest_seconds = chore() if self.warm.is_set() else IDLE_SECONDS
+            except Exception as error:  # Its message could name a page.
+                logger.error("%s failed with %s", type(chore).__name__, whereabouts(error))
+                rest_seconds = RETRY_SECONDS
+
+    def _warm_up(self) -> None:
+        try:
+            embedder = self._vault.embedder.fetch()
+            embedder.embed_query("warm")
+            self._vault.store.jobs.retry(JobFilter(LOCAL_KINDS))
+        except Unavailable as cause:
+            logger.warning("Recall is by keyword only: %s.", cause)
+        for feature in features():
+            with suppress(MemvaultError):
+                feature.adopt_models(self._vault)
+        for workspace in workspace_names(self._vault):
+            with suppress(MemvaultError):  # One damaged workspace must not keep the others from being served.
+                catch_up(self._vault, workspace)
+                if self._vault.is_multilingual(workspace):
+                    self._vault.multilingual.fetch()
+        with suppress(MemvaultError):
+            contracts = (token.record.contract for token in self._vault.ledger.current(Token, None))
+            if any(Right.CAPTURE in each.rights and not each.is_owner for each in contracts):
+                self._vault.session_model.get()  # An agent is set up, and its first prompt is not to wait.
+        self.warm.set()
