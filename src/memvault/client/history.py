@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from memvault.domain.statements import Era
+from memvault.domain.statements import Epoch
 from memvault.errors import MemvaultError, Unavailable
 from memvault.hook.connection import load_connection
 from memvault.hook.contact import DELIVERIES_PATH, Contact, Post, destroy_outdated_briefs, review_kept
@@ -72,9 +72,9 @@ class HistoryWatch:
         """No checkpoint is kept of a vault in this home: whoever rolls that back could roll back both."""
         if not any(Path(self._home, folder).exists() for folder in ("briefs", "spool")):
             return 0
-        era = Era.of(self._post(DELIVERIES_PATH, {"events": []})["era"])
-        destroy_outdated_briefs(self._home, era)
-        return review_kept(self._home, era, self._post, None, is_trusted=not self._alarms())
+        epoch = Epoch.of(self._post(DELIVERIES_PATH, {"events": []})["era"])
+        destroy_outdated_briefs(self._home, epoch)
+        return review_kept(self._home, epoch, self._post, None, is_trusted=not self._alarms())
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
