@@ -1,3 +1,5 @@
+"""Memory's operations: writing and correcting, history, review, and rulings on names and types."""
+
 from datetime import timedelta, timezone
 from enum import StrEnum
 from typing import Self
@@ -19,8 +21,16 @@ from memvault.domain.operation import (
 )
 from memvault.domain.query import Receipt
 
+_CORRECTIONS = "core.memory.corrections"
+_HISTORY = "core.memory.history"
+_REVIEW = "core.memory.review"
+_NAMES = "core.memory.names"
+_RULINGS = "core.memory.rulings"
+
 
 class DatedRequest(WriteRequest):
+    """A write that may say when its content held."""
+
     valid_from: Name | None = None
     """A time, or words such as `yesterday` or `last Friday`."""
     valid_to: Name | None = None
@@ -33,6 +43,8 @@ class DatedRequest(WriteRequest):
 
 
 class RememberRequest(DatedRequest):
+    """A note or, with a subject, key and value, a claim."""
+
     text: NoteText
     subject: Name | None = None
     key: Name | None = None
@@ -69,7 +81,10 @@ class RememberRequest(DatedRequest):
 
 
 class CorrectRequest(DatedRequest, DecisionRequest):
-    """Without `valid_from`, the old memory never was true. With it, the old one held until then."""
+    """The right value or text for a memory that was wrong.
+
+    Without `valid_from`, the old memory never was true. With it, the old one held until then.
+    """
 
     id: Name
     value: ValueText | None = None
@@ -80,11 +95,15 @@ class CorrectRequest(DatedRequest, DecisionRequest):
 
 
 class RetractRequest(DecisionRequest):
+    """A memory that never was true."""
+
     id: Name
     reason: Line | None = None
 
 
 class WriteOutcome(StrEnum):
+    """What admission made of a write."""
+
     ADMITTED = "admitted"
     WAITING = "waiting"
     PENDING_VERIFICATION = "pending_verification"
@@ -92,6 +111,8 @@ class WriteOutcome(StrEnum):
 
 
 class WriteReply(Reply):
+    """What was written, how it stands, and what it superseded."""
+
     outcome: WriteOutcome
     id: str
     reasons: tuple[str, ...] = ()
@@ -110,26 +131,16 @@ REMEMBER = Operation(
     "Keep a note or a claim",
 )
 CORRECT = Operation(
-    "core.memory.corrections",
-    "POST",
-    "/v1/correct",
-    Right.MANAGE,
-    CorrectRequest,
-    WriteReply,
-    "Correct a memory",
+    _CORRECTIONS, "POST", "/v1/correct", Right.MANAGE, CorrectRequest, WriteReply, "Correct a memory"
 )
 RETRACT = Operation(
-    "core.memory.corrections",
-    "POST",
-    "/v1/retract",
-    Right.MANAGE,
-    RetractRequest,
-    WriteReply,
-    "Retract a memory",
+    _CORRECTIONS, "POST", "/v1/retract", Right.MANAGE, RetractRequest, WriteReply, "Retract a memory"
 )
 
 
 class HistoryRequest(WorkspaceRequest):
+    """A fact, by a memory of it or by its subject and key."""
+
     id: Name | None = None
     """Any claim of the subject and key, or a passage."""
     subject: Name | None = None
@@ -144,15 +155,21 @@ class HistoryRequest(WorkspaceRequest):
 
 
 class HistoryReply(Reply):
+    """Every value that a fact has had."""
+
     memories: tuple[MemoryView, ...]
     """By key, then valid time. `recorded_at` is when each was first learned."""
 
 
 class InspectRequest(WorkspaceRequest):
+    """The memory to show in full."""
+
     id: Name
 
 
 class InspectReply(Reply):
+    """One memory, with its versions, its attestations and what rests on it."""
+
     memory: MemoryView
     versions: tuple[MemoryView, ...]
     """What the vault held of it at each recorded time, oldest first."""
@@ -165,47 +182,35 @@ class InspectReply(Reply):
 
 
 class OpenRequest(WorkspaceRequest):
+    """The memory whose citation is to be shown in its place."""
+
     id: Name
     around: int = Field(2, ge=0, le=20)
     """How many passages to show on each side."""
 
 
 class OpenReply(Reply):
+    """A memory, and the passages around its quote."""
+
     memory: MemoryView
     passages: tuple[MemoryView, ...]
     """The cited passage and its neighbours, in the source's order."""
 
 
 OPEN = Operation(
-    "core.memory.history",
-    "POST",
-    "/v1/citations/open",
-    Right.READ,
-    OpenRequest,
-    OpenReply,
-    "A citation in its place",
+    _HISTORY, "POST", "/v1/citations/open", Right.READ, OpenRequest, OpenReply, "A citation in its place"
 )
 HISTORY = Operation(
-    "core.memory.history",
-    "POST",
-    "/v1/history",
-    Right.READ,
-    HistoryRequest,
-    HistoryReply,
-    "Every value over time",
+    _HISTORY, "POST", "/v1/history", Right.READ, HistoryRequest, HistoryReply, "Every value over time"
 )
 INSPECT = Operation(
-    "core.memory.history",
-    "POST",
-    "/v1/inspect",
-    Right.READ,
-    InspectRequest,
-    InspectReply,
-    "One memory in full",
+    _HISTORY, "POST", "/v1/inspect", Right.READ, InspectRequest, InspectReply, "One memory in full"
 )
 
 
 class Queue(StrEnum):
+    """The kinds of thing that wait for review."""
+
     ADMISSION = "admission"
     STALENESS = "staleness"
     CONFLICT = "conflict"
@@ -229,6 +234,8 @@ class ReviewGroup(Reply):
 
 
 class ReviewRequest(WorkspaceRequest):
+    """Which part of the review queues to list."""
+
     queue: Queue | None = None
     group: Name | None = None
     offset: int = Field(0, ge=0, le=10**9)
@@ -237,17 +244,23 @@ class ReviewRequest(WorkspaceRequest):
 
 
 class ReviewReply(Reply):
+    """What waits for the owner, and how much still waits for the verifier."""
+
     groups: tuple[ReviewGroup, ...]
     pending_verification: int
 
 
 class Verdict(StrEnum):
+    """What the owner decides in review."""
+
     APPROVE = "approve"
     EDIT = "edit"
     REJECT = "reject"
 
 
 class DecideRequest(WriteRequest):
+    """One verdict on waiting items."""
+
     verdict: Verdict
     ids: tuple[Name, ...] = Field(min_length=1, max_length=10_000)
     """Of items, or of groups; or the name of a queue. What was not listed as it is now is refused."""
@@ -269,41 +282,37 @@ class DecideRequest(WriteRequest):
 
 
 class DecideReply(Reply):
+    """The ids that a verdict reached."""
+
     decided: tuple[str, ...]
 
 
 REVIEW = Operation(
-    "core.memory.review",
-    "GET",
-    "/v1/review",
-    Right.MANAGE,
-    ReviewRequest,
-    ReviewReply,
-    "What waits for the owner",
+    _REVIEW, "GET", "/v1/review", Right.MANAGE, ReviewRequest, ReviewReply, "What waits for the owner"
 )
 DECIDE = Operation(
-    "core.memory.review",
-    "POST",
-    "/v1/review/decide",
-    Right.MANAGE,
-    DecideRequest,
-    DecideReply,
-    "Approve, edit or reject",
+    _REVIEW, "POST", "/v1/review/decide", Right.MANAGE, DecideRequest, DecideReply, "Approve, edit or reject"
 )
 
 
 class Match(StrEnum):
+    """How a name compares with the live ones."""
+
     REUSE = "reuse"
     UNCERTAIN = "uncertain"
     NEW = "new"
 
 
 class ReconcileRequest(WorkspaceRequest):
+    """Names that a writer means to use."""
+
     subject: Name
     key: Name | None = None
 
 
 class Reconciled(Reply):
+    """One name, compared with the live ones."""
+
     match: Match
     name: str
     """The name that a write would use."""
@@ -311,17 +320,23 @@ class Reconciled(Reply):
 
 
 class ReconcileReply(Reply):
+    """How a subject and a key compare with the live ones."""
+
     subject: Reconciled
     key: Reconciled | None = None
 
 
 class NearDuplicate(Reply):
+    """Two names that may be one. `other` is the one in wider use."""
+
     name: str
     other: str
     likeness: float
 
 
 class CensusReply(Reply):
+    """The live subjects and keys, and their near-duplicates."""
+
     subjects: dict[str, int]
     """How many claims each has."""
     keys: dict[str, int]
@@ -330,6 +345,8 @@ class CensusReply(Reply):
 
 
 class RulingView(Reply):
+    """A ruling, or a proposal for one."""
+
     id: str
     kind: RulingKind
     name: str
@@ -341,12 +358,16 @@ class RulingView(Reply):
 
 
 class AuditReply(Reply):
+    """What might be tidied, and what has been."""
+
     proposals: tuple[RulingView, ...]
     """The likeliest first. Only a link between two memories has any effect before it is ratified."""
     ratified: tuple[RulingView, ...]
 
 
 class RuleRequest(WriteRequest):
+    """A decision on a proposal or a ruling."""
+
     id: Name
     state: RulingState = Field(RulingState.RATIFIED)
     name: Name | None = None
@@ -354,6 +375,8 @@ class RuleRequest(WriteRequest):
 
 
 class ReplacementRequest(WriteRequest):
+    """A decision on whether a later memory replaces an earlier one."""
+
     id: Name
     """The earlier memory."""
     confirmed: bool
@@ -363,18 +386,22 @@ class ReplacementRequest(WriteRequest):
 
 
 class AliasRequest(WriteRequest):
+    """A subject or a key that stands for another."""
+
     name: Name
     target: Name
     of_key: bool = False
 
 
 class CardinalityRequest(WriteRequest):
+    """Whether a key holds one value at a time, or several."""
+
     key: Name
     cardinality: Cardinality
 
 
 RECONCILE = Operation(
-    "core.memory.names",
+    _NAMES,
     "POST",
     "/v1/names/reconcile",
     Right.READ,
@@ -383,7 +410,7 @@ RECONCILE = Operation(
     "Match names with live ones",
 )
 CENSUS = Operation(
-    "core.memory.names",
+    _NAMES,
     "GET",
     "/v1/names/census",
     Right.READ,
@@ -392,19 +419,13 @@ CENSUS = Operation(
     "Live names and near-duplicates",
 )
 AUDIT = Operation(
-    "core.memory.rulings", "GET", "/v1/audit", Right.CURATE, WorkspaceRequest, AuditReply, "Ranked proposals"
+    _RULINGS, "GET", "/v1/audit", Right.CURATE, WorkspaceRequest, AuditReply, "Ranked proposals"
 )
 RULE = Operation(
-    "core.memory.rulings",
-    "POST",
-    "/v1/names/decide",
-    Right.MANAGE,
-    RuleRequest,
-    RulingView,
-    "Ratify, dismiss or revert",
+    _RULINGS, "POST", "/v1/names/decide", Right.MANAGE, RuleRequest, RulingView, "Ratify, dismiss or revert"
 )
 RULE_ON_REPLACEMENT = Operation(
-    "core.memory.rulings",
+    _RULINGS,
     "POST",
     "/v1/replacements",
     Right.MANAGE,
@@ -413,16 +434,10 @@ RULE_ON_REPLACEMENT = Operation(
     "Confirm or undo a replacement",
 )
 ALIAS = Operation(
-    "core.memory.rulings",
-    "POST",
-    "/v1/names/alias",
-    Right.MANAGE,
-    AliasRequest,
-    RulingView,
-    "Declare an alias",
+    _RULINGS, "POST", "/v1/names/alias", Right.MANAGE, AliasRequest, RulingView, "Declare an alias"
 )
 DECLARE_CARDINALITY = Operation(
-    "core.memory.rulings",
+    _RULINGS,
     "POST",
     "/v1/names/cardinality",
     Right.CURATE,
@@ -433,16 +448,20 @@ DECLARE_CARDINALITY = Operation(
 
 
 class TypesReply(Reply):
+    """The stage of each type of claim."""
+
     types: dict[str, TypeStage]
 
 
 class StageTypeRequest(WriteRequest):
+    """A new stage for a type of claim."""
+
     type: Name
     stage: TypeStage
 
 
 TYPES = Operation(
-    "core.memory.rulings",
+    _RULINGS,
     "GET",
     "/v1/types",
     Right.MANAGE,
@@ -451,11 +470,5 @@ TYPES = Operation(
     "Types of claim, and their stages",
 )
 STAGE_TYPE = Operation(
-    "core.memory.rulings",
-    "POST",
-    "/v1/types/stage",
-    Right.MANAGE,
-    StageTypeRequest,
-    TypesReply,
-    "Move a type to a stage",
+    _RULINGS, "POST", "/v1/types/stage", Right.MANAGE, StageTypeRequest, TypesReply, "Move a type to a stage"
 )

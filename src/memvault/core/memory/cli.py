@@ -1,3 +1,6 @@
+"""The commands that write, correct and inspect memories, review them, and rule on their names."""
+
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -23,6 +26,7 @@ from memvault.cli.output import counted, emit, one_line, say, show_table, when
 from memvault.core.memory.api import (
     AuditReply,
     CensusReply,
+    DecideReply,
     HistoryReply,
     InspectReply,
     Queue,
@@ -32,15 +36,28 @@ from memvault.core.memory.api import (
 )
 from memvault.domain.names import Cardinality
 
-commands = typer.Typer()
-
 Reason = Annotated[str | None, typer.Option(help="Why.")]
+Ids = Annotated[
+    list[str], typer.Argument(metavar="ID...", help="Ids of items or groups, or the name of a queue.")
+]
+EarlierId = Annotated[str, typer.Argument(metavar="ID", help="The earlier memory.")]
+RulingId = Annotated[str, typer.Argument(metavar="ID", help="From `memvault audit`.")]
+
+commands = typer.Typer()
 review = typer.Typer(name="review", help="See and decide what waits for you.", no_args_is_help=True)
 names = typer.Typer(
     name="names",
     help="Subjects and keys: match them, join them, and rule on proposals.",
     no_args_is_help=True,
 )
+replacement = typer.Typer(
+    name="replacement",
+    help="Confirm or undo a link from a memory to the later one that replaces it. `audit` lists them.",
+    no_args_is_help=True,
+)
+commands.add_typer(review)
+commands.add_typer(names)
+commands.add_typer(replacement)
 
 
 @commands.command()
@@ -192,13 +209,6 @@ def _show_inspection(reply: InspectReply) -> None:
         show_table(("Decided", "Outcome", "By", "Support", "Reasons", "Models"), rows)
 
 
-commands.add_typer(review)
-
-Ids = Annotated[
-    list[str], typer.Argument(metavar="ID...", help="Ids of items or groups, or the name of a queue.")
-]
-
-
 @review.command("list")
 def list_items(
     queue: Annotated[Queue | None, typer.Option(help="Only this queue.")] = None,
@@ -217,20 +227,14 @@ def list_items(
 def approve(ids: Ids, workspace: Workspace = None, as_json: Json = False) -> None:
     """Admit candidates, confirm doubted claims, or let the new side of a conflict win."""
     with Vault(workspace=workspace) as vault:
-        emit(
-            vault.approve(*ids),
-            as_json,
-            lambda reply: say(f"Approved {counted(len(reply.decided), 'item')}."),
-        )
+        emit(vault.approve(*ids), as_json, partial(_show_decided, "Approved"))
 
 
 @review.command()
 def reject(ids: Ids, workspace: Workspace = None, as_json: Json = False) -> None:
     """Turn candidates down, end doubted claims, or keep the old side of a conflict."""
     with Vault(workspace=workspace) as vault:
-        emit(
-            vault.reject(*ids), as_json, lambda reply: say(f"Rejected {counted(len(reply.decided), 'item')}.")
-        )
+        emit(vault.reject(*ids), as_json, partial(_show_decided, "Rejected"))
 
 
 @review.command()
@@ -247,7 +251,11 @@ def edit(
     """Admit items with your changes, as your own word."""
     with Vault(workspace=workspace) as vault:
         reply = vault.edit(*ids, text=text, subject=subject, key=key, value=value, type=claim_type)
-    emit(reply, as_json, lambda shown: say(f"Edited {counted(len(shown.decided), 'item')}."))
+    emit(reply, as_json, partial(_show_decided, "Edited"))
+
+
+def _show_decided(verb: str, reply: DecideReply) -> None:
+    say(f"{verb} {counted(len(reply.decided), 'item')}.")
 
 
 def _show_groups(reply: ReviewReply) -> None:
@@ -256,11 +264,8 @@ def _show_groups(reply: ReviewReply) -> None:
         say(f"{each.blocked_by} {each.question}")
         for item in each.items:
             show_memory(item)
-            say(
-                ("quote: ", "dim"),
-                one_line(" … ".join(citation.quote for citation in item.citations)),
-                indent=4,
-            )
+            quotes = " … ".join(citation.quote for citation in item.citations)
+            say(("quote: ", "dim"), one_line(quotes), indent=4)
         if each.count > len(each.items) and each.queue is not Queue.ONTOLOGY:
             more = f"and {each.count - len(each.items):,} more, which this id does not decide"
             say((f"{more}; see --limit and --offset", "dim"), indent=4)
@@ -269,19 +274,6 @@ def _show_groups(reply: ReviewReply) -> None:
         say("Nothing waits for you.")
     if reply.pending_verification:
         say(f"Waiting for the verifier: {reply.pending_verification:,}. See `memvault status`.")
-
-
-commands.add_typer(names)
-
-replacement = typer.Typer(
-    name="replacement",
-    help="Confirm or undo a link from a memory to the later one that replaces it. `audit` lists them.",
-    no_args_is_help=True,
-)
-commands.add_typer(replacement)
-
-EarlierId = Annotated[str, typer.Argument(metavar="ID", help="The earlier memory.")]
-RulingId = Annotated[str, typer.Argument(metavar="ID", help="From `memvault audit`.")]
 
 
 @commands.command()

@@ -67,11 +67,8 @@ def ask(vault: OpenVault, caller: Caller, request: AskRequest) -> Answer:
         try:
             said, dropped = _written(vault, request, results)
             written_by = vault.provider.version if said else written_by
-            notices += (
-                [f"{dropped} sentence(s) were dropped, as their citations do not support them."]
-                if dropped
-                else []
-            )
+            if dropped:
+                notices.append(f"{dropped} sentence(s) were dropped, as their citations do not support them.")
         except (Unavailable, BadReply) as failure:
             notices.append(f"The answer is extracted, not written: {str(failure).rstrip('.')}.")
     said = (said or list(_extracted(vault, request, results)))[: SENTENCES_MAX[request.angle]]
@@ -104,9 +101,8 @@ def _extracted(vault: OpenVault, request: AskRequest, results: Sequence[Result])
             continue
         own = [sentence.strip() for sentence in sentences(result.text) if not _MARKUP.match(sentence)]
         if request.angle is Angle.DECISIONS:
-            is_decision = (result.claim and result.claim.type == "decision") or "decision" in " ".join(
-                result.context[-1:]
-            ).lower()
+            heading = " ".join(result.context[-1:]).lower()
+            is_decision = (result.claim and result.claim.type == "decision") or "decision" in heading
             chosen = own if is_decision else _decisions_in(vault, result.text)
         elif request.angle is Angle.RISKS:
             chosen = [

@@ -22,9 +22,13 @@ from memvault.domain.query import Query
 from memvault.domain.source import Source
 from memvault.errors import InvalidInput, NotFound
 
+INPUTS_MAX = 20
+
 
 @dataclass(frozen=True)
 class Grounds:
+    """The results of a query, as what a derived claim rests on."""
+
     answer: RecallReply
 
     @classmethod
@@ -60,9 +64,6 @@ class Grounds:
             for c in result.citations
             if (c.source_id, c.quote) in own
         ]
-
-
-INPUTS_MAX = 20
 
 
 @handles(DERIVE)

@@ -1,8 +1,7 @@
 """Adding to a conversation. Models are asked first; then one write stores the words and all that follows.
 
-A newer fact ends an older one. The older stays in history, and the gate serves it no more.
-
-World state and narrative time, as the provider rewrites them after a turn.
+A newer fact ends an older one, which stays in history. The provider also retells the story: it rewrites the
+world state and the narrative time after each turn.
 """
 
 from collections.abc import Iterator, Sequence
@@ -43,64 +42,10 @@ class _Rated(NamedTuple):
     rating: Rating
 
 
-def supersede(chat: Chat, writer: MemoryWriter, judged: Judged) -> Iterator[str]:
-    """For messages that are stored already. Yields the id of each memory that ends."""
-    parts = [part for message in judged.messages for part in message.parts]
-    new_ids, holders = {part.id for part in parts}, dict[str | None, list[str]]()
-    for part in parts:
-        slot = slot_of(chat, part.subject)
-        if slot not in holders:
-            holders[slot] = [e.subject for e in current_on(chat, part.subject) if e.subject not in new_ids]
-        named = judged.replaces.get(part.id, {})
-        rivals = named | dict.fromkeys(holders[slot] if part.type.is_standing else (), True)
-        ended = [
-            each
-            for rival, is_certain in rivals.items()
-            if (each := _settle(chat, writer, part.id, rival, is_named=rival in named, is_certain=is_certain))
-        ]
-        if slot:
-            holders[slot] = [each for each in (*holders[slot], part.id) if each not in ended]
-        yield from ended
-
-
-def _settle(
-    chat: Chat, writer: MemoryWriter, one: str, other: str, *, is_named: bool, is_certain: bool
-) -> str | None:
-    """Ends the one that was said first, which is not always the one that came first."""
-    pair = [each for each in (_current(chat, one), _current(chat, other)) if each]
-    if len(pair) < 2 or one == other:
-        return None
-    old, new = sorted(pair, key=lambda each: (each.passage.record.valid_from, each.passage.position))
-    if not _may_end(new.rating, old.rating, is_named=is_named):
-        return None
-    successor, since = new.passage.subject, new.passage.record.valid_from
-    link = Replacement(by=successor, at=since, is_certain=is_certain, judge=new.rating.verdict.judge)
-    writer.replace(old.passage.subject, link)
-    if not is_certain:
-        return None
-    rating = old.rating.but(superseded_by=successor)  # Under another parent, it leaves its subject's slot.
-    writer.write.append(old.passage.subject, rating, workspace=writer.workspace, parent=successor)
-    return old.passage.subject
-
-
-def _may_end(new: Rating, old: Rating, *, is_named: bool) -> bool:
-    """An assistant that repeats an old fact, or makes one up, must not overrule the person."""
-    has_the_say = new.role is not Role.ASSISTANT or old.role is Role.ASSISTANT
-    return has_the_say and (is_named or new.verdict.type.is_standing)
-
-
-def _current(chat: Chat, memory_id: str) -> _Rated | None:
-    """The owner's correction stands in for what it corrects."""
-    passage = chat.vault.ledger.latest(Memory, memory_id)
-    if passage is None or passage.record.valid_to:
-        return None
-    if passage.record.withdrawal:
-        return _current(chat, passage.record.successor) if passage.record.successor else None
-    return _Rated(passage, chat.rating(memory_id))
-
-
 @dataclass(frozen=True)
 class Retelling:
+    """The story after a turn, and the state and time that the provider wrote it from."""
+
     story: Story
     writer: str
     last_state: Entry[WorldState] | None
@@ -117,26 +62,6 @@ class Retelling:
             write.append(chat.id, progress.but(time=time), workspace=chat.workspace)
 
 
-def retell(chat: Chat, spoken: Sequence[Spoken], notices: list[str]) -> Retelling | None:
-    provider = chat.provider("story") if chat.entry.record.follows_story else None
-    if provider is None:
-        return None
-    state, time = chat.world_state(), chat.progress().time
-    said = [
-        Said(speaker=each.speaker, text=each.text[-MESSAGE_CHARS_READ:]) for each in spoken[-MESSAGES_READ:]
-    ]
-    try:
-        story = provider.generate(
-            story_prompt(state.record.world if state else None, time, said), Story
-        ).value
-        if state and state.record.world.place and not story.world.place:
-            raise BadReply("the provider's world has no place")
-    except (Unavailable, BadReply) as failure:
-        notices.append(f"World state and narrative time are as they were: {str(failure).rstrip('.')}.")
-        return None
-    return Retelling(story, f"{provider.version} {PROMPT_VERSION}", state, time)
-
-
 @handles(api.ADD_MESSAGES)
 def add_messages(vault: OpenVault, caller: Caller, request: api.AddMessagesRequest) -> api.AddedReply:
     chat = open_chat(vault, caller, request)
@@ -148,7 +73,7 @@ def add_messages(vault: OpenVault, caller: Caller, request: api.AddMessagesReque
     judged = judge(Memories(chat), spoken)
     if any(kept.text != given.text for kept, given in zip(spoken, request.messages, strict=True)):
         judged.notices.append(NOT_VERBATIM)
-    return _keep(chat, request, judged, retell(chat, spoken, judged.notices))
+    return _keep(chat, request, judged, _retell(chat, spoken, judged.notices))
 
 
 @handles(api.REMEMBER_IN_CONVERSATION)
@@ -208,7 +133,7 @@ def _keep(
         if not write.is_repeat:
             with memory_writer(vault, write, chat.workspace, Priority.AWAITED) as writer:
                 snapshot_id = store_messages(chat, writer, judged.messages)
-                ended = tuple(supersede(chat, writer, judged))
+                ended = tuple(_supersede(chat, writer, judged))
             if retelling:
                 retelling.record(chat, write, snapshot_id)
             added = tuple(part.id for message in judged.messages for part in message.parts)
@@ -231,3 +156,79 @@ def _reply(chat: Chat, written: Written, notices: list[str]) -> api.AddedReply:
         time=view.time,
         notices=(*notices, *stuck),
     )
+
+
+def _retell(chat: Chat, spoken: Sequence[Spoken], notices: list[str]) -> Retelling | None:
+    provider = chat.provider("story") if chat.entry.record.follows_story else None
+    if provider is None:
+        return None
+    state, time = chat.world_state(), chat.progress().time
+    said = [
+        Said(speaker=each.speaker, text=each.text[-MESSAGE_CHARS_READ:]) for each in spoken[-MESSAGES_READ:]
+    ]
+    try:
+        story = provider.generate(
+            story_prompt(state.record.world if state else None, time, said), Story
+        ).value
+        if state and state.record.world.place and not story.world.place:
+            raise BadReply("the provider's world has no place")
+    except (Unavailable, BadReply) as failure:
+        notices.append(f"World state and narrative time are as they were: {str(failure).rstrip('.')}.")
+        return None
+    return Retelling(story, f"{provider.version} {PROMPT_VERSION}", state, time)
+
+
+def _supersede(chat: Chat, writer: MemoryWriter, judged: Judged) -> Iterator[str]:
+    """For messages that are stored already. Yields the id of each memory that ends."""
+    parts = [part for message in judged.messages for part in message.parts]
+    new_ids, holders = {part.id for part in parts}, dict[str | None, list[str]]()
+    for part in parts:
+        slot = slot_of(chat, part.subject)
+        if slot not in holders:
+            holders[slot] = [e.subject for e in current_on(chat, part.subject) if e.subject not in new_ids]
+        named = judged.replaces.get(part.id, {})
+        rivals = named | dict.fromkeys(holders[slot] if part.type.is_standing else (), True)
+        ended = [
+            each
+            for rival, is_certain in rivals.items()
+            if (each := _settle(chat, writer, part.id, rival, is_named=rival in named, is_certain=is_certain))
+        ]
+        if slot:
+            holders[slot] = [each for each in (*holders[slot], part.id) if each not in ended]
+        yield from ended
+
+
+def _settle(
+    chat: Chat, writer: MemoryWriter, one: str, other: str, *, is_named: bool, is_certain: bool
+) -> str | None:
+    """Ends the one that was said first, which is not always the one that came first."""
+    pair = [each for each in (_current(chat, one), _current(chat, other)) if each]
+    if len(pair) < 2 or one == other:
+        return None
+    old, new = sorted(pair, key=lambda each: (each.passage.record.valid_from, each.passage.position))
+    if not _may_end(new.rating, old.rating, is_named=is_named):
+        return None
+    successor, since = new.passage.subject, new.passage.record.valid_from
+    link = Replacement(by=successor, at=since, is_certain=is_certain, judge=new.rating.verdict.judge)
+    writer.replace(old.passage.subject, link)
+    if not is_certain:
+        return None
+    rating = old.rating.but(superseded_by=successor)  # Under another parent, it leaves its subject's slot.
+    writer.write.append(old.passage.subject, rating, workspace=writer.workspace, parent=successor)
+    return old.passage.subject
+
+
+def _may_end(new: Rating, old: Rating, *, is_named: bool) -> bool:
+    """An assistant that repeats an old fact, or makes one up, must not overrule the person."""
+    has_the_say = new.role is not Role.ASSISTANT or old.role is Role.ASSISTANT
+    return has_the_say and (is_named or new.verdict.type.is_standing)
+
+
+def _current(chat: Chat, memory_id: str) -> _Rated | None:
+    """The owner's correction stands in for what it corrects."""
+    passage = chat.vault.ledger.latest(Memory, memory_id)
+    if passage is None or passage.record.valid_to:
+        return None
+    if passage.record.withdrawal:
+        return _current(chat, passage.record.successor) if passage.record.successor else None
+    return _Rated(passage, chat.rating(memory_id))

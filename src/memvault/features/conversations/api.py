@@ -1,3 +1,5 @@
+"""The operations on conversations."""
+
 from enum import StrEnum
 from typing import Annotated, Literal
 
@@ -28,6 +30,10 @@ from memvault.domain.value import Value
 MEMORY_TOKENS = 500
 PAGE = 50
 
+_MANAGING = "features.conversations.managing"
+_ADDING = "features.conversations.adding"
+_RECALLING = "features.conversations.recalling"
+
 
 def _not_oversized(text: str) -> str:
     if len(text) > MESSAGE_CHARS_MAX:
@@ -40,15 +46,19 @@ Limit = Annotated[int, Field(ge=1, le=RESULTS_MAX)]
 
 
 class ConversationRequest(WorkspaceRequest):
+    """A request about one conversation."""
+
     conversation: Name
     """Its name."""
 
 
 class ConversationWrite(ConversationRequest, WriteRequest):
-    pass
+    """A change to one conversation."""
 
 
 class Setting(Value):
+    """The persona, world and time that a conversation is set in."""
+
     persona: Persona | None = None
     world: World | None = None
     time: NarrativeTime | None = None
@@ -57,20 +67,26 @@ class Setting(Value):
 
 
 class Opening(Setting):
+    """What a conversation starts with: its setting, and how it is guarded."""
+
     sensitivity: Sensitivity | None = None
     domain: Domain | None = None
 
 
 class CreateConversationRequest(Opening, WriteRequest):
+    """A new conversation."""
+
     conversation: Name | None = None
     """Its name, which is made up if left out."""
 
 
 class UpdateConversationRequest(Setting, ConversationWrite):
-    pass
+    """A new setting. Each part that is given is replaced whole."""
 
 
 class ConversationView(Reply):
+    """A conversation as it stands."""
+
     name: str
     own_workspace: str
     """Where its memories are, for the owner's other commands."""
@@ -85,23 +101,31 @@ class ConversationView(Reply):
 
 
 class ListConversationsRequest(WorkspaceRequest):
+    """Which page of conversations to list."""
+
     after: Position = 0
     limit: Limit = PAGE
 
 
 class ConversationsReply(Reply):
+    """A page of conversations."""
+
     conversations: tuple[ConversationView, ...]
     next: int | None
     """The `after` of the next page."""
 
 
 class MemoryState(StrEnum):
+    """Whether a memory stands, has faded, or was replaced."""
+
     CURRENT = "current"
     ARCHIVED = "archived"
     SUPERSEDED = "superseded"
 
 
 class ConversationMemory(Reply):
+    """A part of a message, or consolidated knowledge, with its rating."""
+
     id: str
     text: str
     speaker: str
@@ -119,6 +143,8 @@ class ConversationMemory(Reply):
 
 
 class Message(Value):
+    """What one speaker said."""
+
     text: MessageText
     role: Role = Role.USER
     speaker: Label | None = None
@@ -127,10 +153,14 @@ class Message(Value):
 
 
 class AddMessagesRequest(ConversationWrite):
+    """Messages, in the order in which they were said."""
+
     messages: tuple[Message, ...] = Field(min_length=1, max_length=MESSAGES_MAX)
 
 
 class RememberInConversationRequest(ConversationWrite):
+    """What the app knows, though nobody said it."""
+
     text: Annotated[MessageText, Field(max_length=PASSAGE_CHARS_MAX)]
     subject: Label | None = None
     """It supersedes what was said on this subject. Left out, the judge looks for one."""
@@ -139,6 +169,8 @@ class RememberInConversationRequest(ConversationWrite):
 
 
 class AddedReply(Reply):
+    """The memories that were added, those that they ended, and how the story now stands."""
+
     memories: tuple[ConversationMemory, ...]
     superseded: tuple[ConversationMemory, ...]
     world: World | None
@@ -147,11 +179,15 @@ class AddedReply(Reply):
 
 
 class RecallInConversationRequest(ConversationRequest):
+    """A search of one conversation."""
+
     query: QueryText
     limit: Limit = 10
 
 
 class MemoriesReply(Reply):
+    """Memories of one conversation."""
+
     memories: tuple[ConversationMemory, ...]
     next: int | None = None
     """In a list, the `offset` of the next page."""
@@ -159,6 +195,8 @@ class MemoriesReply(Reply):
 
 
 class ContextRequest(ConversationRequest):
+    """What the text for a prompt is to bear on, and its budget."""
+
     query: MessageText | None = None
     """Defaults to the user's last message."""
     budget_tokens: int | None = Field(None, ge=1, le=1_000_000)
@@ -166,6 +204,8 @@ class ContextRequest(ConversationRequest):
 
 
 class ContextReply(Reply):
+    """The text for a prompt, and what went into it."""
+
     text: str
     tokens: int
     memories: tuple[ConversationMemory, ...]
@@ -176,6 +216,8 @@ class ContextReply(Reply):
 
 
 class ListMemoriesRequest(ConversationRequest):
+    """Which of a conversation's memories to list."""
+
     type: MemoryType | None = None
     state: MemoryState | None = None
     offset: Position = 0
@@ -183,12 +225,16 @@ class ListMemoriesRequest(ConversationRequest):
 
 
 class ExplainRequest(ConversationRequest):
+    """The memory to explain."""
+
     id: Name
     query: QueryText | None = None
     """With one, the reply says how the memory scores for it."""
 
 
 class Explanation(Reply):
+    """Why a memory stands and scores as it does."""
+
     memory: ConversationMemory
     reason: str
     """Why it is in its state."""
@@ -200,18 +246,24 @@ class Explanation(Reply):
 
 
 class SavedKnowledge(Value):
+    """A consolidated statement, and the parts that it cites."""
+
     text: Statement
     cites: tuple[Name, ...] = Field(min_length=1, max_length=MESSAGES_MAX)
     judge: Name
 
 
 class SavedConversation(Opening):
+    """A whole conversation as one document."""
+
     format: Literal[1]
     messages: tuple[JudgedMessage, ...]
     knowledge: tuple[SavedKnowledge, ...] = ()
 
 
 class LoadConversationRequest(ConversationWrite):
+    """A saved conversation to start from."""
+
     saved: SavedConversation
     continues: bool = False
     """For a conversation too large for one request: these messages follow those loaded before."""
@@ -224,7 +276,7 @@ def _operation(
 
 
 LIST_CONVERSATIONS = Operation(
-    "features.conversations.managing",
+    _MANAGING,
     "GET",
     "/v1/conversations",
     Right.READ,
@@ -233,23 +285,13 @@ LIST_CONVERSATIONS = Operation(
     "List conversations",
 )
 CREATE_CONVERSATION = _operation(
-    "features.conversations.managing",
-    "create",
-    Right.WRITE,
-    CreateConversationRequest,
-    ConversationView,
-    "Start a conversation",
+    _MANAGING, "create", Right.WRITE, CreateConversationRequest, ConversationView, "Start a conversation"
 )
 SHOW_CONVERSATION = _operation(
-    "features.conversations.managing",
-    "show",
-    Right.READ,
-    ConversationRequest,
-    ConversationView,
-    "One conversation",
+    _MANAGING, "show", Right.READ, ConversationRequest, ConversationView, "One conversation"
 )
 UPDATE_CONVERSATION = _operation(
-    "features.conversations.managing",
+    _MANAGING,
     "update",
     Right.WRITE,
     UpdateConversationRequest,
@@ -257,66 +299,29 @@ UPDATE_CONVERSATION = _operation(
     "Set persona, world or time",
 )
 DELETE_CONVERSATION = _operation(
-    "features.conversations.managing",
-    "delete",
-    Right.WRITE,
-    ConversationWrite,
-    Certificate,
-    "Purge a conversation",
+    _MANAGING, "delete", Right.WRITE, ConversationWrite, Certificate, "Purge a conversation"
 )
-ADD_MESSAGES = _operation(
-    "features.conversations.adding", "add", Right.WRITE, AddMessagesRequest, AddedReply, "Add messages"
-)
+ADD_MESSAGES = _operation(_ADDING, "add", Right.WRITE, AddMessagesRequest, AddedReply, "Add messages")
 REMEMBER_IN_CONVERSATION = _operation(
-    "features.conversations.adding",
-    "remember",
-    Right.WRITE,
-    RememberInConversationRequest,
-    AddedReply,
-    "Keep a fact",
+    _ADDING, "remember", Right.WRITE, RememberInConversationRequest, AddedReply, "Keep a fact"
 )
 RECALL_IN_CONVERSATION = _operation(
-    "features.conversations.recalling",
-    "recall",
-    Right.READ,
-    RecallInConversationRequest,
-    MemoriesReply,
-    "Search a conversation",
+    _RECALLING, "recall", Right.READ, RecallInConversationRequest, MemoriesReply, "Search a conversation"
 )
 GET_CONTEXT = _operation(
-    "features.conversations.recalling",
-    "context",
-    Right.READ,
-    ContextRequest,
-    ContextReply,
-    "The text for a prompt",
+    _RECALLING, "context", Right.READ, ContextRequest, ContextReply, "The text for a prompt"
 )
 LIST_MEMORIES = _operation(
-    "features.conversations.recalling",
-    "memories",
-    Right.READ,
-    ListMemoriesRequest,
-    MemoriesReply,
-    "List a conversation's memories",
+    _RECALLING, "memories", Right.READ, ListMemoriesRequest, MemoriesReply, "List a conversation's memories"
 )
 EXPLAIN_MEMORY = _operation(
-    "features.conversations.recalling",
-    "explain",
-    Right.READ,
-    ExplainRequest,
-    Explanation,
-    "Explain one memory",
+    _RECALLING, "explain", Right.READ, ExplainRequest, Explanation, "Explain one memory"
 )
 SAVE_CONVERSATION = _operation(
-    "features.conversations.managing",
-    "save",
-    Right.READ,
-    ConversationRequest,
-    SavedConversation,
-    "A conversation as one document",
+    _MANAGING, "save", Right.READ, ConversationRequest, SavedConversation, "A conversation as one document"
 )
 LOAD_CONVERSATION = _operation(
-    "features.conversations.managing",
+    _MANAGING,
     "load",
     Right.WRITE,
     LoadConversationRequest,

@@ -1,6 +1,6 @@
-"""Finding a conversation, for a caller who may read it.
+"""A conversation in the ledger: finding it for a caller who may read it, and storing its messages.
 
-Messages in the ledger. Those of one request are one snapshot, in the format of a conversation file.
+The messages of one request are one snapshot, in the format of a conversation file.
 """
 
 import hashlib
@@ -127,7 +127,9 @@ def unknown_conversation(name: str) -> NotFound:
     return NotFound(f"conversation: this workspace has none called {name!r}. Create it first.")
 
 
-class Transcript:
+class MessageSnapshot:
+    """The messages of one request, as the bytes of a snapshot."""
+
     def __init__(self, messages: Sequence[JudgedMessage], first_number: int) -> None:
         self.numbered = list(enumerate(messages, first_number))
         lines = (
@@ -167,7 +169,7 @@ class Transcript:
 def store_messages(chat: Chat, writer: MemoryWriter, messages: Sequence[JudgedMessage]) -> str:
     """Every part becomes a passage, whatever its verdict. Returns the snapshot's id."""
     progress = chat.progress()
-    transcript = Transcript(messages, progress.messages + 1)
+    transcript = MessageSnapshot(messages, progress.messages + 1)
     snapshot_id = transcript.record(chat, writer.write)
     for number, message in transcript.numbered:
         evidence = Evidence(source=chat.id, snapshot=transcript.sha256, locator=Locator(message=str(number)))

@@ -1,3 +1,5 @@
+"""`memvault conversation`."""
+
 import asyncio
 import json
 from collections.abc import Callable, Coroutine
@@ -48,11 +50,8 @@ def create(
     """Start a conversation."""
     given = _parsed(persona=persona, world=world, time=time)
     given.update(sensitivity=sensitivity, domain=domain)
-    emit(
-        _run(workspace, lambda c: c.create(name, follows_story=follows_story, **given)),
-        as_json,
-        _show_conversation,
-    )
+    reply = _run(workspace, lambda c: c.create(name, follows_story=follows_story, **given))
+    emit(reply, as_json, _show_conversation)
 
 
 @conversation.command("list")
@@ -80,11 +79,8 @@ def update(
 ) -> None:
     """Set its persona, world state or narrative time."""
     given = _parsed(persona=persona, world=world, time=time)
-    emit(
-        _run(workspace, lambda c: c.update(name, follows_story=follows_story, **given)),
-        as_json,
-        _show_conversation,
-    )
+    reply = _run(workspace, lambda c: c.update(name, follows_story=follows_story, **given))
+    emit(reply, as_json, _show_conversation)
 
 
 @conversation.command()
@@ -120,11 +116,8 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add a message."""
-    emit(
-        _run(workspace, lambda c: c.add(name, text, role=role, speaker=speaker, time=time)),
-        as_json,
-        _show_added,
-    )
+    reply = _run(workspace, lambda c: c.add(name, text, role=role, speaker=speaker, time=time))
+    emit(reply, as_json, _show_added)
 
 
 @conversation.command()

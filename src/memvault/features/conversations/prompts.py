@@ -33,6 +33,7 @@ messages. Keep what did not change. Use few words, and record no mood, feeling o
 leaves as it was. `day` counts from 1, and never goes down."""
 
 
+# The shapes of replies have no docstrings, since their schemas would carry those to the provider.
 class PieceRating(BaseModel):
     index: int
     type: Literal["fact", "preference", "event", "chatter"]
@@ -51,6 +52,8 @@ class Story(BaseModel):
 
 
 class Said(BaseModel):
+    """A message, a piece of one or a known fact, as the provider is shown it."""
+
     speaker: str
     text: str
     subject: str | None = None

@@ -1,6 +1,6 @@
-"""Searching a conversation, and filling a token budget from it.
+"""Reading a conversation: searching it, filling a prompt's budget from it, listing and explaining.
 
-The text that an app puts in its prompt: persona, world state, narrative time, then memories.
+The text for a prompt has the persona, the world state and the narrative time, and then memories.
 """
 
 from collections.abc import Iterable, Iterator
@@ -32,25 +32,6 @@ FOREMOST_IMPORTANCE_MIN = 0.8
 PARTS_LOOKED_BACK = 200
 
 
-def setting_blocks(persona: Persona | None, world: World | None, time: NarrativeTime | None) -> list[str]:
-    given = {"persona": persona, "world-state": world, "narrative-time": time}
-    return [_block(tag, value) for tag, value in given.items() if value]
-
-
-def memory_line(kind: MemoryType, said_at: datetime, message: int | None, speaker: str, text: str) -> str:
-    """The number tells which of two statements of one day came later."""
-    return f"- [{kind}, {said_at.date()}{f' #{message}' if message else ''}] {speaker}: {quoted(text)}"
-
-
-def context_text(setting: Iterable[str], lines: list[str]) -> str:
-    return "\n".join([*setting, frame(HEADING, lines)] if lines else setting)
-
-
-def _block(tag: str, value: Value) -> str:
-    document = value.model_dump_json().replace("<", "\\u003c")  # So that no text can close the block.
-    return f"<{tag}>{document}</{tag}>"
-
-
 @handles(api.RECALL_IN_CONVERSATION)
 def recall_in_conversation(
     vault: OpenVault, caller: Caller, request: api.RecallInConversationRequest
@@ -59,6 +40,17 @@ def recall_in_conversation(
     relevant = memories.weighing(request.query).relevant(2 * request.limit, with_archived=True)
     found = memories.served(islice(_distinct(memories, relevant), request.limit))
     return api.MemoriesReply(memories=found, notices=tuple(memories.models.notices))
+
+
+def _distinct(memories: Memories, scored: Iterable[Scored]) -> Iterator[api.ConversationMemory]:
+    seen = set()
+    for each in scored:
+        for entry in (
+            latest for own in memories.at([each.position]) for latest in memories.latest_first(own)
+        ):
+            if (said := (entry.record.speaker, entry.record.text)) not in seen:
+                seen.add(said)
+                yield memories.view(entry, each.score)
 
 
 @handles(api.GET_CONTEXT)
@@ -107,15 +99,23 @@ def _last_from_user(memories: Memories) -> str:
     return ""
 
 
-def _distinct(memories: Memories, scored: Iterable[Scored]) -> Iterator[api.ConversationMemory]:
-    seen = set()
-    for each in scored:
-        for entry in (
-            latest for own in memories.at([each.position]) for latest in memories.latest_first(own)
-        ):
-            if (said := (entry.record.speaker, entry.record.text)) not in seen:
-                seen.add(said)
-                yield memories.view(entry, each.score)
+def setting_blocks(persona: Persona | None, world: World | None, time: NarrativeTime | None) -> list[str]:
+    given = {"persona": persona, "world-state": world, "narrative-time": time}
+    return [_block(tag, value) for tag, value in given.items() if value]
+
+
+def _block(tag: str, value: Value) -> str:
+    document = value.model_dump_json().replace("<", "\\u003c")  # So that no text can close the block.
+    return f"<{tag}>{document}</{tag}>"
+
+
+def memory_line(kind: MemoryType, said_at: datetime, message: int | None, speaker: str, text: str) -> str:
+    """The number tells which of two statements of one day came later."""
+    return f"- [{kind}, {said_at.date()}{f' #{message}' if message else ''}] {speaker}: {quoted(text)}"
+
+
+def context_text(setting: Iterable[str], lines: list[str]) -> str:
+    return "\n".join([*setting, frame(HEADING, lines)] if lines else setting)
 
 
 @handles(api.LIST_MEMORIES)

@@ -1,7 +1,4 @@
-"""What happened in a workspace, as far as one contract may know. It is read from the ledger, never kept.
-
-Where days begin. A summary is written when no caller is there to say.
-"""
+"""What happened in a workspace, as far as one contract may know. It is read from the ledger, never kept."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -32,6 +29,8 @@ _COMMIT_SUBJECT = re.compile(r"""\s(?:-[a-z]*m|--message)[ =]?(["'])(?:\$\(cat <
 
 
 class Activity:
+    """The sessions, claims, notes and imports of one workspace, as one contract may see them."""
+
     def __init__(self, vault: OpenVault, contract: Contract, workspace: str) -> None:
         self._ledger = vault.ledger
         self._contract = contract

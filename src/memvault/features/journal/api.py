@@ -1,3 +1,5 @@
+"""The journal's operations."""
+
 import datetime
 from typing import Annotated
 
@@ -28,6 +30,8 @@ Findings = Annotated[tuple[Finding, ...], Field(max_length=FINDINGS_MAX)]
 
 
 class JournalRequest(WorkspaceRequest):
+    """The period to show."""
+
     span: Span = Span.DAY
     date: Day | None = None
     """Any day of the period. Defaults to today."""
@@ -38,6 +42,8 @@ class JournalRequest(WorkspaceRequest):
 
 
 class JournalReply(Reply):
+    """One period's journal."""
+
     span: Span
     first_day: datetime.date
     last_day: datetime.date
@@ -51,6 +57,8 @@ class JournalReply(Reply):
 
 
 class DiscoverRequest(WorkspaceRequest):
+    """What a client found in a checkout, as short names."""
+
     project: Finding
     stack: Findings = ()
     layout: Findings = ()
@@ -58,6 +66,8 @@ class DiscoverRequest(WorkspaceRequest):
 
 
 class DiscoverReply(Reply):
+    """A workspace's discovery note, and whether it is new."""
+
     created: bool
     memories: tuple[MemoryView, ...]
     """The workspace's discovery note, whether new or not."""
@@ -65,6 +75,8 @@ class DiscoverReply(Reply):
 
 
 class InjectRequest(WriteRequest):
+    """A thought or a meeting note."""
+
     text: NoteText
     meeting: bool = False
     sensitivity: Sensitivity | None = None

@@ -1,3 +1,5 @@
+"""`memvault journal`, `inject` and `discover`."""
+
 import sys
 from pathlib import Path
 from typing import Annotated

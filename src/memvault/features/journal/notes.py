@@ -1,10 +1,7 @@
-"""Filing a thought or a meeting note. However it is split, every passage is a slice of what was given.
+"""Filing a thought, a meeting note or a project's discovery note.
 
-A note whose passages follow its topics.
-
-Finding where a long note changes topic. Only cut points and titles are chosen: the text is untouched.
-
-A project's one discovery note. It skips admission, so a caller gives short names, never prose.
+However a note is split, every passage is a slice of what was given. A discovery note skips admission, so its
+caller gives short names, never prose.
 """
 
 import re
@@ -29,7 +26,7 @@ from memvault.domain.memory import Memory
 from memvault.domain.source import Source
 from memvault.errors import InvalidInput, Unavailable
 from memvault.features.journal.api import DISCOVER, INJECT, DiscoverReply, DiscoverRequest, InjectRequest
-from memvault.features.journal.topics import Topic, by_topic, find_topics
+from memvault.features.journal.topics import NoteTopic, by_topic, find_topics
 from memvault.models.providers.base import BadReply
 from memvault.models.risks import risks_in
 from memvault.readers.passages import read_note
@@ -38,12 +35,6 @@ from memvault.text.secrets.finding import find_secrets
 
 _STEERING = frozenset((Reason.INSTRUCTS_AGENT, Reason.PERMISSION_RISK))
 _SEPARATORS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
-
-
-def file_note(writer: MemoryWriter, source_id: str, staged: Staged, name: str, byline: Byline) -> Written:
-    note = record_staged_note(writer, source_id, staged, name, byline, writer.write.now)
-    added, _ = record_passages(writer, source_id, note.passages)
-    return Written(memories=tuple(passage.subject for passage in added), secrets=note.secrets)
 
 
 @handles(INJECT)
@@ -60,16 +51,17 @@ def inject(vault: OpenVault, caller: Caller, request: InjectRequest) -> WriteRep
         name = "meeting note" if request.meeting else "note"
         reliability = Reliability.MEETING_NOTE if request.meeting else Reliability.DIRECT_NOTE
         staged = Staged(request.text.encode(), reading)
-        return file_note(
+        return _file_note(
             writer, new_id(IdKind.SOURCE), staged, name, Byline(caller.name, reliability, sensitivity)
         )
 
     return write_memories(vault, caller, request, act, notices)
 
 
-def has_discovery_note(vault: OpenVault, workspace_id: str) -> bool:
-    """Also true of one that was forgotten, which must not come back."""
-    return vault.ledger.has(Source, _note_id(vault, workspace_id))
+def _file_note(writer: MemoryWriter, source_id: str, staged: Staged, name: str, byline: Byline) -> Written:
+    note = record_staged_note(writer, source_id, staged, name, byline, writer.write.now)
+    added, _ = record_passages(writer, source_id, note.passages)
+    return Written(memories=tuple(passage.subject for passage in added), secrets=note.secrets)
 
 
 @handles(DISCOVER)
@@ -95,6 +87,11 @@ def discover(vault: OpenVault, caller: Caller, request: DiscoverRequest) -> Disc
         ),
         notices=tuple(notices),
     )
+
+
+def has_discovery_note(vault: OpenVault, workspace_id: str) -> bool:
+    """Also true of one that was forgotten, which must not come back."""
+    return vault.ledger.has(Source, _note_id(vault, workspace_id))
 
 
 def _note_id(vault: OpenVault, workspace_id: str) -> str:
@@ -125,7 +122,7 @@ def _steers(text: str) -> bool:
 def _keep(vault: OpenVault, caller: Caller, workspace_name: str, paragraphs: Sequence[str]) -> bool:
     """False if another caller came first."""
     text = "".join(paragraphs)
-    topics = [Topic(start) for start in accumulate(map(len, paragraphs[:-1]), initial=0)]
+    topics = [NoteTopic(start) for start in accumulate(map(len, paragraphs[:-1]), initial=0)]
     with vault.ledger.writing("discovery", workspace_name) as write:
         if write.is_repeat:
             return False
@@ -133,5 +130,5 @@ def _keep(vault: OpenVault, caller: Caller, workspace_name: str, paragraphs: Seq
         with memory_writer(vault, write, workspace, Priority.AWAITED) as writer:
             staged = Staged(text.encode(), by_topic(read_note(text), topics))
             byline = Byline(caller.name, Reliability.INFERENCE)
-            file_note(writer, _note_id(vault, workspace), staged, "discovery note", byline)
+            _file_note(writer, _note_id(vault, workspace), staged, "discovery note", byline)
     return True

@@ -1,6 +1,7 @@
-"""The summarise job. It writes one period's summary, and queues itself again while any is lacking.
+"""Reading one period's journal, and the job that has the provider summarise it.
 
-Reading the journal of one period.
+The job writes one summary, and queues itself again while any is lacking. No caller is there to say where days
+begin, so it goes by the zone in which the owner last read the journal.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,7 +19,7 @@ from memvault.domain.contract import Caller, reading_up_to
 from memvault.domain.entry import IdKind
 from memvault.domain.forgetting import Purge
 from memvault.domain.job import Job, JobKind, JobState, Priority
-from memvault.domain.journal import Line, Section, Summary, machine_zone
+from memvault.domain.journal import Line, Section, Summary
 from memvault.features.journal.activity import Activity
 from memvault.features.journal.api import JOURNAL, JournalReply, JournalRequest
 from memvault.features.journal.periods import (
@@ -27,6 +28,7 @@ from memvault.features.journal.periods import (
     Span,
     cited_in,
     digest_of,
+    machine_zone,
     roll_up,
     zone_named,
 )
@@ -38,31 +40,12 @@ from memvault.store.ledger import Write
 from memvault.store.markers import Markers
 from memvault.text.secrets.finding import mask_secrets
 
-_ZONE_MARKER = "journal zone"
-
-
-def stated_zone(markers: Markers) -> str | None:
-    marker = markers.get(_ZONE_MARKER)
-    return marker.decode() if marker else None
-
-
-def summary_zone(markers: Markers) -> tzinfo:
-    """The zone in which the owner last read the journal, else this machine's."""
-    with suppress(ValueError):  # The vault may have moved to a machine that lacks it.
-        return zone_named(stated_zone(markers) or machine_zone())
-    return UTC
-
-
-def set_summary_zone(markers: Markers, name: str) -> None:
-    if markers.get(_ZONE_MARKER) != name.encode():
-        markers.set(_ZONE_MARKER, name.encode())
-
-
 PROMPT_VERSION = "summary/2"
 PERIODS_BACK = {Span.DAY: 14, Span.WEEK: 4, Span.MONTH: 2}
 """Bounds what a long absence, or years of imported history, can cost."""
 SECTION_LINES_MAX = 15
 TEXT_CHARS_MAX = 400
+_ZONE_MARKER = "journal zone"
 SENDABLE = reading_up_to(Sensitivity.HIGH)
 
 
@@ -75,23 +58,38 @@ SUMMARISING = Purpose(
 )
 
 
-def schedule_summaries(vault: OpenVault, workspace_id: str, now: datetime) -> None:
-    """Have the job run once today is over. After a day's first call, this reads one marker."""
-    if vault.provider is None:
-        return
-    markers, name = vault.store.markers, f"journal {workspace_id}"
-    ahead = int(markers.get(name) or 0) - to_micros(now)
-    if ahead <= 0 or ahead * TICK > timedelta(days=2):  # So far off, it was set during a leap of the clock.
-        midnight = _queue_for_midnight(vault, workspace_id, now)
-        markers.set(name, b"%d" % to_micros(midnight))
+@handles(JOURNAL)
+def read_journal(vault: OpenVault, caller: Caller, request: JournalRequest) -> JournalReply:
+    workspace = vault.store.workspace_id(request.workspace)
+    now, zone = vault.ledger.now(), zone_named(request.zone)
+    period = Period.around(request.date or now.astimezone(zone).date(), request.span, zone)
+    activity = Activity(vault, caller.contract, workspace)
+    happenings = activity.between(period.start, period.end)
+    is_pending = False
+    if vault.provider and vault.ledger.last_position(workspace):
+        if caller.contract.is_owner:
+            set_summary_zone(vault.store.markers, request.zone)
+        is_pending = bool(happenings) and lacks_summary(vault, workspace, period)
+        catch_up(vault, workspace)
+    stored = vault.ledger.latest(Summary, summary_id(vault, workspace, period))
+    return JournalReply(
+        span=period.span,
+        first_day=period.first_day,
+        last_day=period.last_day,
+        zone=request.zone,
+        finished=period.end <= now,
+        summary=shown_summary(stored.record, activity, happenings) if stored else (),
+        summary_pending=is_pending,
+        sections=roll_up(happenings, period, request.limit),
+    )
 
 
-def catch_up(vault: OpenVault, workspace_id: str) -> None:
-    """Have the job run now."""
-    with vault.store.database.writing():
-        if _job_states(vault, workspace_id) <= {JobState.SCHEDULED}:
-            vault.store.jobs.schedule(JobKind.SUMMARISE, workspace_id, [], Priority.BACKLOG)
-    vault.work_waiting.set()
+def shown_summary(summary: Summary, activity: Activity, happenings: list[Happening]) -> tuple[Line, ...]:
+    # A model may use a line without citing it, so the caller must be allowed all that it was shown.
+    if not all(map(activity.can_see, summary.inputs)):
+        return ()
+    standing = {cited for each in happenings for cited in each.cites}
+    return tuple(sentence for sentence in summary.sentences if standing.issuperset(sentence.cites))
 
 
 def summarise(vault: OpenVault, job: Job) -> Work[Statements] | Commit:
@@ -119,31 +117,6 @@ def summarise(vault: OpenVault, job: Job) -> Work[Statements] | Commit:
         queue_next(write)
 
     return Work(SummariseTask(prompt=_prompt(*lacking[0])), commit) if lacking else queue_next
-
-
-def lacks_summary(vault: OpenVault, workspace_id: str, period: Period) -> bool:
-    """Whether the job would write one for this period."""
-    zone = summary_zone(vault.store.markers)
-    period = Period(period.span, period.first_day, zone)
-    if period not in periods_in_reach(vault.ledger.now(), zone):
-        return False
-    happenings = Activity(vault, SENDABLE, workspace_id).between(period.start, period.end)
-    return any(_lacking(vault, workspace_id, [period], happenings))
-
-
-def summary_id(vault: OpenVault, workspace_id: str, period: Period) -> str:
-    return vault.store.id_for(IdKind.JOURNAL, workspace_id, period.span, period.first_day.isoformat())
-
-
-def periods_in_reach(now: datetime, zone: tzinfo) -> list[Period]:
-    """The finished ones, latest first."""
-    periods = []
-    for span, count in PERIODS_BACK.items():
-        period = Period.at(now, span, zone)
-        for _ in range(count):
-            period = period.previous
-            periods.append(period)
-    return sorted(periods, key=lambda each: each.end, reverse=True)
 
 
 def _lacking(
@@ -180,6 +153,50 @@ def _summary(reply: Statements, sections: Sequence[Section], writer: str) -> Sum
     return Summary(sentences=sentences, inputs=cited_in(sections), digest=digest_of(sections), writer=writer)
 
 
+def lacks_summary(vault: OpenVault, workspace_id: str, period: Period) -> bool:
+    """Whether the job would write one for this period."""
+    zone = summary_zone(vault.store.markers)
+    period = Period(period.span, period.first_day, zone)
+    if period not in periods_in_reach(vault.ledger.now(), zone):
+        return False
+    happenings = Activity(vault, SENDABLE, workspace_id).between(period.start, period.end)
+    return any(_lacking(vault, workspace_id, [period], happenings))
+
+
+def summary_id(vault: OpenVault, workspace_id: str, period: Period) -> str:
+    return vault.store.id_for(IdKind.JOURNAL, workspace_id, period.span, period.first_day.isoformat())
+
+
+def periods_in_reach(now: datetime, zone: tzinfo) -> list[Period]:
+    """The finished ones, latest first."""
+    periods = []
+    for span, count in PERIODS_BACK.items():
+        period = Period.at(now, span, zone)
+        for _ in range(count):
+            period = period.previous
+            periods.append(period)
+    return sorted(periods, key=lambda each: each.end, reverse=True)
+
+
+def schedule_summaries(vault: OpenVault, workspace_id: str, now: datetime) -> None:
+    """Have the job run once today is over. After a day's first call, this reads one marker."""
+    if vault.provider is None:
+        return
+    markers, name = vault.store.markers, f"journal {workspace_id}"
+    ahead = int(markers.get(name) or 0) - to_micros(now)
+    if ahead <= 0 or ahead * TICK > timedelta(days=2):  # So far off, it was set during a leap of the clock.
+        midnight = _queue_for_midnight(vault, workspace_id, now)
+        markers.set(name, b"%d" % to_micros(midnight))
+
+
+def catch_up(vault: OpenVault, workspace_id: str) -> None:
+    """Have the job run now."""
+    with vault.store.database.writing():
+        if _job_states(vault, workspace_id) <= {JobState.SCHEDULED}:
+            vault.store.jobs.schedule(JobKind.SUMMARISE, workspace_id, [], Priority.BACKLOG)
+    vault.work_waiting.set()
+
+
 def _has_unfinished_period(happenings: Sequence[Happening], now: datetime, zone: tzinfo) -> bool:
     earliest = min(Period.at(now, span, zone).start for span in Span)
     return any(each.time >= earliest for each in happenings)
@@ -197,38 +214,18 @@ def _job_states(vault: OpenVault, workspace_id: str) -> set[JobState]:
     return {count.state for count in vault.store.jobs.counts(JobFilter((JobKind.SUMMARISE,), workspace_id))}
 
 
-@handles(JOURNAL)
-def read_journal(vault: OpenVault, caller: Caller, request: JournalRequest) -> JournalReply:
-    workspace, now, zone = (
-        vault.store.workspace_id(request.workspace),
-        vault.ledger.now(),
-        zone_named(request.zone),
-    )
-    period = Period.around(request.date or now.astimezone(zone).date(), request.span, zone)
-    activity = Activity(vault, caller.contract, workspace)
-    happenings = activity.between(period.start, period.end)
-    is_pending = False
-    if vault.provider and vault.ledger.last_position(workspace):
-        if caller.contract.is_owner:
-            set_summary_zone(vault.store.markers, request.zone)
-        is_pending = bool(happenings) and lacks_summary(vault, workspace, period)
-        catch_up(vault, workspace)
-    stored = vault.ledger.latest(Summary, summary_id(vault, workspace, period))
-    return JournalReply(
-        span=period.span,
-        first_day=period.first_day,
-        last_day=period.last_day,
-        zone=request.zone,
-        finished=period.end <= now,
-        summary=shown_summary(stored.record, activity, happenings) if stored else (),
-        summary_pending=is_pending,
-        sections=roll_up(happenings, period, request.limit),
-    )
+def stated_zone(markers: Markers) -> str | None:
+    marker = markers.get(_ZONE_MARKER)
+    return marker.decode() if marker else None
 
 
-def shown_summary(summary: Summary, activity: Activity, happenings: list[Happening]) -> tuple[Line, ...]:
-    # A model may use a line without citing it, so the caller must be allowed all that it was shown.
-    if not all(map(activity.can_see, summary.inputs)):
-        return ()
-    standing = {cited for each in happenings for cited in each.cites}
-    return tuple(sentence for sentence in summary.sentences if standing.issuperset(sentence.cites))
+def summary_zone(markers: Markers) -> tzinfo:
+    """The zone in which the owner last read the journal, else this machine's."""
+    with suppress(ValueError):  # The vault may have moved to a machine that lacks it.
+        return zone_named(stated_zone(markers) or machine_zone())
+    return UTC
+
+
+def set_summary_zone(markers: Markers, name: str) -> None:
+    if markers.get(_ZONE_MARKER) != name.encode():
+        markers.set(_ZONE_MARKER, name.encode())

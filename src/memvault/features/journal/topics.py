@@ -1,3 +1,5 @@
+"""Finding where a long note changes topic. Only cut points and titles are chosen: the text is untouched."""
+
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -41,14 +43,32 @@ _HEADING = re.compile(r"#{1,6} +(.+)|\*\*(.+)\*\*:?$|([^\W\d][^\n.:]{1,60}):$|(.
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|\n(?=#{1,6} )")
 
 
-class Topic(NamedTuple):
-    """It runs to the start of the next one, so no text can fall between two."""
+class NoteTopic(NamedTuple):
+    """A stretch of a note. It runs to the start of the next one, so no text can fall between two."""
 
     start: int
     title: str | None = None
 
 
-def by_topic(reading: Reading, topics: Sequence[Topic]) -> Reading:
+class _Part(NamedTuple):
+    """A paragraph, or a sentence of a long one."""
+
+    start: int
+    masked: str
+    opens_paragraph: bool
+
+
+# The shapes of a reply have no docstrings, since their schema would carry those to the provider.
+class ProposedTopic(BaseModel):
+    first_part: int
+    title: str
+
+
+class Outline(BaseModel):
+    topics: list[ProposedTopic]
+
+
+def by_topic(reading: Reading, topics: Sequence[NoteTopic]) -> Reading:
     """The first topic starts at 0."""
     text = reading.text
     ends = [*(topic.start for topic in topics[1:]), len(text)]
@@ -65,27 +85,10 @@ def by_topic(reading: Reading, topics: Sequence[Topic]) -> Reading:
     return reading.model_copy(update={"reader": READER, "passages": tuple(passages)})
 
 
-class Part(NamedTuple):
-    """A paragraph, or a sentence of a long one."""
-
-    start: int
-    masked: str
-    opens_paragraph: bool
-
-
-class ProposedTopic(BaseModel):
-    first_part: int
-    title: str
-
-
-class Outline(BaseModel):
-    topics: list[ProposedTopic]
-
-
-def find_topics(vault: OpenVault, reading: Reading, sensitivity: Sensitivity) -> list[Topic]:
+def find_topics(vault: OpenVault, reading: Reading, sensitivity: Sensitivity) -> list[NoteTopic]:
     parts = _parts(reading)
     if len(parts) < 2:
-        return [Topic(0)]
+        return [NoteTopic(0)]
     fits = estimate_tokens(reading.text) <= PROVIDER_TOKENS_MAX
     if vault.provider and fits and may_send(vault, sensitivity):
         topics = _by_provider(MeteredProvider(vault, "split"), parts)
@@ -93,10 +96,10 @@ def find_topics(vault: OpenVault, reading: Reading, sensitivity: Sensitivity) ->
         topics = _by_headings(parts) or _by_meaning(vault.embedder.get(), parts)
     if topics[0].start == parts[0].start:
         return [topics[0]._replace(start=0), *topics[1:]]
-    return [Topic(0), *topics]
+    return [NoteTopic(0), *topics]
 
 
-def _parts(reading: Reading) -> list[Part]:
+def _parts(reading: Reading) -> list[_Part]:
     text = reading.text
     breaks = [0, *(match.end() for match in _PARAGRAPH_BREAK.finditer(text)), len(text)]
     paragraphs = [spans for start, end in pairwise(breaks) if (spans := list(_spans(text, start, end)))]
@@ -106,7 +109,7 @@ def _parts(reading: Reading) -> list[Part]:
     )
     # Masked as a whole, since a secret can reach across parts.
     masked = masked_passages(reading.model_copy(update={"passages": tuple(passages)}))
-    return [Part(passage.start, words, passage.start in openings) for passage, words in masked]
+    return [_Part(passage.start, words, passage.start in openings) for passage, words in masked]
 
 
 def _spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -116,7 +119,7 @@ def _spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield from split_span(text, piece_start, piece_end)
 
 
-def _by_provider(provider: Provider, parts: Sequence[Part]) -> list[Topic]:
+def _by_provider(provider: Provider, parts: Sequence[_Part]) -> list[NoteTopic]:
     numbered = [{"index": index, "text": part.masked} for index, part in enumerate(parts)]
     prompt = Prompt(INSTRUCTIONS, json.dumps({"parts": numbered}, ensure_ascii=False))
     proposed = provider.generate(prompt, Outline).value.topics
@@ -124,7 +127,7 @@ def _by_provider(provider: Provider, parts: Sequence[Part]) -> list[Topic]:
     if not proposed or any(earlier >= later for earlier, later in pairwise(cuts)):
         raise BadReply("the provider's cut points do not fit the text")
     return [
-        Topic(
+        NoteTopic(
             parts[topic.first_part].start,
             None if Reason.INSTRUCTS_AGENT in risks_in(topic.title) else _title(topic.title),
         )
@@ -132,20 +135,20 @@ def _by_provider(provider: Provider, parts: Sequence[Part]) -> list[Topic]:
     ]
 
 
-def _by_headings(parts: Sequence[Part]) -> list[Topic]:
+def _by_headings(parts: Sequence[_Part]) -> list[NoteTopic]:
     """Empty unless there are several. A heading with nothing under it joins the next."""
-    topics: list[Topic] = []
+    topics: list[NoteTopic] = []
     follows_bare_heading = False
     for part in parts:
         heading = _HEADING.match(part.masked) if part.opens_paragraph else None
         if heading:
             start = topics.pop().start if follows_bare_heading else part.start
-            topics.append(Topic(start, _title(next(filter(None, heading.groups())))))
+            topics.append(NoteTopic(start, _title(next(filter(None, heading.groups())))))
         follows_bare_heading = heading is not None and heading.end() == len(part.masked)
     return topics if len(topics) > 1 else []
 
 
-def _by_meaning(embedder: Embedder, parts: Sequence[Part]) -> list[Topic]:
+def _by_meaning(embedder: Embedder, parts: Sequence[_Part]) -> list[NoteTopic]:
     """Joins the most alike neighbours, until all that are left are unlike and long enough to stand alone."""
     embedded = embedder.embed_passages([part.masked for part in parts])
     vectors = [np.frombuffer(windows[0], np.int8).astype(np.float32) for windows in embedded]
@@ -166,7 +169,7 @@ def _by_meaning(embedder: Embedder, parts: Sequence[Part]) -> list[Topic]:
         del starts[left + 1], pulls[left]
         for neighbour in range(max(0, left - 1), min(left + 1, len(pulls))):
             pulls[neighbour] = pull(neighbour)
-    return [Topic(start) for start in starts]
+    return [NoteTopic(start) for start in starts]
 
 
 def _title(words: str) -> str:

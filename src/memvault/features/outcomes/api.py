@@ -1,3 +1,5 @@
+"""The operations on episodes, and those that consolidate and infer."""
+
 from pydantic import AwareDatetime, Field
 
 from memvault.core.memory.api import WriteReply
@@ -9,11 +11,15 @@ from memvault.domain.outcomes import EpisodeOutcome, Usefulness
 
 
 class OpenEpisodeRequest(WriteRequest):
+    """A task that is about to be attempted."""
+
     task: ValueText
     """What is being attempted. It is a label: it never becomes memory, and changes no rank."""
 
 
 class ReportRequest(WriteRequest):
+    """How an episode went."""
+
     episode: Name
     outcome: EpisodeOutcome
     used: tuple[Name, ...] | None = Field(None, max_length=1_000)
@@ -21,15 +27,21 @@ class ReportRequest(WriteRequest):
 
 
 class EpisodeRequest(WorkspaceRequest):
+    """The episode to show."""
+
     episode: Name
 
 
 class EpisodesRequest(WorkspaceRequest):
+    """Which page of episodes to list."""
+
     limit: int = Field(20, ge=1, le=1_000)
     offset: Position = 0
 
 
 class EpisodeView(Reply):
+    """One attempt at a task."""
+
     id: str
     task: str
     opened_by: str
@@ -39,6 +51,8 @@ class EpisodeView(Reply):
 
 
 class ServedMemory(MemoryView):
+    """A memory that an episode was served, with its usefulness."""
+
     usefulness: Usefulness | None = None
     """As it is now."""
     credited: bool
@@ -46,35 +60,49 @@ class ServedMemory(MemoryView):
 
 
 class EpisodeReply(EpisodeView):
+    """An episode, and the memories served in it."""
+
     served: tuple[ServedMemory, ...]
     notices: tuple[str, ...] = ()
 
 
 class EpisodesReply(Reply):
+    """A page of episodes."""
+
     episodes: tuple[EpisodeView, ...]
     """The newest first."""
 
 
 class ConsolidateRequest(WorkspaceRequest):
+    """The workspace to consolidate, or only to look at."""
+
     dry_run: bool = False
 
 
 class ConsolidateReply(Reply):
+    """What was folded, and what was promoted."""
+
     folded: tuple[tuple[MemoryView, ...], ...]
     """Each group of duplicates that is new, or has grown."""
     promoted: tuple[MemoryView, ...]
 
 
 class SummarizeRequest(WriteRequest):
+    """The topic to sum up."""
+
     topic: QueryText
 
 
 class InferredClaim(WriteReply):
+    """A claim that the provider proposed, and the memories that it rests on."""
+
     text: str
     derived_from: tuple[str, ...]
 
 
 class InferredReply(Reply):
+    """The claims that the provider proposed."""
+
     claims: tuple[InferredClaim, ...] = ()
     """Each with what admission made of it."""
     notices: tuple[str, ...] = ()
@@ -94,7 +122,7 @@ LIST_EPISODES = Operation(
     _EPISODES, "GET", "/v1/episodes", Right.READ, EpisodesRequest, EpisodesReply, "List episodes"
 )
 CONSOLIDATE = Operation(
-    "features.outcomes.episodes",
+    _EPISODES,
     "POST",
     "/v1/consolidate",
     Right.CURATE,

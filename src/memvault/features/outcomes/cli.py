@@ -1,3 +1,5 @@
+"""`memvault episode`, `consolidate`, `summarize` and `dream`."""
+
 from typing import Annotated
 
 import typer

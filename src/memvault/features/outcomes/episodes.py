@@ -1,6 +1,6 @@
-"""Opening an episode, and reporting how it went. Only what it was served gains or loses.
+"""Episodes and what is learned from them. Only the memories that an episode was served gain or lose.
 
-Folding duplicates and promoting what keeps helping. It changes no memory, only how they are served.
+`consolidate` then promotes those that keep helping, and folds duplicates.
 """
 
 from collections import defaultdict
@@ -61,12 +61,12 @@ def open_episode(vault: OpenVault, caller: Caller, request: OpenEpisodeRequest) 
 @handles(REPORT_OUTCOME)
 def report_outcome(vault: OpenVault, caller: Caller, request: ReportRequest) -> EpisodeReply:
     caller.contract.require(Right.READ)
-    sight = _Sight(vault, caller, request.workspace)
+    seen = _CallersView(vault, caller, request.workspace)
     with vault.ledger.writing("outcome", request.episode, request.idempotency_key) as write:
         entry = find_episode(vault, caller, request.workspace, request.episode)
         if not write.is_repeat:
             require_open(entry)
-            credited = sight.writable(_chosen(vault, entry, request.used))
+            credited = seen.writable(_chosen(vault, entry, request.used))
             for memory in credited:
                 _credit(vault, write, memory, request.outcome)
             reported = entry.record.but(
@@ -76,13 +76,13 @@ def report_outcome(vault: OpenVault, caller: Caller, request: ReportRequest) -> 
             )
             entry = write.revise(entry, reported)
     vault.store.episodes.clear(entry.subject)
-    return _reply(sight, entry)
+    return _reply(seen, entry)
 
 
 @handles(SHOW_EPISODE)
 def show_episode(vault: OpenVault, caller: Caller, request: EpisodeRequest) -> EpisodeReply:
     entry = find_episode(vault, caller, request.workspace, request.episode)
-    return _reply(_Sight(vault, caller, request.workspace), entry)
+    return _reply(_CallersView(vault, caller, request.workspace), entry)
 
 
 @handles(LIST_EPISODES)
@@ -93,7 +93,7 @@ def list_episodes(vault: OpenVault, caller: Caller, request: EpisodesRequest) ->
     return EpisodesReply(episodes=tuple(map(_view, newest[request.offset :][: request.limit])))
 
 
-class _Sight:
+class _CallersView:
     """What the caller may see today, wherever an episode can recall from. Make it outside a write."""
 
     def __init__(self, vault: OpenVault, caller: Caller, workspace: str) -> None:
@@ -125,12 +125,12 @@ def _credit(vault: OpenVault, write: Write, memory: Entry[Memory], outcome: Epis
     record_usefulness(write, memory.subject, memory.workspace, usefulness)
 
 
-def _reply(sight: _Sight, episode: Entry[Episode]) -> EpisodeReply:
-    vault, record = sight.vault, episode.record
-    visible = sight.visible(served_in(vault, episode))
+def _reply(seen: _CallersView, episode: Entry[Episode]) -> EpisodeReply:
+    vault, record = seen.vault, episode.record
+    visible = seen.visible(served_in(vault, episode))
     served = tuple(
         ServedMemory(
-            **dict(sight.viewers[name].view(entry)),
+            **dict(seen.viewers[name].view(entry)),
             usefulness=usefulness_of(vault.ledger, entry.subject),
             credited=entry.subject in record.credited,
         )
@@ -139,7 +139,7 @@ def _reply(sight: _Sight, episode: Entry[Episode]) -> EpisodeReply:
     notices = []
     if record.outcome and not served:
         notices.append("No memory gained or lost: only a recall that names the episode counts.")
-    if read_only := sum(not sight.caller.contract.names(name) for name, _ in visible):
+    if read_only := sum(not seen.caller.contract.names(name) for name, _ in visible):
         notices.append(f"{read_only} of them cannot gain or lose: this token only reads their workspace.")
     return EpisodeReply(**dict(_view(episode)), served=served, notices=tuple(notices))
 

@@ -78,8 +78,8 @@ PURPOSES = {
 
 
 @dataclass
-class Material:
-    """The memories that a provider may derive from: fresh ones, not too far from their evidence."""
+class InputFinder:
+    """Finds the memories that a provider may derive from: fresh ones, not too far from their evidence."""
 
     vault: OpenVault
     caller: Caller
@@ -139,12 +139,12 @@ class Material:
 
 @handles(SUMMARIZE)
 def summarize(vault: OpenVault, caller: Caller, request: SummarizeRequest) -> InferredReply:
-    return _infer(vault, caller, request, "summarize", lambda material: material.about(request.topic))
+    return _infer(vault, caller, request, "summarize", lambda inputs: inputs.about(request.topic))
 
 
 @handles(DREAM)
 def dream(vault: OpenVault, caller: Caller, request: WriteRequest) -> InferredReply:
-    return _infer(vault, caller, request, "dream", Material.to_dream_on)
+    return _infer(vault, caller, request, "dream", InputFinder.to_dream_on)
 
 
 def _infer(
@@ -152,7 +152,7 @@ def _infer(
     caller: Caller,
     request: WriteRequest,
     name: str,
-    choose: Callable[[Material], list[Result]],
+    choose: Callable[[InputFinder], list[Result]],
 ) -> InferredReply:
     caller.contract.require(Right.READ)
     key = (name, caller.id, request.workspace, request.idempotency_key)
@@ -161,17 +161,17 @@ def _infer(
     if delivered:  # The provider is not paid twice.
         return _reply(vault, caller, request.workspace, delivered[0].record, ())
     provider, purpose = MeteredProvider(vault, name), PURPOSES[name]
-    material = Material(vault, _for_the_provider(vault, caller), request.workspace)
-    read = choose(material)
+    inputs = InputFinder(vault, _for_the_provider(vault, caller), request.workspace)
+    read = choose(inputs)
     if len(read) < purpose.cites_min:
-        return InferredReply(notices=(*material.notices, "There is too little memory to derive from."))
+        return InferredReply(notices=(*inputs.notices, "There is too little memory to derive from."))
     shown = [each.model_dump(mode="json", include={"text", "context", "speaker"}) for each in read]
     derived = derive(provider, purpose, shown)
     drafts = [(draft, each.cites) for each in derived.statements if (draft := _draft(each))]
     grounded = [
         (draft, grounds)
         for draft, cites in drafts
-        if (grounds := material.grounds([read[index].id for index in sorted(cites)]))
+        if (grounds := inputs.grounds([read[index].id for index in sorted(cites)]))
     ]
     with vault.ledger.writing(*key) as write:
         if not write.is_repeat:
@@ -185,7 +185,7 @@ def _infer(
         "had been proposed before": len(grounded) - len(written.memories),
     }
     notices = [f"{count} proposal(s) {why}." for why, count in dropped.items() if count > 0]
-    return _reply(vault, caller, request.workspace, written, (*material.notices, *notices))
+    return _reply(vault, caller, request.workspace, written, (*inputs.notices, *notices))
 
 
 def _draft(claim: DerivedClaim) -> ClaimDraft | None:
@@ -236,7 +236,7 @@ def _reply(
     for claim_id in written.memories:
         if candidate := vault.ledger.latest(Candidate, claim_id):
             claim = candidate.record.claim
-            fate = reply_to(vault, caller, workspace, Written(memories=(claim_id,)))
-            claims.append(InferredClaim(**dict(fate), text=claim.text, derived_from=tuple(claim.grounds)))
+            standing = reply_to(vault, caller, workspace, Written(memories=(claim_id,)))
+            claims.append(InferredClaim(**dict(standing), text=claim.text, derived_from=tuple(claim.grounds)))
     stuck = dict.fromkeys(notice for claim in claims for notice in claim.notices)
     return InferredReply(claims=tuple(claims), notices=(*notices, *stuck))
