@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from memvault.domain.exchange import LABELS_BY_TURN, LASTING, Exchange, Label, Sentence, Turn
+from memvault.domain.exchange import LABELS_BY_TURN, LASTING, Exchange, Label, Turn, TurnSentence
 from training import stories
 from training.stories import Mark, Story
 
@@ -20,7 +20,7 @@ class Tagged:
     """An exchange. `joins` says, for a lasting sentence after another, whether the two are one statement."""
 
     exchange: Exchange
-    sentences: list[Sentence]
+    sentences: list[TurnSentence]
     labels: list[Label]
     joins: list[bool | None]
 
@@ -136,13 +136,13 @@ def statements(story: Story) -> list[Statement]:
     return found
 
 
-def _mark_of(sentence: Sentence, marks: tuple[Mark, ...]) -> Mark | None:
+def _mark_of(sentence: TurnSentence, marks: tuple[Mark, ...]) -> Mark | None:
     """What lasts goes first, however little of the sentence it is."""
     fitting = [m for m in marks if _overlap(sentence, m) and m.label in LABELS_BY_TURN[sentence.turn]]
     return max(fitting, key=lambda mark: (mark.label in LASTING, _overlap(sentence, mark)), default=None)
 
 
-def _overlap(sentence: Sentence, mark: Mark) -> int:
+def _overlap(sentence: TurnSentence, mark: Mark) -> int:
     return max(0, min(sentence.end, mark.end) - max(sentence.start, mark.start))
 
 

@@ -69,7 +69,7 @@ LABELS_BY_TURN = {
 }
 
 
-class Sentence(NamedTuple):
+class TurnSentence(NamedTuple):
     turn: Turn
     start: int
     end: int
@@ -103,7 +103,7 @@ class Pair(NamedTuple):
     """What they say, where it has yet to be told from mere talk."""
 
 
-class Relation(Value):
+class PairRelation(Value):
     """The chances of how a later statement stands to an earlier one. The rest is that both stand."""
 
     replaces: float
@@ -122,7 +122,7 @@ class Exchange(Value):
     def text_of(self, turn: Turn) -> str:
         return {Turn.BEFORE: self.before, Turn.PROMPT: self.prompt, Turn.REPLY: self.reply}[turn]
 
-    def sentences(self) -> list[Sentence]:
+    def sentences(self) -> list[TurnSentence]:
         found = []
         for turn in Turn:
             if turn is not Turn.BEFORE or len(self.prompt) <= ACCEPTANCE_CHARS_MAX:
@@ -132,7 +132,7 @@ class Exchange(Value):
         return found
 
 
-def sentences_of(turn: Turn, text: str) -> Iterator[Sentence]:
+def sentences_of(turn: Turn, text: str) -> Iterator[TurnSentence]:
     """People do not wrap what they type to an agent, so a line's end is a sentence's end."""
     fenced_lines: int | None = None
     mail = pasted_mail(text) if turn is Turn.PROMPT else range(0)
@@ -156,13 +156,13 @@ def pasted_mail(prompt: str) -> range:
     return range(headers.start(), last if ends_with_the_owner else len(prompt))
 
 
-def _of_line(turn: Turn, start: int, pieces: list[str], is_set_apart: bool) -> Iterator[Sentence]:
+def _of_line(turn: Turn, start: int, pieces: list[str], is_set_apart: bool) -> Iterator[TurnSentence]:
     if len(pieces) > 1 and turn is not Turn.PROMPT and _LIST_MARKER.fullmatch(pieces[0]):
         pieces = [pieces[0] + pieces[1], *pieces[2:]]
     for number, piece in enumerate(pieces):
         if _WORD_OR_EMOJI.search(piece):
             first, text = start + len(piece) - len(piece.lstrip()), piece.strip()
-            yield Sentence(turn, first, first + len(text), text, number == 0, is_set_apart)
+            yield TurnSentence(turn, first, first + len(text), text, number == 0, is_set_apart)
         start += len(piece)
 
 
@@ -173,12 +173,12 @@ LIKELY_MIN = 0.4
 CERTAIN_MIN = 0.8
 
 
-def is_likely(relation: Relation) -> bool:
+def is_likely(relation: PairRelation) -> bool:
     changes = relation.replaces + relation.amends
     return changes >= LIKELY_MIN and changes > relation.repeats
 
 
-def is_sure(relation: Relation) -> bool:
+def is_sure(relation: PairRelation) -> bool:
     return relation.replaces >= CERTAIN_MIN
 
 

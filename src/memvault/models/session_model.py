@@ -25,9 +25,9 @@ from memvault.domain.exchange import (
     Label,
     Mark,
     Pair,
-    Relation,
-    Sentence,
+    PairRelation,
     Turn,
+    TurnSentence,
 )
 from memvault.models.runtime import WordTable, built_apart, open_built_session
 from memvault.models.windows import LOCAL_REACH, SHARPNESS, Window, exchange_windows, text_window
@@ -49,7 +49,7 @@ Floats = NDArray[np.float32]
 class Reading(NamedTuple):
     """What the model makes of one sentence."""
 
-    sentence: Sentence
+    sentence: TurnSentence
     chances: dict[Label, float]
     joins: bool
 
@@ -190,11 +190,11 @@ class SessionModel:
         centred, (offset, resumes) = first - self._vectors.tuned["centre"], self._vectors.head(first).tolist()
         return Need(centred / np.linalg.norm(centred), offset, _sigmoid(resumes))
 
-    def relations(self, pairs: Sequence[Pair]) -> Iterator[Relation]:
+    def relations(self, pairs: Sequence[Pair]) -> Iterator[PairRelation]:
         """Of earlier statements and later ones. They are one statement's rivals, of which few are linked."""
         for signs, shares in self.compare(pairs):
             replaces, amends, repeats = (shares * _sigmoid(signs @ self._blend)).tolist()
-            yield Relation(replaces=replaces, amends=amends, repeats=repeats)
+            yield PairRelation(replaces=replaces, amends=amends, repeats=repeats)
 
     def compare(self, pairs: Sequence[Pair]) -> Iterator[Comparison]:
         vector = cache(self.vector)
@@ -205,7 +205,7 @@ class SessionModel:
             signs = (np.logaddexp.reduce(links) - stands, cosine, max(cosines) - cosine, 1)
             yield Comparison(np.array(signs, np.float32), _softmax(np.array(links)))
 
-    def _logits(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, Floats]]:
+    def _logits(self, sentences: Sequence[TurnSentence]) -> Iterator[tuple[TurnSentence, Floats]]:
         windows = exchange_windows(self._tokenise, sentences)
         rows = (row for window in windows for row in self._labels.head(self._labels.pooled(window)))
         return zip(sentences, rows, strict=True)
@@ -227,7 +227,7 @@ class Tokeniser:
         return [token for token in self._encoding.encode_ordinary(text) if token < self._count]
 
 
-def _reading(sentence: Sentence, logits: Floats) -> Reading:
+def _reading(sentence: TurnSentence, logits: Floats) -> Reading:
     labels = LABELS_BY_TURN[sentence.turn]
     chances = _softmax(logits[[list(Label).index(label) for label in labels]])
     return Reading(sentence, dict(zip(labels, chances.tolist(), strict=True)), joins=bool(logits[-1] > 0))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from memvault.domain.exchange import Sentence, Turn
+from memvault.domain.exchange import Turn, TurnSentence
 
 OPENING, CLOSING = 179_934, 179_938
 """The encoder's tokens for the start and the end of a text."""
@@ -60,7 +60,7 @@ def text_window(tokenise: Tokenise, *texts: str) -> Window:
     return window
 
 
-def exchange_windows(tokenise: Tokenise, sentences: Sequence[Sentence]) -> Iterator[Window]:
+def exchange_windows(tokenise: Tokenise, sentences: Sequence[TurnSentence]) -> Iterator[Window]:
     """Each sentence lies in one. A window without the prompt's start is given that for context."""
     parts = []
     for number, sentence in enumerate(sentences):

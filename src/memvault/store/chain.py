@@ -34,7 +34,7 @@ class Header(NamedTuple):
         return " ".join(("entry", *(str(field or "-") for field in fields), (write_key or b"").hex()))
 
 
-class Row(NamedTuple):
+class LedgerRow(NamedTuple):
     header: Header
     hash: bytes
     body: bytes
@@ -56,9 +56,9 @@ HEADER_COLUMNS = ", ".join(
 ROW_COLUMNS = f"{HEADER_COLUMNS}, CAST(hash AS BLOB), CAST(body AS BLOB)"
 
 
-def rows_between(database: Database, after: int, through: int) -> list[Row]:
+def rows_between(database: Database, after: int, through: int) -> list[LedgerRow]:
     sql = f"SELECT {ROW_COLUMNS} FROM entries WHERE position > ? AND position <= ? ORDER BY position"
-    return [Row.of(cells) for cells in database.execute(sql, (after, through)).fetchall()]
+    return [LedgerRow.of(cells) for cells in database.execute(sql, (after, through)).fetchall()]
 
 
 def hashes_before(database: Database, position: int) -> tuple[bytes, bytes]:

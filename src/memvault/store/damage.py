@@ -23,7 +23,7 @@ from memvault.domain.memory import Vectors
 from memvault.domain.recovery import Findings, Loss, record_name
 from memvault.domain.source import Source
 from memvault.errors import Damaged
-from memvault.store.chain import ROW_COLUMNS, Header, Row, hashes_before, link
+from memvault.store.chain import ROW_COLUMNS, Header, LedgerRow, hashes_before, link
 from memvault.store.database import Database
 from memvault.store.keyring import Keyring
 from memvault.store.losses import lost_versions
@@ -53,14 +53,14 @@ class Problem(StrEnum):
     KEYLESS = "its key is missing from the keyring, and no purge destroyed it"
 
 
-class Fault(NamedTuple):
+class ChainFault(NamedTuple):
     position: int
     problem: Problem
     what: str
-    row: Row | None = None
+    row: LedgerRow | None = None
 
 
-def chain_faults(database: Database, keyring: Keyring, after: int, through: int) -> list[Fault]:
+def chain_faults(database: Database, keyring: Keyring, after: int, through: int) -> list[ChainFault]:
     """Those that the owner has not given up."""
     faults, keyless = [], []
     for fault, since in _walk(database, keyring, after, through):
@@ -92,7 +92,7 @@ def sound_records(database: Database, keyring: Keyring, kind: type[R]) -> Iterat
     """Each version that opens, after its position."""
     sql = f"{_WITH_KEYS} WHERE kind = ? AND wrapped IS NOT NULL ORDER BY position"
     for *cells, wrapped, _, _ in database.execute(sql, (kind.entry_kind,)).fetchall():
-        row = Row.of(cells)
+        row = LedgerRow.of(cells)
         with suppress(Damaged):
             plain = keyring.unseal_body(row.header, row.body, wrapped)
             yield row.header.position, kind.model_validate_json(plain)
@@ -106,31 +106,34 @@ def opens(keyring: Keyring, header: Header, body: bytes, wrapped: bytes) -> bool
     return True
 
 
-def _walk(database: Database, keyring: Keyring, after: int, through: int) -> Iterator[tuple[Fault, int]]:
+def _walk(database: Database, keyring: Keyring, after: int, through: int) -> Iterator[tuple[ChainFault, int]]:
     """Each with the position at which its subject's key was destroyed, if it is."""
     sql = f"{_WITH_KEYS} WHERE position > ? AND position <= ? ORDER BY position LIMIT {_PAGE_ENTRIES}"
     stored, computed = hashes_before(database, after + 1)  # So that a damaged hash is one fault, not two.
     while rows := database.execute(sql, (after, through)).fetchall():
         for *cells, wrapped, since, as_read in rows:
-            row = Row.of(cells)
+            row = LedgerRow.of(cells)
             header, position = row.header, row.header.position
             name = f"ledger entry {position} ({header.kind} {header.subject})"
             linked = link(computed, header, row.body)
             if position != after + 1:
-                yield Fault(after + 1, Problem.MISSING, f"ledger entries {after + 1} to {position - 1}"), 0
+                yield (
+                    ChainFault(after + 1, Problem.MISSING, f"ledger entries {after + 1} to {position - 1}"),
+                    0,
+                )
                 linked = row.hash
             elif stored != computed and link(stored, header, row.body) == row.hash:
                 linked = row.hash
             elif linked != row.hash:
-                yield Fault(position, Problem.UNLINKED, name, row), 0
+                yield ChainFault(position, Problem.UNLINKED, name, row), 0
             if wrapped is None or position < (since or 0):
-                yield Fault(position, Problem.KEYLESS, name, row), 0 if wrapped else since or 0
+                yield ChainFault(position, Problem.KEYLESS, name, row), 0 if wrapped else since or 0
             elif not all(opens(keyring, header, body, wrapped) for body in {row.body, as_read or b""}):
-                yield Fault(position, Problem.BROKEN_SEAL, name, row), 0
+                yield ChainFault(position, Problem.BROKEN_SEAL, name, row), 0
             after, stored, computed = position, row.hash, linked
 
 
-def survey(database: Database, keyring: Keyring, faults: Iterable[Fault] | None = None) -> Findings:
+def survey(database: Database, keyring: Keyring, faults: Iterable[ChainFault] | None = None) -> Findings:
     faults = list(chain_faults(database, keyring, 0, NEVER) if faults is None else faults)
     losses = list(sound_records(database, keyring, Loss))
     given_up = {name: position for position, loss in losses for name in loss.names}
@@ -166,7 +169,7 @@ def workspaces_of(database: Database, subjects: Iterable[str]) -> Iterator[tuple
     return ((subject, found) for subject in subjects if (found := database.value(sql, (subject,))))
 
 
-def _as_written(database: Database, row: Row) -> Header | None:
+def _as_written(database: Database, row: LedgerRow) -> Header | None:
     """Its header, where the chain's hash confirms whose entry it was."""
     previous = set(hashes_before(database, row.header.position))
     for header in _guesses(database, row):
@@ -175,7 +178,7 @@ def _as_written(database: Database, row: Row) -> Header | None:
     return None
 
 
-def _guesses(database: Database, row: Row) -> Iterator[Header]:
+def _guesses(database: Database, row: LedgerRow) -> Iterator[Header]:
     header = row.header
     yield header
     stored = {kind for (kind,) in database.execute("SELECT DISTINCT kind FROM entries")}
@@ -191,7 +194,7 @@ def _kinds_under(record: type[Record]) -> Iterator[str]:
         yield from (getattr(each, "entry_kind", ""), *_kinds_under(each))
 
 
-def _suspects(database: Database, row: Row | None) -> Iterator[tuple[str, str]]:
+def _suspects(database: Database, row: LedgerRow | None) -> Iterator[tuple[str, str]]:
     """The record that it names. If that has no key, the name is wrong: then also the one that it replaces."""
     if row:
         yield row.header.subject, row.header.kind
@@ -225,7 +228,7 @@ class DamageLog:
     def findings(self) -> Findings:
         return self._unsaved or self._database.once((_MARKER, self._saves), self._read)
 
-    def survey(self, faults: Iterable[Fault] | None = None) -> Findings:
+    def survey(self, faults: Iterable[ChainFault] | None = None) -> Findings:
         """Walks the whole ledger, unless its `faults` are given. Damage seldom comes alone."""
         known, found = self._read(), survey(self._database, self._keyring, faults)
         is_same = all(

@@ -39,7 +39,7 @@ _IS_LATEST = """NOT EXISTS (
     AND later.position > entries.position AND later.position <= :position)"""
 
 
-class Progress(NamedTuple):
+class LedgerProgress(NamedTuple):
     """How far a part of the ledger has come since an entry that a reader has seen."""
 
     position: int
@@ -248,7 +248,7 @@ class Ledger:
             self._database.value("SELECT max(position) FROM entries WHERE workspace = ?", (workspace,)) or 0
         )
 
-    def progress(self, workspace: str | None, seen: int) -> Progress:
+    def progress(self, workspace: str | None, seen: int) -> LedgerProgress:
         """Of a workspace, or with `None` of the records outside any, for a reader that is at `seen`."""
         sql = """WITH last AS (SELECT max(position) AS position FROM entries WHERE workspace IS :workspace)
             SELECT coalesce(last.position, 0),
@@ -258,7 +258,7 @@ class Ledger:
                     WHERE kind = :purge AND workspace IS :workspace AND position > :seen)
             FROM last"""
         values = {"workspace": workspace, "seen": seen, "purge": Purge.entry_kind}
-        return Progress(*self._database.execute(sql, values).fetchone())
+        return LedgerProgress(*self._database.execute(sql, values).fetchone())
 
     def written_with(self, kind: type[R], write: "Write") -> list[Entry[R]]:
         """What an earlier delivery of the same write appended."""

@@ -115,7 +115,7 @@ class EpisodeLog:
             yield database
 
 
-class DayUsage(NamedTuple):
+class UsageRow(NamedTuple):
     day: str
     purpose: str
     calls: int
@@ -138,11 +138,11 @@ class UsageLog:
             )
             self._database.execute("DELETE FROM usage WHERE day = ? AND calls = 0", (day.isoformat(),))
 
-    def since(self, first_day: date) -> list[DayUsage]:
+    def since(self, first_day: date) -> list[UsageRow]:
         rows = self._database.execute(
             "SELECT * FROM usage WHERE day >= ? ORDER BY 1, 2", (first_day.isoformat(),)
         )
-        return [DayUsage(*row) for row in rows]
+        return [UsageRow(*row) for row in rows]
 
     def tokens_on(self, day: date) -> int:
         sql = "SELECT sum(input_tokens + output_tokens) FROM usage WHERE day = ?"

@@ -9,8 +9,8 @@ from itertools import chain
 from typing import Protocol
 
 from memvault.domain.clock import NEVER
-from memvault.store.chain import Head, Row, hashes_before, link, rows_between
-from memvault.store.damage import Fault, Problem, chain_faults, opens, purge_positions
+from memvault.store.chain import Head, LedgerRow, hashes_before, link, rows_between
+from memvault.store.damage import ChainFault, Problem, chain_faults, opens, purge_positions
 from memvault.store.keyring import KeyRow, wrap
 from memvault.store.losses import renew_last_versions
 from memvault.store.markers import MASKED_COPY, RULES_MARKER
@@ -25,7 +25,7 @@ _TRIGGERS = "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger' AND tbl_
 class Backup(Protocol):
     """Where good copies may be had, newest first. None is trusted."""
 
-    def stretches(self, position: int) -> Iterator[dict[int, Row]]: ...
+    def stretches(self, position: int) -> Iterator[dict[int, LedgerRow]]: ...
 
     def key(self, subject: str) -> Key | None: ...
 
@@ -97,18 +97,18 @@ class Mender:
             for name in snapshots.damaged_files()
         )
 
-    def _faults(self, *problems: Problem) -> list[Fault]:
+    def _faults(self, *problems: Problem) -> list[ChainFault]:
         faults = chain_faults(self._database, self._keyring, 0, NEVER)
         return [fault for fault in faults if fault.problem in problems]
 
-    def _row(self, position: int) -> Row | None:
+    def _row(self, position: int) -> LedgerRow | None:
         return next(iter(rows_between(self._database, position - 1, position)), None)
 
     def _is_linked(self, position: int) -> bool:
         row = self._row(position)
         return row is not None and _follows(row, hashes_before(self._database, position))
 
-    def _true_rows(self, position: int) -> Iterator[Row]:
+    def _true_rows(self, position: int) -> Iterator[LedgerRow]:
         previous, damaged = set(hashes_before(self._database, position)), self._row(position)
         for stretch in (each for backup in self._backups for each in backup.stretches(position)):
             row, before = stretch[position], stretch.get(position - 1)
@@ -119,21 +119,21 @@ class Mender:
         if damaged:
             rehashed = (damaged._replace(hash=link(each, damaged.header, damaged.body)) for each in previous)
             yield from filter(self._is_built_on, rehashed)
-            guesses = (Row.of((position, *cells)) for cells in flipped_cells(damaged.cells[1:]))
+            guesses = (LedgerRow.of((position, *cells)) for cells in flipped_cells(damaged.cells[1:]))
             yield from (row for row in guesses if row.hash == damaged.hash and _follows(row, previous))
 
-    def _is_ours(self, row: Row) -> bool:
+    def _is_ours(self, row: LedgerRow) -> bool:
         stored = self._row(row.header.position)
         return (stored is not None and stored.hash == row.hash) or self._is_built_on(row)
 
-    def _is_built_on(self, row: Row) -> bool:
+    def _is_built_on(self, row: LedgerRow) -> bool:
         """Whether the next entry, or else the signed head, confirms its hash."""
         position = row.header.position
         if later := self._row(position + 1):
             return _follows(later, [row.hash])
         return self._store.ledger.is_signed(Head(position, row.header.recorded_at, row.hash))
 
-    def _replace(self, row: Row) -> None:
+    def _replace(self, row: LedgerRow) -> None:
         with self._database.writing():
             triggers = self._database.execute(_TRIGGERS).fetchall()
             for name, _ in triggers:
@@ -154,5 +154,5 @@ class Mender:
             yield from single_flips(path.read_bytes())
 
 
-def _follows(row: Row, previous_hashes: Iterable[bytes]) -> bool:
+def _follows(row: LedgerRow, previous_hashes: Iterable[bytes]) -> bool:
     return any(link(each, row.header, row.body) == row.hash for each in previous_hashes)

@@ -71,7 +71,7 @@ class TreeHead(NamedTuple):
     consistency: list[bytes]
 
 
-class Outline:
+class LedgerOutline:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._growing = threading.Lock()

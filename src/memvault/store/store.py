@@ -17,7 +17,7 @@ from memvault.store.logs import EpisodeLog, ReadLog, UsageLog
 from memvault.store.losses import Acknowledged
 from memvault.store.markers import Markers
 from memvault.store.migrations import MIGRATIONS, Migration, is_outdated, migrate
-from memvault.store.outline import Outline
+from memvault.store.outline import LedgerOutline
 from memvault.store.sealing import create_master_key, load_key
 from memvault.store.snapshots import Snapshots
 from memvault.store.staging import Staging
@@ -63,7 +63,7 @@ class Store:
         self.acknowledged = Acknowledged(self.database)
         self.acknowledged.look_for_loss()
         self.damage = self.ledger.damage
-        self.outline = Outline(self.database)
+        self.outline = LedgerOutline(self.database)
         self.markers = Markers(self.database)
         self.snapshots = Snapshots(self.directory / SNAPSHOT_FOLDER, self.keyring, self.damage, self.markers)
         self.staging = Staging(self.directory / "staging", self.keyring)

@@ -64,7 +64,7 @@ def _silences(ledger: Ledger, position: int, longest: timedelta, now: datetime) 
         yield Silence(start, now)
 
 
-class Activity:
+class LedgerActivity:
     def __init__(self, database: Database, calendar: Calendar) -> None:
         self._database = database
         self._calendar = calendar

@@ -11,7 +11,7 @@ from memvault.store.staging import STAGING_SUBJECT
 from memvault.store.store import Store
 
 
-class Upload:
+class StagedExport:
     def __init__(self, store: Store, upload_id: str) -> None:
         self._directory = store.directory / "staging"
         self._id = upload_id

@@ -67,7 +67,7 @@ class RequestMetrics:
         await self._app(scope, receive, send_and_count)
 
 
-class Answer(NamedTuple):
+class ProbeAnswer(NamedTuple):
     """The first arguments of a Starlette `Response`."""
 
     content: bytes
@@ -75,9 +75,9 @@ class Answer(NamedTuple):
     headers: dict[str, str]
 
 
-def answer_probe(path: str, registry: CollectorRegistry, is_ready: Callable[[], bool]) -> Answer:
+def answer_probe(path: str, registry: CollectorRegistry, is_ready: Callable[[], bool]) -> ProbeAnswer:
     if path == "/metrics":
-        return Answer(generate_latest(registry), HTTPStatus.OK, {"Content-Type": CONTENT_TYPE_LATEST})
+        return ProbeAnswer(generate_latest(registry), HTTPStatus.OK, {"Content-Type": CONTENT_TYPE_LATEST})
     if path == "/health":
         status, word = HTTPStatus.OK, "ok"
     elif path == "/ready":
@@ -86,7 +86,7 @@ def answer_probe(path: str, registry: CollectorRegistry, is_ready: Callable[[], 
         )
     else:
         status, word = HTTPStatus.NOT_FOUND, "not found"
-    return Answer(json.dumps({"status": word}).encode(), status, {"Content-Type": "application/json"})
+    return ProbeAnswer(json.dumps({"status": word}).encode(), status, {"Content-Type": "application/json"})
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from memvault.core.memory.revocations import still_revoked
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.provider import is_restricted, question_about
 from memvault.core.vault.settings import AdmissionMode
-from memvault.core.vault.tasks import Question, Verified, VerifyTask
+from memvault.core.vault.tasks import Verified, VerifyQuestion, VerifyTask
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Commit, Work, nothing
 from memvault.domain.admission import Outcome, Reason, Signals, Verification
@@ -168,7 +168,7 @@ def _still_pending(vault: OpenVault, position: int) -> Entry[Candidate] | None:
     return entry if entry and entry.record.state is CandidateState.PENDING_VERIFICATION else None
 
 
-def _question(vault: OpenVault, candidate: Candidate) -> Question:
+def _question(vault: OpenVault, candidate: Candidate) -> VerifyQuestion:
     claim = candidate.claim
     session = vault.ledger.latest(Session, claim.evidence[0].source) if candidate.from_dialogue else None
     heard = heard_in(vault, session, claim.text, claim.learned_at) if session else None

@@ -34,7 +34,7 @@ from memvault.domain.exchange import (
     WEIGHT_MIN,
     Label,
     Pair,
-    Relation,
+    PairRelation,
     Takeaway,
     is_likely,
     is_sure,
@@ -216,7 +216,7 @@ def _places(memory: Memory) -> set[tuple[str, str | None]]:
     return {(evidence.source, evidence.locator.message) for evidence in memory.evidence}
 
 
-def _replacement(vault: OpenVault, pair: _Rivals, relation: Relation) -> Replacement | None:
+def _replacement(vault: OpenVault, pair: _Rivals, relation: PairRelation) -> Replacement | None:
     if not (pair.is_named or is_likely(relation)):
         return None
     old, new = pair.old.record, pair.new.record

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import AwareDatetime
 
-from memvault.core.vault.tasks import Question
+from memvault.core.vault.tasks import VerifyQuestion
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.case import Case
 from memvault.domain.classification import Sensitivity
@@ -139,10 +139,10 @@ def is_restricted(vault: OpenVault, memory: Memory) -> bool:
     return any(source is None or source.record.sensitivity is Sensitivity.RESTRICTED for source in sources)
 
 
-def question_about(vault: OpenVault, memory: Memory, case: Case) -> Question:
+def question_about(vault: OpenVault, memory: Memory, case: Case) -> VerifyQuestion:
     ask_provider = (
         vault.provider is not None
         and needs_provider(case)
         and (may_send(vault, Sensitivity.RESTRICTED) or not is_restricted(vault, memory))
     )
-    return Question(case=case, ask_provider=ask_provider)
+    return VerifyQuestion(case=case, ask_provider=ask_provider)

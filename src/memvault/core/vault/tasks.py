@@ -18,7 +18,7 @@ from memvault.domain.exchange import (
     Exchange,
     Mark,
     Pair,
-    Relation,
+    PairRelation,
     drafts_of,
     is_likely,
 )
@@ -149,7 +149,7 @@ class EmbedTask(Task[Embedded]):
         return (models.multilingual if self.multilingual else models.embedder).fetch()
 
 
-class Question(Value):
+class VerifyQuestion(Value):
     case: Case
     ask_provider: bool
 
@@ -162,10 +162,10 @@ class VerifyTask(Task[Verified]):
     result_type = Verified
     purpose = "verify"
 
-    questions: tuple[Question, ...]
+    questions: tuple[VerifyQuestion, ...]
 
     def compute(self, models: Models) -> Verified:
-        def verify(question: Question) -> Verification:
+        def verify(question: VerifyQuestion) -> Verification:
             provider = models.provider() if question.ask_provider else None
             return Verifier(models.entailer, provider, models.session_model).verify(question.case)
 
@@ -252,7 +252,7 @@ class LabelTask(Task[Labelled]):
 
 
 class Linked(Value):
-    relations: tuple[Relation, ...]
+    relations: tuple[PairRelation, ...]
 
 
 class LinkTask(Task[Linked]):
@@ -270,7 +270,7 @@ class LinkTask(Task[Linked]):
         _require_one_each(result.relations, [pair for pairs in self.rivalries for pair in pairs])
 
 
-def _links(model: "SessionModel", pairs: Sequence[Pair]) -> list[Relation]:
+def _links(model: "SessionModel", pairs: Sequence[Pair]) -> list[PairRelation]:
     """Mere talk is linked to nothing. Most of a chat is talk, and is spared the comparison."""
 
     @cache
@@ -278,7 +278,7 @@ def _links(model: "SessionModel", pairs: Sequence[Pair]) -> list[Relation]:
         marks = model.marks(Exchange(prompt=text))
         return not any(mark.label in LASTING and mark.weight >= WEIGHT_MIN for mark in marks)
 
-    unlinked = Relation(replaces=0, amends=0, repeats=0)
+    unlinked = PairRelation(replaces=0, amends=0, repeats=0)
     if all(pair.unread and is_talk(pair.unread[-1]) for pair in pairs):
         return [unlinked] * len(pairs)
     return [

@@ -19,7 +19,7 @@ from memvault.features.backups.coverage import (
 from memvault.features.backups.places import known_folders, last_pull_at, left_to_origin
 from memvault.features.backups.residence import residence_of
 from memvault.store.markers import covered_position
-from memvault.store.timekeeping import Activity
+from memvault.store.timekeeping import LedgerActivity
 
 PULL_OVERDUE_AFTER = timedelta(days=3)
 BACKUP_GRACE = timedelta(hours=1)
@@ -54,7 +54,10 @@ def _overdue(examination: Examination) -> Iterator[str]:
         if now - made_at > 2 * timedelta(hours=schedule.every_hours) + BACKUP_GRACE:
             yield f"The last backup is {in_words(now - made_at)} old. Is `memvault backup schedule` running?"
         return
-    activity, covered = Activity(vault.store.database, vault.ledger.calendar()), covered_position(markers)
+    activity, covered = (
+        LedgerActivity(vault.store.database, vault.ledger.calendar()),
+        covered_position(markers),
+    )
     since = min(filter(None, (activity.first_at(kind, covered) for kind in (Source, Memory))), default=now)
     if is_longer(now - since, vault.settings.backups.overdue_days):
         overdue = f"The changes of the last {in_words(now - since)} are in no backup."
@@ -86,7 +89,7 @@ def _low_disk(examination: Examination) -> Iterator[str]:
 
 def _left_to_do(examination: Examination) -> Iterator[str]:
     store = examination.vault.store
-    if Activity(store.database, store.ledger.calendar()).first_at(Source, 0) is None:
+    if LedgerActivity(store.database, store.ledger.calendar()).first_at(Source, 0) is None:
         return
     has_places = known_folders(store) or last_pull_at(store)
     with suppress(OSError):

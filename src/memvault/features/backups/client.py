@@ -27,7 +27,7 @@ from memvault.features.backups.api import (
     ObjectsRequest,
     Place,
 )
-from memvault.features.backups.contents import Manifest
+from memvault.features.backups.contents import BackupManifest
 from memvault.features.backups.folder import BackupFiles
 from memvault.store.database import explained_storage_errors
 
@@ -87,7 +87,7 @@ def _pull(backend: Backend, client: str, copy: BackupFiles) -> NewBackup:
         _require_unused(copy)
     ends = {each.position: each.chain_hash for each in held}
     offer = backend.call(BEGIN_PULL, BeginPullRequest(client=client, path=path, holds=ends))
-    manifest, purged = Manifest.model_validate_json(offer.manifest, extra="ignore"), set(offer.purged)
+    manifest, purged = BackupManifest.model_validate_json(offer.manifest, extra="ignore"), set(offer.purged)
     needed = manifest.needed_objects(purged)
     with copy.locked():
         if copy.sound_manifests() != held:  # Its keyring may be newer than the one on offer.

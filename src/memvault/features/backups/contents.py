@@ -66,7 +66,7 @@ _PERIODS_KEPT: tuple[tuple[Callable[[datetime], object], int], ...] = (
 )
 
 
-class Manifest(Value):
+class BackupManifest(Value):
     """Each file is an object of the folder, named by its SHA-256."""
 
     id: str
@@ -94,11 +94,11 @@ class Manifest(Value):
         return self.model_dump_json(exclude={"signature"}, exclude_defaults=True)
 
 
-Keep = Callable[[Sequence[Manifest]], set[str]]
+Keep = Callable[[Sequence[BackupManifest]], set[str]]
 """Chooses, by id, the backups that stay."""
 
 
-def survivors(manifests: Sequence[Manifest], just_made: Manifest, keep: Keep) -> set[str]:
+def survivors(manifests: Sequence[BackupManifest], just_made: BackupManifest, keep: Keep) -> set[str]:
     """Those on either side of a leap of the clock are thinned apart, so that none is crowded out."""
     in_order = sorted(manifests, key=lambda each: each.created_at)
     ahead = [each for each in in_order if each.created_at > just_made.created_at]
@@ -121,7 +121,7 @@ def newest(count: int | None) -> Keep:
     }
 
 
-def worth_keeping(manifests: Sequence[Manifest]) -> set[str]:
+def worth_keeping(manifests: Sequence[BackupManifest]) -> set[str]:
     """The newest few, and the last of each recent day, week and month."""
     newest_first = sorted(manifests, key=lambda manifest: manifest.created_at, reverse=True)
     kept = {manifest.id for manifest in newest_first[:NEWEST_KEPT]}
@@ -140,7 +140,7 @@ class ListedPurge(Value):
     purge: Purge
 
 
-class Standing(Value):
+class FolderStanding(Value):
     """In a file of its own, so that a rollback to format 1 can still read the keyring."""
 
     keeper: Keeper | None = None
@@ -151,7 +151,7 @@ class Standing(Value):
     policy: HeldPolicy | None = None
 
 
-class FolderKeys(Standing):
+class FolderKeys(FolderStanding):
     """Outside every manifest, so that a purge can replace it and leave the backups whole."""
 
     master: bytes

@@ -33,7 +33,7 @@ from memvault.features.backups.api import (
     ObjectsRequest,
     Offer,
 )
-from memvault.features.backups.contents import Manifest
+from memvault.features.backups.contents import BackupManifest
 from memvault.features.backups.coverage import KEY_EXPORTED_MARKER, note_backup
 from memvault.features.backups.folder import BackupDirectory
 from memvault.features.backups.places import (
@@ -48,7 +48,7 @@ from memvault.features.backups.places import (
     remember_copy,
 )
 from memvault.features.backups.residence import residence_of
-from memvault.features.backups.writing import Written, take_over, write_backup
+from memvault.features.backups.writing import WrittenBackup, take_over, write_backup
 from memvault.store.markers import covered_position
 
 _SAVE_THE_KEY = (
@@ -115,7 +115,7 @@ def backup_directory(request: BackupRequest) -> Path:
     return Path(request.directory).resolve()
 
 
-def damage_notices(written: Written) -> Iterator[str]:
+def damage_notices(written: WrittenBackup) -> Iterator[str]:
     if written.damage:
         kept = "Earlier good copies are kept" if written.manifest.damage else "This backup has a good copy"
         yield f"The vault is damaged: {_first_of(written.damage)}. {kept}. {WAY_OUT}"
@@ -129,7 +129,7 @@ def _aside_notices(aside: Path | None) -> Iterator[str]:
         )
 
 
-def _problem(manifest: Manifest) -> str | None:
+def _problem(manifest: BackupManifest) -> str | None:
     if not manifest.damage:
         return None
     return f"It restores, but with the damage that the vault had: {_first_of(manifest.damage)}."

@@ -13,7 +13,14 @@ from pydantic import ValidationError
 
 from memvault.disk import held_lock, make_private_directory, remove_drafts, replace_file, sync_directory
 from memvault.errors import Damaged, NewerFormat, NotFound, WrongKey
-from memvault.features.backups.contents import FolderKeys, Keep, Manifest, Standing, survivors, worth_keeping
+from memvault.features.backups.contents import (
+    BackupManifest,
+    FolderKeys,
+    FolderStanding,
+    Keep,
+    survivors,
+    worth_keeping,
+)
 from memvault.store.migrations import FORMAT_VERSION
 from memvault.store.sealing import BrokenSeal, Key
 
@@ -137,19 +144,21 @@ class BackupFiles:
             raise Damaged(f"{backup_id!r} is not the id of a backup.")
         replace_file(self._manifest(backup_id), content)
 
-    def sound_manifests(self) -> list[Manifest]:
+    def sound_manifests(self) -> list[BackupManifest]:
         """Those that can be read. Only the key can check a signature."""
         manifests = []
         for backup_id in self.ids():
             with suppress(ValidationError):
-                manifests.append(Manifest.model_validate_json(self.manifest_bytes(backup_id), extra="ignore"))
+                manifests.append(
+                    BackupManifest.model_validate_json(self.manifest_bytes(backup_id), extra="ignore")
+                )
         return manifests
 
-    def check(self, manifest: Manifest, purged: set[str]) -> None:
+    def check(self, manifest: BackupManifest, purged: set[str]) -> None:
         for name in manifest.needed_objects(purged):
             self.get(name)
 
-    def prune(self, purged: set[str], just_made: Manifest, keep: Keep = worth_keeping) -> int:
+    def prune(self, purged: set[str], just_made: BackupManifest, keep: Keep = worth_keeping) -> int:
         manifests = self.sound_manifests()
         unwanted = {manifest.id for manifest in manifests} - survivors(manifests, just_made, keep)
         for backup_id in unwanted.intersection(self.ids()):
@@ -205,11 +214,13 @@ class BackupDirectory(BackupFiles):
             ) from None
         return keys.model_copy(update=dict(self._standing()))
 
-    def _standing(self) -> Standing:
+    def _standing(self) -> FolderStanding:
         """Empty where it is damaged, so that the next backup writes it anew. A restore asks for more."""
         with suppress(BrokenSeal):
-            return Standing.model_validate_json(self._key.unseal(self.standing_bytes() or b"", "standing"))
-        return Standing()
+            return FolderStanding.model_validate_json(
+                self._key.unseal(self.standing_bytes() or b"", "standing")
+            )
+        return FolderStanding()
 
     def require_standing(self) -> None:
         if (self.identity or self.standing_bytes() is not None) and self._standing().keeper is None:
@@ -221,9 +232,9 @@ class BackupDirectory(BackupFiles):
     def replace_keys(self, keys: FolderKeys) -> None:
         header = Key(keys.master).seal(self._key.material, "recovery")
         if keys.keeper:
-            standing = keys.model_dump_json(include=set(Standing.model_fields)).encode()
+            standing = keys.model_dump_json(include=set(FolderStanding.model_fields)).encode()
             self.put_standing_bytes(self._key.seal(standing, "standing"))
-        plain = keys.model_dump_json(exclude=set(Standing.model_fields), exclude_defaults=True).encode()
+        plain = keys.model_dump_json(exclude=set(FolderStanding.model_fields), exclude_defaults=True).encode()
         self.put_keyring_bytes(header + self._key.seal(plain, f"keyring {header.hex()}"))
 
     def put_sealed(self, plain: bytes) -> str:
@@ -232,10 +243,10 @@ class BackupDirectory(BackupFiles):
     def get_sealed(self, name: str) -> bytes:
         return self._key.unseal(self.get(name), "backup")
 
-    def manifest(self, backup_id: str) -> Manifest:
+    def manifest(self, backup_id: str) -> BackupManifest:
         content = self.manifest_bytes(backup_id)
         with suppress(ValidationError):
-            manifest = Manifest.model_validate_json(content, extra="ignore")
+            manifest = BackupManifest.model_validate_json(content, extra="ignore")
             if manifest.format > FORMAT_VERSION:
                 raise NewerFormat(f"The backup {backup_id} has format {manifest.format}. Upgrade memvault.")
             if manifest.id == backup_id and hmac.compare_digest(
@@ -244,16 +255,16 @@ class BackupDirectory(BackupFiles):
                 return manifest
         raise Damaged(f"The manifest of backup {backup_id} was altered or cut short.")
 
-    def sound_manifests(self) -> list[Manifest]:
+    def sound_manifests(self) -> list[BackupManifest]:
         manifests = []
         for backup_id in self.ids():
             with suppress(Damaged, NewerFormat):
                 manifests.append(self.manifest(backup_id))
         return manifests
 
-    def put_manifest(self, manifest: Manifest) -> None:
+    def put_manifest(self, manifest: BackupManifest) -> None:
         signed = manifest.model_copy(update={"signature": self._signature(manifest)})
         self.put_manifest_bytes(manifest.id, signed.model_dump_json(exclude_defaults=True).encode())
 
-    def _signature(self, manifest: Manifest) -> str:
+    def _signature(self, manifest: BackupManifest) -> str:
         return self._key.fingerprint("manifest", manifest.signed_text()).hex()

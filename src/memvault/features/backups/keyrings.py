@@ -42,7 +42,7 @@ from memvault.store.chain import Head
 from memvault.store.policies import Policies
 from memvault.store.rows import revisions
 from memvault.store.store import Store, file_marks, passage_mark
-from memvault.store.timekeeping import Activity
+from memvault.store.timekeeping import LedgerActivity
 
 
 def remnants_after(store: Store, position: int) -> tuple[SealedRemnant, ...]:
@@ -193,7 +193,7 @@ def _has_news_for(store: Store, folder: BackupFolder) -> bool:
     if told is None or told.home != residence_of(store):
         return True
     if any(
-        Activity(store.database, store.ledger.calendar()).first_at(kind, told.position)
+        LedgerActivity(store.database, store.ledger.calendar()).first_at(kind, told.position)
         for kind in (Purge, HeldPolicy, BackupFolder)
     ):
         return True

@@ -25,11 +25,11 @@ from memvault.domain.memory import Vectors
 from memvault.domain.recovery import Loss, record_name
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, InvalidInput, MemvaultError
-from memvault.features.backups.contents import Manifest
+from memvault.features.backups.contents import BackupManifest
 from memvault.features.backups.folder import BackupDirectory
 from memvault.features.backups.places import directories
 from memvault.features.backups.writing import STRETCH_ENTRIES
-from memvault.store.chain import Row
+from memvault.store.chain import LedgerRow
 from memvault.store.damage import chain_faults, workspaces_of
 from memvault.store.masking import mask_stored
 from memvault.store.mending import Mender
@@ -37,23 +37,23 @@ from memvault.store.rows import from_bytes
 from memvault.store.sealing import BrokenSeal, Key
 
 
-class Copies:
+class FolderCopies:
     """What one backup folder can give, newest first. Whatever is damaged in it is passed over."""
 
     def __init__(self, folder: BackupDirectory) -> None:
         self._folder = folder
-        self._stretches: dict[str, dict[int, Row]] = {}
+        self._stretches: dict[str, dict[int, LedgerRow]] = {}
         keys = folder.keys()
         self._master, self._keys = Key(keys.master), {row.subject: row.wrapped for row in keys.keys}
 
-    def stretches(self, position: int) -> Iterator[dict[int, Row]]:
+    def stretches(self, position: int) -> Iterator[dict[int, LedgerRow]]:
         """Each stretch of entries that holds this position."""
         index = (position - 1) // STRETCH_ENTRIES
         names = (name for each in self._manifests for name in list(each.ledger.values())[index : index + 1])
         for name in dict.fromkeys(names):
             with suppress(MemvaultError, OSError, BrokenSeal):
                 if name not in self._stretches:
-                    rows = map(Row.of, from_bytes(self._folder.get_sealed(name))["entries"])
+                    rows = map(LedgerRow.of, from_bytes(self._folder.get_sealed(name))["entries"])
                     self._stretches[name] = {row.header.position: row for row in rows}
                 if position in self._stretches[name]:
                     yield self._stretches[name]
@@ -69,7 +69,7 @@ class Copies:
                 yield self._folder.get(name)
 
     @cached_property
-    def _manifests(self) -> list[Manifest]:
+    def _manifests(self) -> list[BackupManifest]:
         return self._folder.sound_manifests()[::-1]
 
 
@@ -112,16 +112,16 @@ def mend(vault: OpenVault, caller: Caller, request: MendRequest) -> MendReply:
     )
 
 
-def _backups(vault: OpenVault, directory: str | None) -> tuple[list[Copies], list[str]]:
+def _backups(vault: OpenVault, directory: str | None) -> tuple[list[FolderCopies], list[str]]:
     """Those that can be read, and a notice for each that cannot."""
     if directory:
         if not Path(directory).is_absolute():
             raise InvalidInput("directory: give an absolute path on the vault's machine.")
-        return [Copies(BackupDirectory(Path(directory), vault.store.recovery_key))], []
+        return [FolderCopies(BackupDirectory(Path(directory), vault.store.recovery_key))], []
     backups, notices = [], []
     for folder in directories(vault.store):
         try:
-            backups.append(Copies(folder))
+            backups.append(FolderCopies(folder))
         except (MemvaultError, OSError):
             notices.append(f"The backup folder {folder.path} is out of reach, and may hold more.")
     return backups, notices

@@ -107,7 +107,7 @@ def last_pull_at(store: Store) -> datetime | None:
     return max(filter(None, (entry.record.pulled_at for entry in pulled_copies(store))), default=None)
 
 
-class Title(Enum):
+class FolderRight(Enum):
     KEEPER = auto()
     HEIR = auto()
     """It was restored, and its origin may be lost. A backup takes the folder over; a purge does not."""
@@ -116,24 +116,24 @@ class Title(Enum):
     """The folder knows of writes that this vault lacks: it is an older copy of its home."""
 
 
-def title_to(store: Store, folder: BackupDirectory, keeper: Keeper | None) -> Title:
+def right_to(store: Store, folder: BackupDirectory, keeper: Keeper | None) -> FolderRight:
     own = residence_of(store)
     travels_along = is_in_home(store, folder.path)
     if keeper is None:
         is_a_copy = own.origin is not None or _came_later(store, folder)
-        return Title.FORK if is_a_copy and not travels_along else Title.KEEPER
+        return FolderRight.FORK if is_a_copy and not travels_along else FolderRight.KEEPER
     theirs, follows = keeper.home, holds(store, keeper.position, keeper.chain_hash)
     is_seen = theirs.is_seen_apart_from(own.address)
     if travels_along or (_is_same_home(own, theirs) and not is_seen):
-        return Title.KEEPER if follows or own.restores > theirs.restores else Title.BEHIND
+        return FolderRight.KEEPER if follows or own.restores > theirs.restores else FolderRight.BEHIND
     was_restored_since = own.restores > theirs.restores and not is_seen
     if theirs.id in own.succeeds and own.id not in theirs.succeeds and (follows or was_restored_since):
-        return Title.KEEPER
+        return FolderRight.KEEPER
     if own.origin and own.origin.id == theirs.id and not is_seen:
         if own.origin.chain_hash and (follows or own.origin.chain_hash == keeper.chain_hash):
-            return Title.HEIR
-        return Title.FORK if follows else Title.BEHIND
-    return Title.FORK
+            return FolderRight.HEIR
+        return FolderRight.FORK if follows else FolderRight.BEHIND
+    return FolderRight.FORK
 
 
 def _is_same_home(own: Residence, theirs: Residence) -> bool:
@@ -150,7 +150,7 @@ def _came_later(store: Store, folder: BackupDirectory) -> bool:
 def is_kept(store: Store, folder: BackupDirectory) -> bool:
     """Whether a backup folder of this vault is there, and is this home's to write to."""
     with suppress(MemvaultError, OSError):
-        return title_to(store, folder, folder.keys().keeper) is Title.KEEPER
+        return right_to(store, folder, folder.keys().keeper) is FolderRight.KEEPER
     return False
 
 
@@ -158,7 +158,7 @@ def other_owner(store: Store, folder: BackupDirectory) -> str | None:
     """In words, if it is there and is not this home's."""
     with suppress(MemvaultError, OSError):
         keeper = folder.keys().keeper
-        return None if title_to(store, folder, keeper) is Title.KEEPER else owner_of(store, keeper)
+        return None if right_to(store, folder, keeper) is FolderRight.KEEPER else owner_of(store, keeper)
     return None
 
 
@@ -169,7 +169,7 @@ def left_to_origin(store: Store) -> list[BackupDirectory]:
         with suppress(MemvaultError, OSError):
             keeper = folder.keys().keeper
             is_seen = keeper is not None and keeper.home.is_seen_apart_from(own.address)
-            if not is_seen and title_to(store, folder, keeper) is not Title.KEEPER:
+            if not is_seen and right_to(store, folder, keeper) is not FolderRight.KEEPER:
                 found.append(folder)
     return found
 

@@ -27,7 +27,7 @@ class Address(Value):
     """The change time of its lock file, which nothing writes to. A rename keeps it, and no copy can."""
 
 
-class Origin(Value):
+class ForkOrigin(Value):
     """The home that a fork was copied or restored from."""
 
     id: str
@@ -43,7 +43,7 @@ class Residence(Value):
     address: Address
     restores: int = 0
     """How often its ledger was replaced on purpose."""
-    origin: Origin | None = None
+    origin: ForkOrigin | None = None
     succeeds: tuple[str, ...] = ()
     """The homes whose place it has taken."""
 
@@ -89,7 +89,7 @@ def residence_of(store: Store) -> Residence:
     if known is None:
         return settle(home, _new(here))
     if known.address.born != here.born or known.is_seen_apart_from(here):
-        origin = Origin(id=known.id, path=known.address.path, position=store.ledger.head().position)
+        origin = ForkOrigin(id=known.id, path=known.address.path, position=store.ledger.head().position)
         return settle(home, _new(here, known.restores, origin))
     return settle(home, known.model_copy(update={"address": here}))
 
@@ -101,7 +101,7 @@ def residence_after_restore(home: Home, keeper: Keeper | None, position: int) ->
     is_seen = keeper is not None and keeper.home.is_seen_apart_from(here)
     if keeper and (is_seen or not _is_same_place(keeper.home.address, here)):
         chain_hash = None if is_seen else keeper.chain_hash
-        origin = Origin(
+        origin = ForkOrigin(
             id=keeper.home.id, path=keeper.home.address.path, position=position, chain_hash=chain_hash
         )
         fork = _new(here, restores, origin)
@@ -135,7 +135,7 @@ def _is_same_place(one: Address, other: Address) -> bool:
     return one.born == other.born or (is_same_machine and one.path == other.path)
 
 
-def _new(address: Address, restores: int = 0, origin: Origin | None = None) -> Residence:
+def _new(address: Address, restores: int = 0, origin: ForkOrigin | None = None) -> Residence:
     return Residence(id=secrets.token_hex(8), address=address, restores=restores, origin=origin)
 
 

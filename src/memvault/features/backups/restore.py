@@ -35,7 +35,7 @@ from memvault.features.backups.api import (
     Restored,
     RestoreRequest,
 )
-from memvault.features.backups.contents import FolderKeys, Manifest, newest
+from memvault.features.backups.contents import BackupManifest, FolderKeys, newest
 from memvault.features.backups.create import backup_directory
 from memvault.features.backups.folder import BackupDirectory
 from memvault.features.backups.keyrings import keys_of, tell, tell_folders
@@ -143,7 +143,7 @@ def _is_empty(store: Store) -> bool:
     return kinds_after(store, 0) <= {HeldPolicy.entry_kind}
 
 
-def _residence(home: Home, keeper: Store | None, keys: FolderKeys, manifest: Manifest) -> Residence:
+def _residence(home: Home, keeper: Store | None, keys: FolderKeys, manifest: BackupManifest) -> Residence:
     if keeper is None:
         return residence_after_restore(home, keys.keeper, manifest.position)
     own = residence_of(keeper)
@@ -174,7 +174,11 @@ def _known_to(replaced: Store | None, residence: Residence) -> Iterator[FolderKe
 
 
 def _build(
-    settings: Settings, scratch: Home, folder: BackupDirectory, manifest: Manifest, later: list[FolderKeys]
+    settings: Settings,
+    scratch: Home,
+    folder: BackupDirectory,
+    manifest: BackupManifest,
+    later: list[FolderKeys],
 ) -> _Reapplied:
     with _unpacked(settings, scratch, folder, manifest) as (vault, keys):
         reapplied = _bring_up_to_date(vault, manifest, [keys, *later])
@@ -184,7 +188,7 @@ def _build(
 
 @contextmanager
 def _unpacked(
-    settings: Settings, scratch: Home, folder: BackupDirectory, manifest: Manifest
+    settings: Settings, scratch: Home, folder: BackupDirectory, manifest: BackupManifest
 ) -> Iterator[tuple[OpenVault, FolderKeys]]:
     shutil.rmtree(scratch.path, ignore_errors=True)
     try:
@@ -198,7 +202,7 @@ def _unpacked(
         raise
 
 
-def _bring_up_to_date(vault: OpenVault, manifest: Manifest, known: list[FolderKeys]) -> _Reapplied:
+def _bring_up_to_date(vault: OpenVault, manifest: BackupManifest, known: list[FolderKeys]) -> _Reapplied:
     with vault.ledger.writing("restoration", manifest.id) as write:
         announce_restoration(vault, write, manifest.id, manifest.position)
     purges = reapply(vault, known)
@@ -254,7 +258,7 @@ def _claim_folders(store: Store, source: BackupDirectory) -> None:
 
 
 def _notices(
-    kept: list[Path], residence: Residence, folder: BackupDirectory, manifest: Manifest
+    kept: list[Path], residence: Residence, folder: BackupDirectory, manifest: BackupManifest
 ) -> Iterator[str]:
     for path in kept:
         yield f"What was here could not be backed up, and is kept in {path}."
@@ -322,7 +326,7 @@ def _path(settings: Settings) -> Path:
 
 
 @dataclass
-class Server:
+class RestoringServer:
     """The server that has this vault open, if there is one."""
 
     restore_later: Callable[[RestoreRequest], None] | None = None
@@ -330,5 +334,5 @@ class Server:
 
 
 @per_vault
-def server_of(vault: OpenVault) -> Server:
-    return Server()
+def server_of(vault: OpenVault) -> RestoringServer:
+    return RestoringServer()

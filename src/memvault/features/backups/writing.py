@@ -16,13 +16,13 @@ from memvault.disk import make_private_directory, replace_file
 from memvault.domain.forgetting import Purge
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, InvalidInput, WrongKey
-from memvault.features.backups.contents import FolderKeys, Keep, Manifest, worth_keeping
+from memvault.features.backups.contents import BackupManifest, FolderKeys, Keep, worth_keeping
 from memvault.features.backups.coverage import forget_schedule, note_backup
 from memvault.features.backups.folder import BackupDirectory
 from memvault.features.backups.keyrings import refresh_keys
 from memvault.features.backups.places import (
     BEFORE_MIGRATION,
-    Title,
+    FolderRight,
     continues,
     directories,
     holds,
@@ -31,7 +31,7 @@ from memvault.features.backups.places import (
     known_folders,
     owner_of,
     recognise_folder,
-    title_to,
+    right_to,
 )
 from memvault.features.backups.residence import succeed
 from memvault.store.database import Database
@@ -55,8 +55,8 @@ from memvault.store.store import LEDGER_FILE, SNAPSHOT_FOLDER, Store
 STRETCH_ENTRIES = 5_000
 
 
-class Written(NamedTuple):
-    manifest: Manifest
+class WrittenBackup(NamedTuple):
+    manifest: BackupManifest
     files_copied: int
     pruned: int
     damage: tuple[str, ...]
@@ -72,7 +72,7 @@ class _Snapshots(NamedTuple):
 
 def write_backup(
     store: Store, path: Path, now: datetime, keep: Keep = worth_keeping, *, is_new: bool = False
-) -> Written:
+) -> WrittenBackup:
     folder = BackupDirectory(path, store.recovery_key)
     if not is_new:
         _require_mounted(store, folder)
@@ -89,7 +89,7 @@ def write_backup(
         earlier = folder.sound_manifests()
         snapshots = _copy_snapshots(store, folder, earlier, head.position)
         stretches, broken = _copy_ledger(store, folder, earlier, head.position)
-        manifest = Manifest(
+        manifest = BackupManifest(
             id=f"{now:%Y%m%dT%H%M%S}Z-{secrets.token_hex(3)}",
             format=format_version(store.database),
             created_at=now,
@@ -106,7 +106,9 @@ def write_backup(
         # What a restore left behind is in no later backup.
         left = {each.id for each in earlier if not holds(store, each.position, each.chain_hash)}
         pruned = folder.prune(purged, manifest, lambda manifests: keep(manifests) | left)
-        return Written(folder.manifest(manifest.id), snapshots.copied, pruned, (*broken, *snapshots.damage))
+        return WrittenBackup(
+            folder.manifest(manifest.id), snapshots.copied, pruned, (*broken, *snapshots.damage)
+        )
 
 
 def take_over(store: Store, path: Path, *, is_new: bool) -> Path | None:
@@ -120,7 +122,7 @@ def take_over(store: Store, path: Path, *, is_new: bool) -> Path | None:
         return None
     with folder.locked():
         keys = folder.keys()
-        if title_to(store, folder, keys.keeper) in (Title.FORK, Title.BEHIND) and not continues(
+        if right_to(store, folder, keys.keeper) in (FolderRight.FORK, FolderRight.BEHIND) and not continues(
             store, folder, keys
         ):
             aside = folder.set_aside()
@@ -169,16 +171,16 @@ def _claim(store: Store, folder: BackupDirectory) -> None:
         return
     keeper = folder.keys().keeper
     taking_over = f"`memvault backup create {folder.path} --take-over`"
-    match title_to(store, folder, keeper):
-        case Title.HEIR:
+    match right_to(store, folder, keeper):
+        case FolderRight.HEIR:
             succeed(store, keeper)
-        case Title.FORK:
+        case FolderRight.FORK:
             raise InvalidInput(
                 f"{folder.path} belongs to {owner_of(store, keeper)}, and the backups of two copies of a "
                 "vault must not mix. Choose another folder. If this home was moved here, or is to take "
                 f"that one's place, run {taking_over}."
             )
-        case Title.BEHIND:
+        case FolderRight.BEHIND:
             raise InvalidInput(
                 f"{folder.path} knows of later writes than this vault has, as when a home is put back from "
                 "an older copy. Restore the folder's newest backup. Or, to go on without those writes, "
@@ -187,7 +189,7 @@ def _claim(store: Store, folder: BackupDirectory) -> None:
 
 
 def _copy_ledger(
-    store: Store, folder: BackupDirectory, earlier: list[Manifest], through: int
+    store: Store, folder: BackupDirectory, earlier: list[BackupManifest], through: int
 ) -> tuple[dict[str, str], list[str]]:
     """The ledger only grows, so a stretch that ends in the same hash is the same stretch, if it was sound."""
     known = {end: name for each in earlier if not each.damage for end, name in each.ledger.items()}
@@ -203,7 +205,7 @@ def _copy_ledger(
 
 
 def _copy_snapshots(
-    store: Store, folder: BackupDirectory, earlier: list[Manifest], through: int
+    store: Store, folder: BackupDirectory, earlier: list[BackupManifest], through: int
 ) -> _Snapshots:
     """In place of one that is damaged, or whose entry is, the folder's good copy is carried forward."""
     names: dict[str, str] = {}
@@ -234,7 +236,7 @@ def _subjects(files: dict[str, str]) -> set[str]:
 
 
 def unpack(
-    folder: BackupDirectory, manifest: Manifest, keys: FolderKeys, home: Home, passphrase: str | None
+    folder: BackupDirectory, manifest: BackupManifest, keys: FolderKeys, home: Home, passphrase: str | None
 ) -> None:
     """In the backup's own format, and then migrated: this vault needs no other backup first."""
     database = Database(make_private_directory(home.vault) / LEDGER_FILE)
@@ -254,7 +256,7 @@ def unpack(
     replace_file(home.key_file, key_file_content(Key(keys.master), passphrase))
 
 
-def _key_rows(database: Database, manifest: Manifest, keys: FolderKeys) -> Iterator[KeyRow]:
+def _key_rows(database: Database, manifest: BackupManifest, keys: FolderKeys) -> Iterator[KeyRow]:
     """A key that was replaced after the backup opens nothing in it.
 
     A purge that a restore applied again lies at another position in each history, so the backup's own counts.

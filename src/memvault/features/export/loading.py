@@ -47,13 +47,13 @@ from memvault.store.markers import note_covered
 from memvault.store.masking import mask_stored
 from memvault.store.rows import Rewriting, kinds_after
 from memvault.store.store import SNAPSHOT_FOLDER
-from memvault.store.uploads import Upload
+from memvault.store.uploads import StagedExport
 
 
 class Copy:
     """Use it inside a write, on an empty vault."""
 
-    def __init__(self, vault: OpenVault, manifest: Manifest, upload: Upload) -> None:
+    def __init__(self, vault: OpenVault, manifest: Manifest, upload: StagedExport) -> None:
         self._vault = vault
         self._manifest = manifest
         self._upload = upload
@@ -139,13 +139,13 @@ def upload_part(vault: OpenVault, caller: Caller, request: exporting.PartRequest
         content = base64.b64decode(request.content, validate=True)
     except ValueError:
         raise InvalidInput("content: it is not base64.") from None
-    Upload(vault.store, request.upload).put(request.number, content)
+    StagedExport(vault.store, request.upload).put(request.number, content)
     return Reply()
 
 
 @handles(exporting.LOAD_EXPORT)
 def load_export(vault: OpenVault, caller: Caller, request: LoadRequest) -> LoadReport:
-    manifest, upload = request.manifest, Upload(vault.store, request.upload)
+    manifest, upload = request.manifest, StagedExport(vault.store, request.upload)
     try:
         with vault.store.database.writing():
             if not (is_repeat := _was_loaded(vault, manifest)):
@@ -166,7 +166,7 @@ def load_export(vault: OpenVault, caller: Caller, request: LoadRequest) -> LoadR
     )
 
 
-def _fill(vault: OpenVault, caller: Caller, request: LoadRequest, upload: Upload) -> None:
+def _fill(vault: OpenVault, caller: Caller, request: LoadRequest, upload: StagedExport) -> None:
     manifest = request.manifest
     tokens = list(vault.ledger.current(Token, None))
     folders = known_folders(vault.store)
