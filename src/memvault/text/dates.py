@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
 from memvault.errors import InvalidInput
+from memvault.text.lexicon import ENGLISH_MONTHS, ENGLISH_WEEKDAYS, MONTHS_IN_DATES, WEEKDAYS
 from memvault.text.secrets.finding import mask_secrets
 
 WRITTEN_CHARS_MAX = 100
@@ -16,24 +17,10 @@ LATEST = datetime(9999, 1, 1, tzinfo=UTC)
 _SINCE_EPOCH = re.compile(r"(\d{9,10})((?:\d{3}){0,3})(?:\.(\d+))?")  # Seconds, down to nanoseconds.
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d)日?")
 _YEAR_LAST = re.compile(r"(?<![\d:])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})(?!\d)")
-_MONTH_SPELLINGS = {
-    "January": "janvier janv januar enero",
-    "February": "fevrier fevr fev februar febrero",
-    "March": "mars marz marzo",
-    "April": "avril avr abril",
-    "May": "mai mayo",
-    "June": "juin juni junio",
-    "July": "juillet juil juli julio",
-    "August": "aout agosto",
-    "September": "septembre septiembre",
-    "October": "octobre oktober okt octubre",
-    "November": "novembre noviembre",
-    "December": "decembre dezember dez diciembre",
-}
-_FILLERS = "le a de um uhr lundi mardi mercredi jeudi vendredi samedi dimanche"
 _IN_ENGLISH = {
-    **{word: month for month, words in _MONTH_SPELLINGS.items() for word in words.split()},
-    **dict.fromkeys(_FILLERS.split(), ""),
+    **{word: ENGLISH_MONTHS[number] for word, number in MONTHS_IN_DATES.items()},
+    **{word: ENGLISH_WEEKDAYS[number] for word, number in WEEKDAYS.items()},
+    **dict.fromkeys(["le", "a", "de", "um", "uhr"], ""),
 }
 _ZONE_HOURS = {
     "UTC": 0, "UT": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST": 9,

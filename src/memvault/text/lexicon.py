@@ -1,3 +1,5 @@
+"""The tables of English and French words that all rules share. Each word is folded."""
+
 _ENGLISH = """
     a an the this that these those some any each every all both either neither such other another
     i me my mine myself we us our ours ourselves you your yours yourself he him his himself she her hers
@@ -37,3 +39,38 @@ BASE_FORMS = {
     form: forms[0] for forms in (each.split("/") for each in _IRREGULAR.split()) for form in forms[1:]
 }
 """English forms that no stemmer can tell."""
+
+
+def numbered(spellings: str, start: int = 0) -> dict[str, int]:
+    """Each word with its place in a list such as `one/un two/deux`."""
+    groups = enumerate(spellings.split(), start)
+    return {word: number for number, group in groups for word in group.split("/")}
+
+
+WEEKDAYS = numbered("""
+    monday/lundi tuesday/mardi wednesday/mercredi thursday/jeudi friday/vendredi saturday/samedi
+    sunday/dimanche
+""")
+ENGLISH_WEEKDAYS = {number: word for word, number in reversed(WEEKDAYS.items())}
+
+_MONTHS = """
+    january jan janvier janv           | januar enero
+    february feb fevrier fevr          | fev februar febrero
+    march mar mars                     | marz marzo
+    april apr avril avr                | abril
+    may mai                            | mayo
+    june jun juin                      | juni junio
+    july jul juillet juil              | juli julio
+    august aug aout                    | agosto
+    september sep sept septembre       | septiembre
+    october oct octobre                | oktober okt octubre
+    november nov novembre              | noviembre
+    december dec decembre              | dezember dez diciembre
+"""
+_MONTH_LINES = list(enumerate(_MONTHS.strip().splitlines(), 1))
+
+MONTHS = {word: number for number, line in _MONTH_LINES for word in line.partition("|")[0].split()}
+"""Those that are looked for in prose."""
+ENGLISH_MONTHS = {number: word for word, number in reversed(MONTHS.items())}
+MONTHS_IN_DATES = {word: number for number, line in _MONTH_LINES for word in line.split() if word != "|"}
+"""With German and Spanish, for a field that is known to hold a date. In prose, `julio` is a name."""

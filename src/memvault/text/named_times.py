@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
-from memvault.text.relative_dates import MONTHS, WEEKDAYS
+from memvault.text.lexicon import MONTHS, WEEKDAYS
+from memvault.text.phrases import Phrases
 
 _AMBIGUOUS = ("may", "mar", "mars", "march", "sept", "sep", "jan", "dec", "aug", "mai")
 """Alone, each is as likely another word, or a name."""
@@ -17,26 +18,23 @@ _WRITTEN_DATE = re.compile(
     rf"(?P<month>{'|'.join(MONTHS)})\b\.?(?: (?P<after>{_DAY}))?(?:,? ?(?:of )?(?P<year>{_YEAR}))?"
 )
 _YEAR_ALONE = re.compile(rf"\b(?:in|en|during|of) ({_YEAR})")
-_TIME_WORDS = re.compile(
-    rf"""\b(?:
-        yesterday | today | tonight | tomorrow | ago | recently | {_YEAR} | {"|".join(WEEKDAYS)}
-      | {"|".join(month for month in MONTHS if month not in _AMBIGUOUS)} | (?:march|may)\ \d+
-      | (?:last|next|this|past)\ (?:\w+\ )?
-        (?:night|morning|week|weekend|month|year|summer|winter|spring|fall|autumn)
-      | days | weeks | months | years | \d\d?(?::\d\d|\ ?[ap]m|\ ?h)
-      | hier | aujourd'hui | demain | recemment | jours | semaines? | mois | ans | annees?
-    )\b""",
-    re.VERBOSE,
-)
-_ASKS_WHEN = re.compile(
-    r"^\W*(?:\w+ )?(?:when|quand)\b"
-    r"|\b(?:how long|combien de temps|(?:what|which) (?:year|month|day|date|time))\b"
-)
-_ASKS_FOR_THE_FORMER = re.compile(r"\b(?:at first|originally|initially|used to|au debut|a l'origine)\b")
+_TIME_WORDS = Phrases(rf"""
+    yesterday | today | tonight | tomorrow | ago | recently | {_YEAR} | {"|".join(WEEKDAYS)}
+  | {"|".join(month for month in MONTHS if month not in _AMBIGUOUS)} | (?:march|may) \d+
+  | (?:last|next|this|past) (?:\w+ )?(?:night|morning|week|weekend|month|year|summer|winter|spring
+      |fall|autumn)
+  | days | weeks | months | years | \d\d?(?::\d\d| ?[ap]m| ?h)
+  | hier | aujourd'hui | demain | recemment | jours | semaines? | mois | ans | annees?
+""")
+_OPENS_WITH_WHEN = re.compile(r"\W*(?:\w+ )?(?:when|quand)\b")
+_ASKS_WHEN = Phrases("how long | combien de temps | (?:what|which) (?:year|month|day|date|time)")
+_ASKS_FOR_THE_FORMER = Phrases("at first | originally | initially | used to | au debut | a l'origine")
 
 
 @dataclass(frozen=True)
 class NamedPeriod:
+    """A day, a month or a year."""
+
     year: int | None
     """Absent for one that comes every year."""
     month: int | None = None
@@ -62,15 +60,15 @@ def named_period(folded: str) -> NamedPeriod | None:
 
 
 def mentions_time(folded: str) -> bool:
-    return _TIME_WORDS.search(folded) is not None
+    return _TIME_WORDS.are_in(folded)
 
 
 def asks_when(folded: str) -> bool:
-    return _ASKS_WHEN.search(folded) is not None
+    return bool(_OPENS_WITH_WHEN.match(folded)) or _ASKS_WHEN.are_in(folded)
 
 
 def asks_for_the_former(folded: str) -> bool:
-    return _ASKS_FOR_THE_FORMER.search(folded) is not None
+    return _ASKS_FOR_THE_FORMER.are_in(folded)
 
 
 def _exists(period: NamedPeriod) -> bool:

@@ -1,6 +1,6 @@
-"""The English and French words that mark a denial, a doubt, a question, a person or a change.
+"""Looking for whole words and phrases, and those that mark a denial, a doubt, a question or a change.
 
-Lists of words and phrases to look for, written so that they read as lists.
+Every list of phrases in the project is a `Phrases`, so that it reads as a list. All are English and French.
 """
 
 import re
@@ -85,6 +85,10 @@ CONDITION_KEPT = Phrases(rf"""
 ASKING = Phrases(r"ask\w* | question\w* | wonder\w* | whether | demand\w+")
 REQUEST = Phrases(r"(?:can|could|would) you | please | peux-tu | pourrais-tu | pouvez-vous | tu peux")
 YES = Phrases(r"yes | yep | yeah | correct | confirmed | agreed | oui | exactement")
+ASKS_THE_ASSISTANT = Phrases(r"""
+    (?:did|have|had) you | your | you (?:\w+ed|said|told|gave|wrote|made|had)
+  | tu (?:m')?as | vous (?:m')?avez
+""")
 
 FIRST_PERSON = Phrases(r"i | my | mine | je | j | mon | ma | mes | moi")
 SECOND_PERSON = Phrases(r"you | your | tu | ton | ta | tes | vous | votre | vos")

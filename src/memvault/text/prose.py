@@ -1,38 +1,26 @@
-"""Cutting text into words and sentences, and telling whether it is English or French.
-
-Words of English and French that carry grammar, or announce a change.
-
-Counting model tokens without a model's tokenizer.
-
-Counts and instants, as every interface words them.
-"""
+"""Cutting text into sentences, words and stems."""
 
 import re
+import threading
 import unicodedata
+from functools import lru_cache
+
+import Stemmer
 
 from memvault.text.lexicon import FUNCTION_WORDS
-
-_ASKS_THE_ASSISTANT = re.compile(
-    r"\b(?:did you|have you|had you|your|you (?:\w+ed|said|told|gave|wrote|made|had)"
-    r"|tu (?:m')?as|vous (?:m')?avez)\b"
-)
-
 
 STEM_CHARS = 5
 
 _ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 _WORD = re.compile(r"[^\W_]+")
-_ENDING = re.compile(r"(?<=...)(?:ing|ly|ees?|ed|es|er|e|s)$")
 _SENTENCE_END = re.compile(
     r"""(?<!\b[A-Z])(?<!\b[DM]r)(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]["'»”)*]{0,3}\s
       | [。！？]
       | \n(?=[^\S\n]{0,8}(?:\n|[-*+>\#|]|\d{1,3}[.)]\s|\w[\w .]{0,30}:\s))  # Other line ends only wrap.""",
     re.VERBOSE,
 )
-
-
-def asks_what_the_assistant_said(folded: str) -> bool:
-    return _ASKS_THE_ASSISTANT.search(folded) is not None
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemming = threading.Lock()
 
 
 def folded(text: str) -> str:
@@ -50,7 +38,14 @@ def stems(text: str) -> frozenset[str]:
 
 
 def stem(word: str) -> str:
-    return _ENDING.sub("", word)[:STEM_CHARS] if word.isalpha() else word
+    return whole_stem(word)[:STEM_CHARS] if word.isalpha() else word
+
+
+@lru_cache(maxsize=50_000)
+def whole_stem(word: str) -> str:
+    """Snowball's, for English. The search index is made of these."""
+    with _stemming:
+        return str(_stemmer.stemWord(word))
 
 
 def sentences(text: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 from difflib import get_close_matches
 
+from memvault.text.lexicon import ENGLISH_WEEKDAYS, MONTHS, WEEKDAYS
 from memvault.text.prose import folded, words
 
 _NUMBER_WORDS = """
@@ -13,15 +14,6 @@ _NUMBER_WORDS = """
     15 fifteen quinze, 16 sixteen seize, 17 seventeen, 18 eighteen, 19 nineteen, 20 twenty vingt,
     30 thirty trente, 40 forty quarante, 50 fifty cinquante, 60 sixty soixante, 70 seventy, 80 eighty,
     90 ninety, 100 hundred cent, 1000 thousand mille
-"""
-_MONTHS = """
-    1 january jan janvier, 2 february feb fevrier, 3 march mars, 4 april apr avril, 5 may mai, 6 june juin,
-    7 july juillet, 8 august aug aout, 9 september sep septembre, 10 october oct octobre,
-    11 november nov novembre, 12 december dec decembre
-"""
-_WEEKDAYS = """
-    monday monday lundi, tuesday tuesday mardi, wednesday wednesday mercredi, thursday thursday jeudi,
-    friday friday vendredi, saturday saturday samedi, sunday sunday dimanche
 """
 _IMPLIED = """
     1 a an one once first single un une premier premiere, 2 fortnight fortnightly biweekly couple pair,
@@ -46,8 +38,12 @@ def _table(listing: str) -> dict[str, str]:
     return {word: meaning for meaning, *names in map(str.split, listing.split(",")) for word in names}
 
 
-_STATED = _table(_NUMBER_WORDS) | _table(_MONTHS) | _table(_WEEKDAYS)
-_ALSO_PLAIN_WORDS = frozenset({"may", "both", "second", "neuf", "cent", "midi", "jan", "seize", "third"})
+_STATED = {
+    **{word: str(number) for word, number in MONTHS.items()},
+    **{word: ENGLISH_WEEKDAYS[number] for word, number in WEEKDAYS.items()},
+    **_table(_NUMBER_WORDS),  # Last, since "sept" is seven before it is September.
+}
+_ALSO_PLAIN_WORDS = {"may", "jan", "mar", "jun", "both", "second", "third", "neuf", "cent", "midi", "seize"}
 _IMPLIED_BY_WORD = _table(_IMPLIED)
 _UNIT_BY_WORD = _table(_UNITS)
 _CARDINALS = {"one": 1, "un": 1, "une": 1, "vingts": 20} | {

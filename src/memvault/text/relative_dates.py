@@ -1,44 +1,26 @@
-"""Dates that need an anchor, in English and French: "yesterday", "vendredi dernier", "15 March".
-
-A valid-time interval from the words that were given for its ends.
-"""
+"""Dates that need an anchor, in English and French: "yesterday", "vendredi dernier", "15 March"."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
 from memvault.errors import InvalidInput
 from memvault.text.dates import parse_time, within_calendar
+from memvault.text.lexicon import MONTHS, WEEKDAYS, numbered
+from memvault.text.prose import folded
 
 YEARLESS_DAYS_MAX = 122
 """A date without a year means the one within four months of the anchor. Further off, it could be either."""
 
-
-def _numbered(spellings: str, start: int = 0) -> dict[str, int]:
-    groups = enumerate(spellings.split(), start)
-    return {word: number for number, group in groups for word in group.split("/")}
-
-
-WEEKDAYS = _numbered(
-    "monday/lundi tuesday/mardi wednesday/mercredi thursday/jeudi friday/vendredi saturday/samedi "
-    "sunday/dimanche"
-)
-MONTHS = _numbered(
-    "january/jan/janvier/janv february/feb/fevrier/fevr march/mar/mars april/apr/avril/avr may/mai "
-    "june/jun/juin july/jul/juillet/juil august/aug/aout september/sep/sept/septembre october/oct/octobre "
-    "november/nov/novembre december/dec/decembre",
-    start=1,
-)
-_COUNTS = _numbered(
+_COUNTS = numbered(
     "a/an/one/un/une two/deux three/trois four/quatre five/cinq six seven/sept eight/huit nine/neuf ten/dix "
     "eleven/onze twelve/douze thirteen/treize fourteen/quatorze fifteen/quinze",
     start=1,
 )
 _DAY, _WEEK, _MONTH, _YEAR = range(4)
-_UNITS = _numbered("day/jour week/semaine month/mois year/an/annee")
-_DIRECTIONS = _numbered(
+_UNITS = numbered("day/jour week/semaine month/mois year/an/annee")
+_DIRECTIONS = numbered(
     "last/dernier/derniere/passe/passee this/ce/cet/cette next/prochain/prochaine", start=-1
 )
 _NAMED_DAYS = {
@@ -108,9 +90,7 @@ def past_time_in(text: str, anchor: datetime) -> datetime | None:
 
 
 def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.lower().replace("’", "'"))
-    unaccented = "".join(char for char in letters if not unicodedata.combining(char))
-    return re.sub(r"[-,\s]+", " ", unaccented)
+    return re.sub(r"[-,\s]+", " ", folded(text))
 
 
 def _start_of(day: date, anchor: datetime) -> datetime:

@@ -2,15 +2,13 @@
 
 import hashlib
 import re
-import threading
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
-import Stemmer
-
 from memvault.text.lexicon import BASE_FORMS, FUNCTION_WORDS
+from memvault.text.prose import whole_stem
 from memvault.text.secrets.finding import MASK
 
 TERMS_VERSION = 2
@@ -31,12 +29,11 @@ _ACCENT = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufe0f]")
 _POSSESSIVE = re.compile(r"'s\b")
 _SPELLINGS = str.maketrans({"’": "'", "‐": "-", "œ": "oe", "æ": "ae", "ø": "o", "ł": "l"})
 
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemming = threading.Lock()
-
 
 @dataclass(frozen=True)
 class QueryTerms:
+    """What a question is searched by."""
+
     words: dict[int, str]
     """Each term, and the word it was made from."""
     literals: tuple[frozenset[int], ...]
@@ -95,8 +92,7 @@ def _pairs(run: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def _word_term(word: str) -> int:
-    with _stemming:
-        return _hash(_stemmer.stemWord(BASE_FORMS.get(word, word)))
+    return _hash(whole_stem(BASE_FORMS.get(word, word)))
 
 
 @lru_cache(maxsize=20_000)

@@ -34,7 +34,8 @@ from memvault.errors import Forbidden, Unavailable
 from memvault.models.derivation import Purpose, Statements, derive
 from memvault.models.providers.base import BadReply
 from memvault.models.verifier import Verifier
-from memvault.text.prose import sentences, stems
+from memvault.text.phrases import Phrases
+from memvault.text.prose import folded, sentences, stems
 
 MEMORIES_READ = 12
 ANSWER_SHARE_OF_BEST = 0.8
@@ -45,9 +46,7 @@ From the memories alone, answer the `question`, or give that topic's summary, de
 
 _MARKUP = re.compile(r"\s*(?:$|(?:title|tags|aliases|date|created|sensitivity|domain|reliability):|> ?\[!)")
 """Front matter and the head of a callout name a topic, and say nothing of it."""
-_RISK = re.compile(
-    r"\b(?:risk|risque|danger|warning|cannot|fail|outage|deadline|block|concern|expire)", re.IGNORECASE
-)
+_RISK = Phrases(r"(?:risk|risque|danger|warning|cannot|fail|outage|deadline|block|concern|expire)\w*")
 
 
 @handles(ASK)
@@ -106,7 +105,9 @@ def _extracted(vault: OpenVault, request: AskRequest, results: Sequence[Result])
             chosen = own if is_decision else _decisions_in(vault, result.text)
         elif request.angle is Angle.RISKS:
             chosen = [
-                sentence for sentence in own if result.status is not Freshness.FRESH or _RISK.search(sentence)
+                sentence
+                for sentence in own
+                if result.status is not Freshness.FRESH or _RISK.are_in(folded(sentence))
             ]
         elif request.angle is Angle.ANSWER and result.score < ANSWER_SHARE_OF_BEST * results[0].score:
             break

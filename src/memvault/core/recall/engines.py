@@ -27,17 +27,17 @@ from memvault.domain.entry import Entry
 from memvault.domain.memory import Memory
 from memvault.domain.query import Select
 from memvault.errors import MemvaultError, whereabouts
+from memvault.text.phrases import Phrases
+from memvault.text.prose import folded
 from memvault.text.terms import query_terms
 
 ROUTED_CHARS_MAX = 400
 """A longer text is a pasted document, and holds every cue by chance."""
 
-_SESSION_CUE = re.compile(
-    r"""\b(?:(?:this|current|last|previous)\ (?:session|conversation|chat) | just\ now
-      | a\ (?:moment|minute)\ ago | (?:I|we|you)(?:['’]ve|\ have)?\ just | (?:leave|left)\ off | so\ far
-      | cette\ session | à\ l['’]instant)\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_SESSION_CUE = Phrases(r"""
+    (?:this|current|last|previous) (?:session|conversation|chat) | just now | a (?:moment|minute) ago
+  | (?:i|we|you)(?:'ve| have)? just | (?:leave|left) off | so far | cette session | a l'instant
+""")
 _CHAIN_CUE = re.compile(
     r"""\w['’]s\b(?<!what.s)(?<!where.s)(?<!who.s)(?<!\bit.s)(?<!let.s)
       | \w,?\ (?:that|which|who|whom|whose|where|of|behind|qui|dont)\ \w
@@ -72,11 +72,11 @@ def engines_for(
 
 
 def asks_about_session(question: str) -> bool:
-    return _SESSION_CUE.search(question) is not None
+    return _SESSION_CUE.are_in(folded(question))
 
 
 def without_session_cues(question: str) -> str:
-    return _SESSION_CUE.sub(" ", question)
+    return _SESSION_CUE.pattern.sub(" ", folded(question))
 
 
 class EngineAnswer(NamedTuple):

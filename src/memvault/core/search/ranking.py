@@ -30,7 +30,7 @@ from memvault.core.search.signals import (
 from memvault.domain.engines import Engine
 from memvault.domain.entry import IdKind, id_from_number
 from memvault.text.named_times import NamedPeriod, asks_when, named_period
-from memvault.text.prose import asks_what_the_assistant_said
+from memvault.text.phrases import ASKS_THE_ASSISTANT
 from memvault.text.terms import TERMS_VERSION, QueryTerms, fold, name_term, query_terms
 
 BLOCKS_FOR_EACH_LEADER = 4
@@ -152,7 +152,7 @@ class Question:
             speakers=speakers,
             period=period,
             asks_when=asks_when(folded),
-            asks_the_assistant=asks_what_the_assistant_said(folded) or name_term("assistant") in speakers,
+            asks_the_assistant=ASKS_THE_ASSISTANT.are_in(folded) or name_term("assistant") in speakers,
         )
 
     @property

@@ -20,7 +20,8 @@ from safetensors.numpy import load_file
 from memvault.disk import file_sha256
 from memvault.domain.conversation import MemoryType, Role, Verdict
 from memvault.models.session_model import SessionModel
-from memvault.text.prose import sentences
+from memvault.text.phrases import Phrases
+from memvault.text.prose import folded, sentences
 
 STANDING_MIN = 0.3
 """Below a half: a fact that fades is a worse error than talk that stays."""
@@ -38,14 +39,14 @@ _CONTRACTIONS = (
     (r"\bfavorite\b", "favourite"),
     (r"\bcolor\b", "colour"),
 )
-_NOT_SO = re.compile(
-    r"\?|'(?:d|ll)\b|\btoo\W*$|\b(?:if|might|maybe|perhaps|would|could|wish|hope|want|plan(?:ning)?|going to"
-    r"|will|thinking|imagine|pretend|suppose|dream[te]d?|almost|nearly|also|as well|another|other|second)\b",
-    re.IGNORECASE,
-)
-_BYGONE = re.compile(r"\b(?:used to|when I was|as a (?:child|kid)|years ago|back then)\b", re.IGNORECASE)
-_DENIED = re.compile(r"\b(?:not|never)\b", re.IGNORECASE)
-_ENDED = re.compile(r"\b(?:no longer|any ?more)\b", re.IGNORECASE)
+_NOT_SO = Phrases(r"""
+    \w+'(?:d|ll) | too\W*$ | if | might | maybe | perhaps | would | could | wish | hope | want | plan(?:ning)?
+  | going to | will | thinking | imagine | pretend | suppose | dream[te]d? | almost | nearly | also | as well
+  | another | other | second
+""")
+_BYGONE = Phrases("used to | when i was | as a (?:child|kid) | years ago | back then")
+_DENIED = Phrases("not | never")
+_ENDED = Phrases("no longer | any ?more")
 
 _NOT_A_NAME = r"(?:I|He|She|It|They|We|You|This|That|Who|What|Everyone|Nobody|Someone|People|The|My|Our|A)\b"
 _NAME = rf"(?-i:(?!{_NOT_A_NAME})[A-ZÀ-Þ][^\W\d_]+)"
@@ -109,7 +110,7 @@ _NEXT_CLAUSE = re.compile(
     re.IGNORECASE,
 )
 _IS_A_CLAUSE = re.compile(r"\b(?:I|we|is|are|je|j|nous|est|sont)\b.* \w|'s \w", re.IGNORECASE)
-_CONDITION = re.compile(r"\b(?:if|when|unless|suppose|imagine|pretend|si|quand)\b|\?", re.IGNORECASE)
+_CONDITION = Phrases("if | when | unless | suppose | imagine | pretend | si | quand")
 _GOES_ON = re.compile(r"\s*(?:he|she|it|they|his|her|its|their|that|elles?|ils)\b[^?]*$", re.IGNORECASE)
 
 HEAD = Path(__file__).with_suffix(".safetensors")
@@ -183,12 +184,14 @@ def _plain_wording(text: str) -> str:
 
 def subject_of(text: str, speaker: str, listener: str) -> str | None:
     plain = _plain_wording(text)
-    if _NOT_SO.search(plain) or _BYGONE.search(plain):
+    lower = folded(plain)
+    if "?" in plain or _NOT_SO.are_in(lower) or _BYGONE.are_in(lower):
         return None
     if _CALL_ME.search(plain):
         return f"{speaker.casefold()}: name"
     for topic, statement in _ABOUT_SOMEONE:
-        if (found := statement.search(plain)) and (_ENDED.search(plain) or not _DENIED.search(found[0])):
+        found = statement.search(plain)
+        if found and (_ENDED.are_in(lower) or not _DENIED.are_in(folded(found[0]))):
             return f"{_person(found['who'], speaker, listener)}: {topic}"
     for wording in (_HAS_VALUE, _IS_VALUE_OF):
         if (found := wording.search(plain)) and (thing := _single_valued(found["thing"], found["value"])):
@@ -198,7 +201,7 @@ def subject_of(text: str, speaker: str, listener: str) -> str | None:
 
 def _single_valued(thing: str, value: str) -> str | None:
     thing = _SAME_THING.get(thing.casefold(), thing.casefold())
-    if _DENIED.match(value) and not _ENDED.search(value):
+    if _DENIED.pattern.match(folded(value)) and not _ENDED.are_in(folded(value)):
         return None
     if _ATTRIBUTE.fullmatch(thing):
         return None if _OPINION.match(value) and not thing.startswith("favourite") else thing
@@ -222,7 +225,8 @@ def clauses(text: str, lasts: Callable[[str], bool]) -> list[str]:
 
 def _clauses_of(sentence: str, lasts: Callable[[str], bool]) -> Iterator[str]:
     start = 0
-    for joint in () if _CONDITION.search(sentence) else _NEXT_CLAUSE.finditer(sentence):
+    is_conditional = "?" in sentence or _CONDITION.are_in(folded(sentence))
+    for joint in () if is_conditional else _NEXT_CLAUSE.finditer(sentence):
         left, right = sentence[start : joint.start()], sentence[joint.start() :]
         if _IS_A_CLAUSE.search(left) and (lasts(left) or lasts(right)):
             yield left

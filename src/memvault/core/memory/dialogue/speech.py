@@ -20,13 +20,14 @@ from memvault.domain.memory import Evidence, Memory, verbatim_parts
 from memvault.domain.reading import Locator
 from memvault.domain.session import EventKind, Session, SessionEvent
 from memvault.readers.passages import split_span
+from memvault.text.phrases import Phrases
 from memvault.text.prose import folded, sentences, stems
 
 ECHO_SHARE_MIN = 0.6
 LEAD_IN_WORDS_MAX = 4
 
 _FIGURE = re.compile(r"\b\d+\b")
-_DENIAL = re.compile(r"\b(?:not|no longer|never|pas)\b|n't\b")
+_DENIAL = Phrases(r"not | no longer | never | pas | \w+n't")
 
 REPLY_WORDS_MIN = 3
 
@@ -57,7 +58,7 @@ def _repeats(own: frozenset[str], known: frozenset[str]) -> bool:
 def _particulars(sentence: str) -> frozenset[str]:
     """A figure or a denial that the served sentence lacks makes it another statement."""
     plain = folded(sentence)
-    return frozenset(_FIGURE.findall(plain)) | ({"not"} if _DENIAL.search(plain) else frozenset())
+    return frozenset(_FIGURE.findall(plain)) | ({"not"} if _DENIAL.are_in(plain) else frozenset())
 
 
 def remember_what_was_said(
