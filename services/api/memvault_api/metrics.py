@@ -17,7 +17,6 @@ from memvault.features.backups.coverage import last_backup_at, schedule_state
 from memvault.features.backups.places import last_pull_at
 from memvault.features.health.checks import free_bytes
 from memvault.features.health.reports import warned_topics
-from memvault.store.timekeeping import LedgerActivity
 
 
 class VaultCollector(Collector):
@@ -45,7 +44,7 @@ class VaultCollector(Collector):
         return jobs
 
     def _admissions(self) -> Metric:
-        activity = LedgerActivity(self._vault.store.database, self._vault.ledger.calendar())
+        activity = self._vault.store.activity
         admissions = CounterMetricFamily(
             "memvault_admissions", "Claims proposed and admitted, and passages held back.", labels=("step",)
         )
@@ -68,7 +67,7 @@ class VaultCollector(Collector):
             "backup": last_backup_at(store.markers),
             "trial_restore": schedule.proved_at if schedule else None,
             "pull": last_pull_at(store),
-            "capture": LedgerActivity(store.database, store.ledger.calendar()).last_at(SessionEvent),
+            "capture": store.activity.last_at(SessionEvent),
         }
         ages = {event: (now - moment).total_seconds() for event, moment in moments.items() if moment}
         return _gauge("memvault_age_seconds", "Time since the last one. Absent before the first.", "of", ages)

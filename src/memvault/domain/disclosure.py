@@ -1,6 +1,6 @@
 """One ledger entry, opened to an outsider."""
 
-from memvault.domain.fields import HexDigest, Size
+from memvault.domain.fields import Sha256, Size
 from memvault.domain.operation import Reply
 
 
@@ -15,7 +15,7 @@ class DisclosedEntry(Reply):
     parent: str | None
     replaces: Size | None
     write_key: bytes | None
-    previous_hash: HexDigest
+    previous_hash: Sha256
     sealed: bytes
-    key: HexDigest
-    inclusion: tuple[HexDigest, ...] = ()
+    key: Sha256
+    inclusion: tuple[Sha256, ...] = ()

@@ -115,5 +115,4 @@ EpochText = Annotated[str, StringConstraints(pattern=EPOCH_PATTERN)]
 """When it changes, a client goes through what it keeps."""
 
 
-HexDigest = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
 Size = Annotated[int, Field(ge=0, lt=2**63)]

@@ -117,12 +117,6 @@ STRICTEST = Policy(
     default_domain=max(Domain, key=attrgetter("rank")),
 )
 """What holds while the owner's own cannot be read."""
-STRICTEST = Policy(
-    pages=PageSwitches(enabled=False),
-    default_sensitivity=Sensitivity.RESTRICTED,
-    default_domain=Domain.PRIVATE,
-)
-"""In force while the owner's own cannot be read."""
 
 
 class Origin(Value):

@@ -5,7 +5,6 @@ The vault's Ed25519 key. What it signs can be checked with the public key alone.
 
 import json
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
 from cryptography.exceptions import InvalidSignature
@@ -106,17 +105,14 @@ class Keyring:
         return key if created.rowcount else self.get_or_create(subject)
 
     def unwrap(self, subject: str, wrapped: bytes) -> Key:
-        try:
-            return Key(self.master.unseal(wrapped, f"key {subject}"))
-        except BrokenSeal:
-            raise Damaged(f"The key of {subject} is damaged. {WAY_OUT}") from None
+        if key := unwrapped(self.master, subject, wrapped):
+            return key
+        raise Damaged(f"The key of {subject} is damaged. {WAY_OUT}")
 
     def unflipped(self, subject: str, wrapped: bytes) -> Key | None:
         """The key, even if one bit of it has flipped."""
-        for attempt in (wrapped, *single_flips(wrapped)):
-            with suppress(Damaged):
-                return self.unwrap(subject, attempt)
-        return None
+        keys = (unwrapped(self.master, subject, each) for each in (wrapped, *single_flips(wrapped)))
+        return next(filter(None, keys), None)
 
     def unseal_body(self, header: Header, body: bytes, wrapped: bytes) -> bytes:
         try:
@@ -187,6 +183,14 @@ class Keyring:
 
 def wrap(master: Key, subject: str, key: Key) -> bytes:
     return master.seal(key.material, f"key {subject}")
+
+
+def unwrapped(master: Key, subject: str, wrapped: bytes | None) -> Key | None:
+    """`None` if it is destroyed or damaged."""
+    try:
+        return Key(master.unseal(wrapped or b"", f"key {subject}"))
+    except BrokenSeal:
+        return None
 
 
 class Signer:

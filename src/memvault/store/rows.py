@@ -187,15 +187,20 @@ def insert(database: Database, table: str, rows: Iterable[Sequence[Any]]) -> Non
         database.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
 
-def disclose(store: Store, position: int) -> DisclosedEntry:
-    """The key opens this subject's entries, and nothing else."""
+def as_written(store: Store, position: int) -> tuple[Header, bytes] | None:
+    """An entry with its sealed body. `None` if a masked copy is read in its place."""
     sql = f"SELECT {HEADER_COLUMNS}, CAST(body AS BLOB), {READ_BODY} FROM entries WHERE position = ?"
     *columns, body, as_read = store.database.execute(sql, (position,)).fetchone()
-    if as_read != body:
+    return (Header(*columns), body) if as_read == body else None
+
+
+def disclose(store: Store, position: int) -> DisclosedEntry:
+    """The key opens this subject's entries, and nothing else."""
+    if (written := as_written(store, position)) is None:
         raise Forbidden(
             f"Ledger entry {position} holds a secret, which a proof would show. Leave out `known_at`."
         )
-    header = Header(*columns)
+    header, body = written
     key = store.keyring.get(header.subject)
     if key is None:
         raise Damaged(f"Ledger entry {position} was purged meanwhile. Ask again.")

@@ -1,14 +1,17 @@
 """Files that were uploaded and read, waiting for their commit. Nothing here is canonical."""
 
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from memvault.disk import replace_file
 from memvault.domain.reading import Format, Reading
+from memvault.errors import Damaged
 from memvault.store.keyring import Keyring
-from memvault.store.sealing import BrokenSeal
+from memvault.store.sealing import BrokenSeal, Key
 
 KEEP_SECONDS = 24 * 60 * 60
 STAGING_SUBJECT = "staging"
@@ -49,6 +52,9 @@ class Staging:
         end = _LENGTH_BYTES + int.from_bytes(plain[:_LENGTH_BYTES])
         return Staged(plain[_LENGTH_BYTES:end], Reading.model_validate_json(plain[end:]))
 
+    def export(self, upload_id: str) -> "StagedExport":
+        return StagedExport(self._directory, self._keyring.disposable(STAGING_SUBJECT), upload_id)
+
     def discard(self, sha256: str, file_format: Format) -> None:
         self._path(sha256, file_format).unlink(missing_ok=True)
 
@@ -64,3 +70,40 @@ class Staging:
 
     def _path(self, sha256: str, file_format: Format) -> Path:
         return self._directory / self._names.fingerprint(sha256, file_format)[:16].hex()
+
+
+class StagedExport:
+    """The sealed parts of an export that is being loaded. They go when the staged files do."""
+
+    def __init__(self, directory: Path, key: Key, upload_id: str) -> None:
+        self._directory = directory
+        self._id = upload_id
+        self._key = key
+        self._parts = self._read_parts()
+        self._unread = bytearray()
+
+    def put(self, number: int, content: bytes) -> None:
+        path = self._path(number)
+        replace_file(path, self._key.seal(content, path.name), durable=False)
+
+    def read(self, size: int) -> bytes:
+        """The next bytes of the joined parts."""
+        while len(self._unread) < size:
+            self._unread += next(self._parts)
+        content = bytes(memoryview(self._unread)[:size])
+        del self._unread[:size]
+        return content
+
+    def discard(self, *, others_too: bool = False) -> None:
+        for path in self._directory.glob(f"{'*' if others_too else self._id}.*.part"):
+            path.unlink(missing_ok=True)
+
+    def _read_parts(self) -> Iterator[bytes]:
+        for path in map(self._path, count()):
+            try:
+                yield self._key.unseal(path.read_bytes(), path.name)
+            except (FileNotFoundError, BrokenSeal):
+                raise Damaged("a part of the upload is missing") from None
+
+    def _path(self, number: int) -> Path:
+        return self._directory / f"{self._id}.{number}.part"

@@ -21,6 +21,7 @@ from memvault.store.outline import LedgerOutline
 from memvault.store.sealing import create_master_key, load_key
 from memvault.store.snapshots import Snapshots
 from memvault.store.staging import Staging
+from memvault.store.timekeeping import LedgerActivity
 
 LEDGER_FILE = "ledger.db"
 SNAPSHOT_FOLDER = "snapshots"
@@ -64,6 +65,7 @@ class Store:
         self.acknowledged.look_for_loss()
         self.damage = self.ledger.damage
         self.outline = LedgerOutline(self.database)
+        self.activity = LedgerActivity(self.database, self.ledger)
         self.markers = Markers(self.database)
         self.snapshots = Snapshots(self.directory / SNAPSHOT_FOLDER, self.keyring, self.damage, self.markers)
         self.staging = Staging(self.directory / "staging", self.keyring)

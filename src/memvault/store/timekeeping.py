@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from memvault.domain.clock import DRIFT, LEAP, Calendar, ClockCheck, Silence, from_micros
+from memvault.domain.clock import DRIFT, LEAP, ClockCheck, Silence, from_micros
 from memvault.domain.entry import IdKind, Record, new_id
 from memvault.store.database import Database
 from memvault.store.ledger import Ledger
@@ -65,9 +65,9 @@ def _silences(ledger: Ledger, position: int, longest: timedelta, now: datetime) 
 
 
 class LedgerActivity:
-    def __init__(self, database: Database, calendar: Calendar) -> None:
+    def __init__(self, database: Database, ledger: Ledger) -> None:
         self._database = database
-        self._calendar = calendar
+        self._ledger = ledger
 
     def subjects(self, kind: type[Record]) -> int:
         """How many there have ever been, purged ones included."""
@@ -85,4 +85,4 @@ class LedgerActivity:
 
     def _recorded_at(self, position: int | None) -> datetime | None:
         micros = self._database.value("SELECT recorded_at FROM entries WHERE position = ?", (position,))
-        return None if micros is None else from_micros(self._calendar.time_of(micros))
+        return None if micros is None else from_micros(self._ledger.calendar().time_of(micros))

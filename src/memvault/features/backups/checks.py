@@ -19,7 +19,6 @@ from memvault.features.backups.coverage import (
 from memvault.features.backups.places import known_folders, last_pull_at, left_to_origin
 from memvault.features.backups.residence import residence_of
 from memvault.store.markers import covered_position
-from memvault.store.timekeeping import LedgerActivity
 
 PULL_OVERDUE_AFTER = timedelta(days=3)
 BACKUP_GRACE = timedelta(hours=1)
@@ -55,7 +54,7 @@ def _overdue(examination: Examination) -> Iterator[str]:
             yield f"The last backup is {in_words(now - made_at)} old. Is `memvault backup schedule` running?"
         return
     activity, covered = (
-        LedgerActivity(vault.store.database, vault.ledger.calendar()),
+        vault.store.activity,
         covered_position(markers),
     )
     since = min(filter(None, (activity.first_at(kind, covered) for kind in (Source, Memory))), default=now)
@@ -89,7 +88,7 @@ def _low_disk(examination: Examination) -> Iterator[str]:
 
 def _left_to_do(examination: Examination) -> Iterator[str]:
     store = examination.vault.store
-    if LedgerActivity(store.database, store.ledger.calendar()).first_at(Source, 0) is None:
+    if store.activity.first_at(Source, 0) is None:
         return
     has_places = known_folders(store) or last_pull_at(store)
     with suppress(OSError):

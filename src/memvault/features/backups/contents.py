@@ -23,7 +23,7 @@ from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot
 from memvault.domain.value import Value
 from memvault.features.backups.residence import Keeper
-from memvault.store.keyring import KeyRow, wrap
+from memvault.store.keyring import KeyRow, unwrapped, wrap
 from memvault.store.sealing import BrokenSeal, Key
 
 _REWRITTEN_KINDS: tuple[type[Record], ...] = (*MEMORY_KINDS, *UNADMITTED_KINDS, SessionEvent)
@@ -209,6 +209,4 @@ class FolderKeys(FolderStanding):
                     yield each.opened(key), key
 
     def _unwrapped(self, row: KeyRow) -> Key | None:
-        with suppress(BrokenSeal):
-            return Key(Key(self.master).unseal(row.wrapped or b"", f"key {row.subject}"))
-        return None
+        return unwrapped(Key(self.master), row.subject, row.wrapped)

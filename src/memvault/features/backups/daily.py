@@ -16,7 +16,6 @@ from memvault.features.backups.places import DAILY, in_home
 from memvault.features.backups.writing import vault_bytes, write_backup
 from memvault.store.database import explained_storage_errors
 from memvault.store.markers import covered_position
-from memvault.store.timekeeping import LedgerActivity
 
 EVERY = timedelta(days=1)
 RETRY_AFTER = timedelta(hours=1)
@@ -61,7 +60,7 @@ def _is_due(vault: OpenVault, known: DailyState | None, now: datetime) -> bool:
     store = vault.store
     if store.ledger.head().position <= max(covered_position(store.markers), known.position if known else 0):
         return False
-    first_at = LedgerActivity(store.database, store.ledger.calendar()).first_at(Source, 0)
+    first_at = store.activity.first_at(Source, 0)
     if first_at is None or abs(now - first_at) < EVERY:
         return False
     if (made_at := last_backup_at(store.markers)) and made_at <= now < made_at + EVERY:

@@ -42,7 +42,6 @@ from memvault.store.chain import Head
 from memvault.store.policies import Policies
 from memvault.store.rows import revisions
 from memvault.store.store import Store, file_marks, passage_mark
-from memvault.store.timekeeping import LedgerActivity
 
 
 def remnants_after(store: Store, position: int) -> tuple[SealedRemnant, ...]:
@@ -192,10 +191,7 @@ def _has_news_for(store: Store, folder: BackupFolder) -> bool:
     head, told = store.ledger.head(), _last_told(store, folder)
     if told is None or told.home != residence_of(store):
         return True
-    if any(
-        LedgerActivity(store.database, store.ledger.calendar()).first_at(kind, told.position)
-        for kind in (Purge, HeldPolicy, BackupFolder)
-    ):
+    if any(store.activity.first_at(kind, told.position) for kind in (Purge, HeldPolicy, BackupFolder)):
         return True
     if any(changed_restrictions(store, told.position, head.position)):
         return True

@@ -31,6 +31,7 @@ from memvault.features.backups.places import directories
 from memvault.features.backups.writing import STRETCH_ENTRIES
 from memvault.store.chain import LedgerRow
 from memvault.store.damage import chain_faults, workspaces_of
+from memvault.store.keyring import unwrapped
 from memvault.store.masking import mask_stored
 from memvault.store.mending import Mender
 from memvault.store.rows import from_bytes
@@ -59,9 +60,7 @@ class FolderCopies:
                     yield self._stretches[name]
 
     def key(self, subject: str) -> Key | None:
-        with suppress(BrokenSeal):
-            return Key(self._master.unseal(self._keys.get(subject) or b"", f"key {subject}"))
-        return None
+        return unwrapped(self._master, subject, self._keys.get(subject))
 
     def files(self, file_name: str) -> Iterator[bytes]:
         for name in dict.fromkeys(filter(None, (each.snapshots.get(file_name) for each in self._manifests))):

@@ -46,8 +46,8 @@ from memvault.store.ledger import Write
 from memvault.store.markers import note_covered
 from memvault.store.masking import mask_stored
 from memvault.store.rows import Rewriting, kinds_after
+from memvault.store.staging import StagedExport
 from memvault.store.store import SNAPSHOT_FOLDER
-from memvault.store.uploads import StagedExport
 
 
 class Copy:
@@ -139,13 +139,13 @@ def upload_part(vault: OpenVault, caller: Caller, request: exporting.PartRequest
         content = base64.b64decode(request.content, validate=True)
     except ValueError:
         raise InvalidInput("content: it is not base64.") from None
-    StagedExport(vault.store, request.upload).put(request.number, content)
+    vault.store.staging.export(request.upload).put(request.number, content)
     return Reply()
 
 
 @handles(exporting.LOAD_EXPORT)
 def load_export(vault: OpenVault, caller: Caller, request: LoadRequest) -> LoadReport:
-    manifest, upload = request.manifest, StagedExport(vault.store, request.upload)
+    manifest, upload = request.manifest, vault.store.staging.export(request.upload)
     try:
         with vault.store.database.writing():
             if not (is_repeat := _was_loaded(vault, manifest)):

@@ -7,7 +7,7 @@ from pydantic import AwareDatetime
 from memvault.core.recall.api import AskRequest, RecallState, Sentence
 from memvault.domain.contract import Right
 from memvault.domain.disclosure import DisclosedEntry
-from memvault.domain.fields import EpochText, HexDigest, Size
+from memvault.domain.fields import EpochText, Sha256, Size
 from memvault.domain.memory_view import Citation
 from memvault.domain.operation import Operation, Reply, Request
 from memvault.domain.recovery import Restoration
@@ -18,8 +18,8 @@ class Checkpoint(Reply):
     """The vault's word on what its ledger held. It has no content, so it can be published."""
 
     size: Size
-    root: HexDigest
-    public_key: HexDigest
+    root: Sha256
+    public_key: Sha256
     signature: str = ""
     """Ed25519, in hex, over `signed_bytes`."""
 
@@ -33,7 +33,7 @@ class CheckpointRequest(Request):
 
 class CheckpointReply(Reply):
     checkpoint: Checkpoint
-    consistency: tuple[HexDigest, ...]
+    consistency: tuple[Sha256, ...]
     """The proof that it extends the checkpoint of `since_size` entries."""
     restoration: Restoration | None
     """The latest."""
@@ -76,7 +76,7 @@ class ProvenMemory(Reply):
 
 class ProvenSnapshot(Reply):
     source_id: str
-    sha256: HexDigest
+    sha256: Sha256
     entry: DisclosedEntry | None
     """Absent once it is purged or expired."""
     content: bytes | None = None
@@ -105,7 +105,7 @@ class CheckedProof(Reply):
     known_at: AwareDatetime
     state: RecallState
     sentences: tuple[Sentence, ...]
-    public_key: HexDigest
+    public_key: Sha256
     quotes_in_ledger: int
     quotes_in_snapshots: int
     attestations: int

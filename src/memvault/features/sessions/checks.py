@@ -6,7 +6,6 @@ from memvault.core.vault.health import Examination, HealthCheck, Shown, in_words
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.session import Session, SessionEvent
 from memvault.errors import Unavailable
-from memvault.store.timekeeping import LedgerActivity
 
 
 def _has_sessions(vault: OpenVault) -> bool:
@@ -28,7 +27,7 @@ def _model_in_use(vault: OpenVault) -> str:
 
 def _silence(examination: Examination) -> Iterator[str]:
     vault, now = examination.vault, examination.vault.clock()
-    activity = LedgerActivity(vault.store.database, vault.ledger.calendar())
+    activity = vault.store.activity
     last_at = activity.last_at(SessionEvent, not_under=examination.starting_session)
     if last_at and is_longer(now - last_at, vault.settings.warnings.silent_days):
         silent = f"No session was captured for {in_words(now - last_at)}."
