@@ -1,3 +1,5 @@
+"""The operations that purge, revoke, hold and expire."""
+
 from typing import Literal
 
 from memvault.domain.contract import Right

@@ -1,3 +1,5 @@
+"""The commands `forget`, `certificate`, `revoke`, `hold` and `expire`."""
+
 import sys
 from typing import Annotated
 

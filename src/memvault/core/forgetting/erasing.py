@@ -1,8 +1,7 @@
-"""The write that purges: one entry, the destruction of keys, and what follows for the claims that remain.
+"""The write that destroys keys, and the clean-up after it: files, pages, the database's log, backups.
 
-After a purge: files, pages, the database's log and every backup folder. Each step can be taken again.
-
-One that discards what is rebuilt is not, once it has succeeded: a retry may be for another step.
+Each step of the clean-up can be taken again. One that discards what is rebuilt is not, once it has
+succeeded: a retry may be for another step.
 """
 
 import secrets

@@ -1,7 +1,4 @@
-"""What a purge takes with it: everything that holds the target's words, or rests on it alone.
-
-Which of the owner's corrections would carry purged words on. Each is a source of its own.
-"""
+"""What a purge takes with it: everything that holds the target's words, or rests on it alone."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -37,27 +34,10 @@ from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source, SourceKind
 
 
-def carries_on(correction: Memory, correction_id: str, purged: Sequence[Memory], *, with_file: bool) -> bool:
-    """`purged` are the versions of one memory, and `with_file` says that its whole source goes too.
-
-    A passage's correction is then that file's text reworded, under that file's headings.
-    """
-    is_named = any(version.successor == correction_id for version in purged)
-    if with_file and is_named and not isinstance(correction, Claim):
-        return True
-    # One that waits for review, or that holds only from a later time, is named by nothing.
-    beside = [version for version in purged if is_named or _place(version) == _place(correction) != ()]
-    quotes = (quote for version in beside for each in version.evidence for quote in version.quotes(each))
-    return any(quote in correction.text for quote in quotes)
-
-
-def _place(memory: Memory) -> tuple[str, ...]:
-    """What a correction takes over from the memory that it corrects."""
-    return (memory.subject, memory.key) if isinstance(memory, Claim) else memory.context
-
-
 @dataclass
 class Reach:
+    """All that one purge would remove or write anew."""
+
     target: str
     name: str
     copies: Copies
@@ -207,11 +187,31 @@ def _take_corrections(vault: OpenVault, reach: Reach, workspace_name: str) -> No
         purged = versions_of(vault, purged_id)
         with_file = with_file or purged[-1].evidence[0].source in files
         for memory_id, (note, correction) in corrections.items():
-            if note.subject not in reach.sources and carries_on(
+            if note.subject not in reach.sources and _carries_on(
                 correction, memory_id, purged, with_file=with_file
             ):
                 pending += ((each, with_file) for each in resting_on(vault, note.subject))
                 _take_source(vault, reach, note)
+
+
+def _carries_on(correction: Memory, correction_id: str, purged: Sequence[Memory], *, with_file: bool) -> bool:
+    """Whether one of the owner's corrections, each a source of its own, would carry purged words on.
+
+    `purged` are the versions of one memory, and `with_file` says that its whole source goes too.
+    A passage's correction is then that file's text reworded, under that file's headings.
+    """
+    is_named = any(version.successor == correction_id for version in purged)
+    if with_file and is_named and not isinstance(correction, Claim):
+        return True
+    # One that waits for review, or that holds only from a later time, is named by nothing.
+    beside = [version for version in purged if is_named or _place(version) == _place(correction) != ()]
+    quotes = (quote for version in beside for each in version.evidence for quote in version.quotes(each))
+    return any(quote in correction.text for quote in quotes)
+
+
+def _place(memory: Memory) -> tuple[str, ...]:
+    """What a correction takes over from the memory that it corrects."""
+    return (memory.subject, memory.key) if isinstance(memory, Claim) else memory.context
 
 
 def _take_derived(vault: OpenVault, reach: Reach) -> None:

@@ -29,6 +29,8 @@ _TURNED_DOWN = (CandidateState.REJECTED, CandidateState.DISCARDED)
 
 @dataclass
 class _Due:
+    """What has expired in one workspace."""
+
     snapshots: set[str] = field(default_factory=set)
     events: set[str] = field(default_factory=set)
     rejected: set[str] = field(default_factory=set)

@@ -1,4 +1,4 @@
-"""Looking through a workspace a page at a time: its memories, its sources, and their text."""
+"""The operations that import, classify, list and read sources."""
 
 from enum import StrEnum
 from typing import Annotated, Literal, Self
@@ -402,7 +402,7 @@ BROWSE = Operation(
     "Page through memories",
 )
 FIND_SOURCES = Operation(
-    "core.sources.browsing",
+    "core.sources.sources",
     "POST",
     "/v1/sources/find",
     Right.MANAGE,

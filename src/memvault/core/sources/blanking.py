@@ -19,6 +19,8 @@ _REST_OF_SENTENCE = re.compile(rf"""(?:[ \t"'`:=]*{HIDDEN}+)?[.!?。]*""")
 
 
 class Cut(NamedTuple):
+    """A stretch of text that is blanked."""
+
     start: int
     end: int
 
@@ -141,6 +143,8 @@ def _stretches(reading: Reading) -> Iterator[tuple[int, int, Passage | None]]:
 
 @dataclass(frozen=True)
 class StandIn:
+    """What takes the place of a snapshot that holds forgotten words."""
+
     staged: Staged
     format: Format
     events: dict[str, SessionEvent] = field(default_factory=dict)

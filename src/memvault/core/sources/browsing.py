@@ -1,4 +1,4 @@
-"""Paged lists of memories and sources, for the owner. Only a page is ever unsealed."""
+"""Paging through a workspace's memories, for the owner. Only a page is ever unsealed."""
 
 from dataclasses import replace
 

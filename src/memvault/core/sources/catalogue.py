@@ -1,4 +1,4 @@
-"""Each source as it stands, for lists that would otherwise unseal them all."""
+"""Finding a source or a snapshot, and each source as it stands, for lists that would unseal them all."""
 
 import unicodedata
 from collections import Counter
@@ -17,12 +17,16 @@ from memvault.errors import InvalidInput, NotFound
 
 
 class SourceSummary(NamedTuple):
+    """What a list of sources is sorted and filtered by."""
+
     folded_label: str
     id: str
     standings: tuple[SourceStanding, ...]
 
 
 class WorkspaceSources(NamedTuple):
+    """The sources of one workspace."""
+
     by_id: dict[str, Entry[Source]]
     in_order: list[SourceSummary]
     counts: Counter[SourceStanding]

@@ -1,7 +1,4 @@
-"""Giving sources their sensitivity, domain and reliability: at import, and later in bulk.
-
-Raising the guard of sources that the vault already holds.
-"""
+"""Giving sources their sensitivity, domain and reliability: at import, in bulk, and under new rules."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -43,23 +40,6 @@ from memvault.store.ledger import Write
 from memvault.store.staging import Staged
 
 
-def tighten(writer: MemoryWriter, source: Entry[Source], restrictions: Iterable[GuardFloor]) -> None:
-    guards = {name: getattr(source.record, name) for name in GUARDS}
-    if (stricter := tightened(guards, restrictions)) != guards:
-        writer.source_changed_state(writer.write.revise(source, source.record.but(**stricter)))
-
-
-def apply_rules(vault: OpenVault, write: Write, rules: Sequence[FolderRule]) -> None:
-    """To every file, present or not. What the owner chose for one stands, as it does at an import."""
-    for workspace in workspace_names(vault):
-        files = [e for e in vault.ledger.current(Source, workspace) if e.record.kind not in SAID_KINDS]
-        with memory_writer(vault, write, workspace, Priority.AWAITED) as writer:
-            for entry in files:
-                file = entry.record
-                ruled = ruled_restrictions(rules, file.label, file.location, file.aliases)
-                tighten(writer, entry, (each for each in ruled if each.name not in file.chosen))
-
-
 @handles(CLASSIFY)
 def classify(vault: OpenVault, caller: Caller, request: ClassifyRequest) -> ClassifyReply:
     workspace = vault.store.workspace_id(request.workspace)
@@ -87,7 +67,7 @@ def classify(vault: OpenVault, caller: Caller, request: ClassifyRequest) -> Clas
     return ClassifyReply(sources=tuple(entry.record.label for entry in sources))
 
 
-class Verdict(NamedTuple):
+class Classification(NamedTuple):
     """How a file's next version is guarded."""
 
     classes: dict[str, Any]
@@ -101,10 +81,10 @@ class Verdict(NamedTuple):
         chosen = tuple(name for name in KINDS if name in self.chosen)
         return self.classes | {"chosen": chosen, "revoked": self.revoked}
 
-    def under(self, restrictions: Iterable[GuardFloor]) -> "Verdict":
+    def under(self, restrictions: Iterable[GuardFloor]) -> "Classification":
         """A guard that one of them raises is no longer the owner's choice."""
         raising = [each for each in restrictions if each.level.rank > self.classes[each.name].rank]
-        return Verdict(
+        return Classification(
             tightened(self.classes, raising),
             self.chosen - {each.name for each in raising},
             self.revoked,
@@ -112,7 +92,7 @@ class Verdict(NamedTuple):
         )
 
 
-def verdict_at_import(
+def classify_import(
     vault: OpenVault,
     file: StagedFile,
     kind: SourceKind,
@@ -120,21 +100,19 @@ def verdict_at_import(
     known: Entry[Source] | None,
     reading: Reading,
     lookalikes: Lookalikes,
-) -> Verdict:
+) -> Classification:
     """What is given with the import stands. Otherwise the strictest of all that has a say."""
     ruled = list(ruled_restrictions(vault.policy.rules, file.label, file.location, file.aliases))
-    verdict = _by_itself(vault, file.label, ruled, known, reading, is_owners=kind is SourceKind.FILE)
-    verdict.classes.setdefault("reliability", default_reliability(kind, file.format))
+    result = _by_itself(vault, file.label, ruled, known, reading, is_owners=kind is SourceKind.FILE)
+    result.classes.setdefault("reliability", default_reliability(kind, file.format))
     if known is None or known.record.snapshot != file.sha256:
-        verdict = _as_a_copy(verdict, Newcomer.of(file.sha256, reading, known), lookalikes, given.given)
+        result = _as_a_copy(result, Newcomer.of(file.sha256, reading, known), lookalikes, given.given)
         least = file.least.given.items()
-        verdict = verdict.under(
-            GuardFloor(name, level) for name, level in least if name not in verdict.chosen
-        )
-    return verdict._replace(classes=verdict.classes | given.given, chosen=verdict.chosen.union(given.given))
+        result = result.under(GuardFloor(name, level) for name, level in least if name not in result.chosen)
+    return result._replace(classes=result.classes | given.given, chosen=result.chosen.union(given.given))
 
 
-def verdict_on_own_file(
+def classify_written_file(
     vault: OpenVault,
     label: str,
     staged: Staged,
@@ -144,24 +122,24 @@ def verdict_on_own_file(
     known: Entry[Source] | None,
     taken_from: Sequence[Source],
     lookalikes: Lookalikes | None,
-) -> Verdict:
+) -> Classification:
     """As at import, but no agent's write, move or copy makes a file less guarded than it was."""
     is_owners, reading = author is Author.OWNER, staged.reading
     ruled = [GuardFloor(*each) for each in by_rules(vault.policy.rules, label).items() if each[0] in GUARDS]
-    verdict = _by_itself(vault, label, ruled, known, reading, is_owners=is_owners)
-    verdict.classes.setdefault("reliability", default_reliability(SourceKind.FILE, file_format))
+    result = _by_itself(vault, label, ruled, known, reading, is_owners=is_owners)
+    result.classes.setdefault("reliability", default_reliability(SourceKind.FILE, file_format))
     floors = [*taken_from, *([known.record] if known and not is_owners else [])]
-    verdict = verdict.under(GuardFloor(name, getattr(each, name)) for each in floors for name in GUARDS)
-    verdict = verdict._replace(
-        chosen=verdict.chosen | {name for each in taken_from for name in each.chosen if name in GUARDS},
-        revoked=verdict.revoked or any(each.revoked for each in taken_from),
+    result = result.under(GuardFloor(name, getattr(each, name)) for each in floors for name in GUARDS)
+    result = result._replace(
+        chosen=result.chosen | {name for each in taken_from for name in each.chosen if name in GUARDS},
+        revoked=result.revoked or any(each.revoked for each in taken_from),
     )
     if lookalikes and not taken_from and (known is None or known.record.snapshot != sha256):
-        verdict = _as_a_copy(verdict, Newcomer.of(sha256, reading, known), lookalikes, {})
+        result = _as_a_copy(result, Newcomer.of(sha256, reading, known), lookalikes, {})
     if is_owners:
-        return verdict
-    inferred = verdict.classes | {"reliability": Reliability.INFERENCE}
-    return verdict._replace(classes=inferred, chosen=verdict.chosen - {"reliability"})
+        return result
+    inferred = result.classes | {"reliability": Reliability.INFERENCE}
+    return result._replace(classes=inferred, chosen=result.chosen - {"reliability"})
 
 
 def _by_itself(
@@ -172,7 +150,7 @@ def _by_itself(
     reading: Reading,
     *,
     is_owners: bool,
-) -> Verdict:
+) -> Classification:
     """By the file's place, its front matter and its past."""
     policy = vault.policy
     defaults: dict[str, Any] = {"sensitivity": policy.default_sensitivity, "domain": policy.default_domain}
@@ -184,17 +162,19 @@ def _by_itself(
         reading.properties, by_label if is_owners else usual | by_label, is_owners_file=is_owners
     )
     asked = [each._replace(reason=None) for each in asked]  # The preview tells those.
-    verdict = Verdict(usual | by_label | stated, frozenset(), revoked=bool(known and known.record.revoked))
+    result = Classification(
+        usual | by_label | stated, frozenset(), revoked=bool(known and known.record.revoked)
+    )
     if known is None:
-        return verdict.under([*ruled, *asked])
+        return result.under([*ruled, *asked])
     had = known.record
     kept = [GuardFloor(name, usual[name]) for name in GUARDS if usual[name].rank > defaults[name].rank]
     choices = {name: getattr(had, name) for name in had.chosen}
-    verdict = verdict._replace(classes=verdict.classes | choices, chosen=frozenset(choices))
+    result = result._replace(classes=result.classes | choices, chosen=frozenset(choices))
     # The owner's choice overruled what was asked for at the time, and nothing that came later.
     ruled_before = ruled_restrictions(policy.rules, had.label, had.location, had.aliases)
     overruled = tightened(choices, (each for each in (*ruled_before, *asked_before) if each.name in choices))
-    return verdict.under(
+    return result.under(
         each
         for each in (*kept, *ruled, *asked)
         if each.name not in overruled or each.level.rank > overruled[each.name].rank
@@ -227,12 +207,31 @@ def _asked_by_its_snapshot(vault: OpenVault, known: Entry[Source]) -> list[Guard
         return []
 
 
-def _as_a_copy(verdict: Verdict, file: Newcomer, lookalikes: Lookalikes, given: Mapping[str, Any]) -> Verdict:
-    guards = {name: verdict.classes[name] for name in GUARDS if name not in given}
-    verdict = verdict.under(lookalikes.restrictions(file, guards))
-    if verdict.revoked or not (revoked := lookalikes.revoked(file)):
-        return verdict
+def _as_a_copy(
+    result: Classification, file: Newcomer, lookalikes: Lookalikes, given: Mapping[str, Any]
+) -> Classification:
+    guards = {name: result.classes[name] for name in GUARDS if name not in given}
+    result = result.under(lookalikes.restrictions(file, guards))
+    if result.revoked or not (revoked := lookalikes.revoked(file)):
+        return result
     reason = (
         f"it is revoked like {revoked.label}, whose text it repeats; `memvault revoke --undo` changes that"
     )
-    return verdict._replace(revoked=True, reasons=(*verdict.reasons, reason))
+    return result._replace(revoked=True, reasons=(*result.reasons, reason))
+
+
+def tighten(writer: MemoryWriter, source: Entry[Source], restrictions: Iterable[GuardFloor]) -> None:
+    guards = {name: getattr(source.record, name) for name in GUARDS}
+    if (stricter := tightened(guards, restrictions)) != guards:
+        writer.source_changed_state(writer.write.revise(source, source.record.but(**stricter)))
+
+
+def apply_rules(vault: OpenVault, write: Write, rules: Sequence[FolderRule]) -> None:
+    """To every file, present or not. What the owner chose for one stands, as it does at an import."""
+    for workspace in workspace_names(vault):
+        files = [e for e in vault.ledger.current(Source, workspace) if e.record.kind not in SAID_KINDS]
+        with memory_writer(vault, write, workspace, Priority.AWAITED) as writer:
+            for entry in files:
+                file = entry.record
+                ruled = ruled_restrictions(rules, file.label, file.location, file.aliases)
+                tighten(writer, entry, (each for each in ruled if each.name not in file.chosen))

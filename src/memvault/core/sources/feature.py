@@ -1,15 +1,11 @@
 """What sources register."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from memvault.core.vault.registry import Feature
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.classification import FolderRule
 from memvault.store.ledger import Write
-
-if TYPE_CHECKING:
-    pass
 
 
 class Sources(Feature):

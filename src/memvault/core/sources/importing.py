@@ -24,7 +24,7 @@ from memvault.core.sources.api import (
     StagedFile,
 )
 from memvault.core.sources.blanking import StandIn, blanked_file
-from memvault.core.sources.classifying import Verdict, verdict_at_import
+from memvault.core.sources.classifying import Classification, classify_import
 from memvault.core.sources.lookalikes import Lookalikes
 from memvault.core.sources.tombstones import lift, screen, standing_tombstones
 from memvault.core.vault.dispatch import handles
@@ -43,6 +43,10 @@ from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
 from memvault.errors import Damaged, InvalidInput, NotFound
 from memvault.store.staging import Staged
 from memvault.text.secrets.finding import mask_secrets
+
+_OVERTAKEN = CommittedFile(outcome=FileOutcome.OVERTAKEN)
+_WITHHELD = CommittedFile(outcome=FileOutcome.WITHHELD)
+"""Imported afresh, it would lose whatever revocation or restriction the damaged entry holds."""
 
 
 @dataclass(frozen=True)
@@ -109,11 +113,6 @@ def _is_newly_restricted(vault: OpenVault, source_id: str) -> bool:
         return False
     before = vault.ledger.latest(Source, source_id, now.position - 1)
     return before is not None and before.record.sensitivity is not Sensitivity.RESTRICTED
-
-
-_OVERTAKEN = CommittedFile(outcome=FileOutcome.OVERTAKEN)
-_WITHHELD = CommittedFile(outcome=FileOutcome.WITHHELD)
-"""Imported afresh, it would lose whatever revocation or restriction the damaged entry holds."""
 
 
 def _commit_file(
@@ -183,8 +182,8 @@ def _arrival_of(
         file, reading = file.model_copy(update={"sha256": blanked.sha256}), blanked.staged.reading
         staged = None if known and not file.reread and _stored_reading(vault, known, file) else blanked.staged
     kind = request.provenance.kind or (known.record.kind if known else SourceKind.FILE)
-    verdict = verdict_at_import(vault, file, kind, request.provenance, known, reading, lookalikes)
-    source = _describe_source(request, file, kind, known.record if known else None, reading, verdict)
+    classes = classify_import(vault, file, kind, request.provenance, known, reading, lookalikes)
+    source = _describe_source(request, file, kind, known.record if known else None, reading, classes)
     texts = (text for _, text in masked_passages(reading))
     for kept in () if known else kept_for_file(vault, workspace, place, texts):
         source = kept.applied_to(source)
@@ -196,7 +195,7 @@ def _arrival_of(
         return _WITHHELD
     source_id = known.subject if known else new_id(IdKind.SOURCE)
     lifted = frozenset(screening.tombstones if request.provenance.let_in else ())
-    return Arrival(source_id, place, known, source, reading, staged, verdict.reasons, blanked, lifted)
+    return Arrival(source_id, place, known, source, reading, staged, classes.reasons, blanked, lifted)
 
 
 def _has_withheld_passages(vault: OpenVault, source: Entry[Source]) -> bool:
@@ -241,7 +240,7 @@ def _describe_source(
     kind: SourceKind,
     known: Source | None,
     reading: Reading,
-    verdict: Verdict,
+    classes: Classification,
 ) -> Source:
     given = request.provenance
     former_clients = known.former_clients if known else ()
@@ -258,7 +257,7 @@ def _describe_source(
         aliases=file.aliases,
         snapshot=file.sha256,
         format=file.format,
-        **verdict.fields,
+        **classes.fields,
         extract=bool(known and known.extract) if given.extract is None else given.extract,
         on_hold=bool(known and known.on_hold),
         tags=reading.tags,

@@ -71,7 +71,7 @@ _pair_index = Follower[_PairIndex | None](None, lambda held, _: held or _PairInd
 
 
 class Newcomer(NamedTuple):
-    """New bytes, of a new source or a known one."""
+    """The new bytes of a file, new or known, as they are compared."""
 
     sha256: str
     pairs: Pairs

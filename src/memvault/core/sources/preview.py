@@ -43,7 +43,7 @@ def describe(vault: OpenVault, caller: Caller, request: CommitRequest) -> Descri
 
 
 @handles(SCREEN)
-def screen(vault: OpenVault, caller: Caller, request: CommitRequest) -> ScreenReply:
+def find_forgotten(vault: OpenVault, caller: Caller, request: CommitRequest) -> ScreenReply:
     workspace = vault.store.workspace_id(request.workspace)
     return ScreenReply(forgotten=tuple(bool(tombstones_on(vault, workspace, file)) for file in request.files))
 

@@ -31,6 +31,8 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class _Errand:
+    """One document that waits for a worker."""
+
     task: ReadTask
     awaited_until: datetime
     given_up_at: datetime

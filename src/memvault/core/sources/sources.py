@@ -1,7 +1,4 @@
-"""Sources, their lineage, and their exact original bytes.
-
-A snapshot as a person reads it: its text with quotes marked, a page's picture, and what changed.
-"""
+"""Sources as a person looks at them: lists, lineage, original bytes, marked text, pages and changes."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence

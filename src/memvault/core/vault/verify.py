@@ -1,7 +1,4 @@
-"""Checking the chain, every snapshot and every citation, and naming what is damaged.
-
-Looking for damage that nothing has met yet, and saying what stands. No message holds content.
-"""
+"""Checking the chain, every snapshot and every citation, and saying what is damaged."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -161,6 +158,7 @@ def look_for_damage(vault: OpenVault) -> None:
 
 
 def damage_warning(vault: OpenVault) -> str | None:
+    """Of what has been met so far. It holds no content."""
     store, findings = vault.store, vault.store.damage.findings()
     counts = {
         "ledger entries": len(findings.entries),

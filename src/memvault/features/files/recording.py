@@ -18,7 +18,7 @@ from memvault.core.memory.revocations import with_kept_revocations
 from memvault.core.memory.write_requests import JOB_SECONDS_MAX
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.class_rules import by_rules
-from memvault.core.sources.classifying import Verdict, verdict_on_own_file
+from memvault.core.sources.classifying import Classification, classify_written_file
 from memvault.core.sources.front_matter import front_matter_warnings
 from memvault.core.sources.importing import standing_of, titles_of
 from memvault.core.sources.lookalikes import Lookalikes
@@ -128,7 +128,7 @@ class Recorder:
     def put(self, draft: Draft, known: Entry[Source] | None) -> Entry[Source]:
         """As the next version of `known`, or as a new source."""
         label = draft.path.removeprefix(ROOT)
-        verdict = verdict_on_own_file(
+        verdict = classify_written_file(
             self.tree.vault,
             label,
             draft.version.staged,
@@ -190,7 +190,7 @@ class Recorder:
         is_same = (known.record.snapshot, known.record.format) == (version.sha256, version.format)
         return is_same and not self.tree.vault.store.snapshots.was_purged(known.subject, version.sha256)
 
-    def _described(self, draft: Draft, known: Source | None, verdict: Verdict) -> Source:
+    def _described(self, draft: Draft, known: Source | None, verdict: Classification) -> Source:
         vault, version, label = self.tree.vault, draft.version, draft.path.removeprefix(ROOT)
         reading = version.staged.reading
         is_memory = version.can_be_memory and saved_memory_paths(vault, self.tree.workspace).cover(draft.path)

@@ -1,6 +1,6 @@
-"""From an inventory and the known sources to a plan. Pure.
+"""Comparing an inventory with the known sources: which source each file is, and what to do about it.
 
-Which known source each found file is. Pure: the caller says what is gone from the disk.
+All of it is pure: the caller says what is gone from the disk.
 """
 
 import unicodedata
@@ -23,7 +23,7 @@ from memvault.core.sources.client.plan import (
     PlannedFile,
     is_within,
 )
-from memvault.core.sources.client.scan import Found, Obstacle
+from memvault.core.sources.client.scan import FoundFile, Obstacle
 from memvault.domain.classification import Classes, FolderRule
 from memvault.domain.source import SourceState
 from memvault.text.secrets.finding import mask_secrets
@@ -31,9 +31,13 @@ from memvault.text.secrets.finding import mask_secrets
 MASS_FILES_MIN = 5
 MASS_FILES_ALWAYS = 100
 
+Parts = tuple[str, ...]
+
 
 @dataclass(frozen=True)
 class Matching:
+    """Which known source each found file is."""
+
     by_location: dict[str, SourceInfo]
     """The source behind each found location that has one."""
     unmatched: list[SourceInfo]
@@ -43,13 +47,13 @@ class Matching:
 
 
 def match_sources(
-    found: Sequence[Found], known: Iterable[SourceInfo], client: str, is_gone: Callable[[str], bool]
+    found: Sequence[FoundFile], known: Iterable[SourceInfo], client: str, is_gone: Callable[[str], bool]
 ) -> Matching:
     known = list(known)
     own = {source.location: source for source in known if source.client == client}
     matched = {file.location: own.pop(file.location) for file in found if file.location in own}
 
-    def strangers() -> list[Found]:
+    def strangers() -> list[FoundFile]:
         return [file for file in found if file.sha256 and file.location not in matched]
 
     matched |= _inherited(strangers(), known, client)
@@ -69,7 +73,7 @@ def match_sources(
     return Matching(matched, list(own.values()), frozenset(renames.values()))
 
 
-def _inherited(files: Sequence[Found], known: Iterable[SourceInfo], client: str) -> dict[str, SourceInfo]:
+def _inherited(files: Sequence[FoundFile], known: Iterable[SourceInfo], client: str) -> dict[str, SourceInfo]:
     """The same paths with mostly the same bytes, under another client: this one, restored or enrolled again.
 
     A client that was replaced never takes its sources back, so two live machines end up with their own.
@@ -83,8 +87,8 @@ def _inherited(files: Sequence[Found], known: Iterable[SourceInfo], client: str)
 
 
 def _renamed_roots(
-    moves: Sequence[tuple[Found, SourceInfo]],
-    found: Sequence[Found],
+    moves: Sequence[tuple[FoundFile, SourceInfo]],
+    found: Sequence[FoundFile],
     sources: Iterable[SourceInfo],
     is_gone: Callable[[str], bool],
 ) -> dict[str, str]:
@@ -103,19 +107,19 @@ def _renamed_roots(
 
 
 def _in_renamed_subfolders(
-    files: Sequence[Found],
+    files: Sequence[FoundFile],
     sources: Sequence[SourceInfo],
     known: Sequence[SourceInfo],
     renamed_roots: Mapping[str, str],
     is_gone: Callable[[str], bool],
-) -> Iterator[tuple[Found, SourceInfo]]:
+) -> Iterator[tuple[FoundFile, SourceInfo]]:
     """Edited as well, but of the same name in a new subfolder that has half the names of one that is gone."""
     left: defaultdict[str, dict[str, SourceInfo]] = defaultdict(dict)
     for source in sources:
         if source.root and source.state is not SourceState.MISSING:
             left[dirname(source.location)][basename(source.location)] = source
     settled = {dirname(source.location) for source in known}
-    by_name: defaultdict[tuple[str | None, str], list[Found]] = defaultdict(list)
+    by_name: defaultdict[tuple[str | None, str], list[FoundFile]] = defaultdict(list)
     for file in files:
         if file.root and dirname(file.location) not in settled:
             by_name[renamed_roots.get(file.root, file.root), basename(file.location)].append(file)
@@ -129,8 +133,8 @@ def _in_renamed_subfolders(
 
 
 def _moved(
-    files: Sequence[Found], sources: Iterable[SourceInfo], is_gone: Callable[[str], bool]
-) -> list[tuple[Found, SourceInfo]]:
+    files: Sequence[FoundFile], sources: Iterable[SourceInfo], is_gone: Callable[[str], bool]
+) -> list[tuple[FoundFile, SourceInfo]]:
     wanted = {file.sha256 for file in files}
     vanished: defaultdict[str | None, list[SourceInfo]] = defaultdict(list)
     for source in sources:
@@ -148,6 +152,8 @@ def _moved(
 
 @dataclass(frozen=True)
 class Intent:
+    """What the import asks for, and the rules that it comes under."""
+
     client: str | None
     provenance: Provenance
     reread: bool
@@ -158,7 +164,7 @@ class Intent:
 
 
 def plan_files(
-    found: Sequence[Found], scanned: Iterable[str], matching: Matching, intent: Intent
+    found: Sequence[FoundFile], scanned: Iterable[str], matching: Matching, intent: Intent
 ) -> list[PlannedFile]:
     """`scanned` are the locations whose inventory is complete."""
     planned = [plan_file(file, matching.by_location.get(file.location), intent) for file in found]
@@ -177,7 +183,7 @@ def plan_files(
     return sorted(planned, key=lambda file: file.label)
 
 
-def plan_file(file: Found, source: SourceInfo | None, intent: Intent) -> PlannedFile:
+def plan_file(file: FoundFile, source: SourceInfo | None, intent: Intent) -> PlannedFile:
     if file.obstacle:
         if source and source.state is not SourceState.MISSING and not _was_imported_by_name(source, file):
             return _plan_blocked(file, source, intent)
@@ -243,7 +249,7 @@ def _folders_above(location: str) -> Iterator[str]:
         yield location
 
 
-def _compare(file: Found, label: str, source: SourceInfo, intent: Intent) -> tuple[Action, str | None]:
+def _compare(file: FoundFile, label: str, source: SourceInfo, intent: Intent) -> tuple[Action, str | None]:
     if file.sha256 != source.snapshot:
         return Action.CHANGED, None
     if source.client and file.location != source.location:
@@ -266,25 +272,25 @@ def _is_reclassified(source: SourceInfo, intent: Intent) -> bool:
     return any(getattr(source, name) != value for name, value in intent.provenance.given.items())
 
 
-def _keeps_label(file: Found, source: SourceInfo) -> bool:
+def _keeps_label(file: FoundFile, source: SourceInfo) -> bool:
     """Importing part of a known folder does not shorten its labels."""
     if source.root is None or not is_within(file.location, source.root):
         return False
     return file.location == source.location and is_within(file.root or file.location, source.root)
 
 
-def _was_imported_by_name(source: SourceInfo, blocked: Found) -> bool:
+def _was_imported_by_name(source: SourceInfo, blocked: FoundFile) -> bool:
     """The owner asked for it on its own, so a wider import's ignore rules do not take it out."""
     return blocked.obstacle is Obstacle.EXCLUDED and is_within(
         source.root or source.location, blocked.location
     )
 
 
-def _blocked_folder_above(location: str, blocked: dict[str, Found]) -> Found | None:
+def _blocked_folder_above(location: str, blocked: dict[str, FoundFile]) -> FoundFile | None:
     return next((blocked[folder] for folder in _folders_above(location) if folder in blocked), None)
 
 
-def _plan_blocked(blocked: Found, source: SourceInfo, intent: Intent) -> PlannedFile:
+def _plan_blocked(blocked: FoundFile, source: SourceInfo, intent: Intent) -> PlannedFile:
     action = Action.MISSING if blocked.obstacle is Obstacle.EXCLUDED else Action.UNAVAILABLE
     reason = blocked.reason if blocked.location == source.location else f"{blocked.label}: {blocked.reason}"
     return _plan_absent(source, action, reason, intent)
@@ -304,16 +310,16 @@ def _plan_absent(source: SourceInfo, action: Action, reason: str | None, intent:
     )
 
 
-Parts = tuple[str, ...]
-
-
 def aliases_of(
-    found: Sequence[Found],
+    found: Sequence[FoundFile],
     matching: Matching,
     links: Iterable[tuple[str, str]],
     is_gone: Callable[[str], bool],
 ) -> dict[str, tuple[str, ...]]:
-    """By location. `links` are the locations of a link's target and of the link."""
+    """The other paths that each file goes by, through a link or before a renaming. Rules hold for those too.
+
+    `links` are the locations of a link's target and of the link.
+    """
     names: defaultdict[Parts, set[Parts]] = defaultdict(set)
     for target, link in links:
         names[_parts(target)].add(_parts(link))
@@ -325,7 +331,7 @@ def aliases_of(
 
 
 def _known_names(
-    found: Sequence[Found], matching: Matching, is_gone: Callable[[str], bool]
+    found: Sequence[FoundFile], matching: Matching, is_gone: Callable[[str], bool]
 ) -> Iterator[tuple[str, str]]:
     """Where a known file is, and a name that it has had. One that moved by itself leaves its names behind."""
     placed = [*matching.by_location.items(), *((each.location, each) for each in matching.unmatched)]

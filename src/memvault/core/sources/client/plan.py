@@ -1,8 +1,6 @@
-"""An import's plan and its report. A plan can be saved, and committed later.
+"""An import's plan, its progress and its report. A plan can be saved, and committed later.
 
-How an import tells its caller where it is.
-
-Paths as `file:` URIs, which can spell any file name, and as labels, which people read.
+A file's *location* is a `file:` URI, which can spell any file name. Its *label* is what people read.
 """
 
 import os
@@ -29,6 +27,8 @@ _SCHEME = "file://"
 
 
 class Action(StrEnum):
+    """What an import does about one file."""
+
     NEW = "new"
     CHANGED = "changed"
     MOVED = "moved"
@@ -42,6 +42,8 @@ class Action(StrEnum):
 
 
 class PlannedFile(Value):
+    """One file of a plan, or of its report."""
+
     action: Action
     label: str
     reason: str | None = None
@@ -80,6 +82,8 @@ class _Listing(Value):
 
 
 class ImportPlan(_Listing):
+    """What an import would do."""
+
     plan_format: Literal[1] = 1
     id: str
     client: str
@@ -116,6 +120,8 @@ class ImportPlan(_Listing):
 
 
 class ImportReport(_Listing):
+    """What an import did."""
+
     passages_added: int
     passages_ended: int
     notices: tuple[str, ...]
@@ -136,6 +142,8 @@ class ImportReport(_Listing):
 
 
 class Phase(StrEnum):
+    """What an import is busy with."""
+
     SCANNING = "Scanning"
     READING = "Reading"
     COMMITTING = "Committing"

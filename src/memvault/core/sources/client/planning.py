@@ -1,16 +1,12 @@
-"""Making a plan: scan, compare with the known sources, stage what is new. Nothing canonical changes.
+"""Making a plan: scan, compare with the known sources, stage what is new, and ask what a commit would do.
 
-The other paths that files go by: through a link, or before a folder was renamed. Rules hold for those too.
-
-Pure: the caller says what is gone from the disk.
-
-Asking the vault what a commit would do, in the batches that the commit will send.
+Nothing in the ledger changes. The vault is asked in the same batches that the commit will send.
 """
 
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
@@ -50,8 +46,9 @@ from memvault.core.sources.client.plan import (
     label_of,
     path_of,
     resolved,
+    unobserved,
 )
-from memvault.core.sources.client.scan import FileHasher, Found, Obstacle, Scanner, is_gone
+from memvault.core.sources.client.scan import FileHasher, FoundFile, Obstacle, Scanner, is_gone
 from memvault.domain.classification import GUARDS, Classes, GuardFloor, tightened
 from memvault.domain.entry import IdKind, new_id
 from memvault.domain.operation import Request
@@ -68,75 +65,10 @@ _KIND_BY_SCHEME = {
 }
 
 
-def without_forgotten(backend: Backend, plan: ImportPlan) -> list[PlannedFile]:
-    """Asked before staging, so that forgotten bytes never reach the vault again."""
-    files = list(plan.files)
-    for indexes, request in () if plan.provenance.let_in else _requests(plan):
-        for index in compress(indexes, backend.call(SCREEN, request).forgotten):
-            files[index] = files[index].turned(*REFUSALS[FileOutcome.FORGOTTEN])
-    return files
-
-
-def with_classes(backend: Backend, plan: ImportPlan) -> list[PlannedFile]:
-    files = list(plan.files)
-    for indexes, request in _requests(plan):
-        for index, classes in zip(indexes, backend.call(DESCRIBE, request).files, strict=True):
-            files[index] = _classified(files[index], classes)
-    return files
-
-
-def _classified(file: PlannedFile, classes: Described) -> PlannedFile:
-    if classes.outcome is FileOutcome.FORGOTTEN:  # It is still sent, so that its staged copy is discarded.
-        return file.turned(*REFUSALS[FileOutcome.FORGOTTEN], writes=True)
-    if classes.outcome is FileOutcome.UNCHANGED and file.action is Action.CHANGED:  # But for forgotten words.
-        return file.model_copy(update={"action": Action.UNCHANGED})
-    preview = file.preview
-    if preview:
-        warnings = tuple(dict.fromkeys((*preview.warnings, *classes.reasons)))
-        preview = preview.model_copy(update={"warnings": warnings})
-    return file.model_copy(update={"classes": classes, "preview": preview})
-
-
-def with_twins_guarded(plan: ImportPlan) -> list[PlannedFile]:
-    """Files of the same bytes that arrive together are each as guarded as the strictest of them."""
-    guards: dict[str | None, dict[str, Any]] = {}
-    for file in plan.files:
-        given = file.classes.given if file.classes and file.preview and file.preview.passages else {}
-        own = (GuardFloor(name, given[name]) for name in GUARDS if name in given)
-        guards[file.sha256] = tightened(guards.get(file.sha256, {}), own)
-    return [
-        file.model_copy(update={"least": Classes(**guards[file.sha256])})
-        if file.classes
-        and file.has_new_bytes
-        and not guards[file.sha256].items() <= file.classes.given.items()
-        else file
-        for file in plan.files
-    ]
-
-
-def estimate_extraction(backend: Backend, plan: ImportPlan) -> ExtractionEstimate | None:
-    parts = [backend.call(ESTIMATE, request) for _, request in _requests(plan)]
-    sums = {
-        name: sum(getattr(part, name) for part in parts)
-        for name in ("passages", "calls", "tokens", "restricted_files")
-    }
-    return ExtractionEstimate(provider=parts[0].provider, **sums) if any(sums.values()) else None
-
-
-def _requests(plan: ImportPlan) -> Iterator[tuple[list[int], CommitRequest]]:
-    for batch in batches(plan.files, [index for index, file in enumerate(plan.files) if file.writes]):
-        present = [index for index in batch if plan.files[index].action not in ABSENT]
-        files = tuple(staged_file(plan, plan.files[index]) for index in present)
-        yield (
-            present,
-            CommitRequest(
-                workspace=plan.workspace, import_id=plan.id, provenance=plan.provenance, files=files
-            ),
-        )
-
-
 @dataclass(frozen=True)
 class Planner:
+    """Plans the import of paths on this machine."""
+
     backend: Backend
     client: str
     own_home: Path
@@ -183,12 +115,7 @@ class Planner:
             files=tuple(files),
             mass_disappearance=tuple(mass_disappearances(files, known, gone_folders)),
         )
-        files = without_forgotten(self.backend, plan)
-        to_stage = [index for index, file in enumerate(files) if file.has_new_bytes]
-        for done, index in enumerate(to_stage, start=1):
-            files[index] = stage_file(self.backend, files[index])
-            progress(Phase.READING, done, len(to_stage))
-        plan = described(self.backend, plan, files, known)
+        plan = completed(self.backend, plan, known, stage_file, progress)
         if kept is None and (kept := _kept_of_strangers(plan, known)):  # They may only have moved.
             return self.plan(
                 paths, workspace, provenance, origin=origin, reread=reread, progress=progress, kept=kept
@@ -197,10 +124,10 @@ class Planner:
 
     def _inventory(
         self, paths: Sequence[Path], known: Sequence[SourceInfo], limits: ReadLimits, progress: OnProgress
-    ) -> list[Found]:
+    ) -> list[FoundFile]:
         scanner = Scanner(limits, self.hasher, self.own_home.resolve())
         roots = {source.root for source in known if source.root and source.client == self.client}
-        found: dict[str, Found] = {}
+        found: dict[str, FoundFile] = {}
         for path in sorted(
             paths, key=lambda path: len(resolved(path).parts)
         ):  # The widest folder names a file.
@@ -230,32 +157,11 @@ def _is_gone(location: str) -> bool:
     return is_gone(path_of(location))
 
 
-def _links(paths: Sequence[Path], found: Sequence[Found]) -> list[tuple[str, str]]:
+def _links(paths: Sequence[Path], found: Sequence[FoundFile]) -> list[tuple[str, str]]:
     """The target and the link, of the paths that were given and of the links that were passed over."""
     passed_over = (path_of(file.location) for file in found if file.obstacle is Obstacle.EXCLUDED)
     pairs = ((resolved(path), Path(os.path.normpath(path))) for path in (*paths, *passed_over))
     return [(target.as_uri(), link.as_uri()) for target, link in pairs if target != link]
-
-
-def guards_by_bytes(known: Sequence[SourceInfo]) -> dict[str, Classes]:
-    return {
-        source.snapshot: Classes(sensitivity=source.sensitivity, domain=source.domain)
-        for source in sorted(known, key=lambda each: (each.sensitivity.rank, each.domain.rank))
-    }
-
-
-def described(
-    backend: Backend, plan: ImportPlan, staged: Sequence[PlannedFile], known: Sequence[SourceInfo]
-) -> ImportPlan:
-    """The plan with its staged files, their classes, and what the provider would be sent."""
-    plan = plan.model_copy(update={"files": tuple(staged)})
-    plan = plan.model_copy(update={"files": tuple(with_classes(backend, plan))})
-    if (files := tuple(with_twins_guarded(plan))) != plan.files:
-        plan = plan.model_copy(update={"files": files})
-        plan = plan.model_copy(update={"files": tuple(with_classes(backend, plan))})
-    if plan.provenance.extract or any(source.extract for source in known):
-        return plan.model_copy(update={"extraction": estimate_extraction(backend, plan)})
-    return plan
 
 
 def _kept_of_strangers(plan: ImportPlan, known: Sequence[SourceInfo]) -> dict[str, str]:
@@ -263,6 +169,20 @@ def _kept_of_strangers(plan: ImportPlan, known: Sequence[SourceInfo]) -> dict[st
     strangers = ((file.location, file.classes) for file in plan.files if file.source_id is None)
     kept = {location: each.kept_sha256 for location, each in strangers if each and each.kept_sha256}
     return {location: sha256 for location, sha256 in kept.items() if sha256 in snapshots}
+
+
+def _check_origin(
+    origin: str, provenance: Provenance, found: Sequence[FoundFile]
+) -> tuple[str, str, Provenance]:
+    """The origin as it is shown, its identity, and the provenance with its kind."""
+    scheme = _URI_SCHEME.match(origin.strip())
+    if scheme is None:
+        raise InvalidInput("origin: give a URI, such as https://example.com/page or mid:id@example.com.")
+    if len(found) != 1 or found[0].root is not None:
+        raise InvalidInput("origin: it names one source, so import exactly one file with it.")
+    kind = provenance.kind or _KIND_BY_SCHEME.get(scheme[1].lower(), SourceKind.RECORD)
+    identity = hashlib.sha256(_LOGIN.sub("//", origin.strip(), count=1).encode(errors="replace")).hexdigest()
+    return mask_name(origin.strip()), identity, provenance.model_copy(update={"kind": kind})
 
 
 def all_sources(backend: Backend, workspace: str) -> Iterator[SourceInfo]:
@@ -273,13 +193,96 @@ def all_sources(backend: Backend, workspace: str) -> Iterator[SourceInfo]:
         after = page.next
 
 
-def _check_origin(origin: str, provenance: Provenance, found: Sequence[Found]) -> tuple[str, str, Provenance]:
-    """The origin as it is shown, its identity, and the provenance with its kind."""
-    scheme = _URI_SCHEME.match(origin.strip())
-    if scheme is None:
-        raise InvalidInput("origin: give a URI, such as https://example.com/page or mid:id@example.com.")
-    if len(found) != 1 or found[0].root is not None:
-        raise InvalidInput("origin: it names one source, so import exactly one file with it.")
-    kind = provenance.kind or _KIND_BY_SCHEME.get(scheme[1].lower(), SourceKind.RECORD)
-    identity = hashlib.sha256(_LOGIN.sub("//", origin.strip(), count=1).encode(errors="replace")).hexdigest()
-    return mask_name(origin.strip()), identity, provenance.model_copy(update={"kind": kind})
+def guards_by_bytes(known: Sequence[SourceInfo]) -> dict[str, Classes]:
+    return {
+        source.snapshot: Classes(sensitivity=source.sensitivity, domain=source.domain)
+        for source in sorted(known, key=lambda each: (each.sensitivity.rank, each.domain.rank))
+    }
+
+
+def completed(
+    backend: Backend,
+    plan: ImportPlan,
+    known: Sequence[SourceInfo],
+    stage: Callable[[Backend, PlannedFile], PlannedFile],
+    progress: OnProgress = unobserved,
+) -> ImportPlan:
+    """The plan with its files staged and classified, and with what the provider would be sent."""
+    files = _without_forgotten(backend, plan)
+    to_stage = [index for index, file in enumerate(files) if file.has_new_bytes]
+    for done, index in enumerate(to_stage, start=1):
+        files[index] = stage(backend, files[index])
+        progress(Phase.READING, done, len(to_stage))
+    plan = _with_classes(backend, plan.model_copy(update={"files": tuple(files)}))
+    if (guarded := tuple(_with_twins_guarded(plan))) != plan.files:
+        plan = _with_classes(backend, plan.model_copy(update={"files": guarded}))
+    if plan.provenance.extract or any(source.extract for source in known):
+        return plan.model_copy(update={"extraction": _estimate_extraction(backend, plan)})
+    return plan
+
+
+def _without_forgotten(backend: Backend, plan: ImportPlan) -> list[PlannedFile]:
+    """Asked before staging, so that forgotten bytes never reach the vault again."""
+    files = list(plan.files)
+    for indexes, request in () if plan.provenance.let_in else _requests(plan):
+        for index in compress(indexes, backend.call(SCREEN, request).forgotten):
+            files[index] = files[index].turned(*REFUSALS[FileOutcome.FORGOTTEN])
+    return files
+
+
+def _with_classes(backend: Backend, plan: ImportPlan) -> ImportPlan:
+    files = list(plan.files)
+    for indexes, request in _requests(plan):
+        for index, classes in zip(indexes, backend.call(DESCRIBE, request).files, strict=True):
+            files[index] = _classified(files[index], classes)
+    return plan.model_copy(update={"files": tuple(files)})
+
+
+def _classified(file: PlannedFile, classes: Described) -> PlannedFile:
+    if classes.outcome is FileOutcome.FORGOTTEN:  # It is still sent, so that its staged copy is discarded.
+        return file.turned(*REFUSALS[FileOutcome.FORGOTTEN], writes=True)
+    if classes.outcome is FileOutcome.UNCHANGED and file.action is Action.CHANGED:  # But for forgotten words.
+        return file.model_copy(update={"action": Action.UNCHANGED})
+    preview = file.preview
+    if preview:
+        warnings = tuple(dict.fromkeys((*preview.warnings, *classes.reasons)))
+        preview = preview.model_copy(update={"warnings": warnings})
+    return file.model_copy(update={"classes": classes, "preview": preview})
+
+
+def _with_twins_guarded(plan: ImportPlan) -> list[PlannedFile]:
+    """Files of the same bytes that arrive together are each as guarded as the strictest of them."""
+    guards: dict[str | None, dict[str, Any]] = {}
+    for file in plan.files:
+        given = file.classes.given if file.classes and file.preview and file.preview.passages else {}
+        own = (GuardFloor(name, given[name]) for name in GUARDS if name in given)
+        guards[file.sha256] = tightened(guards.get(file.sha256, {}), own)
+    return [
+        file.model_copy(update={"least": Classes(**guards[file.sha256])})
+        if file.classes
+        and file.has_new_bytes
+        and not guards[file.sha256].items() <= file.classes.given.items()
+        else file
+        for file in plan.files
+    ]
+
+
+def _estimate_extraction(backend: Backend, plan: ImportPlan) -> ExtractionEstimate | None:
+    parts = [backend.call(ESTIMATE, request) for _, request in _requests(plan)]
+    sums = {
+        name: sum(getattr(part, name) for part in parts)
+        for name in ("passages", "calls", "tokens", "restricted_files")
+    }
+    return ExtractionEstimate(provider=parts[0].provider, **sums) if any(sums.values()) else None
+
+
+def _requests(plan: ImportPlan) -> Iterator[tuple[list[int], CommitRequest]]:
+    for batch in batches(plan.files, [index for index, file in enumerate(plan.files) if file.writes]):
+        present = [index for index in batch if plan.files[index].action not in ABSENT]
+        files = tuple(staged_file(plan, plan.files[index]) for index in present)
+        yield (
+            present,
+            CommitRequest(
+                workspace=plan.workspace, import_id=plan.id, provenance=plan.provenance, files=files
+            ),
+        )

@@ -1,9 +1,4 @@
-"""Taking the inventory of files and folders. Nothing is changed, and no link is followed.
-
-Hashing files, without reading again one that has plainly not been touched.
-
-What an import leaves alone: tools' own folders, and what ignore files name.
-"""
+"""Taking the inventory of files and folders. Nothing is changed, and no link is followed."""
 
 import json
 import os
@@ -24,30 +19,12 @@ from memvault.disk import (
 )
 from memvault.domain.reading import Format, ReadLimits, format_of
 from memvault.errors import Damaged, InvalidInput, Unreadable
-from memvault.features.export.api import Manifest
 from memvault.text.decoding import decode
 
 MANIFEST = "manifest.json"
 UNFINISHED = "memvault-export.unfinished"
+"""By either of these two, a folder is an export, which is loaded and not imported."""
 _MANIFEST_BYTES_MAX = 65_536
-
-
-def is_export(folder: Path) -> bool:
-    with suppress(OSError, Damaged):
-        return (folder / UNFINISHED).exists() or manifest_document(folder) is not None
-    return False
-
-
-def manifest_document(folder: Path) -> dict[str, object] | None:
-    path = folder / MANIFEST
-    if not path.is_file() or path.stat().st_size > _MANIFEST_BYTES_MAX:
-        return None
-    try:
-        document = json.loads(path.read_bytes())
-    except (ValueError, RecursionError):
-        raise Damaged(f"{path} is damaged: it is not JSON.") from None
-    is_ours = isinstance(document, dict) and document.get("format") == Manifest.model_fields["format"].default
-    return document if is_ours else None
 
 
 SETTLED_NANOSECONDS = 3 * 10**9
@@ -55,6 +32,9 @@ SETTLED_NANOSECONDS = 3 * 10**9
 
 IGNORE_FILES = (".gitignore", ".memvaultignore")
 """The later one wins, so `!name` in it takes back what Git ignores."""
+UNLISTED = (*IGNORE_FILES, ".DS_Store")
+"""A plan does not even name these."""
+UNKNOWN_FORMAT = "not a format that memvault reads"
 TOOL_FOLDERS = frozenset((".git", ".obsidian", ".trash", "node_modules"))
 _SCRATCH_PREFIXES = ("._", "~$", ".#", ".~lock.")
 _STARS = re.compile(r"\\.|(?P<folders>(?:^!?|/)\*\*)\*++(?=/|$)|(?P<name>\*)\*{2,}+")
@@ -65,6 +45,8 @@ _PLACEHOLDER = "a cloud placeholder that has not been downloaded"
 
 
 class FileHasher:
+    """Hashes files, without reading again one that has plainly not been touched."""
+
     def __init__(self) -> None:
         self._known: dict[str, tuple[tuple[int, ...], str]] = {}
 
@@ -81,6 +63,8 @@ class FileHasher:
 
 @dataclass(frozen=True)
 class IgnoreRules:
+    """What an import leaves alone: tools' own folders, and what ignore files name."""
+
     files: tuple[tuple[Path, GitIgnoreSpec], ...] = ()
 
     @classmethod
@@ -134,6 +118,8 @@ def _read(path: Path) -> GitIgnoreSpec:
 
 
 class Obstacle(Enum):
+    """Why a file that was found is not read."""
+
     EXCLUDED = auto()
     """Left out on purpose."""
     REFUSED = auto()
@@ -143,7 +129,9 @@ class Obstacle(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class FoundFile:
+    """One line of an inventory: a file with its hash, or a file or folder with its obstacle."""
+
     location: str
     label: str
     root: str | None
@@ -156,11 +144,13 @@ class Found:
 
 @dataclass(frozen=True)
 class Scanner:
+    """Walks a folder of this machine."""
+
     limits: ReadLimits
     hasher: FileHasher
     own_home: Path
 
-    def scan(self, given: Path, known_root: Path | None) -> Iterator[Found]:
+    def scan(self, given: Path, known_root: Path | None) -> Iterator[FoundFile]:
         """`given` exists. It is the one place where a link is followed, since the owner named it."""
         path = resolved(given)
         name = PurePath(given.name if given.name not in ("", "..") else path.name)
@@ -186,7 +176,7 @@ class Scanner:
         rules: IgnoreRules,
         root: Path,
         pending: list[tuple[Path, PurePath, IgnoreRules]],
-    ) -> Iterator[Found]:
+    ) -> Iterator[FoundFile]:
         if folder == self.own_home:
             yield _blocked(folder, shown, root, Obstacle.EXCLUDED, "the vault's own folder")
             return
@@ -201,7 +191,7 @@ class Scanner:
             return
         for entry in entries:
             path, is_folder = folder / entry.name, entry.is_dir(follow_symlinks=False)
-            if entry.name in (*IGNORE_FILES, ".DS_Store"):
+            if entry.name in UNLISTED:
                 continue
             if reason := rules.reason_to_skip(path, is_folder=is_folder):
                 yield _blocked(path, shown / entry.name, root, Obstacle.EXCLUDED, reason)
@@ -215,10 +205,10 @@ class Scanner:
             else:
                 yield self._file(path, shown / entry.name, root)
 
-    def _file(self, path: Path, shown: PurePath, root: Path | None) -> Found:
+    def _file(self, path: Path, shown: PurePath, root: Path | None) -> FoundFile:
         file_format = format_of(shown) or format_of(path)
         if file_format is None:
-            return _blocked(path, shown, root, Obstacle.EXCLUDED, "not a format that memvault reads")
+            return _blocked(path, shown, root, Obstacle.EXCLUDED, UNKNOWN_FORMAT)
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
@@ -230,7 +220,7 @@ class Scanner:
             sha256 = self.hasher.sha256(path, status)
         except OSError as error:
             return _blocked(path, shown, root, Obstacle.OUT_OF_REACH, describe_failure(error))
-        return Found(
+        return FoundFile(
             path.as_uri(),
             label_of(shown),
             root.as_uri() if root else None,
@@ -261,7 +251,25 @@ def _describe_link(link: Path, root: Path) -> str:
     return "a link that leads out of the folder"
 
 
-def _blocked(path: Path, shown: PurePath, root: Path | None, obstacle: Obstacle, reason: str) -> Found:
-    return Found(
+def _blocked(path: Path, shown: PurePath, root: Path | None, obstacle: Obstacle, reason: str) -> FoundFile:
+    return FoundFile(
         path.as_uri(), label_of(shown), root.as_uri() if root else None, obstacle=obstacle, reason=reason
     )
+
+
+def is_export(folder: Path) -> bool:
+    with suppress(OSError, Damaged):
+        return (folder / UNFINISHED).exists() or manifest_document(folder) is not None
+    return False
+
+
+def manifest_document(folder: Path) -> dict[str, object] | None:
+    path = folder / MANIFEST
+    if not path.is_file() or path.stat().st_size > _MANIFEST_BYTES_MAX:
+        return None
+    try:
+        document = json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        raise Damaged(f"{path} is damaged: it is not JSON.") from None
+    is_ours = isinstance(document, dict) and document.get("format") == "memvault export"
+    return document if is_ours else None

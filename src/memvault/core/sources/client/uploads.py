@@ -1,11 +1,8 @@
-"""An import of files that a browser sends. Their bytes go straight on to the vault, and onto no disk here.
-
-The inventory of files that are on another machine, from a list of their names and sizes.
-"""
+"""An import of files that a browser sends. Their bytes go straight on to the vault, and onto no disk here."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -32,8 +29,15 @@ from memvault.core.sources.client.comparing import (
     plan_files,
 )
 from memvault.core.sources.client.plan import ImportPlan, PlannedFile, is_within, label_of
-from memvault.core.sources.client.planning import all_sources, described, guards_by_bytes, without_forgotten
-from memvault.core.sources.client.scan import IGNORE_FILES, Found, IgnoreRules, Obstacle
+from memvault.core.sources.client.planning import all_sources, completed, guards_by_bytes
+from memvault.core.sources.client.scan import (
+    IGNORE_FILES,
+    UNKNOWN_FORMAT,
+    UNLISTED,
+    FoundFile,
+    IgnoreRules,
+    Obstacle,
+)
 from memvault.domain.entry import IdKind, new_id
 from memvault.domain.fields import Line
 from memvault.domain.operation import Request
@@ -58,6 +62,8 @@ Named = Annotated[Line, AfterValidator(_relative)]
 
 
 class Listing(Value):
+    """What the browser says of the chosen files, before it sends any."""
+
     sizes: dict[Named, Annotated[int, Field(ge=0)]] = Field(min_length=1, max_length=FILES_MAX)
     ignore_files: dict[Named, str] = Field(default_factory=dict)
     """Their text."""
@@ -65,35 +71,33 @@ class Listing(Value):
     """Files and folders that are there, and could not be read."""
 
 
-def inventory(listing: Listing, limits: ReadLimits) -> dict[str, Found]:
+def _inventory(listing: Listing, limits: ReadLimits) -> dict[str, FoundFile]:
     """By name. Locations are relative to a place that is chosen later, and no file has its hash yet."""
     folders = _Folders(listing.ignore_files)
-    found = {name: out_of_reach(_found(_TOP / name)) for name in listing.unreadable}
+    found = {name: _out_of_reach(_found(_TOP / name)) for name in listing.unreadable}
     for name, size_bytes in listing.sizes.items():
         path = _TOP / name
         rules = folders.rules_in(path.parent)
-        if isinstance(rules, Found):
+        if isinstance(rules, FoundFile):
             found[rules.location] = rules
-        elif path.name not in (*IGNORE_FILES, ".DS_Store"):
+        elif path.name not in UNLISTED:
             found.setdefault(name, _file(path, size_bytes, rules, limits))
     return found
 
 
-def out_of_reach(file: Found) -> Found:
+def _out_of_reach(file: FoundFile) -> FoundFile:
     reason = "it did not arrive, or the browser could not read it"
-    return Found(file.location, file.label, file.root, obstacle=Obstacle.OUT_OF_REACH, reason=reason)
-
-
-def whole_folders(found: Mapping[str, Found]) -> Iterator[str]:
-    yield from {file.root for file in found.values() if file.root}
+    return FoundFile(file.location, file.label, file.root, obstacle=Obstacle.OUT_OF_REACH, reason=reason)
 
 
 class _Folders:
+    """The ignore rules of each folder in a listing."""
+
     def __init__(self, ignore_files: Mapping[str, str]) -> None:
         self._texts = {_TOP / name: text for name, text in ignore_files.items()}
-        self._known: dict[Path, IgnoreRules | Found] = {_TOP: IgnoreRules()}
+        self._known: dict[Path, IgnoreRules | FoundFile] = {_TOP: IgnoreRules()}
 
-    def rules_in(self, folder: Path) -> IgnoreRules | Found:
+    def rules_in(self, folder: Path) -> IgnoreRules | FoundFile:
         """Or the folder, this one or one above, that is left out."""
         if folder not in self._known:
             for each in (*reversed(folder.parents), folder):
@@ -101,8 +105,8 @@ class _Folders:
                     self._known[each] = self._entering(each, self._known[each.parent])
         return self._known[folder]
 
-    def _entering(self, folder: Path, rules: IgnoreRules | Found) -> IgnoreRules | Found:
-        if isinstance(rules, Found):
+    def _entering(self, folder: Path, rules: IgnoreRules | FoundFile) -> IgnoreRules | FoundFile:
+        if isinstance(rules, FoundFile):
             return rules
         if folder.parent != _TOP and (reason := rules.reason_to_skip(folder, is_folder=True)):
             return _found(folder, Obstacle.EXCLUDED, reason)
@@ -114,34 +118,34 @@ class _Folders:
         return rules
 
 
-def _file(path: Path, size_bytes: int, rules: IgnoreRules, limits: ReadLimits) -> Found:
+def _file(path: Path, size_bytes: int, rules: IgnoreRules, limits: ReadLimits) -> FoundFile:
     file_format = format_of(path)
     if reason := rules.reason_to_skip(path, is_folder=False):
         return _found(path, Obstacle.EXCLUDED, reason)
     if file_format is None:
-        return _found(path, Obstacle.EXCLUDED, "not a format that memvault reads")
+        return _found(path, Obstacle.EXCLUDED, UNKNOWN_FORMAT)
     if cause := limits.oversize(file_format, size_bytes):
         return _found(path, Obstacle.REFUSED, cause)
     plain = _found(path)
-    return Found(plain.location, plain.label, plain.root, file_format, size_bytes=size_bytes)
+    return FoundFile(plain.location, plain.label, plain.root, file_format, size_bytes=size_bytes)
 
 
-def _found(path: Path, obstacle: Obstacle | None = None, reason: str | None = None) -> Found:
+def _found(path: Path, obstacle: Obstacle | None = None, reason: str | None = None) -> FoundFile:
     def location(place: Path) -> str:
         return place.as_uri().removeprefix("file://")
 
     root = location(_TOP / path.parts[1]) if path.parent != _TOP else None
-    return Found(location(path), label_of(path.relative_to(_TOP)), root, obstacle=obstacle, reason=reason)
+    return FoundFile(location(path), label_of(path.relative_to(_TOP)), root, obstacle=obstacle, reason=reason)
 
 
 class Upload:
-    """A browser tells no file's place. So an upload joins the earlier one that it is most like."""
+    """One import from a browser. No file's place is known, so it joins the earlier one most like it."""
 
     def __init__(self, backend: Backend, workspace: str, listing: Listing, provenance: Provenance) -> None:
         self.id = new_id(IdKind.IMPORT)
         self.workspace = workspace
         self._provenance = provenance
-        self._found = inventory(listing, backend.call(LIMITS, Request()).limits)
+        self._found = _inventory(listing, backend.call(LIMITS, Request()).limits)
         self._staged: dict[str, Preview | str] = {}
         """By hash and format: what the file holds, or why it was not staged."""
 
@@ -170,7 +174,7 @@ class Upload:
         uploaded = [source for source in known if source.client == CLIENT]
         place = self._place(uploaded, apart=apart)
         found = [_placed(file, place) for file in self._found.values()]
-        folders = [place + folder for folder in whole_folders(self._found)]
+        folders = list({file.root for file in found if file.root})
         present = {file.location for file in found}
 
         def is_gone(location: str) -> bool:
@@ -192,12 +196,9 @@ class Upload:
             files=tuple(files),
             mass_disappearance=tuple(mass_disappearances(files, known, ())),
         )
-        staged = [self._with_preview(backend, file) for file in without_forgotten(backend, plan)]
-        return described(backend, plan, staged, known)
+        return completed(backend, plan, known, self._with_preview)
 
     def _with_preview(self, backend: Backend, file: PlannedFile) -> PlannedFile:
-        if not file.has_new_bytes:
-            return file
         staged = self._staged[f"{file.sha256}{file.format}"]
         return unreadable(file, staged) if isinstance(staged, str) else previewed(backend, file, staged)
 
@@ -214,7 +215,7 @@ class Upload:
 
 
 class UploadCommit(Commit):
-    """The staged copies are all that there is: no file can be looked at again."""
+    """The commit of an upload. The staged copies are all that there is: no file can be looked at again."""
 
     def is_back(self, file: PlannedFile) -> bool:
         return False
@@ -226,6 +227,6 @@ class UploadCommit(Commit):
         return file
 
 
-def _placed(file: Found, place: str) -> Found:
-    arrived = out_of_reach(file) if file.format and not file.sha256 else file
+def _placed(file: FoundFile, place: str) -> FoundFile:
+    arrived = _out_of_reach(file) if file.format and not file.sha256 else file
     return replace(arrived, location=place + file.location, root=file.root and place + file.root)
