@@ -1,7 +1,4 @@
-"""An agent's session: a source that grows by events. Events are archive evidence, not memory.
-
-The moments of a session that the provider is shown at once, and what a tool's output comes to.
-"""
+"""An agent's session: a source that grows by events. Events are archive evidence, not memory."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -23,6 +20,8 @@ ShortText = Annotated[str, StringConstraints(max_length=4_000), WELL_FORMED]
 
 
 class Salience(StrEnum):
+    """Why an event has its session shown to the provider at once."""
+
     COMMIT = "commit"
     EDIT_BURST = "edit_burst"
     NEW_DIRECTORY = "new_directory"
@@ -36,6 +35,8 @@ def gist(text: str) -> str:
 
 
 class EventKind(StrEnum):
+    """What happened in a session."""
+
     START = "start"
     END = "end"
     PROMPT = "prompt"
@@ -51,13 +52,15 @@ class EventKind(StrEnum):
 
 
 class Channel(StrEnum):
+    """The way by which an event came."""
+
     HOOK = "hook"
     APP_SERVER = "app_server"
     HISTORY = "history"
 
 
 class CapturedEvent(Value):
-    """As a client sends it, already without secrets, private spans and injected context."""
+    """An event as a client sends it, already without secrets, private spans and injected context."""
 
     id: Name
     """From `events.event_id`."""
@@ -125,13 +128,15 @@ class SessionEvent(Record):
 
 
 class Coverage(StrEnum):
+    """How fully a session was captured."""
+
     PARTIAL = "partial"
     """Hooks alone, or with gaps."""
     FULL = "full"
 
 
 class Session(Record):
-    """Shares its subject with the session's `Source`. That id is also its `working_set_id`."""
+    """A session's running totals. It shares its id with its `Source`, which is its `working_set_id` too."""
 
     entry_kind = "session"
 
@@ -176,6 +181,8 @@ class Session(Record):
 
 
 class EventName(Value):
+    """What a client knows an event by."""
+
     workspace: Name
     session: Name
     id: Name

@@ -1,8 +1,7 @@
 """What no hook is told, read from the end of the agent's own record once a turn is over.
 
-What only Claude Code's transcript shows: rewinds, and the words typed on rejecting a tool.
-
-What only Codex's rollouts show: the turns that were rolled back or reverted.
+Only Claude Code's transcript shows rewinds, and the words typed on rejecting a tool. Only Codex's rollouts
+show the turns that were rolled back or reverted.
 """
 
 import glob

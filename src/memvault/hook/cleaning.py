@@ -1,7 +1,4 @@
-"""What is taken out of a text before it is sealed or sent.
-
-What gives way when the spool is full, and the gaps that say so.
-"""
+"""What is taken out of a text before it is sealed or sent."""
 
 import re
 from typing import Any

@@ -10,6 +10,8 @@ SPOOL_BYTES_DEFAULT = 256 * 2**20
 
 
 class AgentsConnection(NamedTuple):
+    """The agents' server, their token for it, and this client's id."""
+
     url: str
     token: str
     client: str

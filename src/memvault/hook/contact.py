@@ -1,14 +1,8 @@
-"""Each workspace's last brief, sealed, for a session that starts while the server is down.
+"""What a client keeps of a vault, and lets go of when it is in touch with it.
 
-A file is named for its workspace, its vault, and what that vault had forgotten by then.
-
-What a client owes a vault when in touch with it: check its history, and let go of what it forgot.
-
-Events that the vault has acknowledged, kept until a backup covers them.
-
-A kept segment is named for the epoch in which the vault last spoke for its events. In a later epoch it is
-asked about them again, by id, and the segment gives way to what is still worth having. Events that were
-set aside are asked about too, after each purge.
+It keeps each workspace's last brief, for a session that starts while the server is down, and the events that
+were delivered, until a backup covers them. Each file is named for the vault's epoch. In a later epoch a brief
+is destroyed, and the vault is asked about the events again, by id. So it is about those that were set aside.
 """
 
 import json
@@ -22,13 +16,21 @@ from memvault.disk import names_in, read_if_present, remove_if_present, replace_
 from memvault.domain.statements import Epoch, vault_mark
 from memvault.hook.cleaning import Event
 from memvault.hook.seal import Seal
-from memvault.hook.spool import ASIDE, KEPT, WAITING, Segments, aside_since, has_passed, kept_in
+from memvault.hook.spool import (
+    ASIDE,
+    BATCH_EVENTS_MAX,
+    KEPT,
+    WAITING,
+    Segments,
+    aside_since,
+    has_passed,
+    kept_in,
+)
 from memvault.hook.witness import Document, Seen, Witness, after_seeing
 from memvault.text.secrets.finding import mask_secrets
 
 AskStates = Callable[[list[dict[str, str]]], list[str]]
 
-_BATCH_EVENTS_MAX = 500
 _NAME_KEYS = ("workspace", "session", "id")
 _NAME = r"(?!\s*$)[^\x00-\x1f\x7f-\x9f]{1,200}"
 _DOUBTED = "doubted"
@@ -52,9 +54,8 @@ def keep_brief(home: str, workspace: str, text: str, epoch: Epoch) -> None:
 def last_brief(home: str, workspace: str) -> str:
     with suppress(OSError):
         for line in filter(None, map(read_if_present, _paths(home, workspace))):
-            return mask_secrets(
-                (_seal(home, workspace).open(line) or b"").decode()
-            )  # It may be an older hook's.
+            brief = _seal(home, workspace).open(line) or b""
+            return mask_secrets(brief.decode())  # It may be an older hook's.
     return ""
 
 
@@ -85,6 +86,8 @@ def _paths(home: str, workspace: str | None = None) -> list[str]:
 
 
 class KeptEvents:
+    """The delivered events that no backup covers yet, and those that were set aside."""
+
     def __init__(self, home: str) -> None:
         self._home = home
         self._segments = Segments(os.path.join(home, "spool"))
@@ -133,8 +136,8 @@ class KeptEvents:
         names = [{key: event[key] for key in _NAME_KEYS} for event in named.values()]
         answers = [
             state
-            for start in range(0, len(names), _BATCH_EVENTS_MAX)
-            for state in ask(names[start : start + _BATCH_EVENTS_MAX])
+            for start in range(0, len(names), BATCH_EVENTS_MAX)
+            for state in ask(names[start : start + BATCH_EVENTS_MAX])
         ]
         return dict(zip(named, answers, strict=True))
 
@@ -169,7 +172,10 @@ def _as_named(epoch: Epoch, is_trusted: bool) -> Epoch:
 
 
 class Contact:
-    """Errors of `post` pass through. Each step counts the kept events that it put back in line."""
+    """A client in touch with one server: it checks the history, and goes through what is kept.
+
+    Errors of `post` pass through. Each step counts the kept events that it put back in line.
+    """
 
     def __init__(self, home: str, url: str, post: Post) -> None:
         self._home, self._post = home, post

@@ -21,6 +21,8 @@ _UNWRITTEN = "Events may be missing: the disk was full."
 
 
 class Failures:
+    """The latest failure of each topic, as files in the home."""
+
     def __init__(self, home: str) -> None:
         self._folder = os.path.join(home, "hook-failures")
 

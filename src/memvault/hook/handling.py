@@ -10,7 +10,6 @@ from memvault.domain.statements import Epoch
 from memvault.hook import failures
 from memvault.hook.cleaning import Event, as_name
 from memvault.hook.connection import is_tunnelled, load_connection
-from memvault.hook.contact import keep_brief, last_brief
 from memvault.hook.payloads import (
     SHORT_CHARS_MAX,
     brief_served,
@@ -60,6 +59,8 @@ def _project_of_session(agent: str, directory: str) -> Project | None:
 
 
 class _Hook:
+    """One run, for one payload."""
+
     def __init__(
         self, agent: str, home: str, payload: dict[str, Any], directory: str, project: Project | None
     ) -> None:
@@ -119,6 +120,8 @@ class _Hook:
         return replacing_output(self._agent, self._payload, receipt) if receipt else {}
 
     def _at_start(self, deadline: float) -> Reply:
+        from memvault.hook.contact import keep_brief, last_brief  # A tool call's hook needs none of that.
+
         self._drain(_halfway_to(deadline))
         occasion = "compaction" if self._payload.get("source") == "compact" else "start"
         context = self._ask("/v1/sessions/context", self._session | {"occasion": occasion}, deadline)

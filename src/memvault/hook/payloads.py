@@ -1,7 +1,4 @@
-"""From an agent's payload to a captured event, already cleaned.
-
-Reading a tool call out of a payload, in either agent's shapes.
-"""
+"""From an agent's payload, in either agent's shapes, to captured events that are already cleaned."""
 
 import json
 import os
@@ -30,6 +27,8 @@ _MILESTONES = {
 
 
 class ToolCall(NamedTuple):
+    """A tool's call and its result, as a payload tells them."""
+
     name: str
     command: str
     output: str

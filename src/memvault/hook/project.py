@@ -15,6 +15,8 @@ _IDS = ("project_id", "workspace", "checkout_id")
 
 
 class Project(NamedTuple):
+    """A Git repository, and the workspace that its marker binds it to."""
+
     project_id: str
     workspace: str
     checkout_id: str

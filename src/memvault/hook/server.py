@@ -13,7 +13,7 @@ _REPLY_BYTES_MAX = 4 * 2**20
 
 
 class Unreachable(OSError):
-    """The message is for the owner, and holds no content."""
+    """The server gave no usable answer. The message is for the owner, and holds no content."""
 
 
 class HungUp(Unreachable):

@@ -27,6 +27,8 @@ _WRITTEN_FOR_THE_OWNER = "The user wants to clarify these questions."
 
 
 class Utterance(NamedTuple):
+    """One message of the owner's or of the agent's, not yet cleaned."""
+
     kind: str
     """`prompt` for the owner, `reply` for the agent."""
     mark: str

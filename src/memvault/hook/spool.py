@@ -1,8 +1,7 @@
-"""Events wait here, sealed and in order, until the vault says that they are durable. See also `keeping`.
+"""The spool: events wait here, sealed and in order, until the vault says that they are durable.
 
-The spool's files: one sealed event a line, in segments whose names sort by age.
-
-A line stands alone, so a torn or damaged one costs no other. Every change is made under `locked`.
+Each is one line of a segment, and the segments' names sort by age. A line stands alone, so a torn or damaged
+one costs no other. When the spool is full, delivered events go first, then tool output, and a gap says so.
 """
 
 import errno
@@ -34,30 +33,6 @@ from memvault.hook.connection import spool_bytes_max
 from memvault.hook.seal import Seal
 from memvault.text.strings import without_surrogates
 
-_SHED = "[memvault shed this output: the spool was full]"
-_OUTPUT_CHARS_KEPT = 200  # Shedding less would save less than its gap takes.
-_PLACE = ("workspace", "session", "agent", "time", "via", "project", "client")
-
-
-def without_tool_output(events: list[Event]) -> list[Event]:
-    """The calls stay, with their commands and files. Each session that lost output gains one gap."""
-    kept, gaps = [], {}
-    for event in events:
-        text = event.get("text")
-        if event.get("kind") == "tool" and isinstance(text, str) and len(text) > _OUTPUT_CHARS_KEPT:
-            kept.append(event | {"text": _SHED, "cut_chars": event.get("cut_chars", 0) + len(text)})
-            reason = "Tool output was shed, because the spool was full."
-            gaps[event.get("workspace"), event.get("session")] = gap(event, reason, str(event.get("id")))
-        else:
-            kept.append(event)
-    return [*kept, *gaps.values()]
-
-
-def gap(beside: Event, reason: str, mark: str) -> Event:
-    place = {name: beside[name] for name in _PLACE if name in beside}
-    return place | {"id": event_id(str(beside.get("session")), "gap", mark), "kind": "gap", "text": reason}
-
-
 WAITING, LEAN, ASIDE, KEPT = ".waiting", ".lean", ".aside", ".kept"
 """A lean segment waits too, but has no tool output left to shed. A kept one was delivered."""
 
@@ -70,8 +45,14 @@ BATCH_BYTES_MAX = 4 * 2**20 - 2**16
 _HURRIED_BATCH_EVENTS_MAX = 100  # Small enough to be acknowledged before a hook has to leave.
 _GAP_RESERVE_BYTES = 2**16
 
+_SHED = "[memvault shed this output: the spool was full]"
+_OUTPUT_CHARS_KEPT = 200  # Shedding less would save less than its gap takes.
+_PLACE = ("workspace", "session", "agent", "time", "via", "project", "client")
+
 
 class Segments:
+    """The spool's files. Every change is made under `locked`."""
+
     def __init__(self, folder: str) -> None:
         self._folder = folder
 
@@ -183,6 +164,8 @@ class SpoolFull(OSError):
 
 
 class SpoolStatus(NamedTuple):
+    """How many events wait, were set aside and are kept, and their size on disk."""
+
     events: int
     bytes: int
     set_aside: int
@@ -191,6 +174,8 @@ class SpoolStatus(NamedTuple):
 
 
 class Spool:
+    """This client's queue of captured events."""
+
     def __init__(self, home: str) -> None:
         self._home = home
         self._segments = Segments(os.path.join(home, "spool"))
@@ -341,6 +326,25 @@ class Spool:
             # Read again, for what was appended while the batches were away.
             self._segments.rewrite(name, [line for line in self._segments.read(name) if line not in settled])
             self._segments.sweep()
+
+
+def without_tool_output(events: list[Event]) -> list[Event]:
+    """The calls stay, with their commands and files. Each session that lost output gains one gap."""
+    kept, gaps = [], {}
+    for event in events:
+        text = event.get("text")
+        if event.get("kind") == "tool" and isinstance(text, str) and len(text) > _OUTPUT_CHARS_KEPT:
+            kept.append(event | {"text": _SHED, "cut_chars": event.get("cut_chars", 0) + len(text)})
+            reason = "Tool output was shed, because the spool was full."
+            gaps[event.get("workspace"), event.get("session")] = gap(event, reason, str(event.get("id")))
+        else:
+            kept.append(event)
+    return [*kept, *gaps.values()]
+
+
+def gap(beside: Event, reason: str, mark: str) -> Event:
+    place = {name: beside[name] for name in _PLACE if name in beside}
+    return place | {"id": event_id(str(beside.get("session")), "gap", mark), "kind": "gap", "text": reason}
 
 
 def _batches(contents: dict[bytes, bytes], deadline: float | None) -> Iterator[list[bytes]]:

@@ -1,6 +1,6 @@
-"""The last checkpoint that this client saw at a server's address, and what it made of the ones since.
+"""The last checkpoint that this client saw at a server's address, and how it judges the next against it.
 
-Judging a vault's checkpoint against an earlier one. A server's word is taken for nothing.
+A server's word is taken for nothing: each signature and each proof is checked here.
 """
 
 import json
@@ -15,7 +15,7 @@ from memvault.domain import statements as merkle
 from memvault.domain.statements import checkpoint_statement, restoration_statement
 
 Document = dict[str, Any]
-"""As in `protocol.checkpoints`, which the hook cannot afford to import."""
+"""As in `features.proofs.api`, which the hook cannot afford to import."""
 
 UNSIGNED = "The signature on the vault's checkpoint does not hold."
 
@@ -64,6 +64,8 @@ def _holds(signature: str, statement: bytes, public_key: str) -> bool:
 
 
 class Seen(NamedTuple):
+    """What a client knows of one server's history."""
+
     checkpoint: Document | None = None
     """The last that was trusted. It stays while there is an alarm, which ends if that ledger comes back."""
     restored_at_micros: int = 0
@@ -73,6 +75,8 @@ class Seen(NamedTuple):
 
 
 class Witness:
+    """The file in which a client keeps what it has seen of one server."""
+
     def __init__(self, home: str, url: str) -> None:
         address = url.removeprefix("http://").rstrip("/")
         self._path = os.path.join(home, "checkpoints", sha256(address.encode()).hexdigest()[:32])

@@ -19,12 +19,16 @@ REST = timedelta(minutes=1)
 
 
 class Rest(NamedTuple):
+    """A pause in which a worker is given no job of one kind, and why."""
+
     until: datetime
     cause: str
 
 
 @dataclass
 class Member:
+    """A worker that has reported, and the kinds of job that it can do."""
+
     profile: Profile
     seen_at: datetime
     suited_to: frozenset[JobKind]
@@ -40,6 +44,8 @@ class Member:
 
 @dataclass
 class Assignment:
+    """A job that a worker holds."""
+
     job: Job
     work: Work[Any]
     member: Member
@@ -52,6 +58,8 @@ class Assignment:
 
 
 class Roster:
+    """The workers that report to this server, their assignments, and the calls that they owe an answer."""
+
     def __init__(self, settings: WorkerSettings, clock: Clock) -> None:
         self._settings = settings
         self._clock = clock

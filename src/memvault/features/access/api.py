@@ -1,4 +1,4 @@
-"""Passes: short-lived stand-ins for an owner's token, for a browser."""
+"""The requests, replies and operations of tokens, browser sessions, workspaces and actions."""
 
 from pydantic import AwareDatetime, Field
 
@@ -18,6 +18,8 @@ SIGN_IN_PATH = "/sign-in"
 
 
 class CreateTokenRequest(Request):
+    """A new token, and the contract that it is to have."""
+
     name: Name
     owner: bool = False
     """Every right, in every workspace."""
@@ -38,6 +40,8 @@ class CreateTokenRequest(Request):
 
 
 class TokenInfo(Reply):
+    """A token, without its secret."""
+
     id: str
     name: str
     contract: Contract
@@ -46,15 +50,21 @@ class TokenInfo(Reply):
 
 
 class NewToken(TokenInfo):
+    """A token that was just made, with its secret."""
+
     token: str
     """Shown this once. The vault keeps only a hash."""
 
 
 class TokensReply(Reply):
+    """Every token, revoked ones too."""
+
     tokens: tuple[TokenInfo, ...]
 
 
 class RevokeTokenRequest(Request):
+    """A token to refuse from now on."""
+
     name: Name
     """A token's name or id."""
 
@@ -83,17 +93,23 @@ REVOKE_TOKEN = Operation(
 
 
 class SignInRequest(Request):
+    """A new browser session for the caller's token."""
+
     once: bool = False
     """For a link: it lasts minutes, and ends at its first use."""
 
 
 class BrowserSession(Reply):
+    """A short-lived stand-in for an owner's token."""
+
     secret: str
     """Sent as a bearer token."""
     expires_at: AwareDatetime
 
 
 class SignOutRequest(Request):
+    """A browser session to end."""
+
     secret: Name
 
 
@@ -112,22 +128,28 @@ SIGN_OUT = Operation(
 
 
 class WorkspaceView(Reply):
+    """A workspace, with the number of memories that the caller may read."""
+
     name: str
     shared: bool
     memories: int
 
 
 class WorkspacesReply(Reply):
-    """Those that the caller can read."""
+    """The workspaces that the caller can read."""
 
     workspaces: tuple[WorkspaceView, ...]
 
 
 class ShareRequest(WriteRequest):
+    """Whether every session may recall from a workspace."""
+
     shared: bool = True
 
 
 class CallerReply(Reply):
+    """The caller, and what it may do."""
+
     name: str
     contract: Contract
     shared_workspaces: tuple[str, ...]
@@ -176,10 +198,14 @@ SHARE = Operation(
 
 
 class ReadersRequest(WorkspaceRequest):
+    """The memory whose readers are wanted."""
+
     id: Name
 
 
 class Reader(Reply):
+    """A caller that was served a memory, how often and when."""
+
     name: str
     times: int
     first: AwareDatetime
@@ -187,10 +213,14 @@ class Reader(Reply):
 
 
 class ReadersReply(Reply):
+    """Everyone who was served a memory."""
+
     readers: tuple[Reader, ...]
 
 
 class RequestActionRequest(WriteRequest):
+    """An agent's request for leave to act outside."""
+
     use: Use | None = None
     """Defaults to the contract's first external use."""
     content: NoteText
@@ -200,6 +230,8 @@ class RequestActionRequest(WriteRequest):
 
 
 class ActionView(Reply):
+    """An action, and what the owner has made of it."""
+
     id: str
     use: Use
     content: str
@@ -210,18 +242,24 @@ class ActionView(Reply):
 
 
 class ActionsReply(Reply):
+    """The caller's actions, or all for the owner."""
+
     actions: tuple[ActionView, ...]
     waiting_elsewhere: tuple[str, ...] = ()
     """For the owner: the other workspaces in which an action waits."""
 
 
 class DecideActionRequest(WriteRequest):
+    """The owner's yes or no to an action."""
+
     id: Name
     sha256: Sha256 | None = None
     """Of the content that the owner read. Without it, the action is declined."""
 
 
 class RedeemActionRequest(WorkspaceRequest):
+    """A confirmed action that is about to be taken."""
+
     id: Name
     content: NoteText
 

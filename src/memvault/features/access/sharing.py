@@ -1,7 +1,4 @@
-"""Workspaces as a caller sees them, and sharing one with every session.
-
-Who was served a memory.
-"""
+"""Who reads what: the caller, its workspaces, the shared ones, and who was served a memory."""
 
 from memvault.core.memory.views import unknown_memory
 from memvault.core.search.gate import Gate

@@ -1,6 +1,7 @@
-"""Bearer tokens: `mv_<id>_<secret>`. The ledger keeps the secret's hash, and the contract.
+"""Bearer tokens, `mv_<id>_<secret>`, and the browser sessions that stand in for them.
 
-Signing a browser in and out. A pass is worth what its token is, and ends when that is revoked.
+The ledger keeps the secret's hash, and the contract. A browser session is worth what its token is, and ends
+when that is revoked.
 """
 
 import hashlib
@@ -50,30 +51,6 @@ BROWSER_LIFE = timedelta(days=30)
 _SHAPE = re.compile(r"mv_([0-9a-f]{16})_([\w-]{43})", re.ASCII)
 
 
-@handles(SIGN_IN)
-def sign_in(vault: OpenVault, caller: Caller, request: SignInRequest) -> BrowserSession:
-    now = vault.clock()
-    expires_at = now + (LINK_LIFE if request.once else BROWSER_LIFE)
-    issued = Issued(caller=caller.id, once=request.once, expires_at=expires_at)
-    return BrowserSession(secret=BrowserSessions(vault.home).issue(issued, now), expires_at=expires_at)
-
-
-@handles(SIGN_OUT)
-def sign_out(vault: OpenVault, caller: Caller, request: SignOutRequest) -> Reply:
-    BrowserSessions(vault.home).end(request.secret)
-    return Reply()
-
-
-def _signed_in(vault: OpenVault, secret: str) -> Caller:
-    issued = BrowserSessions(vault.home).use(secret, vault.clock())
-    if issued and issued.caller == LOCAL_OWNER.id:
-        return LOCAL_OWNER
-    token = vault.ledger.latest(Token, issued.caller) if issued else None
-    if token is None or token.record.revoked:
-        raise Unauthenticated("This sign-in has ended, or its link was used. Run `memvault open` again.")
-    return Caller(token.record.name, token.record.contract, token.subject)
-
-
 @handles(CREATE_TOKEN)
 def create_token(vault: OpenVault, caller: Caller, request: CreateTokenRequest) -> NewToken:
     token_id, secret = new_id(IdKind.TOKEN), secrets.token_urlsafe(32)
@@ -117,6 +94,30 @@ def authenticate(vault: OpenVault, presented: str | None) -> Caller:
         ):
             return Caller(entry.record.name, entry.record.contract, entry.subject)
     raise Unauthenticated("The token is unknown or was revoked.")
+
+
+@handles(SIGN_IN)
+def sign_in(vault: OpenVault, caller: Caller, request: SignInRequest) -> BrowserSession:
+    now = vault.clock()
+    expires_at = now + (LINK_LIFE if request.once else BROWSER_LIFE)
+    issued = Issued(caller=caller.id, once=request.once, expires_at=expires_at)
+    return BrowserSession(secret=BrowserSessions(vault.home).issue(issued, now), expires_at=expires_at)
+
+
+@handles(SIGN_OUT)
+def sign_out(vault: OpenVault, caller: Caller, request: SignOutRequest) -> Reply:
+    BrowserSessions(vault.home).end(request.secret)
+    return Reply()
+
+
+def _signed_in(vault: OpenVault, secret: str) -> Caller:
+    issued = BrowserSessions(vault.home).use(secret, vault.clock())
+    if issued and issued.caller == LOCAL_OWNER.id:
+        return LOCAL_OWNER
+    token = vault.ledger.latest(Token, issued.caller) if issued else None
+    if token is None or token.record.revoked:
+        raise Unauthenticated("This sign-in has ended, or its link was used. Run `memvault open` again.")
+    return Caller(token.record.name, token.record.contract, token.subject)
 
 
 def _contract(request: CreateTokenRequest) -> Contract:

@@ -1,15 +1,21 @@
+"""What an import of history would do, and what it did."""
+
 from pathlib import Path
 
 from memvault.domain.value import Value
 
 
 class Remark(Value):
+    """What is wrong with one file."""
+
     name: str
     """A file, or a member of a zip."""
     reason: str
 
 
 class Destination(Value):
+    """The sessions of one format that go to one workspace."""
+
     format: str
     project: str | None
     workspace: str | None
@@ -19,6 +25,8 @@ class Destination(Value):
 
 
 class HistoryFindings(Value):
+    """What was found in the files, and what was left out."""
+
     destinations: tuple[Destination, ...]
     skipped: tuple[Remark, ...]
     """Files that cannot be read, and sessions of excluded projects."""
@@ -31,7 +39,7 @@ class HistoryFindings(Value):
 
 
 class HistoryPlan(HistoryFindings):
-    """Its events include those that the vault holds already."""
+    """What an import would do. Its events include those that the vault holds already."""
 
     paths: tuple[Path, ...]
     workspace: str
@@ -39,6 +47,8 @@ class HistoryPlan(HistoryFindings):
 
 
 class HistoryReport(HistoryFindings):
+    """What an import did."""
+
     stored: int
     duplicates: int
     refused: tuple[Remark, ...]

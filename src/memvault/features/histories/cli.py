@@ -1,3 +1,5 @@
+"""The commands that import past sessions, and that capture a Codex App Server."""
+
 import sys
 from collections.abc import Sequence
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""A bundle that proves one answer to someone who has only the vault's public key."""
+"""The requests, replies and operations of checkpoints and proofs."""
 
 from typing import Any, Literal
 
@@ -28,10 +28,14 @@ class Checkpoint(Reply):
 
 
 class CheckpointRequest(Request):
+    """The size of the checkpoint that the caller already has."""
+
     since_size: Size = 0
 
 
 class CheckpointReply(Reply):
+    """A new checkpoint, and what a client needs to judge it."""
+
     checkpoint: Checkpoint
     consistency: tuple[Sha256, ...]
     """The proof that it extends the checkpoint of `since_size` entries."""
@@ -41,12 +45,16 @@ class CheckpointReply(Reply):
 
 
 class Accepted(Reply):
+    """A server whose history the owner has accepted as it is now."""
+
     server: str
     problem: str
     events_to_resend: int
 
 
 class Acceptance(Reply):
+    """The servers that were accepted."""
+
     accepted: tuple[Accepted, ...]
 
 
@@ -62,11 +70,15 @@ CHECKPOINT = Operation(
 
 
 class ProveRequest(AskRequest):
+    """A question, to be answered with a proof."""
+
     snapshots: bool = True
     """Whether the cited files go into the bundle, whole."""
 
 
 class ProvenMemory(Reply):
+    """A cited memory, with its ledger entry and those that admitted it."""
+
     id: str
     text: str
     citations: tuple[Citation, ...]
@@ -75,6 +87,8 @@ class ProvenMemory(Reply):
 
 
 class ProvenSnapshot(Reply):
+    """A cited snapshot, with its ledger entry and, if it may go, its bytes."""
+
     source_id: str
     sha256: Sha256
     entry: DisclosedEntry | None
@@ -87,6 +101,8 @@ class ProvenSnapshot(Reply):
 
 
 class Proof(Reply):
+    """A bundle that proves one answer to someone who has only the vault's public key."""
+
     format: Literal["memvault proof 1"]
     question: str
     as_of: AwareDatetime
@@ -101,6 +117,8 @@ class Proof(Reply):
 
 
 class CheckedProof(Reply):
+    """What a bundle was found to prove."""
+
     question: str
     known_at: AwareDatetime
     state: RecallState

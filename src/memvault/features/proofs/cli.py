@@ -1,3 +1,5 @@
+"""The commands that make and check proofs and checkpoints."""
+
 import json
 from pathlib import Path
 from typing import Annotated

@@ -1,3 +1,5 @@
+"""The requests, replies and operations of capture, of context and of working sets."""
+
 from enum import StrEnum
 
 from pydantic import AwareDatetime, Field, JsonValue
@@ -11,17 +13,23 @@ CAPTURE_EVENTS_MAX = 500
 
 
 class CaptureRequest(Request):
+    """Events to store."""
+
     events: tuple[JsonValue, ...] = Field(max_length=CAPTURE_EVENTS_MAX)
     """`CapturedEvent`s, in order. Each is checked on its own, so that a bad one blocks no other."""
 
 
 class CaptureOutcome(StrEnum):
+    """What the vault did with one event."""
+
     STORED = "stored"
     DUPLICATE = "duplicate"
     REJECTED = "rejected"
 
 
 class Captured(Reply):
+    """The vault's answer for one event."""
+
     outcome: CaptureOutcome
     reason: str | None = None
     keep_in_era: EpochText | None = None
@@ -29,17 +37,21 @@ class Captured(Reply):
 
 
 class CaptureReply(Reply):
-    """Sent once the events are durable."""
+    """An answer for each event, sent once they are durable."""
 
     events: tuple[Captured, ...]
     era: EpochText
 
 
 class DeliveriesRequest(Request):
+    """The delivered events that a client still keeps."""
+
     events: tuple[EventName, ...] = Field(max_length=CAPTURE_EVENTS_MAX)
 
 
 class DeliveryState(StrEnum):
+    """What has become of a delivered event."""
+
     HELD = "held"
     """In the vault, and in no backup yet."""
     BACKED_UP = "backed_up"
@@ -50,17 +62,23 @@ class DeliveryState(StrEnum):
 
 
 class DeliveriesReply(Reply):
+    """The state of each event, in the order asked."""
+
     fates: tuple[DeliveryState, ...]
     era: EpochText
 
 
 class Occasion(StrEnum):
+    """The moment at which a session asks for context."""
+
     START = "start"
     COMPACTION = "compaction"
     PROMPT = "prompt"
 
 
 class ContextRequest(WorkspaceRequest):
+    """A session that asks what to inject."""
+
     session: Name
     agent: Name
     occasion: Occasion
@@ -68,6 +86,8 @@ class ContextRequest(WorkspaceRequest):
 
 
 class ContextReply(Reply):
+    """What to inject into a session."""
+
     text: str
     """Framed as quoted data, and ready to inject. Empty when there is nothing to say."""
     offline_text: str = ""
@@ -81,15 +101,21 @@ class ContextReply(Reply):
 
 
 class OffloadRequest(Request):
+    """A tool's long output, to store whole."""
+
     event: CapturedEvent
 
 
 class OffloadReply(Reply):
+    """The receipt for a tool's output."""
+
     receipt: str
     """To show in place of the output, which was stored and read back intact."""
 
 
 class SessionView(Reply):
+    """A session, as it is listed."""
+
     working_set_id: str
     agent: str
     agent_session: str
@@ -104,6 +130,8 @@ class SessionView(Reply):
 
 
 class SessionsRequest(WorkspaceRequest):
+    """A page of a workspace's sessions."""
+
     session: Name | None = None
     """Only the one with this `working_set_id`, or this id of the agent's own."""
     offset: int = Field(0, ge=0, le=10**9)
@@ -111,11 +139,15 @@ class SessionsRequest(WorkspaceRequest):
 
 
 class SessionsReply(Reply):
+    """The sessions that the caller may read."""
+
     sessions: tuple[SessionView, ...]
     """The most recently active first."""
 
 
 class EventView(Reply):
+    """An event, with a part of its text."""
+
     id: str
     kind: EventKind
     time: AwareDatetime
@@ -131,10 +163,14 @@ class EventView(Reply):
 
 
 class WorkingRequest(WorkspaceRequest):
+    """A request about one session's working set."""
+
     working_set_id: Name
 
 
 class WorkingSearchRequest(WorkingRequest):
+    """A search of a working set, or a page of it."""
+
     query: QueryText | None = None
     """Without one, the whole set, newest first."""
     offset: int = Field(0, ge=0, le=10**9)
@@ -142,6 +178,8 @@ class WorkingSearchRequest(WorkingRequest):
 
 
 class WorkingSearchReply(Reply):
+    """The events that were found."""
+
     events: tuple[EventView, ...]
     next_offset: int | None
     tokens: int
@@ -149,17 +187,23 @@ class WorkingSearchReply(Reply):
 
 
 class WorkingOpenRequest(WorkingRequest):
+    """A page of one event's text."""
+
     event: Name
     offset: int = Field(0, ge=0, le=10**9)
     """In characters."""
 
 
 class WorkingPinRequest(WorkingRequest):
+    """An event to pin or to unpin."""
+
     event: Name
     pinned: bool = True
 
 
 class ActiveMapReply(Reply):
+    """A session's active map, framed as quoted data."""
+
     text: str
 
 

@@ -1,10 +1,7 @@
-"""Storing captured events, once each. They are acknowledged when durable; the rest is left to jobs.
+"""Storing captured events, once each, and saying later what has become of them.
 
-A long tool output is exchanged for a short receipt, but only once it is known to be safe on disk.
-
-Turns that the owner rewound, rolled back or edited away. They stay as history, and no longer stand.
-
-What has become of delivered events, for a client that keeps them until a backup covers them.
+They are acknowledged when durable; the rest is left to jobs. A long tool output is exchanged for a short
+receipt, but only once it is known to be safe on disk.
 """
 
 import re
@@ -69,52 +66,6 @@ _WORTH_READING = (*SPEAKERS, EventKind.COMPACTION, EventKind.END)
 EDGE_CHARS = 600
 
 
-@handles(DELIVERIES)
-def report_deliveries(vault: OpenVault, caller: Caller, request: DeliveriesRequest) -> DeliveriesReply:
-    """Outside its contract a caller learns nothing, and is not helped to keep anything."""
-    return DeliveriesReply(
-        era=current_epoch(vault),
-        fates=tuple(
-            delivery_state(vault, event)
-            if caller.contract.names(event.workspace)
-            else DeliveryState.OUT_OF_REACH
-            for event in request.events
-        ),
-    )
-
-
-def delivery_state(vault: OpenVault, event: EventName | CapturedEvent) -> DeliveryState:
-    store, workspace = vault.store, vault.store.workspace_id(event.workspace)
-    event_id = stored_id(vault, event)
-    source = session_id(vault, workspace, event.session)
-    # A purge that was applied again leaves a destroyed key, even for an event that the backup lacked.
-    if store.keyring.was_destroyed(event_id) or standing_tombstones(vault, workspace, source):
-        return DeliveryState.FORGOTTEN
-    entry = vault.ledger.latest(SessionEvent, event_id)
-    if entry is None and _may_have_been_forgotten_elsewhere(vault, source, event):
-        return DeliveryState.FORGOTTEN
-    if entry is None:
-        return (
-            DeliveryState.HELD if vault.ledger.is_withheld(SessionEvent, event_id) else DeliveryState.MISSING
-        )
-    if store.snapshots.was_purged(source, entry.record.snapshot):
-        return DeliveryState.FORGOTTEN
-    return (
-        DeliveryState.BACKED_UP if entry.position <= covered_position(store.markers) else DeliveryState.HELD
-    )
-
-
-def _may_have_been_forgotten_elsewhere(
-    vault: OpenVault, source: str, event: EventName | CapturedEvent
-) -> bool:
-    """An export does not say which events of a session were forgotten, so it takes none from that time."""
-    loaded = next(vault.ledger.everywhere(Loaded), None)
-    session = vault.ledger.latest(Session, source, loaded.position) if loaded else None
-    if not session or not isinstance(event, CapturedEvent) or event.time > session.record.last_event_at:
-        return False
-    return any(map(vault.store.keyring.was_destroyed, vault.ledger.subjects_under(SessionEvent, source)))
-
-
 @handles(CAPTURE)
 def capture(vault: OpenVault, caller: Caller, request: CaptureRequest) -> CaptureReply:
     checked = [_checked(vault, caller, raw) for raw in request.events]
@@ -124,14 +75,14 @@ def capture(vault: OpenVault, caller: Caller, request: CaptureRequest) -> Captur
             outcome=CaptureOutcome.STORED if is_new else CaptureOutcome.DUPLICATE,
             keep_in_era=epoch if is_new or delivery_state(vault, event) is DeliveryState.HELD else None,
         )
-        for event, is_new in zip(events, store_events(vault, caller, events), strict=True)
+        for event, is_new in zip(events, _store_events(vault, caller, events), strict=True)
     )
     return CaptureReply(
         events=tuple(each if isinstance(each, Captured) else next(outcomes) for each in checked), era=epoch
     )
 
 
-def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEvent]) -> list[bool]:
+def _store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEvent]) -> list[bool]:
     """For each, whether it was new. A forgotten one is not, so that no late spool brings it back.
 
     One that expired is new to an import of history alone.
@@ -175,7 +126,7 @@ def store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEven
     return are_new
 
 
-def sanitised(event: CapturedEvent) -> CapturedEvent:
+def _sanitised(event: CapturedEvent) -> CapturedEvent:
     """Our own clients have done this already; another may not have."""
     text = mask_secrets(without_frames(event.text))
     if event.kind is EventKind.TOOL and _is_our_tool(event):
@@ -198,7 +149,7 @@ def _checked(vault: OpenVault, caller: Caller, raw: JsonValue) -> CapturedEvent 
     if vault.ledger.is_withheld(Source, source_id):  # The client sets it aside, and other sessions go on.
         reason = "Its session is damaged. Run `memvault mend`, and then `memvault spool retry`."
         return Captured(outcome=CaptureOutcome.REJECTED, reason=reason)
-    return sanitised(event)
+    return _sanitised(event)
 
 
 def _extend_session(
@@ -303,8 +254,8 @@ def offload(vault: OpenVault, caller: Caller, request: OffloadRequest) -> Offloa
     caller.contract.require_workspace(request.event.workspace)
     if request.event.kind is not EventKind.TOOL or request.event.cut_chars:
         raise InvalidInput("event: only a tool's whole output can be offloaded.")
-    event = sanitised(request.event)
-    store_events(vault, caller, [event])
+    event = _sanitised(request.event)
+    _store_events(vault, caller, [event])
     stored = vault.ledger.latest(SessionEvent, stored_id(vault, event))
     session = vault.ledger.latest(Session, stored.parent or "") if stored else None
     if not stored or not session or Archive(vault, session.subject).text_of(stored.record) != event.text:
@@ -321,3 +272,49 @@ def offload(vault: OpenVault, caller: Caller, request: OffloadRequest) -> Offloa
             heading, [f"Start: {quoted(event.text[:EDGE_CHARS])}", f"End: {quoted(event.text[-EDGE_CHARS:])}"]
         )
     )
+
+
+@handles(DELIVERIES)
+def report_deliveries(vault: OpenVault, caller: Caller, request: DeliveriesRequest) -> DeliveriesReply:
+    """Outside its contract a caller learns nothing, and is not helped to keep anything."""
+    return DeliveriesReply(
+        era=current_epoch(vault),
+        fates=tuple(
+            delivery_state(vault, event)
+            if caller.contract.names(event.workspace)
+            else DeliveryState.OUT_OF_REACH
+            for event in request.events
+        ),
+    )
+
+
+def delivery_state(vault: OpenVault, event: EventName | CapturedEvent) -> DeliveryState:
+    store, workspace = vault.store, vault.store.workspace_id(event.workspace)
+    event_id = stored_id(vault, event)
+    source = session_id(vault, workspace, event.session)
+    # A purge that was applied again leaves a destroyed key, even for an event that the backup lacked.
+    if store.keyring.was_destroyed(event_id) or standing_tombstones(vault, workspace, source):
+        return DeliveryState.FORGOTTEN
+    entry = vault.ledger.latest(SessionEvent, event_id)
+    if entry is None and _may_have_been_forgotten_elsewhere(vault, source, event):
+        return DeliveryState.FORGOTTEN
+    if entry is None:
+        return (
+            DeliveryState.HELD if vault.ledger.is_withheld(SessionEvent, event_id) else DeliveryState.MISSING
+        )
+    if store.snapshots.was_purged(source, entry.record.snapshot):
+        return DeliveryState.FORGOTTEN
+    return (
+        DeliveryState.BACKED_UP if entry.position <= covered_position(store.markers) else DeliveryState.HELD
+    )
+
+
+def _may_have_been_forgotten_elsewhere(
+    vault: OpenVault, source: str, event: EventName | CapturedEvent
+) -> bool:
+    """An export does not say which events of a session were forgotten, so it takes none from that time."""
+    loaded = next(vault.ledger.everywhere(Loaded), None)
+    session = vault.ledger.latest(Session, source, loaded.position) if loaded else None
+    if not session or not isinstance(event, CapturedEvent) or event.time > session.record.last_event_at:
+        return False
+    return any(map(vault.store.keyring.was_destroyed, vault.ledger.subjects_under(SessionEvent, source)))

@@ -1,3 +1,5 @@
+"""The commands for sessions, their working sets and the spool."""
+
 from contextlib import closing
 from typing import Annotated
 

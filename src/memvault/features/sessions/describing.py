@@ -1,3 +1,5 @@
+"""What an event comes to: its record, its effect on its session, and whether its command is a routine."""
+
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -20,6 +22,18 @@ _FAILURE = re.compile(
     r"|npm ERR!|Exit code:? [1-9]|make.*\*\*\*|.{0,80}(?:\b[1-9]\d* failed\b|command not found))",
     re.MULTILINE,
 )
+
+ROUTINES_KEPT = 8
+COMMAND_CHARS_MAX = 160
+
+_SHELLS = ("Bash", "shell", "exec_command", "shell_command", "local_shell")
+_EVERY_MACHINE_HAS = """
+    awk cat cd chmod cp curl cut date df diff du echo env fd file find gh git grep head jq kill less ln ls
+    lsof memvault mkdir mv nl open pkill printf ps pwd rg rm rmdir sed sleep sort stat tail tee touch tree
+    wc which xargs
+"""
+_TRIMMING = re.compile(r"\s*(?:2>&1|\|\s*(?:head|tail|grep|cat)\b.*)")
+_CHANGE_OF_FOLDER = re.compile(r"^cd \S+ && ")
 
 
 def salience_of_action(
@@ -85,19 +99,6 @@ def advanced(session: Session, event_id: str, event: CapturedEvent) -> Session:
         directory=event.directory or session.directory,
         edits_in_a_row=0 if event.kind is EventKind.PROMPT else session.edits_in_a_row + len(event.files),
     )
-
-
-ROUTINES_KEPT = 8
-COMMAND_CHARS_MAX = 160
-
-_SHELLS = ("Bash", "shell", "exec_command", "shell_command", "local_shell")
-_EVERY_MACHINE_HAS = """
-    awk cat cd chmod cp curl cut date df diff du echo env fd file find gh git grep head jq kill less ln ls
-    lsof memvault mkdir mv nl open pkill printf ps pwd rg rm rmdir sed sleep sort stat tail tee touch tree
-    wc which xargs
-"""
-_TRIMMING = re.compile(r"\s*(?:2>&1|\|\s*(?:head|tail|grep|cat)\b.*)")
-_CHANGE_OF_FOLDER = re.compile(r"^cd \S+ && ")
 
 
 def routine_of(event: SessionEvent) -> str | None:

@@ -1,3 +1,5 @@
+"""Turns that the owner rewound, rolled back or edited away. They stay as history, and no longer stand."""
+
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 

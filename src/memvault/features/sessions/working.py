@@ -1,8 +1,6 @@
-"""Sessions and their working sets: searched and paged, never served whole.
+"""A session's working set: the events that stay at hand. It is searched and paged, and never served whole.
 
-Which of a session's events stay at hand, and the map that is made of them.
-
-Working memory as an engine: what was said in one session, as far as it was admitted.
+The active map sums it up, and recall's working engine proposes what was said in it.
 """
 
 import math

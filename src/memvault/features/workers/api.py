@@ -1,3 +1,5 @@
+"""The requests, replies and operations by which workers take jobs and hand them in."""
+
 from typing import Annotated
 
 from pydantic import AwareDatetime, Field
@@ -14,6 +16,8 @@ Tokens = Annotated[int, Field(ge=0, le=100_000_000)]
 
 
 class BeatRequest(Request):
+    """A worker's report, which renews its leases."""
+
     worker: Profile
     leases: tuple[Name, ...] = Field((), max_length=len(Lane))
     """Those that it is still working on."""
@@ -21,41 +25,57 @@ class BeatRequest(Request):
 
 
 class BeatReply(Reply):
+    """When to report again, and what keeps the worker from any job."""
+
     next_in_seconds: float
     notices: tuple[str, ...] = ()
 
 
 class LeaseRequest(Request):
+    """A worker that is free in one lane."""
+
     worker: Profile
     lane: Lane
 
 
 class LeaseReply(Reply):
+    """A job, if one is due."""
+
     lease: Lease | None = None
 
 
 class ReserveRequest(Request):
+    """The tokens that a call to the provider may take."""
+
     lease: Name
     tokens: Tokens
 
 
 class SettleRequest(Request):
+    """The tokens that it took."""
+
     lease: Name
     input_tokens: Tokens
     output_tokens: Tokens
 
 
 class FinishRequest(Request):
+    """The end of a leased job."""
+
     lease: Name
     outcome: str | Failure
     """The result, as JSON, or why there is none."""
 
 
 class FinishReply(Reply):
+    """Whether its result was committed."""
+
     committed: bool
 
 
 class WorkerInfo(Reply):
+    """A worker, as it is listed."""
+
     name: str
     kinds: tuple[JobKind, ...]
     """Those that it is given."""
@@ -66,6 +86,8 @@ class WorkerInfo(Reply):
 
 
 class WorkersReply(Reply):
+    """The workers that report to the server."""
+
     workers: tuple[WorkerInfo, ...]
     notices: tuple[str, ...] = ()
 

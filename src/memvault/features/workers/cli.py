@@ -1,3 +1,5 @@
+"""The command that lists workers."""
+
 import typer
 
 from memvault import Vault

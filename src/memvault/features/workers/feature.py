@@ -1,13 +1,9 @@
 """What workers register."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from memvault.core.vault.registry import Chore, Feature
 from memvault.core.vault.vault import OpenVault
-
-if TYPE_CHECKING:
-    pass
 
 
 class Workers(Feature):

@@ -1,7 +1,4 @@
-"""What a server does for its workers: it leases jobs, meters provider calls and commits results.
-
-The server's side of the broker: while jobs are due and workers idle, it sends each a message.
-"""
+"""What a server does for its workers: it wakes them, leases jobs, meters calls and commits results."""
 
 import logging
 from collections import Counter
@@ -207,7 +204,10 @@ def _notices(vault: OpenVault, member: Member) -> tuple[str, ...]:
 
 
 class Waker:
-    """A chore. It works from the job table alone, so it makes good whatever Redis has lost."""
+    """The chore that sends each idle worker a message while jobs are due.
+
+    It works from the job table alone, so it makes good whatever Redis has lost.
+    """
 
     def __init__(self, vault: OpenVault) -> None:
         self._vault = vault

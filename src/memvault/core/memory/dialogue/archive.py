@@ -1,10 +1,6 @@
-"""A session's events on disk. Each delivery is one snapshot, so a backlog costs one sync for many events.
+"""A session's events on disk, and its exchanges: each prompt, between the replies around it.
 
-What an agent had remembered in its own words. Each is a note, and shares the fate of its session.
-
-A passage of a session is a slice of an event, which must not serve it once it is revoked.
-
-A session as its exchanges: each prompt, between the replies around it.
+Each delivery is one snapshot, so a backlog costs one sync for many events.
 """
 
 import hashlib
@@ -61,6 +57,8 @@ class Delivery:
 
 
 class Archive:
+    """One session's stored events, and their texts."""
+
     def __init__(self, vault: OpenVault, session: str) -> None:
         self._vault = vault
         self._session = session
@@ -101,6 +99,8 @@ _KIND_BY_SPEAKER = {speaker: kind for kind, speaker in SPEAKERS.items()}
 
 @dataclass
 class SessionMessage:
+    """A prompt or a reply, with the passages that were made of it."""
+
     id: str
     kind: EventKind
     time: datetime
@@ -124,6 +124,8 @@ Messages = dict[Turn, SessionMessage]
 
 
 class Dialogue:
+    """One session as its exchanges, in order."""
+
     def __init__(self, vault: OpenVault, session: str) -> None:
         self._archive = Archive(vault, session)
         self.events = self._archive.events()

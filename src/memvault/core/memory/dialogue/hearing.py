@@ -21,6 +21,8 @@ SAME_MATTER_MIN = 0.5
 
 
 class HeardTurn(NamedTuple):
+    """One of the owner's turns that bears on a statement, and its messages."""
+
     turn: OwnerTurn
     prompt: SessionMessage
     reply_before: SessionMessage | None

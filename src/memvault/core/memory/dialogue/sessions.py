@@ -75,7 +75,7 @@ def tie_to_session(writer: MemoryWriter, note_id: str, session_id: str) -> None:
 
 
 def notes_of(vault: OpenVault, session_id: str) -> list[Entry[Source]]:
-    """None for a source that is no session."""
+    """What its agent had remembered in its own words, which goes as the session goes. Others have none."""
     resting = vault.ledger.subjects_under(RestsOn, session_id)
     return [note for subject in resting if (note := vault.ledger.latest(Source, subject))]
 

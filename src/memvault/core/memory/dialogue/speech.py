@@ -1,8 +1,7 @@
-"""What was said in a session becomes memory, labelled with its speaker, if the policy admits it.
+"""What was said in a session becomes passages, labelled with their speaker, if the policy admits them.
 
-Sentences in which an agent only says again what it was served. They are no evidence.
-
-The words of a session that are served beside an agent's wording of them.
+A sentence in which an agent only says again what it was served is no evidence, and is left out. The owner's
+words are quoted beside an agent's wording of them.
 """
 
 import re

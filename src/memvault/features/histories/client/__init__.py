@@ -1,0 +1,1 @@
+"""Reading histories: `importing` leads, `documents` opens the files, and each format has a reader."""

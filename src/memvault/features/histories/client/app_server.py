@@ -1,9 +1,4 @@
-"""`codex app-server`, with its bytes, signals and exit status passed through, and overheard on the way.
-
-Events from the messages of a running Codex App Server.
-
-Capture beside a relay. Whoever hands bytes over never waits, and never sees an error.
-"""
+"""`codex app-server`, with its bytes, signals and exit status passed through, and overheard on the way."""
 
 import json
 import os
@@ -52,7 +47,10 @@ _FORWARDED = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, sign
 
 
 class Threads:
-    """Only threads whose directory is known are captured, since another's project may be excluded."""
+    """The threads of a running App Server, whose messages become events.
+
+    Only those whose directory is known are captured, since another's project may be excluded.
+    """
 
     def __init__(self) -> None:
         self._directories: dict[str, str] = {}
@@ -97,7 +95,10 @@ class Threads:
 
 
 class AppServerCapture:
-    """One thread spools and another delivers, so that a hanging server cannot keep events off the disk."""
+    """Capture beside the relay. Whoever hands bytes over never waits, and never sees an error.
+
+    One thread spools and another delivers, so that a hanging server cannot keep events off the disk.
+    """
 
     def __init__(self, home: str) -> None:
         self._home, self._failures, self._threads = home, failures.Failures(home), Threads()

@@ -29,6 +29,8 @@ _LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
 
 
 class HistoryFile(NamedTuple):
+    """A file or a member of a zip, not yet read."""
+
     name: str
     load: Callable[[Complain], str]
     """Raises `Unreadable`. In a zip, it works only until the next document is taken."""

@@ -1,7 +1,4 @@
-"""What a reader finds, and the cleaned events that it becomes.
-
-What an import of history would do, and what it did.
-"""
+"""What a format's reader finds, and the cleaned events that it becomes."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager

@@ -1,4 +1,7 @@
-"""The folders of excluded projects. A marker goes with its checkout, and the agents' transcripts do not."""
+"""Where a past session belongs: in its project's workspace, or nowhere if that project is excluded.
+
+A marker goes with its checkout and the agents' transcripts do not, so exclusions are kept in the home too.
+"""
 
 import os
 from hashlib import sha256
@@ -56,6 +59,8 @@ class Exclusions:
 
 
 class Placement(NamedTuple):
+    """A session's workspace and project, or why it is refused."""
+
     workspace: str | None
     project: str | None = None
     refusal: str | None = None

@@ -1,6 +1,6 @@
-"""Codex rollouts. Messages come from its events: its model input also holds what it injected.
+"""Codex rollouts, and the completed items that they share with the App Server, spelt differently.
 
-Codex's completed items. Rollouts and the App Server hold the same ones, spelt differently.
+Messages come from a rollout's events, since its model input also holds what Codex injected.
 """
 
 import json

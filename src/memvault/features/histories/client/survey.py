@@ -31,6 +31,8 @@ _WARNINGS_PER_FILE_MAX = 20
 
 
 class HistoryFormat(NamedTuple):
+    """A kind of history, how it is told by its content, and its reader."""
+
     name: str
     recognises: Callable[[Json], bool]
     read: Callable[[Records, Complain, str], Iterator[RecordedEvent]]
@@ -58,6 +60,8 @@ def read_history(path: str, text: str, complain: Complain) -> tuple[HistoryForma
 
 
 class HistorySurvey:
+    """One pass over the files: their events, where each belongs, and what was left out."""
+
     def __init__(
         self, chat_workspace: str, *, marking: bool, client: str | None = None, home: Path | None = None
     ) -> None:
