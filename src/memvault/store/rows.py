@@ -13,7 +13,7 @@ from memvault.domain.clock import EPOCH, Calendar, from_micros
 from memvault.domain.disclosure import DisclosedEntry
 from memvault.domain.entry import Record
 from memvault.domain.recovery import GAP, LeftOut
-from memvault.errors import Damaged, Forbidden
+from memvault.errors import Damaged
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
 from memvault.store.database import Database
 from memvault.store.jobs import IS_SOUND
@@ -192,24 +192,6 @@ def as_written(store: Store, position: int) -> tuple[Header, bytes] | None:
     sql = f"SELECT {HEADER_COLUMNS}, CAST(body AS BLOB), {READ_BODY} FROM entries WHERE position = ?"
     *columns, body, as_read = store.database.execute(sql, (position,)).fetchone()
     return (Header(*columns), body) if as_read == body else None
-
-
-def disclose(store: Store, position: int) -> DisclosedEntry:
-    """The key opens this subject's entries, and nothing else."""
-    if (written := as_written(store, position)) is None:
-        raise Forbidden(
-            f"Ledger entry {position} holds a secret, which a proof would show. Leave out `known_at`."
-        )
-    header, body = written
-    key = store.keyring.get(header.subject)
-    if key is None:
-        raise Damaged(f"Ledger entry {position} was purged meanwhile. Ask again.")
-    return DisclosedEntry(
-        **header._asdict(),
-        previous_hash=store.ledger.head(position - 1).hash.hex(),
-        sealed=body,
-        key=key.material.hex(),
-    )
 
 
 def hash_of(entry: DisclosedEntry) -> bytes:

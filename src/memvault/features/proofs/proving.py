@@ -13,7 +13,7 @@ from memvault.domain.disclosure import DisclosedEntry
 from memvault.domain.memory import Memory
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot
-from memvault.errors import NotFound
+from memvault.errors import Damaged, Forbidden, NotFound
 from memvault.features.proofs.api import (
     PROVE,
     CheckpointRequest,
@@ -24,7 +24,27 @@ from memvault.features.proofs.api import (
     signed_bytes,
 )
 from memvault.features.proofs.checkpoints import checkpoint
-from memvault.store.rows import disclose
+from memvault.store.rows import as_written
+from memvault.store.store import Store
+
+
+def disclose(store: Store, position: int) -> DisclosedEntry:
+    """The key opens this subject's entries, and nothing else."""
+    if (written := as_written(store, position)) is None:
+        raise Forbidden(
+            f"Ledger entry {position} holds a secret, which a proof would show. Leave out `known_at`."
+        )
+    header, body = written
+    key = store.keyring.get(header.subject)
+    if key is None:
+        raise Damaged(f"Ledger entry {position} was purged meanwhile. Ask again.")
+    return DisclosedEntry(
+        **header._asdict(),
+        previous_hash=store.ledger.head(position - 1).hash.hex(),
+        sealed=body,
+        key=key.material.hex(),
+    )
+
 
 SNAPSHOTS_MIB_MAX = 64
 
