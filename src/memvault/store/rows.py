@@ -10,17 +10,14 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from memvault.domain.clock import EPOCH, Calendar, from_micros
-from memvault.domain.disclosure import DisclosedEntry
 from memvault.domain.entry import Record
 from memvault.domain.recovery import GAP, LeftOut
-from memvault.errors import Damaged
 from memvault.store.chain import HEADER_COLUMNS, Head, Header, link
 from memvault.store.database import Database
 from memvault.store.jobs import IS_SOUND
 from memvault.store.ledger import Write
 from memvault.store.losses import TABLE, lost_versions, note_lost, renew_last_versions
 from memvault.store.markers import READ_BODY
-from memvault.store.sealing import BrokenSeal, Key
 from memvault.store.store import Store
 
 _ROWS = f"""SELECT {HEADER_COLUMNS}, {READ_BODY}, CAST(wrapped AS BLOB), since
@@ -192,18 +189,3 @@ def as_written(store: Store, position: int) -> tuple[Header, bytes] | None:
     sql = f"SELECT {HEADER_COLUMNS}, CAST(body AS BLOB), {READ_BODY} FROM entries WHERE position = ?"
     *columns, body, as_read = store.database.execute(sql, (position,)).fetchone()
     return (Header(*columns), body) if as_read == body else None
-
-
-def hash_of(entry: DisclosedEntry) -> bytes:
-    return link(bytes.fromhex(entry.previous_hash), _header(entry), entry.sealed)
-
-
-def body_of(entry: DisclosedEntry) -> bytes:
-    try:
-        return Key(bytes.fromhex(entry.key)).unseal(entry.sealed, _header(entry).identity)
-    except BrokenSeal:
-        raise Damaged(f"Ledger entry {entry.position} does not open with the key given for it.") from None
-
-
-def _header(entry: DisclosedEntry) -> Header:
-    return Header(*(getattr(entry, field) for field in Header._fields))

@@ -17,8 +17,8 @@ from memvault.domain.source import Snapshot
 from memvault.domain.statements import is_included
 from memvault.errors import Damaged, InvalidInput, NewerFormat, Unreadable
 from memvault.features.proofs.api import CheckedProof, Proof, ProvenMemory, ProvenSnapshot, signed_bytes
+from memvault.features.proofs.client.checking import body_of, hash_of
 from memvault.store.keyring import is_signed_by
-from memvault.store.rows import body_of, hash_of
 from memvault.text.decoding import decode
 
 _ADMITTING = (Outcome.AUTO_ACTIVATE, Outcome.ACTIVATE_TTL)
