@@ -1,4 +1,7 @@
-"""The requests, replies and operations of checkpoints and proofs."""
+"""The requests, replies and operations of checkpoints and proofs.
+
+One ledger entry, opened to an outsider.
+"""
 
 from typing import Any, Literal
 
@@ -6,12 +9,28 @@ from pydantic import AwareDatetime
 
 from memvault.core.recall.api import AskRequest, RecallState, Sentence
 from memvault.domain.contract import Right
-from memvault.domain.disclosure import DisclosedEntry
 from memvault.domain.fields import EpochText, Sha256, Size
 from memvault.domain.memory_view import Citation
 from memvault.domain.operation import Operation, Reply, Request
 from memvault.domain.recovery import Restoration
 from memvault.domain.statements import canonical_json, checkpoint_statement
+
+
+class DisclosedEntry(Reply):
+    """A ledger row as it is stored, the key that opens it, and its way up to the checkpoint's root."""
+
+    position: Size
+    recorded_at: Size
+    kind: str
+    subject: str
+    workspace: str | None
+    parent: str | None
+    replaces: Size | None
+    write_key: bytes | None
+    previous_hash: Sha256
+    sealed: bytes
+    key: Sha256
+    inclusion: tuple[Sha256, ...] = ()
 
 
 class Checkpoint(Reply):

@@ -8,7 +8,6 @@ from pydantic import ValidationError
 
 from memvault.domain.admission import Outcome
 from memvault.domain.claim import Attestation, Claim, claim_digest
-from memvault.domain.disclosure import DisclosedEntry
 from memvault.domain.entry import R
 from memvault.domain.fields import describe_problems
 from memvault.domain.memory import Memory
@@ -16,7 +15,14 @@ from memvault.domain.reading import Format
 from memvault.domain.source import Snapshot
 from memvault.domain.statements import is_included
 from memvault.errors import Damaged, InvalidInput, NewerFormat, Unreadable
-from memvault.features.proofs.api import CheckedProof, Proof, ProvenMemory, ProvenSnapshot, signed_bytes
+from memvault.features.proofs.api import (
+    CheckedProof,
+    DisclosedEntry,
+    Proof,
+    ProvenMemory,
+    ProvenSnapshot,
+    signed_bytes,
+)
 from memvault.features.proofs.client.checking import body_of, hash_of
 from memvault.store.keyring import is_signed_by
 from memvault.text.decoding import decode

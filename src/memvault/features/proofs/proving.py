@@ -9,7 +9,6 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain import statements as merkle
 from memvault.domain.claim import MEMORY_KINDS, Attestation
 from memvault.domain.contract import Caller
-from memvault.domain.disclosure import DisclosedEntry
 from memvault.domain.memory import Memory
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot
@@ -17,6 +16,7 @@ from memvault.errors import Damaged, Forbidden, NotFound
 from memvault.features.proofs.api import (
     PROVE,
     CheckpointRequest,
+    DisclosedEntry,
     Proof,
     ProvenMemory,
     ProvenSnapshot,

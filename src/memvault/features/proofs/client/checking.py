@@ -1,5 +1,5 @@
-from memvault.domain.disclosure import DisclosedEntry
 from memvault.errors import Damaged
+from memvault.features.proofs.api import DisclosedEntry
 from memvault.store.chain import Header, link
 from memvault.store.sealing import BrokenSeal, Key
 
