@@ -5,7 +5,7 @@ from tokenizers import Tokenizer
 
 from memvault.core.vault.settings import load_settings
 from memvault.models.catalogue import ENTAILMENT_MODEL, MULTILINGUAL_MODEL
-from memvault.models.tokens import Tokens
+from memvault.models.tokens import ModelTokenizer
 
 PIECES = ["▁", "<s>", "[CLS]", "<unk>", " ", "  ", "\n", "déjà", "aaaa", "....", "ﬁn", "the", "東京"]
 
@@ -14,7 +14,7 @@ PIECES = ["▁", "<s>", "[CLS]", "<unk>", " ", "  ", "\n", "déjà", "aaaa", "..
 def test_a_large_vocabulary_gives_the_librarys_tokens(model, home):
     cache = load_settings(home).model_cache
     model.fetch_into(cache)
-    ours = Tokens(model.folder_in(cache))
+    ours = ModelTokenizer(model.folder_in(cache))
     library = Tokenizer.from_file(str(model.folder_in(cache) / "tokenizer.json")).compile()
 
     @settings(max_examples=500, deadline=None)

@@ -15,7 +15,7 @@ from safetensors import safe_open
 
 from memvault.errors import Unavailable
 from memvault.models.runtime import WordTable, built_apart, open_built_session, usable_cores
-from memvault.models.tokens import Tokens
+from memvault.models.tokens import ModelTokenizer
 
 GRAPH_VERSION = "bert-1"
 """Raise it whenever `bert_graph` changes, so that cached graphs are built again."""
@@ -58,7 +58,7 @@ def _graph_of(weights: Path) -> bytes:
 class Reranker:
     def __init__(self, folder: Path, version: str) -> None:
         self.version = f"{version}/{GRAPH_VERSION}"
-        self._tokens = Tokens(folder)
+        self._tokens = ModelTokenizer(folder)
         self._model = Bert(folder)
 
     def relevance(self, question: str, passages: Sequence[str]) -> list[float]:

@@ -10,7 +10,7 @@ import numpy as np
 from onnx import TensorProto, helper
 from safetensors import safe_open
 
-from memvault.models.onnx_graph import Graph
+from memvault.models.onnx_graph import OnnxGraph
 
 NORM_EPSILON = 1e-12
 HEAD_WIDTH = 32
@@ -19,7 +19,7 @@ HEAD_WIDTH = 32
 
 def bert_graph(weights: Path) -> bytes:
     with safe_open(weights, framework="numpy") as tensors:
-        names, graph = set(tensors.keys()), Graph(tensors, NORM_EPSILON)
+        names, graph = set(tensors.keys()), OnnxGraph(tensors, NORM_EPSILON)
         is_classifier = "classifier.weight" in names
         prefix = "bert." if is_classifier else ""
         width = len(graph.parameter(f"{prefix}embeddings.LayerNorm.bias"))
@@ -40,7 +40,7 @@ def bert_graph(weights: Path) -> bytes:
         return graph.serialised([embeddings], states)
 
 
-def _layer(graph: Graph, asking: str, states: str, name: str, heads: int) -> str:
+def _layer(graph: OnnxGraph, asking: str, states: str, name: str, heads: int) -> str:
     def added_to(residual: str, update: str, output: str) -> str:
         total = graph.node("Add", residual, graph.quick_dense(update, f"{output}.dense"))
         return graph.normalised(total, f"{output}.LayerNorm")

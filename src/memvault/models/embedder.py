@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from memvault.disk import file_sha256
 from memvault.errors import Unavailable
 from memvault.models.runtime import open_session, usable_cores
-from memvault.models.tokens import Tokens
+from memvault.models.tokens import ModelTokenizer
 
 WINDOW_TOKENS = 254
 WINDOW_OVERLAP_TOKENS = 32
@@ -31,7 +31,7 @@ class Embedder:
         self.version = version
         self._encode = encode
         self._free_cores = threading.Semaphore(usable_cores())
-        self._tokens = Tokens(folder)
+        self._tokens = ModelTokenizer(folder)
         self._full_stops = [token for mark in ".!?。" for token in self._tokens.of(mark)[-1:]]
 
     def embed_query(self, text: str) -> bytes:

@@ -15,7 +15,7 @@ from safetensors import safe_open
 from safetensors.numpy import load_file
 
 from memvault.models.entailer import TUNING_FILE
-from memvault.models.onnx_graph import Floats, Graph
+from memvault.models.onnx_graph import Floats, OnnxGraph
 
 LAYERS = 12
 HEADS = 12
@@ -25,7 +25,7 @@ NORM_EPSILON = 1e-7
 SCORE_SCALE = 1 / math.sqrt(3 * HEAD_WIDTH)  # A score is the sum of three products.
 
 
-class _AdaptedGraph(Graph):
+class _AdaptedGraph(OnnxGraph):
     """The adapters stay apart from the weights, so that one copy of those serves both models."""
 
     def __init__(self, tensors: Any) -> None:
@@ -64,14 +64,14 @@ def classifier_graph(weights: Path) -> bytes:
         )
 
 
-def _position_embeddings(graph: Graph) -> Floats:
+def _position_embeddings(graph: OnnxGraph) -> Floats:
     table = graph.parameter("deberta.encoder.rel_embeddings.weight")
     gain, bias = graph.weight_and_bias("deberta.encoder.LayerNorm")
     centred = table - table.mean(axis=1, keepdims=True)
     return np.asarray(centred / np.sqrt(table.var(axis=1, keepdims=True) + NORM_EPSILON) * gain + bias)
 
 
-def _layer(graph: Graph, states: str, positions: Floats, name: str) -> str:
+def _layer(graph: OnnxGraph, states: str, positions: Floats, name: str) -> str:
     def added_to(residual: str, update: str, output: str) -> str:
         total = graph.node("Add", residual, graph.dense(update, f"{output}.dense"))
         return graph.normalised(total, f"{output}.LayerNorm")
@@ -82,7 +82,7 @@ def _layer(graph: Graph, states: str, positions: Floats, name: str) -> str:
     return added_to(states, expanded, f"{name}.output")
 
 
-def _attention(graph: Graph, states: str, positions: Floats, name: str) -> str:
+def _attention(graph: OnnxGraph, states: str, positions: Floats, name: str) -> str:
     """Disentangled attention: content to content, content to position and position to content."""
 
     def reshaped(tensor: str, *shape: int) -> str:

@@ -12,7 +12,7 @@ from safetensors.numpy import load_file
 from memvault.errors import TooLarge, Unavailable
 from memvault.models.loader import return_freed_memory
 from memvault.models.runtime import WordTable, built_apart, open_built_session
-from memvault.models.tokens import Tokens
+from memvault.models.tokens import ModelTokenizer
 
 TUNING_FILE = Path(__file__).with_name("dialogue_tuning.safetensors")
 """Adapters and a head, which `training/dialogue.py` makes."""
@@ -35,7 +35,7 @@ class Entailer:
         self.version = f"{version}/{GRAPH_VERSION}"
         weights = folder / "model.safetensors"
         try:
-            self._tokens = Tokens(folder)
+            self._tokens = ModelTokenizer(folder)
             self._words = WordTable(weights, "deberta.embeddings.word_embeddings.weight")
         except Exception as error:  # The libraries raise bare exceptions.
             raise Unavailable(f"{folder} does not hold a usable entailment model") from error

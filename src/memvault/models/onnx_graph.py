@@ -12,7 +12,7 @@ QUANTISATION_BLOCK = 128
 Floats = NDArray[np.float32]
 
 
-class Graph:
+class OnnxGraph:
     """Each method adds nodes and returns the name of their output."""
 
     def __init__(self, tensors: Any, norm_epsilon: float) -> None:

@@ -17,7 +17,7 @@ from safetensors import safe_open
 from safetensors.numpy import load_file
 
 from memvault.models.catalogue import SESSION_TUNING
-from memvault.models.onnx_graph import Floats, Graph
+from memvault.models.onnx_graph import Floats, OnnxGraph
 from memvault.models.windows import HEADS, LAYERS_BY_PART, NORM_EPSILON, WIDTH, is_global, rotations
 
 
@@ -42,7 +42,7 @@ class _TunedWeights:
 
 def session_graph(part: str, weights: Path) -> bytes:
     with safe_open(weights, framework="numpy") as published:
-        graph = Graph(_TunedWeights(published, part), NORM_EPSILON)
+        graph = OnnxGraph(_TunedWeights(published, part), NORM_EPSILON)
         states = graph.normalised("embeddings", "embeddings.norm")
         for number in range(LAYERS_BY_PART[part]):
             states = _layer(graph, states, number)
@@ -59,7 +59,7 @@ def session_graph(part: str, weights: Path) -> bytes:
 labels, pairs, vectors = (partial(session_graph, part) for part in ("labels", "pairs", "vectors"))
 
 
-def _layer(graph: Graph, states: str, number: int) -> str:
+def _layer(graph: OnnxGraph, states: str, number: int) -> str:
     def parts(tensor: str, count: int, width: int) -> list[str]:
         bounds = ([[index * width], [(index + 1) * width], [2]] for index in range(count))
         return [graph.node("Slice", tensor, *(graph.constant(np.array(b)) for b in each)) for each in bounds]

@@ -68,7 +68,7 @@ class Unigram:
             following = token
 
 
-class Tokens:
+class ModelTokenizer:
     def __init__(self, folder: Path) -> None:
         file = folder / "tokenizer.json"
         try:

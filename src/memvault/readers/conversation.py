@@ -39,13 +39,13 @@ _Fields = dict[str, object]
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 
 
-class Record(NamedTuple):
+class JsonRecord(NamedTuple):
     lines: tuple[int, int]
     value: object
     is_valid: bool = True
 
 
-def read_records(text: str) -> Iterator[Record]:
+def read_records(text: str) -> Iterator[JsonRecord]:
     line = 1
     for start, end in pairwise(chain([0], _record_starts(text), [len(text)])):
         records = list(_records_in(text[start:end], line))
@@ -64,17 +64,19 @@ def _record_starts(text: str) -> Iterator[int]:
             yield opening.start()
 
 
-def _records_in(chunk: str, line: int) -> Iterator[Record]:
+def _records_in(chunk: str, line: int) -> Iterator[JsonRecord]:
     position = 0
     while (start := _next_value(chunk, position)) < len(chunk):
         first_line = line + chunk.count("\n", position, start)
         try:
             value, position = _DECODER.raw_decode(chunk, start)
         except (ValueError, RecursionError):
-            yield Record((first_line, first_line + chunk[start:].rstrip().count("\n")), None, is_valid=False)
+            yield JsonRecord(
+                (first_line, first_line + chunk[start:].rstrip().count("\n")), None, is_valid=False
+            )
             return
         line = first_line + chunk.count("\n", start, position)
-        yield Record((first_line, line), value)
+        yield JsonRecord((first_line, line), value)
 
 
 def _next_value(chunk: str, position: int) -> int:
@@ -147,7 +149,7 @@ def _messages(source: str, faults: _Faults) -> Iterator[_Message]:
         )
 
 
-def _objects(source: str) -> Iterator[tuple[Record, _Fields]]:
+def _objects(source: str) -> Iterator[tuple[JsonRecord, _Fields]]:
     """Each message's fields, out of any `{"messages": [...]}` or `{"message": {...}}` around them."""
     for record in read_records(source):
         fields = _fields(record.value)

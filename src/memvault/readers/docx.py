@@ -42,7 +42,7 @@ _TABLE_HEADER_CHARS_MAX = PASSAGE_CHARS_MAX // 2
 
 
 @dataclass(frozen=True, slots=True)
-class Role:
+class ParagraphRole:
     heading_level: int | None = None
     """From 1, below `TITLE_LEVEL`."""
     list_level: int | None = None
@@ -53,9 +53,9 @@ class Styles:
     def __init__(self, definitions: Iterable[Element]) -> None:
         self._by_id = {style.get("styleId"): style for style in definitions if style.tag == "style"}
 
-    def role_of(self, paragraph: Element) -> Role:
+    def role_of(self, paragraph: Element) -> ParagraphRole:
         lineage = list(self._lineage(paragraph))
-        return Role(_heading_level(lineage), _list_level(lineage))
+        return ParagraphRole(_heading_level(lineage), _list_level(lineage))
 
     def _lineage(self, paragraph: Element) -> Iterator[tuple[str, Element]]:
         """The paragraph, its style and that style's ancestors, each with its name in lower case."""
@@ -102,13 +102,13 @@ def _number(element: Element, path: str) -> int | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Paragraph:
+class DocxParagraph:
     text: str
-    role: Role = field(default_factory=Role)
+    role: ParagraphRole = field(default_factory=ParagraphRole)
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class DocxTable:
     rows: tuple[str, ...]
 
     @property
@@ -116,7 +116,7 @@ class Table:
         return "\n".join(self.rows)
 
 
-Block = Paragraph | Table
+Block = DocxParagraph | DocxTable
 
 
 class BlockReader:
@@ -144,10 +144,10 @@ class BlockReader:
                 continue
             text += "".join(self._inline(element, attached))
             if text.strip() and element.find("pPr/rPr/del") is None:  # A deleted mark joins two paragraphs.
-                yield Paragraph(text.strip(), self._styles.role_of(element))
+                yield DocxParagraph(text.strip(), self._styles.role_of(element))
                 text = ""
         if text.strip():
-            yield Paragraph(text.strip())
+            yield DocxParagraph(text.strip())
 
     def _table(self, table: Element, attached: list[Block]) -> Iterator[Block]:
         rows = [
@@ -159,7 +159,7 @@ class BlockReader:
             return
         texts = [[self._cell_text(cell, attached) for cell in cells] for cells in rows]
         if lines := tuple(_CELL_SEPARATOR.join(cells).strip() for cells in texts if any(cells)):
-            yield Table(lines)
+            yield DocxTable(lines)
 
     def _cell_text(self, cell: Element, attached: list[Block]) -> str:
         return "\n".join(block.text for block in self._flow(cell, attached))
@@ -183,7 +183,7 @@ class BlockReader:
         if note is None or not (text := "\n".join(block.text for block in self.blocks(note))):
             return []
         author = f" by {note.get('author')}" if note.get("author") else ""
-        return [Paragraph(f"{note.tag.capitalize()}{author}: {text}")]
+        return [DocxParagraph(f"{note.tag.capitalize()}{author}: {text}")]
 
     def _find(self, elements: Iterable[Element], *tags: str) -> Iterator[Element]:
         """The outermost elements with these tags, through wrappers such as content controls."""
@@ -206,8 +206,8 @@ class BlockReader:
 
 def _as_aside(block: Block) -> Block:
     """A heading in a text box must not open a section of the text around it."""
-    is_heading = isinstance(block, Paragraph) and block.role.heading_level is not None
-    return Paragraph(block.text) if is_heading else block
+    is_heading = isinstance(block, DocxParagraph) and block.role.heading_level is not None
+    return DocxParagraph(block.text) if is_heading else block
 
 
 def read(content: bytes, limits: ReadLimits) -> Reading:
@@ -270,7 +270,7 @@ def _write(manuscript: Manuscript, blocks: Iterable[Block]) -> None:
 
 
 def _write_block(manuscript: Manuscript, block: Block) -> None:
-    if isinstance(block, Table):
+    if isinstance(block, DocxTable):
         header = block.rows[0] if len(block.rows[0]) <= _TABLE_HEADER_CHARS_MAX else None
         for index, rows in enumerate(_packed(block.rows)):
             manuscript.add_block(rows, table_header=header if index else None)
@@ -281,14 +281,14 @@ def _write_block(manuscript: Manuscript, block: Block) -> None:
 
 
 def _is_short_item(block: Block) -> bool:
-    if isinstance(block, Table) or block.role.heading_level is not None:
+    if isinstance(block, DocxTable) or block.role.heading_level is not None:
         return False
     return block.role.list_level is not None and len(block.text) <= _SHORT_ITEM_CHARS_MAX
 
 
 def _as_written(block: Block) -> str:
     """Every list item gets a dash: a number would change whenever an item above it came or went."""
-    if isinstance(block, Paragraph) and block.role.list_level is not None:
+    if isinstance(block, DocxParagraph) and block.role.list_level is not None:
         return f"{'  ' * block.role.list_level}- {block.text}"
     return block.text
 

@@ -15,7 +15,7 @@ from markdown_it.token import Token
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading, ReadLimits
 from memvault.errors import InvalidInput
 from memvault.readers.front_matter import Fields, read_front_matter
-from memvault.readers.passages import HEADING_CHARS_MAX, PIECE_CHARS_MAX, Outline, Span, trim_span
+from memvault.readers.passages import HEADING_CHARS_MAX, PIECE_CHARS_MAX, Span, TextOutline, trim_span
 from memvault.text.dates import parse_time
 from memvault.text.decoding import decode
 from memvault.text.secrets.finding import MASK, mask_secrets
@@ -30,7 +30,7 @@ _TAG = re.compile(r"#(?<!\S#)(?=[\w/-]*[^\W\d])([\w/\u0300-\u036f-]+)")
 _WIKILINK = re.compile(r"\[\[([^\[\]|#^\n\\]+)[^\[\]\n]*+\]\]")
 
 
-class Block(NamedTuple):
+class MarkdownBlock(NamedTuple):
     kind: str
     """markdown-it's name for it: `paragraph`, `heading`, `bullet_list`, `table`, `fence` and so on."""
     span: Span
@@ -49,7 +49,7 @@ _INLINE_PARSER = MarkdownIt("commonmark", {"html": False})  # So that `List<T>` 
 _MARKER_AND_NO_BREAK_SPACE = re.compile(r"^( {0,3}(?:#{1,6}|[-*+]|\d{1,9}[.)]))\xa0", re.MULTILINE)
 
 
-def read_blocks(text: str, start: int) -> Iterator[Block]:
+def read_blocks(text: str, start: int) -> Iterator[MarkdownBlock]:
     """The blocks of `text[start:]`. Each runs up to the next, so no line falls between them."""
     line_starts = [start, *(line_end.end() for line_end in re.compile("\n").finditer(text, start))]
     tokens = _BLOCK_PARSER.parse(_MARKER_AND_NO_BREAK_SPACE.sub(r"\1 ", text[start:]))
@@ -63,7 +63,7 @@ def read_blocks(text: str, start: int) -> Iterator[Block]:
         end = start_of(tokens[following]) if following < len(tokens) else len(text)
         part_starts = [start_of(token) for token in inside if _opens_part(opening, token)]
         kind = opening.type.removesuffix("_open")
-        yield Block(
+        yield MarkdownBlock(
             kind=kind,
             span=trim_span(text, start_of(opening), end),
             parts=[trim_span(text, *part) for part in pairwise([start_of(opening), *part_starts[1:], end])],
@@ -89,7 +89,7 @@ def read(content: bytes, limits: ReadLimits) -> Reading:
     front = read_front_matter(text)
     blocks = list(read_blocks(text, front.body_start))
 
-    outline = Outline(text)
+    outline = TextOutline(text)
     outline.add(front.span)
     _add_blocks(outline, text, blocks)
 
@@ -111,7 +111,7 @@ def read(content: bytes, limits: ReadLimits) -> Reading:
     )
 
 
-def _add_blocks(outline: Outline, text: str, blocks: list[Block]) -> None:
+def _add_blocks(outline: TextOutline, text: str, blocks: list[MarkdownBlock]) -> None:
     lead_in_start: int | None = None
     for block, following in zip_longest(blocks, blocks[1:]):
         if block.kind == "heading":
@@ -127,7 +127,7 @@ def _add_blocks(outline: Outline, text: str, blocks: list[Block]) -> None:
             lead_in_start = None
 
 
-def _add_heading(outline: Outline, block: Block) -> None:
+def _add_heading(outline: TextOutline, block: MarkdownBlock) -> None:
     name = _heading_name(block)
     if name:
         outline.add_heading(block.level, name, block.span)
@@ -136,17 +136,17 @@ def _add_heading(outline: Outline, block: Block) -> None:
         outline.add(block.span)
 
 
-def _heading_name(block: Block) -> str:
+def _heading_name(block: MarkdownBlock) -> str:
     # Masked first, since quotes and backticks are among the signs of a secret.
     return plain_text(mask_secrets(block.prose)[:PASSAGE_CHARS_MAX])
 
 
-def _introduces(block: Block, following: Block) -> bool:
+def _introduces(block: MarkdownBlock, following: MarkdownBlock) -> bool:
     ends_in_colon = block.prose.rstrip("*_").endswith((":", "："))
     return block.kind == "paragraph" and ends_in_colon and following.kind in _INTRODUCED_KINDS
 
 
-def _pieces(block: Block) -> list[Span]:
+def _pieces(block: MarkdownBlock) -> list[Span]:
     """A short list or table whole; a long one in groups of items or rows that can stand alone."""
     start, end = block.span
     if end - start <= (PIECE_CHARS_MAX if block.kind == "table" else WHOLE_LIST_CHARS_MAX):
@@ -184,7 +184,7 @@ def _listed_tags(fields: Fields) -> list[str]:
     return [name for tag in listed if (name := tag.strip().lstrip("#"))]
 
 
-def _marked_prose(blocks: Iterable[Block]) -> Iterator[str]:
+def _marked_prose(blocks: Iterable[MarkdownBlock]) -> Iterator[str]:
     return (block.prose for block in blocks if "#" in block.prose or "[[" in block.prose)
 
 

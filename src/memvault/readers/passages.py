@@ -72,7 +72,7 @@ def _starts_a_character(text: str, index: int) -> bool:
     return not is_mark and _JOINER not in text[index - 1 : index + 1]
 
 
-class Outline:
+class TextOutline:
     """Takes a file's headings and spans in text order."""
 
     def __init__(self, text: str) -> None:

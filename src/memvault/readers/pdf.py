@@ -16,10 +16,10 @@ from memvault.domain.reading import Reading, ReadLimits
 from memvault.errors import Unreadable
 from memvault.readers.manuscript import Manuscript, TextBudget, real_title
 from memvault.readers.passages import HEADING_CHARS_MAX
-from memvault.readers.pdf_glyphs import Span, spans_by_direction
+from memvault.readers.pdf_glyphs import PdfSpan, spans_by_direction
 from memvault.readers.pdf_layout import (
     CELL_SEPARATOR,
-    Paragraph,
+    PdfParagraph,
     Spelling,
     lines_in_reading_order,
     paragraphs,
@@ -32,7 +32,7 @@ _NUMBER_AT_A_SIDE = re.compile(r"^\d{1,5}(?=\t)|(?<=\t)\d{1,5}$")
 
 READER = "pdf/1"
 
-_Lines = list[list[Span]]
+_Lines = list[list[PdfSpan]]
 """A page's lines, in one list for each way that its text runs."""
 
 _HEADING_SIZE_RATIO_MIN = 1.15
@@ -40,9 +40,9 @@ _OUTLINE_DEPTH_MAX = 15
 _SECTION_NUMBER = re.compile(r"^((chapter|appendix|part) \w+\.?|[a-z]?[\d.]+)\s")
 
 
-def without_running_text(pages: Mapping[int, list[Paragraph]]) -> dict[int, list[Paragraph]]:
+def without_running_text(pages: Mapping[int, list[PdfParagraph]]) -> dict[int, list[PdfParagraph]]:
     """A running header is kept where it first appears, so that its words can still be found."""
-    places: dict[tuple[int, str], list[tuple[int, Paragraph]]] = defaultdict(list)
+    places: dict[tuple[int, str], list[tuple[int, PdfParagraph]]] = defaultdict(list)
     for number, page in pages.items():
         for paragraph in _outermost(page):
             places[round(paragraph.baseline), _pattern(paragraph.text, number)].append((number, paragraph))
@@ -61,7 +61,7 @@ def without_running_text(pages: Mapping[int, list[Paragraph]]) -> dict[int, list
     }
 
 
-def _outermost(page: Sequence[Paragraph]) -> list[Paragraph]:
+def _outermost(page: Sequence[PdfParagraph]) -> list[PdfParagraph]:
     by_height = sorted(page, key=lambda paragraph: paragraph.baseline)
     ends = by_height[:1] + by_height[1:][-1:]
     return [paragraph for paragraph in ends if len(paragraph.text) <= _RUNNING_CHARS_MAX]
@@ -137,7 +137,7 @@ def _title(document: PdfDocument) -> str | None:
         return None
 
 
-def _paragraphs_by_page(pages: Mapping[int, _Lines]) -> dict[int, list[Paragraph]]:
+def _paragraphs_by_page(pages: Mapping[int, _Lines]) -> dict[int, list[PdfParagraph]]:
     spelling = Spelling(line.text for page in pages.values() for lines in page for line in lines)
     return without_running_text(
         {
@@ -148,7 +148,7 @@ def _paragraphs_by_page(pages: Mapping[int, _Lines]) -> dict[int, list[Paragraph
 
 
 def _write(
-    manuscript: Manuscript, pages: Mapping[int, list[Paragraph]], outline: Mapping[int, dict[str, int]]
+    manuscript: Manuscript, pages: Mapping[int, list[PdfParagraph]], outline: Mapping[int, dict[str, int]]
 ) -> None:
     body_size = _body_size([paragraph for page in pages.values() for paragraph in page])
     for number, page in pages.items():
@@ -160,7 +160,7 @@ def _write(
                 manuscript.add_heading(paragraph.text, depth, page=number, quoted=True)
 
 
-def _body_size(document: Sequence[Paragraph]) -> float:
+def _body_size(document: Sequence[PdfParagraph]) -> float:
     """The largest size in wide use: code and tables, in smaller type, may well outweigh the prose."""
     chars_by_size: Counter[float] = Counter()
     for paragraph in document:
@@ -170,7 +170,7 @@ def _body_size(document: Sequence[Paragraph]) -> float:
     return max((size for size, chars in chars_by_size.items() if chars >= wide_use), default=0)
 
 
-def _heading_depth(paragraph: Paragraph, body_size: float, bookmarks: Mapping[str, int]) -> float | None:
+def _heading_depth(paragraph: PdfParagraph, body_size: float, bookmarks: Mapping[str, int]) -> float | None:
     """Larger type is less deep, and the outline ranks headings of one size. None for body text."""
     text = paragraph.text
     if len(text) > HEADING_CHARS_MAX or not re.search(r"[^\W\d_]{2}", text):

@@ -49,7 +49,7 @@ FRAGMENT_CHARS = 24
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class PdfSpan:
     """Text on one baseline, in points, on a page turned so that it is upright. Baselines grow downwards."""
 
     text: str
@@ -62,22 +62,22 @@ class Span:
     def width(self) -> float:
         return self.right - self.left
 
-    def is_level_with(self, other: "Span") -> bool:
+    def is_level_with(self, other: "PdfSpan") -> bool:
         """True for a superscript or subscript too."""
         return abs(self.baseline - other.baseline) <= 0.55 * max(self.size, other.size)
 
-    def ems_to(self, other: "Span") -> float:
+    def ems_to(self, other: "PdfSpan") -> float:
         return max(other.left - self.right, self.left - other.right) / max(self.size, other.size)
 
-    def joined(self, separator: str, other: "Span") -> "Span":
+    def joined(self, separator: str, other: "PdfSpan") -> "PdfSpan":
         main = self if len(self.text) >= len(other.text) else other
         left, right = min(self.left, other.left), max(self.right, other.right)
-        return Span(self.text + separator + other.text, left, right, main.baseline, main.size)
+        return PdfSpan(self.text + separator + other.text, left, right, main.baseline, main.size)
 
 
-def spans_by_direction(page: PdfTextPage) -> list[list[Span]]:
+def spans_by_direction(page: PdfTextPage) -> list[list[PdfSpan]]:
     """One list for each way that text runs on the page, in drawing order. A wide gap ends a span."""
-    directions: dict[int, list[Span]] = defaultdict(list)
+    directions: dict[int, list[PdfSpan]] = defaultdict(list)
     for quarter_turns, word, follows_space in _words(page):
         spans = directions[quarter_turns]
         if spans and spans[-1].is_level_with(word) and (gap := spans[-1].ems_to(word)) <= _WORD_GAP_EMS_MAX:
@@ -88,13 +88,13 @@ def spans_by_direction(page: PdfTextPage) -> list[list[Span]]:
     return list(directions.values())
 
 
-def _raised_mark(span: Span, word: Span) -> str:
+def _raised_mark(span: PdfSpan, word: PdfSpan) -> str:
     """Keeps an exponent or a footnote's number from becoming one more digit of the number before it."""
     raised = span.baseline - word.baseline > _RAISED_EMS_MIN * span.size
     return "^" if raised and span.text[-1].isdigit() and word.text[0].isdigit() else ""
 
 
-def _words(page: PdfTextPage) -> Iterator[tuple[int, Span, bool]]:
+def _words(page: PdfTextPage) -> Iterator[tuple[int, PdfSpan, bool]]:
     # PDFium's own text of a page drops characters, so its offsets would not be those of the glyphs.
     handle = page.raw
     codes = (pdfium.FPDFText_GetUnicode(handle, index) for index in range(page.count_chars()))
@@ -121,7 +121,7 @@ def _mend(word: str) -> str:
     return word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # Pairs the surrogates.
 
 
-def _place(page: PdfTextPage, text: str, first: int, last: int) -> tuple[int, Span]:
+def _place(page: PdfTextPage, text: str, first: int, last: int) -> tuple[int, PdfSpan]:
     matrix, x, y = pdfium.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     pdfium.FPDFText_GetMatrix(page.raw, first, matrix)
     pdfium.FPDFText_GetCharOrigin(page.raw, first, x, y)
@@ -133,7 +133,7 @@ def _place(page: PdfTextPage, text: str, first: int, last: int) -> tuple[int, Sp
         pdfium.FPDFText_GetLooseCharBox(page.raw, index, box)
         edges += [box.left * cosine + box.top * sine, box.right * cosine + box.bottom * sine]
     baseline = x.value * sine - y.value * cosine
-    return quarter_turns, Span(text, min(edges), max(edges), baseline, max(size, 1.0))
+    return quarter_turns, PdfSpan(text, min(edges), max(edges), baseline, max(size, 1.0))
 
 
 def draw_page(content: bytes, number: int, quotes: Sequence[str], secrets: Sequence[str] = ()) -> bytes:

@@ -16,7 +16,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from memvault.readers.pdf_glyphs import SOFT_HYPHEN, Span
+from memvault.readers.pdf_glyphs import SOFT_HYPHEN, PdfSpan
 
 CELL_SEPARATOR = "\t"
 
@@ -45,7 +45,7 @@ _LIST_MARKER = re.compile(r"[•◦▪■●○‣]|([-–*]|\(?(\d{1,2}|[a-z])[
 _FIELD = re.compile(r"[\w.-]+ ?[=:]")
 
 
-def lines_in_reading_order(spans: Sequence[Span]) -> list[Span]:
+def lines_in_reading_order(spans: Sequence[PdfSpan]) -> list[PdfSpan]:
     if _drawn_upwards(spans):
         spans = sorted(spans, key=lambda span: (round(span.baseline), span.left))
     for gutter in _possible_gutters(spans):
@@ -53,8 +53,8 @@ def lines_in_reading_order(spans: Sequence[Span]) -> list[Span]:
     return _lines(spans)
 
 
-def _lines(spans: Sequence[Span]) -> list[Span]:
-    lines: list[Span] = []
+def _lines(spans: Sequence[PdfSpan]) -> list[PdfSpan]:
+    lines: list[PdfSpan] = []
     for span in spans:
         if lines and lines[-1].is_level_with(span):
             after_stop = lines[-1].text.endswith((".", "?", "!", ":"))  # TeX stretches these spaces most.
@@ -66,28 +66,28 @@ def _lines(spans: Sequence[Span]) -> list[Span]:
     return lines
 
 
-def _drawn_upwards(spans: Sequence[Span]) -> bool:
+def _drawn_upwards(spans: Sequence[PdfSpan]) -> bool:
     """PDFium also gives the lines of some sideways text last first."""
     rises = [line.baseline < above.baseline for above, line in pairwise(_lines(spans))]
     return 2 * sum(rises) > len(rises) + 1
 
 
-def _possible_gutters(spans: Sequence[Span]) -> list[float]:
+def _possible_gutters(spans: Sequence[PdfSpan]) -> list[float]:
     """Just left of each edge at which several spans start."""
     edges = Counter(round(span.left) for span in spans).most_common(_GUTTERS_TRIED_MAX)
     return sorted(edge - 2 for edge, count in edges if count >= _COLUMN_LINES_MIN)
 
 
-def _untangle_around(gutter: float, spans: Sequence[Span]) -> list[Span]:
+def _untangle_around(gutter: float, spans: Sequence[PdfSpan]) -> list[PdfSpan]:
     """Text that crosses the gutter, such as a title, stays put and divides the page into bands."""
-    ordered: list[Span] = []
+    ordered: list[PdfSpan] = []
     for crosses, run in groupby(spans, key=lambda span: span.left < gutter < span.right):
         band = list(run)
         ordered += band if crosses else _untangle_band(gutter, band)
     return ordered
 
 
-def _untangle_band(gutter: float, band: list[Span]) -> list[Span]:
+def _untangle_band(gutter: float, band: list[PdfSpan]) -> list[PdfSpan]:
     left = [span for span in band if span.left < gutter]
     right = [span for span in band if span.left >= gutter]
     if not (_is_prose(left) and _is_prose(right)):
@@ -100,7 +100,7 @@ def _untangle_band(gutter: float, band: list[Span]) -> list[Span]:
     return first + second if drawn_across or swapped else band
 
 
-def _is_prose(spans: Sequence[Span]) -> bool:
+def _is_prose(spans: Sequence[PdfSpan]) -> bool:
     """Unlike a table's cells, prose has long lines, and many of them start in mid-sentence."""
     lines = _lines(spans)
     if len(lines) < _COLUMN_LINES_MIN:
@@ -112,12 +112,12 @@ def _is_prose(spans: Sequence[Span]) -> bool:
     return long_width >= 0.7 * sum(span.width for span in spans) and continuations >= 0.3 * len(lines)
 
 
-def _has_words(span: Span) -> bool:
+def _has_words(span: PdfSpan) -> bool:
     """False for a lone name or address. Text beyond ASCII may have words without spaces."""
     return " " in span.text or not span.text.isascii()
 
 
-def _runs_right_to_left(spans: Sequence[Span]) -> bool:
+def _runs_right_to_left(spans: Sequence[PdfSpan]) -> bool:
     return 2 * sum(unicodedata.bidirectional(span.text[0]) in ("R", "AL") for span in spans) > len(spans)
 
 
@@ -170,26 +170,26 @@ class Spelling:
 
 
 @dataclass(frozen=True, slots=True)
-class Paragraph:
+class PdfParagraph:
     text: str
     size: float
     baseline: float
     """Of the first line."""
 
 
-def paragraphs(lines: Sequence[Span], spelling: Spelling) -> Iterator[Paragraph]:
+def paragraphs(lines: Sequence[PdfSpan], spelling: Spelling) -> Iterator[PdfParagraph]:
     """The paragraphs of lines that are in reading order."""
     for block in _blocks(lines):
         yield from _unwrap(block, _right_margin(block), spelling)
 
 
-def _right_margin(block: Sequence[Span]) -> float:
+def _right_margin(block: Sequence[PdfSpan]) -> float:
     if all(_SENTENCE_END.search(line.text) for line in block):  # A sentence a line is no accident.
         return math.inf
     return max(line.right for line in block if _share_a_column(line, block[0]))
 
 
-def _blocks(lines: Sequence[Span]) -> Iterator[list[Span]]:
+def _blocks(lines: Sequence[PdfSpan]) -> Iterator[list[PdfSpan]]:
     """Runs of lines that no space, indent or change of size divides."""
     leading_ems = _leading_ems(lines)
     block = [lines[0]]
@@ -201,7 +201,7 @@ def _blocks(lines: Sequence[Span]) -> Iterator[list[Span]]:
     yield block
 
 
-def _leading_ems(lines: Sequence[Span]) -> float:
+def _leading_ems(lines: Sequence[PdfSpan]) -> float:
     """The page's line spacing. Lines that start in mid-sentence show it best."""
     steps = [
         (step, line.text[0].islower())
@@ -213,7 +213,7 @@ def _leading_ems(lines: Sequence[Span]) -> float:
     return max(min([step for step, _ in steps] + [1.6]), _LEADING_EMS_USUAL)
 
 
-def _starts_block(above: Span, line: Span, leading_ems: float) -> bool:
+def _starts_block(above: PdfSpan, line: PdfSpan, leading_ems: float) -> bool:
     if not _same_size(above, line):
         return True
     step_ems = _step_ems(above, line)
@@ -230,7 +230,7 @@ def _starts_block(above: Span, line: Span, leading_ems: float) -> bool:
     return step_ems > 1.2 * leading_ems or starts_paragraph
 
 
-def _unwrap(block: Sequence[Span], margin: float, spelling: Spelling) -> Iterator[Paragraph]:
+def _unwrap(block: Sequence[PdfSpan], margin: float, spelling: Spelling) -> Iterator[PdfParagraph]:
     """Lines that the author broke, as in lists, tables and code, stay lines."""
     first, pieces, was_wrapped = block[0], [block[0].text], False
     for above, line in pairwise(block):
@@ -250,11 +250,11 @@ def _unwrap(block: Sequence[Span], margin: float, spelling: Spelling) -> Iterato
     yield _paragraph(pieces, first)
 
 
-def _paragraph(pieces: Sequence[str], first: Span) -> Paragraph:
-    return Paragraph("".join(pieces).replace(SOFT_HYPHEN, "-"), first.size, first.baseline)
+def _paragraph(pieces: Sequence[str], first: PdfSpan) -> PdfParagraph:
+    return PdfParagraph("".join(pieces).replace(SOFT_HYPHEN, "-"), first.size, first.baseline)
 
 
-def _wraps(above: Span, line: Span, margin: float) -> bool:
+def _wraps(above: PdfSpan, line: PdfSpan, margin: float) -> bool:
     """Whether `line` was begun only because its first word did not fit."""
     if above.width < _WRAPPED_EMS_MIN * above.size or _is_verbatim(above.text) or _are_rows(above, line):
         return False
@@ -265,7 +265,7 @@ def _wraps(above: Span, line: Span, margin: float) -> bool:
     return above.right + word_width + 1.5 * line.size > margin
 
 
-def _are_rows(above: Span, line: Span) -> bool:
+def _are_rows(above: PdfSpan, line: PdfSpan) -> bool:
     return CELL_SEPARATOR in above.text and CELL_SEPARATOR in line.text
 
 
@@ -279,13 +279,13 @@ def _is_unspaced(character: str) -> bool:
     return unicodedata.east_asian_width(character) in ("W", "F") and not "가" <= character <= "힣"
 
 
-def _same_size(one: Span, other: Span) -> bool:
+def _same_size(one: PdfSpan, other: PdfSpan) -> bool:
     return min(one.size, other.size) > 0.88 * max(one.size, other.size)
 
 
-def _share_a_column(one: Span, other: Span) -> bool:
+def _share_a_column(one: PdfSpan, other: PdfSpan) -> bool:
     return one.left <= other.right and other.left <= one.right
 
 
-def _step_ems(above: Span, line: Span) -> float:
+def _step_ems(above: PdfSpan, line: PdfSpan) -> float:
     return (line.baseline - above.baseline) / max(above.size, line.size)

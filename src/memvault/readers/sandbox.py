@@ -22,7 +22,7 @@ _MEMORY_SAMPLE_SECONDS = 0.05
 _KEPT_CHILD_BYTES_MAX = 256 * MIB
 
 
-class Reply(StrEnum):
+class ReplyLabel(StrEnum):
     """The labels that the child sends. A request to read is labelled with the file's format."""
 
     READY = "ready"
@@ -60,7 +60,7 @@ class Sandbox:
             # Freed memory seldom returns to the system, and would count against the next file.
             if child.peak_bytes > _KEPT_CHILD_BYTES_MAX:
                 self._discard_child()
-        if reply is Reply.UNREADABLE:
+        if reply is ReplyLabel.UNREADABLE:
             raise Unreadable(body.decode())
         return body
 
@@ -103,7 +103,7 @@ class _Child(Child):
                 "The process that reads files ended as it started. If this repeats, reinstall memvault."
             ) from None
 
-    def ask(self, label: str, content: bytes) -> tuple[Reply, bytes]:
+    def ask(self, label: str, content: bytes) -> tuple[ReplyLabel, bytes]:
         """An answer or a refusal. After any error, this child is unfit for another file."""
         try:
             send(self.input, label, content)
@@ -111,10 +111,10 @@ class _Child(Child):
             label, body = receive(self.output)
         except (EOFError, BrokenPipeError):
             raise self._cause_of_death() from None
-        reply = Reply(label)
-        if reply is Reply.OUT_OF_MEMORY:
+        reply = ReplyLabel(label)
+        if reply is ReplyLabel.OUT_OF_MEMORY:
             raise self._out_of_memory()
-        if reply is Reply.FAILED:
+        if reply is ReplyLabel.FAILED:
             raise Unreadable(f"the reader failed on it ({body.decode()}); it may be corrupt")
         return reply, body
 

@@ -13,7 +13,7 @@ from memvault.children import receive, send
 from memvault.domain.reading import Format, Reading, ReadLimits
 from memvault.errors import Unreadable
 from memvault.readers import dispatch
-from memvault.readers.sandbox import DRAW_PAGE, Reply
+from memvault.readers.sandbox import DRAW_PAGE, ReplyLabel
 
 Reader = Callable[[bytes, Format, ReadLimits], Reading]
 
@@ -28,23 +28,23 @@ def serve(read: Reader) -> None:
     children.cap_address_space(limits.parse_memory_mib)
     threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
     with suppress(EOFError, BrokenPipeError):
-        send(replies, Reply.READY)
+        send(replies, ReplyLabel.READY)
         while True:
             send(replies, *_answer(read, *receive(sys.stdin.buffer), limits))
 
 
-def _answer(read: Reader, label: str, content: bytes, limits: ReadLimits) -> tuple[Reply, bytes]:
+def _answer(read: Reader, label: str, content: bytes, limits: ReadLimits) -> tuple[ReplyLabel, bytes]:
     try:
         with children.killed_after(limits.parse_seconds):
             if label == DRAW_PAGE:
-                return Reply.PICTURE, _draw_page(content)
-            return Reply.READING, read(content, Format(label), limits).model_dump_json().encode()
+                return ReplyLabel.PICTURE, _draw_page(content)
+            return ReplyLabel.READING, read(content, Format(label), limits).model_dump_json().encode()
     except Unreadable as error:
-        return Reply.UNREADABLE, str(error).encode(errors="replace")
+        return ReplyLabel.UNREADABLE, str(error).encode(errors="replace")
     except MemoryError:
-        return Reply.OUT_OF_MEMORY, b""
+        return ReplyLabel.OUT_OF_MEMORY, b""
     except Exception as error:
-        return Reply.FAILED, type(error).__name__.encode()  # The message may quote the file.
+        return ReplyLabel.FAILED, type(error).__name__.encode()  # The message may quote the file.
 
 
 def _draw_page(request: bytes) -> bytes:

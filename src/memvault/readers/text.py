@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Reading, ReadLimits
-from memvault.readers.passages import HEADING_CHARS_MAX, PIECE_CHARS_MAX, Outline, Span, trim_span
+from memvault.readers.passages import HEADING_CHARS_MAX, PIECE_CHARS_MAX, Span, TextOutline, trim_span
 from memvault.text.decoding import decode
 from memvault.text.secrets.finding import mask_secrets
 
@@ -38,7 +38,7 @@ class _Paragraph(NamedTuple):
 
 def read(content: bytes, limits: ReadLimits) -> Reading:
     text, warnings = decode(content)
-    outline = Outline(text)
+    outline = TextOutline(text)
     level_by_style: dict[tuple[str, bool], int] = {}  # As in reStructuredText: by order of first use.
     title = None
     section: list[_Paragraph] = []
@@ -79,7 +79,7 @@ def _heading_at(text: str, start: int, end: int) -> _Heading | None:
     return _Heading(shown, (match["mark"], bool(match["overline"])), match.span())
 
 
-def _add_section(outline: Outline, text: str, paragraphs: list[_Paragraph]) -> None:
+def _add_section(outline: TextOutline, text: str, paragraphs: list[_Paragraph]) -> None:
     """The later parts of a long `.. function:: name` carry that name in their headings."""
     subject_by_start = dict(_directive_subjects(text, paragraphs))
     for start, end, _ in _with_fragments_joined(text, _with_indented_blocks(text, paragraphs)):

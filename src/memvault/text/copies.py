@@ -33,7 +33,7 @@ _WORD = re.compile(
 _folded_word = lru_cache(50_000)(folded)
 
 
-class Found(NamedTuple):
+class Occurrence(NamedTuple):
     start: int
     end: int
     mark: str
@@ -78,7 +78,7 @@ def openings(marks: Set[str]) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Phrases:
+class QuoteFinder:
     """Words to look for, known only by their marks."""
 
     marks: Set[str]
@@ -89,14 +89,14 @@ class Phrases:
     """A text that lacks a word of each of these is passed over, which spares reading nearly all."""
 
     @classmethod
-    def of(cls, marks: Set[str]) -> "Phrases":
+    def of(cls, marks: Set[str]) -> "QuoteFinder":
         needs = tuple(mark.rpartition(_PLACE_END)[2].split()[1:] for mark in marks)
         return cls({*marks, *openings(marks)}, needs=needs if len(needs) <= SIFTED_MARKS_MAX else ([],))
 
     def are_in(self, text: str, place: str | None = None) -> bool:
         return any(self.find(text, place))
 
-    def find(self, text: str, place: str | None = None) -> Iterator[Found]:
+    def find(self, text: str, place: str | None = None) -> Iterator[Occurrence]:
         """With a `place`, the text is a whole passage there."""
         plain = folded(text)
         if not any(all(word in plain for word in words) for words in self.needs):
@@ -116,9 +116,9 @@ class Phrases:
             own = words[bisect_left(starts, start) : bisect_left(starts, end)]
             yield from self._found(start, end, f"line {' '.join(own)}")
 
-    def _found(self, start: int, end: int, mark: str) -> Iterator[Found]:
+    def _found(self, start: int, end: int, mark: str) -> Iterator[Occurrence]:
         if (disguised := self.disguise(mark)) in self.marks:
-            yield Found(start, end, disguised)
+            yield Occurrence(start, end, disguised)
 
 
 def _run(text: str) -> str:

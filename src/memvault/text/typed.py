@@ -34,7 +34,7 @@ _EDITOR_CONTEXTS = ("# Context from my IDE setup:", "# Files mentioned by the us
 _EDITOR_REQUESTS = ("\n## My request for Codex:", "\n## My request:")
 
 
-class Part(NamedTuple):
+class PromptPart(NamedTuple):
     origin: str
     """`TYPED`, `EDITOR`, `PLAN`, `NOTICE`, or the tag that it stands in."""
     start: int
@@ -50,11 +50,11 @@ def typed_text(text: str) -> str:
     return "\n".join(text[start:end] for start, end in typed_spans(text))
 
 
-def parts_of(text: str) -> list[Part]:
+def parts_of(text: str) -> list[PromptPart]:
     """In order, without their tags and the space around them."""
     parts, request = [], _start_of_request(text)
     if request:
-        parts.append(Part(EDITOR, 0, request))
+        parts.append(PromptPart(EDITOR, 0, request))
     for part in _split_at_blocks(text, request):
         parts += _split_at_notice(text, part) if part.origin == TYPED else [part]
     return [part for part in (_stripped(text, part) for part in parts) if part.start < part.end]
@@ -68,7 +68,7 @@ def _start_of_request(text: str) -> int:
     return len(text) if text.lstrip().startswith(_EDITOR_CONTEXTS) else 0
 
 
-def _split_at_blocks(text: str, position: int) -> Iterator[Part]:
+def _split_at_blocks(text: str, position: int) -> Iterator[PromptPart]:
     """A block begins a line, follows another, or ends the text. A tag within a sentence was typed."""
     unclosed, end_of_text = set(), len(text.rstrip())
     closing_at: dict[str, int] = {}
@@ -84,25 +84,31 @@ def _split_at_blocks(text: str, position: int) -> Iterator[Part]:
             continue
         before = text[max(position, opening.start() - 80) : opening.start()].rpartition("\n")[2]
         if not before.strip() or end + len(closing) == end_of_text:
-            yield Part(TYPED, position, opening.start())
-            yield Part(TYPED if tag == "command-args" else tag, opening.end(), end)
+            yield PromptPart(TYPED, position, opening.start())
+            yield PromptPart(TYPED if tag == "command-args" else tag, opening.end(), end)
             position = end + len(closing)
-    yield Part(TYPED, position, len(text))
+    yield PromptPart(TYPED, position, len(text))
 
 
-def _split_at_notice(text: str, part: Part) -> list[Part]:
+def _split_at_notice(text: str, part: PromptPart) -> list[PromptPart]:
     _, start, end = _stripped(text, part)
     said = text[start:end]
     if said.startswith(_PLANS):
         plan, heading, _ = said.partition(_PLAN_FEEDBACK)
-        return [Part(PLAN, start, start + len(plan)), Part(TYPED, start + len(plan + heading), end)]
+        return [
+            PromptPart(PLAN, start, start + len(plan)),
+            PromptPart(TYPED, start + len(plan + heading), end),
+        ]
     if interruption := re.match(r"\[Request interrupted by user[^\]\n]*\]", said):
-        return [Part(NOTICE, start, start + interruption.end()), Part(TYPED, start + interruption.end(), end)]
+        return [
+            PromptPart(NOTICE, start, start + interruption.end()),
+            PromptPart(TYPED, start + interruption.end(), end),
+        ]
     is_bare_command = said.startswith("/") and re.fullmatch(r"/[\w:-]+", said)
-    return [Part(NOTICE if is_bare_command or said.startswith(_NOTICES) else TYPED, start, end)]
+    return [PromptPart(NOTICE if is_bare_command or said.startswith(_NOTICES) else TYPED, start, end)]
 
 
-def _stripped(text: str, part: Part) -> Part:
+def _stripped(text: str, part: PromptPart) -> PromptPart:
     content = text[part.start : part.end]
     start = part.end - len(content.lstrip())
-    return Part(part.origin, start, start + len(content.strip()))
+    return PromptPart(part.origin, start, start + len(content.strip()))

@@ -13,7 +13,7 @@ from memvault.features.backups.recovery_key import export_recovery_key
 from memvault.features.backups.restore import restore
 from memvault.features.pages.home import export_folder
 from memvault.store.staging import Staged
-from memvault.text.copies import Phrases, marks_of
+from memvault.text.copies import QuoteFinder, marks_of
 from tests.support.documents import make_pdf
 from tests.support.forensics import recoverable_text
 from tests.support.vaults import actions, opened, texts
@@ -86,7 +86,7 @@ def stated_often(vault, notes):
     ],
 )
 def test_the_less_a_quote_says_the_less_is_a_copy_of_it(quote, text, is_copy):
-    assert Phrases.of(marks_of(quote)).are_in(text) is is_copy
+    assert QuoteFinder.of(marks_of(quote)).are_in(text) is is_copy
 
 
 def test_a_forgotten_fact_goes_wherever_it_was_stated_and_all_else_stays(vault, stated_often, notes, home):

@@ -18,7 +18,7 @@ from memvault.domain.outcomes import likeness
 from memvault.domain.session import EventKind, Session, SessionEvent
 from memvault.domain.source import Snapshot, Source, SourceKind
 from memvault.errors import Damaged
-from memvault.text.copies import LINE_NUMBER, Phrases, marks_of, place_mark, spelling
+from memvault.text.copies import LINE_NUMBER, QuoteFinder, marks_of, place_mark, spelling
 
 SHOWN_CHARS_MAX = 200
 WORDED_KINDS: tuple[type[Record], ...] = (*MEMORY_KINDS, *UNADMITTED_KINDS)
@@ -43,9 +43,9 @@ class Copies:
     """The sources that have some of the words, and keep them."""
 
     @cached_property
-    def phrases(self) -> Phrases:
+    def phrases(self) -> QuoteFinder:
         """Ask once the marks are complete."""
-        return Phrases.of(self.marks)
+        return QuoteFinder.of(self.marks)
 
     def source(self, source_id: str) -> Entry[Source] | None:
         return self._sources.get(source_id)
@@ -151,7 +151,7 @@ def copies_of_source(vault: OpenVault, source: Entry[Source]) -> Copies:
         place_mark(copies.place(each.evidence[0]), each.text) for each in passages
     }
     copies.quotes_by_file[PurePosixPath(source.record.label).name] = set(marks_by_text)
-    phrases, said = Phrases.of(copies.marks), []
+    phrases, said = QuoteFinder.of(copies.marks), []
     for memory_id, memory in wordings(vault, workspace):
         other = copies.source(memory.evidence[0].source)
         if other is None or other.subject == source.subject or _is_derived(memory):
@@ -168,7 +168,7 @@ def copies_of_source(vault: OpenVault, source: Entry[Source]) -> Copies:
     return copies
 
 
-def sources_holding(vault: OpenVault, workspace: str, phrases: Phrases) -> set[str]:
+def sources_holding(vault: OpenVault, workspace: str, phrases: QuoteFinder) -> set[str]:
     holding = {m.evidence[0].source for _, m in wordings(vault, workspace) if phrases.are_in(m.text)}
     events = (entry for entry, text in _event_texts(vault, workspace) if phrases.are_in(text))
     return holding | {entry.parent or "" for entry in events}

@@ -22,7 +22,7 @@ from memvault.domain.source import Source, SourceKind
 from memvault.store.keyring import NAMES
 from memvault.store.ledger import Ledger
 from memvault.store.store import file_marks, passage_mark
-from memvault.text.copies import LINE_NUMBER, Found, Phrases, is_telling, marks_of, openings
+from memvault.text.copies import LINE_NUMBER, Occurrence, QuoteFinder, is_telling, marks_of, openings
 from memvault.text.prose import sentences
 
 
@@ -55,10 +55,10 @@ def repeats_revoked(writer: MemoryWriter, text: str) -> bool:
     return any(revoked_in(writer.vault, writer.workspace, LINE_NUMBER.sub("", text)))
 
 
-def revoked_in(vault: OpenVault, workspace: str, text: str) -> Iterator[Found]:
+def revoked_in(vault: OpenVault, workspace: str, text: str) -> Iterator[Occurrence]:
     """Where it has words that are revoked now."""
     if targets := _targets_by_mark(vault, workspace):
-        for found in Phrases(targets.keys(), hasher_for(vault, workspace)).find(text):
+        for found in QuoteFinder(targets.keys(), hasher_for(vault, workspace)).find(text):
             if any(_is_revoked(vault.ledger, target) for target in targets[found.mark]):
                 yield found
 

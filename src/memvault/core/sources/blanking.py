@@ -12,7 +12,7 @@ from typing import NamedTuple
 from memvault.domain.reading import Format, Locator, Passage, Reading
 from memvault.domain.session import SessionEvent
 from memvault.store.staging import Staged
-from memvault.text.copies import HIDDEN, Found, Phrases, spelling
+from memvault.text.copies import HIDDEN, Occurrence, QuoteFinder, spelling
 
 BLANK = "[forgotten]"
 _REST_OF_SENTENCE = re.compile(rf"""(?:[ \t"'`:=]*{HIDDEN}+)?[.!?。]*""")
@@ -30,23 +30,23 @@ def place_of(file_name: str, locator: Locator) -> str:
     return "\n".join((PurePosixPath(file_name).name, locator.section or "", locator.message or ""))
 
 
-def found_in(reading: Reading, file_name: str, phrases: Phrases) -> list[Found]:
+def found_in(reading: Reading, file_name: str, phrases: QuoteFinder) -> list[Occurrence]:
     """In each passage, and in what lies between them."""
-    text, found = _without_secrets(reading), list[Found]()
+    text, found = _without_secrets(reading), list[Occurrence]()
     for start, end, passage in _stretches(reading):
         stretch = text[start:end]
         own = list(phrases.find(stretch, place_of(file_name, passage.locator) if passage else None))
         for cut in _cuts(stretch, own):
             marks = (each.mark for each in own if cut.start <= each.start < cut.end)
-            found += (Found(start + cut.start, start + cut.end, mark) for mark in marks)
+            found += (Occurrence(start + cut.start, start + cut.end, mark) for mark in marks)
     return found
 
 
-def blanked_text(text: str, found: Iterable[Found]) -> str:
+def blanked_text(text: str, found: Iterable[Occurrence]) -> str:
     return _blanked(text, _cuts(text, list(found)))
 
 
-def blanked(reading: Reading, found: Iterable[Found]) -> Reading:
+def blanked(reading: Reading, found: Iterable[Occurrence]) -> Reading:
     """`found` is from `found_in`."""
     cuts = sorted({Cut(each.start, each.end) for each in found})
     growth = [0, *accumulate(len(_blank(reading.text, cut)) - (cut.end - cut.start) for cut in cuts)]
@@ -96,7 +96,7 @@ def survivors(before: str, after: str) -> Callable[[str], bool]:
     return is_kept
 
 
-def _cuts(text: str, found: list[Found]) -> list[Cut]:
+def _cuts(text: str, found: list[Occurrence]) -> list[Cut]:
     """In order, without overlap. Where no word would be left, all of it goes."""
     cuts: list[Cut] = []
     for start, end, _ in sorted(found):
@@ -156,7 +156,7 @@ class StandIn:
         return hashlib.sha256(self.staged.content).hexdigest()
 
 
-def blanked_file(reading: Reading, file_format: Format, found: list[Found]) -> StandIn:
+def blanked_file(reading: Reading, file_format: Format, found: list[Occurrence]) -> StandIn:
     """Words cannot be cut out of a PDF's or a DOCX's bytes, so what is kept of one is its text."""
     rest = blanked(reading, found)
     kept_format = file_format if file_format is Format.MARKDOWN else Format.TEXT

@@ -20,7 +20,7 @@ from memvault.domain.session import CapturedEvent, EventKind
 from memvault.domain.source import Source, SourceKind
 from memvault.errors import Damaged
 from memvault.store.ledger import Write
-from memvault.text.copies import LINE_NUMBER, Found, Phrases, spelling
+from memvault.text.copies import LINE_NUMBER, Occurrence, QuoteFinder, spelling
 
 
 def tombstone_id(vault: OpenVault, workspace: str, mark: str) -> str:
@@ -77,7 +77,7 @@ def lift(write: Write, workspace: str, tombstones: Iterable[str]) -> None:
 class Screening(NamedTuple):
     """What an arriving file holds of the forgotten."""
 
-    found: list[Found]
+    found: list[Occurrence]
     is_forgotten_file: bool
     tombstones: set[str]
     """Lifting these lets it in whole."""
@@ -86,7 +86,9 @@ class Screening(NamedTuple):
 def screen(vault: OpenVault, workspace: str, label: str, reading: Reading) -> Screening:
     """A sentence of a forgotten file may be anyone's, so those count only where enough of them meet."""
     forgotten, hashed = _forgotten_words(vault, workspace), hasher_for(vault, workspace)
-    found = found_in(reading, label, Phrases(forgotten.every_mark, hashed)) if forgotten.every_mark else []
+    found = (
+        found_in(reading, label, QuoteFinder(forgotten.every_mark, hashed)) if forgotten.every_mark else []
+    )
     to_cut = {each.mark for each in found} & forgotten.lines
     tombstones, is_forgotten_file = set(to_cut), False
     chars = sum(passage.end - passage.start for passage in reading.passages)
@@ -98,7 +100,7 @@ def screen(vault: OpenVault, workspace: str, label: str, reading: Reading) -> Sc
         if is_it or (shared and 2 * len(shared) >= len(marks)):
             to_cut, is_forgotten_file = to_cut | shared, is_forgotten_file or is_it
             tombstones.add(name)
-    cuts = found_in(reading, label, Phrases(to_cut | forgotten.openings, hashed)) if to_cut else []
+    cuts = found_in(reading, label, QuoteFinder(to_cut | forgotten.openings, hashed)) if to_cut else []
     return Screening(cuts, is_forgotten_file, tombstones)
 
 
@@ -116,14 +118,14 @@ def without_forgotten_words(vault: OpenVault, event: CapturedEvent) -> CapturedE
 def cut_forgotten_words(vault: OpenVault, workspace: str, text: str) -> str:
     if not (marks := _forgotten_words(vault, workspace).every_mark):
         return text
-    phrases = Phrases(marks, hasher_for(vault, workspace))
+    phrases = QuoteFinder(marks, hasher_for(vault, workspace))
     unnumbered = LINE_NUMBER.sub(lambda number: " " * len(number[0]), text)
     return blanked_text(text, {*phrases.find(text), *phrases.find(unnumbered)})
 
 
 def is_all_forgotten(vault: OpenVault, workspace: str, words: WordHashes, text: str) -> bool:
     """Whether the text says these words, and nothing else."""
-    phrases = Phrases({*words.marks, *words.openings}, hasher_for(vault, workspace))
+    phrases = QuoteFinder({*words.marks, *words.openings}, hasher_for(vault, workspace))
     found = list(phrases.find(text))
     return bool(found) and not spelling(blanked_text(text, found).replace(BLANK, ""))
 

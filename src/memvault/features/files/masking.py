@@ -18,7 +18,7 @@ from memvault.domain.reading import Format, Reading
 from memvault.domain.source import Source
 from memvault.errors import Forbidden
 from memvault.features.files.tree import Tree, content_of, is_partly_purged, joined, state_of
-from memvault.text.copies import Found
+from memvault.text.copies import Occurrence
 from memvault.text.secrets.finding import MASK, find_secrets
 
 WITHHELD = "[withheld]"
@@ -88,7 +88,7 @@ def _is_writer(caller: Caller, file: Entry[Source]) -> bool:
     return state_of(file).writer == caller.id and state_of(file).author is not Author.OWNER
 
 
-def _masked(reading: Reading, withheld: set[str], revoked: Iterable[Found]) -> str:
+def _masked(reading: Reading, withheld: set[str], revoked: Iterable[Occurrence]) -> str:
     """Each line keeps its number."""
     spans = [(secret.start, secret.end, MASK) for secret in reading.secrets]
     spans += ((p.start, p.end, WITHHELD) for p, text in masked_passages(reading) if text in withheld)

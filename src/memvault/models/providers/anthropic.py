@@ -9,8 +9,8 @@ from memvault.models.providers.endpoint import Endpoint
 from memvault.models.providers.service import Completion, cut_short, refused
 from memvault.models.providers.settings import ProviderSettings
 
-DEFAULT_URL = "https://api.anthropic.com"
-API_VERSION = "2023-06-01"
+ANTHROPIC_URL = "https://api.anthropic.com"
+ANTHROPIC_VERSION = "2023-06-01"
 
 
 class _Block(BaseModel):
@@ -18,29 +18,29 @@ class _Block(BaseModel):
     text: str = ""
 
 
-class _Usage(BaseModel):
+class _MessagesUsage(BaseModel):
     input_tokens: NonNegativeInt = 0
     output_tokens: NonNegativeInt = 0
 
 
-class _Reply(BaseModel):
+class _MessagesReply(BaseModel):
     content: list[_Block]
     stop_reason: str | None = None
-    usage: _Usage = _Usage()
+    usage: _MessagesUsage = _MessagesUsage()
 
 
-class Messages:
+class AnthropicMessages:
     def __init__(self, settings: ProviderSettings) -> None:
         self.version = f"anthropic/{settings.model}"
         self._settings = settings
-        headers = {"anthropic-version": API_VERSION}
+        headers = {"anthropic-version": ANTHROPIC_VERSION}
         if settings.api_key:
             headers["x-api-key"] = settings.api_key.get_secret_value()
-        base_url = (settings.url or DEFAULT_URL).removesuffix("/v1")
+        base_url = (settings.url or ANTHROPIC_URL).removesuffix("/v1")
         self._endpoint = Endpoint(f"{base_url}/v1/messages", headers, settings.timeout_seconds)
 
     def complete(self, prompt: Prompt, schema: JsonSchema) -> Completion:
-        reply = self._endpoint.post(self._request(prompt, schema), _Reply)
+        reply = self._endpoint.post(self._request(prompt, schema), _MessagesReply)
         usage = Usage(reply.usage.input_tokens, reply.usage.output_tokens)
         if reply.stop_reason == "refusal":
             raise refused(usage)

@@ -105,7 +105,7 @@ def login_file() -> Path:
 
 
 @dataclass(frozen=True)
-class Login:
+class CodexLogin:
     file: Path
     call_seconds: float
 
@@ -206,7 +206,7 @@ class Codex:
         self._model = settings.model or DEFAULT_MODEL
         self._reasoning = settings.reasoning or DEFAULT_REASONING
         self._program = Program(NAME, settings.program or "codex", settings.timeout_seconds)
-        self._login = Login(login_file(), settings.timeout_seconds)
+        self._login = CodexLogin(login_file(), settings.timeout_seconds)
         self.version = f"codex/{self._model}"
 
     def complete(self, prompt: Prompt, schema: JsonSchema) -> Completion:

@@ -10,7 +10,7 @@ from memvault.models.providers.endpoint import Endpoint
 from memvault.models.providers.service import Completion, cut_short, refused
 from memvault.models.providers.settings import ProviderSettings
 
-DEFAULT_URL = "https://api.openai.com/v1"
+OPENAI_URL = "https://api.openai.com/v1"
 
 
 class _Message(BaseModel):
@@ -23,14 +23,14 @@ class _Choice(BaseModel):
     finish_reason: str | None = None
 
 
-class _Usage(BaseModel):
+class _ChatUsage(BaseModel):
     prompt_tokens: NonNegativeInt | None = None
     completion_tokens: NonNegativeInt | None = None
 
 
-class _Reply(BaseModel):
+class _ChatReply(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
-    usage: _Usage | None = None
+    usage: _ChatUsage | None = None
 
 
 class ChatCompletions:
@@ -45,8 +45,8 @@ class ChatCompletions:
         )
 
     def complete(self, prompt: Prompt, schema: JsonSchema) -> Completion:
-        reply = self._endpoint.post(self._request(prompt, schema), _Reply)
-        choice, reported = reply.choices[0], reply.usage or _Usage()
+        reply = self._endpoint.post(self._request(prompt, schema), _ChatReply)
+        choice, reported = reply.choices[0], reply.usage or _ChatUsage()
         usage = Usage(reported.prompt_tokens or 0, reported.completion_tokens or 0)
         if choice.message.refusal or choice.finish_reason == "content_filter":
             raise refused(usage)

@@ -20,9 +20,9 @@ def open_provider(settings: ProviderSettings) -> Provider | None:
 
             return Guarded(ChatCompletions(settings))
         case ProviderKind.ANTHROPIC:
-            from memvault.models.providers.anthropic import Messages
+            from memvault.models.providers.anthropic import AnthropicMessages
 
-            return Guarded(Messages(settings))
+            return Guarded(AnthropicMessages(settings))
         case ProviderKind.CLAUDE_CLI:
             from memvault.models.providers.claude_cli import ClaudeCli
 

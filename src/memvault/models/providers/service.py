@@ -123,7 +123,7 @@ class Completion:
     """Zero where the service reports none."""
 
 
-class Service(Protocol):
+class ModelService(Protocol):
     """One way to reach a model. It raises the errors of `Provider`."""
 
     @property
@@ -134,7 +134,7 @@ class Service(Protocol):
 
 @dataclass(frozen=True)
 class Guarded:
-    service: Service
+    service: ModelService
 
     @property
     def version(self) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memvault.text.secrets.structures import column_values
-from memvault.text.secrets.values import MASK, Label, Link, Span, secret_at
+from memvault.text.secrets.values import MASK, LabelLink, SecretLabel, Span, secret_at
 
 _PASSWORD_CUES = ("pass", "pw", "psk", "mdp", "kennwort", "contraseña", "пароль", "密码", "パスワード")
 _TOKEN_CUES = ("secret", "token", "key", "credential", "_auth", "_salt")
@@ -92,14 +92,14 @@ def _secrets_named_at(
     before = text[max(position - _LOOK_BACK_CHARS, 0) : position].rpartition("\n")[2]
     prefix = before[len(before.rstrip(_NAME_CHARACTERS)) :]
     name = _Name(word["word"], prefix + text[position : word.end()], before)
-    link = _link(name, joint) if joint and not (may_head_column and joint["nearby"]) else Link.CELL
+    link = _link(name, joint) if joint and not (may_head_column and joint["nearby"]) else LabelLink.CELL
     if not _announces_secret(name, link):
         return
     starts_line = re.fullmatch(_LINE_OPENING, name.before) is not None
-    label = Label(kind, link, _is_unmistakable(name, kind, link), starts_line)
+    label = SecretLabel(kind, link, _is_unmistakable(name, kind, link), starts_line)
     if joint and (span := secret_at(text, joint.end(), label)):
         yield span
-    for start, end in column_values(text, word.end()) if link is Link.CELL else ():
+    for start, end in column_values(text, word.end()) if link is LabelLink.CELL else ():
         if (start, end) in judged_cells:  # A row can look like a header, and must not start the column again.
             return
         judged_cells.add((start, end))
@@ -107,16 +107,16 @@ def _secrets_named_at(
             yield start + span[0], start + span[1]
 
 
-def _link(name: _Name, joint: re.Match[str]) -> Link:
+def _link(name: _Name, joint: re.Match[str]) -> LabelLink:
     match joint.lastgroup:
         case "field":
-            return Link.SETTING
+            return LabelLink.SETTING
         case "argument":
             is_defined = _is_variable(name) and re.search(r"\w\( ?[\"'][\w.]*\Z", name.before)
-            return Link.SETTING if is_defined else Link.NEARBY
+            return LabelLink.SETTING if is_defined else LabelLink.NEARBY
         case "nearby" if joint[0] == " " and (name.whole.startswith("--") or _is_option(name)):
-            return Link.SETTING
-    return Link.SETTING if joint[0] == "=" else Link(str(joint.lastgroup))
+            return LabelLink.SETTING
+    return LabelLink.SETTING if joint[0] == "=" else LabelLink(str(joint.lastgroup))
 
 
 def _is_option(name: _Name) -> bool:
@@ -126,7 +126,7 @@ def _is_option(name: _Name) -> bool:
     return re.search(r"(?:^ENV|\bset(?:x|env| -\w+)|\bconfig(?:ure)? set) [\w.-]*\Z", name.before) is not None
 
 
-def _announces_secret(name: _Name, link: Link) -> bool:
+def _announces_secret(name: _Name, link: LabelLink) -> bool:
     if name.word == "key":
         is_private = _is_variable(name) and not re.search(_HARMLESS_KEY, name.whole)
         return is_private or re.search(_KEY_QUALIFIER, name.before) is not None
@@ -134,16 +134,16 @@ def _announces_secret(name: _Name, link: Link) -> bool:
         return _is_variable(name)
     if name.word in ("pass", "pw", "pwd", "psk", "mdp"):  # `DB_PASS=` and `dbPass:`, but not `bypass=`.
         ends_a_word = name.before[-1:].isalpha() and (name.whole.islower() or name.whole.istitle())
-        if name.whole.startswith("-") and link is Link.SETTING:
+        if name.whole.startswith("-") and link is LabelLink.SETTING:
             return not name.whole.endswith("bypass")
-        return not ends_a_word and link not in (Link.VERB, Link.NEARBY)
-    return not (name.before.endswith(":") and link is Link.COLON)  # A reStructuredText role, or an ARN.
+        return not ends_a_word and link not in (LabelLink.VERB, LabelLink.NEARBY)
+    return not (name.before.endswith(":") and link is LabelLink.COLON)  # A reStructuredText role, or an ARN.
 
 
-def _is_unmistakable(name: _Name, kind: str, link: Link) -> bool:
+def _is_unmistakable(name: _Name, kind: str, link: LabelLink) -> bool:
     if kind == "password" and name.word not in ("pass", "pw"):
         return True
-    if _is_variable(name) and link is Link.SETTING and name.word != "key":
+    if _is_variable(name) and link is LabelLink.SETTING and name.word != "key":
         return True
     return re.search(_UNMISTAKABLE_NAME, name.before[-8:] + name.word) is not None
 

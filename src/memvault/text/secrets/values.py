@@ -55,7 +55,7 @@ _ORDINARY_WORD = r"""(?xi)
 """
 
 
-class Link(StrEnum):
+class LabelLink(StrEnum):
     SETTING = "setting"
     """`NAME=value`, `--name value` or `<name>value</name>`: what follows is literal."""
     EQUALS = "equals"
@@ -65,9 +65,9 @@ class Link(StrEnum):
     NEARBY = "nearby"
 
 
-class Label(NamedTuple):
+class SecretLabel(NamedTuple):
     kind: str
-    link: Link
+    link: LabelLink
     is_unmistakable: bool
     """False for a name with other meanings, such as `token` or `pass`."""
     starts_line: bool
@@ -77,9 +77,9 @@ class Label(NamedTuple):
         return self.kind == "password" and self.is_unmistakable
 
 
-def secret_at(text: str, start: int, label: Label) -> Span | None:
-    if label.link is Link.COLON and (below := re.compile(_ALONE_BELOW).match(text, start)):
-        start, label = below.end(), label._replace(link=Link.NEARBY)
+def secret_at(text: str, start: int, label: SecretLabel) -> Span | None:
+    if label.link is LabelLink.COLON and (below := re.compile(_ALONE_BELOW).match(text, start)):
+        start, label = below.end(), label._replace(link=LabelLink.NEARBY)
     if quoted := re.compile(_QUOTED).match(text, start):
         group = quoted.lastindex or 0
         return quoted.span(group) if _is_quoted_secret(quoted[group], label) else None
@@ -111,46 +111,46 @@ def _bare_end(text: str, start: int, limit: int) -> int:
     return start + len(text[start : end.start() if end else limit].rstrip(".,;:)]}|"))
 
 
-def _is_quoted_secret(value: str, label: Label) -> bool:
+def _is_quoted_secret(value: str, label: SecretLabel) -> bool:
     if is_placeholder(value) or value != value.strip():
         return False
     if value.isupper() and "_" in value and re.fullmatch(_NAME_OF_A_SECRET, value):
         return False
-    if label.link is Link.SETTING and label.is_unmistakable and re.search(r"[!@#$%^&~]\w", value):
+    if label.link is LabelLink.SETTING and label.is_unmistakable and re.search(r"[!@#$%^&~]\w", value):
         return True
-    if label.is_password and label.link is not Link.NEARBY:
+    if label.is_password and label.link is not LabelLink.NEARBY:
         return True
-    is_surely_named = label.is_unmistakable and label.link is not Link.NEARBY and len(value) >= 6
+    is_surely_named = label.is_unmistakable and label.link is not LabelLink.NEARBY and len(value) >= 6
     return " " not in value and (is_surely_named or _looks_random(value, label))
 
 
-def _is_code(value: str, label: Label) -> bool:
+def _is_code(value: str, label: SecretLabel) -> bool:
     """`x7(Qp2!z` and `DB_PASSWORD=summer.time` only look like code."""
-    if label.link is Link.SETTING and label.is_unmistakable and re.fullmatch(r"(?!self\.)[\w.]+", value):
+    if label.link is LabelLink.SETTING and label.is_unmistakable and re.fullmatch(r"(?!self\.)[\w.]+", value):
         return "." in value and re.fullmatch(_NAME_OF_A_SECRET, value) is not None
     has_symbols = re.search(r"[!@#%^&~].|\d!", value)
     return not has_symbols and re.fullmatch(_CODE, value) is not None
 
 
-def _is_plain_word_secret(value: str, line_rest: str, label: Label) -> bool:
+def _is_plain_word_secret(value: str, line_rest: str, label: SecretLabel) -> bool:
     """A word such as `swordfish` counts only where nothing else could be meant."""
-    if not label.is_unmistakable or label.link is Link.NEARBY:
+    if not label.is_unmistakable or label.link is LabelLink.NEARBY:
         return False
     is_name = re.fullmatch(_NAME_OF_A_SECRET, value) is not None
-    if label.link is Link.SETTING:
+    if label.link is LabelLink.SETTING:
         is_argument = line_rest.startswith((",", ")"))
         return len(value) >= 3 and not is_argument and not (is_name and "_" in value)
     if is_name or is_term(value):
         return False
-    if label.link is Link.VERB:
+    if label.link is LabelLink.VERB:
         return label.is_password and re.match(r"[.!,]|\s*$", line_rest) is not None
-    is_variable = label.link is Link.EQUALS and value.isidentifier() and "_" in value
+    is_variable = label.link is LabelLink.EQUALS and value.isidentifier() and "_" in value
     return not is_variable and re.fullmatch(r"\.?\s*(?:[#|(].*)?", line_rest) is not None
 
 
-def _is_passphrase(line_rest: str, label: Label) -> bool:
+def _is_passphrase(line_rest: str, label: SecretLabel) -> bool:
     """Several plain words after a label: `Passphrase: correct horse battery staple`."""
-    if not (label.is_password and label.link is Link.COLON and label.starts_line):
+    if not (label.is_password and label.link is LabelLink.COLON and label.starts_line):
         return False
     words = line_rest.split()
     if not 2 <= len(words) <= 8 or not all(map(str.isalpha, words)):
@@ -159,9 +159,9 @@ def _is_passphrase(line_rest: str, label: Label) -> bool:
     return ordinary_words * 3 < len(words)
 
 
-def _looks_random(value: str, label: Label) -> bool:
+def _looks_random(value: str, label: SecretLabel) -> bool:
     """Whether no word, quantity or ordinary identifier is written like this."""
-    is_tightly_named = label.is_unmistakable and label.link is not Link.NEARBY
+    is_tightly_named = label.is_unmistakable and label.link is not LabelLink.NEARBY
     chars_min = 4 if is_tightly_named else 7
     if len(value) < chars_min or re.fullmatch(_TECHNICAL_TERM, value):
         return False
