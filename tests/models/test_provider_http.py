@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from memvault.core.vault.settings import load_settings
 from memvault.errors import InvalidInput
 from memvault.models.providers.base import BadReply, Prompt, ProviderOutage
-from memvault.models.providers.endpoint import REPLY_BYTES_MAX
+from memvault.models.providers.http_apis import REPLY_BYTES_MAX
 from memvault.models.providers.opening import open_provider
 from memvault.models.providers.service import failure, retry_delay
 from memvault.models.providers.settings import ProviderSettings

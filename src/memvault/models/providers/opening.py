@@ -16,11 +16,11 @@ def open_provider(settings: ProviderSettings) -> Provider | None:
 
             return Guarded(Codex(settings))
         case ProviderKind.OPENAI:
-            from memvault.models.providers.openai import ChatCompletions
+            from memvault.models.providers.http_apis import ChatCompletions
 
             return Guarded(ChatCompletions(settings))
         case ProviderKind.ANTHROPIC:
-            from memvault.models.providers.anthropic import AnthropicMessages
+            from memvault.models.providers.http_apis import AnthropicMessages
 
             return Guarded(AnthropicMessages(settings))
         case ProviderKind.CLAUDE_CLI:
