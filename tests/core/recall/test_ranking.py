@@ -6,7 +6,7 @@ import pytest
 from bench import languages
 from memvault import Vault
 from memvault.core.search.gate import Gate
-from memvault.core.search.ranking import leading_rows
+from memvault.core.search.signals import leading_rows
 from memvault.core.vault.settings import load_settings
 from memvault.domain.contract import OWNER_CONTRACT
 from memvault.errors import Unavailable

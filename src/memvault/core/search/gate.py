@@ -15,7 +15,7 @@ from memvault.core.search.segment import Column, Rows
 from memvault.domain.classification import Domain
 from memvault.domain.clock import NEVER, to_micros
 from memvault.domain.contract import Contract
-from memvault.domain.entry import id_number
+from memvault.domain.entry import IdKind, id_from_number, id_number
 from memvault.domain.source import Source
 from memvault.text.terms import query_terms
 
@@ -68,6 +68,13 @@ class Allowed:
 
     def entry_position(self, row: int) -> int:
         return int(self.corpus.memories.position[self.version[row]])
+
+    def memory_id(self, row: int) -> str:
+        return id_from_number(IdKind.MEMORY, int(self.corpus.memories.memory[self.version[row]]))
+
+    def row_of(self, entry_position: int) -> int:
+        """Of a version that it `holds`."""
+        return int(self.corpus.memory_row[self.corpus.memories.position.searchsorted(entry_position)])
 
     def without(self, entry_positions: Collection[int]) -> "Allowed":
         return self._within(~self.only(entry_positions).mask) if entry_positions and self.count else self

@@ -1,18 +1,15 @@
-"""The parts of a score. Every row is matched cheaply; the leaders and their neighbours are then weighed.
+"""The ranker: from signals to scored hits, of which each says what its score is made of.
 
-Finding the few best of many rows.
-
-The conversation around some rows, as turns. Only what the gate allows is anyone's neighbour.
-
-What a question says beyond its terms: whom it names, and which time.
-
-From signals to an ordered list.
+`Ranker` matches every allowed row cheaply, under a profile. `rank` is what a recall makes of that: it weighs
+the leaders by who said them, when and among which turns. A chat app's conversation brings its own profile,
+with importance and recency for priors.
 """
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -22,23 +19,22 @@ from memvault.core.search.signals import (
     NO_VECTOR,
     EmbedQuery,
     KeywordMatch,
+    Turns,
+    best_first,
+    first_vectors,
     has_evidence,
+    leading_rows,
     match_keywords,
     match_meaning,
     meaning_of,
 )
 from memvault.domain.engines import Engine
-from memvault.domain.entry import IdKind, id_from_number
 from memvault.text.named_times import NamedPeriod, asks_when, named_period
 from memvault.text.phrases import ASKS_THE_ASSISTANT
 from memvault.text.terms import TERMS_VERSION, QueryTerms, fold, name_term, query_terms
 
-BLOCKS_FOR_EACH_LEADER = 4
-
-REACH_ROWS = 24
-"""Far enough to get past a long message, or a few turns of another session that ran meanwhile."""
-
-_WORD = re.compile(r"(?:\bthe )?(\w+)(['’]s\b)?", re.IGNORECASE)
+RANKER_VERSION = f"4.{TERMS_VERSION}"
+"""Receipts name it. Raise it whenever the same ledger could give another order."""
 
 # Fitted by listwise logistic regression, and scaled to keep the first. See docs/internals/figures.md.
 MEANING_WEIGHT = 0.65
@@ -60,222 +56,40 @@ SHARE_OF_BEST_THAT_IS_NOISE = 0.4
 SHARE_OF_BEST_FOR_A_DATE = 0.7
 FADING_DAYS_BEFORE, FADING_DAYS_AFTER = 3, 7
 """People tell of a day afterwards, more than beforehand."""
-LEADERS = 100
-SHORTLIST = 1_000
-
-Parts = dict[str, Column]
-
-RANKER_VERSION = f"4.{TERMS_VERSION}"
-"""Receipts name it. Raise it whenever the same ledger could give another order."""
-
 REPEAT_WEIGHT = 0.25
+LIKENESS_WEIGHT = 0.4
+LIKENESS_COSINE_MIN = 0.5
 RERANKER_WEIGHT = 0.044
 RERANKER_GAP_MAX = 6.0
-RERANKED = 30
 SHARE_OF_BEST_MIN = 0.4
 SCORE_ALWAYS_SERVED = 0.3
 SCORE_DECIMALS = 5
+
+SHORTLIST = 1_000
+LEADERS = 100
+RERANKED = 30
 ROWS_COMPARED = 30
 WEAK_ROWS_NAMED = 3
 
+_WORD = re.compile(r"(?:\bthe )?(\w+)(['’]s\b)?", re.IGNORECASE)
+
+Parts = Mapping[str, Column]
+"""By the name of each part of a score, what it adds for each row."""
 Rerank = Callable[[str, Sequence[int]], Sequence[float]]
 """How well the memory at each ledger position answers a question, as logits."""
 
 
-def leading_rows(allowed: Allowed, score: Column, count: int) -> Column:
-    """In row order. Rows that the gate refused must have no score above minus infinity."""
-    blocks = min(len(score), count * BLOCKS_FOR_EACH_LEADER)
-    peaks = score[: len(score) - len(score) % blocks].reshape(-1, blocks).max(axis=0)
-    # That many blocks each hold a row as good as this, so no worse row need be looked at.
-    floor = np.partition(peaks, -count)[-count] if len(peaks) >= count else -np.inf
-    rows = np.flatnonzero(score >= floor if floor > -np.inf else score > floor)
-    if len(rows) > count:
-        rows = rows[score[rows] >= np.partition(score[rows], -count)[-count]]
-    return np.sort(rows[best_first(allowed, rows, score[rows])[:count]])
+class Profile(NamedTuple):
+    """How much a question's words count beside its meaning. The defaults are those of a recall."""
 
-
-def best_first(allowed: Allowed, rows: Column, score: Column) -> Column:
-    """Indexes into `rows`. Ties break by id."""
-    return np.lexsort((allowed.corpus.memories.memory[allowed.version[rows]], -score))
-
-
-class Turns:
-    def __init__(self, allowed: Allowed, around: Column) -> None:
-        table, listed = allowed.corpus.rows, allowed.passed.in_order
-        places = listed.searchsorted(around)[:, None] + np.arange(-REACH_ROWS, REACH_ROWS + 1)
-        near = listed[places.clip(0, len(listed) - 1)]
-        rows = np.unique(near[table.session[near] == table.session[around, None]])
-        self.rows = rows[np.argsort(table.session[rows], kind="stable")]
-        """By session, in the order in which they were said."""
-        session, message = table.session[self.rows], table.message[self.rows]
-        new_session = np.append(True, session[1:] != session[:-1])
-        new_turn = new_session | np.append(True, message[1:] != message[:-1])
-        self._turn_starts, self._session_starts = np.flatnonzero(new_turn), np.flatnonzero(new_session)
-        self._turn, self._session = np.cumsum(new_turn) - 1, np.cumsum(new_session) - 1
-        self._session_of_turn = self._session[self._turn_starts]
-
-    def best_nearby(self, values: Column, *distances: int) -> Column:
-        """For each row, the highest value in the turns that many away, within its session; or 0."""
-        by_turn = np.maximum.reduceat(values, self._turn_starts)
-        best = np.zeros_like(by_turn)
-        for distance in distances:
-            other = np.arange(len(by_turn)) + distance
-            inside = other.clip(0, len(by_turn) - 1)
-            exists = (other == inside) & (self._session_of_turn[inside] == self._session_of_turn)
-            best = np.maximum(best, by_turn[inside] * exists)
-        nearby: Column = best[self._turn]
-        return nearby
-
-    def best_in_session(self, values: Column) -> Column:
-        best: Column = np.maximum.reduceat(values, self._session_starts)[self._session]
-        return best
-
-
-@dataclass(frozen=True)
-class Question:
-    text: str
-    terms: QueryTerms
-    speakers: frozenset[int]
-    """The names in it of those who spoke in what the caller may read."""
-    period: NamedPeriod | None
-    asks_when: bool
-    asks_the_assistant: bool
-
-    @classmethod
-    def of(cls, text: str, allowed: Allowed) -> "Question":
-        terms, folded = query_terms(text), fold(text)
-        period = named_period(folded)
-        speakers = allowed.passed.speaker_names.intersection(terms.words)
-        return cls(
-            text=text,
-            terms=terms,
-            speakers=speakers,
-            period=period,
-            asks_when=asks_when(folded),
-            asks_the_assistant=ASKS_THE_ASSISTANT.are_in(folded) or name_term("assistant") in speakers,
-        )
-
-    @property
-    def in_first_person(self) -> str:
-        """As its speakers would put it. Their names would draw it to every greeting that holds one."""
-
-        def spoken(word: re.Match[str]) -> str:
-            return word[0] if name_term(word[1]) not in self.speakers else "my" if word[2] else "I"
-
-        return _WORD.sub(spoken, self.text)
-
-
-@dataclass
-class Scoring:
-    allowed: Allowed
-    question: Question
-    keywords: KeywordMatch
-    cosine: Column
-    embed: EmbedQuery
-
-    @cached_property
-    def match(self) -> Column:
-        """For every row: its own meaning and words."""
-        keywords, cosine = self.keywords, self.cosine
-        match: Column = np.minimum(keywords.strength, KEYWORD_STRENGTH_MAX)
-        match[cosine == NO_VECTOR] *= KEYWORD_WEIGHT_WITHOUT_VECTOR / KEYWORD_WEIGHT
-        match *= KEYWORD_WEIGHT
-        match += MEANING_WEIGHT * np.maximum(cosine, 0)
-        if self.question.terms.literals:
-            match += LITERAL_WEIGHT * keywords.literals
-        if self.allowed.count < len(match):
-            match[~self.allowed.mask] = -np.inf
-        return match
-
-    def candidates(self, count: int) -> tuple[Column, Parts]:
-        """Rows, and what each signal adds to their scores."""
-        rows = leading_rows(self.allowed, self.match, SHORTLIST)
-        rows = rows[self.match[rows] > 0]
-        outlook = self.match[rows] + sum(self._circumstances(rows).values())
-        leaders = rows[np.argsort(-outlook, kind="stable")[: max(count, LEADERS)]]
-        is_message = self.allowed.corpus.rows.session[leaders] != 0
-        rows, parts = leaders[~is_message], self._own(leaders[~is_message], self.cosine[leaders[~is_message]])
-        if is_message.any():
-            messages, spoken = self._in_conversation(leaders[is_message])
-            nothing = np.zeros(len(rows), np.float32)
-            parts = {name: np.append(parts.get(name, nothing), part) for name, part in spoken.items()}
-            rows = np.append(rows, messages)
-        return rows, parts | self._circumstances(rows)
-
-    def _own(self, rows: Column, cosine: Column) -> Parts:
-        keyword_weight = np.where(cosine == NO_VECTOR, KEYWORD_WEIGHT_WITHOUT_VECTOR, KEYWORD_WEIGHT)
-        return {
-            "meaning": MEANING_WEIGHT * np.maximum(cosine, 0),
-            "keywords": keyword_weight * np.minimum(self.keywords.strength[rows], KEYWORD_STRENGTH_MAX),
-            "exact": LITERAL_WEIGHT * self.keywords.literals[rows],
-        }
-
-    def _circumstances(self, rows: Column) -> Parts:
-        """Who said it, when, and at what length."""
-        table, question = self.allowed.corpus.rows, self.question
-        if question.speakers:
-            names = table.speaker_name[rows]
-            is_other = (names != 0) & ~np.isin(names, np.array(list(question.speakers), np.uint64))
-            speaker = -OTHER_SPEAKER_WEIGHT * is_other
-        else:
-            speaker = -ASSISTANT_WEIGHT * (
-                table.have(Trait.BY_ASSISTANT, rows) & (not question.asks_the_assistant)
-            )
-        parts = {
-            "speaker": speaker,
-            # A message that is cut into many passages has many chances of matching by accident.
-            "length": -LENGTH_WEIGHT * np.log(table.message_parts[rows]),
-            "front_matter": -FRONT_MATTER_WEIGHT * table.have(Trait.FRONT_MATTER, rows),
-            "when": WHEN_WEIGHT * (table.have(Trait.MENTIONS_TIME, rows) & question.asks_when),
-        }
-        if question.period:
-            said_at = self.allowed.corpus.memories.said_at[self.allowed.version[rows]]
-            nearness = table.have(Trait.DATED, rows) * _nearness(said_at, question.period)
-            # The date may be what a text is about, and then all else that was said that day must not bury it.
-            bearing = (self.match[rows] / (SHARE_OF_BEST_FOR_A_DATE * self.match.max())).clip(0, 1)
-            parts["date"] = DATE_WEIGHT * nearness * bearing
-        return parts
-
-    def _in_conversation(self, leaders: Column) -> tuple[Column, Parts]:
-        """A turn often leaves unsaid what the ones around it have said."""
-        turns, question = Turns(self.allowed, leaders), self.question
-        rows = turns.rows
-        is_near = turns.best_nearby(np.isin(rows, leaders), -1, 0, 1)
-        cosine = self.cosine[rows]
-        if question.speakers:
-            cosine = meaning_of(self.allowed, rows, self.embed(question.in_first_person))
-        parts = self._own(rows, cosine)
-        match = sum(parts.values(), np.zeros(len(rows)))
-        share_of_best = match / max(match.max(), 1e-6)
-        apt = (share_of_best - SHARE_OF_BEST_THAT_IS_NOISE).clip(0) / (1 - SHARE_OF_BEST_THAT_IS_NOISE)
-        context = np.zeros(len(rows))
-        for term in self.keywords.shares.keys() - question.speakers:
-            held = self.keywords.held_by(rows, term)
-            context += self.keywords.shares[term] * (turns.best_nearby(held, -2, -1, 1) & ~held)
-        parts |= {
-            "context": CONTEXT_WEIGHT * context,
-            "reply": REPLY_WEIGHT
-            * turns.best_nearby(apt * self.allowed.corpus.rows.have(Trait.ASKS, rows), -1),
-            "session": SESSION_WEIGHT * (turns.best_in_session(apt) - 1),
-        }
-        return rows[is_near], {name: part[is_near] for name, part in parts.items()}
-
-
-def _nearness(micros: Column, period: NamedPeriod) -> Column:
-    """1 inside the period, fading outside it."""
-    said = micros.astype("datetime64[us]")
-    year = np.datetime64(f"{period.year:04}", "Y") if period.year else said.astype("datetime64[Y]")
-    start = year + np.timedelta64(period.month - 1, "M") if period.month else year
-    start = start + np.timedelta64(period.day - 1, "D") if period.day else start
-    end = start + np.timedelta64(1, "D" if period.day else "M" if period.month else "Y")
-    day = np.timedelta64(1, "D")
-    early, late = ((start - said) / day).clip(0), ((said - end) / day).clip(0)
-    nearness: Column = np.exp(-early / FADING_DAYS_BEFORE - late / FADING_DAYS_AFTER)
-    return nearness
+    keyword_weight: float = KEYWORD_WEIGHT
+    keyword_strength_max: float = KEYWORD_STRENGTH_MAX
 
 
 @dataclass(frozen=True)
 class Hit:
+    """One ranked memory, at the ledger position of the version that passed the gate."""
+
     memory: str
     position: int
     score: float
@@ -291,12 +105,156 @@ class Hit:
 
 @dataclass(frozen=True)
 class Ranking:
+    """The hits for a question, the best first, and what limited them."""
+
     hits: list[Hit]
     unmentioned: tuple[str, ...] = ()
     """Words of the question that no allowed memory holds."""
     without_vector: int = 0
     too_weak: tuple[int, ...] = ()
     """The ledger positions of the nearest that were not near enough."""
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Some rows, and the parts of their scores. Every column here is indexed as `rows` is."""
+
+    allowed: Allowed
+    rows: Column
+    parts: Parts
+
+    @cached_property
+    def score(self) -> Column:
+        score: Column = sum(self.parts.values(), np.zeros(len(self.rows))).round(SCORE_DECIMALS)
+        return score
+
+    @cached_property
+    def order(self) -> Column:
+        return best_first(self.allowed, self.rows, self.score)
+
+    def plus(self, **parts: Column) -> Self:
+        return replace(self, parts={**self.parts, **parts})
+
+    def positions(self, indexes: Column) -> tuple[int, ...]:
+        return tuple(map(self.allowed.entry_position, self.rows[indexes]))
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """One query against all that the gate allows."""
+
+    allowed: Allowed
+    query: str
+    embed: EmbedQuery
+    profile: Profile = field(default_factory=Profile)
+    priors: Parts = field(default_factory=dict)
+    """For every row: what it scores whatever is asked."""
+    inherited: Mapping[int, float] = field(default_factory=dict)
+    """By row, a cosine that it counts as having at least."""
+
+    @cached_property
+    def terms(self) -> QueryTerms:
+        return query_terms(self.query)
+
+    @cached_property
+    def keywords(self) -> KeywordMatch:
+        return match_keywords(self.allowed, self.terms)
+
+    @cached_property
+    def cosine(self) -> Column:
+        cosine = match_meaning(self.allowed, self.embed(self.query))
+        for row, inherited in self.inherited.items():
+            cosine[row] = max(cosine[row], inherited)
+        return cosine
+
+    @cached_property
+    def match(self) -> Column:
+        """For every row, the sum of its `own_parts`; minus infinity if the gate refused it."""
+        match: Column = np.minimum(self.keywords.strength, self.profile.keyword_strength_max)
+        match[self.cosine == NO_VECTOR] *= KEYWORD_WEIGHT_WITHOUT_VECTOR / self.profile.keyword_weight
+        match *= self.profile.keyword_weight
+        match += MEANING_WEIGHT * np.maximum(self.cosine, 0)
+        if self.terms.literals:
+            match += LITERAL_WEIGHT * self.keywords.literals
+        if self.allowed.count < len(match):
+            match[~self.allowed.mask] = -np.inf
+        return match
+
+    def own_parts(self, rows: Column, cosine: Column) -> dict[str, Column]:
+        """What rows score by their own meaning and words."""
+        keyword_weight, strength_max = self.profile
+        weight = np.where(cosine == NO_VECTOR, KEYWORD_WEIGHT_WITHOUT_VECTOR, keyword_weight)
+        return {
+            "meaning": MEANING_WEIGHT * np.maximum(cosine, 0),
+            "keywords": weight * np.minimum(self.keywords.strength[rows], strength_max),
+            "exact": LITERAL_WEIGHT * self.keywords.literals[rows],
+        }
+
+    def candidates(self, rows: Column) -> Candidates:
+        priors = {name: prior[rows] for name, prior in self.priors.items()}
+        return Candidates(self.allowed, rows, self.own_parts(rows, self.cosine[rows]) | priors)
+
+    def varied(self, rows: Column, count: int) -> list[Hit]:
+        """Each loses for those like it that came before, so that one theme cannot fill a budget."""
+        found, vectors = self.candidates(rows), first_vectors(self.allowed, rows).astype(np.float32)
+        repeat, is_left, chosen = np.zeros(len(rows)), np.ones(len(rows), bool), []
+        for _ in range(min(count, len(rows))):
+            chosen.append(best := int(np.argmax(np.where(is_left, found.score + repeat, -np.inf))))
+            is_left[best] = False
+            repeat -= LIKENESS_WEIGHT * (vectors @ vectors[best] - LIKENESS_COSINE_MIN).clip(0) * is_left
+        return self.hits(found.plus(repeat=repeat), np.array(chosen, int))
+
+    def hits(self, found: Candidates, served: Column | slice = slice(None)) -> list[Hit]:
+        """Of those at these indexes."""
+        keywords, rows, scores = self.keywords, found.rows[served], _rounded(found.score[served])
+        held = {word: keywords.held_by(rows, term) for term, word in self.terms.words.items()}
+        parts = {name: _rounded(part[served]) for name, part in found.parts.items()}
+        measured = {"bm25": keywords.strength, "coverage": keywords.coverage, "cosine": self.cosine}
+        signals = {name: _rounded(signal[rows]) for name, signal in measured.items()}
+        return [
+            Hit(
+                memory=self.allowed.memory_id(row),
+                position=self.allowed.entry_position(row),
+                score=scores[place],
+                parts={name: part[place] for name, part in parts.items() if part[place]},
+                signals={name: each[place] for name, each in signals.items() if each[place] != NO_VECTOR},
+                matched=tuple(word for word, holders in held.items() if holders[place]),
+            )
+            for place, row in enumerate(rows)
+        ]
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a question says beyond its terms: whom it names, and which time."""
+
+    text: str
+    speakers: frozenset[int]
+    """The names in it of those who spoke in what the caller may read."""
+    period: NamedPeriod | None
+    asks_when: bool
+    asks_the_assistant: bool
+
+    @classmethod
+    def of(cls, ranker: Ranker) -> Self:
+        folded = fold(ranker.query)
+        speakers = ranker.allowed.passed.speaker_names.intersection(ranker.terms.words)
+        return cls(
+            text=ranker.query,
+            speakers=speakers,
+            period=named_period(folded),
+            asks_when=asks_when(folded),
+            asks_the_assistant=ASKS_THE_ASSISTANT.are_in(folded) or name_term("assistant") in speakers,
+        )
+
+    @property
+    def in_first_person(self) -> str:
+        """As its speakers would put it. Their names would draw it to every greeting that holds one."""
+
+        def spoken(word: re.Match[str]) -> str:
+            return word[0] if name_term(word[1]) not in self.speakers else "my" if word[2] else "I"
+
+        return _WORD.sub(spoken, self.text)
 
 
 def rank(
@@ -307,59 +265,115 @@ def rank(
     rerank: Rerank | None = None,
     lift: Callable[[str], float] | None = None,
 ) -> Ranking:
-    question = Question.of(query, allowed)
-    words = question.terms.words
+    """For a recall. `lift` gives what reported outcomes add to the score of a memory."""
+    ranker = Ranker(allowed, query, embed)
+    words = ranker.terms.words
     if not allowed.count:
         return Ranking([], tuple(words.values()))
-    keywords, cosine = match_keywords(allowed, question.terms), match_meaning(allowed, embed(query))
-    unmentioned = tuple(word for term, word in words.items() if not len(keywords.holders[term]))
-    without_vector = int(np.count_nonzero(allowed.mask & (cosine == NO_VECTOR)))
-    scoring = Scoring(allowed, question, keywords, cosine, embed)
-    found = _Candidates(allowed, *scoring.candidates(limit))
-    if not has_evidence(allowed, keywords, cosine, unmentioned, embed):
+    unmentioned = tuple(word for term, word in words.items() if not len(ranker.keywords.holders[term]))
+    without_vector = int(np.count_nonzero(allowed.mask & (ranker.cosine == NO_VECTOR)))
+    question = Question.of(ranker)
+    found = _weighed_leaders(ranker, question, max(limit, LEADERS))
+    if not has_evidence(allowed, ranker.keywords, ranker.cosine, unmentioned, embed):
         return Ranking([], unmentioned, without_vector, found.positions(found.order[:WEAK_ROWS_NAMED]))
     merit = sum(part.clip(0) for part in found.parts.values()) + np.zeros(len(found.rows))
     worth_serving = merit >= min(SHARE_OF_BEST_MIN * merit.max(initial=0), SCORE_ALWAYS_SERVED)
-    found.add("repeat", -REPEAT_WEIGHT * _is_repeat(found))
+    found = found.plus(repeat=-REPEAT_WEIGHT * _is_repeat(found))
     if rerank:
-        found.add("reranker", _reranked(found, question, rerank))
+        found = found.plus(reranker=_reranked(found, question, rerank))
     if lift:  # After what is worth serving is settled.
         leaders, part = found.order[: max(limit, ROWS_COMPARED)], np.zeros(len(found.rows))
-        part[leaders] = [lift(memory_id(allowed, row)) for row in found.rows[leaders]]
-        found.add("usefulness", part * worth_serving)
+        part[leaders] = [lift(allowed.memory_id(row)) for row in found.rows[leaders]]
+        found = found.plus(usefulness=part * worth_serving)
     nearest = found.order[:ROWS_COMPARED]
     weak = nearest[~worth_serving[nearest]]
-    served = found.order[worth_serving[found.order]][:limit]
-    hits = _hits(found, scoring, served)
+    hits = ranker.hits(found, found.order[worth_serving[found.order]][:limit])
     return Ranking(hits, unmentioned, without_vector, found.positions(weak[:WEAK_ROWS_NAMED]))
 
 
-def memory_id(allowed: Allowed, row: int) -> str:
-    return id_from_number(IdKind.MEMORY, int(allowed.corpus.memories.memory[allowed.version[row]]))
+def _weighed_leaders(ranker: Ranker, question: Question, count: int) -> Candidates:
+    """The best matches, and the turns beside those that are messages."""
+    allowed = ranker.allowed
+    rows = leading_rows(allowed, ranker.match, SHORTLIST)
+    rows = rows[ranker.match[rows] > 0]
+    outlook = ranker.match[rows] + sum(_circumstances(ranker, question, rows).values())
+    leaders = rows[np.argsort(-outlook, kind="stable")[:count]]
+    is_message = allowed.corpus.rows.session[leaders] != 0
+    found = ranker.candidates(leaders[~is_message])
+    if is_message.any():
+        messages, spoken = _in_conversation(ranker, question, leaders[is_message])
+        nothing = np.zeros(len(found.rows), np.float32)
+        parts = {name: np.append(found.parts.get(name, nothing), part) for name, part in spoken.items()}
+        found = Candidates(allowed, np.append(found.rows, messages), parts)
+    return found.plus(**_circumstances(ranker, question, found.rows))
 
 
-class _Candidates:
-    """Everything here is indexed as `rows` is."""
+def _circumstances(ranker: Ranker, question: Question, rows: Column) -> Parts:
+    """Who said it, when, and at what length."""
+    table = ranker.allowed.corpus.rows
+    if question.speakers:
+        names = table.speaker_name[rows]
+        is_other = (names != 0) & ~np.isin(names, np.array(list(question.speakers), np.uint64))
+        speaker = -OTHER_SPEAKER_WEIGHT * is_other
+    else:
+        speaker = -ASSISTANT_WEIGHT * (
+            table.have(Trait.BY_ASSISTANT, rows) & (not question.asks_the_assistant)
+        )
+    parts = {
+        "speaker": speaker,
+        # A message that is cut into many passages has many chances of matching by accident.
+        "length": -LENGTH_WEIGHT * np.log(table.message_parts[rows]),
+        "front_matter": -FRONT_MATTER_WEIGHT * table.have(Trait.FRONT_MATTER, rows),
+        "when": WHEN_WEIGHT * (table.have(Trait.MENTIONS_TIME, rows) & question.asks_when),
+    }
+    if question.period:
+        said_at = ranker.allowed.corpus.memories.said_at[ranker.allowed.version[rows]]
+        nearness = table.have(Trait.DATED, rows) * _nearness(said_at, question.period)
+        # The date may be what a text is about, and then all else that was said that day must not bury it.
+        bearing = (ranker.match[rows] / (SHARE_OF_BEST_FOR_A_DATE * ranker.match.max())).clip(0, 1)
+        parts["date"] = DATE_WEIGHT * nearness * bearing
+    return parts
 
-    def __init__(self, allowed: Allowed, rows: Column, parts: Parts) -> None:
-        self.allowed = allowed
-        self.rows = rows
-        self.parts = parts
-        self._add_up()
 
-    def add(self, name: str, part: Column) -> None:
-        self.parts[name] = part
-        self._add_up()
+def _in_conversation(ranker: Ranker, question: Question, leaders: Column) -> tuple[Column, Parts]:
+    """A turn often leaves unsaid what the ones around it have said."""
+    turns = Turns(ranker.allowed, leaders)
+    rows = turns.rows
+    is_near = turns.best_nearby(np.isin(rows, leaders), -1, 0, 1)
+    cosine = ranker.cosine[rows]
+    if question.speakers:
+        cosine = meaning_of(ranker.allowed, rows, ranker.embed(question.in_first_person))
+    parts = ranker.own_parts(rows, cosine)
+    match = sum(parts.values(), np.zeros(len(rows)))
+    share_of_best = match / max(match.max(), 1e-6)
+    apt = (share_of_best - SHARE_OF_BEST_THAT_IS_NOISE).clip(0) / (1 - SHARE_OF_BEST_THAT_IS_NOISE)
+    context = np.zeros(len(rows))
+    for term in ranker.keywords.shares.keys() - question.speakers:
+        held = ranker.keywords.held_by(rows, term)
+        context += ranker.keywords.shares[term] * (turns.best_nearby(held, -2, -1, 1) & ~held)
+    parts |= {
+        "context": CONTEXT_WEIGHT * context,
+        "reply": REPLY_WEIGHT
+        * turns.best_nearby(apt * ranker.allowed.corpus.rows.have(Trait.ASKS, rows), -1),
+        "session": SESSION_WEIGHT * (turns.best_in_session(apt) - 1),
+    }
+    return rows[is_near], {name: part[is_near] for name, part in parts.items()}
 
-    def positions(self, indexes: Column) -> tuple[int, ...]:
-        return tuple(map(self.allowed.entry_position, self.rows[indexes]))
 
-    def _add_up(self) -> None:
-        self.score: Column = sum(self.parts.values(), np.zeros(len(self.rows))).round(SCORE_DECIMALS)
-        self.order = best_first(self.allowed, self.rows, self.score)
+def _nearness(micros: Column, period: NamedPeriod) -> Column:
+    """1 inside the period, fading outside it."""
+    said = micros.astype("datetime64[us]")
+    year = np.datetime64(f"{period.year:04}", "Y") if period.year else said.astype("datetime64[Y]")
+    start = year + np.timedelta64(period.month - 1, "M") if period.month else year
+    start = start + np.timedelta64(period.day - 1, "D") if period.day else start
+    end = start + np.timedelta64(1, "D" if period.day else "M" if period.month else "Y")
+    day = np.timedelta64(1, "D")
+    early, late = ((start - said) / day).clip(0), ((said - end) / day).clip(0)
+    nearness: Column = np.exp(-early / FADING_DAYS_BEFORE - late / FADING_DAYS_AFTER)
+    return nearness
 
 
-def _is_repeat(found: _Candidates) -> Column:
+def _is_repeat(found: Candidates) -> Column:
     """Whether a better passage of the same message is among them."""
     table, rows = found.allowed.corpus.rows, found.rows[found.order]
     message = table.session[rows].astype(np.uint64) << np.uint64(32) | table.message[rows]
@@ -368,7 +382,7 @@ def _is_repeat(found: _Candidates) -> Column:
     return is_repeat
 
 
-def _reranked(found: _Candidates, question: Question, rerank: Rerank) -> Column:
+def _reranked(found: Candidates, question: Question, rerank: Rerank) -> Column:
     """What each loses against the reranker's favourite. Among poor answers, its order means little."""
     read = found.order[:RERANKED]
     logits = np.array(rerank(question.text, found.positions(read)))
@@ -380,28 +394,6 @@ def _reranked(found: _Candidates, question: Question, rerank: Rerank) -> Column:
     )
     part: Column = -RERANKER_WEIGHT * gaps - ASSISTANT_WEIGHT * is_flattered
     return part
-
-
-def _hits(found: _Candidates, scoring: Scoring, served: Column) -> list[Hit]:
-    allowed, keywords, rows = found.allowed, scoring.keywords, found.rows[served]
-    held = {word: keywords.held_by(rows, term) for term, word in scoring.question.terms.words.items()}
-    parts = {name: _rounded(part[served]) for name, part in found.parts.items()}
-    signals = {"bm25": keywords.strength, "coverage": keywords.coverage, "cosine": scoring.cosine}
-    measured, scores = (
-        {name: _rounded(signal[rows]) for name, signal in signals.items()},
-        _rounded(found.score[served]),
-    )
-    return [
-        Hit(
-            memory=memory_id(allowed, rows[place]),
-            position=allowed.entry_position(rows[place]),
-            score=scores[place],
-            parts={name: part[place] for name, part in parts.items() if part[place]},
-            signals={name: signal[place] for name, signal in measured.items() if signal[place] != NO_VECTOR},
-            matched=tuple(word for word, holders in held.items() if holders[place]),
-        )
-        for place in range(len(served))
-    ]
 
 
 def _rounded(values: Column) -> list[float]:

@@ -1,8 +1,7 @@
-"""How well each allowed row matches a question: by its words, and by its meaning.
+"""What the ranker goes by, for the rows that the gate allows.
 
-Whether anything bears on a question. Some row is always nearest; that alone is no answer.
-
-The passages that lie nearest to one, by the vectors that the index has anyway.
+That is how well each matches a question by its words and by its meaning, whether any of them is evidence at
+all, and which rows lie near another: in its conversation, or by their vectors.
 """
 
 import math
@@ -33,12 +32,17 @@ CHANCE_MAX = 0.48
 BEYOND_DOUBT = 0.6
 UNMENTIONED_COSINE_MIN = 0.17
 
+BLOCKS_FOR_EACH_LEADER = 4
+REACH_ROWS = 24
+"""Far enough to get past a long message, or a few turns of another session that ran meanwhile."""
 NEIGHBOURS_MAX = 8
 _NOT_COMPARED = Trait.CLAIM | Trait.BY_ASSISTANT | Trait.FRONT_MATTER
 
 
 @dataclass(frozen=True)
 class KeywordMatch:
+    """For every row, how well it holds the terms of a question."""
+
     strength: Column
     """BM25, scaled so that holding each term once at average length gives 1."""
     coverage: Column
@@ -131,6 +135,7 @@ def _windows_of(allowed: Allowed, rows: Column) -> tuple[Column, Column]:
 def has_evidence(
     allowed: Allowed, keywords: KeywordMatch, cosine: Column, unmentioned: Sequence[str], embed: EmbedQuery
 ) -> bool:
+    """Whether anything bears on a question. Some row is always nearest; that alone is no answer."""
     coverage = keywords.coverage
     if keywords.literals.any() or coverage.max() >= COVERAGE_ENOUGH:
         return True
@@ -150,6 +155,57 @@ def has_evidence(
 def _chance(rows: int) -> float:
     """The more rows there are, the closer the nearest comes to an unrelated question."""
     return min(CHANCE_AMONG_FEW + CHANCE_PER_TENFOLD * math.log10(rows), CHANCE_MAX)
+
+
+def leading_rows(allowed: Allowed, score: Column, count: int) -> Column:
+    """In row order. Rows that the gate refused must have no score above minus infinity."""
+    blocks = min(len(score), count * BLOCKS_FOR_EACH_LEADER)
+    peaks = score[: len(score) - len(score) % blocks].reshape(-1, blocks).max(axis=0)
+    # That many blocks each hold a row as good as this, so no worse row need be looked at.
+    floor = np.partition(peaks, -count)[-count] if len(peaks) >= count else -np.inf
+    rows = np.flatnonzero(score >= floor if floor > -np.inf else score > floor)
+    if len(rows) > count:
+        rows = rows[score[rows] >= np.partition(score[rows], -count)[-count]]
+    return np.sort(rows[best_first(allowed, rows, score[rows])[:count]])
+
+
+def best_first(allowed: Allowed, rows: Column, score: Column) -> Column:
+    """Indexes into `rows`. Ties break by id."""
+    return np.lexsort((allowed.corpus.memories.memory[allowed.version[rows]], -score))
+
+
+class Turns:
+    """The conversation around some rows. Only what the gate allows is anyone's neighbour."""
+
+    def __init__(self, allowed: Allowed, around: Column) -> None:
+        table, listed = allowed.corpus.rows, allowed.passed.in_order
+        places = listed.searchsorted(around)[:, None] + np.arange(-REACH_ROWS, REACH_ROWS + 1)
+        near = listed[places.clip(0, len(listed) - 1)]
+        rows = np.unique(near[table.session[near] == table.session[around, None]])
+        self.rows = rows[np.argsort(table.session[rows], kind="stable")]
+        """By session, in the order in which they were said."""
+        session, message = table.session[self.rows], table.message[self.rows]
+        new_session = np.append(True, session[1:] != session[:-1])
+        new_turn = new_session | np.append(True, message[1:] != message[:-1])
+        self._turn_starts, self._session_starts = np.flatnonzero(new_turn), np.flatnonzero(new_session)
+        self._turn, self._session = np.cumsum(new_turn) - 1, np.cumsum(new_session) - 1
+        self._session_of_turn = self._session[self._turn_starts]
+
+    def best_nearby(self, values: Column, *distances: int) -> Column:
+        """For each row, the highest value in the turns that many away, within its session; or 0."""
+        by_turn = np.maximum.reduceat(values, self._turn_starts)
+        best = np.zeros_like(by_turn)
+        for distance in distances:
+            other = np.arange(len(by_turn)) + distance
+            inside = other.clip(0, len(by_turn) - 1)
+            exists = (other == inside) & (self._session_of_turn[inside] == self._session_of_turn)
+            best = np.maximum(best, by_turn[inside] * exists)
+        nearby: Column = best[self._turn]
+        return nearby
+
+    def best_in_session(self, values: Column) -> Column:
+        best: Column = np.maximum.reduceat(values, self._session_starts)[self._session]
+        return best
 
 
 def neighbours(allowed: Allowed, wording: int) -> Iterator[int]:

@@ -11,8 +11,6 @@ import numpy as np
 from memvault.core.memory.views import open_viewer
 from memvault.core.recall.context import QueryModels, query_models
 from memvault.core.search.index import vector_model_of
-from memvault.core.vault.state import per_vault
-from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.conversation import Rating
 from memvault.domain.entry import Entry
@@ -20,7 +18,7 @@ from memvault.domain.memory import Memory
 from memvault.domain.memory_view import Citation
 from memvault.features.conversations.api import ConversationMemory, MemoryState
 from memvault.features.conversations.chat import Chat
-from memvault.features.conversations.weights import Weighing, Weight, WeightCatalogue
+from memvault.features.conversations.weights import Weighing, Weight, nearest_ended, weights_in
 
 SUCCESSIONS_FOLLOWED = 8
 
@@ -39,14 +37,14 @@ class Memories:
         return query_models(self.chat.vault, vector_model_of(self.chat.vault, self.chat.workspace))
 
     def weighing(self, query: str) -> Weighing:
-        weighing = self._own_weighing(query)
+        """A question that an old fact would have answered is one for the fact that took its place."""
+        vector, inherited = self._embed(query) if query else None, dict[int, float]()
         if query and self.current.count:
-            for position, cosine in weighing.nearest_ended(
-                self.viewer.gate.allow(self.viewer.position, None)
-            ):
+            ever = self.viewer.gate.allow(self.viewer.position, None)
+            for position, cosine in nearest_ended(self.current, ever, vector):
                 for heir in filter(None, map(self._heir_of, self.at([position]))):
-                    weighing.inherit(heir.position, cosine)
-        return weighing
+                    inherited.setdefault(heir.position, cosine)
+        return self._weighing(query, vector, inherited)
 
     def _heir_of(self, ended: Entry[Memory]) -> Entry[Memory] | None:
         """The current memory that took its place, perhaps by way of others."""
@@ -63,15 +61,14 @@ class Memories:
         later = self.viewer.later_words(entry) if entry.record.replacement else []
         return [*(each for each in reversed(later) if self.current.holds(each.position)), entry]
 
-    def _own_weighing(self, query: str) -> Weighing:
-        vault = self.chat.vault
-        weights = _weights(vault).of(self.chat.workspace)
-        return Weighing(self.current, weights, self.messages, query, self._embed(query) if query else None)
+    def _weighing(self, query: str, vector: bytes | None, inherited: dict[int, float]) -> Weighing:
+        weights = weights_in(self.chat.vault, self.chat.workspace)
+        return Weighing(self.current, weights, self.messages, query, vector, inherited)
 
     def nearest(self, text: str, count: int, *, standing: bool) -> Iterator[Entry[Memory]]:
-        return self.at(
-            each.position for each in self._own_weighing(text.strip()).nearest(count, standing=standing)
-        )
+        query = text.strip()
+        weighing = self._weighing(query, self._embed(query) if query else None, {})
+        return self.at(each.position for each in weighing.nearest(count, standing=standing))
 
     def cosine(self, one: str, other: str) -> float:
         """0 without the embedder."""
@@ -148,8 +145,3 @@ class Memories:
 
     def _embed(self, text: str) -> bytes | None:
         return self.models.embed(text)
-
-
-@per_vault
-def _weights(vault: OpenVault) -> WeightCatalogue:
-    return WeightCatalogue(vault.ledger)

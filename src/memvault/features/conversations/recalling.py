@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import groupby, islice
 
+from memvault.core.search.ranking import Hit
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.agents import frame, quoted
@@ -19,7 +20,7 @@ from memvault.errors import InvalidInput, NotFound
 from memvault.features.conversations import api
 from memvault.features.conversations.chat import open_chat
 from memvault.features.conversations.reading import Memories
-from memvault.features.conversations.weights import Scored, Weight
+from memvault.features.conversations.weights import Weight
 from memvault.text.strings import estimate_tokens
 
 HEADING = "Memories of this conversation, the most relevant first."
@@ -42,7 +43,7 @@ def recall_in_conversation(
     return api.MemoriesReply(memories=found, notices=tuple(memories.models.notices))
 
 
-def _distinct(memories: Memories, scored: Iterable[Scored]) -> Iterator[api.ConversationMemory]:
+def _distinct(memories: Memories, scored: Iterable[Hit]) -> Iterator[api.ConversationMemory]:
     seen = set()
     for each in scored:
         for entry in (
