@@ -57,7 +57,7 @@ format: $(VENV)/.installed-dev
 	$(BIN)/ruff check --fix
 
 reference: $(VENV)/.installed-dev
-	$(BIN)/python -m tools.surface $(if $(UNRELEASED),--unreleased)
+	$(BIN)/python -m tools.surface $(if $(BREAKING),--breaking)
 
 # Linux only: the namespace gives it a neutral host name.
 fixtures: $(VENV)/.installed-dev
@@ -72,6 +72,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python -m bench.server_memory --first-use
 	$(BIN)/python -m bench.review_load
 	$(BIN)/python -m bench.hooks
+	$(if $(AGAINST),$(BIN)/python -m bench.commands $(AGAINST))
 	$(BIN)/python -m bench.paths
 	$(BIN)/python -m bench.stories
 	$(BIN)/python -m bench.languages

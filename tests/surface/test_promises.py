@@ -10,7 +10,7 @@ pytestmark = pytest.mark.xdist_group("surface")  # They share the OpenAPI docume
 @pytest.mark.parametrize("snapshot", SNAPSHOTS, ids=lambda path: path.stem)
 def test_nothing_public_was_removed_or_narrowed(snapshot):
     problems = breaks_since(snapshot, SNAPSHOTS[snapshot]())
-    assert not problems, "See CONTRIBUTING.md. If no release had these: make reference UNRELEASED=1"
+    assert not problems, "CONTRIBUTING.md says when to run: make reference BREAKING=1"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.stem)

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
+from enum import Enum
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,8 +12,14 @@ from memvault.cli.main import PANELS, app
 from memvault.hook.main import AGENTS
 from tools.surface import markdown
 from tools.surface.model import Entry, Schema, Surface, with_fields
-from tools.surface.python_types import schema_of
 
+_SCHEMA_BY_TYPE: dict[type, Schema] = {
+    str: {"type": "string"},
+    int: {"type": "integer"},
+    float: {"type": "number"},
+    bool: {"type": "boolean"},
+    Path: {"type": "string", "format": "path"},
+}
 _EVERYWHERE = ("--json", "--workspace")
 _INTRODUCTION = """\
 `--json` prints one JSON document. `--workspace`, or `-w`, defaults to the current project's workspace, else
@@ -72,8 +79,7 @@ def _is_repeated(parameter: Any) -> bool:
 def _schema(parameter: Any) -> Schema:
     annotation = parameter.type_descriptor.annotation
     annotation = get_args(annotation)[0] if _is_repeated(parameter) else annotation
-    one = {"type": "string", "format": "path"} if annotation is Path else schema_of(annotation, {})
-    one |= {
+    one = _schema_of(annotation) | {
         bound: value
         for bound, value in (("minimum", parameter.min), ("maximum", parameter.max))
         if value is not None
@@ -81,6 +87,12 @@ def _schema(parameter: Any) -> Schema:
     schema: Schema = {"anyOf": [one, {"type": "array", "items": one}]} if _is_repeated(parameter) else one
     default = str(parameter.default) if isinstance(parameter.default, Path) else parameter.default
     return schema if default is None else schema | {"default": default}
+
+
+def _schema_of(annotation: Any) -> Schema:
+    if issubclass(annotation, Enum):
+        return {"type": "string", "enum": [member.value for member in annotation]}
+    return _SCHEMA_BY_TYPE.get(annotation, _SCHEMA_BY_TYPE[Path])  # The rest are files that Typer opens.
 
 
 def _section(words: str, command: Any) -> list[str]:

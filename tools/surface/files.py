@@ -7,13 +7,13 @@ import yaml
 
 from memvault.client.mcp import catalogue, greeting
 from tools.surface import commands, library, mcp_tools, routes, settings
-from tools.surface.compatibility import breaks
 from tools.surface.model import Surface
+from tools.surface.promises import breaks, promises_of, without_repeats
 
 _REPOSITORY = Path(__file__).parents[2]
 _REFERENCE = _REPOSITORY / "docs" / "reference"
 _SNAPSHOTS = _REPOSITORY / "tests" / "surface" / "snapshots"
-_NOTICE = "# Written by `make reference`. CONTRIBUTING.md says how this may change.\n"
+_NOTICE = "# Written by `make reference`. tools/surface/promises.py says how to read it.\n"
 
 PAGES: dict[Path, Callable[[], str]] = {
     _REFERENCE / "commands.md": commands.page,
@@ -24,7 +24,7 @@ PAGES: dict[Path, Callable[[], str]] = {
 }
 SNAPSHOTS: dict[Path, Callable[[], Surface]] = {
     _SNAPSHOTS / "commands.yaml": commands.surface,
-    _SNAPSHOTS / "openapi.yaml": routes.surface,
+    _SNAPSHOTS / "routes.yaml": routes.surface,
     _SNAPSHOTS / "tools.yaml": mcp_tools.surface,
     _SNAPSHOTS / "settings.yaml": settings.surface,
     _SNAPSHOTS / "library.yaml": library.surface,
@@ -32,12 +32,9 @@ SNAPSHOTS: dict[Path, Callable[[], Surface]] = {
 
 
 def breaks_since(snapshot: Path, today: Surface) -> list[str]:
-    promised = yaml.load(snapshot.read_text("utf-8"), yaml.CSafeLoader)
-    return breaks(Surface(**promised), Surface(**today.snapshot()))
+    return breaks(yaml.load(snapshot.read_text("utf-8"), yaml.CSafeLoader), promises_of(today))
 
 
 def save(snapshot: Path, today: Surface) -> None:
-    text = yaml.dump(
-        today.snapshot(), Dumper=yaml.CSafeDumper, default_flow_style=None, sort_keys=False, width=110
-    )
+    text = yaml.dump(without_repeats(promises_of(today)), Dumper=yaml.CSafeDumper, sort_keys=False, width=110)
     snapshot.write_text(_NOTICE + text, "utf-8")

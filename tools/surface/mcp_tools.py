@@ -9,7 +9,8 @@ from tools.surface.model import Entry, Surface
 
 _INTRODUCTION = """\
 Each tool is shown with the description that an agent reads. Arguments in bold are required. One that needs a
-right is neither listed nor known without it. [MCP](../mcp.md) says which project and vault they work on."""
+right is neither listed nor known without it.
+[Codex and Claude Code](../start/agents.md#the-agents-tools) says which project and vault they work on."""
 
 
 def surface() -> Surface:

@@ -15,8 +15,8 @@ from tools.surface.model import Entry, Schema, Surface, with_fields
 _RIGHTS = {f"{each.method} {each.path}": each.right.value for each in OPERATIONS}
 _INTRODUCTION = """\
 A `GET` takes its fields in the query, and a `POST` as a JSON object. Those in bold are required. Right is
-what the token's [contract](../governance.md) must give. `/openapi.json` has every type, limit and default,
-and [Programming](../guides/programming.md#server) the tokens and errors."""
+what the token's [contract](../guides/access.md#tokens-and-contracts) must give. `/openapi.json` has every
+type, limit and default, and [Programming](../guides/programming.md#server) the tokens and errors."""
 
 
 def surface() -> Surface:
@@ -24,8 +24,9 @@ def surface() -> Surface:
 
 
 def surface_of(document: dict[str, Any]) -> Surface:
-    entries = {name: _entry(name, operation) for name, operation in _operations(document).items()}
-    return Surface(entries, document["components"]["schemas"])
+    routes = Surface({}, document["components"]["schemas"])
+    entries = {name: _entry(name, operation, routes) for name, operation in _operations(document).items()}
+    return Surface(entries, routes.types)
 
 
 def page() -> str:
@@ -35,7 +36,7 @@ def page() -> str:
             markdown.code(name),
             operation["summary"],
             routes.entries[name]["facts"]["right"] or "",
-            _fields_taken(routes.entries[name]["takes"], routes),
+            _fields_taken(routes.entries[name]["takes"], operation),
             _fields_given(operation["responses"]["200"], routes),
         )
         for name, operation in _operations(_document()).items()
@@ -59,20 +60,17 @@ def _operations(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
     }
 
 
-def _entry(name: str, operation: dict[str, Any]) -> Entry:
+def _entry(name: str, operation: dict[str, Any], routes: Surface) -> Entry:
     parameters = operation.get("parameters", [])
-    fields = {each["name"]: each["schema"] for each in parameters}
-    required = [each["name"] for each in parameters if each["required"]]
-    if body := operation.get("requestBody"):
-        fields["body"] = _content(body)
-        required += ["body"] if body.get("required") else []
-    replies = {status: _content(reply) for status, reply in operation["responses"].items()}
+    body = routes.alternatives(_content(operation.get("requestBody", {})))[0]
+    fields = {each["name"]: each["schema"] for each in parameters} | body.get("properties", {})
+    required = [*(each["name"] for each in parameters if each["required"]), *body.get("required", ())]
     # The routes that carry a file's bytes are not operations, and are the owner's.
     right = _RIGHTS.get(name, "manage") if "security" in operation else None
     return {
         "facts": {"id": operation["operationId"], "right": right},
         "takes": with_fields(fields, required),
-        "gives": with_fields(replies, []),
+        "gives": _content(operation["responses"]["200"]),
     }
 
 
@@ -80,13 +78,12 @@ def _content(message: dict[str, Any]) -> Schema:
     return next((each["schema"] for each in message.get("content", {}).values()), {})
 
 
-def _fields_taken(takes: Schema, routes: Surface) -> str:
-    body = routes.alternatives(takes["properties"].get("body", {}))[0]
-    names = [name for name in (*takes["properties"], *body.get("properties", ())) if name != "body"]
-    required = (*takes.get("required", ()), *body.get("required", ()))
-    shown = [f"**`{name}`**" for name in names if name in required]
-    shown += [f"`{name}`" for name in names if name not in required]
-    return ", ".join(shown + ["bytes"] * (body.get("format") == "binary"))
+def _fields_taken(takes: Schema, operation: dict[str, Any]) -> str:
+    required = takes.get("required", ())
+    shown = [f"**`{name}`**" for name in takes["properties"] if name in required]
+    shown += [f"`{name}`" for name in takes["properties"] if name not in required]
+    has_bytes = _content(operation.get("requestBody", {})).get("format") == "binary"
+    return ", ".join(shown + ["bytes"] * has_bytes)
 
 
 def _fields_given(reply: dict[str, Any], routes: Surface) -> str:

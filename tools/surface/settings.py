@@ -23,15 +23,13 @@ Each is a key of `config.toml` in the home, and a variable: `limits.text_mib` is
 def surface() -> Surface:
     schema = Settings.model_json_schema()
     described = Surface({}, schema.pop("$defs"))
-    prefix, delimiter = Settings.model_config["env_prefix"], Settings.model_config["env_nested_delimiter"]
-    variables = {
-        f"{prefix}{name.replace('.', str(delimiter))}".upper() for name, _ in _flat(schema, described)
-    }
+    naming = {fact: Settings.model_config.get(fact) for fact in ("env_prefix", "env_nested_delimiter")}
+    variables: set[str] = set()
     for files, variable in _VARIABLES_BY_FILES.items():
         for path in _REPOSITORY.glob(files):
             variables.update(re.findall(variable, path.read_text("utf-8")))
     entries: dict[str, Entry] = {name: {} for name in variables}
-    return Surface(entries | {"config.toml": {"takes": schema}}, described.types)
+    return Surface(entries | {"config.toml": {"facts": naming, "takes": schema}}, described.types)
 
 
 def page() -> str:

@@ -1,1959 +1,328 @@
-# Written by `make reference`. CONTRIBUTING.md says how this may change.
-entries:
-  memvault:
-    order: []
-    takes:
-      type: object
-      properties:
-        --version: {type: boolean, default: false}
-        --install-completion: {type: boolean}
-        --show-completion: {type: boolean}
-  memvault action:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault action confirm:
-    order: [ID, SHA256]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        SHA256: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID, SHA256]
-  memvault action decline:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault action list:
-    order: []
-    takes:
-      type: object
-      properties:
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault action redeem:
-    order: [ID, CONTENT]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        CONTENT: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID, CONTENT]
-  memvault action request:
-    order: [CONTENT]
-    takes:
-      type: object
-      properties:
-        CONTENT: {type: string}
-        --use:
-          type: string
-          enum: [external_draft, internal_draft, decision_support, interaction_brief, strategic_analysis, audit_and_proof,
-            external_system_update]
-        --memory:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [CONTENT]
-  memvault app-server:
-    order: [-- CODEX ARGUMENTS]
-    takes:
-      type: object
-      properties:
-        -- CODEX ARGUMENTS:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --codex: {type: string, default: codex}
-  memvault ask:
-    order: [QUESTION]
-    takes:
-      type: object
-      properties:
-        QUESTION: {type: string}
-        --use:
-          type: string
-          enum: [external_draft, internal_draft, decision_support, interaction_brief, strategic_analysis, audit_and_proof,
-            external_system_update]
-        --as-of: {type: string}
-        --known-at: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [QUESTION]
-  memvault audit:
-    order: []
-    takes:
-      type: object
-      properties:
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault backup:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault backup create:
-    order: [DIR]
-    takes:
-      type: object
-      properties:
-        DIR: {type: string, format: path}
-        --new: {type: boolean, default: false}
-        --take-over: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-      required: [DIR]
-  memvault backup folders:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault backup list:
-    order: [DIR]
-    takes:
-      type: object
-      properties:
-        DIR: {type: string, format: path}
-        --key-file: {type: string, format: path}
-        --json: {type: boolean, default: false}
-      required: [DIR]
-  memvault backup pull:
-    order: [DIR]
-    takes:
-      type: object
-      properties:
-        DIR: {type: string, format: path}
-        --daily: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-      required: [DIR]
-  memvault backup restore:
-    order: [DIR, ID]
-    takes:
-      type: object
-      properties:
-        DIR: {type: string, format: path}
-        ID: {type: string}
-        --confirm: {type: string}
-        --key-file: {type: string, format: path}
-        --json: {type: boolean, default: false}
-      required: [DIR, ID, --confirm]
-  memvault backup retire:
-    order: [DIR]
-    takes:
-      type: object
-      properties:
-        DIR: {type: string}
-        --confirm: {type: string}
-        --json: {type: boolean, default: false}
-      required: [DIR, --confirm]
-  memvault backup schedule:
-    order: [DIR]
-    takes:
-      type: object
-      properties:
-        DIR: {type: string, format: path}
-        --once: {type: boolean, default: false}
-        --port: {type: integer, minimum: 1, maximum: 65535}
-        --host: {type: string, default: 127.0.0.1}
-        --json: {type: boolean, default: false}
-      required: [DIR]
-  memvault certificate:
-    order: [PURGE]
-    takes:
-      type: object
-      properties:
-        PURGE: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [PURGE]
-  memvault check-proof:
-    order: [BUNDLE]
-    takes:
-      type: object
-      properties:
-        BUNDLE: {type: FileBinaryRead}
-        --public-key: {type: string}
-        --json: {type: boolean, default: false}
-      required: [BUNDLE, --public-key]
-  memvault checkpoint:
-    order: []
-    takes:
-      type: object
-      properties:
-        --since: {type: FileBinaryRead}
-        --accept: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-  memvault classify:
-    order: [PATTERN]
-    takes:
-      type: object
-      properties:
-        PATTERN: {type: string}
-        --sensitivity:
-          type: string
-          enum: [low, medium, high, restricted]
-        --domain:
-          type: string
-          enum: [shared, professional, personal, private]
-        --reliability:
-          type: string
-          enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision,
-            owner_correction]
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [PATTERN]
-  memvault clock:
-    order: []
-    takes:
-      type: object
-      properties:
-        --confirm: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-  memvault connect:
-    order: [USER@SERVER]
-    takes:
-      type: object
-      properties:
-        USER@SERVER: {type: string}
-        --ssh-port: {type: integer, minimum: 1, maximum: 65535}
-        --identity: {type: string, format: path}
-        --ssh-config: {type: string, format: path}
-        --start: {type: boolean, default: true}
-        --no-start: {type: boolean, default: true}
-        --rollback: {type: boolean, default: false}
-        --yes: {type: boolean, default: false}
-        -y: {type: boolean, default: false}
-        --dry-run: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-  memvault consolidate:
-    order: []
-    takes:
-      type: object
-      properties:
-        --dry-run: {type: boolean, default: false}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault conversation:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault conversation add:
-    order: [NAME, TEXT]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        TEXT: {type: string}
-        --role:
-          type: string
-          enum: [user, assistant, system]
-          default: user
-        --speaker: {type: string}
-        --time: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME, TEXT]
-  memvault conversation context:
-    order: [NAME, QUERY]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        QUERY: {type: string}
-        --budget-tokens: {type: integer}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME]
-  memvault conversation create:
-    order: [NAME]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        --persona: {type: string}
-        --world: {type: string}
-        --time: {type: string}
-        --follows-story: {type: boolean}
-        --no-follows-story: {type: boolean}
-        --sensitivity:
-          type: string
-          enum: [low, medium, high, restricted]
-        --domain:
-          type: string
-          enum: [shared, professional, personal, private]
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME]
-  memvault conversation delete:
-    order: [NAME]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        --confirm: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME, --confirm]
-  memvault conversation explain:
-    order: [NAME, ID]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        ID: {type: string}
-        --query: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME, ID]
-  memvault conversation list:
-    order: []
-    takes:
-      type: object
-      properties:
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault conversation load:
-    order: [NAME, FILE]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        FILE: {type: string, format: path}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME, FILE]
-  memvault conversation memories:
-    order: [NAME]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        --type:
-          type: string
-          enum: [fact, preference, event, chatter, knowledge]
-        --state:
-          type: string
-          enum: [current, archived, superseded]
-        --offset: {type: integer, default: 0}
-        --limit: {type: integer}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME]
-  memvault conversation recall:
-    order: [NAME, QUERY]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        QUERY: {type: string}
-        --limit: {type: integer}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME, QUERY]
-  memvault conversation remember:
-    order: [NAME, TEXT]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        TEXT: {type: string}
-        --subject: {type: string}
-        --type: {type: string}
-        --importance: {type: number}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME, TEXT]
-  memvault conversation save:
-    order: [NAME]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME]
-  memvault conversation show:
-    order: [NAME]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME]
-  memvault conversation update:
-    order: [NAME]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        --persona: {type: string}
-        --world: {type: string}
-        --time: {type: string}
-        --follows-story: {type: boolean}
-        --no-follows-story: {type: boolean}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME]
-  memvault correct:
-    order: [ID, TEXT]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        TEXT: {type: string}
-        --value: {type: string}
-        --valid-from: {type: string}
-        --valid-to: {type: string}
-        --reason: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault derive:
-    order: [TEXT]
-    takes:
-      type: object
-      properties:
-        TEXT: {type: string}
-        --from: {type: string}
-        --limit: {type: integer, default: 3}
-        -n: {type: integer, default: 3}
-        --query: {type: string}
-        --subject: {type: string}
-        --key: {type: string}
-        --value: {type: string}
-        --type: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [TEXT]
-  memvault discover:
-    order: [PATH]
-    takes:
-      type: object
-      properties:
-        PATH: {type: string, format: path, default: .}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault doctor:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault dream:
-    order: []
-    takes:
-      type: object
-      properties:
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault episode:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault episode list:
-    order: []
-    takes:
-      type: object
-      properties:
-        --limit: {type: integer, default: 20}
-        -n: {type: integer, default: 20}
-        --offset: {type: integer, default: 0}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault episode open:
-    order: [TASK]
-    takes:
-      type: object
-      properties:
-        TASK: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [TASK]
-  memvault episode report:
-    order: [EPISODE, OUTCOME]
-    takes:
-      type: object
-      properties:
-        EPISODE: {type: string}
-        OUTCOME:
-          type: string
-          enum: [success, failure]
-        --used:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [EPISODE, OUTCOME]
-  memvault episode show:
-    order: [EPISODE]
-    takes:
-      type: object
-      properties:
-        EPISODE: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [EPISODE]
-  memvault eval:
-    order: [FILE]
-    takes:
-      type: object
-      properties:
-        FILE: {type: string, format: path}
-        --effort:
-          type: string
-          enum: [fast, deep]
-          default: fast
-        --limit: {type: integer, default: 10}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [FILE]
-  memvault expire:
-    order: []
-    takes:
-      type: object
-      properties:
-        --dry-run: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-  memvault export:
-    order: [DIR]
-    takes:
-      type: object
-      properties:
-        DIR: {type: string, format: path}
-        --with-secrets: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-      required: [DIR]
-  memvault fetch-models:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault file:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault file list:
-    order: [PATH]
-    takes:
-      type: object
-      properties:
-        PATH: {type: string, default: /}
-        --recursive: {type: boolean, default: false}
-        -r: {type: boolean, default: false}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault file make-folder:
-    order: [PATH]
-    takes:
-      type: object
-      properties:
-        PATH: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [PATH]
-  memvault file memory-paths:
-    order: [PATHS]
-    takes:
-      type: object
-      properties:
-        PATHS: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault file move:
-    order: [PATH, TO]
-    takes:
-      type: object
-      properties:
-        PATH: {type: string}
-        TO: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [PATH, TO]
-  memvault file read:
-    order: [PATH]
-    takes:
-      type: object
-      properties:
-        PATH: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [PATH]
-  memvault file remove:
-    order: [PATH]
-    takes:
-      type: object
-      properties:
-        PATH: {type: string}
-        --recursive: {type: boolean, default: false}
-        -r: {type: boolean, default: false}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [PATH]
-  memvault file write:
-    order: [PATH]
-    takes:
-      type: object
-      properties:
-        PATH: {type: string}
-        --let-in: {type: boolean, default: false}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [PATH]
-  memvault forget:
-    order: [SOURCE]
-    takes:
-      type: object
-      properties:
-        SOURCE: {type: string}
-        --confirm: {type: string}
-        --dry-run: {type: boolean, default: false}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [SOURCE]
-  memvault graph:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault graph entities:
-    order: []
-    takes:
-      type: object
-      properties:
-        --as-of: {type: string}
-        --known-at: {type: string}
-        --limit: {type: integer, default: 50}
-        -n: {type: integer, default: 50}
-        --offset: {type: integer, default: 0}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault graph explain:
-    order: [EDGE]
-    takes:
-      type: object
-      properties:
-        EDGE:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --as-of: {type: string}
-        --known-at: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [EDGE]
-  memvault graph neighbours:
-    order: [ENTITY]
-    takes:
-      type: object
-      properties:
-        ENTITY: {type: string}
-        --hops: {type: integer, default: 3}
-        --relation:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --as-of: {type: string}
-        --known-at: {type: string}
-        --limit: {type: integer, default: 50}
-        -n: {type: integer, default: 50}
-        --offset: {type: integer, default: 0}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ENTITY]
-  memvault graph ontology:
-    order: []
-    takes:
-      type: object
-      properties:
-        --known-at: {type: string}
-        --limit: {type: integer, default: 100}
-        -n: {type: integer, default: 100}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault graph paths:
-    order: [START, GOAL]
-    takes:
-      type: object
-      properties:
-        START: {type: string}
-        GOAL: {type: string}
-        --hops: {type: integer, default: 3}
-        --relation:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --as-of: {type: string}
-        --known-at: {type: string}
-        --limit: {type: integer, default: 5}
-        -n: {type: integer, default: 5}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [START, GOAL]
-  memvault graph rename:
-    order: [NAME, TARGET]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        TARGET: {type: string}
-        --type: {type: boolean, default: false}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME, TARGET]
-  memvault graph timeline:
-    order: [ENTITY]
-    takes:
-      type: object
-      properties:
-        ENTITY: {type: string}
-        --relation:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --known-at: {type: string}
-        --limit: {type: integer, default: 50}
-        -n: {type: integer, default: 50}
-        --offset: {type: integer, default: 0}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ENTITY]
-  memvault grep:
-    order: [QUERY, PATH]
-    takes:
-      type: object
-      properties:
-        QUERY: {type: string}
-        PATH:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --limit: {type: integer, default: 10}
-        -n: {type: integer, default: 10}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-        --shell-function: {type: boolean, default: false}
-      required: [QUERY]
-  memvault hindsight:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault hindsight rebuild:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault hindsight status:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault hindsight sync:
-    order: []
-    takes:
-      type: object
-      properties:
-        --dry-run: {type: boolean, default: false}
-        --limit: {type: integer, default: 20}
-        -n: {type: integer, default: 20}
-        --json: {type: boolean, default: false}
-  memvault history:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        --subject: {type: string}
-        --key: {type: string}
-        --known-at: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault hold:
-    order: [SOURCE]
-    takes:
-      type: object
-      properties:
-        SOURCE: {type: string}
-        --release: {type: boolean, default: false}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [SOURCE]
-  memvault import:
-    order: [PATH]
-    takes:
-      type: object
-      properties:
-        PATH:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --yes: {type: boolean, default: false}
-        -y: {type: boolean, default: false}
-        --dry-run: {type: boolean, default: false}
-        --save-plan: {type: string, format: path}
-        --plan: {type: string, format: path}
-        --watch: {type: boolean, default: false}
-        --allow-missing: {type: boolean, default: false}
-        --origin: {type: string}
-        --kind:
-          type: string
-          enum: [file, web_page, email, record, note, session]
-        --owner: {type: string}
-        --reason: {type: string}
-        --sensitivity:
-          type: string
-          enum: [low, medium, high, restricted]
-        --domain:
-          type: string
-          enum: [shared, professional, personal, private]
-        --reliability:
-          type: string
-          enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision,
-            owner_correction]
-        --extract: {type: boolean}
-        --no-extract: {type: boolean}
-        --reread: {type: boolean, default: false}
-        --let-in: {type: boolean, default: false}
-        --verbose: {type: boolean, default: false}
-        -v: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-  memvault import-history:
-    order: [PATH]
-    takes:
-      type: object
-      properties:
-        PATH:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --workspace: {type: string, default: default}
-        -w: {type: string, default: default}
-        --yes: {type: boolean, default: false}
-        -y: {type: boolean, default: false}
-        --dry-run: {type: boolean, default: false}
-        --verbose: {type: boolean, default: false}
-        -v: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-      required: [PATH]
-  memvault inject:
-    order: [TEXT]
-    takes:
-      type: object
-      properties:
-        TEXT: {type: string}
-        --file: {type: string, format: path}
-        --meeting: {type: boolean, default: false}
-        --sensitivity:
-          type: string
-          enum: [low, medium, high, restricted]
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault inspect:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault jobs:
-    order: []
-    takes:
-      type: object
-      properties:
-        --retry: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-  memvault journal:
-    order: [SPAN]
-    takes:
-      type: object
-      properties:
-        SPAN:
-          type: string
-          enum: [day, week, month]
-          default: day
-        --date: {type: string}
-        --zone: {type: string}
-        --limit: {type: integer, default: 30}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault key:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault key export:
-    order: [FILE]
-    takes:
-      type: object
-      properties:
-        FILE: {type: string, format: path}
-        --json: {type: boolean, default: false}
-      required: [FILE]
-  memvault key rotate:
-    order: []
-    takes:
-      type: object
-      properties:
-        --passphrase: {type: boolean}
-        --no-passphrase: {type: boolean}
-        --json: {type: boolean, default: false}
-  memvault load-export:
-    order: [DIR]
-    takes:
-      type: object
-      properties:
-        DIR: {type: string, format: path}
-        --json: {type: boolean, default: false}
-      required: [DIR]
-  memvault mcp:
-    order: []
-    takes:
-      type: object
-      properties:
-        --home: {type: string, format: path}
-        --workspace: {type: string}
-        -w: {type: string}
-  memvault mend:
-    order: [DIR]
-    takes:
-      type: object
-      properties:
-        DIR: {type: string, format: path}
-        --give-up: {type: string}
-        --json: {type: boolean, default: false}
-  memvault mount:
-    order: [WORKSPACE]
-    takes:
-      type: object
-      properties:
-        WORKSPACE: {type: string}
-        --path: {type: string, format: path}
-        --memory-paths: {type: string}
-        --agent: {type: boolean, default: false}
-        --foreground: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-      required: [WORKSPACE]
-  memvault mounts:
-    order: []
-    takes:
-      type: object
-      properties:
-        --drain: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-  memvault names:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault names alias:
-    order: [NAME, TARGET]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        TARGET: {type: string}
-        --of-key: {type: boolean, default: false}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME, TARGET]
-  memvault names cardinality:
-    order: [KEY, KIND]
-    takes:
-      type: object
-      properties:
-        KEY: {type: string}
-        KIND:
-          type: string
-          enum: [single, multi]
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [KEY, KIND]
-  memvault names census:
-    order: []
-    takes:
-      type: object
-      properties:
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault names dismiss:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault names ratify:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        --name: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault names reconcile:
-    order: [SUBJECT, KEY]
-    takes:
-      type: object
-      properties:
-        SUBJECT: {type: string}
-        KEY: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [SUBJECT]
-  memvault names revert:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault open:
-    order: []
-    takes:
-      type: object
-      properties:
-        --port: {type: integer, minimum: 1, maximum: 65535}
-        --browser: {type: boolean, default: true}
-        --no-browser: {type: boolean, default: true}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault pages:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault pages adopt:
-    order: [VAULT]
-    takes:
-      type: object
-      properties:
-        VAULT: {type: string, format: path}
-        --folder: {type: string, default: memvault}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [VAULT]
-  memvault pages migrate:
-    order: [VAULT, DIR]
-    takes:
-      type: object
-      properties:
-        VAULT: {type: string, format: path}
-        DIR: {type: string, format: path}
-        --dry-run: {type: boolean, default: false}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [VAULT]
-  memvault pages status:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault pages sync:
-    order: [DIR]
-    takes:
-      type: object
-      properties:
-        DIR: {type: string, format: path}
-        --watch: {type: boolean, default: false}
-        --restricted: {type: boolean}
-        --no-restricted: {type: boolean}
-        --json: {type: boolean, default: false}
-  memvault policy:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault policy lift:
-    order: [PATH]
-    takes:
-      type: object
-      properties:
-        PATH: {type: string}
-        --json: {type: boolean, default: false}
-      required: [PATH]
-  memvault policy rule:
-    order: [PATH]
-    takes:
-      type: object
-      properties:
-        PATH: {type: string}
-        --sensitivity:
-          type: string
-          enum: [low, medium, high, restricted]
-        --domain:
-          type: string
-          enum: [shared, professional, personal, private]
-        --reliability:
-          type: string
-          enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision,
-            owner_correction]
-        --json: {type: boolean, default: false}
-      required: [PATH]
-  memvault policy set:
-    order: [NAME, VALUE]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        VALUE: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME, VALUE]
-  memvault project:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault project exclude:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault project include:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault project init:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault project join:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault project show:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault projection:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault projection list:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault projection resync:
-    order: [NAME]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME]
-  memvault prove:
-    order: [QUESTION]
-    takes:
-      type: object
-      properties:
-        QUESTION: {type: string}
-        --output: {type: string, format: path}
-        --snapshots: {type: boolean, default: true}
-        --no-snapshots: {type: boolean, default: true}
-        --as-of: {type: string}
-        --known-at: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [QUESTION, --output]
-  memvault provider:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault provider login:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault provider pause:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault provider resume:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault provider status:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault query:
-    order: [FILE]
-    takes:
-      type: object
-      properties:
-        FILE: {type: string}
-        --explain: {type: boolean, default: false}
-        --episode: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [FILE]
-  memvault readers:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault readiness:
-    order: [LEVEL]
-    takes:
-      type: object
-      properties:
-        LEVEL:
-          type: string
-          enum: [contract, runtime, production]
-          default: contract
-        --compose: {type: string, format: path}
-        --backup-dir: {type: string, format: path}
-        --scope: {type: string}
-        --reference: {type: string}
-        --acknowledge-rollback: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-  memvault rebuild:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault recall:
-    order: [QUERY]
-    takes:
-      type: object
-      properties:
-        QUERY: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --limit: {type: integer, default: 10}
-        -n: {type: integer, default: 10}
-        --effort:
-          type: string
-          enum: [fast, deep]
-          default: fast
-        --engine:
-          anyOf:
-          - type: string
-            enum: [working, local, graph, hindsight]
-          - type: array
-            items:
-              type: string
-              enum: [working, local, graph, hindsight]
-        --working-set: {type: string}
-        --episode: {type: string}
-        --usefulness: {type: boolean, default: true}
-        --no-usefulness: {type: boolean, default: true}
-        --as-of: {type: string}
-        --known-at: {type: string}
-        --budget-tokens: {type: integer}
-        --half-life-days: {type: number}
-        --use:
-          type: string
-          enum: [external_draft, internal_draft, decision_support, interaction_brief, strategic_analysis, audit_and_proof,
-            external_system_update]
-        --type: {type: string}
-        --explain: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-      required: [QUERY]
-  memvault reflect:
-    order: [TOPIC]
-    takes:
-      type: object
-      properties:
-        TOPIC: {type: string}
-        --angle:
-          type: string
-          enum: [answer, summary, decisions, risks, timeline]
-          default: summary
-        --use:
-          type: string
-          enum: [external_draft, internal_draft, decision_support, interaction_brief, strategic_analysis, audit_and_proof,
-            external_system_update]
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [TOPIC]
-  memvault remember:
-    order: [TEXT]
-    takes:
-      type: object
-      properties:
-        TEXT: {type: string}
-        --subject: {type: string}
-        --key: {type: string}
-        --value: {type: string}
-        --type: {type: string}
-        --valid-from: {type: string}
-        --valid-to: {type: string}
-        --said-at: {type: string}
-        --cites: {type: string}
-        --quote: {type: string}
-        --replaces:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --reliability:
-          type: string
-          enum: [inference, transcript, outside_document, email, meeting_note, direct_note, confirmed_decision,
-            owner_correction]
-        --sensitivity:
-          type: string
-          enum: [low, medium, high, restricted]
-        --domain:
-          type: string
-          enum: [shared, professional, personal, private]
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [TEXT]
-  memvault replacement:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault replacement confirm:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        --by: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault replacement undo:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault replay:
-    order: [WHAT]
-    takes:
-      type: object
-      properties:
-        WHAT: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [WHAT]
-  memvault retract:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID: {type: string}
-        --reason: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault review:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault review approve:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault review edit:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --text: {type: string}
-        --subject: {type: string}
-        --key: {type: string}
-        --value: {type: string}
-        --type: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault review list:
-    order: []
-    takes:
-      type: object
-      properties:
-        --queue:
-          type: string
-          enum: [admission, staleness, conflict, permission, new_type, ontology]
-        --group: {type: string}
-        --limit: {type: integer, default: 5}
-        -n: {type: integer, default: 5}
-        --offset: {type: integer, default: 0}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault review reject:
-    order: [ID]
-    takes:
-      type: object
-      properties:
-        ID:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [ID]
-  memvault revoke:
-    order: [SOURCE]
-    takes:
-      type: object
-      properties:
-        SOURCE: {type: string}
-        --undo: {type: boolean, default: false}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [SOURCE]
-  memvault serve:
-    order: []
-    takes:
-      type: object
-      properties:
-        --port: {type: integer, minimum: 0, maximum: 65535, default: 4310}
-        --host: {type: string, default: 127.0.0.1}
-        --json: {type: boolean, default: false}
-  memvault service:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault service install:
-    order: []
-    takes:
-      type: object
-      properties:
-        --watch: {type: string, format: path}
-        --pull: {type: string, format: path}
-        --workspace: {type: string, default: default}
-        -w: {type: string, default: default}
-        --port: {type: integer, minimum: 1, maximum: 65535}
-        --start: {type: boolean, default: true}
-        --no-start: {type: boolean, default: true}
-        --yes: {type: boolean, default: false}
-        -y: {type: boolean, default: false}
-        --dry-run: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-  memvault service remove:
-    order: []
-    takes:
-      type: object
-      properties:
-        --watch: {type: string, format: path}
-        --pull: {type: string, format: path}
-        --yes: {type: boolean, default: false}
-        -y: {type: boolean, default: false}
-        --dry-run: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-  memvault service status:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault session:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault session list:
-    order: []
-    takes:
-      type: object
-      properties:
-        --limit: {type: integer, default: 20}
-        -n: {type: integer, default: 20}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault setup:
-    order: [AGENT]
-    takes:
-      type: object
-      properties:
-        AGENT:
-          type: string
-          enum: [codex, claude]
-        --yes: {type: boolean, default: false}
-        -y: {type: boolean, default: false}
-        --dry-run: {type: boolean, default: false}
-        --rollback: {type: boolean, default: false}
-        --share-default: {type: boolean}
-        --no-share-default: {type: boolean}
-        --service: {type: boolean}
-        --no-service: {type: boolean}
-        --plugin: {type: boolean, default: false}
-        --port: {type: integer, minimum: 1, maximum: 65535}
-        --codex-provider: {type: boolean}
-        --no-codex-provider: {type: boolean}
-        --import-history: {type: boolean}
-        --no-import-history: {type: boolean}
-        --json: {type: boolean, default: false}
-      required: [AGENT]
-  memvault source:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault source list:
-    order: []
-    takes:
-      type: object
-      properties:
-        --state:
-          type: string
-          enum: [present, missing, unavailable]
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault source original:
-    order: [SOURCE]
-    takes:
-      type: object
-      properties:
-        SOURCE: {type: string}
-        --output: {type: string, format: path}
-        -o: {type: string, format: path}
-        --snapshot: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [SOURCE]
-  memvault source show:
-    order: [SOURCE]
-    takes:
-      type: object
-      properties:
-        SOURCE: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [SOURCE]
-  memvault spool:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault spool discard:
-    order: []
-    takes:
-      type: object
-      properties:
-        --confirm: {type: integer}
-        --json: {type: boolean, default: false}
-      required: [--confirm]
-  memvault spool drain:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault spool retry:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault spool status:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault status:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault summarize:
-    order: [TOPIC]
-    takes:
-      type: object
-      properties:
-        TOPIC: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [TOPIC]
-  memvault token:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault token create:
-    order: [NAME]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        --owner: {type: boolean, default: false}
-        --workspace:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        -w:
-          anyOf:
-          - {type: string}
-          - type: array
-            items: {type: string}
-        --max-sensitivity:
-          type: string
-          enum: [low, medium, high, restricted]
-        --role:
-          type: string
-          enum: [reader, coding, email, calendar]
-          default: reader
-        --domain:
-          anyOf:
-          - type: string
-            enum: [shared, professional, personal, private]
-          - type: array
-            items:
-              type: string
-              enum: [shared, professional, personal, private]
-        --use:
-          anyOf:
-          - type: string
-            enum: [external_draft, internal_draft, decision_support, interaction_brief, strategic_analysis, audit_and_proof,
-              external_system_update]
-          - type: array
-            items:
-              type: string
-              enum: [external_draft, internal_draft, decision_support, interaction_brief, strategic_analysis, audit_and_proof,
-                external_system_update]
-        --write: {type: boolean, default: false}
-        --agent: {type: boolean, default: false}
-        --curate: {type: boolean, default: false}
-        --worker: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-      required: [NAME]
-  memvault token list:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault token revoke:
-    order: [NAME]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME]
-  memvault tour:
-    order: [PATH]
-    takes:
-      type: object
-      properties:
-        PATH: {type: string}
-        --ask: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --port: {type: integer, minimum: 0, maximum: 65535, default: 4310}
-        --json: {type: boolean, default: false}
-      required: [PATH]
-  memvault tunnel:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault type:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault type list:
-    order: []
-    takes:
-      type: object
-      properties:
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-  memvault type stage:
-    order: [NAME, STAGE]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        STAGE:
-          type: string
-          enum: [candidate, experimental, stable, deprecated]
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [NAME, STAGE]
-  memvault unlock:
-    order: [USER@SERVER]
-    takes:
-      type: object
-      properties:
-        USER@SERVER: {type: string}
-        --ssh-port: {type: integer, minimum: 1, maximum: 65535}
-        --identity: {type: string, format: path}
-        --ssh-config: {type: string, format: path}
-        --json: {type: boolean, default: false}
-  memvault unmount:
-    order: [WORKSPACE|DIR]
-    takes:
-      type: object
-      properties:
-        WORKSPACE|DIR: {type: string}
-        --json: {type: boolean, default: false}
-  memvault verify:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault worker:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault worker list:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault working:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault working map:
-    order: [WORKING_SET_ID]
-    takes:
-      type: object
-      properties:
-        WORKING_SET_ID: {type: string}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [WORKING_SET_ID]
-  memvault working open:
-    order: [WORKING_SET_ID, EVENT]
-    takes:
-      type: object
-      properties:
-        WORKING_SET_ID: {type: string}
-        EVENT: {type: string}
-        --offset: {type: integer, default: 0}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [WORKING_SET_ID, EVENT]
-  memvault working pin:
-    order: [WORKING_SET_ID, EVENT]
-    takes:
-      type: object
-      properties:
-        WORKING_SET_ID: {type: string}
-        EVENT: {type: string}
-        --undo: {type: boolean, default: false}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [WORKING_SET_ID, EVENT]
-  memvault working search:
-    order: [WORKING_SET_ID, QUERY]
-    takes:
-      type: object
-      properties:
-        WORKING_SET_ID: {type: string}
-        QUERY: {type: string}
-        --offset: {type: integer, default: 0}
-        --workspace: {type: string}
-        -w: {type: string}
-        --json: {type: boolean, default: false}
-      required: [WORKING_SET_ID]
-  memvault workspace:
-    order: []
-    takes:
-      type: object
-      properties: {}
-  memvault workspace list:
-    order: []
-    takes:
-      type: object
-      properties:
-        --json: {type: boolean, default: false}
-  memvault workspace share:
-    order: [NAME]
-    takes:
-      type: object
-      properties:
-        NAME: {type: string}
-        --undo: {type: boolean, default: false}
-        --json: {type: boolean, default: false}
-      required: [NAME]
-  memvault-hook:
-    takes:
-      type: object
-      properties:
-        AGENT:
-          type: string
-          enum: [codex, claude]
-      required: [AGENT]
-    order: [AGENT]
-types: {}
+# Written by `make reference`. tools/surface/promises.py says how to read it.
+memvault takes: --version:boolean=false --install-completion:boolean --show-completion:boolean
+memvault action: ''
+memvault action confirm at: ID SHA256
+memvault action confirm takes: ID! SHA256! --workspace -w --json:boolean=false
+memvault action decline at: ID
+memvault action decline takes: ID! --workspace -w --json:boolean=false
+memvault action list takes: --workspace -w --json:boolean=false
+memvault action redeem at: ID CONTENT
+memvault action redeem takes: ID! CONTENT! --workspace -w --json:boolean=false
+memvault action request at: CONTENT
+memvault action request takes: CONTENT! --use:audit_and_proof|decision_support|external_draft|external_system_update|interaction_brief|internal_draft|strategic_analysis
+  --memory:array|string --workspace -w --json:boolean=false
+memvault app-server at: -- CODEX ARGUMENTS
+memvault app-server takes: -- CODEX ARGUMENTS:array|string --codex=codex
+memvault ask at: QUESTION
+memvault ask takes: QUESTION! --use:audit_and_proof|decision_support|external_draft|external_system_update|interaction_brief|internal_draft|strategic_analysis
+  --as-of --known-at --workspace -w --json:boolean=false
+memvault audit takes: --workspace -w --json:boolean=false
+memvault backup: ''
+memvault backup create at: DIR
+memvault backup create takes: DIR! --new:boolean=false --take-over:boolean=false --json:boolean=false
+memvault backup folders takes: --json:boolean=false
+memvault backup list at: DIR
+memvault backup list takes: DIR! --key-file --json:boolean=false
+memvault backup pull at: DIR
+memvault backup pull takes: DIR! --daily:boolean=false --json:boolean=false
+memvault backup restore at: DIR ID
+memvault backup restore takes: DIR! ID! --confirm! --key-file --json:boolean=false
+memvault backup retire at: DIR
+memvault backup retire takes: DIR! --confirm! --json:boolean=false
+memvault backup schedule at: DIR
+memvault backup schedule takes: DIR! --once:boolean=false --port:integer[1..65535] --host=127.0.0.1 --json:boolean=false
+memvault certificate at: PURGE
+memvault certificate takes: PURGE! --workspace -w --json:boolean=false
+memvault check-proof at: BUNDLE
+memvault check-proof takes: BUNDLE! --public-key! --json:boolean=false
+memvault checkpoint takes: --since --accept:boolean=false --json:boolean=false
+memvault classify at: PATTERN
+memvault classify takes: PATTERN! --sensitivity:high|low|medium|restricted --domain:personal|private|professional|shared
+  --reliability:confirmed_decision|direct_note|email|inference|meeting_note|outside_document|owner_correction|transcript
+  --workspace -w --json:boolean=false
+memvault clock takes: --confirm:boolean=false --json:boolean=false
+memvault connect at: USER@SERVER
+memvault connect takes: USER@SERVER --ssh-port:integer[1..65535] --identity --ssh-config --start:boolean=true --no-start:boolean=true
+  --rollback:boolean=false --yes:boolean=false -y:boolean=false --dry-run:boolean=false --json:boolean=false
+memvault consolidate takes: --dry-run:boolean=false --workspace -w --json:boolean=false
+memvault conversation: ''
+memvault conversation add at: NAME TEXT
+memvault conversation add takes: NAME! TEXT! --role:assistant|system|user=user --speaker --time --workspace -w --json:boolean=false
+memvault conversation context at: NAME QUERY
+memvault conversation context takes: NAME! QUERY --budget-tokens:integer --workspace -w --json:boolean=false
+memvault conversation create at: NAME
+memvault conversation create takes: NAME! --persona --world --time --follows-story:boolean --no-follows-story:boolean
+  --sensitivity:high|low|medium|restricted --domain:personal|private|professional|shared --workspace -w --json:boolean=false
+memvault conversation delete at: NAME
+memvault conversation delete takes: NAME! --confirm! --workspace -w --json:boolean=false
+memvault conversation explain at: NAME ID
+memvault conversation explain takes: NAME! ID! --query --workspace -w --json:boolean=false
+memvault conversation list takes: --workspace -w --json:boolean=false
+memvault conversation load at: NAME FILE
+memvault conversation load takes: NAME! FILE! --workspace -w --json:boolean=false
+memvault conversation memories at: NAME
+memvault conversation memories takes: NAME! --type:chatter|event|fact|knowledge|preference --state:archived|current|superseded
+  --offset:integer=0 --limit:integer --workspace -w --json:boolean=false
+memvault conversation recall at: NAME QUERY
+memvault conversation recall takes: NAME! QUERY! --limit:integer --workspace -w --json:boolean=false
+memvault conversation remember at: NAME TEXT
+memvault conversation remember takes: NAME! TEXT! --subject --type --importance:number --workspace -w --json:boolean=false
+memvault conversation save at: NAME
+memvault conversation save takes: NAME! --workspace -w --json:boolean=false
+memvault conversation show at: NAME
+memvault conversation show takes: NAME! --workspace -w --json:boolean=false
+memvault conversation update at: NAME
+memvault conversation update takes: NAME! --persona --world --time --follows-story:boolean --no-follows-story:boolean
+  --workspace -w --json:boolean=false
+memvault correct at: ID TEXT
+memvault correct takes: ID! TEXT --value --valid-from --valid-to --reason --workspace -w --json:boolean=false
+memvault derive at: TEXT
+memvault derive takes: TEXT! --from --limit:integer=3 -n:integer=3 --query --subject --key --value --type --workspace
+  -w --json:boolean=false
+memvault discover at: PATH
+memvault discover takes: PATH=. --workspace -w --json:boolean=false
+memvault doctor takes: --json:boolean=false
+memvault dream takes: --workspace -w --json:boolean=false
+memvault episode: ''
+memvault episode list takes: --limit:integer=20 -n:integer=20 --offset:integer=0 --workspace -w --json:boolean=false
+memvault episode open at: TASK
+memvault episode open takes: TASK! --workspace -w --json:boolean=false
+memvault episode report at: EPISODE OUTCOME
+memvault episode report takes: EPISODE! OUTCOME:failure|success! --used:array|string --workspace -w --json:boolean=false
+memvault episode show at: EPISODE
+memvault episode show takes: EPISODE! --workspace -w --json:boolean=false
+memvault eval at: FILE
+memvault eval takes: FILE! --effort:deep|fast=fast --limit:integer=10 --workspace -w --json:boolean=false
+memvault expire takes: --dry-run:boolean=false --json:boolean=false
+memvault export at: DIR
+memvault export takes: DIR! --with-secrets:boolean=false --json:boolean=false
+memvault fetch-models takes: --json:boolean=false
+memvault file: ''
+memvault file list at: PATH
+memvault file list takes: PATH=/ --recursive:boolean=false -r:boolean=false --workspace -w --json:boolean=false
+memvault file make-folder at: PATH
+memvault file make-folder takes: PATH! --workspace -w --json:boolean=false
+memvault file memory-paths at: PATHS
+memvault file memory-paths takes: PATHS --workspace -w --json:boolean=false
+memvault file move at: PATH TO
+memvault file move takes: PATH! TO! --workspace -w --json:boolean=false
+memvault file read at: PATH
+memvault file read takes: PATH! --workspace -w --json:boolean=false
+memvault file remove at: PATH
+memvault file remove takes: PATH! --recursive:boolean=false -r:boolean=false --workspace -w --json:boolean=false
+memvault file write at: PATH
+memvault file write takes: PATH! --let-in:boolean=false --workspace -w --json:boolean=false
+memvault forget at: SOURCE
+memvault forget takes: SOURCE! --confirm --dry-run:boolean=false --workspace -w --json:boolean=false
+memvault graph: ''
+memvault graph entities takes: --as-of --known-at --limit:integer=50 -n:integer=50 --offset:integer=0 --workspace
+  -w --json:boolean=false
+memvault graph explain at: EDGE
+memvault graph explain takes: EDGE:array|string! --as-of --known-at --workspace -w --json:boolean=false
+memvault graph neighbours at: ENTITY
+memvault graph neighbours takes: ENTITY! --hops:integer=3 --relation:array|string --as-of --known-at --limit:integer=50
+  -n:integer=50 --offset:integer=0 --workspace -w --json:boolean=false
+memvault graph ontology takes: --known-at --limit:integer=100 -n:integer=100 --workspace -w --json:boolean=false
+memvault graph paths at: START GOAL
+memvault graph paths takes: START! GOAL! --hops:integer=3 --relation:array|string --as-of --known-at --limit:integer=5
+  -n:integer=5 --workspace -w --json:boolean=false
+memvault graph rename at: NAME TARGET
+memvault graph rename takes: NAME! TARGET! --type:boolean=false --workspace -w --json:boolean=false
+memvault graph timeline at: ENTITY
+memvault graph timeline takes: ENTITY! --relation:array|string --known-at --limit:integer=50 -n:integer=50 --offset:integer=0
+  --workspace -w --json:boolean=false
+memvault grep at: QUERY PATH
+memvault grep takes: QUERY! PATH:array|string --limit:integer=10 -n:integer=10 --workspace -w --json:boolean=false
+  --shell-function:boolean=false
+memvault hindsight: ''
+memvault hindsight rebuild takes: --json:boolean=false
+memvault hindsight status takes: --json:boolean=false
+memvault hindsight sync takes: --dry-run:boolean=false --limit:integer=20 -n:integer=20 --json:boolean=false
+memvault history at: ID
+memvault history takes: ID --subject --key --known-at --workspace -w --json:boolean=false
+memvault hold at: SOURCE
+memvault hold takes: SOURCE! --release:boolean=false --workspace -w --json:boolean=false
+memvault import at: PATH
+memvault import takes: PATH:array|string --workspace -w --yes:boolean=false -y:boolean=false --dry-run:boolean=false
+  --save-plan --plan --watch:boolean=false --allow-missing:boolean=false --origin --kind:email|file|note|record|session|web_page
+  --owner --reason --sensitivity:high|low|medium|restricted --domain:personal|private|professional|shared --reliability:confirmed_decision|direct_note|email|inference|meeting_note|outside_document|owner_correction|transcript
+  --extract:boolean --no-extract:boolean --reread:boolean=false --let-in:boolean=false --verbose:boolean=false -v:boolean=false
+  --json:boolean=false
+memvault import-history at: PATH
+memvault import-history takes: PATH:array|string! --workspace=default -w=default --yes:boolean=false -y:boolean=false
+  --dry-run:boolean=false --verbose:boolean=false -v:boolean=false --json:boolean=false
+memvault inject at: TEXT
+memvault inject takes: TEXT --file --meeting:boolean=false --sensitivity:high|low|medium|restricted --workspace
+  -w --json:boolean=false
+memvault inspect at: ID
+memvault inspect takes: ID! --workspace -w --json:boolean=false
+memvault jobs takes: --retry:boolean=false --json:boolean=false
+memvault journal at: SPAN
+memvault journal takes: SPAN:day|month|week=day --date --zone --limit:integer=30 --workspace -w --json:boolean=false
+memvault key: ''
+memvault key export at: FILE
+memvault key export takes: FILE! --json:boolean=false
+memvault key rotate takes: --passphrase:boolean --no-passphrase:boolean --json:boolean=false
+memvault load-export at: DIR
+memvault load-export takes: DIR! --json:boolean=false
+memvault mcp takes: --home --workspace -w
+memvault mend at: DIR
+memvault mend takes: DIR --give-up --json:boolean=false
+memvault mount at: WORKSPACE
+memvault mount takes: WORKSPACE! --path --memory-paths --agent:boolean=false --foreground:boolean=false --json:boolean=false
+memvault mounts takes: --drain:boolean=false --json:boolean=false
+memvault names: ''
+memvault names alias at: NAME TARGET
+memvault names alias takes: NAME! TARGET! --of-key:boolean=false --workspace -w --json:boolean=false
+memvault names cardinality at: KEY KIND
+memvault names cardinality takes: KEY! KIND:multi|single! --workspace -w --json:boolean=false
+memvault names census takes: --workspace -w --json:boolean=false
+memvault names dismiss at: ID
+memvault names dismiss takes: ID! --workspace -w --json:boolean=false
+memvault names ratify at: ID
+memvault names ratify takes: ID! --name --workspace -w --json:boolean=false
+memvault names reconcile at: SUBJECT KEY
+memvault names reconcile takes: SUBJECT! KEY --workspace -w --json:boolean=false
+memvault names revert at: ID
+memvault names revert takes: ID! --workspace -w --json:boolean=false
+memvault open takes: --port:integer[1..65535] --browser:boolean=true --no-browser:boolean=true --workspace -w --json:boolean=false
+memvault pages: ''
+memvault pages adopt at: VAULT
+memvault pages adopt takes: VAULT! --folder=memvault --workspace -w --json:boolean=false
+memvault pages migrate at: VAULT DIR
+memvault pages migrate takes: VAULT! DIR --dry-run:boolean=false --workspace -w --json:boolean=false
+memvault pages status takes: --json:boolean=false
+memvault pages sync at: DIR
+memvault pages sync takes: DIR --watch:boolean=false --restricted:boolean --no-restricted:boolean --json:boolean=false
+memvault policy takes: --json:boolean=false
+memvault policy lift at: PATH
+memvault policy lift takes: PATH! --json:boolean=false
+memvault policy rule at: PATH
+memvault policy rule takes: PATH! --sensitivity:high|low|medium|restricted --domain:personal|private|professional|shared
+  --reliability:confirmed_decision|direct_note|email|inference|meeting_note|outside_document|owner_correction|transcript
+  --json:boolean=false
+memvault policy set at: NAME VALUE
+memvault policy set takes: NAME! VALUE! --json:boolean=false
+memvault project: ''
+memvault project exclude takes: --json:boolean=false
+memvault project include takes: --json:boolean=false
+memvault project init takes: --json:boolean=false
+memvault project join at: ID
+memvault project join takes: ID! --json:boolean=false
+memvault project show takes: --json:boolean=false
+memvault projection: ''
+memvault projection list takes: --json:boolean=false
+memvault projection resync at: NAME
+memvault projection resync takes: NAME! --json:boolean=false
+memvault prove at: QUESTION
+memvault prove takes: QUESTION! --output! --snapshots:boolean=true --no-snapshots:boolean=true --as-of --known-at
+  --workspace -w --json:boolean=false
+memvault provider: ''
+memvault provider login takes: --json:boolean=false
+memvault provider pause takes: --json:boolean=false
+memvault provider resume takes: --json:boolean=false
+memvault provider status takes: --json:boolean=false
+memvault query at: FILE
+memvault query takes: FILE! --explain:boolean=false --episode --workspace -w --json:boolean=false
+memvault readers at: ID
+memvault readers takes: ID! --workspace -w --json:boolean=false
+memvault readiness at: LEVEL
+memvault readiness takes: LEVEL:contract|production|runtime=contract --compose --backup-dir --scope --reference
+  --acknowledge-rollback:boolean=false --json:boolean=false
+memvault rebuild takes: --json:boolean=false
+memvault recall at: QUERY
+memvault recall takes: QUERY! --workspace -w --limit:integer=10 -n:integer=10 --effort:deep|fast=fast --engine:array|graph|hindsight|local|working
+  --working-set --episode --usefulness:boolean=true --no-usefulness:boolean=true --as-of --known-at --budget-tokens:integer
+  --half-life-days:number --use:audit_and_proof|decision_support|external_draft|external_system_update|interaction_brief|internal_draft|strategic_analysis
+  --type --explain:boolean=false --json:boolean=false
+memvault reflect at: TOPIC
+memvault reflect takes: TOPIC! --angle:answer|decisions|risks|summary|timeline=summary --use:audit_and_proof|decision_support|external_draft|external_system_update|interaction_brief|internal_draft|strategic_analysis
+  --workspace -w --json:boolean=false
+memvault remember at: TEXT
+memvault remember takes: TEXT! --subject --key --value --type --valid-from --valid-to --said-at --cites --quote
+  --replaces:array|string --reliability:confirmed_decision|direct_note|email|inference|meeting_note|outside_document|owner_correction|transcript
+  --sensitivity:high|low|medium|restricted --domain:personal|private|professional|shared --workspace -w --json:boolean=false
+memvault replacement: ''
+memvault replacement confirm at: ID
+memvault replacement confirm takes: ID! --by --workspace -w --json:boolean=false
+memvault replacement undo at: ID
+memvault replacement undo takes: ID! --workspace -w --json:boolean=false
+memvault replay at: WHAT
+memvault replay takes: WHAT! --workspace -w --json:boolean=false
+memvault retract at: ID
+memvault retract takes: ID! --reason --workspace -w --json:boolean=false
+memvault review: ''
+memvault review approve at: ID
+memvault review approve takes: ID:array|string! --workspace -w --json:boolean=false
+memvault review edit at: ID
+memvault review edit takes: ID:array|string! --text --subject --key --value --type --workspace -w --json:boolean=false
+memvault review list takes: --queue:admission|conflict|new_type|ontology|permission|staleness --group --limit:integer=5
+  -n:integer=5 --offset:integer=0 --workspace -w --json:boolean=false
+memvault review reject at: ID
+memvault review reject takes: ID:array|string! --workspace -w --json:boolean=false
+memvault revoke at: SOURCE
+memvault revoke takes: SOURCE! --undo:boolean=false --workspace -w --json:boolean=false
+memvault serve takes: --port:integer[0..65535]=4310 --host=127.0.0.1 --json:boolean=false
+memvault service: ''
+memvault service install takes: --watch --pull --workspace=default -w=default --port:integer[1..65535] --start:boolean=true
+  --no-start:boolean=true --yes:boolean=false -y:boolean=false --dry-run:boolean=false --json:boolean=false
+memvault service remove takes: --watch --pull --yes:boolean=false -y:boolean=false --dry-run:boolean=false --json:boolean=false
+memvault service status takes: --json:boolean=false
+memvault session: ''
+memvault session list takes: --limit:integer=20 -n:integer=20 --workspace -w --json:boolean=false
+memvault setup at: AGENT
+memvault setup takes: AGENT:claude|codex! --yes:boolean=false -y:boolean=false --dry-run:boolean=false --rollback:boolean=false
+  --share-default:boolean --no-share-default:boolean --service:boolean --no-service:boolean --plugin:boolean=false
+  --port:integer[1..65535] --codex-provider:boolean --no-codex-provider:boolean --import-history:boolean --no-import-history:boolean
+  --json:boolean=false
+memvault source: ''
+memvault source list takes: --state:missing|present|unavailable --workspace -w --json:boolean=false
+memvault source original at: SOURCE
+memvault source original takes: SOURCE! --output -o --snapshot --workspace -w --json:boolean=false
+memvault source show at: SOURCE
+memvault source show takes: SOURCE! --workspace -w --json:boolean=false
+memvault spool: ''
+memvault spool discard takes: --confirm:integer! --json:boolean=false
+memvault spool drain takes: --json:boolean=false
+memvault spool retry takes: --json:boolean=false
+memvault spool status takes: --json:boolean=false
+memvault status takes: --json:boolean=false
+memvault summarize at: TOPIC
+memvault summarize takes: TOPIC! --workspace -w --json:boolean=false
+memvault token: ''
+memvault token create at: NAME
+memvault token create takes: NAME! --owner:boolean=false --workspace:array|string -w:array|string --max-sensitivity:high|low|medium|restricted
+  --role:calendar|coding|email|reader=reader --domain:array|personal|private|professional|shared --use:array|audit_and_proof|decision_support|external_draft|external_system_update|interaction_brief|internal_draft|strategic_analysis
+  --write:boolean=false --agent:boolean=false --curate:boolean=false --worker:boolean=false --json:boolean=false
+memvault token list takes: --json:boolean=false
+memvault token revoke at: NAME
+memvault token revoke takes: NAME! --json:boolean=false
+memvault tour at: PATH
+memvault tour takes: PATH! --ask --workspace -w --port:integer[0..65535]=4310 --json:boolean=false
+memvault tunnel takes: --json:boolean=false
+memvault type: ''
+memvault type list takes: --workspace -w --json:boolean=false
+memvault type stage at: NAME STAGE
+memvault type stage takes: NAME! STAGE:candidate|deprecated|experimental|stable! --workspace -w --json:boolean=false
+memvault unlock at: USER@SERVER
+memvault unlock takes: USER@SERVER --ssh-port:integer[1..65535] --identity --ssh-config --json:boolean=false
+memvault unmount at: WORKSPACE|DIR
+memvault unmount takes: WORKSPACE|DIR --json:boolean=false
+memvault verify takes: --json:boolean=false
+memvault worker: ''
+memvault worker list takes: --json:boolean=false
+memvault working: ''
+memvault working map at: WORKING_SET_ID
+memvault working map takes: WORKING_SET_ID! --workspace -w --json:boolean=false
+memvault working open at: WORKING_SET_ID EVENT
+memvault working open takes: WORKING_SET_ID! EVENT! --offset:integer=0 --workspace -w --json:boolean=false
+memvault working pin at: WORKING_SET_ID EVENT
+memvault working pin takes: WORKING_SET_ID! EVENT! --undo:boolean=false --workspace -w --json:boolean=false
+memvault working search at: WORKING_SET_ID QUERY
+memvault working search takes: WORKING_SET_ID! QUERY --offset:integer=0 --workspace -w --json:boolean=false
+memvault workspace: ''
+memvault workspace list takes: --json:boolean=false
+memvault workspace share at: NAME
+memvault workspace share takes: NAME! --undo:boolean=false --json:boolean=false
+memvault-hook at: AGENT
+memvault-hook takes: AGENT:claude|codex!
