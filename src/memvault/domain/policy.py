@@ -12,7 +12,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field
 from pydantic_core import to_json
 
-from memvault.domain.classification import Domain, FolderRule, Sensitivity, covers
+from memvault.domain.classification import Domain, Sensitivity
+from memvault.domain.classifying import FolderRule, covers
 from memvault.domain.entry import Record
 from memvault.domain.value import Value
 

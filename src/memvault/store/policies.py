@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Sequence
 
-from memvault.domain.classification import FolderRule
+from memvault.domain.classifying import FolderRule
 from memvault.domain.entry import IdKind
 from memvault.domain.policy import STRICTEST, HeldPolicy
 from memvault.domain.recovery import WAY_OUT, Restoration

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AwareDatetime, ConfigDict, Field, model_validator
 
 from memvault.domain.admission import Reason
-from memvault.domain.classification import Classes, FolderRule
+from memvault.domain.classifying import Classes, FolderRule
 from memvault.domain.contract import Right
 from memvault.domain.fields import MASKED, Line, Moment, Name, Position, Sha256
 from memvault.domain.memory_view import MemoryView

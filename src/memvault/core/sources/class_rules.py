@@ -2,15 +2,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
-from memvault.domain.classification import (
-    GUARDS,
-    KINDS,
-    FolderRule,
-    GuardFloor,
-    Reliability,
-    covers,
-    folded_label,
-)
+from memvault.domain.classification import GUARDS, KINDS, GuardFloor, Reliability
+from memvault.domain.classifying import FolderRule, covers, folded_label
 from memvault.domain.reading import Format
 from memvault.domain.source import SourceKind
 

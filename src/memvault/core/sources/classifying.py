@@ -19,16 +19,8 @@ from memvault.core.vault.dispatch import handles
 from memvault.core.vault.registry import after_withholding
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
-from memvault.domain.classification import (
-    GUARDS,
-    KINDS,
-    FolderRule,
-    GuardFloor,
-    Reliability,
-    Sensitivity,
-    covers,
-    tightened,
-)
+from memvault.domain.classification import GUARDS, KINDS, GuardFloor, Reliability, Sensitivity, tightened
+from memvault.domain.classifying import FolderRule, covers
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.files import Author

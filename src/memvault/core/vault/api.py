@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
-from memvault.domain.classification import FolderRule
+from memvault.domain.classifying import FolderRule
 from memvault.domain.contract import Right
 from memvault.domain.fields import Line, Name
 from memvault.domain.job import JobKind

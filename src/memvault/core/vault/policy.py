@@ -7,7 +7,7 @@ from memvault.core.vault.api import SET_POLICY, SHOW_POLICY, PolicyReply, Policy
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.registry import after_withholding, features
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.classification import FolderRule
+from memvault.domain.classifying import FolderRule
 from memvault.domain.contract import Caller
 from memvault.domain.fields import checked_input
 from memvault.domain.operation import Request

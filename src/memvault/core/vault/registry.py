@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from memvault.core.vault.health import Examination, HealthCheck, Shown
 from memvault.core.vault.purge_rules import PurgeRules
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.classification import FolderRule
+from memvault.domain.classifying import FolderRule
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
 from memvault.domain.job import JobKind

@@ -14,7 +14,8 @@ from pydantic import Field, PrivateAttr, SecretStr, ValidationError, field_valid
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from memvault.core.vault.saved_server import load_saved_server
-from memvault.domain.classification import Domain, FolderRule, Sensitivity
+from memvault.domain.classification import Domain, Sensitivity
+from memvault.domain.classifying import FolderRule
 from memvault.domain.fields import LocalPath, describe_problems, local_path
 from memvault.domain.policy import NAMES, PageSwitches, Retention
 from memvault.domain.query import HalfLife

@@ -16,7 +16,7 @@ from pydantic import Field, ValidationError, computed_field
 
 from memvault.core.sources.api import Described, ExtractionEstimate, Preview, Provenance
 from memvault.disk import replace_file
-from memvault.domain.classification import Classes
+from memvault.domain.classifying import Classes
 from memvault.domain.fields import Name, describe_problems
 from memvault.domain.reading import Format
 from memvault.domain.value import Value

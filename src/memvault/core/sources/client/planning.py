@@ -49,7 +49,8 @@ from memvault.core.sources.client.plan import (
     unobserved,
 )
 from memvault.core.sources.client.scan import FileHasher, FoundFile, Obstacle, Scanner, is_gone
-from memvault.domain.classification import GUARDS, Classes, GuardFloor, tightened
+from memvault.domain.classification import GUARDS, GuardFloor, tightened
+from memvault.domain.classifying import Classes
 from memvault.domain.entry import IdKind, new_id
 from memvault.domain.operation import Request
 from memvault.domain.reading import ReadLimits
