@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from memvault import Vault
 from memvault.cli.main import app
-from memvault.client.browser import web_port
+from memvault.cli.serving import web_port
 from memvault.client.mcp.backends import AgentBackends
 from memvault.client.setup import services
 from memvault.client.setup.connecting import TUNNEL, choose_forwards, tunnel_opens

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from memvault import Vault
-from memvault.client.browser import sign_in_link
+from memvault.cli.serving import sign_in_link
 from memvault.core.vault.provider import hold_off
 from memvault.domain.clock import system_clock
 from memvault.domain.job import ATTEMPTS_MAX, JobKind, Priority

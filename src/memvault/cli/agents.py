@@ -1,9 +1,10 @@
 import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from memvault.cli.options import Json
+from memvault.cli.options import Json, Workspace
 from memvault.cli.output import one_line, print_json, say, warn
 from memvault.client.setup import projects
 from memvault.core.vault.settings import load_settings
@@ -66,3 +67,17 @@ def _show(project: Project, as_json: bool) -> None:
     ):
         say((f"{label:<11}", "dim"), one_line(value))
     return say("In a clone elsewhere, run: ", (one_line(_joining(project)), "bold"))
+
+
+@commands.command()
+def mcp(
+    context: typer.Context,
+    home: Annotated[
+        Path | None, typer.Option("--home", help="The memvault home.", show_default="MEMVAULT_HOME")
+    ] = None,
+    workspace: Workspace = None,
+) -> None:
+    """Serve an agent over MCP, on standard input and output."""
+    from memvault.client.mcp.stdio import serve_stdio  # The SDK takes a second, which `--help` should not.
+
+    serve_stdio(load_settings(home), workspace, context.obj)
