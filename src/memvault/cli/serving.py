@@ -22,7 +22,6 @@ from memvault.cli.display import show_recall
 from memvault.cli.options import Json, Workspace
 from memvault.cli.output import print_json, say
 from memvault.client.backend import saved_server_at
-from memvault.client.library import Vault
 from memvault.core.sources.cli import progress_display, show_plan, show_report
 from memvault.core.vault.settings import Settings, load_settings
 from memvault.errors import InvalidInput, Unavailable

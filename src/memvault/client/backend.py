@@ -7,7 +7,6 @@ from typing import Protocol
 from pydantic import SecretStr
 
 from memvault.core.sources.api import OriginalRequest, Preview
-from memvault.core.vault.opening import open_vault
 from memvault.core.vault.saved_server import SavedServer, load_saved_server
 from memvault.core.vault.settings import Settings
 from memvault.domain.operation import Operation, ReplyT, RequestT
@@ -33,7 +32,8 @@ def open_backend(settings: Settings) -> Backend:
         return open_remote(
             settings.home, settings.url, settings.token.get_secret_value() if settings.token else None
         )
-    from memvault.client.local import LocalBackend
+    from memvault.client.local import LocalBackend  # A client of a server loads no store.
+    from memvault.core.vault.opening import open_vault
 
     return LocalBackend(open_vault(settings))
 

@@ -1,6 +1,6 @@
 """How guarded a source is, and how far it is believed.
 
-How a file gets its sensitivity, domain and reliability.
+Every command's options name these, so it loads no Pydantic.
 """
 
 from collections.abc import Iterable, Mapping

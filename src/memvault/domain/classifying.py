@@ -1,3 +1,5 @@
+"""How a file gets its sensitivity, domain and reliability: as they are given, or by its folder's rule."""
+
 import re
 import unicodedata
 from fnmatch import fnmatchcase

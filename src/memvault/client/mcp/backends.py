@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from memvault.client.backend import Backend, for_agents, open_remote
-from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import Settings
 from memvault.domain.contract import AGENT_CONTRACT, Caller
 from memvault.domain.operation import Request
@@ -76,6 +75,7 @@ class AgentBackends:
         return LocalBackend(self._open_vault(), caller)
 
     def _open_vault(self) -> "OpenVault":
+        from memvault.core.vault.opening import open_vault
 
         with self._opening:
             self._vault = self._vault or open_vault(self._settings)
