@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 
-from memvault.core.vault.health import Examination, HealthCheck, Shown, in_words, is_longer
+from memvault.core.vault.health import Examination, HealthCheck, Safekeeping, Shown, in_words, is_longer
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.fields import MIB
 from memvault.domain.memory import Memory
@@ -16,7 +16,7 @@ from memvault.features.backups.coverage import (
     last_backup_at,
     schedule_state,
 )
-from memvault.features.backups.places import known_folders, last_pull_at, left_to_origin
+from memvault.features.backups.places import directories, known_folders, last_pull_at, left_to_origin
 from memvault.features.backups.residence import residence_of
 from memvault.store.markers import covered_position
 
@@ -31,6 +31,15 @@ def free_bytes(vault: OpenVault) -> int | None:
         with suppress(OSError):
             free.append(shutil.disk_usage(entry.record.path).free)
     return min(free, default=None)
+
+
+def safekeeping(vault: OpenVault) -> Safekeeping:
+    store, device = vault.store, vault.home.path.stat().st_dev
+    # A server's second volume is often on its one disk, so only a client's copy counts there.
+    folders = directories(store) if vault.settings.workers.broker_url is None else []
+    elsewhere = (each.newest_at() for each in folders if each.has_keys and each.path.stat().st_dev != device)
+    newest = max(filter(None, (last_pull_at(store), *elsewhere)), default=None)
+    return Safekeeping(newest, is_key_saved=store.markers.get(KEY_EXPORTED_MARKER) is not None)
 
 
 def _failed(examination: Examination) -> Iterator[str]:

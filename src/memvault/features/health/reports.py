@@ -1,7 +1,5 @@
 """The reports on a vault. Each shows its own part of the one list of checks."""
 
-from collections.abc import Iterator
-from datetime import datetime
 from importlib.metadata import version
 
 from memvault.core.memory.review_queues import open_items, open_proposals
@@ -10,13 +8,11 @@ from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import last_restoration
 from memvault.core.vault.health import Examination, Shown
-from memvault.core.vault.registry import health_checks, health_problems
+from memvault.core.vault.registry import features, health_checks, health_problems
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.contract import Caller
 from memvault.domain.operation import Request
-from memvault.features.backups.coverage import KEY_EXPORTED_MARKER
-from memvault.features.backups.places import directories, last_pull_at
 from memvault.features.health.api import (
     DOCTOR,
     SAFEGUARDS,
@@ -63,14 +59,12 @@ def doctor(vault: OpenVault, caller: Caller, request: Request) -> DoctorReply:
 
 @handles(SAFEGUARDS)
 def safeguards(vault: OpenVault, caller: Caller, request: Request) -> Safeguards:
-    is_stack = vault.settings.workers.broker_url is not None
-    # A server's second volume is often on its one disk, so only a client's copy counts there.
-    off_disk = (last_pull_at(vault.store), *(() if is_stack else _on_other_devices(vault)))
+    kept = [each for feature in features() for each in feature.safekeeping(vault)]
     return Safeguards(
         configuration=_results(vault, Shown.BY_READINESS),
-        is_stack=is_stack,
-        off_disk_backup_at=max(filter(None, off_disk), default=None),
-        recovery_key_exported=vault.store.markers.get(KEY_EXPORTED_MARKER) is not None,
+        is_stack=vault.settings.workers.broker_url is not None,
+        off_disk_backup_at=max((each.off_disk_at for each in kept if each.off_disk_at), default=None),
+        recovery_key_exported=any(each.is_key_saved for each in kept),
     )
 
 
@@ -87,10 +81,3 @@ def _results(vault: OpenVault, shown: Shown) -> tuple[Check, ...]:
         Check(name=check.name, ok=not problems, detail=problems or check.when_well(vault))
         for check, problems in found
     )
-
-
-def _on_other_devices(vault: OpenVault) -> Iterator[datetime | None]:
-    device = vault.home.path.stat().st_dev
-    for folder in directories(vault.store):
-        if folder.has_keys and folder.path.stat().st_dev != device:
-            yield folder.newest_at()
