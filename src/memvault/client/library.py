@@ -18,8 +18,8 @@ from memvault.domain.contract import Right
 from memvault.domain.fields import checked_input
 from memvault.domain.query import Receipt
 from memvault.features.access.client import AccessMethods
-from memvault.features.backups.client import BackupMethods
-from memvault.features.export.client.library import ExportMethods
+from memvault.features.backups.client.library import BackupMethods
+from memvault.features.export.client.loading import ExportMethods
 from memvault.features.files.client import FileMethods
 from memvault.features.graph import api as graph
 from memvault.features.health.client.library import HealthMethods
@@ -27,7 +27,7 @@ from memvault.features.hindsight import api as hindsight
 from memvault.features.histories.client.importing import HistoryMethods
 from memvault.features.journal.client import JournalMethods
 from memvault.features.outcomes import api as outcomes
-from memvault.features.pages.client import PageMethods
+from memvault.features.pages.client.library import PageMethods
 from memvault.features.proofs import api as proofs
 from memvault.features.sessions import api as sessions
 from memvault.features.workers import api as workers
