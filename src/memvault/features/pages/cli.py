@@ -11,7 +11,8 @@ from memvault.cli.options import Json, Workspace
 from memvault.cli.output import counted, emit, one_line, print_json, say, warn, when
 from memvault.errors import MemvaultError
 from memvault.features.pages.api import Effect, PagesStatus, SyncReport
-from memvault.features.pages.client.library import ADOPTED_FOLDER, Adoption, Migration, Outcome
+from memvault.features.pages.client.library import ADOPTED_FOLDER, Adoption
+from memvault.features.pages.client.migration import Migration, Outcome
 
 commands = typer.Typer()
 group = typer.Typer(name="pages", help="Keep a Markdown vault for Obsidian and Git.", no_args_is_help=True)
