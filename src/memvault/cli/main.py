@@ -88,7 +88,7 @@ PANELS = {
     },
     "Prove and keep": {
         "verify": "core.vault.cli.upkeep",
-        "mend": "core.vault.cli.upkeep",
+        "mend": "features.backups.cli",
         "checkpoint": "features.proofs.cli",
         "prove": "features.proofs.cli",
         "check-proof": "features.proofs.cli",

@@ -13,8 +13,9 @@ from prometheus_client import Counter
 
 from memvault import Vault
 from memvault.cli.options import Json
-from memvault.cli.output import counted, emit, print_json, say, show_table, warn, when
+from memvault.cli.output import counted, emit, one_line, print_json, say, show_table, warn, when
 from memvault.client.backend import saved_server_at
+from memvault.core.vault.api import MendReply
 from memvault.core.vault.settings import Settings, load_settings
 from memvault.domain.clock import system_clock
 from memvault.errors import InvalidInput, MemvaultError
@@ -320,3 +321,42 @@ def _as_a_service() -> threading.Event:
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     return stop
+
+
+@commands.command()
+def mend(
+    directory: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="A backup folder. By default, all that are known.")
+    ] = None,
+    give_up: Annotated[
+        str | None, typer.Option(metavar="CODE", help="Give up for good what an earlier run could not mend.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Put back what is damaged from a backup. Later writes and purges stay."""
+    with Vault() as vault:
+        reply = vault.mend(directory, give_up=give_up)
+    emit(reply, as_json, _show_mending)
+    raise typer.Exit(0 if reply.ok else 1)
+
+
+def _show_mending(reply: MendReply) -> None:
+    mended = {
+        counted(reply.entries, "ledger entry", "ledger entries"): reply.entries,
+        counted(reply.keys, "key"): reply.keys,
+        counted(reply.files, "snapshot file"): reply.files,
+        "the queue of jobs": reply.jobs,
+        "the database's indexes": reply.reindexed,
+    }
+    if listed := ", ".join(what for what, count in mended.items() if count):
+        say(("Mended", "bold green"), f": {listed}.")
+    for damage in reply.unmended:
+        say(("in no backup ", "bold red"), one_line(f"{damage.what}: {damage.problem}"))
+    if reply.withheld:
+        say("Given up: " if reply.given_up else "Withheld: ", one_line(", ".join(reply.withheld)), ".")
+    if reply.ok:
+        say("No damage is left." if listed or reply.given_up else "Nothing is damaged.")
+    elif reply.give_up and not reply.given_up:
+        say("If you have another backup: `memvault mend DIR`.")
+        say(f"To purge what is left of these, and end the warning: `memvault mend --give-up {reply.give_up}`")
+    warn(reply.notices)

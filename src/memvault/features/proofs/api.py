@@ -1,7 +1,4 @@
-"""The requests, replies and operations of checkpoints and proofs.
-
-One ledger entry, opened to an outsider.
-"""
+"""The requests, replies and operations of checkpoints and proofs."""
 
 from typing import Any, Literal
 
