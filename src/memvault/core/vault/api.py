@@ -26,33 +26,6 @@ class VerifyReply(Reply):
     damage: tuple[Damage, ...]
 
 
-class MendRequest(Request):
-    directory: Line | None = None
-    """A backup folder on the vault's machine. Without one, every folder that the vault knows."""
-    give_up: Name | None = None
-    """The code of an earlier reply. What that listed is given up, if it still cannot be mended."""
-
-
-class MendReply(Reply):
-    ok: bool
-    """Whether no damage stands any more."""
-    entries: int
-    keys: int
-    files: int
-    jobs: int
-    """Those that could not be read, and were dropped."""
-    reindexed: bool
-    """Whether SQLite's own indexes had to be made again."""
-    unmended: tuple[Damage, ...]
-    """What no backup within reach holds."""
-    withheld: tuple[str, ...]
-    """The ids that this costs. An id with a kind after it loses only that record."""
-    give_up: str | None
-    """The code that gives up exactly these."""
-    given_up: bool
-    notices: tuple[str, ...] = ()
-
-
 class RunJobsRequest(Request):
     workspace: Name | None = None
     kinds: tuple[JobKind, ...] = tuple(JobKind)
@@ -83,15 +56,6 @@ VERIFY = Operation(
     Request,
     VerifyReply,
     "Check chain, snapshots and citations",
-)
-MEND = Operation(
-    "features.backups.mend",
-    "POST",
-    "/v1/mend",
-    Right.MANAGE,
-    MendRequest,
-    MendReply,
-    "Mend damage from backups",
 )
 RUN_JOBS = Operation(
     "core.vault.jobs", "POST", "/v1/jobs/run", Right.MANAGE, RunJobsRequest, RunJobsReply, "Run waiting jobs"

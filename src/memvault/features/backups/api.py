@@ -5,6 +5,7 @@ Restoring through a server, which closes the vault for it and then serves again.
 
 from pydantic import AwareDatetime, Field, NonNegativeInt
 
+from memvault.core.vault.api import Damage
 from memvault.domain.contract import Right
 from memvault.domain.fields import Line, Name, Position, Sha256
 from memvault.domain.operation import Operation, Reply, Request
@@ -230,4 +231,42 @@ BACKUP_STANDING = Operation(
     Request,
     BackupStanding,
     "Backup folders, and the last restore",
+)
+
+
+class MendRequest(Request):
+    directory: Line | None = None
+    """A backup folder on the vault's machine. Without one, every folder that the vault knows."""
+    give_up: Name | None = None
+    """The code of an earlier reply. What that listed is given up, if it still cannot be mended."""
+
+
+class MendReply(Reply):
+    ok: bool
+    """Whether no damage stands any more."""
+    entries: int
+    keys: int
+    files: int
+    jobs: int
+    """Those that could not be read, and were dropped."""
+    reindexed: bool
+    """Whether SQLite's own indexes had to be made again."""
+    unmended: tuple[Damage, ...]
+    """What no backup within reach holds."""
+    withheld: tuple[str, ...]
+    """The ids that this costs. An id with a kind after it loses only that record."""
+    give_up: str | None
+    """The code that gives up exactly these."""
+    given_up: bool
+    notices: tuple[str, ...] = ()
+
+
+MEND = Operation(
+    "features.backups.mend",
+    "POST",
+    "/v1/mend",
+    Right.MANAGE,
+    MendRequest,
+    MendReply,
+    "Mend damage from backups",
 )

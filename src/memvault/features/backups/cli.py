@@ -15,11 +15,10 @@ from memvault import Vault
 from memvault.cli.options import Json
 from memvault.cli.output import counted, emit, one_line, print_json, say, show_table, warn, when
 from memvault.client.backend import saved_server_at
-from memvault.core.vault.api import MendReply
 from memvault.core.vault.settings import Settings, load_settings
 from memvault.domain.clock import system_clock
 from memvault.errors import InvalidInput, MemvaultError
-from memvault.features.backups.api import BackupsReply, Place, PlacesReply, Restored
+from memvault.features.backups.api import BackupsReply, MendReply, Place, PlacesReply, Restored
 from memvault.features.backups.folder import BackupFiles
 from memvault.features.backups.schedule import BackupSchedule, Round
 from memvault.transport.logs import configure_logging

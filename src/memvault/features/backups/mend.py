@@ -10,7 +10,7 @@ from pathlib import Path
 from memvault.core.forgetting.erasing import erase
 from memvault.core.memory.writer import memory_writer
 from memvault.core.search.embedding import schedule_embedding
-from memvault.core.vault.api import MEND, Damage, MendReply, MendRequest
+from memvault.core.vault.api import Damage
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.verify import look_for_damage
@@ -25,6 +25,7 @@ from memvault.domain.memory import Vectors
 from memvault.domain.recovery import Loss, record_name
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, InvalidInput, MemvaultError
+from memvault.features.backups.api import MEND, MendReply, MendRequest
 from memvault.features.backups.contents import BackupManifest
 from memvault.features.backups.folder import BackupDirectory
 from memvault.features.backups.places import directories

@@ -6,12 +6,12 @@ from pathlib import Path
 from memvault.client.connection import Connection, PathLike
 from memvault.client.identity import client_id
 from memvault.client.methods import Method
-from memvault.core.vault.api import MEND
 from memvault.domain.fields import checked_input
 from memvault.errors import InvalidInput
 from memvault.features.backups.api import (
     CREATE_BACKUP,
     LIST_BACKUPS,
+    MEND,
     PLACES,
     RETIRE,
     NewBackup,
