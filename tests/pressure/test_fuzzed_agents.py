@@ -11,7 +11,7 @@ from memvault.client.setup import json_text, toml_text
 from memvault.client.shell import wire
 from memvault.domain.session import CapturedEvent
 from memvault.errors import Unreadable
-from memvault.features.histories.client.survey import HistorySurvey
+from memvault.features.histories.client.importing import HistorySurvey
 from memvault.hook import connection, payloads, project
 from memvault.hook.spool import Spool
 from memvault.hook.witness import Seen, Witness

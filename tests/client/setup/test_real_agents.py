@@ -8,7 +8,7 @@ import pytest
 from memvault import Vault
 from memvault.client.setup.checks import client_checks
 from memvault.domain.agents import CONTEXT_CLOSING, CONTEXT_OPENING
-from memvault.features.histories.client.survey import HistorySurvey
+from memvault.features.histories.client.importing import HistorySurvey
 from memvault.hook.project import find_project
 from memvault.hook.spool import Spool
 from tests.support.scripted_model import ToolCall

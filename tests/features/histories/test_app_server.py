@@ -9,7 +9,7 @@ import pytest
 
 from memvault import Vault
 from memvault.features.histories.client.app_server import Threads
-from memvault.features.histories.client.survey import HistorySurvey
+from memvault.features.histories.client.importing import HistorySurvey
 from memvault.hook.connection import AgentsConnection, save_connection
 from memvault.hook.project import ensure_project, save_project
 from memvault.hook.spool import Spool

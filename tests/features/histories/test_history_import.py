@@ -8,8 +8,7 @@ import pytest
 from memvault import Vault
 from memvault.client.setup.projects import set_excluded
 from memvault.features.histories.client import documents
-from memvault.features.histories.client.importing import import_history, plan_history
-from memvault.features.histories.client.survey import HistorySurvey
+from memvault.features.histories.client.importing import HistorySurvey, import_history, plan_history
 from memvault.hook.project import ensure_project, find_project, save_project
 
 TIME = "2026-03-02T09:00:00Z"
