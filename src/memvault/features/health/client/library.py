@@ -2,7 +2,7 @@
 
 from memvault.errors import Unavailable
 from memvault.features.health.api import DOCTOR, STATUS, Check, DoctorReply, StatusReply
-from memvault.features.proofs.client.witnessing import WitnessMethods
+from memvault.features.proofs.client import WitnessMethods
 
 
 class HealthMethods(WitnessMethods):
