@@ -33,8 +33,9 @@ from memvault.core.memory.api import (
     ReconcileReply,
     ReviewReply,
     RulingView,
+    TypesReply,
 )
-from memvault.domain.names import Cardinality
+from memvault.domain.names import Cardinality, TypeStage
 
 Reason = Annotated[str | None, typer.Option(help="Why.")]
 Ids = Annotated[
@@ -44,6 +45,10 @@ EarlierId = Annotated[str, typer.Argument(metavar="ID", help="The earlier memory
 RulingId = Annotated[str, typer.Argument(metavar="ID", help="From `memvault audit`.")]
 
 commands = typer.Typer()
+types = typer.Typer(
+    name="type", help="List types of claim, and move them between stages.", no_args_is_help=True
+)
+commands.add_typer(types)
 review = typer.Typer(name="review", help="See and decide what waits for you.", no_args_is_help=True)
 names = typer.Typer(
     name="names",
@@ -416,3 +421,26 @@ def _show_census(reply: CensusReply) -> None:
         )
         show_table((heading, "Claims", "Resembles"), rows)
         say()
+
+
+@types.command("list")
+def list_types(workspace: Workspace = None, as_json: Json = False) -> None:
+    """List types and their stages."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.list_types(), as_json, _show_types)
+
+
+@types.command("stage")
+def stage_type(
+    name: Annotated[str, typer.Argument(help="A type.")],
+    stage: Annotated[TypeStage, typer.Argument(help="Its new stage.")],
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Move a type to a stage."""
+    with Vault(workspace=workspace) as vault:
+        emit(vault.stage_type(name, stage), as_json, _show_types)
+
+
+def _show_types(reply: TypesReply) -> None:
+    show_table(("Type", "Stage"), reply.types.items())

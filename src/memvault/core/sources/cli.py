@@ -394,3 +394,18 @@ def confirms(question: str) -> bool:
         return typer.confirm(question)
     except typer.Abort:
         return False
+
+
+@commands.command()
+def classify(
+    pattern: Annotated[str, typer.Argument(help="A source's id, or a folder or pattern of labels.")],
+    sensitivity: SensitivityOption = None,
+    domain: DomainOption = None,
+    reliability: ReliabilityOption = None,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Set the sensitivity, domain or reliability of many sources."""
+    with Vault(workspace=workspace) as vault:
+        reply = vault.classify(pattern, sensitivity=sensitivity, domain=domain, reliability=reliability)
+    emit(reply, as_json, lambda shown: say(f"Classified {counted(len(shown.sources), 'source')}."))

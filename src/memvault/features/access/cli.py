@@ -1,38 +1,48 @@
+"""The commands for tokens, workspaces, readers and actions."""
+
 from typing import Annotated
 
 import typer
 
 from memvault import Vault
 from memvault.cli.options import (
-    DomainOption,
     Json,
     MemoryId,
-    ReliabilityOption,
-    SensitivityOption,
     UseOption,
     Workspace,
 )
-from memvault.cli.output import counted, emit, say, show_table, warn, when
-from memvault.core.memory.api import TypesReply
+from memvault.cli.output import emit, say, show_table, warn, when
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.contract import ActionState, Right, Role
 from memvault.domain.freshness import Use
-from memvault.domain.names import TypeStage
 from memvault.errors import InvalidInput
-from memvault.features.access.api import ActionsReply, ActionView, ReadersReply, TokensReply
+from memvault.features.access.api import (
+    ActionsReply,
+    ActionView,
+    ReadersReply,
+    TokensReply,
+    WorkspacesReply,
+    WorkspaceView,
+)
 
 commands = typer.Typer()
-group = typer.Typer(name="token", help="Create, list and revoke bearer tokens.", no_args_is_help=True)
-types = typer.Typer(
-    name="type", help="List types of claim, and move them between stages.", no_args_is_help=True
-)
+tokens = typer.Typer(name="token", help="Create, list and revoke bearer tokens.", no_args_is_help=True)
 actions = typer.Typer(
     name="action", help="Ask to act outside, and confirm or decline what agents ask.", no_args_is_help=True
 )
-commands.add_typer(group)
+workspaces = typer.Typer(
+    name="workspace", help="List workspaces, and share one with every session.", no_args_is_help=True
+)
+commands.add_typer(tokens)
+commands.add_typer(workspaces)
+commands.add_typer(actions)
+
+Name = Annotated[str, typer.Argument(help="A workspace's name.")]
+ActionId = Annotated[str, typer.Argument(metavar="ID", help="From `memvault action list`.")]
+Content = Annotated[str, typer.Argument(help="Exactly what would be sent or done, with its recipient.")]
 
 
-@group.command()
+@tokens.command()
 def create(
     context: typer.Context,
     name: Annotated[str, typer.Argument(help="Who or what will use it.")],
@@ -81,14 +91,14 @@ def create(
     emit(created, as_json, lambda token: print(token.token))
 
 
-@group.command("list")
+@tokens.command("list")
 def list_tokens(as_json: Json = False) -> None:
     """List tokens, without their secrets."""
     with Vault() as vault:
         emit(vault.list_tokens(), as_json, _show_tokens)
 
 
-@group.command()
+@tokens.command()
 def revoke(name: Annotated[str, typer.Argument(help="Its name or id.")], as_json: Json = False) -> None:
     """Refuse a token from now on."""
     with Vault() as vault:
@@ -113,26 +123,22 @@ def _show_tokens(reply: TokensReply) -> None:
     return show_table(("Name", "Rights", "Workspaces", "Up to", "Domains", "Uses", "Id"), rows)
 
 
-commands.add_typer(types)
-commands.add_typer(actions)
+@workspaces.command("list")
+def list_workspaces(as_json: Json = False) -> None:
+    """List workspaces."""
+    with Vault() as vault:
+        emit(vault.list_workspaces(), as_json, _show_workspaces)
 
-ActionId = Annotated[str, typer.Argument(metavar="ID", help="From `memvault action list`.")]
-Content = Annotated[str, typer.Argument(help="Exactly what would be sent or done, with its recipient.")]
 
-
-@commands.command()
-def classify(
-    pattern: Annotated[str, typer.Argument(help="A source's id, or a folder or pattern of labels.")],
-    sensitivity: SensitivityOption = None,
-    domain: DomainOption = None,
-    reliability: ReliabilityOption = None,
-    workspace: Workspace = None,
+@workspaces.command()
+def share(
+    name: Name,
+    undo: Annotated[bool, typer.Option("--undo", help="Stop sharing it.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Set the sensitivity, domain or reliability of many sources."""
-    with Vault(workspace=workspace) as vault:
-        reply = vault.classify(pattern, sensitivity=sensitivity, domain=domain, reliability=reliability)
-    emit(reply, as_json, lambda shown: say(f"Classified {counted(len(shown.sources), 'source')}."))
+    """Let every session recall from a workspace."""
+    with Vault(workspace=name) as vault:
+        emit(vault.share(not undo), as_json, _show_sharing)
 
 
 @commands.command()
@@ -140,25 +146,6 @@ def readers(memory_id: MemoryId, workspace: Workspace = None, as_json: Json = Fa
     """Show who was served a memory."""
     with Vault(workspace=workspace) as vault:
         emit(vault.readers(memory_id), as_json, _show_readers)
-
-
-@types.command("list")
-def list_types(workspace: Workspace = None, as_json: Json = False) -> None:
-    """List types and their stages."""
-    with Vault(workspace=workspace) as vault:
-        emit(vault.list_types(), as_json, _show_types)
-
-
-@types.command("stage")
-def stage_type(
-    name: Annotated[str, typer.Argument(help="A type.")],
-    stage: Annotated[TypeStage, typer.Argument(help="Its new stage.")],
-    workspace: Workspace = None,
-    as_json: Json = False,
-) -> None:
-    """Move a type to a stage."""
-    with Vault(workspace=workspace) as vault:
-        emit(vault.stage_type(name, stage), as_json, _show_types)
 
 
 @actions.command()
@@ -210,6 +197,17 @@ def decline(action_id: ActionId, workspace: Workspace = None, as_json: Json = Fa
         emit(vault.decline_action(action_id), as_json, _show_action)
 
 
+def _show_workspaces(reply: WorkspacesReply) -> None:
+    show_table(
+        ("Workspace", "Memories", "Shared"),
+        ((w.name, w.memories, "yes" if w.shared else "") for w in reply.workspaces),
+    )
+
+
+def _show_sharing(workspace: WorkspaceView) -> None:
+    say(f"{workspace.name} is {'' if workspace.shared else 'not '}shared with every session.")
+
+
 def _show_readers(reply: ReadersReply) -> None:
     if not reply.readers:
         return say("Nobody has been served it.")
@@ -217,10 +215,6 @@ def _show_readers(reply: ReadersReply) -> None:
         ("Reader", "Times", "First", "Last"),
         ((r.name, r.times, when(r.first), when(r.last)) for r in reply.readers),
     )
-
-
-def _show_types(reply: TypesReply) -> None:
-    show_table(("Type", "Stage"), reply.types.items())
 
 
 def _show_actions(reply: ActionsReply) -> None:

@@ -12,7 +12,6 @@ from memvault.client.backend import Backend, open_backend, open_remote
 from memvault.client.contact import drain_spool
 from memvault.core.vault.settings import Settings, load_settings
 from memvault.errors import InvalidInput, Unavailable
-from memvault.features.access.api import WorkspacesReply, WorkspaceView
 from memvault.features.sessions.api import EventView, SessionsReply, WorkingSearchReply
 from memvault.hook.connection import load_connection
 from memvault.hook.spool import Spool
@@ -20,18 +19,14 @@ from memvault.hook.spool import Spool
 commands = typer.Typer()
 sessions = typer.Typer(name="session", help="See what was captured.", no_args_is_help=True)
 working = typer.Typer(name="working", help="Search and read a session's working set.", no_args_is_help=True)
-workspaces = typer.Typer(
-    name="workspace", help="List workspaces, and share one with every session.", no_args_is_help=True
-)
-group = typer.Typer(name="spool", help="Captured events that wait for the vault.", no_args_is_help=True)
+spooling = typer.Typer(name="spool", help="Captured events that wait for the vault.", no_args_is_help=True)
 commands.add_typer(sessions)
 commands.add_typer(working)
-commands.add_typer(workspaces)
+commands.add_typer(spooling)
 
 WorkingSet = Annotated[str, typer.Argument(metavar="WORKING_SET_ID", help="From `memvault session list`.")]
 Event = Annotated[str, typer.Argument(help="An event's id.")]
 Offset = Annotated[int, typer.Option(help="Where to go on from.")]
-Name = Annotated[str, typer.Argument(help="A workspace's name.")]
 
 
 @sessions.command("list")
@@ -91,24 +86,6 @@ def pin(
         emit(vault.working_pin(working_set, event, pinned=not undo), as_json, _show_event)
 
 
-@workspaces.command("list")
-def list_workspaces(as_json: Json = False) -> None:
-    """List workspaces."""
-    with Vault() as vault:
-        emit(vault.list_workspaces(), as_json, _show_workspaces)
-
-
-@workspaces.command()
-def share(
-    name: Name,
-    undo: Annotated[bool, typer.Option("--undo", help="Stop sharing it.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Let every session recall from a workspace."""
-    with Vault(workspace=name) as vault:
-        emit(vault.share(not undo), as_json, _show_sharing)
-
-
 def _show_sessions(reply: SessionsReply) -> None:
     if not reply.sessions:
         return say(
@@ -137,41 +114,27 @@ def _show_event(event: EventView) -> None:
     say(event.text, (f" … (--offset {event.next_offset})" if event.next_offset else "", "dim"), indent=4)
 
 
-def _show_workspaces(reply: WorkspacesReply) -> None:
-    show_table(
-        ("Workspace", "Memories", "Shared"),
-        ((w.name, w.memories, "yes" if w.shared else "") for w in reply.workspaces),
-    )
-
-
-def _show_sharing(workspace: WorkspaceView) -> None:
-    say(f"{workspace.name} is {'' if workspace.shared else 'not '}shared with every session.")
-
-
-commands.add_typer(group)
-
-
-@group.command()
+@spooling.command()
 def status(as_json: Json = False) -> None:
     """Show what waits, what was set aside, and the last failure."""
     _show(Spool(str(load_settings().home)), None, as_json)
 
 
-@group.command()
+@spooling.command()
 def drain(as_json: Json = False) -> None:
     """Deliver every waiting event now."""
     settings = load_settings()
     _show(Spool(str(settings.home)), _deliver(settings), as_json)
 
 
-@group.command()
+@spooling.command()
 def retry(as_json: Json = False) -> None:
     """Put the events that were set aside back in line, and deliver."""
     Spool(str(load_settings().home)).retry()
     drain(as_json)
 
 
-@group.command()
+@spooling.command()
 def discard(
     confirm: Annotated[int, typer.Option(metavar="COUNT", help="How many were set aside.")],
     as_json: Json = False,
