@@ -1,15 +1,20 @@
-"""What the ledger keeps of forgetting. None of it is content.
-
-What the owner has withheld, apart from the thing itself, so that it can outlive a restore.
-"""
+"""What the ledger keeps of forgetting and withholding. None of it is content."""
 
 from pydantic import AwareDatetime
 
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.entry import Record
+from memvault.domain.reading import Locator
 from memvault.domain.source import Source
 from memvault.domain.statements import canonical_json
 from memvault.domain.value import Value
+
+WITHHELD = "[withheld]"
+
+
+def section_withheld(locator: Locator) -> Locator:
+    """As it is shown while its heading repeats revoked words. It still names the same place."""
+    return locator.model_copy(update={"section": WITHHELD})
 
 
 class WordHashes(Value):
@@ -22,7 +27,7 @@ class WordHashes(Value):
 
 
 class Purge(Record):
-    """The keys of these subjects were destroyed, so their earlier entries cannot be read."""
+    """A note that the keys of these subjects were destroyed, so that their earlier entries cannot be read."""
 
     entry_kind = "purge"
 
@@ -47,7 +52,7 @@ class Revocation(Record):
 
 
 class Tombstone(Record):
-    """Its subject is a keyed hash of a place, of bytes or of a session that must not come back unasked."""
+    """A bar on what must not come back unasked. Its subject is a keyed hash of a place, bytes or a session."""
 
     entry_kind = "bar"
 
@@ -55,6 +60,8 @@ class Tombstone(Record):
 
 
 class Certificate(Record):
+    """The signed account of a purge."""
+
     entry_kind = "certificate"
 
     purge: str

@@ -221,6 +221,40 @@ def test_forgotten_words_leave_the_titles_of_what_stays(vault, notes, top):
         vault.import_paths(notes)
 
 
+@pytest.mark.parametrize("top", [f"---\ntitle: {FACT}\n---\n", f"# {FACT}\n"])
+def test_a_heading_that_repeats_revoked_words_is_withheld_until_that_is_undone(vault, notes, home, top):
+    def shown():
+        (found,) = vault.recall("invoices", limit=1).results
+        vault.sync_pages()
+        pages = "".join(each.read_text() for each in (home / "pages").rglob("*.md"))
+        return found, (found.model_dump_json() + vault.browse().model_dump_json() + pages).lower()
+
+    vault.import_paths(notes.write("a.md", f"{top}\n{OTHER}\n"))
+    note, (before, _) = vault.remember(FACT).id, shown()
+    assert "quokka" in before.model_dump_json()
+    vault.revoke(note)
+    found, everything = shown()
+    assert (found.text, "quokka" in everything) == (OTHER, False)
+    vault.derive(Query.select("invoices"), "Pay in turn.", subject="bills", key="order", value="in turn")
+    assert vault.verify().damage == ()
+    assert any(p.marked for b in vault.read_source("a.md", cited=found.citations).blocks for p in b.pieces)
+    vault.revoke(note, revoked=False)
+    again = vault.inspect(found.id).memory
+    assert (again.context, again.citations) == (before.context, before.citations)
+
+
+def test_a_token_neither_reads_nor_finds_a_revoked_heading_in_a_memory_file(server):
+    with Vault(url=server.url, token=server.token) as owner:
+        owner.write_file("a.md", f"# {FACT}\n\n{OTHER}\n")
+        owner.revoke(owner.remember(FACT).id)
+        with Vault(url=server.url, token=owner.create_token("a", workspaces=["default"]).token) as agent:
+            for shown in (
+                agent.read_file("a.md").content.decode(),
+                agent.search_files("invoices").model_dump_json(),
+            ):
+                assert ("quokka" in shown, OTHER in shown) == (False, True)
+
+
 def test_forgotten_words_come_back_neither_by_a_write_nor_by_a_numbered_read(vault):
     forget(vault, vault.remember(FACT).id)
     assert "left out" in vault.write_file("a.md", f"{FACT}\n\n{OTHER}\n").notices[0]

@@ -6,6 +6,7 @@ A `Revocation` holds keyed hashes of the words, by which they are known in what 
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from memvault.core.memory.dialogue.archive import SPEAKERS
@@ -14,15 +15,16 @@ from memvault.core.vault.state import Changes, Follower
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.entry import IdKind, id_from_bytes, new_id
-from memvault.domain.forgetting import Restriction, Revocation, WordHashes
+from memvault.domain.forgetting import Restriction, Revocation, WordHashes, section_withheld
 from memvault.domain.freshness import Event, after
 from memvault.domain.memory import Memory
+from memvault.domain.reading import Locator
 from memvault.domain.session import EventKind
 from memvault.domain.source import Source, SourceKind
 from memvault.store.keyring import NAMES
 from memvault.store.ledger import Ledger
 from memvault.store.store import file_marks, passage_mark
-from memvault.text.copies import LINE_NUMBER, Occurrence, QuoteFinder, is_telling, marks_of, openings
+from memvault.text.copies import LINE_NUMBER, is_telling, marks_of, openings
 from memvault.text.prose import sentences
 
 
@@ -52,15 +54,37 @@ def still_revoked(writer: MemoryWriter, passage: Memory) -> Memory:
 
 def repeats_revoked(writer: MemoryWriter, text: str) -> bool:
     record_earlier_revocations(writer)
-    return any(revoked_in(writer.vault, writer.workspace, LINE_NUMBER.sub("", text)))
+    return any(RevokedWords(writer.vault, writer.workspace).find(LINE_NUMBER.sub("", text)))
 
 
-def revoked_in(vault: OpenVault, workspace: str, text: str) -> Iterator[Occurrence]:
-    """Where it has words that are revoked now."""
-    if targets := _targets_by_mark(vault, workspace):
-        for found in QuoteFinder(targets.keys(), hasher_for(vault, workspace)).find(text):
-            if any(_is_revoked(vault.ledger, target) for target in targets[found.mark]):
-                yield found
+class RevokedWords:
+    """The words that are revoked in one workspace, as one request finds them."""
+
+    def __init__(self, vault: OpenVault, workspace: str) -> None:
+        self._vault, self._workspace = vault, workspace
+        self._is_in: Callable[[str], bool] = cache(lambda heading: any(self.find(heading)))
+
+    def find(self, text: str) -> Iterator[Found]:
+        if self._targets:
+            for found in Phrases(self._targets.keys(), hasher_for(self._vault, self._workspace)).find(text):
+                if any(_is_revoked(self._vault.ledger, target) for target in self._targets[found.mark]):
+                    yield found
+
+    def standing(self) -> list[str]:
+        """The ids of what they were revoked with."""
+        targets = {target for each in self._targets.values() for target in each}
+        return sorted(target for target in targets if _is_revoked(self._vault.ledger, target))
+
+    def shown_context(self, memory: Memory) -> tuple[str, ...]:
+        """A heading is no memory, so it cannot be revoked itself. It is withheld wherever it is shown."""
+        return tuple(heading for heading in memory.context if not self._is_in(heading))
+
+    def shown_locator(self, locator: Locator) -> Locator:
+        return section_withheld(locator) if locator.section and self._is_in(locator.section) else locator
+
+    @cached_property
+    def _targets(self) -> Mapping[str, Set[str]]:
+        return _targets_by_mark(self._vault, self._workspace)
 
 
 def record_words(writer: MemoryWriter, target: str, marks: Set[str]) -> None:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from memvault.core.memory.catalogue import vocabulary_of
 from memvault.core.memory.confidence import confidence, independent
+from memvault.core.memory.revocations import RevokedWords
 from memvault.core.search.gate import Gate
 from memvault.core.search.index import corpus_of
 from memvault.core.vault.vault import OpenVault
@@ -32,6 +33,7 @@ class Viewer:
     snapshots: Snapshots
     gate: Gate
     vocabulary: Vocabulary
+    revoked: RevokedWords
     position: int
     clock: datetime
     """The time of `position`: it decides what has ended, expired and faded."""
@@ -80,7 +82,7 @@ class Viewer:
             text=memory.text,
             status=self.status(entry),
             citations=self.citations(memory),
-            context=memory.context,
+            context=self.revoked.shown_context(memory),
             speaker=memory.speaker,
             reliability=self._source(memory.evidence[0].source).reliability,
             valid_from=memory.valid_from,
@@ -224,7 +226,7 @@ class Viewer:
                 source=source.label,
                 source_id=evidence.source,
                 snapshot=self._sha256s.get(cited) or self.snapshots.shown_sha256(*cited),
-                locator=place.locator,
+                locator=self.revoked.shown_locator(place.locator),
                 quote=quote,
             )
             for quote in memory.quotes(evidence)
@@ -265,6 +267,7 @@ def open_viewer(
         vault.store.snapshots,
         gate,
         vocabulary,
+        RevokedWords(vault, workspace),
         position,
         clock,
         clock,

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple, Self
 
 from memvault.core.memory.catalogue import vocabulary_of
+from memvault.core.memory.revocations import RevokedWords
 from memvault.core.memory.views import Viewer
 from memvault.core.search.gate import Gate
 from memvault.core.search.index import corpus_with, vector_model_of
@@ -110,6 +111,7 @@ class ReadContext:
             self.vault.store.snapshots,
             workspace.gate,
             vocabulary_of(self.vault, workspace.id, position),
+            RevokedWords(self.vault, workspace.id),
             position,
             clock,
             at.as_of or clock,

@@ -43,6 +43,7 @@ from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller, Right
 from memvault.domain.entry import Entry
+from memvault.domain.forgetting import section_withheld
 from memvault.domain.reading import Format, Locator, Reading
 from memvault.domain.source import Snapshot, Source
 from memvault.errors import InvalidInput, TooLarge
@@ -150,7 +151,11 @@ def _line_spans(text: str) -> list[Span]:
 
 def _find(reading: Reading, cited: Cited) -> Span | None:
     """At its locator, since the same words may stand elsewhere too."""
-    places = [(each.start, each.end) for each in reading.passages if each.locator == cited.locator]
+    places = [
+        (p.start, p.end)
+        for p in reading.passages
+        if cited.locator in (p.locator, section_withheld(p.locator))
+    ]
     starts = (reading.text.find(cited.quote, *place) for place in places)
     return next(((start, start + len(cited.quote)) for start in starts if start >= 0), None)
 

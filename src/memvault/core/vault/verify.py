@@ -10,6 +10,7 @@ from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.claim import Attestation, Claim, cited_snapshot, claim_digest
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry, R, Record
+from memvault.domain.forgetting import section_withheld
 from memvault.domain.memory import Evidence, Memory
 from memvault.domain.operation import Request
 from memvault.domain.reading import Locator, Reading
@@ -144,7 +145,10 @@ def _untrue(readings: list[Reading], cited: set[Cited]) -> Iterator[tuple[str, L
     texts = defaultdict(list)
     for reading in readings:
         for passage in reading.passages:
-            texts[passage.locator].append(reading.text[passage.start : passage.end])
+            text = reading.text[passage.start : passage.end]
+            texts[passage.locator].append(text)
+            if passage.locator.section:  # A derived claim cites its inputs as they were shown.
+                texts[section_withheld(passage.locator)].append(text)
     for memory, locator, quote in cited:
         if not any(quote in text for text in texts[locator]):
             yield memory, locator

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from memvault.core.memory.passages import masked_passages
-from memvault.core.memory.revocations import revoked_in
+from memvault.core.memory.revocations import RevokedWords
 from memvault.core.memory.views import open_viewer
 from memvault.core.recall.filters import Filter
 from memvault.core.sources.catalogue import find_snapshot
@@ -12,6 +12,7 @@ from memvault.domain.claim import CandidateState, HeldPassage
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.files import Author
+from memvault.domain.forgetting import WITHHELD
 from memvault.domain.freshness import Freshness
 from memvault.domain.memory import Memory
 from memvault.domain.reading import Format, Reading
@@ -20,8 +21,6 @@ from memvault.errors import Forbidden
 from memvault.features.files.tree import Tree, content_of, is_partly_purged, joined, state_of
 from memvault.text.copies import Occurrence
 from memvault.text.secrets.finding import MASK, find_secrets
-
-WITHHELD = "[withheld]"
 
 
 class Shown(NamedTuple):
@@ -45,8 +44,12 @@ def shown(tree: Tree, caller: Caller, file: Entry[Source]) -> Shown:
     reading = vault.store.snapshots.reading(file.subject, snapshot.sha256, snapshot.reader)
     if state_of(file).is_memory and not _is_writer(caller, file):  # Not admitted, for whatever reason.
         withheld |= {text for _, text in masked_passages(reading)} - {e.record.text for e in served}
-    is_plain = not (state_of(file).is_memory or _is_writer(caller, file))
-    text = _masked(reading, withheld, revoked_in(vault, tree.workspace, reading.text) if is_plain else ())
+    revoked = [] if _is_writer(caller, file) else list(RevokedWords(vault, tree.workspace).find(reading.text))
+    if state_of(file).is_memory:  # Each passage goes by its own standing, which leaves the headings.
+        revoked = [
+            f for f in revoked if not any(p.start < f.end and f.start < p.end for p in reading.passages)
+        ]
+    text = _masked(reading, withheld, revoked)
     if snapshot.format in (Format.MARKDOWN, Format.TEXT):
         return Shown(content, False, served) if text == reading.text else Shown(text.encode(), True, served)
     # A conversation's reading leaves out the fields that it does not know.

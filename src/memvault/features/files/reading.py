@@ -15,6 +15,7 @@ from posixpath import dirname
 import numpy as np
 
 from memvault.core.memory.catalogue import claims_in
+from memvault.core.memory.revocations import RevokedWords
 from memvault.core.memory.views import open_viewer
 from memvault.core.recall.api import QueryRequest
 from memvault.core.recall.context import query_models
@@ -186,13 +187,20 @@ def search_files(vault: OpenVault, caller: Caller, request: SearchFilesRequest) 
         allowed, request.limit, lambda among, n: rank(among, request.query, embed, n)
     ).ranking
     found = ((vault.ledger.at(Memory, hit.position), hit.score) for hit in ranking.hits)
-    matches = [_match(entry, score, paths, request.query, embed) for entry, score in found if entry]
+    matches = [
+        _match(entry, score, paths, request.query, embed, viewer.revoked) for entry, score in found if entry
+    ]
     vault.store.reads.add(caller.id, {match.memory_id for match in matches}, vault.clock())
     return Matches(matches=tuple(matches), notices=models.notices)
 
 
 def _match(
-    entry: Entry[Memory], score: float, paths: Mapping[str, str], query: str, embed: EmbedQuery
+    entry: Entry[Memory],
+    score: float,
+    paths: Mapping[str, str],
+    query: str,
+    embed: EmbedQuery,
+    revoked: RevokedWords,
 ) -> Match:
     evidence, lines = entry.record.evidence[0], entry.record.text.split("\n")
     locator, nearest = evidence.locator, _nearest_line(lines, query, embed)
@@ -201,7 +209,7 @@ def _match(
         line=min(locator.lines[0] + nearest, locator.lines[1]) if locator.lines else locator.page or 1,
         text=lines[nearest],
         passage=entry.record.text,
-        locator=locator,
+        locator=revoked.shown_locator(locator),
         memory_id=entry.subject,
         score=score,
     )

@@ -105,7 +105,7 @@ def _source_body(shelves: Shelves, header: Paragraphs, part: Part, passages: Seq
     yield from header
     heading = None
     for slot, shown in sorted(_entries(shelves, passages), key=lambda pair: _order(pair[0].record)):
-        locator = slot.record.evidence[0].locator
+        locator = shelves.viewer.revoked.shown_locator(slot.record.evidence[0].locator)
         above = locator.section or (locator.page and f"Page {locator.page}")
         if above and above != heading:
             heading = above
@@ -127,7 +127,7 @@ def _notes_body(shelves: Shelves, part: Part, passages: Sequence[Passage]) -> Pa
     heading = None
     for slot, shown in _entries(shelves, passages):
         written_at = shelves.outline.first_seen[slot.parent or ""].astimezone(shelves.outline.zone)
-        above = dotted(f"{written_at:%H:%M}", *map(inline, slot.record.context))
+        above = dotted(f"{written_at:%H:%M}", *map(inline, shelves.viewer.revoked.shown_context(slot.record)))
         if above != heading:
             heading = above
             yield f"## {heading}"

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from functools import partial
 from importlib.metadata import version
+from itertools import chain
 
 from memvault.core.memory.catalogue import vocabulary_of
 from memvault.core.vault.state import per_vault
@@ -132,7 +133,15 @@ class PageProjection:
         key = store.keyring.naming_key(NAMES)
         planned = [sheet for shelves in workspaces for sheet in workspace_sheets(shelves)]
         sheets = list(_with_notes([*system_sheets(vault, workspaces, zone), *planned], workspaces, key))
-        salt = self._product, restricted, restored, str(zone), store.damage.findings().stamp
+        revoked = [shelves.viewer.revoked.standing() for shelves in workspaces]  # Any heading may repeat one.
+        salt = (
+            self._product,
+            restricted,
+            restored,
+            sorted(chain(*revoked)),
+            str(zone),
+            store.damage.findings().stamp,
+        )
         wider_salt = salt, purged, store.outline.hash_of_last([Ruling])
         restricted_at = 0 if restricted else max((s.outline.restricted_at for s in workspaces), default=0)
         return Edition(

@@ -7,6 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from memvault.core.memory.revocations import RevokedWords
 from memvault.core.memory.views import Viewer
 from memvault.core.search.gate import Allowed, Gate, permits_source
 from memvault.core.search.index import corpus_of
@@ -70,8 +71,9 @@ class Shelves:
         self.vault, self.contract, self.name, self.outline, self.now = vault, contract, name, outline, now
         self.folder = f"{WORKSPACES}/{folder}"
         gate = Gate(corpus_of(vault, outline.workspace), contract, now)
+        revoked = RevokedWords(vault, outline.workspace)
         self.viewer = Viewer(
-            vault.ledger, vault.store.snapshots, gate, outline.vocabulary, outline.through, now, now
+            vault.ledger, vault.store.snapshots, gate, outline.vocabulary, revoked, outline.through, now, now
         )
         self.sources = {
             source_id: entry
