@@ -57,8 +57,8 @@ PANELS = {
     },
     "Agents": {
         "setup": "cli.setup",
-        "mcp": "cli.mcp",
-        "project": "cli.project",
+        "mcp": "cli.agents",
+        "project": "cli.agents",
         "session": "features.sessions.cli",
         "working": "features.sessions.cli",
         "workspace": "features.access.cli",
