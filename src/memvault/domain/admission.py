@@ -1,4 +1,4 @@
-"""The admission policy: what becomes of a candidate, given what is known about it."""
+"""What is known about a candidate, and what may become of it. `core.memory.policy` decides."""
 
 from enum import StrEnum
 
@@ -8,6 +8,8 @@ from memvault.domain.value import Value
 
 
 class Mismatch(StrEnum):
+    """A way in which a claim departs from its evidence, by a rule and not by a model."""
+
     QUOTE = "quote"
     NUMBER = "number"
     NAME = "name"
@@ -44,6 +46,8 @@ _REPAIRS = {
 
 
 class Outcome(StrEnum):
+    """What becomes of a candidate."""
+
     AUTO_ACTIVATE = "auto_activate"
     ACTIVATE_TTL = "activate_ttl"
     QUARANTINE = "quarantine"
@@ -51,6 +55,8 @@ class Outcome(StrEnum):
 
 
 class Reason(StrEnum):
+    """Why it was admitted, held or discarded."""
+
     SUPPORTED = "supported"
     TEMPORARY = "temporary"
     UNSUPPORTED = "unsupported"
@@ -92,6 +98,8 @@ _EXPLANATIONS = {
 
 
 class Verification(Value):
+    """A verifier's judgement of a claim against its evidence."""
+
     support: float = Field(ge=0, le=1)
     """How surely the evidence entails the claim."""
     verifier: str
@@ -102,7 +110,7 @@ class Verification(Value):
 
 
 class Signals(Value):
-    """The extractor's confidence is left out on purpose: no model admits its own work."""
+    """What the policy decides by. The extractor's confidence is left out: no model admits its own work."""
 
     verification: Verification
     restricted: bool = False

@@ -1,8 +1,7 @@
 """A claim beside its evidence: all that a verifier may see.
 
-The exchanges of a session that bear on one statement, cut down to be the evidence for it.
-
-An agent's reply counts only as what the owner's next turn answers. What the owner pasted does not count.
+For what the owner told an agent, the evidence is the exchanges that bear on it, cut down. An agent's reply
+counts only as what the owner's next turn answers. What the owner pasted does not count.
 """
 
 import re
@@ -66,6 +65,8 @@ class OwnerTurn:
 
 @dataclass(frozen=True)
 class DialogueExcerpt:
+    """The turns of a session that bear on one statement."""
+
     project: str
     turns: tuple[OwnerTurn, ...]
 
@@ -77,6 +78,71 @@ class DialogueExcerpt:
     def heard(self) -> str:
         """With all that the owner was answering."""
         return "\n".join(f"{turn.offer} {turn.chosen} {turn.said}" for turn in self.turns)
+
+
+@dataclass(frozen=True)
+class Case:
+    """A claim, its quote, and the passage around that."""
+
+    statement: str
+    subject: str
+    key: str
+    value: str
+    quote: str
+    passage: str
+    """The whole passage that holds the quote."""
+    context: tuple[str, ...] = ()
+    """The passage's title and headings."""
+    speaker: str | None = None
+    dialogue: DialogueExcerpt | None = None
+    """For what an agent says that the owner told it: the turns around the passage."""
+
+    @property
+    def fields(self) -> str:
+        """Subject, key and value as one line of text."""
+        return f"{self.subject} {self.key.replace('_', ' ')}: {self.value}"
+
+    @property
+    def quotes_its_passage(self) -> bool:
+        return bool(self.quote.strip()) and self.quote in self.passage
+
+    @property
+    def quoted_sentences(self) -> str:
+        """The quote grown to whole sentences, since a quote can stop just short of a "not" or an "if"."""
+        start, end = self._sentence_span
+        return self.passage[start:end]
+
+    @property
+    def before(self) -> str:
+        start, _ = self._sentence_span
+        first = min(cut for cut in self._cuts if cut >= start - SURROUNDING_CHARS_MAX)
+        return self.passage[first:start]
+
+    @property
+    def after(self) -> str:
+        _, end = self._sentence_span
+        last = max(cut for cut in self._cuts if cut <= end + SURROUNDING_CHARS_MAX)
+        return self.passage[end:last]
+
+    @property
+    def window(self) -> str:
+        return self.before + self.quoted_sentences + self.after
+
+    @cached_property
+    def _cuts(self) -> list[int]:
+        return list(accumulate(map(len, sentences(self.passage)), initial=0))
+
+    @cached_property
+    def _sentence_span(self) -> tuple[int, int]:
+        quote = self.quote.strip()
+        start = self.passage.index(quote)
+        return (
+            max(cut for cut in self._cuts if cut <= start),
+            min(cut for cut in self._cuts if cut >= start + len(quote)),
+        )
+
+
+TURN_CHARS_MAX = 400
 
 
 def owner_turn(exchange: Exchange, statement: str) -> OwnerTurn:
@@ -213,63 +279,3 @@ def _choice_in(clause: str, options: dict[str, str]) -> str | None:
         if word in _PLACES and found[at - 1 : at] in ([], ["the"], ["le"], ["la"]):
             return listed[_PLACES[word]] if _PLACES[word] < len(listed) else None
     return None
-
-
-@dataclass(frozen=True)
-class Case:
-    statement: str
-    subject: str
-    key: str
-    value: str
-    quote: str
-    passage: str
-    """The whole passage that holds the quote."""
-    context: tuple[str, ...] = ()
-    """The passage's title and headings."""
-    speaker: str | None = None
-    dialogue: DialogueExcerpt | None = None
-    """For what an agent says that the owner told it: the turns around the passage."""
-
-    @property
-    def fields(self) -> str:
-        """Subject, key and value as one line of text."""
-        return f"{self.subject} {self.key.replace('_', ' ')}: {self.value}"
-
-    @property
-    def quotes_its_passage(self) -> bool:
-        return bool(self.quote.strip()) and self.quote in self.passage
-
-    @property
-    def quoted_sentences(self) -> str:
-        """The quote grown to whole sentences, since a quote can stop just short of a "not" or an "if"."""
-        start, end = self._sentence_span
-        return self.passage[start:end]
-
-    @property
-    def before(self) -> str:
-        start, _ = self._sentence_span
-        first = min(cut for cut in self._cuts if cut >= start - SURROUNDING_CHARS_MAX)
-        return self.passage[first:start]
-
-    @property
-    def after(self) -> str:
-        _, end = self._sentence_span
-        last = max(cut for cut in self._cuts if cut <= end + SURROUNDING_CHARS_MAX)
-        return self.passage[end:last]
-
-    @property
-    def window(self) -> str:
-        return self.before + self.quoted_sentences + self.after
-
-    @cached_property
-    def _cuts(self) -> list[int]:
-        return list(accumulate(map(len, sentences(self.passage)), initial=0))
-
-    @cached_property
-    def _sentence_span(self) -> tuple[int, int]:
-        quote = self.quote.strip()
-        start = self.passage.index(quote)
-        return (
-            max(cut for cut in self._cuts if cut <= start),
-            min(cut for cut in self._cuts if cut >= start + len(quote)),
-        )

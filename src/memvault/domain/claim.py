@@ -1,9 +1,4 @@
-"""Claims, and the candidates that may become claims.
-
-The signed record of one decision to admit a claim, or not to.
-
-Confidence as a Beta distribution. Only independent evidence moves it.
-"""
+"""Claims, the candidates that may become claims, and the signed record of each decision on one."""
 
 import hashlib
 from abc import abstractmethod
@@ -24,12 +19,16 @@ from memvault.domain.value import Value
 
 
 class Relation(Value):
+    """How a claim connects two things."""
+
     subject: str
     predicate: str
     object: str
 
 
 class Dispute(Value):
+    """A time in which a claim and another contradict each other."""
+
     other: str
     starts_at: AwareDatetime
     ends_at: AwareDatetime | None = None
@@ -41,18 +40,22 @@ class Dispute(Value):
 
 
 class Input(Value):
+    """A memory that a claim was derived from."""
+
     memory: str
     accepted_trouble: str | None = None
     """What was already wrong with it when the claim was derived or last approved."""
 
 
 class Derivation(Value):
+    """The recall that a derived claim came of."""
+
     receipt: Receipt
     inputs: tuple[Input, ...]
 
 
 class Claim(Memory):
-    """`text` is its statement. Subject and key are kept as they were written."""
+    """A memory of the form (subject, key, value), each as it was written. `text` is its statement."""
 
     entry_kind = "claim"
 
@@ -126,6 +129,8 @@ class Claim(Memory):
 
 
 class CandidateState(StrEnum):
+    """How far a candidate has come."""
+
     PENDING_VERIFICATION = "pending_verification"
     QUARANTINED = "quarantined"
     ADMITTED = "admitted"
@@ -136,7 +141,7 @@ class CandidateState(StrEnum):
 
 
 class Unadmitted(Record):
-    """Never indexed. On admission, the memory takes this one's id."""
+    """What may become a memory. It is never indexed, and on admission the memory takes its id."""
 
     state: CandidateState = CandidateState.PENDING_VERIFICATION
     reasons: tuple[Reason, ...] = ()
@@ -166,6 +171,8 @@ class HeldPassage(Unadmitted):
 
 
 class Candidate(Unadmitted):
+    """A proposed claim."""
+
     entry_kind = "candidate"
 
     claim: Claim
@@ -183,7 +190,7 @@ class Candidate(Unadmitted):
 
 
 class RestsOn(Record):
-    """Its subject rests on its parent: a source, a passage or an input claim.
+    """A link from its subject to its parent, which that rests on: a source, a passage or an input claim.
 
     The subject is a claim, or an agent's note, which rests on the session that it was written in.
     """
@@ -192,7 +199,7 @@ class RestsOn(Record):
 
 
 class Extracted(Record):
-    """A passage has been to the extractor, and is not sent again."""
+    """A note that a passage has been to the extractor, and is not sent again."""
 
     entry_kind = "extracted"
 
@@ -213,6 +220,8 @@ def cited_snapshot(memory: Memory, evidence: Evidence, source: Source) -> str:
 
 
 class Attestation(Record):
+    """The signed record of one decision to admit a memory, or not to."""
+
     entry_kind = "attestation"
 
     memory: str
@@ -248,6 +257,8 @@ def _digest(document: object) -> str:
 
 
 class Confidence(Value):
+    """How far a claim is believed, as a Beta distribution. Only independent evidence moves it."""
+
     alpha: float
     beta: float
     mean: float

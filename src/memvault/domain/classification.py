@@ -1,7 +1,4 @@
-"""How guarded a source is, and how far it is believed.
-
-Every command's options name these, so it loads no Pydantic.
-"""
+"""How guarded a source is and how far it is believed, and the rules by folder that say so."""
 
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
@@ -9,7 +6,7 @@ from typing import Any, NamedTuple
 
 
 class Ranked(StrEnum):
-    """Members are declared from least to most."""
+    """An enumeration whose members are declared from least to most."""
 
     @property
     def rank(self) -> int:
@@ -17,6 +14,8 @@ class Ranked(StrEnum):
 
 
 class Sensitivity(Ranked):
+    """How much harm it would do in the wrong hands."""
+
     LOW = "low"
     MEDIUM = "medium"
     HIGH = "high"
@@ -24,6 +23,8 @@ class Sensitivity(Ranked):
 
 
 class Reliability(Ranked):
+    """How far a kind of source is believed."""
+
     INFERENCE = "inference"
     TRANSCRIPT = "transcript"
     OUTSIDE_DOCUMENT = "outside_document"
@@ -35,7 +36,7 @@ class Reliability(Ranked):
 
 
 class Domain(Ranked):
-    """From the most widely to the most narrowly known."""
+    """Whose affair it is, from the most widely to the most narrowly known."""
 
     SHARED = "shared"
     PROFESSIONAL = "professional"

@@ -1,6 +1,4 @@
-"""Instants, as the ledger and the index count them: whole microseconds since 1970.
-
-Leaps of the clock, and how the ledger tells the time again after one.
+"""Instants, in whole microseconds since 1970, and how the ledger tells the time after a leap.
 
 An entry's stamp never decreases, so one that was written during a leap holds all later stamps in the future.
 From a redating on, stamps advance slowly until the clock has caught up, and stand for the true time.
@@ -32,7 +30,7 @@ def system_clock() -> datetime:
 
 
 class SteadyClock:
-    """For waits that are kept in memory. When its clock is set back, it goes on from where it was."""
+    """A clock for waits that are kept in memory. When it is set back, it goes on from where it was."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
@@ -62,7 +60,7 @@ def from_micros(micros: int) -> datetime:
 
 
 class ClockCheck(Record):
-    """The vault was running at this time."""
+    """A note that the vault was running at this time."""
 
     entry_kind = "clock_check"
 
@@ -71,7 +69,7 @@ class ClockCheck(Record):
 
 
 class Redating(Record):
-    """The entries stamped between `after` and `resumes` were written by a clock that ran ahead."""
+    """A note that the entries between `after` and `resumes` were stamped by a clock that ran ahead."""
 
     entry_kind = "redating"
 

@@ -1,7 +1,4 @@
-"""What one token may read, write and do.
-
-Something that an agent wants to do outside, which waits for the owner.
-"""
+"""What one token may read, write and do, and the actions that wait for the owner."""
 
 import hashlib
 from dataclasses import dataclass
@@ -16,6 +13,8 @@ from memvault.errors import Forbidden
 
 
 class Right(StrEnum):
+    """A kind of operation that a contract can allow."""
+
     READ = "read"
     WRITE = "write"
     """Propose claims, which go through admission."""
@@ -29,7 +28,7 @@ class Right(StrEnum):
 
 
 class Contract(Value):
-    """Whatever it does not name is refused."""
+    """What one token may read, write and do. Whatever it does not name is refused."""
 
     rights: tuple[Right, ...] = ()
     workspaces: tuple[str, ...] = ()
@@ -78,6 +77,8 @@ class Contract(Value):
 
 
 class Token(Record):
+    """A name and a contract, for whoever holds the secret."""
+
     entry_kind = "token"
 
     name: str
@@ -88,6 +89,8 @@ class Token(Record):
 
 @dataclass(frozen=True)
 class Caller:
+    """Whoever asks for an operation."""
+
     name: str
     contract: Contract
     id: str = "local"
@@ -120,6 +123,8 @@ WORKER_CONTRACT = Contract(rights=(Right.WORK,))
 
 
 class Role(StrEnum):
+    """A ready-made contract for a kind of agent."""
+
     READER = "reader"
     CODING = "coding"
     EMAIL = "email"
@@ -156,6 +161,8 @@ def reading_up_to(sensitivity: Sensitivity) -> Contract:
 
 
 class ActionState(StrEnum):
+    """What the owner has said of an action, and whether it was used."""
+
     WAITING = "waiting"
     CONFIRMED = "confirmed"
     DECLINED = "declined"
@@ -163,6 +170,8 @@ class ActionState(StrEnum):
 
 
 class Action(Record):
+    """Something that an agent wants to do outside, which waits for the owner."""
+
     entry_kind = "action"
 
     use: Use

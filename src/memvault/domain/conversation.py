@@ -24,6 +24,8 @@ Day = Annotated[int, Field(ge=1, le=10**9)]
 
 
 class Role(StrEnum):
+    """Who wrote a message."""
+
     USER = "user"
     ASSISTANT = "assistant"
     SYSTEM = "system"
@@ -31,6 +33,8 @@ class Role(StrEnum):
 
 
 class Persona(Value):
+    """Whom the assistant plays."""
+
     name: Label
     description: Prose = ""
     traits: tuple[Phrase, ...] = Field((), max_length=30)
@@ -88,6 +92,8 @@ class MemoryType(StrEnum):
 
 
 class Verdict(Value):
+    """What a memory of a conversation was judged to be."""
+
     type: MemoryType
     importance: Importance
     subject: Label | None = None
@@ -106,6 +112,8 @@ class Part(Verdict):
 
 
 class JudgedMessage(Value):
+    """A message, cut into parts that have their verdicts."""
+
     role: Role
     speaker: Label
     time: Moment
@@ -117,7 +125,7 @@ class JudgedMessage(Value):
 
 
 class Conversation(Record):
-    """Its subject is the source that holds its messages, in a workspace that holds nothing else."""
+    """One chat. Its subject is the source that holds its messages, in a workspace that holds nothing else."""
 
     entry_kind = "conversation"
 
@@ -139,7 +147,7 @@ class Progress(Record):
 
 
 class WorldState(Record):
-    """A provider's has the turn's snapshot as its subject, and so is purged with the words behind it."""
+    """A story's world at one turn. A provider's is under the turn's snapshot, and is purged with it."""
 
     entry_kind = "world_state"
 
@@ -148,7 +156,10 @@ class WorldState(Record):
 
 
 class Rating(Record):
-    """Its subject is the memory. Its parent stands for the verdict's subject, or is what superseded it."""
+    """A memory's verdict.
+
+    Its subject is the memory. Its parent stands for the verdict's subject, or is what superseded it.
+    """
 
     entry_kind = "rating"
 

@@ -1,6 +1,6 @@
-"""The ledger holds versions of records: an entry is one version of one record of one subject.
+"""Records, entries and ids. An entry of the ledger is one version of one record of one subject.
 
-Opaque ids: a prefix and 64 bits, so that the search index can hold one as an integer.
+An id is opaque: a prefix and 64 bits, so that the search index can hold one as an integer.
 """
 
 import secrets
@@ -19,6 +19,8 @@ SHA256_PADDING = "0" * 48
 
 
 class Record(Value):
+    """A value that the ledger stores, under the name `entry_kind`."""
+
     entry_kind: ClassVar[str]
 
     def but(self, **changes: Any) -> Self:
@@ -31,6 +33,8 @@ R_co = TypeVar("R_co", bound=Record, covariant=True)
 
 @dataclass(frozen=True, slots=True)
 class Entry(Generic[R_co]):
+    """One version of a record, with its place in the ledger."""
+
     position: int
     recorded_at: datetime
     subject: str
@@ -47,6 +51,8 @@ class Entry(Generic[R_co]):
 
 
 class Workspace(Record):
+    """The boundary of isolation inside a vault."""
+
     entry_kind = "workspace"
 
     name: str
@@ -67,6 +73,8 @@ class Written(Record):
 
 
 class IdKind(StrEnum):
+    """The prefix of an id."""
+
     WORKSPACE = "ws"
     SOURCE = "src"
     SNAPSHOT = "snap"

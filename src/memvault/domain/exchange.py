@@ -1,6 +1,7 @@
-"""An exchange of a session, cut into sentences, and what a sentence can do in it.
+"""An exchange of a session, cut into sentences, and what the session model makes of them.
 
-Takeaways: what lasts of an exchange or a note, put together from the sentences that the model marked.
+It marks what a sentence does, and judges how a later statement stands to an earlier one. A takeaway is what
+lasts of an exchange or a note, put together from the marked sentences.
 """
 
 import re
@@ -38,6 +39,8 @@ TERSE_WORDS_MAX = 2
 
 
 class Turn(StrEnum):
+    """One of the three messages of an exchange."""
+
     BEFORE = "before"
     """The agent's reply that the prompt answers."""
     PROMPT = "prompt"
@@ -45,7 +48,7 @@ class Turn(StrEnum):
 
 
 class Label(StrEnum):
-    """`training/stories/README.md` defines each."""
+    """What a sentence does. `training/stories/README.md` defines each."""
 
     NONE = "none"
     DECISION = "decision"
@@ -70,6 +73,8 @@ LABELS_BY_TURN = {
 
 
 class TurnSentence(NamedTuple):
+    """A sentence, and where it lies in its turn."""
+
     turn: Turn
     start: int
     end: int
@@ -95,6 +100,8 @@ class Mark(Value):
 
 
 class Pair(NamedTuple):
+    """Two statements to compare."""
+
     earlier: str
     later: str
     cosine: float | None = None
@@ -214,12 +221,16 @@ class Takeaway(Record):
 
 
 class Quotation(NamedTuple):
+    """Words, with the turn that said them."""
+
     turn: Turn
     text: str
 
 
 @dataclass
 class TakeawayDraft:
+    """The sentences that a takeaway is put together from."""
+
     mark: Mark
     own: Quotation
     """The words that last."""

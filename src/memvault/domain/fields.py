@@ -1,9 +1,4 @@
-"""Checked field types for what comes from outside, and errors that name the field at fault.
-
-Paths on this machine, as people write them in settings and calls.
-
-Bounds on input. The owner can change those in `ReadLimits` through the settings.
-"""
+"""Checked field types and bounds for what comes from outside, and errors that name the field at fault."""
 
 import os
 import re

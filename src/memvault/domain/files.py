@@ -1,6 +1,6 @@
 """A workspace's own files: sources that live in the vault, at a path, and on no machine.
 
-Paths among a workspace's files, and the errors that a filesystem would give for them.
+Here are their records, their paths, and the errors that a filesystem would give for them.
 """
 
 import errno
@@ -41,22 +41,32 @@ _SCRATCH_NAME = re.compile(
 
 
 class PathExists(InvalidInput):
+    """Something is at that path already."""
+
     code = "path_exists"
 
 
 class IsAFolder(InvalidInput):
+    """A file was meant."""
+
     code = "is_a_folder"
 
 
 class NotAFolder(InvalidInput):
+    """A folder was meant."""
+
     code = "not_a_folder"
 
 
 class FolderNotEmpty(InvalidInput):
+    """The folder still holds something."""
+
     code = "folder_not_empty"
 
 
 class NameTooLong(InvalidInput):
+    """A name or a path is over its limit."""
+
     code = "name_too_long"
 
 
@@ -163,6 +173,8 @@ class Author(StrEnum):
 
 
 class FileState(Value):
+    """What a source has besides, if it is such a file."""
+
     path: str
     size_bytes: int
     modified_at: AwareDatetime
@@ -174,7 +186,7 @@ class FileState(Value):
 
 
 class Folder(Record):
-    """Only for one that was made or emptied. Any other stands because of the files in it."""
+    """A folder that was made or emptied. Any other stands because of the files in it."""
 
     entry_kind = "folder"
 

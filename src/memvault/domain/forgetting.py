@@ -52,7 +52,7 @@ class Revocation(Record):
 
 
 class Tombstone(Record):
-    """A bar on what must not come back unasked. Its subject is a keyed hash of a place, bytes or a session."""
+    """Marks what must not come back unasked. Its subject is a keyed hash of a place, bytes or a session."""
 
     entry_kind = "bar"
 

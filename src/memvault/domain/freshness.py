@@ -1,8 +1,6 @@
-"""The one state machine of freshness.
+"""The one state machine of freshness, and how fresh a memory must be for each use.
 
 A memory is in a set of conditions, which events add and clear. It shows the gravest of them.
-
-What a memory is wanted for, and what that purpose can bear.
 """
 
 from collections.abc import Iterable
@@ -13,7 +11,7 @@ from memvault.domain.classification import Sensitivity
 
 
 class Freshness(StrEnum):
-    """From least to most grave."""
+    """The status of a memory, from least to most grave."""
 
     FRESH = "fresh"
     STALE = "stale"
@@ -26,6 +24,8 @@ class Freshness(StrEnum):
 
 
 class Event(Enum):
+    """What changes the conditions of a memory."""
+
     EVIDENCE_CHANGED = auto()
     VERIFIED = auto()
     DOUBTED = auto()
@@ -71,6 +71,8 @@ def shown(conditions: Conditions) -> Freshness:
 
 
 class Use(StrEnum):
+    """What a memory is wanted for."""
+
     EXTERNAL_DRAFT = "external_draft"
     INTERNAL_DRAFT = "internal_draft"
     DECISION_SUPPORT = "decision_support"
@@ -81,6 +83,8 @@ class Use(StrEnum):
 
 
 class Checks(NamedTuple):
+    """What a use can bear."""
+
     max_sensitivity: Sensitivity
     statuses: frozenset[Freshness]
 

@@ -10,6 +10,8 @@ HOLD_MAX = timedelta(minutes=30)
 
 
 class JobKind(StrEnum):
+    """What a job does."""
+
     EMBED = "embed"
     EXTRACT = "extract"
     CLEAN_UP = "clean_up"
@@ -40,7 +42,7 @@ LOCAL_KINDS = tuple(kind for kind in JobKind if kind not in PROVIDER_KINDS)
 
 
 class Lane(StrEnum):
-    """A runner works on one job of each. A provider can take minutes, and must not hold up the local work."""
+    """A group of kinds, of which a runner works on one job each. A slow provider must hold up no other."""
 
     LOCAL = "local"
     PROVIDER = "provider"
@@ -53,7 +55,7 @@ class Lane(StrEnum):
 
 
 class Priority(IntEnum):
-    """Lower runs first."""
+    """How urgent a job is. Lower runs first."""
 
     AWAITED = 0
     SESSION = 5
@@ -62,6 +64,8 @@ class Priority(IntEnum):
 
 
 class JobState(StrEnum):
+    """What a job is waiting for, if anything."""
+
     WAITING = "waiting"
     RUNNING = "running"
     POSTPONED = "postponed"
@@ -72,6 +76,8 @@ class JobState(StrEnum):
 
 @dataclass(frozen=True)
 class Job:
+    """A job, while a runner holds its lease."""
+
     id: int
     kind: JobKind
     workspace: str

@@ -1,4 +1,4 @@
-"""Calendar periods, and the rules that roll what happened in one up into cited lines."""
+"""The cited lines of the journal, and the summaries that are stored of them."""
 
 from enum import StrEnum
 
@@ -7,7 +7,7 @@ from memvault.domain.value import Value
 
 
 class Heading(StrEnum):
-    """In the order shown."""
+    """What a section is about, in the order shown."""
 
     SESSIONS = "sessions"
     DECISIONS = "decisions"
@@ -24,12 +24,16 @@ class Heading(StrEnum):
 
 
 class Line(Value):
+    """One statement, with what it cites."""
+
     text: str
     cites: tuple[str, ...]
     """Ids of memories or sources; or of a session, followed by that of one of its events."""
 
 
 class Section(Value):
+    """A period's lines under one heading."""
+
     heading: Heading
     lines: tuple[Line, ...]
     left_out: int

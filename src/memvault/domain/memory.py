@@ -13,7 +13,7 @@ from memvault.text.secrets.finding import MASK
 
 
 class Withdrawal(Value):
-    """The owner says that it never was true."""
+    """The owner's word that a memory never was true."""
 
     reason: str | None = None
     corrected_by: str | None = None
@@ -35,6 +35,8 @@ class Replacement(Value):
 
 
 class Evidence(Value):
+    """The place in a snapshot that a memory rests on."""
+
     source: str
     snapshot: str
     locator: Locator
@@ -45,7 +47,7 @@ class Evidence(Value):
 
 
 class Memory(Record):
-    """On its own, a passage. A claim is a memory with more to it."""
+    """What recall returns. On its own it is a passage; a claim is a memory with more to it."""
 
     entry_kind = "memory"
 
@@ -120,12 +122,14 @@ class Memory(Record):
 
 
 class ReplacedBy(Record):
-    """Its parent has been the replacement of its subject, which is to follow what becomes of that."""
+    """A link from a memory to one that has replaced it, so that it follows what becomes of that."""
 
     entry_kind = "replaced_by"
 
 
 class Vectors(Record):
+    """The embedding of one wording of a memory."""
+
     entry_kind = "vectors"
 
     worded_at: int

@@ -13,6 +13,8 @@ from memvault.domain.reading import Locator
 
 
 class Citation(Reply):
+    """A quote, and where it stands."""
+
     source: str
     source_id: str
     snapshot: str
@@ -22,6 +24,8 @@ class Citation(Reply):
 
 
 class ClaimView(Reply):
+    """What a claim shows besides its text."""
+
     subject: str
     key: str
     value: str
@@ -38,7 +42,7 @@ class ClaimView(Reply):
 
 
 class Conflict(Reply):
-    """The other side."""
+    """The other side of a conflict."""
 
     id: str
     text: str
@@ -50,6 +54,8 @@ class Conflict(Reply):
 
 
 class MemoryView(Reply):
+    """A memory, as one caller may see it."""
+
     id: str
     text: str
     status: Freshness
@@ -70,12 +76,16 @@ class MemoryView(Reply):
 
 
 class Verdict(StrEnum):
+    """What recall did with a memory."""
+
     SERVED = "served"
     MERGED = "merged"
     LEFT_OUT = "left_out"
 
 
 class Considered(Reply):
+    """A memory that recall looked at, and why it was served or not."""
+
     id: str
     text: str
     verdict: Verdict

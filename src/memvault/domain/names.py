@@ -32,11 +32,15 @@ def plain_value(value: str) -> str:
 
 
 class Cardinality(StrEnum):
+    """Whether a key has one value at a time."""
+
     SINGLE = "single"
     MULTI = "multi"
 
 
 class TypeStage(StrEnum):
+    """How far a type of claim is accepted."""
+
     CANDIDATE = "candidate"
     """A claim of this type from a model or an agent waits for review."""
     EXPERIMENTAL = "experimental"
@@ -47,6 +51,8 @@ class TypeStage(StrEnum):
 
 
 class RulingKind(StrEnum):
+    """What a ruling is about."""
+
     SUBJECT_ALIAS = "subject_alias"
     KEY_ALIAS = "key_alias"
     CARDINALITY = "cardinality"
@@ -56,6 +62,8 @@ class RulingKind(StrEnum):
 
 
 class RulingState(StrEnum):
+    """What the owner has said of a ruling."""
+
     PROPOSED = "proposed"
     RATIFIED = "ratified"
     DISMISSED = "dismissed"
@@ -63,7 +71,8 @@ class RulingState(StrEnum):
 
 
 class Ruling(Record):
-    """
+    """A decision on names, which is proposed and then ratified.
+
     | Kind | `name` | `target` |
     |---|---|---|
     | An alias | The subject or key | The one it stands for |
@@ -83,6 +92,8 @@ class Ruling(Record):
 
 
 class Vocabulary:
+    """A workspace's subjects, keys and types, under its ratified rulings."""
+
     def __init__(self, rulings: Iterable[Ruling]) -> None:
         ratified = [ruling for ruling in rulings if ruling.state is RulingState.RATIFIED]
 

@@ -14,6 +14,8 @@ DEFAULT_WORKSPACE = "default"
 
 
 class Request(Value):
+    """The input of an operation."""
+
     @classmethod
     def build_now(cls) -> None:
         """For FastAPI, which warns about a deferred body, and describes a query by its fields."""
@@ -24,30 +26,42 @@ class Request(Value):
 
 
 class WorkspaceRequest(Request):
+    """A request that is about one workspace."""
+
     workspace: Name = DEFAULT_WORKSPACE
 
 
 class WriteRequest(WorkspaceRequest):
+    """A request that writes, and can be sent twice."""
+
     idempotency_key: Name = Field(default_factory=lambda: secrets.token_hex(16))
     """A request that is sent again with the same key is carried out once."""
 
 
 class DecisionRequest(WriteRequest):
+    """A write that decides on something that the caller was shown."""
+
     if_unchanged_since: Moment | None = None
     """The `recorded_at` that was shown with its target. If that has changed since, the request is refused."""
 
 
 class Reply(Value):
+    """The output of an operation."""
+
     # An older client must be able to read a newer server.
     model_config = ConfigDict(extra="ignore")
 
 
 class ErrorDetail(Reply):
+    """An error's kind, and its cause in words."""
+
     code: str
     message: str
 
 
 class ErrorReply(Reply):
+    """The body of a reply that failed."""
+
     error: ErrorDetail
 
 
@@ -57,6 +71,8 @@ ReplyT = TypeVar("ReplyT", bound=Value)
 
 @dataclass(frozen=True)
 class Operation(Generic[RequestT, ReplyT]):
+    """One thing that a vault can be asked. Routes, library methods and dispatch all go by it."""
+
     handler_module: str
     """The module that carries it out, below `memvault`."""
     method: Literal["GET", "POST"]

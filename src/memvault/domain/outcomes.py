@@ -26,6 +26,8 @@ PROMOTION_WEIGHT = 0.05
 
 
 class EpisodeOutcome(StrEnum):
+    """How an episode ended."""
+
     SUCCESS = "success"
     FAILURE = "failure"
 
@@ -46,7 +48,7 @@ class Episode(Record):
 
 
 class Usefulness(Record):
-    """Its subject is a memory, so it is sealed with that memory's key, and purged with it."""
+    """How a memory has fared in episodes. That memory is its subject, so it is purged with it."""
 
     entry_kind = "usefulness"
 
@@ -83,7 +85,7 @@ class Usefulness(Record):
 
 
 class Fold(Record):
-    """Its subject is a passage that has duplicates. Of those that a question finds, one is served for all."""
+    """A note that a passage has duplicates. Of those that a question finds, one is served for all."""
 
     entry_kind = "fold"
 

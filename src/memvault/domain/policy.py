@@ -1,7 +1,4 @@
-"""What the owner has decided about keeping and showing memory, and how settings get a say in it.
-
-How long raw material is kept.
-"""
+"""What the owner has decided about keeping and showing memory, and how settings get a say in it."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,7 +20,7 @@ Days = Annotated[
 
 
 class Retention(Value):
-    """In days from recorded time. What has none, or `inf`, is kept for good."""
+    """How long raw material is kept, in days from recorded time. With none, or `inf`, it is kept for good."""
 
     session_days: Days = None
     """How long a captured session's raw archive is kept. Left out, or `inf`, it is kept for good."""
@@ -48,6 +45,8 @@ def spell_days(days: float | None) -> str:
 
 
 class PageSwitches(Value):
+    """What the home shows as readable pages."""
+
     enabled: bool = True
     """Whether the home has `pages/`, its only readable content."""
     restricted: bool = False
@@ -55,6 +54,8 @@ class PageSwitches(Value):
 
 
 class Policy(Value):
+    """Retention, classification and the pages' switches."""
+
     retention: Retention = Field(default_factory=Retention)
     pages: PageSwitches = Field(default_factory=PageSwitches)
     default_sensitivity: Sensitivity = Sensitivity.MEDIUM
@@ -130,6 +131,8 @@ class Origin(Value):
 
 
 class HeldPolicy(Record):
+    """The policy as the ledger holds it, with where each part came from."""
+
     entry_kind = "policy"
 
     policy: Policy = USUAL

@@ -41,22 +41,30 @@ class Select(Value):
 
 
 class At(Value):
+    """Ask as of a valid time, or as known at a recorded time."""
+
     step: Literal["at"] = "at"
     as_of: Moment | None = None
     known_at: Moment | None = None
 
 
 class Decay(Value):
+    """Let confidence fade with the age of its evidence."""
+
     step: Literal["decay"] = "decay"
     half_life_days: HalfLife
 
 
 class Rank(Value):
+    """Put the results in another order."""
+
     step: Literal["rank"] = "rank"
     by: Literal["relevance", "confidence", "recency", "reliability"]
 
 
 class Combine(Value):
+    """Join the results with another query's."""
+
     step: Literal["combine"] = "combine"
     how: Literal["union", "intersection", "difference"]
     other: "Query"
@@ -88,7 +96,10 @@ Step = Annotated[
 
 
 class Query(Value):
-    """`at` and `decay` hold for the whole query, wherever they stand. The other steps run in order."""
+    """A list of steps.
+
+    `at` and `decay` hold for the whole query, wherever they stand. The other steps run in order.
+    """
 
     steps: tuple[Step, ...] = Field(min_length=1, max_length=STEPS_MAX)
 

@@ -16,6 +16,8 @@ PASSAGE_CHARS_MAX = 1_200
 
 
 class Format(StrEnum):
+    """A kind of file that can be read."""
+
     MARKDOWN = "markdown"
     TEXT = "text"
     PDF = "pdf"
@@ -41,6 +43,8 @@ def _absent(value: Any) -> bool:
 
 
 class Locator(Value):
+    """A place in a source, as a person would look for it."""
+
     lines: tuple[int, int] | None = Field(None, exclude_if=_absent)
     """First and last line of the file, from 1."""
     page: int | None = Field(None, exclude_if=_absent)
@@ -55,7 +59,7 @@ class Locator(Value):
 
 
 class Passage(Value):
-    """`Reading.text[start:end]`: at most `PASSAGE_CHARS_MAX` long, with no white space at either end."""
+    """A slice of `Reading.text`: at most `PASSAGE_CHARS_MAX` long, with no white space at either end."""
 
     start: int
     end: int
@@ -69,13 +73,15 @@ class Passage(Value):
 
 
 class SecretSpan(Value):
+    """Where a secret lies in the text."""
+
     kind: str
     start: int
     end: int
 
 
 class Reading(Value):
-    """Only `text` may hold a secret: in every other string it is already masked."""
+    """What a reader made of a file. Only `text` may hold a secret: every other string is masked."""
 
     reader: str
     """Name and version, such as `markdown/1`."""
@@ -108,6 +114,8 @@ class Reading(Value):
 
 
 class ReadLimits(Value):
+    """Bounds on reading one file, which the settings can change."""
+
     text_mib: PositiveInt = 32
     """Largest Markdown, text or conversation file, and the most text taken from any one file."""
     document_mib: PositiveInt = 128

@@ -1,9 +1,4 @@
-"""What is known to be damaged, and what is withheld on that account. None of it is content.
-
-A restore's announcement of itself, by which clients tell it from a silent rollback.
-
-What the ledger keeps of having been loaded from an export. None of it is content.
-"""
+"""What the vault keeps of damage, backups, restores and loaded exports. None of it is content."""
 
 from pydantic import AwareDatetime, Field
 
@@ -15,7 +10,7 @@ WAY_OUT = "Run `memvault mend`."
 
 
 class Loss(Record):
-    """The owner has given these entries up. What they withheld stays withheld, and is no longer warned of."""
+    """Entries that the owner has given up. What they withheld stays withheld, and is no longer warned of."""
 
     entry_kind = "loss"
 
@@ -72,6 +67,8 @@ def _reach(positions: dict[str, int], subject: str, kind: str) -> int:
 
 
 class Restoration(Record):
+    """A restore's announcement of itself, by which clients tell it from a silent rollback."""
+
     entry_kind = "restoration"
 
     backup: str
@@ -86,7 +83,7 @@ class Restoration(Record):
 
 
 class Loaded(Record):
-    """The entries before this one came from an export."""
+    """A note that the entries before it came from an export."""
 
     entry_kind = "loaded"
 

@@ -20,7 +20,10 @@ ShortText = Annotated[str, StringConstraints(max_length=4_000), WELL_FORMED]
 
 
 class Salience(StrEnum):
-    """Why an event has its session shown to the provider at once."""
+    """Why an event is shown to the provider at once.
+
+    Why an event has its session shown to the provider at once.
+    """
 
     COMMIT = "commit"
     EDIT_BURST = "edit_burst"
@@ -35,7 +38,7 @@ def gist(text: str) -> str:
 
 
 class EventKind(StrEnum):
-    """What happened in a session."""
+    """What happened in a session. What happened in a session."""
 
     START = "start"
     END = "end"
@@ -52,7 +55,7 @@ class EventKind(StrEnum):
 
 
 class Channel(StrEnum):
-    """The way by which an event came."""
+    """How an event reached the vault. The way by which an event came."""
 
     HOOK = "hook"
     APP_SERVER = "app_server"
@@ -128,7 +131,7 @@ class SessionEvent(Record):
 
 
 class Coverage(StrEnum):
-    """How fully a session was captured."""
+    """How much of a session was captured. How fully a session was captured."""
 
     PARTIAL = "partial"
     """Hooks alone, or with gaps."""
@@ -136,7 +139,7 @@ class Coverage(StrEnum):
 
 
 class Session(Record):
-    """A session's running totals. It shares its id with its `Source`, which is its `working_set_id` too."""
+    """One session of an agent. It shares its subject with its `Source`; that id is its `working_set_id`."""
 
     entry_kind = "session"
 
@@ -181,7 +184,7 @@ class Session(Record):
 
 
 class EventName(Value):
-    """What a client knows an event by."""
+    """An event, by the ids that its client knows. What a client knows an event by."""
 
     workspace: Name
     session: Name

@@ -13,6 +13,8 @@ from memvault.domain.reading import Format
 
 
 class SourceKind(StrEnum):
+    """What sort of thing a source is."""
+
     FILE = "file"
     WEB_PAGE = "web_page"
     EMAIL = "email"
@@ -26,12 +28,16 @@ SAID_KINDS = (SourceKind.NOTE, SourceKind.SESSION)
 
 
 class SourceState(StrEnum):
+    """Whether a source was there when it was last looked for."""
+
     PRESENT = "present"
     MISSING = "missing"
     UNAVAILABLE = "unavailable"
 
 
 class Source(Record):
+    """Something that can change: a file, a conversation, a session or a note."""
+
     entry_kind = "source"
 
     kind: SourceKind
@@ -75,6 +81,8 @@ class Source(Record):
 
 
 class Snapshot(Record):
+    """A source's exact bytes at one time, and how they were read."""
+
     entry_kind = "snapshot"
 
     sha256: str

@@ -1,8 +1,6 @@
-"""What a vault tells its clients about its own history. Standard library only: the hook reads these too.
+"""What a vault signs and tells its clients about its history. Standard library only: the hook reads it too.
 
-A Merkle tree with the shape and hashes of RFC 9162, so that other tools can check its proofs.
-
-The one spelling of a JSON document that is signed or hashed. Stored signatures depend on it.
+The Merkle tree has the shape and hashes of RFC 9162, so that other tools can check its proofs.
 """
 
 import json
@@ -15,7 +13,7 @@ EPOCH_PATTERN = "^([0-9a-f]{12})-([0-9a-f]{12})-([0-9]{1,20})$"
 
 
 class Epoch(NamedTuple):
-    """For as long as it stays the same, so does what a client may keep."""
+    """A mark of a vault's purges, restores and backups. Clients go through what they keep when it changes."""
 
     vault: str
     forgetting: str
@@ -111,4 +109,5 @@ def is_included(leaf: bytes, index: int, size: int, tree_root: bytes, proof: Seq
 
 
 def canonical_json(document: object) -> bytes:
+    """The one spelling of a document that is signed or hashed. Stored signatures depend on it."""
     return json.dumps(document, sort_keys=True, separators=(",", ":")).encode()

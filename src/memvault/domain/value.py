@@ -42,6 +42,8 @@ def _describe_fields(schema: dict[str, Any], model: type[BaseModel]) -> None:
 
 
 class Value(BaseModel):
+    """A frozen model that refuses unknown fields."""
+
     # A command pays only for the types it touches: validators are built at first use, and the source is
     # read for descriptions only when a JSON schema is wanted, unlike with `use_attribute_docstrings`.
     model_config = ConfigDict(

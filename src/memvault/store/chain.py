@@ -10,13 +10,15 @@ GENESIS_HASH = bytes(32)
 
 
 class Head(NamedTuple):
+    """The last entry of a ledger, or of a part of it."""
+
     position: int = 0
     recorded_at: int = 0
     hash: bytes = GENESIS_HASH
 
 
 class Header(NamedTuple):
-    """The plain columns. They hold opaque ids and counters, nothing that could confirm a guess."""
+    """An entry's plain columns: opaque ids and counters, nothing that could confirm a guess."""
 
     position: int
     recorded_at: int
@@ -35,6 +37,8 @@ class Header(NamedTuple):
 
 
 class LedgerRow(NamedTuple):
+    """An entry as it is stored, with its body sealed."""
+
     header: Header
     hash: bytes
     body: bytes

@@ -1,11 +1,7 @@
-"""Walking the ledger, and naming each entry that is not as it was written.
-
-Working out from the whole ledger what is damaged, and what must be withheld on that account.
+"""Finding the entries that are not as they were written, and working out what must be withheld for them.
 
 An entry that is gone or does not open may have been a revocation, a restriction or an end, so no earlier
 version of its record is read either. A source or a memory goes whole, with all that is filed under it.
-
-The damage that has been met, kept in a sealed marker so that every process withholds the same.
 """
 
 import secrets
@@ -47,6 +43,8 @@ _NOTHING = Findings()
 
 
 class Problem(StrEnum):
+    """What is wrong with an entry, as `verify` says it."""
+
     MISSING = "they are missing"
     UNLINKED = "its hash does not match the chain"
     BROKEN_SEAL = "it or its key fails authentication"
@@ -54,10 +52,77 @@ class Problem(StrEnum):
 
 
 class ChainFault(NamedTuple):
+    """A damaged entry, or the first of some that are missing."""
+
     position: int
     problem: Problem
     what: str
     row: LedgerRow | None = None
+
+
+class DamageLog:
+    """The damage that has been met, kept in a sealed marker so that every process withholds the same."""
+
+    def __init__(self, database: Database, keyring: Keyring) -> None:
+        self._database = database
+        self._keyring = keyring
+        self._markers = Markers(database)
+        self._key = keyring.key_for_purpose(_MARKER)
+        self._saved: tuple[bytes | None, Findings] = None, _NOTHING
+        self._unsaved: Findings | None = None
+        self._saves = 0
+        """What one thread has met, no other request of this process goes on without."""
+
+    def findings(self) -> Findings:
+        return self._unsaved or self._database.once((_MARKER, self._saves), self._read)
+
+    def survey(self, faults: Iterable[ChainFault] | None = None) -> Findings:
+        """Walks the whole ledger, unless its `faults` are given. Damage seldom comes alone."""
+        known, found = self._read(), survey(self._database, self._keyring, faults)
+        is_same = all(
+            getattr(known, name) == getattr(found, name) for name in ("withheld", "given_up", "unreadable")
+        )
+        stamp = known.stamp if is_same else secrets.token_hex(8)
+        return self._note(found.model_copy(update={"files": known.files, "stamp": stamp}))
+
+    def note_file(self, name: str, *, is_damaged: bool) -> None:
+        if (name in self.findings().files) != is_damaged:
+            known = self._read()
+            files = {*known.files, name} if is_damaged else {*known.files} - {name}
+            self._note(known.model_copy(update={"files": tuple(sorted(files))}))
+
+    def save(self) -> None:
+        """Call outside a write: the one that met the damage may be rolled back. A full disk delays it."""
+        if unsaved := self._unsaved:
+            with suppress(sqlite3.OperationalError):
+                self._markers.set(_MARKER, self._key.seal(unsaved.model_dump_json().encode(), _MARKER))
+                self._saves += 1
+                if self._unsaved is unsaved:
+                    self._unsaved = None
+
+    def _read(self) -> Findings:
+        if unsaved := self._unsaved:
+            return unsaved
+        sealed, saved = self._markers.get(_MARKER), self._saved
+        if sealed != saved[0]:
+            saved = self._saved = sealed, self._opened(sealed)
+        return saved[1]
+
+    def _note(self, findings: Findings) -> Findings:
+        if findings != self.findings():
+            self._unsaved = findings
+        return findings
+
+    def _opened(self, sealed: bytes | None) -> Findings:
+        if sealed is None:
+            return _NOTHING
+        try:
+            return Findings.model_validate_json(self._key.unseal(sealed, _MARKER))
+        except (BrokenSeal, TypeError):
+            return survey(self._database, self._keyring).model_copy(update={"stamp": secrets.token_hex(8)})
+
+
+_PAGE_ENTRIES = 2_000
 
 
 def chain_faults(database: Database, keyring: Keyring, after: int, through: int) -> list[ChainFault]:
@@ -212,63 +277,3 @@ def _with_dependants(database: Database, subjects: set[str]) -> set[str]:
         found |= new
         pending += new
     return found
-
-
-class DamageLog:
-    def __init__(self, database: Database, keyring: Keyring) -> None:
-        self._database = database
-        self._keyring = keyring
-        self._markers = Markers(database)
-        self._key = keyring.key_for_purpose(_MARKER)
-        self._saved: tuple[bytes | None, Findings] = None, _NOTHING
-        self._unsaved: Findings | None = None
-        self._saves = 0
-        """What one thread has met, no other request of this process goes on without."""
-
-    def findings(self) -> Findings:
-        return self._unsaved or self._database.once((_MARKER, self._saves), self._read)
-
-    def survey(self, faults: Iterable[ChainFault] | None = None) -> Findings:
-        """Walks the whole ledger, unless its `faults` are given. Damage seldom comes alone."""
-        known, found = self._read(), survey(self._database, self._keyring, faults)
-        is_same = all(
-            getattr(known, name) == getattr(found, name) for name in ("withheld", "given_up", "unreadable")
-        )
-        stamp = known.stamp if is_same else secrets.token_hex(8)
-        return self._note(found.model_copy(update={"files": known.files, "stamp": stamp}))
-
-    def note_file(self, name: str, *, is_damaged: bool) -> None:
-        if (name in self.findings().files) != is_damaged:
-            known = self._read()
-            files = {*known.files, name} if is_damaged else {*known.files} - {name}
-            self._note(known.model_copy(update={"files": tuple(sorted(files))}))
-
-    def save(self) -> None:
-        """Call outside a write: the one that met the damage may be rolled back. A full disk delays it."""
-        if unsaved := self._unsaved:
-            with suppress(sqlite3.OperationalError):
-                self._markers.set(_MARKER, self._key.seal(unsaved.model_dump_json().encode(), _MARKER))
-                self._saves += 1
-                if self._unsaved is unsaved:
-                    self._unsaved = None
-
-    def _read(self) -> Findings:
-        if unsaved := self._unsaved:
-            return unsaved
-        sealed, saved = self._markers.get(_MARKER), self._saved
-        if sealed != saved[0]:
-            saved = self._saved = sealed, self._opened(sealed)
-        return saved[1]
-
-    def _note(self, findings: Findings) -> Findings:
-        if findings != self.findings():
-            self._unsaved = findings
-        return findings
-
-    def _opened(self, sealed: bytes | None) -> Findings:
-        if sealed is None:
-            return _NOTHING
-        try:
-            return Findings.model_validate_json(self._key.unseal(sealed, _MARKER))
-        except (BrokenSeal, TypeError):
-            return survey(self._database, self._keyring).model_copy(update={"stamp": secrets.token_hex(8)})

@@ -31,36 +31,13 @@ PRAGMAS = ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "temp_s
 _FULL_DISK = "The disk is full{place}. Free some space, and try again."
 
 
-def hold_mended(database: Path) -> int:
-    """Makes a database on gocryptfs readable after a power cut. Close the descriptor after it.
-
-    Only the first to open the database mends it: closing one of its files would drop the POSIX locks of this
-    process's connections, and another process may be writing.
-    """
-    with suppress(BlockingIOError), held_lock(database.parent, wait_seconds=0):
-        _mend(database)
-    return take_lock(database.parent, shared=True)
-
-
-def _mend(database: Path) -> None:
-    logs = [log for kind in ("wal", "shm", "journal") if (log := Path(f"{database}-{kind}")).exists()]
-    if not logs:  # It was closed in good order, so no cut has torn it.
-        return
-    for log in logs:
-        with suppress(FileNotFoundError), log.open("r+b") as file:
-            clear_torn_blocks(file.fileno(), block_starts(file.fileno()))
-    # The log has every page that was being written. But SQLite reads the first before it looks there,
-    # and gocryptfs reads the last before it adds to the file.
-    with database.open("r+b") as file:
-        starts = block_starts(file.fileno())
-        clear_torn_blocks(file.fileno(), {*starts[:1], *starts[-1:]})
-
-
 class _Connection(sqlite3.Connection):
     """Unlike its base, this can be weakly referenced."""
 
 
 class Database:
+    """One SQLite file, which any thread may use."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._local = threading.local()
@@ -201,6 +178,34 @@ class Database:
             self._local.connection = connection
             self._connections.add(connection)
         return connection
+
+
+T = TypeVar("T")
+
+
+def hold_mended(database: Path) -> int:
+    """Makes a database on gocryptfs readable after a power cut. Close the descriptor after it.
+
+    Only the first to open the database mends it: closing one of its files would drop the POSIX locks of this
+    process's connections, and another process may be writing.
+    """
+    with suppress(BlockingIOError), held_lock(database.parent, wait_seconds=0):
+        _mend(database)
+    return take_lock(database.parent, shared=True)
+
+
+def _mend(database: Path) -> None:
+    logs = [log for kind in ("wal", "shm", "journal") if (log := Path(f"{database}-{kind}")).exists()]
+    if not logs:  # It was closed in good order, so no cut has torn it.
+        return
+    for log in logs:
+        with suppress(FileNotFoundError), log.open("r+b") as file:
+            clear_torn_blocks(file.fileno(), block_starts(file.fileno()))
+    # The log has every page that was being written. But SQLite reads the first before it looks there,
+    # and gocryptfs reads the last before it adds to the file.
+    with database.open("r+b") as file:
+        starts = block_starts(file.fileno())
+        clear_torn_blocks(file.fileno(), {*starts[:1], *starts[-1:]})
 
 
 def _text(cell: bytes) -> str:

@@ -16,6 +16,8 @@ _DISCARD_OLD = "discard-old"
 
 @dataclass(frozen=True)
 class Home:
+    """The folder that holds a vault, its master key and all other local state."""
+
     path: Path
 
     @property

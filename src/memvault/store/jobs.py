@@ -31,6 +31,8 @@ _DUE = f"dead = 0 AND due_at <= :now AND NOT {_PAUSED} AND {_SELECTED}"
 
 
 class JobFilter(NamedTuple):
+    """Which jobs a runner or a report is about."""
+
     kinds: tuple[JobKind, ...] = tuple(JobKind)
     workspace: str | None = None
     priority: Priority = max(Priority)
@@ -47,6 +49,8 @@ EVERY_JOB = JobFilter()
 
 
 class JobCount(NamedTuple):
+    """How many jobs are of one kind and state, for one reason."""
+
     kind: JobKind
     state: JobState
     note: str | None
@@ -54,6 +58,8 @@ class JobCount(NamedTuple):
 
 
 class Jobs:
+    """The job table, which any process may add to and lease from."""
+
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
         self._clock = clock

@@ -1,7 +1,4 @@
-"""One key for each subject, wrapped by the master key. Destroying a key is how the vault forgets.
-
-The vault's Ed25519 key. What it signs can be checked with the public key alone.
-"""
+"""The vault's keys: one for each subject, wrapped by the master key. Destroying one is how it forgets."""
 
 import json
 from collections.abc import Iterable
@@ -22,6 +19,8 @@ _VAULT_SUBJECT = "vault"
 
 
 class KeyRow(NamedTuple):
+    """One subject's key, as it is stored."""
+
     subject: str
     wrapped: bytes | None
     """`None` once it is destroyed."""
@@ -30,6 +29,8 @@ class KeyRow(NamedTuple):
 
 
 class Keyring:
+    """The table of keys, and the keys that are derived from the vault's own."""
+
     def __init__(self, database: Database, master: Key) -> None:
         self.master = master
         self._database = database
@@ -194,6 +195,8 @@ def unwrapped(master: Key, subject: str, wrapped: bytes | None) -> Key | None:
 
 
 class Signer:
+    """The vault's Ed25519 key. What it signs can be checked with the public key alone."""
+
     def __init__(self, keyring: Keyring) -> None:
         self._key = Ed25519PrivateKey.from_private_bytes(keyring.key_for_purpose("signing").material)
         self.public_key = self._key.public_key().public_bytes_raw().hex()

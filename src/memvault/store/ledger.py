@@ -49,7 +49,7 @@ class LedgerProgress(NamedTuple):
 
 
 class Ledger:
-    """What damage puts in doubt is read as if it had been purged: see `survey`."""
+    """Reads entries, and begins writes. What damage puts in doubt is read as if it had been purged."""
 
     def __init__(self, database: Database, keyring: Keyring, clock: Clock) -> None:
         self._database = database
@@ -374,6 +374,8 @@ class Ledger:
 
 
 class Write:
+    """One atomic write, to which entries are appended. `Ledger.writing` gives one."""
+
     def __init__(
         self,
         database: Database,

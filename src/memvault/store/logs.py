@@ -1,9 +1,4 @@
-"""Who was served which memory, and when. Ids only, and apart from the ledger, which recall never writes.
-
-What each open episode has been served. Ids only, in the read log's database, as recall never appends.
-
-How much the provider was used, by day and purpose.
-"""
+"""The logs that are kept apart from the ledger, which recall never writes. They hold ids and numbers only."""
 
 import logging
 import sqlite3
@@ -21,11 +16,13 @@ FLUSH_SECONDS = 1
 
 logger = logging.getLogger(__name__)
 
-_TABLE = """CREATE TABLE IF NOT EXISTS servings (
+_SERVINGS = """CREATE TABLE IF NOT EXISTS servings (
     episode TEXT, memory TEXT, result TEXT, UNIQUE (episode, memory, result))"""
 
 
 class Reads(NamedTuple):
+    """How often one reader was served a memory."""
+
     reader: str
     times: int
     first: datetime
@@ -33,7 +30,7 @@ class Reads(NamedTuple):
 
 
 class ReadLog:
-    """Written in batches: a kill can lose its last second."""
+    """Who was served which memory, and when. It is written in batches: a kill can lose its last second."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -83,13 +80,15 @@ class ReadLog:
 
 
 class Serving(NamedTuple):
+    """A memory that an episode was served."""
+
     memory: str
     result: str
     """The memory itself, or the duplicate that was served for it."""
 
 
 class EpisodeLog:
-    """Not batched as reads are: the outcome may be reported at once, and by another process."""
+    """What each open episode was served. Not batched: another process may report the outcome at once."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -111,11 +110,13 @@ class EpisodeLog:
     @contextmanager
     def _opened(self) -> Iterator[Database]:
         with closing(Database(self._path)) as database:
-            database.execute(_TABLE)
+            database.execute(_SERVINGS)
             yield database
 
 
 class UsageRow(NamedTuple):
+    """One day's use of the provider for one purpose."""
+
     day: str
     purpose: str
     calls: int
@@ -124,6 +125,8 @@ class UsageRow(NamedTuple):
 
 
 class UsageLog:
+    """How much the provider was used, by day and purpose."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 

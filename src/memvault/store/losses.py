@@ -1,6 +1,7 @@
-"""Where each record's last version is. A deleted entry leaves no other trace of whose it was.
+"""Noticing entries that are gone, which the chain alone cannot.
 
-The ledger's length at the last acknowledgement, noted beside it, so that a lost end is noticed.
+A table notes where each record's last version is, since a deleted entry leaves no other trace of whose it
+was. A file beside the database notes how long the ledger was, since an earlier state of it is signed too.
 """
 
 import sqlite3
@@ -66,7 +67,7 @@ def is_lost(database: Database, subject: str, kind: str) -> bool:
 
 
 class Acknowledged:
-    """The ledger's own signed head cannot tell: an earlier state of its file is signed too."""
+    """The ledger's length at the last acknowledgement, by which a lost end is noticed."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -10,9 +10,14 @@ MASKED_COPY = "'masked ' || entries.position || ' ' || entries.subject"
 """In SQL, the name of the marker that holds an entry's masked copy."""
 READ_BODY = f"CAST(coalesce((SELECT value FROM markers WHERE name = {MASKED_COPY}), body) AS BLOB)"
 """In SQL, an entry's body as it is read: its masked copy, if it has one."""
+REVOKED_MARKER = "last revocation"
+"""It changes when something is revoked, of which no folder of pages may keep a copy."""
+_COVERED_MARKER = "backed up through"
 
 
 class Markers:
+    """The table of markers, by name."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -27,9 +32,12 @@ class Markers:
         self._database.execute("DELETE FROM markers WHERE name = ?", (name,))
 
 
+RULES_MARKER = "secret rules"
+"""The version of the rules by which all that is stored has been masked."""
+
+
 REVOKED_MARKER = "last revocation"
 """It changes when something is revoked, of which no folder of pages may keep a copy."""
-_COVERED_MARKER = "backed up through"
 
 
 def covered_position(markers: Markers) -> int:

@@ -33,7 +33,7 @@ class Backup(Protocol):
 
 
 class Mender:
-    """Each method returns how many it put back. Where no backup helps, it tries to undo one flipped bit."""
+    """Puts back what is damaged, and counts it. Where no backup helps, it tries to undo one flipped bit."""
 
     def __init__(self, store: Store, backups: Sequence[Backup]) -> None:
         self._store = store

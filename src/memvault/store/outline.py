@@ -1,7 +1,4 @@
-"""The ledger as a client sees it from outside: its Merkle tree, and its turning points.
-
-The tree of `merkle`, keeping the hash of every complete subtree, so that it is never hashed twice.
-"""
+"""The ledger as a client sees it from outside: its Merkle tree, and its turning points."""
 
 import threading
 from collections.abc import Iterable, Sequence
@@ -18,6 +15,8 @@ _HASH_BYTES = 32
 
 
 class GrowingTree:
+    """The Merkle tree of `statements`. It keeps the hash of every complete subtree, to hash none twice."""
+
     def __init__(self) -> None:
         self._levels = [bytearray()]
         """Level `n` holds the roots of the subtrees of `2**n` leaves, end to end."""
@@ -66,12 +65,16 @@ def _node(children: bytes | bytearray) -> bytes:
 
 
 class TreeHead(NamedTuple):
+    """The tree's size and root, with the proof that it grew from an earlier size."""
+
     size: int
     root: bytes
     consistency: list[bytes]
 
 
 class LedgerOutline:
+    """The ledger's hashes, which tell nothing of its content."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._growing = threading.Lock()

@@ -13,6 +13,8 @@ from memvault.store.store import Store
 
 
 class Policies:
+    """Reads and revises the policy. While damage hides it, the strictest holds."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 

@@ -1,7 +1,4 @@
-"""The ledger row by row, whatever the kind: read out for an export, and written again from one.
-
-Opening one ledger entry to an outsider, and checking one that was opened.
-"""
+"""The database row by row, whatever the kind: read out for backups, exports and proofs, and put back."""
 
 import json
 from base64 import b64decode, b64encode
@@ -26,6 +23,8 @@ _NO_REMOVAL = "entries_are_never_removed"
 
 
 class JobRow(NamedTuple):
+    """A job as an export carries it."""
+
     kind: str
     workspace: str
     positions: list[int]

@@ -1,8 +1,6 @@
-"""AES-256-GCM, with each ciphertext bound to the identity of what it holds.
+"""Keys and key files, and AES-256-GCM with each ciphertext bound to the identity of what it holds.
 
-Undoing one flipped bit by trying each. A seal or the chain's hash tells the right one.
-
-Key files: a key in hex, or a master key sealed under a passphrase.
+A seal or the chain's hash also tells the right guess at a flipped bit, so one can be undone by trying each.
 """
 
 import hashlib
@@ -34,6 +32,8 @@ class BrokenSeal(Exception):
 
 
 class Key:
+    """A secret key, which seals, unseals and derives names."""
+
     def __init__(self, material: bytes) -> None:
         self.material = material
         self._cipher = AESGCM(material)
@@ -57,40 +57,6 @@ class Key:
         """A name for `parts` that confirms no guess to someone without this key."""
         message = "".join(f"{len(part)}:{part}" for part in parts)
         return hmac.digest(self.material, message.encode(errors="surrogatepass"), "sha256")
-
-
-def single_flips(content: bytes) -> Iterator[bytes]:
-    """None of what is too large."""
-    for index, byte in enumerate(content if len(content) <= GUESSED_BYTES_MAX else b""):
-        before, after = content[:index], content[index + 1 :]
-        for bit in range(8):
-            yield b"%b%c%b" % (before, byte ^ 1 << bit, after)
-
-
-def flipped_cells(cells: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
-    """The row, with each bit of each cell flipped in turn."""
-    for index, cell in enumerate(cells):
-        for flipped in _flips_of(cell):
-            yield (*cells[:index], flipped, *cells[index + 1 :])
-
-
-def _flips_of(cell: object) -> Iterator[object]:
-    match cell:
-        case bytes():
-            yield from single_flips(cell)
-        case int():
-            yield from (
-                int.from_bytes(each, signed=True) for each in single_flips(cell.to_bytes(8, signed=True))
-            )
-        case str() if not cell.isascii():  # Its top bit, after which the byte could not be read.
-            yield from (cell.replace("\N{REPLACEMENT CHARACTER}", chr(code)) for code in range(128))
-        case str():
-            yield from (each.decode() for each in single_flips(cell.encode()) if each.isascii())
-
-
-def is_flip_of(one: bytes, other: bytes) -> bool:
-    """Whether they differ in one bit at most."""
-    return len(one) == len(other) and (int.from_bytes(one) ^ int.from_bytes(other)).bit_count() <= 1
 
 
 def create_master_key(path: Path, passphrase: str | None) -> None:
@@ -133,3 +99,40 @@ def _unsealed(path: Path, text: str, passphrase: str | None) -> bytes:
 def _stretched(passphrase: str, salt: bytes) -> Key:
     secret = unicodedata.normalize("NFKC", passphrase).encode(errors="replace")
     return Key(hashlib.scrypt(secret, salt=salt, n=2**17, r=8, p=1, maxmem=2**28, dklen=KEY_BYTES))
+
+
+KEY_BYTES = 32
+
+
+def single_flips(content: bytes) -> Iterator[bytes]:
+    """None of what is too large."""
+    for index, byte in enumerate(content if len(content) <= GUESSED_BYTES_MAX else b""):
+        before, after = content[:index], content[index + 1 :]
+        for bit in range(8):
+            yield b"%b%c%b" % (before, byte ^ 1 << bit, after)
+
+
+def flipped_cells(cells: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
+    """The row, with each bit of each cell flipped in turn."""
+    for index, cell in enumerate(cells):
+        for flipped in _flips_of(cell):
+            yield (*cells[:index], flipped, *cells[index + 1 :])
+
+
+def _flips_of(cell: object) -> Iterator[object]:
+    match cell:
+        case bytes():
+            yield from single_flips(cell)
+        case int():
+            yield from (
+                int.from_bytes(each, signed=True) for each in single_flips(cell.to_bytes(8, signed=True))
+            )
+        case str() if not cell.isascii():  # Its top bit, after which the byte could not be read.
+            yield from (cell.replace("\N{REPLACEMENT CHARACTER}", chr(code)) for code in range(128))
+        case str():
+            yield from (each.decode() for each in single_flips(cell.encode()) if each.isascii())
+
+
+def is_flip_of(one: bytes, other: bytes) -> bool:
+    """Whether they differ in one bit at most."""
+    return len(one) == len(other) and (int.from_bytes(one) ^ int.from_bytes(other)).bit_count() <= 1

@@ -34,7 +34,7 @@ class _Sighting(NamedTuple):
 
 
 class KnownSecrets:
-    """Those that the earlier rules missed in the readings."""
+    """The secrets that earlier rules missed in the readings."""
 
     def __init__(self) -> None:
         self._by_first_word: defaultdict[str, set[_Sighting]] = defaultdict(set)

@@ -21,6 +21,8 @@ _OUTDATED = "outdated reading "
 
 
 class Snapshots:
+    """The snapshot files. Each has its own key, and one that fails to open is noted as damage."""
+
     def __init__(self, directory: Path, keyring: Keyring, damage: DamageLog, markers: Markers) -> None:
         self._directory = directory
         self._keyring = keyring

@@ -1,4 +1,4 @@
-"""Files that were uploaded and read, waiting for their commit. Nothing here is canonical."""
+"""Uploads that wait, sealed, for their commit. Nothing here is canonical."""
 
 import time
 from collections.abc import Iterator
@@ -22,11 +22,15 @@ _LENGTH_BYTES = 8
 
 @dataclass(frozen=True)
 class Staged:
+    """A file's bytes, with the reading made of them."""
+
     content: bytes
     reading: Reading
 
 
 class Staging:
+    """The folder of staged files. It drops those that nobody commits."""
+
     def __init__(self, directory: Path, keyring: Keyring) -> None:
         self._directory = directory
         self._keyring = keyring

@@ -25,6 +25,7 @@ from memvault.store.timekeeping import LedgerActivity
 
 LEDGER_FILE = "ledger.db"
 SNAPSHOT_FOLDER = "snapshots"
+FILE_MARKS_MAX = 32
 
 
 class Store:
@@ -114,6 +115,9 @@ class Store:
         self.database.close()
 
 
+LEDGER_FILE = "ledger.db"
+
+
 def _open_keyring(database: Database, home: Home, passphrase: str | None) -> Keyring:
     try:
         return Keyring(database, load_key(home.key_file, passphrase))
@@ -129,6 +133,7 @@ FILE_MARKS_MAX = 32
 
 
 def passage_mark(store: Store, workspace: str, text: str) -> str:
+    """By which a `Restriction` knows a passage, wherever that lies by then."""
     return store.id_for(IdKind.PLACE, workspace, "passage", text)
 
 

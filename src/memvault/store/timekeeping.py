@@ -1,7 +1,4 @@
-"""What the ledger's own times say about the clock.
-
-How busy the vault has been, read from the ledger's plain columns. Nothing is unsealed.
-"""
+"""What the ledger's own times say about the clock, and about how busy the vault has been."""
 
 import secrets
 from collections.abc import Iterator
@@ -65,6 +62,8 @@ def _silences(ledger: Ledger, position: int, longest: timedelta, now: datetime) 
 
 
 class LedgerActivity:
+    """When entries were written, and how many. It reads the plain columns, and unseals nothing."""
+
     def __init__(self, database: Database, ledger: Ledger) -> None:
         self._database = database
         self._ledger = ledger

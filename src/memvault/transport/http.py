@@ -1,9 +1,4 @@
-"""A web page can reach loopback through the browser, by its own name or from its own origin.
-
-The HTTP status of each error.
-
-What an HTTP client trusts.
-"""
+"""Which addresses a server answers to, the status of each error, and what a client trusts."""
 
 import ssl
 from collections.abc import Iterable
@@ -27,7 +22,7 @@ _STATUS_BY_ERROR: dict[type, HTTPStatus] = {
 
 
 def check_address(host: str, origin: str | None, allowed_hosts: Iterable[str]) -> None:
-    """`host` and `origin` are the request's headers."""
+    """By the request's headers. A web page can reach loopback, by its own name or from its own origin."""
     host = host.lower()
     if _host_name(host) not in (*LOOPBACK_HOSTS, *map(str.lower, allowed_hosts)):
         raise Forbidden("This server does not answer to that Host. See the setting `allowed_hosts`.")

@@ -9,6 +9,8 @@ from memvault.errors import InvalidInput, whereabouts
 
 
 class JsonLines(logging.Formatter):
+    """Formats each record as one line of JSON."""
+
     def format(self, record: logging.LogRecord) -> str:
         line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),

@@ -68,7 +68,7 @@ class RequestMetrics:
 
 
 class ProbeAnswer(NamedTuple):
-    """The first arguments of a Starlette `Response`."""
+    """The answer to a probe, as the first arguments of a Starlette `Response`."""
 
     content: bytes
     status_code: int

@@ -1,3 +1,5 @@
+"""The requests, replies and operations of the vault as a whole, and what it and its workers agree on."""
+
 from datetime import timedelta
 from enum import StrEnum
 from typing import Annotated
@@ -14,11 +16,15 @@ from memvault.domain.value import Value
 
 
 class Damage(Reply):
+    """One damaged thing."""
+
     what: str
     problem: str
 
 
 class VerifyReply(Reply):
+    """How much was checked, and what of it is damaged."""
+
     ok: bool
     entries: int
     snapshots: int
@@ -27,6 +33,8 @@ class VerifyReply(Reply):
 
 
 class RunJobsRequest(Request):
+    """Asks for waiting jobs to be run now."""
+
     workspace: Name | None = None
     kinds: tuple[JobKind, ...] = tuple(JobKind)
     seconds: float = Field(2, ge=0, le=60)
@@ -38,12 +46,16 @@ class RunJobsRequest(Request):
 
 
 class RunJobsReply(Reply):
+    """How many jobs are left."""
+
     remaining: int
     """Jobs that are waiting or running."""
     notices: tuple[str, ...] = ()
 
 
 class RebuildReply(Reply):
+    """How much was indexed again."""
+
     workspaces: int
     memories: int
 
@@ -72,6 +84,8 @@ REBUILD = Operation(
 
 
 class ProjectionState(StrEnum):
+    """Whether a projection has followed the ledger."""
+
     CURRENT = "current"
     BEHIND = "behind"
     DOWN = "down"
@@ -79,6 +93,8 @@ class ProjectionState(StrEnum):
 
 
 class ProjectionStatus(Reply):
+    """How far one projection lags."""
+
     name: str
     state: ProjectionState
     behind: int = 0
@@ -87,10 +103,14 @@ class ProjectionStatus(Reply):
 
 
 class ProjectionsReply(Reply):
+    """How far each projection lags."""
+
     projections: tuple[ProjectionStatus, ...]
 
 
 class ResyncRequest(Request):
+    """Names a projection to bring in line."""
+
     name: Name
 
 
@@ -115,6 +135,8 @@ RESYNC = Operation(
 
 
 class DayUsage(Reply):
+    """One day's use of the provider for one purpose."""
+
     day: str
     purpose: str
     calls: int
@@ -123,6 +145,8 @@ class DayUsage(Reply):
 
 
 class ProviderReply(Reply):
+    """The provider, its state and its usage."""
+
     provider: str | None
     paused: bool
     outage: str | None
@@ -133,6 +157,8 @@ class ProviderReply(Reply):
 
 
 class PauseRequest(Request):
+    """Pauses the provider, or resumes it."""
+
     paused: bool
 
 
@@ -157,6 +183,8 @@ PAUSE = Operation(
 
 
 class PolicyRequest(Request):
+    """Changes to parts of the policy."""
+
     values: dict[Name, bool | float | Name] = Field(default_factory=dict)
     """By the setting's name, such as `retention.session_days`."""
     rules: tuple[FolderRule, ...] = ()
@@ -166,12 +194,16 @@ class PolicyRequest(Request):
 
 
 class PolicyReply(Reply):
+    """The policy that is in force."""
+
     policy: Policy
     overruled: tuple[str, ...]
     """Settings that say otherwise, and are not in force."""
 
 
 class ClockReply(Reply):
+    """The vault's clock, and any doubt about it."""
+
     now: AwareDatetime
     doubts: tuple[str, ...]
 
@@ -228,6 +260,8 @@ class Profile(Value):
 
 
 class Lease(Reply):
+    """A task that is one worker's for a while."""
+
     id: str
     job: int | None = None
     kind: JobKind | None = None
@@ -238,6 +272,8 @@ class Lease(Reply):
 
 
 class Fault(StrEnum):
+    """What a failure is due to."""
+
     JOB = "job"
     """This attempt failed, and counts."""
     WORKER = "worker"
@@ -247,6 +283,8 @@ class Fault(StrEnum):
 
 
 class Failure(Value):
+    """Why a worker has no result."""
+
     fault: Fault
     cause: Words
     retry_after: timedelta | None = Field(None, le=timedelta(days=1))

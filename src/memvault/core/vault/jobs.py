@@ -1,7 +1,4 @@
-"""Running jobs, in three steps: prepare reads the vault, compute needs none, and commit is one write.
-
-The job runner of an embedded server: it warms the vault up, then works until stopped.
-"""
+"""Running jobs, in three steps: prepare reads the vault, compute needs none, and commit is one write."""
 
 import logging
 import threading
@@ -171,6 +168,8 @@ def unfinished(counts: list[JobCount]) -> int:
 
 
 class JobRunner:
+    """A server's threads for jobs and chores. It warms the vault up, then works until it is stopped."""
+
     def __init__(self, vault: OpenVault, chores: Sequence[Chore] = ()) -> None:
         self.warm = threading.Event()
         self._vault = vault

@@ -32,6 +32,8 @@ _HOLD_MARKER = "provider hold"
 
 
 class Hold(Value):
+    """A time in which the provider is left alone, after an outage."""
+
     since: AwareDatetime = EPOCH
     until: AwareDatetime
     cause: str
@@ -39,12 +41,16 @@ class Hold(Value):
 
 
 class Reservation(NamedTuple):
+    """A call's estimated tokens, which are charged before it is made."""
+
     day: date
     purpose: str
     tokens: int
 
 
 class MeteredProvider:
+    """The provider, with each call counted against the budget."""
+
     def __init__(self, vault: OpenVault, purpose: str) -> None:
         self._vault = vault
         self._provider = required_provider(vault)

@@ -15,6 +15,8 @@ Port = Annotated[int, Field(ge=1, le=65_535)]
 
 
 class SshTarget(Value):
+    """How SSH reaches the server."""
+
     destination: str
     port: Port | None = None
     identity: Path | None = None
@@ -33,11 +35,15 @@ class SshTarget(Value):
 
 
 class Forward(Value):
+    """One port of the tunnel."""
+
     local: Port
     remote: Port
 
 
 class IssuedToken(Value):
+    """A token that the server gave this machine."""
+
     name: str
     secret: str = Field(repr=False)
 
@@ -52,6 +58,8 @@ class Displaced(Value):
 
 
 class SavedServer(Value):
+    """A server, the tunnel to it, and its tokens."""
+
     ssh: SshTarget
     forwards: dict[str, Forward]
     """By service: `api`, `web`, and `control_plane` where there is one."""

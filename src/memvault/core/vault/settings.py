@@ -35,6 +35,8 @@ _FOLDER_SETTINGS = ("model_cache", "embedder")
 
 
 class GraphSettings(Value):
+    """The table `graph`."""
+
     url: str | None = None
     """Where `graphd` is. Without it, the graph is walked in this process."""
     token_file: LocalPath | None = None
@@ -44,6 +46,8 @@ class GraphSettings(Value):
 
 
 class HindsightSettings(Value):
+    """The table `hindsight`."""
+
     url: str | None = None
     """Hindsight's API, on loopback or in the stack. Left out, nothing is sent."""
     api_key_file: LocalPath | None = None
@@ -75,6 +79,8 @@ def _is_loopback(host: str) -> bool:
 
 
 class WorkerSettings(Value):
+    """The table `workers`."""
+
     broker_url: str | None = None
     """The Redis through which a server wakes its workers. Without it, the server runs every job itself."""
     broker_password_file: LocalPath | None = None
@@ -105,16 +111,22 @@ class WorkerSettings(Value):
 
 
 class AdmissionMode(StrEnum):
+    """Who admits a candidate."""
+
     AUTO = "auto"
     MANUAL = "manual"
 
 
 class PageSettings(PageSwitches):
+    """The table `pages`."""
+
     export_hours: float | None = Field(None, gt=0, le=8_760)
     """How often a server writes a complete, readable export to `export/` in the home."""
 
 
 class BackupSettings(Value):
+    """The table `backups`."""
+
     daily: bool = True
     """Whether a daily backup is kept in `backups/` in the home, on days when no other is made."""
     every_hours: float = Field(6, gt=0, le=8_760)
@@ -124,6 +136,8 @@ class BackupSettings(Value):
 
 
 class WarningSettings(Value):
+    """The table `warnings`."""
+
     free_mib: int = Field(500, ge=0)
     """Less free disk than this is a warning, and fails `doctor`."""
     silent_days: float = Field(7, ge=0, le=36_500)
@@ -131,6 +145,8 @@ class WarningSettings(Value):
 
 
 class Settings(BaseSettings):
+    """All that can be set for one home. `load_settings` reads it."""
+
     model_config = SettingsConfigDict(
         env_prefix="MEMVAULT_",
         env_nested_delimiter="__",

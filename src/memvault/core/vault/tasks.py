@@ -47,11 +47,13 @@ R = TypeVar("R", bound=BaseModel)
 
 
 class WrongResult(MemvaultError):
-    """The message quotes nothing of it."""
+    """A worker's result that its task cannot have had. The message quotes nothing of it."""
 
 
 @dataclass(frozen=True)
 class Models:
+    """The models that a task may use."""
+
     embedder: "ModelLoader[Embedder]"
     multilingual: "ModelLoader[Embedder]"
     entailer: "ModelLoader[Entailer]"
@@ -63,6 +65,8 @@ class Models:
 
 
 class Task(Value, Generic[R]):
+    """The input of a job, and how to compute and check its result."""
+
     result_type: ClassVar[type[Any]]
     purpose: ClassVar[str]
     """Its name in a lease, and in the provider's usage."""
@@ -84,11 +88,15 @@ class Task(Value, Generic[R]):
 
 
 class Read(Value):
+    """What came of reading a file."""
+
     outcome: Reading | str
     """Or why the file is unreadable."""
 
 
 class ReadTask(Task[Read]):
+    """Reads a staged document."""
+
     result_type = Read
     purpose = "read"
 
@@ -121,11 +129,15 @@ _sandbox = cache(Sandbox)
 
 
 class Embedded(Value):
+    """The vectors of some texts."""
+
     windows: tuple[tuple[bytes, ...], ...]
     """For each text."""
 
 
 class EmbedTask(Task[Embedded]):
+    """Embeds texts."""
+
     result_type = Embedded
     purpose = "embed"
 
@@ -150,15 +162,21 @@ class EmbedTask(Task[Embedded]):
 
 
 class VerifyQuestion(Value):
+    """One claim to verify."""
+
     case: Case
     ask_provider: bool
 
 
 class Verified(Value):
+    """A verification for each question."""
+
     verifications: tuple[Verification, ...]
 
 
 class VerifyTask(Task[Verified]):
+    """Judges claims against their evidence."""
+
     result_type = Verified
     purpose = "verify"
 
@@ -178,7 +196,7 @@ class VerifyTask(Task[Verified]):
 
 
 class ExtractTask(Task[Extraction]):
-    """It needs no check: the commit looks for each quote in its passage, whoever computed it."""
+    """Has the provider propose claims. It needs no check: the commit looks for each quote in its passage."""
 
     result_type = Extraction
     purpose = "extract"
@@ -193,16 +211,22 @@ class ExtractTask(Task[Extraction]):
 
 
 class ReadExchange(Value):
+    """What the session model made of one exchange."""
+
     marks: tuple[Mark, ...]
     vectors: tuple[bytes, ...]
     """For each takeaway that the marks come to."""
 
 
 class Distilled(Value):
+    """What it made of each."""
+
     exchanges: tuple[ReadExchange, ...]
 
 
 class DistilTask(Task[Distilled]):
+    """Marks the sentences that last in a session's exchanges."""
+
     result_type = Distilled
     purpose = "distil"
 
@@ -227,12 +251,16 @@ class DistilTask(Task[Distilled]):
 
 
 class Labelled(Value):
+    """What the session model made of some notes or claims."""
+
     marks: tuple[Mark | None, ...]
     """For each text, the sentence that is likeliest to last."""
     vectors: tuple[bytes, ...]
 
 
 class LabelTask(Task[Labelled]):
+    """Finds what lasts in notes and claims."""
+
     result_type = Labelled
     purpose = "label"
 
@@ -252,10 +280,14 @@ class LabelTask(Task[Labelled]):
 
 
 class Linked(Value):
+    """A relation for each pair."""
+
     relations: tuple[PairRelation, ...]
 
 
 class LinkTask(Task[Linked]):
+    """Judges whether later statements replace earlier ones."""
+
     result_type = Linked
     purpose = "link"
 
@@ -288,7 +320,7 @@ def _links(model: "SessionModel", pairs: Sequence[Pair]) -> list[PairRelation]:
 
 
 class SummariseTask(Task[Statements]):
-    """The commit drops each statement that cites no line."""
+    """Has the provider summarise a period. The commit drops each statement that cites no line."""
 
     result_type = Statements
     purpose = "summarise"

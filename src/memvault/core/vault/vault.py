@@ -1,7 +1,4 @@
-"""An open vault: the parts that operations work on. Each heavy part loads at first use.
-
-Questions go before background work: Python runs one thread at a time, and sharing slows them tenfold.
-"""
+"""An open vault: the parts that operations work on. Each heavy part loads at first use."""
 
 import math
 import os
@@ -52,6 +49,8 @@ _EMBEDDER_MARKER = "embedder"
 
 
 class Precedence:
+    """Questions go first: Python runs one thread at a time, and sharing is ten times slower."""
+
     def __init__(self) -> None:
         self._askers: set[int] = set()
         self._lingers_until = -math.inf

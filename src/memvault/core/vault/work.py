@@ -16,6 +16,8 @@ Commit = Callable[[Write], None]
 
 @dataclass(frozen=True)
 class Work(Generic[R]):
+    """A task, and what to do with its result."""
+
     task: Task[R]
     commit: Callable[[Write, R], None]
     """Time has passed, so it first rechecks all that the task was made from."""

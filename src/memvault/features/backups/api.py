@@ -1,7 +1,4 @@
-"""A client's pull of a backup: begin, fetch what it lacks, finish.
-
-Restoring through a server, which closes the vault for it and then serves again.
-"""
+"""The requests, replies and operations of backups, pulls, restores and mending."""
 
 from pydantic import AwareDatetime, Field, NonNegativeInt
 
@@ -14,11 +11,15 @@ OBJECTS_MAX = 500
 
 
 class BackupRequest(Request):
+    """Names a backup folder."""
+
     directory: Line
     """An absolute path on the vault's machine."""
 
 
 class CreateBackupRequest(BackupRequest):
+    """Asks for a backup into that folder."""
+
     new: bool = False
     """Start a folder at a path where another was: this is a second drive, and no empty mount point."""
     take_over: bool = False
@@ -26,6 +27,8 @@ class CreateBackupRequest(BackupRequest):
 
 
 class BackupInfo(Reply):
+    """One backup, with whatever is wrong with it."""
+
     id: str
     created_at: AwareDatetime | None = None
     entries: int = 0
@@ -33,16 +36,22 @@ class BackupInfo(Reply):
 
 
 class NewBackup(BackupInfo):
+    """A backup that was just made or pulled."""
+
     files_copied: int
     pruned: int
     notices: tuple[str, ...] = ()
 
 
 class BackupsReply(Reply):
+    """A folder's backups, oldest first."""
+
     backups: tuple[BackupInfo, ...]
 
 
 class Restored(Reply):
+    """What a restore did."""
+
     id: str
     entries: int
     purges_reapplied: int
@@ -68,10 +77,14 @@ class Place(Reply):
 
 
 class PlacesReply(Reply):
+    """Every folder that holds this vault's keys."""
+
     places: tuple[Place, ...]
 
 
 class RetireRequest(Request):
+    """Says that a folder is destroyed."""
+
     place: Line
     """A folder's path or id."""
     confirm: Line
@@ -119,17 +132,23 @@ RETIRE = Operation(
 
 
 class CopyRequest(Request):
+    """Names a pulled copy."""
+
     client: Name
     path: Line
     """On the client."""
 
 
 class BeginPullRequest(CopyRequest):
+    """Asks for a backup to copy."""
+
     holds: dict[Position, Sha256] = Field(default_factory=dict, max_length=1_000)
     """Where each backup in the copy ends: the chain's hash, by position."""
 
 
 class Offer(Reply):
+    """A new backup's manifest and keyring, from which the client tells what it lacks."""
+
     manifest: bytes
     keyring: bytes
     """Sealed under the recovery key."""
@@ -143,23 +162,31 @@ class Offer(Reply):
 
 
 class ObjectsRequest(Request):
+    """Asks for some of that backup's files."""
+
     names: tuple[Sha256, ...] = Field(min_length=1, max_length=OBJECTS_MAX)
     offset: NonNegativeInt = 0
     """Into the first."""
 
 
 class Objects(Reply):
+    """Those files, sealed as they are stored."""
+
     contents: tuple[bytes, ...]
     """Of as many as fit in one reply, in order."""
     last_is_cut: bool
 
 
 class FinishPullRequest(CopyRequest):
+    """Says where the backup ends that the copy now holds."""
+
     position: Position
     chain_hash: Sha256
 
 
 class Finished(Reply):
+    """The end of a pull."""
+
     purges_since: int
     """Those that came during the pull. The copy learns of them at the next."""
 
@@ -194,13 +221,15 @@ FINISH_PULL = Operation(
 
 
 class RestoreRequest(BackupRequest):
+    """Asks a server to restore one backup of that folder."""
+
     id: Name
     confirm: Name
     """The id again."""
 
 
 class RestoreAttempt(Reply):
-    """With neither `restored` nor `problem`, it is under way."""
+    """A restore that a server was asked for. With neither `restored` nor `problem`, it is under way."""
 
     id: str
     asked_at: AwareDatetime
@@ -209,6 +238,8 @@ class RestoreAttempt(Reply):
 
 
 class BackupStanding(Reply):
+    """The vault's backup folders, and its last restore."""
+
     folders: tuple[str, ...]
     """Those that the vault has been backed up to."""
     last_restore: RestoreAttempt | None = None
@@ -235,6 +266,8 @@ BACKUP_STANDING = Operation(
 
 
 class MendRequest(Request):
+    """Asks for damage to be mended, or given up."""
+
     directory: Line | None = None
     """A backup folder on the vault's machine. Without one, every folder that the vault knows."""
     give_up: Name | None = None
@@ -242,6 +275,8 @@ class MendRequest(Request):
 
 
 class MendReply(Reply):
+    """What was mended, and what was not."""
+
     ok: bool
     """Whether no damage stands any more."""
     entries: int

@@ -1,4 +1,4 @@
-"""The backup commands that keep running: the server's schedule, and the client's daily pull."""
+"""The commands `backup`, `key` and `mend`, and the two that keep running: the schedule and the daily pull."""
 
 import logging
 import signal

@@ -1,9 +1,4 @@
-"""What one backup consists of, and which backups to keep.
-
-Rows of the database, to and from bytes.
-
-What a purge wrote anew without the forgotten words. A backup from before it has lost the originals.
-"""
+"""What a backup folder holds besides its objects, and which of its backups to keep."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -33,41 +28,8 @@ NEWEST_KEPT = 10
 LEAP = timedelta(days=31)
 
 
-class Remnant(Value):
-    """A snapshot that stands in for a purged one, with its files; or a memory or an event that stayed."""
-
-    subject: str
-    workspace: str
-    parent: str
-    kind: str
-    body: str
-    content: bytes = b""
-    reading: Reading | None = None
-
-    @property
-    def record(self) -> Record:
-        return _KIND_BY_NAME[self.kind].model_validate_json(self.body)
-
-
-class SealedRemnant(Value):
-    """Under its subject's own key, so that a later purge reaches it as it does an entry."""
-
-    subject: str
-    sealed: bytes
-
-    def opened(self, key: Key) -> Remnant:
-        return Remnant.model_validate_json(key.unseal(self.sealed, f"remnant {self.subject}"))
-
-
-_PERIODS_KEPT: tuple[tuple[Callable[[datetime], object], int], ...] = (
-    (lambda time: time.date(), 7),
-    (lambda time: time.isocalendar()[:2], 4),
-    (lambda time: (time.year, time.month), 12),
-)
-
-
 class BackupManifest(Value):
-    """Each file is an object of the folder, named by its SHA-256."""
+    """What one backup consists of. Each file is an object of the folder, named by its SHA-256."""
 
     id: str
     format: int
@@ -133,7 +95,48 @@ def worth_keeping(manifests: Sequence[BackupManifest]) -> set[str]:
     return kept
 
 
+class Remnant(Value):
+    """What a purge wrote anew without the forgotten words. A backup from before has lost the original.
+
+    It is a snapshot that stands in for a purged one, with its files; or a memory or an event that stayed.
+    """
+
+    subject: str
+    workspace: str
+    parent: str
+    kind: str
+    body: str
+    content: bytes = b""
+    reading: Reading | None = None
+
+    @property
+    def record(self) -> Record:
+        return _KIND_BY_NAME[self.kind].model_validate_json(self.body)
+
+
+class SealedRemnant(Value):
+    """A remnant under its subject's own key, so that a later purge reaches it as it does an entry."""
+
+    subject: str
+    sealed: bytes
+
+    def opened(self, key: Key) -> Remnant:
+        return Remnant.model_validate_json(key.unseal(self.sealed, f"remnant {self.subject}"))
+
+
+_REWRITTEN_KINDS: tuple[type[Record], ...] = (*MEMORY_KINDS, *UNADMITTED_KINDS, SessionEvent)
+
+
+_PERIODS_KEPT: tuple[tuple[Callable[[datetime], object], int], ...] = (
+    (lambda time: time.date(), 7),
+    (lambda time: time.isocalendar()[:2], 4),
+    (lambda time: (time.year, time.month), 12),
+)
+
+
 class ListedPurge(Value):
+    """A purge, as a folder lists it."""
+
     id: str
     workspace: str
     recorded_at: AwareDatetime
@@ -141,7 +144,7 @@ class ListedPurge(Value):
 
 
 class FolderStanding(Value):
-    """In a file of its own, so that a rollback to format 1 can still read the keyring."""
+    """What outlives a restore besides purges. It has its own file, so that format 1 can read the rest."""
 
     keeper: Keeper | None = None
     records: tuple[BackupFolder, ...] = ()
@@ -152,7 +155,7 @@ class FolderStanding(Value):
 
 
 class FolderKeys(FolderStanding):
-    """Outside every manifest, so that a purge can replace it and leave the backups whole."""
+    """A folder's keyring. It is outside every manifest, so that a purge can replace it and harm no backup."""
 
     master: bytes
     keys: tuple[KeyRow, ...]

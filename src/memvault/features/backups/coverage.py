@@ -1,4 +1,4 @@
-"""How much of the ledger would outlive the loss of this home, and what the schedule last did."""
+"""When the vault was last backed up, and what the schedule and the daily backup last did."""
 
 from datetime import datetime
 
@@ -14,6 +14,8 @@ _DAILY_MARKER = "daily backup"
 
 
 class ScheduleState(Value):
+    """The last round of `backup schedule`."""
+
     every_hours: float
     proved_at: AwareDatetime | None = None
     failure: str | None = None
@@ -21,6 +23,8 @@ class ScheduleState(Value):
 
 
 class DailyState(Value):
+    """The last try at a daily backup."""
+
     tried_at: AwareDatetime
     position: int = 0
     """How much of the ledger the last one holds. It is in the home, so that is not covered."""

@@ -1,7 +1,4 @@
-"""Making backups, and listing them with whatever is wrong with each.
-
-The server's side of a pull. Nothing leaves here that is not sealed under the recovery key.
-"""
+"""Making and listing backups, and the server's side of a pull, which sends only what is sealed."""
 
 import hashlib
 from collections.abc import Iterator

@@ -29,7 +29,7 @@ _SEALED_KEY_BYTES = 60
 
 
 class BackupFiles:
-    """What can be done with a folder without its key."""
+    """A backup folder without its key, as a client that pulls has it."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -184,6 +184,8 @@ class BackupFiles:
 
 
 class BackupDirectory(BackupFiles):
+    """A backup folder with its key, which opens the keyring and signs the manifests."""
+
     def __init__(self, path: Path, recovery_key: Key) -> None:
         super().__init__(path)
         self._key = recovery_key

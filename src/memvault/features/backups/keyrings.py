@@ -1,7 +1,4 @@
-"""Keeping each folder's keyring up to date with the keys, the purges and what the owner has withheld.
-
-What the owner has withheld, as a folder keeps it outside its backups, so that no restore undoes it.
-"""
+"""Keeping each folder's keyring up to date with the keys, the purges and what the owner has withheld."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -43,80 +40,8 @@ from memvault.store.policies import Policies
 from memvault.store.rows import revisions
 from memvault.store.store import Store, file_marks, passage_mark
 
-
-def remnants_after(store: Store, position: int) -> tuple[SealedRemnant, ...]:
-    """Of the purges after that position, as they are now."""
-    purges = (entry.record for entry in store.ledger.everywhere(Purge) if entry.position > position)
-    entries = {e.subject: e for purge in purges if not purge.is_expiry for e in _kept_by(store, purge)}
-    return tuple(filter(None, (_sealed(store, entry) for entry in entries.values())))
-
-
-def _kept_by(store: Store, purge: Purge) -> Iterator[Entry[Record]]:
-    ledger = store.ledger
-    for source in {each for subject in purge.subjects for each in ledger.parents_of(Snapshot, subject)}:
-        yield from (entry for entry in ledger.children(Snapshot, source) if entry.record.stands_for)
-    living = (subject for subject in purge.subjects if store.keyring.wrapped(subject))
-    yield from filter(None, (ledger.latest_any(_REWRITTEN_KINDS, subject) for subject in living))
-
-
-def _sealed(store: Store, entry: Entry[Record]) -> SealedRemnant | None:
-    record, parent = entry.record, entry.parent or ""
-    with suppress(Damaged):
-        remnant = Remnant(
-            subject=entry.subject,
-            workspace=entry.workspace or "",
-            parent=parent,
-            kind=record.entry_kind,
-            body=record.model_dump_json(exclude_none=True),
-        )
-        if isinstance(record, Snapshot):
-            content = store.snapshots.original(parent, record.sha256)
-            reading = store.snapshots.reading(parent, record.sha256, record.reader)
-            remnant = remnant.model_copy(update={"content": content, "reading": reading})
-        if key := store.keyring.get(entry.subject):
-            sealed = key.seal(remnant.model_dump_json().encode(), f"remnant {entry.subject}")
-            return SealedRemnant(subject=entry.subject, sealed=sealed)
-    return None
-
-
 RESTRICTED_KINDS: tuple[type[Record], ...] = (Token, Source, Memory, Claim, SessionEvent, Action)
 _LOOK_BACK_ENTRIES_MAX = 200
-
-
-def changed_restrictions(store: Store, after: int, through: int) -> Iterator[Restriction]:
-    """In order, whichever way they changed: a later one takes the place of an earlier."""
-    for position, replaces in revisions(store.database, RESTRICTED_KINDS, after, through):
-        now = _restriction_at(store, position)
-        if now and now != _restriction_at(store, replaces):
-            yield now.but(marks=_marks_at(store, position))
-
-
-def _marks_at(store: Store, position: int) -> tuple[str, ...]:
-    with suppress(Damaged):
-        if passage := store.ledger.at(Memory, position):
-            return (passage_mark(store, passage.workspace or "", passage.record.text),)
-        if (source := store.ledger.at(Source, position)) and source.parent:
-            passages = (each.record for each in store.ledger.children(Memory, source.subject, position))
-            return file_marks(store, source.workspace or "", (p.text for p in passages if p.in_source))
-    return ()
-
-
-def _restriction_at(store: Store, position: int) -> Restriction | None:
-    with suppress(Damaged):
-        if entry := store.ledger.at_any(RESTRICTED_KINDS, position):
-            match entry.record:
-                case Token(revoked=revoked) | SessionEvent(revoked=revoked) | Memory(is_revoked=revoked):
-                    return Restriction(subject=entry.subject, revoked=revoked)
-                case Action(is_closed=is_closed):
-                    return Restriction(subject=entry.subject, revoked=is_closed)
-                case Source() as source:
-                    fields = Restriction.model_fields.keys() - {"subject", "place", "marks"}
-                    return Restriction(
-                        subject=entry.subject,
-                        place=entry.parent,
-                        **{name: getattr(source, name) for name in fields},
-                    )
-    return None
 
 
 def tell_folders(store: Store) -> None:
@@ -179,6 +104,80 @@ def keys_of(store: Store, after: int = 0) -> tuple[FolderKeys, Head]:
         "policy": _policy(store),
     }
     return keys.model_copy(update=more), head
+
+
+def remnants_after(store: Store, position: int) -> tuple[SealedRemnant, ...]:
+    """Of the purges after that position, as they are now."""
+    purges = (entry.record for entry in store.ledger.everywhere(Purge) if entry.position > position)
+    entries = {e.subject: e for purge in purges if not purge.is_expiry for e in _kept_by(store, purge)}
+    return tuple(filter(None, (_sealed(store, entry) for entry in entries.values())))
+
+
+def _kept_by(store: Store, purge: Purge) -> Iterator[Entry[Record]]:
+    ledger = store.ledger
+    for source in {each for subject in purge.subjects for each in ledger.parents_of(Snapshot, subject)}:
+        yield from (entry for entry in ledger.children(Snapshot, source) if entry.record.stands_for)
+    living = (subject for subject in purge.subjects if store.keyring.wrapped(subject))
+    yield from filter(None, (ledger.latest_any(_REWRITTEN_KINDS, subject) for subject in living))
+
+
+def _sealed(store: Store, entry: Entry[Record]) -> SealedRemnant | None:
+    record, parent = entry.record, entry.parent or ""
+    with suppress(Damaged):
+        remnant = Remnant(
+            subject=entry.subject,
+            workspace=entry.workspace or "",
+            parent=parent,
+            kind=record.entry_kind,
+            body=record.model_dump_json(exclude_none=True),
+        )
+        if isinstance(record, Snapshot):
+            content = store.snapshots.original(parent, record.sha256)
+            reading = store.snapshots.reading(parent, record.sha256, record.reader)
+            remnant = remnant.model_copy(update={"content": content, "reading": reading})
+        if key := store.keyring.get(entry.subject):
+            sealed = key.seal(remnant.model_dump_json().encode(), f"remnant {entry.subject}")
+            return SealedRemnant(subject=entry.subject, sealed=sealed)
+    return None
+
+
+RESTRICTED_KINDS: tuple[type[Record], ...] = (Token, Source, Memory, Claim, SessionEvent, Action)
+
+
+def changed_restrictions(store: Store, after: int, through: int) -> Iterator[Restriction]:
+    """In order, whichever way they changed: a later one takes the place of an earlier."""
+    for position, replaces in revisions(store.database, RESTRICTED_KINDS, after, through):
+        now = _restriction_at(store, position)
+        if now and now != _restriction_at(store, replaces):
+            yield now.but(marks=_marks_at(store, position))
+
+
+def _marks_at(store: Store, position: int) -> tuple[str, ...]:
+    with suppress(Damaged):
+        if passage := store.ledger.at(Memory, position):
+            return (passage_mark(store, passage.workspace or "", passage.record.text),)
+        if (source := store.ledger.at(Source, position)) and source.parent:
+            passages = (each.record for each in store.ledger.children(Memory, source.subject, position))
+            return file_marks(store, source.workspace or "", (p.text for p in passages if p.in_source))
+    return ()
+
+
+def _restriction_at(store: Store, position: int) -> Restriction | None:
+    with suppress(Damaged):
+        if entry := store.ledger.at_any(RESTRICTED_KINDS, position):
+            match entry.record:
+                case Token(revoked=revoked) | SessionEvent(revoked=revoked) | Memory(is_revoked=revoked):
+                    return Restriction(subject=entry.subject, revoked=revoked)
+                case Action(is_closed=is_closed):
+                    return Restriction(subject=entry.subject, revoked=is_closed)
+                case Source() as source:
+                    fields = Restriction.model_fields.keys() - {"subject", "place", "marks"}
+                    return Restriction(
+                        subject=entry.subject,
+                        place=entry.parent,
+                        **{name: getattr(source, name) for name in fields},
+                    )
+    return None
 
 
 def _policy(store: Store) -> HeldPolicy | None:

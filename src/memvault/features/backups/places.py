@@ -1,7 +1,4 @@
-"""Where copies of this vault's keys are: folders on its machine, and copies that clients pulled.
-
-Whether this home may write to a backup folder. Two histories in one would ruin each other's keys.
-"""
+"""Where copies of this vault's keys are, and which of those folders this home may write to."""
 
 import secrets
 from contextlib import suppress
@@ -108,6 +105,8 @@ def last_pull_at(store: Store) -> datetime | None:
 
 
 class FolderRight(Enum):
+    """How this home stands to the one that writes to a folder."""
+
     KEEPER = auto()
     HEIR = auto()
     """It was restored, and its origin may be lost. A backup takes the folder over; a purge does not."""

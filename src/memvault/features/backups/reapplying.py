@@ -1,10 +1,7 @@
-"""Carrying later purges into a restored vault, also where it holds the forgotten under another id.
+"""Applying again, in a restored vault, what came after its backup: purges, remnants and restrictions.
 
-That happens when a file was imported anew after an earlier restore, and forgotten only then.
-
-Giving a restored vault what later purges kept: the rest of a note, a file or a delivery.
-
-Withholding again, in a restored vault, what the owner withheld after its backup. Nothing is loosened.
+Nothing is loosened. The vault may hold the same thing under another id, as when a file was imported anew
+after an earlier restore, and forgotten only then.
 """
 
 import secrets
@@ -38,6 +35,66 @@ from memvault.store.keyring import KeyRow, wrap
 from memvault.store.ledger import Write
 from memvault.store.sealing import Key
 from memvault.store.staging import Staged
+
+_Places = Callable[[str], list[tuple[str, Locator]]]
+
+
+def reapply(vault: OpenVault, known: Sequence[FolderKeys]) -> int:
+    """Records the purges that came after the backup, and returns how many there were."""
+    purges = {listed.id: listed for keys in known for listed in keys.purges}
+    lacking = (listed for listed in purges.values() if vault.ledger.latest(Purge, listed.id) is None)
+    later = sorted(lacking, key=lambda listed: listed.recorded_at)
+    for listed in later:
+        with (
+            vault.ledger.writing("reapply", listed.id) as write,
+            memory_writer(vault, write, listed.workspace, Priority.SESSION) as writer,
+        ):
+            erase(writer, listed.id, listed.purge)
+            _disown_snapshots(writer, listed.purge)
+    bring_back(vault, known)
+    for listed in later:
+        for target in list(_under_other_ids(vault, listed)):
+            _purge(vault, listed, target)
+    return len(later)
+
+
+def _disown_snapshots(writer: MemoryWriter, purge: Purge) -> None:
+    """Unless a stand-in takes its place, the next import must not find the file unchanged."""
+    ledger, snapshots = writer.vault.ledger, writer.vault.store.snapshots
+    for subject in purge.subjects:
+        sources = (ledger.latest(Source, each) for each in ledger.parents_of(Snapshot, subject))
+        for source in filter(None, sources):
+            if snapshots.id_of(source.subject, source.record.snapshot) == subject:
+                unknown = SHA256_PADDING + subject.partition("_")[2]
+                writer.write.revise(source, source.record.but(snapshot=unknown))
+
+
+def _under_other_ids(vault: OpenVault, listed: ListedPurge) -> Iterator[str]:
+    purge, words = listed.purge, listed.purge.words
+    if words is None or any(vault.ledger.has(kind, purge.target) for kind in (Source, *MEMORY_KINDS)):
+        return
+    for source in vault.ledger.current(Source, listed.workspace):
+        if source.subject in purge.remaining or source.record.on_hold:
+            continue
+        passages = vault.ledger.children(Memory, source.subject)
+        barred = [
+            e.subject for e in passages if is_all_forgotten(vault, listed.workspace, words, e.record.text)
+        ]
+        if words.file is None:
+            yield from barred
+        elif barred and is_forgotten_name(vault, listed.workspace, words, source.record.label):
+            yield source.subject
+
+
+def _purge(vault: OpenVault, listed: ListedPurge, target: str) -> None:
+    if not vault.store.keyring.was_destroyed(target):  # It may have gone as the copy of another.
+        reach = reach_of(vault, workspace_names(vault)[listed.workspace], target)
+        with (
+            vault.ledger.writing("reapply", listed.id, target) as write,
+            memory_writer(vault, write, listed.workspace, Priority.SESSION) as writer,
+        ):
+            carry_out(writer, LOCAL_OWNER, reach)
+
 
 _Places = Callable[[str], list[tuple[str, Locator]]]
 
@@ -144,63 +201,6 @@ def _take_key(vault: OpenVault, subject: str, key: Key, since: int) -> None:
     if keyring.wrapped(subject) is None:
         keyring.drop(subject)
         keyring.put_back(KeyRow(subject, wrap(keyring.master, subject, key), since))
-
-
-def reapply(vault: OpenVault, known: Sequence[FolderKeys]) -> int:
-    """Records the purges that came after the backup, and returns how many there were."""
-    purges = {listed.id: listed for keys in known for listed in keys.purges}
-    lacking = (listed for listed in purges.values() if vault.ledger.latest(Purge, listed.id) is None)
-    later = sorted(lacking, key=lambda listed: listed.recorded_at)
-    for listed in later:
-        with (
-            vault.ledger.writing("reapply", listed.id) as write,
-            memory_writer(vault, write, listed.workspace, Priority.SESSION) as writer,
-        ):
-            erase(writer, listed.id, listed.purge)
-            _disown_snapshots(writer, listed.purge)
-    bring_back(vault, known)
-    for listed in later:
-        for target in list(_under_other_ids(vault, listed)):
-            _purge(vault, listed, target)
-    return len(later)
-
-
-def _disown_snapshots(writer: MemoryWriter, purge: Purge) -> None:
-    """Unless a stand-in takes its place, the next import must not find the file unchanged."""
-    ledger, snapshots = writer.vault.ledger, writer.vault.store.snapshots
-    for subject in purge.subjects:
-        sources = (ledger.latest(Source, each) for each in ledger.parents_of(Snapshot, subject))
-        for source in filter(None, sources):
-            if snapshots.id_of(source.subject, source.record.snapshot) == subject:
-                unknown = SHA256_PADDING + subject.partition("_")[2]
-                writer.write.revise(source, source.record.but(snapshot=unknown))
-
-
-def _under_other_ids(vault: OpenVault, listed: ListedPurge) -> Iterator[str]:
-    purge, words = listed.purge, listed.purge.words
-    if words is None or any(vault.ledger.has(kind, purge.target) for kind in (Source, *MEMORY_KINDS)):
-        return
-    for source in vault.ledger.current(Source, listed.workspace):
-        if source.subject in purge.remaining or source.record.on_hold:
-            continue
-        passages = vault.ledger.children(Memory, source.subject)
-        barred = [
-            e.subject for e in passages if is_all_forgotten(vault, listed.workspace, words, e.record.text)
-        ]
-        if words.file is None:
-            yield from barred
-        elif barred and is_forgotten_name(vault, listed.workspace, words, source.record.label):
-            yield source.subject
-
-
-def _purge(vault: OpenVault, listed: ListedPurge, target: str) -> None:
-    if not vault.store.keyring.was_destroyed(target):  # It may have gone as the copy of another.
-        reach = reach_of(vault, workspace_names(vault)[listed.workspace], target)
-        with (
-            vault.ledger.writing("reapply", listed.id, target) as write,
-            memory_writer(vault, write, listed.workspace, Priority.SESSION) as writer,
-        ):
-            carry_out(writer, LOCAL_OWNER, reach)
 
 
 def restrict_again(vault: OpenVault, restrictions: Iterable[Restriction]) -> int:

@@ -19,6 +19,8 @@ _MACHINE_ID = Path("/etc/machine-id")
 
 
 class Address(Value):
+    """Where a home is."""
+
     machine: str
     """Never a host name, which changes with the network and with each new container."""
     path: str
@@ -39,6 +41,8 @@ class ForkOrigin(Value):
 
 
 class Residence(Value):
+    """A home's identity among the copies of its vault."""
+
     id: str
     address: Address
     restores: int = 0

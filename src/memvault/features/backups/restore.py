@@ -1,6 +1,6 @@
 """Restoring a backup: the new vault is built and verified beside the old one, then swapped in.
 
-A restore that is asked of a server: checked at once, and carried out when the vault is closed.
+A server that is asked to restore checks the backup at once, and restores it when it has closed the vault.
 """
 
 import secrets

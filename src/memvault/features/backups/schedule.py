@@ -31,6 +31,8 @@ LOOK_SECONDS = 5
 
 
 class Round(Value):
+    """What one round of the schedule did."""
+
     backup: str | None = None
     """None if none was due."""
     pruned: int = 0
@@ -40,7 +42,7 @@ class Round(Value):
 
 
 class BackupSchedule:
-    """The vault is open only during a round, so that a restore can have it alone in between."""
+    """The rounds of `backup schedule`. The vault is closed between them, so that a restore can have it."""
 
     def __init__(self, settings: Settings, directory: Path, clock: Clock = system_clock) -> None:
         self._settings = settings

@@ -1,9 +1,4 @@
-"""Making a backup while writes go on.
-
-Making a vault's files from a backup, in a home that is not in use.
-
-The backup that comes before a change of format.
-"""
+"""Making a backup while writes go on, and unpacking one into a home that is not in use."""
 
 import secrets
 from collections.abc import Iterator
@@ -56,6 +51,8 @@ STRETCH_ENTRIES = 5_000
 
 
 class WrittenBackup(NamedTuple):
+    """A backup that was just written, and what that took."""
+
     manifest: BackupManifest
     files_copied: int
     pruned: int
