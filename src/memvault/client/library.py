@@ -1,13 +1,13 @@
 """The Python library. It behaves the same on a local vault and on a server.
 
 A method that only sends an operation is one line here. A capability whose client does more has a class of
-its own, in its `client.py`.
+its own, in its `client`. Whatever is slow to load is imported by the method that needs it.
 """
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from memvault.client.connection import Connection
+from memvault.client.connection import Connection, PathLike
 from memvault.client.methods import Method
 from memvault.core.forgetting import api as forgetting
 from memvault.core.memory.client import MemoryMethods
@@ -15,16 +15,17 @@ from memvault.core.recall import api as recalling
 from memvault.core.sources.client.library import SourceMethods
 from memvault.core.vault import api as upkeep
 from memvault.domain.contract import Right
-from memvault.domain.fields import checked_input
+from memvault.domain.fields import checked_input, local_path
+from memvault.domain.operation import DEFAULT_WORKSPACE
 from memvault.domain.query import Receipt
 from memvault.features.access.client import AccessMethods
 from memvault.features.backups.client.library import BackupMethods
-from memvault.features.export.client.loading import ExportMethods
+from memvault.features.export.api import ExportReport, LoadReport
 from memvault.features.files.client import FileMethods
 from memvault.features.graph import api as graph
 from memvault.features.health.client.library import HealthMethods
 from memvault.features.hindsight import api as hindsight
-from memvault.features.histories.client.importing import HistoryMethods
+from memvault.features.histories.api import HistoryPlan, HistoryReport
 from memvault.features.journal.client import JournalMethods
 from memvault.features.outcomes import api as outcomes
 from memvault.features.pages.client.library import PageMethods
@@ -48,10 +49,8 @@ class Vault(
     MemoryMethods,
     AccessMethods,
     BackupMethods,
-    ExportMethods,
     FileMethods,
     HealthMethods,
-    HistoryMethods,
     JournalMethods,
     PageMethods,
     SourceMethods,
@@ -164,6 +163,41 @@ class Vault(
             on_step(status)
             status = self.call(hindsight.HINDSIGHT_SYNC)
         return status
+
+    # Past conversations
+
+    def plan_history(self, *paths: PathLike) -> HistoryPlan:
+        """Say what `import_history` would do, and write nothing."""
+        from memvault.features.histories.client.importing import plan_history
+
+        workspace = DEFAULT_WORKSPACE if self.in_project else self.workspace
+        return plan_history(paths, workspace=workspace, home=self.settings.home)
+
+    def import_history(self, *paths: PathLike) -> HistoryReport:
+        """Import agents' transcripts, each into its project, and chat exports.
+
+        Those go to the workspace that the vault was opened with by name, else to `default`.
+        """
+        from memvault.features.histories.client.importing import import_history
+
+        return import_history(self, paths)
+
+    # Exports
+
+    def export(self, directory: PathLike, *, with_secrets: bool = False) -> ExportReport:
+        """Write every workspace, unsealed, to a folder on this machine, or update an earlier export.
+
+        Files and sessions have their secrets masked, unless `with_secrets` asks for their exact bytes.
+        """
+        from memvault.features.export.client.writing import write_export
+
+        return write_export(self.backend, local_path(directory), with_secrets=with_secrets)
+
+    def load_export(self, directory: PathLike) -> LoadReport:
+        """Fill this vault, which must be empty, from an export on this machine. All of it loads, or none."""
+        from memvault.features.export.client.loading import load_export
+
+        return load_export(self.backend, local_path(directory))
 
     # The shell
 

@@ -1,4 +1,7 @@
-"""Describing a checkout by rule, from its top-level names and manifests. No link is followed."""
+"""The library's methods for the journal, and the survey of a checkout that `discover` sends.
+
+The survey goes by rule, from the checkout's top-level names and manifests. No link is followed.
+"""
 
 import datetime
 import json
@@ -98,6 +101,8 @@ SUMMARY_SECONDS_MAX = 60
 
 
 class Survey(NamedTuple):
+    """What a checkout's top level tells of it."""
+
     project: str
     stack: tuple[str, ...]
     layout: tuple[str, ...]

@@ -5,24 +5,27 @@ import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from memvault.client.connection import Connection, PathLike
 from memvault.client.identity import client_id
 from memvault.client.methods import Method
 from memvault.core.sources import api
 from memvault.core.sources.api import CLASSIFY, ClassifyReply, OriginalRequest, Provenance, SourceInfo
-from memvault.core.sources.client.committing import Commit, discard_staged
 from memvault.core.sources.client.plan import ImportPlan, ImportReport, OnProgress, unobserved
-from memvault.core.sources.client.planning import Planner, all_sources
 from memvault.domain.classification import Domain, Reliability, Sensitivity
 from memvault.domain.fields import checked_input, local_path
 from memvault.domain.memory_view import Citation
 from memvault.domain.source import SourceKind
 from memvault.errors import InvalidInput, MemvaultError
 
+if TYPE_CHECKING:
+    from memvault.core.sources.client.planning import Planner
+
 
 class ImportOptions(TypedDict, total=False):
+    """The keywords that every way of importing takes."""
+
     origin: str | None
     kind: SourceKind | str | None
     owner: str | None
@@ -63,11 +66,15 @@ class SourceMethods(Connection):
         self, plan: ImportPlan, *, allow_missing: bool = False, progress: OnProgress = unobserved
     ) -> ImportReport:
         """Carry out a plan, refusing each file that changed since. Returns once it is all recallable."""
+        from memvault.core.sources.client.committing import Commit
+
         with checked_input():
             return Commit(self.backend, plan, allow_missing=allow_missing, progress=progress).run()
 
     def discard_import(self, plan: ImportPlan) -> None:
         """Drop a plan's staged copies now. Otherwise they expire after a day."""
+        from memvault.core.sources.client.committing import discard_staged
+
         discard_staged(self.backend, plan)
 
     def import_paths(
@@ -98,6 +105,8 @@ class SourceMethods(Connection):
 
     def list_sources(self) -> Iterator[SourceInfo]:
         """Every source, whatever its state."""
+        from memvault.core.sources.client.planning import all_sources
+
         return all_sources(self.backend, self.workspace)
 
     def classify(
@@ -128,7 +137,9 @@ class SourceMethods(Connection):
         return self.backend.original(request)
 
     @cached_property
-    def _planner(self) -> Planner:
+    def _planner(self) -> "Planner":
+        from memvault.core.sources.client.planning import Planner
+
         return Planner(self.backend, client_id(self.settings), self.settings.home)
 
 

@@ -1,4 +1,4 @@
-"""The library's methods for backups. A pull copies objects, then the keyring, then the manifest."""
+"""The library's methods for backups."""
 
 import os
 from pathlib import Path
@@ -17,7 +17,6 @@ from memvault.features.backups.api import (
     NewBackup,
     Place,
 )
-from memvault.features.backups.client.pull import pull
 
 
 def _on_the_vaults_machine(vault: Connection, directory: PathLike | None) -> str | None:
@@ -40,6 +39,8 @@ class BackupMethods(Connection):
 
     def pull_backup(self, directory: PathLike) -> NewBackup:
         """Copy a new backup from the server into a folder on this machine, verify it, and prune old ones."""
+        from memvault.features.backups.client.pull import pull
+
         if not self.backend.url:
             raise InvalidInput("There is no server to pull from. For a local vault, use `backup create`.")
         with checked_input():

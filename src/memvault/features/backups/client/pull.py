@@ -1,3 +1,5 @@
+"""Pulling a backup from the server: objects, then the keyring, then the manifest that needs both."""
+
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path

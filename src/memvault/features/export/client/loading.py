@@ -8,16 +8,14 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from memvault.client.backend import Backend
-from memvault.client.connection import Connection, PathLike
 from memvault.core.sources.client.scan import MANIFEST, UNFINISHED
-from memvault.domain.fields import describe_problems, local_path
+from memvault.domain.fields import describe_problems
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, NotFound
 from memvault.features.export import api as exporting
 from memvault.features.export.api import (
     PART_BYTES,
     ExportedEntry,
-    ExportReport,
     LoadReport,
     Manifest,
     PlaceBar,
@@ -26,24 +24,6 @@ from memvault.features.export.client import folder as layout
 from memvault.features.export.client.folder import locked, opened_bars
 
 PROBLEMS_SHOWN = 5
-
-
-class ExportMethods(Connection):
-    """The part of `Vault` that writes and loads exports."""
-
-    def export(self, directory: PathLike, *, with_secrets: bool = False) -> ExportReport:
-        """Write every workspace, unsealed, to a folder on this machine, or update an earlier export.
-
-        Files and sessions have their secrets masked, unless `with_secrets` asks for their exact bytes.
-        """
-        from memvault.features.export.client.writing import write_export
-
-        return write_export(self.backend, local_path(directory), with_secrets=with_secrets)
-
-    def load_export(self, directory: PathLike) -> LoadReport:
-        """Fill this vault, which must be empty, from an export on this machine. All of it loads, or none."""
-
-        return load_export(self.backend, local_path(directory))
 
 
 def load_export(backend: Backend, path: Path) -> LoadReport:

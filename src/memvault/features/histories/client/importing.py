@@ -237,21 +237,3 @@ def _batches(events: Iterable[tuple[str, Json]]) -> Iterator[list[tuple[str, Jso
         batch_bytes += size_bytes
     if batch:
         yield batch
-
-
-class HistoryMethods(Connection):
-    """The part of `Vault` that imports past conversations."""
-
-    def plan_history(self, *paths: PathLike) -> HistoryPlan:
-        """Say what `import_history` would do, and write nothing."""
-
-        workspace = DEFAULT_WORKSPACE if self.in_project else self.workspace
-        return plan_history(paths, workspace=workspace, home=self.settings.home)
-
-    def import_history(self, *paths: PathLike) -> HistoryReport:
-        """Import agents' transcripts, each into its project, and chat exports.
-
-        Those go to the workspace that the vault was opened with by name, else to `default`.
-        """
-
-        return import_history(self, paths)

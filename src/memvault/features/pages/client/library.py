@@ -1,8 +1,9 @@
-"""Copying an Obsidian vault in among the pages, sorted by kind. The original is only read."""
+"""The library's methods for pages."""
 
 import threading
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memvault.client.connection import PathLike
 from memvault.client.methods import Method
@@ -14,14 +15,17 @@ from memvault.domain.job import JobKind
 from memvault.domain.value import Value
 from memvault.errors import InvalidInput, MemvaultError, Unavailable
 from memvault.features.pages.api import PAGES_STATUS, RESYNC_PAGES, Effect, SyncReport
-from memvault.features.pages.client.migration import Migration, copy_files, plan_migration
-from memvault.features.pages.markup import is_plain_name
+
+if TYPE_CHECKING:
+    from memvault.features.pages.client.migration import Migration
 
 ADOPTED_FOLDER = "memvault"
 WATCH_SECONDS = 3
 
 
 class Adoption(Value):
+    """What came of adopting an Obsidian vault: its import, and the first sync of its pages."""
+
     imported: ImportReport
     sync: SyncReport
 
@@ -50,6 +54,7 @@ class PageMethods(SourceMethods):
         self, original: PathLike, directory: PathLike | None = None, *, dry_run: bool = False
     ) -> "Migration":
         """Copy an Obsidian vault's files in among the pages, sorted by kind, and remember them."""
+        from memvault.features.pages.client.migration import Migration, copy_files, plan_migration
         from memvault.features.pages.syncing import explained_file_errors
 
         if directory is None and (self.settings.url or not self.pages_status().enabled):

@@ -1,3 +1,5 @@
+"""Copying an Obsidian vault in among the pages, sorted by kind. The original is only read."""
+
 import filecmp
 import os
 import re
