@@ -23,8 +23,9 @@ from memvault.features.proofs.api import (
     ProvenSnapshot,
     signed_bytes,
 )
-from memvault.features.proofs.client.checking import body_of, hash_of
+from memvault.store.chain import Header, link
 from memvault.store.keyring import is_signed_by
+from memvault.store.sealing import BrokenSeal, Key
 from memvault.text.decoding import decode
 
 _ADMITTING = (Outcome.AUTO_ACTIVATE, Outcome.ACTIVATE_TTL)
@@ -128,15 +129,30 @@ def _opened(proof: Proof, entry: DisclosedEntry, kind: type[R]) -> R:
     path = [bytes.fromhex(node) for node in entry.inclusion]
     _require(
         is_included(
-            hash_of(entry), entry.position - 1, checkpoint.size, bytes.fromhex(checkpoint.root), path
+            _hash_of(entry), entry.position - 1, checkpoint.size, bytes.fromhex(checkpoint.root), path
         ),
         f"{name} is not under its checkpoint",
     )
     _require(entry.kind == kind.entry_kind, f"{name} is of another kind")
     try:
-        return kind.model_validate_json(body_of(entry), extra="ignore")
+        return kind.model_validate_json(_body_of(entry), extra="ignore")
     except ValidationError:
         raise Damaged(f"The proof does not hold: {name} is malformed.") from None
+
+
+def _hash_of(entry: DisclosedEntry) -> bytes:
+    return link(bytes.fromhex(entry.previous_hash), _header(entry), entry.sealed)
+
+
+def _body_of(entry: DisclosedEntry) -> bytes:
+    try:
+        return Key(bytes.fromhex(entry.key)).unseal(entry.sealed, _header(entry).identity)
+    except BrokenSeal:
+        raise Damaged(f"Ledger entry {entry.position} does not open with the key given for it.") from None
+
+
+def _header(entry: DisclosedEntry) -> Header:
+    return Header(*(getattr(entry, field) for field in Header._fields))
 
 
 def _require(holds: bool, otherwise: str) -> None:
