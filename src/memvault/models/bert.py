@@ -1,7 +1,4 @@
-"""A BERT model that is published as weights alone. Its word table is read a row at a time.
-
-How well a passage answers a question, by a cross-encoder that reads the two together.
-"""
+"""BERT models that are published as weights alone: the multilingual embedder, and the reranker."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -26,6 +23,8 @@ PASSAGE_TOKENS_MAX = 128
 
 
 class Bert:
+    """A BERT encoder or classifier. Its word table is read a row at a time."""
+
     def __init__(self, folder: Path) -> None:
         weights = folder / WEIGHTS_FILE
         try:
@@ -39,7 +38,8 @@ class Bert:
             self._segments = tensors.get_tensor(names["token_type_embeddings.weight"])
         except Exception as error:  # The library raises bare exceptions.
             raise Unavailable(f"{weights} does not hold a usable BERT model") from error
-        self._session = open_built_session(folder / f"{GRAPH_VERSION}.onnx", lambda: _graph_of(weights))
+        build = partial(built_apart, "memvault.models.bert_graph:bert_graph", weights)
+        self._session = open_built_session(folder / f"{GRAPH_VERSION}.onnx", build)
 
     def run(self, first: Sequence[int], second: Sequence[int] = ()) -> NDArray[np.float32]:
         """Each token's state; or, of a classifier, one row of logits."""
@@ -51,11 +51,9 @@ class Bert:
         return output
 
 
-def _graph_of(weights: Path) -> bytes:
-    return built_apart("memvault.models.bert_graph:bert_graph", weights)
-
-
 class Reranker:
+    """A cross-encoder that reads a question with a passage, and says how well that answers it."""
+
     def __init__(self, folder: Path, version: str) -> None:
         self.version = f"{version}/{GRAPH_VERSION}"
         self._tokens = ModelTokenizer(folder)

@@ -1,12 +1,10 @@
-"""How surely a dialogue says a statement, by the entailment model as it was tuned for that.
-
-Untuned, it takes any value that a text mentions for one that the text asserts. `training/dialogue.py`
-makes its adapters, and the weights that combine its reading with the exact checks.
-
-Exact checks between a statement and the dialogue that it is drawn from.
+"""How surely a dialogue says a statement, by exact checks and by the entailment model as tuned for that.
 
 A number or an identifier that nobody said refuses the statement. The other checks only raise a doubt,
-which is weighed with the entailment model's reading: people misspell, abbreviate and change language.
+which is weighed with the model's reading: people misspell, abbreviate and change language.
+
+Untuned, the model takes any value that a text mentions for one that the text asserts. `training/dialogue.py`
+makes its adapters, and the weights that combine its reading with the exact checks.
 """
 
 import math

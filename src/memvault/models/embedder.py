@@ -24,7 +24,10 @@ Floats = NDArray[np.float32]
 
 
 class Embedder:
-    """Each text runs alone: in a batch, int8 activations would make its vector depend on its neighbours."""
+    """A model that gives a question one vector, and a passage one or two for each window of it.
+
+    Each text runs alone: in a batch, int8 activations would make its vector depend on its neighbours.
+    """
 
     def __init__(self, folder: Path, version: str, encode: Callable[[list[int]], Floats]) -> None:
         """`encode` gives each token's state."""

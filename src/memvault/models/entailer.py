@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -31,6 +32,8 @@ Floats = NDArray[np.float32]
 
 
 class Entailer:
+    """The entailment model, both as it was published and as it was tuned for dialogue."""
+
     def __init__(self, folder: Path, version: str) -> None:
         self.version = f"{version}/{GRAPH_VERSION}"
         weights = folder / "model.safetensors"
@@ -39,7 +42,8 @@ class Entailer:
             self._words = WordTable(weights, "deberta.embeddings.word_embeddings.weight")
         except Exception as error:  # The libraries raise bare exceptions.
             raise Unavailable(f"{folder} does not hold a usable entailment model") from error
-        self._session = open_built_session(folder / f"{GRAPH_VERSION}.onnx", lambda: _graph_of(weights))
+        build = partial(built_apart, "memvault.models.encoder_graph:classifier_graph", weights)
+        self._session = open_built_session(folder / f"{GRAPH_VERSION}.onnx", build)
         self._tuning = load_file(TUNING_FILE)
 
     def entailment(self, premise: str, hypothesis: str) -> float:
@@ -94,7 +98,3 @@ def distances(tokens: int) -> NDArray[np.int64]:
     steps = np.minimum(np.abs(offsets), EXACT_DISTANCE_MAX) + np.ceil(share * (EXACT_DISTANCE_MAX - 1))
     buckets = np.clip(np.sign(offsets) * steps + DISTANCE_BUCKETS, 0, 2 * DISTANCE_BUCKETS - 1)
     return np.asarray(buckets, np.int64)
-
-
-def _graph_of(weights: Path) -> bytes:
-    return built_apart("memvault.models.encoder_graph:classifier_graph", weights)

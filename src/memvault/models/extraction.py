@@ -55,6 +55,8 @@ subject and key exactly, even if the text names it otherwise or in another langu
 
 @dataclass(frozen=True)
 class Excerpt:
+    """A passage as the provider is shown it."""
+
     text: str
     context: tuple[str, ...] = ()
     """What helps to understand the text and is not to be quoted, such as its title and headings."""
@@ -62,6 +64,7 @@ class Excerpt:
     said_at: datetime | None = None
 
 
+# The shapes of the reply have no docstrings, which would be sent to the model with their schema.
 class ProposedRelation(BaseModel):
     subject: str
     predicate: str
@@ -93,6 +96,8 @@ class Extraction(BaseModel):
 
 
 class Estimate(NamedTuple):
+    """What extracting from some excerpts would cost."""
+
     calls: int
     tokens: int
 

@@ -1,7 +1,4 @@
-"""Loading a model once, and saying why when it cannot be had.
-
-Where a model's files come from: a folder of the owner's, or the Hugging Face hub, once.
-"""
+"""Loading a model once, from the owner's folder or the Hugging Face hub, or saying why it cannot be had."""
 
 import ctypes
 import os
@@ -16,13 +13,6 @@ from typing import Generic, TypeVar
 from memvault.disk import file_sha256
 from memvault.errors import Unavailable
 
-
-def return_freed_memory() -> None:
-    """Loading a model frees about as much as it keeps, and glibc holds on to that unless it is asked."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
-
-
 HUB_REPLY_SECONDS_MAX = 10
 CHECK_LASTS_SECONDS = 24 * 60 * 60
 """A disk can damage a file without changing its size or times."""
@@ -32,6 +22,8 @@ M = TypeVar("M")
 
 @dataclass(frozen=True)
 class HubModel:
+    """A model on the hub, pinned by its revision and the checksum of each file."""
+
     repository: str
     revision: str
     sha256_by_file: dict[str, str]
@@ -90,6 +82,8 @@ def _is_intact(path: Path, sha256: str) -> bool:
 
 
 class ModelLoader(Generic[M]):
+    """One model, which is built at first use and then kept."""
+
     def __init__(self, origin: HubModel | Path, cache: Path, build: Callable[[Path], M]) -> None:
         self.name = str(origin) if isinstance(origin, Path) else origin.repository
         self._origin = origin
@@ -119,3 +113,9 @@ class ModelLoader(Generic[M]):
         if not self._origin.is_in(self._cache):
             raise Unavailable(f"{self.name} has not been downloaded")
         return self._origin.folder_in(self._cache)
+
+
+def return_freed_memory() -> None:
+    """Loading a model frees about as much as it keeps, and glibc holds on to that unless it is asked."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

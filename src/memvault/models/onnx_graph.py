@@ -13,7 +13,7 @@ Floats = NDArray[np.float32]
 
 
 class OnnxGraph:
-    """Each method adds nodes and returns the name of their output."""
+    """A graph being built. Each method adds nodes and returns the name of their output."""
 
     def __init__(self, tensors: Any, norm_epsilon: float) -> None:
         self._norm_epsilon = norm_epsilon

@@ -1,9 +1,4 @@
-"""ONNX Runtime, set up to be repeatable, silent and sparing of memory.
-
-A model's word embeddings, left in their safetensors file and read a row at a time.
-
-Mapping the file would do the same, but each row would then keep its neighbours' pages resident.
-"""
+"""ONNX Runtime, set up to be repeatable, silent and sparing of memory."""
 
 import json
 import os
@@ -79,6 +74,11 @@ def usable_cores() -> int:
 
 
 class WordTable:
+    """A model's word embeddings, left in their safetensors file and read a row at a time.
+
+    Mapping the file would do the same, but each row would then keep its neighbours' pages resident.
+    """
+
     def __init__(self, weights: Path, name: str) -> None:
         self._file = os.open(weights, os.O_RDONLY)
         weakref.finalize(self, os.close, self._file)

@@ -1,10 +1,4 @@
-"""A model's tokenizer. Text that spells a special token stays text.
-
-A SentencePiece unigram tokenizer that gives the library's tokens in a quarter of its memory.
-
-The library keeps a trie, which for 250,000 pieces takes 280 MB. Here it is given single characters alone,
-so that it still normalises the text, and the best pieces are then chosen from a plain table.
-"""
+"""A model's tokenizer. Text that spells a special token stays text."""
 
 import json
 import math
@@ -28,47 +22,9 @@ _Tokenizing = tuple[Callable[[str], list[int]], int, int]
 """What gives a text's tokens, and the tokens that open and close a text."""
 
 
-class Unigram:
-    def __init__(self, description: dict[str, Any]) -> None:
-        """`description` is the content of a `tokenizer.json`."""
-        model = description["model"]
-        self._ids = {piece: token for token, (piece, _) in enumerate(model["vocab"])}
-        self._scores = array("d", (score for _, score in model["vocab"]))
-        self._unknown: int = model["unk_id"]
-        self._unknown_score = min(self._scores) - UNKNOWN_PENALTY
-        self._piece_chars_max = max(map(len, self._ids))
-        self._characters = [_UNKNOWN, *sorted(set().union(*self._ids) - {_UNKNOWN})]
-        by_character = {"type": "Unigram", "unk_id": 0, "vocab": [(each, 0) for each in self._characters]}
-        self._speller = Tokenizer.from_str(
-            json.dumps(description | {"model": by_character, "added_tokens": [], "post_processor": None})
-        ).compile()
-
-    def tokens_of(self, text: str) -> list[int]:
-        spelt = self._speller.encode(text, add_special_tokens=False, padding=None, truncation=None).ids
-        normalised = "".join([self._characters[character] for character in spelt])
-        return [token for word in _WORD.findall(normalised) for token in reversed([*self._backwards(word)])]
-
-    def _backwards(self, word: str) -> Iterator[int]:
-        """The pieces with the best total score, last first. A run of unknown characters is one."""
-        best = [(0.0, 0, 0), *[(-math.inf, 0, 0)] * len(word)]
-        for start in range(len(word)):
-            reached = best[start][0]
-            for end in range(start + 1, min(start + self._piece_chars_max, len(word)) + 1):
-                token = self._ids.get(word[start:end])
-                if token is not None:
-                    if (score := reached + self._scores[token]) > best[end][0]:
-                        best[end] = score, start, token
-                elif end == start + 1 and (score := reached + self._unknown_score) > best[end][0]:
-                    best[end] = score, start, self._unknown
-        end, following = len(word), None
-        while end:
-            _, end, token = best[end]
-            if not token == following == self._unknown:
-                yield token
-            following = token
-
-
 class ModelTokenizer:
+    """The tokenizer that a model's folder describes."""
+
     def __init__(self, folder: Path) -> None:
         file = folder / "tokenizer.json"
         try:
@@ -122,3 +78,49 @@ def _is_plain_unigram(description: dict[str, Any]) -> bool:
         and steps[-1].get("split", True)
         and (description.get("post_processor") or {}).get("type") == "TemplateProcessing"
     )
+
+
+class Unigram:
+    """A SentencePiece unigram tokenizer that gives the library's tokens in a quarter of its memory.
+
+    The library keeps a trie, which for 250,000 pieces takes 280 MB. Here it is given single characters alone,
+    so that it still normalises the text, and the best pieces are then chosen from a plain table.
+    """
+
+    def __init__(self, description: dict[str, Any]) -> None:
+        """`description` is the content of a `tokenizer.json`."""
+        model = description["model"]
+        self._ids = {piece: token for token, (piece, _) in enumerate(model["vocab"])}
+        self._scores = array("d", (score for _, score in model["vocab"]))
+        self._unknown: int = model["unk_id"]
+        self._unknown_score = min(self._scores) - UNKNOWN_PENALTY
+        self._piece_chars_max = max(map(len, self._ids))
+        self._characters = [_UNKNOWN, *sorted(set().union(*self._ids) - {_UNKNOWN})]
+        by_character = {"type": "Unigram", "unk_id": 0, "vocab": [(each, 0) for each in self._characters]}
+        self._speller = Tokenizer.from_str(
+            json.dumps(description | {"model": by_character, "added_tokens": [], "post_processor": None})
+        ).compile()
+
+    def tokens_of(self, text: str) -> list[int]:
+        spelt = self._speller.encode(text, add_special_tokens=False, padding=None, truncation=None).ids
+        normalised = "".join([self._characters[character] for character in spelt])
+        return [token for word in _WORD.findall(normalised) for token in reversed([*self._backwards(word)])]
+
+    def _backwards(self, word: str) -> Iterator[int]:
+        """The pieces with the best total score, last first. A run of unknown characters is one."""
+        best = [(0.0, 0, 0), *[(-math.inf, 0, 0)] * len(word)]
+        for start in range(len(word)):
+            reached = best[start][0]
+            for end in range(start + 1, min(start + self._piece_chars_max, len(word)) + 1):
+                token = self._ids.get(word[start:end])
+                if token is not None:
+                    if (score := reached + self._scores[token]) > best[end][0]:
+                        best[end] = score, start, token
+                elif end == start + 1 and (score := reached + self._unknown_score) > best[end][0]:
+                    best[end] = score, start, self._unknown
+        end, following = len(word), None
+        while end:
+            _, end, token = best[end]
+            if not token == following == self._unknown:
+                yield token
+            following = token

@@ -49,6 +49,7 @@ risks, usually none:
 """
 
 
+# A provider's reply. A docstring would be sent to the model with its schema.
 class Judgement(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -60,6 +61,8 @@ _SUPPORT_BY_VERDICT = {"supported": 1.0, "uncertain": UNCERTAIN, "unsupported": 
 
 
 class Verifier:
+    """The judge of claims: local rules and a model for English and French, else the provider, if any."""
+
     def __init__(
         self,
         local: "ModelLoader[Entailer]",

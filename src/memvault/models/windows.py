@@ -1,7 +1,4 @@
-"""Text as the session model is shown it, in training and in use.
-
-The shape of the ModernBERT encoder under the session model.
-"""
+"""Text as the session model is shown it, in training and in use, and the shape of its ModernBERT encoder."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -38,6 +35,8 @@ TOKENS_MAX = 512
 
 
 class Window(NamedTuple):
+    """The tokens that the model reads at once."""
+
     tokens: list[int]
     spans: dict[int, tuple[int, int]]
     """Where the tokens of each part lie, by the part's number."""

@@ -1,6 +1,6 @@
 """Conversations: JSON Lines of `{"id", "session", "speaker", "time", "text"}`, and the common variations.
 
-The JSON values in a file, whether one a line, pretty-printed or in an array. A bad one spoils no other.
+The values may be one a line, pretty-printed or in an array. A bad one spoils no other.
 """
 
 import json
@@ -17,13 +17,13 @@ from memvault.readers.passages import split_span
 from memvault.text.dates import parse_time, writes_day_first
 from memvault.text.decoding import decode
 
-_FIRST_OBJECT = re.compile(r"^([ \t\[]*+)\{(.*)", re.MULTILINE)
-_BETWEEN_VALUES = re.compile(r"(?:[\s,\[\]\ufeff\0\x1a\x1e]++|```\w*)*")
-_TRAILING_COMMA = re.compile(r"""("(?:[^"\\]++|\\.)*"?)|,(?=\s*+[}\]])""")
-
 READER = "conversation/1"
 LINE_WARNINGS_MAX = 20
 SEPARATOR = "\n\n"
+
+_FIRST_OBJECT = re.compile(r"^([ \t\[]*+)\{(.*)", re.MULTILINE)
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\[\]\ufeff\0\x1a\x1e]++|```\w*)*")
+_TRAILING_COMMA = re.compile(r"""("(?:[^"\\]++|\\.)*"?)|,(?=\s*+[}\]])""")
 
 # Keys are compared in lower case and without punctuation. The first that is present wins.
 _ID_KEYS = ("id", "messageid", "uuid")
@@ -40,48 +40,11 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambd
 
 
 class JsonRecord(NamedTuple):
+    """One JSON value of a file, and the lines that it stands on."""
+
     lines: tuple[int, int]
     value: object
     is_valid: bool = True
-
-
-def read_records(text: str) -> Iterator[JsonRecord]:
-    line = 1
-    for start, end in pairwise(chain([0], _record_starts(text), [len(text)])):
-        records = list(_records_in(text[start:end], line))
-        if records and not records[-1].is_valid:
-            records = list(_records_in(_TRAILING_COMMA.sub(r"\1", text[start:end]), line))
-        yield from records
-        line += text.count("\n", start, end)
-
-
-def _record_starts(text: str) -> Iterator[int]:
-    """Where reading can start afresh: at a line that opens an object no deeper than the first one."""
-    if first := _FIRST_OBJECT.search(text):
-        is_pretty_printed = not first[2].rstrip(", \t").endswith("}")
-        depth = f"{{0,{len(first[1])}}}+" if is_pretty_printed else "*+"
-        for opening in re.finditer(rf"^[ \t\ufeff]{depth}\{{", text, re.MULTILINE):
-            yield opening.start()
-
-
-def _records_in(chunk: str, line: int) -> Iterator[JsonRecord]:
-    position = 0
-    while (start := _next_value(chunk, position)) < len(chunk):
-        first_line = line + chunk.count("\n", position, start)
-        try:
-            value, position = _DECODER.raw_decode(chunk, start)
-        except (ValueError, RecursionError):
-            yield JsonRecord(
-                (first_line, first_line + chunk[start:].rstrip().count("\n")), None, is_valid=False
-            )
-            return
-        line = first_line + chunk.count("\n", start, position)
-        yield JsonRecord((first_line, line), value)
-
-
-def _next_value(chunk: str, position: int) -> int:
-    gap = _BETWEEN_VALUES.match(chunk, position)
-    return gap.end() if gap else position
 
 
 class _Message(NamedTuple):
@@ -151,7 +114,7 @@ def _messages(source: str, faults: _Faults) -> Iterator[_Message]:
 
 def _objects(source: str) -> Iterator[tuple[JsonRecord, _Fields]]:
     """Each message's fields, out of any `{"messages": [...]}` or `{"message": {...}}` around them."""
-    for record in read_records(source):
+    for record in _records(source):
         fields = _fields(record.value)
         if isinstance(listed := fields.get("messages"), list) and _text(fields) is None:
             session = _label(fields, (*_SESSION_KEYS, "id"))
@@ -220,3 +183,42 @@ def _time(message: _Message, day_first: bool | None, faults: _Faults) -> datetim
     except InvalidInput as error:
         faults.add(message.lines, f"kept without a time: {error}")
         return None
+
+
+def _records(text: str) -> Iterator[JsonRecord]:
+    line = 1
+    for start, end in pairwise(chain([0], _record_starts(text), [len(text)])):
+        records = list(_records_in(text[start:end], line))
+        if records and not records[-1].is_valid:
+            records = list(_records_in(_TRAILING_COMMA.sub(r"\1", text[start:end]), line))
+        yield from records
+        line += text.count("\n", start, end)
+
+
+def _record_starts(text: str) -> Iterator[int]:
+    """Where reading can start afresh: at a line that opens an object no deeper than the first one."""
+    if first := _FIRST_OBJECT.search(text):
+        is_pretty_printed = not first[2].rstrip(", \t").endswith("}")
+        depth = f"{{0,{len(first[1])}}}+" if is_pretty_printed else "*+"
+        for opening in re.finditer(rf"^[ \t\ufeff]{depth}\{{", text, re.MULTILINE):
+            yield opening.start()
+
+
+def _records_in(chunk: str, line: int) -> Iterator[JsonRecord]:
+    position = 0
+    while (start := _next_value(chunk, position)) < len(chunk):
+        first_line = line + chunk.count("\n", position, start)
+        try:
+            value, position = _DECODER.raw_decode(chunk, start)
+        except (ValueError, RecursionError):
+            yield JsonRecord(
+                (first_line, first_line + chunk[start:].rstrip().count("\n")), None, is_valid=False
+            )
+            return
+        line = first_line + chunk.count("\n", start, position)
+        yield JsonRecord((first_line, line), value)
+
+
+def _next_value(chunk: str, position: int) -> int:
+    gap = _BETWEEN_VALUES.match(chunk, position)
+    return gap.end() if gap else position

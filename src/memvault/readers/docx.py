@@ -1,9 +1,4 @@
-"""Reads a Word document as paragraphs, lists and tables under their headings.
-
-Tells headings and list items from body text, by a paragraph's properties and its style's.
-
-Turns WordprocessingML into plain paragraphs and tables, with tracked changes as if accepted.
-"""
+"""Word documents: paragraphs, lists and tables under their headings, with tracked changes as if accepted."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -43,6 +38,8 @@ _TABLE_HEADER_CHARS_MAX = PASSAGE_CHARS_MAX // 2
 
 @dataclass(frozen=True, slots=True)
 class ParagraphRole:
+    """Whether a paragraph is a heading, a list item or body text."""
+
     heading_level: int | None = None
     """From 1, below `TITLE_LEVEL`."""
     list_level: int | None = None
@@ -50,6 +47,8 @@ class ParagraphRole:
 
 
 class Styles:
+    """A document's styles, which tell each paragraph's role."""
+
     def __init__(self, definitions: Iterable[Element]) -> None:
         self._by_id = {style.get("styleId"): style for style in definitions if style.tag == "style"}
 
@@ -103,12 +102,16 @@ def _number(element: Element, path: str) -> int | None:
 
 @dataclass(frozen=True, slots=True)
 class DocxParagraph:
+    """A paragraph as plain text."""
+
     text: str
     role: ParagraphRole = field(default_factory=ParagraphRole)
 
 
 @dataclass(frozen=True, slots=True)
 class DocxTable:
+    """A table as one line of text for each row."""
+
     rows: tuple[str, ...]
 
     @property
@@ -120,7 +123,10 @@ Block = DocxParagraph | DocxTable
 
 
 class BlockReader:
-    """A note or text box comes right after the paragraph or table that it is attached to."""
+    """A reader of WordprocessingML, which gives plain paragraphs and tables.
+
+    A note or text box comes right after the paragraph or table that it is attached to.
+    """
 
     def __init__(self, styles: Styles, notes: Mapping[NoteId, Element]) -> None:
         self._styles = styles

@@ -34,7 +34,10 @@ _DAMAGE = (
 
 
 class Package:
-    """Elements and attributes lose their namespaces, so strict and transitional OOXML look the same."""
+    """The XML parts of one DOCX file.
+
+    Elements and attributes lose their namespaces, so strict and transitional OOXML look the same.
+    """
 
     def __init__(self, content: bytes, limits: ReadLimits) -> None:
         _refuse_ole(content)

@@ -22,6 +22,8 @@ Fields = dict[str, str | list[str]]
 
 
 class FrontMatter(NamedTuple):
+    """The fields that open a file, and where its body starts."""
+
     fields: Fields
     """Scalars and lists of scalars as they are written, by key in lower case."""
     span: Span

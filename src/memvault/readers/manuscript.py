@@ -1,7 +1,4 @@
-"""Builds a `Reading` for the formats whose text has to be written out, rather than decoded.
-
-Tells a document's real title from what programs leave in that field.
-"""
+"""Building a `Reading` for the formats whose text has to be written out, rather than decoded."""
 
 import re
 from collections.abc import Sequence
@@ -28,7 +25,7 @@ _PLACEHOLDER = re.compile(
 
 
 class TextBudget:
-    """Refuses a file as soon as it has yielded more text than the limit allows."""
+    """The text that a file may still yield. It is refused as soon as it passes the limit."""
 
     def __init__(self, limits: ReadLimits) -> None:
         self._limit_mib = limits.text_mib
@@ -49,7 +46,7 @@ class _Heading:
 
 
 class Manuscript:
-    """Takes headings and blocks in reading order.
+    """A text being written, from headings and blocks in reading order.
 
     A heading is found through the passages under it. One that has none becomes a passage itself.
     """
@@ -119,5 +116,6 @@ class Manuscript:
 
 
 def real_title(stated: str) -> str | None:
+    """None for what programs leave in that field."""
     title = " ".join(stated.replace("\0", "").split())
     return None if len(title) > _TITLE_CHARS_MAX or _PLACEHOLDER.fullmatch(title) else title

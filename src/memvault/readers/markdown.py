@@ -1,7 +1,4 @@
-"""Markdown notes. Each block is its own passage, so that an edit leaves the other passages as they were.
-
-The top-level blocks of a Markdown text, as spans that leave none of it out.
-"""
+"""Markdown notes. Each block is its own passage, so that an edit leaves the other passages as they were."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -31,6 +28,8 @@ _WIKILINK = re.compile(r"\[\[([^\[\]|#^\n\\]+)[^\[\]\n]*+\]\]")
 
 
 class MarkdownBlock(NamedTuple):
+    """A top-level block of a Markdown text."""
+
     kind: str
     """markdown-it's name for it: `paragraph`, `heading`, `bullet_list`, `table`, `fence` and so on."""
     span: Span
@@ -47,6 +46,33 @@ _BLOCK_PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "tex
 _INLINE_PARSER = MarkdownIt("commonmark", {"html": False})  # So that `List<T>` stays whole.
 # Pasted from the web, or typed on a Mac with the Option key still down from the `#`.
 _MARKER_AND_NO_BREAK_SPACE = re.compile(r"^( {0,3}(?:#{1,6}|[-*+]|\d{1,9}[.)]))\xa0", re.MULTILINE)
+
+
+def read(content: bytes, limits: ReadLimits) -> Reading:
+    text, decoding_warnings = decode(content)
+    front = read_front_matter(text)
+    blocks = list(read_blocks(text, front.body_start))
+
+    outline = TextOutline(text)
+    outline.add(front.span)
+    _add_blocks(outline, text, blocks)
+
+    properties = {key: _joined(value) for key, value in front.fields.items() if value}
+    time, date_warnings = _own_time(properties)
+    first_h1 = next((_heading_name(block) for block in blocks if block.level == 1), None)
+    # Masked while the words around them are known: `password: #x1y2` holds no tag.
+    prose = _CODE_SPAN.sub("``", mask_secrets("\n".join(_marked_prose(blocks))))
+    return Reading(
+        reader=READER,
+        text=text,
+        passages=outline.finish(),
+        title=properties.get("title") or first_h1 or None,
+        time=time,
+        properties=properties,
+        tags=(*_listed_tags(front.fields), *_TAG.findall(prose)),
+        links=tuple(_wikilinks(mask_secrets(text[slice(*front.span)]) + "\n" + prose)),
+        warnings=(*decoding_warnings, *front.warnings, *date_warnings),
+    )
 
 
 def read_blocks(text: str, start: int) -> Iterator[MarkdownBlock]:
@@ -82,33 +108,6 @@ def _opens_part(block: Token, token: Token) -> bool:
     if block.type == "table_open":
         return token.type == "tr_open"
     return token.type == "list_item_open" and token.level == 1 and block.type != "blockquote_open"
-
-
-def read(content: bytes, limits: ReadLimits) -> Reading:
-    text, decoding_warnings = decode(content)
-    front = read_front_matter(text)
-    blocks = list(read_blocks(text, front.body_start))
-
-    outline = TextOutline(text)
-    outline.add(front.span)
-    _add_blocks(outline, text, blocks)
-
-    properties = {key: _joined(value) for key, value in front.fields.items() if value}
-    time, date_warnings = _own_time(properties)
-    first_h1 = next((_heading_name(block) for block in blocks if block.level == 1), None)
-    # Masked while the words around them are known: `password: #x1y2` holds no tag.
-    prose = _CODE_SPAN.sub("``", mask_secrets("\n".join(_marked_prose(blocks))))
-    return Reading(
-        reader=READER,
-        text=text,
-        passages=outline.finish(),
-        title=properties.get("title") or first_h1 or None,
-        time=time,
-        properties=properties,
-        tags=(*_listed_tags(front.fields), *_TAG.findall(prose)),
-        links=tuple(_wikilinks(mask_secrets(text[slice(*front.span)]) + "\n" + prose)),
-        warnings=(*decoding_warnings, *front.warnings, *date_warnings),
-    )
 
 
 def _add_blocks(outline: TextOutline, text: str, blocks: list[MarkdownBlock]) -> None:

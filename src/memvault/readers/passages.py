@@ -1,9 +1,4 @@
-"""Cutting a long stretch of text into passages, at the most natural boundaries it has.
-
-Collecting the passages of a text file, each with its lines and the headings above it.
-
-A typed note: one passage, unless it is too long for one.
-"""
+"""Cutting a text into passages, at its most natural boundaries, each with its lines and headings."""
 
 import re
 import unicodedata
@@ -58,22 +53,8 @@ def trim_span(text: str, start: int, end: int) -> Span:
     return first.start(), end
 
 
-def _best_cut(text: str, earliest: int, latest: int) -> int:
-    for boundary in _BOUNDARIES_BEST_FIRST:
-        # Looking past `latest` lets a boundary there see what follows it.
-        cuts = [match.end() for match in boundary.finditer(text, earliest, latest + PIECE_CHARS_MIN)]
-        if fitting := [cut for cut in cuts if cut <= latest]:
-            return fitting[-1]
-    return next((cut for cut in range(latest, earliest, -1) if _starts_a_character(text, cut)), latest)
-
-
-def _starts_a_character(text: str, index: int) -> bool:
-    is_mark = unicodedata.category(text[index]).startswith("M")
-    return not is_mark and _JOINER not in text[index - 1 : index + 1]
-
-
 class TextOutline:
-    """Takes a file's headings and spans in text order."""
+    """The passages of one text, collected from its headings and spans in order."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -115,14 +96,23 @@ class TextOutline:
 
 
 def read_note(typed: str) -> Reading:
+    """A typed note is one passage, unless it is too long for one."""
     text = typed.replace("\r\n", "\n").replace("\r", "\n")
-    passages = (
-        Passage(start=start, end=end, locator=Locator(lines=(_line(text, start), _line(text, end - 1))))
-        for start, end in split_span(text, 0, len(text))
-    )
+    outline = TextOutline(text)
+    outline.add((0, len(text)))
     secrets = (SecretSpan(kind=kind, start=start, end=end) for kind, start, end in find_secrets(text))
-    return Reading(reader="note/1", text=text, passages=tuple(passages), secrets=tuple(secrets))
+    return Reading(reader="note/1", text=text, passages=outline.finish(), secrets=tuple(secrets))
 
 
-def _line(text: str, offset: int) -> int:
-    return text.count("\n", 0, offset) + 1
+def _best_cut(text: str, earliest: int, latest: int) -> int:
+    for boundary in _BOUNDARIES_BEST_FIRST:
+        # Looking past `latest` lets a boundary there see what follows it.
+        cuts = [match.end() for match in boundary.finditer(text, earliest, latest + PIECE_CHARS_MIN)]
+        if fitting := [cut for cut in cuts if cut <= latest]:
+            return fitting[-1]
+    return next((cut for cut in range(latest, earliest, -1) if _starts_a_character(text, cut)), latest)
+
+
+def _starts_a_character(text: str, index: int) -> bool:
+    is_mark = unicodedata.category(text[index]).startswith("M")
+    return not is_mark and _JOINER not in text[index - 1 : index + 1]

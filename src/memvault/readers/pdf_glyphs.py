@@ -1,7 +1,4 @@
-"""Takes a PDF page's text from PDFium, as spans with their place and size.
-
-Draws one page of a PDF as a PNG, with quotes highlighted and secrets blacked out.
-"""
+"""What PDFium makes of one page: its text as spans with their place and size, or its picture."""
 
 import ctypes
 import math

@@ -1,11 +1,8 @@
-"""Groups a page's lines into paragraphs, and undoes their wrapping.
-
-Puts a page's spans in reading order, and joins them into lines.
+"""From a page's spans to lines in reading order, and from those to paragraphs with their wrapping undone.
 
 Drawing order is nearly always reading order, and is the best guide to tables, so it is kept unless two
-columns of running prose were drawn across, or in the wrong order.
-
-Decides whether a hyphen that ends a line belongs to the word, from how the document spells elsewhere.
+columns of running prose were drawn across, or in the wrong order. Whether a hyphen that ends a line belongs
+to the word is told from how the document spells elsewhere.
 """
 
 import math
@@ -171,6 +168,8 @@ class Spelling:
 
 @dataclass(frozen=True, slots=True)
 class PdfParagraph:
+    """A paragraph as plain text, with the size of its type."""
+
     text: str
     size: float
     baseline: float

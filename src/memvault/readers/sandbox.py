@@ -34,7 +34,7 @@ class ReplyLabel(StrEnum):
 
 
 class Sandbox:
-    """Thread-safe. Files are read one at a time, by a child that starts at first use."""
+    """A reader of files, one at a time, by a child that starts at first use. It is thread-safe."""
 
     def __init__(self, limits: ReadLimits) -> None:
         self._limits = limits

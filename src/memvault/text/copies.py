@@ -34,6 +34,8 @@ _folded_word = lru_cache(50_000)(folded)
 
 
 class Occurrence(NamedTuple):
+    """Where a quote stands in a text, and the mark that it was found by."""
+
     start: int
     end: int
     mark: str
@@ -79,7 +81,7 @@ def openings(marks: Set[str]) -> set[str]:
 
 @dataclass(frozen=True)
 class QuoteFinder:
-    """Words to look for, known only by their marks."""
+    """A search for quotes that are known only by their marks."""
 
     marks: Set[str]
     """With their openings."""

@@ -31,7 +31,7 @@ def folded(path: str) -> str:
 
 
 class FileNames:
-    """Hands out the paths under one folder. Of labels that clash, the first keeps the plain name."""
+    """The paths handed out under one folder. Of labels that clash, the first keeps the plain name."""
 
     def __init__(self) -> None:
         self._asked: Counter[str] = Counter()

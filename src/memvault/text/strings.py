@@ -1,18 +1,16 @@
-"""Halves of characters, which JSON and file names let into a string."""
+"""Strings as every layer needs them: fit to store, counted in tokens, and worded for people."""
 
 import math
 import re
 from datetime import datetime
 
+BYTES_PER_TOKEN = 3.5
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def without_surrogates(text: str) -> str:
     """Lone surrogates cannot be stored as UTF-8. Replacing them moves no offset."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
-
-
-BYTES_PER_TOKEN = 3.5
 
 
 def estimate_tokens(text: str) -> int:

@@ -35,6 +35,8 @@ _EDITOR_REQUESTS = ("\n## My request for Codex:", "\n## My request:")
 
 
 class PromptPart(NamedTuple):
+    """A stretch of a prompt, and who wrote it."""
+
     origin: str
     """`TYPED`, `EDITOR`, `PLAN`, `NOTICE`, or the tag that it stands in."""
     start: int

@@ -1,9 +1,4 @@
-"""What every provider does: turn a prompt into a value of a given shape.
-
-A Pydantic shape as the subset of JSON Schema that every service's strict mode accepts.
-
-A service's complaint as an error of ours. Its words are read but never repeated: they may quote a key.
-"""
+"""What every provider does: turn a prompt into a value of a given shape, or raise one of these errors."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -24,6 +19,8 @@ _PORTABLE_KEYWORDS = ("type", "description", "enum", "const")
 
 @dataclass(frozen=True)
 class Prompt:
+    """What a model is sent."""
+
     instructions: str
     """Ours alone."""
     data: str
@@ -36,12 +33,16 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Usage:
+    """The tokens that a call spent."""
+
     input_tokens: int = 0
     output_tokens: int = 0
 
 
 @dataclass(frozen=True)
 class Generated(Generic[Shape]):
+    """A model's reply in the shape that was asked for, and what it cost."""
+
     value: Shape
     usage: Usage
 
@@ -55,11 +56,11 @@ class ProviderOutage(Unavailable):
 
 
 class LoginExpired(ProviderOutage):
-    """The message says how to renew it."""
+    """The service does not accept the login. The message says how to renew it."""
 
 
 class ProgramMissing(ProviderOutage):
-    """It cannot be started on this machine."""
+    """The agent's program cannot be started on this machine."""
 
 
 class BadReply(MemvaultError):
@@ -71,7 +72,7 @@ class BadReply(MemvaultError):
 
 
 class Provider(Protocol):
-    """No message of its errors quotes the prompt, the reply or a key."""
+    """A generative model. No message of its errors quotes the prompt, the reply or a key."""
 
     @property
     def version(self) -> str:
@@ -81,7 +82,7 @@ class Provider(Protocol):
 
 
 def strict_schema(shape: type[BaseModel]) -> JsonSchema:
-    """Every property is required and no other is allowed. The shape must not be recursive."""
+    """The subset of JSON Schema that every service's strict mode accepts. The shape must not be recursive."""
     schema = shape.model_json_schema()
     return {"title": shape.__name__, **_strict(schema, schema.get("$defs", {}))}
 

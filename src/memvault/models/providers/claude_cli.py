@@ -56,6 +56,8 @@ class _Result(BaseModel):
 
 
 class ClaudeCli:
+    """The service that runs Claude Code once for each call."""
+
     def __init__(self, settings: ProviderSettings) -> None:
         self.version = f"claude_cli/{settings.model or 'default'}"
         self._program = Program(NAME, settings.program or "claude", settings.timeout_seconds)

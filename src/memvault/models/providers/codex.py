@@ -2,11 +2,6 @@
 
 No option keeps Codex from sending the AGENTS.md in its home, and none removes the tools that its catalogue
 gives a model. So each call has a home of its own, with the login lent to it and a catalogue without tools.
-
-A Codex login that several processes share.
-
-Its refresh token works once, and two Codex processes that renew at the same time both present it. So a call
-gets the refresh token only while it holds `auth.lock`, which Hindsight also takes before it renews.
 """
 
 import base64
@@ -106,6 +101,12 @@ def login_file() -> Path:
 
 @dataclass(frozen=True)
 class CodexLogin:
+    """A Codex login that several processes share.
+
+    Its refresh token works once, and two Codex processes that renew at the same time both present it. So a
+    call gets the refresh token only while it holds `auth.lock`, which Hindsight also takes before it renews.
+    """
+
     file: Path
     call_seconds: float
 
@@ -202,6 +203,8 @@ class _Event(BaseModel):
 
 
 class Codex:
+    """The service that runs Codex once for each call."""
+
     def __init__(self, settings: ProviderSettings) -> None:
         self._model = settings.model or DEFAULT_MODEL
         self._reasoning = settings.reasoning or DEFAULT_REASONING

@@ -1,9 +1,4 @@
-"""One JSON request to a model's HTTP service, bounded in time and size.
-
-Chat completions with a JSON schema: OpenAI, Ollama, llama.cpp and whatever else speaks them.
-
-Anthropic's Messages API, with structured output.
-"""
+"""The services that are reached over HTTP: OpenAI's chat completions, and Anthropic's Messages API."""
 
 import time
 from collections.abc import Mapping
@@ -34,13 +29,14 @@ CONNECT_SECONDS = 10
 _RENEWAL = "Set a valid key in `provider.api_key`, or in the file that `provider.api_key_file` names."
 
 OPENAI_URL = "https://api.openai.com/v1"
-
 ANTHROPIC_URL = "https://api.anthropic.com"
 ANTHROPIC_VERSION = "2023-06-01"
 
 
 @dataclass(frozen=True)
 class Endpoint:
+    """An address that takes one JSON request at a time, bounded in time and size."""
+
     url: str
     headers: Mapping[str, str] = field(repr=False)
     timeout_seconds: float
@@ -115,12 +111,14 @@ class _ChatReply(BaseModel):
 
 
 class ChatCompletions:
+    """Chat completions with a JSON schema: OpenAI, Ollama, llama.cpp and whatever else speaks them."""
+
     def __init__(self, settings: ProviderSettings) -> None:
         self.version = f"openai/{settings.model}"
         self._settings = settings
         key = settings.api_key
         self._endpoint = Endpoint(
-            f"{settings.url or DEFAULT_URL}/chat/completions",
+            f"{settings.url or OPENAI_URL}/chat/completions",
             {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {},
             settings.timeout_seconds,
         )
@@ -177,6 +175,8 @@ class _MessagesReply(BaseModel):
 
 
 class AnthropicMessages:
+    """Anthropic's Messages API, with structured output."""
+
     def __init__(self, settings: ProviderSettings) -> None:
         self.version = f"anthropic/{settings.model}"
         self._settings = settings

@@ -1,3 +1,5 @@
+"""Opening the owner's provider. Only the chosen one is imported."""
+
 from typing import assert_never
 
 from memvault.models.providers.base import Provider

@@ -28,6 +28,8 @@ def inherited(*names: str) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Program:
+    """An agent's command line, and the time that one run of it may take."""
+
     name: str
     command: str
     timeout_seconds: float

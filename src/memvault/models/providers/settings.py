@@ -1,4 +1,4 @@
-"""The owner's choice of provider. Every command imports this, so the providers themselves load on demand."""
+"""The owner's choice of provider. Every command imports this."""
 
 from enum import StrEnum
 from typing import Self
@@ -11,6 +11,8 @@ from memvault.domain.value import Value
 
 
 class ProviderKind(StrEnum):
+    """The ways to reach a generative model."""
+
     NONE = "none"
     CODEX = "codex"
     OPENAI = "openai"
@@ -19,6 +21,8 @@ class ProviderKind(StrEnum):
 
 
 class ProviderSettings(Value):
+    """Which generative model is used, and within what limits."""
+
     kind: ProviderKind = ProviderKind.NONE
     """Who extracts claims. With `none`, no text is sent anywhere."""
     model: str | None = None

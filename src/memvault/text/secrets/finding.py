@@ -1,7 +1,4 @@
-"""Finding and masking secrets. Standard library only, since the hook imports it.
-
-This module knows secrets by their shape, `secret_labels` by their name, `secret_structures` by their place,
-`secret_randomness` by their looks, and `secret_passwords` by their looks and their neighbourhood.
+"""Finding the secrets of a text by all the rules, and masking them.
 
 All imported text passes through here, so a pattern is compiled and tried only where `str.find` has met
 its cue. To stay linear on hostile text, each pattern either is bounded or stops before the next cue.
@@ -24,6 +21,8 @@ RULES_VERSION = 3
 
 
 class Secret(NamedTuple):
+    """Where a secret stands in a text."""
+
     kind: str
     start: int
     end: int

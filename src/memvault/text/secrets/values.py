@@ -56,6 +56,8 @@ _ORDINARY_WORD = r"""(?xi)
 
 
 class LabelLink(StrEnum):
+    """What joins a name to its value."""
+
     SETTING = "setting"
     """`NAME=value`, `--name value` or `<name>value</name>`: what follows is literal."""
     EQUALS = "equals"
@@ -66,6 +68,8 @@ class LabelLink(StrEnum):
 
 
 class SecretLabel(NamedTuple):
+    """A name that announces a secret, and how surely it does."""
+
     kind: str
     link: LabelLink
     is_unmistakable: bool
