@@ -171,6 +171,13 @@ class Ledger:
         sql = "SELECT DISTINCT subject FROM entries WHERE parent = ? AND kind = ?"
         return [subject for (subject,) in self._database.execute(sql, (parent, kind.entry_kind))]
 
+    def count_under(self, kind: type[Record], parent: str) -> int:
+        """How many of those have been neither purged nor expired. None is unsealed."""
+        sql = """SELECT count(DISTINCT subject) FROM entries INDEXED BY entries_by_parent
+            CROSS JOIN keyring USING (subject)
+            WHERE parent = ? AND kind = ? AND wrapped IS NOT NULL AND position >= since"""
+        return int(self._database.value(sql, (parent, kind.entry_kind)))
+
     def subjects_under_each(self, kind: type[Record], parents: Collection[str]) -> dict[str, list[str]]:
         """As `subjects_under`, in one statement."""
         sql = """SELECT DISTINCT value, subject FROM json_each(?)

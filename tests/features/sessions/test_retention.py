@@ -23,6 +23,16 @@ def events_due(vault):
     return sum(each.events for each in vault.expire(dry_run=True).workspaces)
 
 
+def test_a_session_is_listed_without_its_expired_events(vault, talk, clock):
+    session = work(talk)
+    clock.advance(days=89)
+    session.send("tool", "listing", tool="shell", command="ls")
+    assert vault.list_sessions().sessions[0].events == 3
+    clock.advance(days=2)
+    vault.expire()
+    assert vault.list_sessions().sessions[0].events == 1
+
+
 def test_the_archive_goes_from_home_and_backups_and_the_memory_keeps_its_quote(
     vault, talk, clock, home, tmp_path
 ):

@@ -124,6 +124,7 @@ class SessionView(Reply):
     started_at: AwareDatetime
     last_event_at: AwareDatetime
     events: int
+    """Those that are still held, and not those that expired or were forgotten."""
     gaps: int
     coverage: Coverage
     injected: tuple[str, ...]

@@ -288,9 +288,10 @@ def _session_view(vault: OpenVault, entry: Entry[Session]) -> SessionView:
     goal = vault.ledger.latest(SessionEvent, session.goal) if session.goal else None
     return SessionView(
         **session.model_dump(
-            include={"agent", "agent_session", "project", "started_at", "last_event_at", "events", "gaps"}
+            include={"agent", "agent_session", "project", "started_at", "last_event_at", "gaps"}
         ),
         working_set_id=entry.subject,
+        events=vault.ledger.count_under(SessionEvent, entry.subject),
         goal=goal.record.gist if goal and not goal.record.revoked else None,
         coverage=session.coverage,
         injected=session.served,
