@@ -1,9 +1,4 @@
-"""One pass over the files: their events, where each belongs, and what was left out.
-
-Which reader a file needs, told by its content.
-
-Importing past conversations. Events carry their own ids, so an import can always be run again.
-"""
+"""Importing past conversations. Events carry their own ids, so an import can always be run again."""
 
 import json
 import os
@@ -38,12 +33,51 @@ from memvault.features.sessions.api import CAPTURE, CAPTURE_EVENTS_MAX, CaptureO
 from memvault.text.strings import without_surrogates
 
 _RECORDS_TRIED_MAX = 1_000
-
 _WARNINGS_PER_FILE_MAX = 20
-
 _BATCH_BYTES_MAX = REQUEST_BYTES_MAX // 2
 
 Paths = PathLike | Iterable[PathLike]
+
+
+def plan_history(
+    paths: Paths, *, workspace: str = DEFAULT_WORKSPACE, home: Path | None = None
+) -> HistoryPlan:
+    """Read everything and write nothing. `workspace` is for chat exports."""
+    found, workspace = _existing(paths), _checked(workspace)
+    survey = HistorySurvey(workspace, marking=False, home=home)
+    deque(survey.events(found), maxlen=0)
+    return HistoryPlan(**dict(survey.findings()), paths=found, workspace=workspace)
+
+
+def import_history(vault: Connection, paths: Paths, *, workspace: str | None = None) -> HistoryReport:
+    """Returns once what was said can be recalled.
+
+    Chat exports go to `workspace`, else to the one that the vault was opened with by name, else to `default`.
+    """
+    if workspace is None:
+        workspace = DEFAULT_WORKSPACE if vault.in_project else vault.workspace
+    found = _existing(paths)
+    survey = HistorySurvey(
+        _checked(workspace), marking=True, client=client_id(vault.settings), home=vault.settings.home
+    )
+    outcomes: Counter[CaptureOutcome] = Counter()
+    refusals: Counter[tuple[str, str | None]] = Counter()
+    for batch in _batches(survey.events(found)):
+        reply = vault.call(CAPTURE, events=[event for _, event in batch])
+        for (name, _), captured in zip(batch, reply.events, strict=True):
+            outcomes[captured.outcome] += 1
+            if captured.outcome is CaptureOutcome.REJECTED:
+                refusals[name, captured.reason] += 1
+    findings = survey.findings()
+    workspaces = {each.workspace for each in findings.destinations}
+    notices = _run_local_jobs(vault, workspaces) if outcomes.total() > refusals.total() else ()
+    return HistoryReport(
+        **dict(findings),
+        notices=notices,
+        stored=outcomes[CaptureOutcome.STORED],
+        duplicates=outcomes[CaptureOutcome.DUPLICATE],
+        refused=tuple(_remark(name, f"{n:,} of its events: {why}") for (name, why), n in refusals.items()),
+    )
 
 
 class HistoryFormat(NamedTuple):
@@ -65,7 +99,7 @@ FORMATS = (
 )
 
 
-def read_history(path: str, text: str, complain: Complain) -> tuple[HistoryFormat, Iterator[RecordedEvent]]:
+def _read_history(path: str, text: str, complain: Complain) -> tuple[HistoryFormat, Iterator[RecordedEvent]]:
     records, seen = records_of(text, complain), []
     for where, record in islice(records, _RECORDS_TRIED_MAX):
         seen.append((where, record))
@@ -122,11 +156,11 @@ class HistorySurvey:
         reasons = list(complaints)[:_WARNINGS_PER_FILE_MAX]
         if unlisted := len(complaints) - len(reasons):
             reasons.append(f"and {unlisted:,} more")
-        self._warnings += [remark(document.name, reason) for reason in reasons]
+        self._warnings += [_remark(document.name, reason) for reason in reasons]
 
     def _read(self, document: HistoryFile, complaints: dict[str, None]) -> Iterator[Json]:
         complain, is_empty = complaints.setdefault, True
-        known, recordings = read_history(document.name, document.load(complain), complain)
+        known, recordings = _read_history(document.name, document.load(complain), complain)
         for recorded in recordings:
             is_empty = False
             place = self._chat_place if known.is_chat else self._place_of(recorded.directory)
@@ -150,52 +184,11 @@ class HistorySurvey:
             complain("it holds no message and no tool call")
 
     def _skip(self, name: str, reason: str) -> None:
-        self._skipped[remark(name, reason)] = None
+        self._skipped[_remark(name, reason)] = None
 
 
-def remark(name: str, reason: str) -> Remark:
+def _remark(name: str, reason: str) -> Remark:
     return Remark(name=without_surrogates(name), reason=without_surrogates(reason))
-
-
-def plan_history(
-    paths: Paths, *, workspace: str = DEFAULT_WORKSPACE, home: Path | None = None
-) -> HistoryPlan:
-    """Read everything and write nothing. `workspace` is for chat exports."""
-    found, workspace = _existing(paths), _checked(workspace)
-    survey = HistorySurvey(workspace, marking=False, home=home)
-    deque(survey.events(found), maxlen=0)
-    return HistoryPlan(**dict(survey.findings()), paths=found, workspace=workspace)
-
-
-def import_history(vault: Connection, paths: Paths, *, workspace: str | None = None) -> HistoryReport:
-    """Returns once what was said can be recalled.
-
-    Chat exports go to `workspace`, else to the one that the vault was opened with by name, else to `default`.
-    """
-    if workspace is None:
-        workspace = DEFAULT_WORKSPACE if vault.in_project else vault.workspace
-    found = _existing(paths)
-    survey = HistorySurvey(
-        _checked(workspace), marking=True, client=client_id(vault.settings), home=vault.settings.home
-    )
-    outcomes: Counter[CaptureOutcome] = Counter()
-    refusals: Counter[tuple[str, str | None]] = Counter()
-    for batch in _batches(survey.events(found)):
-        reply = vault.call(CAPTURE, events=[event for _, event in batch])
-        for (name, _), captured in zip(batch, reply.events, strict=True):
-            outcomes[captured.outcome] += 1
-            if captured.outcome is CaptureOutcome.REJECTED:
-                refusals[name, captured.reason] += 1
-    findings = survey.findings()
-    workspaces = {each.workspace for each in findings.destinations}
-    notices = _run_local_jobs(vault, workspaces) if outcomes.total() > refusals.total() else ()
-    return HistoryReport(
-        **dict(findings),
-        notices=notices,
-        stored=outcomes[CaptureOutcome.STORED],
-        duplicates=outcomes[CaptureOutcome.DUPLICATE],
-        refused=tuple(remark(name, f"{n:,} of its events: {why}") for (name, why), n in refusals.items()),
-    )
 
 
 def _run_local_jobs(vault: Connection, workspaces: Iterable[str | None]) -> tuple[str, ...]:
