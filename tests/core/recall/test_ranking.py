@@ -84,6 +84,31 @@ def test_a_later_figure_leads_only_when_the_present_is_asked_about(vault, notes)
     assert "20" in texts(vault.recall("what was my weekly running goal at first?"))[0]
 
 
+@pytest.mark.parametrize(
+    ("speaker", "amount", "question", "leads"),
+    [
+        ("Ines", "650", "What is the monthly budget for the workshop?", True),
+        ("Tom", "650", "What is the monthly budget for the workshop?", False),
+        ("Ines", "more", "What is the monthly budget for the workshop?", False),
+        ("Ines", "650", "What was the monthly budget for the workshop originally?", False),
+        ("Ines", "650", "What was the monthly budget for the workshop in March 2025?", False),
+    ],
+)
+def test_a_later_figure_in_an_aside_leads_and_replaces_nothing(
+    vault, notes, speaker, amount, question, leads
+):
+    aside = f"With {amount} euros a month in the workshop budget, which saw should I buy for cutting oak?"
+    talk = {
+        "2025-03-04": [("Ines", "The monthly budget for the workshop is 400 euros.")],
+        "2025-06-01": [(speaker, aside)],
+    }
+    vault.import_paths(write_talk(notes, talk))
+    first, second = vault.recall(question, explain=True).results
+    assert (first.text == aside, "later" in first.explanation.parts) == (leads, leads)
+    assert sum(first.explanation.parts.values()) == pytest.approx(first.score, abs=1e-3)
+    assert (first.seems_to_update, second.replaced_by) == (None, None)
+
+
 def test_an_irregular_verb_is_found_by_its_other_forms(vault):
     vault.remember("We decided to keep invoices in Postgres, because reports need joins.")
     assert vault.recall("where are invoices kept?").results

@@ -33,7 +33,7 @@ from memvault.store.store import Store
 from memvault.text.secrets.finding import RULES_VERSION
 from memvault.text.terms import TERMS_VERSION
 
-LAYOUT_VERSION = 6
+LAYOUT_VERSION = 7
 BATCH_ENTRIES = 2_000
 SAVED_SIZE_MIN = 128
 """A smaller tail is quicker to replay from the ledger than to save after every write."""

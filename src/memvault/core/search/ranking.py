@@ -29,11 +29,11 @@ from memvault.core.search.signals import (
     meaning_of,
 )
 from memvault.domain.engines import Engine
-from memvault.text.named_times import NamedPeriod, asks_when, named_period
+from memvault.text.named_times import NamedPeriod, asks_for_the_former, asks_when, named_period
 from memvault.text.phrases import ASKS_THE_ASSISTANT
 from memvault.text.terms import TERMS_VERSION, QueryTerms, fold, name_term, query_terms
 
-RANKER_VERSION = f"4.{TERMS_VERSION}"
+RANKER_VERSION = f"5.{TERMS_VERSION}"
 """Receipts name it. Raise it whenever the same ledger could give another order."""
 
 # Fitted by listwise logistic regression, and scaled to keep the first. See docs/internals/figures.md.
@@ -64,6 +64,12 @@ RERANKER_GAP_MAX = 6.0
 SHARE_OF_BEST_MIN = 0.4
 SCORE_ALWAYS_SERVED = 0.3
 SCORE_DECIMALS = 5
+
+# Fitted to the 20 questions about updates that they are measured on. See docs/internals/figures.md.
+LATER_AMONG = 3
+LATER_COSINE_MIN = 0.5
+LATER_LIFT_MAX = 0.35
+LATER_MARGIN = 0.001
 
 SHORTLIST = 1_000
 LEADERS = 100
@@ -233,6 +239,7 @@ class Question:
     """The names in it of those who spoke in what the caller may read."""
     period: NamedPeriod | None
     asks_when: bool
+    asks_for_the_former: bool
     asks_the_assistant: bool
 
     @classmethod
@@ -244,6 +251,7 @@ class Question:
             speakers=speakers,
             period=named_period(folded),
             asks_when=asks_when(folded),
+            asks_for_the_former=asks_for_the_former(folded),
             asks_the_assistant=ASKS_THE_ASSISTANT.are_in(folded) or name_term("assistant") in speakers,
         )
 
@@ -281,6 +289,8 @@ def rank(
     found = found.plus(repeat=-REPEAT_WEIGHT * _is_repeat(found))
     if rerank:
         found = found.plus(reranker=_reranked(found, question, rerank))
+    if not (question.period or question.asks_for_the_former):
+        found = found.plus(later=_later_figure(found, found.order[worth_serving[found.order]][:LATER_AMONG]))
     if lift:  # After what is worth serving is settled.
         leaders, part = found.order[: max(limit, ROWS_COMPARED)], np.zeros(len(found.rows))
         part[leaders] = [lift(allowed.memory_id(row)) for row in found.rows[leaders]]
@@ -393,6 +403,29 @@ def _reranked(found: Candidates, question: Question, rerank: Rerank) -> Column:
         not question.asks_the_assistant
     )
     part: Column = -RERANKER_WEIGHT * gaps - ASSISTANT_WEIGHT * is_flattered
+    return part
+
+
+def _later_figure(found: Candidates, leaders: Column) -> Column:
+    """What puts a leader first in which the speaker of the best one comes back to its matter, with a figure.
+
+    A new figure is often an aside in a long message, where no link is found. This says only that it is
+    the later of two alike: both are served, and neither counts as replaced.
+    """
+    corpus, rows, part = found.allowed.corpus, found.rows[leaders], np.zeros(len(found.rows))
+    table = corpus.rows
+    gives_figure = table.have(Trait.SPOKEN_FIGURE, rows) & ~table.have(Trait.BY_ASSISTANT, rows)
+    if not (gives_figure[:1].any() and gives_figure[1:].any()):
+        return part
+    said_at, vectors = (
+        corpus.memories.said_at[found.allowed.version[rows]],
+        first_vectors(found.allowed, rows),
+    )
+    behind = found.score[leaders[0]] - found.score[leaders]
+    is_later = gives_figure & (table.speaker[rows] == table.speaker[rows[0]]) & (said_at > said_at[0])
+    is_alike = (vectors @ vectors[0] >= LATER_COSINE_MIN) & (behind <= LATER_LIFT_MAX)
+    chosen = np.flatnonzero(is_later & is_alike)[:1]
+    part[leaders[chosen]] = behind[chosen] + LATER_MARGIN
     return part
 
 

@@ -35,6 +35,7 @@ Column = NDArray[Any]
 COUNT_MAX = 255
 
 _ASSISTANTS = frozenset(("assistant", "ai", "bot", "model", "chatgpt", "gpt", "claude", "codex", "gemini"))
+_DIGIT = re.compile(r"\d")
 _PROPERTY = re.compile(r"[\w -]+:")
 
 FOLLOWED_KINDS = (Memory, Claim, Vectors, Source)
@@ -70,6 +71,8 @@ class Trait(IntFlag):
     BY_ASSISTANT = auto()
     FRONT_MATTER = auto()
     NOT_ENGLISH = auto()
+    SPOKEN_FIGURE = auto()
+    """It is a dated message with a digit in it."""
 
 
 @dataclass(frozen=True)
@@ -214,6 +217,7 @@ def _traits(memory: Memory, *, is_message: bool) -> int:
         Trait.ASKS: "?" in text or "？" in text,
         Trait.MENTIONS_TIME: is_message and mentions_time(fold(text)),
         Trait.DATED: memory.said_at,
+        Trait.SPOKEN_FIGURE: is_message and memory.said_at and _DIGIT.search(text),
         Trait.BY_ASSISTANT: is_message and (memory.speaker or "").lower() in _ASSISTANTS,
         Trait.FRONT_MATTER: is_at_the_top and not isinstance(memory, Claim) and _PROPERTY.match(text),
         Trait.NOT_ENGLISH: is_in_another_language(text),
