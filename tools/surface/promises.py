@@ -57,7 +57,7 @@ class Field(NamedTuple):
 
 
 def promises_of(surface: Surface) -> Promises:
-    promises = {}
+    promises: Promises = {}
     for name, entry in sorted(surface.entries.items()):
         lines = {
             f"{name} is": " ".join(

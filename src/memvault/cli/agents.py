@@ -1,3 +1,5 @@
+"""The commands for an agent's side: `mcp`, which it starts, and `project`, which says where it works."""
+
 import os
 from pathlib import Path
 from typing import Annotated

@@ -1,3 +1,5 @@
+"""The commands that tie this machine to a server over SSH: `connect`, `tunnel` and `unlock`."""
+
 import os
 import sys
 from collections.abc import Callable

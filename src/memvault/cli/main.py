@@ -119,6 +119,8 @@ FAILED, WRONG_CALL = 1, 2
 
 
 class LazyCommands(TyperGroup):
+    """The group of all commands, which imports one when it is asked for."""
+
     def list_commands(self, ctx: Any) -> list[str]:
         return list(MODULE_BY_COMMAND)
 

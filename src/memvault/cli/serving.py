@@ -1,4 +1,4 @@
-"""Taking the owner's browser to the web app."""
+"""The commands that start the embedded server, and take the owner's browser to its web app."""
 
 import os
 import shlex

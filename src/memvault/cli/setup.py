@@ -1,3 +1,5 @@
+"""The commands that install memvault into an agent, and into this user's service manager."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +9,6 @@ from memvault.cli.options import Json
 from memvault.cli.output import counted, print_json, say, show_table
 from memvault.cli.plans import DryRun, Yes, agrees, carry_out, require_consent, show_outcome, take_steps
 from memvault.client.setup import installing, services
-from memvault.client.setup import installing as extras
 from memvault.client.setup.agents import HOW_TO_TRUST, Agent, files_of, untrusted_events
 from memvault.client.setup.services import manager_answers
 from memvault.core.vault.settings import Settings, load_settings
@@ -147,18 +148,18 @@ def _require_one(watch: Path | None, pull: Path | None) -> None:
 
 
 def _could_use_codex(settings: Settings) -> bool:
-    return settings.provider.kind is ProviderKind.NONE and extras.provider_obstacle(settings) is None
+    return settings.provider.kind is ProviderKind.NONE and installing.provider_obstacle(settings) is None
 
 
 def _wants_codex(settings: Settings) -> bool:
-    terms = extras.provider_terms(settings)
+    terms = installing.provider_terms(settings)
     return agrees(
         f"Use your Codex login as provider, to draw more from sessions? Then {terms}.", default=False
     )
 
 
 def _wants_history(agent: Agent) -> bool:
-    files = len(extras.past_sessions(agent))
+    files = len(installing.past_sessions(agent))
     return files > 0 and agrees(f"Import your past {agent.label} sessions ({counted(files, 'file')})?")
 
 
@@ -175,12 +176,12 @@ def _set_up(
     reports: list[HistoryReport] = []
     steps = installing.plan_setup(settings, agent, choices)
     if with_history:
-        steps += extras.importing_past(settings.home, agent, reports.append)
+        steps += installing.importing_past(settings.home, agent, reports.append)
     take_steps(steps, yes, dry_run, as_json)
     if reports and not as_json:
         show_report(reports[0])
     advice = [] if dry_run else _left_to_do(settings, agent, choices)
-    if with_history and not extras.past_sessions(agent):
+    if with_history and not installing.past_sessions(agent):
         advice.append("No past sessions were found. Name their folder to `memvault import-history`.")
     imported = {"history": reports[0].model_dump(mode="json")} if reports else None
     show_outcome(steps, dry_run, as_json, advice, imported)

@@ -15,6 +15,8 @@ from memvault.hook.connection import load_connection
 
 
 class Backend(Protocol):
+    """What carries out a connection's operations."""
+
     url: str | None
     """Of the server, if there is one."""
 

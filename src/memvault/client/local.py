@@ -11,6 +11,8 @@ from memvault.domain.reading import Format
 
 
 class LocalBackend:
+    """The back end that carries out operations in this process, as `caller`."""
+
     url: str | None = None
 
     def __init__(self, vault: OpenVault, caller: Caller = LOCAL_OWNER) -> None:

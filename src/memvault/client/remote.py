@@ -19,6 +19,8 @@ _BYTES = {"Content-Type": "application/octet-stream"}
 
 
 class RemoteBackend:
+    """The back end that sends operations to a server, over HTTP."""
+
     def __init__(
         self,
         url: str,

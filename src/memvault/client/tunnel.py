@@ -1,6 +1,6 @@
-"""The `ssh` commands: one that holds the tunnel, and those that run the server's script.
+"""SSH to a server: the command that holds the tunnel, and those that run the server's script.
 
-Why a saved server does not answer. Only SSH can tell a locked server from a cut tunnel.
+Only SSH can tell a locked server from a cut tunnel, so an outage is explained here too.
 """
 
 import re
@@ -36,6 +36,8 @@ PATIENCE_SECONDS = 12
 
 
 class StackState(Reply):
+    """What the server's script says of its volume and its containers."""
+
     locked: bool
     running: bool
     ports: dict[str, Port | None]

@@ -9,7 +9,7 @@ import pytest
 
 from memvault.client.local import LocalBackend
 from memvault.client.mount.filesystem import TROUBLES, Filesystem
-from memvault.client.mount.places import MountRecord, Place
+from memvault.client.mount.places import MountFolder, MountRecord
 from memvault.client.mount.replica import Replica
 from memvault.client.mount.syncing import Syncer
 from memvault.domain.contract import AGENT_CONTRACT, LOCAL_OWNER, Caller, Right
@@ -32,7 +32,7 @@ class Machine:
         self.is_online = True
         self.before_reply = lambda: None
         self._caller, self._backend = caller, LocalBackend(opened(vault), caller)
-        self.place = Place.of(home, MountRecord(workspace="default", url=self.url, path=home))
+        self.place = MountFolder.of(home, MountRecord(workspace="default", url=self.url, path=home))
         self.start()
 
     def start(self):

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 
 class AgentBackends:
+    """The back ends that an agent's calls may go to, each opened at first use."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = for_agents(settings)
         self._opening = threading.Lock()

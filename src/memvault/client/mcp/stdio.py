@@ -1,7 +1,4 @@
-"""The server that an agent starts for itself, on standard input and output.
-
-Which folder an agent works in. A plugin's server is started elsewhere, so its own is the last resort.
-"""
+"""The server that an agent starts for itself, on standard input and output."""
 
 import logging
 import os
@@ -19,7 +16,7 @@ from mcp.server.stdio import stdio_server
 from memvault.client.mcp.backends import AgentBackends
 from memvault.client.mcp.greeting import Wire
 from memvault.client.mcp.server import Context, create_server, meta_of, session_of
-from memvault.client.mcp.tool import Visit
+from memvault.client.mcp.tool import ToolCall
 from memvault.core.vault.settings import Settings
 from memvault.domain.agents import OUTSIDE_WORKSPACE
 from memvault.domain.contract import AGENT_CONTRACT, Right
@@ -38,6 +35,7 @@ logger = logging.getLogger(__name__)
 
 
 async def agent_directory(context: Context) -> str:
+    """Where the agent works. A plugin's server is started elsewhere, so its own folder is the last resort."""
     return (
         _codex_workspace(context)
         or await _first_root(context)
@@ -68,6 +66,8 @@ async def _first_root(context: Context) -> str | None:
 
 
 class StdioAccess:
+    """The way to the vault for an agent on this machine, in the project where it works."""
+
     def __init__(self, settings: Settings, backends: AgentBackends, workspace: str | None) -> None:
         self._home = settings.home
         self._has_provider = settings.provider.kind is not ProviderKind.NONE
@@ -88,14 +88,14 @@ class StdioAccess:
             return CallerReply(name="agent", contract=AGENT_CONTRACT, shared_workspaces=(), has_provider=True)
         return None
 
-    async def visit(self, context: Context) -> Visit:
+    async def begin_call(self, context: Context) -> ToolCall:
         directory = await agent_directory(context)
         workspace = self._workspace or workspace_for(directory)
         if workspace is None:
             raise Forbidden("The owner has excluded this project from memvault. See `memvault project`.")
         if self._backends.is_set_up:
             self._discover(directory)
-        return await to_thread.run_sync(self._visit, workspace, session_of(context))
+        return await to_thread.run_sync(self._call_in, workspace, session_of(context))
 
     def _discover(self, directory: str) -> None:
         """A new project gets its discovery note in the background, so that no call waits for it."""
@@ -108,11 +108,11 @@ class StdioAccess:
             from memvault.features.journal.client import discover_once
 
             with suppress(MemvaultError):
-                discover_once(self._visit(project.workspace, None).vault, Path(project.root))
+                discover_once(self._call_in(project.workspace, None).vault, Path(project.root))
 
         threading.Thread(target=survey, name="discovery", daemon=True).start()
 
-    def _visit(self, workspace: str, session: str | None) -> Visit:
+    def _call_in(self, workspace: str, session: str | None) -> ToolCall:
         # Imported at the first call: a session that makes none need not pay for them.
         from memvault.client.contact import drain_spool
         from memvault.client.library import Vault
@@ -131,7 +131,7 @@ class StdioAccess:
             except (MemvaultError, OSError) as error:  # The events stay spooled, and the call can go on.
                 logger.warning("The spool was not delivered: %s", error)
 
-        return Visit(Vault(self._home, workspace=workspace, backend=backend), caller, session, catch_up)
+        return ToolCall(Vault(self._home, workspace=workspace, backend=backend), caller, session, catch_up)
 
 
 def serve_stdio(settings: Settings, workspace: str | None, wire: Wire | None = None) -> None:

@@ -1,6 +1,7 @@
-"""What a tool is: a function of a visit and its checked arguments, described by its docstring.
+"""What a tool is, and the lines that its replies are made of.
 
-Replies as an agent reads them: short, cited, and with all stored text quoted inside a frame.
+A tool is a function of a call and its checked arguments, and its docstring describes it to the agent. A reply
+is short and cited, with all stored text quoted inside a frame.
 """
 
 import inspect
@@ -29,7 +30,7 @@ SNAPSHOT_CHARS_SHOWN = 12
 
 
 @dataclass(frozen=True)
-class Visit:
+class ToolCall:
     """One call's view of the vault."""
 
     vault: "Vault"
@@ -59,7 +60,9 @@ class Visit:
 
 @dataclass(frozen=True)
 class Tool:
-    act: Callable[[Visit, Any], str]
+    """One MCP tool, and who is offered it."""
+
+    act: Callable[[ToolCall, Any], str]
     title: str
     read_only: bool = True
     idempotent: bool = True
@@ -90,14 +93,14 @@ class Tool:
         model: type[Value] = get_type_hints(self.act)["arguments"]
         return model
 
-    def run(self, visit: Visit, given: Mapping[str, Any]) -> str:
+    def run(self, call: ToolCall, given: Mapping[str, Any]) -> str:
         with checked_input():
             arguments = self.arguments.model_validate(given)
-        return self.act(visit, arguments)
+        return self.act(call, arguments)
 
 
 class NoArguments(Value):
-    pass
+    """The arguments of a tool that takes none."""
 
 
 def served(heading: str, lines: Iterable[str], memories: Sequence[MemoryView]) -> str:

@@ -1,9 +1,7 @@
-"""How a path on this machine differs from the vault's.
+"""How a path on this machine differs from the vault's, and the pure plan that makes the vault's the same.
 
 A change is the state that a path is to have, not a step towards it. So an editor's save, whatever files it
 makes, renames and removes on the way, ends as one change.
-
-What to ask of the vault, and in which order, to make its files like this machine's. Pure.
 """
 
 from collections.abc import Mapping
@@ -19,7 +17,9 @@ from memvault.features.files.api import VERSIONS_SEEN_MAX, FileInfo, FileKind
 _OLDEST_KEPT = 10
 
 
-class Change(Value):
+class PathChange(Value):
+    """The state that one path is to have in the vault."""
+
     kind: FileKind | None = None
     """None for a path that was removed."""
     sha256: str | None = None
@@ -43,21 +43,24 @@ class Change(Value):
         del known[_OLDEST_KEPT : max(_OLDEST_KEPT, _OLDEST_KEPT + len(known) - VERSIONS_SEEN_MAX)]
         return self.but(replaces=tuple(known))
 
-    def over(self, earlier: "Change") -> Self:
+    def over(self, earlier: "PathChange") -> Self:
         """Taking the place of `earlier`, and knowing what that knew."""
         seen = min(self.seen_position, earlier.seen_position)
         return self.knowing(*earlier.replaces).but(seen_position=seen, refusal=None)
 
-    def removed(self) -> "Change":
-        return Change(replaces=self.replaces, seen_position=self.seen_position)
+    def removed(self) -> "PathChange":
+        return PathChange(replaces=self.replaces, seen_position=self.seen_position)
 
     def shown_at(self, path: str) -> FileInfo | None:
         shown = self.model_dump(include={"kind", "sha256", "size_bytes", "modified_at", "executable"})
         return FileInfo(path=path, **shown) if self.kind else None
 
 
-class Action(IntEnum):
-    """In order: bytes are saved before their path is reused, and a folder is emptied before it goes."""
+class SyncAction(IntEnum):
+    """What a step asks of the vault.
+
+    In order: bytes are saved before their path is reused, and a folder is emptied before it goes.
+    """
 
     SETTLE = 0
     """The vault has it already."""
@@ -70,39 +73,41 @@ class Action(IntEnum):
     MAKE_FOLDER = 6
 
 
-class Step(NamedTuple):
-    action: Action
+class SyncStep(NamedTuple):
+    """The next thing to do about one change."""
+
+    action: SyncAction
     path: str
-    change: Change
+    change: PathChange
     origin: FileInfo | None
 
 
-def plan(changes: Mapping[str, Change], remote: Mapping[str, FileInfo]) -> list[Step]:
+def plan(changes: Mapping[str, PathChange], remote: Mapping[str, FileInfo]) -> list[SyncStep]:
     """The next step for each change that can take one."""
     by_source = {info.source_id: info for info in remote.values() if info.source_id}
-    steps: list[Step] = []
+    steps: list[SyncStep] = []
     needed: set[str] = set()
     for path, change in changes.items():
         origin = by_source.get(change.origin or "")
         can_move = (
             origin is not None and origin.path not in needed and _can_move(origin, path, changes, remote)
         )
-        action = Action.MOVE if can_move else _action(path, change, remote.get(path), origin)
-        if origin and action in (Action.MOVE, Action.FETCH):
+        action = SyncAction.MOVE if can_move else _action(path, change, remote.get(path), origin)
+        if origin and action in (SyncAction.MOVE, SyncAction.FETCH):
             needed.add(origin.path)
         if action is not None:
-            steps.append(Step(action, path, change, origin))
-    free = (step for step in steps if step.action <= Action.FETCH or step.path not in needed)
+            steps.append(SyncStep(action, path, change, origin))
+    free = (step for step in steps if step.action <= SyncAction.FETCH or step.path not in needed)
     return sorted(free, key=lambda step: (step.action, -step.path.count("/")))
 
 
-def stays_here(path: str, change: Change) -> bool:
+def stays_here(path: str, change: PathChange) -> bool:
     """An editor's swap file holds text that was never saved."""
     return change.kind is FileKind.FILE and is_scratch(path)
 
 
 def _can_move(
-    origin: FileInfo, path: str, changes: Mapping[str, Change], remote: Mapping[str, FileInfo]
+    origin: FileInfo, path: str, changes: Mapping[str, PathChange], remote: Mapping[str, FileInfo]
 ) -> bool:
     """Over another file it is written instead, since only a write can keep both in a conflict."""
     left, change = changes.get(origin.path), changes[path]
@@ -111,11 +116,13 @@ def _can_move(
     return is_vacated and is_as_known and path not in remote and not is_scratch(path)
 
 
-def _action(path: str, change: Change, there: FileInfo | None, origin: FileInfo | None) -> Action | None:
+def _action(
+    path: str, change: PathChange, there: FileInfo | None, origin: FileInfo | None
+) -> SyncAction | None:
     if change.kind is FileKind.FILE and not change.is_spooled:
-        return Action.FETCH if origin and origin.path != path else Action.SETTLE
+        return SyncAction.FETCH if origin and origin.path != path else SyncAction.SETTLE
     if there and there.kind is not change.kind:
-        return Action.REMOVE_FOLDER if there.is_folder else Action.REMOVE_FILE
+        return SyncAction.REMOVE_FOLDER if there.is_folder else SyncAction.REMOVE_FILE
     if change.kind is FileKind.FILE:
-        return None if there is None and stays_here(path, change) else Action.WRITE
-    return Action.MAKE_FOLDER if change.kind and there is None else Action.SETTLE
+        return None if there is None and stays_here(path, change) else SyncAction.WRITE
+    return SyncAction.MAKE_FOLDER if change.kind and there is None else SyncAction.SETTLE

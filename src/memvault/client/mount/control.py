@@ -1,6 +1,6 @@
-"""Asking a running mount, over a socket that only its user can reach. It answers with its own token.
+"""Asking a running mount how it stands, or to drain or search, over a socket that only its user can reach.
 
-How a mount stands, for its owner and for whoever works inside it.
+It answers with its own token.
 """
 
 import shutil
@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Client, Connection, Listener
 from pathlib import Path
 
-from memvault.client.mount.changes import Change, stays_here
+from memvault.client.mount.changes import PathChange, stays_here
 from memvault.domain.operation import ErrorDetail, Reply
 from memvault.domain.value import Value
 from memvault.errors import MemvaultError, Unavailable, error_from_code, whereabouts
@@ -19,11 +19,15 @@ from memvault.features.files.api import Matches, SearchFilesRequest
 
 
 class Trouble(Reply):
+    """Something that went wrong with one path."""
+
     path: str
     reason: str
 
 
 class Backlog(Reply):
+    """What a mount has yet to deliver, and why."""
+
     waiting: int = 0
     """Changes that are in the spool, and not yet in the vault."""
     refused: tuple[Trouble, ...] = ()
@@ -35,7 +39,7 @@ class Backlog(Reply):
     outage: str | None = None
 
     @classmethod
-    def of(cls, changes: Mapping[str, Change]) -> "Backlog":
+    def of(cls, changes: Mapping[str, PathChange]) -> "Backlog":
         refused = tuple(Trouble(path=path, reason=c.refusal) for path, c in changes.items() if c.refusal)
         local = sum(stays_here(path, change) and not change.refusal for path, change in changes.items())
         return cls(waiting=len(changes) - len(refused) - local, refused=refused, editor_files=local)
@@ -50,6 +54,8 @@ class Backlog(Reply):
 
 
 class MountStatus(Backlog):
+    """How one mount stands."""
+
     workspace: str
     path: str
     url: str | None = None
@@ -57,22 +63,26 @@ class MountStatus(Backlog):
     """Of the process that serves it, if one does."""
 
 
-class Question(Value):
+class MountQuestion(Value):
+    """What a command asks of a running mount."""
+
     drain: bool = False
     search: SearchFilesRequest | None = None
 
 
-class Answer(Value):
+class MountAnswer(Value):
+    """A running mount's reply."""
+
     status: MountStatus | None = None
     matches: Matches | None = None
     error: ErrorDetail | None = None
 
 
-def ask(socket: Path | None, question: Question) -> Answer:
+def ask(socket: Path | None, question: MountQuestion) -> MountAnswer:
     try:
         with Client(str(socket), "AF_UNIX") as connection:
             connection.send_bytes(question.model_dump_json().encode())
-            answer = Answer.model_validate_json(connection.recv_bytes())
+            answer = MountAnswer.model_validate_json(connection.recv_bytes())
     except (OSError, EOFError):
         raise Unavailable("The mount does not answer. `memvault mount` starts it again.") from None
     if answer.error:
@@ -81,7 +91,7 @@ def ask(socket: Path | None, question: Question) -> Answer:
 
 
 @contextmanager
-def answering(answer: Callable[[Question], Answer]) -> Iterator[Path]:
+def answering(answer: Callable[[MountQuestion], MountAnswer]) -> Iterator[Path]:
     socket = Path(tempfile.mkdtemp(prefix="memvault-")) / "mount"  # A home's path may be too long for one.
     try:
         with Listener(str(socket), "AF_UNIX", backlog=16) as listener:
@@ -99,19 +109,19 @@ def remove_socket(socket: Path | None) -> None:
             socket.parent.rmdir()
 
 
-def _accept(listener: Listener, answer: Callable[[Question], Answer]) -> None:
+def _accept(listener: Listener, answer: Callable[[MountQuestion], MountAnswer]) -> None:
     with suppress(OSError):
         while connection := listener.accept():
             threading.Thread(target=_reply, args=(connection, answer), daemon=True).start()
 
 
-def _reply(connection: Connection, answer: Callable[[Question], Answer]) -> None:
+def _reply(connection: Connection, answer: Callable[[MountQuestion], MountAnswer]) -> None:
     with connection, suppress(OSError, EOFError):
         question = connection.recv_bytes()
         try:
-            reply = answer(Question.model_validate_json(question))
+            reply = answer(MountQuestion.model_validate_json(question))
         except MemvaultError as error:
-            reply = Answer(error=ErrorDetail(code=error.code, message=str(error)))
+            reply = MountAnswer(error=ErrorDetail(code=error.code, message=str(error)))
         except Exception as error:  # Its text could quote a file.
-            reply = Answer(error=ErrorDetail(code="failed", message=f"Unexpected {whereabouts(error)}."))
+            reply = MountAnswer(error=ErrorDetail(code="failed", message=f"Unexpected {whereabouts(error)}."))
         connection.send_bytes(reply.model_dump_json().encode())

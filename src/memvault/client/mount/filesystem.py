@@ -12,7 +12,7 @@ from datetime import datetime
 from itertools import count
 from posixpath import dirname
 
-from memvault.client.mount.changes import Change
+from memvault.client.mount.changes import PathChange
 from memvault.client.mount.syncing import Syncer
 from memvault.domain.clock import system_clock
 from memvault.domain.contract import Right
@@ -28,16 +28,20 @@ TROUBLES = "/SYNC-ERRORS.txt"
 
 @dataclass(eq=False)
 class OpenFile:
+    """A file's content, shared by all who have it open."""
+
     path: str | None
     """None once it was removed or replaced."""
     content: bytearray
-    state: Change
+    state: PathChange
     is_masked: bool = False
     is_dirty: bool = False
 
 
 @dataclass(frozen=True)
 class Handle:
+    """One opening of a file."""
+
     file: OpenFile
     flags: int
 
@@ -47,7 +51,7 @@ class Handle:
 
 
 class Filesystem:
-    """Raises `OSError` or `MemvaultError`."""
+    """The file operations of one mount. Raises `OSError` or `MemvaultError`."""
 
     def __init__(self, syncer: Syncer) -> None:
         self._syncer = syncer
@@ -207,7 +211,7 @@ class Filesystem:
     def _opened(self, path: str, fetched: FileContent | None, *, is_emptied: bool) -> OpenFile:
         replica = self._replica
         if path in (MARKER, TROUBLES) and fetched:
-            return OpenFile(None, bytearray(fetched.content), Change())
+            return OpenFile(None, bytearray(fetched.content), PathChange())
         info, state = self._existing(path), replica.state_of(path)
         if is_emptied:
             return OpenFile(path, bytearray(), state)

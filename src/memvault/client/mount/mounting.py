@@ -1,7 +1,4 @@
-"""Mounting and unmounting, and what there is to know of a home's mounts.
-
-The process that serves one mount: FUSE in its main thread, and syncing beside it.
-"""
+"""Mounting and unmounting, and the process that serves a mount: FUSE in one thread, syncing in another."""
 
 import errno
 import logging
@@ -18,17 +15,17 @@ from pathlib import Path
 from memvault.children import PYTHON
 from memvault.client.backend import Backend, open_backend
 from memvault.client.mount.control import (
-    Answer,
     Backlog,
+    MountAnswer,
+    MountQuestion,
     MountStatus,
-    Question,
     answering,
     ask,
     remove_socket,
 )
 from memvault.client.mount.filesystem import MARKER, Filesystem
 from memvault.client.mount.fuse import binding, run_fuse
-from memvault.client.mount.places import MountRecord, Place, known_mounts, resolved
+from memvault.client.mount.places import MountFolder, MountRecord, known_mounts, resolved
 from memvault.client.mount.replica import Replica
 from memvault.client.mount.syncing import Syncer
 from memvault.core.vault.settings import Settings
@@ -52,7 +49,9 @@ WRONG_CALL = 2
 
 
 class MountServer:
-    def __init__(self, syncer: Syncer, place: Place, record: MountRecord) -> None:
+    """Serves one mount, and keeps it in sync."""
+
+    def __init__(self, syncer: Syncer, place: MountFolder, record: MountRecord) -> None:
         self._syncer = syncer
         self._place = place
         self._record = record
@@ -109,13 +108,13 @@ class MountServer:
             return True
         return now > changed.last + SETTLE_SECONDS and not self._files.is_being_written(path)
 
-    def _answer(self, question: Question) -> Answer:
+    def _answer(self, question: MountQuestion) -> MountAnswer:
         if question.drain:
             self._drains.append(done := threading.Event())
             self._woken.set()
             done.wait(DRAIN_SECONDS_MAX)
         search = question.search and question.search.model_dump(exclude={"workspace"})
-        return Answer(
+        return MountAnswer(
             matches=self._syncer.read(SEARCH_FILES, **search) if search else None,
             status=status_of(self._record, self._syncer.backlog(), os.getpid()),
         )
@@ -142,7 +141,7 @@ def serve_mount(
         workspace = WorkspaceRequest(workspace=workspace).workspace
     with _connected(settings, workspace, for_agent=for_agent) as backend:
         record = MountRecord(workspace=workspace, url=backend.url, path=resolved(path), for_agent=for_agent)
-        place = Place.of(settings.home, record)
+        place = MountFolder.of(settings.home, record)
         with place.held(), closing(_syncer(place, backend, workspace)) as syncer:
             syncer.refresh()
             if earlier := place.record():
@@ -183,7 +182,7 @@ def unmount(settings: Settings, name: str | None) -> MountStatus:
     last = None
     if place.is_served():
         with suppress(Unavailable):
-            last = ask(record.socket, Question(drain=True)).status
+            last = ask(record.socket, MountQuestion(drain=True)).status
         _detach(record.path)
     with place.held(wait=True):
         backlog = Backlog.of(place.spool().changes)
@@ -199,7 +198,7 @@ def mounts(home: Path, *, drain: bool = False) -> Iterator[MountStatus]:
     for place, record in known_mounts(home):
         status = None
         with suppress(Unavailable):
-            status = ask(record.socket, Question(drain=drain)).status if place.is_served() else None
+            status = ask(record.socket, MountQuestion(drain=drain)).status if place.is_served() else None
         yield status or status_of(record, Backlog.of(place.spool().changes))
 
 
@@ -221,11 +220,11 @@ def _choose_memory(settings: Settings, workspace: str, paths: Sequence[str]) -> 
         backend.call(SET_MEMORY_PATHS, SetMemoryPathsRequest(workspace=workspace, paths=tuple(paths)))
 
 
-def _syncer(place: Place, backend: Backend, workspace: str) -> Syncer:
+def _syncer(place: MountFolder, backend: Backend, workspace: str) -> Syncer:
     return Syncer(Replica(place.spool()), backend, workspace, backend.call(WHOAMI, Request()).contract)
 
 
-def _drained(settings: Settings, place: Place, record: MountRecord) -> Backlog:
+def _drained(settings: Settings, place: MountFolder, record: MountRecord) -> Backlog:
     try:
         with _connected(settings, record.workspace, for_agent=record.for_agent) as backend:
             if backend.url != record.url:
@@ -238,7 +237,7 @@ def _drained(settings: Settings, place: Place, record: MountRecord) -> Backlog:
         return Backlog.of(place.spool().changes).model_copy(update={"outage": str(error)})
 
 
-def _named(home: Path, name: str | None) -> tuple[Place, MountRecord]:
+def _named(home: Path, name: str | None) -> tuple[MountFolder, MountRecord]:
     known, path = list(known_mounts(home)), resolved(Path(name or os.curdir))
     found = [each for each in known if each[1].path == path]
     found = found or [each for each in known if name in (None, each[1].workspace)]
@@ -262,7 +261,7 @@ def _prepare(path: Path) -> bool:
     return is_new
 
 
-def _finish(place: Place, record: MountRecord, backlog: Backlog) -> None:
+def _finish(place: MountFolder, record: MountRecord, backlog: Backlog) -> None:
     _clear_away(record)
     if backlog.is_delivered:
         place.retire()

@@ -1,8 +1,6 @@
-"""Where a home keeps each mount's spool, lock and record: one folder for each vault and workspace.
+"""What a home keeps of each mount: its spool, lock and record, sealed under this client's key.
 
-A mount's changes that the vault does not hold yet, sealed under this client's key.
-
-Bytes reach the disk before the journal names them, and one line of the journal holds all of one rename.
+In the spool, bytes reach the disk before the journal names them, and one line holds all of one rename.
 """
 
 import os
@@ -14,27 +12,30 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from memvault.client.mount.changes import Change
+from memvault.client.mount.changes import PathChange
 from memvault.disk import append_lines, held_lock, make_private_directory, padded, read_appended, replace_file
 from memvault.domain.value import Value
 from memvault.errors import Damaged, Unavailable
 from memvault.hook.seal import Seal
 from memvault.store.sealing import single_flips
 
-Updates = Mapping[str, Change | None]
+Updates = Mapping[str, PathChange | None]
 
-_LINE: TypeAdapter[Updates] = TypeAdapter(dict[str, Change | None])
+_LINE: TypeAdapter[Updates] = TypeAdapter(dict[str, PathChange | None])
 
 FOLDER = "mounts"
 
 
 class FileSpool:
-    """Only whoever holds the mount's lock may change it."""
+    """A mount's changes that the vault does not hold yet.
+
+    Only whoever holds the mount's lock may change it.
+    """
 
     def __init__(self, folder: Path, seal: Seal) -> None:
         self._journal, self._contents, self._seal = folder / "journal", folder / "contents", seal
         self._is_tidy = False
-        self.changes: dict[str, Change] = {}
+        self.changes: dict[str, PathChange] = {}
         self.lost_lines = 0
         """Of the journal, damaged by more than a flipped bit."""
         # What follows the last line end was cut short by a kill, and never acknowledged.
@@ -93,6 +94,8 @@ class FileSpool:
 
 
 class MountRecord(Value):
+    """Where a workspace is mounted, and for whom."""
+
     workspace: str
     url: str | None
     path: Path
@@ -103,12 +106,14 @@ class MountRecord(Value):
 
 
 @dataclass(frozen=True)
-class Place:
+class MountFolder:
+    """The folder in the home for the mounts of one vault's workspace."""
+
     folder: Path
     seal: Seal
 
     @classmethod
-    def of(cls, home: Path, mount: MountRecord) -> "Place":
+    def of(cls, home: Path, mount: MountRecord) -> "MountFolder":
         """The agents' changes have their own, so that none is ever delivered as the owner's."""
         seal = _seal(home)
         return cls(home / FOLDER / seal.name(repr((mount.url, mount.workspace, mount.for_agent))), seal)
@@ -143,10 +148,10 @@ class Place:
             yield
 
 
-def known_mounts(home: Path) -> Iterator[tuple[Place, MountRecord]]:
+def known_mounts(home: Path) -> Iterator[tuple[MountFolder, MountRecord]]:
     """Those that are served, were killed, or have changes left."""
     for folder in sorted((home / FOLDER).glob("*/")):
-        place = Place(folder, _seal(home))
+        place = MountFolder(folder, _seal(home))
         if record := place.record():
             yield place, record
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from memvault.client.mount.changes import Change
+from memvault.client.mount.changes import PathChange
 from memvault.client.mount.places import FileSpool, Updates
 from memvault.domain.fields import MIB
 from memvault.domain.files import ROOT, folders_above, moved
@@ -21,6 +21,8 @@ CACHE_BYTES_MAX = 128 * MIB
 
 
 class Times(NamedTuple):
+    """When a path first and last changed, on the monotonic clock."""
+
     first: float
     last: float
 
@@ -45,7 +47,7 @@ class Cache:
 
 
 class Replica:
-    """Hold `lock` for any use, and never while waiting for the vault."""
+    """The files as this machine has them. Hold `lock` for any use, and never while waiting for the vault."""
 
     def __init__(self, spool: FileSpool) -> None:
         spool.tidy()
@@ -74,11 +76,11 @@ class Replica:
     def children(self, folder: str) -> Iterator[FileInfo]:
         return filter(None, map(self.look_up, self._children.get(folder, ())))
 
-    def state_of(self, path: str) -> Change:
+    def state_of(self, path: str) -> PathChange:
         """What a change at `path` starts from."""
         if change := self.changes.get(path):
             return change
-        nothing, info = Change(seen_position=self.position or 0), self.look_up(path)
+        nothing, info = PathChange(seen_position=self.position or 0), self.look_up(path)
         if info is None:
             return nothing
         shown = info.model_dump(include={"kind", "sha256", "size_bytes", "modified_at", "executable"})
@@ -92,12 +94,12 @@ class Replica:
             return next((info for info in self.remote.values() if info.source_id == change.origin), None)
         return self.remote.get(path)
 
-    def spooled(self, change: Change, content: bytes) -> Change:
+    def spooled(self, change: PathChange, content: bytes) -> PathChange:
         sha256 = hashlib.sha256(content).hexdigest()
         self.spool.put(sha256, content)
         return change.but(kind=FileKind.FILE, sha256=sha256, size_bytes=len(content), is_spooled=True)
 
-    def save(self, path: str, change: Change, content: bytes) -> None:
+    def save(self, path: str, change: PathChange, content: bytes) -> None:
         earlier = self.changes.get(path)
         self._change({path: self.spooled(change.over(earlier or change), content)})
 
@@ -140,7 +142,7 @@ class Replica:
         # A folder that stood only because of what is in it must outlast that.
         above = {folder for path in updates for folder in folders_above(path)}
         implied = (each for each in above if each not in self.remote and each not in self.changes)
-        folder = Change(kind=FileKind.FOLDER, seen_position=self.position or 0)
+        folder = PathChange(kind=FileKind.FOLDER, seen_position=self.position or 0)
         self.spool.record({**dict.fromkeys(implied, folder), **updates})
         now = time.monotonic()
         for path in updates:

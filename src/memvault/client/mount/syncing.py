@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from memvault.client.backend import Backend
-from memvault.client.mount.changes import Action, Change, Step, plan, stays_here
+from memvault.client.mount.changes import PathChange, SyncAction, SyncStep, plan, stays_here
 from memvault.client.mount.control import Backlog, Trouble
 from memvault.client.mount.replica import CACHE_BYTES_MAX, Replica
 from memvault.domain.contract import Contract
@@ -27,7 +27,10 @@ NOTICES_MAX = 100
 
 
 class Syncer:
-    """Any thread may `read`. One alone calls the rest."""
+    """Takes the vault's listing into a replica, and delivers its changes.
+
+    Any thread may `read`. One alone calls the rest.
+    """
 
     def __init__(self, replica: Replica, backend: Backend, workspace: str, contract: Contract) -> None:
         self.replica = replica
@@ -154,28 +157,28 @@ class Syncer:
             replica.changed_at = {p: at for p, at in replica.changed_at.items() if p in replica.changes}
         return has_moved_on
 
-    def _begin(self, step: Step, is_ready: Callable[[str], bool]) -> Step | None:
+    def _begin(self, step: SyncStep, is_ready: Callable[[str], bool]) -> SyncStep | None:
         replica, change = self.replica, step.change
         with replica.lock:
             is_refused = change.refusal and self._refused_at.get(step.path, -1) == replica.position
             if is_refused or replica.changes.get(step.path) is not change or not is_ready(step.path):
                 return None
             replica.changed_at.pop(step.path, None)
-            if step.action is Action.WRITE and change.sha256 not in change.replaces:
+            if step.action is SyncAction.WRITE and change.sha256 not in change.replaces:
                 # Should the reply be lost, the next save must not take this one for another machine's.
                 change = change.knowing(change.sha256)
                 replica.spool.record({step.path: change})
         return step._replace(change=change)
 
-    def _attempt(self, step: Step) -> bool:
+    def _attempt(self, step: SyncStep) -> bool:
         take = {
-            Action.SETTLE: lambda step: self._replace(step, None),
-            Action.FETCH: self._fetch,
-            Action.REMOVE_FILE: self._remove,
-            Action.MOVE: self._move,
-            Action.REMOVE_FOLDER: self._remove,
-            Action.WRITE: self._write,
-            Action.MAKE_FOLDER: self._make_folder,
+            SyncAction.SETTLE: lambda step: self._replace(step, None),
+            SyncAction.FETCH: self._fetch,
+            SyncAction.REMOVE_FILE: self._remove,
+            SyncAction.MOVE: self._move,
+            SyncAction.REMOVE_FOLDER: self._remove,
+            SyncAction.WRITE: self._write,
+            SyncAction.MAKE_FOLDER: self._make_folder,
         }
         try:
             return take[step.action](step)
@@ -190,7 +193,7 @@ class Syncer:
             self._replace(step, step.change.but(refusal=str(cause)))
             return False
 
-    def _fetch(self, step: Step) -> bool:
+    def _fetch(self, step: SyncStep) -> bool:
         assert step.origin is not None
         fetched = self.fetch(step.origin)
         if fetched.is_masked:
@@ -198,10 +201,10 @@ class Syncer:
         with self.replica.lock:
             return self._replace(step, self.replica.spooled(step.change, fetched.content).but(refusal=None))
 
-    def _remove(self, step: Step) -> bool:
+    def _remove(self, step: SyncStep) -> bool:
         replica = self.replica
         with replica.lock:
-            is_folder = step.action is Action.REMOVE_FOLDER
+            is_folder = step.action is SyncAction.REMOVE_FOLDER
             inner = (p for p in replica.changes if p != step.path and is_within(p, step.path))
             if is_folder and any(path in replica.remote for path in inner):
                 return False
@@ -211,7 +214,7 @@ class Syncer:
             replica.remote.pop(step.path, None)
         return True
 
-    def _move(self, step: Step) -> bool:
+    def _move(self, step: SyncStep) -> bool:
         assert step.origin is not None
         self._send(files.MOVE_FILE, path=step.origin.path, to=step.path, replace=False)
         with self.replica.lock:
@@ -219,7 +222,7 @@ class Syncer:
             self.replica.note(step.origin.model_copy(update={"path": step.path}))
         return True
 
-    def _write(self, step: Step) -> bool:
+    def _write(self, step: SyncStep) -> bool:
         replica, change = self.replica, step.change
         with replica.lock:
             if replica.changes.get(step.path) is not change:
@@ -243,13 +246,13 @@ class Syncer:
             self._replace(step, None)
         return True
 
-    def _make_folder(self, step: Step) -> bool:
+    def _make_folder(self, step: SyncStep) -> bool:
         self._send(files.MAKE_FOLDER, path=step.path, exist_ok=True)
         with self.replica.lock:
             self.replica.note(FileInfo(path=step.path, kind=FileKind.FOLDER))
         return True
 
-    def _known(self, step: Step) -> tuple[str, ...]:
+    def _known(self, step: SyncStep) -> tuple[str, ...]:
         return step.change.knowing(self._delivered.get(step.path)).replaces
 
     def _send(self, operation: Operation[RequestT, ReplyT], **fields: object) -> ReplyT:
@@ -257,17 +260,17 @@ class Syncer:
             operation, operation.request.model_validate({"workspace": self.workspace, **fields})
         )
 
-    def _replace(self, step: Step, change: Change | None) -> bool:
+    def _replace(self, step: SyncStep, change: PathChange | None) -> bool:
         """Unless the path was changed again meanwhile."""
         with self.replica.lock:
             if is_current := self.replica.changes.get(step.path) is step.change:
                 self.replica.spool.record({step.path: change}, durable=change is not None)
         return is_current
 
-    def _drop(self, step: Step, reason: str) -> bool:
+    def _drop(self, step: SyncStep, reason: str) -> bool:
         self._notice(step, reason)
         return self._replace(step, None)
 
-    def _notice(self, step: Step, reason: str) -> None:
+    def _notice(self, step: SyncStep, reason: str) -> None:
         with self.replica.lock:
             self.notices.append(Trouble(path=step.path, reason=reason))

@@ -1,8 +1,6 @@
-"""Where each agent keeps its settings, and memvault's entries in them.
+"""The agents' own settings: where they are, memvault's entries in them, and the record of what set-up did.
 
-Reads which hooks Codex has been told to trust. It skips the others without a word.
-
-What set-up did, so that rollback undoes that and no more.
+Codex skips a hook that it has not been told to trust, without a word, so its approvals are read too.
 """
 
 import hashlib
@@ -47,6 +45,8 @@ RECORD_NAME = "setup.json"
 
 
 class Agent(StrEnum):
+    """A coding agent that memvault can be set up in."""
+
     CODEX = "codex"
     CLAUDE = "claude"
 
@@ -61,6 +61,8 @@ class Agent(StrEnum):
 
 @dataclass(frozen=True)
 class AgentFiles:
+    """The files in which an agent keeps its hooks and its MCP servers."""
+
     hooks: Path
     servers: Path
 
@@ -242,11 +244,15 @@ def _snake_case(event: str) -> str:
 
 
 class Installed(Value):
+    """How memvault was set up in one agent."""
+
     files: AgentFiles
     by_plugin: bool = False
 
 
-class Record(Value):
+class SetupRecord(Value):
+    """What set-up did, so that rollback undoes that and no more."""
+
     agents: dict[Agent, Installed] = Field(default_factory=dict)
     token_id: str | None = None
     shared_default: bool = False
@@ -254,17 +260,17 @@ class Record(Value):
     chose_provider: bool = False
 
 
-def load_record(home: Path) -> Record:
+def load_record(home: Path) -> SetupRecord:
     path = home / RECORD_NAME
     try:
-        return Record.model_validate_json(read_text(path) or "{}")
+        return SetupRecord.model_validate_json(read_text(path) or "{}")
     except ValidationError:
         raise Damaged(f"{path} is damaged. Delete it, and run `memvault setup` again.") from None
 
 
 def note(home: Path, **changes: Any) -> None:
     record = load_record(home).model_copy(update=changes)
-    if record == Record():
+    if record == SetupRecord():
         (home / RECORD_NAME).unlink(missing_ok=True)
     else:
         replace_file(home / RECORD_NAME, record.model_dump_json(indent=2).encode())

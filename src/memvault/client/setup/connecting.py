@@ -1,7 +1,4 @@
-"""The plans of `memvault connect`. Making one asks the server for its state, and writes nothing.
-
-Which ports of this machine the tunnel takes.
-"""
+"""The plans of `memvault connect`, and the tunnel's ports. Making a plan writes nothing."""
 
 import secrets
 import socket

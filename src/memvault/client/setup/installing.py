@@ -1,6 +1,6 @@
 """The plans of `memvault setup`. Making one writes nothing.
 
-What set-up offers besides the hooks: the owner's Codex login as provider, and their past sessions.
+Besides the hooks, set-up offers the owner's Codex login as provider, and an import of past sessions.
 """
 
 import secrets
@@ -104,6 +104,8 @@ def _without_codex(text: str) -> str:
 
 @dataclass(frozen=True)
 class Choices:
+    """What the owner wants set up, besides the connection."""
+
     share_default: bool = False
     service: bool = False
     plugin: bool = False

@@ -18,6 +18,8 @@ Edit = Callable[[str], str]
 
 @dataclass(frozen=True)
 class Step:
+    """One change to this machine, with the words in which the plan shows it."""
+
     summary: str
     take: Callable[[], object]
     path: Path | None = None

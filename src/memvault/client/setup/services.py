@@ -1,9 +1,4 @@
-"""The embedded server, the tunnel, watchers and daily pulls, as services of this user.
-
-systemd and launchd: starting and stopping a service of this user, and asking how it is.
-
-A background command, written as a systemd user unit or as a LaunchAgent.
-"""
+"""The embedded server, the tunnel, watchers and daily pulls, as systemd user units or LaunchAgents."""
 
 import hashlib
 import os
@@ -42,6 +37,8 @@ _FOR_PROVIDERS = ("PATH", "CODEX_HOME", "CLAUDE_CONFIG_DIR")
 
 @dataclass(frozen=True)
 class Service:
+    """A background command of this user."""
+
     name: str
     description: str
     command: tuple[str, ...]
@@ -96,6 +93,8 @@ def _quoted(word: str) -> str:
 
 
 class Systemd:
+    """Starts and stops user units, and asks how they are."""
+
     suffix = ".service"
     render = staticmethod(systemd_unit)
     probe: Command = ("systemctl", "--user", "show-environment")
@@ -118,6 +117,8 @@ class Systemd:
 
 
 class Launchd:
+    """Starts and stops LaunchAgents, and asks how they are."""
+
     suffix = ".plist"
     render = staticmethod(launch_agent)
 
@@ -180,6 +181,8 @@ def _output(command: Command) -> str | None:
 
 
 class ServiceState(Value):
+    """An installed service, and whether it runs."""
+
     name: str
     path: Path
     running: bool

@@ -17,6 +17,8 @@ _GRACE_SECONDS = 5
 
 
 class Parent:
+    """The process that started this one, and answers its questions."""
+
     def __init__(self, questions: IO[bytes], answers: IO[bytes]) -> None:
         self._questions, self._answers = questions, answers
         self._turn = threading.Lock()

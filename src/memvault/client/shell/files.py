@@ -2,8 +2,6 @@
 
 What is written is held here and saved whole, so that a file that is emptied and then filled line by line gets
 one new version. It is saved at the end, and before anything that builds on it: a move, a removal, a search.
-
-The names and sizes of a workspace's files, as one command sees them.
 """
 
 import posixpath
@@ -31,7 +29,9 @@ from memvault.features.files.client import FileMethods
 
 
 @dataclass
-class File:
+class FileNode:
+    """What a command knows of a file without reading it."""
+
     size_bytes: int = 0
     modified: float = field(default_factory=time.time)
     executable: bool = False
@@ -40,7 +40,7 @@ class File:
     """Of the version in the vault, if there is one."""
 
     @classmethod
-    def of(cls, info: FileInfo) -> "File":
+    def of(cls, info: FileInfo) -> "FileNode":
         modified = info.modified_at.timestamp() if info.modified_at else time.time()
         return cls(info.size_bytes, modified, info.executable, info.read_only, info.sha256)
 
@@ -55,8 +55,10 @@ class File:
 
 
 @dataclass
-class Folder:
-    children: dict[str, "File | Folder"] = field(default_factory=dict)
+class FolderNode:
+    """What a command knows of a folder."""
+
+    children: dict[str, "FileNode | FolderNode"] = field(default_factory=dict)
     modified: float = field(default_factory=time.time)
 
     @property
@@ -69,62 +71,67 @@ class Folder:
         return {version for child in self.children.values() for version in child.versions}
 
 
-class Tree:
-    """Paths are plain. Errors are worded as the commands that print them would word them."""
+class NodeTree:
+    """The names and sizes of a workspace's files, as one command sees them.
+
+    Paths are plain. Errors are worded as the commands that print them would word them.
+    """
 
     def __init__(self, entries: Iterable[FileInfo]) -> None:
-        self._root = Folder()
+        self._root = FolderNode()
         for info in entries:
             self.make_folders(posixpath.dirname(info.path))
-            self.put(info.path, Folder() if info.is_folder else File.of(info))
+            self.put(info.path, FolderNode() if info.is_folder else FileNode.of(info))
 
-    def find(self, path: str) -> File | Folder | None:
+    def find(self, path: str) -> FileNode | FolderNode | None:
         """None if it is not there, though its folder is."""
         folder, name = posixpath.split(path)
         return self.folder(folder).children.get(name) if name else self._root
 
-    def at(self, path: str) -> File | Folder:
+    def at(self, path: str) -> FileNode | FolderNode:
         if found := self.find(path):
             return found
         raise NotFound("No such file or directory")
 
-    def file(self, path: str) -> File:
-        if isinstance(found := self.at(path), File):
+    def file(self, path: str) -> FileNode:
+        if isinstance(found := self.at(path), FileNode):
             return found
         raise IsAFolder("Is a directory")
 
-    def folder(self, path: str) -> Folder:
+    def folder(self, path: str) -> FolderNode:
         found = self._root
         for name in filter(None, path.split("/")):
             if name not in found.children:
                 raise NotFound("No such file or directory")
-            if not isinstance(child := found.children[name], Folder):
+            if not isinstance(child := found.children[name], FolderNode):
                 raise NotAFolder("Not a directory")
             found = child
         return found
 
-    def put(self, path: str, node: File | Folder) -> None:
+    def put(self, path: str, node: FileNode | FolderNode) -> None:
         folder, name = posixpath.split(path)
         self.folder(folder).children[name] = node
 
-    def take(self, path: str) -> File | Folder:
+    def take(self, path: str) -> FileNode | FolderNode:
         folder, name = posixpath.split(path)
         return self.folder(folder).children.pop(name)
 
     def make_folders(self, path: str) -> None:
         folder = self._root
         for name in filter(None, path.split("/")):
-            if not isinstance(child := folder.children.setdefault(name, Folder()), Folder):
+            if not isinstance(child := folder.children.setdefault(name, FolderNode()), FolderNode):
                 raise NotAFolder("Not a directory")
             folder = child
 
 
 class CommandFiles:
+    """The file operations that one command can ask for."""
+
     def __init__(self, vault: FileMethods, limits: ShellLimits, *, read_only: bool, as_agent: bool) -> None:
         self._vault, self._read_only, self._as_agent = vault, read_only, as_agent
         self._limits, self._saved_bytes = limits, 0
         self._unsaved: dict[str, bytearray] = {}
-        self.tree = Tree(vault.list_files(recursive=True).entries)
+        self.tree = NodeTree(vault.list_files(recursive=True).entries)
         self.changes: list[str] = []
         """What has reached the vault, in words."""
         self.notices: list[str] = []
@@ -151,7 +158,7 @@ class CommandFiles:
 
     def write(self, given: str, content: bytes) -> None:
         path = self._changeable(given)
-        file = self.tree.file(path) if self.tree.find(path) else File()
+        file = self.tree.file(path) if self.tree.find(path) else FileNode()
         self._require_room(path, len(content))
         self._unsaved[path] = bytearray(content)
         file.size_bytes, file.modified = len(content), time.time()
@@ -170,14 +177,14 @@ class CommandFiles:
     def set_mode(self, given: str, mode: int) -> None:
         """Of a mode, a workspace keeps only whether a file is executable."""
         node, executable = self.tree.at(path := self._changeable(given)), bool(mode & 0o100)
-        if isinstance(node, File) and node.executable != executable:
+        if isinstance(node, FileNode) and node.executable != executable:
             self.append(path, b"")
             node.executable = executable
 
     def make_folder(self, given: str, recursive: bool) -> None:
         with suppress(NotFound):
             found = self.tree.at(_plain(given))
-            if recursive and isinstance(found, Folder):
+            if recursive and isinstance(found, FolderNode):
                 return
             raise PathExists("File exists")
         path = self._changeable(given)
@@ -251,7 +258,7 @@ class CommandFiles:
 
     def _is_new(self, path: str) -> bool:
         """A file that the vault has not heard of."""
-        return isinstance(node := self.tree.at(path), File) and node.sha256 is None
+        return isinstance(node := self.tree.at(path), FileNode) and node.sha256 is None
 
     def _changeable(self, given: str) -> str:
         if self._read_only:

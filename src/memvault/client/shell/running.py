@@ -1,8 +1,6 @@
 """One command, from its text to its result.
 
-`sgrep`: search by meaning, with grep's output and exit codes.
-
-Starting the interpreter's process, answering it, and ending it when it takes too much.
+The interpreter's process is started, its questions are answered, and it is ended when it takes too much.
 """
 
 import posixpath
@@ -39,6 +37,8 @@ _ORDINARY = (NotFound, IsAFolder, NotAFolder, PathExists)
 
 
 class Sgrep:
+    """The built-in `sgrep`: search by meaning, with grep's output and exit codes."""
+
     def __init__(self, vault: FileMethods, files: CommandFiles) -> None:
         self._vault, self._files = vault, files
         self.served: list[Match] = []
@@ -68,6 +68,8 @@ class Sgrep:
 
 
 class Ending(NamedTuple):
+    """How the interpreter finished."""
+
     exit_code: int
     error: str | None
     """Why the interpreter gave up."""
@@ -127,6 +129,8 @@ class _Watch:
 
 
 class ShellResult(Value):
+    """What one command printed and changed."""
+
     stdout: str
     stderr: str
     """The shell's own notices come last, and begin with `memvault:`."""
@@ -140,6 +144,8 @@ class ShellResult(Value):
 
 
 class Output:
+    """What a command has printed so far, up to the limit."""
+
     def __init__(self, chars_max: int) -> None:
         self.stdout = self.stderr = ""
         self.chars_max, self.is_cut = chars_max, False
@@ -155,6 +161,8 @@ class Output:
 
 
 class Run:
+    """One command that is being carried out."""
+
     def __init__(self, vault: FileMethods, files: CommandFiles, limits: ShellLimits) -> None:
         self._files, self._limits = files, limits
         self._output, self._sgrep = Output(limits.output_chars), Sgrep(vault, files)

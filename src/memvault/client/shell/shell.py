@@ -26,13 +26,16 @@ _WRITABLE = "Files that you write last across sessions, and their text can becom
 _READ_ONLY = "The files cannot be changed."
 
 
-class ShellArguments(Value):
+class ShellArguments(Value):  # A docstring here would go into the schema that a model reads.
     command: str = Field(max_length=COMMAND_CHARS_MAX)
     """A bash command or script."""
 
 
 class Shell:
-    """From `Vault.shell`. It runs one command at a time, and holds no process between them."""
+    """A virtual bash over one workspace's files.
+
+    From `Vault.shell`. It runs one command at a time, and holds no process between them.
+    """
 
     def __init__(self, vault: FileMethods, limits: ShellLimits, *, read_only: bool, as_agent: bool) -> None:
         self.limits, self.read_only = limits, read_only

@@ -1,6 +1,6 @@
-"""What the interpreter's process and its parent say to each other. The child asks; the parent answers.
+"""What the interpreter's process and its parent say to each other, and the limits on one command.
 
-How much one command may take, and how it ends when it takes more.
+The child asks; the parent answers.
 """
 
 import marshal
@@ -23,6 +23,8 @@ OVER_LIMIT_EXIT_CODE = 124
 
 
 class Ask(StrEnum):
+    """What the interpreter wants of its parent."""
+
     STAT = "stat"
     LIST = "list"
     READ = "read"
@@ -38,6 +40,8 @@ class Ask(StrEnum):
 
 
 class Tell(StrEnum):
+    """What the parent sends to the interpreter."""
+
     RUN = "run"
     ANSWER = "answer"
     REFUSAL = "refusal"
@@ -54,7 +58,7 @@ def receive(pipe: IO[bytes]) -> tuple[str, Any]:
 
 
 class ShellLimits(Value):
-    """For each call."""
+    """The most that a command may take. For each call."""
 
     seconds: float = Field(30, gt=0, le=3_600)
     memory_mib: int = Field(512, ge=64, le=65_536)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from memvault.client.mcp.tool import NoArguments, Tool, Visit, lines_of, listed, served
+from memvault.client.mcp.tool import NoArguments, Tool, ToolCall, lines_of, listed, served
 from memvault.core.memory.api import RulingView
 from memvault.domain.agents import frame, quoted
 from memvault.domain.contract import Right
@@ -21,11 +21,11 @@ class ReconcileArguments(Value):
     """The key that you mean to use."""
 
 
-def reconcile(visit: Visit, arguments: ReconcileArguments) -> str:
+def reconcile(call: ToolCall, arguments: ReconcileArguments) -> str:
     """Check a subject and key against those in use, before `remember`. Each is `reuse`, `uncertain` or
     `new`, with the name that a write would take and those it resembles.
     """
-    reply = visit.vault.reconcile(arguments.subject, arguments.key)
+    reply = call.vault.reconcile(arguments.subject, arguments.key)
     lines = (
         f"{field}: {name.match} {quoted(name.name)}; resembles {listed(name.similar)}"
         for field, name in (("subject", reply.subject), ("key", reply.key))
@@ -34,9 +34,9 @@ def reconcile(visit: Visit, arguments: ReconcileArguments) -> str:
     return frame("Names.", lines)
 
 
-def census(visit: Visit, arguments: NoArguments) -> str:
+def census(call: ToolCall, arguments: NoArguments) -> str:
     """The subjects and keys in use in this project, with how many claims each has, and near-duplicates."""
-    reply = visit.vault.census()
+    reply = call.vault.census()
     alike = (
         f"Similar {kind}: {quoted(pair.name)} and {quoted(pair.other)} ({pair.likeness:.2f})"
         for kind, pairs in (("subjects", reply.similar_subjects), ("keys", reply.similar_keys))
@@ -52,19 +52,19 @@ class CardinalityArguments(Value):
     """`single`: a new value supersedes the old one. `multi`: values coexist."""
 
 
-def cardinality(visit: Visit, arguments: CardinalityArguments) -> str:
+def cardinality(call: ToolCall, arguments: CardinalityArguments) -> str:
     """Declare whether a key holds one value at a time, as `package_manager` does, or several, as `language`
     does. It changes which claims are current. The owner can revert it.
     """
-    ruling = visit.vault.cardinality(arguments.key, arguments.cardinality)
+    ruling = call.vault.cardinality(arguments.key, arguments.cardinality)
     return frame("Declared.", [_ruling_line(ruling)])
 
 
-def audit(visit: Visit, arguments: NoArguments) -> str:
+def audit(call: ToolCall, arguments: NoArguments) -> str:
     """Ranked proposals for aliases, cardinalities, splits and updates among this project's claims. None has
     any effect until the owner ratifies it.
     """
-    proposals = visit.vault.audit().proposals
+    proposals = call.vault.audit().proposals
     heading = f"{len(proposals)} proposal(s), the likeliest first."
     return frame(heading, map(_ruling_line, proposals[:NAMES_SHOWN]))
 
@@ -74,9 +74,9 @@ class InspectArguments(Value):
     """A memory's id."""
 
 
-def inspect(visit: Visit, arguments: InspectArguments) -> str:
+def inspect(call: ToolCall, arguments: InspectArguments) -> str:
     """One memory's record: how it was admitted, its earlier versions, and the claims that rest on it."""
-    reply = visit.in_reach(lambda vault: vault.inspect(arguments.id))
+    reply = call.in_reach(lambda vault: vault.inspect(arguments.id))
     lines = [
         *lines_of([reply.memory]),
         f"Reliability: {reply.memory.reliability}",
@@ -90,11 +90,11 @@ def inspect(visit: Visit, arguments: InspectArguments) -> str:
     return served("A memory's record.", lines, [reply.memory])
 
 
-def list_workspaces(visit: Visit, arguments: NoArguments) -> str:
+def list_workspaces(call: ToolCall, arguments: NoArguments) -> str:
     """The workspaces that this token can read, with their sizes. The other tools stay bound to this one."""
     lines = (
         f"{quoted(each.name)}: {each.memories} memories{', shared' if each.shared else ''}"
-        for each in visit.vault.list_workspaces().workspaces
+        for each in call.vault.list_workspaces().workspaces
     )
     return frame("Workspaces.", lines)
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from memvault.client.mcp.tool import NoArguments, Tool, Visit, lines_of, listed, notes, served, withheld
+from memvault.client.mcp.tool import NoArguments, Tool, ToolCall, lines_of, listed, notes, served, withheld
 from memvault.core.memory.api import HistoryReply, WriteOutcome
 from memvault.core.recall.api import Angle
 from memvault.domain.agents import frame, quoted
@@ -49,12 +49,12 @@ class RecallArguments(Value):
     """A session to search too."""
 
 
-def recall(visit: Visit, arguments: RecallArguments) -> str:
+def recall(call: ToolCall, arguments: RecallArguments) -> str:
     """Search this project's decisions, facts, lessons and past sessions, and the user's shared notes. Each
     result is cited. `no_evidence` means that nothing is known.
     """
-    visit.catch_up()
-    reply = visit.vault.recall(**arguments.model_dump(), include_shared=True)
+    call.catch_up()
+    reply = call.vault.recall(**arguments.model_dump(), include_shared=True)
     lines = [*lines_of(reply.results), *withheld(reply.withheld), *notes(reply.notices)]
     return served(f"Recall: {reply.state}, {len(reply.results)} result(s).", lines, reply.results)
 
@@ -68,10 +68,10 @@ class ReflectArguments(Value):
     """Its purpose: `status` lists yours."""
 
 
-def reflect(visit: Visit, arguments: ReflectArguments) -> str:
+def reflect(call: ToolCall, arguments: ReflectArguments) -> str:
     """Pull together all that memory holds on a topic, in cited sentences."""
-    visit.catch_up()
-    answer = visit.vault.ask(arguments.topic, angle=arguments.angle, use=arguments.use, include_shared=True)
+    call.catch_up()
+    answer = call.vault.ask(arguments.topic, angle=arguments.angle, use=arguments.use, include_shared=True)
     said = (f"{quoted(sentence.text)} [{' '.join(sentence.cites)}]" for sentence in answer.sentences)
     grounds = ["From:", *lines_of(answer.memories)] if answer.memories else []
     lines = [*said, *grounds, *withheld(answer.withheld), *notes(answer.notices)]
@@ -85,9 +85,9 @@ class OpenArguments(Value):
     """Passages on each side."""
 
 
-def open_citation(visit: Visit, arguments: OpenArguments) -> str:
+def open_citation(call: ToolCall, arguments: OpenArguments) -> str:
     """Read a memory's evidence with the passages around it."""
-    reply = visit.in_reach(lambda vault: vault.open_citation(arguments.id, around=arguments.around))
+    reply = call.in_reach(lambda vault: vault.open_citation(arguments.id, around=arguments.around))
     in_place = (
         f"[{passage.id}] at {quoted(str(passage.citations[0].locator))}: {quoted(passage.text)}"
         for passage in reply.passages
@@ -115,14 +115,14 @@ class RememberArguments(Value):
     """Ids of memories that it supersedes."""
 
 
-def remember(visit: Visit, arguments: RememberArguments) -> str:
+def remember(call: ToolCall, arguments: RememberArguments) -> str:
     """Keep one lasting decision, rule, fact or lesson for later sessions. `text` is enough. It is checked
     against what the user just said, and a refusal says how to repair the call. Not for secrets or guesses.
     """
-    visit.catch_up()
-    reply = visit.vault.remember(
+    call.catch_up()
+    reply = call.vault.remember(
         **arguments.model_dump(),
-        session=visit.session,
+        session=call.session,
         as_agent=True,
     )
     lines = [
@@ -146,7 +146,7 @@ class HistoryArguments(Value):
     """What was believed at this date."""
 
 
-def history(visit: Visit, arguments: HistoryArguments) -> str:
+def history(call: ToolCall, arguments: HistoryArguments) -> str:
     """Every value that a fact has had, with when. `recall` leaves superseded values out."""
 
     def find(vault: "Vault") -> HistoryReply:
@@ -155,22 +155,22 @@ def history(visit: Visit, arguments: HistoryArguments) -> str:
             raise NotFound("subject: no claim has that subject and key. `recall` shows the names in use.")
         return reply
 
-    memories = visit.in_reach(find).memories
+    memories = call.in_reach(find).memories
     return served("History, oldest first.", lines_of(memories), memories)
 
 
-def status(visit: Visit, arguments: NoArguments) -> str:
+def status(call: ToolCall, arguments: NoArguments) -> str:
     """This session's workspace, rights and capture. Use it when memory seems to be missing."""
-    workspace, contract = visit.vault.show_workspace(), visit.caller.contract
+    workspace, contract = call.vault.show_workspace(), call.caller.contract
     sessions = [
         f"Session {session.working_set_id}: {session.events} events, coverage {session.coverage}, "
         f"{session.gaps} gap(s)"
-        for session in visit.vault.list_sessions(session=visit.session, limit=1).sessions
+        for session in call.vault.list_sessions(session=call.session, limit=1).sessions
     ]
     lines = [
         f"Workspace {quoted(workspace.name)}: {workspace.memories} memories",
-        f"Shared workspaces: {listed(visit.caller.shared_workspaces)}",
-        f"Caller {quoted(visit.caller.name)} may {', '.join(contract.rights)}, "
+        f"Shared workspaces: {listed(call.caller.shared_workspaces)}",
+        f"Caller {quoted(call.caller.name)} may {', '.join(contract.rights)}, "
         f"up to {contract.max_sensitivity} sensitivity",
         f"Domains: {', '.join(contract.domains)}. Uses: {', '.join(contract.uses)}",
         *(sessions or ["Session: not captured"]),

@@ -1,6 +1,6 @@
 """Asking the owner's leave to act outside. Only a contract with an external use is offered these."""
 
-from memvault.client.mcp.tool import Tool, Visit
+from memvault.client.mcp.tool import Tool, ToolCall
 from memvault.domain.contract import Right
 from memvault.domain.freshness import Use
 from memvault.domain.value import Value
@@ -15,11 +15,11 @@ class RequestArguments(Value):
     """The ids of the memories that it rests on."""
 
 
-def request_action(visit: Visit, arguments: RequestArguments) -> str:
+def request_action(call: ToolCall, arguments: RequestArguments) -> str:
     """Ask the owner's leave before you send a message or change an outside system. Nothing is sent. Tell the
     user that it waits, and do not act until `redeem_action` succeeds.
     """
-    action = visit.vault.request_action(arguments.content, use=arguments.use, memories=arguments.memories)
+    action = call.vault.request_action(arguments.content, use=arguments.use, memories=arguments.memories)
     return f"{action.state} [{action.id}]: the owner decides, with `memvault action list`."
 
 
@@ -30,11 +30,11 @@ class RedeemArguments(Value):
     """The same content, to the character."""
 
 
-def redeem_action(visit: Visit, arguments: RedeemArguments) -> str:
+def redeem_action(call: ToolCall, arguments: RedeemArguments) -> str:
     """Use the owner's confirmation, just before you act. It succeeds once, for that exact content, while its
     memories are fresh. If it fails, do not act.
     """
-    action = visit.vault.redeem_action(arguments.id, arguments.content)
+    action = call.vault.redeem_action(arguments.id, arguments.content)
     return f"confirmed [{action.id}]: do exactly this, once."
 
 

@@ -12,7 +12,7 @@ from memvault import Vault
 from memvault.cli.options import Json, Workspace
 from memvault.cli.output import counted, emit, print_json, printable, say, show_table, warn, when
 from memvault.client.mount import mounting
-from memvault.client.mount.control import MountStatus, Question, ask
+from memvault.client.mount.control import MountQuestion, MountStatus, ask
 from memvault.client.mount.places import MountRecord, mount_around, resolved
 from memvault.core.vault.settings import load_settings
 from memvault.domain.fields import checked_input
@@ -189,7 +189,7 @@ def _search_mount(mount: MountRecord, query: str, given: str, limit: int) -> Mat
     place = resolved(Path(given))
     with checked_input():
         request = SearchFilesRequest(query=query, path=f"{ROOT}{place.relative_to(mount.path)}", limit=limit)
-    answer = ask(mount.socket, Question(drain=True, search=request))
+    answer = ask(mount.socket, MountQuestion(drain=True, search=request))
     assert answer.matches is not None
     assert answer.status is not None
 

@@ -2,7 +2,7 @@
 
 import threading
 
-from memvault.client.mcp.tool import Tool, Visit
+from memvault.client.mcp.tool import Tool, ToolCall
 from memvault.client.shell.running import ShellResult
 from memvault.client.shell.shell import Shell, ShellArguments
 from memvault.client.shell.wire import ShellLimits
@@ -18,15 +18,15 @@ WAIT_SECONDS = 5
 _places = threading.BoundedSemaphore(SHELLS_AT_ONCE)
 
 
-def shell(visit: Visit, arguments: ShellArguments) -> str:
+def shell(call: ToolCall, arguments: ShellArguments) -> str:
     """Run bash over the user's memory as files, not this machine's. Start with `cat /profile.md`. `sgrep
     "a question"` searches by meaning. Files that you write last. Each call starts anew, in /.
     """
-    read_only = Right.WRITE not in visit.caller.contract.rights
+    read_only = Right.WRITE not in call.caller.contract.rights
     if not _places.acquire(timeout=WAIT_SECONDS):
         raise Unavailable(f"{SHELLS_AT_ONCE} shell commands are running already. Try again in a moment.")
     try:
-        return _shown(Shell(visit.vault, LIMITS, read_only=read_only, as_agent=True).run(arguments.command))
+        return _shown(Shell(call.vault, LIMITS, read_only=read_only, as_agent=True).run(arguments.command))
     finally:
         _places.release()
 

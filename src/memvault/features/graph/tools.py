@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
-from memvault.client.mcp.tool import Tool, Visit, memory_lines, served
+from memvault.client.mcp.tool import Tool, ToolCall, memory_lines, served
 from memvault.domain.agents import quoted
 from memvault.domain.value import Value
 from memvault.errors import InvalidInput
@@ -28,25 +28,25 @@ class GraphArguments(Value):
     """What was believed at this date."""
 
 
-def graph(visit: Visit, arguments: GraphArguments) -> str:
+def graph(call: ToolCall, arguments: GraphArguments) -> str:
     """What a person, project, tool or note is linked to, each edge cited."""
-    visit.catch_up()
+    call.catch_up()
     if arguments.timeline and (arguments.to or arguments.as_of):
         raise InvalidInput("timeline: it is of one entity over all time, so leave out `to` and `as_of`.")
     if arguments.to:
-        return _paths(visit, arguments, arguments.to)
+        return _paths(call, arguments, arguments.to)
     if arguments.timeline:
-        reply = visit.vault.timeline(**arguments.model_dump(include={"entity", "known_at", "limit"}))
+        reply = call.vault.timeline(**arguments.model_dump(include={"entity", "known_at", "limit"}))
     else:
-        reply = visit.vault.neighbours(**arguments.model_dump(exclude={"to", "timeline"}))
+        reply = call.vault.neighbours(**arguments.model_dump(exclude={"to", "timeline"}))
     lines = [*_lines(reply.edges)] or ["No edge has that name. `recall` shows the names in use."]
     heading = f"Graph: {len(reply.edges)} of {reply.total} edge(s)."
     return served(heading, lines, [edge.memory for edge in reply.edges])
 
 
-def _paths(visit: Visit, arguments: GraphArguments, goal: str) -> str:
+def _paths(call: ToolCall, arguments: GraphArguments, goal: str) -> str:
     options = arguments.model_dump(include={"hops", "as_of", "known_at"})
-    paths = visit.vault.paths(arguments.entity, goal, **options, limit=max(1, arguments.limit // HOPS)).paths
+    paths = call.vault.paths(arguments.entity, goal, **options, limit=max(1, arguments.limit // HOPS)).paths
     lines = [line for path in paths for line in (f"Path: {quoted(path.drawn)}", *_lines(path.edges))]
     return served(f"Graph: {len(paths)} path(s).", lines, [e.memory for path in paths for e in path.edges])
 

@@ -1,6 +1,6 @@
 """Learning from how tasks went, and drawing on what is already known."""
 
-from memvault.client.mcp.tool import NoArguments, Tool, Visit, lines_of, notes, served
+from memvault.client.mcp.tool import NoArguments, Tool, ToolCall, lines_of, notes, served
 from memvault.domain.agents import frame, quoted
 from memvault.domain.contract import Right
 from memvault.domain.outcomes import EpisodeOutcome
@@ -15,9 +15,9 @@ class OpenEpisodeArguments(Value):
     """In a line."""
 
 
-def open_episode(visit: Visit, arguments: OpenEpisodeArguments) -> str:
+def open_episode(call: ToolCall, arguments: OpenEpisodeArguments) -> str:
     """Start a task whose success you can tell. Give its id to each `recall`, then `report_outcome`."""
-    return f"open [{visit.vault.open_episode(arguments.task).id}]: give this id to `recall` as `episode`."
+    return f"open [{call.vault.open_episode(arguments.task).id}]: give this id to `recall` as `episode`."
 
 
 class ReportArguments(Value):
@@ -29,19 +29,19 @@ class ReportArguments(Value):
     """Ids of the memories relied on."""
 
 
-def report_outcome(visit: Visit, arguments: ReportArguments) -> str:
+def report_outcome(call: ToolCall, arguments: ReportArguments) -> str:
     """End an episode, once. Memories that helped then rank higher."""
-    reply = visit.vault.report_outcome(**arguments.model_dump())
+    reply = call.vault.report_outcome(**arguments.model_dump())
     lines = [f"[{memory.id}] {memory.usefulness}" for memory in reply.served if memory.credited]
     heading = f"Reported as a {reply.outcome}; {len(lines)} memories gained or lost."
     return frame(heading, [*lines[:MEMORIES_SHOWN], *notes(reply.notices)])
 
 
-def consolidate(visit: Visit, arguments: NoArguments) -> str:
+def consolidate(call: ToolCall, arguments: NoArguments) -> str:
     """Fold this project's duplicate passages, so that one is recalled for all, and promote the memories that
     keep helping. Nothing is deleted.
     """
-    reply = visit.vault.consolidate()
+    reply = call.vault.consolidate()
     promoted = reply.promoted[:MEMORIES_SHOWN]
     heading = f"Folded {len(reply.folded)} group(s) of duplicates, and promoted {len(reply.promoted)}."
     return served(heading, lines_of(promoted), promoted)
@@ -52,14 +52,14 @@ class SummarizeArguments(Value):
     """What to sum up."""
 
 
-def summarize(visit: Visit, arguments: SummarizeArguments) -> str:
+def summarize(call: ToolCall, arguments: SummarizeArguments) -> str:
     """Propose claims that sum up a topic. It spends the user's budget: only when asked."""
-    return _inferred(visit.vault.summarize(arguments.topic))
+    return _inferred(call.vault.summarize(arguments.topic))
 
 
-def dream(visit: Visit, arguments: NoArguments) -> str:
+def dream(call: ToolCall, arguments: NoArguments) -> str:
     """Propose claims that link memories. It spends the user's budget: only when asked."""
-    return _inferred(visit.vault.dream())
+    return _inferred(call.vault.dream())
 
 
 def _inferred(reply: InferredReply) -> str:

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from memvault.client.mcp.tool import Tool, Visit, event_line
+from memvault.client.mcp.tool import Tool, ToolCall, event_line
 from memvault.domain.agents import frame
 from memvault.domain.contract import Right
 from memvault.domain.value import Value
@@ -23,10 +23,10 @@ class SearchArguments(WorkingArguments):
     """The most events."""
 
 
-def working_search(visit: Visit, arguments: SearchArguments) -> str:
+def working_search(call: ToolCall, arguments: SearchArguments) -> str:
     """Search this session's prompts, replies and tool output, instead of running a command again."""
-    working_set = _working_set(visit, arguments)
-    reply = visit.vault.working_search(
+    working_set = _working_set(call, arguments)
+    reply = call.vault.working_search(
         working_set, arguments.query, offset=arguments.offset, limit=arguments.limit
     )
     heading = f"{len(reply.events)} event(s) of the working set {working_set} ({reply.tokens} tokens)."
@@ -43,15 +43,15 @@ class PageArguments(EventArguments):
     """The first character."""
 
 
-def working_open(visit: Visit, arguments: PageArguments) -> str:
+def working_open(call: ToolCall, arguments: PageArguments) -> str:
     """Read one event in full, such as output that a receipt replaced."""
-    event = visit.vault.working_open(_working_set(visit, arguments), arguments.event, offset=arguments.offset)
+    event = call.vault.working_open(_working_set(call, arguments), arguments.event, offset=arguments.offset)
     return frame("An event.", [event_line(event)]) + _further(event.next_offset)
 
 
-def working_map(visit: Visit, arguments: WorkingArguments) -> str:
+def working_map(call: ToolCall, arguments: WorkingArguments) -> str:
     """This session's goal, decisions, files, errors and next steps. Use it after a compaction."""
-    return visit.vault.working_map(_working_set(visit, arguments)).text
+    return call.vault.working_map(_working_set(call, arguments)).text
 
 
 class PinArguments(EventArguments):
@@ -59,17 +59,17 @@ class PinArguments(EventArguments):
     """False takes the pin off."""
 
 
-def working_pin(visit: Visit, arguments: PinArguments) -> str:
+def working_pin(call: ToolCall, arguments: PinArguments) -> str:
     """Keep an event in this session's working set."""
-    event = visit.vault.working_pin(_working_set(visit, arguments), arguments.event, pinned=arguments.pinned)
+    event = call.vault.working_pin(_working_set(call, arguments), arguments.event, pinned=arguments.pinned)
     return f"{'Pinned' if event.pinned else 'Unpinned'} [{event.id}]."
 
 
-def _working_set(visit: Visit, arguments: WorkingArguments) -> str:
-    visit.catch_up()
+def _working_set(call: ToolCall, arguments: WorkingArguments) -> str:
+    call.catch_up()
     if arguments.working_set_id:
         return arguments.working_set_id
-    sessions = visit.vault.list_sessions(session=visit.session, limit=1).sessions
+    sessions = call.vault.list_sessions(session=call.session, limit=1).sessions
     if not sessions:
         raise NotFound("Nothing of this session has been captured. `memvault doctor` checks the hooks.")
     return sessions[0].working_set_id

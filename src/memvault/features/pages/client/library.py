@@ -71,6 +71,8 @@ class PageMethods(SourceMethods):
     def adopt_pages(self, original: PathLike, *, folder: str = ADOPTED_FOLDER) -> Adoption:
         """Import an Obsidian vault where it is, and keep the pages in one folder inside it."""
 
+        from memvault.features.pages.markup import is_plain_name
+
         path = _absolute(original)
         if not path.is_dir():
             raise InvalidInput(f"{path} is not a folder.")
