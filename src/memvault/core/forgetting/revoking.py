@@ -11,7 +11,7 @@ from memvault.core.memory.write_requests import require_unchanged_memory, requir
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.catalogue import find_source
 from memvault.core.vault.dispatch import handles
-from memvault.core.vault.registry import after_withholding
+from memvault.core.vault.projections import after_withholding
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS, Claim
 from memvault.domain.contract import Caller

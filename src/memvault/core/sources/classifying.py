@@ -16,7 +16,7 @@ from memvault.core.sources.class_rules import (
 from memvault.core.sources.front_matter import restrictions_in
 from memvault.core.sources.lookalikes import Lookalikes, Newcomer
 from memvault.core.vault.dispatch import handles
-from memvault.core.vault.registry import after_withholding
+from memvault.core.vault.projections import after_withholding
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.classification import GUARDS, KINDS, GuardFloor, Reliability, Sensitivity, tightened

@@ -28,8 +28,8 @@ from memvault.core.sources.classifying import Classification, classify_import
 from memvault.core.sources.lookalikes import Lookalikes
 from memvault.core.sources.tombstones import lift, screen, standing_tombstones
 from memvault.core.vault.dispatch import handles
+from memvault.core.vault.projections import after_withholding
 from memvault.core.vault.provider import may_send
-from memvault.core.vault.registry import after_withholding
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
 from memvault.domain.classification import Sensitivity
