@@ -18,7 +18,7 @@ from memvault.core.vault.api import (
     RebuildReply,
 )
 from memvault.core.vault.dispatch import handles
-from memvault.core.vault.registry import features
+from memvault.core.vault.projections import projections
 from memvault.core.vault.state import Changes, Follower, discard_followers
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
@@ -176,7 +176,7 @@ def recallable_count(vault: OpenVault, workspace: str) -> int:
 def rebuild(vault: OpenVault, caller: Caller, request: Request) -> RebuildReply:
     """Throws every projection away. They are made again from the ledger, with no parser or model."""
     discard_followers(vault)
-    for feature in features():
-        feature.discard(vault)
+    for projection in projections():
+        projection.discard(vault)
     counts = [recallable_count(vault, workspace) for workspace in workspace_names(vault)]
     return RebuildReply(workspaces=len(counts), memories=sum(counts))

@@ -11,6 +11,7 @@ from typing import Any
 
 from memvault.core.vault.api import RUN_JOBS, RunJobsReply, RunJobsRequest
 from memvault.core.vault.dispatch import follow_the_clock, handles
+from memvault.core.vault.projections import projections
 from memvault.core.vault.provider import lift_hold
 from memvault.core.vault.registry import Chore, features
 from memvault.core.vault.roster import roster_of
@@ -89,8 +90,8 @@ def prepare(vault: OpenVault, job: Job) -> Work[Any] | Commit:
 
 
 def catch_up(vault: OpenVault, workspace: str) -> None:
-    for feature in features():
-        feature.catch_up(vault, workspace)
+    for projection in projections():
+        projection.catch_up(vault, workspace)
 
 
 def commit_job(vault: OpenVault, job: Job, commit: Commit) -> bool:

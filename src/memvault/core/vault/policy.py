@@ -5,7 +5,8 @@ from typing import Any
 
 from memvault.core.vault.api import SET_POLICY, SHOW_POLICY, PolicyReply, PolicyRequest
 from memvault.core.vault.dispatch import handles
-from memvault.core.vault.registry import after_withholding, features
+from memvault.core.vault.projections import after_withholding, projections
+from memvault.core.vault.registry import features
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.classifying import FolderRule
 from memvault.domain.contract import Caller
@@ -28,8 +29,8 @@ def set_policy(vault: OpenVault, caller: Caller, request: PolicyRequest) -> Poli
     with checked_input():
         revise_policy(vault, lambda held: held.commanded(_values(held.policy, request)))
     if vault.policy.pages != pages:
-        for feature in features():
-            feature.refresh_copies(vault)
+        for projection in projections():
+            projection.refresh_copies(vault)
     return show_policy(vault, caller, request)
 
 

@@ -5,7 +5,6 @@ import their code inside their methods, so that a command loads only what it run
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -20,7 +19,6 @@ from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
 from memvault.domain.job import JobKind
 from memvault.domain.operation import Operation
-from memvault.errors import MemvaultError
 from memvault.store.ledger import Write
 from memvault.store.store import Store
 
@@ -80,9 +78,6 @@ class Feature:
     def adopt_models(self, vault: OpenVault) -> None:
         """Schedules again whatever an earlier model has read. It is called before the first job."""
 
-    def catch_up(self, vault: OpenVault, workspace: str) -> None:
-        """Does now what the next question would have to wait for."""
-
     def when_idle(self, vault: OpenVault) -> None:
         """Does what has fallen due. It is called often."""
 
@@ -94,13 +89,6 @@ class Feature:
 
     def apply_rules(self, vault: OpenVault, write: Write, rules: Sequence[FolderRule]) -> None:
         """Guards what it holds by new rules, in the write that sets them."""
-
-    def refresh_copies(self, vault: OpenVault) -> None:
-        """Takes out of its readable copies whatever was just withheld."""
-
-    def clear_copies(self, vault: OpenVault) -> Iterable[OutstandingCopy]:
-        """Makes its readable copies anew, after a purge or under new masks. Names those that remain."""
-        return ()
 
     def purge_rules(self) -> PurgeRules:
         """One for each kind of record that it writes."""
@@ -118,9 +106,6 @@ class Feature:
         """Of the copies of the whole vault that it makes."""
         return ()
 
-    def discard(self, vault: OpenVault) -> None:
-        """Throws away all that it can make again from the ledger."""
-
 
 def modules(name: str) -> list[ModuleType]:
     """The module of this name in each capability that has one."""
@@ -131,13 +116,6 @@ def modules(name: str) -> list[ModuleType]:
 @cache
 def features() -> tuple[Feature, ...]:
     return tuple(module.FEATURE for module in modules("feature"))
-
-
-def after_withholding(vault: OpenVault) -> None:
-    """If a copy cannot be refreshed now, its next sync does it, or says why it cannot."""
-    for feature in features():
-        with suppress(MemvaultError):
-            feature.refresh_copies(vault)
 
 
 def health_checks(shown: Shown) -> list[HealthCheck]:
