@@ -7,7 +7,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from memvault.core.vault.api import ProjectionState
-from memvault.core.vault.projections import all_projections
+from memvault.core.vault.projections import projections
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Candidate, Claim, HeldPassage
 from memvault.domain.job import JobKind, JobState
@@ -53,7 +53,7 @@ class VaultCollector(Collector):
         return admissions
 
     def _projections(self) -> Iterator[Metric]:
-        statuses = [projection.status(self._vault) for projection in all_projections().values()]
+        statuses = [projection.status(self._vault) for projection in projections()]
         in_use = [status for status in statuses if status.state is not ProjectionState.OFF]
         lags = {status.name: status.behind for status in in_use}
         answering = {status.name: status.state is not ProjectionState.DOWN for status in in_use}
