@@ -17,6 +17,7 @@ import numpy as np
 from bench.importing import PYTHON_DOCS
 from memvault import Vault
 from memvault.core.search.gate import Gate
+from memvault.core.search.index import corpus_of
 from memvault.core.search.signals import match_keywords, match_meaning
 from memvault.domain.contract import OWNER_CONTRACT
 from memvault.domain.memory import Memory
@@ -36,7 +37,7 @@ Found = list[tuple[str, str]]
 def searchers(vault: Vault) -> dict[str, Callable[[str], Found]]:
     opened = vault.backend.vault
     ledger, embed = opened.ledger, opened.embedder.get().embed_query
-    gate = Gate(opened.corpus(opened.store.workspace_id("default")), OWNER_CONTRACT, ledger.now())
+    gate = Gate(corpus_of(opened, opened.store.workspace_id("default")), OWNER_CONTRACT, ledger.now())
     allowed = gate.allow(ledger.head().position, ledger.now())
     print(f"{allowed.count:,} passages, {len(CASES)} questions")
 

@@ -27,6 +27,7 @@ from bench.timing import p95, seconds_of
 from bench.varied_vault import passages_of, questions_on, vocabulary, write_further_notes
 from memvault import Vault
 from memvault.core.recall.api import RecallRequest
+from memvault.core.search.index import corpus_of
 from memvault.store.store import LEDGER_FILE
 from tests.support.folders import EXAMPLES
 
@@ -42,7 +43,7 @@ class Floor:
     def __init__(self, vault: Vault, notes: int, words: Sequence[str]) -> None:
         opened = vault.backend.vault
         self._embedder = opened.embedder.get()
-        self._vectors = np.vstack(opened.corpus(opened.store.workspace_id("default")).matrices)
+        self._vectors = np.vstack(corpus_of(opened, opened.store.workspace_id("default")).matrices)
         schema = tantivy.SchemaBuilder()
         schema.add_text_field("text", tokenizer_name="en_stem", index_option="freq")
         self._index = tantivy.Index(schema.build())

@@ -6,6 +6,7 @@ import pytest
 from bench import languages
 from memvault import Vault
 from memvault.core.search.gate import Gate
+from memvault.core.search.index import corpus_of
 from memvault.core.search.signals import leading_rows
 from memvault.core.vault.settings import load_settings
 from memvault.domain.contract import OWNER_CONTRACT
@@ -129,7 +130,7 @@ def test_a_turn_that_is_out_of_recall_lends_its_neighbour_nothing(vault, notes):
 def test_the_shortlist_holds_the_best_rows_of_a_large_corpus(vault, notes):
     vault.import_paths(notes.write("a.md", "".join(f"# {n}\n\nRule {n}.\n\n" for n in range(600))))
     opened = vault.backend.vault
-    corpus = opened.corpus(opened.store.workspace_id("default"))
+    corpus = corpus_of(opened, opened.store.workspace_id("default"))
     allowed = Gate(corpus, OWNER_CONTRACT).allow(corpus.through, None)
     score = np.random.default_rng(1).random(600)
     score[:300] = -np.inf

@@ -1,3 +1,5 @@
+"""The requests, replies and operations of recall."""
+
 from enum import StrEnum
 from typing import Self
 
@@ -23,6 +25,8 @@ from memvault.domain.query import Engines, HalfLife, Query, Receipt
 
 
 class RecallState(StrEnum):
+    """How far an answer can be relied on."""
+
     CURRENT = "current"
     STALE = "stale"
     CHANGED_NEEDS_REVIEW = "changed_needs_review"
@@ -34,6 +38,8 @@ class RecallState(StrEnum):
 
 
 class RecallRequest(WorkspaceRequest):
+    """A question, and how to search for it."""
+
     query: QueryText
     limit: int = Field(10, ge=1, le=RESULTS_MAX)
     effort: Effort = Effort.FAST
@@ -61,6 +67,8 @@ class RecallRequest(WorkspaceRequest):
 
 
 class QueryRequest(WorkspaceRequest):
+    """A composed query to run."""
+
     query: Query
     explain: bool = False
     use: Use | None = None
@@ -69,6 +77,8 @@ class QueryRequest(WorkspaceRequest):
 
 
 class ScoreBreakdown(Reply):
+    """Why a result has its score."""
+
     parts: dict[str, float]
     """These add up to the score."""
     signals: dict[str, float]
@@ -76,6 +86,8 @@ class ScoreBreakdown(Reply):
 
 
 class Result(MemoryView):
+    """A recalled memory, with its score."""
+
     workspace: str
     score: float
     engine: Engine = Engine.LOCAL
@@ -89,6 +101,8 @@ class Result(MemoryView):
 
 
 class EngineOutcome(StrEnum):
+    """How an engine fared."""
+
     ANSWERED = "answered"
     LATE = "late"
     FAILED = "failed"
@@ -98,6 +112,8 @@ class EngineOutcome(StrEnum):
 
 
 class EngineReport(Reply):
+    """What one engine did for a request."""
+
     engine: Engine
     outcome: EngineOutcome
     proposed: int = 0
@@ -106,6 +122,8 @@ class EngineReport(Reply):
 
 
 class RecallReply(Reply):
+    """The memories that were found, the best first, and the receipt for them."""
+
     state: RecallState
     results: tuple[Result, ...]
     notices: tuple[str, ...] = ()
@@ -122,6 +140,8 @@ class RecallReply(Reply):
 
 
 class ReplayRequest(Request):
+    """A receipt to run again, or the derived claim that holds one."""
+
     receipt: Receipt | None = None
     id: Name | None = None
     """A derived claim, whose own query is run again."""
@@ -136,6 +156,8 @@ class ReplayRequest(Request):
 
 
 class ReplayOutcome(StrEnum):
+    """Whether a replay gave the same answer, or why it could not run."""
+
     EXACT = "exact"
     MISMATCH = "mismatch"
     MISSING_INPUTS = "missing_inputs"
@@ -144,6 +166,8 @@ class ReplayOutcome(StrEnum):
 
 
 class ReplayReply(Reply):
+    """What came of running a receipt again."""
+
     outcome: ReplayOutcome
     detail: str
     results: tuple[Result, ...] = ()
@@ -175,6 +199,8 @@ class Angle(StrEnum):
 
 
 class AskRequest(WorkspaceRequest):
+    """A question to answer, or a topic to reflect on."""
+
     question: QueryText
     """Or, from any angle but `answer`, a topic."""
     angle: Angle = Angle.ANSWER
@@ -185,11 +211,15 @@ class AskRequest(WorkspaceRequest):
 
 
 class Sentence(Reply):
+    """One sentence of an answer, and the ids of the memories that support it."""
+
     text: str
     cites: tuple[str, ...]
 
 
 class Answer(Reply):
+    """Cited sentences, and the memories that they cite."""
+
     state: RecallState
     sentences: tuple[Sentence, ...] = ()
     memories: tuple[Result, ...] = ()
@@ -212,6 +242,8 @@ ASK = Operation(
 
 
 class DeriveRequest(WriteRequest):
+    """A claim to keep, and the query whose results it rests on."""
+
     query: Query
     text: NoteText
     subject: Name

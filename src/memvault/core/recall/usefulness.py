@@ -1,6 +1,6 @@
-"""Reading and writing the usefulness of memories.
+"""What recall keeps for reported outcomes: how useful each memory has been, and what an episode was served.
 
-Finding a caller's episode, and keeping track of what it is served.
+An episode is one attempt at a task. Its outcome moves the scores of the memories that were served in it.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A workspace's segments seen as one. It is immutable, so a recall needs no lock."""
+"""All that the index holds of one workspace."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
@@ -29,6 +29,8 @@ def _no_numbers() -> Column:
 
 @dataclass(frozen=True)
 class Corpus:
+    """A workspace's segments seen as one. It is immutable, so a recall needs no lock."""
+
     segments: tuple[Segment, ...] = ()
     rows: Rows = field(default_factory=lambda: Rows.of([]))
     memories: MemoryVersions = field(default_factory=lambda: MemoryVersions.of([]))

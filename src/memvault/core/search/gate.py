@@ -1,7 +1,4 @@
-"""The one gate: which memories a caller may be served. Nothing is ranked or counted before it.
-
-Choosing memories by their columns, with no ranking.
-"""
+"""The one gate: which memories a caller may be served. Nothing is ranked or counted before it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -43,6 +40,8 @@ class Passed:
 
 @dataclass(frozen=True)
 class Allowed:
+    """The rows of a corpus that one caller may be served, at one ledger position and time."""
+
     corpus: Corpus
     position: int
     passed: Passed
@@ -87,6 +86,8 @@ class Allowed:
 
 
 class Gate:
+    """Judges a corpus by one contract: its domains and sensitivity, and what was revoked or replaced."""
+
     def __init__(self, corpus: Corpus, contract: Contract, now: datetime | None = None) -> None:
         """Without `now`, a withheld successor counts as having taken over already."""
         self.corpus = corpus

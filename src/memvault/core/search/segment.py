@@ -1,11 +1,4 @@
-"""The columns of the search index. Every table is in ledger order.
-
-An immutable piece of the index: what one stretch of the ledger says about one workspace.
-
-For each term, the rows that hold it.
-
-What the ranker knows of a wording besides its terms and vectors.
-"""
+"""An immutable piece of the index: what one stretch of the ledger says about one workspace, as columns."""
 
 import math
 import re
@@ -43,6 +36,8 @@ FOLLOWED_KINDS = (Memory, Claim, Vectors, Source)
 
 @dataclass(frozen=True)
 class Table:
+    """Columns of one length, in ledger order."""
+
     types: ClassVar[dict[str, type[np.generic]]] = {}
     """Columns that are not 64-bit signed integers."""
 
@@ -63,6 +58,8 @@ class Table:
 
 
 class Trait(IntFlag):
+    """What the ranker knows of a wording besides its terms and vectors."""
+
     CLAIM = auto()
     ASKS = auto()
     MENTIONS_TIME = auto()
@@ -138,6 +135,8 @@ class FurtherSources(Table):
 
 @dataclass(frozen=True)
 class SourceVersions(Table):
+    """What the gate needs to know of each version of a source."""
+
     types: ClassVar = {"source": np.uint64, "sensitivity": np.int8, "domain": np.int8, "revoked": np.bool_}
 
     replaces: Column
@@ -160,6 +159,8 @@ class Windows(Table):
 
 @dataclass(frozen=True)
 class Postings:
+    """For each term, the rows that hold it."""
+
     terms: Column
     """Sorted. The postings of `terms[i]` lie from `starts[i]` to `starts[i + 1]`."""
     starts: Column
@@ -194,41 +195,6 @@ class Postings:
         return cls(terms[starts], np.append(starts, len(terms)), rows[order], counts[order])
 
 
-def row_of(position: int, memory: Memory, words: int) -> tuple[int, ...]:
-    evidence, speaker = memory.evidence[0], memory.speaker or ""
-    is_message = evidence.locator.message is not None and not isinstance(memory, Claim)
-    return (
-        position,
-        words,
-        memory.message_parts,
-        _number(speaker),
-        name_term(speaker) if is_message else 0,
-        _number(f"{evidence.source} {memory.session}") if is_message else 0,
-        _number(evidence.locator.message or ""),
-        _traits(memory, is_message=is_message),
-    )
-
-
-def _traits(memory: Memory, *, is_message: bool) -> int:
-    locator, text = memory.evidence[0].locator, memory.text
-    is_at_the_top = locator.lines is not None and locator.lines[0] == 2 and locator.section is None
-    holds = {
-        Trait.CLAIM: isinstance(memory, Claim) and not memory.is_a_sentence,
-        Trait.ASKS: "?" in text or "？" in text,
-        Trait.MENTIONS_TIME: is_message and mentions_time(fold(text)),
-        Trait.DATED: memory.said_at,
-        Trait.SPOKEN_FIGURE: is_message and memory.said_at and _DIGIT.search(text),
-        Trait.BY_ASSISTANT: is_message and (memory.speaker or "").lower() in _ASSISTANTS,
-        Trait.FRONT_MATTER: is_at_the_top and not isinstance(memory, Claim) and _PROPERTY.match(text),
-        Trait.NOT_ENGLISH: is_in_another_language(text),
-    }
-    return sum(trait for trait, held in holds.items() if held)
-
-
-def _number(name: str) -> int:
-    return zlib.crc32(name.encode()) or 1
-
-
 _PARTS: dict[str, Any] = {
     "rows": Rows,
     "postings": Postings,
@@ -241,6 +207,8 @@ _PARTS: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Segment:
+    """The tables for the entries after one ledger position, up to and including another."""
+
     after: int
     through: int
     rows: Rows
@@ -265,7 +233,7 @@ class Segment:
                 further += [(position, id_number(evidence.source)) for evidence in record.evidence[1:]]
                 if record.worded_at is None:
                     counts, words = document_terms(record.indexed_text)
-                    rows.append(row_of(position, record, words))
+                    rows.append(_row_columns(position, record, words))
                     documents.append(counts)
             elif isinstance(record, Source):
                 sources.append(_source_columns(entry, record))
@@ -325,6 +293,41 @@ def inverse_norm(vector: Column) -> float:
 
 def _stacked(vectors: Sequence[Column]) -> Column:
     return np.vstack(vectors) if vectors else np.zeros((0, 0), np.int8)
+
+
+def _row_columns(position: int, memory: Memory, words: int) -> tuple[int, ...]:
+    evidence, speaker = memory.evidence[0], memory.speaker or ""
+    is_message = evidence.locator.message is not None and not isinstance(memory, Claim)
+    return (
+        position,
+        words,
+        memory.message_parts,
+        _number(speaker),
+        name_term(speaker) if is_message else 0,
+        _number(f"{evidence.source} {memory.session}") if is_message else 0,
+        _number(evidence.locator.message or ""),
+        _traits(memory, is_message=is_message),
+    )
+
+
+def _traits(memory: Memory, *, is_message: bool) -> int:
+    locator, text = memory.evidence[0].locator, memory.text
+    is_at_the_top = locator.lines is not None and locator.lines[0] == 2 and locator.section is None
+    holds = {
+        Trait.CLAIM: isinstance(memory, Claim) and not memory.is_a_sentence,
+        Trait.ASKS: "?" in text or "？" in text,
+        Trait.MENTIONS_TIME: is_message and mentions_time(fold(text)),
+        Trait.DATED: memory.said_at,
+        Trait.SPOKEN_FIGURE: is_message and memory.said_at and _DIGIT.search(text),
+        Trait.BY_ASSISTANT: is_message and (memory.speaker or "").lower() in _ASSISTANTS,
+        Trait.FRONT_MATTER: is_at_the_top and not isinstance(memory, Claim) and _PROPERTY.match(text),
+        Trait.NOT_ENGLISH: is_in_another_language(text),
+    }
+    return sum(trait for trait, held in holds.items() if held)
+
+
+def _number(name: str) -> int:
+    return zlib.crc32(name.encode()) or 1
 
 
 def _memory_columns(entry: Entry[Record], memory: Memory) -> tuple[int, ...]:

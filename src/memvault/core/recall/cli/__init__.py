@@ -1,0 +1,1 @@
+"""The commands that recall, ask, query, derive and replay."""
