@@ -24,7 +24,7 @@ from memvault.domain.source import Source, SourceKind
 from memvault.store.keyring import NAMES
 from memvault.store.ledger import Ledger
 from memvault.store.store import file_marks, passage_mark
-from memvault.text.copies import LINE_NUMBER, is_telling, marks_of, openings
+from memvault.text.copies import LINE_NUMBER, Occurrence, QuoteFinder, is_telling, marks_of, openings
 from memvault.text.prose import sentences
 
 
@@ -64,9 +64,11 @@ class RevokedWords:
         self._vault, self._workspace = vault, workspace
         self._is_in: Callable[[str], bool] = cache(lambda heading: any(self.find(heading)))
 
-    def find(self, text: str) -> Iterator[Found]:
+    def find(self, text: str) -> Iterator[Occurrence]:
         if self._targets:
-            for found in Phrases(self._targets.keys(), hasher_for(self._vault, self._workspace)).find(text):
+            for found in QuoteFinder(self._targets.keys(), hasher_for(self._vault, self._workspace)).find(
+                text
+            ):
                 if any(_is_revoked(self._vault.ledger, target) for target in self._targets[found.mark]):
                     yield found
 
