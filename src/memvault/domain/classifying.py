@@ -12,7 +12,7 @@ from memvault.domain.value import Value
 
 
 class Classes(Value):
-    """Each may be left open."""
+    """A sensitivity, a domain and a reliability. Each may be left open."""
 
     sensitivity: Sensitivity | None = None
     domain: Domain | None = None
@@ -24,6 +24,8 @@ class Classes(Value):
 
 
 class FolderRule(Classes):
+    """The classes of the files under one path."""
+
     path: str
 
     @field_validator("path")

@@ -1,7 +1,7 @@
 """What a health check is. Capabilities declare them, and each report shows those that are meant for it."""
 
 from collections.abc import Callable, Iterable
-from datetime import datetime, timedelta
+from datetime import timedelta
 from enum import Flag, auto
 from typing import NamedTuple
 
@@ -47,14 +47,6 @@ class HealthCheck(NamedTuple):
     """A warning's label in the metrics."""
     is_urgent: bool = False
     """What the vault holds is at stake, so it is said first."""
-
-
-class Safekeeping(NamedTuple):
-    """Whether the vault would outlive its disk. `readiness` asks it before production."""
-
-    off_disk_at: datetime | None
-    """When the newest copy on another disk was made."""
-    is_key_saved: bool
 
 
 def is_longer(span: timedelta, days: float) -> bool:

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memvault.core.vault.health import Examination, HealthCheck, Safekeeping, Shown
+from memvault.core.vault.health import Examination, HealthCheck, Shown
 from memvault.core.vault.purge_rules import PurgeRules
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.classifying import FolderRule
@@ -100,10 +100,6 @@ class Feature:
 
     def health_checks(self) -> Iterable[HealthCheck]:
         """What can be wrong with it."""
-        return ()
-
-    def safekeeping(self, vault: OpenVault) -> Iterable[Safekeeping]:
-        """Of the copies of the whole vault that it makes."""
         return ()
 
 

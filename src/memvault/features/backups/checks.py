@@ -3,9 +3,9 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from memvault.core.vault.health import Examination, HealthCheck, Safekeeping, Shown, in_words, is_longer
+from memvault.core.vault.health import Examination, HealthCheck, Shown, in_words, is_longer
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.fields import MIB
 from memvault.domain.memory import Memory
@@ -33,13 +33,17 @@ def free_bytes(vault: OpenVault) -> int | None:
     return min(free, default=None)
 
 
-def safekeeping(vault: OpenVault) -> Safekeeping:
+def off_disk_backup_at(vault: OpenVault) -> datetime | None:
+    """When the newest copy on another disk was made."""
     store, device = vault.store, vault.home.path.stat().st_dev
     # A server's second volume is often on its one disk, so only a client's copy counts there.
     folders = directories(store) if vault.settings.workers.broker_url is None else []
     elsewhere = (each.newest_at() for each in folders if each.has_keys and each.path.stat().st_dev != device)
-    newest = max(filter(None, (last_pull_at(store), *elsewhere)), default=None)
-    return Safekeeping(newest, is_key_saved=store.markers.get(KEY_EXPORTED_MARKER) is not None)
+    return max(filter(None, (last_pull_at(store), *elsewhere)), default=None)
+
+
+def is_key_saved(vault: OpenVault) -> bool:
+    return vault.store.markers.get(KEY_EXPORTED_MARKER) is not None
 
 
 def _failed(examination: Examination) -> Iterator[str]:
@@ -108,7 +112,7 @@ def _left_to_do(examination: Examination) -> Iterator[str]:
             )
     if not has_places:
         yield "No backup would outlive this home. Run `memvault backup create DIR`, with DIR on another disk."
-    if store.markers.get(KEY_EXPORTED_MARKER) is None:
+    if not is_key_saved(examination.vault):
         yield "The recovery key is not saved, and no backup holds it. Run `memvault key export FILE`."
 
 

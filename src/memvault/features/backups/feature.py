@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from memvault.core.vault.health import HealthCheck, Safekeeping
+from memvault.core.vault.health import HealthCheck
 from memvault.core.vault.purge_rules import PurgeRules, Reached
 from memvault.core.vault.registry import Chore, Feature, OutstandingCopy
 from memvault.core.vault.vault import OpenVault
@@ -42,11 +42,6 @@ class Backups(Feature):
         from memvault.features.backups.checks import CHECKS
 
         return CHECKS
-
-    def safekeeping(self, vault: OpenVault) -> Iterator[Safekeeping]:
-        from memvault.features.backups.checks import safekeeping
-
-        yield safekeeping(vault)
 
     def purge_rules(self) -> PurgeRules:
         return dict.fromkeys((BackupFolder, PulledCopy, Restoration, Loss), Reached.NEVER)

@@ -8,11 +8,12 @@ from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import last_restoration
 from memvault.core.vault.health import Examination, Shown
-from memvault.core.vault.registry import features, health_checks, health_problems
+from memvault.core.vault.registry import health_checks, health_problems
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.contract import Caller
 from memvault.domain.operation import Request
+from memvault.features.backups.checks import is_key_saved, off_disk_backup_at
 from memvault.features.health.api import (
     DOCTOR,
     SAFEGUARDS,
@@ -59,12 +60,11 @@ def doctor(vault: OpenVault, caller: Caller, request: Request) -> DoctorReply:
 
 @handles(SAFEGUARDS)
 def safeguards(vault: OpenVault, caller: Caller, request: Request) -> Safeguards:
-    kept = [each for feature in features() for each in feature.safekeeping(vault)]
     return Safeguards(
         configuration=_results(vault, Shown.BY_READINESS),
         is_stack=vault.settings.workers.broker_url is not None,
-        off_disk_backup_at=max((each.off_disk_at for each in kept if each.off_disk_at), default=None),
-        recovery_key_exported=any(each.is_key_saved for each in kept),
+        off_disk_backup_at=off_disk_backup_at(vault),
+        recovery_key_exported=is_key_saved(vault),
     )
 
 
