@@ -66,9 +66,8 @@ class RevokedWords:
 
     def find(self, text: str) -> Iterator[Occurrence]:
         if self._targets:
-            for found in QuoteFinder(self._targets.keys(), hasher_for(self._vault, self._workspace)).find(
-                text
-            ):
+            finder = QuoteFinder(self._targets.keys(), hasher_for(self._vault, self._workspace))
+            for found in finder.find(text):
                 if any(_is_revoked(self._vault.ledger, target) for target in self._targets[found.mark]):
                     yield found
 
