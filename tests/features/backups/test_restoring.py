@@ -1,8 +1,8 @@
+import os
 import shutil
 import threading
 from datetime import UTC, datetime, timedelta
 from itertools import count
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -147,16 +147,16 @@ def test_being_cut_short_at_any_rename_leaves_the_old_state_or_the_new(
         copy, steps = shutil.copytree(home, tmp_path / f"copy-{fatal}"), count()
 
         def dying(move, fatal=fatal, steps=steps):
-            def step(self, target):
+            def step(source, target):
                 if next(steps) == fatal:
                     raise Killed
-                return move(self, target)
+                return move(source, target)
 
             return step
 
         with pytest.MonkeyPatch.context() as patch:
             for name in ("rename", "replace"):
-                patch.setattr(Path, name, dying(getattr(Path, name)))
+                patch.setattr(os, name, dying(getattr(os, name)))
             try:
                 restored(folder, backup_id, copy) if operation == "restore" else rotate_master_key(
                     load_settings(copy), None

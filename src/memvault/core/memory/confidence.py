@@ -1,3 +1,5 @@
+"""Confidence as a Beta distribution. Only independent evidence moves it."""
+
 import math
 from collections.abc import Iterable
 from datetime import datetime, timedelta

@@ -1,6 +1,6 @@
-"""What a memory says about how things are connected. Each link becomes one edge of the graph.
+"""What a memory says about how things are connected, and the types and relations that every workspace has.
 
-The core of the ontology: the types and relations that every workspace starts with.
+Each link becomes one edge of the graph. A purge reads them too, for the names that it must take.
 """
 
 import re

@@ -1,3 +1,5 @@
+"""The admission policy: what becomes of a candidate, given what is known about it."""
+
 from memvault.domain.admission import SUPPORTED_MIN, UNCERTAIN_MIN, Outcome, Reason, Signals
 from memvault.domain.value import Value
 
@@ -6,6 +8,8 @@ POLICY_VERSION = "1"
 
 
 class Decision(Value):
+    """What becomes of a candidate, and why."""
+
     outcome: Outcome
     reasons: tuple[Reason, ...]
 

@@ -1,4 +1,4 @@
-"""When the session model's reading of two statements is enough for a link, and when for an end."""
+"""Which sentences of two passages are compared, and for which questions a replaced one counts."""
 
 from itertools import product
 

@@ -1,3 +1,5 @@
+"""The classes that a file gets by folder rules, by its front matter and by its kind. Clients use these too."""
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote

@@ -1,4 +1,4 @@
-"""BrowserSessions are kept beside the vault, by their hash, so that one outlasts a restart and a restore."""
+"""Browser sessions are kept beside the vault, by their hash, so that one outlasts a restart and a restore."""
 
 import hashlib
 import secrets

@@ -1,3 +1,5 @@
+"""Calendar periods, and the rules that roll what happened in one up into cited lines."""
+
 import hashlib
 import json
 import os
