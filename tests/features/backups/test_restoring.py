@@ -22,11 +22,6 @@ OTTERS, BADGERS = "Otters hold hands.", "Badgers dig setts."
 
 
 @pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "backups"
-
-
-@pytest.fixture
 def backup_id(vault, folder):
     """A backup that holds the otters, of a closed vault that has since gained the badgers."""
     vault.remember(OTTERS)

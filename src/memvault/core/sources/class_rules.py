@@ -1,4 +1,4 @@
-"""The classes that a file gets by folder rules, by its front matter and by its kind. Clients use these too."""
+"""The classes that a file gets by folder rules, by its front matter and by its kind. Clients use it too."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
