@@ -45,7 +45,7 @@ def test_by_url_the_commands_load_nothing_heavy_and_print_what_the_library_would
     with Vault(url=server.url, token=server.token) as vault:
         fill(vault)
         vault.run_jobs()
-    recall = ("recall", "deploys", "--explain", "--engine", "local", "--effort", "fast")
+    recall = ("recall", "deploys", "--explain", "--engine", "local", "--effort", "fast", "-n", "5")
     for arguments in (recall, ("status",), ("status", "--json")):
         assert lightly(fresh, *arguments, env=env) == cli(*arguments, env=env | LONG_WAY).stdout
     short, long = cli.json("recall", "deploys", env=env), cli.json("recall", "deploys", env=env | LONG_WAY)
@@ -69,6 +69,10 @@ def test_the_shortcut_uses_the_projects_workspace_and_the_shared_ones(server, cl
 def test_a_refusal_is_explained_by_the_library(server, cli):
     env = {"MEMVAULT_URL": server.url, "MEMVAULT_TOKEN": server.token}
     assert "limit: " in cli("recall", "deploys", "--limit", "0", env=env, expect=2).stderr
+    assert "--effort" in cli("recall", "deploys", "--effort", "huge", env=env, expect=2).stderr
+    for wrong in ((), ("deploys", "more"), ("deploys", "--limt", "3")):
+        assert "Usage:" in cli("recall", *wrong, env=env, expect=2).stderr
+    assert "Usage:" in cli("status", "--help", env=env).stdout
     assert "The token is unknown" in cli("status", env=env | {"MEMVAULT_TOKEN": "canary"}, expect=1).stderr
 
 

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -115,6 +116,8 @@ PANELS = {
 """The panels of `--help`, each with its commands and their modules."""
 MODULE_BY_COMMAND = {command: module for panel in PANELS.values() for command, module in panel.items()}
 PANEL_BY_COMMAND = {command: title for title, panel in PANELS.items() for command in panel}
+WITH_SHORTCUT = ("recall", "status")
+"""Their modules also have `by_shortcut`, which needs a running server and loads next to nothing."""
 FAILED, WRONG_CALL = 1, 2
 
 
@@ -157,13 +160,31 @@ def memvault(
     """Long-term memory for AI agents that can prove every answer."""
 
 
+def _took_shortcut(arguments: list[str]) -> bool:
+    """The options are only split here, and the server checks them: Typer would load Pydantic for that."""
+    if not arguments or arguments[0] not in WITH_SHORTCUT:
+        return False
+    from memvault.client.shortcut import NoShortcut
+
+    name, *options = arguments
+    module = import_module(f"memvault.{MODULE_BY_COMMAND[name]}")
+    command = typer.main.get_group(module.commands).commands[name]
+    with suppress(NoShortcut, typer.TyperException):
+        given, left_over, _ = command.make_parser(typer.Context(command)).parse_args(options)
+        if not (left_over or "help" in given):
+            module.by_shortcut(**given)
+            return True
+    return False
+
+
 def run(prepared: object = None) -> None:
     """`prepared` is what the entry point has already opened for the command."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A console may not be able to show every script.
     try:
-        app(prog_name="memvault", obj=prepared)
+        if not _took_shortcut(sys.argv[1:]):
+            app(prog_name="memvault", obj=prepared)
     except MemvaultError as error:
         show_error(error)
         sys.exit(WRONG_CALL if isinstance(error, InvalidInput) else FAILED)

@@ -8,7 +8,7 @@ import typer
 from memvault.cli.display import show_recall
 from memvault.cli.options import AsOf, ClaimType, EpisodeOption, Explain, Json, KnownAt, UseOption, Workspace
 from memvault.cli.output import print_json
-from memvault.client.shortcut import Document, NoShortcut, note_settings, shortcut
+from memvault.client.shortcut import note_settings, shortcut
 from memvault.domain.engines import Effort, Engine
 from memvault.hook.project import find_project
 
@@ -45,28 +45,21 @@ def recall(
     as_json: Json = False,
 ) -> None:
     """Find what the vault knows, with citations."""
-    request = context.params | {"engines": engines or None}  # The options are named as the request's fields.
-    del request["workspace"], request["as_json"]
-    try:
-        reply = _by_shortcut(workspace, request)
-    except NoShortcut:
-        reply = _by_library(workspace, request)
+    from memvault import Vault
+
+    # The other options are named as the request's fields.
+    request = {name: value for name, value in context.params.items() if name not in ("workspace", "as_json")}
+    with Vault(workspace=workspace) as vault:
+        note_settings(vault.settings)
+        reply = vault.recall(**request | {"engines": engines or None}).model_dump(mode="json")
     print_json(reply) if as_json else show_recall(reply)
 
 
-def _by_shortcut(workspace: str | None, request: Document) -> Document:
+def by_shortcut(workspace: str | None = None, as_json: bool = False, **request: object) -> None:
     project = find_project(os.curdir) if workspace is None else None
     if project and not project.excluded:
-        request, workspace = request | {"include_shared": True}, project.workspace
+        workspace, request["include_shared"] = project.workspace, True
     with shortcut() as server:
         reply = server.send("/v1/recall", request | {"workspace": workspace}, expecting="receipt")
         server.watch.after_call()
-    return reply
-
-
-def _by_library(workspace: str | None, request: Document) -> Document:
-    from memvault import Vault
-
-    with Vault(workspace=workspace) as vault:
-        note_settings(vault.settings)
-        return vault.recall(**request).model_dump(mode="json")
+    print_json(reply) if as_json else show_recall(reply)

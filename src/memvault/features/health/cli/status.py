@@ -4,7 +4,7 @@ import typer
 
 from memvault.cli.options import Json
 from memvault.cli.output import counted, print_json, say, show_table
-from memvault.client.shortcut import Document, NoShortcut, note_settings, shortcut
+from memvault.client.shortcut import Document, note_settings, shortcut
 from memvault.text.secrets.finding import mask_secrets
 
 commands = typer.Typer()
@@ -13,31 +13,27 @@ commands = typer.Typer()
 @commands.command()
 def status(as_json: Json = False) -> None:
     """Show what the vault holds and what is waiting."""
-    try:
-        reply, place = _by_shortcut()
-    except NoShortcut:
-        reply, place = _by_library()
-    print_json(reply) if as_json else _show(reply, mask_secrets(place))
-
-
-def _by_shortcut() -> tuple[Document, str]:
-    with shortcut() as server:
-        reply = server.send("/v1/status", expecting="ledger_entries")
-        reply["warnings"] = [*server.watch.warnings(), *reply["warnings"]]
-    return reply, server.url or str(server.home)
-
-
-def _by_library() -> tuple[Document, str]:
     from memvault import Vault
 
     with Vault() as vault:
         note_settings(vault.settings)
-        return vault.status().model_dump(mode="json"), vault.settings.url or str(vault.settings.home)
+        reply = vault.status().model_dump(mode="json")
+    print_json(reply) if as_json else _show(reply, vault.settings.url or str(vault.settings.home))
+
+
+def by_shortcut(as_json: bool = False) -> None:
+    with shortcut() as server:
+        reply = server.send("/v1/status", expecting="ledger_entries")
+        reply["warnings"] = [*server.watch.warnings(), *reply["warnings"]]
+    print_json(reply) if as_json else _show(reply, server.url or str(server.home))
 
 
 def _show(reply: Document, place: str) -> None:
     entries = counted(reply["ledger_entries"], "ledger entry", "ledger entries")
-    say((f"memvault {reply['version']}", "bold"), f" at {place}: format {reply['format']}, {entries}")
+    say(
+        (f"memvault {reply['version']}", "bold"),
+        f" at {mask_secrets(place)}: format {reply['format']}, {entries}",
+    )
     if backup := reply.get("restored_from"):
         say(f"It was restored from the backup {backup}.")
     for warning in reply["warnings"]:
