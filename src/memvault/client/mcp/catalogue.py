@@ -5,19 +5,21 @@ from typing import Any
 
 from memvault.client.mcp.greeting import PROVIDER
 from memvault.client.mcp.tool import Tool
-from memvault.core.memory.tools import CURATION_TOOLS
-from memvault.core.recall.tools import MEMORY_TOOLS
+from memvault.core.memory.tools import CURATION_TOOLS, MEMORY_TOOLS
+from memvault.core.recall.tools import RECALL_TOOLS
 from memvault.domain.agents import CONTEXT_OPENING
 from memvault.domain.contract import AGENT_CONTRACT
 from memvault.domain.freshness import EXTERNAL_USES
-from memvault.features.access.tools import ACTION_TOOLS
+from memvault.features.access.tools import ACTION_TOOLS, STATUS_TOOL
 from memvault.features.files.tools import SHELL_TOOLS
 from memvault.features.graph.tools import GRAPH_TOOLS
 from memvault.features.outcomes.tools import OUTCOME_TOOLS
 from memvault.features.sessions.tools import WORKING_TOOLS
 
 TOOLS = (
+    *RECALL_TOOLS,
     *MEMORY_TOOLS,
+    STATUS_TOOL,
     *GRAPH_TOOLS,
     *WORKING_TOOLS,
     *SHELL_TOOLS,

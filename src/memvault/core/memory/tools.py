@@ -1,17 +1,116 @@
-"""Keeping names tidy. Only a contract with the right to curate is offered these."""
+"""An agent's tools for memory: adding to it, reading its evidence and history, and keeping names tidy.
+
+Only a contract with the right to curate is offered the last.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from memvault.client.mcp.tool import NoArguments, Tool, ToolCall, lines_of, listed, served
-from memvault.core.memory.api import RulingView
+from pydantic import Field
+
+from memvault.client.mcp.tool import NoArguments, Tool, ToolCall, lines_of, listed, notes, served
+from memvault.core.memory.api import HistoryReply, RulingView, WriteOutcome
 from memvault.domain.agents import frame, quoted
 from memvault.domain.contract import Right
 from memvault.domain.names import Cardinality
 from memvault.domain.value import Value
+from memvault.errors import NotFound
 from memvault.text.strings import when
 
+if TYPE_CHECKING:
+    from memvault.client.library import Vault
+
+
 NAMES_SHOWN = 100
+
+_VERDICTS = {
+    WriteOutcome.ADMITTED: "admitted: it can be recalled from now on.",
+    WriteOutcome.WAITING: "waiting: the owner decides, with `memvault review`.",
+    WriteOutcome.PENDING_VERIFICATION: "waiting: it is recalled once it has been verified.",
+    WriteOutcome.REJECTED: "rejected: it will not be recalled.",
+}
+
+
+class OpenArguments(Value):
+    id: str
+    """A memory's id."""
+    around: int = Field(2, ge=0, le=20)
+    """Passages on each side."""
+
+
+def open_citation(call: ToolCall, arguments: OpenArguments) -> str:
+    """Read a memory's evidence with the passages around it."""
+    reply = call.in_reach(lambda vault: vault.open_citation(arguments.id, around=arguments.around))
+    in_place = (
+        f"[{passage.id}] at {quoted(str(passage.citations[0].locator))}: {quoted(passage.text)}"
+        for passage in reply.passages
+    )
+    lines = [*lines_of([reply.memory]), "In its source:", *in_place]
+    return served("A citation.", lines, [reply.memory, *reply.passages])
+
+
+class RememberArguments(Value):
+    text: str
+    """One sentence that stands alone, with the user's numbers and names."""
+    subject: str | None = None
+    """With key and value: "shop"."""
+    key: str | None = None
+    """A property: "price_unit"."""
+    value: str | None = None
+    """Its value: "cents"."""
+    type: str | None = None
+    """fact, preference, decision, person, event, or lesson for your own finding."""
+    valid_from: str | None = None
+    """Since when, if not now."""
+    cites: str | None = None
+    """A passage's id, if not said here."""
+    replaces: tuple[str, ...] = ()
+    """Ids of memories that it supersedes."""
+
+
+def remember(call: ToolCall, arguments: RememberArguments) -> str:
+    """Keep one lasting decision, rule, fact or lesson for later sessions. `text` is enough. It is checked
+    against what the user just said, and a refusal says how to repair the call. Not for secrets or guesses.
+    """
+    call.catch_up()
+    reply = call.vault.remember(
+        **arguments.model_dump(),
+        session=call.session,
+        as_agent=True,
+    )
+    lines = [
+        *(f"Reason: {quoted(reason)}" for reason in reply.reasons),
+        *lines_of(reply.memories),
+        *(["Superseded:", *lines_of(reply.superseded)] if reply.superseded else []),
+        *notes(reply.notices),
+    ]
+    details = served(f"The statement [{reply.id}].", lines, [*reply.memories, *reply.superseded])
+    return f"{_VERDICTS[reply.outcome]}\n{details}"
+
+
+class HistoryArguments(Value):
+    id: str | None = None
+    """A memory's id, or else a subject."""
+    subject: str | None = None
+    """Who or what it is about."""
+    key: str | None = None
+    """Only this property of it."""
+    known_at: str | None = None
+    """What was believed at this date."""
+
+
+def history(call: ToolCall, arguments: HistoryArguments) -> str:
+    """Every value that a fact has had, with when. `recall` leaves superseded values out."""
+
+    def find(vault: "Vault") -> HistoryReply:
+        reply = vault.history(**arguments.model_dump())
+        if not reply.memories:
+            raise NotFound("subject: no claim has that subject and key. `recall` shows the names in use.")
+        return reply
+
+    memories = call.in_reach(find).memories
+    return served("History, oldest first.", lines_of(memories), memories)
 
 
 class ReconcileArguments(Value):
@@ -111,6 +210,11 @@ def _ruling_line(ruling: RulingView) -> str:
     )
 
 
+MEMORY_TOOLS = (
+    Tool(open_citation, "Open a citation"),
+    Tool(remember, "Remember a fact", read_only=False, idempotent=False, fails_without=Right.WRITE),
+    Tool(history, "History of a fact"),
+)
 CURATION_TOOLS = (
     Tool(reconcile, "Match names", needs=Right.CURATE),
     Tool(census, "Names in use", needs=Right.CURATE),
