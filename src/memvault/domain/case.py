@@ -142,9 +142,6 @@ class Case:
         )
 
 
-TURN_CHARS_MAX = 400
-
-
 def owner_turn(exchange: Exchange, statement: str) -> OwnerTurn:
     """Cut to what bears on `statement`, where it is long."""
     said = narrowed(own_words(exchange.prompt), statement, TURN_CHARS_MAX)

@@ -122,9 +122,6 @@ class DamageLog:
             return survey(self._database, self._keyring).model_copy(update={"stamp": secrets.token_hex(8)})
 
 
-_PAGE_ENTRIES = 2_000
-
-
 def chain_faults(database: Database, keyring: Keyring, after: int, through: int) -> list[ChainFault]:
     """Those that the owner has not given up."""
     faults, keyless = [], []

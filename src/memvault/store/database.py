@@ -180,9 +180,6 @@ class Database:
         return connection
 
 
-T = TypeVar("T")
-
-
 def hold_mended(database: Path) -> int:
     """Makes a database on gocryptfs readable after a power cut. Close the descriptor after it.
 

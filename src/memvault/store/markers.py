@@ -32,14 +32,6 @@ class Markers:
         self._database.execute("DELETE FROM markers WHERE name = ?", (name,))
 
 
-RULES_MARKER = "secret rules"
-"""The version of the rules by which all that is stored has been masked."""
-
-
-REVOKED_MARKER = "last revocation"
-"""It changes when something is revoked, of which no folder of pages may keep a copy."""
-
-
 def covered_position(markers: Markers) -> int:
     return int(markers.get(_COVERED_MARKER) or 0)
 

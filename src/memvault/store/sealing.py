@@ -101,9 +101,6 @@ def _stretched(passphrase: str, salt: bytes) -> Key:
     return Key(hashlib.scrypt(secret, salt=salt, n=2**17, r=8, p=1, maxmem=2**28, dklen=KEY_BYTES))
 
 
-KEY_BYTES = 32
-
-
 def single_flips(content: bytes) -> Iterator[bytes]:
     """None of what is too large."""
     for index, byte in enumerate(content if len(content) <= GUESSED_BYTES_MAX else b""):

@@ -115,9 +115,6 @@ class Store:
         self.database.close()
 
 
-LEDGER_FILE = "ledger.db"
-
-
 def _open_keyring(database: Database, home: Home, passphrase: str | None) -> Keyring:
     try:
         return Keyring(database, load_key(home.key_file, passphrase))
@@ -127,9 +124,6 @@ def _open_keyring(database: Database, home: Home, passphrase: str | None) -> Key
     keyring = Keyring(database, load_key(home.next_key_file, passphrase))  # A rotation was cut short.
     home.adopt_next_key()
     return keyring
-
-
-FILE_MARKS_MAX = 32
 
 
 def passage_mark(store: Store, workspace: str, text: str) -> str:

@@ -124,9 +124,6 @@ class SealedRemnant(Value):
         return Remnant.model_validate_json(key.unseal(self.sealed, f"remnant {self.subject}"))
 
 
-_REWRITTEN_KINDS: tuple[type[Record], ...] = (*MEMORY_KINDS, *UNADMITTED_KINDS, SessionEvent)
-
-
 _PERIODS_KEPT: tuple[tuple[Callable[[datetime], object], int], ...] = (
     (lambda time: time.date(), 7),
     (lambda time: time.isocalendar()[:2], 4),

@@ -141,9 +141,6 @@ def _sealed(store: Store, entry: Entry[Record]) -> SealedRemnant | None:
     return None
 
 
-RESTRICTED_KINDS: tuple[type[Record], ...] = (Token, Source, Memory, Claim, SessionEvent, Action)
-
-
 def changed_restrictions(store: Store, after: int, through: int) -> Iterator[Restriction]:
     """In order, whichever way they changed: a later one takes the place of an earlier."""
     for position, replaces in revisions(store.database, RESTRICTED_KINDS, after, through):

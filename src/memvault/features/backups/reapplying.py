@@ -96,9 +96,6 @@ def _purge(vault: OpenVault, listed: ListedPurge, target: str) -> None:
             carry_out(writer, LOCAL_OWNER, reach)
 
 
-_Places = Callable[[str], list[tuple[str, Locator]]]
-
-
 def bring_back(vault: OpenVault, known: Sequence[FolderKeys]) -> None:
     """Call once the purges are applied. Only what the backup held returns, and under its own key."""
     purges = list(vault.ledger.everywhere(Purge))
