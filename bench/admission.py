@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import yaml
 
-from memvault.core.memory.policy import decide
+from memvault.core.memory.admission import decide
 from memvault.core.vault.settings import load_settings
 from memvault.domain.admission import Outcome, Signals, Verification
 from memvault.domain.case import DialogueExcerpt, bearing_on, owner_turn

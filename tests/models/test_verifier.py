@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bench.admission import SETS, labelled_cases, stories
-from memvault.core.memory.policy import decide
+from memvault.core.memory.admission import decide
 from memvault.core.vault.settings import load_settings
 from memvault.domain.admission import Mismatch, Outcome, Reason, Signals
 from memvault.errors import Unavailable

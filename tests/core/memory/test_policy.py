@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memvault.core.memory.policy import POLICY_VERSION, decide
+from memvault.core.memory.admission import POLICY_VERSION, decide
 from memvault.domain.admission import (
     SUPPORTED_MIN,
     UNCERTAIN_MIN,

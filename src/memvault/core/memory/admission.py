@@ -1,6 +1,8 @@
 """From a proposal to a memory: it waits as a candidate, a verifier scores it, and the policy decides.
 
 Each decision, the policy's or the owner's, is signed as an attestation.
+
+The admission policy: what becomes of a candidate, given what is known about it.
 """
 
 from collections.abc import Sequence
@@ -9,7 +11,6 @@ from dataclasses import replace
 from memvault.core.memory.catalogue import record_type
 from memvault.core.memory.dialogue.archive import SPEAKERS
 from memvault.core.memory.dialogue.hearing import heard_in
-from memvault.core.memory.policy import POLICY_VERSION, Decision, decide
 from memvault.core.memory.revocations import still_revoked
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.provider import is_restricted, question_about
@@ -17,7 +18,7 @@ from memvault.core.vault.settings import AdmissionMode
 from memvault.core.vault.tasks import Verified, VerifyQuestion, VerifyTask
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.work import Commit, Work, nothing
-from memvault.domain.admission import Outcome, Reason, Signals, Verification
+from memvault.domain.admission import SUPPORTED_MIN, UNCERTAIN_MIN, Outcome, Reason, Signals, Verification
 from memvault.domain.case import Case
 from memvault.domain.claim import (
     MEMORY_KINDS,
@@ -35,11 +36,49 @@ from memvault.domain.job import Job, JobKind
 from memvault.domain.memory import Memory
 from memvault.domain.names import TypeStage, plain_value
 from memvault.domain.session import EventKind, Session
+from memvault.domain.value import Value
 from memvault.models.risks import risks_in
 from memvault.models.verifier import RULES_VERSION
 from memvault.store.ledger import Write
 
+POLICY_VERSION = "1"
+"""Attestations name it. Raise it whenever `decide` could answer differently."""
+
 POLICY = "policy"
+
+
+class Decision(Value):
+    """What becomes of a candidate, and why."""
+
+    outcome: Outcome
+    reasons: tuple[Reason, ...]
+
+
+def decide(signals: Signals) -> Decision:
+    obstacles = _obstacles(signals)
+    if Reason.UNSUPPORTED in obstacles and not signals.manual:
+        return Decision(outcome=Outcome.DISCARD, reasons=(Reason.UNSUPPORTED,))
+    if obstacles:
+        return Decision(outcome=Outcome.QUARANTINE, reasons=obstacles)
+    if signals.temporary:
+        return Decision(outcome=Outcome.ACTIVATE_TTL, reasons=(Reason.SUPPORTED, Reason.TEMPORARY))
+    return Decision(outcome=Outcome.AUTO_ACTIVATE, reasons=(Reason.SUPPORTED,))
+
+
+def _obstacles(signals: Signals) -> tuple[Reason, ...]:
+    verification = signals.verification
+    unsupported = bool(verification.mismatches) or verification.support < UNCERTAIN_MIN
+    applies = {
+        Reason.UNSUPPORTED: unsupported,
+        Reason.UNCERTAIN: not unsupported and verification.support < SUPPORTED_MIN,
+        Reason.RESTRICTED: signals.restricted,
+        Reason.CONFLICT: signals.conflict,
+        Reason.SELF_ATTESTED: signals.self_attested,
+        Reason.NEW_TYPE: signals.new_type,
+        Reason.MANUAL: signals.manual,
+        **dict.fromkeys(verification.risks, True),
+    }
+    return tuple(reason for reason in Reason if applies.get(reason))
 
 
 def submit(writer: MemoryWriter, caller: Caller, candidate: Candidate) -> str:

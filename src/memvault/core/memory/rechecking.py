@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from memvault.core.memory.admission import attest_policy
+from memvault.core.memory.admission import attest_policy, decide
 from memvault.core.memory.drafts import evidence_from
-from memvault.core.memory.policy import decide
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.provider import question_about
 from memvault.core.vault.tasks import Verified, VerifyTask

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from memvault.core.memory.admission import admit_passage, propose, propose_verified, submit
+from memvault.core.memory.admission import admit_passage, decide, propose, propose_verified, submit
 from memvault.core.memory.api import (
     REMEMBER,
     ReconcileRequest,
@@ -18,7 +18,6 @@ from memvault.core.memory.drafts import ClaimDraft, claim_from_passage, find_quo
 from memvault.core.memory.names import reconcile
 from memvault.core.memory.notes import Byline, record_note, usual_guards
 from memvault.core.memory.passages import record_passages
-from memvault.core.memory.policy import decide
 from memvault.core.memory.views import find_memory, open_viewer
 from memvault.core.memory.write_requests import write_memories
 from memvault.core.memory.writer import MemoryWriter

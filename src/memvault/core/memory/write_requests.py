@@ -6,8 +6,8 @@ A decision holds for a source or a memory as it was shown, and is refused once t
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
+from memvault.core.memory.admission import decide
 from memvault.core.memory.api import WriteOutcome, WriteReply
-from memvault.core.memory.policy import decide
 from memvault.core.memory.views import Viewer, open_viewer
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.vault.jobs import work_through

@@ -10,10 +10,9 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
-from memvault.core.memory.admission import attest_policy, verbatim_signals
+from memvault.core.memory.admission import attest_policy, decide, verbatim_signals
 from memvault.core.memory.notes import guards_of_reach
 from memvault.core.memory.passages import passage_memories, record_passages, record_snapshot
-from memvault.core.memory.policy import decide
 from memvault.core.memory.revocations import with_kept_revocations
 from memvault.core.memory.write_requests import JOB_SECONDS_MAX
 from memvault.core.memory.writer import MemoryWriter, memory_writer

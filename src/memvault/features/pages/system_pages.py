@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, tzinfo
 from itertools import groupby
 
-from memvault.core.memory.policy import POLICY_VERSION
+from memvault.core.memory.admission import POLICY_VERSION
 from memvault.core.vault.settings import Settings
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.admission import Reason
