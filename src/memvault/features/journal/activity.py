@@ -17,7 +17,7 @@ from memvault.domain.journal import Heading
 from memvault.domain.memory import Memory
 from memvault.domain.session import EventKind, Salience, Session, SessionEvent, gist
 from memvault.domain.source import Snapshot, Source, SourceKind
-from memvault.features.journal.periods import Happening
+from memvault.features.journal.periods import JournalItem
 
 _HEADING_BY_TYPE = {
     "decision": Heading.DECISIONS,
@@ -39,7 +39,9 @@ class Activity:
         self._sources = sources_in(vault, workspace).by_id
         self._gate = Gate(corpus_of(vault, workspace), contract, vault.ledger.now())
 
-    def between(self, start: datetime, end: datetime, claims: Iterable[str] | None = None) -> list[Happening]:
+    def between(
+        self, start: datetime, end: datetime, claims: Iterable[str] | None = None
+    ) -> list[JournalItem]:
         """A caller that knows which `claims` matter spares it reading all the later ones."""
         before = self._ledger.position_at(start - TICK)
         through = min(self._ledger.position_at(end), self._position)
@@ -61,7 +63,7 @@ class Activity:
         session = self._ledger.parents_of(SessionEvent, cited)  # Known even after the event has expired.
         return bool(self._source(session[0] if session else cited) or self._memory(cited))
 
-    def _of_sessions(self, start: datetime, end: datetime) -> Iterator[Happening]:
+    def _of_sessions(self, start: datetime, end: datetime) -> Iterator[JournalItem]:
         for entry in self._ledger.current(Session, self._workspace, self._position):
             session = entry.record
             if session.started_at < end and start <= session.last_event_at and self._source(entry.subject):
@@ -70,7 +72,7 @@ class Activity:
                     if not event.record.undone:
                         yield from _of_event(entry, goal, event)
 
-    def _of_claims(self, entries: Iterable[Entry[Claim]]) -> Iterator[Happening]:
+    def _of_claims(self, entries: Iterable[Entry[Claim]]) -> Iterator[JournalItem]:
         for entry in entries:
             claim, claim_id = entry.record, entry.subject
             if (
@@ -84,23 +86,25 @@ class Activity:
             later_id = claim.successor or (claim.replacement and claim.replacement.by)
             later = self._memory(later_id) if later_id else None
             heading = _HEADING_BY_TYPE.get(claim.type, Heading.FACTS)
-            yield Happening(heading, _stated_at(claim), text + _standing(claim, later), (claim_id,), claim_id)
+            yield JournalItem(
+                heading, _stated_at(claim), text + _standing(claim, later), (claim_id,), claim_id
+            )
             if later and claim.successor:
                 change = f"{text} → {_one_line(later.record.text)}"
                 changed_at = max(_stated_at(claim), _stated_at(later.record))
-                yield Happening(Heading.SUPERSEDED, changed_at, change, (claim_id, later.subject), claim_id)
+                yield JournalItem(Heading.SUPERSEDED, changed_at, change, (claim_id, later.subject), claim_id)
 
-    def _of_sources(self, after: int, through: int) -> Iterator[Happening]:
+    def _of_sources(self, after: int, through: int) -> Iterator[JournalItem]:
         for source_id, time in self._ledger.times_by_parent(Snapshot, self._workspace, after, through):
             entry = self._source(source_id)
             if entry is None or entry.record.kind is SourceKind.SESSION:
                 continue
             if entry.record.kind is not SourceKind.NOTE:
-                yield Happening(Heading.IMPORTS, time, entry.record.label, (source_id,), source_id)
+                yield JournalItem(Heading.IMPORTS, time, entry.record.label, (source_id,), source_id)
             elif opening := self._opening(source_id):  # A note that only backs a claim has none.
                 note, link = opening.record, opening.record.replacement
                 text = gist(note.text) + _standing(note, self._memory(link.by) if link else None)
-                yield Happening(Heading.NOTES, time, text, (opening.subject,), source_id)
+                yield JournalItem(Heading.NOTES, time, text, (opening.subject,), source_id)
 
     def _opening(self, source_id: str) -> Entry[Memory] | None:
         passages = self._ledger.children(Memory, source_id, self._position)
@@ -117,24 +121,24 @@ class Activity:
 
 def _of_event(
     session: Entry[Session], goal: Entry[SessionEvent] | None, entry: Entry[SessionEvent]
-) -> Iterator[Happening]:
+) -> Iterator[JournalItem]:
     event, cites = entry.record, (session.subject, entry.subject)
     goal = None if goal and goal.record.revoked else goal
     aim = goal.record.gist if goal else "no goal was stated"
     aim_cites = (session.subject, goal.subject) if goal else (session.subject,)
-    yield Happening(
+    yield JournalItem(
         Heading.SESSIONS, event.time, f"{session.record.agent}: {aim}", aim_cites, session.subject
     )
     if Salience.COMMIT in event.salience:
-        yield Happening(Heading.COMMITS, event.time, _commit_subject(event), cites, entry.subject)
+        yield JournalItem(Heading.COMMITS, event.time, _commit_subject(event), cites, entry.subject)
     if event.kind is EventKind.GAP:
-        yield Happening(Heading.GAPS, event.time, event.gist, cites, event.gist)
+        yield JournalItem(Heading.GAPS, event.time, event.gist, cites, event.gist)
     elif event.failed:
         error = f"{gist(event.command or event.tool or event.kind)}: {event.gist}"
-        yield Happening(Heading.ERRORS, event.time, error, cites, error)
+        yield JournalItem(Heading.ERRORS, event.time, error, cites, error)
     else:
         for file in event.files:
-            yield Happening(Heading.FILES, event.time, _from_directory(file, event.directory), cites, file)
+            yield JournalItem(Heading.FILES, event.time, _from_directory(file, event.directory), cites, file)
 
 
 def _commit_subject(event: SessionEvent) -> str:

@@ -72,7 +72,7 @@ def zone_named(name: str) -> tzinfo:
 
 
 @dataclass(frozen=True)
-class Happening:
+class JournalItem:
     heading: Heading
     time: datetime
     text: str
@@ -84,10 +84,10 @@ class Happening:
 _COUNTED = (Heading.FILES, Heading.ERRORS, Heading.GAPS, Heading.IMPORTS)
 
 
-def roll_up(happenings: Iterable[Happening], period: Period, lines_max: int) -> tuple[Section, ...]:
+def roll_up(happenings: Iterable[JournalItem], period: Period, lines_max: int) -> tuple[Section, ...]:
     start, end = period.start, period.end
     within = (each for each in happenings if start <= each.time < end)
-    groups: defaultdict[Heading, defaultdict[str, list[Happening]]] = defaultdict(lambda: defaultdict(list))
+    groups: defaultdict[Heading, defaultdict[str, list[JournalItem]]] = defaultdict(lambda: defaultdict(list))
     for each in sorted(within, key=lambda each: each.time):
         groups[each.heading][each.about].append(each)
     return tuple(
@@ -106,7 +106,7 @@ def digest_of(sections: Sequence[Section]) -> str:
     return hashlib.sha256(json.dumps([section.model_dump() for section in sections]).encode()).hexdigest()
 
 
-def _line(group: Sequence[Happening]) -> Line:
+def _line(group: Sequence[JournalItem]) -> Line:
     first = group[0]
     times = f" ({len(group)} times)" if len(group) > 1 and first.heading in _COUNTED else ""
     return Line(text=first.text + times, cites=first.cites)

@@ -23,7 +23,7 @@ from memvault.domain.journal import Line, Section, Summary
 from memvault.features.journal.activity import Activity
 from memvault.features.journal.api import JOURNAL, JournalReply, JournalRequest
 from memvault.features.journal.periods import (
-    Happening,
+    JournalItem,
     Period,
     Span,
     cited_in,
@@ -84,7 +84,7 @@ def read_journal(vault: OpenVault, caller: Caller, request: JournalRequest) -> J
     )
 
 
-def shown_summary(summary: Summary, activity: Activity, happenings: list[Happening]) -> tuple[Line, ...]:
+def shown_summary(summary: Summary, activity: Activity, happenings: list[JournalItem]) -> tuple[Line, ...]:
     # A model may use a line without citing it, so the caller must be allowed all that it was shown.
     if not all(map(activity.can_see, summary.inputs)):
         return ()
@@ -120,7 +120,7 @@ def summarise(vault: OpenVault, job: Job) -> Work[Statements] | Commit:
 
 
 def _lacking(
-    vault: OpenVault, workspace_id: str, periods: Sequence[Period], happenings: Sequence[Happening]
+    vault: OpenVault, workspace_id: str, periods: Sequence[Period], happenings: Sequence[JournalItem]
 ) -> Iterator[tuple[Period, tuple[Section, ...]]]:
     for period in periods:
         if sections := roll_up(happenings, period, SECTION_LINES_MAX):
@@ -197,7 +197,7 @@ def catch_up(vault: OpenVault, workspace_id: str) -> None:
     vault.work_waiting.set()
 
 
-def _has_unfinished_period(happenings: Sequence[Happening], now: datetime, zone: tzinfo) -> bool:
+def _has_unfinished_period(happenings: Sequence[JournalItem], now: datetime, zone: tzinfo) -> bool:
     earliest = min(Period.at(now, span, zone).start for span in Span)
     return any(each.time >= earliest for each in happenings)
 
