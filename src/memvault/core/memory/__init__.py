@@ -12,7 +12,7 @@ correction is a new version, and the old one stays in history.
 
 - Writing: `writer`, `timeline`, `catalogue`, `write_requests`.
 - Getting in: `passages`, `notes`, `drafts`, `remembering`, `extraction`, `dialogue`, `admission`.
-- Staying true: `takeaways`, `replacements`, `rechecking`, `revocations`, `redating`.
+- Staying true: `takeaways`, `replacements`, `sentence_pairs`, `rechecking`, `revocations`, `redating`.
 - The owner's say: `corrections`, `review_queues`, `review`, `names`, `rulings`.
-- Reading: `views`, `history`.
+- Reading: `views`, `history`, `links`.
 """

@@ -1,8 +1,7 @@
 """From a proposal to a memory: it waits as a candidate, a verifier scores it, and the policy decides.
 
-Each decision, the policy's or the owner's, is signed as an attestation.
-
-The admission policy: what becomes of a candidate, given what is known about it.
+The policy is `decide`, a pure function of what is known about the candidate. Each decision, the policy's or
+the owner's, is signed as an attestation.
 """
 
 from collections.abc import Sequence

@@ -55,11 +55,15 @@ _ANSWERS = frozenset({"yes", "no", "true", "false", "none", "unknown", "on", "of
 
 
 class TermKind(StrEnum):
+    """What a term of the graph names."""
+
     TYPE = "type"
     RELATION = "relation"
 
 
 class TermStage(StrEnum):
+    """How established a term is."""
+
     CORE = "core"
     ACTIVE = "active"
     SHADOW = "shadow"
@@ -78,6 +82,8 @@ def relation_of(predicate: str) -> str:
 
 
 class Link(NamedTuple):
+    """One connection that a memory states."""
+
     subject: str
     predicate: str
     object: str

@@ -5,11 +5,11 @@ from memvault.core.vault.registry import Feature
 from memvault.domain.conversation import Conversation, Progress, Rating, WorldState
 
 
-class Conversations(Feature):
-    """Its records go with the conversation, the message or the memory that they are about."""
+class ConversationsFeature(Feature):
+    """What a purge takes: each record goes with the conversation, message or memory that it is about."""
 
     def purge_rules(self) -> PurgeRules:
         return dict.fromkeys((Conversation, Progress, WorldState, Rating), Reached.WITH_ITS_SUBJECT)
 
 
-FEATURE = Conversations()
+FEATURE = ConversationsFeature()

@@ -1,7 +1,4 @@
-"""A conversation's memories as one caller may see them now: through the gate, ranked and weighed.
-
-Listing a conversation's memories, and saying why one stands as it does.
-"""
+"""A conversation's memories as one caller may see them now: through the gate, ranked and weighed."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -24,7 +21,7 @@ SUCCESSIONS_FOLLOWED = 8
 
 
 class Memories:
-    """Open it outside a write."""
+    """What one conversation remembers, for one caller at one ledger position. Open it outside a write."""
 
     def __init__(self, chat: Chat) -> None:
         self.chat = chat

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from memvault.core.vault.work import Prepare
 
 
-class JournalFeature(Feature):
+class Journal(Feature):
     """The job that summarises a day, a week or a month, and the summaries that a purge takes."""
 
     def jobs(self) -> Mapping[JobKind, "Prepare"]:
@@ -35,4 +35,4 @@ def _summaries(vault: OpenVault, purged: Purged) -> set[str]:
     return {entry.subject for entry in versions if not gone.isdisjoint(entry.record.inputs)}
 
 
-FEATURE = JournalFeature()
+FEATURE = Journal()

@@ -16,10 +16,13 @@ from memvault.domain.journal import Heading, Line, Section
 
 DAY = timedelta(days=1)
 
+_COUNTED = (Heading.FILES, Heading.ERRORS, Heading.GAPS, Heading.IMPORTS)
 _OFFSET = re.compile(r"([+-])([01]\d|2[0-3]):?([0-5]\d)")
 
 
 class Span(StrEnum):
+    """The length of a period."""
+
     DAY = "day"
     WEEK = "week"
     """From Monday."""
@@ -28,6 +31,8 @@ class Span(StrEnum):
 
 @dataclass(frozen=True)
 class Period:
+    """One day, week or month, in one zone."""
+
     span: Span
     first_day: date
     zone: tzinfo
@@ -71,8 +76,19 @@ def zone_named(name: str) -> tzinfo:
         raise ValueError("must be a zone such as Europe/Paris, or an offset such as +02:00") from None
 
 
+def machine_zone() -> str:
+    """By name where it has one, since today's offset is wrong for the other half of the year."""
+    name = (os.environ.get("TZ") or os.path.realpath("/etc/localtime")).rpartition("zoneinfo/")[2].lstrip(":")
+    with suppress(ValueError):
+        zone_named(name)
+        return name
+    return f"{datetime.now().astimezone():%z}"
+
+
 @dataclass(frozen=True)
 class JournalItem:
+    """One thing that happened, under its heading."""
+
     heading: Heading
     time: datetime
     text: str
@@ -81,12 +97,9 @@ class JournalItem:
     """Those about one thing share a line."""
 
 
-_COUNTED = (Heading.FILES, Heading.ERRORS, Heading.GAPS, Heading.IMPORTS)
-
-
-def roll_up(happenings: Iterable[JournalItem], period: Period, lines_max: int) -> tuple[Section, ...]:
+def roll_up(items: Iterable[JournalItem], period: Period, lines_max: int) -> tuple[Section, ...]:
     start, end = period.start, period.end
-    within = (each for each in happenings if start <= each.time < end)
+    within = (each for each in items if start <= each.time < end)
     groups: defaultdict[Heading, defaultdict[str, list[JournalItem]]] = defaultdict(lambda: defaultdict(list))
     for each in sorted(within, key=lambda each: each.time):
         groups[each.heading][each.about].append(each)
@@ -97,6 +110,12 @@ def roll_up(happenings: Iterable[JournalItem], period: Period, lines_max: int) -
     )
 
 
+def _line(group: Sequence[JournalItem]) -> Line:
+    first = group[0]
+    times = f" ({len(group)} times)" if len(group) > 1 and first.heading in _COUNTED else ""
+    return Line(text=first.text + times, cites=first.cites)
+
+
 def cited_in(sections: Sequence[Section]) -> tuple[str, ...]:
     lines = (line for section in sections for line in section.lines)
     return tuple(dict.fromkeys(cited for line in lines for cited in line.cites))
@@ -104,18 +123,3 @@ def cited_in(sections: Sequence[Section]) -> tuple[str, ...]:
 
 def digest_of(sections: Sequence[Section]) -> str:
     return hashlib.sha256(json.dumps([section.model_dump() for section in sections]).encode()).hexdigest()
-
-
-def _line(group: Sequence[JournalItem]) -> Line:
-    first = group[0]
-    times = f" ({len(group)} times)" if len(group) > 1 and first.heading in _COUNTED else ""
-    return Line(text=first.text + times, cites=first.cites)
-
-
-def machine_zone() -> str:
-    """By name where it has one, since today's offset is wrong for the other half of the year."""
-    name = (os.environ.get("TZ") or os.path.realpath("/etc/localtime")).rpartition("zoneinfo/")[2].lstrip(":")
-    with suppress(ValueError):
-        zone_named(name)
-        return name
-    return f"{datetime.now().astimezone():%z}"

@@ -64,12 +64,12 @@ def read_journal(vault: OpenVault, caller: Caller, request: JournalRequest) -> J
     now, zone = vault.ledger.now(), zone_named(request.zone)
     period = Period.around(request.date or now.astimezone(zone).date(), request.span, zone)
     activity = Activity(vault, caller.contract, workspace)
-    happenings = activity.between(period.start, period.end)
+    items = activity.between(period.start, period.end)
     is_pending = False
     if vault.provider and vault.ledger.last_position(workspace):
         if caller.contract.is_owner:
             set_summary_zone(vault.store.markers, request.zone)
-        is_pending = bool(happenings) and lacks_summary(vault, workspace, period)
+        is_pending = bool(items) and lacks_summary(vault, workspace, period)
         catch_up(vault, workspace)
     stored = vault.ledger.latest(Summary, summary_id(vault, workspace, period))
     return JournalReply(
@@ -78,17 +78,17 @@ def read_journal(vault: OpenVault, caller: Caller, request: JournalRequest) -> J
         last_day=period.last_day,
         zone=request.zone,
         finished=period.end <= now,
-        summary=shown_summary(stored.record, activity, happenings) if stored else (),
+        summary=shown_summary(stored.record, activity, items) if stored else (),
         summary_pending=is_pending,
-        sections=roll_up(happenings, period, request.limit),
+        sections=roll_up(items, period, request.limit),
     )
 
 
-def shown_summary(summary: Summary, activity: Activity, happenings: list[JournalItem]) -> tuple[Line, ...]:
+def shown_summary(summary: Summary, activity: Activity, items: list[JournalItem]) -> tuple[Line, ...]:
     # A model may use a line without citing it, so the caller must be allowed all that it was shown.
     if not all(map(activity.can_see, summary.inputs)):
         return ()
-    standing = {cited for each in happenings for cited in each.cites}
+    standing = {cited for each in items for cited in each.cites}
     return tuple(sentence for sentence in summary.sentences if standing.issuperset(sentence.cites))
 
 
@@ -98,20 +98,20 @@ def summarise(vault: OpenVault, job: Job) -> Work[Statements] | Commit:
         return nothing
     now, zone = vault.ledger.now(), summary_zone(vault.store.markers)
     periods, today = periods_in_reach(now, zone), Period.at(now, Span.DAY, zone)
-    happenings = Activity(vault, SENDABLE, job.workspace).between(min(p.start for p in periods), today.end)
-    lacking = list(_lacking(vault, job.workspace, periods, happenings))
+    items = Activity(vault, SENDABLE, job.workspace).between(min(p.start for p in periods), today.end)
+    lacking = list(_lacking(vault, job.workspace, periods, items))
     writer = f"{vault.provider.version} {PROMPT_VERSION}"
 
     def queue_next(write: Write) -> None:
         if len(lacking) > 1:
             vault.store.jobs.schedule(JobKind.SUMMARISE, job.workspace, [], Priority.BACKLOG)
-        elif _has_unfinished_period(happenings, now, zone):
+        elif _has_unfinished_period(items, now, zone):
             _queue_for_midnight(vault, job.workspace, now)
 
     def commit(write: Write, reply: Statements) -> None:
         period, sections = lacking[0]
         is_unpurged = vault.ledger.last_of_kind(Purge, job.workspace) == last_purge
-        if is_unpurged and any(_lacking(vault, job.workspace, [period], happenings)):
+        if is_unpurged and any(_lacking(vault, job.workspace, [period], items)):
             summary = _summary(reply, sections, writer)
             write.append(summary_id(vault, job.workspace, period), summary, workspace=job.workspace)
         queue_next(write)
@@ -120,10 +120,10 @@ def summarise(vault: OpenVault, job: Job) -> Work[Statements] | Commit:
 
 
 def _lacking(
-    vault: OpenVault, workspace_id: str, periods: Sequence[Period], happenings: Sequence[JournalItem]
+    vault: OpenVault, workspace_id: str, periods: Sequence[Period], items: Sequence[JournalItem]
 ) -> Iterator[tuple[Period, tuple[Section, ...]]]:
     for period in periods:
-        if sections := roll_up(happenings, period, SECTION_LINES_MAX):
+        if sections := roll_up(items, period, SECTION_LINES_MAX):
             stored = vault.ledger.latest(Summary, summary_id(vault, workspace_id, period))
             if stored is None or stored.record.digest != digest_of(sections):
                 yield period, sections
@@ -159,8 +159,8 @@ def lacks_summary(vault: OpenVault, workspace_id: str, period: Period) -> bool:
     period = Period(period.span, period.first_day, zone)
     if period not in periods_in_reach(vault.ledger.now(), zone):
         return False
-    happenings = Activity(vault, SENDABLE, workspace_id).between(period.start, period.end)
-    return any(_lacking(vault, workspace_id, [period], happenings))
+    items = Activity(vault, SENDABLE, workspace_id).between(period.start, period.end)
+    return any(_lacking(vault, workspace_id, [period], items))
 
 
 def summary_id(vault: OpenVault, workspace_id: str, period: Period) -> str:
@@ -197,9 +197,9 @@ def catch_up(vault: OpenVault, workspace_id: str) -> None:
     vault.work_waiting.set()
 
 
-def _has_unfinished_period(happenings: Sequence[JournalItem], now: datetime, zone: tzinfo) -> bool:
+def _has_unfinished_period(items: Sequence[JournalItem], now: datetime, zone: tzinfo) -> bool:
     earliest = min(Period.at(now, span, zone).start for span in Span)
-    return any(each.time >= earliest for each in happenings)
+    return any(each.time >= earliest for each in items)
 
 
 def _queue_for_midnight(vault: OpenVault, workspace_id: str, now: datetime) -> datetime:
