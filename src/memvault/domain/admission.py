@@ -1,4 +1,4 @@
-"""What is known about a candidate, and what may become of it. `core.memory.policy` decides."""
+"""What is known about a candidate, and what may become of it. `core.memory.admission` decides."""
 
 from enum import StrEnum
 
