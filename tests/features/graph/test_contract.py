@@ -9,7 +9,8 @@ import pytest
 from memvault.client.local import LocalBackend
 from memvault.errors import InvalidInput, NotFound
 from memvault.features.graph.api import NEIGHBOURS, PATHS, TIMELINE
-from memvault.features.graph.upkeep import graphs_of, push_graphs
+from memvault.features.graph.index import graph_in
+from memvault.features.graph.upkeep import push_graphs
 from tests.support.graphs import agent_of, say, triples
 
 pytestmark = pytest.mark.xdist_group("neo4j")  # Each worker would start its own.
@@ -30,7 +31,7 @@ def owner(request, loaded_models, open_vault, monkeypatch):
         vault = backend.vault
         assert push_graphs(vault) > 0
         reply = call(backend, operation, asked)
-        if len(graphs_of(vault).of(vault.store.workspace_id(asked.workspace)).edges):
+        if len(graph_in(vault, vault.store.workspace_id(asked.workspace)).edges):
             assert reply.engine == request.param
         return reply
 

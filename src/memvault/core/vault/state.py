@@ -1,7 +1,7 @@
 """What a capability keeps in memory while a vault is open: its parts, and what follows the ledger."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -41,6 +41,8 @@ class Changes(NamedTuple):
     damage: str
     """The stamp of the damage that was known when the value so far was made."""
     version: str | None
+    giving_way: Callable[[Iterable[Any]], Iterator[Any]] = iter
+    """Paces a long backlog, so that it slows no question. Not for a value that every question waits for."""
 
     def of(self, kind: type[R]) -> Iterator[Entry[R]]:
         """The latest version of each record that changed."""
@@ -88,13 +90,17 @@ class Follower(Generic[T]):
                     cursor.value, cursor.through, cursor.hash = self.empty, 0, None
                     cursor.made_under = damage, version
                 if cursor.through < last.position:
-                    changes = Changes(vault.store, workspace, cursor.through, last.position, damage, version)
+                    stretch, pace = (cursor.through, last.position), vault.precedence.giving_way
+                    changes = Changes(vault.store, workspace, *stretch, damage, version, pace)
                     cursor.value = self.advance(cursor.value, changes)
                     cursor.through, cursor.hash = last.position, last.hash
                     if vault.store.damage.findings().stamp != damage:
                         continue  # What was met on the way may withhold what it held before.
                 value: T = cursor.value
                 return value
+
+    def discard(self, vault: OpenVault, workspace: str) -> None:
+        _cursors(vault).pop((self, workspace), None)
 
 
 def discard_followers(vault: OpenVault) -> None:

@@ -89,7 +89,7 @@ def no_numbers() -> Column:
 class Graph:
     """Immutable, so that a walk needs no lock."""
 
-    numbering: Numbering
+    numbering: Numbering = field(compare=False)
     recipe: str = ""
     """Differs whenever the same ledger would give other edges."""
     through: int = 0
@@ -97,7 +97,7 @@ class Graph:
     notes: Notes = field(default_factory=lambda: Notes.of([]))
     _ends: Column = field(default_factory=no_numbers)
     """Both ends of every edge, sorted."""
-    _row_of_end: Column = field(default_factory=no_numbers)
+    _row_of_end: Column = field(default_factory=no_numbers, compare=False)
 
     def extended(self, edges: Edges, notes: Notes, through: int) -> "Graph":
         if not (len(edges) or len(notes)):

@@ -14,7 +14,7 @@ from memvault.core.memory.views import Viewer
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.entry import IdKind, id_from_number
 from memvault.domain.names import Vocabulary
-from memvault.features.graph.upkeep import graphs_of
+from memvault.features.graph.index import graph_in
 from memvault.features.graph.view import open_walk
 from memvault.features.graph.walks import Walk, best_trails
 from memvault.text.lexicon import FUNCTION_WORDS
@@ -49,7 +49,7 @@ def possible_names(question: str) -> Iterator[Mention]:
 
 def propose(vault: OpenVault, viewer: Viewer, workspace_name: str, text: str, limit: int) -> list[str]:
     """Ids of memories, best first. Each trail gives its last memory, and then those that lead to it."""
-    graph = graphs_of(vault).of(vault.store.workspace_id(workspace_name))
+    graph = graph_in(vault, vault.store.workspace_id(workspace_name))
     if not len(graph.edges):
         return []
     walk = open_walk(graph, viewer, viewer.gate.allow(viewer.position, viewer.as_of))

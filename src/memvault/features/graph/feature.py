@@ -1,17 +1,15 @@
 """What the graph registers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 from memvault.core.recall.engine import Proposing, RecallEngine
 from memvault.core.vault.api import ProjectionStatus
 from memvault.core.vault.projections import Projection
-from memvault.core.vault.registry import Chore, OutstandingCopy
+from memvault.core.vault.registry import Chore
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.engines import Engine
-from memvault.domain.entry import Entry
-from memvault.domain.forgetting import Purge
 from memvault.domain.query import Select
 
 if TYPE_CHECKING:
@@ -34,16 +32,8 @@ class Graph(Projection, RecallEngine):
 
         return partial(propose, vault, viewer, workspace, select.text or "", select.limit)
 
-    def forget(self, vault: OpenVault, purge: Entry[Purge]) -> Iterable[OutstandingCopy]:
-        """Nothing is outstanding even while `graphd` is down: the key of its numbers went with the purge."""
-        from memvault.features.graph.upkeep import graphs_of
-
-        if purge.workspace and not purge.record.is_expiry:
-            graphs_of(vault).discard(purge.workspace)
-        return ()
-
     def discard(self, vault: OpenVault) -> None:
-        from memvault.features.graph.upkeep import discard_graphs
+        from memvault.features.graph.index import discard_graphs
 
         discard_graphs(vault)
 

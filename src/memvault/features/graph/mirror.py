@@ -15,6 +15,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from memvault.core.search.segment import Column
+from memvault.core.vault.vault import OpenVault
 from memvault.domain.operation import ErrorReply, ReplyT, Request
 from memvault.errors import InvalidInput, Unavailable
 from memvault.features.graph import graphd_api as graphd
@@ -26,7 +27,7 @@ from memvault.features.graph.graphd_api import (
     Cursor,
     NeighboursRequest,
 )
-from memvault.features.graph.index import GraphIndex
+from memvault.features.graph.index import graph_in, mark_of
 from memvault.transport.http import verification_for
 
 WRITE_SECONDS = 90
@@ -93,8 +94,8 @@ class Outage:
 
 
 class Mirror:
-    def __init__(self, index: GraphIndex, graphd: Graphd) -> None:
-        self._index = index
+    def __init__(self, vault: OpenVault, graphd: Graphd) -> None:
+        self._vault = vault
         self._graphd = graphd
         self._pushing = threading.Lock()
         self.outage: Outage | None = None
@@ -143,7 +144,7 @@ class Mirror:
         return rows[is_at_one]
 
     def _push(self, workspace: str, held: Cursor) -> bool:
-        graph = self._index.of(workspace)
+        graph = graph_in(self._vault, workspace)
         edges = graph.edges
         if held != self._cursor(graph, held.edges):
             self.through[workspace] = 0
@@ -164,5 +165,5 @@ class Mirror:
         """That of a true copy of the graph's first edges."""
         if edges > len(graph.edges):
             return None
-        mark = self._index.mark(graph, int(graph.edges.position[edges - 1])) if edges else ""
+        mark = mark_of(self._vault.store, graph, int(graph.edges.position[edges - 1])) if edges else ""
         return Cursor(edges=edges, mark=mark)

@@ -8,16 +8,11 @@ from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.errors import Damaged, Unavailable
-from memvault.features.graph.index import GraphIndex
+from memvault.features.graph.index import discard_graphs, graph_in
 from memvault.features.graph.mirror import Graphd, Mirror
 
 REST_SECONDS = 1
 RETRY_SECONDS = 3
-
-
-@per_vault
-def graphs_of(vault: OpenVault) -> GraphIndex:
-    return GraphIndex(vault.store, vault.precedence.giving_way)
 
 
 @per_vault
@@ -30,7 +25,7 @@ def mirror_of(vault: OpenVault) -> Mirror | None:
             read_secret(graph.token_file, "graph.token_file").get_secret_value() if graph.token_file else ""
         )
 
-    return Mirror(graphs_of(vault), Graphd(graph.url, token, graph.timeout_seconds)) if graph.url else None
+    return Mirror(vault, Graphd(graph.url, token, graph.timeout_seconds)) if graph.url else None
 
 
 def push_graphs(vault: OpenVault) -> float:
@@ -38,7 +33,7 @@ def push_graphs(vault: OpenVault) -> float:
     workspaces, mirror = [], mirror_of(vault)
     for workspace in workspace_names(vault):
         with suppress(Damaged):  # One damaged workspace must not hold the others back.
-            graphs_of(vault).of(workspace)
+            graph_in(vault, workspace)
             workspaces.append(workspace)
     try:
         return REST_SECONDS if mirror is None or mirror.push(workspaces) else 0
@@ -60,11 +55,6 @@ def status_of(vault: OpenVault) -> ProjectionStatus:
     is_unknown = behind and not mirror.through
     detail = "This process has not yet seen how far Neo4j has got." if is_unknown else "Served from Neo4j."
     return ProjectionStatus(name="graph", state=state, behind=behind, detail=detail)
-
-
-def discard_graphs(vault: OpenVault) -> None:
-    for workspace in workspace_names(vault):
-        graphs_of(vault).discard(workspace)
 
 
 def resync(vault: OpenVault) -> None:

@@ -29,7 +29,8 @@ from memvault.domain.names import Ruling, RulingKind, RulingState, TypeStage, pl
 from memvault.errors import InvalidInput
 from memvault.features.graph.api import GraphEngine
 from memvault.features.graph.edges import Graph, links_in, under_todays_names
-from memvault.features.graph.upkeep import graphs_of, mirror_of
+from memvault.features.graph.index import graph_in
+from memvault.features.graph.upkeep import mirror_of
 from memvault.features.graph.walks import Walk
 
 RULING_KIND = {TermKind.RELATION: RulingKind.KEY_ALIAS, TermKind.TYPE: RulingKind.SUBJECT_ALIAS}
@@ -158,7 +159,7 @@ class Sight:
         self.vault = vault
         self.viewer = replace(viewer, as_of=as_of or viewer.as_of)
         self.workspace = vault.store.workspace_id(workspace_name)
-        self.graph = graphs_of(vault).of(self.workspace)
+        self.graph = graph_in(vault, self.workspace)
         self.ontology = Ontology(self.viewer, self.workspace, self.graph)
         self._names = vocabulary_of(vault, self.workspace) if known_at else viewer.vocabulary
         self._engines: set[GraphEngine] = set()
