@@ -37,6 +37,11 @@ class FileNames:
         self._asked: Counter[str] = Counter()
         self._folders: dict[tuple[PurePosixPath, str], PurePosixPath] = {}
 
+    def copy(self) -> "FileNames":
+        twin = FileNames()
+        twin._asked, twin._folders = self._asked.copy(), self._folders.copy()
+        return twin
+
     def file(self, label: str) -> PurePosixPath:
         """A new path at each call. The label's slashes become folders."""
         *folders, name = [part for part in label.split("/") if part] or [""]

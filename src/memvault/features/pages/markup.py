@@ -92,6 +92,11 @@ class PageNames:
         self._names = FileNames()
         self._given: dict[tuple[Hashable, str], str] = {}
 
+    def copy(self) -> "PageNames":
+        twin = PageNames()
+        twin._names, twin._given = self._names.copy(), self._given.copy()
+        return twin
+
     def of(self, thing: Hashable, label: str) -> str:
         """A path without `.md`. The label's slashes become folders."""
         if (thing, label) not in self._given:

@@ -5,12 +5,10 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import tzinfo
 from functools import partial
 from importlib.metadata import version
 from itertools import chain
 
-from memvault.core.memory.catalogue import vocabulary_of
 from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.classification import Sensitivity
@@ -26,7 +24,7 @@ from memvault.features.pages.api import Page
 from memvault.features.pages.edits import essence, read_page
 from memvault.features.pages.markup import ID_CHARS, PageNames, flat, inline, sealed_page, workspace_folder_of
 from memvault.features.pages.memory_pages import note_blocks
-from memvault.features.pages.outline import Outline
+from memvault.features.pages.outline import outline_of
 from memvault.features.pages.sheet import ITEMS_A_PAGE, Paragraphs, Sheet
 from memvault.features.pages.sorting import Passage, Shelves
 from memvault.features.pages.system_pages import system_sheets
@@ -80,7 +78,6 @@ class PageProjection:
     def __init__(self, vault: OpenVault) -> None:
         self._vault = vault
         self._lock = threading.Lock()
-        self._outlines: dict[str, tuple[object, Outline]] = {}
         self._editions: dict[bool, Edition] = {}
         self._product = version("memvault"), RULES_VERSION
 
@@ -112,7 +109,6 @@ class PageProjection:
 
     def discard(self) -> None:
         with self._lock:
-            self._outlines.clear()
             self._editions.clear()
 
     def workspace_of(self, path: str) -> str:
@@ -127,7 +123,15 @@ class PageProjection:
         restored, purged = store.outline.hash_of_last([Restoration]), self._last_purge()
         contract = reading_up_to(Sensitivity.RESTRICTED if restricted else Sensitivity.HIGH)
         workspaces = [
-            Shelves(vault, contract, name, folder, self._outline(name, position, zone), now)
+            Shelves(
+                vault,
+                contract,
+                name,
+                folder,
+                outline_of(vault, store.workspace_id(name), str(zone)),
+                position,
+                now,
+            )
             for name, folder in self._folders().items()
         ]
         key = store.keyring.naming_key(NAMES)
@@ -165,20 +169,6 @@ class PageProjection:
         """By workspace name."""
         names, entries = PageNames(), self._vault.ledger.everywhere(Workspace)
         return {entry.record.name: names.of(entry.subject, flat(entry.record.name)) for entry in entries}
-
-    def _outline(self, name: str, position: int, zone: tzinfo) -> Outline:
-        vault, workspace = self._vault, self._vault.store.workspace_id(name)
-        basis = (
-            [vault.ledger.last_of_kind(kind, workspace) for kind in (Purge, Ruling)],
-            zone,
-            vault.store.damage.findings().stamp,
-        )
-        held_basis, outline = self._outlines.pop(workspace, (None, None))  # A failure leaves none half done.
-        if outline is None or held_basis != basis:
-            outline = Outline(workspace, vocabulary_of(vault, workspace), zone)
-        outline.catch_up(vault.ledger, position)
-        self._outlines[workspace] = basis, outline
-        return outline
 
 
 @per_vault

@@ -18,7 +18,7 @@ from memvault.domain.contract import Contract
 from memvault.domain.entry import IdKind, id_from_number, id_number
 from memvault.domain.source import SourceKind
 from memvault.features.pages.markup import WORKSPACES, link
-from memvault.features.pages.outline import Outline
+from memvault.features.pages.outline import WorkspaceOutline
 
 
 class Shelf(StrEnum):
@@ -66,21 +66,30 @@ class Subject:
 
 class Shelves:
     def __init__(
-        self, vault: OpenVault, contract: Contract, name: str, folder: str, outline: Outline, now: datetime
+        self,
+        vault: OpenVault,
+        contract: Contract,
+        name: str,
+        folder: str,
+        outline: WorkspaceOutline,
+        position: int,
+        now: datetime,
     ) -> None:
         self.vault, self.contract, self.name, self.outline, self.now = vault, contract, name, outline, now
         self.folder = f"{WORKSPACES}/{folder}"
-        gate = Gate(corpus_of(vault, outline.workspace), contract, now)
-        revoked = RevokedWords(vault, outline.workspace)
+        self.workspace = vault.store.workspace_id(name)
+        position = max(position, outline.through)  # The outline may have seen later writes.
+        gate = Gate(corpus_of(vault, self.workspace), contract, now)
+        revoked = RevokedWords(vault, self.workspace)
         self.viewer = Viewer(
-            vault.ledger, vault.store.snapshots, gate, outline.vocabulary, revoked, outline.through, now, now
+            vault.ledger, vault.store.snapshots, gate, outline.vocabulary, revoked, position, now, now
         )
         self.sources = {
             source_id: entry
             for source_id, entry in outline.sources.items()
             if permits_source(contract, entry.record)
         }
-        current, ever = gate.allow(outline.through, now), gate.allow(outline.through, None)
+        current, ever = gate.allow(position, now), gate.allow(position, None)
         self.passages = _passages_by_source(current, ever)
         self.subjects = self._subjects(_claim_positions(current), _claim_positions(ever))
         self.paths: dict[int, str] = {}

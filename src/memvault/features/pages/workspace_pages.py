@@ -16,7 +16,7 @@ from memvault.domain.contract import Action, ActionState
 from memvault.domain.entry import IdKind
 from memvault.domain.journal import Line, Summary
 from memvault.features.journal.activity import Activity
-from memvault.features.journal.periods import DAY, Happening, Period, Span, roll_up
+from memvault.features.journal.periods import DAY, JournalItem, Period, Span, roll_up
 from memvault.features.journal.summaries import shown_summary, summary_id
 from memvault.features.pages.markup import HOME, inline, link, words
 from memvault.features.pages.memory_pages import cited, note_sheets, source_sheets, subject_sheets
@@ -38,7 +38,7 @@ class JournalPages:
 
     def __init__(self, shelves: Shelves) -> None:
         self._shelves = shelves
-        self._happenings: dict[Period, list[Happening]] = {}
+        self._happenings: dict[Period, list[JournalItem]] = {}
         self._stamps = {day: stamp for day in sorted(shelves.outline.days) if (stamp := self._stamp(day))}
         self._days: defaultdict[Period, list[date]] = defaultdict(list)
         for day in self._stamps:
@@ -104,7 +104,7 @@ class JournalPages:
                 return f"{inline(line.text)} {link(path, block, shown='→')}"
         return inline(line.text)
 
-    def _happenings_around(self, period: Period) -> list[Happening]:
+    def _happenings_around(self, period: Period) -> list[JournalItem]:
         """Read once for a month, with the week that runs over its end."""
         month = self._around(period.first_day, Span.MONTH)
         if month not in self._happenings:
@@ -123,11 +123,11 @@ class JournalPages:
 
     @cached_property
     def _activity(self) -> Activity:
-        return Activity(self._shelves.vault, self._shelves.contract, self._shelves.outline.workspace)
+        return Activity(self._shelves.vault, self._shelves.contract, self._shelves.workspace)
 
     def _summary(self, period: Period) -> Summary | None:
         vault = self._shelves.vault
-        entry = vault.ledger.latest(Summary, summary_id(vault, self._shelves.outline.workspace, period))
+        entry = vault.ledger.latest(Summary, summary_id(vault, self._shelves.workspace, period))
         return entry.record if entry else None
 
     def _around(self, day: date, span: Span) -> Period:
@@ -215,7 +215,7 @@ def _review(shelves: Shelves, waiting: list[ReviewItem]) -> Paragraphs:
     for (queue, blocked_by), items in sorted(groups.items()):
         yield from (f"## {words(queue).capitalize()}: {counted(len(items), 'item')}", inline(blocked_by))
         yield bullets(_item(shelves, item) for item in items[:ITEMS_A_GROUP])
-    actions = shelves.vault.ledger.current(Action, shelves.outline.workspace)
+    actions = shelves.vault.ledger.current(Action, shelves.workspace)
     # An action's content has no sensitivity of its own, so it is not shown.
     if lines := [
         dotted(words(entry.record.use), f"asked by {inline(entry.record.requested_by)}", f"`{entry.subject}`")
