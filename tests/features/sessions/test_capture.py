@@ -1,5 +1,5 @@
 from memvault import Query, Vault
-from memvault.client.identity import client_id
+from memvault.core.vault.identity import client_id
 from tests.support.vaults import ledger_length, texts, values
 
 DECISION = "We decided to store prices in cents."

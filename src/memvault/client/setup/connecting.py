@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from memvault.client.identity import client_id
 from memvault.client.setup import services
 from memvault.client.setup.installing import CONNECTION_NAME
 from memvault.client.setup.plan import Step, file_steps, read_text
 from memvault.client.setup.services import Service
 from memvault.client.tunnel import Stack, tunnel_command
+from memvault.core.vault.identity import client_id
 from memvault.core.vault.saved_server import (
     SAVED_SERVER_NAME,
     Displaced,

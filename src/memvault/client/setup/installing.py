@@ -12,11 +12,11 @@ from pathlib import Path
 from shutil import which
 from urllib.parse import urlsplit
 
-from memvault.client.identity import client_id
 from memvault.client.library import Vault
 from memvault.client.setup import agents, services, toml_text
 from memvault.client.setup.agents import Agent, Installed, files_of, load_record, note
 from memvault.client.setup.plan import Step, file_steps, program
+from memvault.core.vault.identity import client_id
 from memvault.core.vault.settings import CONFIG_NAME, Settings
 from memvault.domain.contract import Right
 from memvault.domain.operation import DEFAULT_WORKSPACE

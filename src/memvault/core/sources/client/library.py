@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from memvault.client.connection import Connection, PathLike
-from memvault.client.identity import client_id
 from memvault.client.methods import Method
 from memvault.core.sources import api
 from memvault.core.sources.api import CLASSIFY, ClassifyReply, OriginalRequest, Provenance, SourceInfo
 from memvault.core.sources.client.plan import ImportPlan, ImportReport, OnProgress, unobserved
+from memvault.core.vault.identity import client_id
 from memvault.domain.classification import Domain, Reliability, Sensitivity
 from memvault.domain.fields import checked_input, local_path
 from memvault.domain.memory_view import Citation

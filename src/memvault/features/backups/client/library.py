@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from memvault.client.connection import Connection, PathLike
-from memvault.client.identity import client_id
 from memvault.client.methods import Method
+from memvault.core.vault.identity import client_id
 from memvault.domain.fields import checked_input
 from memvault.errors import InvalidInput
 from memvault.features.backups.api import (

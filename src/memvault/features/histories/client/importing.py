@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.client.connection import Connection, PathLike
-from memvault.client.identity import client_id
 from memvault.core.vault.api import RUN_JOBS, RunJobsRequest
+from memvault.core.vault.identity import client_id
 from memvault.domain.fields import REQUEST_BYTES_MAX, checked_input, local_path
 from memvault.domain.job import LOCAL_KINDS
 from memvault.domain.operation import DEFAULT_WORKSPACE, WorkspaceRequest
