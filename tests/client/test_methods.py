@@ -1,13 +1,17 @@
 """Methods that are declared from their operations."""
 
+import ast
 import inspect
 import pydoc
+import re
 
 import pytest
 
 from memvault import Conversations, Vault
 from memvault.client.methods import AsyncMethod, Method
 from memvault.core.recall.api import RecallReply, RecallRequest
+from memvault.core.recall.cli.recall import recall
+from tests.support.folders import REPOSITORY
 
 
 class Recording:
@@ -59,3 +63,34 @@ def test_every_declaration_names_fields_that_exist(owner):
             assert method.__name__ == name
             assert set(declared._adapters) <= set(inspect.signature(method).parameters)
             assert inspect.iscoroutinefunction(method) == isinstance(declared, AsyncMethod)
+
+
+def calls_on_a_vault():
+    for path in (*REPOSITORY.glob("src/**/*.py"), *REPOSITORY.glob("services/**/*.py")):
+        text = path.read_text("utf-8")
+        uses_library = re.search(r"\b(Vault|ToolCall|\w+Methods)\b", text)
+        for node in ast.walk(ast.parse(text)) if uses_library else ():
+            match node:
+                case ast.Call(ast.Attribute(holder, name)) if ast.unparse(holder).endswith("vault"):
+                    yield f"{path.name}:{node.lineno}", name, node
+
+
+def test_the_source_calls_declared_methods_with_arguments_that_they_take():
+    """To mypy they take anything."""
+    wrong, checked = [], 0
+    for place, name, call in calls_on_a_vault():
+        if isinstance(inspect.getattr_static(Vault, name, None), Method):
+            signature, checked = inspect.signature(getattr(Vault, name)), checked + 1
+            keywords = {each.arg: None for each in call.keywords if each.arg}
+            is_whole = len(keywords) == len(call.keywords)
+            try:
+                (signature.bind if is_whole else signature.bind_partial)(None, *call.args, **keywords)
+            except TypeError as error:
+                wrong.append(f"{place}: {name}: {error}")
+    assert checked
+    assert wrong == []
+
+
+def test_the_command_recall_names_its_options_as_the_requests_fields():
+    options = set(inspect.signature(recall).parameters) - {"context", "as_json"}
+    assert options == set(RecallRequest.model_fields) - {"include_shared"}
