@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from memvault import Query, Vault, check_proof
 from memvault.core.recall.cli import questions as querying
 from memvault.core.sources.client.plan import ImportPlan
-from memvault.core.sources.client.scan import MANIFEST
+from memvault.core.sources.exports import MANIFEST
 from memvault.core.vault.settings import CONFIG_NAME, load_settings
 from memvault.errors import Damaged, InvalidInput, MemvaultError, NewerFormat
 from memvault.features.backups.folder import BackupDirectory

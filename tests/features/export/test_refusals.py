@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from memvault.core.sources.client.scan import MANIFEST
+from memvault.core.sources.exports import MANIFEST
 from memvault.errors import Damaged, Forbidden, NewerFormat
 from memvault.features.export.api import SIGN_EXPORT, SignRequest
 from memvault.features.export.client import folder as layout

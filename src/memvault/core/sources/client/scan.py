@@ -1,12 +1,10 @@
 """Taking the inventory of files and folders. Nothing is changed, and no link is followed."""
 
-import json
 import os
 import re
 import stat
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path, PurePath
@@ -14,18 +12,13 @@ from pathlib import Path, PurePath
 from pathspec import GitIgnoreSpec
 
 from memvault.core.sources.client.plan import label_of, resolved
+from memvault.core.sources.exports import is_export
 from memvault.disk import (
     file_sha256,
 )
 from memvault.domain.reading import Format, ReadLimits, format_of
-from memvault.errors import Damaged, InvalidInput, Unreadable
+from memvault.errors import InvalidInput, Unreadable
 from memvault.text.decoding import decode
-
-MANIFEST = "manifest.json"
-UNFINISHED = "memvault-export.unfinished"
-"""By either of these two, a folder is an export, which is loaded and not imported."""
-_MANIFEST_BYTES_MAX = 65_536
-
 
 SETTLED_NANOSECONDS = 3 * 10**9
 """Some file systems keep times to two seconds, so a file that was just written proves nothing."""
@@ -255,21 +248,3 @@ def _blocked(path: Path, shown: PurePath, root: Path | None, obstacle: Obstacle,
     return FoundFile(
         path.as_uri(), label_of(shown), root.as_uri() if root else None, obstacle=obstacle, reason=reason
     )
-
-
-def is_export(folder: Path) -> bool:
-    with suppress(OSError, Damaged):
-        return (folder / UNFINISHED).exists() or manifest_document(folder) is not None
-    return False
-
-
-def manifest_document(folder: Path) -> dict[str, object] | None:
-    path = folder / MANIFEST
-    if not path.is_file() or path.stat().st_size > _MANIFEST_BYTES_MAX:
-        return None
-    try:
-        document = json.loads(path.read_bytes())
-    except (ValueError, RecursionError):
-        raise Damaged(f"{path} is damaged: it is not JSON.") from None
-    is_ours = isinstance(document, dict) and document.get("format") == "memvault export"
-    return document if is_ours else None

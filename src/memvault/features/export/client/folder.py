@@ -25,7 +25,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from pydantic import TypeAdapter, ValidationError
 
-from memvault.core.sources.client.scan import MANIFEST, UNFINISHED, is_export, manifest_document
+from memvault.core.sources.exports import MANIFEST, UNFINISHED, is_export, manifest_document
 from memvault.core.vault.identity import machine_id
 from memvault.disk import (
     DRAFT_PREFIX,

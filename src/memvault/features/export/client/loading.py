@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from memvault.client.backend import Backend
-from memvault.core.sources.client.scan import MANIFEST, UNFINISHED
+from memvault.core.sources.exports import MANIFEST, UNFINISHED
 from memvault.domain.fields import describe_problems
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, NotFound
