@@ -13,10 +13,10 @@ from memvault.client.local import LocalBackend
 from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
 from memvault.domain.clock import from_micros
+from memvault.domain.kinds import CARRIED, LEFT_OUT
 from memvault.errors import WrongKey
 from memvault.features.access.tokens import authenticate
 from memvault.features.export.api import ContentRequest
-from memvault.features.export.kinds import CARRIED, LEFT_OUT
 from memvault.features.export.pseudonyms import Pseudonyms
 from memvault.features.proofs.api import Checkpoint
 from memvault.store.chain import Header

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from memvault import Vault, check_proof
+from memvault.domain.kinds import CARRIED
 from memvault.domain.source import Source
 from memvault.errors import Forbidden
-from memvault.features.export.kinds import CARRIED
 from tests.formats.making_unmasked import NOTES
 from tests.support.folders import every_byte_under
 from tests.support.vaults import ledger_length, opened, texts

@@ -14,10 +14,10 @@ from memvault.domain.claim import Extracted
 from memvault.domain.clock import ClockCheck, Redating
 from memvault.domain.entry import Record
 from memvault.domain.journal import Summary
+from memvault.domain.kinds import CARRIED, LEFT_OUT
 from memvault.domain.query import Query
 from memvault.errors import Forbidden, Unauthenticated
 from memvault.features.conversations.api import ADD_MESSAGES, CREATE_CONVERSATION
-from memvault.features.export.kinds import CARRIED, LEFT_OUT
 from tests.support.folders import REPOSITORY, every_byte_under
 from tests.support.servers import running_server
 from tests.support.vaults import actions, answer, opened

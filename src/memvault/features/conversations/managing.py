@@ -29,6 +29,7 @@ from memvault.domain.entry import Entry, IdKind, new_id
 from memvault.domain.fields import RESULT_CHARS_MAX
 from memvault.domain.forgetting import Certificate, Purge, Tombstone
 from memvault.domain.job import Priority
+from memvault.domain.kinds import CARRIED
 from memvault.domain.memory import Memory, verbatim_parts
 from memvault.domain.reading import Format
 from memvault.domain.source import Source, SourceKind
@@ -46,7 +47,6 @@ from memvault.features.conversations.chat import (
 )
 from memvault.features.conversations.consolidating import submit
 from memvault.features.conversations.reading import Memories
-from memvault.features.export.kinds import CARRIED
 from memvault.store.ledger import Write
 from memvault.text.secrets.finding import mask_secrets
 

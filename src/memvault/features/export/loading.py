@@ -22,6 +22,7 @@ from memvault.domain.contract import Caller, Token
 from memvault.domain.entry import IdKind, Record, new_id
 from memvault.domain.fields import describe_problems
 from memvault.domain.forgetting import Purge, Tombstone
+from memvault.domain.kinds import CARRIED, LEFT_OUT, OF_AN_EMPTY_VAULT
 from memvault.domain.operation import Reply, Request
 from memvault.domain.reading import Reading
 from memvault.domain.recovery import GAP, LeftOut, Loaded, Loss
@@ -39,7 +40,7 @@ from memvault.features.export.api import (
     Manifest,
     VaultState,
 )
-from memvault.features.export.kinds import CARRIED, LEFT_OUT, OF_AN_EMPTY_VAULT, adopt_state
+from memvault.features.export.kinds import adopt_state
 from memvault.store.chain import Header
 from memvault.store.keyring import is_signed_by
 from memvault.store.ledger import Write

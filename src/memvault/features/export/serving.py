@@ -18,6 +18,7 @@ from memvault.domain.clock import from_micros
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry, R
 from memvault.domain.forgetting import Purge
+from memvault.domain.kinds import CARRIED, LEFT_OUT
 from memvault.domain.memory import Memory
 from memvault.domain.operation import Request
 from memvault.domain.recovery import LeftOut
@@ -36,7 +37,7 @@ from memvault.features.export.api import (
     ExportedSource,
     Manifest,
 )
-from memvault.features.export.kinds import CARRIED, LEFT_OUT, state_of
+from memvault.features.export.kinds import state_of
 from memvault.features.export.pseudonyms import Pseudonyms, bars_on_forgotten_places
 from memvault.store.chain import Header
 from memvault.store.rows import kinds_after, plain_rows
