@@ -38,3 +38,16 @@ def covered_position(markers: Markers) -> int:
 
 def note_covered(markers: Markers, position: int) -> None:
     markers.set(_COVERED_MARKER, str(position).encode())
+
+
+_ZONE_MARKER = "journal zone"
+
+
+def stated_zone(markers: Markers) -> str | None:
+    marker = markers.get(_ZONE_MARKER)
+    return marker.decode() if marker else None
+
+
+def set_summary_zone(markers: Markers, name: str) -> None:
+    if markers.get(_ZONE_MARKER) != name.encode():
+        markers.set(_ZONE_MARKER, name.encode())

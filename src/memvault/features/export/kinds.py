@@ -7,8 +7,8 @@ from memvault.core.memory.takeaways import READ_BY_MARKER
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.job import JobKind
 from memvault.features.export.api import IdKeys, VaultState, WaitingJob
-from memvault.features.journal.summaries import set_summary_zone, stated_zone
 from memvault.store.keyring import NAMES, SNAPSHOT_NAMES
+from memvault.store.markers import set_summary_zone, stated_zone
 from memvault.store.rows import unfinished_jobs
 from memvault.store.sealing import Key
 

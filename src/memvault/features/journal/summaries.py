@@ -37,7 +37,7 @@ from memvault.models.providers.base import BadReply, Prompt
 from memvault.models.risks import risks_in
 from memvault.store.jobs import JobFilter
 from memvault.store.ledger import Write
-from memvault.store.markers import Markers
+from memvault.store.markers import Markers, set_summary_zone, stated_zone
 from memvault.text.secrets.finding import mask_secrets
 
 PROMPT_VERSION = "summary/2"
@@ -45,7 +45,6 @@ PERIODS_BACK = {Span.DAY: 14, Span.WEEK: 4, Span.MONTH: 2}
 """Bounds what a long absence, or years of imported history, can cost."""
 SECTION_LINES_MAX = 15
 TEXT_CHARS_MAX = 400
-_ZONE_MARKER = "journal zone"
 SENDABLE = reading_up_to(Sensitivity.HIGH)
 
 
@@ -214,18 +213,8 @@ def _job_states(vault: OpenVault, workspace_id: str) -> set[JobState]:
     return {count.state for count in vault.store.jobs.counts(JobFilter((JobKind.SUMMARISE,), workspace_id))}
 
 
-def stated_zone(markers: Markers) -> str | None:
-    marker = markers.get(_ZONE_MARKER)
-    return marker.decode() if marker else None
-
-
 def summary_zone(markers: Markers) -> tzinfo:
     """The zone in which the owner last read the journal, else this machine's."""
     with suppress(ValueError):  # The vault may have moved to a machine that lacks it.
         return zone_named(stated_zone(markers) or machine_zone())
     return UTC
-
-
-def set_summary_zone(markers: Markers, name: str) -> None:
-    if markers.get(_ZONE_MARKER) != name.encode():
-        markers.set(_ZONE_MARKER, name.encode())
