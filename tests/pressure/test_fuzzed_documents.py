@@ -15,7 +15,7 @@ from memvault.core.vault.settings import CONFIG_NAME, load_settings
 from memvault.errors import Damaged, InvalidInput, MemvaultError, NewerFormat
 from memvault.features.backups.folder import BackupDirectory
 from memvault.features.evaluation.client import read_trials
-from memvault.features.export.client import folder as layout
+from memvault.features.export import folder as layout
 from memvault.features.health.client.compose import compose_checks
 from memvault.features.journal.client import survey
 from memvault.models.providers.service import RETRY_AFTER_MAX, retry_delay

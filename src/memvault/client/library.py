@@ -189,13 +189,13 @@ class Vault(
 
         Files and sessions have their secrets masked, unless `with_secrets` asks for their exact bytes.
         """
-        from memvault.features.export.client.writing import write_export
+        from memvault.features.export.writing import write_export
 
         return write_export(self.backend, local_path(directory), with_secrets=with_secrets)
 
     def load_export(self, directory: PathLike) -> LoadReport:
         """Fill this vault, which must be empty, from an export on this machine. All of it loads, or none."""
-        from memvault.features.export.client.loading import load_export
+        from memvault.features.export.uploading import load_export
 
         return load_export(self.backend, local_path(directory))
 

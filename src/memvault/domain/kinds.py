@@ -1,3 +1,5 @@
+"""Every kind of ledger record, by whether an export carries it. A new kind is added to one of the lists."""
+
 from memvault.domain.claim import Attestation, Candidate, Claim, Extracted, HeldPassage, RestsOn
 from memvault.domain.clock import ClockCheck, Redating
 from memvault.domain.contract import Action, Token

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from memvault import Vault
 from memvault.errors import Damaged, InvalidInput, Unavailable
 from memvault.features.export.api import EXPORT_CLAIMS
-from memvault.features.export.client.folder import ExportFolder
+from memvault.features.export.folder import ExportFolder
 from tests.support.folders import every_byte_under
 from tests.support.vaults import reasons
 

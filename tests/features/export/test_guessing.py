@@ -75,7 +75,7 @@ def test_only_the_exporting_machine_can_know_a_forgotten_path(
     with Vault(tmp_path / "third") as third:
         third.load_export(again)
         assert actions(third.import_paths(notes))[label] == "skipped"
-    monkeypatch.setattr("memvault.features.export.client.folder.machine_id", lambda: "another machine")
+    monkeypatch.setattr("memvault.features.export.folder.machine_id", lambda: "another machine")
     with Vault(tmp_path / "elsewhere") as elsewhere:
         assert elsewhere.load_export(out).lacks_bars
 

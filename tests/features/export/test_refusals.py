@@ -6,8 +6,8 @@ import pytest
 
 from memvault.core.sources.exports import MANIFEST
 from memvault.errors import Damaged, Forbidden, NewerFormat
+from memvault.features.export import folder as layout
 from memvault.features.export.api import SIGN_EXPORT, SignRequest
-from memvault.features.export.client import folder as layout
 from tests.support.cli import Cli
 from tests.support.vaults import ledger_length
 

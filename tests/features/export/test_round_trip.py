@@ -225,7 +225,7 @@ def test_pages_pieces_and_parts_join_up(small, empty, notes, out, monkeypatch):
     for name in ("protocol.exporting", "features.export.serving"):
         monkeypatch.setattr(f"memvault.{name}.PAGE_ENTRIES", 2)
     monkeypatch.setattr("memvault.features.export.serving.PIECE_BYTES", 7)
-    monkeypatch.setattr("memvault.features.export.client.loading.PART_BYTES", 301)
+    monkeypatch.setattr("memvault.features.export.uploading.PART_BYTES", 301)
     for key in "abc":
         small.remember(f"Shelf {key} holds jam.", subject="shelf", key=key, value="jam")
     report = small.export(out)

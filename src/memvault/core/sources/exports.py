@@ -1,3 +1,5 @@
+"""Telling the folder of an export, which an import passes over and only a load reads."""
+
 import json
 from contextlib import suppress
 from pathlib import Path

@@ -10,6 +10,7 @@ import shutil
 
 from pydantic import ValidationError
 
+from memvault.core.memory.takeaways import READ_BY_MARKER
 from memvault.core.sources.tombstones import entomb_blanked_files
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import announce_restoration
@@ -40,15 +41,30 @@ from memvault.features.export.api import (
     Manifest,
     VaultState,
 )
-from memvault.features.export.kinds import adopt_state
 from memvault.store.chain import Header
-from memvault.store.keyring import is_signed_by
+from memvault.store.keyring import NAMES, SNAPSHOT_NAMES, is_signed_by
 from memvault.store.ledger import Write
-from memvault.store.markers import note_covered
+from memvault.store.markers import note_covered, set_summary_zone
 from memvault.store.masking import mask_stored
 from memvault.store.rows import Rewriting, kinds_after
+from memvault.store.sealing import Key
 from memvault.store.staging import StagedExport
 from memvault.store.store import SNAPSHOT_FOLDER
+
+
+def adopt_state(vault: OpenVault, state: VaultState) -> None:
+    store = vault.store
+    for purpose, key in ((NAMES, state.id_keys.names), (SNAPSHOT_NAMES, state.id_keys.snapshots)):
+        store.keyring.adopt_naming_key(purpose, Key(bytes.fromhex(key)))
+    if state.embedder:
+        vault.set_vector_model(state.embedder)
+    store.markers.set(READ_BY_MARKER, b"")  # An export of format 1 holds sessions that no model has read.
+    if state.journal_zone:
+        set_summary_zone(store.markers, state.journal_zone)
+    for kind in state.paused:
+        store.jobs.set_paused(kind, True)
+    for job in state.jobs:
+        store.jobs.schedule(job.kind, job.workspace, job.positions, job.priority, job.due_at)
 
 
 class Copy:

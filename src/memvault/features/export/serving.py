@@ -18,6 +18,7 @@ from memvault.domain.clock import from_micros
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry, R
 from memvault.domain.forgetting import Purge
+from memvault.domain.job import JobKind
 from memvault.domain.kinds import CARRIED, LEFT_OUT
 from memvault.domain.memory import Memory
 from memvault.domain.operation import Request
@@ -35,12 +36,32 @@ from memvault.features.export.api import (
     ExportedMemory,
     ExportedSnapshot,
     ExportedSource,
+    IdKeys,
     Manifest,
+    VaultState,
+    WaitingJob,
 )
-from memvault.features.export.kinds import state_of
 from memvault.features.export.pseudonyms import Pseudonyms, bars_on_forgotten_places
 from memvault.store.chain import Header
-from memvault.store.rows import kinds_after, plain_rows
+from memvault.store.keyring import NAMES, SNAPSHOT_NAMES
+from memvault.store.markers import stated_zone
+from memvault.store.rows import kinds_after, plain_rows, unfinished_jobs
+
+
+def state_of(vault: OpenVault) -> VaultState:
+    store = vault.store
+    names, snapshots = (store.keyring.naming_key(each).material.hex() for each in (NAMES, SNAPSHOT_NAMES))
+    return VaultState(
+        id_keys=IdKeys(names=names, snapshots=snapshots),
+        embedder=vault.vector_model(),
+        journal_zone=stated_zone(store.markers),
+        paused=tuple(filter(store.jobs.is_paused, JobKind)),
+        jobs=tuple(
+            WaitingJob(**job._asdict())
+            for job in unfinished_jobs(store)
+            if job.kind != JobKind.CLEAN_UP  # The copies that it clears are this vault's.
+        ),
+    )
 
 
 def reading_bytes(vault: OpenVault, source: str, sha256: str, reader: str, *, with_secrets: bool) -> bytes:

@@ -5,7 +5,7 @@ import time
 from memvault.client.local import LocalBackend
 from memvault.core.sources.exports import MANIFEST
 from memvault.core.vault.vault import OpenVault
-from memvault.features.export.client.writing import write_export
+from memvault.features.export.writing import write_export
 from memvault.features.pages.home import export_folder, export_lock
 
 POLL_SECONDS = 60

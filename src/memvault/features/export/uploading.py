@@ -13,6 +13,7 @@ from memvault.domain.fields import describe_problems
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, NotFound
 from memvault.features.export import api as exporting
+from memvault.features.export import folder as layout
 from memvault.features.export.api import (
     PART_BYTES,
     ExportedEntry,
@@ -20,8 +21,7 @@ from memvault.features.export.api import (
     Manifest,
     PlaceBar,
 )
-from memvault.features.export.client import folder as layout
-from memvault.features.export.client.folder import locked, opened_bars
+from memvault.features.export.folder import locked, opened_bars
 
 PROBLEMS_SHOWN = 5
 

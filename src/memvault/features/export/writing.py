@@ -1,10 +1,16 @@
-"""Writing an export: the ledger, each workspace's pages and originals, and the manifest last."""
+"""Writing an export: the ledger, each workspace's pages and originals, and the manifest last.
+
+An export's pages. Stored text stands only in code spans and blocks, where it is never markup.
+"""
 
 import hashlib
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
+from urllib.parse import quote
 
 from pydantic import BaseModel
 
@@ -14,13 +20,111 @@ from memvault.domain.reading import Format, format_of
 from memvault.domain.source import SourceKind
 from memvault.errors import Damaged
 from memvault.features.export import api as exporting
+from memvault.features.export import folder as layout
 from memvault.features.export.api import ExportedMemory, ExportedSource, ExportReport, ExportStart
-from memvault.features.export.client import folder as layout
-from memvault.features.export.client import markdown
-from memvault.features.export.client.folder import ExportFolder, locked, sealed_bars
+from memvault.features.export.folder import ExportFolder, locked, sealed_bars
 from memvault.text.file_names import FileNames
 
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_README = """# Export of a memvault vault
+
+Anyone can read this. Recognised secrets are masked, unless it was made with `--with-secrets`.
+
+| In each workspace's folder | What it holds |
+|---|---|
+| `claims.md`, `notes.md` | Every claim, and every typed note |
+| `sources/` | A page for each file and session, with its passages |
+| `originals/` | The files as they last were. Earlier versions are in `snapshots/` |
+| `memories.jsonl` | The same memories, for programs |
+
+`ledger/` holds the whole history. `sha256sum -c SHA256SUMS` checks every file, and
+`memvault load-export FOLDER` fills an empty vault. Change nothing here, or it will not load.
+
+## Workspaces
+
+"""
+
 _WITHOUT_FILE = (SourceKind.NOTE, SourceKind.SESSION)
+
+
+def readme(workspaces: Iterable[tuple[str, PurePosixPath]]) -> str:
+    lines = (f"- {_span(name)}: [folder]({quote(str(folder))}/)\n" for name, folder in workspaces)
+    return _README + "".join(lines)
+
+
+def page_title(heading: str, workspace: str) -> str:
+    return f"# {heading} in {_span(workspace)}\n"
+
+
+def source_page(exported: ExportedSource, original: str | None) -> Iterator[str]:
+    """`original` is a path from the page's folder."""
+    source = exported.source
+    yield f"# {_span(source.label)}\n\n- From: {_span(source.location)}\n- {_standing(exported)}\n"
+    if original:
+        yield f"- [Original]({quote(original)})\n"
+    for passage in exported.passages:
+        locator = passage.citations[0].locator if passage.citations else None
+        is_spoken = passage.speaker or not str(locator or "")
+        heading = f"{passage.speaker or 'Passage'}, {_time(passage.valid_from)}" if is_spoken else locator
+        yield f"\n## {_span(str(heading))}\n\n{_memory(passage)}"
+
+
+def note_section(exported: ExportedSource) -> Iterator[str]:
+    if exported.passages:
+        yield f"\n## {_span(exported.source.label)}\n\n{_standing(exported)}\n"
+    for passage in exported.passages:
+        yield f"\n{_memory(passage)}"
+
+
+def claim_section(memory: ExportedMemory) -> Iterator[str]:
+    value = "" if memory.value == memory.text else f": {_span(memory.value or '')}"
+    yield f"\n## {_span(memory.subject or '')} {_span(memory.key or '')}{value}\n\n{_memory(memory)}\n"
+    for citation in memory.citations:
+        place = ", ".join(filter(None, (citation.source, str(citation.locator))))
+        quotes = " ".join(_span(each) for each in citation.quotes if each != memory.text)
+        yield f"- From {_span(place)}{quotes and ': '}{quotes}\n"
+
+
+def _standing(exported: ExportedSource) -> str:
+    source = exported.source
+    words = (
+        f"{source.state.capitalize()} {source.kind.replace('_', ' ')}",
+        f"sensitivity {source.sensitivity}",
+        f"domain {source.domain}",
+        source.revoked and "**revoked**",
+        source.on_hold and "**on legal hold**",
+        _span(exported.id),
+    )
+    return " · ".join(word for word in words if word)
+
+
+def _memory(memory: ExportedMemory) -> str:
+    fence = _backticks(memory.text, 3)
+    facts = (
+        *(f"**{mark.replace('_', ' ')}**" for mark in memory.marks),
+        f"Valid from {_time(memory.valid_from)}"
+        + (f" to {_time(memory.valid_to)}" if memory.valid_to else ""),
+        f"recorded {_time(memory.recorded_at)}",
+        _span(memory.id),
+    )
+    return f"{fence}text\n{_printable(memory.text)}\n{fence}\n\n{' · '.join(facts)}\n"
+
+
+def _span(text: str) -> str:
+    line, ticks = _printable(" ".join(text.split())) or " ", _backticks(text, 1)
+    return f"{ticks} {line} {ticks}" if "`" in line else f"{ticks}{line}{ticks}"
+
+
+def _backticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _printable(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)
+
+
+def _time(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def write_export(backend: Backend, path: Path, *, with_secrets: bool = False) -> ExportReport:
@@ -49,7 +153,7 @@ class _Export:
         folder.put(layout.STATE, _document(self._start.state))
         if self._start.bars:
             folder.put(layout.BARS, sealed_bars(self._start.bars, self._start.public_key))
-        folder.put("README.md", markdown.readme(workspaces).encode())
+        folder.put("README.md", readme(workspaces).encode())
         checksums = layout.checksums_text(folder.checksums)
         signing = exporting.SignRequest(
             entries=self._entries, checksums_sha256=hashlib.sha256(checksums).hexdigest()
@@ -81,20 +185,20 @@ class _Export:
             self._folder.writing(f"{place}/claims.md") as claims,
             self._folder.writing(f"{place}/notes.md") as notes,
         ):
-            claims.write(markdown.title("Claims", workspace).encode())
+            claims.write(page_title("Claims", workspace).encode())
             for claim in self._claims(workspace):
-                claims.write(_text(markdown.claim(claim)))
+                claims.write(_text(claim_section(claim)))
                 memories.write(_lines([claim]))
                 self._counts.update(memories=1)
-            notes.write(markdown.title("Notes", workspace).encode())
+            notes.write(page_title("Notes", workspace).encode())
             for exported in self._sources(workspace):
                 original = self._write_snapshots(exported, place, originals)
                 if exported.source.kind is SourceKind.NOTE:
-                    notes.write(_text(markdown.note(exported)))
+                    notes.write(_text(note_section(exported)))
                 else:
                     page = place / "sources" / pages.file(_named(exported.source.label, Format.MARKDOWN))
                     link = original and posixpath.relpath(f"/{original}", f"/{page.parent}")
-                    self._folder.put(str(page), _text(markdown.source_page(exported, link)))
+                    self._folder.put(str(page), _text(source_page(exported, link)))
                 memories.write(_lines(exported.passages))
                 self._counts.update(sources=1, memories=len(exported.passages))
                 self._counts.update(masked=any(each.stored_as for each in exported.snapshots))
