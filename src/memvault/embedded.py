@@ -4,7 +4,6 @@ import secrets
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, closing, suppress
-from functools import partial
 from http import HTTPStatus
 from ipaddress import ip_address
 from typing import Any
@@ -26,7 +25,6 @@ from memvault.errors import Unavailable
 from memvault.features.access.tokens import authenticate
 from memvault.features.backups.api import RestoreRequest
 from memvault.features.backups.restore import carry_out, note_interruption, server_of
-from memvault.features.export.client.schedule import export_when_due
 from memvault.features.health.api import STATUS
 from memvault.features.sessions.api import DELIVERIES
 from memvault.transport.monitoring import UVICORN_OPTIONS
@@ -43,7 +41,7 @@ _OWN_OPERATIONS: dict[str, Operation[Any, Any]] = {
 
 
 def create_server(vault: OpenVault, own_token: str | None = None) -> uvicorn.Server:
-    runner = JobRunner(vault, [partial(export_when_due, vault)])
+    runner = JobRunner(vault)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

@@ -191,13 +191,13 @@ class Vault(
         """
         from memvault.features.export.writing import write_export
 
-        return write_export(self.backend, local_path(directory), with_secrets=with_secrets)
+        return write_export(self.backend.call, local_path(directory), with_secrets=with_secrets)
 
     def load_export(self, directory: PathLike) -> LoadReport:
         """Fill this vault, which must be empty, from an export on this machine. All of it loads, or none."""
         from memvault.features.export.uploading import load_export
 
-        return load_export(self.backend, local_path(directory))
+        return load_export(self.backend.call, local_path(directory))
 
     # The shell
 

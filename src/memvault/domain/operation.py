@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar
 
 from pydantic import ConfigDict, Field
 
@@ -83,3 +83,9 @@ class Operation(Generic[RequestT, ReplyT]):
     summary: str
     outdates_clients: bool = False
     """It may purge or withhold what a client has cached, so the client then goes through its caches."""
+
+
+class Call(Protocol):
+    """Carries out an operation, in this process or on a server."""
+
+    def __call__(self, operation: Operation[RequestT, ReplyT], request: RequestT) -> ReplyT: ...

@@ -13,6 +13,7 @@ READ_BODY = f"CAST(coalesce((SELECT value FROM markers WHERE name = {MASKED_COPY
 REVOKED_MARKER = "last revocation"
 """It changes when something is revoked, of which no folder of pages may keep a copy."""
 _COVERED_MARKER = "backed up through"
+_ZONE_MARKER = "journal zone"
 
 
 class Markers:
@@ -38,9 +39,6 @@ def covered_position(markers: Markers) -> int:
 
 def note_covered(markers: Markers, position: int) -> None:
     markers.set(_COVERED_MARKER, str(position).encode())
-
-
-_ZONE_MARKER = "journal zone"
 
 
 def stated_zone(markers: Markers) -> str | None:

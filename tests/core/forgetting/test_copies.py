@@ -11,7 +11,7 @@ from memvault.core.vault.settings import load_settings
 from memvault.domain.reading import Format, Reading
 from memvault.features.backups.recovery_key import export_recovery_key
 from memvault.features.backups.restore import restore
-from memvault.features.pages.home import export_folder
+from memvault.features.export.feature import export_folder
 from memvault.store.staging import Staged
 from memvault.text.copies import QuoteFinder, marks_of
 from tests.support.documents import make_pdf

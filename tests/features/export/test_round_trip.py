@@ -222,7 +222,7 @@ def test_a_vault_that_was_open_during_the_load_sees_it_and_can_be_restored(small
 
 
 def test_pages_pieces_and_parts_join_up(small, empty, notes, out, monkeypatch):
-    for name in ("protocol.exporting", "features.export.serving"):
+    for name in ("features.export.api", "features.export.serving"):
         monkeypatch.setattr(f"memvault.{name}.PAGE_ENTRIES", 2)
     monkeypatch.setattr("memvault.features.export.serving.PIECE_BYTES", 7)
     monkeypatch.setattr("memvault.features.export.uploading.PART_BYTES", 301)

@@ -12,7 +12,7 @@ from memvault.core.forgetting.api import CERTIFY, CertificateRequest
 from memvault.core.memory.writer import MemoryWriter
 from memvault.core.search.index import index_directory, index_subject
 from memvault.core.vault.dispatch import handles
-from memvault.core.vault.projections import Projection, projections
+from memvault.core.vault.projections import Projection
 from memvault.core.vault.registry import OutstandingCopy, features
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Claim
@@ -122,7 +122,7 @@ def _remove_files(vault: OpenVault, purge: Entry[Purge]) -> Iterable[Outstanding
 
 
 def _clear_readable_copies(vault: OpenVault, purge: Entry[Purge]) -> Iterable[OutstandingCopy]:
-    return [copy for projection in projections() for copy in projection.clear_copies(vault)]
+    return [copy for feature in features() for copy in feature.clear_copies(vault)]
 
 
 def _clear_scratch(vault: OpenVault) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import cache
@@ -171,7 +171,7 @@ def unfinished(counts: list[JobCount]) -> int:
 class JobRunner:
     """A server's threads for jobs and chores. It warms the vault up, then works until it is stopped."""
 
-    def __init__(self, vault: OpenVault, chores: Sequence[Chore] = ()) -> None:
+    def __init__(self, vault: OpenVault) -> None:
         self.warm = threading.Event()
         self._vault = vault
         vault.has_runner = True
@@ -181,10 +181,10 @@ class JobRunner:
             for lane in Lane
             if lane.kinds
         ]
-        chores = [*(chore for feature in features() for chore in feature.chores(vault)), *chores]
         self._threads += [
             threading.Thread(target=self._repeat, args=(chore,), name="chore", daemon=True)
-            for chore in chores
+            for feature in features()
+            for chore in feature.chores(vault)
         ]
 
     def start(self) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from memvault.core.vault.policy import take_settings
-from memvault.core.vault.projections import projections
 from memvault.core.vault.registry import features
 from memvault.core.vault.settings import Settings
 from memvault.core.vault.vault import OpenVault
@@ -27,7 +26,7 @@ def open_vault(settings: Settings, clock: Clock = system_clock) -> OpenVault:
         on_failure.pop_all()
     take_settings(vault)
     if has_new_masks:
-        for copy in (copy for projection in projections() for copy in projection.clear_copies(vault)):
+        for copy in (copy for feature in features() for copy in feature.clear_copies(vault)):
             logger.warning("Secrets may still show. %s", copy.name)
     return vault
 

@@ -1,13 +1,12 @@
 """What the core asks of a projection, and what the owner sees of them: their lag, and a resync."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import ClassVar
 
 from memvault.core.vault.api import PROJECTIONS, RESYNC, ProjectionsReply, ProjectionStatus, ResyncRequest
 from memvault.core.vault.dispatch import handles
-from memvault.core.vault.registry import Feature, OutstandingCopy, features
+from memvault.core.vault.registry import Feature, features
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Caller
 from memvault.domain.operation import Request
@@ -32,10 +31,6 @@ class Projection(Feature):
 
     def refresh_copies(self, vault: OpenVault) -> None:
         """Takes out of its readable copies whatever was just withheld."""
-
-    def clear_copies(self, vault: OpenVault) -> Iterable[OutstandingCopy]:
-        """Makes its readable copies anew, after a purge or under new masks. Names those that remain."""
-        return ()
 
     def discard(self, vault: OpenVault) -> None:
         """Throws away all that it can make again from the ledger."""

@@ -90,6 +90,10 @@ class Feature:
     def apply_rules(self, vault: OpenVault, write: Write, rules: Sequence[FolderRule]) -> None:
         """Guards what it holds by new rules, in the write that sets them."""
 
+    def clear_copies(self, vault: OpenVault) -> Iterable[OutstandingCopy]:
+        """Makes its readable copies anew, after a purge or under new masks. Names those that remain."""
+        return ()
+
     def purge_rules(self) -> PurgeRules:
         """One for each kind of record that it writes."""
         return {}

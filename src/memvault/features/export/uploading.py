@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from memvault.client.backend import Backend
 from memvault.core.sources.exports import MANIFEST, UNFINISHED
 from memvault.domain.fields import describe_problems
+from memvault.domain.operation import Call
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, NotFound
 from memvault.features.export import api as exporting
@@ -26,7 +26,7 @@ from memvault.features.export.folder import locked, opened_bars
 PROBLEMS_SHOWN = 5
 
 
-def load_export(backend: Backend, path: Path) -> LoadReport:
+def load_export(call: Call, path: Path) -> LoadReport:
     if not path.is_dir():
         raise NotFound(f"{path} is not a folder. Name the one that `memvault export` wrote.")
     with layout.explained_file_errors(), locked(path):
@@ -34,19 +34,17 @@ def load_export(backend: Backend, path: Path) -> LoadReport:
             raise Damaged(f"The export in {path} was not finished. Run `memvault export` again.")
         manifest, upload = layout.read_manifest(path), secrets.token_hex(16)
         bars: tuple[PlaceBar, ...] | None = ()
-        if not backend.call(exporting.CHECK_LOAD, exporting.LoadCheckRequest(manifest=manifest)).is_loaded:
+        if not call(exporting.CHECK_LOAD, exporting.LoadCheckRequest(manifest=manifest)).is_loaded:
             export = _Export(path, manifest)
             export.check()
             bars = export.bars(manifest.public_key)
             for number, part in enumerate(_parts(export.frames())):
                 content = base64.b64encode(part).decode()
-                backend.call(
+                call(
                     exporting.UPLOAD_PART,
                     exporting.PartRequest(upload=upload, number=number, content=content),
                 )
-    return backend.call(
-        exporting.LOAD_EXPORT, exporting.LoadRequest(manifest=manifest, upload=upload, bars=bars)
-    )
+    return call(exporting.LOAD_EXPORT, exporting.LoadRequest(manifest=manifest, upload=upload, bars=bars))
 
 
 class _Export:

@@ -14,8 +14,7 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
-from memvault.client.backend import Backend
-from memvault.domain.operation import Request
+from memvault.domain.operation import Call, Request
 from memvault.domain.reading import Format, format_of
 from memvault.domain.source import SourceKind
 from memvault.errors import Damaged
@@ -127,17 +126,15 @@ def _time(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def write_export(backend: Backend, path: Path, *, with_secrets: bool = False) -> ExportReport:
-    start = backend.call(exporting.START_EXPORT, Request())
+def write_export(call: Call, path: Path, *, with_secrets: bool = False) -> ExportReport:
+    start = call(exporting.START_EXPORT, Request())
     with layout.explained_file_errors(), locked(path):
-        return _Export(backend, start, ExportFolder(path, start.public_key), with_secrets).write()
+        return _Export(call, start, ExportFolder(path, start.public_key), with_secrets).write()
 
 
 class _Export:
-    def __init__(
-        self, backend: Backend, start: ExportStart, folder: ExportFolder, with_secrets: bool
-    ) -> None:
-        self._backend = backend
+    def __init__(self, call: Call, start: ExportStart, folder: ExportFolder, with_secrets: bool) -> None:
+        self._call = call
         self._start = start
         self._entries = start.entries
         self._with_secrets = with_secrets
@@ -158,7 +155,7 @@ class _Export:
         signing = exporting.SignRequest(
             entries=self._entries, checksums_sha256=hashlib.sha256(checksums).hexdigest()
         )
-        folder.finish(checksums, _document(self._backend.call(exporting.SIGN_EXPORT, signing)))
+        folder.finish(checksums, _document(self._call(exporting.SIGN_EXPORT, signing)))
         return ExportReport(
             entries=self._entries,
             memories=self._counts["memories"],
@@ -175,7 +172,7 @@ class _Export:
             request = exporting.PageRequest(
                 entries=self._entries, with_secrets=self._with_secrets, after=after
             )
-            page = self._backend.call(exporting.EXPORT_ENTRIES, request)
+            page = self._call(exporting.EXPORT_ENTRIES, request)
             self._folder.put(layout.ledger_path(after), _lines(page.entries))
 
     def _write_workspace(self, workspace: str, place: PurePosixPath) -> None:
@@ -231,7 +228,7 @@ class _Export:
         with self._folder.writing(path) as stream:
             is_whole = False
             while not is_whole:
-                piece = self._backend.call(
+                piece = self._call(
                     exporting.EXPORT_PIECE, request.model_copy(update={"offset": stream.tell()})
                 )
                 stream.write(piece.content)
@@ -242,14 +239,14 @@ class _Export:
     def _sources(self, workspace: str) -> Iterator[ExportedSource]:
         after: int | None = 0
         while after is not None:
-            page = self._backend.call(exporting.EXPORT_SOURCES, self._page(workspace, after))
+            page = self._call(exporting.EXPORT_SOURCES, self._page(workspace, after))
             yield from page.sources
             after = page.next
 
     def _claims(self, workspace: str) -> Iterator[ExportedMemory]:
         after: int | None = 0
         while after is not None:
-            page = self._backend.call(exporting.EXPORT_CLAIMS, self._page(workspace, after))
+            page = self._call(exporting.EXPORT_CLAIMS, self._page(workspace, after))
             yield from page.claims
             after = page.next
 

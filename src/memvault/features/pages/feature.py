@@ -1,7 +1,7 @@
 """What the pages register."""
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import suppress
 
 from memvault.core.vault.api import ProjectionState, ProjectionStatus
 from memvault.core.vault.projections import Projection
@@ -11,13 +11,11 @@ from memvault.domain.contract import LOCAL_OWNER
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge
 from memvault.domain.operation import Request
-
-if TYPE_CHECKING:
-    pass
+from memvault.errors import MemvaultError
 
 
 class Pages(Projection):
-    """The home's own pages, and the export that a server keeps beside them."""
+    """The home's own pages, and the folders elsewhere that a purge cannot reach."""
 
     name = "pages"
 
@@ -32,10 +30,16 @@ class Pages(Projection):
         if home_folder(vault).is_in_use:
             sync_home(vault)
 
-    def clear_copies(self, vault: OpenVault) -> Iterable[OutstandingCopy]:
-        from memvault.features.pages.home import clear_readable_copies
+    def clear_copies(self, vault: OpenVault) -> Iterator[OutstandingCopy]:
+        from memvault.features.pages.home import home_folder, sync_home
 
-        return [OutstandingCopy(name, is_retried=True) for name in clear_readable_copies(vault)]
+        self.discard(vault)
+        if (folder := home_folder(vault)).is_in_use:
+            with suppress(MemvaultError):
+                if sync_home(vault).is_cleared:
+                    return
+            kept = f"The pages in {folder.path}; `memvault pages sync` says why. They are tried again."
+            yield OutstandingCopy(kept, is_retried=True)
 
     def forget(self, vault: OpenVault, purge: Entry[Purge]) -> Iterator[OutstandingCopy]:
         from memvault.features.pages.markup import ELSEWHERE_MARKER

@@ -3,25 +3,16 @@
 A server keeps the home's pages up in its spare time.
 """
 
-import shutil
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
-from memvault.core.sources.api import Preview
 from memvault.core.sources.staging import stage
 from memvault.core.vault.dispatch import perform
 from memvault.core.vault.vault import OpenVault
-from memvault.disk import held_lock, sync_directory
 from memvault.domain.contract import LOCAL_OWNER
-from memvault.domain.operation import Operation, ReplyT, RequestT
-from memvault.domain.reading import Format
-from memvault.errors import MemvaultError
 from memvault.features.pages.api import SyncReport
 from memvault.features.pages.folder import PageFolder
-from memvault.features.pages.plan import pages_of
 from memvault.features.pages.syncing import SETTLE_SECONDS, SyncOptions, sync_folder
 
 AT_ONCE = SyncOptions()
@@ -34,23 +25,8 @@ BUSY_REST, IDLE_REST = 3, 20
 _PACE = SyncOptions(settle_seconds=SETTLE_SECONDS, seconds_max=0.25)
 
 
-class _OwnDoor:
-    def __init__(self, vault: OpenVault) -> None:
-        self._vault = vault
-
-    def call(self, operation: Operation[RequestT, ReplyT], request: RequestT) -> ReplyT:
-        return perform(self._vault, LOCAL_OWNER, operation, request)
-
-    def stage(self, content: bytes, file_format: Format) -> Preview:
-        return stage(self._vault, LOCAL_OWNER, content, file_format)
-
-
 def home_folder(vault: OpenVault) -> PageFolder:
     return PageFolder(vault.home.path / "pages")
-
-
-def export_folder(vault: OpenVault) -> Path:
-    return vault.home.path / "export"
 
 
 def sync_home(vault: OpenVault, pace: SyncOptions = AT_ONCE) -> SyncReport:
@@ -59,30 +35,9 @@ def sync_home(vault: OpenVault, pace: SyncOptions = AT_ONCE) -> SyncReport:
     if not switches.enabled and not folder.load().pages:
         return SyncReport(folder=str(folder.path))
     options = replace(pace, restricted=switches.restricted, is_home=True, keep_none=not switches.enabled)
-    return sync_folder(_OwnDoor(vault), folder.path, options)
-
-
-def clear_readable_copies(vault: OpenVault) -> Iterator[str]:
-    """After a purge, or new masks. Yields each copy that could not be cleared."""
-    pages_of(vault).discard()
-    if (folder := home_folder(vault)).is_in_use:
-        try:
-            is_cleared = sync_home(vault).is_cleared
-        except MemvaultError:
-            is_cleared = False
-        if not is_cleared:
-            yield f"The pages in {folder.path}; `memvault pages sync` says why. They are tried again."
-    export = export_folder(vault)
-    if export.exists():
-        with export_lock(vault):
-            shutil.rmtree(export, ignore_errors=True)  # The server writes it anew.
-            sync_directory(export.parent)
-        if export.exists():
-            yield f"The export in {export}, which cannot be removed. It is tried again."
-
-
-def export_lock(vault: OpenVault) -> AbstractContextManager[None]:
-    return held_lock(vault.home.path / "exporting" / "lock")
+    return sync_folder(
+        partial(perform, vault, LOCAL_OWNER), partial(stage, vault, LOCAL_OWNER), folder.path, options
+    )
 
 
 class PageKeeper:

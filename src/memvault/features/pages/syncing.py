@@ -8,16 +8,15 @@ The way in: what changed in a folder goes to the vault, before any page is writt
 import hashlib
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
-from typing import Protocol
 
 from memvault.core.sources.api import Preview
 from memvault.domain.fields import REQUEST_BYTES_MAX, checked_input
-from memvault.domain.operation import Operation, ReplyT, RequestT
+from memvault.domain.operation import Call
 from memvault.domain.reading import Format, format_of
 from memvault.errors import InvalidInput, TooLarge, Unavailable, Unreadable
 from memvault.features.pages.api import (
@@ -56,17 +55,14 @@ SETTLE_SECONDS = 15
 """An editor saves every few seconds while the owner types."""
 
 
-class Door(Protocol):
-    """The vault, in this process or through its API."""
-
-    def call(self, operation: Operation[RequestT, ReplyT], request: RequestT) -> ReplyT: ...
-
-    def stage(self, content: bytes, file_format: Format) -> Preview: ...
+Stage = Callable[[bytes, Format], Preview]
+"""Hands a file's bytes to the vault."""
 
 
 @dataclass
 class Intake:
-    door: Door
+    call: Call
+    stage: Stage
     folder: PageFolder
     state: FolderState
     found: dict[str, Found]
@@ -132,7 +128,7 @@ class Intake:
         request = EditPageRequest(
             path=path, page=page, text=text, marks=marks, restricted=self.state.restricted
         )
-        reply = self._note(path, self.door.call(EDIT_PAGE, request))
+        reply = self._note(path, self.call(EDIT_PAGE, request))
         self._put_away(path, found, keep=not reply.holds_purged)
 
     def _take_file(self, path: str, found: Found, content: bytes) -> None:
@@ -144,9 +140,9 @@ class Intake:
             )
             former_path = None if path in files else next(vanished, None)
             try:
-                self.door.stage(content, file_format)
+                self.stage(content, file_format)
                 request = KeepFileRequest(path=path, sha256=sha256, former_path=former_path)
-                self._note(path, self.door.call(KEEP_FILE, request))
+                self._note(path, self.call(KEEP_FILE, request))
             except (Unreadable, TooLarge) as cause:
                 self.notices.append(f"{path} was skipped: {str(cause).rstrip('.')}.")
             files.pop(former_path or "", None)
@@ -193,7 +189,7 @@ class SyncOptions:
     keep_none: bool = False
 
 
-def sync_folder(door: Door, path: Path, options: SyncOptions) -> SyncReport:
+def sync_folder(call: Call, stage: Stage, path: Path, options: SyncOptions) -> SyncReport:
     folder = PageFolder(path)
     with explained_file_errors(path):
         if path.exists() and not path.is_dir():
@@ -206,7 +202,7 @@ def sync_folder(door: Door, path: Path, options: SyncOptions) -> SyncReport:
             state = folder.load()
             before = state.model_dump_json()
             try:
-                return _Sync(door, folder, state, options).run()
+                return _Sync(call, stage, folder, state, options).run()
             finally:
                 if state.model_dump_json() != before:
                     folder.save(state)
@@ -223,12 +219,14 @@ def explained_file_errors(path: Path) -> Iterator[None]:
 
 
 class _Sync:
-    def __init__(self, door: Door, folder: PageFolder, state: FolderState, options: SyncOptions) -> None:
-        self._door = door
+    def __init__(
+        self, call: Call, stage: Stage, folder: PageFolder, state: FolderState, options: SyncOptions
+    ) -> None:
+        self._call = call
         self._folder = folder
         self._state = state
         self._options = options
-        self._intake = Intake(door, folder, state, folder.scan())
+        self._intake = Intake(call, stage, folder, state, folder.scan())
         self._written = self._removed = 0
         self._pending: set[str] = set()
         self._is_cleared = True
@@ -265,7 +263,7 @@ class _Sync:
         request = ListPagesRequest(
             restricted=state.restricted, known=state.cursor, for_home=self._options.is_home
         )
-        listing = self._door.call(LIST_PAGES, request)
+        listing = self._call(LIST_PAGES, request)
         if state.vault not in (None, listing.vault):
             raise InvalidInput(f"{self._folder.path} holds the pages of another vault. Move it away.")
         state.vault = listing.vault
@@ -297,7 +295,7 @@ class _Sync:
         for first in range(0, len(paths), FETCH_PAGES_MAX):
             batch = tuple(paths[first : first + FETCH_PAGES_MAX])
             request = FetchPagesRequest(restricted=self._state.restricted, paths=batch, cursor=cursor)
-            for page in self._door.call(FETCH_PAGES, request).pages:
+            for page in self._call(FETCH_PAGES, request).pages:
                 try:
                     self._write(page)
                 except OSError as error:

@@ -93,7 +93,7 @@ class PageMethods(SourceMethods):
             report = self.call(RESYNC_PAGES)
         else:
             options = SyncOptions(restricted, settle_seconds=SETTLE_SECONDS if is_watching else 0)
-            report = sync_folder(self.backend, path, options)
+            report = sync_folder(self.backend.call, self.backend.stage, path, options)
         for workspace in {each.workspace for each in report.taken if each.effect is Effect.IMPORTED}:
             embedding = RunJobsRequest(workspace=workspace, kinds=(JobKind.EMBED,))
             while self.backend.call(RUN_JOBS, embedding).remaining:
