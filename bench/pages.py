@@ -18,7 +18,7 @@ from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.operation import DEFAULT_WORKSPACE
-from memvault.features.pages.home import PageKeeper
+from memvault.features.pages.serving import PageKeeper
 
 RECALLS = 300
 PAUSE_SECONDS = 0.03

@@ -16,7 +16,8 @@ from memvault.domain.agents import CONTEXT_CLOSING, CONTEXT_OPENING, frame, quot
 from memvault.domain.memory import verbatim_parts
 from memvault.domain.reading import PASSAGE_CHARS_MAX, Format, Reading, ReadLimits
 from memvault.errors import InvalidInput, MemvaultError, Unreadable
-from memvault.features.pages import edits, markup
+from memvault.features.pages import markup
+from memvault.features.pages import markup as edits
 from memvault.features.pages import markup as sealing
 from memvault.hook.cleaning import clean
 from memvault.models.risks import risks_in

@@ -1,4 +1,4 @@
-from memvault.features.pages.edits import sides_of
+from memvault.features.pages.markup import sides_of
 
 
 def test_a_failed_merge_gives_both_sides_without_their_base():

@@ -12,8 +12,8 @@ from tests.support.vaults import texts, values
 @pytest.fixture
 def remote(loaded_models, monkeypatch, tmp_path):
     monkeypatch.setenv("MEMVAULT_PAGES__EXPORT_HOURS", "24")
-    monkeypatch.setattr("memvault.features.pages.home.POLL_SECONDS", 0.02)
-    monkeypatch.setattr("memvault.features.pages.home.IDLE_REST", 1)
+    monkeypatch.setattr("memvault.features.pages.serving.POLL_SECONDS", 0.02)
+    monkeypatch.setattr("memvault.features.pages.serving.IDLE_REST", 1)
     monkeypatch.setattr("memvault.features.export.feature.POLL_SECONDS", 0.02)
     with running_server(tmp_path / "server") as server, Vault(url=server.url, token=server.token) as vault:
         yield vault

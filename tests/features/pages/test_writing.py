@@ -8,8 +8,7 @@ from markdown_it import MarkdownIt
 
 from memvault import Vault
 from memvault.errors import InvalidInput
-from memvault.features.pages.edits import read_page
-from memvault.features.pages.markup import escaped, quoted, wording
+from memvault.features.pages.markup import escaped, quoted, read_page, wording
 from memvault.text.file_names import folded
 from tests.support.folders import EXAMPLES
 from tests.support.pages import SHOP, WORK, PageFolder, use_npm
@@ -82,7 +81,7 @@ def test_only_what_changed_is_written_and_a_sync_adds_no_entry(vault, folder, de
 
 
 def test_a_long_source_goes_on_in_parts(vault, notes, folder, monkeypatch):
-    monkeypatch.setattr("memvault.features.pages.sheet.ITEMS_A_PAGE", 2)
+    monkeypatch.setattr("memvault.features.pages.layout.ITEMS_A_PAGE", 2)
     notes.write("long.md", "".join(f"## Part {n}\n\nRule number {n}.\n\n" for n in range(5)))
     vault.import_paths(notes.path)
     folder.sync()

@@ -33,10 +33,17 @@ from memvault.domain.memory import Memory, Withdrawal
 from memvault.domain.source import Source
 from memvault.errors import InvalidInput
 from memvault.features.pages.api import EDIT_PAGE, EditPageRequest, Effect, Taken, TakenReply
-from memvault.features.pages.edits import Block, additions, contested_in, memories_in, read_page, sides_of
-from memvault.features.pages.markup import wording
+from memvault.features.pages.layout import Sheet
+from memvault.features.pages.markup import (
+    Block,
+    additions,
+    contested_in,
+    memories_in,
+    read_page,
+    sides_of,
+    wording,
+)
 from memvault.features.pages.plan import Edition, anchor_of, pages_of
-from memvault.features.pages.sheet import Sheet
 from memvault.text.secrets.finding import mask_secrets
 
 REASON = "edited on its page"

@@ -20,18 +20,18 @@ class Pages(Projection):
     name = "pages"
 
     def chores(self, vault: OpenVault) -> Iterator[Chore]:
-        from memvault.features.pages.home import PageKeeper
+        from memvault.features.pages.serving import PageKeeper
 
         yield PageKeeper(vault)
 
     def refresh_copies(self, vault: OpenVault) -> None:
-        from memvault.features.pages.home import home_folder, sync_home
+        from memvault.features.pages.serving import home_folder, sync_home
 
         if home_folder(vault).is_in_use:
             sync_home(vault)
 
     def clear_copies(self, vault: OpenVault) -> Iterator[OutstandingCopy]:
-        from memvault.features.pages.home import home_folder, sync_home
+        from memvault.features.pages.serving import home_folder, sync_home
 
         self.discard(vault)
         if (folder := home_folder(vault)).is_in_use:
@@ -65,7 +65,7 @@ class Pages(Projection):
         return ProjectionStatus(name=self.name, state=state, behind=pages.lag, detail=detail)
 
     def resync(self, vault: OpenVault) -> None:
-        from memvault.features.pages.home import sync_home
+        from memvault.features.pages.serving import sync_home
 
         sync_home(vault)
 

@@ -21,14 +21,20 @@ from memvault.domain.recovery import Restoration
 from memvault.domain.source import SourceKind
 from memvault.features.journal.summaries import summary_zone
 from memvault.features.pages.api import Page
-from memvault.features.pages.edits import essence, read_page
-from memvault.features.pages.markup import ID_CHARS, PageNames, flat, inline, sealed_page, workspace_folder_of
+from memvault.features.pages.layout import ITEMS_A_PAGE, Paragraphs, Passage, Sheet, Shelves
+from memvault.features.pages.markup import (
+    ID_CHARS,
+    PageNames,
+    essence,
+    flat,
+    inline,
+    read_page,
+    sealed_page,
+    workspace_folder_of,
+)
 from memvault.features.pages.memory_pages import note_blocks
 from memvault.features.pages.outline import outline_of
-from memvault.features.pages.sheet import ITEMS_A_PAGE, Paragraphs, Sheet
-from memvault.features.pages.sorting import Passage, Shelves
-from memvault.features.pages.system_pages import system_sheets
-from memvault.features.pages.workspace_pages import workspace_sheets
+from memvault.features.pages.overview_pages import system_sheets, workspace_sheets
 from memvault.store.keyring import NAMES
 from memvault.store.markers import REVOKED_MARKER
 from memvault.store.sealing import Key

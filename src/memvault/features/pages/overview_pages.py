@@ -1,19 +1,39 @@
-"""The pages about the vault as a whole: its map, the rules for agents, contracts, policies and audit log."""
+"""The pages about the vault as a whole: its map, the rules for agents, contracts, policies and audit log.
 
+All of one workspace's pages, with its overview, its lists and what waits for review.
+
+The pages of days, weeks and months.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, tzinfo
 from itertools import groupby
 
 from memvault.core.memory.admission import POLICY_VERSION
+from memvault.core.memory.review_queues import ReviewItem, open_items
 from memvault.core.vault.settings import Settings
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.admission import Reason
-from memvault.domain.classification import Sensitivity
-from memvault.domain.contract import Action, Contract, Token
+from memvault.domain.classification import Domain, Sensitivity
+from memvault.domain.contract import Action, ActionState, Contract, Token
 from memvault.domain.forgetting import Purge
 from memvault.domain.names import Ruling
 from memvault.domain.policy import Policy, spell_days
 from memvault.domain.recovery import Restoration
+from memvault.features.journal.periods import Span
+from memvault.features.pages.layout import (
+    Paragraphs,
+    Place,
+    Sheet,
+    Shelf,
+    Shelves,
+    bullets,
+    dotted,
+    in_parts,
+    written_sheet,
+)
 from memvault.features.pages.markup import (
     AGENT_RULES,
     AUDIT_LOG,
@@ -24,8 +44,13 @@ from memvault.features.pages.markup import (
     link,
     words,
 )
-from memvault.features.pages.sheet import Paragraphs, Sheet, bullets, dotted, written_sheet
-from memvault.features.pages.sorting import Shelves
+from memvault.features.pages.memory_pages import (
+    JournalPages,
+    cited,
+    note_sheets,
+    source_sheets,
+    subject_sheets,
+)
 from memvault.text.strings import counted
 
 AUDIT_LINES_MAX = 1_000
@@ -47,6 +72,9 @@ _AGENT_RULES = (
     "Absence proves nothing: restricted memory is usually left out.",
 )
 _ADMITTING = (Reason.SUPPORTED, Reason.TEMPORARY, Reason.UNSUPPORTED)
+
+LINKS_IN_OVERVIEW = 12
+ITEMS_A_GROUP = 20
 
 
 def system_sheets(vault: OpenVault, workspaces: Sequence[Shelves], zone: tzinfo) -> Iterator[Sheet]:
@@ -130,3 +158,96 @@ def _audited(vault: OpenVault) -> Iterator[tuple[datetime, str]]:
         yield ruling.recorded_at, f"The {kind} ruling `{ruling.subject}` was {state}."
     for action in every(Action):
         yield action.recorded_at, f"The action `{action.subject}` is {action.record.state}."
+
+
+def workspace_sheets(shelves: Shelves) -> list[Sheet]:
+    """A page is planned after those that it links to. The overview is last."""
+    files, notes = list(shelves.files()), shelves.notes()
+    sheets = [sheet for place, source_id in files for sheet in source_sheets(shelves, place, source_id)]
+    sheets += (sheet for place, passages in notes.items() for sheet in note_sheets(shelves, place, passages))
+    sheets += subject_sheets(shelves)
+    journal = JournalPages(shelves)
+    sheets += journal.sheets()
+    links = _links_by_shelf(shelves, [*(place for place, _ in files), *notes, *shelves.subjects])
+    for (domain, shelf), its_links in links.items():
+        sheets += _list_sheets(shelves, domain, shelf, its_links)
+    waiting = [item for item in open_items(shelves.vault, shelves.name) if _may_show(shelves, item)]
+    review = written_sheet(
+        f"{shelves.folder}/Review.md", "Review", "review", _review(shelves, waiting), shelves.name
+    )
+    overview = _overview(shelves, links, journal, dotted(link(HOME), _to_review(review, waiting)))
+    return [
+        *sheets,
+        review,
+        written_sheet(shelves.overview, shelves.name, "workspace", overview, shelves.name),
+    ]
+
+
+def _links_by_shelf(shelves: Shelves, places: list[Place]) -> dict[tuple[Domain, Shelf], list[str]]:
+    links: dict[tuple[Domain, Shelf], list[str]] = {
+        (domain, shelf): [] for domain in Domain for shelf in Shelf
+    }
+    for place in sorted(places, key=lambda place: (place.name.casefold(), place.name)):
+        links[place.domain, place.shelf].append(link(f"{shelves.stem(place)}.md", shown=place.name))
+    return {shelf: its_links for shelf, its_links in links.items() if its_links}
+
+
+def _list_sheets(shelves: Shelves, domain: Domain, shelf: Shelf, links: list[str]) -> Iterator[Sheet]:
+    for part, its_links in in_parts(f"{shelves.folder}/{domain}/{shelf}", links):
+        body = shelves.up, bullets(its_links), *part.neighbours()
+        yield replace(written_sheet(part.path, part.titled(shelf), "list", body, shelves.name), domain=domain)
+
+
+def _overview(
+    shelves: Shelves, links: dict[tuple[Domain, Shelf], list[str]], journal: JournalPages, header: str
+) -> Paragraphs:
+    yield header
+    for domain in dict.fromkeys(domain for domain, _ in links):
+        yield f"## {domain.capitalize()}"
+        for shelf in Shelf:
+            if its_links := links.get((domain, shelf)):
+                yield f"### {link(f'{shelves.folder}/{domain}/{shelf}')}"
+                is_short = len(its_links) <= LINKS_IN_OVERVIEW
+                yield bullets(its_links) if is_short else f"{counted(len(its_links), 'page')}."
+    if days := journal.links(Span.DAY):
+        yield "## Journal"
+        yield bullets(
+            (
+                f"Days: {dotted(*days[:7])}",
+                f"Weeks: {dotted(*journal.links(Span.WEEK)[:6])}",
+                f"Months: {dotted(*journal.links(Span.MONTH))}",
+            )
+        )
+
+
+def _to_review(review: Sheet, waiting: list[ReviewItem]) -> str:
+    return link(review.path, shown=f"Review: {len(waiting):,} waiting" if waiting else "Review")
+
+
+def _may_show(shelves: Shelves, item: ReviewItem) -> bool:
+    return all(evidence.source in shelves.sources for evidence in item.entry.record.evidence)
+
+
+def _review(shelves: Shelves, waiting: list[ReviewItem]) -> Paragraphs:
+    yield shelves.up
+    yield "Decide in the web app, or with `memvault review`." if waiting else "No memory waits for you."
+    groups = defaultdict(list)
+    for item in waiting:
+        groups[item.cause.queue, item.cause.blocked_by].append(item)
+    for (queue, blocked_by), items in sorted(groups.items()):
+        yield from (f"## {words(queue).capitalize()}: {counted(len(items), 'item')}", inline(blocked_by))
+        yield bullets(_item(shelves, item) for item in items[:ITEMS_A_GROUP])
+    actions = shelves.vault.ledger.current(Action, shelves.workspace)
+    # An action's content has no sensitivity of its own, so it is not shown.
+    if lines := [
+        dotted(words(entry.record.use), f"asked by {inline(entry.record.requested_by)}", f"`{entry.subject}`")
+        for entry in actions
+        if entry.record.state is ActionState.WAITING
+    ]:
+        yield from ("## Actions", "See `memvault action list`.", bullets(lines))
+
+
+def _item(shelves: Shelves, item: ReviewItem) -> str:
+    memory = item.entry.record
+    sources = dict.fromkeys(cited(shelves, citation) for citation in shelves.viewer.citations(memory))
+    return dotted(f"“{inline(memory.text)}”", *sources, f"`{item.entry.subject}`")
