@@ -156,7 +156,7 @@ class MemoryPathsReply(Reply):
     paths: tuple[str, ...]
 
 
-_READING, _CHANGING = "features.files.reading", "features.files.changing"
+_READING, _CHANGING = "features.files.reading", "features.files.writing"
 LIST_FILES = Operation(
     _READING, "POST", "/v1/files/list", Right.READ, ListFilesRequest, FileListing, "List a folder"
 )

@@ -1,13 +1,17 @@
 """Writing files and folders into the ledger, as one caller.
 
 A file's passages. The owner's are admitted at once; anyone else's are put to the policy.
+
+One version of a file, read and ready to be recorded.
 """
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from pathlib import PurePosixPath
+from typing import Any, Self
 from urllib.parse import quote
 
 from memvault.core.memory.admission import attest_policy, decide, verbatim_signals
@@ -16,6 +20,7 @@ from memvault.core.memory.passages import passage_memories, record_passages, rec
 from memvault.core.memory.revocations import with_kept_revocations
 from memvault.core.memory.write_requests import JOB_SECONDS_MAX
 from memvault.core.memory.writer import MemoryWriter, memory_writer
+from memvault.core.sources.catalogue import find_snapshot
 from memvault.core.sources.class_rules import by_rules
 from memvault.core.sources.classifying import Classification, classify_written_file
 from memvault.core.sources.front_matter import front_matter_warnings
@@ -28,17 +33,63 @@ from memvault.domain.admission import Outcome
 from memvault.domain.claim import CandidateState, HeldPassage
 from memvault.domain.contract import Caller, Right
 from memvault.domain.entry import Entry, IdKind, new_id
-from memvault.domain.files import ROOT, Author, FileState, Folder, folders_above
+from memvault.domain.files import PROFILE_MARK, ROOT, Author, FileState, Folder, folders_above
 from memvault.domain.job import JobKind, Priority
 from memvault.domain.memory import Memory
 from memvault.domain.operation import WriteRequest
+from memvault.domain.reading import Format, Reading, format_of
 from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
-from memvault.errors import Forbidden
-from memvault.features.files.tree import Tree, saved_memory_paths, state_of
-from memvault.features.files.versions import Version
+from memvault.errors import Forbidden, Unreadable
+from memvault.features.files.tree import Tree, content_of, is_partly_purged, saved_memory_paths, state_of
 from memvault.store.jobs import JobFilter
+from memvault.store.staging import Staged
+
+UNREAD = "unread/1"
 
 _INDEXING = (JobKind.EMBED, JobKind.RECHECK)
+
+
+@dataclass(frozen=True)
+class Version:
+    sha256: str
+    format: Format
+    staged: Staged
+
+    @classmethod
+    def read(cls, vault: OpenVault, path: str, content: bytes) -> Self:
+        """Any bytes can be stored. Even those that are not memory are read, so that secrets are found."""
+        sha256, warnings = hashlib.sha256(content).hexdigest(), tuple[str, ...]()
+        named = _named_format(path)
+        for file_format in dict.fromkeys((named, Format.TEXT)) if content else ():
+            try:
+                reading = vault.sandbox.read(content, file_format)
+            except Unreadable as cause:
+                warnings = warnings or (f"not read as {named}: {cause}",)
+            else:
+                reading = reading.model_copy(update={"warnings": (*warnings, *reading.warnings)})
+                return cls(sha256, file_format, Staged(content, reading))
+        unread = Reading(reader=UNREAD, text="", passages=(), warnings=warnings)
+        return cls(sha256, Format.TEXT, Staged(content, unread))
+
+    @classmethod
+    def of(cls, vault: OpenVault, file: Entry[Source], path: str) -> Self:
+        """The file's current version, as it would be read at `path`."""
+        content, source = content_of(vault, file), file.record
+        if is_partly_purged(vault, file) or _named_format(path) is not source.format:
+            return cls.read(vault, path, content)
+        reading = vault.store.snapshots.reading(
+            file.subject, source.snapshot, find_snapshot(vault, file, None).reader
+        )
+        return cls(source.snapshot, source.format, Staged(content, reading))
+
+    @property
+    def can_be_memory(self) -> bool:
+        """A copy of the profile is what was recalled, and no new evidence."""
+        return self.staged.reading.reader != UNREAD and not self.staged.content.startswith(PROFILE_MARK)
+
+
+def _named_format(path: str) -> Format:
+    return format_of(PurePosixPath(path)) or Format.TEXT
 
 
 def admit_passages(writer: MemoryWriter, source_id: str, wanted: Sequence[Memory], author: Author) -> int:
