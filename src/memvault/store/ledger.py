@@ -126,24 +126,17 @@ class Ledger:
         where = "position IN (SELECT value FROM json_each(:positions))"
         return {each.position: each for each in self._read(kinds, where, positions=json.dumps([*positions]))}
 
-    def latest_of_each(self, kind: type[R], subjects: Collection[str], position: int) -> dict[str, Entry[R]]:
-        """As `latest`, in one statement."""
-        where = """position IN (SELECT (SELECT max(position) FROM entries INDEXED BY entries_by_subject
-            WHERE subject = value AND kind = :kind AND position <= :position) FROM json_each(:subjects))"""
-        entries = self._read([kind], where, subjects=json.dumps([*subjects]), position=position)
-        return {each.subject: each for each in entries}
-
     def latest_each(
         self, kinds: Sequence[type[R]], subjects: Iterable[str], position: int = NEVER
     ) -> Iterator[Entry[R]]:
         """`latest` for many subjects in one statement, in the ledger's order."""
-        names = ", ".join(f"'{kind.entry_kind}'" for kind in kinds)
-        where = f"""subject IN (SELECT value FROM json_each(:subjects)) AND +kind IN ({names})
-            AND position <= :position AND {_IS_LATEST} ORDER BY +position"""
-        listed = list(subjects)
-        return (
-            self._read(kinds, where, subjects=json.dumps(listed), position=position) if listed else iter(())
-        )
+        if not (listed := list(subjects)):
+            return iter(())
+        where = """position IN (SELECT (SELECT max(position) FROM entries INDEXED BY entries_by_subject
+                WHERE subject = subjects.value AND kind = kinds.value AND position <= :position)
+            FROM json_each(:subjects) AS subjects, json_each(:kinds) AS kinds) ORDER BY position"""
+        names = json.dumps([kind.entry_kind for kind in kinds])
+        return self._read(kinds, where, subjects=json.dumps(listed), kinds=names, position=position)
 
     def has(self, kind: type[Record], subject: str) -> bool:
         """True even if its key is gone."""

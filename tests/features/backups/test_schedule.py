@@ -7,10 +7,10 @@ import pytest
 
 from memvault import Vault
 from memvault.core.vault.settings import load_settings
-from memvault.features.backups import contents as tables
 from memvault.features.backups.contents import NEWEST_KEPT
 from memvault.features.backups.folder import BackupFiles
 from memvault.features.backups.schedule import BackupSchedule
+from memvault.store import rows
 from tests.support.servers import eventually, free_port, probe
 from tests.support.vaults import opened
 
@@ -53,7 +53,7 @@ def test_a_backup_whose_checksums_hold_but_that_does_not_restore_is_reported(
     schedule, vault, clock, monkeypatch
 ):
     with monkeypatch.context() as faulty:
-        faulty.setattr(tables, "STATE_TABLES", ("jobs", "usage"))  # The ledger's signed head is left out.
+        faulty.setattr(rows, "STATE_TABLES", ("jobs", "usage"))  # The ledger's signed head is left out.
         assert schedule.round().failure
     assert "trial restore failed" in vault.status().warnings[0]
     assert not opened(vault).home.proving.path.exists()

@@ -58,7 +58,7 @@ class Viewer:
         self._resting |= self.ledger.subjects_under_each(RestsOn, {each.subject for each in entries.values()})
         cited = [(entry.record, evidence) for entry in entries.values() for evidence in entry.record.evidence]
         if unread := {evidence.source for _, evidence in cited} - self._sources.keys():
-            sources = self.ledger.latest_of_each(Source, unread, self.position)
+            sources = {e.subject: e for e in self.ledger.latest_each([Source], unread, self.position)}
             self._sources |= {source_id: entry.record for source_id, entry in sources.items()}
         self._sha256s |= self.snapshots.shown_sha256s(
             (evidence.source, cited_snapshot(memory, evidence, source))
