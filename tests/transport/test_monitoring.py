@@ -10,8 +10,7 @@ import yaml
 from prometheus_client import generate_latest
 
 from memvault import Vault
-from memvault.core.vault.health import Shown
-from memvault.core.vault.registry import health_checks
+from memvault.core.vault.registry import Shown, health_checks
 from memvault.core.vault.settings import load_settings
 from memvault.errors import InvalidInput, NotFound
 from memvault.transport.logs import JsonLines, configure_logging

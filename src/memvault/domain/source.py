@@ -6,9 +6,9 @@ from typing import Self
 from pydantic import AwareDatetime
 
 from memvault.domain.classification import KINDS, Domain, Reliability, Sensitivity
-from memvault.domain.classifying import Classes
 from memvault.domain.entry import Record
 from memvault.domain.files import FileState
+from memvault.domain.policy import Classes
 from memvault.domain.reading import Format
 
 

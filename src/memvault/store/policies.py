@@ -3,9 +3,8 @@
 import secrets
 from collections.abc import Callable, Sequence
 
-from memvault.domain.classifying import FolderRule
 from memvault.domain.entry import IdKind
-from memvault.domain.policy import STRICTEST, HeldPolicy
+from memvault.domain.policy import STRICTEST, FolderRule, HeldPolicy
 from memvault.domain.recovery import WAY_OUT, Restoration
 from memvault.errors import Damaged
 from memvault.store.ledger import Write

@@ -6,8 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from memvault import Vault
-from memvault.core.vault.purge_rules import Reached
-from memvault.core.vault.registry import features
+from memvault.core.vault.registry import Reached, features
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.claim import Claim
 from memvault.domain.entry import Record

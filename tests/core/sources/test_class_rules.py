@@ -3,7 +3,7 @@ import pytest
 from memvault.core.sources.class_rules import ruled_restrictions
 from memvault.core.sources.front_matter import restrictions_in
 from memvault.domain.classification import tightened
-from memvault.domain.classifying import FolderRule
+from memvault.domain.policy import FolderRule
 
 RESTRICTED = {"sensitivity": "restricted"}
 PRIVATE = RESTRICTED | {"domain": "private"}

@@ -21,7 +21,7 @@ from memvault.core.memory.revocations import hashed_words
 from memvault.core.sources.blanking import StandIn
 from memvault.core.sources.catalogue import find_source, sources_in
 from memvault.core.sources.tombstones import tombstones_for
-from memvault.core.vault.purge_rules import Purged
+from memvault.core.vault.registry import Purged
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.claim import MEMORY_KINDS, UNADMITTED_KINDS, Candidate, Claim, HeldPassage, RestsOn

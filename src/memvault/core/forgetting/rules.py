@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from memvault.core.forgetting.copies import versions_of
 from memvault.core.memory.links import names_in
-from memvault.core.vault.purge_rules import Dependants, Purged, PurgeRules, Reached
-from memvault.core.vault.registry import features
+from memvault.core.vault.registry import Dependants, Purged, PurgeRules, Reached, features
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import Attestation, Candidate, Claim, Extracted, HeldPassage, RestsOn
 from memvault.domain.clock import ClockCheck, Redating

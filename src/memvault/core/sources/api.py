@@ -6,7 +6,6 @@ from typing import Annotated, Literal, Self
 from pydantic import AwareDatetime, ConfigDict, Field, model_validator
 
 from memvault.domain.admission import Reason
-from memvault.domain.classifying import Classes, FolderRule
 from memvault.domain.contract import Right
 from memvault.domain.fields import MASKED, Line, Moment, Name, Position, Sha256
 from memvault.domain.memory_view import MemoryView
@@ -18,6 +17,7 @@ from memvault.domain.operation import (
     WorkspaceRequest,
     WriteRequest,
 )
+from memvault.domain.policy import Classes, FolderRule
 from memvault.domain.reading import Format, Locator, ReadLimits
 from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
 from memvault.domain.value import Value

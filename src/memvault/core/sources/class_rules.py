@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from memvault.domain.classification import GUARDS, KINDS, GuardFloor, Reliability
-from memvault.domain.classifying import FolderRule, covers, folded_label
+from memvault.domain.policy import FolderRule, covers, folded_label
 from memvault.domain.reading import Format
 from memvault.domain.source import SourceKind
 

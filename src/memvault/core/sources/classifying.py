@@ -20,11 +20,11 @@ from memvault.core.vault.projections import after_withholding
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.classification import GUARDS, KINDS, GuardFloor, Reliability, Sensitivity, tightened
-from memvault.domain.classifying import FolderRule, covers
 from memvault.domain.contract import Caller
 from memvault.domain.entry import Entry
 from memvault.domain.files import Author
 from memvault.domain.job import Priority
+from memvault.domain.policy import FolderRule, covers
 from memvault.domain.reading import Format, Reading
 from memvault.domain.source import SAID_KINDS, Snapshot, Source, SourceKind
 from memvault.errors import Damaged, NotFound

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memvault.core.vault.registry import Feature
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.classifying import FolderRule
+from memvault.domain.policy import FolderRule
 from memvault.store.ledger import Write
 
 

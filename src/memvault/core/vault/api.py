@@ -6,12 +6,11 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
-from memvault.domain.classifying import FolderRule
 from memvault.domain.contract import Right
 from memvault.domain.fields import Line, Name
 from memvault.domain.job import JobKind
 from memvault.domain.operation import Operation, Reply, Request
-from memvault.domain.policy import Policy
+from memvault.domain.policy import FolderRule, Policy
 from memvault.domain.value import Value
 
 

@@ -8,11 +8,10 @@ from memvault.core.vault.dispatch import handles
 from memvault.core.vault.projections import after_withholding, projections
 from memvault.core.vault.registry import features
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.classifying import FolderRule
 from memvault.domain.contract import Caller
 from memvault.domain.fields import checked_input
 from memvault.domain.operation import Request
-from memvault.domain.policy import NAMES, HeldPolicy, Policy
+from memvault.domain.policy import NAMES, FolderRule, HeldPolicy, Policy
 from memvault.errors import InvalidInput, MemvaultError, NotFound
 from memvault.store.database import explained_storage_errors
 from memvault.store.ledger import Write

@@ -2,28 +2,33 @@
 
 The core never imports a feature. It asks the registry, which loads each capability's `feature.py`. Those
 import their code inside their methods, so that a command loads only what it runs.
+
+What a health check is. Capabilities declare them, and each report shows those that are meant for it.
+
+How a purge reaches each kind of record. The capability that writes a kind declares its rule.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from datetime import timedelta
+from enum import Enum, Flag, auto
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memvault.core.vault.health import Examination, HealthCheck, Shown
-from memvault.core.vault.purge_rules import PurgeRules
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.classifying import FolderRule
-from memvault.domain.entry import Entry
+from memvault.domain.entry import Entry, Record
 from memvault.domain.forgetting import Purge
 from memvault.domain.job import JobKind
 from memvault.domain.operation import Operation
+from memvault.domain.policy import FolderRule
 from memvault.store.ledger import Write
 from memvault.store.store import Store
 
 if TYPE_CHECKING:
     from memvault.core.vault.work import Prepare
+
 
 CAPABILITIES = (
     "core.vault",
@@ -51,6 +56,93 @@ CAPABILITIES = (
 
 Chore = Callable[[], float]
 """Work that a server does again and again. It returns the seconds to rest."""
+
+
+class Shown(Flag):
+    """Where a check is shown."""
+
+    AS_WARNING = auto()
+    """In `status`, the web page, the metrics and a session's start. So it is cheap, and holds no content."""
+    AS_REMINDER = auto()
+    """In `status` and the web page alone."""
+    BY_DOCTOR = auto()
+    BY_READINESS = auto()
+    """It says how the vault is set up, and not how it fares today."""
+
+
+class Examination(NamedTuple):
+    """One run of the checks that a report shows."""
+
+    vault: OpenVault
+    shown: Shown
+    starting_session: str | None = None
+    """It has just been captured, and must not hide the silence before it."""
+
+    @property
+    def is_thorough(self) -> bool:
+        """The owner asked and waits, so a check may take its time, and may name content."""
+        return self.shown in Shown.BY_DOCTOR | Shown.BY_READINESS
+
+
+class HealthCheck(NamedTuple):
+    """One thing that can be wrong with a vault."""
+
+    name: str
+    shown: Shown
+    problems: Callable[[Examination], Iterable[str]]
+    """Each says what to do."""
+    when_well: Callable[[OpenVault], str] = lambda vault: ""
+    """What `doctor` and `readiness` say of it otherwise."""
+    topic: str = ""
+    """A warning's label in the metrics."""
+    is_urgent: bool = False
+    """What the vault holds is at stake, so it is said first."""
+
+
+def is_longer(span: timedelta, days: float) -> bool:
+    """A setting of 0 days turns its warning off."""
+    return bool(days) and span > timedelta(days=days)
+
+
+def in_words(span: timedelta) -> str:
+    if span >= timedelta(days=2):
+        return f"{span.days} days"
+    hours = span // timedelta(hours=1)
+    return f"{hours} hours" if hours >= 2 else f"{span // timedelta(minutes=1)} minutes"
+
+
+class Purged(NamedTuple):
+    """What a purge is about to take. It can all still be read."""
+
+    workspace: str
+    sources: Set[str]
+    """Those that go whole."""
+    touched: Set[str]
+    """The sources that lose anything."""
+    memories: Set[str]
+    subjects: Set[str]
+    """The ids of all of it."""
+
+
+class Reached(Enum):
+    """The rules under which a purge has nothing to look for."""
+
+    WITH_ITS_SUBJECT = auto()
+    """It is stored under the id of a source, snapshot, event or memory, and so is sealed with that key."""
+    NEVER = auto()
+    """It holds nothing of any source: only ids, hashes, numbers, or what the owner has set up."""
+
+
+class Dependants(NamedTuple):
+    """The rule of a kind that has keys of its own, and may repeat what is purged."""
+
+    find: Callable[[OpenVault, Purged], Iterable[str]]
+    """The ids of those that go too."""
+    title: Callable[[Any], str] | None = None
+    """What a plan calls one. With this, plans count them, and the owner can forget one by its id."""
+
+
+PurgeRules = Mapping[type[Record], Reached | Dependants]
 
 
 class OutstandingCopy(NamedTuple):

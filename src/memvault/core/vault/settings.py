@@ -15,9 +15,8 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from memvault.core.vault.saved_server import load_saved_server
 from memvault.domain.classification import Domain, Sensitivity
-from memvault.domain.classifying import FolderRule
 from memvault.domain.fields import LocalPath, describe_problems, local_path
-from memvault.domain.policy import NAMES, PageSwitches, Retention
+from memvault.domain.policy import NAMES, FolderRule, PageSwitches, Retention
 from memvault.domain.query import HalfLife
 from memvault.domain.reading import ReadLimits
 from memvault.domain.value import Value

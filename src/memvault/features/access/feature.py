@@ -1,7 +1,6 @@
 """What access registers."""
 
-from memvault.core.vault.purge_rules import Dependants, Purged, PurgeRules, Reached
-from memvault.core.vault.registry import Feature
+from memvault.core.vault.registry import Dependants, Feature, Purged, PurgeRules, Reached
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import Action, Token
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from memvault.core.vault.health import Examination, HealthCheck, Shown, in_words, is_longer
+from memvault.core.vault.registry import Examination, HealthCheck, Shown, in_words, is_longer
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.fields import MIB
 from memvault.domain.memory import Memory

@@ -4,9 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from memvault.core.vault.health import HealthCheck
-from memvault.core.vault.purge_rules import PurgeRules, Reached
-from memvault.core.vault.registry import Chore, Feature, OutstandingCopy
+from memvault.core.vault.registry import Chore, Feature, HealthCheck, OutstandingCopy, PurgeRules, Reached
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.entry import Entry
 from memvault.domain.forgetting import Purge

@@ -1,7 +1,6 @@
 """What conversations register."""
 
-from memvault.core.vault.purge_rules import PurgeRules, Reached
-from memvault.core.vault.registry import Feature
+from memvault.core.vault.registry import Feature, PurgeRules, Reached
 from memvault.domain.conversation import Conversation, Progress, Rating, WorldState
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from memvault.core.vault.purge_rules import Dependants, Purged, PurgeRules, Reached
-from memvault.core.vault.registry import Feature, OutstandingCopy
+from memvault.core.vault.registry import Dependants, Feature, OutstandingCopy, Purged, PurgeRules, Reached
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.entry import Entry
 from memvault.domain.files import Folder, MemoryPaths, folders_above

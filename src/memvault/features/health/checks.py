@@ -9,9 +9,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from memvault.core.vault.health import Examination, HealthCheck, Shown, in_words
 from memvault.core.vault.jobs import describe_stuck
 from memvault.core.vault.provider import provider_hold
+from memvault.core.vault.registry import Examination, HealthCheck, Shown, in_words
 from memvault.core.vault.saved_server import SAVED_SERVER_NAME
 from memvault.core.vault.settings import CONFIG_NAME, Settings
 from memvault.core.vault.timekeeping import clock_doubts

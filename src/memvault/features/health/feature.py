@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from memvault.core.vault.health import HealthCheck
-from memvault.core.vault.registry import Feature
+from memvault.core.vault.registry import Feature, HealthCheck
 
 
 class Health(Feature):

@@ -7,8 +7,7 @@ from memvault.core.search.index import recallable_count
 from memvault.core.sources.catalogue import sources_in
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import last_restoration
-from memvault.core.vault.health import Examination, Shown
-from memvault.core.vault.registry import health_checks, health_problems
+from memvault.core.vault.registry import Examination, Shown, health_checks, health_problems
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.contract import Caller

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from memvault.core.vault.purge_rules import Dependants, Purged, PurgeRules
-from memvault.core.vault.registry import Feature
+from memvault.core.vault.registry import Dependants, Feature, Purged, PurgeRules
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.job import JobKind
 from memvault.domain.journal import Summary

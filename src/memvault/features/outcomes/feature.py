@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from memvault.core.vault.purge_rules import Dependants, Purged, PurgeRules, Reached
-from memvault.core.vault.registry import Feature
+from memvault.core.vault.registry import Dependants, Feature, Purged, PurgeRules, Reached
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.outcomes import Episode, Fold, Usefulness
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memvault.core.vault.health import Examination, HealthCheck, Shown, in_words, is_longer
+from memvault.core.vault.registry import Examination, HealthCheck, Shown, in_words, is_longer
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.session import Session, SessionEvent
 from memvault.errors import Unavailable

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from memvault.core.memory.dialogue.sessions import readable_session, session_id
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.epochs import current_epoch
-from memvault.core.vault.health import Shown
 from memvault.core.vault.jobs import POLL_SECONDS, unfinished
-from memvault.core.vault.registry import health_problems
+from memvault.core.vault.registry import Shown, health_problems
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import ensure_workspace
 from memvault.domain.agents import frame

@@ -5,8 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from memvault.core.recall.engine import Proposing, RecallEngine
-from memvault.core.vault.health import HealthCheck
-from memvault.core.vault.registry import OutstandingCopy
+from memvault.core.vault.registry import HealthCheck, OutstandingCopy
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.engines import Engine
 from memvault.domain.entry import Entry

@@ -24,7 +24,7 @@ from memvault.core.sources.client.plan import (
     is_within,
 )
 from memvault.core.sources.client.scan import FoundFile, Obstacle
-from memvault.domain.classifying import Classes, FolderRule
+from memvault.domain.policy import Classes, FolderRule
 from memvault.domain.source import SourceState
 from memvault.text.secrets.finding import mask_secrets
 

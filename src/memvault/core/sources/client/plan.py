@@ -16,8 +16,8 @@ from pydantic import Field, ValidationError, computed_field
 
 from memvault.core.sources.api import Described, ExtractionEstimate, Preview, Provenance
 from memvault.disk import replace_file
-from memvault.domain.classifying import Classes
 from memvault.domain.fields import Name, describe_problems
+from memvault.domain.policy import Classes
 from memvault.domain.reading import Format
 from memvault.domain.value import Value
 from memvault.errors import InvalidInput

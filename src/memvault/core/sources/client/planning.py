@@ -50,9 +50,9 @@ from memvault.core.sources.client.plan import (
 )
 from memvault.core.sources.client.scan import FileHasher, FoundFile, Obstacle, Scanner, is_gone
 from memvault.domain.classification import GUARDS, GuardFloor, tightened
-from memvault.domain.classifying import Classes
 from memvault.domain.entry import IdKind, new_id
 from memvault.domain.operation import Request
+from memvault.domain.policy import Classes
 from memvault.domain.reading import ReadLimits
 from memvault.domain.source import SourceKind
 from memvault.errors import InvalidInput, NotFound
