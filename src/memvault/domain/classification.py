@@ -1,4 +1,4 @@
-"""How guarded a source is and how far it is believed, and the rules by folder that say so."""
+"""How guarded a source is, and how far it is believed. It loads no Pydantic, for the commands."""
 
 from collections.abc import Iterable, Mapping
 from enum import StrEnum

@@ -1,7 +1,4 @@
-"""What the owner has decided about keeping and showing memory, and how settings get a say in it.
-
-How a file gets its sensitivity, domain and reliability: as they are given, or by its folder's rule.
-"""
+"""What the owner has decided about keeping, classing and showing memory, and how settings get a say in it."""
 
 import math
 import re

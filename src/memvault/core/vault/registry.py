@@ -1,11 +1,7 @@
-"""The list of capabilities, and what each may register with the core.
+"""The list of capabilities, and what each may register with the core: hooks, purge rules and health checks.
 
 The core never imports a feature. It asks the registry, which loads each capability's `feature.py`. Those
 import their code inside their methods, so that a command loads only what it runs.
-
-What a health check is. Capabilities declare them, and each report shows those that are meant for it.
-
-How a purge reaches each kind of record. The capability that writes a kind declares its rule.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
