@@ -19,7 +19,7 @@ from bench.graph_sets import Fact, Question, company, import_notes, linked, rand
 from memvault import Vault
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
-from memvault.features.graph.upkeep import mirror_of
+from memvault.features.graph.mirror import mirror_of
 from tests.support.neo4j import Graphd, Neo4j
 from tests.support.vaults import opened
 

@@ -10,7 +10,7 @@ from memvault.client.local import LocalBackend
 from memvault.errors import InvalidInput, NotFound
 from memvault.features.graph.api import NEIGHBOURS, PATHS, TIMELINE
 from memvault.features.graph.index import graph_in
-from memvault.features.graph.upkeep import push_graphs
+from memvault.features.graph.mirror import push_graphs
 from tests.support.graphs import agent_of, say, triples
 
 pytestmark = pytest.mark.xdist_group("neo4j")  # Each worker would start its own.

@@ -2,7 +2,7 @@ import pytest
 
 from memvault.core.memory.views import open_viewer
 from memvault.domain.contract import OWNER_CONTRACT
-from memvault.features.graph import edges as enrichment
+from memvault.features.graph import index as enrichment
 from memvault.features.graph.engine import propose
 from tests.support.folders import every_byte_under
 from tests.support.graphs import agent_of, say, triples

@@ -14,7 +14,7 @@ from memvault.core.vault.settings import load_settings
 from memvault.features.backups.restore import restore
 from memvault.features.graph import graphd_api as wire
 from memvault.features.graph.feature import FEATURE
-from memvault.features.graph.upkeep import push_graphs
+from memvault.features.graph.mirror import push_graphs
 from tests.support.graphs import say, triples
 from tests.support.neo4j import Graphd
 from tests.support.servers import eventually, free_port, running_server

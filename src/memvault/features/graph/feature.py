@@ -23,7 +23,7 @@ class Graph(Projection, RecallEngine):
     engine = Engine.GRAPH
 
     def chores(self, vault: OpenVault) -> Iterator[Chore]:
-        from memvault.features.graph.upkeep import push_graphs
+        from memvault.features.graph.mirror import push_graphs
 
         yield partial(push_graphs, vault)
 
@@ -38,12 +38,12 @@ class Graph(Projection, RecallEngine):
         discard_graphs(vault)
 
     def status(self, vault: OpenVault) -> ProjectionStatus:
-        from memvault.features.graph.upkeep import status_of
+        from memvault.features.graph.mirror import status_of
 
         return status_of(vault)
 
     def resync(self, vault: OpenVault) -> None:
-        from memvault.features.graph.upkeep import resync
+        from memvault.features.graph.mirror import resync
 
         resync(vault)
 

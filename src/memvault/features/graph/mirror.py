@@ -1,12 +1,15 @@
 """The graphs' copy in Neo4j. Its cursors are kept there, so a wiped or outdated copy is noticed.
 
 Calls to `graphd`. Whatever goes wrong with one, it is `Unavailable`.
+
+Keeping a vault's graphs up, and pushing them to `graphd` where there is one.
 """
 
 import threading
 import time
 import weakref
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,11 +18,14 @@ import numpy as np
 from pydantic import ValidationError
 
 from memvault.core.search.segment import Column
+from memvault.core.vault.api import ProjectionState, ProjectionStatus
+from memvault.core.vault.settings import read_secret
+from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
+from memvault.core.vault.workspaces import workspace_names
 from memvault.domain.operation import ErrorReply, ReplyT, Request
-from memvault.errors import InvalidInput, Unavailable
+from memvault.errors import Damaged, InvalidInput, Unavailable
 from memvault.features.graph import graphd_api as graphd
-from memvault.features.graph.edges import Graph
 from memvault.features.graph.graphd_api import (
     BATCH_EDGES_MAX,
     HOP_EDGES_MAX,
@@ -27,13 +33,16 @@ from memvault.features.graph.graphd_api import (
     Cursor,
     NeighboursRequest,
 )
-from memvault.features.graph.index import graph_in, mark_of
+from memvault.features.graph.index import Graph, discard_graphs, graph_in, mark_of
 from memvault.transport.http import verification_for
 
 WRITE_SECONDS = 90
 
 SHUNNED_SECONDS = 30
 """After a failure, queries leave `graphd` alone for this long, or until a push reaches it."""
+
+REST_SECONDS = 1
+RETRY_SECONDS = 3
 
 
 class Graphd:
@@ -167,3 +176,52 @@ class Mirror:
             return None
         mark = mark_of(self._vault.store, graph, int(graph.edges.position[edges - 1])) if edges else ""
         return Cursor(edges=edges, mark=mark)
+
+
+@per_vault
+def mirror_of(vault: OpenVault) -> Mirror | None:
+    """The graphs' copy in Neo4j, where there is one."""
+    graph = vault.settings.graph
+
+    def token() -> str:
+        return (
+            read_secret(graph.token_file, "graph.token_file").get_secret_value() if graph.token_file else ""
+        )
+
+    return Mirror(vault, Graphd(graph.url, token, graph.timeout_seconds)) if graph.url else None
+
+
+def push_graphs(vault: OpenVault) -> float:
+    """A server's chore. Returns the seconds to rest."""
+    workspaces, mirror = [], mirror_of(vault)
+    for workspace in workspace_names(vault):
+        with suppress(Damaged):  # One damaged workspace must not hold the others back.
+            graph_in(vault, workspace)
+            workspaces.append(workspace)
+    try:
+        return REST_SECONDS if mirror is None or mirror.push(workspaces) else 0
+    except Unavailable:  # The status says why.
+        return RETRY_SECONDS
+
+
+def status_of(vault: OpenVault) -> ProjectionStatus:
+    mirror = mirror_of(vault)
+    if mirror is None:
+        detail = "Walked in process. It catches up before it answers."
+        return ProjectionStatus(name="graph", state=ProjectionState.CURRENT, detail=detail)
+    lags = (vault.ledger.last_position(each) - mirror.through.get(each, 0) for each in workspace_names(vault))
+    behind = max((0, *lags))
+    if outage := mirror.outage:
+        detail = f"{outage.cause} Meanwhile the graph is walked in process."
+        return ProjectionStatus(name="graph", state=ProjectionState.DOWN, behind=behind, detail=detail)
+    state = ProjectionState.BEHIND if behind else ProjectionState.CURRENT
+    is_unknown = behind and not mirror.through
+    detail = "This process has not yet seen how far Neo4j has got." if is_unknown else "Served from Neo4j."
+    return ProjectionStatus(name="graph", state=state, behind=behind, detail=detail)
+
+
+def resync(vault: OpenVault) -> None:
+    discard_graphs(vault)
+    if mirror := mirror_of(vault):
+        mirror.clear()
+        mirror.push(workspace_names(vault))  # The first batches. A server's chore sends the rest.

@@ -18,32 +18,22 @@ import numpy as np
 from memvault.core.memory.catalogue import vocabulary_of
 from memvault.core.memory.links import CORE_TERMS, WITNESSES_NEEDED, Link, TermKind, relation_of
 from memvault.core.memory.views import Viewer, open_viewer
-from memvault.core.search.gate import Allowed, Gate
+from memvault.core.search.gate import Gate
 from memvault.core.search.segment import Column
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.contract import Contract
 from memvault.domain.entry import Entry
 from memvault.domain.memory import Memory
-from memvault.domain.names import Ruling, RulingKind, RulingState, TypeStage, plain_name
+from memvault.domain.names import Ruling, RulingKind, RulingState, plain_name
 from memvault.errors import InvalidInput
 from memvault.features.graph.api import GraphEngine
-from memvault.features.graph.edges import Graph, links_in, under_todays_names
-from memvault.features.graph.index import graph_in
-from memvault.features.graph.upkeep import mirror_of
-from memvault.features.graph.walks import Walk
+from memvault.features.graph.index import Graph, graph_in, links_in, under_todays_names
+from memvault.features.graph.mirror import mirror_of
+from memvault.features.graph.walks import Walk, open_walk
 
 RULING_KIND = {TermKind.RELATION: RulingKind.KEY_ALIAS, TermKind.TYPE: RulingKind.SUBJECT_ALIAS}
 """A relation is a key, and a type is a subject: to rename one is to give it an alias."""
-
-
-def open_walk(graph: Graph, viewer: Viewer, allowed: Allowed) -> Walk:
-    """As in recall, claims of an experimental type are left out."""
-    experimental = (
-        name for name, stage in viewer.vocabulary.types.items() if stage is TypeStage.EXPERIMENTAL
-    )
-    unwanted = np.array([graph.numbering.claim_type(name) for name in experimental], np.int64)
-    return Walk(graph, allowed, graph.touching, unwanted_claim_types=unwanted)
 
 
 class Merge(NamedTuple):
