@@ -8,8 +8,8 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from memvault.core.sources.api import ORIGINAL_PATH, STAGE_PATH, OriginalRequest, Preview
-from memvault.core.sources.sources import original
-from memvault.core.sources.staging import stage
+from memvault.core.sources.browsing import original
+from memvault.core.sources.preview import stage
 from memvault.core.vault.dispatch import handler_of, perform
 from memvault.core.vault.operations import OPERATIONS
 from memvault.core.vault.vault import OpenVault

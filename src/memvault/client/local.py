@@ -1,8 +1,8 @@
 """A vault on this machine. Whoever can read its master key is its owner."""
 
 from memvault.core.sources.api import OriginalRequest, Preview
-from memvault.core.sources.sources import original
-from memvault.core.sources.staging import stage
+from memvault.core.sources.browsing import original
+from memvault.core.sources.preview import stage
 from memvault.core.vault.dispatch import perform
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import LOCAL_OWNER, Caller

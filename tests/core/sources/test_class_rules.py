@@ -1,7 +1,6 @@
 import pytest
 
-from memvault.core.sources.class_rules import ruled_restrictions
-from memvault.core.sources.front_matter import restrictions_in
+from memvault.core.sources.class_rules import restrictions_in, ruled_restrictions
 from memvault.domain.classification import tightened
 from memvault.domain.policy import FolderRule
 

@@ -192,7 +192,7 @@ ESTIMATE = Operation(
     "What a commit would send to the provider",
 )
 DISCARD = Operation(
-    "core.sources.staging",
+    "core.sources.preview",
     "POST",
     "/v1/import/discard",
     Right.MANAGE,
@@ -201,7 +201,7 @@ DISCARD = Operation(
     "Drop staged files",
 )
 LIMITS = Operation(
-    "core.sources.staging",
+    "core.sources.preview",
     "GET",
     "/v1/import/limits",
     Right.MANAGE,
@@ -254,7 +254,7 @@ class OriginalRequest(SourceRequest):
 
 
 LIST_SOURCES = Operation(
-    "core.sources.sources",
+    "core.sources.browsing",
     "GET",
     "/v1/sources",
     Right.MANAGE,
@@ -263,7 +263,7 @@ LIST_SOURCES = Operation(
     "List sources",
 )
 SHOW_SOURCE = Operation(
-    "core.sources.sources",
+    "core.sources.browsing",
     "POST",
     "/v1/sources/show",
     Right.MANAGE,
@@ -402,7 +402,7 @@ BROWSE = Operation(
     "Page through memories",
 )
 FIND_SOURCES = Operation(
-    "core.sources.sources",
+    "core.sources.browsing",
     "POST",
     "/v1/sources/find",
     Right.MANAGE,
@@ -411,7 +411,7 @@ FIND_SOURCES = Operation(
     "Page through sources by label or standing",
 )
 READ_SOURCE = Operation(
-    "core.sources.sources",
+    "core.sources.browsing",
     "POST",
     "/v1/sources/read",
     Right.MANAGE,
@@ -420,7 +420,7 @@ READ_SOURCE = Operation(
     "A snapshot's text, with quotes marked",
 )
 PICTURE = Operation(
-    "core.sources.sources",
+    "core.sources.browsing",
     "POST",
     "/v1/sources/draw-page",
     Right.MANAGE,
@@ -429,7 +429,7 @@ PICTURE = Operation(
     "A PDF page, with quotes highlighted",
 )
 DIFF = Operation(
-    "core.sources.sources",
+    "core.sources.browsing",
     "POST",
     "/v1/sources/diff",
     Right.MANAGE,

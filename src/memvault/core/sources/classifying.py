@@ -11,9 +11,9 @@ from memvault.core.sources.class_rules import (
     by_front_matter,
     by_rules,
     default_reliability,
+    restrictions_in,
     ruled_restrictions,
 )
-from memvault.core.sources.front_matter import restrictions_in
 from memvault.core.sources.lookalikes import Lookalikes, Newcomer
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.projections import after_withholding

@@ -21,9 +21,8 @@ from memvault.core.memory.revocations import with_kept_revocations
 from memvault.core.memory.write_requests import JOB_SECONDS_MAX
 from memvault.core.memory.writer import MemoryWriter, memory_writer
 from memvault.core.sources.catalogue import find_snapshot
-from memvault.core.sources.class_rules import by_rules
+from memvault.core.sources.class_rules import by_rules, front_matter_warnings
 from memvault.core.sources.classifying import Classification, classify_written_file
-from memvault.core.sources.front_matter import front_matter_warnings
 from memvault.core.sources.importing import standing_of, titles_of
 from memvault.core.sources.lookalikes import Lookalikes
 from memvault.core.vault.jobs import work_through

@@ -15,7 +15,7 @@ from urllib.parse import quote
 
 from memvault.core.sources.api import CommitRequest, FileOutcome, StagedFile
 from memvault.core.sources.importing import commit
-from memvault.core.sources.staging import stage
+from memvault.core.sources.preview import stage
 from memvault.core.vault.dispatch import handles, perform
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.contract import LOCAL_OWNER, Caller
