@@ -8,7 +8,7 @@ from memvault.errors import Unavailable
 from memvault.features.hindsight import syncing
 from memvault.features.hindsight import syncing as sending
 from memvault.features.hindsight.connection import api_of
-from memvault.features.hindsight.upkeep import DOCUMENTS, REMAINS, HindsightKeeper
+from memvault.features.hindsight.syncing import DOCUMENTS, REMAINS, HindsightKeeper
 from tests.support.servers import PATIENCE_SECONDS, eventually
 from tests.support.vaults import opened
 

@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from memvault.core.vault.settings import HindsightSettings
-from memvault.features.hindsight.upkeep import HindsightKeeper
+from memvault.features.hindsight.syncing import HindsightKeeper
 from tests.support.scripted_model import Response, scripted_model
 from tests.support.servers import free_port
 from tests.support.vaults import opened, texts

@@ -2,7 +2,7 @@ import pytest
 
 from memvault import Vault
 from memvault.errors import Unavailable
-from memvault.features.hindsight import upkeep as keeper
+from memvault.features.hindsight import syncing as keeper
 from memvault.features.hindsight.connection import HindsightApi
 from tests.support.servers import eventually, running_server
 from tests.support.vaults import ledger_length

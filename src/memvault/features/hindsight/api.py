@@ -53,7 +53,7 @@ class HindsightPlan(Reply):
     banks: tuple[BankPlan, ...]
 
 
-_GROUP = "features.hindsight.upkeep"
+_GROUP = "features.hindsight.syncing"
 HINDSIGHT_STATUS = Operation(
     _GROUP, "GET", "/v1/hindsight", Right.MANAGE, Request, HindsightStatus, "What Hindsight holds and lacks"
 )

@@ -33,7 +33,7 @@ class Hindsight(Projection, RecallEngine):
 
     def chores(self, vault: OpenVault) -> Iterator[Chore]:
         if vault.settings.hindsight.url:
-            from memvault.features.hindsight.upkeep import HindsightKeeper
+            from memvault.features.hindsight.syncing import HindsightKeeper
 
             yield HindsightKeeper(vault)
 
@@ -57,7 +57,7 @@ class Hindsight(Projection, RecallEngine):
             return ()
         if vault.settings.hindsight.url is None:
             return (_ABANDONED,) if progress_of(vault).writer else ()
-        from memvault.features.hindsight.upkeep import clear_hindsight
+        from memvault.features.hindsight.syncing import clear_hindsight
 
         return clear_hindsight(vault, purge)
 
