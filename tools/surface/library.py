@@ -9,8 +9,7 @@ from typing import Any, Unpack, get_args, get_origin
 from pydantic import BaseModel
 
 import memvault
-from memvault.client.shell.running import ShellResult
-from memvault.client.shell.shell import Shell
+from memvault.client.shell.shell import Shell, ShellResult
 from tools.surface.model import Entry, Schema, Surface, with_fields
 
 INTERNAL = ("backend", "call", "call_in_thread", "but", "masked", "requiring", "news_since", "Shell.__init__")

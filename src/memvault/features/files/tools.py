@@ -3,8 +3,7 @@
 import threading
 
 from memvault.client.mcp.tool import Tool, ToolCall
-from memvault.client.shell.running import ShellResult
-from memvault.client.shell.shell import Shell, ShellArguments
+from memvault.client.shell.shell import Shell, ShellArguments, ShellResult
 from memvault.client.shell.wire import ShellLimits
 from memvault.domain.agents import frame
 from memvault.domain.contract import Right
