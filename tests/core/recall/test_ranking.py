@@ -98,11 +98,8 @@ def test_a_later_figure_leads_only_when_the_present_is_asked_about(vault, notes)
 def test_a_later_figure_in_an_aside_leads_and_replaces_nothing(
     vault, notes, speaker, amount, question, leads
 ):
-    aside = f"With {amount} euros a month in the workshop budget, which saw should I buy for cutting oak?"
-    talk = {
-        "2025-03-04": [("Ines", "The monthly budget for the workshop is 400 euros.")],
-        "2025-06-01": [(speaker, aside)],
-    }
+    aside = f"Which saw should I buy, with a monthly budget of {amount} euros for the workshop?"
+    talk = {"2025-03-04": [("Ines", "The monthly budget for the workshop is 400 euros."), (speaker, aside)]}
     vault.import_paths(write_talk(notes, talk))
     first, second = vault.recall(question, explain=True).results
     assert (first.text == aside, "later" in first.explanation.parts) == (leads, leads)

@@ -68,7 +68,7 @@ SCORE_DECIMALS = 5
 # Fitted to the 20 questions about updates that they are measured on. See docs/internals/figures.md.
 LATER_AMONG = 3
 LATER_COSINE_MIN = 0.5
-LATER_LIFT_MAX = 0.35
+LATER_GAP_MAX = 0.35
 LATER_MARGIN = 0.001
 
 SHORTLIST = 1_000
@@ -287,10 +287,14 @@ def rank(
     merit = sum(part.clip(0) for part in found.parts.values()) + np.zeros(len(found.rows))
     worth_serving = merit >= min(SHARE_OF_BEST_MIN * merit.max(initial=0), SCORE_ALWAYS_SERVED)
     found = found.plus(repeat=-REPEAT_WEIGHT * _is_repeat(found))
+    foremost = found.order[worth_serving[found.order]][:LATER_AMONG]
+    later = _later_figure(found, question, foremost)  # Before the reranker, which overlooks an aside.
     if rerank:
         found = found.plus(reranker=_reranked(found, question, rerank))
-    if not (question.period or question.asks_for_the_former):
-        found = found.plus(later=_later_figure(found, found.order[worth_serving[found.order]][:LATER_AMONG]))
+    if later is not None:
+        part = np.zeros(len(found.rows))
+        part[later] = max(0, found.score[foremost[0]] - found.score[later] + LATER_MARGIN)
+        found = found.plus(later=part)
     if lift:  # After what is worth serving is settled.
         leaders, part = found.order[: max(limit, ROWS_COMPARED)], np.zeros(len(found.rows))
         part[leaders] = [lift(allowed.memory_id(row)) for row in found.rows[leaders]]
@@ -406,27 +410,20 @@ def _reranked(found: Candidates, question: Question, rerank: Rerank) -> Column:
     return part
 
 
-def _later_figure(found: Candidates, leaders: Column) -> Column:
-    """What puts a leader first in which the speaker of the best one comes back to its matter, with a figure.
+def _later_figure(found: Candidates, question: Question, foremost: Column) -> int | None:
+    """Among these indexes, one in which the speaker of the first comes back to its matter, with a figure.
 
-    A new figure is often an aside in a long message, where no link is found. This says only that it is
-    the later of two alike: both are served, and neither counts as replaced.
+    A new figure is often an aside in a long message, where no link is found. It is only preferred as the
+    later of two that are alike: both are served, and neither counts as replaced.
     """
-    corpus, rows, part = found.allowed.corpus, found.rows[leaders], np.zeros(len(found.rows))
-    table = corpus.rows
+    allowed, rows, table = found.allowed, found.rows[foremost], found.allowed.corpus.rows
     gives_figure = table.have(Trait.SPOKEN_FIGURE, rows) & ~table.have(Trait.BY_ASSISTANT, rows)
-    if not (gives_figure[:1].any() and gives_figure[1:].any()):
-        return part
-    said_at, vectors = (
-        corpus.memories.said_at[found.allowed.version[rows]],
-        first_vectors(found.allowed, rows),
-    )
-    behind = found.score[leaders[0]] - found.score[leaders]
+    if question.period or question.asks_for_the_former or not gives_figure[:1].any():
+        return None
+    said_at, vectors = allowed.corpus.memories.said_at[allowed.version[rows]], first_vectors(allowed, rows)
     is_later = gives_figure & (table.speaker[rows] == table.speaker[rows[0]]) & (said_at > said_at[0])
-    is_alike = (vectors @ vectors[0] >= LATER_COSINE_MIN) & (behind <= LATER_LIFT_MAX)
-    chosen = np.flatnonzero(is_later & is_alike)[:1]
-    part[leaders[chosen]] = behind[chosen] + LATER_MARGIN
-    return part
+    is_close = found.score[foremost] >= found.score[foremost[0]] - LATER_GAP_MAX
+    return next(map(int, foremost[is_later & is_close & (vectors @ vectors[0] >= LATER_COSINE_MIN)]), None)
 
 
 def _rounded(values: Column) -> list[float]:
