@@ -2,6 +2,7 @@
 
 import re
 from itertools import groupby
+from string import ascii_letters
 
 from gcld3 import NNetLanguageIdentifier
 
@@ -11,8 +12,8 @@ PROSE_SHARE_MIN = 0.33
 SAMPLE_BYTES_MIN = 15
 UNACCENTED_BYTES_MIN = 32
 """With no accent or other script to go by, CLD3 takes a short English sentence for almost any language."""
-PROBABILITY_MIN = 0.98
-"""For the Latin alphabet. In another, CLD3 may waver between two languages, but neither is English."""
+SURE_MIN = 0.98
+LIKELY_MIN = 0.85
 
 _WORD = re.compile(
     r"""[\u0900-\u1dff\u3040-\ud7af]+  # Scripts with no spaces, or with signs that are not letters.
@@ -22,25 +23,25 @@ _WORD = re.compile(
 _identifier = NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=1000)
 
 
-def language_of(text: str) -> str | None:
-    """Its code, such as `pl`, where that is beyond doubt."""
+def is_in_another_language(text: str) -> bool:
+    """Than English, beyond doubt: a false alarm costs a large download."""
+    return _language(text, SURE_MIN) not in (None, "en")
+
+
+def is_english_or_french(text: str) -> bool:
+    """What tells no language passes. A false alarm costs only caution, so with accents a likely one counts."""
+    return _language(text, SURE_MIN if text.isascii() else LIKELY_MIN) in (None, "en", "fr")
+
+
+def _language(text: str, probability_min: float) -> str | None:
+    """Its code, such as `pl`. In another alphabet CLD3 may waver between two, but neither is English."""
     sample = _prose(text[:SAMPLE_CHARS])
     if len(sample.encode()) < (UNACCENTED_BYTES_MIN if sample.isascii() else SAMPLE_BYTES_MIN):
         return None
     found = _identifier.FindLanguage(sample)
     is_latin = 2 * len(sample.encode()) < 3 * len(sample)  # Other letters take two bytes or more.
-    is_sure = found.probability >= PROBABILITY_MIN and not found.language.endswith("-Latn")
-    return str(found.language) if is_sure or not is_latin else None
-
-
-def is_in_another_language(text: str) -> bool:
-    """Than English."""
-    return language_of(text) not in (None, "en")
-
-
-def is_english_or_french(text: str) -> bool:
-    """What tells no language passes."""
-    return language_of(text) in (None, "en", "fr")
+    is_told = found.probability >= probability_min and not found.language.endswith("-Latn")
+    return str(found.language) if is_told or not is_latin else None
 
 
 def _prose(text: str) -> str:
