@@ -1,6 +1,6 @@
 """How long the way of one warm request is: the source files that it runs code in, and its SQL statements.
 
-The counts do not depend on the machine. They are taken in this thread, from the dispatcher down.
+The counts do not depend on the machine. They are taken in this thread, from the library's method down.
 
 python -m bench.paths [--conversations 0] [--show]
 """
@@ -90,7 +90,7 @@ def traced(request: Callable[[], object]) -> Trace:
     statements: Counter[str] = Counter()
 
     def note(frame: FrameType, event: str, called: object) -> None:
-        if event == "call" and (name := own_file(frame)) and (files or name.endswith("dispatch.py")):
+        if event == "call" and (name := own_file(frame)):
             files[name] = None
         elif event == "c_call" and is_statement(called):
             statements[" < ".join(list(callers(frame))[:4])] += 1
