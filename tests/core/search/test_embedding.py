@@ -52,7 +52,7 @@ def test_a_failing_job_is_reported_without_its_text_and_blocks_no_import(vault, 
     def fail(vault, job):
         raise ValueError("private words")
 
-    monkeypatch.setitem(jobs.prepare, JobKind.EMBED, fail)
+    monkeypatch.setitem(jobs._preparers(), JobKind.EMBED, fail)
     notices = vault.import_paths(EXAMPLES / "ops" / "deploy.md").notices
     assert "ValueError" in notices[0]
     assert "private words" not in notices[0] + caplog.text
