@@ -46,6 +46,8 @@ class LedgerProgress(NamedTuple):
     hash: bytes | None
     seen_hash: bytes | None
     has_purge: bool
+    kinds: str
+    """Those of the new entries, between commas. For a reader that has seen nothing, none is named."""
 
 
 class Ledger:
@@ -119,7 +121,9 @@ class Ledger:
         return next(self._read(kinds, "position = :position", position=position), None)
 
     def latest_any(self, kinds: Sequence[type[R]], subject: str, position: int = NEVER) -> Entry[R] | None:
-        return next(filter(None, (self.latest(kind, subject, position) for kind in kinds)), None)
+        """Of the first of these kinds that the subject has."""
+        found = self.latest_each(kinds, [subject], position)
+        return min(found, key=lambda entry: kinds.index(type(entry.record)), default=None)
 
     def at_each(self, kinds: Sequence[type[R]], positions: Collection[int]) -> dict[int, Entry[R]]:
         """As `at_any`, in one statement."""
@@ -134,9 +138,9 @@ class Ledger:
             return iter(())
         where = """position IN (SELECT (SELECT max(position) FROM entries INDEXED BY entries_by_subject
                 WHERE subject = subjects.value AND kind = kinds.value AND position <= :position)
-            FROM json_each(:subjects) AS subjects, json_each(:kinds) AS kinds) ORDER BY position"""
+            FROM json_each(:subjects) AS subjects, json_each(:names) AS kinds) ORDER BY position"""
         names = json.dumps([kind.entry_kind for kind in kinds])
-        return self._read(kinds, where, subjects=json.dumps(listed), kinds=names, position=position)
+        return self._read(kinds, where, subjects=json.dumps(listed), names=names, position=position)
 
     def has(self, kind: type[Record], subject: str) -> bool:
         """True even if its key is gone."""
@@ -255,7 +259,9 @@ class Ledger:
                 (SELECT CAST(hash AS BLOB) FROM entries WHERE position = last.position),
                 (SELECT CAST(hash AS BLOB) FROM entries WHERE position = :seen),
                 EXISTS (SELECT 1 FROM entries
-                    WHERE kind = :purge AND workspace IS :workspace AND position > :seen)
+                    WHERE kind = :purge AND workspace IS :workspace AND position > :seen),
+                (SELECT coalesce(group_concat(DISTINCT kind), '') FROM entries INDEXED BY entries_by_workspace
+                    WHERE :seen > 0 AND workspace IS :workspace AND position > :seen)
             FROM last"""
         values = {"workspace": workspace, "seen": seen, "purge": Purge.entry_kind}
         return LedgerProgress(*self._database.execute(sql, values).fetchone())

@@ -1,5 +1,6 @@
 """The ledger as a client sees it from outside: its Merkle tree, and its turning points."""
 
+import json
 import threading
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
@@ -93,8 +94,9 @@ class LedgerOutline:
 
     def hash_of_last(self, kinds: Sequence[type[Record]]) -> bytes:
         """Of the newest entry of these kinds, in any workspace."""
-        sql = "SELECT max(position) FROM entries WHERE kind = ?"
-        return self._hash_at(max(self._database.value(sql, (kind.entry_kind,)) or 0 for kind in kinds))
+        sql = """SELECT hash FROM entries WHERE position =
+            (SELECT max(position) FROM entries WHERE kind IN (SELECT value FROM json_each(?)))"""
+        return self._database.value(sql, (json.dumps([kind.entry_kind for kind in kinds]),)) or GENESIS_HASH
 
     def _hash_at(self, position: int) -> bytes:
         sql = "SELECT hash FROM entries WHERE position = ?"

@@ -74,14 +74,15 @@ class LedgerActivity:
         return int(self._database.value(sql, (kind.entry_kind,)))
 
     def first_at(self, kind: type[Record], after: int) -> datetime | None:
-        sql = "SELECT min(position) FROM entries WHERE kind = ? AND position > ?"
-        return self._recorded_at(self._database.value(sql, (kind.entry_kind, after)))
+        first = "SELECT min(position) FROM entries WHERE kind = :kind AND position > :after"
+        return self._recorded_at(first, kind=kind.entry_kind, after=after)
 
     def last_at(self, kind: type[Record], not_under: str | None = None) -> datetime | None:
-        sql = """SELECT max(position) FROM entries WHERE kind = :kind
+        last = """SELECT max(position) FROM entries WHERE kind = :kind
             AND position NOT IN (SELECT position FROM entries WHERE parent = :parent AND kind = :kind)"""
-        return self._recorded_at(self._database.value(sql, {"kind": kind.entry_kind, "parent": not_under}))
+        return self._recorded_at(last, kind=kind.entry_kind, parent=not_under)
 
-    def _recorded_at(self, position: int | None) -> datetime | None:
-        micros = self._database.value("SELECT recorded_at FROM entries WHERE position = ?", (position,))
+    def _recorded_at(self, position_sql: str, **values: object) -> datetime | None:
+        sql = f"SELECT recorded_at FROM entries WHERE position = ({position_sql})"
+        micros = self._database.value(sql, values)
         return None if micros is None else from_micros(self._ledger.calendar().time_of(micros))

@@ -265,9 +265,9 @@ def open_viewer(
 ) -> Viewer:
     """Call outside a write: the index must follow only what is committed."""
     workspace = vault.store.workspace_id(workspace_name)
-    clock = known_at or vault.ledger.now()
-    position = vault.ledger.position_at(clock)
-    gate = Gate(corpus_of(vault, workspace), contract, vault.ledger.now())
+    now, head = vault.ledger.present()
+    clock, position = (known_at, vault.ledger.position_at(known_at)) if known_at else (now, head.position)
+    gate = Gate(corpus_of(vault, workspace), contract, now)
     vocabulary = vocabulary_of(vault, workspace, position)
     return Viewer(
         vault.ledger,

@@ -56,6 +56,8 @@ def vector_model_of(vault: OpenVault, workspace: str) -> str | None:
 
 
 def _catch_up(corpus: Corpus, changes: Changes) -> Corpus:
+    if not changes.has_any(*FOLLOWED_KINDS):
+        return corpus
     store = changes.store
     recipe = f"{LAYOUT_VERSION} {TERMS_VERSION} {RULES_VERSION} {changes.version}{changes.damage}"
     files = SegmentFiles(store, changes.workspace, recipe)

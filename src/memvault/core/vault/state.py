@@ -1,13 +1,13 @@
 """What a capability keeps in memory while a vault is open: its parts, and what follows the ledger."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.entry import Entry, R
+from memvault.domain.entry import Entry, R, Record
 from memvault.store.store import Store
 
 T = TypeVar("T")
@@ -43,9 +43,17 @@ class Changes(NamedTuple):
     version: str | None
     giving_way: Callable[[Iterable[Any]], Iterator[Any]] = iter
     """Paces a long backlog, so that it slows no question. Not for a value that every question waits for."""
+    kinds: Collection[str] | None = None
+    """Those of its entries, where they are known."""
+
+    def has_any(self, *kinds: type[Record]) -> bool:
+        """Most writes concern few followers, and the others need not look."""
+        return self.kinds is None or any(kind.entry_kind in self.kinds for kind in kinds)
 
     def of(self, kind: type[R]) -> Iterator[Entry[R]]:
         """The latest version of each record that changed."""
+        if not self.has_any(kind):
+            return iter(())
         return self.store.ledger.current(kind, self.workspace or None, self.through, self.after)
 
 
@@ -91,7 +99,8 @@ class Follower(Generic[T]):
                     cursor.made_under = damage, version
                 if cursor.through < last.position:
                     stretch, pace = (cursor.through, last.position), vault.precedence.giving_way
-                    changes = Changes(vault.store, workspace, *stretch, damage, version, pace)
+                    kinds = last.kinds.split(",") if cursor.through else None
+                    changes = Changes(vault.store, workspace, *stretch, damage, version, pace, kinds)
                     cursor.value = self.advance(cursor.value, changes)
                     cursor.through, cursor.hash = last.position, last.hash
                     if vault.store.damage.findings().stamp != damage:

@@ -96,4 +96,5 @@ def _note_served(audience: Audience, request: ContextRequest, served: Sequence[s
         known = vault.ledger.latest(Session, own_id)
         session = known.record if known else Session.begun(request.agent, request.session, write.now)
         session = session.serving(served, is_in_context=request.occasion is Occasion.PROMPT)
-        write.append(own_id, session, workspace=ensure_workspace(vault, write, request.workspace))
+        workspace = known.workspace if known else ensure_workspace(vault, write, request.workspace)
+        write.append(own_id, session, workspace=workspace)

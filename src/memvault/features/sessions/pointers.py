@@ -1,7 +1,7 @@
 """Pointers: the few memories that bear on a prompt, each whole and with its id. Mostly there are none."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
@@ -118,11 +118,7 @@ class Prompt:
         """Recall knows names and rare words, and the session model what a task needs. Both have a say."""
         wanted = Query.select(self.text, limit=CONSIDERED)
         request = QueryRequest(workspace=self.audience.workspace_name, query=wanted, include_shared=True)
-        results = [
-            each
-            for each in query(self.vault, self.audience.caller, request).results
-            if self._is_document(each)
-        ]
+        results = self._of_documents(query(self.vault, self.audience.caller, request).results)
         for result in results[:PASSAGES_READ]:
             excerpt = _around_best_sentence(result.text, self.text)
             vector = model.vector(" ".join((*result.context[-1:], excerpt)))
@@ -130,16 +126,20 @@ class Prompt:
             if (relevance := float(need.relevance(vector)) + match) >= RELEVANCE_MIN:
                 yield Pointer(relevance, _cited(result, excerpt), [result.id])
 
-    def _is_document(self, result: Result) -> bool:
-        workspace = self.vault.store.workspace_id(result.workspace)
-        source = sources_in(self.vault, workspace).by_id.get(result.citations[0].source_id)
-        return (
-            result.score >= PASSAGE_SCORE_MIN
-            and not result.replaced_by
-            and result.id not in takeaways_in(self.vault, workspace).by_id
-            and source is not None
-            and source.record.kind is not SourceKind.SESSION
-        )
+    def _of_documents(self, results: Sequence[Result]) -> list[Result]:
+        """Those that stand, and are neither said in a session nor told as a takeaway."""
+        workspaces = map(self.vault.store.workspace_id, {result.workspace for result in results})
+        known = [
+            (sources_in(self.vault, each).by_id, takeaways_in(self.vault, each).by_id) for each in workspaces
+        ]
+        return [
+            result
+            for result in results
+            if result.score >= PASSAGE_SCORE_MIN and not result.replaced_by
+            for sources, takeaways in known
+            if (source := sources.get(result.citations[0].source_id)) and result.id not in takeaways
+            if source.record.kind is not SourceKind.SESSION
+        ]
 
     def _is_in_context(self, source_id: str, said_at: datetime) -> bool:
         """A session has its own words, until a compaction takes them."""
