@@ -32,7 +32,7 @@ SCRIPTED_COMMAND = (sys.executable, "-c", SCRIPTED_CHILD)
 
 PARENT = f"""
 import sys
-from memvault.domain.limits import ReadLimits
+from memvault.domain.reading import ReadLimits
 from memvault.readers import sandbox
 
 sandbox.CHILD_COMMAND = {SCRIPTED_COMMAND!r}

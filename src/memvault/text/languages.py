@@ -2,7 +2,6 @@
 
 import re
 from itertools import groupby
-from string import ascii_letters
 
 from gcld3 import NNetLanguageIdentifier
 
@@ -13,7 +12,8 @@ SAMPLE_BYTES_MIN = 15
 UNACCENTED_BYTES_MIN = 32
 """With no accent or other script to go by, CLD3 takes a short English sentence for almost any language."""
 SURE_MIN = 0.98
-LIKELY_MIN = 0.85
+LIKELY_MIN = 0.7
+"""From where CLD3 itself calls an answer reliable."""
 
 _WORD = re.compile(
     r"""[\u0900-\u1dff\u3040-\ud7af]+  # Scripts with no spaces, or with signs that are not letters.
@@ -25,21 +25,22 @@ _identifier = NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=1000)
 
 def is_in_another_language(text: str) -> bool:
     """Than English, beyond doubt: a false alarm costs a large download."""
-    return _language(text, SURE_MIN) not in (None, "en")
+    return _language(text, accented_min=SURE_MIN) not in (None, "en")
 
 
 def is_english_or_french(text: str) -> bool:
-    """What tells no language passes. A false alarm costs only caution, so with accents a likely one counts."""
-    return _language(text, SURE_MIN if text.isascii() else LIKELY_MIN) in (None, "en", "fr")
+    """What tells no language passes. A false alarm costs only caution, so a likely one may count."""
+    return _language(text, accented_min=LIKELY_MIN) in (None, "en", "fr")
 
 
-def _language(text: str, probability_min: float) -> str | None:
+def _language(text: str, *, accented_min: float) -> str | None:
     """Its code, such as `pl`. In another alphabet CLD3 may waver between two, but neither is English."""
     sample = _prose(text[:SAMPLE_CHARS])
     if len(sample.encode()) < (UNACCENTED_BYTES_MIN if sample.isascii() else SAMPLE_BYTES_MIN):
         return None
     found = _identifier.FindLanguage(sample)
     is_latin = 2 * len(sample.encode()) < 3 * len(sample)  # Other letters take two bytes or more.
+    probability_min = SURE_MIN if sample.isascii() else accented_min
     is_told = found.probability >= probability_min and not found.language.endswith("-Latn")
     return str(found.language) if is_told or not is_latin else None
 
