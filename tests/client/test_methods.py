@@ -36,6 +36,7 @@ def test_a_method_takes_every_field_of_its_request():
 def test_help_shows_the_summary_and_what_the_fields_mean(sent):
     shown = pydoc.plain(pydoc.render_doc(sent.recall))
     assert "recall(query: str, *, limit: int = 10" in shown
+    assert "as_of: datetime.datetime | None = None" in shown
     assert "Find cited memories." in shown
     assert "known_at: What the vault believed then." in shown
 
@@ -61,6 +62,7 @@ def test_every_declaration_names_fields_that_exist(owner):
         if isinstance(declared, Method | AsyncMethod):
             method = getattr(owner, name)
             assert method.__name__ == name
+            assert "Validator" not in str(inspect.signature(method))
             assert set(declared._adapters) <= set(inspect.signature(method).parameters)
             assert inspect.iscoroutinefunction(method) == isinstance(declared, AsyncMethod)
 

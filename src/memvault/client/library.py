@@ -78,12 +78,7 @@ class Vault(
     # Forgetting
 
     plan_forget = Method(forgetting.PLAN_PURGE, "target")
-    forget = Method(
-        forgetting.PURGE,
-        "target",
-        "`confirm` is the same id or label again. With `plan`, the `digest` from `plan_forget`, it removes "
-        "exactly what that listed, or nothing.",
-    )
+    forget = Method(forgetting.PURGE, "target", "A source is named by its id or its label.")
     certificate = Method(forgetting.CERTIFY, "purge")
     revoke = Method(forgetting.REVOKE, "target revoked")
     hold = Method(forgetting.HOLD, "source held", "Nothing of it can then be purged.")

@@ -6,10 +6,14 @@ So an option that is added to a request is at once a keyword of its method, with
 """
 
 from collections.abc import Callable, Coroutine, Mapping
-from functools import cached_property
+from datetime import datetime
+from functools import cached_property, reduce
 from inspect import Parameter, Signature
-from typing import Any, Generic, TypeVar
+from operator import or_
+from types import UnionType
+from typing import Annotated, Any, Generic, TypeVar, Union, get_args, get_origin
 
+from pydantic import AwareDatetime
 from pydantic.fields import FieldInfo
 
 from memvault.client.connection import Connection
@@ -79,19 +83,35 @@ class _Declared(Generic[Returned]):
         parameters = [Parameter("self", Parameter.POSITIONAL_OR_KEYWORD)]
         for index, (argument, field) in enumerate(self._field_by_argument.items()):
             kind = kinds[index] if index < len(kinds) else Parameter.KEYWORD_ONLY
-            info = self._operation.request.model_fields[field]
-            is_as_typed = field not in self._adapters and kind is not Parameter.VAR_POSITIONAL
-            annotation = info.annotation if is_as_typed else Parameter.empty
-            parameters.append(
-                Parameter(argument, kind, default=_default(info, is_as_typed), annotation=annotation)
-            )
+            info, is_adapted = self._operation.request.model_fields[field], field in self._adapters
+            parameters.append(_parameter(Parameter(argument, kind), info, is_adapted))
         return Signature(parameters, return_annotation=self._operation.reply)
 
 
-def _default(field: FieldInfo, is_as_typed: bool) -> object:
+def _parameter(parameter: Parameter, field: FieldInfo, is_adapted: bool) -> Parameter:
+    """With the field's type and default, unless the method takes something else for it."""
+    if parameter.kind is Parameter.VAR_POSITIONAL:
+        return parameter
+    annotation: Any = Parameter.empty if is_adapted else _unchecked(field.annotation)
     if field.is_required():
-        return Parameter.empty
-    return field.default if is_as_typed and not field.default_factory else None
+        return parameter.replace(annotation=annotation)
+    if is_adapted:
+        return parameter.replace(default=None)
+    if field.default_factory:
+        return parameter.replace(annotation=annotation | None, default=None)
+    return parameter.replace(annotation=annotation, default=field.default)
+
+
+def _unchecked(annotation: Any) -> Any:
+    """The type without its validators, which would fill the help."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return _unchecked(arguments[0])
+    if origin in (Union, UnionType):
+        return reduce(or_, map(_unchecked, arguments))
+    if origin in (tuple, dict):
+        return origin[tuple(map(_unchecked, arguments))]
+    return datetime if annotation is AwareDatetime else annotation
 
 
 class Method(_Declared[ReplyT]):

@@ -201,7 +201,13 @@ OPEN = Operation(
     _HISTORY, "POST", "/v1/citations/open", Right.READ, OpenRequest, OpenReply, "A citation in its place"
 )
 HISTORY = Operation(
-    _HISTORY, "POST", "/v1/history", Right.READ, HistoryRequest, HistoryReply, "Every value over time"
+    _HISTORY,
+    "POST",
+    "/v1/history",
+    Right.READ,
+    HistoryRequest,
+    HistoryReply,
+    "Every value that a fact has had",
 )
 INSPECT = Operation(
     _HISTORY, "POST", "/v1/inspect", Right.READ, InspectRequest, InspectReply, "One memory in full"
@@ -419,7 +425,7 @@ CENSUS = Operation(
     "Live names and near-duplicates",
 )
 AUDIT = Operation(
-    _RULINGS, "GET", "/v1/audit", Right.CURATE, WorkspaceRequest, AuditReply, "Ranked proposals"
+    _RULINGS, "GET", "/v1/audit", Right.CURATE, WorkspaceRequest, AuditReply, "Ranked proposals about names"
 )
 RULE = Operation(
     _RULINGS, "POST", "/v1/names/decide", Right.MANAGE, RuleRequest, RulingView, "Ratify, dismiss or revert"

@@ -120,7 +120,7 @@ PROJECTIONS = Operation(
     Right.MANAGE,
     Request,
     ProjectionsReply,
-    "How far each one lags",
+    "How far each projection lags",
 )
 RESYNC = Operation(
     "core.vault.projections",
@@ -177,7 +177,7 @@ PAUSE = Operation(
     Right.MANAGE,
     PauseRequest,
     ProviderReply,
-    "Pause or resume it",
+    "Pause or resume the provider",
 )
 
 

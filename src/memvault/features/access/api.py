@@ -123,7 +123,13 @@ SIGN_IN = Operation(
     "Sign a browser in",
 )
 SIGN_OUT = Operation(
-    "features.access.tokens", "POST", "/v1/passes/end", Right.MANAGE, SignOutRequest, Reply, "Sign it out"
+    "features.access.tokens",
+    "POST",
+    "/v1/passes/end",
+    Right.MANAGE,
+    SignOutRequest,
+    Reply,
+    "Sign a browser out",
 )
 
 

@@ -61,7 +61,7 @@ class Conversations(Connection):
     add_many = AsyncMethod(api.ADD_MESSAGES, f"{_NAME} messages", messages=lambda _, given: tuple(given))
     remember = AsyncMethod(api.REMEMBER_IN_CONVERSATION, f"{_NAME} text", "The app knows it; nobody said it.")
     recall = AsyncMethod(api.RECALL_IN_CONVERSATION, f"{_NAME} query")
-    context = AsyncMethod(api.GET_CONTEXT, f"{_NAME} query", "`query` defaults to the user's last message.")
+    context = AsyncMethod(api.GET_CONTEXT, f"{_NAME} query", "Its `text` goes in the prompt.")
     memories = AsyncMethod(api.LIST_MEMORIES, _NAME, "The newest come first.")
     explain = AsyncMethod(api.EXPLAIN_MEMORY, f"{_NAME} id")
     save = AsyncMethod(api.SAVE_CONVERSATION, _NAME, "Its JSON is readable text, which no purge reaches.")

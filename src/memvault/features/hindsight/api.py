@@ -64,7 +64,7 @@ HINDSIGHT_PLAN = Operation(
     Right.MANAGE,
     HindsightPlanRequest,
     HindsightPlan,
-    "What would be sent",
+    "What a sync would send to Hindsight",
 )
 HINDSIGHT_SYNC = Operation(
     _GROUP,

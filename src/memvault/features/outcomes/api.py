@@ -113,10 +113,22 @@ OPEN_EPISODE = Operation(
     _EPISODES, "POST", "/v1/episodes/open", Right.WRITE, OpenEpisodeRequest, EpisodeView, "Open an episode"
 )
 REPORT_OUTCOME = Operation(
-    _EPISODES, "POST", "/v1/episodes/report", Right.WRITE, ReportRequest, EpisodeReply, "Report how it went"
+    _EPISODES,
+    "POST",
+    "/v1/episodes/report",
+    Right.WRITE,
+    ReportRequest,
+    EpisodeReply,
+    "Report how an episode went",
 )
 SHOW_EPISODE = Operation(
-    _EPISODES, "GET", "/v1/episodes/show", Right.READ, EpisodeRequest, EpisodeReply, "What it was served"
+    _EPISODES,
+    "GET",
+    "/v1/episodes/show",
+    Right.READ,
+    EpisodeRequest,
+    EpisodeReply,
+    "What an episode was served",
 )
 LIST_EPISODES = Operation(
     _EPISODES, "GET", "/v1/episodes", Right.READ, EpisodesRequest, EpisodesReply, "List episodes"
