@@ -18,7 +18,7 @@ from memvault.core.vault.opening import open_vault
 from memvault.core.vault.settings import load_settings
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.operation import DEFAULT_WORKSPACE
-from memvault.features.pages.serving import PageKeeper
+from memvault.features.pages.serving import PagesChore
 
 RECALLS = 300
 PAUSE_SECONDS = 0.03
@@ -47,12 +47,12 @@ def measure_syncs(home: Path) -> None:
 
 
 def measure_recall(home: Path) -> None:
-    """The worst case: the keeper has every page to write."""
+    """The worst case: the chore has every page to write."""
     vault, library = opened(home)
-    keeper, stop = PageKeeper(vault), threading.Event()
+    chore, stop = PagesChore(vault), threading.Event()
 
     def keep() -> None:
-        while not stop.wait(keeper()):
+        while not stop.wait(chore()):
             continue
 
     with library:
@@ -64,9 +64,7 @@ def measure_recall(home: Path) -> None:
         thread.join()
     for name, percentile in (("median", 49), ("95th percentile", 94)):
         before, after = (statistics.quantiles(each, n=100)[percentile] for each in (alone, beside))
-        print(
-            f"recall, {name}: {before * 1000:.0f} ms, and {after / before:.2f} times that beside the keeper"
-        )
+        print(f"recall, {name}: {before * 1000:.0f} ms, and {after / before:.2f} times that beside the chore")
 
 
 def recall_seconds(library: Vault) -> list[float]:

@@ -12,8 +12,8 @@ from memvault.features.graph.graphd_api import (
     HOP_EDGES_MAX,
     AppendRequest,
     Cursor,
-    NeighboursReply,
-    NeighboursRequest,
+    HopReply,
+    HopRequest,
 )
 
 CONNECT_SECONDS = 3
@@ -100,12 +100,12 @@ class GraphStore:
         self._run(_DELETE_CURSOR, graph=graph)
         return True
 
-    def neighbours(self, request: NeighboursRequest) -> NeighboursReply:
+    def neighbours(self, request: HopRequest) -> HopReply:
         found = self._run(
             _NEIGHBOURS, graph=request.graph, entities=request.entities, most=HOP_EDGES_MAX + 1
         )[0]
         numbers = found["numbers"]
-        return NeighboursReply(cursor=_cursor(found), edges=None if len(numbers) > HOP_EDGES_MAX else numbers)
+        return HopReply(cursor=_cursor(found), edges=None if len(numbers) > HOP_EDGES_MAX else numbers)
 
     def _run(self, statement: LiteralString, **parameters: Any) -> list[Record]:
         with _explained_errors(), self._driver.session(database="neo4j") as session:

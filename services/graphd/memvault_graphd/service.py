@@ -42,7 +42,7 @@ def create_service(store: GraphStore, token: str) -> FastAPI:
 
 
 def _add_routes(service: FastAPI, store: GraphStore) -> None:
-    for model in (graphd.AppendRequest, graphd.GraphRequest, graphd.NeighboursRequest):
+    for model in (graphd.AppendRequest, graphd.StoredGraphRequest, graphd.HopRequest):
         model.build_now()  # Left to the first request, it would log a warning about FastAPI's alias.
 
     @service.get(graphd.GRAPHS_PATH)
@@ -54,11 +54,11 @@ def _add_routes(service: FastAPI, store: GraphStore) -> None:
         return store.append(request)
 
     @service.post(graphd.DROP_PATH)
-    def drop(request: graphd.GraphRequest) -> graphd.DropReply:
+    def drop(request: graphd.StoredGraphRequest) -> graphd.DropReply:
         return graphd.DropReply(is_gone=store.drop(request.graph))
 
     @service.post(graphd.NEIGHBOURS_PATH)
-    def neighbours(request: graphd.NeighboursRequest) -> graphd.NeighboursReply:
+    def neighbours(request: graphd.HopRequest) -> graphd.HopReply:
         return store.neighbours(request)
 
 

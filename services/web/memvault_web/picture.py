@@ -52,7 +52,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Picture:
+class GraphPicture:
     boxes: list[Box]
     width: float
     height: float
@@ -60,7 +60,7 @@ class Picture:
     padding: int = BOX_PADDING
 
 
-def draw_neighbourhood(centre: Entity, edges: Sequence[Edge]) -> Picture:
+def draw_neighbourhood(centre: Entity, edges: Sequence[Edge]) -> GraphPicture:
     """`edges` come the nearest first."""
     root = _tree(centre, edges)
     boxes = list(_descent(root))
@@ -74,7 +74,7 @@ def draw_neighbourhood(centre: Entity, edges: Sequence[Edge]) -> Picture:
     for parent in boxes:
         for box in parent.children:
             _connect(parent, box)
-    return Picture(boxes, right_edge + MARGIN, 2 * MARGIN + ROW * len(leaves))
+    return GraphPicture(boxes, right_edge + MARGIN, 2 * MARGIN + ROW * len(leaves))
 
 
 def _tree(centre: Entity, edges: Sequence[Edge]) -> Box:

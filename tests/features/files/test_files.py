@@ -11,7 +11,7 @@ from memvault.domain.contract import AGENT_CONTRACT, CONTRACT_BY_ROLE, Caller, R
 from memvault.domain.files import FILE_BYTES_MAX, Forgotten, errno_of
 from memvault.errors import Forbidden, MemvaultError, NotFound
 from memvault.features.files.api import WRITE_FILE, WriteFileRequest
-from memvault.features.files.recording import Recorder
+from memvault.features.files.recording import FileRecorder
 from memvault.features.files.writing import AWAITED_BYTES_MAX
 from tests.support.vaults import ledger_length, opened, texts
 
@@ -130,7 +130,7 @@ def test_a_write_waits_for_its_own_embedding_only_and_a_second_try_finishes_the_
         return sum(count.jobs for count in opened(vault).store.jobs.counts())
 
     with monkeypatch.context() as killed:
-        killed.setattr(Recorder, "finish_jobs", lambda *_: ())
+        killed.setattr(FileRecorder, "finish_jobs", lambda *_: ())
         vault.write_file("/large.md", FREEZE + "\n" * AWAITED_BYTES_MAX)
         vault.remember("Invoices come monthly.")
         vault.write_file("/small.md", "The boat is blue.")

@@ -5,10 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memvault.errors import Unavailable
-from memvault.features.hindsight import syncing
-from memvault.features.hindsight import syncing as sending
+from memvault.features.hindsight import sending, syncing
 from memvault.features.hindsight.connection import api_of
-from memvault.features.hindsight.syncing import DOCUMENTS, REMAINS, HindsightKeeper
+from memvault.features.hindsight.syncing import DOCUMENTS, REMAINS, HindsightChore
 from tests.support.servers import PATIENCE_SECONDS, eventually
 from tests.support.vaults import opened
 
@@ -83,7 +82,7 @@ def test_a_postponed_purge_goes_on_as_soon_as_it_is_back(vault, hindsight, keep,
     vault.run_jobs()
     assert [(job.kind, job.state) for job in vault.status().jobs] == [("clean_up", "postponed")]
     (tmp_path / "elsewhere").rename(key)
-    HindsightKeeper(opened(vault))()
+    HindsightChore(opened(vault))()
     vault.run_jobs()
     assert vault.status().jobs == ()
 

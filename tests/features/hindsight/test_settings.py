@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from memvault.core.vault.settings import HindsightSettings
-from memvault.features.hindsight.syncing import HindsightKeeper
+from memvault.features.hindsight.syncing import HindsightChore
 from tests.support.scripted_model import Response, scripted_model
 from tests.support.servers import free_port
 from tests.support.vaults import opened, texts
@@ -40,7 +40,7 @@ def test_a_dead_hindsight_fails_neither_write_nor_recall(open_vault, loaded_mode
     reply = vault.recall("deploys", effort="deep")
     assert texts(reply) == ["Deploys are frozen on Fridays."]
     assert "cannot be reached" in reply.notices[0]
-    keeper = HindsightKeeper(opened(vault))
+    keeper = HindsightChore(opened(vault))
     assert [keeper() for _ in range(6)] == [1, 2, 4, 8, 15, 15]
     assert vault.hindsight_status().state == "down"
 
@@ -59,6 +59,6 @@ def test_a_bad_answer_is_named_and_not_quoted(open_vault, monkeypatch, response,
         server.other_paths["/v1/default/banks"] = response
         monkeypatch.setenv("MEMVAULT_HINDSIGHT__URL", server.origin)
         vault = open_vault()
-        assert HindsightKeeper(opened(vault))() == pause
+        assert HindsightChore(opened(vault))() == pause
     assert detail in vault.hindsight_status().detail
     assert "canary" not in vault.hindsight_status().detail

@@ -2,7 +2,7 @@ import pytest
 
 from memvault import Vault
 from memvault.errors import Unavailable
-from memvault.features.hindsight import syncing as keeper
+from memvault.features.hindsight import syncing
 from memvault.features.hindsight.connection import HindsightApi
 from tests.support.servers import eventually, running_server
 from tests.support.vaults import ledger_length
@@ -125,7 +125,7 @@ def test_a_text_that_it_refuses_holds_up_no_other(vault, keep, monkeypatch):
 
 
 def test_a_server_fills_a_wiped_hindsight_by_itself(hindsight, home, keep, monkeypatch):
-    monkeypatch.setattr(keeper, "AUDIT_EVERY_SECONDS", 0)
+    monkeypatch.setattr(syncing, "AUDIT_EVERY_SECONDS", 0)
     with running_server(home) as server, Vault(url=server.url, token=server.token) as remote:
         memory = keep(remote, "Deploys are frozen on Fridays.")
         for _ in range(2):

@@ -179,7 +179,7 @@ class PieceRequest(ContentRequest):
     offset: Position = 0
 
 
-class Piece(Reply):
+class SnapshotPiece(Reply):
     content: bytes
     is_last: bool
 
@@ -258,7 +258,11 @@ EXPORT_CLAIMS = _operation(
     "features.export.serving", "claims", WorkspacePageRequest, ClaimsPage, "A page of claims"
 )
 EXPORT_PIECE = _operation(
-    "features.export.serving", "piece", PieceRequest, Piece, "A piece of a snapshot's original or reading"
+    "features.export.serving",
+    "piece",
+    PieceRequest,
+    SnapshotPiece,
+    "A piece of a snapshot's original or reading",
 )
 SIGN_EXPORT = _operation(
     "features.export.serving", "manifest", SignRequest, Manifest, "Sign an export's manifest"

@@ -67,7 +67,7 @@ def adopt_state(vault: OpenVault, state: VaultState) -> None:
         store.jobs.schedule(job.kind, job.workspace, job.positions, job.priority, job.due_at)
 
 
-class Copy:
+class LedgerCopy:
     """Use it inside a write, on an empty vault."""
 
     def __init__(self, vault: OpenVault, manifest: Manifest, upload: StagedExport) -> None:
@@ -191,7 +191,7 @@ def _fill(vault: OpenVault, caller: Caller, request: LoadRequest, upload: Staged
     policy = vault.policies.held()
     _discard_snapshots(vault)
     try:
-        Copy(vault, manifest, upload).run()
+        LedgerCopy(vault, manifest, upload).run()
         with vault.ledger.writing("load", manifest.checksums_sha256) as write:
             write.append(new_id(IdKind.IMPORT), _record_of(manifest))
             for token in tokens:

@@ -70,7 +70,7 @@ def reading_bytes(vault: OpenVault, source: str, sha256: str, reader: str, *, wi
     return f"{reading.model_dump_json(exclude_none=True)}\n".encode()
 
 
-class Describer:
+class SourceDescriber:
     def __init__(self, vault: OpenVault, request: ContentRequest) -> None:
         self._vault = vault
         self._ledger = vault.ledger
@@ -188,7 +188,7 @@ def export_entries(vault: OpenVault, caller: Caller, request: exporting.PageRequ
 def export_sources(
     vault: OpenVault, caller: Caller, request: exporting.WorkspacePageRequest
 ) -> exporting.SourcesPage:
-    workspace, describer = vault.store.workspace_id(request.workspace), Describer(vault, request)
+    workspace, describer = vault.store.workspace_id(request.workspace), SourceDescriber(vault, request)
     sources, size = [], 0
     with _pinned(vault, request):
         for first in vault.ledger.first_versions(Source, workspace, request.entries, request.after):
@@ -208,13 +208,15 @@ def export_claims(
         firsts = vault.ledger.first_versions(Claim, workspace, request.entries, request.after)
         page = list(islice(firsts, PAGE_ENTRIES))
         return exporting.ClaimsPage(
-            claims=tuple(map(Describer(vault, request).claim, page)),
+            claims=tuple(map(SourceDescriber(vault, request).claim, page)),
             next=page[-1].position if len(page) == PAGE_ENTRIES else None,
         )
 
 
 @handles(exporting.EXPORT_PIECE)
-def export_piece(vault: OpenVault, caller: Caller, request: exporting.PieceRequest) -> exporting.Piece:
+def export_piece(
+    vault: OpenVault, caller: Caller, request: exporting.PieceRequest
+) -> exporting.SnapshotPiece:
     with _pinned(vault, request):
         pseudonyms = Pseudonyms(vault, request)
         snapshot = _stored_snapshot(vault, pseudonyms, request)
@@ -226,7 +228,7 @@ def export_piece(vault: OpenVault, caller: Caller, request: exporting.PieceReque
         else:
             content = vault.store.snapshots.original(source, sha256)
     end = request.offset + PIECE_BYTES
-    return exporting.Piece(content=content[request.offset : end], is_last=end >= len(content))
+    return exporting.SnapshotPiece(content=content[request.offset : end], is_last=end >= len(content))
 
 
 @handles(exporting.SIGN_EXPORT)

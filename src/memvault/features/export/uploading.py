@@ -35,7 +35,7 @@ def load_export(call: Call, path: Path) -> LoadReport:
         manifest, upload = layout.read_manifest(path), secrets.token_hex(16)
         bars: tuple[PlaceBar, ...] | None = ()
         if not call(exporting.CHECK_LOAD, exporting.LoadCheckRequest(manifest=manifest)).is_loaded:
-            export = _Export(path, manifest)
+            export = _ExportReader(path, manifest)
             export.check()
             bars = export.bars(manifest.public_key)
             for number, part in enumerate(_parts(export.frames())):
@@ -47,7 +47,7 @@ def load_export(call: Call, path: Path) -> LoadReport:
     return call(exporting.LOAD_EXPORT, exporting.LoadRequest(manifest=manifest, upload=upload, bars=bars))
 
 
-class _Export:
+class _ExportReader:
     def __init__(self, path: Path, manifest: Manifest) -> None:
         self._path = path
         self._entries = manifest.entries

@@ -129,10 +129,10 @@ def _time(moment: datetime) -> str:
 def write_export(call: Call, path: Path, *, with_secrets: bool = False) -> ExportReport:
     start = call(exporting.START_EXPORT, Request())
     with layout.explained_file_errors(), locked(path):
-        return _Export(call, start, ExportFolder(path, start.public_key), with_secrets).write()
+        return _ExportWriter(call, start, ExportFolder(path, start.public_key), with_secrets).write()
 
 
-class _Export:
+class _ExportWriter:
     def __init__(self, call: Call, start: ExportStart, folder: ExportFolder, with_secrets: bool) -> None:
         self._call = call
         self._start = start

@@ -18,28 +18,28 @@ from memvault.domain.memory import Memory
 from memvault.domain.reading import Format, Reading
 from memvault.domain.source import Source
 from memvault.errors import Forbidden
-from memvault.features.files.tree import Tree, content_of, is_partly_purged, joined, state_of
+from memvault.features.files.tree import FileTree, content_of, is_partly_purged, joined, state_of
 from memvault.text.copies import Occurrence
 from memvault.text.secrets.finding import MASK, find_secrets
 
 
-class Shown(NamedTuple):
+class ShownFile(NamedTuple):
     content: bytes
     is_masked: bool
     passages: list[Entry[Memory]]
     """The memories in it."""
 
 
-def shown(tree: Tree, caller: Caller, file: Entry[Source]) -> Shown:
+def shown(tree: FileTree, caller: Caller, file: Entry[Source]) -> ShownFile:
     """In a write, call it before appending."""
     vault, content = tree.vault, content_of(tree.vault, file)
     passages = list(vault.ledger.children(Memory, file.subject))
     withheld = set() if caller.contract.is_owner else _withheld_texts(tree, caller, file, passages)
     served = [e for e in passages if e.record.in_source and e.record.text not in withheld]
     if caller.contract.is_owner:
-        return Shown(content, False, served)
+        return ShownFile(content, False, served)
     if is_partly_purged(vault, file):
-        return Shown(joined(served), joined(served) != content, served)
+        return ShownFile(joined(served), joined(served) != content, served)
     snapshot = find_snapshot(vault, file, None)
     reading = vault.store.snapshots.reading(file.subject, snapshot.sha256, snapshot.reader)
     if state_of(file).is_memory and not _is_writer(caller, file):  # Not admitted, for whatever reason.
@@ -51,12 +51,16 @@ def shown(tree: Tree, caller: Caller, file: Entry[Source]) -> Shown:
         ]
     text = _masked(reading, withheld, revoked)
     if snapshot.format in (Format.MARKDOWN, Format.TEXT):
-        return Shown(content, False, served) if text == reading.text else Shown(text.encode(), True, served)
+        return (
+            ShownFile(content, False, served)
+            if text == reading.text
+            else ShownFile(text.encode(), True, served)
+        )
     # A conversation's reading leaves out the fields that it does not know.
     has_more = snapshot.format is Format.CONVERSATION and find_secrets(content.decode(errors="replace"))
     if has_more or text != reading.text:
         raise Forbidden(f"{state_of(file).path} holds what this token may not read, and cannot be masked.")
-    return Shown(content, False, served)
+    return ShownFile(content, False, served)
 
 
 def holds_masks(content: bytes) -> bool:
@@ -64,7 +68,7 @@ def holds_masks(content: bytes) -> bool:
 
 
 def _withheld_texts(
-    tree: Tree, caller: Caller, file: Entry[Source], passages: list[Entry[Memory]]
+    tree: FileTree, caller: Caller, file: Entry[Source], passages: list[Entry[Memory]]
 ) -> set[str]:
     """Ended passages count too: moving a file out of the memory paths must uncover nothing."""
     viewer = open_viewer(tree.vault, tree.contract, tree.workspace_name)

@@ -56,7 +56,7 @@ from memvault.features.files.api import (
     SearchFilesRequest,
 )
 from memvault.features.files.masking import shown
-from memvault.features.files.tree import Tree, file_info, saved_memory_paths, state_of
+from memvault.features.files.tree import FileTree, file_info, saved_memory_paths, state_of
 from memvault.text.prose import stems
 
 CLAIMS_MAX = 100
@@ -115,7 +115,7 @@ def _line(memory: MemoryView) -> str:
 
 @handles(LIST_FILES)
 def list_files(vault: OpenVault, caller: Caller, request: ListFilesRequest) -> FileListing:
-    tree, folder = Tree(vault, caller.contract, request.workspace), plain_path(request.path)
+    tree, folder = FileTree(vault, caller.contract, request.workspace), plain_path(request.path)
     tree.require_folder(folder)
     entries = [] if tree.whole.through == request.unless_position else _entries(tree, caller, folder, request)
     return FileListing(
@@ -127,7 +127,7 @@ def list_files(vault: OpenVault, caller: Caller, request: ListFilesRequest) -> F
 
 @handles(STAT_FILE)
 def stat_file(vault: OpenVault, caller: Caller, request: PathRequest) -> FileInfo:
-    tree, path = Tree(vault, caller.contract, request.workspace), plain_path(request.path)
+    tree, path = FileTree(vault, caller.contract, request.workspace), plain_path(request.path)
     if path == PROFILE:
         return profile_of(profile_memories(vault, caller, request.workspace)).file
     if file := tree.file(path):
@@ -138,7 +138,7 @@ def stat_file(vault: OpenVault, caller: Caller, request: PathRequest) -> FileInf
 
 @handles(READ_FILE)
 def read_file(vault: OpenVault, caller: Caller, request: ReadFileRequest) -> FileContent:
-    tree, path = Tree(vault, caller.contract, request.workspace), plain_path(request.path)
+    tree, path = FileTree(vault, caller.contract, request.workspace), plain_path(request.path)
     if path == PROFILE:
         memories = profile_memories(vault, caller, request.workspace)
         reply, texts = profile_of(memories), {memory.id: memory.text for memory in memories}
@@ -160,7 +160,7 @@ def memory_paths(vault: OpenVault, caller: Caller, request: WorkspaceRequest) ->
     )
 
 
-def _entries(tree: Tree, caller: Caller, folder: str, request: ListFilesRequest) -> Iterator[FileInfo]:
+def _entries(tree: FileTree, caller: Caller, folder: str, request: ListFilesRequest) -> Iterator[FileInfo]:
     def is_listed(path: str) -> bool:
         return request.recursive or dirname(path) == folder
 
@@ -172,7 +172,7 @@ def _entries(tree: Tree, caller: Caller, folder: str, request: ListFilesRequest)
 
 @handles(SEARCH_FILES)
 def search_files(vault: OpenVault, caller: Caller, request: SearchFilesRequest) -> Matches:
-    tree, path = Tree(vault, caller.contract, request.workspace), plain_path(request.path)
+    tree, path = FileTree(vault, caller.contract, request.workspace), plain_path(request.path)
     files = [] if path == PROFILE else tree.files_at(path)
     paths = {file.subject: state_of(file).path for file in files if state_of(file).is_memory}
     if not paths:

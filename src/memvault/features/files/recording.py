@@ -39,7 +39,7 @@ from memvault.domain.operation import WriteRequest
 from memvault.domain.reading import Format, Reading, format_of
 from memvault.domain.source import Snapshot, Source, SourceKind, SourceState
 from memvault.errors import Forbidden, Unreadable
-from memvault.features.files.tree import Tree, content_of, is_partly_purged, saved_memory_paths, state_of
+from memvault.features.files.tree import FileTree, content_of, is_partly_purged, saved_memory_paths, state_of
 from memvault.store.jobs import JobFilter
 from memvault.store.staging import Staged
 
@@ -49,7 +49,7 @@ _INDEXING = (JobKind.EMBED, JobKind.RECHECK)
 
 
 @dataclass(frozen=True)
-class Version:
+class FileVersion:
     sha256: str
     format: Format
     staged: Staged
@@ -133,11 +133,11 @@ def _passes(writer: MemoryWriter, source_id: str, passage: Memory, author: Autho
 
 
 @dataclass(frozen=True)
-class Draft:
+class FileDraft:
     """A file as it is to be."""
 
     path: str
-    version: Version
+    version: FileVersion
     author: Author
     writer: str
     modified_at: datetime
@@ -147,9 +147,9 @@ class Draft:
 
 
 @dataclass
-class Recorder:
+class FileRecorder:
     writer: MemoryWriter
-    tree: Tree
+    tree: FileTree
     caller: Caller
     lookalikes: Lookalikes | None
     """Only for the owner: a refusal would let an agent test its guesses at withheld text."""
@@ -174,7 +174,7 @@ class Recorder:
         seen = (entry for entry in former if self.tree.permits(entry.record) and not entry.record.revoked)
         return self.tree.file(path) or max(seen, key=lambda entry: entry.position, default=None)
 
-    def put(self, draft: Draft, known: Entry[Source] | None) -> Entry[Source]:
+    def put(self, draft: FileDraft, known: Entry[Source] | None) -> Entry[Source]:
         """As the next version of `known`, or as a new source."""
         label = draft.path.removeprefix(ROOT)
         verdict = classify_written_file(
@@ -235,11 +235,11 @@ class Recorder:
         if is_taken or (not for_folder and (holds_some or any(whole.folders.under(path)))):
             raise Forbidden(f"This token may not write {path}.")
 
-    def _has_bytes(self, known: Entry[Source], version: Version) -> bool:
+    def _has_bytes(self, known: Entry[Source], version: FileVersion) -> bool:
         is_same = (known.record.snapshot, known.record.format) == (version.sha256, version.format)
         return is_same and not self.tree.vault.store.snapshots.was_purged(known.subject, version.sha256)
 
-    def _described(self, draft: Draft, known: Source | None, verdict: Classification) -> Source:
+    def _described(self, draft: FileDraft, known: Source | None, verdict: Classification) -> Source:
         vault, version, label = self.tree.vault, draft.version, draft.path.removeprefix(ROOT)
         reading = version.staged.reading
         is_memory = version.can_be_memory and saved_memory_paths(vault, self.tree.workspace).cover(draft.path)
@@ -265,7 +265,7 @@ class Recorder:
             file=state,
         )
 
-    def _record_snapshot(self, entry: Entry[Source], version: Version, previous: str | None) -> None:
+    def _record_snapshot(self, entry: Entry[Source], version: FileVersion, previous: str | None) -> None:
         reading = version.staged.reading
         snapshot = Snapshot(
             sha256=version.sha256,
@@ -280,7 +280,7 @@ class Recorder:
         record_snapshot(self.tree.vault, self.writer.write, entry, snapshot, version.staged)
         self.notices += (*reading.warnings, *front_matter_warnings(reading))
 
-    def _record_passages(self, entry: Entry[Source], draft: Draft) -> None:
+    def _record_passages(self, entry: Entry[Source], draft: FileDraft) -> None:
         reading, wanted = draft.version.staged.reading, []
         if state_of(entry).is_memory:
             wanted = passage_memories(
@@ -299,14 +299,14 @@ class Recorder:
 @contextmanager
 def recording(
     vault: OpenVault, caller: Caller, request: WriteRequest, priority: Priority = Priority.AWAITED
-) -> Iterator[Recorder]:
+) -> Iterator[FileRecorder]:
     caller.contract.require(Right.READ)  # A refusal tells what is there.
     key = (type(request).__name__, caller.name, request.workspace, request.idempotency_key)
     with vault.ledger.writing_once(*key) as write:
-        tree = Tree(vault, caller.contract, request.workspace)
+        tree = FileTree(vault, caller.contract, request.workspace)
         workspace = ensure_workspace(vault, write, request.workspace)
         lookalikes = Lookalikes(vault, workspace) if caller.contract.is_owner else None
         last_job = vault.store.jobs.last_id()
         with memory_writer(vault, write, workspace, priority) as writer:
-            yield (recorder := Recorder(writer, tree, caller, lookalikes))
+            yield (recorder := FileRecorder(writer, tree, caller, lookalikes))
         recorder.awaited = JobFilter(_INDEXING, workspace, after=last_job, through=vault.store.jobs.last_id())

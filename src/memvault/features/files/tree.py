@@ -85,7 +85,7 @@ def _advance(held: WorkspaceFiles, changes: Changes) -> WorkspaceFiles:
 files_in = Follower(WorkspaceFiles(), _advance)
 
 
-class Tree:
+class FileTree:
     """As it was when this was made. In a write, make it before appending."""
 
     def __init__(self, vault: OpenVault, contract: Contract, workspace_name: str) -> None:

@@ -53,8 +53,8 @@ from memvault.features.files.api import (
 )
 from memvault.features.files.feature import MOUNTED_MARKER
 from memvault.features.files.masking import holds_masks, shown
-from memvault.features.files.recording import Draft, Recorder, Version, recording
-from memvault.features.files.tree import Tree, file_info, memory_paths_id, saved_memory_paths, state_of
+from memvault.features.files.recording import FileDraft, FileRecorder, FileVersion, recording
+from memvault.features.files.tree import FileTree, file_info, memory_paths_id, saved_memory_paths, state_of
 
 AWAITED_BYTES_MAX = 64_000
 """A larger file is embedded as an import is, so that no other write waits behind it."""
@@ -64,7 +64,7 @@ AWAITED_BYTES_MAX = 64_000
 def write_file(vault: OpenVault, caller: Caller, request: WriteFileRequest) -> WrittenFile:
     path = changeable_path(request.path)
     require_room(len(request.content))
-    version = Version.read(vault, path, request.content)
+    version = FileVersion.read(vault, path, request.content)
     priority = Priority.IMPORT if len(request.content) > AWAITED_BYTES_MAX else Priority.AWAITED
     with recording(vault, caller, request, priority) as recorder:
         write = recorder.writer.write
@@ -81,7 +81,9 @@ def write_file(vault: OpenVault, caller: Caller, request: WriteFileRequest) -> W
     return WrittenFile(file=file, is_conflict=file.path != path, notices=notices)
 
 
-def _write(recorder: Recorder, request: WriteFileRequest, path: str, version: Version) -> Entry[Source]:
+def _write(
+    recorder: FileRecorder, request: WriteFileRequest, path: str, version: FileVersion
+) -> Entry[Source]:
     tree, caller = recorder.tree, recorder.caller
     _require_unbarred(recorder, request, path, version)
     version = _without_forgotten_words(recorder, request, path, version)
@@ -104,11 +106,11 @@ def _write(recorder: Recorder, request: WriteFileRequest, path: str, version: Ve
     return recorder.put(draft, recorder.last_at(draft.path))
 
 
-def _drafted(recorder: Recorder, request: WriteFileRequest, path: str, version: Version) -> Draft:
+def _drafted(recorder: FileRecorder, request: WriteFileRequest, path: str, version: FileVersion) -> FileDraft:
     caller, present = recorder.caller, recorder.tree.file(path)
     speaker = caller.as_agent(request.workspace) if request.as_agent else caller
     was_executable = bool(present and state_of(present).executable)
-    return Draft(
+    return FileDraft(
         path,
         version,
         Author.under(speaker.contract),
@@ -118,14 +120,16 @@ def _drafted(recorder: Recorder, request: WriteFileRequest, path: str, version: 
     )
 
 
-def _origins(tree: Tree, request: WriteFileRequest, version: Version, held: str | None) -> tuple[Source, ...]:
+def _origins(
+    tree: FileTree, request: WriteFileRequest, version: FileVersion, held: str | None
+) -> tuple[Source, ...]:
     """What it is a copy of, or was edited from. A withheld one is left out: it would confirm a guess."""
     versions = {version.sha256, *(request.replaces or ())} - {held, EMPTY_SHA256}
     sources = (entry.record for entry in sources_in(tree.vault, tree.workspace).by_id.values())
     return tuple(source for source in sources if source.snapshot in versions and tree.permits(source))
 
 
-def _free_conflict_path(tree: Tree, path: str, version: Version) -> str:
+def _free_conflict_path(tree: FileTree, path: str, version: FileVersion) -> str:
     """Named after its bytes, so that the same conflict twice leaves one copy, unless that was edited."""
     marks = (f"{version.sha256[:8]}{f'-{number}' if number else ''}" for number in count())
     paths = (conflict_path(path, mark) for mark in marks)
@@ -133,8 +137,8 @@ def _free_conflict_path(tree: Tree, path: str, version: Version) -> str:
 
 
 def _without_forgotten_words(
-    recorder: Recorder, request: WriteFileRequest, path: str, version: Version
-) -> Version:
+    recorder: FileRecorder, request: WriteFileRequest, path: str, version: FileVersion
+) -> FileVersion:
     tree = recorder.tree
     screening = screen(tree.vault, tree.workspace, path, version.staged.reading)
     if request.let_in:
@@ -145,10 +149,12 @@ def _without_forgotten_words(
     if rest.format is not version.format:
         raise Forgotten(f"{path} holds forgotten words, which cannot be cut out of such a file.")
     recorder.notices.append(f"{path} held forgotten words, which were left out.")
-    return Version(rest.sha256, rest.format, rest.staged)
+    return FileVersion(rest.sha256, rest.format, rest.staged)
 
 
-def _require_unbarred(recorder: Recorder, request: WriteFileRequest, path: str, version: Version) -> None:
+def _require_unbarred(
+    recorder: FileRecorder, request: WriteFileRequest, path: str, version: FileVersion
+) -> None:
     """A purged file's path can be used again, but not by a write that was made before the purge."""
     vault, workspace = recorder.tree.vault, recorder.tree.workspace
     own = standing_tombstones(vault, workspace, *{version.sha256} - {EMPTY_SHA256})
@@ -214,7 +220,7 @@ def set_memory_paths(vault: OpenVault, caller: Caller, request: SetMemoryPathsRe
     return MemoryPathsReply(paths=wanted.paths)
 
 
-def _move(recorder: Recorder, old: str, new: str, *, may_replace: bool) -> None:
+def _move(recorder: FileRecorder, old: str, new: str, *, may_replace: bool) -> None:
     tree = recorder.tree
     files = tree.files_at(old)
     if old == new:
@@ -229,7 +235,7 @@ def _move(recorder: Recorder, old: str, new: str, *, may_replace: bool) -> None:
     recorder.keep_folder(dirname(old), _sample(tree, old))
 
 
-def _move_one(recorder: Recorder, file: Entry[Source], new: str) -> None:
+def _move_one(recorder: FileRecorder, file: Entry[Source], new: str) -> None:
     tree = recorder.tree
     if tree.is_folder(new):
         raise IsAFolder(f"{new} is a folder, not a file.")
@@ -244,7 +250,7 @@ def _move_one(recorder: Recorder, file: Entry[Source], new: str) -> None:
     recorder.put(draft, replaced or file)
 
 
-def _move_folder(recorder: Recorder, files: list[Entry[Source]], old: str, new: str) -> None:
+def _move_folder(recorder: FileRecorder, files: list[Entry[Source]], old: str, new: str) -> None:
     tree = recorder.tree
     if is_within(new, old):
         raise InvalidInput(f"to: {new} is inside {old}.")
@@ -262,7 +268,7 @@ def _move_folder(recorder: Recorder, files: list[Entry[Source]], old: str, new: 
         recorder.keep_folder(changeable_path(moved(folder.record.path, old, new)), folder.record)
 
 
-def _remove(recorder: Recorder, request: RemoveFileRequest, path: str) -> None:
+def _remove(recorder: FileRecorder, request: RemoveFileRequest, path: str) -> None:
     tree = recorder.tree
     files = tree.files_at(path)
     if not request.recursive and not tree.is_empty(path):
@@ -277,15 +283,15 @@ def _remove(recorder: Recorder, request: RemoveFileRequest, path: str) -> None:
     recorder.keep_folder(dirname(path), _sample(tree, path))
 
 
-def _sample(tree: Tree, path: str) -> Source | Folder:
+def _sample(tree: FileTree, path: str) -> Source | Folder:
     """Something at `path`, whose guards the folder above takes on when it is left."""
     file = tree.file(path) or next(tree.files_under(path), None)
     return file.record if file else next(tree.folder_records(path)).record
 
 
-def _as_it_is(vault: OpenVault, file: Entry[Source], path: str) -> Draft:
+def _as_it_is(vault: OpenVault, file: Entry[Source], path: str) -> FileDraft:
     state = state_of(file)
-    version = Version.of(vault, file, path)
-    return Draft(
+    version = FileVersion.of(vault, file, path)
+    return FileDraft(
         path, version, state.author, state.writer, state.modified_at, state.executable, (file.record,)
     )

@@ -122,7 +122,7 @@ class PathsReply(Reply):
     engine: GraphEngine
 
 
-class ExplainRequest(GraphRequest):
+class ExplainPathRequest(GraphRequest):
     edges: tuple[Name, ...] = Field(min_length=1, max_length=HOPS_MAX)
 
 
@@ -187,7 +187,7 @@ TIMELINE = Operation(
     "An entity's edges over time",
 )
 EXPLAIN = Operation(
-    _GROUP, "POST", f"{_PATH}/explain", Right.READ, ExplainRequest, Path, "What a path rests on"
+    _GROUP, "POST", f"{_PATH}/explain", Right.READ, ExplainPathRequest, Path, "What a path rests on"
 )
 ENTITIES = Operation(
     _GROUP, "GET", f"{_PATH}/entities", Right.READ, EntitiesRequest, EntitiesReply, "The most connected first"

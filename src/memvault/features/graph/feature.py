@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from memvault.core.memory.views import Viewer
 
 
-class Graph(Projection, RecallEngine):
+class Graphs(Projection, RecallEngine):
     """The graphs, their copy in Neo4j, and the engine that walks them."""
 
     name = "graph"
@@ -48,4 +48,4 @@ class Graph(Projection, RecallEngine):
         resync(vault)
 
 
-FEATURE = Graph()
+FEATURE = Graphs()

@@ -29,11 +29,11 @@ class GraphsReply(Reply):
     cursors: dict[str, Cursor]
 
 
-class GraphRequest(Request):
+class StoredGraphRequest(Request):
     graph: Opaque
 
 
-class AppendRequest(GraphRequest):
+class AppendRequest(StoredGraphRequest):
     after: Cursor
     """Nothing is added unless the graph stands here, so a batch that is sent twice is added once."""
     ends: tuple[tuple[Number, Number], ...] = Field(min_length=1, max_length=BATCH_EDGES_MAX)
@@ -46,11 +46,11 @@ class DropReply(Reply):
     """One call removes a bounded part."""
 
 
-class NeighboursRequest(GraphRequest):
+class HopRequest(StoredGraphRequest):
     entities: tuple[Number, ...] = Field(max_length=HOP_EDGES_MAX)
 
 
-class NeighboursReply(Reply):
+class HopReply(Reply):
     cursor: Cursor
     edges: tuple[Annotated[int, Field(ge=0, lt=2**62)], ...] | None
     """Absent when there are more than `HOP_EDGES_MAX`: a cut before the gate could hide what it allows."""

@@ -31,7 +31,7 @@ from memvault.features.graph.graphd_api import (
     HOP_EDGES_MAX,
     AppendRequest,
     Cursor,
-    NeighboursRequest,
+    HopRequest,
 )
 from memvault.features.graph.index import Graph, discard_graphs, graph_in, mark_of
 from memvault.transport.http import verification_for
@@ -58,12 +58,12 @@ class Graphd:
         return self._call(graphd.APPEND_PATH, request, Cursor, WRITE_SECONDS)
 
     def drop(self, graph: str) -> None:
-        request = graphd.GraphRequest(graph=graph)
+        request = graphd.StoredGraphRequest(graph=graph)
         while not self._call(graphd.DROP_PATH, request, graphd.DropReply, WRITE_SECONDS).is_gone:
             pass
 
-    def neighbours(self, request: graphd.NeighboursRequest) -> graphd.NeighboursReply:
-        return self._call(graphd.NEIGHBOURS_PATH, request, graphd.NeighboursReply, self._read_seconds)
+    def neighbours(self, request: graphd.HopRequest) -> graphd.HopReply:
+        return self._call(graphd.NEIGHBOURS_PATH, request, graphd.HopReply, self._read_seconds)
 
     @cached_property
     def _http(self) -> httpx2.Client:
@@ -139,7 +139,7 @@ class Mirror:
         ):
             return None
         try:
-            reply = self._graphd.neighbours(NeighboursRequest(graph=workspace, entities=entities.tolist()))
+            reply = self._graphd.neighbours(HopRequest(graph=workspace, entities=entities.tolist()))
         except Unavailable as cause:
             self.outage = Outage(str(cause), time.monotonic())
             return None

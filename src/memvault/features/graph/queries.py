@@ -50,32 +50,32 @@ from memvault.features.graph.api import (
     RenameRequest,
     Term,
 )
-from memvault.features.graph.view import RULING_KIND, Sight
+from memvault.features.graph.view import RULING_KIND, GraphView
 from memvault.features.graph.walks import Walk
 from memvault.text.secrets.finding import mask_secrets
 
 CORE_VERSION = 1
 
 
-class Describer:
-    def __init__(self, sight: Sight, walk: Walk, rows: Sequence[int]) -> None:
-        self._sight = sight
-        self._edges = edges = sight.graph.edges
+class EdgeDescriber:
+    def __init__(self, view: GraphView, walk: Walk, rows: Sequence[int]) -> None:
+        self._sight = view
+        self._edges = edges = view.graph.edges
         self.entities: dict[int, Entity] = {}
         """Each is spelt as in the first row that names it."""
-        types = _types(sight, walk, np.unique(sight.graph.ends_of(np.array(rows, np.int64))))
+        types = _types(view, walk, np.unique(view.graph.ends_of(np.array(rows, np.int64))))
         for row in rows:
-            if unsealed := sight.unseal(row):
+            if unsealed := view.unseal(row):
                 link, subject, far_end = unsealed.named, int(edges.subject[row]), int(edges.object[row])
                 far_type = VALUE if unsealed.link.ends_in_value else types.get(far_end, THING)
                 self.entities.setdefault(subject, Entity(name=link.subject, type=types.get(subject, THING)))
                 self.entities.setdefault(far_end, Entity(name=link.object, type=far_type))
 
     def edge(self, row: int, hop: int) -> Edge | None:
-        sight, edges = self._sight, self._edges
-        if (unsealed := sight.unseal(row)) is None:
+        view, edges = self._sight, self._edges
+        if (unsealed := view.unseal(row)) is None:
             return None
-        viewer, memory_id = sight.viewer, unsealed.entry.subject
+        viewer, memory_id = view.viewer, unsealed.entry.subject
         # An attestation names tokens, and says whether the claim met a rival, withheld or not.
         attested = viewer.gate.contract.is_owner and viewer.ledger.latest(
             Attestation, memory_id, viewer.position
@@ -84,7 +84,7 @@ class Describer:
             id=f"{memory_id}.{edges.ordinal[row]}",
             subject=self.entities[int(edges.subject[row])],
             predicate=unsealed.link.predicate,
-            relation=sight.ontology.active_name(TermKind.RELATION, unsealed.link.predicate) or RELATED_TO,
+            relation=view.ontology.active_name(TermKind.RELATION, unsealed.link.predicate) or RELATED_TO,
             object=self.entities[int(edges.object[row])],
             hop=hop,
             memory=viewer.view(unsealed.entry),
@@ -115,21 +115,21 @@ def _true_together(memories: Sequence[MemoryView]) -> tuple[datetime | None, dat
     return (None, None) if never else (start, end)
 
 
-def _types(sight: Sight, walk: Walk, entities: Column) -> dict[int, str]:
+def _types(view: GraphView, walk: Walk, entities: Column) -> dict[int, str]:
     """A type that a claim gives comes before one that is implied, and being a note comes last."""
-    edges, rows = sight.graph.edges, walk.hop(entities)
-    implied = sorted(_implied_types(sight, rows), key=lambda each: each[0] != NOTE)
+    edges, rows = view.graph.edges, walk.hop(entities)
+    implied = sorted(_implied_types(view, rows), key=lambda each: each[0] != NOTE)
     types = {entity: name for name, typed in implied for entity in np.intersect1d(typed, entities).tolist()}
     typing = rows[(edges.entity_type[rows] != 0) & np.isin(edges.subject[rows], entities)]
     for row in walk.newest_first(typing)[::-1].tolist():
-        given = sight.term_at(row, TermKind.TYPE)
-        if given and (name := sight.ontology.active_name(TermKind.TYPE, given)):
+        given = view.term_at(row, TermKind.TYPE)
+        if given and (name := view.ontology.active_name(TermKind.TYPE, given)):
             types[int(edges.subject[row])] = name
     return types
 
 
-def _implied_types(sight: Sight, rows: Column) -> Iterator[tuple[str, Column]]:
-    edges, ontology, relations = sight.graph.edges, sight.ontology, sight.graph.edges.relation[rows]
+def _implied_types(view: GraphView, rows: Column) -> Iterator[tuple[str, Column]]:
+    edges, ontology, relations = view.graph.edges, view.ontology, view.graph.edges.relation[rows]
     present = set(np.unique(relations).tolist())
     for relation, signature in CORE_RELATIONS.items():
         for term in present.intersection(
@@ -142,62 +142,62 @@ def _implied_types(sight: Sight, rows: Column) -> Iterator[tuple[str, Column]]:
 
 @handles(graph.NEIGHBOURS)
 def graph_neighbours(vault: OpenVault, caller: Caller, request: graph.NeighboursRequest) -> EdgesReply:
-    sight = Sight(vault, caller.contract, request.workspace, request.as_of, request.known_at)
-    walk, start = sight.served(sight.now, request.relations), sight.entity(request.entity)
+    view = GraphView(vault, caller.contract, request.workspace, request.as_of, request.known_at)
+    walk, start = view.served(view.now, request.relations), view.entity(request.entity)
     layers = [walk.newest_first(rows) for rows in walk.spread(start, request.hops)]
-    return _page(sight, sight.now, start, layers, slice(request.offset, request.offset + request.limit))
+    return _page(view, view.now, start, layers, slice(request.offset, request.offset + request.limit))
 
 
 @handles(graph.TIMELINE)
 def graph_timeline(vault: OpenVault, caller: Caller, request: graph.TimelineRequest) -> EdgesReply:
-    sight = Sight(vault, caller.contract, request.workspace, known_at=request.known_at)
-    walk, entity = sight.served(sight.ever, request.relations), sight.entity(request.entity)
+    view = GraphView(vault, caller.contract, request.workspace, known_at=request.known_at)
+    walk, entity = view.served(view.ever, request.relations), view.entity(request.entity)
     rows = walk.hop(np.array([entity]))
     was_ever_true = walk.allowed.corpus.memories.valid_from[walk.versions(rows)] != NEVER
     oldest_first = walk.newest_first(rows[was_ever_true])[::-1]
     return _page(
-        sight, sight.ever, entity, [oldest_first], slice(request.offset, request.offset + request.limit)
+        view, view.ever, entity, [oldest_first], slice(request.offset, request.offset + request.limit)
     )
 
 
 @handles(graph.PATHS)
 def graph_paths(vault: OpenVault, caller: Caller, request: graph.PathsRequest) -> PathsReply:
-    sight = Sight(vault, caller.contract, request.workspace, request.as_of, request.known_at)
-    start, goal = sight.entity(request.start), sight.entity(request.goal)
+    view = GraphView(vault, caller.contract, request.workspace, request.as_of, request.known_at)
+    start, goal = view.entity(request.start), view.entity(request.goal)
     if start == goal:
         raise InvalidInput(f"goal: {request.goal!r} and {request.start!r} are the same entity.")
-    walk = sight.served(sight.now, request.relations)
+    walk = view.served(view.now, request.relations)
     found = list(islice(walk.paths(start, goal, request.hops), request.limit))
-    describer = Describer(sight, sight.now, [row for rows in found for row in rows])
-    paths = (describer.path(sight.graph.entities_along(start, rows) or (), rows) for rows in found)
-    return PathsReply(paths=tuple(filter(None, paths)), engine=sight.engine)
+    describer = EdgeDescriber(view, view.now, [row for rows in found for row in rows])
+    paths = (describer.path(view.graph.entities_along(start, rows) or (), rows) for rows in found)
+    return PathsReply(paths=tuple(filter(None, paths)), engine=view.engine)
 
 
 @handles(graph.EXPLAIN)
-def graph_explain(vault: OpenVault, caller: Caller, request: graph.ExplainRequest) -> Path:
-    sight = Sight(vault, caller.contract, request.workspace, request.as_of, request.known_at)
-    rows = [_row_of(sight, edge_id) for edge_id in request.edges]
-    starts = sight.graph.ends_of(np.array(rows[:1])).tolist()
-    entities = next(filter(None, (sight.graph.entities_along(start, rows) for start in starts)), None)
+def graph_explain(vault: OpenVault, caller: Caller, request: graph.ExplainPathRequest) -> Path:
+    view = GraphView(vault, caller.contract, request.workspace, request.as_of, request.known_at)
+    rows = [_row_of(view, edge_id) for edge_id in request.edges]
+    starts = view.graph.ends_of(np.array(rows[:1])).tolist()
+    entities = next(filter(None, (view.graph.entities_along(start, rows) for start in starts)), None)
     if entities is None:
         raise InvalidInput("edges: they are not a path. Each must go on from where the one before it ends.")
-    if path := Describer(sight, sight.ever, rows).path(entities, rows):
+    if path := EdgeDescriber(view, view.ever, rows).path(entities, rows):
         return path
     raise _unknown_edge(", ".join(request.edges))
 
 
 @handles(graph.ENTITIES)
 def graph_entities(vault: OpenVault, caller: Caller, request: graph.EntitiesRequest) -> EntitiesReply:
-    sight = Sight(vault, caller.contract, request.workspace, request.as_of, request.known_at)
+    view = GraphView(vault, caller.contract, request.workspace, request.as_of, request.known_at)
     edges, rows = (
-        sight.graph.edges,
-        sight.now.newest_first(sight.now.passing(np.arange(len(sight.graph.edges)))),
+        view.graph.edges,
+        view.now.newest_first(view.now.passing(np.arange(len(view.graph.edges)))),
     )
     is_named = np.column_stack((np.ones(len(rows), bool), ~edges.ends_in_value[rows])).ravel()
     ends = np.column_stack((edges.subject[rows], edges.object[rows])).ravel()[is_named]
     entities, firsts, counts = np.unique(ends, return_index=True, return_counts=True)
     shown = np.lexsort((firsts, -counts))[request.offset : request.offset + request.limit]
-    described = Describer(sight, sight.now, rows.repeat(2)[is_named][firsts[shown]].tolist()).entities
+    described = EdgeDescriber(view, view.now, rows.repeat(2)[is_named][firsts[shown]].tolist()).entities
     connected = (
         Connected(**dict(described[entity]), edges=count)
         for entity, count in zip(entities[shown].tolist(), counts[shown].tolist(), strict=True)
@@ -206,27 +206,25 @@ def graph_entities(vault: OpenVault, caller: Caller, request: graph.EntitiesRequ
     return EntitiesReply(entities=tuple(connected), total=len(entities))
 
 
-def _page(sight: Sight, walk: Walk, entity: int, layers: Sequence[Column], page: slice) -> EdgesReply:
+def _page(view: GraphView, walk: Walk, entity: int, layers: Sequence[Column], page: slice) -> EdgesReply:
     rows = np.concatenate(layers)
     hops = np.repeat(np.arange(1, len(layers) + 1), [len(layer) for layer in layers])
-    describer = Describer(
-        sight, walk, [*rows[:1].tolist(), *rows[page].tolist()]
+    describer = EdgeDescriber(
+        view, walk, [*rows[:1].tolist(), *rows[page].tolist()]
     )  # The first names the entity.
     edges = map(describer.edge, rows[page].tolist(), hops[page].tolist())
     return EdgesReply(
         entity=describer.entities.get(entity),
         edges=tuple(filter(None, edges)),
         total=len(rows),
-        engine=sight.engine,
+        engine=view.engine,
     )
 
 
-def _row_of(sight: Sight, edge_id: str) -> int:
+def _row_of(view: GraphView, edge_id: str) -> int:
     memory_id, _, ordinal = edge_id.partition(".")
-    edges, entry = sight.graph.edges, sight.viewer.find(memory_id)
-    for row in sight.ever.passing(
-        np.flatnonzero(edges.position == (entry.position if entry else 0))
-    ).tolist():
+    edges, entry = view.graph.edges, view.viewer.find(memory_id)
+    for row in view.ever.passing(np.flatnonzero(edges.position == (entry.position if entry else 0))).tolist():
         if str(edges.ordinal[row]) == ordinal:
             return int(row)
     raise _unknown_edge(edge_id)
@@ -246,8 +244,8 @@ class _Grown(NamedTuple):
 
 @handles(ONTOLOGY)
 def ontology(vault: OpenVault, caller: Caller, request: OntologyRequest) -> OntologyReply:
-    sight = Sight(vault, caller.contract, request.workspace, known_at=request.known_at)
-    grown = [each for kind in TermKind for each in _grown(sight, kind)]
+    view = GraphView(vault, caller.contract, request.workspace, known_at=request.known_at)
+    grown = [each for kind in TermKind for each in _grown(view, kind)]
     activated = sorted(
         (each for each in grown if each.activated_at), key=lambda each: (each.activated_at, each.first_row)
     )
@@ -260,8 +258,8 @@ def ontology(vault: OpenVault, caller: Caller, request: OntologyRequest) -> Onto
     )
     terms = (
         *core,
-        *(_described(sight, each, version) for version, each in enumerate(activated, CORE_VERSION + 1)),
-        *(_described(sight, each, None) for each in (*merged, *in_shadow[: request.limit])),
+        *(_described(view, each, version) for version, each in enumerate(activated, CORE_VERSION + 1)),
+        *(_described(view, each, None) for each in (*merged, *in_shadow[: request.limit])),
     )
     return OntologyReply(
         version=CORE_VERSION + len(activated), terms=tuple(filter(None, terms)), in_shadow=len(in_shadow)
@@ -270,8 +268,8 @@ def ontology(vault: OpenVault, caller: Caller, request: OntologyRequest) -> Onto
 
 @handles(RENAME_TERM)
 def rename_term(vault: OpenVault, caller: Caller, request: RenameRequest) -> RulingView:
-    sight, kind = Sight(vault, caller.contract, request.workspace), request.kind
-    known, target = sight.ontology, mask_secrets(request.target)
+    view, kind = GraphView(vault, caller.contract, request.workspace), request.kind
+    known, target = view.ontology, mask_secrets(request.target)
     name = known.canonical(kind, request.name)
     if plain_name(name) in CORE_TERMS[kind]:
         raise InvalidInput(f"name: {name!r} is in the core, which keeps its names. Merge others into it.")
@@ -280,22 +278,22 @@ def rename_term(vault: OpenVault, caller: Caller, request: RenameRequest) -> Rul
     if plain_name(known.canonical(kind, target)) == plain_name(name):
         raise InvalidInput(f"target: {target!r} and {request.name!r} are already one.")
     ruling = Ruling(kind=RULING_KIND[kind], name=name, target=target, state=RulingState.PROPOSED)
-    subject = ruling_id(vault, sight.workspace, ruling)
+    subject = ruling_id(vault, view.workspace, ruling)
     with vault.ledger.writing_once("rename", request.workspace, request.idempotency_key) as write:
         earlier = vault.ledger.latest(Ruling, subject)
         # What the owner has turned down comes back only if the owner asks.
         is_new = earlier is None or (caller.contract.is_owner and earlier.record != ruling)
         if is_new and not write.is_repeat:
-            write.append(subject, ruling, workspace=sight.workspace)
+            write.append(subject, ruling, workspace=view.workspace)
         elif earlier:
             ruling = earlier.record
     return RulingView(id=subject, **dict(ruling))
 
 
-def _grown(sight: Sight, kind: TermKind) -> Iterator[_Grown]:
+def _grown(view: GraphView, kind: TermKind) -> Iterator[_Grown]:
     """The most used first."""
-    growth = sight.ontology.growth
-    core = {sight.ontology.number(kind, name) for name in CORE_TERMS[kind].values()}
+    growth = view.ontology.growth
+    core = {view.ontology.number(kind, name) for name in CORE_TERMS[kind].values()}
     rows = growth.rows_using(kind)
     terms, firsts, counts = np.unique(growth.column(kind)[rows], return_index=True, return_counts=True)
     first_rows = {int(terms[place]): int(rows[firsts[place]]) for place in np.lexsort((firsts, -counts))}
@@ -309,12 +307,12 @@ def _grown(sight: Sight, kind: TermKind) -> Iterator[_Grown]:
             yield _Grown(kind, term, first_row, activated_at, TermStage.MERGED if term in merged else stage)
 
 
-def _described(sight: Sight, grown: _Grown, version: int | None) -> Term | None:
-    known, kind = sight.ontology, grown.kind
-    name = known.spellings.get(grown.term) or sight.term_at(grown.first_row, kind)
+def _described(view: GraphView, grown: _Grown, version: int | None) -> Term | None:
+    known, kind = view.ontology, grown.kind
+    name = known.spellings.get(grown.term) or view.term_at(grown.first_row, kind)
     if name is None:
         return None
-    head = sight.vault.ledger.head(grown.activated_at) if grown.activated_at else None
+    head = view.vault.ledger.head(grown.activated_at) if grown.activated_at else None
     return Term(
         kind=kind,
         name=name,

@@ -1,4 +1,4 @@
-"""One caller's sight of a graph at one time: the walks that it may take, and the words of its edges.
+"""One caller's view of a graph at one time: the walks that it may take, and the words of its edges.
 
 Opening a walk over a graph for one caller.
 
@@ -43,7 +43,7 @@ class Merge(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Growth:
+class OntologyGrowth:
     graph: Graph
     gate: Gate
     position: int
@@ -103,7 +103,7 @@ class Ontology:
                 term, into = (self.number(kind, name) for name in names)
                 self.spellings |= zip((term, into), names, strict=True)
                 merges += [Merge(term, into, entry.position)] if term != into else []
-        self.growth = Growth(graph, viewer.gate, viewer.position, merges)
+        self.growth = OntologyGrowth(graph, viewer.gate, viewer.position, merges)
 
     def number(self, kind: TermKind, name: str) -> int:
         return self._numbering.of(kind, relation_of(name) if kind is TermKind.RELATION else name)
@@ -128,7 +128,7 @@ class Ontology:
         return name if self._active[term] else None
 
 
-class Unsealed(NamedTuple):
+class UnsealedEdge(NamedTuple):
     entry: Entry[Memory]
     link: Link
     """As it was written."""
@@ -136,7 +136,7 @@ class Unsealed(NamedTuple):
     """With its ends under today's names."""
 
 
-class Sight:
+class GraphView:
     def __init__(
         self,
         vault: OpenVault,
@@ -153,7 +153,7 @@ class Sight:
         self.ontology = Ontology(self.viewer, self.workspace, self.graph)
         self._names = vocabulary_of(vault, self.workspace) if known_at else viewer.vocabulary
         self._engines: set[GraphEngine] = set()
-        self._unsealed: dict[int, Unsealed | None] = {}
+        self._unsealed: dict[int, UnsealedEdge | None] = {}
 
     @cached_property
     def now(self) -> Walk:
@@ -177,13 +177,13 @@ class Sight:
     def entity(self, name: str) -> int:
         return self.graph.numbering.entity(self._names.subject(name))
 
-    def unseal(self, row: int) -> Unsealed | None:
+    def unseal(self, row: int) -> UnsealedEdge | None:
         """`None` if it was purged a moment ago."""
         if row not in self._unsealed:
             entry = self.vault.ledger.at_any(MEMORY_KINDS, int(self.graph.edges.position[row]))
             links = links_in(self.vault.ledger, entry)[self.graph.edges.ordinal[row] :] if entry else []
             self._unsealed[row] = (
-                Unsealed(entry, links[0], under_todays_names(links[0], entry, self._names))
+                UnsealedEdge(entry, links[0], under_todays_names(links[0], entry, self._names))
                 if entry and links
                 else None
             )

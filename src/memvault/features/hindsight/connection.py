@@ -36,7 +36,7 @@ class Done(BaseModel):
     pass
 
 
-class Page(BaseModel, Generic[T]):
+class ItemPage(BaseModel, Generic[T]):
     items: list[T] = Field(validation_alias=AliasChoices("items", "banks"))
     total: int
 
@@ -47,7 +47,7 @@ class Features(BaseModel):
     llm_trace: bool = False
 
 
-class Version(BaseModel):
+class ServerVersion(BaseModel):
     features: Features
 
 
@@ -91,7 +91,7 @@ class Started(BaseModel):
     operation_id: str
 
 
-class Operation(BaseModel):
+class BackgroundOperation(BaseModel):
     status: str
 
 
@@ -136,10 +136,10 @@ class HindsightApi:
         self._http.close()
 
     def features(self) -> Features:
-        return self._required(Version, "GET", "/version").features
+        return self._required(ServerVersion, "GET", "/version").features
 
     def banks(self, prefix: str) -> Iterator[Bank]:
-        banks = self._pages(Page[Bank], _BANKS, q=prefix)
+        banks = self._pages(ItemPage[Bank], _BANKS, q=prefix)
         return (bank for bank in banks if bank.bank_id.startswith(prefix))
 
     def name_bank(self, bank: str, name: str) -> None:
@@ -158,11 +158,11 @@ class HindsightApi:
         self._call(Done, "DELETE", f"{_BANKS}/{bank}", seconds=10 * CALL_SECONDS_MAX)
 
     def documents(self, bank: str) -> Iterator[Document]:
-        return self._pages(Page[Document], f"{_BANKS}/{bank}/documents", time_field="created_at")
+        return self._pages(ItemPage[Document], f"{_BANKS}/{bank}/documents", time_field="created_at")
 
-    def last_written(self, bank: str, count: int) -> Page[Document]:
-        page = self._call(Page[Document], "GET", f"{_BANKS}/{bank}/documents", params={"limit": count})
-        return page or Page[Document](items=[], total=0)
+    def last_written(self, bank: str, count: int) -> ItemPage[Document]:
+        page = self._call(ItemPage[Document], "GET", f"{_BANKS}/{bank}/documents", params={"limit": count})
+        return page or ItemPage[Document](items=[], total=0)
 
     def retain(self, bank: str, items: Sequence[Item], seconds: float) -> Tokens:
         """Never queued: a delete would miss a queued document, which would then appear."""
@@ -190,14 +190,14 @@ class HindsightApi:
         return self._required(Started, "POST", f"{_BANKS}/{bank}/consolidate", json={}).operation_id
 
     def is_running(self, bank: str, operation: str) -> bool:
-        known = self._call(Operation, "GET", f"{_BANKS}/{bank}/operations/{operation}")
+        known = self._call(BackgroundOperation, "GET", f"{_BANKS}/{bank}/operations/{operation}")
         return known is not None and known.status in ("pending", "processing")
 
     def model_calls(self, bank: str, operation: str, since: datetime) -> Iterator[Tokens]:
         wanted = {"operation": operation, "call_type": "llm", "start_date": since.isoformat()}
-        return self._pages(Page[Tokens], f"{_BANKS}/{bank}/llm-requests", **wanted)
+        return self._pages(ItemPage[Tokens], f"{_BANKS}/{bank}/llm-requests", **wanted)
 
-    def _pages(self, shape: type[Page[Shape]], path: str, **params: str) -> Iterator[Shape]:
+    def _pages(self, shape: type[ItemPage[Shape]], path: str, **params: str) -> Iterator[Shape]:
         offset = 0
         while page := self._call(
             shape, "GET", path, params={**params, "limit": PAGE_ITEMS, "offset": offset}

@@ -33,9 +33,9 @@ class Hindsight(Projection, RecallEngine):
 
     def chores(self, vault: OpenVault) -> Iterator[Chore]:
         if vault.settings.hindsight.url:
-            from memvault.features.hindsight.syncing import HindsightKeeper
+            from memvault.features.hindsight.syncing import HindsightChore
 
-            yield HindsightKeeper(vault)
+            yield HindsightChore(vault)
 
     def reason_to_skip(self, vault: OpenVault, select: Select) -> str | None:
         if vault.settings.hindsight.url is None:

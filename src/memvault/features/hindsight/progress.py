@@ -20,7 +20,7 @@ class Consolidation(Value):
     started_at: AwareDatetime
 
 
-class Progress(Value):
+class SyncProgress(Value):
     writer: str = ""
     """Whoever last changed Hindsight. Any other must list it anew."""
     position: int = 0
@@ -39,9 +39,9 @@ class Progress(Value):
         return bool(self.to_remove or self.consolidation or (self.to_send and not self.waits_because))
 
 
-def progress_of(vault: OpenVault) -> Progress:
+def progress_of(vault: OpenVault) -> SyncProgress:
     marker = vault.store.markers.get(NAME)
-    return Progress.model_validate_json(marker) if marker else Progress()
+    return SyncProgress.model_validate_json(marker) if marker else SyncProgress()
 
 
 def note_progress(vault: OpenVault, **changes: object) -> None:

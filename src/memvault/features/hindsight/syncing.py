@@ -94,7 +94,7 @@ class Busy(Unavailable):
     pass
 
 
-class Sync:
+class HindsightSync:
     """All but `exclusively` is called inside it. So a purge never overtakes a retain that is on its way."""
 
     def __init__(self, vault: OpenVault) -> None:
@@ -189,8 +189,8 @@ class Sync:
 
 
 @per_vault
-def sync_of(vault: OpenVault) -> Sync:
-    return Sync(vault)
+def sync_of(vault: OpenVault) -> HindsightSync:
+    return HindsightSync(vault)
 
 
 def _locked(vault: OpenVault) -> AbstractContextManager[None]:
@@ -228,7 +228,7 @@ def _may_yet_retain(vault: OpenVault) -> bool:
 
 
 @dataclass
-class HindsightKeeper:
+class HindsightChore:
     vault: OpenVault
     _audit_at: float = 0
     _pause_seconds: float = 0

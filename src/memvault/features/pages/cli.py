@@ -12,7 +12,7 @@ from memvault.cli.output import counted, emit, one_line, print_json, say, warn, 
 from memvault.errors import MemvaultError
 from memvault.features.pages.api import Effect, PagesStatus, SyncReport
 from memvault.features.pages.client.library import ADOPTED_FOLDER, Adoption
-from memvault.features.pages.client.migration import Migration, Outcome
+from memvault.features.pages.client.migration import Migration, MigrationStep
 
 commands = typer.Typer()
 group = typer.Typer(name="pages", help="Keep a Markdown vault for Obsidian and Git.", no_args_is_help=True)
@@ -126,13 +126,13 @@ def _show_status(reply: PagesStatus) -> None:
 
 def _show_migration(migration: Migration) -> None:
     for file in migration.files:
-        if file.outcome is Outcome.SKIP:
+        if file.outcome is MigrationStep.SKIP:
             say(f"Skipped {one_line(file.path)}: {file.reason}")
-        elif file.outcome is Outcome.COPY and migration.sync is None:
+        elif file.outcome is MigrationStep.COPY and migration.sync is None:
             say(one_line(f"{file.path} -> {file.to}"))
     counts = Counter(file.outcome for file in migration.files)
-    copied = f"{'Copied' if migration.sync else 'Would copy'} {counted(counts[Outcome.COPY], 'file')}"
-    say(f"{copied}; {counts[Outcome.PRESENT]:,} already there, {counts[Outcome.SKIP]:,} skipped.")
+    copied = f"{'Copied' if migration.sync else 'Would copy'} {counted(counts[MigrationStep.COPY], 'file')}"
+    say(f"{copied}; {counts[MigrationStep.PRESENT]:,} already there, {counts[MigrationStep.SKIP]:,} skipped.")
     if migration.sync:
         _show_sync(migration.sync.model_copy(update={"taken": ()}))
 

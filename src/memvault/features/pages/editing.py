@@ -33,9 +33,9 @@ from memvault.domain.memory import Memory, Withdrawal
 from memvault.domain.source import Source
 from memvault.errors import InvalidInput
 from memvault.features.pages.api import EDIT_PAGE, EditPageRequest, Effect, Taken, TakenReply
-from memvault.features.pages.layout import Sheet
+from memvault.features.pages.layout import PlannedPage
 from memvault.features.pages.markup import (
-    Block,
+    MemoryBlock,
     additions,
     contested_in,
     memories_in,
@@ -43,7 +43,7 @@ from memvault.features.pages.markup import (
     sides_of,
     wording,
 )
-from memvault.features.pages.plan import Edition, anchor_of, pages_of
+from memvault.features.pages.plan import PagePlan, anchor_of, planner_of
 from memvault.text.secrets.finding import mask_secrets
 
 REASON = "edited on its page"
@@ -67,7 +67,7 @@ class Rewording:
         return said == (wording(mask_secrets(self.text)), wording(mask_secrets(self.value)))
 
 
-def rewording_of(memory: Memory, block: Block) -> Rewording | None:
+def rewording_of(memory: Memory, block: MemoryBlock) -> Rewording | None:
     """Where only one of a claim's value and statement was changed, the other follows it."""
     is_restated = bool(block.text) and wording(block.text) != wording(memory.text)
     if not isinstance(memory, Claim):
@@ -177,7 +177,7 @@ def edit_page(vault: OpenVault, caller: Caller, request: EditPageRequest) -> Tak
     sides = sides_of(request.text)
     for side in sides:
         edit = _Edit(
-            vault, caller, request, side, contested_in(sides), pages_of(vault).edition(request.restricted)
+            vault, caller, request, side, contested_in(sides), planner_of(vault).plan(request.restricted)
         )
         edit.take()
         taken += edit.taken
@@ -198,27 +198,27 @@ class _Edit:
     request: EditPageRequest
     text: str
     contested: set[str]
-    edition: Edition
+    plan: PagePlan
     taken: list[Taken] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
     def take(self) -> None:
-        sheet = self.edition.sheet_with_id(self.request.page, self.request.path)
-        current = self.edition.text(sheet.path) if sheet else ""
+        page = self.plan.page_with_id(self.request.page, self.request.path)
+        current = self.plan.text(page.path) if page else ""
         shown = {each: entry for each in memories_in(self.text) if (entry := self._memory(each))}
-        page = read_page(self.text, lambda each: shown[each].record.text if each in shown else "")
+        read = read_page(self.text, lambda each: shown[each].record.text if each in shown else "")
         if not self.request.marks and len(shown) < len(memories_in(self.text)):
             # The lines around a purged memory would be taken for the owner's, and bring it back.
             raise InvalidInput("it shows memory that this vault lacks; copy your words out, and delete it")
-        refused = [text for block in page.blocks if (text := self._take_block(block))]
-        written = {*self.request.marks, *map(self.edition.mark, current.split("\n"))}
-        written.update(self.edition.mark(line) for e in shown.values() for line in e.record.text.split("\n"))
-        added = additions(page.other_lines, lambda line: self._is_ours(line, written))
+        refused = [text for block in read.blocks if (text := self._take_block(block))]
+        written = {*self.request.marks, *map(self.plan.mark, current.split("\n"))}
+        written.update(self.plan.mark(line) for e in shown.values() for line in e.record.text.split("\n"))
+        added = additions(read.other_lines, lambda line: self._is_ours(line, written))
         for text in dict.fromkeys((*refused, *added)):
-            self._take_note(text, sheet, list(shown.values()))
+            self._take_note(text, page, list(shown.values()))
 
     def _is_ours(self, line: str, written: set[str]) -> bool:
-        if self.edition.mark(line) in written:
+        if self.plan.mark(line) in written:
             return True
         if is_property := bool(_OUR_PROPERTY.fullmatch(line)) and self._is_in_front_matter(line):
             self.notices.append(_NO_PROPERTIES)
@@ -227,7 +227,7 @@ class _Edit:
     def _is_in_front_matter(self, line: str) -> bool:
         return self.text.find(line) < self.text.find("\nmemvault:")
 
-    def _take_block(self, block: Block) -> str | None:
+    def _take_block(self, block: MemoryBlock) -> str | None:
         """Returns its text if that could not be taken as a correction, and is to be a note instead."""
         entry = self._memory(block.memory)
         if entry is None:
@@ -267,9 +267,9 @@ class _Edit:
         item = send_to_review(writer, self.caller, entry, successors[-1] if successors else None, rewording)
         return (Effect.TO_REVIEW, item) if item else None
 
-    def _take_note(self, text: str, sheet: Sheet | None, shown: list[Entry[Memory]]) -> None:
-        workspace = (sheet and sheet.workspace) or pages_of(self.vault).workspace_of(self.request.path)
-        sensitivity, domain = self._classes(sheet, shown)
+    def _take_note(self, text: str, page: PlannedPage | None, shown: list[Entry[Memory]]) -> None:
+        workspace = (page and page.workspace) or planner_of(self.vault).workspace_of(self.request.path)
+        sensitivity, domain = self._classes(page, shown)
         try:
             with self._writer(workspace) as writer:
                 byline = Byline(self.caller.name, Reliability.DIRECT_NOTE, sensitivity, domain)
@@ -277,7 +277,7 @@ class _Edit:
                 writer.write.revise(
                     note.source, note.source.record.but(links=(anchor_of(self.request.page),))
                 )
-                context = (sheet.about,) if sheet and sheet.about else ()
+                context = (page.about,) if page and page.about else ()
                 passages = [passage.but(context=context) for passage in note.passages]
                 added, _ = record_passages(writer, note.source.subject, passages)
         except InvalidInput as error:
@@ -285,12 +285,14 @@ class _Edit:
             return
         self._report(Effect.NOTED, workspace, added[0].subject)
 
-    def _classes(self, sheet: Sheet | None, shown: list[Entry[Memory]]) -> tuple[Sensitivity, Domain | None]:
+    def _classes(
+        self, page: PlannedPage | None, shown: list[Entry[Memory]]
+    ) -> tuple[Sensitivity, Domain | None]:
         """A note is as guarded as what stood around it."""
         ids = {evidence.source for entry in shown for evidence in entry.record.evidence}
         sources = [entry.record for each in ids if (entry := self.vault.ledger.latest(Source, each))]
         sensitivities = (self.vault.policy.default_sensitivity, *(each.sensitivity for each in sources))
-        domains = [sheet.domain] if sheet and sheet.domain else [each.domain for each in sources]
+        domains = [page.domain] if page and page.domain else [each.domain for each in sources]
         by_rank = attrgetter("rank")
         return max(sensitivities, key=by_rank), max(domains, key=by_rank, default=None)
 

@@ -20,9 +20,9 @@ class Pages(Projection):
     name = "pages"
 
     def chores(self, vault: OpenVault) -> Iterator[Chore]:
-        from memvault.features.pages.serving import PageKeeper
+        from memvault.features.pages.serving import PagesChore
 
-        yield PageKeeper(vault)
+        yield PagesChore(vault)
 
     def refresh_copies(self, vault: OpenVault) -> None:
         from memvault.features.pages.serving import home_folder, sync_home
@@ -49,9 +49,9 @@ class Pages(Projection):
             yield OutstandingCopy(kept, is_retried=False)
 
     def discard(self, vault: OpenVault) -> None:
-        from memvault.features.pages.plan import pages_of
+        from memvault.features.pages.plan import planner_of
 
-        pages_of(vault).discard()
+        planner_of(vault).discard()
 
     def status(self, vault: OpenVault) -> ProjectionStatus:
         from memvault.features.pages.serving import pages_status

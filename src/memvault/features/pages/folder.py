@@ -56,7 +56,7 @@ class FolderState(BaseModel):
     """By page id, with spaces between. They outlast their page, which Git may bring back."""
 
 
-class Found(NamedTuple):
+class FileOnDisk(NamedTuple):
     file: Path
     signature: Signature
 
@@ -101,7 +101,7 @@ class PageFolder:
     def save(self, state: FolderState) -> None:
         replace_file(self._state_file, state.model_dump_json().encode())
 
-    def scan(self) -> dict[str, Found]:
+    def scan(self) -> dict[str, FileOnDisk]:
         """Call while locked. A folder that cannot be listed raises, and is never taken for empty."""
         found, pending = {}, [(self.path, "")]
         while pending:
@@ -117,14 +117,14 @@ class PageFolder:
                 elif entry.is_file(follow_symlinks=False):
                     with suppress(FileNotFoundError):
                         status = entry.stat()
-                        found[path] = Found(Path(entry.path), (status.st_size, status.st_mtime_ns))
+                        found[path] = FileOnDisk(Path(entry.path), (status.st_size, status.st_mtime_ns))
         return dict(sorted(found.items()))
 
-    def write(self, path: str, text: str) -> Found:
+    def write(self, path: str, text: str) -> FileOnDisk:
         file = self.path / path
         replace_file_untorn(file, text.encode())  # A torn page would pass for the owner's edit.
         status = file.stat()
-        return Found(file, (status.st_size, status.st_mtime_ns))
+        return FileOnDisk(file, (status.st_size, status.st_mtime_ns))
 
     def remove(self, file: Path, *, to_trash: bool) -> None:
         """With the folders that it leaves empty, since their names may be of something purged."""

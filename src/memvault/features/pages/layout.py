@@ -31,7 +31,7 @@ Paragraphs = Iterable[str]
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class PlannedPage:
     path: str
     title: str
     kind: str
@@ -48,18 +48,20 @@ class Sheet:
         planned = salt, self.title, self.workspace, self.domain, self.properties, self.inputs
         return hashlib.sha256(repr(planned).encode()).hexdigest()[:16]
 
-    def followed_by(self, more: Callable[[], Paragraphs], inputs: object) -> "Sheet":
+    def followed_by(self, more: Callable[[], Paragraphs], inputs: object) -> "PlannedPage":
         return replace(self, body=lambda: (*self.body(), *more()), inputs=(self.inputs, inputs))
 
 
-def written_sheet(path: str, title: str, kind: str, body: Paragraphs, workspace: str | None = None) -> Sheet:
+def fixed_page(
+    path: str, title: str, kind: str, body: Paragraphs, workspace: str | None = None
+) -> PlannedPage:
     """For a page that is as quick to write as to plan."""
     paragraphs = tuple(body)
-    return Sheet(path, title, kind, lambda: paragraphs, paragraphs, workspace)
+    return PlannedPage(path, title, kind, lambda: paragraphs, paragraphs, workspace)
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class PagePart:
     """One page of a long run of items."""
 
     stem: str
@@ -79,10 +81,10 @@ class Part:
         return [dotted(before, after)]
 
 
-def in_parts(stem: str, items: Sequence[T]) -> Iterator[tuple[Part, Sequence[T]]]:
+def in_parts(stem: str, items: Sequence[T]) -> Iterator[tuple[PagePart, Sequence[T]]]:
     for first in range(0, len(items) or 1, ITEMS_A_PAGE):
         end = first + ITEMS_A_PAGE
-        yield Part(stem, first // ITEMS_A_PAGE + 1, end >= len(items)), items[first:end]
+        yield PagePart(stem, first // ITEMS_A_PAGE + 1, end >= len(items)), items[first:end]
 
 
 def bullets(lines: Iterable[str]) -> str:
@@ -93,7 +95,7 @@ def dotted(*parts: object) -> str:
     return " · ".join(str(part) for part in parts if part)
 
 
-class Shelf(StrEnum):
+class Category(StrEnum):
     """A folder within a domain, in the order shown."""
 
     PROJECTS = "Projects"
@@ -107,21 +109,21 @@ class Shelf(StrEnum):
     SOURCES = "Sources"
 
 
-_SHELF_BY_TYPE = {
-    "decision": Shelf.DECISIONS,
-    "lesson": Shelf.LESSONS,
-    "gotcha": Shelf.LESSONS,
-    "preference": Shelf.PREFERENCES,
+_CATEGORY_BY_TYPE = {
+    "decision": Category.DECISIONS,
+    "lesson": Category.LESSONS,
+    "gotcha": Category.LESSONS,
+    "preference": Category.PREFERENCES,
 }
 
 
-class Place(NamedTuple):
+class PagePlace(NamedTuple):
     domain: Domain
-    shelf: Shelf
+    category: Category
     name: str
 
 
-class Passage(NamedTuple):
+class PlacedPassage(NamedTuple):
     slot: int
     """The position of the passage whose place it takes: its own, or that of the one it corrects."""
     position: int
@@ -130,13 +132,13 @@ class Passage(NamedTuple):
 
 
 @dataclass
-class Subject:
+class SubjectMemories:
     claims: list[str]
     earlier: list[str]
     sessions: list[str]
 
 
-class Shelves:
+class WorkspaceLayout:
     def __init__(
         self,
         vault: OpenVault,
@@ -175,44 +177,48 @@ class Shelves:
     def up(self) -> str:
         return link(self.overview, shown=self.folder.partition("/")[2])
 
-    def stem(self, place: Place) -> str:
-        return f"{self.folder}/{place.domain}/{place.shelf}/{place.name}"
+    def stem(self, place: PagePlace) -> str:
+        return f"{self.folder}/{place.domain}/{place.category}/{place.name}"
 
     def path_of(self, cited: str | None) -> str | None:
         return self.paths.get(id_number(cited)) if cited else None
 
-    def files(self) -> Iterator[tuple[Place, str]]:
+    def files(self) -> Iterator[tuple[PagePlace, str]]:
         """Each source that has a page of its own."""
         for source_id, name in self.outline.source_names.items():
             if entry := self.sources.get(source_id):
-                shelf = Shelf.SESSIONS if entry.record.kind is SourceKind.SESSION else Shelf.SOURCES
-                yield Place(entry.record.domain, shelf, name), source_id
+                category = Category.SESSIONS if entry.record.kind is SourceKind.SESSION else Category.SOURCES
+                yield PagePlace(entry.record.domain, category, name), source_id
 
-    def notes(self) -> dict[Place, list[Passage]]:
+    def notes(self) -> dict[PagePlace, list[PlacedPassage]]:
         """Typed notes, by the day they were written."""
-        by_day: defaultdict[Place, list[Passage]] = defaultdict(list)
+        by_day: defaultdict[PagePlace, list[PlacedPassage]] = defaultdict(list)
         for source_id, entry in self.sources.items():
             if entry.record.kind is SourceKind.NOTE and source_id in self.passages:
                 day = self.outline.day_of(self.outline.first_seen[source_id])
-                by_day[Place(entry.record.domain, Shelf.NOTES, str(day))] += self.passages[source_id]
+                by_day[PagePlace(entry.record.domain, Category.NOTES, str(day))] += self.passages[source_id]
         return by_day
 
-    def _subjects(self, current: set[int], ever: set[int]) -> dict[Place, Subject]:
+    def _subjects(self, current: set[int], ever: set[int]) -> dict[PagePlace, SubjectMemories]:
         outline = self.outline
-        subjects: defaultdict[Place, Subject] = defaultdict(lambda: Subject([], [], []))
+        subjects: defaultdict[PagePlace, SubjectMemories] = defaultdict(lambda: SubjectMemories([], [], []))
         for session, project in outline.projects.items():
             if entry := self.sources.get(session):
-                subjects[Place(entry.record.domain, Shelf.PROJECTS, project)].sessions.append(session)
+                subjects[PagePlace(entry.record.domain, Category.PROJECTS, project)].sessions.append(session)
         claims = outline.claims.items()
-        shelf_by_subject = {
-            claim.subject: Shelf.PEOPLE
+        category_by_subject = {
+            claim.subject: Category.PEOPLE
             for _, claim in claims
             if claim.type == "person" and claim.position in current
-        } | {place.name: Shelf.PROJECTS for place in subjects}
+        } | {place.name: Category.PROJECTS for place in subjects}
         for claim_id, claim in claims:
             if claim.position in current or (claim.superseded_by and claim.position in ever):
-                shelf = _SHELF_BY_TYPE.get(claim.type) or shelf_by_subject.get(claim.subject, Shelf.TOPICS)
-                subject = subjects[Place(self.sources[claim.source].record.domain, shelf, claim.subject)]
+                category = _CATEGORY_BY_TYPE.get(claim.type) or category_by_subject.get(
+                    claim.subject, Category.TOPICS
+                )
+                subject = subjects[
+                    PagePlace(self.sources[claim.source].record.domain, category, claim.subject)
+                ]
                 (subject.claims if claim.position in current else subject.earlier).append(claim_id)
         return subjects
 
@@ -222,7 +228,7 @@ def _claim_positions(allowed: Allowed) -> set[int]:
     return set(corpus.memories.position[allowed.version[allowed.mask & corpus.rows.is_claim]].tolist())
 
 
-def _passages_by_source(current: Allowed, ever: Allowed) -> dict[str, list[Passage]]:
+def _passages_by_source(current: Allowed, ever: Allowed) -> dict[str, list[PlacedPassage]]:
     """A correction stands where the passage stood that it corrects."""
     memories, is_passage = current.corpus.memories, ~current.corpus.rows.is_claim
 
@@ -241,5 +247,5 @@ def _passages_by_source(current: Allowed, ever: Allowed) -> dict[str, list[Passa
             memory = successors[memory]
         if memory in standing and memory not in placed:
             placed.add(memory)
-            by_source[source].append(Passage(position, standing[memory], memory))
+            by_source[source].append(PlacedPassage(position, standing[memory], memory))
     return {id_from_number(IdKind.SOURCE, source): passages for source, passages in by_source.items()}

@@ -152,7 +152,7 @@ ELSEWHERE_MARKER = "pages elsewhere"
 """Set once a folder outside the home has been synced."""
 
 
-class Seal(NamedTuple):
+class PageSeal(NamedTuple):
     page: str
     checksum: str
     is_intact: bool
@@ -164,11 +164,11 @@ def sealed_page(page_id: str, properties: Mapping[str, object], body: str) -> st
     return before + _checksum(before + after) + after
 
 
-def seal_of(text: str) -> Seal | None:
+def seal_of(text: str) -> PageSeal | None:
     found = SEAL.search(text, 0, _SEARCHED_CHARS)
     if found is None:
         return None
-    return Seal(found[1], found[2], found[2] == _checksum(text[: found.start(2)] + text[found.end(2) :]))
+    return PageSeal(found[1], found[2], found[2] == _checksum(text[: found.start(2)] + text[found.end(2) :]))
 
 
 def _checksum(text: str) -> str:
@@ -176,7 +176,7 @@ def _checksum(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Block:
+class MemoryBlock:
     memory: str
     text: str
     value: str | None
@@ -188,7 +188,7 @@ class Block:
 
 @dataclass(frozen=True)
 class ReadPage:
-    blocks: list[Block]
+    blocks: list[MemoryBlock]
     other_lines: list[str]
 
 
@@ -270,11 +270,11 @@ def _quotation_in(lines: list[str], said: str) -> tuple[int, int]:
     return runs[first][0], runs[-1][1]
 
 
-def _block(memory: str, quotation: list[str]) -> Block:
+def _block(memory: str, quotation: list[str]) -> MemoryBlock:
     lines = [_unquoted(line).rstrip() for line in quotation]
     value = _VALUE.match(lines[0]) if lines else None
     text = unescaped("\n".join(lines[1:] if value else lines)).strip()
-    return Block(memory, text, unescaped(value[1]).strip() if value else None)
+    return MemoryBlock(memory, text, unescaped(value[1]).strip() if value else None)
 
 
 def _unquoted(line: str) -> str:

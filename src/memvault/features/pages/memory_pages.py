@@ -22,13 +22,13 @@ from memvault.features.journal.periods import DAY, JournalItem, Period, Span, ro
 from memvault.features.journal.summaries import shown_summary, summary_id
 from memvault.features.pages.layout import (
     ITEMS_A_PAGE,
+    Category,
+    PagePart,
+    PagePlace,
     Paragraphs,
-    Part,
-    Passage,
-    Place,
-    Sheet,
-    Shelf,
-    Shelves,
+    PlacedPassage,
+    PlannedPage,
+    WorkspaceLayout,
     bullets,
     dotted,
     in_parts,
@@ -41,121 +41,127 @@ _EARLIER = "*Earlier: something said later replaces this, or a part of it.*"
 
 EARLIER_SHOWN = 50
 
-_KIND_BY_SHELF = {Shelf.PROJECTS: "project", Shelf.PEOPLE: "person", Shelf.TOPICS: "topic"}
+_KIND_BY_CATEGORY = {Category.PROJECTS: "project", Category.PEOPLE: "person", Category.TOPICS: "topic"}
 
 
-def source_sheets(shelves: Shelves, place: Place, source_id: str) -> Iterator[Sheet]:
-    source = shelves.sources[source_id].record
-    header = tuple(_header(shelves, source_id, source))
+def source_pages(layout: WorkspaceLayout, place: PagePlace, source_id: str) -> Iterator[PlannedPage]:
+    source = layout.sources[source_id].record
+    header = tuple(_header(layout, source_id, source))
     properties: dict[str, object] = {
         "source": source_id,
         "sensitivity": source.sensitivity.value,
         "reliability": source.reliability.value,
     }
-    for part, passages in _placed(shelves, place, shelves.passages.get(source_id, [])):
-        shelves.paths.setdefault(id_number(source_id), part.path)
-        yield Sheet(
+    for part, passages in _placed(layout, place, layout.passages.get(source_id, [])):
+        layout.paths.setdefault(id_number(source_id), part.path)
+        yield PlannedPage(
             part.path,
             part.titled(source.label),
-            "session" if source_id in shelves.outline.sessions else "source",
-            partial(_source_body, shelves, header, part, passages),
+            "session" if source_id in layout.outline.sessions else "source",
+            partial(_source_body, layout, header, part, passages),
             (
                 header,
                 part,
                 [passage.position for passage in passages],
-                shelves.outline.revised_at.get(source_id),
+                layout.outline.revised_at.get(source_id),
             ),
-            shelves.name,
+            layout.name,
             place.domain,
             properties=properties,
         )
 
 
-def note_sheets(shelves: Shelves, place: Place, notes: Sequence[Passage]) -> Iterator[Sheet]:
-    for part, passages in _placed(shelves, place, notes):
-        yield Sheet(
+def note_pages(
+    layout: WorkspaceLayout, place: PagePlace, notes: Sequence[PlacedPassage]
+) -> Iterator[PlannedPage]:
+    for part, passages in _placed(layout, place, notes):
+        yield PlannedPage(
             part.path,
             part.titled(f"Notes of {place.name}"),
             "notes",
-            partial(_notes_body, shelves, part, passages),
+            partial(_notes_body, layout, part, passages),
             (part, [passage.position for passage in passages]),
-            shelves.name,
+            layout.name,
             place.domain,
         )
 
 
-def note_blocks(shelves: Shelves, passages: Sequence[Passage]) -> Paragraphs:
-    for _, shown in _entries(shelves, passages):
+def note_blocks(layout: WorkspaceLayout, passages: Sequence[PlacedPassage]) -> Paragraphs:
+    for _, shown in _entries(layout, passages):
         yield from _block(shown)
 
 
 def _placed(
-    shelves: Shelves, place: Place, passages: Sequence[Passage]
-) -> Iterator[tuple[Part, Sequence[Passage]]]:
-    for part, its_passages in in_parts(shelves.stem(place), passages):
-        shelves.paths.update(dict.fromkeys((passage.number for passage in its_passages), part.path))
+    layout: WorkspaceLayout, place: PagePlace, passages: Sequence[PlacedPassage]
+) -> Iterator[tuple[PagePart, Sequence[PlacedPassage]]]:
+    for part, its_passages in in_parts(layout.stem(place), passages):
+        layout.paths.update(dict.fromkeys((passage.number for passage in its_passages), part.path))
         yield part, its_passages
 
 
-def _header(shelves: Shelves, source_id: str, source: Source) -> Paragraphs:
-    if entry := shelves.outline.sessions.get(source_id):
-        session, project = entry.record, shelves.outline.projects.get(source_id)
-        started_at = session.started_at.astimezone(shelves.outline.zone)
+def _header(layout: WorkspaceLayout, source_id: str, source: Source) -> Paragraphs:
+    if entry := layout.outline.sessions.get(source_id):
+        session, project = entry.record, layout.outline.projects.get(source_id)
+        started_at = session.started_at.astimezone(layout.outline.zone)
         yield dotted(
-            shelves.up,
-            project and link(f"{shelves.folder}/{source.domain}/Projects/{project}"),
+            layout.up,
+            project and link(f"{layout.folder}/{source.domain}/Projects/{project}"),
             f"started {started_at:%Y-%m-%d %H:%M}",
             counted(session.events, "event"),
             f"{session.coverage} coverage",
         )
     else:
-        yield dotted(shelves.up, words(source.kind), source.format, f"snapshot `{source.snapshot[:12]}`")
+        yield dotted(layout.up, words(source.kind), source.format, f"snapshot `{source.snapshot[:12]}`")
     if source.state is not SourceState.PRESENT:
         yield f"**The file is {source.state}.**"
     if source.on_hold:
         yield "**On legal hold.**"
 
 
-def _source_body(shelves: Shelves, header: Paragraphs, part: Part, passages: Sequence[Passage]) -> Paragraphs:
+def _source_body(
+    layout: WorkspaceLayout, header: Paragraphs, part: PagePart, passages: Sequence[PlacedPassage]
+) -> Paragraphs:
     yield from header
     heading = None
-    for slot, shown in sorted(_entries(shelves, passages), key=lambda pair: _order(pair[0].record)):
-        locator = shelves.viewer.revoked.shown_locator(slot.record.evidence[0].locator)
+    for slot, shown in sorted(_entries(layout, passages), key=lambda pair: _order(pair[0].record)):
+        locator = layout.viewer.revoked.shown_locator(slot.record.evidence[0].locator)
         above = locator.section or (locator.page and f"Page {locator.page}")
         if above and above != heading:
             heading = above
             yield f"## {inline(above)}"
         if speaker := slot.record.speaker:
-            said_at = slot.record.said_at and slot.record.said_at.astimezone(shelves.outline.zone)
+            said_at = slot.record.said_at and slot.record.said_at.astimezone(layout.outline.zone)
             yield dotted(f"**{inline(speaker)}**", said_at and f"{said_at:%Y-%m-%d %H:%M}")
         yield from _block(shown)
         if shown is not slot:
             yield _CORRECTED
-        yield from _replacement(shelves, shown)
+        yield from _replacement(layout, shown)
     if not passages:
         yield "Nothing of it is remembered."
     yield from part.neighbours()
 
 
-def _notes_body(shelves: Shelves, part: Part, passages: Sequence[Passage]) -> Paragraphs:
-    yield shelves.up
+def _notes_body(layout: WorkspaceLayout, part: PagePart, passages: Sequence[PlacedPassage]) -> Paragraphs:
+    yield layout.up
     heading = None
-    for slot, shown in _entries(shelves, passages):
-        written_at = shelves.outline.first_seen[slot.parent or ""].astimezone(shelves.outline.zone)
-        above = dotted(f"{written_at:%H:%M}", *map(inline, shelves.viewer.revoked.shown_context(slot.record)))
+    for slot, shown in _entries(layout, passages):
+        written_at = layout.outline.first_seen[slot.parent or ""].astimezone(layout.outline.zone)
+        above = dotted(f"{written_at:%H:%M}", *map(inline, layout.viewer.revoked.shown_context(slot.record)))
         if above != heading:
             heading = above
             yield f"## {heading}"
         yield from _block(shown)
         if shown is not slot:
             yield _CORRECTED
-        yield from _replacement(shelves, shown)
+        yield from _replacement(layout, shown)
     yield from part.neighbours()
 
 
-def _entries(shelves: Shelves, passages: Sequence[Passage]) -> Iterator[tuple[Entry[Memory], Entry[Memory]]]:
+def _entries(
+    layout: WorkspaceLayout, passages: Sequence[PlacedPassage]
+) -> Iterator[tuple[Entry[Memory], Entry[Memory]]]:
     """For each, the passage whose place it takes, and the one that is shown."""
-    ledger = shelves.vault.ledger
+    ledger = layout.vault.ledger
     for passage in passages:
         slot = ledger.at(Memory, passage.slot)
         shown = slot if passage.position == passage.slot else ledger.at(Memory, passage.position)
@@ -169,8 +175,8 @@ def _order(passage: Memory) -> tuple[float, ...]:
     return said_at, locator.page or 0, *(locator.lines or ())
 
 
-def _replacement(shelves: Shelves, entry: Entry[Memory]) -> Paragraphs:
-    if shelves.viewer.replacement_of(entry):
+def _replacement(layout: WorkspaceLayout, entry: Entry[Memory]) -> Paragraphs:
+    if layout.viewer.replacement_of(entry):
         yield _EARLIER
 
 
@@ -178,81 +184,81 @@ def _block(entry: Entry[Memory]) -> Paragraphs:
     return quoted(escaped(entry.record.text)), block_id(entry.subject)
 
 
-def subject_sheets(shelves: Shelves) -> Iterator[Sheet]:
+def subject_pages(layout: WorkspaceLayout) -> Iterator[PlannedPage]:
     """Call once the sources have their pages, which these link to."""
-    outline, places_by_name = shelves.outline, defaultdict(list)
-    for place in shelves.subjects:
+    outline, places_by_name = layout.outline, defaultdict(list)
+    for place in layout.subjects:
         places_by_name[place.name].append(place)
-    for place, subject in shelves.subjects.items():
+    for place, subject in layout.subjects.items():
         about = outline.titles[place.name]
         header = dotted(
-            shelves.up, *(_link(shelves, each) for each in places_by_name[place.name] if each != place)
+            layout.up, *(_link(layout, each) for each in places_by_name[place.name] if each != place)
         )
-        sessions = [link(path) for path in map(shelves.path_of, subject.sessions[-ITEMS_A_PAGE:]) if path]
-        for part, claims in in_parts(shelves.stem(place), subject.claims):
-            shelves.paths.update(dict.fromkeys(map(id_number, claims), part.path))
+        sessions = [link(path) for path in map(layout.path_of, subject.sessions[-ITEMS_A_PAGE:]) if path]
+        for part, claims in in_parts(layout.stem(place), subject.claims):
+            layout.paths.update(dict.fromkeys(map(id_number, claims), part.path))
             earlier = subject.earlier[-EARLIER_SHOWN:] if part.number == 1 else []
             listed = ("## Sessions", bullets(sessions)) if sessions and part.number == 1 else ()
             footer = (*listed, *part.neighbours())
-            yield Sheet(
+            yield PlannedPage(
                 part.path,
-                part.titled(about if place.shelf in _KIND_BY_SHELF else f"{place.shelf}: {about}"),
-                _KIND_BY_SHELF.get(place.shelf, place.shelf.lower()),
-                partial(_body, shelves, header, claims, earlier, footer),
+                part.titled(about if place.category in _KIND_BY_CATEGORY else f"{place.category}: {about}"),
+                _KIND_BY_CATEGORY.get(place.category, place.category.lower()),
+                partial(_body, layout, header, claims, earlier, footer),
                 (
                     header,
                     footer,
                     outline.reclassified_at,
-                    [_inputs(shelves, each) for each in (*claims, *earlier)],
+                    [_inputs(layout, each) for each in (*claims, *earlier)],
                 ),
-                shelves.name,
+                layout.name,
                 place.domain,
                 about,
             )
 
 
-def cited(shelves: Shelves, citation: Citation, passage: str | None = None) -> str:
-    if path := shelves.path_of(passage):
+def cited(layout: WorkspaceLayout, citation: Citation, passage: str | None = None) -> str:
+    if path := layout.path_of(passage):
         source = link(path, passage)
-    elif path := shelves.path_of(citation.source_id):
+    elif path := layout.path_of(citation.source_id):
         source = link(path)
     else:  # A note that only backs a claim has no page.
         return inline(citation.source)
     return ", ".join(filter(None, (source, inline(str(citation.locator)))))
 
 
-def _link(shelves: Shelves, place: Place) -> str:
-    return link(shelves.stem(place), shown=f"{place.shelf} ({place.domain})")
+def _link(layout: WorkspaceLayout, place: PagePlace) -> str:
+    return link(layout.stem(place), shown=f"{place.category} ({place.domain})")
 
 
-def _inputs(shelves: Shelves, claim_id: str) -> tuple[int, int, bool]:
-    claim = shelves.outline.claims[claim_id]
-    has_expired = claim.expires_at is not None and claim.expires_at <= shelves.now
-    return claim.position, shelves.sources[claim.source].position, has_expired
+def _inputs(layout: WorkspaceLayout, claim_id: str) -> tuple[int, int, bool]:
+    claim = layout.outline.claims[claim_id]
+    has_expired = claim.expires_at is not None and claim.expires_at <= layout.now
+    return claim.position, layout.sources[claim.source].position, has_expired
 
 
 def _body(
-    shelves: Shelves, header: str, claims: Sequence[str], earlier: Sequence[str], footer: Paragraphs
+    layout: WorkspaceLayout, header: str, claims: Sequence[str], earlier: Sequence[str], footer: Paragraphs
 ) -> Paragraphs:
     yield header
     key = None
-    for claim, view in sorted(_views(shelves, claims), key=lambda pair: _key(pair[1]).casefold()):
+    for claim, view in sorted(_views(layout, claims), key=lambda pair: _key(pair[1]).casefold()):
         if _key(view) and _key(view) != key:
             key = _key(view)
             yield f"## {inline(key)}"
         value = "" if claim.is_a_sentence else f"{VALUE_LABEL} {inline(claim.value)}\n\n"
         yield quoted(value + escaped(claim.text))
         yield block_id(view.id)
-        yield bullets(_grounds(shelves, claim, view))
-    if lines := [_earlier(shelves, claim, view) for claim, view in _views(shelves, earlier)]:
+        yield bullets(_grounds(layout, claim, view))
+    if lines := [_earlier(layout, claim, view) for claim, view in _views(layout, earlier)]:
         yield from ("## Earlier", bullets(lines))
     yield from footer
 
 
-def _views(shelves: Shelves, ids: Sequence[str]) -> Iterator[tuple[Claim, MemoryView]]:
-    for entry in filter(None, map(shelves.viewer.find, ids)):
+def _views(layout: WorkspaceLayout, ids: Sequence[str]) -> Iterator[tuple[Claim, MemoryView]]:
+    for entry in filter(None, map(layout.viewer.find, ids)):
         if isinstance(entry.record, Claim):
-            yield entry.record, shelves.viewer.view(entry)
+            yield entry.record, layout.viewer.view(entry)
 
 
 def _key(view: MemoryView) -> str:
@@ -260,28 +266,28 @@ def _key(view: MemoryView) -> str:
     return key[:1].upper() + key[1:]
 
 
-def _grounds(shelves: Shelves, claim: Claim, view: MemoryView) -> Iterator[str]:
+def _grounds(layout: WorkspaceLayout, claim: Claim, view: MemoryView) -> Iterator[str]:
     status = view.status is not Freshness.FRESH and f"**{words(view.status)}**"
     yield dotted(
-        _period(shelves, view.valid_from, view.valid_to).capitalize(), words(view.reliability), status
+        _period(layout, view.valid_from, view.valid_to).capitalize(), words(view.reliability), status
     )
     passages = {evidence.source: evidence.passage for evidence in claim.evidence}
     for citation in view.citations:
         quote = "" if citation.quote == claim.text else f": “{inline(citation.quote)}”"
-        yield f"From {cited(shelves, citation, passages.get(citation.source_id))}{quote}"
-    if view.replaced_by and (later := shelves.viewer.find(view.replaced_by)):
+        yield f"From {cited(layout, citation, passages.get(citation.source_id))}{quote}"
+    if view.replaced_by and (later := layout.viewer.find(view.replaced_by)):
         yield f"Earlier: likely replaced by “{inline(later.record.text)}”."
     for rival in view.conflicts:
-        yield f"Disputed by “{inline(rival.text)}”. See {link(f'{shelves.folder}/Review.md')}."
+        yield f"Disputed by “{inline(rival.text)}”. See {link(f'{layout.folder}/Review.md')}."
 
 
-def _earlier(shelves: Shelves, claim: Claim, view: MemoryView) -> str:
+def _earlier(layout: WorkspaceLayout, claim: Claim, view: MemoryView) -> str:
     said = inline(claim.text) if claim.is_a_sentence else f"{inline(_key(view))}: {inline(claim.value)}"
-    return dotted(said, _period(shelves, view.valid_from, view.valid_to))
+    return dotted(said, _period(layout, view.valid_from, view.valid_to))
 
 
-def _period(shelves: Shelves, start: datetime, end: datetime | None) -> str:
-    day_of = shelves.outline.day_of
+def _period(layout: WorkspaceLayout, start: datetime, end: datetime | None) -> str:
+    day_of = layout.outline.day_of
     return f"from {day_of(start)} to {day_of(end)}" if end else f"since {day_of(start)}"
 
 
@@ -294,25 +300,25 @@ _TITLE_FORMATS = {Span.DAY: "%A, %Y-%m-%d", Span.WEEK: "Week of %Y-%m-%d", Span.
 class JournalPages:
     """Make it once everything else has its page, since these link there."""
 
-    def __init__(self, shelves: Shelves) -> None:
-        self._shelves = shelves
+    def __init__(self, layout: WorkspaceLayout) -> None:
+        self._layout = layout
         self._happenings: dict[Period, list[JournalItem]] = {}
-        self._stamps = {day: stamp for day in sorted(shelves.outline.days) if (stamp := self._stamp(day))}
+        self._stamps = {day: stamp for day in sorted(layout.outline.days) if (stamp := self._stamp(day))}
         self._days: defaultdict[Period, list[date]] = defaultdict(list)
         for day in self._stamps:
             for span in Span:
                 self._days[self._around(day, span)].append(day)
 
-    def sheets(self) -> Iterator[Sheet]:
+    def pages(self) -> Iterator[PlannedPage]:
         for period, days in self._days.items():
             summary = self._summary(period)
-            yield Sheet(
+            yield PlannedPage(
                 self._path(period),
                 f"{period.first_day:{_TITLE_FORMATS[period.span]}}",
                 period.span.value,
                 partial(self._body, period, summary),
                 ([self._stamps[day] for day in days], summary and summary.digest),
-                self._shelves.name,
+                self._layout.name,
                 properties={"date": period.first_day},
             )
 
@@ -322,26 +328,26 @@ class JournalPages:
 
     def _stamp(self, day: date) -> str | None:
         """`None` for a day of which these pages may show nothing."""
-        shelves, outline = self._shelves, self._shelves.outline
+        layout, outline = self._layout, self._layout.outline
         shown = [
             (
                 cited_id,
-                shelves.path_of(cited_id),
-                cited_id not in outline.source_names and shelves.passages.get(cited_id),
+                layout.path_of(cited_id),
+                cited_id not in outline.source_names and layout.passages.get(cited_id),
             )
             for cited_id in sorted(outline.days[day].ids)
-            if shelves.path_of(cited_id) or cited_id in shelves.passages or self._is_earlier_value(cited_id)
+            if layout.path_of(cited_id) or cited_id in layout.passages or self._is_earlier_value(cited_id)
         ]
         inputs = day, shown, outline.days[day].position, outline.reclassified_at
         return hashlib.sha256(repr(inputs).encode()).hexdigest() if shown else None
 
     def _is_earlier_value(self, cited_id: str) -> bool:
-        claim = self._shelves.outline.claims.get(cited_id)
-        return claim is not None and bool(claim.superseded_by) and claim.source in self._shelves.sources
+        claim = self._layout.outline.claims.get(cited_id)
+        return claim is not None and bool(claim.superseded_by) and claim.source in self._layout.sources
 
     def _body(self, period: Period, summary: Summary | None) -> Paragraphs:
         wider = [self._around(period.first_day, span) for span in Span if period.span is Span.DAY]
-        yield dotted(self._shelves.up, *(link(self._path(each)) for each in wider[1:]))
+        yield dotted(self._layout.up, *(link(self._path(each)) for each in wider[1:]))
         if period.span is not Span.DAY:
             yield dotted(*(link(self._path(self._around(day, Span.DAY))) for day in self._days[period]))
         happenings = self._happenings_around(period)
@@ -357,7 +363,7 @@ class JournalPages:
 
     def _line(self, line: Line) -> str:
         for cited_id in line.cites:
-            if path := self._shelves.path_of(cited_id):
+            if path := self._layout.path_of(cited_id):
                 block = cited_id if cited_id.startswith(IdKind.MEMORY) else None
                 return f"{inline(line.text)} {link(path, block, shown='→')}"
         return inline(line.text)
@@ -366,7 +372,7 @@ class JournalPages:
         """Read once for a month, with the week that runs over its end."""
         month = self._around(period.first_day, Span.MONTH)
         if month not in self._happenings:
-            outline, first, last = self._shelves.outline, month.first_day, month.last_day + 7 * DAY
+            outline, first, last = self._layout.outline, month.first_day, month.last_day + 7 * DAY
             ids = {
                 cited_id
                 for when, day in outline.days.items()
@@ -381,16 +387,16 @@ class JournalPages:
 
     @cached_property
     def _activity(self) -> Activity:
-        return Activity(self._shelves.vault, self._shelves.contract, self._shelves.workspace)
+        return Activity(self._layout.vault, self._layout.contract, self._layout.workspace)
 
     def _summary(self, period: Period) -> Summary | None:
-        vault = self._shelves.vault
-        entry = vault.ledger.latest(Summary, summary_id(vault, self._shelves.workspace, period))
+        vault = self._layout.vault
+        entry = vault.ledger.latest(Summary, summary_id(vault, self._layout.workspace, period))
         return entry.record if entry else None
 
     def _around(self, day: date, span: Span) -> Period:
-        return Period.around(day, span, self._shelves.outline.zone)
+        return Period.around(day, span, self._layout.outline.zone)
 
     def _path(self, period: Period) -> str:
         name = f"{period.first_day:{_NAME_FORMATS[period.span]}}"
-        return f"{self._shelves.folder}/Journal/{period.span.capitalize()}s/{name}.md"
+        return f"{self._layout.folder}/Journal/{period.span.capitalize()}s/{name}.md"

@@ -24,15 +24,15 @@ from memvault.domain.policy import Policy, spell_days
 from memvault.domain.recovery import Restoration
 from memvault.features.journal.periods import Span
 from memvault.features.pages.layout import (
+    Category,
+    PagePlace,
     Paragraphs,
-    Place,
-    Sheet,
-    Shelf,
-    Shelves,
+    PlannedPage,
+    WorkspaceLayout,
     bullets,
     dotted,
+    fixed_page,
     in_parts,
-    written_sheet,
 )
 from memvault.features.pages.markup import (
     AGENT_RULES,
@@ -47,9 +47,9 @@ from memvault.features.pages.markup import (
 from memvault.features.pages.memory_pages import (
     JournalPages,
     cited,
-    note_sheets,
-    source_sheets,
-    subject_sheets,
+    note_pages,
+    source_pages,
+    subject_pages,
 )
 from memvault.text.strings import counted
 
@@ -77,18 +77,20 @@ LINKS_IN_OVERVIEW = 12
 ITEMS_A_GROUP = 20
 
 
-def system_sheets(vault: OpenVault, workspaces: Sequence[Shelves], zone: tzinfo) -> Iterator[Sheet]:
-    yield written_sheet(HOME, "Memory", "home", _home(workspaces))
-    yield written_sheet(AGENT_RULES, "Rules for agents", "rules", [link(HOME), bullets(_AGENT_RULES)])
-    yield written_sheet(CONTRACTS, "Contracts", "contracts", _contracts(vault))
-    yield written_sheet(POLICIES, "Policies", "policies", _policies(vault.settings, vault.policy))
-    yield written_sheet(AUDIT_LOG, "Audit log", "audit", _audit_log(vault, zone))
+def system_pages(
+    vault: OpenVault, workspaces: Sequence[WorkspaceLayout], zone: tzinfo
+) -> Iterator[PlannedPage]:
+    yield fixed_page(HOME, "Memory", "home", _home(workspaces))
+    yield fixed_page(AGENT_RULES, "Rules for agents", "rules", [link(HOME), bullets(_AGENT_RULES)])
+    yield fixed_page(CONTRACTS, "Contracts", "contracts", _contracts(vault))
+    yield fixed_page(POLICIES, "Policies", "policies", _policies(vault.settings, vault.policy))
+    yield fixed_page(AUDIT_LOG, "Audit log", "audit", _audit_log(vault, zone))
 
 
-def _home(workspaces: Sequence[Shelves]) -> Paragraphs:
+def _home(workspaces: Sequence[WorkspaceLayout]) -> Paragraphs:
     yield "## Workspaces"
-    by_name = sorted(workspaces, key=lambda shelves: shelves.name)
-    yield bullets(shelves.up for shelves in by_name) or "None yet. Start with `memvault import FOLDER`."
+    by_name = sorted(workspaces, key=lambda layout: layout.name)
+    yield bullets(layout.up for layout in by_name) or "None yet. Start with `memvault import FOLDER`."
     yield from ("## The vault", bullets(map(link, (CONTRACTS, POLICIES, AUDIT_LOG))))
     yield f"Agents that read these pages follow {link(AGENT_RULES, shown='these rules')}."
     yield from ("## Editing", bullets(_EDITING))
@@ -160,53 +162,60 @@ def _audited(vault: OpenVault) -> Iterator[tuple[datetime, str]]:
         yield action.recorded_at, f"The action `{action.subject}` is {action.record.state}."
 
 
-def workspace_sheets(shelves: Shelves) -> list[Sheet]:
+def workspace_pages(layout: WorkspaceLayout) -> list[PlannedPage]:
     """A page is planned after those that it links to. The overview is last."""
-    files, notes = list(shelves.files()), shelves.notes()
-    sheets = [sheet for place, source_id in files for sheet in source_sheets(shelves, place, source_id)]
-    sheets += (sheet for place, passages in notes.items() for sheet in note_sheets(shelves, place, passages))
-    sheets += subject_sheets(shelves)
-    journal = JournalPages(shelves)
-    sheets += journal.sheets()
-    links = _links_by_shelf(shelves, [*(place for place, _ in files), *notes, *shelves.subjects])
-    for (domain, shelf), its_links in links.items():
-        sheets += _list_sheets(shelves, domain, shelf, its_links)
-    waiting = [item for item in open_items(shelves.vault, shelves.name) if _may_show(shelves, item)]
-    review = written_sheet(
-        f"{shelves.folder}/Review.md", "Review", "review", _review(shelves, waiting), shelves.name
+    files, notes = list(layout.files()), layout.notes()
+    pages = [page for place, source_id in files for page in source_pages(layout, place, source_id)]
+    pages += (page for place, passages in notes.items() for page in note_pages(layout, place, passages))
+    pages += subject_pages(layout)
+    journal = JournalPages(layout)
+    pages += journal.pages()
+    links = _links_by_category(layout, [*(place for place, _ in files), *notes, *layout.subjects])
+    for (domain, category), its_links in links.items():
+        pages += _list_pages(layout, domain, category, its_links)
+    waiting = [item for item in open_items(layout.vault, layout.name) if _may_show(layout, item)]
+    review = fixed_page(
+        f"{layout.folder}/Review.md", "Review", "review", _review(layout, waiting), layout.name
     )
-    overview = _overview(shelves, links, journal, dotted(link(HOME), _to_review(review, waiting)))
+    overview = _overview(layout, links, journal, dotted(link(HOME), _to_review(review, waiting)))
     return [
-        *sheets,
+        *pages,
         review,
-        written_sheet(shelves.overview, shelves.name, "workspace", overview, shelves.name),
+        fixed_page(layout.overview, layout.name, "workspace", overview, layout.name),
     ]
 
 
-def _links_by_shelf(shelves: Shelves, places: list[Place]) -> dict[tuple[Domain, Shelf], list[str]]:
-    links: dict[tuple[Domain, Shelf], list[str]] = {
-        (domain, shelf): [] for domain in Domain for shelf in Shelf
+def _links_by_category(
+    layout: WorkspaceLayout, places: list[PagePlace]
+) -> dict[tuple[Domain, Category], list[str]]:
+    links: dict[tuple[Domain, Category], list[str]] = {
+        (domain, category): [] for domain in Domain for category in Category
     }
     for place in sorted(places, key=lambda place: (place.name.casefold(), place.name)):
-        links[place.domain, place.shelf].append(link(f"{shelves.stem(place)}.md", shown=place.name))
-    return {shelf: its_links for shelf, its_links in links.items() if its_links}
+        links[place.domain, place.category].append(link(f"{layout.stem(place)}.md", shown=place.name))
+    return {category: its_links for category, its_links in links.items() if its_links}
 
 
-def _list_sheets(shelves: Shelves, domain: Domain, shelf: Shelf, links: list[str]) -> Iterator[Sheet]:
-    for part, its_links in in_parts(f"{shelves.folder}/{domain}/{shelf}", links):
-        body = shelves.up, bullets(its_links), *part.neighbours()
-        yield replace(written_sheet(part.path, part.titled(shelf), "list", body, shelves.name), domain=domain)
+def _list_pages(
+    layout: WorkspaceLayout, domain: Domain, category: Category, links: list[str]
+) -> Iterator[PlannedPage]:
+    for part, its_links in in_parts(f"{layout.folder}/{domain}/{category}", links):
+        body = layout.up, bullets(its_links), *part.neighbours()
+        yield replace(fixed_page(part.path, part.titled(category), "list", body, layout.name), domain=domain)
 
 
 def _overview(
-    shelves: Shelves, links: dict[tuple[Domain, Shelf], list[str]], journal: JournalPages, header: str
+    layout: WorkspaceLayout,
+    links: dict[tuple[Domain, Category], list[str]],
+    journal: JournalPages,
+    header: str,
 ) -> Paragraphs:
     yield header
     for domain in dict.fromkeys(domain for domain, _ in links):
         yield f"## {domain.capitalize()}"
-        for shelf in Shelf:
-            if its_links := links.get((domain, shelf)):
-                yield f"### {link(f'{shelves.folder}/{domain}/{shelf}')}"
+        for category in Category:
+            if its_links := links.get((domain, category)):
+                yield f"### {link(f'{layout.folder}/{domain}/{category}')}"
                 is_short = len(its_links) <= LINKS_IN_OVERVIEW
                 yield bullets(its_links) if is_short else f"{counted(len(its_links), 'page')}."
     if days := journal.links(Span.DAY):
@@ -220,24 +229,24 @@ def _overview(
         )
 
 
-def _to_review(review: Sheet, waiting: list[ReviewItem]) -> str:
+def _to_review(review: PlannedPage, waiting: list[ReviewItem]) -> str:
     return link(review.path, shown=f"Review: {len(waiting):,} waiting" if waiting else "Review")
 
 
-def _may_show(shelves: Shelves, item: ReviewItem) -> bool:
-    return all(evidence.source in shelves.sources for evidence in item.entry.record.evidence)
+def _may_show(layout: WorkspaceLayout, item: ReviewItem) -> bool:
+    return all(evidence.source in layout.sources for evidence in item.entry.record.evidence)
 
 
-def _review(shelves: Shelves, waiting: list[ReviewItem]) -> Paragraphs:
-    yield shelves.up
+def _review(layout: WorkspaceLayout, waiting: list[ReviewItem]) -> Paragraphs:
+    yield layout.up
     yield "Decide in the web app, or with `memvault review`." if waiting else "No memory waits for you."
     groups = defaultdict(list)
     for item in waiting:
         groups[item.cause.queue, item.cause.blocked_by].append(item)
     for (queue, blocked_by), items in sorted(groups.items()):
         yield from (f"## {words(queue).capitalize()}: {counted(len(items), 'item')}", inline(blocked_by))
-        yield bullets(_item(shelves, item) for item in items[:ITEMS_A_GROUP])
-    actions = shelves.vault.ledger.current(Action, shelves.workspace)
+        yield bullets(_item(layout, item) for item in items[:ITEMS_A_GROUP])
+    actions = layout.vault.ledger.current(Action, layout.workspace)
     # An action's content has no sensitivity of its own, so it is not shown.
     if lines := [
         dotted(words(entry.record.use), f"asked by {inline(entry.record.requested_by)}", f"`{entry.subject}`")
@@ -247,7 +256,7 @@ def _review(shelves: Shelves, waiting: list[ReviewItem]) -> Paragraphs:
         yield from ("## Actions", "See `memvault action list`.", bullets(lines))
 
 
-def _item(shelves: Shelves, item: ReviewItem) -> str:
+def _item(layout: WorkspaceLayout, item: ReviewItem) -> str:
     memory = item.entry.record
-    sources = dict.fromkeys(cited(shelves, citation) for citation in shelves.viewer.citations(memory))
+    sources = dict.fromkeys(cited(layout, citation) for citation in layout.viewer.citations(memory))
     return dotted(f"“{inline(memory.text)}”", *sources, f"`{item.entry.subject}`")

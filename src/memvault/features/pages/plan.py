@@ -21,7 +21,13 @@ from memvault.domain.recovery import Restoration
 from memvault.domain.source import SourceKind
 from memvault.features.journal.summaries import summary_zone
 from memvault.features.pages.api import Page
-from memvault.features.pages.layout import ITEMS_A_PAGE, Paragraphs, Passage, Sheet, Shelves
+from memvault.features.pages.layout import (
+    ITEMS_A_PAGE,
+    Paragraphs,
+    PlacedPassage,
+    PlannedPage,
+    WorkspaceLayout,
+)
 from memvault.features.pages.markup import (
     ID_CHARS,
     PageNames,
@@ -34,7 +40,7 @@ from memvault.features.pages.markup import (
 )
 from memvault.features.pages.memory_pages import note_blocks
 from memvault.features.pages.outline import outline_of
-from memvault.features.pages.overview_pages import system_sheets, workspace_sheets
+from memvault.features.pages.overview_pages import system_pages, workspace_pages
 from memvault.store.keyring import NAMES
 from memvault.store.markers import REVOKED_MARKER
 from memvault.store.sealing import Key
@@ -46,7 +52,7 @@ _QUOTING_KINDS = ("source", "notes")
 
 
 @dataclass(frozen=True)
-class Edition:
+class PagePlan:
     """The pages at one ledger position."""
 
     cursor: str
@@ -54,10 +60,10 @@ class Edition:
     withheld: str
     purged: bytes
     key: Key
-    sheets: dict[str, Sheet]
+    pages: dict[str, PlannedPage]
     stamps: dict[str, str]
 
-    def page(self, path: str) -> Page:
+    def fetched(self, path: str) -> Page:
         text = self.text(path)
         read = read_page(text)
         written = (*read.other_lines, *(block.whole for block in read.blocks))
@@ -65,26 +71,26 @@ class Edition:
         return Page(path=path, stamp=self.stamps[path], text=text, marks=tuple(marks))
 
     def text(self, path: str) -> str:
-        sheet = self.sheets[path]
-        place = {"workspace": workspace_folder_of(path), "domain": sheet.domain and sheet.domain.value}
-        properties = {"tags": [f"memvault/{sheet.kind}"], **place, **sheet.properties}
-        body = "\n\n".join(filter(None, (f"# {inline(sheet.title)}", *sheet.body())))
+        page = self.pages[path]
+        place = {"workspace": workspace_folder_of(path), "domain": page.domain and page.domain.value}
+        properties = {"tags": [f"memvault/{page.kind}"], **place, **page.properties}
+        body = "\n\n".join(filter(None, (f"# {inline(page.title)}", *page.body())))
         return sealed_page(page_id(self.key, path), {k: v for k, v in properties.items() if v}, body)
 
     def mark(self, line: str) -> str:
         return self.key.fingerprint("line", essence(line))[:MARK_BYTES].hex()
 
-    def sheet_with_id(self, wanted: str, path: str) -> Sheet | None:
+    def page_with_id(self, wanted: str, path: str) -> PlannedPage | None:
         """`path` is where it is likely to be."""
-        paths = (each for each in (path, *self.sheets) if page_id(self.key, each) == wanted)
-        return self.sheets.get(next(paths, ""))
+        paths = (each for each in (path, *self.pages) if page_id(self.key, each) == wanted)
+        return self.pages.get(next(paths, ""))
 
 
-class PageProjection:
+class PagePlanner:
     def __init__(self, vault: OpenVault) -> None:
         self._vault = vault
         self._lock = threading.Lock()
-        self._editions: dict[bool, Edition] = {}
+        self._plans: dict[bool, PagePlan] = {}
         self._product = version("memvault"), RULES_VERSION
 
     def cursor(self, restricted: bool) -> str:
@@ -102,20 +108,20 @@ class PageProjection:
             self._product,
         )
 
-    def edition(self, restricted: bool, listed: str | None = None) -> Edition:
+    def plan(self, restricted: bool, listed: str | None = None) -> PagePlan:
         """The one with the cursor `listed`, if that is still held. A purge drops it."""
         with self._lock:
-            cursor, held = self.cursor(restricted), self._editions.get(restricted)
+            cursor, held = self.cursor(restricted), self._plans.get(restricted)
             if held is None or held.cursor not in (cursor, listed):
-                held = self._plan(cursor, restricted)
+                held = self._planned(cursor, restricted)
             while held.purged != self._last_purge():  # Planning can meet damage.
-                held = self._plan(self.cursor(restricted), restricted)
-            self._editions[restricted] = held
+                held = self._planned(self.cursor(restricted), restricted)
+            self._plans[restricted] = held
             return held
 
     def discard(self) -> None:
         with self._lock:
-            self._editions.clear()
+            self._plans.clear()
 
     def workspace_of(self, path: str) -> str:
         """A folder that is no workspace's yet names a new one."""
@@ -123,13 +129,13 @@ class PageProjection:
         names = (name for name, its_folder in self._folders().items() if its_folder == folder)
         return next(names, folder or DEFAULT_WORKSPACE)
 
-    def _plan(self, cursor: str, restricted: bool) -> Edition:
+    def _planned(self, cursor: str, restricted: bool) -> PagePlan:
         vault, store = self._vault, self._vault.store
         position, now, zone = vault.ledger.head().position, vault.ledger.now(), summary_zone(store.markers)
         restored, purged = store.outline.hash_of_last([Restoration]), self._last_purge()
         contract = reading_up_to(Sensitivity.RESTRICTED if restricted else Sensitivity.HIGH)
         workspaces = [
-            Shelves(
+            WorkspaceLayout(
                 vault,
                 contract,
                 name,
@@ -141,9 +147,9 @@ class PageProjection:
             for name, folder in self._folders().items()
         ]
         key = store.keyring.naming_key(NAMES)
-        planned = [sheet for shelves in workspaces for sheet in workspace_sheets(shelves)]
-        sheets = list(_with_notes([*system_sheets(vault, workspaces, zone), *planned], workspaces, key))
-        revoked = [shelves.viewer.revoked.standing() for shelves in workspaces]  # Any heading may repeat one.
+        planned = [page for layout in workspaces for page in workspace_pages(layout)]
+        pages = list(_with_notes([*system_pages(vault, workspaces, zone), *planned], workspaces, key))
+        revoked = [layout.viewer.revoked.standing() for layout in workspaces]  # Any heading may repeat one.
         salt = (
             self._product,
             restricted,
@@ -154,7 +160,7 @@ class PageProjection:
         )
         wider_salt = salt, purged, store.outline.hash_of_last([Ruling])
         restricted_at = 0 if restricted else max((s.outline.restricted_at for s in workspaces), default=0)
-        return Edition(
+        return PagePlan(
             cursor=cursor,
             position=position,
             withheld=_digest(
@@ -162,8 +168,8 @@ class PageProjection:
             ),
             purged=purged,
             key=key,
-            sheets={sheet.path: sheet for sheet in sheets},
-            stamps={s.path: s.stamp(salt if s.kind in _QUOTING_KINDS else wider_salt) for s in sheets},
+            pages={page.path: page for page in pages},
+            stamps={s.path: s.stamp(salt if s.kind in _QUOTING_KINDS else wider_salt) for s in pages},
         )
 
     def _last_purge(self) -> bytes:
@@ -178,8 +184,8 @@ class PageProjection:
 
 
 @per_vault
-def pages_of(vault: OpenVault) -> PageProjection:
-    return PageProjection(vault)
+def planner_of(vault: OpenVault) -> PagePlanner:
+    return PagePlanner(vault)
 
 
 def page_id(key: Key, path: str) -> str:
@@ -191,23 +197,25 @@ def anchor_of(page: str) -> str:
     return f"page:{page}"
 
 
-def _with_notes(sheets: list[Sheet], workspaces: list[Shelves], key: Key) -> Iterator[Sheet]:
+def _with_notes(
+    pages: list[PlannedPage], workspaces: list[WorkspaceLayout], key: Key
+) -> Iterator[PlannedPage]:
     """A note that was typed on a page is shown there too."""
-    typed: defaultdict[str, list[tuple[Shelves, list[Passage]]]] = defaultdict(list)
-    for shelves in workspaces:
-        for source_id, entry in shelves.sources.items():
-            if entry.record.kind is SourceKind.NOTE and entry.record.links and source_id in shelves.passages:
-                typed[entry.record.links[0]].append((shelves, shelves.passages[source_id]))
-    for sheet in sheets:
-        notes = typed.get(anchor_of(page_id(key, sheet.path)), [])[-ITEMS_A_PAGE:] if typed else []
+    typed: defaultdict[str, list[tuple[WorkspaceLayout, list[PlacedPassage]]]] = defaultdict(list)
+    for layout in workspaces:
+        for source_id, entry in layout.sources.items():
+            if entry.record.kind is SourceKind.NOTE and entry.record.links and source_id in layout.passages:
+                typed[entry.record.links[0]].append((layout, layout.passages[source_id]))
+    for page in pages:
+        notes = typed.get(anchor_of(page_id(key, page.path)), [])[-ITEMS_A_PAGE:] if typed else []
         inputs = [passages for _, passages in notes]
-        yield sheet.followed_by(partial(_your_notes, notes), inputs) if notes else sheet
+        yield page.followed_by(partial(_your_notes, notes), inputs) if notes else page
 
 
-def _your_notes(notes: list[tuple[Shelves, list[Passage]]]) -> Paragraphs:
+def _your_notes(notes: list[tuple[WorkspaceLayout, list[PlacedPassage]]]) -> Paragraphs:
     yield "## Your notes"
-    for shelves, passages in notes:
-        yield from note_blocks(shelves, passages)
+    for layout, passages in notes:
+        yield from note_blocks(layout, passages)
 
 
 def _digest(*parts: object) -> str:

@@ -44,7 +44,7 @@ from memvault.features.pages.api import (
 )
 from memvault.features.pages.folder import PageFolder
 from memvault.features.pages.markup import ELSEWHERE_MARKER, workspace_folder_of
-from memvault.features.pages.plan import pages_of
+from memvault.features.pages.plan import planner_of
 from memvault.features.pages.syncing import SETTLE_SECONDS, SyncOptions, sync_folder
 
 AT_ONCE = SyncOptions()
@@ -72,7 +72,7 @@ def sync_home(vault: OpenVault, pace: SyncOptions = AT_ONCE) -> SyncReport:
     )
 
 
-class PageKeeper:
+class PagesChore:
     def __init__(self, vault: OpenVault) -> None:
         self._vault = vault
         self._position = -1
@@ -97,20 +97,20 @@ def list_pages(vault: OpenVault, caller: Caller, request: ListPagesRequest) -> P
     if not request.for_home and vault.store.markers.get(ELSEWHERE_MARKER) is None:
         vault.store.markers.set(ELSEWHERE_MARKER, b"1")
     public_key = vault.store.signer.public_key
-    if request.known and request.known == pages_of(vault).cursor(request.restricted):
+    if request.known and request.known == planner_of(vault).cursor(request.restricted):
         return PageListing(vault=public_key, cursor=request.known)
-    edition = pages_of(vault).edition(request.restricted)
+    plan = planner_of(vault).plan(request.restricted)
     return PageListing(
         vault=public_key,
-        cursor=edition.cursor,
-        contents=Contents(position=edition.position, withheld=edition.withheld, stamps=edition.stamps),
+        cursor=plan.cursor,
+        contents=Contents(position=plan.position, withheld=plan.withheld, stamps=plan.stamps),
     )
 
 
 @handles(FETCH_PAGES)
 def fetch_pages(vault: OpenVault, caller: Caller, request: FetchPagesRequest) -> FetchedPages:
-    edition = pages_of(vault).edition(request.restricted, request.cursor)
-    return FetchedPages(pages=tuple(edition.page(path) for path in request.paths if path in edition.sheets))
+    plan = planner_of(vault).plan(request.restricted, request.cursor)
+    return FetchedPages(pages=tuple(plan.fetched(path) for path in request.paths if path in plan.pages))
 
 
 @handles(PAGES_STATUS)
@@ -134,7 +134,7 @@ def resync_pages(vault: OpenVault, caller: Caller, request: Request) -> SyncRepo
 
 @handles(KEEP_FILE)
 def keep_file(vault: OpenVault, caller: Caller, request: KeepFileRequest) -> TakenReply:
-    path, workspace = request.path, pages_of(vault).workspace_of(request.path)
+    path, workspace = request.path, planner_of(vault).workspace_of(request.path)
     file_format = format_of(PurePosixPath(path))
     if file_format is None:
         raise InvalidInput("path: it is not of a format that memvault reads.")

@@ -37,8 +37,8 @@ from memvault.features.pages.api import (
     TakenReply,
 )
 from memvault.features.pages.folder import (
+    FileOnDisk,
     FolderState,
-    Found,
     OwnFile,
     PageFolder,
     WrittenPage,
@@ -65,7 +65,7 @@ class Intake:
     stage: Stage
     folder: PageFolder
     state: FolderState
-    found: dict[str, Found]
+    found: dict[str, FileOnDisk]
     """It is kept true as files are moved away."""
     taken: list[Taken] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -92,7 +92,7 @@ class Intake:
         if not self.untaken:  # One of those may be a vanished file under its new name.
             self.state.files = {path: own for path, own in self.state.files.items() if self._is_there(path)}
 
-    def _try(self, path: str, found: Found) -> None:
+    def _try(self, path: str, found: FileOnDisk) -> None:
         try:
             with checked_input():
                 self._take(path, found)
@@ -100,7 +100,7 @@ class Intake:
             cause = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
             self.problems.append(f"{path} was left as it is: {cause}.")
 
-    def _take(self, path: str, found: Found) -> None:
+    def _take(self, path: str, found: FileOnDisk) -> None:
         content, written = found.file.read_bytes(), self.state.pages.get(path)
         text = _text_of(content) if found.file.suffix.lower() == ".md" else None
         seal = seal_of(text) if text else None
@@ -117,7 +117,7 @@ class Intake:
         if path not in self.found or found.is_unchanged:
             self.untaken.discard(path)
 
-    def _take_edits(self, path: str, found: Found, page: str, text: str | None) -> None:
+    def _take_edits(self, path: str, found: FileOnDisk, page: str, text: str | None) -> None:
         if text is None:
             self._note(path, TakenReply(notices=("It is no longer text, and was moved to .trash.",)))
             self._put_away(path, found, keep=True)
@@ -131,7 +131,7 @@ class Intake:
         reply = self._note(path, self.call(EDIT_PAGE, request))
         self._put_away(path, found, keep=not reply.holds_purged)
 
-    def _take_file(self, path: str, found: Found, content: bytes) -> None:
+    def _take_file(self, path: str, found: FileOnDisk, content: bytes) -> None:
         files, sha256 = self.state.files, hashlib.sha256(content).hexdigest()
         file_format = format_of(PurePosixPath(path))
         if file_format and content.strip() and (path not in files or files[path].sha256 != sha256):
@@ -151,7 +151,7 @@ class Intake:
     def _is_there(self, own_file: str) -> bool:
         return own_file in self.found and own_file not in self.state.pages
 
-    def _put_away(self, path: str, found: Found, *, keep: bool) -> None:
+    def _put_away(self, path: str, found: FileOnDisk, *, keep: bool) -> None:
         if found.is_unchanged:  # Else it was saved again meanwhile, and is read at the next sync.
             self.folder.remove(found.file, to_trash=keep)
             del self.found[path]

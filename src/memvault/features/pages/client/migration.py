@@ -30,7 +30,7 @@ _WORDS_BY_KIND = {
 }
 
 
-class Outcome(StrEnum):
+class MigrationStep(StrEnum):
     COPY = "copy"
     PRESENT = "present"
     SKIP = "skip"
@@ -38,7 +38,7 @@ class Outcome(StrEnum):
 
 class MigratedFile(Value):
     path: str
-    outcome: Outcome
+    outcome: MigrationStep
     to: str | None = None
     reason: str | None = None
 
@@ -71,7 +71,7 @@ def plan_migration(original: Path, pages: Path, workspace: str) -> list[Migrated
 
 def copy_files(original: Path, pages: Path, files: list[MigratedFile]) -> None:
     for file in files:
-        if file.outcome is Outcome.COPY and file.to:
+        if file.outcome is MigrationStep.COPY and file.to:
             target = pages / file.to
             with draft_in(target.parent) as draft:
                 shutil.copyfile(original / file.path, draft.name)
@@ -106,9 +106,9 @@ def _planned(file: Path, path: PurePosixPath, pages: Path, place: PurePosixPath)
     kind = _kind_of(file, path)
     to = place / path if path.parts[0] == kind else place / kind / path
     if not os.path.lexists(pages / to):
-        return MigratedFile(path=str(path), outcome=Outcome.COPY, to=str(to))
+        return MigratedFile(path=str(path), outcome=MigrationStep.COPY, to=str(to))
     if filecmp.cmp(file, pages / to, shallow=False):
-        return MigratedFile(path=str(path), outcome=Outcome.PRESENT, to=str(to))
+        return MigratedFile(path=str(path), outcome=MigrationStep.PRESENT, to=str(to))
     return _skipped(path, f"{to} is there already, and differs")
 
 
@@ -128,7 +128,7 @@ def _kind_of(file: Path, path: PurePosixPath) -> str:
 
 
 def _skipped(path: PurePosixPath, reason: str) -> MigratedFile:
-    return MigratedFile(path=_printable(str(path)), outcome=Outcome.SKIP, reason=reason)
+    return MigratedFile(path=_printable(str(path)), outcome=MigrationStep.SKIP, reason=reason)
 
 
 def _printable(name: str) -> str:
