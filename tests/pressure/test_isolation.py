@@ -20,7 +20,7 @@ from memvault.domain.operation import WriteRequest
 from memvault.hook.connection import AgentsConnection, save_connection
 from memvault.hook.handling import handle
 from memvault.hook.project import ensure_project, save_project
-from memvault_web.views import ROUTERS
+from memvault_web.service import ROUTERS
 from tests.pressure.furnishing import COMMON, QUESTION, furnish
 from tests.support.mcp import over_http
 from tests.support.servers import PATIENCE_SECONDS, web_client

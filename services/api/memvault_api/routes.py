@@ -1,26 +1,36 @@
-"""One route for each operation, and two more for the bytes of files."""
+"""One route for each operation, and two more for the bytes of files.
+
+MCP over streamable HTTP, with the same tokens as every other route.
+"""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from starlette.types import Receive, Scope, Send
 
+from memvault.client.library import Vault
+from memvault.client.local import LocalBackend
 from memvault.core.sources.api import ORIGINAL_PATH, STAGE_PATH, OriginalRequest, Preview
 from memvault.core.sources.browsing import original
 from memvault.core.sources.preview import stage
 from memvault.core.vault.dispatch import handler_of, perform
 from memvault.core.vault.operations import OPERATIONS
 from memvault.core.vault.vault import OpenVault
-from memvault.domain.contract import Caller, Right
+from memvault.core.vault.workspaces import require_readable
+from memvault.domain.contract import Caller, Contract, Right
 from memvault.domain.fields import checked_input
 from memvault.domain.operation import ErrorReply, Operation
 from memvault.domain.reading import Format
+from memvault.errors import InvalidInput
 from memvault.features.access.tokens import authenticate
 
 _BINARY = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
 _bearer = HTTPBearer(auto_error=False, description="From `memvault token create`.")
+MCP_PATH = "/mcp"
 
 
 def operation_routes(vault: OpenVault) -> APIRouter:
@@ -94,3 +104,34 @@ def _endpoint(vault: OpenVault, operation: Operation[Any, Any]) -> Callable[...,
     if any(field.is_required() for field in operation.request.model_fields.values()):
         endpoint.__defaults__ = None
     return endpoint
+
+
+class McpEndpoint:
+    def __init__(self, vault: OpenVault) -> None:
+        self._vault = vault
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        caller = authenticate(self._vault, token if scheme.lower() == "bearer" else None)
+        caller.contract.require(Right.READ)
+        bound = await run_in_threadpool(self._bound, caller, request.query_params.get("workspace"))
+        # The SDK takes a second to import, which neither start-up nor other requests should wait for.
+        transport = await run_in_threadpool(import_module, "memvault.client.mcp.server")
+        await transport.serve_request(bound, scope, receive, send)
+
+    def _bound(self, caller: Caller, workspace: str | None) -> Vault:
+        bound = Vault(
+            self._vault.settings.home,
+            workspace=workspace or _only_workspace(caller.contract),
+            backend=LocalBackend(self._vault, caller),
+        )
+        require_readable(self._vault, caller.contract, bound.workspace)
+        return bound
+
+
+def _only_workspace(contract: Contract) -> str:
+    match contract.workspaces:
+        case (name,) if not name.endswith("*"):
+            return name
+    raise InvalidInput(f"workspace: this token reaches several. Name one, as in {MCP_PATH}?workspace=NAME.")

@@ -9,12 +9,9 @@ from starlette.types import Lifespan
 
 from memvault.core.vault.vault import OpenVault
 from memvault.transport.monitoring import RequestMetrics, new_registry
-from memvault_api.errors import add_error_handlers
-from memvault_api.guard import RequestGuard
-from memvault_api.health import health_routes
-from memvault_api.mcp import MCP_PATH, McpEndpoint
-from memvault_api.metrics import VaultCollector
-from memvault_api.routes import operation_routes
+from memvault_api.guard import RequestGuard, add_error_handlers
+from memvault_api.metrics import VaultCollector, health_routes
+from memvault_api.routes import MCP_PATH, McpEndpoint, operation_routes
 
 
 def create_service(vault: OpenVault, is_ready: Callable[[], bool], lifespan: Lifespan[FastAPI]) -> FastAPI:

@@ -1,18 +1,104 @@
-"""The graph's service, in front of the Neo4j at GRAPHD_NEO4J_URL."""
+"""The routes. None takes Cypher, and all but the probes need the token.
+
+The graph's service, in front of the Neo4j at GRAPHD_NEO4J_URL.
+"""
 
 import argparse
+import hmac
 import os
+from collections.abc import Awaitable, Callable
 from contextlib import closing
+from http import HTTPStatus
 from pathlib import Path
 
 import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 
 from memvault.core.vault.settings import read_secret
-from memvault.errors import InvalidInput
+from memvault.domain.fields import describe_problems
+from memvault.domain.operation import ErrorDetail, ErrorReply
+from memvault.errors import InvalidInput, MemvaultError, Unauthenticated, Unavailable
+from memvault.features.graph import graphd_api as graphd
+from memvault.transport.http import status_of
 from memvault.transport.logs import configure_logging
-from memvault.transport.monitoring import UVICORN_OPTIONS
+from memvault.transport.monitoring import (
+    PROBE_PATHS,
+    UVICORN_OPTIONS,
+    RequestMetrics,
+    answer_probe,
+    new_registry,
+)
 from memvault_graphd.cypher import GraphStore
-from memvault_graphd.service import create_service
+
+
+def create_service(store: GraphStore, token: str) -> FastAPI:
+    service = FastAPI(
+        openapi_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    registry = new_registry()
+
+    def is_ready() -> bool:
+        try:
+            store.cursors()
+        except Unavailable:
+            return False
+        return True
+
+    def probe(request: Request) -> Response:
+        return Response(*answer_probe(request.scope["path"], registry, is_ready))
+
+    for path in PROBE_PATHS:
+        service.add_api_route(path, probe)
+    _add_routes(service, store)
+    _add_refusals(service, f"Bearer {token}".encode())
+    service.add_middleware(RequestMetrics, registry=registry)
+    return service
+
+
+def _add_routes(service: FastAPI, store: GraphStore) -> None:
+    for model in (graphd.AppendRequest, graphd.StoredGraphRequest, graphd.HopRequest):
+        model.build_now()  # Left to the first request, it would log a warning about FastAPI's alias.
+
+    @service.get(graphd.GRAPHS_PATH)
+    def graphs() -> graphd.GraphsReply:
+        return graphd.GraphsReply(cursors=store.cursors())
+
+    @service.post(graphd.APPEND_PATH)
+    def append(request: graphd.AppendRequest) -> graphd.Cursor:
+        return store.append(request)
+
+    @service.post(graphd.DROP_PATH)
+    def drop(request: graphd.StoredGraphRequest) -> graphd.DropReply:
+        return graphd.DropReply(is_gone=store.drop(request.graph))
+
+    @service.post(graphd.NEIGHBOURS_PATH)
+    def neighbours(request: graphd.HopRequest) -> graphd.HopReply:
+        return store.neighbours(request)
+
+
+def _add_refusals(service: FastAPI, authorization: bytes) -> None:
+    @service.middleware("http")  # Not a dependency, which would run only after the body was read.
+    async def guard(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
+        presented = request.headers.get("authorization", "").encode("latin-1")
+        if request.scope["path"] in PROBE_PATHS or hmac.compare_digest(presented, authorization):
+            return await proceed(request)
+        return _refusal(Unauthenticated("The token is not the one in GRAPHD_TOKEN_FILE."))
+
+    @service.exception_handler(MemvaultError)
+    async def known(_: Request, error: MemvaultError) -> Response:
+        return _refusal(error)
+
+    @service.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        return _refusal(InvalidInput(describe_problems(error.errors())))
+
+
+def _refusal(error: MemvaultError) -> Response:
+    status, reply = status_of(error), ErrorReply(error=ErrorDetail(code=error.code, message=str(error)))
+    headers = {"WWW-Authenticate": "Bearer"} if status is HTTPStatus.UNAUTHORIZED else None
+    return Response(reply.model_dump_json(), status, headers, "application/json")
 
 
 def main() -> None:

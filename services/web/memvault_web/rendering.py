@@ -1,4 +1,7 @@
-"""Templates, and the filters that they use. Everything that goes into one is escaped."""
+"""Templates, and the filters that they use. Everything that goes into one is escaped.
+
+An error as a page. The script lifts its message into the form that caused it.
+"""
 
 import secrets
 from datetime import datetime, tzinfo
@@ -7,9 +10,13 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
-from starlette.responses import HTMLResponse
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
 
+from memvault.domain.fields import well_formed
+from memvault.errors import MemvaultError, Unauthenticated
 from memvault.text.strings import counted
+from memvault.transport.http import status_of
 
 
 def render(template: str, status: int = HTTPStatus.OK, /, **context: Any) -> HTMLResponse:
@@ -46,7 +53,11 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+
+
 _templates.globals["new_key"] = lambda: secrets.token_hex(16)
+
+
 _templates.filters |= {
     "when": _when,
     "counted": counted,
@@ -55,3 +66,8 @@ _templates.filters |= {
     "number": "{:,}".format,
     "words": lambda name: str(name).replace("_", " "),
 }
+
+
+def problem_page(request: Request, error: MemvaultError) -> Response:
+    template = "sign_in.html" if isinstance(error, Unauthenticated) else "problem.html"
+    return render(template, status_of(error), problem=well_formed(str(error)))

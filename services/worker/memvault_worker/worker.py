@@ -1,9 +1,13 @@
-"""A worker: it leases a job's input from the API, computes, and hands the result back."""
+"""The provider as a worker uses it: the server admits each call, and is told what it cost.
+
+A worker: it leases a job's input from the API, computes, and hands the result back.
+"""
 
 import logging
 import threading
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib.metadata import version
 
 from prometheus_client import CollectorRegistry, Histogram
@@ -15,6 +19,7 @@ from memvault.core.vault.tasks import TASK_BY_PURPOSE, Models
 from memvault.domain.job import Lane
 from memvault.errors import MemvaultError, Unavailable, whereabouts
 from memvault.features.workers import api as workers
+from memvault.features.workers.api import RESERVE, SETTLE, ReserveRequest, SettleRequest
 from memvault.features.workers.broker import AWAKE_SECONDS_MAX
 from memvault.models.catalogue import (
     embedder_loader,
@@ -22,14 +27,50 @@ from memvault.models.catalogue import (
     multilingual_loader,
     session_model_loader,
 )
-from memvault.models.providers.base import BadReply, LoginExpired, ProgramMissing, Provider, ProviderOutage
+from memvault.models.providers.base import (
+    BadReply,
+    Generated,
+    LoginExpired,
+    ProgramMissing,
+    Prompt,
+    Provider,
+    ProviderOutage,
+    Shape,
+    Usage,
+)
 from memvault.models.providers.opening import open_provider
-from memvault_worker.metering import LeasedProvider
 
 HAND_IN_PAUSE_SECONDS = (0, 1, 2, 4)
 UNREADY_PAUSE_SECONDS = 1
-
 logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class LeasedProvider:
+    provider: Provider
+    api: Backend
+    lease: str
+
+    @property
+    def version(self) -> str:
+        return self.provider.version
+
+    def generate(self, prompt: Prompt, shape: type[Shape]) -> Generated[Shape]:
+        self.api.call(RESERVE, ReserveRequest(lease=self.lease, tokens=prompt.estimated_tokens))
+        try:
+            generated = self.provider.generate(prompt, shape)
+        except BadReply as bad:
+            self._settle(bad.usage)
+            raise
+        self._settle(generated.usage)
+        return generated
+
+    def _settle(self, usage: Usage) -> None:
+        request = SettleRequest(
+            lease=self.lease, input_tokens=usage.input_tokens, output_tokens=usage.output_tokens
+        )
+        with suppress(MemvaultError):  # The estimate stays charged, and the reply is still worth handing in.
+            self.api.call(SETTLE, request)
 
 
 class Worker:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from memvault_web.views import ROUTERS
+from memvault_web.service import ROUTERS
 from tests.support import showcase
 
 NO_PAGES = ("/sign-in", "/signed-out", "/alive", "/picture", "/original", "/import/{import_id}")

@@ -8,7 +8,7 @@ import pytest
 
 from memvault import Vault
 from memvault_web.credentials import KEY_HEADER
-from memvault_web.views import ROUTERS
+from memvault_web.service import ROUTERS
 from tests.support.servers import LOOPBACK, eventually, free_port, web_client
 
 OPEN_TO_ALL = ("/sign-in", "/signed-out", "/alive")

@@ -5,11 +5,11 @@ from memvault.core.vault.api import PAUSE, PROJECTIONS, PROVIDER, RESYNC, RUN_JO
 from memvault.domain.classification import Domain, Sensitivity
 from memvault.domain.contract import Role
 from memvault.features.access.api import CREATE_TOKEN, LIST_TOKENS, REVOKE_TOKEN
+from memvault.features.backups.api import BACKUP_STANDING, CREATE_BACKUP, LIST_BACKUPS, RESTORE
 from memvault.features.health.api import DOCTOR, STATUS
 from memvault_web.visit import SignedIn
 
 router = APIRouter(prefix="/manage")
-
 TOKENS_A_PAGE = 50
 
 
@@ -75,3 +75,30 @@ def create_token(visit: SignedIn) -> Response:
 def revoke_token(visit: SignedIn) -> Response:
     visit.call(REVOKE_TOKEN, name=visit["id"])
     return visit.done("The token is revoked.", visit.url("/manage/tokens"))
+
+
+@router.get("/backups")
+def list_backups(visit: SignedIn) -> Response:
+    """Listing a folder checks its every file, so it is done only when asked for."""
+    backups = visit["directory"] and visit.call(LIST_BACKUPS, directory=visit["directory"]).backups
+    return visit.page("backups.html", standing=visit.call(BACKUP_STANDING), backups=backups)
+
+
+@router.post("/backups")
+def create_backup(visit: SignedIn) -> Response:
+    made = visit.call(CREATE_BACKUP, directory=visit["directory"])
+    notice = " ".join((f"The backup {made.id} is made and verified.", *made.notices))
+    return visit.done(notice, visit.url("/manage/backups", directory=visit["directory"]))
+
+
+@router.get("/backups/restore")
+def offer_restore(visit: SignedIn) -> Response:
+    return visit.page("restore.html")
+
+
+@router.post("/backups/restore")
+def restore(visit: SignedIn) -> Response:
+    typed = (visit["confirm"] or "-").strip()
+    after = visit.url("/manage/backups")  # Made first: the server is about to close the vault.
+    visit.call(RESTORE, directory=visit["directory"], id=visit["id"], confirm=typed)
+    return visit.done("", after)

@@ -2,12 +2,16 @@
 
 Every edge has a line of its own, so no label ever covers another. An entity that is reached a second time is
 therefore drawn a second time, as an echo.
+
+Where a fact's values lie on one axis of time, in percent of its width.
 """
 
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
+from memvault.domain.memory_view import MemoryView
 from memvault.features.graph.api import Edge, Entity
 
 ROW = 46
@@ -18,6 +22,9 @@ BEND = 30
 NAME_LETTER, LABEL_LETTER = 8, 6.4
 """A generous width for one letter, since the server cannot measure the browser's font."""
 NAME_LETTERS_MAX, LABEL_LETTERS_MAX = 20, 18
+AXIS_MARGIN = 2
+SPAN_MIN = timedelta(minutes=1)
+BAR_MIN = 0.6
 
 
 @dataclass
@@ -127,3 +134,34 @@ def _shortened(text: str, letters_max: int) -> str:
     while _letters(text) >= letters_max:
         text = text[:-1]
     return f"{text.rstrip()}…"
+
+
+@dataclass(frozen=True)
+class TimelineRow:
+    memory: MemoryView
+    start: float
+    width: float
+    learned: float
+
+
+@dataclass(frozen=True)
+class Timeline:
+    rows: list[TimelineRow]
+    first: datetime
+    last: datetime
+
+
+def draw_timeline(values: Sequence[MemoryView], now: datetime) -> Timeline:
+    moments = [at for each in values for at in (each.valid_from, each.valid_to, each.recorded_at) if at]
+    first, last = min(moments, default=now), max((*moments, now))
+
+    def place(moment: datetime) -> float:
+        return round(
+            AXIS_MARGIN + (100 - 2 * AXIS_MARGIN) * ((moment - first) / max(last - first, SPAN_MIN)), 2
+        )
+
+    def row(memory: MemoryView) -> TimelineRow:
+        start, end = place(memory.valid_from), place(memory.valid_to) if memory.valid_to else 100
+        return TimelineRow(memory, start, round(max(end - start, BAR_MIN), 2), place(memory.recorded_at))
+
+    return Timeline(list(map(row, values)), first, last)
