@@ -118,6 +118,13 @@ def test_an_earlier_answer_is_proven_from_the_snapshot_of_its_time(open_vault, c
     assert check(proof.model_dump(mode="json")).known_at == then
 
 
+def test_a_bundle_holds_though_another_version_guesses_another_encoding(vault, notes, monkeypatch):
+    vault.import_paths(notes.write("deploy.md", f"{RULE[:-1]} – déjà.\n".encode("cp1252")))
+    document = vault.prove(QUESTION).model_dump(mode="json")
+    monkeypatch.setattr("chardet.detect", lambda *_, **__: {"encoding": "cp1251"})
+    assert check(document).quotes_in_snapshots == 1
+
+
 def test_what_is_no_bundle_is_named(bundle):
     key, text = bundle["checkpoint"]["public_key"], json.dumps(bundle)
     for wrong in ("", "[]", text[:-9], '{"question": "first",' + text[1:]):
