@@ -1,6 +1,6 @@
 """Looking for whole words and phrases, and those that mark a denial, a doubt, a question or a change.
 
-Every list of phrases in the project is a `Phrases`, so that it reads as a list. All are English and French.
+A rule that looks for a list of words uses `Phrases`, so that it reads as a list. All are English and French.
 """
 
 import re
