@@ -281,6 +281,18 @@ def test_the_hook_imports_only_the_standard_library_and_the_cipher():
     assert {name for name in loaded if name[0] != "_"} == {"memvault", "cryptography"}
 
 
+def test_a_tool_calls_hook_loads_nothing_that_only_other_events_need():
+    script = "import sys, memvault.hook.main, memvault.hook.handling; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert not loaded & {
+        "datetime",
+        "socket",
+        "dataclasses",
+        "memvault.hook.contact",
+        "memvault.hook.witness",
+    }
+
+
 def test_a_hook_whose_cipher_cannot_be_loaded_says_so_later_and_exits_0(tmp_path):
     script = "import sys; sys.modules['cryptography'] = None\nfrom memvault.hook.main import main; main()"
     payload = json.dumps({"hook_event_name": "Stop", "session_id": "s", "cwd": str(tmp_path)}).encode()

@@ -4,6 +4,7 @@ Whatever happens, it exits 0 within its deadline, and prints one JSON document o
 """
 
 import _thread
+import gc
 import json
 import os
 import select
@@ -38,6 +39,7 @@ class _BadPayload(Exception):
 
 
 def main() -> NoReturn:
+    gc.disable()  # It would only go through what was just imported, in a process that is about to end.
     try:
         agent, home = _parse_arguments(sys.argv[1:])
         if agent in AGENTS:
