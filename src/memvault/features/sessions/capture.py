@@ -8,6 +8,7 @@ import re
 import secrets
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePosixPath
 
@@ -66,6 +67,16 @@ _WORTH_READING = (*SPEAKERS, EventKind.COMPACTION, EventKind.END)
 EDGE_CHARS = 600
 
 
+@dataclass
+class _Batch:
+    """What one request holds of one session. Events go by their stored ids."""
+
+    new: dict[str, CapturedEvent] = field(default_factory=dict)
+    branched: dict[str, CapturedEvent] = field(default_factory=dict)
+    """Those, new or known, that undo a turn or bring one back."""
+    channels: set[Channel] = field(default_factory=set)
+
+
 @handles(CAPTURE)
 def capture(vault: OpenVault, caller: Caller, request: CaptureRequest) -> CaptureReply:
     checked = [_checked(vault, caller, raw) for raw in request.events]
@@ -88,9 +99,7 @@ def _store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEve
     One that expired is new to an import of history alone.
     """
     events, are_new = [without_forgotten_words(vault, event) for event in events], []
-    by_session: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)
-    channels = defaultdict(set)
-    branched: defaultdict[tuple[str, str], dict[str, CapturedEvent]] = defaultdict(dict)
+    batches: defaultdict[tuple[str, str], _Batch] = defaultdict(_Batch)
 
     @cache
     def expired_in(workspace_name: str, agent_session: str) -> set[str]:
@@ -99,29 +108,25 @@ def _store_events(vault: OpenVault, caller: Caller, events: Sequence[CapturedEve
 
     with vault.ledger.writing("capture", secrets.token_hex(16)) as write:
         for event in events:
-            event_id, new = stored_id(vault, event), by_session[event.workspace, event.session]
-            comes_back = event.via is Channel.HISTORY and event_id in expired_in(
-                event.workspace, event.session
-            )
-            are_new.append(
-                event_id not in new and (comes_back or delivery_state(vault, event) is DeliveryState.MISSING)
-            )
-            channels[event.workspace, event.session].add(event.via)
+            session = event.workspace, event.session
+            event_id, batch = stored_id(vault, event), batches[session]
+            comes_back = event.via is Channel.HISTORY and event_id in expired_in(*session)
+            is_missing = comes_back or delivery_state(vault, event) is DeliveryState.MISSING
+            are_new.append(is_missing and event_id not in batch.new)
+            batch.channels.add(event.via)
             _mark_changed_files(vault, write, caller, event)  # Only one of its channels may name the files.
             if are_new[-1]:
-                new[event_id] = event
+                batch.new[event_id] = event
             if event.undone or event.undone_as_of or event.undoes_from:
-                branched[event.workspace, event.session][event_id] = event
-        for (workspace_name, agent_session), new in by_session.items():
-            seen_by = channels[workspace_name, agent_session]
-            priority = Priority.BACKLOG if seen_by == {Channel.HISTORY} else Priority.SESSION
-            with memory_writer(
-                vault, write, ensure_workspace(vault, write, workspace_name), priority
-            ) as writer:
-                source_id = session_id(vault, writer.workspace, agent_session)
-                _extend_session(writer, caller, source_id, list(new.items()), seen_by)
-                follow_undoing(writer, source_id, branched[workspace_name, agent_session])
-                schedule_summaries(vault, writer.workspace, write.now)
+                batch.branched[event_id] = event
+        for (workspace_name, agent_session), batch in batches.items():
+            workspace = ensure_workspace(vault, write, workspace_name)
+            priority = Priority.BACKLOG if batch.channels == {Channel.HISTORY} else Priority.SESSION
+            with memory_writer(vault, write, workspace, priority) as writer:
+                source_id = session_id(vault, workspace, agent_session)
+                _extend_session(writer, caller, source_id, batch)
+                follow_undoing(writer, source_id, batch.branched)
+                schedule_summaries(vault, workspace, write.now)
     vault.work_waiting.set()
     return are_new
 
@@ -152,13 +157,8 @@ def _checked(vault: OpenVault, caller: Caller, raw: JsonValue) -> CapturedEvent 
     return _sanitised(event)
 
 
-def _extend_session(
-    writer: MemoryWriter,
-    caller: Caller,
-    source_id: str,
-    events: list[tuple[str, CapturedEvent]],
-    channels: set[Channel],
-) -> None:
+def _extend_session(writer: MemoryWriter, caller: Caller, source_id: str, batch: _Batch) -> None:
+    events, channels = list(batch.new.items()), batch.channels
     known = writer.vault.ledger.latest(Session, source_id)
     if not events:  # All were known, but another channel has now vouched for them.
         if known and not channels <= set(known.record.channels):
@@ -169,7 +169,7 @@ def _extend_session(
     first, delivery = events[0][1], Delivery(events)
     session = known.record if known else Session.begun(first.agent, first.session, first.time)
     _record_delivery(writer, caller, source_id, first, delivery)
-    _guard_session(writer, caller, source_id, [event for _, event in events])
+    _guard_session(writer, caller, source_id, list(batch.new.values()))
     is_worth_reading = False
     for event_id, event in events:
         record = described(
