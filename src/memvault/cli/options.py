@@ -39,3 +39,11 @@ DomainOption = Annotated[Domain | None, typer.Option("--domain", help="Which par
 UseOption = Annotated[
     Use | None, typer.Option("--use", help="What it is wanted for; each use has its checks.")
 ]
+
+
+def confirms(question: str) -> bool:
+    """No answer, and Ctrl-C, mean no."""
+    try:
+        return typer.confirm(question)
+    except typer.Abort:
+        return False

@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from memvault import Vault
-from memvault.cli.options import DomainOption, Json, ReliabilityOption, SensitivityOption, Workspace
+from memvault.cli.options import DomainOption, Json, ReliabilityOption, SensitivityOption, Workspace, confirms
 from memvault.cli.output import console, counted, emit, one_line, print_json, say, show_table, warn, when
 from memvault.core.sources.api import ListSourcesReply, SourceReply
 from memvault.core.sources.client.library import ImportOptions
@@ -386,14 +386,6 @@ def _has_remarks(file: PlannedFile) -> bool:
 
 def _counts(listing: ImportPlan | ImportReport) -> str:
     return ", ".join(f"{count:,} {action}" for action, count in listing.counts.items()) or "no files"
-
-
-def confirms(question: str) -> bool:
-    """No answer, and Ctrl-C, mean no."""
-    try:
-        return typer.confirm(question)
-    except typer.Abort:
-        return False
 
 
 @commands.command()

@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from memvault.cli.options import Json
+from memvault.cli.options import Json, confirms
 from memvault.cli.output import counted, emit, one_line, say, show_table, warn
-from memvault.core.sources.cli import confirms
 from memvault.domain.operation import DEFAULT_WORKSPACE
 from memvault.errors import InvalidInput, MemvaultError
 from memvault.features.histories.api import HistoryFindings, HistoryReport, Remark
