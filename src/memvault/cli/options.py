@@ -1,4 +1,4 @@
-"""Options that many commands share."""
+"""Options and questions that many commands share."""
 
 from typing import Annotated
 
