@@ -2,6 +2,7 @@
 
 import re
 from itertools import groupby
+from string import ascii_letters
 
 from gcld3 import NNetLanguageIdentifier
 
@@ -35,7 +36,8 @@ def is_english_or_french(text: str) -> bool:
 
 def _language(text: str, *, accented_min: float) -> str | None:
     """Its code, such as `pl`. In another alphabet CLD3 may waver between two, but neither is English."""
-    sample = _prose(text[:SAMPLE_CHARS])
+    is_cut = len(text) > SAMPLE_CHARS  # Half an English word looks foreign.
+    sample = _prose(text[:SAMPLE_CHARS].rstrip(ascii_letters) if is_cut else text)
     if len(sample.encode()) < (UNACCENTED_BYTES_MIN if sample.isascii() else SAMPLE_BYTES_MIN):
         return None
     found = _identifier.FindLanguage(sample)
