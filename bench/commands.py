@@ -9,7 +9,6 @@ python -m bench.commands OTHER_CHECKOUT [--rounds 15]
 import argparse
 import json
 import os
-import resource
 import statistics
 import subprocess
 import sys
@@ -21,6 +20,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import httpx2
+
+from bench.timing import children_cpu_seconds
 
 REPOSITORY = Path(__file__).parents[1]
 RATIO_MAX = 1 / 3
@@ -98,11 +99,6 @@ def compared(command: str, ours: Environment, other: Environment, rounds: int) -
 def run(arguments: list[str], environment: Environment) -> str:
     folder = tempfile.gettempdir()  # The checkout may be a project, with a workspace of its own.
     return subprocess.check_output([*MEMVAULT, *arguments], env=environment, cwd=folder, text=True)
-
-
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 if __name__ == "__main__":

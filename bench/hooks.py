@@ -8,7 +8,6 @@ python -m bench.hooks [--rounds 40] [--events 10000]
 import argparse
 import json
 import os
-import resource
 import statistics
 import subprocess
 import sys
@@ -20,6 +19,7 @@ from pathlib import Path
 
 import httpx2
 
+from bench.timing import children_cpu_seconds
 from memvault import Vault
 from memvault.client.contact import drain_spool
 from memvault.domain.agents import OUTSIDE_WORKSPACE
@@ -119,11 +119,6 @@ def time_drain(home: Path, vault: Vault, count: int) -> float:
     delivered = drain_spool(home, vault.backend)
     assert delivered == count, f"only {delivered} events were delivered"
     return count / (time.perf_counter() - started)
-
-
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 if __name__ == "__main__":

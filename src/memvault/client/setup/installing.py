@@ -36,6 +36,66 @@ PROGRAMS_NAME = "programs"
 """Names the folder of memvault's programs, for a plugin whose agent has no shell's PATH."""
 
 
+@dataclass(frozen=True)
+class Choices:
+    """What the owner wants set up, besides the connection."""
+
+    share_default: bool = False
+    service: bool = False
+    plugin: bool = False
+    port: int = services.DEFAULT_PORT
+    codex_provider: bool = False
+
+
+def plan_setup(settings: Settings, agent: Agent, choices: Choices) -> list[Step]:
+    home = settings.home
+    installed = Installed(files=agents.files_of(agent), by_plugin=choices.plugin)
+    known = load_record(home).agents
+    steps = _connecting(settings, choices.port)
+    if known.get(agent) != installed:
+        remember = partial(note, home, agents=known | {agent: installed})
+        steps.append(Step(f"Note what is set up for {agent.label}, for rollback", remember))
+    folder = f"{program('memvault').parent}\n"
+    steps += file_steps("Note where the programs are", home / PROGRAMS_NAME, lambda _: folder)
+    if choices.plugin:
+        steps += agents.removing(agent, installed.files)
+    else:
+        steps += agents.installing(agent, installed.files, home)
+    if choices.share_default and not default_is_shared(settings):
+        steps.append(Step("Share the workspace `default` with every session", partial(_share, home, True)))
+    if choices.codex_provider:  # Before the service, which reads its settings as it starts.
+        steps += choosing_provider(settings)
+    if choices.service:
+        steps += _serving(settings, choices.port)
+    return steps
+
+
+def plan_rollback(settings: Settings, agent: Agent) -> list[Step]:
+    """What both agents use goes with the last of them. Memories and the spool stay."""
+    home = settings.home
+    record = load_record(home)
+    installed = record.agents.get(agent)
+    steps = agents.removing(agent, installed.files if installed else agents.files_of(agent))
+    others = {other: entry for other, entry in record.agents.items() if other is not agent}
+    if not others:
+        if record.installed_service:
+            steps += services.removing(services.SERVER)
+        steps += dropping_provider(home)
+        if record.shared_default or record.token_id:
+            _require_saved_server(settings)
+        if record.shared_default:
+            steps.append(Step("Stop sharing the workspace `default`", partial(_share, home, False)))
+        if record.token_id:
+            steps.append(Step("Revoke the agents' token", partial(_revoke, home, record.token_id)))
+        steps += file_steps("Forget the connection", home / CONNECTION_NAME, lambda _: "")
+        steps += file_steps("Forget where the programs are", home / PROGRAMS_NAME, lambda _: "")
+    if installed:
+        service = record.installed_service and bool(others)
+        forget = partial(note, home, agents=others, installed_service=service)
+        steps.append(Step(f"Note that {agent.label} is not set up", forget))
+    return steps
+
+
 def provider_obstacle(settings: Settings) -> str | None:
     """Why the Codex login cannot become the provider, and the way out."""
     provider = settings.provider
@@ -100,66 +160,6 @@ def importing_past(home: Path, agent: Agent, report_to: Callable[[HistoryReport]
 def _without_codex(text: str) -> str:
     is_codex = (toml_text.table(text, _TABLE) or {}).get("kind") == ProviderKind.CODEX
     return toml_text.remove_value(text, _TABLE, "kind") if is_codex else text
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the owner wants set up, besides the connection."""
-
-    share_default: bool = False
-    service: bool = False
-    plugin: bool = False
-    port: int = services.DEFAULT_PORT
-    codex_provider: bool = False
-
-
-def plan_setup(settings: Settings, agent: Agent, choices: Choices) -> list[Step]:
-    home = settings.home
-    installed = Installed(files=agents.files_of(agent), by_plugin=choices.plugin)
-    known = load_record(home).agents
-    steps = _connecting(settings, choices.port)
-    if known.get(agent) != installed:
-        remember = partial(note, home, agents=known | {agent: installed})
-        steps.append(Step(f"Note what is set up for {agent.label}, for rollback", remember))
-    folder = f"{program('memvault').parent}\n"
-    steps += file_steps("Note where the programs are", home / PROGRAMS_NAME, lambda _: folder)
-    if choices.plugin:
-        steps += agents.removing(agent, installed.files)
-    else:
-        steps += agents.installing(agent, installed.files, home)
-    if choices.share_default and not default_is_shared(settings):
-        steps.append(Step("Share the workspace `default` with every session", partial(_share, home, True)))
-    if choices.codex_provider:  # Before the service, which reads its settings as it starts.
-        steps += choosing_provider(settings)
-    if choices.service:
-        steps += _serving(settings, choices.port)
-    return steps
-
-
-def plan_rollback(settings: Settings, agent: Agent) -> list[Step]:
-    """What both agents use goes with the last of them. Memories and the spool stay."""
-    home = settings.home
-    record = load_record(home)
-    installed = record.agents.get(agent)
-    steps = agents.removing(agent, installed.files if installed else agents.files_of(agent))
-    others = {other: entry for other, entry in record.agents.items() if other is not agent}
-    if not others:
-        if record.installed_service:
-            steps += services.removing(services.SERVER)
-        steps += dropping_provider(home)
-        if record.shared_default or record.token_id:
-            _require_saved_server(settings)
-        if record.shared_default:
-            steps.append(Step("Stop sharing the workspace `default`", partial(_share, home, False)))
-        if record.token_id:
-            steps.append(Step("Revoke the agents' token", partial(_revoke, home, record.token_id)))
-        steps += file_steps("Forget the connection", home / CONNECTION_NAME, lambda _: "")
-        steps += file_steps("Forget where the programs are", home / PROGRAMS_NAME, lambda _: "")
-    if installed:
-        service = record.installed_service and bool(others)
-        forget = partial(note, home, agents=others, installed_service=service)
-        steps.append(Step(f"Note that {agent.label} is not set up", forget))
-    return steps
 
 
 def default_is_shared(settings: Settings) -> bool:
