@@ -1,14 +1,10 @@
-"""The routes. None takes Cypher, and all but the probes need the token.
-
-The graph's service, in front of the Neo4j at GRAPHD_NEO4J_URL.
-"""
+"""The graph's service, in front of the Neo4j at GRAPHD_NEO4J_URL."""
 
 import argparse
 import hmac
 import os
 from collections.abc import Awaitable, Callable
 from contextlib import closing
-from http import HTTPStatus
 from pathlib import Path
 
 import uvicorn
@@ -17,27 +13,20 @@ from fastapi.exceptions import RequestValidationError
 
 from memvault.core.vault.settings import read_secret
 from memvault.domain.fields import describe_problems
-from memvault.domain.operation import ErrorDetail, ErrorReply
 from memvault.errors import InvalidInput, MemvaultError, Unauthenticated, Unavailable
 from memvault.features.graph import graphd_api as graphd
-from memvault.transport.http import status_of
 from memvault.transport.logs import configure_logging
 from memvault.transport.monitoring import (
     PROBE_PATHS,
     UVICORN_OPTIONS,
-    RequestMetrics,
-    answer_probe,
-    new_registry,
 )
+from memvault.transport.serving import add_probes, error_response, new_application
 from memvault_graphd.cypher import GraphStore
 
 
 def create_service(store: GraphStore, token: str) -> FastAPI:
-    service = FastAPI(
-        openapi_url=None,
-        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-    )
-    registry = new_registry()
+    """No route takes Cypher, and all but the probes need the token."""
+    service = new_application(openapi_url=None)
 
     def is_ready() -> bool:
         try:
@@ -46,14 +35,9 @@ def create_service(store: GraphStore, token: str) -> FastAPI:
             return False
         return True
 
-    def probe(request: Request) -> Response:
-        return Response(*answer_probe(request.scope["path"], registry, is_ready))
-
-    for path in PROBE_PATHS:
-        service.add_api_route(path, probe)
     _add_routes(service, store)
     _add_refusals(service, f"Bearer {token}".encode())
-    service.add_middleware(RequestMetrics, registry=registry)
+    add_probes(service, is_ready)
     return service
 
 
@@ -84,21 +68,15 @@ def _add_refusals(service: FastAPI, authorization: bytes) -> None:
         presented = request.headers.get("authorization", "").encode("latin-1")
         if request.scope["path"] in PROBE_PATHS or hmac.compare_digest(presented, authorization):
             return await proceed(request)
-        return _refusal(Unauthenticated("The token is not the one in GRAPHD_TOKEN_FILE."))
+        return error_response(Unauthenticated("The token is not the one in GRAPHD_TOKEN_FILE."))
 
     @service.exception_handler(MemvaultError)
     async def known(_: Request, error: MemvaultError) -> Response:
-        return _refusal(error)
+        return error_response(error)
 
     @service.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:
-        return _refusal(InvalidInput(describe_problems(error.errors())))
-
-
-def _refusal(error: MemvaultError) -> Response:
-    status, reply = status_of(error), ErrorReply(error=ErrorDetail(code=error.code, message=str(error)))
-    headers = {"WWW-Authenticate": "Bearer"} if status is HTTPStatus.UNAUTHORIZED else None
-    return Response(reply.model_dump_json(), status, headers, "application/json")
+        return error_response(InvalidInput(describe_problems(error.errors())))
 
 
 def main() -> None:

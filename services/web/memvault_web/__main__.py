@@ -1,47 +1,26 @@
-"""`/health`, `/ready` and `/metrics`, for when the web app is a service of its own.
-
-The web app as a service of its own, in front of the API at the setting `url`.
-"""
+"""The web app as a service of its own, in front of the API at the setting `url`."""
 
 import argparse
 from functools import lru_cache, partial
 
 import httpx2
 import uvicorn
-from fastapi import FastAPI, Request, Response
 
 from memvault.client.remote import RemoteBackend
 from memvault.core.vault.settings import load_settings
 from memvault.transport.logs import configure_logging
 from memvault.transport.monitoring import (
-    PROBE_PATHS,
     UVICORN_OPTIONS,
-    RequestMetrics,
-    answer_probe,
-    new_registry,
 )
+from memvault.transport.serving import add_probes
 from memvault_web.service import create_web
 
 API_SECONDS = 3
 BROWSERS_MAX = 64
 
 
-def add_probes(web: FastAPI, api_url: str) -> None:
-    """It is ready while the API is, since no page can be made without that."""
-    registry = new_registry()
-    api = httpx2.Client(
-        base_url=api_url if "://" in api_url else f"http://{api_url}", timeout=API_SECONDS, trust_env=False
-    )
-
-    def probe(request: Request) -> Response:
-        return Response(*answer_probe(request.url.path, registry, partial(_is_ready, api)))
-
-    for path in PROBE_PATHS:
-        web.add_api_route(path, probe)
-    web.add_middleware(RequestMetrics, registry=registry)
-
-
 def _is_ready(api: httpx2.Client) -> bool:
+    """While the API is, since no page can be made without that."""
     try:
         return api.get("/ready").is_success
     except httpx2.TransportError:
@@ -56,7 +35,8 @@ def main() -> None:
     if not settings.url:
         parser.error("set MEMVAULT_URL to the API's address")
     web = create_web(lru_cache(BROWSERS_MAX)(partial(RemoteBackend, settings.url)), settings.allowed_hosts)
-    add_probes(web, settings.url)
+    url = settings.url if "://" in settings.url else f"http://{settings.url}"
+    add_probes(web, partial(_is_ready, httpx2.Client(base_url=url, timeout=API_SECONDS, trust_env=False)))
     configure_logging()
     uvicorn.run(web, host=options.host, port=options.port, **UVICORN_OPTIONS)
 

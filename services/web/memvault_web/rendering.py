@@ -10,8 +10,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
-from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse
 
 from memvault.domain.fields import well_formed
 from memvault.errors import MemvaultError, Unauthenticated
@@ -68,6 +67,7 @@ _templates.filters |= {
 }
 
 
-def problem_page(request: Request, error: MemvaultError) -> Response:
+def problem_page(error: MemvaultError) -> HTMLResponse:
+    """The script lifts its message into the form that caused it."""
     template = "sign_in.html" if isinstance(error, Unauthenticated) else "problem.html"
     return render(template, status_of(error), problem=well_formed(str(error)))

@@ -1,1 +1,1 @@
-"""The routes, a module for each part of the app. Each asks the API through a `Visit`, and fills a template."""
+"""The routes, by part of the app. Each asks the API through a `Visit`, and fills a template."""
