@@ -14,7 +14,6 @@ on the machine that the file lay on, and that machine's id is a secret which no 
 import base64
 import codecs
 import hashlib
-import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -40,6 +39,7 @@ from memvault.domain.fields import describe_problems
 from memvault.domain.reading import Format
 from memvault.errors import Damaged, InvalidInput, NewerFormat, Unavailable
 from memvault.features.export.api import EXPORT_VERSION, Manifest, PlaceBar
+from memvault.folders import LITTER, remove_emptied_folders
 from memvault.store.keyring import is_signed_by
 from memvault.text.file_names import folded
 
@@ -55,8 +55,6 @@ SUFFIX_BY_FORMAT = {
 }
 _CHECKSUM = re.compile(r"([0-9a-f]{64})  ([^./\\\0][^/\\\0]*(?:/[^./\\\0][^/\\\0]*)*)")
 
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
-"""File managers leave these wherever someone looks."""
 
 _BARS = TypeAdapter(tuple[PlaceBar, ...])
 
@@ -127,15 +125,6 @@ def sha256_of(path: Path) -> str | None:
     return file_sha256(path) if path.is_file() else None
 
 
-@contextmanager
-def explained_file_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        place = f" ({error.filename})" if error.filename else ""
-        raise Unavailable(f"The export's folder cannot be used: {error.strerror}{place}.") from error
-
-
 class ExportFolder:
     def __init__(self, path: Path, public_key: str) -> None:
         self.path = path
@@ -194,18 +183,10 @@ class ExportFolder:
                 self._remove(self._stale[obstacle])
 
     def _remove(self, name: str) -> None:
-        """With the folders that it leaves empty, since their names may be of something purged."""
         self._note(name)
         (self.path / name).unlink(missing_ok=True)
         self._stale.pop(folded(name), None)
-        with suppress(OSError):
-            for parent in (self.path / each for each in Path(name).parents[:-1]):
-                with os.scandir(parent) as entries:
-                    if not all(entry.name in _LITTER for entry in entries):
-                        break
-                for litter in _LITTER:
-                    (parent / litter).unlink(missing_ok=True)
-                parent.rmdir()
+        remove_emptied_folders(self.path, self.path / name)
 
     def _note(self, name: str) -> None:
         if not self._is_unfinished():
@@ -268,7 +249,7 @@ def locked(path: Path) -> Iterator[None]:
 def _files_under(folder: Path, prefix: str = "") -> Iterator[str]:
     """A link counts as a file, and is not followed."""
     for path in sorted(folder.iterdir()):
-        if path.name in _LITTER or path.name.startswith("._") or (path.name == "lost+found" and not prefix):
+        if path.name in LITTER or path.name.startswith("._") or (path.name == "lost+found" and not prefix):
             continue
         if path.is_dir() and not path.is_symlink():
             yield from _files_under(path, f"{prefix}{path.name}/")

@@ -22,6 +22,7 @@ from memvault.features.export.api import (
     PlaceBar,
 )
 from memvault.features.export.folder import locked, opened_bars
+from memvault.folders import explained_file_errors
 
 PROBLEMS_SHOWN = 5
 
@@ -29,7 +30,7 @@ PROBLEMS_SHOWN = 5
 def load_export(call: Call, path: Path) -> LoadReport:
     if not path.is_dir():
         raise NotFound(f"{path} is not a folder. Name the one that `memvault export` wrote.")
-    with layout.explained_file_errors(), locked(path):
+    with explained_file_errors(path), locked(path):
         if (path / UNFINISHED).exists() and not (path / MANIFEST).exists():
             raise Damaged(f"The export in {path} was not finished. Run `memvault export` again.")
         manifest, upload = layout.read_manifest(path), secrets.token_hex(16)

@@ -22,9 +22,9 @@ from memvault.features.export import api as exporting
 from memvault.features.export import folder as layout
 from memvault.features.export.api import ExportedMemory, ExportedSource, ExportReport, ExportStart
 from memvault.features.export.folder import ExportFolder, locked, sealed_bars
+from memvault.folders import explained_file_errors, without_controls
 from memvault.text.file_names import FileNames
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _README = """# Export of a memvault vault
 
 Anyone can read this. Recognised secrets are masked, unless it was made with `--with-secrets`.
@@ -106,20 +106,16 @@ def _memory(memory: ExportedMemory) -> str:
         f"recorded {_time(memory.recorded_at)}",
         _span(memory.id),
     )
-    return f"{fence}text\n{_printable(memory.text)}\n{fence}\n\n{' · '.join(facts)}\n"
+    return f"{fence}text\n{without_controls(memory.text)}\n{fence}\n\n{' · '.join(facts)}\n"
 
 
 def _span(text: str) -> str:
-    line, ticks = _printable(" ".join(text.split())) or " ", _backticks(text, 1)
+    line, ticks = without_controls(" ".join(text.split())) or " ", _backticks(text, 1)
     return f"{ticks} {line} {ticks}" if "`" in line else f"{ticks}{line}{ticks}"
 
 
 def _backticks(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def _printable(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
 
 
 def _time(moment: datetime) -> str:
@@ -128,7 +124,7 @@ def _time(moment: datetime) -> str:
 
 def write_export(call: Call, path: Path, *, with_secrets: bool = False) -> ExportReport:
     start = call(exporting.START_EXPORT, Request())
-    with layout.explained_file_errors(), locked(path):
+    with explained_file_errors(path), locked(path):
         return _ExportWriter(call, start, ExportFolder(path, start.public_key), with_secrets).write()
 
 

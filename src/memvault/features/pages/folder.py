@@ -20,6 +20,7 @@ from memvault.disk import (
     sync_directory,
 )
 from memvault.features.pages.markup import AUDIT_LOG
+from memvault.folders import remove_emptied_folders
 
 TRASH = ".trash"
 OWN_FOLDER = ".memvault"
@@ -127,20 +128,12 @@ class PageFolder:
         return FileOnDisk(file, (status.st_size, status.st_mtime_ns))
 
     def remove(self, file: Path, *, to_trash: bool) -> None:
-        """With the folders that it leaves empty, since their names may be of something purged."""
         if to_trash:
             place = unused(self.path / TRASH / file.relative_to(self.path))
             file.rename(make_private_directory(place.parent) / place.name)
         else:
             file.unlink(missing_ok=True)
-        self.prune(file)
-
-    def prune(self, gone: Path) -> None:
-        with suppress(OSError):
-            for parent in gone.relative_to(self.path).parents[:-1]:
-                if [each.name for each in (self.path / parent).iterdir()] == [".DS_Store"]:
-                    (self.path / parent / ".DS_Store").unlink()
-                (self.path / parent).rmdir()
+        remove_emptied_folders(self.path, file)
 
     def empty_trash(self) -> None:
         if (self.path / TRASH).exists():

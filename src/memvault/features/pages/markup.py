@@ -25,9 +25,9 @@ from typing import NamedTuple
 
 import yaml
 
+from memvault.folders import without_controls
 from memvault.text.file_names import FileNames, safe_name
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
 _ACTIVE = re.compile(
     r"""[\\`*\[\]<$~^]
     | (?<![^\W_])_ | _(?![^\W_])        # Emphasis, but not snake_case
@@ -74,7 +74,7 @@ _DECORATION = re.compile(r"""^[\s>]*(?:[-+*] )?|["'*_]""")
 
 
 def escaped(text: str) -> str:
-    return _ACTIVE.sub(r"\\\g<0>", _CONTROL.sub("\ufffd", text))
+    return _ACTIVE.sub(r"\\\g<0>", without_controls(text))
 
 
 def unescaped(markdown: str) -> str:
@@ -91,7 +91,7 @@ def quoted(markdown: str) -> str:
 
 def wording(text: str) -> str:
     """Equal for texts that differ only as editors and Git make them differ."""
-    return " ".join(unicodedata.normalize("NFC", _CONTROL.sub("\ufffd", text)).split())
+    return " ".join(unicodedata.normalize("NFC", without_controls(text)).split())
 
 
 def block_id(memory_id: str) -> str:

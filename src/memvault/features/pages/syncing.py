@@ -8,8 +8,7 @@ The way in: what changed in a folder goes to the vault, before any page is writt
 import hashlib
 import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
@@ -18,7 +17,7 @@ from memvault.core.sources.api import Preview
 from memvault.domain.fields import REQUEST_BYTES_MAX, checked_input
 from memvault.domain.operation import Call
 from memvault.domain.reading import Format, format_of
-from memvault.errors import InvalidInput, TooLarge, Unavailable, Unreadable
+from memvault.errors import InvalidInput, TooLarge, Unreadable
 from memvault.features.pages.api import (
     EDIT_PAGE,
     FETCH_PAGES,
@@ -46,6 +45,7 @@ from memvault.features.pages.folder import (
     unused,
 )
 from memvault.features.pages.markup import seal_of
+from memvault.folders import explained_file_errors, remove_emptied_folders
 from memvault.text.decoding import decode
 
 PAGE_BYTES_MAX = REQUEST_BYTES_MAX * 3 // 4
@@ -77,7 +77,7 @@ class Intake:
         """A file that changed within `settle_seconds` may be in the middle of a sentence, and waits."""
         for path in self.state.pages.keys() - self.found.keys():  # A deleted page is only written again.
             self._forget_page(path)
-            self.folder.prune(self.folder.path / path)
+            remove_emptied_folders(self.folder.path, self.folder.path / path)
         for path, found in list(self.found.items()):
             known = self.state.pages.get(path) or self.state.files.get(path)
             if (known and known.signature == found.signature) or format_of(found.file) is None:
@@ -206,16 +206,6 @@ def sync_folder(call: Call, stage: Stage, path: Path, options: SyncOptions) -> S
             finally:
                 if state.model_dump_json() != before:
                     folder.save(state)
-
-
-@contextmanager
-def explained_file_errors(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise Unavailable(f"{error.filename or path} cannot be used: {error.strerror}.") from None
-    except UnicodeEncodeError:
-        raise Unavailable("This locale cannot spell a page's name. Use UTF-8, or set PYTHONUTF8=1.") from None
 
 
 class _Sync:

@@ -15,6 +15,7 @@ from memvault.domain.job import JobKind
 from memvault.domain.value import Value
 from memvault.errors import InvalidInput, MemvaultError, Unavailable
 from memvault.features.pages.api import PAGES_STATUS, RESYNC_PAGES, Effect, SyncReport
+from memvault.folders import explained_file_errors
 
 if TYPE_CHECKING:
     from memvault.features.pages.client.migration import Migration
@@ -55,7 +56,6 @@ class PageMethods(SourceMethods):
     ) -> "Migration":
         """Copy an Obsidian vault's files in among the pages, sorted by kind, and remember them."""
         from memvault.features.pages.client.migration import Migration, copy_files, plan_migration
-        from memvault.features.pages.syncing import explained_file_errors
 
         if directory is None and (self.settings.url or not self.pages_status().enabled):
             raise InvalidInput("This home keeps no pages. Name a folder for them on this machine.")
