@@ -16,10 +16,7 @@ from memvault.domain.fields import describe_problems
 from memvault.errors import InvalidInput, MemvaultError, Unauthenticated, Unavailable
 from memvault.features.graph import graphd_api as graphd
 from memvault.transport.logs import configure_logging
-from memvault.transport.monitoring import (
-    PROBE_PATHS,
-    UVICORN_OPTIONS,
-)
+from memvault.transport.monitoring import PROBE_PATHS, UVICORN_OPTIONS
 from memvault.transport.serving import add_probes, error_response, new_application
 from memvault_graphd.cypher import GraphStore
 

@@ -8,13 +8,7 @@ from neo4j import GraphDatabase, Query, Record
 from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
 from memvault.errors import InvalidInput, Unavailable
-from memvault.features.graph.graphd_api import (
-    HOP_EDGES_MAX,
-    AppendRequest,
-    Cursor,
-    HopReply,
-    HopRequest,
-)
+from memvault.features.graph.graphd_api import HOP_EDGES_MAX, AppendRequest, Cursor, HopReply, HopRequest
 
 CONNECT_SECONDS = 3
 STATEMENT_SECONDS = 60

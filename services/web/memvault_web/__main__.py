@@ -9,9 +9,7 @@ import uvicorn
 from memvault.client.remote import RemoteBackend
 from memvault.core.vault.settings import load_settings
 from memvault.transport.logs import configure_logging
-from memvault.transport.monitoring import (
-    UVICORN_OPTIONS,
-)
+from memvault.transport.monitoring import UVICORN_OPTIONS
 from memvault.transport.serving import add_probes
 from memvault_web.service import create_web
 

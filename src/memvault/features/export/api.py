@@ -64,7 +64,7 @@ class VaultState(Value):
     jobs: tuple[WaitingJob, ...] = ()
 
 
-class PlaceBar(Value):
+class PlaceTombstone(Value):
     """Keeps a forgotten file from being imported again at its place."""
 
     workspace: Id
@@ -135,7 +135,7 @@ class ExportStart(Reply):
     workspaces: tuple[str, ...]
     state: VaultState
     damage: str | None = None
-    bars: tuple[PlaceBar, ...] = ()
+    bars: tuple[PlaceTombstone, ...] = ()
     """They confirm a guess at a path, so they are written only sealed."""
 
 
@@ -223,7 +223,7 @@ class LoadRequest(LoadCheckRequest):
     """
 
     upload: UploadId
-    bars: tuple[PlaceBar, ...] | None = ()
+    bars: tuple[PlaceTombstone, ...] | None = ()
     """`None` if they were sealed for another machine."""
 
 
@@ -235,48 +235,29 @@ class LoadReport(Reply):
     """The places of forgotten files were sealed for another machine."""
 
 
+_SERVING, _LOADING = "features.export.serving", "features.export.loading"
+
+
 def _operation(
-    group: str, path: str, request: type[RequestT], reply: type[ReplyT], summary: str
+    handler_module: str, path: str, request: type[RequestT], reply: type[ReplyT], summary: str
 ) -> Operation[RequestT, ReplyT]:
-    return Operation(group, "POST", f"/v1/export/{path}", Right.MANAGE, request, reply, summary)
+    return Operation(handler_module, "POST", f"/v1/export/{path}", Right.MANAGE, request, reply, summary)
 
 
-START_EXPORT = _operation(
-    "features.export.serving", "start", Request, ExportStart, "Pin the ledger's length for an export"
-)
-EXPORT_ENTRIES = _operation(
-    "features.export.serving", "entries", PageRequest, EntriesPage, "A page of the ledger, unsealed"
-)
+START_EXPORT = _operation(_SERVING, "start", Request, ExportStart, "Pin the ledger's length for an export")
+EXPORT_ENTRIES = _operation(_SERVING, "entries", PageRequest, EntriesPage, "A page of the ledger, unsealed")
 EXPORT_SOURCES = _operation(
-    "features.export.serving",
-    "sources",
-    WorkspacePageRequest,
-    SourcesPage,
-    "A page of sources, with their passages",
+    _SERVING, "sources", WorkspacePageRequest, SourcesPage, "A page of sources, with their passages"
 )
-EXPORT_CLAIMS = _operation(
-    "features.export.serving", "claims", WorkspacePageRequest, ClaimsPage, "A page of claims"
-)
+EXPORT_CLAIMS = _operation(_SERVING, "claims", WorkspacePageRequest, ClaimsPage, "A page of claims")
 EXPORT_PIECE = _operation(
-    "features.export.serving",
-    "piece",
-    PieceRequest,
-    SnapshotPiece,
-    "A piece of a snapshot's original or reading",
+    _SERVING, "piece", PieceRequest, SnapshotPiece, "A piece of a snapshot's original or reading"
 )
-SIGN_EXPORT = _operation(
-    "features.export.serving", "manifest", SignRequest, Manifest, "Sign an export's manifest"
-)
+SIGN_EXPORT = _operation(_SERVING, "manifest", SignRequest, Manifest, "Sign an export's manifest")
 CHECK_LOAD = _operation(
-    "features.export.loading",
-    "load/check",
-    LoadCheckRequest,
-    LoadCheck,
-    "Ask whether this vault can take an export",
+    _LOADING, "load/check", LoadCheckRequest, LoadCheck, "Ask whether this vault can take an export"
 )
-UPLOAD_PART = _operation(
-    "features.export.loading", "load/part", PartRequest, Reply, "Upload a part of an export"
-)
+UPLOAD_PART = _operation(_LOADING, "load/part", PartRequest, Reply, "Upload a part of an export")
 LOAD_EXPORT = _operation(
-    "features.export.loading", "load", LoadRequest, LoadReport, "Load an uploaded export into an empty vault"
+    _LOADING, "load", LoadRequest, LoadReport, "Load an uploaded export into an empty vault"
 )

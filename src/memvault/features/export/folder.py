@@ -7,7 +7,7 @@ Where things lie in an export, and reading the two files that vouch for the rest
 
 The bars on forgotten files' places, sealed for this machine.
 
-Whoever can read a bar can try paths against it. A file's place includes its client, so a bar is of use only
+Whoever can read a tombstone can try paths against it. A file's place includes its client, so a tombstone is of use only
 on the machine that the file lay on, and that machine's id is a secret which no export holds.
 """
 
@@ -38,14 +38,14 @@ from memvault.disk import (
 from memvault.domain.fields import describe_problems
 from memvault.domain.reading import Format
 from memvault.errors import Damaged, InvalidInput, NewerFormat, Unavailable
-from memvault.features.export.api import EXPORT_VERSION, Manifest, PlaceBar
+from memvault.features.export.api import EXPORT_VERSION, Manifest, PlaceTombstone
 from memvault.folders import LITTER, remove_emptied_folders
 from memvault.store.keyring import is_signed_by
 from memvault.text.file_names import folded
 
 CHECKSUMS = "SHA256SUMS"
 STATE = "state.json"
-BARS = "bars.sealed"
+TOMBSTONES = "bars.sealed"
 SUFFIX_BY_FORMAT = {
     Format.MARKDOWN: ".md",
     Format.TEXT: ".txt",
@@ -56,7 +56,7 @@ SUFFIX_BY_FORMAT = {
 _CHECKSUM = re.compile(r"([0-9a-f]{64})  ([^./\\\0][^/\\\0]*(?:/[^./\\\0][^/\\\0]*)*)")
 
 
-_BARS = TypeAdapter(tuple[PlaceBar, ...])
+_TOMBSTONE_LIST = TypeAdapter(tuple[PlaceTombstone, ...])
 
 
 def ledger_path(after: int) -> str:
@@ -257,15 +257,21 @@ def _files_under(folder: Path, prefix: str = "") -> Iterator[str]:
             yield prefix + path.name
 
 
-def sealed_bars(bars: tuple[PlaceBar, ...], public_key: str) -> bytes:
-    """The same bars give the same bytes."""
-    return base64.encodebytes(_cipher().encrypt(_BARS.dump_json(bars), [public_key.encode()]))
+def sealed_tombstones(tombstones: tuple[PlaceTombstone, ...], public_key: str) -> bytes:
+    """For this machine alone. The same tombstones give the same bytes.
+
+    Whoever can read one can try paths against it. A file's place includes its client, so it is of use only
+    on the machine that the file lay on, and that machine's id is a secret which no export holds.
+    """
+    return base64.encodebytes(_cipher().encrypt(_TOMBSTONE_LIST.dump_json(tombstones), [public_key.encode()]))
 
 
-def opened_bars(sealed: bytes, public_key: str) -> tuple[PlaceBar, ...] | None:
+def opened_tombstones(sealed: bytes, public_key: str) -> tuple[PlaceTombstone, ...] | None:
     """`None` on another machine."""
     try:
-        return _BARS.validate_json(_cipher().decrypt(base64.b64decode(sealed), [public_key.encode()]))
+        return _TOMBSTONE_LIST.validate_json(
+            _cipher().decrypt(base64.b64decode(sealed), [public_key.encode()])
+        )
     except (InvalidTag, ValueError):
         return None
 

@@ -31,13 +31,12 @@ from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, Forbidden, InvalidInput
 from memvault.features.backups.places import known_folders, pulled_copies, remember_copy, remember_folder
 from memvault.features.backups.residence import note_new_ledger
-from memvault.features.export import api as exporting
+from memvault.features.export import api
 from memvault.features.export.api import (
     FRAME_LENGTH_BYTES,
     Absence,
     ExportedEntry,
     LoadReport,
-    LoadRequest,
     Manifest,
     VaultState,
 )
@@ -52,21 +51,6 @@ from memvault.store.staging import StagedExport
 from memvault.store.store import SNAPSHOT_FOLDER
 
 
-def adopt_state(vault: OpenVault, state: VaultState) -> None:
-    store = vault.store
-    for purpose, key in ((NAMES, state.id_keys.names), (SNAPSHOT_NAMES, state.id_keys.snapshots)):
-        store.keyring.adopt_naming_key(purpose, Key(bytes.fromhex(key)))
-    if state.embedder:
-        vault.set_vector_model(state.embedder)
-    store.markers.set(READ_BY_MARKER, b"")  # An export of format 1 holds sessions that no model has read.
-    if state.journal_zone:
-        set_summary_zone(store.markers, state.journal_zone)
-    for kind in state.paused:
-        store.jobs.set_paused(kind, True)
-    for job in state.jobs:
-        store.jobs.schedule(job.kind, job.workspace, job.positions, job.priority, job.due_at)
-
-
 class LedgerCopy:
     """Use it inside a write, on an empty vault."""
 
@@ -79,7 +63,7 @@ class LedgerCopy:
     def run(self) -> None:
         place = "its state"
         try:
-            adopt_state(self._vault, VaultState.model_validate_json(self._frame()))
+            _adopt_state(self._vault, VaultState.model_validate_json(self._frame()))
             for position in range(1, self._manifest.entries + 1):
                 place = f"entry {position}"
                 self._copy(ExportedEntry.model_validate_json(self._frame()))
@@ -91,10 +75,8 @@ class LedgerCopy:
 
     def _copy(self, entry: ExportedEntry) -> None:
         ids = (entry.kind, entry.subject, entry.workspace, entry.parent)
-        header, head = (
-            Header(entry.position, to_micros(entry.recorded_at), *ids, None, None),
-            self._ledger.head,
-        )
+        header = Header(entry.position, to_micros(entry.recorded_at), *ids, None, None)
+        head = self._ledger.head
         if header.position != head.position + 1 or header.recorded_at < head.recorded_at:
             raise Damaged("it is out of order")
         if entry.absent is Absence.LEFT_OUT and entry.kind not in CARRIED:
@@ -141,16 +123,16 @@ class LedgerCopy:
         return self._upload.read(int.from_bytes(self._upload.read(FRAME_LENGTH_BYTES)))
 
 
-@handles(exporting.CHECK_LOAD)
-def check_load(vault: OpenVault, caller: Caller, request: exporting.LoadCheckRequest) -> exporting.LoadCheck:
+@handles(api.CHECK_LOAD)
+def check_load(vault: OpenVault, caller: Caller, request: api.LoadCheckRequest) -> api.LoadCheck:
     is_loaded = _was_loaded(vault, request.manifest)
     if not is_loaded:
         _require_empty(vault)
-    return exporting.LoadCheck(is_loaded=is_loaded)
+    return api.LoadCheck(is_loaded=is_loaded)
 
 
-@handles(exporting.UPLOAD_PART)
-def upload_part(vault: OpenVault, caller: Caller, request: exporting.PartRequest) -> Reply:
+@handles(api.UPLOAD_PART)
+def upload_part(vault: OpenVault, caller: Caller, request: api.PartRequest) -> Reply:
     _require_empty(vault)
     try:
         content = base64.b64decode(request.content, validate=True)
@@ -160,8 +142,8 @@ def upload_part(vault: OpenVault, caller: Caller, request: exporting.PartRequest
     return Reply()
 
 
-@handles(exporting.LOAD_EXPORT)
-def load_export(vault: OpenVault, caller: Caller, request: LoadRequest) -> LoadReport:
+@handles(api.LOAD_EXPORT)
+def load_export(vault: OpenVault, caller: Caller, request: api.LoadRequest) -> LoadReport:
     manifest, upload = request.manifest, vault.store.staging.export(request.upload)
     try:
         with vault.store.database.writing():
@@ -183,7 +165,7 @@ def load_export(vault: OpenVault, caller: Caller, request: LoadRequest) -> LoadR
     )
 
 
-def _fill(vault: OpenVault, caller: Caller, request: LoadRequest, upload: StagedExport) -> None:
+def _fill(vault: OpenVault, caller: Caller, request: api.LoadRequest, upload: StagedExport) -> None:
     manifest = request.manifest
     tokens = list(vault.ledger.current(Token, None))
     folders = known_folders(vault.store)
@@ -198,8 +180,10 @@ def _fill(vault: OpenVault, caller: Caller, request: LoadRequest, upload: Staged
                 write.revise(token, token.record)
             _announce(vault, write, manifest)
             entomb_blanked_files(vault, write)
-            for bar in request.bars or ():
-                write.append(bar.id, Tombstone(), workspace=bar.workspace, parent=bar.workspace)
+            for tombstone in request.bars or ():
+                write.append(
+                    tombstone.id, Tombstone(), workspace=tombstone.workspace, parent=tombstone.workspace
+                )
         revise_policy(vault, lambda loaded: loaded.joined(policy))
         mask_stored(vault.store)  # An earlier version may have written the export.
         note_covered(vault.store.markers, 0)
@@ -249,3 +233,18 @@ def _was_loaded(vault: OpenVault, manifest: Manifest) -> bool:
 
 def _record_of(manifest: Manifest) -> Loaded:
     return Loaded(public_key=manifest.public_key, checksums_sha256=manifest.checksums_sha256)
+
+
+def _adopt_state(vault: OpenVault, state: VaultState) -> None:
+    store = vault.store
+    for purpose, key in ((NAMES, state.id_keys.names), (SNAPSHOT_NAMES, state.id_keys.snapshots)):
+        store.keyring.adopt_naming_key(purpose, Key(bytes.fromhex(key)))
+    if state.embedder:
+        vault.set_vector_model(state.embedder)
+    store.markers.set(READ_BY_MARKER, b"")  # An export of format 1 holds sessions that no model has read.
+    if state.journal_zone:
+        set_summary_zone(store.markers, state.journal_zone)
+    for kind in state.paused:
+        store.jobs.set_paused(kind, True)
+    for job in state.jobs:
+        store.jobs.schedule(job.kind, job.workspace, job.positions, job.priority, job.due_at)

@@ -19,7 +19,7 @@ from memvault.domain.forgetting import Purge, Tombstone
 from memvault.domain.session import SessionEvent
 from memvault.domain.source import Snapshot, Source
 from memvault.domain.value import Value
-from memvault.features.export.api import ContentRequest, PlaceBar
+from memvault.features.export.api import ContentRequest, PlaceTombstone
 from memvault.store.chain import Header
 from memvault.store.rows import places
 
@@ -31,12 +31,12 @@ _NAMED_AFTER_TEXT = (IdKind.SNAPSHOT, IdKind.EVENT, IdKind.RULING, IdKind.SLOT, 
 V = TypeVar("V", bound=Value)
 
 
-def bars_on_forgotten_places(vault: OpenVault) -> tuple[PlaceBar, ...]:
+def tombstones_of_forgotten_places(vault: OpenVault) -> tuple[PlaceTombstone, ...]:
     """Those that have a parent came with a load."""
     forgotten = {tombstone_id(vault, *each) for each in _forgotten_places(vault)}
     latest = {entry.subject: entry for entry in vault.ledger.everywhere(Tombstone)}
     return tuple(
-        PlaceBar(workspace=entry.workspace or "", id=name)
+        PlaceTombstone(workspace=entry.workspace or "", id=name)
         for name, entry in sorted(latest.items())
         if (name in forgotten or entry.parent) and not entry.record.lifted
     )
@@ -131,7 +131,7 @@ class Pseudonyms:
                 return SHA256_PADDING + self._scrambled(snapshot).partition("_")[2]
             return masked.sha256 if (masked := self.masked(snapshot)) else name
         if name.startswith(f"{IdKind.BAR}_"):
-            return name if name in self._harmless_bars else self._scrambled(name)
+            return name if name in self._harmless_tombstones else self._scrambled(name)
         if name.startswith(f"{IdKind.SNAPSHOT}_") and (masked := self.masked(name)):
             (source,) = self._vault.ledger.parents_of(Snapshot, name)
             return self._store.snapshots.id_of(source, masked.sha256)
@@ -156,7 +156,7 @@ class Pseudonyms:
         return f"{kind}_{(PSEUDONYM_MARK + self._key.fingerprint(name).hex())[: len(digits)]}"
 
     @cached_property
-    def _harmless_bars(self) -> set[str]:
+    def _harmless_tombstones(self) -> set[str]:
         """Those on a session, or on the place of a file that the export names anyway."""
         known = places(self._store, purged=False) | places(self._store, purged=True)
         return {tombstone_id(self._vault, *each) for each in known - _forgotten_places(self._vault)}

@@ -25,12 +25,11 @@ from memvault.domain.operation import Request
 from memvault.domain.recovery import LeftOut
 from memvault.domain.source import Snapshot, Source
 from memvault.errors import Damaged, InvalidInput, NewerFormat, NotFound, Unavailable
-from memvault.features.export import api as exporting
+from memvault.features.export import api
 from memvault.features.export.api import (
     PAGE_ENTRIES,
     PIECE_BYTES,
     Absence,
-    ContentRequest,
     ExportedCitation,
     ExportedEntry,
     ExportedMemory,
@@ -41,37 +40,21 @@ from memvault.features.export.api import (
     VaultState,
     WaitingJob,
 )
-from memvault.features.export.pseudonyms import Pseudonyms, bars_on_forgotten_places
+from memvault.features.export.pseudonyms import Pseudonyms, tombstones_of_forgotten_places
 from memvault.store.chain import Header
 from memvault.store.keyring import NAMES, SNAPSHOT_NAMES
 from memvault.store.markers import stated_zone
 from memvault.store.rows import kinds_after, plain_rows, unfinished_jobs
 
 
-def state_of(vault: OpenVault) -> VaultState:
-    store = vault.store
-    names, snapshots = (store.keyring.naming_key(each).material.hex() for each in (NAMES, SNAPSHOT_NAMES))
-    return VaultState(
-        id_keys=IdKeys(names=names, snapshots=snapshots),
-        embedder=vault.vector_model(),
-        journal_zone=stated_zone(store.markers),
-        paused=tuple(filter(store.jobs.is_paused, JobKind)),
-        jobs=tuple(
-            WaitingJob(**job._asdict())
-            for job in unfinished_jobs(store)
-            if job.kind != JobKind.CLEAN_UP  # The copies that it clears are this vault's.
-        ),
-    )
-
-
-def reading_bytes(vault: OpenVault, source: str, sha256: str, reader: str, *, with_secrets: bool) -> bytes:
+def _reading_bytes(vault: OpenVault, source: str, sha256: str, reader: str, *, with_secrets: bool) -> bytes:
     reading = vault.store.snapshots.reading(source, sha256, reader)
     reading = reading if with_secrets else without_secrets(reading)
     return f"{reading.model_dump_json(exclude_none=True)}\n".encode()
 
 
 class SourceDescriber:
-    def __init__(self, vault: OpenVault, request: ContentRequest) -> None:
+    def __init__(self, vault: OpenVault, request: api.ContentRequest) -> None:
         self._vault = vault
         self._ledger = vault.ledger
         self._position = request.entries
@@ -98,7 +81,7 @@ class SourceDescriber:
         sha256, versions = entry.record.sha256, self._ledger.history(Snapshot, entry.subject, self._position)
         readings = {
             reader: hashlib.sha256(
-                reading_bytes(self._vault, source, sha256, reader, with_secrets=self._with_secrets)
+                _reading_bytes(self._vault, source, sha256, reader, with_secrets=self._with_secrets)
             ).hexdigest()
             for reader in sorted({version.record.reader for version in versions})
         }
@@ -160,34 +143,32 @@ def _marks(memory: Memory, sources: list[Source]) -> tuple[str, ...]:
     return (*map(str, memory.conditions), *(mark for mark, applies in marks.items() if applies))
 
 
-@handles(exporting.START_EXPORT)
-def start_export(vault: OpenVault, caller: Caller, request: Request) -> exporting.ExportStart:
+@handles(api.START_EXPORT)
+def start_export(vault: OpenVault, caller: Caller, request: Request) -> api.ExportStart:
     look_for_damage(vault)  # First, so that every page leaves out the same.
     with vault.store.database.writing():  # So that the jobs are those of this position.
         if not vault.ledger.head_is_signed():
             raise Damaged("The end of the ledger was altered, and is not exported. Run `memvault verify`.")
-        return exporting.ExportStart(
+        return api.ExportStart(
             entries=vault.ledger.head().position,
             public_key=vault.store.signer.public_key,
             workspaces=tuple(sorted(workspace_names(vault).values())),
-            state=state_of(vault),
+            state=_state_of(vault),
             damage=damage_warning(vault),
-            bars=bars_on_forgotten_places(vault),
+            bars=tombstones_of_forgotten_places(vault),
         )
 
 
-@handles(exporting.EXPORT_ENTRIES)
-def export_entries(vault: OpenVault, caller: Caller, request: exporting.PageRequest) -> exporting.EntriesPage:
+@handles(api.EXPORT_ENTRIES)
+def export_entries(vault: OpenVault, caller: Caller, request: api.PageRequest) -> api.EntriesPage:
     with _pinned(vault, request):
         rows = plain_rows(vault.store, request.after, min(request.after + PAGE_ENTRIES, request.entries))
         pseudonyms = Pseudonyms(vault, request)
-        return exporting.EntriesPage(entries=tuple(_exported(pseudonyms, *row) for row in rows))
+        return api.EntriesPage(entries=tuple(_exported(pseudonyms, *row) for row in rows))
 
 
-@handles(exporting.EXPORT_SOURCES)
-def export_sources(
-    vault: OpenVault, caller: Caller, request: exporting.WorkspacePageRequest
-) -> exporting.SourcesPage:
+@handles(api.EXPORT_SOURCES)
+def export_sources(vault: OpenVault, caller: Caller, request: api.WorkspacePageRequest) -> api.SourcesPage:
     workspace, describer = vault.store.workspace_id(request.workspace), SourceDescriber(vault, request)
     sources, size = [], 0
     with _pinned(vault, request):
@@ -195,53 +176,47 @@ def export_sources(
             sources.append(describer.source(first))
             size += 1 + len(sources[-1].passages)
             if size >= PAGE_ENTRIES:
-                return exporting.SourcesPage(sources=tuple(sources), next=first.position)
-        return exporting.SourcesPage(sources=tuple(sources), next=None)
+                return api.SourcesPage(sources=tuple(sources), next=first.position)
+        return api.SourcesPage(sources=tuple(sources), next=None)
 
 
-@handles(exporting.EXPORT_CLAIMS)
-def export_claims(
-    vault: OpenVault, caller: Caller, request: exporting.WorkspacePageRequest
-) -> exporting.ClaimsPage:
+@handles(api.EXPORT_CLAIMS)
+def export_claims(vault: OpenVault, caller: Caller, request: api.WorkspacePageRequest) -> api.ClaimsPage:
     workspace = vault.store.workspace_id(request.workspace)
     with _pinned(vault, request):
         firsts = vault.ledger.first_versions(Claim, workspace, request.entries, request.after)
         page = list(islice(firsts, PAGE_ENTRIES))
-        return exporting.ClaimsPage(
+        return api.ClaimsPage(
             claims=tuple(map(SourceDescriber(vault, request).claim, page)),
             next=page[-1].position if len(page) == PAGE_ENTRIES else None,
         )
 
 
-@handles(exporting.EXPORT_PIECE)
-def export_piece(
-    vault: OpenVault, caller: Caller, request: exporting.PieceRequest
-) -> exporting.SnapshotPiece:
+@handles(api.EXPORT_PIECE)
+def export_piece(vault: OpenVault, caller: Caller, request: api.PieceRequest) -> api.SnapshotPiece:
     with _pinned(vault, request):
         pseudonyms = Pseudonyms(vault, request)
         snapshot = _stored_snapshot(vault, pseudonyms, request)
         source, sha256 = request.source, snapshot.record.sha256
         if request.reader:
-            content = reading_bytes(vault, source, sha256, request.reader, with_secrets=request.with_secrets)
+            content = _reading_bytes(vault, source, sha256, request.reader, with_secrets=request.with_secrets)
         elif masked := pseudonyms.masked(snapshot.subject):
             content = masked.content
         else:
             content = vault.store.snapshots.original(source, sha256)
     end = request.offset + PIECE_BYTES
-    return exporting.SnapshotPiece(content=content[request.offset : end], is_last=end >= len(content))
+    return api.SnapshotPiece(content=content[request.offset : end], is_last=end >= len(content))
 
 
-@handles(exporting.SIGN_EXPORT)
-def sign_export(vault: OpenVault, caller: Caller, request: exporting.SignRequest) -> Manifest:
+@handles(api.SIGN_EXPORT)
+def sign_export(vault: OpenVault, caller: Caller, request: api.SignRequest) -> Manifest:
     signer = vault.store.signer
     with _pinned(vault, request):
         manifest = Manifest(**dict(request), public_key=signer.public_key)
         return manifest.model_copy(update={"signature": signer.sign(manifest.signed_bytes())})
 
 
-def _stored_snapshot(
-    vault: OpenVault, pseudonyms: Pseudonyms, request: exporting.PieceRequest
-) -> Entry[Snapshot]:
+def _stored_snapshot(vault: OpenVault, pseudonyms: Pseudonyms, request: api.PieceRequest) -> Entry[Snapshot]:
     """By its own SHA-256, or by that of its masked form."""
     if entry := vault.ledger.latest(Snapshot, vault.store.snapshots.id_of(request.source, request.sha256)):
         return entry
@@ -252,7 +227,7 @@ def _stored_snapshot(
 
 
 @contextmanager
-def _pinned(vault: OpenVault, request: exporting.PinnedRequest) -> Iterator[None]:
+def _pinned(vault: OpenVault, request: api.PinnedRequest) -> Iterator[None]:
     """A purge changes the past. It is looked for last, since it can also be why a read failed."""
     if request.entries > vault.ledger.head().position:
         raise InvalidInput("entries: the ledger is not that long.")
@@ -285,4 +260,20 @@ def _exported(pseudonyms: Pseudonyms, header: Header, body: bytes | None) -> Exp
         parent=header.parent,
         record=record,
         absent=absent,
+    )
+
+
+def _state_of(vault: OpenVault) -> VaultState:
+    store = vault.store
+    names, snapshots = (store.keyring.naming_key(each).material.hex() for each in (NAMES, SNAPSHOT_NAMES))
+    return VaultState(
+        id_keys=IdKeys(names=names, snapshots=snapshots),
+        embedder=vault.vector_model(),
+        journal_zone=stated_zone(store.markers),
+        paused=tuple(filter(store.jobs.is_paused, JobKind)),
+        jobs=tuple(
+            WaitingJob(**job._asdict())
+            for job in unfinished_jobs(store)
+            if job.kind != JobKind.CLEAN_UP  # The copies that it clears are this vault's.
+        ),
     )

@@ -12,16 +12,10 @@ from memvault.domain.fields import describe_problems
 from memvault.domain.operation import Call
 from memvault.domain.source import Snapshot
 from memvault.errors import Damaged, NotFound
-from memvault.features.export import api as exporting
+from memvault.features.export import api
 from memvault.features.export import folder as layout
-from memvault.features.export.api import (
-    PART_BYTES,
-    ExportedEntry,
-    LoadReport,
-    Manifest,
-    PlaceBar,
-)
-from memvault.features.export.folder import locked, opened_bars
+from memvault.features.export.api import PART_BYTES, ExportedEntry, LoadReport, Manifest, PlaceTombstone
+from memvault.features.export.folder import locked, opened_tombstones
 from memvault.folders import explained_file_errors
 
 PROBLEMS_SHOWN = 5
@@ -34,18 +28,18 @@ def load_export(call: Call, path: Path) -> LoadReport:
         if (path / UNFINISHED).exists() and not (path / MANIFEST).exists():
             raise Damaged(f"The export in {path} was not finished. Run `memvault export` again.")
         manifest, upload = layout.read_manifest(path), secrets.token_hex(16)
-        bars: tuple[PlaceBar, ...] | None = ()
-        if not call(exporting.CHECK_LOAD, exporting.LoadCheckRequest(manifest=manifest)).is_loaded:
+        tombstones: tuple[PlaceTombstone, ...] | None = ()
+        if not call(api.CHECK_LOAD, api.LoadCheckRequest(manifest=manifest)).is_loaded:
             export = _ExportReader(path, manifest)
             export.check()
-            bars = export.bars(manifest.public_key)
+            tombstones = export.tombstones(manifest.public_key)
             for number, part in enumerate(_parts(export.frames())):
                 content = base64.b64encode(part).decode()
                 call(
-                    exporting.UPLOAD_PART,
-                    exporting.PartRequest(upload=upload, number=number, content=content),
+                    api.UPLOAD_PART,
+                    api.PartRequest(upload=upload, number=number, content=content),
                 )
-    return call(exporting.LOAD_EXPORT, exporting.LoadRequest(manifest=manifest, upload=upload, bars=bars))
+    return call(api.LOAD_EXPORT, api.LoadRequest(manifest=manifest, upload=upload, bars=tombstones))
 
 
 class _ExportReader:
@@ -69,12 +63,16 @@ class _ExportReader:
                 f"{'; '.join(problems[:PROBLEMS_SHOWN])}{more}. Use a copy that is byte for byte as written."
             )
 
-    def bars(self, public_key: str) -> tuple[PlaceBar, ...] | None:
-        return opened_bars(self._read(layout.BARS), public_key) if layout.BARS in self._checksums else ()
+    def tombstones(self, public_key: str) -> tuple[PlaceTombstone, ...] | None:
+        return (
+            opened_tombstones(self._read(layout.TOMBSTONES), public_key)
+            if layout.TOMBSTONES in self._checksums
+            else ()
+        )
 
     def frames(self) -> Iterator[bytes]:
         yield self._read(layout.STATE)
-        for name in map(layout.ledger_path, range(0, self._entries, exporting.PAGE_ENTRIES)):
+        for name in map(layout.ledger_path, range(0, self._entries, api.PAGE_ENTRIES)):
             for number, line in enumerate(self._read(name).splitlines(), 1):
                 yield line
                 try:
@@ -98,7 +96,7 @@ class _ExportReader:
 def _parts(frames: Iterable[bytes]) -> Iterator[bytearray]:
     unsent = bytearray()
     for frame in frames:
-        unsent += len(frame).to_bytes(exporting.FRAME_LENGTH_BYTES)
+        unsent += len(frame).to_bytes(api.FRAME_LENGTH_BYTES)
         unsent += frame
         while len(unsent) >= PART_BYTES:
             yield unsent[:PART_BYTES]

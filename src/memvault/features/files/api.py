@@ -156,7 +156,7 @@ class MemoryPathsReply(Reply):
     paths: tuple[str, ...]
 
 
-_READING, _CHANGING = "features.files.reading", "features.files.writing"
+_READING, _WRITING = "features.files.reading", "features.files.writing"
 LIST_FILES = Operation(
     _READING, "POST", "/v1/files/list", Right.READ, ListFilesRequest, FileListing, "List a folder"
 )
@@ -167,31 +167,19 @@ READ_FILE = Operation(
     _READING, "POST", "/v1/files/read", Right.READ, ReadFileRequest, FileContent, "Read a file"
 )
 SEARCH_FILES = Operation(
-    "features.files.reading",
-    "POST",
-    "/v1/files/search",
-    Right.READ,
-    SearchFilesRequest,
-    Matches,
-    "Search by meaning",
+    _READING, "POST", "/v1/files/search", Right.READ, SearchFilesRequest, Matches, "Search by meaning"
 )
 WRITE_FILE = Operation(
-    "features.files.writing",
-    "POST",
-    "/v1/files/write",
-    Right.WRITE,
-    WriteFileRequest,
-    WrittenFile,
-    "Write a file",
+    _WRITING, "POST", "/v1/files/write", Right.WRITE, WriteFileRequest, WrittenFile, "Write a file"
 )
 MOVE_FILE = Operation(
-    _CHANGING, "POST", "/v1/files/move", Right.WRITE, MoveFileRequest, Reply, "Move a file or folder"
+    _WRITING, "POST", "/v1/files/move", Right.WRITE, MoveFileRequest, Reply, "Move a file or folder"
 )
 REMOVE_FILE = Operation(
-    _CHANGING, "POST", "/v1/files/remove", Right.WRITE, RemoveFileRequest, Reply, "Remove a file or folder"
+    _WRITING, "POST", "/v1/files/remove", Right.WRITE, RemoveFileRequest, Reply, "Remove a file or folder"
 )
 MAKE_FOLDER = Operation(
-    _CHANGING, "POST", "/v1/files/make-folder", Right.WRITE, MakeFolderRequest, Reply, "Make a folder"
+    _WRITING, "POST", "/v1/files/make-folder", Right.WRITE, MakeFolderRequest, Reply, "Make a folder"
 )
 MEMORY_PATHS = Operation(
     _READING,
@@ -203,7 +191,7 @@ MEMORY_PATHS = Operation(
     "Which files become memory",
 )
 SET_MEMORY_PATHS = Operation(
-    _CHANGING,
+    _WRITING,
     "POST",
     "/v1/files/memory-paths/set",
     Right.MANAGE,

@@ -178,8 +178,6 @@ def _search(query: str, paths: Sequence[str], limit: int, workspace: str | None)
         if mount and workspace in (None, mount.workspace):
             yield _search_mount(mount, query, given, limit)
         else:
-            from memvault import Vault  # Through a mount, no vault is opened here.
-
             with Vault(workspace=workspace) as vault:
                 yield vault.search_files(query, given, limit=limit)
 

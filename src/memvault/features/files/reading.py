@@ -37,23 +37,15 @@ from memvault.domain.memory import Memory
 from memvault.domain.memory_view import MemoryView
 from memvault.domain.operation import WorkspaceRequest
 from memvault.domain.query import Query
+from memvault.features.files import api
 from memvault.features.files.api import (
-    LIST_FILES,
-    MEMORY_PATHS,
-    READ_FILE,
-    SEARCH_FILES,
-    STAT_FILE,
     FileContent,
     FileInfo,
     FileKind,
     FileListing,
-    ListFilesRequest,
     Match,
     Matches,
     MemoryPathsReply,
-    PathRequest,
-    ReadFileRequest,
-    SearchFilesRequest,
 )
 from memvault.features.files.masking import shown
 from memvault.features.files.tree import FileTree, file_info, saved_memory_paths, state_of
@@ -113,8 +105,8 @@ def _line(memory: MemoryView) -> str:
     return f"- {quoted(memory.text, LINE_CHARS_MAX)} ({'; '.join(str(n) for n in notes if n)}) [{memory.id}]"
 
 
-@handles(LIST_FILES)
-def list_files(vault: OpenVault, caller: Caller, request: ListFilesRequest) -> FileListing:
+@handles(api.LIST_FILES)
+def list_files(vault: OpenVault, caller: Caller, request: api.ListFilesRequest) -> FileListing:
     tree, folder = FileTree(vault, caller.contract, request.workspace), plain_path(request.path)
     tree.require_folder(folder)
     entries = [] if tree.whole.through == request.unless_position else _entries(tree, caller, folder, request)
@@ -125,8 +117,8 @@ def list_files(vault: OpenVault, caller: Caller, request: ListFilesRequest) -> F
     )
 
 
-@handles(STAT_FILE)
-def stat_file(vault: OpenVault, caller: Caller, request: PathRequest) -> FileInfo:
+@handles(api.STAT_FILE)
+def stat_file(vault: OpenVault, caller: Caller, request: api.PathRequest) -> FileInfo:
     tree, path = FileTree(vault, caller.contract, request.workspace), plain_path(request.path)
     if path == PROFILE:
         return profile_of(profile_memories(vault, caller, request.workspace)).file
@@ -136,8 +128,8 @@ def stat_file(vault: OpenVault, caller: Caller, request: PathRequest) -> FileInf
     return FileInfo(path=path, kind=FileKind.FOLDER)
 
 
-@handles(READ_FILE)
-def read_file(vault: OpenVault, caller: Caller, request: ReadFileRequest) -> FileContent:
+@handles(api.READ_FILE)
+def read_file(vault: OpenVault, caller: Caller, request: api.ReadFileRequest) -> FileContent:
     tree, path = FileTree(vault, caller.contract, request.workspace), plain_path(request.path)
     if path == PROFILE:
         memories = profile_memories(vault, caller, request.workspace)
@@ -153,14 +145,16 @@ def read_file(vault: OpenVault, caller: Caller, request: ReadFileRequest) -> Fil
     return reply.model_copy(update={"memories": texts}) if request.with_memories else reply
 
 
-@handles(MEMORY_PATHS)
+@handles(api.MEMORY_PATHS)
 def memory_paths(vault: OpenVault, caller: Caller, request: WorkspaceRequest) -> MemoryPathsReply:
     return MemoryPathsReply(
         paths=saved_memory_paths(vault, vault.store.workspace_id(request.workspace)).paths
     )
 
 
-def _entries(tree: FileTree, caller: Caller, folder: str, request: ListFilesRequest) -> Iterator[FileInfo]:
+def _entries(
+    tree: FileTree, caller: Caller, folder: str, request: api.ListFilesRequest
+) -> Iterator[FileInfo]:
     def is_listed(path: str) -> bool:
         return request.recursive or dirname(path) == folder
 
@@ -170,8 +164,8 @@ def _entries(tree: FileTree, caller: Caller, folder: str, request: ListFilesRequ
         yield profile_of(profile_memories(tree.vault, caller, request.workspace)).file
 
 
-@handles(SEARCH_FILES)
-def search_files(vault: OpenVault, caller: Caller, request: SearchFilesRequest) -> Matches:
+@handles(api.SEARCH_FILES)
+def search_files(vault: OpenVault, caller: Caller, request: api.SearchFilesRequest) -> Matches:
     tree, path = FileTree(vault, caller.contract, request.workspace), plain_path(request.path)
     files = [] if path == PROFILE else tree.files_at(path)
     paths = {file.subject: state_of(file).path for file in files if state_of(file).is_memory}

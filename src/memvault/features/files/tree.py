@@ -181,10 +181,8 @@ def file_info(vault: OpenVault, file: Entry[Source]) -> FileInfo:
     state, sha256 = state_of(file), file.record.snapshot
     if is_partly_purged(vault, file):
         content = content_of(vault, file)
-        state, sha256 = (
-            state.model_copy(update={"size_bytes": len(content)}),
-            hashlib.sha256(content).hexdigest(),
-        )
+        state = state.model_copy(update={"size_bytes": len(content)})
+        sha256 = hashlib.sha256(content).hexdigest()
     return FileInfo(**dict(state), kind=FileKind.FILE, sha256=sha256, source_id=file.subject)
 
 

@@ -37,20 +37,8 @@ from memvault.domain.job import Priority
 from memvault.domain.operation import Reply
 from memvault.domain.source import Source
 from memvault.errors import Forbidden, InvalidInput
-from memvault.features.files.api import (
-    MAKE_FOLDER,
-    MOVE_FILE,
-    REMOVE_FILE,
-    SET_MEMORY_PATHS,
-    WRITE_FILE,
-    MakeFolderRequest,
-    MemoryPathsReply,
-    MoveFileRequest,
-    RemoveFileRequest,
-    SetMemoryPathsRequest,
-    WriteFileRequest,
-    WrittenFile,
-)
+from memvault.features.files import api
+from memvault.features.files.api import MemoryPathsReply, WrittenFile
 from memvault.features.files.feature import MOUNTED_MARKER
 from memvault.features.files.masking import holds_masks, shown
 from memvault.features.files.recording import FileDraft, FileRecorder, FileVersion, recording
@@ -60,8 +48,8 @@ AWAITED_BYTES_MAX = 64_000
 """A larger file is embedded as an import is, so that no other write waits behind it."""
 
 
-@handles(WRITE_FILE)
-def write_file(vault: OpenVault, caller: Caller, request: WriteFileRequest) -> WrittenFile:
+@handles(api.WRITE_FILE)
+def write_file(vault: OpenVault, caller: Caller, request: api.WriteFileRequest) -> WrittenFile:
     path = changeable_path(request.path)
     require_room(len(request.content))
     version = FileVersion.read(vault, path, request.content)
@@ -82,10 +70,10 @@ def write_file(vault: OpenVault, caller: Caller, request: WriteFileRequest) -> W
 
 
 def _write(
-    recorder: FileRecorder, request: WriteFileRequest, path: str, version: FileVersion
+    recorder: FileRecorder, request: api.WriteFileRequest, path: str, version: FileVersion
 ) -> Entry[Source]:
     tree, caller = recorder.tree, recorder.caller
-    _require_unbarred(recorder, request, path, version)
+    _require_unforgotten(recorder, request, path, version)
     version = _without_forgotten_words(recorder, request, path, version)
     if tree.is_folder(path):
         raise IsAFolder(f"{path} is a folder, not a file.")
@@ -106,7 +94,9 @@ def _write(
     return recorder.put(draft, recorder.last_at(draft.path))
 
 
-def _drafted(recorder: FileRecorder, request: WriteFileRequest, path: str, version: FileVersion) -> FileDraft:
+def _drafted(
+    recorder: FileRecorder, request: api.WriteFileRequest, path: str, version: FileVersion
+) -> FileDraft:
     caller, present = recorder.caller, recorder.tree.file(path)
     speaker = caller.as_agent(request.workspace) if request.as_agent else caller
     was_executable = bool(present and state_of(present).executable)
@@ -121,7 +111,7 @@ def _drafted(recorder: FileRecorder, request: WriteFileRequest, path: str, versi
 
 
 def _origins(
-    tree: FileTree, request: WriteFileRequest, version: FileVersion, held: str | None
+    tree: FileTree, request: api.WriteFileRequest, version: FileVersion, held: str | None
 ) -> tuple[Source, ...]:
     """What it is a copy of, or was edited from. A withheld one is left out: it would confirm a guess."""
     versions = {version.sha256, *(request.replaces or ())} - {held, EMPTY_SHA256}
@@ -137,7 +127,7 @@ def _free_conflict_path(tree: FileTree, path: str, version: FileVersion) -> str:
 
 
 def _without_forgotten_words(
-    recorder: FileRecorder, request: WriteFileRequest, path: str, version: FileVersion
+    recorder: FileRecorder, request: api.WriteFileRequest, path: str, version: FileVersion
 ) -> FileVersion:
     tree = recorder.tree
     screening = screen(tree.vault, tree.workspace, path, version.staged.reading)
@@ -152,8 +142,8 @@ def _without_forgotten_words(
     return FileVersion(rest.sha256, rest.format, rest.staged)
 
 
-def _require_unbarred(
-    recorder: FileRecorder, request: WriteFileRequest, path: str, version: FileVersion
+def _require_unforgotten(
+    recorder: FileRecorder, request: api.WriteFileRequest, path: str, version: FileVersion
 ) -> None:
     """A purged file's path can be used again, but not by a write that was made before the purge."""
     vault, workspace = recorder.tree.vault, recorder.tree.workspace
@@ -165,13 +155,13 @@ def _require_unbarred(
     inherited = standing_tombstones(vault, workspace, *{*(request.replaces or ())} - {EMPTY_SHA256})
     here = standing_tombstones(vault, workspace, recorder.place_of(path))
     seen = request.seen_position
-    is_late = seen is not None and any(bar.position > seen for bar in (*here, *inherited))
+    is_late = seen is not None and any(each.position > seen for each in (*here, *inherited))
     if own or is_late:
         raise Forgotten(f"{path} holds what was purged, or was written on top of it.")
 
 
-@handles(MOVE_FILE)
-def move_file(vault: OpenVault, caller: Caller, request: MoveFileRequest) -> Reply:
+@handles(api.MOVE_FILE)
+def move_file(vault: OpenVault, caller: Caller, request: api.MoveFileRequest) -> Reply:
     old, new = changeable_path(request.path), changeable_path(request.to)
     with recording(vault, caller, request) as recorder:
         if not recorder.writer.write.is_repeat:
@@ -180,8 +170,8 @@ def move_file(vault: OpenVault, caller: Caller, request: MoveFileRequest) -> Rep
     return Reply()
 
 
-@handles(REMOVE_FILE)
-def remove_file(vault: OpenVault, caller: Caller, request: RemoveFileRequest) -> Reply:
+@handles(api.REMOVE_FILE)
+def remove_file(vault: OpenVault, caller: Caller, request: api.RemoveFileRequest) -> Reply:
     path = changeable_path(request.path)
     with recording(vault, caller, request) as recorder:
         if not recorder.writer.write.is_repeat:
@@ -189,8 +179,8 @@ def remove_file(vault: OpenVault, caller: Caller, request: RemoveFileRequest) ->
     return Reply()
 
 
-@handles(MAKE_FOLDER)
-def make_folder(vault: OpenVault, caller: Caller, request: MakeFolderRequest) -> Reply:
+@handles(api.MAKE_FOLDER)
+def make_folder(vault: OpenVault, caller: Caller, request: api.MakeFolderRequest) -> Reply:
     if request.exist_ok and plain_path(request.path) == ROOT:
         return Reply()
     path = changeable_path(request.path)
@@ -205,8 +195,10 @@ def make_folder(vault: OpenVault, caller: Caller, request: MakeFolderRequest) ->
     return Reply()
 
 
-@handles(SET_MEMORY_PATHS)
-def set_memory_paths(vault: OpenVault, caller: Caller, request: SetMemoryPathsRequest) -> MemoryPathsReply:
+@handles(api.SET_MEMORY_PATHS)
+def set_memory_paths(
+    vault: OpenVault, caller: Caller, request: api.SetMemoryPathsRequest
+) -> MemoryPathsReply:
     wanted = MemoryPaths.of(request.paths)
     with recording(vault, caller, request, Priority.IMPORT) as recorder:
         write, workspace = recorder.writer.write, recorder.tree.workspace
@@ -268,7 +260,7 @@ def _move_folder(recorder: FileRecorder, files: list[Entry[Source]], old: str, n
         recorder.keep_folder(changeable_path(moved(folder.record.path, old, new)), folder.record)
 
 
-def _remove(recorder: FileRecorder, request: RemoveFileRequest, path: str) -> None:
+def _remove(recorder: FileRecorder, request: api.RemoveFileRequest, path: str) -> None:
     tree = recorder.tree
     files = tree.files_at(path)
     if not request.recursive and not tree.is_empty(path):

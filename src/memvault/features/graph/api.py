@@ -172,13 +172,13 @@ class RenameRequest(WriteRequest):
     """A new name; or another term, to merge it into."""
 
 
-_GROUP, _PATH = "features.graph.queries", "/v1/graph"
+_QUERIES, _PATH = "features.graph.queries", "/v1/graph"
 NEIGHBOURS = Operation(
-    _GROUP, "POST", f"{_PATH}/neighbours", Right.READ, NeighboursRequest, EdgesReply, "Edges near an entity"
+    _QUERIES, "POST", f"{_PATH}/neighbours", Right.READ, NeighboursRequest, EdgesReply, "Edges near an entity"
 )
-PATHS = Operation(_GROUP, "POST", f"{_PATH}/paths", Right.READ, PathsRequest, PathsReply, "How two connect")
+PATHS = Operation(_QUERIES, "POST", f"{_PATH}/paths", Right.READ, PathsRequest, PathsReply, "How two connect")
 TIMELINE = Operation(
-    _GROUP,
+    _QUERIES,
     "POST",
     f"{_PATH}/timeline",
     Right.READ,
@@ -187,26 +187,20 @@ TIMELINE = Operation(
     "An entity's edges over time",
 )
 EXPLAIN = Operation(
-    _GROUP, "POST", f"{_PATH}/explain", Right.READ, ExplainPathRequest, Path, "What a path rests on"
+    _QUERIES, "POST", f"{_PATH}/explain", Right.READ, ExplainPathRequest, Path, "What a path rests on"
 )
 ENTITIES = Operation(
-    _GROUP, "GET", f"{_PATH}/entities", Right.READ, EntitiesRequest, EntitiesReply, "The most connected first"
+    _QUERIES,
+    "GET",
+    f"{_PATH}/entities",
+    Right.READ,
+    EntitiesRequest,
+    EntitiesReply,
+    "The most connected first",
 )
 ONTOLOGY = Operation(
-    "features.graph.queries",
-    "GET",
-    f"{_PATH}/ontology",
-    Right.READ,
-    OntologyRequest,
-    OntologyReply,
-    "Types and relations",
+    _QUERIES, "GET", f"{_PATH}/ontology", Right.READ, OntologyRequest, OntologyReply, "Types and relations"
 )
 RENAME_TERM = Operation(
-    "features.graph.queries",
-    "POST",
-    f"{_PATH}/rename",
-    Right.CURATE,
-    RenameRequest,
-    RulingView,
-    "Propose a rename or merge",
+    _QUERIES, "POST", f"{_PATH}/rename", Right.CURATE, RenameRequest, RulingView, "Propose a rename or merge"
 )

@@ -34,20 +34,16 @@ from memvault.domain.freshness import Freshness
 from memvault.domain.memory_view import MemoryView
 from memvault.domain.names import Ruling, RulingState, plain_name
 from memvault.errors import InvalidInput, NotFound
-from memvault.features.graph import api as graph
+from memvault.features.graph import api
 from memvault.features.graph.api import (
-    ONTOLOGY,
-    RENAME_TERM,
     Connected,
     Edge,
     EdgesReply,
     EntitiesReply,
     Entity,
     OntologyReply,
-    OntologyRequest,
     Path,
     PathsReply,
-    RenameRequest,
     Term,
 )
 from memvault.features.graph.view import RULING_KIND, GraphView
@@ -140,16 +136,16 @@ def _implied_types(view: GraphView, rows: Column) -> Iterator[tuple[str, Column]
                     yield name, ends[rows[relations == term]]
 
 
-@handles(graph.NEIGHBOURS)
-def graph_neighbours(vault: OpenVault, caller: Caller, request: graph.NeighboursRequest) -> EdgesReply:
+@handles(api.NEIGHBOURS)
+def graph_neighbours(vault: OpenVault, caller: Caller, request: api.NeighboursRequest) -> EdgesReply:
     view = GraphView(vault, caller.contract, request.workspace, request.as_of, request.known_at)
     walk, start = view.served(view.now, request.relations), view.entity(request.entity)
     layers = [walk.newest_first(rows) for rows in walk.spread(start, request.hops)]
     return _page(view, view.now, start, layers, slice(request.offset, request.offset + request.limit))
 
 
-@handles(graph.TIMELINE)
-def graph_timeline(vault: OpenVault, caller: Caller, request: graph.TimelineRequest) -> EdgesReply:
+@handles(api.TIMELINE)
+def graph_timeline(vault: OpenVault, caller: Caller, request: api.TimelineRequest) -> EdgesReply:
     view = GraphView(vault, caller.contract, request.workspace, known_at=request.known_at)
     walk, entity = view.served(view.ever, request.relations), view.entity(request.entity)
     rows = walk.hop(np.array([entity]))
@@ -160,8 +156,8 @@ def graph_timeline(vault: OpenVault, caller: Caller, request: graph.TimelineRequ
     )
 
 
-@handles(graph.PATHS)
-def graph_paths(vault: OpenVault, caller: Caller, request: graph.PathsRequest) -> PathsReply:
+@handles(api.PATHS)
+def graph_paths(vault: OpenVault, caller: Caller, request: api.PathsRequest) -> PathsReply:
     view = GraphView(vault, caller.contract, request.workspace, request.as_of, request.known_at)
     start, goal = view.entity(request.start), view.entity(request.goal)
     if start == goal:
@@ -173,8 +169,8 @@ def graph_paths(vault: OpenVault, caller: Caller, request: graph.PathsRequest) -
     return PathsReply(paths=tuple(filter(None, paths)), engine=view.engine)
 
 
-@handles(graph.EXPLAIN)
-def graph_explain(vault: OpenVault, caller: Caller, request: graph.ExplainPathRequest) -> Path:
+@handles(api.EXPLAIN)
+def graph_explain(vault: OpenVault, caller: Caller, request: api.ExplainPathRequest) -> Path:
     view = GraphView(vault, caller.contract, request.workspace, request.as_of, request.known_at)
     rows = [_row_of(view, edge_id) for edge_id in request.edges]
     starts = view.graph.ends_of(np.array(rows[:1])).tolist()
@@ -186,13 +182,11 @@ def graph_explain(vault: OpenVault, caller: Caller, request: graph.ExplainPathRe
     raise _unknown_edge(", ".join(request.edges))
 
 
-@handles(graph.ENTITIES)
-def graph_entities(vault: OpenVault, caller: Caller, request: graph.EntitiesRequest) -> EntitiesReply:
+@handles(api.ENTITIES)
+def graph_entities(vault: OpenVault, caller: Caller, request: api.EntitiesRequest) -> EntitiesReply:
     view = GraphView(vault, caller.contract, request.workspace, request.as_of, request.known_at)
-    edges, rows = (
-        view.graph.edges,
-        view.now.newest_first(view.now.passing(np.arange(len(view.graph.edges)))),
-    )
+    edges = view.graph.edges
+    rows = view.now.newest_first(view.now.passing(np.arange(len(edges))))
     is_named = np.column_stack((np.ones(len(rows), bool), ~edges.ends_in_value[rows])).ravel()
     ends = np.column_stack((edges.subject[rows], edges.object[rows])).ravel()[is_named]
     entities, firsts, counts = np.unique(ends, return_index=True, return_counts=True)
@@ -209,9 +203,8 @@ def graph_entities(vault: OpenVault, caller: Caller, request: graph.EntitiesRequ
 def _page(view: GraphView, walk: Walk, entity: int, layers: Sequence[Column], page: slice) -> EdgesReply:
     rows = np.concatenate(layers)
     hops = np.repeat(np.arange(1, len(layers) + 1), [len(layer) for layer in layers])
-    describer = EdgeDescriber(
-        view, walk, [*rows[:1].tolist(), *rows[page].tolist()]
-    )  # The first names the entity.
+    described = [*rows[:1].tolist(), *rows[page].tolist()]  # The first names the entity.
+    describer = EdgeDescriber(view, walk, described)
     edges = map(describer.edge, rows[page].tolist(), hops[page].tolist())
     return EdgesReply(
         entity=describer.entities.get(entity),
@@ -242,8 +235,8 @@ class _Grown(NamedTuple):
     stage: TermStage
 
 
-@handles(ONTOLOGY)
-def ontology(vault: OpenVault, caller: Caller, request: OntologyRequest) -> OntologyReply:
+@handles(api.ONTOLOGY)
+def ontology(vault: OpenVault, caller: Caller, request: api.OntologyRequest) -> OntologyReply:
     view = GraphView(vault, caller.contract, request.workspace, known_at=request.known_at)
     grown = [each for kind in TermKind for each in _grown(view, kind)]
     activated = sorted(
@@ -266,8 +259,8 @@ def ontology(vault: OpenVault, caller: Caller, request: OntologyRequest) -> Onto
     )
 
 
-@handles(RENAME_TERM)
-def rename_term(vault: OpenVault, caller: Caller, request: RenameRequest) -> RulingView:
+@handles(api.RENAME_TERM)
+def rename_term(vault: OpenVault, caller: Caller, request: api.RenameRequest) -> RulingView:
     view, kind = GraphView(vault, caller.contract, request.workspace), request.kind
     known, target = view.ontology, mask_secrets(request.target)
     name = known.canonical(kind, request.name)

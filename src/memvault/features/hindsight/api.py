@@ -53,12 +53,12 @@ class HindsightPlan(Reply):
     banks: tuple[BankPlan, ...]
 
 
-_GROUP = "features.hindsight.syncing"
+_SYNCING = "features.hindsight.syncing"
 HINDSIGHT_STATUS = Operation(
-    _GROUP, "GET", "/v1/hindsight", Right.MANAGE, Request, HindsightStatus, "What Hindsight holds and lacks"
+    _SYNCING, "GET", "/v1/hindsight", Right.MANAGE, Request, HindsightStatus, "What Hindsight holds and lacks"
 )
 HINDSIGHT_PLAN = Operation(
-    _GROUP,
+    _SYNCING,
     "GET",
     "/v1/hindsight/plan",
     Right.MANAGE,
@@ -67,7 +67,7 @@ HINDSIGHT_PLAN = Operation(
     "What a sync would send to Hindsight",
 )
 HINDSIGHT_SYNC = Operation(
-    _GROUP,
+    _SYNCING,
     "POST",
     "/v1/hindsight/sync",
     Right.MANAGE,

@@ -19,6 +19,7 @@ from memvault.core.vault.state import per_vault
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.entry import IdKind
 from memvault.errors import InvalidInput, Unavailable
+from memvault.features.hindsight.api import OutgoingDocument
 from memvault.transport.http import verification_for
 
 T = TypeVar("T")
@@ -56,14 +57,6 @@ class Bank(BaseModel):
     name: str | None = None
     fact_count: int = 0
     last_write_at: str | None = None
-
-
-class Item(BaseModel):
-    document_id: str
-    content: str
-    timestamp: str
-    tags: list[str]
-    metadata: dict[str, str]
 
 
 class Document(BaseModel):
@@ -164,7 +157,7 @@ class HindsightApi:
         page = self._call(ItemPage[Document], "GET", f"{_BANKS}/{bank}/documents", params={"limit": count})
         return page or ItemPage[Document](items=[], total=0)
 
-    def retain(self, bank: str, items: Sequence[Item], seconds: float) -> Tokens:
+    def retain(self, bank: str, items: Sequence[OutgoingDocument], seconds: float) -> Tokens:
         """Never queued: a delete would miss a queued document, which would then appear."""
         body = {"items": [item.model_dump(mode="json") for item in items], "async": False}
         retained = self._required(Retained, "POST", f"{_BANKS}/{bank}/memories", seconds, json=body)

@@ -17,7 +17,8 @@ from memvault.domain.clock import NEVER, from_micros, to_micros
 from memvault.domain.contract import Contract, reading_up_to
 from memvault.domain.entry import Entry, IdKind, id_from_number, id_number
 from memvault.domain.memory import Memory
-from memvault.features.hindsight.connection import Bank, Document, HindsightApi, Item
+from memvault.features.hindsight.api import OutgoingDocument
+from memvault.features.hindsight.connection import Bank, Document, HindsightApi
 
 SENSITIVITIES = [each for each in Sensitivity if each is not Sensitivity.RESTRICTED]
 SCOPES = [(sensitivity, domain) for sensitivity in SENSITIVITIES for domain in Domain]
@@ -62,13 +63,13 @@ def wanted_in(corpus: Corpus, now: datetime) -> Wanted:
     )
 
 
-def item_for(entry: Entry[Memory], stamp: int, attempt: int, now: datetime) -> Item:
+def document_for(entry: Entry[Memory], stamp: int, attempt: int, now: datetime) -> OutgoingDocument:
     memory = entry.record
-    return Item(
+    return OutgoingDocument(
         document_id=entry.subject,
         content=memory.indexed_text.replace("\0", " "),  # PostgreSQL stores no NUL.
         timestamp=memory.valid_from.isoformat() if memory.valid_from.year in YEARS_TAKEN else "unset",
-        tags=[_tag(*SCOPES[stamp % len(SCOPES)])],
+        tags=(_tag(*SCOPES[stamp % len(SCOPES)]),),
         metadata={
             "memory": entry.subject,
             "source": memory.evidence[0].source,

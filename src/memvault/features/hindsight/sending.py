@@ -1,8 +1,8 @@
 """Hindsight calls the provider itself. memvault decides when, and charges that to the same budget."""
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -11,26 +11,18 @@ from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS
 from memvault.domain.entry import id_number
 from memvault.errors import Unavailable
-from memvault.features.hindsight.connection import (
-    Item,
-    Refused,
-    Tokens,
-    Unanswered,
-    api_of,
-)
-from memvault.features.hindsight.documents import (
-    Attempt,
-    BankHoldings,
-    Wanted,
-    item_for,
-)
-from memvault.features.hindsight.progress import (
-    Consolidation,
-    note_progress,
-    progress_of,
-)
+from memvault.features.hindsight.api import OutgoingDocument
+from memvault.features.hindsight.connection import Refused, Tokens, Unanswered, api_of
+from memvault.features.hindsight.documents import Attempt, BankHoldings, Wanted, document_for
+from memvault.features.hindsight.progress import Consolidation, note_progress, progress_of
 from memvault.models.providers.base import ProviderOutage, Usage
 from memvault.text.strings import estimate_tokens
+
+BATCH_ITEMS = 25
+BATCH_ITEMS_WITH_PROVIDER = 4
+RETAIN_SECONDS_MAX = 90
+REFUSALS_IN_A_ROW_MAX = 3
+"""With more, the fault is Hindsight's and not a text's."""
 
 PURPOSE = "hindsight"
 INSTRUCTION_TOKENS = 3_000
@@ -38,6 +30,70 @@ INSTRUCTION_TOKENS = 3_000
 TRACE_DELAY_SECONDS = 0.75
 """Hindsight holds the record of a call back for half a second."""
 TRACE_LOOKS_MAX = 6
+
+
+@dataclass
+class Sender:
+    vault: OpenVault
+    suspects: set[int] = field(default_factory=set)
+    """Of a batch that was refused. Each goes alone, so that one bad text cannot hold up the rest."""
+    _refusals: int = 0
+
+    def send(self, bank: str, held: BankHoldings, wanted: Wanted, unsent: Sequence[int]) -> None:
+        api, with_provider, now = api_of(self.vault), uses_provider(self.vault), self.vault.ledger.now()
+        size = BATCH_ITEMS_WITH_PROVIDER if with_provider else BATCH_ITEMS
+        batch = unsent[: 1 if unsent[0] in self.suspects else size]
+        attempts = {n: held.fruitless[n].number + 1 if n in held.fruitless else 1 for n in batch}
+        entries = {n: self.vault.ledger.at_any(MEMORY_KINDS, wanted.positions[n]) for n in batch}
+        items = [
+            document_for(entry, wanted.stamps[n], attempts[n], now) for n, entry in entries.items() if entry
+        ]
+        if not items:  # They were purged a moment ago.
+            return
+        try:
+            if with_provider:
+                _charged(self.vault, bank, items, lambda: self._retain(bank, held, items, with_provider=True))
+            else:
+                self._retain(bank, held, items, with_provider=False)
+        except Refused:
+            self.suspects.update(batch)
+            self._refusals += 1
+            if len(batch) == 1:
+                held.add_attempt(batch[0], Attempt(attempts[batch[0]], now))
+            if self._refusals > REFUSALS_IN_A_ROW_MAX:
+                raise
+            return
+        self._refusals = 0
+        self.suspects.difference_update(batch)
+        # It reports success even where it kept nothing, so only the documents' own counts tell.
+        written = api.last_written(bank, len(items)).items
+        for number, attempt in attempts.items():
+            held.add_attempt(number, Attempt(attempt, now))
+        for document in written:
+            held.add(document)
+        if with_provider:
+            start_observing(self.vault, bank)
+
+    def _retain(
+        self, bank: str, held: BankHoldings, items: Sequence[OutgoingDocument], *, with_provider: bool
+    ) -> Tokens:
+        vault, api = self.vault, api_of(self.vault)
+        api.configure(bank, uses_provider=with_provider)  # Each time, since a wipe may have come between.
+        for item in items:
+            if id_number(item.document_id) in held.stamps:  # It would skip a text that it knows.
+                api.delete_document(bank, item.document_id)
+                held.discard(item.document_id)
+        seconds = RETAIN_SECONDS_MAX + (vault.settings.provider.timeout_seconds if with_provider else 0)
+        earlier = progress_of(vault).unanswered_until
+        note_progress(vault, unanswered_until=vault.clock() + timedelta(seconds=2 * seconds))
+        try:
+            used = api.retain(bank, items, seconds)
+        except Unavailable as failure:
+            if not isinstance(failure, Unanswered):
+                note_progress(vault, unanswered_until=earlier)
+            raise
+        note_progress(vault, unanswered_until=earlier)
+        return used
 
 
 def uses_provider(vault: OpenVault) -> bool:
@@ -48,14 +104,14 @@ def uses_provider(vault: OpenVault) -> bool:
     return features.observations and features.llm_trace
 
 
-@contextmanager
-def charged(vault: OpenVault, bank: str, items: Sequence[Item]) -> Iterator[list[Tokens]]:
-    """Add what was really used to the list. Raises `ProviderOutage` where the items must wait."""
+def _charged(
+    vault: OpenVault, bank: str, items: Sequence[OutgoingDocument], retain: Callable[[], Tokens]
+) -> None:
+    """Raises `ProviderOutage` where the items must wait."""
     reservation = _reserve(vault, sum(INSTRUCTION_TOKENS + estimate_tokens(item.content) for item in items))
     started_at = vault.clock()
-    used: list[Tokens] = []
     try:
-        yield used
+        used = retain()
     except Unanswered:
         raise  # It may still be calling the provider, so the estimate stands.
     except Refused:
@@ -64,7 +120,7 @@ def charged(vault: OpenVault, bank: str, items: Sequence[Item]) -> Iterator[list
     except Unavailable:
         refund(vault, reservation)
         raise
-    settle(vault, reservation, _usage(used))
+    settle(vault, reservation, _usage([used]))
 
 
 def start_observing(vault: OpenVault, bank: str) -> None:
@@ -119,71 +175,3 @@ def _usage(calls: Sequence[Tokens]) -> Usage:
         input_tokens=sum(call.input_tokens or 0 for call in calls),
         output_tokens=sum((call.output_tokens or 0) + (call.thoughts_tokens or 0) for call in calls),
     )
-
-
-BATCH_ITEMS = 25
-BATCH_ITEMS_WITH_PROVIDER = 4
-RETAIN_SECONDS_MAX = 90
-REFUSALS_IN_A_ROW_MAX = 3
-"""With more, the fault is Hindsight's and not a text's."""
-
-
-@dataclass
-class Sender:
-    vault: OpenVault
-    suspects: set[int] = field(default_factory=set)
-    """Of a batch that was refused. Each goes alone, so that one bad text cannot hold up the rest."""
-    _refusals: int = 0
-
-    def send(self, bank: str, held: BankHoldings, wanted: Wanted, unsent: Sequence[int]) -> None:
-        api, with_provider, now = api_of(self.vault), uses_provider(self.vault), self.vault.ledger.now()
-        size = BATCH_ITEMS_WITH_PROVIDER if with_provider else BATCH_ITEMS
-        batch = unsent[: 1 if unsent[0] in self.suspects else size]
-        attempts = {n: held.fruitless[n].number + 1 if n in held.fruitless else 1 for n in batch}
-        entries = {n: self.vault.ledger.at_any(MEMORY_KINDS, wanted.positions[n]) for n in batch}
-        items = [item_for(entry, wanted.stamps[n], attempts[n], now) for n, entry in entries.items() if entry]
-        if not items:  # They were purged a moment ago.
-            return
-        try:
-            if with_provider:
-                with charged(self.vault, bank, items) as used:
-                    used.append(self._retain(bank, held, items, with_provider=True))
-            else:
-                self._retain(bank, held, items, with_provider=False)
-        except Refused:
-            self.suspects.update(batch)
-            self._refusals += 1
-            if len(batch) == 1:
-                held.add_attempt(batch[0], Attempt(attempts[batch[0]], now))
-            if self._refusals > REFUSALS_IN_A_ROW_MAX:
-                raise
-            return
-        self._refusals = 0
-        self.suspects.difference_update(batch)
-        # It reports success even where it kept nothing, so only the documents' own counts tell.
-        written = api.last_written(bank, len(items)).items
-        for number, attempt in attempts.items():
-            held.add_attempt(number, Attempt(attempt, now))
-        for document in written:
-            held.add(document)
-        if with_provider:
-            start_observing(self.vault, bank)
-
-    def _retain(self, bank: str, held: BankHoldings, items: Sequence[Item], *, with_provider: bool) -> Tokens:
-        vault, api = self.vault, api_of(self.vault)
-        api.configure(bank, uses_provider=with_provider)  # Each time, since a wipe may have come between.
-        for item in items:
-            if id_number(item.document_id) in held.stamps:  # It would skip a text that it knows.
-                api.delete_document(bank, item.document_id)
-                held.discard(item.document_id)
-        seconds = RETAIN_SECONDS_MAX + (vault.settings.provider.timeout_seconds if with_provider else 0)
-        earlier = progress_of(vault).unanswered_until
-        note_progress(vault, unanswered_until=vault.clock() + timedelta(seconds=2 * seconds))
-        try:
-            used = api.retain(bank, items, seconds)
-        except Unavailable as failure:
-            if not isinstance(failure, Unanswered):
-                note_progress(vault, unanswered_until=earlier)
-            raise
-        note_progress(vault, unanswered_until=earlier)
-        return used

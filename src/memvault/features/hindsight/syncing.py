@@ -30,30 +30,21 @@ from memvault.domain.forgetting import Purge
 from memvault.domain.job import JobKind
 from memvault.domain.operation import Request
 from memvault.errors import MemvaultError, Unavailable
+from memvault.features.hindsight import api as hindsight
 from memvault.features.hindsight.api import (
-    HINDSIGHT_PLAN,
-    HINDSIGHT_STATUS,
-    HINDSIGHT_SYNC,
     BankPlan,
     HindsightPlan,
-    HindsightPlanRequest,
     HindsightStatus,
-    HindsightSyncRequest,
     OutgoingDocument,
     SyncStart,
 )
-from memvault.features.hindsight.connection import (
-    Overloaded,
-    api_of,
-    bank_of,
-    bank_prefix,
-)
+from memvault.features.hindsight.connection import Overloaded, api_of, bank_of, bank_prefix
 from memvault.features.hindsight.documents import (
     BankHoldings,
     Holdings,
     Plan,
     Wanted,
-    item_for,
+    document_for,
     wanted_in,
 )
 from memvault.features.hindsight.progress import (
@@ -255,13 +246,13 @@ class HindsightChore:
         )
 
 
-@handles(HINDSIGHT_STATUS)
+@handles(hindsight.HINDSIGHT_STATUS)
 def hindsight_status(vault: OpenVault, caller: Caller, request: Request) -> HindsightStatus:
     return status_of(vault)
 
 
-@handles(HINDSIGHT_SYNC)
-def sync_a_step(vault: OpenVault, caller: Caller, request: HindsightSyncRequest) -> HindsightStatus:
+@handles(hindsight.HINDSIGHT_SYNC)
+def sync_a_step(vault: OpenVault, caller: Caller, request: hindsight.HindsightSyncRequest) -> HindsightStatus:
     sync = sync_of(vault)
     if progress_of(vault).consolidation:
         time.sleep(OBSERVING_POLL_SECONDS)
@@ -274,8 +265,8 @@ def sync_a_step(vault: OpenVault, caller: Caller, request: HindsightSyncRequest)
     return status_of(vault)
 
 
-@handles(HINDSIGHT_PLAN)
-def plan(vault: OpenVault, caller: Caller, request: HindsightPlanRequest) -> HindsightPlan:
+@handles(hindsight.HINDSIGHT_PLAN)
+def plan(vault: OpenVault, caller: Caller, request: hindsight.HindsightPlanRequest) -> HindsightPlan:
     """It needs no Hindsight, so that the owner can look before setting one."""
     held, now, plans = _held_by_bank(vault), vault.ledger.now(), []
     for workspace, name in workspace_names(vault).items():
@@ -305,4 +296,4 @@ def _held_by_bank(vault: OpenVault) -> dict[str, BankHoldings]:
 def _outgoing(vault: OpenVault, wanted: Wanted, numbers: list[int]) -> Iterator[OutgoingDocument]:
     for number in numbers:
         if entry := vault.ledger.at_any(MEMORY_KINDS, wanted.positions[number]):
-            yield OutgoingDocument(**dict(item_for(entry, wanted.stamps[number], 1, vault.ledger.now())))
+            yield document_for(entry, wanted.stamps[number], 1, vault.ledger.now())

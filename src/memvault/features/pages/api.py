@@ -147,7 +147,7 @@ EDIT_PAGE = Operation(
     _EDITING, "POST", "/v1/pages/edit", Right.MANAGE, EditPageRequest, TakenReply, "Take a page's edits"
 )
 KEEP_FILE = Operation(
-    "features.pages.serving",
+    _SERVING,
     "POST",
     "/v1/pages/keep-file",
     Right.MANAGE,

@@ -110,9 +110,8 @@ def send_to_review(
 ) -> str | None:
     """Returns the item's id, unless the same edit was sent before."""
     old, now = entry.record, writer.write.now
-    key = writer.vault.store.keyring.key_for_purpose(
-        "edits"
-    )  # The id outlives a purge, and this key no export.
+    # The id outlives a purge, and this key no export.
+    key = writer.vault.store.keyring.key_for_purpose("edits")
     item_id = id_from_bytes(
         IdKind.MEMORY, key.fingerprint(entry.subject, wording(rewording.text), rewording.value)
     )

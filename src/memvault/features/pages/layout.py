@@ -7,7 +7,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import tzinfo
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
@@ -22,7 +22,7 @@ from memvault.domain.contract import Contract
 from memvault.domain.entry import IdKind, id_from_number, id_number
 from memvault.domain.source import SourceKind
 from memvault.features.pages.markup import WORKSPACES, link, part_path
-from memvault.features.pages.outline import WorkspaceOutline
+from memvault.features.pages.outline import outline_of
 
 ITEMS_A_PAGE = 250
 
@@ -139,20 +139,12 @@ class SubjectMemories:
 
 
 class WorkspaceLayout:
-    def __init__(
-        self,
-        vault: OpenVault,
-        contract: Contract,
-        name: str,
-        folder: str,
-        outline: WorkspaceOutline,
-        position: int,
-        now: datetime,
-    ) -> None:
-        self.vault, self.contract, self.name, self.outline, self.now = vault, contract, name, outline, now
-        self.folder = f"{WORKSPACES}/{folder}"
-        self.workspace = vault.store.workspace_id(name)
-        position = max(position, outline.through)  # The outline may have seen later writes.
+    def __init__(self, vault: OpenVault, contract: Contract, name: str, folder: str, zone: tzinfo) -> None:
+        self.vault, self.contract, self.name, self.folder = vault, contract, name, f"{WORKSPACES}/{folder}"
+        self.workspace, head, now = vault.store.workspace_id(name), vault.ledger.head(), vault.ledger.now()
+        outline = outline_of(vault, self.workspace, str(zone))
+        position = max(head.position, outline.through)  # The outline may have seen later writes.
+        self.outline, self.now = outline, now
         gate = Gate(corpus_of(vault, self.workspace), contract, now)
         revoked = RevokedWords(vault, self.workspace)
         self.viewer = Viewer(

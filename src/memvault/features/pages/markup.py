@@ -187,7 +187,7 @@ class MemoryBlock:
 
 
 @dataclass(frozen=True)
-class ReadPage:
+class ParsedPage:
     blocks: list[MemoryBlock]
     other_lines: list[str]
 
@@ -207,9 +207,9 @@ def memories_in(text: str) -> list[str]:
     return list(dict.fromkeys(f"mem_{number}" for number in _BLOCK_ID.findall(text)))
 
 
-def read_page(text: str, text_of: Callable[[str], str] = lambda memory: "") -> ReadPage:
+def read_page(text: str, text_of: Callable[[str], str] = lambda memory: "") -> ParsedPage:
     """`text_of` gives what a memory said, by which a quotation that was cut in two is known for one."""
-    page = ReadPage([], [])
+    page = ParsedPage([], [])
     pending: list[str] = []
     for line in text.split("\n"):
         found = _BLOCK_ID.search(line)

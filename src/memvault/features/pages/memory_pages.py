@@ -204,7 +204,7 @@ def subject_pages(layout: WorkspaceLayout) -> Iterator[PlannedPage]:
                 part.path,
                 part.titled(about if place.category in _KIND_BY_CATEGORY else f"{place.category}: {about}"),
                 _KIND_BY_CATEGORY.get(place.category, place.category.lower()),
-                partial(_body, layout, header, claims, earlier, footer),
+                partial(_subject_body, layout, header, claims, earlier, footer),
                 (
                     header,
                     footer,
@@ -237,7 +237,7 @@ def _inputs(layout: WorkspaceLayout, claim_id: str) -> tuple[int, int, bool]:
     return claim.position, layout.sources[claim.source].position, has_expired
 
 
-def _body(
+def _subject_body(
     layout: WorkspaceLayout, header: str, claims: Sequence[str], earlier: Sequence[str], footer: Paragraphs
 ) -> Paragraphs:
     yield header
@@ -302,7 +302,7 @@ class JournalPages:
 
     def __init__(self, layout: WorkspaceLayout) -> None:
         self._layout = layout
-        self._happenings: dict[Period, list[JournalItem]] = {}
+        self._items: dict[Period, list[JournalItem]] = {}
         self._stamps = {day: stamp for day in sorted(layout.outline.days) if (stamp := self._stamp(day))}
         self._days: defaultdict[Period, list[date]] = defaultdict(list)
         for day in self._stamps:
@@ -350,10 +350,10 @@ class JournalPages:
         yield dotted(self._layout.up, *(link(self._path(each)) for each in wider[1:]))
         if period.span is not Span.DAY:
             yield dotted(*(link(self._path(self._around(day, Span.DAY))) for day in self._days[period]))
-        happenings = self._happenings_around(period)
-        if summary and (sentences := shown_summary(summary, self._activity, happenings)):
+        items = self._items_around(period)
+        if summary and (sentences := shown_summary(summary, self._activity, items)):
             yield from ("## Summary", bullets(map(self._line, sentences)))
-        for section in roll_up(happenings, period, LINES_MAX[period.span]):
+        for section in roll_up(items, period, LINES_MAX[period.span]):
             earlier = [f"*{section.left_out:,} earlier ones are left out.*"] if section.left_out else []
             yield from (
                 f"## {section.heading.capitalize()}",
@@ -368,10 +368,10 @@ class JournalPages:
                 return f"{inline(line.text)} {link(path, block, shown='→')}"
         return inline(line.text)
 
-    def _happenings_around(self, period: Period) -> list[JournalItem]:
+    def _items_around(self, period: Period) -> list[JournalItem]:
         """Read once for a month, with the week that runs over its end."""
         month = self._around(period.first_day, Span.MONTH)
-        if month not in self._happenings:
+        if month not in self._items:
             outline, first, last = self._layout.outline, month.first_day, month.last_day + 7 * DAY
             ids = {
                 cited_id
@@ -382,8 +382,8 @@ class JournalPages:
             claims = (
                 each for each, claim in outline.claims.items() if each in ids or claim.superseded_by in ids
             )
-            self._happenings = {month: self._activity.between(month.start, month.end + 7 * DAY, claims)}
-        return self._happenings[month]
+            self._items = {month: self._activity.between(month.start, month.end + 7 * DAY, claims)}
+        return self._items[month]
 
     @cached_property
     def _activity(self) -> Activity:

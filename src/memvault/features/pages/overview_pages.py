@@ -44,13 +44,7 @@ from memvault.features.pages.markup import (
     link,
     words,
 )
-from memvault.features.pages.memory_pages import (
-    JournalPages,
-    cited,
-    note_pages,
-    source_pages,
-    subject_pages,
-)
+from memvault.features.pages.memory_pages import JournalPages, cited, note_pages, source_pages, subject_pages
 from memvault.text.strings import counted
 
 AUDIT_LINES_MAX = 1_000

@@ -39,7 +39,6 @@ from memvault.features.pages.markup import (
     workspace_folder_of,
 )
 from memvault.features.pages.memory_pages import note_blocks
-from memvault.features.pages.outline import outline_of
 from memvault.features.pages.overview_pages import system_pages, workspace_pages
 from memvault.store.keyring import NAMES
 from memvault.store.markers import REVOKED_MARKER
@@ -131,21 +130,11 @@ class PagePlanner:
 
     def _planned(self, cursor: str, restricted: bool) -> PagePlan:
         vault, store = self._vault, self._vault.store
-        position, now, zone = vault.ledger.head().position, vault.ledger.now(), summary_zone(store.markers)
+        position, zone = vault.ledger.head().position, summary_zone(store.markers)
         restored, purged = store.outline.hash_of_last([Restoration]), self._last_purge()
         contract = reading_up_to(Sensitivity.RESTRICTED if restricted else Sensitivity.HIGH)
-        workspaces = [
-            WorkspaceLayout(
-                vault,
-                contract,
-                name,
-                folder,
-                outline_of(vault, store.workspace_id(name), str(zone)),
-                position,
-                now,
-            )
-            for name, folder in self._folders().items()
-        ]
+        folders = self._folders().items()
+        workspaces = [WorkspaceLayout(vault, contract, name, folder, zone) for name, folder in folders]
         key = store.keyring.naming_key(NAMES)
         planned = [page for layout in workspaces for page in workspace_pages(layout)]
         pages = list(_with_notes([*system_pages(vault, workspaces, zone), *planned], workspaces, key))

@@ -24,18 +24,11 @@ from memvault.domain.operation import Request
 from memvault.domain.reading import format_of
 from memvault.domain.source import Source
 from memvault.errors import InvalidInput
+from memvault.features.pages import api
 from memvault.features.pages.api import (
-    FETCH_PAGES,
-    KEEP_FILE,
-    LIST_PAGES,
-    PAGES_STATUS,
-    RESYNC_PAGES,
     Contents,
     Effect,
     FetchedPages,
-    FetchPagesRequest,
-    KeepFileRequest,
-    ListPagesRequest,
     PageListing,
     PagesStatus,
     SyncReport,
@@ -92,8 +85,8 @@ class PagesChore:
         return min(max(POLL_SECONDS, seconds * IDLE_REST), PATIENCE_SECONDS)
 
 
-@handles(LIST_PAGES)
-def list_pages(vault: OpenVault, caller: Caller, request: ListPagesRequest) -> PageListing:
+@handles(api.LIST_PAGES)
+def list_pages(vault: OpenVault, caller: Caller, request: api.ListPagesRequest) -> PageListing:
     if not request.for_home and vault.store.markers.get(ELSEWHERE_MARKER) is None:
         vault.store.markers.set(ELSEWHERE_MARKER, b"1")
     public_key = vault.store.signer.public_key
@@ -107,13 +100,13 @@ def list_pages(vault: OpenVault, caller: Caller, request: ListPagesRequest) -> P
     )
 
 
-@handles(FETCH_PAGES)
-def fetch_pages(vault: OpenVault, caller: Caller, request: FetchPagesRequest) -> FetchedPages:
+@handles(api.FETCH_PAGES)
+def fetch_pages(vault: OpenVault, caller: Caller, request: api.FetchPagesRequest) -> FetchedPages:
     plan = planner_of(vault).plan(request.restricted, request.cursor)
     return FetchedPages(pages=tuple(plan.fetched(path) for path in request.paths if path in plan.pages))
 
 
-@handles(PAGES_STATUS)
+@handles(api.PAGES_STATUS)
 def pages_status(vault: OpenVault, caller: Caller, request: Request) -> PagesStatus:
     folder, is_enabled = home_folder(vault), vault.policy.pages.enabled
     state = folder.load()
@@ -127,13 +120,13 @@ def pages_status(vault: OpenVault, caller: Caller, request: Request) -> PagesSta
     )
 
 
-@handles(RESYNC_PAGES)
+@handles(api.RESYNC_PAGES)
 def resync_pages(vault: OpenVault, caller: Caller, request: Request) -> SyncReport:
     return sync_home(vault)
 
 
-@handles(KEEP_FILE)
-def keep_file(vault: OpenVault, caller: Caller, request: KeepFileRequest) -> TakenReply:
+@handles(api.KEEP_FILE)
+def keep_file(vault: OpenVault, caller: Caller, request: api.KeepFileRequest) -> TakenReply:
     path, workspace = request.path, planner_of(vault).workspace_of(request.path)
     file_format = format_of(PurePosixPath(path))
     if file_format is None:

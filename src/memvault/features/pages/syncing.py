@@ -18,17 +18,10 @@ from memvault.domain.fields import REQUEST_BYTES_MAX, checked_input
 from memvault.domain.operation import Call
 from memvault.domain.reading import Format, format_of
 from memvault.errors import InvalidInput, TooLarge, Unreadable
+from memvault.features.pages import api
 from memvault.features.pages.api import (
-    EDIT_PAGE,
-    FETCH_PAGES,
     FETCH_PAGES_MAX,
-    KEEP_FILE,
-    LIST_PAGES,
     Contents,
-    EditPageRequest,
-    FetchPagesRequest,
-    KeepFileRequest,
-    ListPagesRequest,
     Page,
     PageListing,
     SyncReport,
@@ -47,6 +40,7 @@ from memvault.features.pages.folder import (
 from memvault.features.pages.markup import seal_of
 from memvault.folders import explained_file_errors, remove_emptied_folders
 from memvault.text.decoding import decode
+from memvault.text.strings import without_surrogates
 
 PAGE_BYTES_MAX = REQUEST_BYTES_MAX * 3 // 4
 
@@ -82,8 +76,8 @@ class Intake:
             known = self.state.pages.get(path) or self.state.files.get(path)
             if (known and known.signature == found.signature) or format_of(found.file) is None:
                 continue
-            if _shown(path) != path:
-                self.problems.append(f"{_shown(path)} was skipped: its name is not UTF-8.")
+            if without_surrogates(path) != path:
+                self.problems.append(f"{without_surrogates(path)} was skipped: its name is not UTF-8.")
                 continue
             age_seconds = time.time() - found.signature[1] / 1e9
             self.untaken.add(path)
@@ -125,10 +119,10 @@ class Intake:
         if len(text.encode(errors="replace")) > PAGE_BYTES_MAX:
             raise InvalidInput("it is too long for a page; move what you added to a note of its own")
         marks = tuple(self.state.marks.get(page, "").split())
-        request = EditPageRequest(
+        request = api.EditPageRequest(
             path=path, page=page, text=text, marks=marks, restricted=self.state.restricted
         )
-        reply = self._note(path, self.call(EDIT_PAGE, request))
+        reply = self._note(path, self.call(api.EDIT_PAGE, request))
         self._put_away(path, found, keep=not reply.holds_purged)
 
     def _take_file(self, path: str, found: FileOnDisk, content: bytes) -> None:
@@ -141,8 +135,8 @@ class Intake:
             former_path = None if path in files else next(vanished, None)
             try:
                 self.stage(content, file_format)
-                request = KeepFileRequest(path=path, sha256=sha256, former_path=former_path)
-                self._note(path, self.call(KEEP_FILE, request))
+                request = api.KeepFileRequest(path=path, sha256=sha256, former_path=former_path)
+                self._note(path, self.call(api.KEEP_FILE, request))
             except (Unreadable, TooLarge) as cause:
                 self.notices.append(f"{path} was skipped: {str(cause).rstrip('.')}.")
             files.pop(former_path or "", None)
@@ -172,10 +166,6 @@ def _text_of(content: bytes) -> str | None:
         return decode(content).text
     except Unreadable:
         return None
-
-
-def _shown(path: str) -> str:
-    return path.encode(errors="replace").decode()
 
 
 @dataclass(frozen=True)
@@ -250,10 +240,10 @@ class _Sync:
 
     def _list(self) -> PageListing:
         state = self._state
-        request = ListPagesRequest(
+        request = api.ListPagesRequest(
             restricted=state.restricted, known=state.cursor, for_home=self._options.is_home
         )
-        listing = self._call(LIST_PAGES, request)
+        listing = self._call(api.LIST_PAGES, request)
         if state.vault not in (None, listing.vault):
             raise InvalidInput(f"{self._folder.path} holds the pages of another vault. Move it away.")
         state.vault = listing.vault
@@ -284,8 +274,8 @@ class _Sync:
         deadline = time.monotonic() + seconds_max
         for first in range(0, len(paths), FETCH_PAGES_MAX):
             batch = tuple(paths[first : first + FETCH_PAGES_MAX])
-            request = FetchPagesRequest(restricted=self._state.restricted, paths=batch, cursor=cursor)
-            for page in self._call(FETCH_PAGES, request).pages:
+            request = api.FetchPagesRequest(restricted=self._state.restricted, paths=batch, cursor=cursor)
+            for page in self._call(api.FETCH_PAGES, request).pages:
                 try:
                     self._write(page)
                 except OSError as error:

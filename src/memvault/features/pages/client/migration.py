@@ -16,6 +16,7 @@ from memvault.features.pages.api import SyncReport
 from memvault.features.pages.markup import WORKSPACES, is_plain_name
 from memvault.readers.front_matter import read_front_matter
 from memvault.text.decoding import decode
+from memvault.text.strings import without_surrogates
 
 MY_NOTES = "My notes"
 
@@ -93,7 +94,7 @@ def _walk(folder: Path, rules: IgnoreRules) -> Iterator[tuple[Path, str | None]]
             yield entry, "hidden"
         elif entry.is_symlink() or not (entry.is_dir() or entry.is_file()):
             yield entry, "a link, or not a regular file"
-        elif entry.name != _printable(entry.name):
+        elif entry.name != without_surrogates(entry.name):
             yield entry, "its name is not UTF-8"
         elif entry.is_dir():
             yield from _walk(entry, rules)
@@ -128,8 +129,4 @@ def _kind_of(file: Path, path: PurePosixPath) -> str:
 
 
 def _skipped(path: PurePosixPath, reason: str) -> MigratedFile:
-    return MigratedFile(path=_printable(str(path)), outcome=MigrationStep.SKIP, reason=reason)
-
-
-def _printable(name: str) -> str:
-    return name.encode(errors="replace").decode()
+    return MigratedFile(path=without_surrogates(str(path)), outcome=MigrationStep.SKIP, reason=reason)
