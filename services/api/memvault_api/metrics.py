@@ -1,6 +1,6 @@
-"""The vault's Prometheus metrics. Labels come from fixed sets, so none can carry content.
+"""The routes that need no token and show no content: `/health`, `/ready` and the vault's `/metrics`.
 
-The routes that need no token, and show no content.
+Labels come from fixed sets, so none can carry content.
 """
 
 from collections import Counter
@@ -26,6 +26,8 @@ from memvault.features.health.reports import warned_topics
 
 
 class VaultCollector(Collector):
+    """Reads the vault's metrics at each scrape."""
+
     def __init__(self, vault: OpenVault) -> None:
         self._vault = vault
 

@@ -1,7 +1,4 @@
-"""One route for each operation, and two more for the bytes of files.
-
-MCP over streamable HTTP, with the same tokens as every other route.
-"""
+"""The routes that need a token: one for each operation, two for the bytes of files, and MCP."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -107,6 +104,8 @@ def _endpoint(vault: OpenVault, operation: Operation[Any, Any]) -> Callable[...,
 
 
 class McpEndpoint:
+    """MCP over streamable HTTP, with the same tokens as every other route."""
+
     def __init__(self, vault: OpenVault) -> None:
         self._vault = vault
 

@@ -58,6 +58,8 @@ RETURN edges, mark, numbers
 
 
 class GraphStore:
+    """The graphs in one Neo4j."""
+
     def __init__(self, url: str, user: str, password: str) -> None:
         try:
             self._driver = GraphDatabase.driver(

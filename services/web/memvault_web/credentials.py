@@ -1,4 +1,4 @@
-"""How a browser holds its pass: sealed in a cookie, under a key in its `localStorage`.
+"""How a browser holds its session: sealed in a cookie, under a key in its `localStorage`.
 
 A browser sends a host's cookies to every port, so any other server on 127.0.0.1 can catch this one. It keeps
 `localStorage` for one port alone. The scripts send the key with each request; neither half works alone.
@@ -18,8 +18,10 @@ _tickets = Fernet(Fernet.generate_key())
 
 
 class Credentials(NamedTuple):
+    """The two halves by which a browser is signed in."""
+
     secret: str
-    """The pass."""
+    """Of the browser session."""
     key: str
 
     def sealed(self) -> str:

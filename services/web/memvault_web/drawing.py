@@ -1,10 +1,4 @@
-"""Laying a neighbourhood out from left to right, a column for each hop.
-
-Every edge has a line of its own, so no label ever covers another. An entity that is reached a second time is
-therefore drawn a second time, as an echo.
-
-Where a fact's values lie on one axis of time, in percent of its width.
-"""
+"""The geometry of the two pictures: an entity's neighbourhood, and a fact's values over time."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -29,6 +23,8 @@ BAR_MIN = 0.6
 
 @dataclass
 class Box:
+    """An entity in the picture, with the line that leads to it."""
+
     entity: Entity
     edge: Edge | None = None
     """The one that leads to it."""
@@ -60,6 +56,12 @@ class Box:
 
 @dataclass(frozen=True)
 class GraphPicture:
+    """A neighbourhood, from left to right, with a column for each hop.
+
+    Every edge has a line of its own, so no label ever covers another. An entity that is reached a second time
+    is therefore drawn a second time, as an echo.
+    """
+
     boxes: list[Box]
     width: float
     height: float
@@ -138,6 +140,8 @@ def _shortened(text: str, letters_max: int) -> str:
 
 @dataclass(frozen=True)
 class TimelineRow:
+    """Where one value lies on the axis, in percent of its width."""
+
     memory: MemoryView
     start: float
     width: float
@@ -146,6 +150,8 @@ class TimelineRow:
 
 @dataclass(frozen=True)
 class Timeline:
+    """A fact's values on one axis of time."""
+
     rows: list[TimelineRow]
     first: datetime
     last: datetime

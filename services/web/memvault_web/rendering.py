@@ -1,7 +1,4 @@
-"""Templates, and the filters that they use. Everything that goes into one is escaped.
-
-An error as a page. The script lifts its message into the form that caused it.
-"""
+"""Templates, the filters that they use, and an error as a page. Everything that goes into one is escaped."""
 
 import secrets
 from datetime import datetime, tzinfo

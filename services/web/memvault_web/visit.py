@@ -36,6 +36,8 @@ _FORM_TYPE = "application/x-www-form-urlencoded"
 
 
 class Visit:
+    """One request of a signed-in browser."""
+
     def __init__(self, request: Request, credentials: Credentials, fields: QueryParams) -> None:
         self.request = request
         self.credentials = credentials

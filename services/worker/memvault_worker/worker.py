@@ -1,7 +1,4 @@
-"""The provider as a worker uses it: the server admits each call, and is told what it cost.
-
-A worker: it leases a job's input from the API, computes, and hands the result back.
-"""
+"""A worker: it leases a job's input from the API, computes, and hands the result back."""
 
 import logging
 import threading
@@ -47,6 +44,8 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class LeasedProvider:
+    """The provider as a worker uses it: the server admits each call, and is told what it cost."""
+
     provider: Provider
     api: Backend
     lease: str
@@ -74,6 +73,8 @@ class LeasedProvider:
 
 
 class Worker:
+    """One process's models, and the jobs that it has leased."""
+
     def __init__(self, name: str, settings: Settings, api: Backend, registry: CollectorRegistry) -> None:
         self.is_ready = False
         self._api = api

@@ -1,3 +1,5 @@
+"""The pages that only read: asking, memories, the graph, sessions and the journal."""
+
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 

@@ -1,4 +1,4 @@
-"""Correcting, retracting, revoking and forgetting: one memory or source, or several at once."""
+"""Correcting, retracting, revoking and forgetting, and deciding on what waits for review."""
 
 from contextlib import suppress
 from datetime import time

@@ -34,6 +34,8 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Import:
+    """One import from a browser, from its listing to its report."""
+
     upload: Upload
     file_bytes_max: int
     plan: ImportPlan | None = None
@@ -58,7 +60,7 @@ class Import:
 
 
 class Imports(dict[str, Import]):
-    """In memory alone. After a restart the files are chosen again; what was committed is kept."""
+    """The open imports, in memory alone. After a restart the files are chosen again."""
 
     def add(self, begun: Import) -> None:
         self[begun.upload.id] = begun
@@ -67,7 +69,7 @@ class Imports(dict[str, Import]):
 
 
 def _begun(visit: SignedIn, import_id: str) -> Import:
-    visit.call(WHOAMI)  # What is kept here does not pass through the API, which would check the pass.
+    visit.call(WHOAMI)  # What is kept here is not asked of the API, which would check the sign-in.
     imports: Imports = visit.request.app.state.imports
     if import_id not in imports:
         raise NotFound("This import is no longer open. Choose its files again.")

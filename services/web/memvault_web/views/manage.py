@@ -1,3 +1,5 @@
+"""Managing the vault: its health, its tokens and its backups."""
+
 from fastapi import APIRouter, Response
 
 from memvault.core.sources.api import FIND_SOURCES

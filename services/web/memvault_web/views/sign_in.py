@@ -1,4 +1,4 @@
-"""Signing in, by a one-time link or a pasted token. Either is exchanged for a pass."""
+"""Signing in, by a one-time link or a pasted token. Either is exchanged for a browser session."""
 
 from datetime import UTC
 from http import HTTPStatus

@@ -1,3 +1,5 @@
+"""Sources: their list, their text with a quote marked, their differences, their classes and their holds."""
+
 from urllib.parse import quote
 
 from fastapi import APIRouter, Response

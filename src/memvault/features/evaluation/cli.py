@@ -1,3 +1,5 @@
+"""The command `memvault eval`."""
+
 from pathlib import Path
 from typing import Annotated
 

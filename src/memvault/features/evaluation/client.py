@@ -1,7 +1,4 @@
-"""Asking each question once, and counting the evidence that comes back.
-
-Reading golden questions, and the files of two public benchmarks, which bring their own conversations.
-"""
+"""Reading golden questions or a benchmark's file, asking each question once, and counting what comes back."""
 
 import json
 import re
@@ -37,6 +34,8 @@ _Evidence = Annotated[list[str], BeforeValidator(lambda given: [given] if isinst
 
 
 class Golden(BaseModel):
+    """A question, and the evidence that answers it."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     question: QueryText
@@ -69,6 +68,8 @@ class _LongMemEvalTurn(_Lenient):
 
 @dataclass(frozen=True)
 class Trial:
+    """Questions that are asked of one vault."""
+
     questions: list[Golden]
     messages: list[dict[str, str]] | None = None
     """In memvault's conversation format. Without them, the questions are about the owner's own workspace."""
@@ -151,12 +152,16 @@ def _message(
 
 
 class Miss(Reply):
+    """A question that was not fully answered."""
+
     question: str
     missing: tuple[str, ...]
     """Empty where something came back that should not have."""
 
 
 class Score(Reply):
+    """How recall did on all questions."""
+
     questions: int
     left_out: int
     limit: int

@@ -27,6 +27,8 @@ Reader = Annotated[str, StringConstraints(pattern="^[a-z0-9_-]{1,32}/[a-z0-9.+_-
 
 
 class Manifest(Value):
+    """The signed document that makes a folder a whole export."""
+
     format: Literal["memvault export"] = "memvault export"
     version: int = EXPORT_VERSION
     entries: Position
@@ -47,6 +49,8 @@ class IdKeys(Value):
 
 
 class WaitingJob(Value):
+    """A job that the loaded vault is to take up."""
+
     kind: JobKind
     workspace: Id
     positions: tuple[Position, ...]
@@ -72,11 +76,15 @@ class PlaceTombstone(Value):
 
 
 class Absence(StrEnum):
+    """Why an entry has no record."""
+
     PURGED = "purged"
     LEFT_OUT = "left_out"
 
 
 class ExportedEntry(Value):
+    """One ledger entry, unsealed."""
+
     position: Position
     recorded_at: AwareDatetime
     kind: Name
@@ -89,6 +97,8 @@ class ExportedEntry(Value):
 
 
 class ExportedCitation(Value):
+    """Where an exported memory comes from."""
+
     source: str
     source_id: str
     snapshot: str
@@ -115,6 +125,8 @@ class ExportedMemory(Value):
 
 
 class ExportedSnapshot(Value):
+    """One version of a source, and the SHA-256 of each reader's reading of it."""
+
     sha256: Sha256
     format: Format
     readings: dict[Reader, Sha256]
@@ -123,6 +135,8 @@ class ExportedSnapshot(Value):
 
 
 class ExportedSource(Value):
+    """A source, with its snapshots and its passages."""
+
     id: Id
     source: Source
     snapshots: tuple[ExportedSnapshot, ...]
@@ -130,6 +144,8 @@ class ExportedSource(Value):
 
 
 class ExportStart(Reply):
+    """What an export is pinned to, and what it holds besides the ledger."""
+
     entries: int
     public_key: str
     workspaces: tuple[str, ...]
@@ -158,15 +174,21 @@ class WorkspacePageRequest(PageRequest):
 
 
 class EntriesPage(Reply):
+    """A page of the ledger."""
+
     entries: tuple[ExportedEntry, ...]
 
 
 class SourcesPage(Reply):
+    """A page of sources, and where the next begins."""
+
     sources: tuple[ExportedSource, ...]
     next: int | None
 
 
 class ClaimsPage(Reply):
+    """A page of claims, and where the next begins."""
+
     claims: tuple[ExportedMemory, ...]
     next: int | None
 
@@ -180,6 +202,8 @@ class PieceRequest(ContentRequest):
 
 
 class SnapshotPiece(Reply):
+    """A stretch of a snapshot's original or reading."""
+
     content: bytes
     is_last: bool
 
@@ -189,6 +213,8 @@ class SignRequest(PinnedRequest):
 
 
 class ExportReport(Reply):
+    """What an export wrote."""
+
     entries: int
     memories: int
     sources: int
@@ -206,6 +232,8 @@ class LoadCheckRequest(Request):
 
 
 class LoadCheck(Reply):
+    """The answer of a vault that can take an export."""
+
     is_loaded: bool
     """This very export is in the vault already."""
 
@@ -228,6 +256,8 @@ class LoadRequest(LoadCheckRequest):
 
 
 class LoadReport(Reply):
+    """What a load did."""
+
     entries: int
     public_key: str
     was_loaded_before: bool = False

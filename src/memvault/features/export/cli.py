@@ -1,3 +1,5 @@
+"""The commands `memvault export` and `load-export`."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,15 +1,4 @@
-"""Bringing a folder up to date with an export. Only files that an export wrote are replaced or removed.
-
-Before the first change, the manifest gives way to a note that lists those files. So a folder is a whole
-export or plainly is not, and an export that was killed can be run again.
-
-Where things lie in an export, and reading the two files that vouch for the rest.
-
-The bars on forgotten files' places, sealed for this machine.
-
-Whoever can read a tombstone can try paths against it. A file's place includes its client, so a tombstone is of use only
-on the machine that the file lay on, and that machine's id is a secret which no export holds.
-"""
+"""Where things lie in an export, the two files that vouch for the rest, and bringing a folder up to date."""
 
 import base64
 import codecs
@@ -126,6 +115,12 @@ def sha256_of(path: Path) -> str | None:
 
 
 class ExportFolder:
+    """A folder that an export is written to. Only files that an export wrote are replaced or removed.
+
+    Before the first change, the manifest gives way to a note that lists those files. So a folder is a whole
+    export or plainly is not, and an export that was killed can be run again.
+    """
+
     def __init__(self, path: Path, public_key: str) -> None:
         self.path = path
         self.checksums: dict[str, str] = {}

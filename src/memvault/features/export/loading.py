@@ -1,7 +1,4 @@
-"""Loading an export in one transaction, which commits only if the whole vault then verifies.
-
-Writing an uploaded export's entries into the ledger, at their own positions and recorded times.
-"""
+"""Loading an export in one transaction, which commits only if the whole vault then verifies."""
 
 import base64
 import hashlib
@@ -52,7 +49,7 @@ from memvault.store.store import SNAPSHOT_FOLDER
 
 
 class LedgerCopy:
-    """Use it inside a write, on an empty vault."""
+    """Writes uploaded entries at their own positions and times. Use it inside a write, on an empty vault."""
 
     def __init__(self, vault: OpenVault, manifest: Manifest, upload: StagedExport) -> None:
         self._vault = vault

@@ -48,6 +48,8 @@ def _forgotten_places(vault: OpenVault) -> set[tuple[str, str]]:
 
 
 class Pseudonyms:
+    """Rewrites the ids and hashes in what one request exports."""
+
     def __init__(self, vault: OpenVault, request: ContentRequest) -> None:
         self._request = request
         self._vault = vault

@@ -1,7 +1,4 @@
-"""The pages of an export, each at the position that it started from. The vault keeps nothing about it.
-
-Sources and memories as they stand at one position, in the form that an export shows them.
-"""
+"""The pages of an export, each at the position that it started from. The vault keeps nothing about it."""
 
 import hashlib
 from collections.abc import Iterator
@@ -54,6 +51,8 @@ def _reading_bytes(vault: OpenVault, source: str, sha256: str, reader: str, *, w
 
 
 class SourceDescriber:
+    """Gives sources and memories as they stand at one position, in the form that an export shows them."""
+
     def __init__(self, vault: OpenVault, request: api.ContentRequest) -> None:
         self._vault = vault
         self._ledger = vault.ledger

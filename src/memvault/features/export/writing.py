@@ -1,6 +1,6 @@
-"""Writing an export: the ledger, each workspace's pages and originals, and the manifest last.
+"""Writing an export: the ledger, each workspace's Markdown and originals, and the manifest last.
 
-An export's pages. Stored text stands only in code spans and blocks, where it is never markup.
+In the Markdown, stored text stands only in code spans and blocks, where it is never markup.
 """
 
 import hashlib

@@ -1,4 +1,4 @@
-"""A workspace's files. `domain.paths.errno_of` gives the errno for each error of these operations."""
+"""A workspace's files. `domain.files.errno_of` gives the errno for each error of these operations."""
 
 from enum import StrEnum
 from typing import Annotated
@@ -20,11 +20,15 @@ VersionsSeen = Annotated[tuple[Sha256, ...], Field(max_length=VERSIONS_SEEN_MAX)
 
 
 class FileKind(StrEnum):
+    """Whether it is a file or a folder."""
+
     FILE = "file"
     FOLDER = "folder"
 
 
 class FileInfo(Reply):
+    """What is known of a file or a folder without reading it."""
+
     path: str
     kind: FileKind
     size_bytes: int = 0
@@ -56,6 +60,8 @@ class ListFilesRequest(PathRequest):
 
 
 class FileListing(Reply):
+    """What is in a folder."""
+
     entries: tuple[FileInfo, ...]
     """In order of path, without the folder itself."""
     position: int
@@ -69,6 +75,8 @@ class ReadFileRequest(PathRequest):
 
 
 class FileContent(Reply):
+    """A file, as the caller may read it."""
+
     file: FileInfo
     content: bytes
     is_masked: bool = False
@@ -97,6 +105,8 @@ class WriteFileRequest(ChangeRequest):
 
 
 class WrittenFile(Reply):
+    """What a write left."""
+
     file: FileInfo
     is_conflict: bool = False
     """The file had changed, so `file` is a copy beside it."""
@@ -127,6 +137,8 @@ class SearchFilesRequest(PathRequest):
 
 
 class Match(Reply):
+    """A line that a search found."""
+
     path: str
     line: int
     """From 1. In a PDF file, the page."""
@@ -142,6 +154,8 @@ class Match(Reply):
 
 
 class Matches(Reply):
+    """What a search found."""
+
     matches: tuple[Match, ...]
     """Best first."""
     notices: tuple[str, ...] = ()
@@ -153,6 +167,8 @@ class SetMemoryPathsRequest(WriteRequest):
 
 
 class MemoryPathsReply(Reply):
+    """The paths whose files become memory."""
+
     paths: tuple[str, ...]
 
 

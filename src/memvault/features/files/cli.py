@@ -1,3 +1,5 @@
+"""The commands `memvault file`, `grep`, `mount`, `unmount` and `mounts`."""
+
 import os
 import sys
 from collections.abc import Iterator, Sequence

@@ -24,6 +24,8 @@ from memvault.text.secrets.finding import MASK, find_secrets
 
 
 class ShownFile(NamedTuple):
+    """A file's content for one caller."""
+
     content: bytes
     is_masked: bool
     passages: list[Entry[Memory]]

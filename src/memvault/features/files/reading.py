@@ -1,8 +1,7 @@
-"""Listing, describing and reading files.
+"""Listing, describing, reading and searching files, and making `/profile.md`.
 
-`/profile.md`: current memory, as far as the caller may read it, with a citation for each line.
-
-Searching files by meaning: recall's gate and ranking, over the passages under one path.
+The profile is current memory, as far as the caller may read it, with a citation for each line. A search is
+recall's gate and ranking, over the passages under one path.
 """
 
 import hashlib

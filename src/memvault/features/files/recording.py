@@ -1,8 +1,6 @@
-"""Writing files and folders into the ledger, as one caller.
+"""Recording files and folders in the ledger, as one caller.
 
-A file's passages. The owner's are admitted at once; anyone else's are put to the policy.
-
-One version of a file, read and ready to be recorded.
+The owner's passages are admitted at once, and anyone else's are put to the policy.
 """
 
 import hashlib
@@ -50,6 +48,8 @@ _INDEXING = (JobKind.EMBED, JobKind.RECHECK)
 
 @dataclass(frozen=True)
 class FileVersion:
+    """A file's bytes, read and ready to be recorded."""
+
     sha256: str
     format: Format
     staged: Staged
@@ -148,6 +148,8 @@ class FileDraft:
 
 @dataclass
 class FileRecorder:
+    """One caller's changes to a workspace's files, within one write."""
+
     writer: MemoryWriter
     tree: FileTree
     caller: Caller

@@ -1,7 +1,4 @@
-"""A workspace's files as one caller sees them. What it may not see looks like what does not exist.
-
-Each workspace's files and folders by path, so that a listing unseals nothing.
-"""
+"""A workspace's files by path, so that a listing unseals nothing, and what one caller sees of them."""
 
 import hashlib
 from bisect import bisect_left
@@ -34,6 +31,8 @@ from memvault.features.files.api import FileInfo, FileKind
 
 @dataclass(frozen=True)
 class ByPath(Generic[R]):
+    """The files or the folders that are present, in order of path."""
+
     entries: dict[str, Entry[R]] = field(default_factory=dict)
     _paths: dict[str, str] = field(default_factory=dict)
     """By subject."""
@@ -61,6 +60,8 @@ class ByPath(Generic[R]):
 
 @dataclass(frozen=True)
 class WorkspaceFiles:
+    """All files and folders of a workspace, whoever may see them."""
+
     through: int = 0
     files: ByPath[Source] = field(default_factory=ByPath)
     folders: ByPath[Folder] = field(default_factory=ByPath)
@@ -86,7 +87,7 @@ files_in = Follower(WorkspaceFiles(), _advance)
 
 
 class FileTree:
-    """As it was when this was made. In a write, make it before appending."""
+    """The files that one contract may see, as they were when this was made. In a write, make it first."""
 
     def __init__(self, vault: OpenVault, contract: Contract, workspace_name: str) -> None:
         self.vault = vault

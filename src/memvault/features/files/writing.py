@@ -1,7 +1,4 @@
-"""Writing a file: nothing purged comes back, and no version that the writer has not seen is replaced.
-
-Moving and removing files, making folders, and choosing what is memory. Each is one atomic write.
-"""
+"""Writing, moving and removing files, making folders, and choosing what is memory. Each is one write."""
 
 from dataclasses import replace
 from itertools import count

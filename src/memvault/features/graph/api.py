@@ -1,3 +1,5 @@
+"""The graph's typed queries, and the operation that renames a term."""
+
 from enum import StrEnum
 from typing import Annotated
 
@@ -22,11 +24,15 @@ Relations = Annotated[tuple[Name, ...], Field(max_length=50)]
 
 
 class GraphEngine(StrEnum):
+    """What walked the graph."""
+
     EMBEDDED = "embedded"
     GRAPHD = "graphd"
 
 
 class Entity(Reply):
+    """Something that memories name."""
+
     name: str
     type: str
 
@@ -37,6 +43,8 @@ class Entity(Reply):
 
 
 class Edge(Reply):
+    """One link between two entities, and the memory that it rests on."""
+
     id: str
     subject: Entity
     predicate: str
@@ -78,6 +86,8 @@ class TimelineRequest(WorkspaceRequest):
 
 
 class EdgesReply(Reply):
+    """A page of an entity's edges."""
+
     entity: Entity | None
     """Absent when it has no edge to show."""
     edges: tuple[Edge, ...]
@@ -94,6 +104,8 @@ class PathsRequest(GraphRequest):
 
 
 class Path(Reply):
+    """A chain of edges, and when all of it was true."""
+
     entities: tuple[Entity, ...]
     edges: tuple[Edge, ...]
     holds: bool
@@ -117,6 +129,8 @@ class Path(Reply):
 
 
 class PathsReply(Reply):
+    """The paths between two entities."""
+
     paths: tuple[Path, ...]
     """The shortest first."""
     engine: GraphEngine
@@ -132,10 +146,14 @@ class EntitiesRequest(GraphRequest):
 
 
 class Connected(Entity):
+    """An entity, and how many edges it has."""
+
     edges: int
 
 
 class EntitiesReply(Reply):
+    """A page of entities."""
+
     entities: tuple[Connected, ...]
     total: int
 
@@ -147,6 +165,8 @@ class OntologyRequest(WorkspaceRequest):
 
 
 class Term(Reply):
+    """A relation or a type of the ontology."""
+
     kind: TermKind
     name: str
     stage: TermStage
@@ -159,6 +179,8 @@ class Term(Reply):
 
 
 class OntologyReply(Reply):
+    """The ontology as the caller knows it."""
+
     version: int
     """The core is version 1, and each activation adds one."""
     terms: tuple[Term, ...]

@@ -1,4 +1,4 @@
-"""Showing edges, paths and the ontology."""
+"""The commands `memvault graph`."""
 
 from typing import Annotated
 

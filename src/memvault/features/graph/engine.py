@@ -1,6 +1,6 @@
-"""The graph as an engine of recall. It is walked in process, so no recall ever waits for `graphd`.
+"""The graph as an engine of recall: from what a question names, along the memories that hold its other words.
 
-The stretches of a question that might be names.
+It is walked in process, so no recall ever waits for `graphd`.
 """
 
 import re
@@ -35,6 +35,8 @@ COVERAGE_MIN = 1 / 3
 
 
 class Mention(NamedTuple):
+    """A stretch of a question that might be a name."""
+
     text: str
     words: range
 
@@ -85,6 +87,8 @@ def _entities_named(walk: Walk, vocabulary: Vocabulary, question: str) -> dict[i
 
 
 class Trail(NamedTuple):
+    """A way from a named entity that may answer the question."""
+
     entities: tuple[int, ...]
     rows: tuple[int, ...] = ()
     """Of the search index: the memories that it passes through."""

@@ -19,6 +19,8 @@ Opaque = Annotated[str, StringConstraints(pattern="^[a-z0-9_]{0,64}$")]
 
 
 class Cursor(Reply):
+    """How far the copy of one graph has got."""
+
     edges: int = Field(0, ge=0, lt=2**62)
     """How many of the workspace's edges are held. An edge is known by its place among them."""
     mark: Opaque = ""
@@ -26,6 +28,8 @@ class Cursor(Reply):
 
 
 class GraphsReply(Reply):
+    """The cursor of each graph that is held."""
+
     cursors: dict[str, Cursor]
 
 
@@ -42,6 +46,8 @@ class AppendRequest(StoredGraphRequest):
 
 
 class DropReply(Reply):
+    """Whether a graph is gone."""
+
     is_gone: bool
     """One call removes a bounded part."""
 
@@ -51,6 +57,8 @@ class HopRequest(StoredGraphRequest):
 
 
 class HopReply(Reply):
+    """The edges at some entities, by their places."""
+
     cursor: Cursor
     edges: tuple[Annotated[int, Field(ge=0, lt=2**62)], ...] | None
     """Absent when there are more than `HOP_EDGES_MAX`: a cut before the gate could hide what it allows."""

@@ -1,8 +1,6 @@
-"""Keeping each workspace's graph at the head of the ledger, and sealed on disk beside the search index.
+"""A workspace's edges, kept at the head of the ledger and sealed on disk beside the search index.
 
-A workspace's edges. They hold no text: a name is a keyed number, and the words stay in the ledger.
-
-From ledger entries to edges. No model is called: a claim carries the relations that were extracted.
+They hold no text: a name is a keyed number, and the words stay in the ledger.
 """
 
 import logging
@@ -83,7 +81,7 @@ class Notes(Table):
 
 
 class Numbering:
-    """Its key is one that every purge destroys, so no copy of a number outlives what it stood for."""
+    """Turns names into numbers. Every purge destroys its key, so no number outlives what it stood for."""
 
     def __init__(self, key: Key) -> None:
         self.key = key
@@ -108,7 +106,7 @@ def no_numbers() -> Column:
 
 @dataclass(frozen=True)
 class Graph:
-    """Immutable, so that a walk needs no lock."""
+    """One workspace's edges up to a ledger position. It is immutable, so that a walk needs no lock."""
 
     numbering: Numbering = field(compare=False)
     recipe: str = ""

@@ -1,8 +1,6 @@
-"""The graphs' copy in Neo4j. Its cursors are kept there, so a wiped or outdated copy is noticed.
+"""The graphs' copy in Neo4j: calling `graphd`, pushing edges to it, and asking it for a hop.
 
-Calls to `graphd`. Whatever goes wrong with one, it is `Unavailable`.
-
-Keeping a vault's graphs up, and pushing them to `graphd` where there is one.
+Its cursors are kept there and not here, so that a wiped or outdated copy is noticed.
 """
 
 import threading
@@ -46,6 +44,8 @@ RETRY_SECONDS = 3
 
 
 class Graphd:
+    """The calls to `graphd`. Whatever goes wrong with one, it is `Unavailable`."""
+
     def __init__(self, url: str, token: Callable[[], str], read_seconds: float) -> None:
         self._url = url if "://" in url else f"http://{url}"
         self._token = token
@@ -98,11 +98,15 @@ class Graphd:
 
 @dataclass(frozen=True)
 class Outage:
+    """The last failure to reach `graphd`."""
+
     cause: str
     noticed_at: float
 
 
 class Mirror:
+    """A vault's graphs in Neo4j. It is believed only where its cursor proves it a true copy."""
+
     def __init__(self, vault: OpenVault, graphd: Graphd) -> None:
         self._vault = vault
         self._graphd = graphd

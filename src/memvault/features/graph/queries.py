@@ -1,9 +1,4 @@
-"""The graph's typed queries. An entity that is withheld looks like one that does not exist.
-
-Putting words to the edges that a walk has chosen. Only these are unsealed.
-
-Listing the ontology, and proposing to rename or merge a term.
-"""
+"""The graph's operations. Of the edges that a walk chooses, only those that are shown are unsealed."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -54,6 +49,8 @@ CORE_VERSION = 1
 
 
 class EdgeDescriber:
+    """Puts words to the edges that a walk has chosen."""
+
     def __init__(self, view: GraphView, walk: Walk, rows: Sequence[int]) -> None:
         self._sight = view
         self._edges = edges = view.graph.edges

@@ -1,4 +1,4 @@
-"""How things are connected."""
+"""The MCP tool that follows connections."""
 
 from collections.abc import Iterator, Sequence
 

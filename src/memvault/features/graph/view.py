@@ -1,11 +1,4 @@
-"""One caller's view of a graph at one time: the walks that it may take, and the words of its edges.
-
-Opening a walk over a graph for one caller.
-
-The ontology as one caller knows it, at one ledger position.
-
-How the ontology has grown. It is read off the edges that one caller may see, so it betrays no others.
-"""
+"""One caller's view of a graph at one time: its walks, the words of its edges, and its ontology."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -37,6 +30,8 @@ RULING_KIND = {TermKind.RELATION: RulingKind.KEY_ALIAS, TermKind.TYPE: RulingKin
 
 
 class Merge(NamedTuple):
+    """The owner's ruling that one term is another."""
+
     term: int
     into: int
     position: int
@@ -44,6 +39,8 @@ class Merge(NamedTuple):
 
 @dataclass(frozen=True)
 class OntologyGrowth:
+    """When each term became active. It reads only edges that the caller may see, so it betrays no others."""
+
     graph: Graph
     gate: Gate
     position: int
@@ -88,6 +85,8 @@ class OntologyGrowth:
 
 
 class Ontology:
+    """The terms as one caller knows them, at one ledger position."""
+
     def __init__(self, viewer: Viewer, workspace: str, graph: Graph) -> None:
         self._vocabulary = viewer.vocabulary
         self._numbering = graph.numbering
@@ -129,6 +128,8 @@ class Ontology:
 
 
 class UnsealedEdge(NamedTuple):
+    """An edge in words, with its memory."""
+
     entry: Entry[Memory]
     link: Link
     """As it was written."""
@@ -137,6 +138,8 @@ class UnsealedEdge(NamedTuple):
 
 
 class GraphView:
+    """One workspace's graph, as one contract may see it at one time."""
+
     def __init__(
         self,
         vault: OpenVault,

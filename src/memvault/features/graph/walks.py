@@ -1,7 +1,4 @@
-"""Walks. An engine only proposes the edges at some entities, and the gate is asked before each next hop.
-
-Trails that may answer a question: from what it names, along the memories that hold its other words.
-"""
+"""Walking a graph. An engine only proposes edges, and the gate is asked before each next hop."""
 
 import heapq
 from collections import defaultdict
@@ -25,6 +22,8 @@ Engine = Callable[[Column], Column]
 
 @dataclass(frozen=True)
 class Walk:
+    """A graph, restricted to the edges whose memories the gate allows."""
+
     graph: Graph
     allowed: Allowed
     engine: Engine

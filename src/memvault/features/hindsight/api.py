@@ -1,3 +1,5 @@
+"""The owner's operations on the copy in Hindsight."""
+
 from enum import StrEnum
 
 from pydantic import Field
@@ -8,6 +10,8 @@ from memvault.domain.operation import Operation, Reply, Request
 
 
 class HindsightStatus(ProjectionStatus):
+    """What Hindsight held and lacked at the last contact."""
+
     held: int = 0
     pending: int = 0
     """Memories of which it kept nothing. They are sent again, ever more rarely."""
@@ -16,6 +20,8 @@ class HindsightStatus(ProjectionStatus):
 
 
 class SyncStart(StrEnum):
+    """How much a sync takes for known."""
+
     FROM_THE_LAST_STEP = "last_step"
     FROM_A_LISTING = "listing"
     """Compare every document first."""
@@ -33,6 +39,8 @@ class HindsightPlanRequest(Request):
 
 
 class OutgoingDocument(Reply):
+    """A memory as Hindsight is sent it."""
+
     document_id: str
     content: str
     timestamp: str
@@ -41,6 +49,8 @@ class OutgoingDocument(Reply):
 
 
 class BankPlan(Reply):
+    """What a sync would do to one workspace's bank."""
+
     workspace: str
     bank: str
     to_send: int
@@ -50,6 +60,8 @@ class BankPlan(Reply):
 
 
 class HindsightPlan(Reply):
+    """What a sync would do."""
+
     banks: tuple[BankPlan, ...]
 
 

@@ -1,3 +1,5 @@
+"""The commands `memvault hindsight`."""
+
 from typing import Annotated
 
 import typer

@@ -1,8 +1,6 @@
-"""A vault's way to its Hindsight, and the names of its banks there.
+"""The calls to Hindsight, with its JSON as far as memvault reads it, and the names of a vault's banks.
 
-The calls to Hindsight. Its error bodies quote content, so only a status is passed on.
-
-Hindsight's JSON, as far as memvault reads or writes it.
+Its error bodies quote content, so only a status is passed on.
 """
 
 import weakref
@@ -34,25 +32,33 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 
 class Done(BaseModel):
-    pass
+    """A reply of which nothing is read."""
 
 
 class ItemPage(BaseModel, Generic[T]):
+    """One page of a listing."""
+
     items: list[T] = Field(validation_alias=AliasChoices("items", "banks"))
     total: int
 
 
 class Features(BaseModel):
+    """What this Hindsight can do."""
+
     observations: bool
     """False where Hindsight has no model."""
     llm_trace: bool = False
 
 
 class ServerVersion(BaseModel):
+    """The reply to `/version`."""
+
     features: Features
 
 
 class Bank(BaseModel):
+    """A bank, as it is listed."""
+
     bank_id: str
     name: str | None = None
     fact_count: int = 0
@@ -60,6 +66,8 @@ class Bank(BaseModel):
 
 
 class Document(BaseModel):
+    """A document, as it is listed."""
+
     id: str
     memory_unit_count: int
     document_metadata: dict[str, Any] | None = None
@@ -71,30 +79,42 @@ class Document(BaseModel):
 
 
 class Tokens(BaseModel):
+    """What a call to the provider used."""
+
     input_tokens: int | None = None
     output_tokens: int | None = None
     thoughts_tokens: int | None = None
 
 
 class Retained(BaseModel):
+    """The reply to sending documents."""
+
     usage: Tokens | None = None
 
 
 class Started(BaseModel):
+    """The reply to starting work in the background."""
+
     operation_id: str
 
 
 class BackgroundOperation(BaseModel):
+    """How such work stands."""
+
     status: str
 
 
 class Fact(BaseModel):
+    """One result of a recall."""
+
     text: str
     document_id: str | None = None
     source_fact_ids: list[str] | None = None
 
 
 class Recalled(BaseModel):
+    """The results of a recall, and the facts that they were drawn from."""
+
     results: list[Fact]
     source_facts: dict[str, Fact] | None = None
 
@@ -105,20 +125,24 @@ class Recalled(BaseModel):
 
 
 class Unanswered(Unavailable):
-    """It may still carry the request out."""
+    """Hindsight did not answer in time. It may still carry the request out."""
 
 
 class Refused(Unavailable):
-    """It answered with an error, which may lie with what was sent."""
+    """Hindsight answered with an error, which may lie with what was sent."""
 
 
 class Overloaded(Unavailable):
+    """Hindsight asks for a pause."""
+
     def __init__(self, message: str, seconds: float = 0) -> None:
         super().__init__(message)
         self.seconds = seconds
 
 
 class HindsightApi:
+    """One Hindsight server."""
+
     def __init__(self, url: str, api_key: Callable[[], str | None]) -> None:
         self._url = url
         self._api_key = api_key

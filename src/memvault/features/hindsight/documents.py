@@ -1,7 +1,4 @@
-"""Which memories Hindsight may hold, and as what documents.
-
-What Hindsight holds of one vault. It is its own record, so no wipe or restore can mislead.
-"""
+"""Which memories Hindsight may hold, as what documents, and how that differs from what it does hold."""
 
 import re
 from dataclasses import dataclass, field
@@ -34,7 +31,7 @@ _SINCE = re.compile(r"memvault, since (\d+)")
 
 @dataclass(frozen=True)
 class Wanted:
-    """By the number in a memory's id, the oldest first."""
+    """The memories that a bank should hold, by the number in their ids, the oldest first."""
 
     stamps: dict[int, int]
     """A stamp changes with the wording, the time or the scope, and with nothing else."""
@@ -96,7 +93,7 @@ def _tag(sensitivity: Sensitivity, domain: Domain) -> str:
 
 
 class Attempt(NamedTuple):
-    """One that left Hindsight with nothing to recall."""
+    """A sending that left Hindsight with nothing to recall."""
 
     number: int
     at: datetime
@@ -107,6 +104,8 @@ class Attempt(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
+    """What is left to do for one bank."""
+
     outdated: list[str]
     """Document ids."""
     unsent: list[int]
@@ -117,7 +116,7 @@ class Plan:
 
 @dataclass
 class BankHoldings:
-    """The plan is kept up as documents come and go, since making it anew takes long in a large vault."""
+    """What one bank holds. Its plan is kept up as documents come and go, since making it anew takes long."""
 
     stamps: dict[int, int] = field(default_factory=dict)
     fruitless: dict[int, Attempt] = field(default_factory=dict)
@@ -187,6 +186,8 @@ class BankHoldings:
 
 
 class Holdings:
+    """What Hindsight holds of one vault, by its own account."""
+
     def __init__(self, api: HindsightApi, prefix: str) -> None:
         self.by_bank: dict[str, BankHoldings] = {}
         self.since: int | None = None

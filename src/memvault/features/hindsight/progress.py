@@ -15,12 +15,16 @@ NAME = "hindsight"
 
 
 class Consolidation(Value):
+    """Hindsight's drawing of observations from a bank, while it runs."""
+
     bank: str
     operation: str
     started_at: AwareDatetime
 
 
 class SyncProgress(Value):
+    """How the sync stood after its last step."""
+
     writer: str = ""
     """Whoever last changed Hindsight. Any other must list it anew."""
     position: int = 0

@@ -1,4 +1,7 @@
-"""Hindsight calls the provider itself. memvault decides when, and charges that to the same budget."""
+"""Sending one batch of memories, finding out what became of each, and paying for it.
+
+Hindsight calls the provider itself. memvault decides when, and charges that to the same budget.
+"""
 
 import time
 from collections.abc import Callable, Sequence
@@ -34,6 +37,8 @@ TRACE_LOOKS_MAX = 6
 
 @dataclass
 class Sender:
+    """Sends batches, and singles out the texts that Hindsight refuses."""
+
     vault: OpenVault
     suspects: set[int] = field(default_factory=set)
     """Of a batch that was refused. Each goes alone, so that one bad text cannot hold up the rest."""

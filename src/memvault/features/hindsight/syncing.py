@@ -1,13 +1,4 @@
-"""Bringing Hindsight in line with the ledger, a bounded step at a time. Nothing ever flows back.
-
-Sending one batch of memories, and finding out what became of each.
-
-What a server runs to keep Hindsight up.
-
-Clearing Hindsight of what was purged, and naming what its API cannot reach.
-
-The owner's view of Hindsight: its status, what a sync would do, and a sync on demand.
-"""
+"""Bringing Hindsight in line with the ledger in bounded steps: as a chore, on demand, or for a purge."""
 
 import secrets
 import time
@@ -82,11 +73,14 @@ OBSERVING_POLL_SECONDS = 0.5
 
 
 class Busy(Unavailable):
-    pass
+    """Another sync holds the lock."""
 
 
 class HindsightSync:
-    """All but `exclusively` is called inside it. So a purge never overtakes a retain that is on its way."""
+    """The steps of one vault's sync.
+
+    Each is called inside `exclusively`, so a purge never overtakes a retain that is on its way.
+    """
 
     def __init__(self, vault: OpenVault) -> None:
         self.holdings = Holdings(api_of(vault), bank_prefix(vault))
@@ -220,6 +214,8 @@ def _may_yet_retain(vault: OpenVault) -> bool:
 
 @dataclass
 class HindsightChore:
+    """A server's rounds of syncing, which pause longer after each failure."""
+
     vault: OpenVault
     _audit_at: float = 0
     _pause_seconds: float = 0

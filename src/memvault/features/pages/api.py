@@ -1,3 +1,5 @@
+"""The operations by which a folder lists and fetches pages, and hands in its edits."""
+
 from enum import StrEnum
 from typing import Annotated
 
@@ -32,6 +34,8 @@ class ListPagesRequest(PagesRequest):
 
 
 class Contents(Reply):
+    """Which pages there are, at one ledger position."""
+
     position: int
     withheld: str
     """Changes when something was purged or became restricted, of which no copy may then stay."""
@@ -40,6 +44,8 @@ class Contents(Reply):
 
 
 class PageListing(Reply):
+    """Whose pages they are, and what they are if that has changed."""
+
     vault: str
     """Its public key."""
     cursor: str
@@ -54,6 +60,8 @@ class FetchPagesRequest(PagesRequest):
 
 
 class Page(Reply):
+    """One page's text."""
+
     path: PagePath
     stamp: str
     text: str
@@ -62,6 +70,8 @@ class Page(Reply):
 
 
 class FetchedPages(Reply):
+    """Those of the pages asked for that still exist."""
+
     pages: tuple[Page, ...]
 
 
@@ -75,6 +85,8 @@ class EditPageRequest(PagesRequest):
 
 
 class Effect(StrEnum):
+    """What the vault made of a change in a folder."""
+
     CORRECTED = "corrected"
     NOTED = "noted"
     TO_REVIEW = "to_review"
@@ -92,6 +104,8 @@ class Taken(Reply):
 
 
 class TakenReply(Reply):
+    """What became of the changes in one file."""
+
     taken: tuple[Taken, ...] = ()
     notices: tuple[str, ...] = ()
     holds_purged: bool = False
@@ -106,6 +120,8 @@ class KeepFileRequest(Request):
 
 
 class SyncReport(Reply):
+    """What one sync of a folder did."""
+
     folder: str
     pages: int = 0
     written: int = 0
@@ -119,6 +135,8 @@ class SyncReport(Reply):
 
 
 class PagesStatus(Reply):
+    """How the home's pages stand."""
+
     enabled: bool
     folder: str
     pages: int

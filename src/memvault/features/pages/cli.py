@@ -1,3 +1,5 @@
+"""The commands `memvault pages`."""
+
 import signal
 import threading
 from collections import Counter

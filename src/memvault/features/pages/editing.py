@@ -1,8 +1,6 @@
 """What an edited page means: corrections, new notes, and items for review where the vault changed too.
 
 Each is found by comparing the page with the vault, so taking the same page again adds nothing.
-
-A memory whose quotation the owner changed on a page.
 """
 
 import re
@@ -57,6 +55,8 @@ _NO_PROPERTIES = "Its properties only show the vault's. Change them with `memvau
 
 @dataclass(frozen=True)
 class Rewording:
+    """What the owner made a memory say."""
+
     text: str
     value: str = ""
     """For a claim."""
@@ -192,6 +192,8 @@ def edit_page(vault: OpenVault, caller: Caller, request: EditPageRequest) -> Tak
 
 @dataclass
 class _Edit:
+    """One side of an edited page, as it is taken in."""
+
     vault: OpenVault
     caller: Caller
     request: EditPageRequest

@@ -42,7 +42,7 @@ class Pages(Projection):
             yield OutstandingCopy(kept, is_retried=True)
 
     def forget(self, vault: OpenVault, purge: Entry[Purge]) -> Iterator[OutstandingCopy]:
-        from memvault.features.pages.markup import ELSEWHERE_MARKER
+        from memvault.features.pages.serving import ELSEWHERE_MARKER
 
         if vault.store.markers.get(ELSEWHERE_MARKER):
             kept = "Each folder of pages outside the home, until its next sync; and any Git history of pages."

@@ -30,6 +30,8 @@ Signature = tuple[int, int]
 
 
 class WrittenPage(NamedTuple):
+    """A page as a sync left it."""
+
     page: str
     checksum: str
     stamp: str
@@ -37,12 +39,14 @@ class WrittenPage(NamedTuple):
 
 
 class OwnFile(NamedTuple):
+    """A file of the owner's, as it was last taken in."""
+
     sha256: str
     signature: Signature
 
 
 class FolderState(BaseModel):
-    """Losing it loses nothing: each page says itself whether it was edited."""
+    """What a folder remembers. Losing it loses nothing: each page says itself whether it was edited."""
 
     vault: str | None = None
     restricted: bool = False
@@ -58,6 +62,8 @@ class FolderState(BaseModel):
 
 
 class FileOnDisk(NamedTuple):
+    """A file as a scan found it."""
+
     file: Path
     signature: Signature
 
@@ -67,6 +73,8 @@ class FileOnDisk(NamedTuple):
 
 
 class PageFolder:
+    """A folder of pages, with its trash and its state."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._state_file = path / OWN_FOLDER / "state.json"

@@ -1,7 +1,4 @@
-"""A page that is planned, and written only when a folder asks for it.
-
-Sorting a workspace's memories onto pages. Only what passes the gate gets a place.
-"""
+"""What a planned page is, and which page each memory goes on. Only what passes the gate gets one."""
 
 import hashlib
 from collections import defaultdict
@@ -32,6 +29,8 @@ Paragraphs = Iterable[str]
 
 @dataclass(frozen=True, slots=True)
 class PlannedPage:
+    """A page whose text is written only when a folder asks for it."""
+
     path: str
     title: str
     kind: str
@@ -118,12 +117,16 @@ _CATEGORY_BY_TYPE = {
 
 
 class PagePlace(NamedTuple):
+    """Where a page lies within its workspace."""
+
     domain: Domain
     category: Category
     name: str
 
 
 class PlacedPassage(NamedTuple):
+    """A passage, and where on its page it stands."""
+
     slot: int
     """The position of the passage whose place it takes: its own, or that of the one it corrects."""
     position: int
@@ -133,12 +136,16 @@ class PlacedPassage(NamedTuple):
 
 @dataclass
 class SubjectMemories:
+    """The ids of what one subject's page shows."""
+
     claims: list[str]
     earlier: list[str]
     sessions: list[str]
 
 
 class WorkspaceLayout:
+    """One workspace's memories, as far as a contract may read them, sorted onto pages."""
+
     def __init__(self, vault: OpenVault, contract: Contract, name: str, folder: str, zone: tzinfo) -> None:
         self.vault, self.contract, self.name, self.folder = vault, contract, name, f"{WORKSPACES}/{folder}"
         self.workspace, head, now = vault.store.workspace_id(name), vault.ledger.head(), vault.ledger.now()

@@ -1,17 +1,7 @@
-"""Stored text in Markdown. It stays text: no link, embed, tag, HTML, formula or plugin's code comes of it.
+"""The Markdown of a page: its text, its name and its seal, and reading an edited page back.
 
-Lists and tables keep their shape, since they can fetch and run nothing.
-
-Where pages lie. A name is safe on every file system and inside a wikilink, and no two are alike.
-
-A page's front matter says which page it is, and holds a checksum of the whole.
-
-So a page shows by itself whether it was edited, whichever machine wrote it and however it came here.
-
-Reading an edited page: the memories that it shows, and the lines that the owner added.
-
-A memory is a quotation, followed by its block id. Front matter is read as lines like any others, so
-however broken it is, no text is lost.
+Stored text stays text: no link, embed, tag, HTML, formula or plugin's code comes of it. Lists and tables keep
+their shape, since they can fetch and run nothing. A memory is a quotation, followed by its block id.
 """
 
 import hashlib
@@ -110,7 +100,10 @@ def words(name: str) -> str:
 
 
 class PageNames:
-    """Of things with one name, the first to be asked for keeps it."""
+    """Names that are safe on every file system and inside a wikilink, and of which no two are alike.
+
+    Of things with one name, the first to be asked for keeps it.
+    """
 
     def __init__(self) -> None:
         self._names = FileNames()
@@ -148,11 +141,12 @@ def workspace_folder_of(path: str) -> str | None:
     return rest[0] if top == WORKSPACES and len(rest) > 1 else None
 
 
-ELSEWHERE_MARKER = "pages elsewhere"
-"""Set once a folder outside the home has been synced."""
-
-
 class PageSeal(NamedTuple):
+    """The line of front matter that says which page this is, with a checksum of the whole.
+
+    So a page shows by itself whether it was edited, whichever machine wrote it and however it came here.
+    """
+
     page: str
     checksum: str
     is_intact: bool
@@ -177,6 +171,8 @@ def _checksum(text: str) -> str:
 
 @dataclass(frozen=True)
 class MemoryBlock:
+    """A memory's quotation, as it stands on a page."""
+
     memory: str
     text: str
     value: str | None
@@ -188,6 +184,11 @@ class MemoryBlock:
 
 @dataclass(frozen=True)
 class ParsedPage:
+    """The memories that a page shows, and all its other lines.
+
+    Front matter is read as lines like any others, so however broken it is, no text is lost.
+    """
+
     blocks: list[MemoryBlock]
     other_lines: list[str]
 

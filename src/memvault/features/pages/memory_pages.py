@@ -1,7 +1,4 @@
-"""The pages of sources, sessions and typed notes: their passages, word for word.
-
-The pages of projects, people, decisions, lessons, preferences and topics: claims, with their citations.
-"""
+"""The pages that show memories: the passages of sources and notes, the claims by subject, and the journal."""
 
 import hashlib
 from collections import defaultdict
@@ -298,7 +295,7 @@ _TITLE_FORMATS = {Span.DAY: "%A, %Y-%m-%d", Span.WEEK: "Week of %Y-%m-%d", Span.
 
 
 class JournalPages:
-    """Make it once everything else has its page, since these link there."""
+    """The pages of days, weeks and months. Make it once all others are planned, since these link there."""
 
     def __init__(self, layout: WorkspaceLayout) -> None:
         self._layout = layout

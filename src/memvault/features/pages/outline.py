@@ -20,6 +20,8 @@ _FOLLOWED: tuple[type[Record], ...] = (Source, Snapshot, Claim, Session, Session
 
 
 class ClaimOutline(NamedTuple):
+    """What it takes to give a claim its page."""
+
     position: int
     subject: str
     """The name of its subject's pages."""
@@ -30,6 +32,8 @@ class ClaimOutline(NamedTuple):
 
 
 class Day(NamedTuple):
+    """A day that has a journal, and the last position that added to it."""
+
     position: int
     ids: Set[str]
     """The sources and claims that its journal may cite."""

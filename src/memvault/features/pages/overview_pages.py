@@ -1,8 +1,7 @@
-"""The pages about the vault as a whole: its map, the rules for agents, contracts, policies and audit log.
+"""The pages that lead to the others, or describe the vault.
 
-All of one workspace's pages, with its overview, its lists and what waits for review.
-
-The pages of days, weeks and months.
+A workspace has its overview, its lists and what waits for review. The vault has its map, the rules for
+agents, its contracts, its policies and its audit log.
 """
 
 from collections import defaultdict

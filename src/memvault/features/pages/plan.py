@@ -86,6 +86,8 @@ class PagePlan:
 
 
 class PagePlanner:
+    """Makes a vault's plan, and holds it for as long as it is true."""
+
     def __init__(self, vault: OpenVault) -> None:
         self._vault = vault
         self._lock = threading.Lock()

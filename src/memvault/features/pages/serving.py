@@ -1,10 +1,6 @@
-"""Listing and writing out the pages, for whichever folder asks.
+"""The vault's side of a sync, and the home's own `pages/`, which a server keeps up in its spare time.
 
 A file that the owner puts among the pages is a source like any imported one. It is never rewritten.
-
-The home's own `pages/`, which is synced like any other folder.
-
-A server keeps the home's pages up in its spare time.
 """
 
 import time
@@ -36,10 +32,12 @@ from memvault.features.pages.api import (
     TakenReply,
 )
 from memvault.features.pages.folder import PageFolder
-from memvault.features.pages.markup import ELSEWHERE_MARKER, workspace_folder_of
+from memvault.features.pages.markup import workspace_folder_of
 from memvault.features.pages.plan import planner_of
 from memvault.features.pages.syncing import SETTLE_SECONDS, SyncOptions, sync_folder
 
+ELSEWHERE_MARKER = "pages elsewhere"
+"""Set once a folder outside the home has been synced."""
 AT_ONCE = SyncOptions()
 
 POLL_SECONDS = 2
@@ -66,6 +64,8 @@ def sync_home(vault: OpenVault, pace: SyncOptions = AT_ONCE) -> SyncReport:
 
 
 class PagesChore:
+    """A server's short rounds of syncing the home's pages, in the pauses between writes."""
+
     def __init__(self, vault: OpenVault) -> None:
         self._vault = vault
         self._position = -1

@@ -1,8 +1,6 @@
 """Keeping a folder in step with a vault: first its edits go in, then the pages come out.
 
 Only a file that is still as a sync wrote it is ever replaced or removed.
-
-The way in: what changed in a folder goes to the vault, before any page is written.
 """
 
 import hashlib
@@ -55,6 +53,8 @@ Stage = Callable[[bytes, Format], Preview]
 
 @dataclass
 class Intake:
+    """The first half of a sync, in which what changed in a folder goes to the vault."""
+
     call: Call
     stage: Stage
     folder: PageFolder
@@ -170,6 +170,8 @@ def _text_of(content: bytes) -> str | None:
 
 @dataclass(frozen=True)
 class SyncOptions:
+    """What a sync includes, and how long it may take."""
+
     restricted: bool | None = None
     """`None` leaves the folder's earlier choice."""
     is_home: bool = False

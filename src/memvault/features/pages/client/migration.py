@@ -32,12 +32,16 @@ _WORDS_BY_KIND = {
 
 
 class MigrationStep(StrEnum):
+    """What a migration does with one file."""
+
     COPY = "copy"
     PRESENT = "present"
     SKIP = "skip"
 
 
 class MigratedFile(Value):
+    """One file of the original, and where it goes."""
+
     path: str
     outcome: MigrationStep
     to: str | None = None
@@ -45,6 +49,8 @@ class MigratedFile(Value):
 
 
 class Migration(Value):
+    """What a migration did, or would do."""
+
     files: tuple[MigratedFile, ...]
     sync: SyncReport | None = None
     """Absent from a dry run."""
