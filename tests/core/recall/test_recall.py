@@ -1,9 +1,11 @@
 import hashlib
 import unicodedata
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 
+from bench.paths import traced
 from memvault import Vault
 from memvault.errors import InvalidInput
 from tests.support.documents import make_docx, make_pdf
@@ -183,3 +185,12 @@ def test_workspaces_share_nothing(vault):
 def test_bad_input_names_its_field(vault, arguments, field):
     with pytest.raises(InvalidInput, match=f"^{field}: "):
         vault.recall(**arguments)
+
+
+def test_more_results_cost_no_more_statements(vault, notes):
+    for number in range(8):
+        notes.write(f"crate-{number}.md", f"Crate {number} holds jars of honey.")
+    vault.import_paths(notes)
+    assert len(vault.recall("jars of honey").results) == 8
+    one, many = (traced(partial(vault.recall, "jars of honey", limit=limit)) for limit in (1, 8))
+    assert one.statements.total() == many.statements.total()
