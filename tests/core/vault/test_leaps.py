@@ -10,7 +10,7 @@ from memvault.core.vault.settings import load_settings
 from memvault.domain.job import JobKind
 from memvault.errors import Unauthenticated
 from memvault.features.access.api import SIGN_IN, SignInRequest
-from memvault.features.access.tokens import bearer_of
+from memvault.features.access.tokens import authenticate
 from tests.support.vaults import opened
 
 MINUTE = timedelta(minutes=1)
@@ -150,16 +150,16 @@ def test_a_clock_set_back_lengthens_no_sign_in(vault, clock, once, age, back):
     vault.list_tokens()
     clock.advance(minutes=-back)
     with pytest.raises(Unauthenticated):
-        bearer_of(opened(vault), secret)
+        authenticate(opened(vault), secret)
     again = vault.backend.call(SIGN_IN, SignInRequest(once=once)).secret
     clock.advance(minutes=5)
-    assert bearer_of(opened(vault), again)
+    assert authenticate(opened(vault), again)
 
 
 def test_a_sign_in_from_a_leap_does_not_outlast_it(vault, clock):
     clock.advance(days=365)
     secret = vault.backend.call(SIGN_IN, SignInRequest(once=False)).secret
-    assert bearer_of(opened(vault), secret)
+    assert authenticate(opened(vault), secret)
     clock.advance(days=-365)
     with pytest.raises(Unauthenticated):
-        bearer_of(opened(vault), secret)
+        authenticate(opened(vault), secret)
