@@ -144,7 +144,7 @@ def test_what_a_forgotten_claim_had_superseded_stands_again(vault):
 
 
 def test_a_job_in_flight_and_another_processs_index_bring_nothing_back(vault, notes, monkeypatch):
-    embed = jobs.prepare[JobKind.EMBED]
+    embed = jobs._preparers()[JobKind.EMBED]
     with Vault() as other:
 
         def embed_then_lose(opened_vault, job):
@@ -153,7 +153,7 @@ def test_a_job_in_flight_and_another_processs_index_bring_nothing_back(vault, no
             vault.forget("a.md", confirm="a.md")
             return commit
 
-        monkeypatch.setitem(jobs.prepare, JobKind.EMBED, embed_then_lose)
+        monkeypatch.setitem(jobs._preparers(), JobKind.EMBED, embed_then_lose)
         vault.import_paths(notes.write("a.md", CANARY))
         assert other.recall("quokka", explain=True).unmentioned == ("quokka",)
     assert not [

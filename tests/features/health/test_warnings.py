@@ -4,10 +4,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from memvault.core.vault.health import HealthCheck, Shown
 
 from memvault import Vault
 from memvault.cli.serving import sign_in_link
+from memvault.core.vault import registry
 from memvault.core.vault.provider import hold_off
+from memvault.core.vault.registry import Feature
 from memvault.domain.clock import system_clock
 from memvault.domain.job import ATTEMPTS_MAX, JobKind, Priority
 from memvault.features.backups.schedule import BackupSchedule
@@ -115,3 +118,20 @@ def test_a_warning_reaches_status_the_page_metrics_and_the_owner_at_a_session_st
         vault.pull_backup(tmp_path / "copy")
         clock.advance(days=4)
         assert "The newest copy off the server is 4 days old." in vault.status().warnings[0]
+
+
+def test_a_capability_adds_a_check_and_each_report_shows_only_its_own(vault, monkeypatch):
+    class Kitchen(Feature):
+        def health_checks(self):
+            yield HealthCheck(
+                "oven", Shown.AS_WARNING | Shown.BY_DOCTOR, lambda _: ["It is on."], topic="hot"
+            )
+            yield HealthCheck("tap", Shown.BY_DOCTOR, lambda _: [], lambda _: "shut")
+            yield HealthCheck("milk", Shown.AS_REMINDER, lambda _: ["Buy milk."])
+
+    with_kitchen = (*registry.features(), Kitchen())
+    monkeypatch.setattr(registry, "features", lambda: with_kitchen)
+    status, checks = vault.status(), {each.name: (each.ok, each.detail) for each in vault.doctor().checks}
+    assert (status.warnings, status.reminders, warned_of(vault)) == (("It is on.",), ("Buy milk.",), ["hot"])
+    assert (checks.pop("oven"), checks.pop("tap")) == ((False, "It is on."), (True, "shut"))
+    assert " ".join(checks) == "ledger damage permissions disk readers embedder provider jobs session model"

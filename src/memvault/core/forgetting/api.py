@@ -30,6 +30,8 @@ class Copy(Reply):
 
 
 class PurgePlan(Reply):
+    """What a purge would remove."""
+
     id: str
     name: str
     """A source's label, or a memory's text."""
@@ -74,6 +76,8 @@ class HoldRequest(DecisionRequest):
 
 
 class Standing(Reply):
+    """Whether a source or a memory is revoked, or on hold."""
+
     id: str
     revoked: bool
     on_hold: bool
@@ -86,6 +90,8 @@ class ExpireRequest(Request):
 
 
 class Expired(Reply):
+    """What expiry took from one workspace."""
+
     workspace: str
     snapshots: int
     events: int

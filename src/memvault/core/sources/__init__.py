@@ -6,6 +6,6 @@ committing it would do. The *commit* (`importing`) writes the snapshot and its p
 the plan showed.
 
 Whatever arrives passes two screens. `tombstones` keep out what was forgotten, and `classifying` gives it the
-strictest sensitivity and domain of all that has a say: a folder rule, its `front_matter`, its own past, and
+strictest sensitivity and domain of all that has a say: a folder rule, its front matter, its own past, and
 any of its `lookalikes`. Only the owner lowers a guard or lifts a tombstone.
 """

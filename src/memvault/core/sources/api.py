@@ -30,6 +30,8 @@ ORIGINAL_PATH = "/v1/sources/original"
 
 
 class SecretPreview(Reply):
+    """A secret that will be masked."""
+
     kind: str
     where: str
     masked: str
@@ -49,6 +51,8 @@ class Preview(Reply):
 
 
 class Provenance(Classes):
+    """What the owner says about the files of one import."""
+
     kind: SourceKind | None = None
     owner: Annotated[Name, MASKED] | None = None
     """Defaults to the caller's name."""
@@ -60,6 +64,8 @@ class Provenance(Classes):
 
 
 class StagedFile(Value):
+    """A staged file, and the source that it is to be a snapshot of."""
+
     source_id: Name | None = None
     source_version: Position | None = None
     """The source as the plan saw it. If it has changed since, the file is refused."""
@@ -77,6 +83,8 @@ class StagedFile(Value):
 
 
 class AbsentFile(Value):
+    """A known source whose file was not found."""
+
     source_id: Name
     source_version: Position | None = None
     state: Literal[SourceState.MISSING, SourceState.UNAVAILABLE]
@@ -91,6 +99,8 @@ class CommitRequest(WriteRequest):
 
 
 class FileOutcome(StrEnum):
+    """What a commit made of one file."""
+
     COMMITTED = "committed"
     UNCHANGED = "unchanged"
     NOT_STAGED = "not_staged"
@@ -123,6 +133,8 @@ class ExtractionEstimate(Reply):
 
 
 class Described(Classes):
+    """How a staged file would be classified."""
+
     to_provider: bool = False
     outcome: FileOutcome | None = None
     """Where a commit would write nothing."""
@@ -212,6 +224,8 @@ LIMITS = Operation(
 
 
 class SourceInfo(Source):
+    """A source as it stands, with its id."""
+
     model_config = ConfigDict(extra="ignore")
 
     id: str
@@ -220,6 +234,8 @@ class SourceInfo(Source):
 
 
 class SnapshotInfo(Snapshot):
+    """A snapshot, and when it was recorded."""
+
     model_config = ConfigDict(extra="ignore")
 
     recorded_at: AwareDatetime
@@ -299,6 +315,8 @@ class BrowseReply(Reply):
 
 
 class SourceStanding(StrEnum):
+    """What a list of sources can be narrowed to."""
+
     PRESENT = "present"
     MISSING = "missing"
     UNAVAILABLE = "unavailable"
@@ -323,6 +341,8 @@ class FindSourcesReply(Reply):
 
 
 class Cited(Value):
+    """A quote at its place."""
+
     locator: Locator
     quote: Line
 
@@ -336,6 +356,8 @@ class ReadSourceRequest(OriginalRequest):
 
 
 class Piece(Reply):
+    """A stretch of a block that is marked as a whole, or not at all."""
+
     text: str
     marked: bool = False
 
@@ -349,6 +371,8 @@ class Block(Reply):
 
 
 class SourceText(Reply):
+    """A page of a snapshot's text."""
+
     source: SourceInfo
     snapshot: SnapshotInfo
     blocks: tuple[Block, ...]

@@ -1,6 +1,6 @@
-"""Sources as a person looks at them: lists, lineage, original bytes, marked text, pages and changes.
+"""Looking through a workspace as its owner: sources, their lineage, bytes, text and changes, and memories.
 
-Paging through a workspace's memories, for the owner. Only a page is ever unsealed.
+Everything comes a page at a time, and only that page is unsealed.
 """
 
 from bisect import bisect_right
@@ -100,13 +100,6 @@ def original(vault: OpenVault, caller: Caller, request: OriginalRequest) -> byte
         return vault.store.snapshots.original(source.subject, snapshot.sha256)
 
 
-def _lineage(vault: OpenVault, source: Entry[Source]) -> list[Entry[Snapshot]]:
-    """A file that was changed back appears twice, with one snapshot."""
-    snapshots = vault.ledger.children(Snapshot, source.subject)
-    versions = (version for entry in snapshots for version in vault.ledger.history(Snapshot, entry.subject))
-    return sorted(versions, key=lambda entry: entry.position)
-
-
 @handles(READ_SOURCE)
 def read_source(vault: OpenVault, caller: Caller, request: ReadSourceRequest) -> SourceText:
     source = find_source(vault, request.workspace, request.source)
@@ -159,6 +152,53 @@ def diff_snapshots(vault: OpenVault, caller: Caller, request: DiffRequest) -> Di
     return DiffReply(lines=tuple(lines[request.offset :][: request.limit]), total=len(lines))
 
 
+@handles(FIND_SOURCES)
+def find_sources(vault: OpenVault, caller: Caller, request: FindSourcesRequest) -> FindSourcesReply:
+    known, part = (
+        sources_in(vault, vault.store.workspace_id(request.workspace)),
+        (request.label or "").casefold(),
+    )
+    matching = [
+        each.id
+        for each in known.in_order
+        if part in each.folded_label and (request.standing is None or request.standing in each.standings)
+    ]
+    page = (vault.ledger.latest(Source, each) for each in matching[request.offset :][: request.limit])
+    return FindSourcesReply(
+        sources=tuple(source_info(vault, entry) for entry in page if entry),
+        total=len(matching),
+        counts=known.counts,
+    )
+
+
+@handles(BROWSE)
+def browse(vault: OpenVault, caller: Caller, request: BrowseRequest) -> BrowseReply:
+    viewer = open_viewer(vault, caller.contract, request.workspace, request.known_at)
+    viewer = replace(viewer, as_of=request.as_of or viewer.clock)
+    source = request.source_id and find_source(vault, request.workspace, request.source_id).subject
+    allowed = viewer.gate.allow(viewer.position, viewer.as_of)
+    positions = newest_first(allowed, unserved=request.ended, words=request.words, source_id=source)
+    if request.kind or request.type:
+        claims = claims_in(vault, vault.store.workspace_id(request.workspace)).claims
+        wanted = request.type and plain_name(request.type)
+        ids = [id_number(i) for i, each in claims.items() if not wanted or plain_name(each.type) == wanted]
+        memories = allowed.corpus.memories
+        is_claim = np.isin(
+            memories.memory[memories.position.searchsorted(positions)], np.array(ids, np.uint64)
+        )
+        positions = positions[~is_claim if request.kind is MemoryKind.PASSAGE else is_claim]
+    page = positions[request.offset : request.offset + request.limit]
+    entries = (vault.ledger.at_any(MEMORY_KINDS, int(position)) for position in page)
+    return BrowseReply(memories=tuple(viewer.view(entry) for entry in entries if entry), total=len(positions))
+
+
+def _lineage(vault: OpenVault, source: Entry[Source]) -> list[Entry[Snapshot]]:
+    """A file that was changed back appears twice, with one snapshot."""
+    snapshots = vault.ledger.children(Snapshot, source.subject)
+    versions = (version for entry in snapshots for version in vault.ledger.history(Snapshot, entry.subject))
+    return sorted(versions, key=lambda entry: entry.position)
+
+
 def _line_spans(text: str) -> list[Span]:
     starts = accumulate((len(line) + 1 for line in text.removesuffix("\n").split("\n")), initial=0)
     return [(start, following - 1) for start, following in pairwise(starts)]
@@ -202,43 +242,3 @@ def _differences(earlier: list[str], later: list[str]) -> Iterator[DiffLine]:
                 yield from (
                     DiffLine(change=Change.ADDED, later=i + 1, text=later[i]) for i in range(b, b_end)
                 )
-
-
-@handles(FIND_SOURCES)
-def find_sources(vault: OpenVault, caller: Caller, request: FindSourcesRequest) -> FindSourcesReply:
-    known, part = (
-        sources_in(vault, vault.store.workspace_id(request.workspace)),
-        (request.label or "").casefold(),
-    )
-    matching = [
-        each.id
-        for each in known.in_order
-        if part in each.folded_label and (request.standing is None or request.standing in each.standings)
-    ]
-    page = (vault.ledger.latest(Source, each) for each in matching[request.offset :][: request.limit])
-    return FindSourcesReply(
-        sources=tuple(source_info(vault, entry) for entry in page if entry),
-        total=len(matching),
-        counts=known.counts,
-    )
-
-
-@handles(BROWSE)
-def browse(vault: OpenVault, caller: Caller, request: BrowseRequest) -> BrowseReply:
-    viewer = open_viewer(vault, caller.contract, request.workspace, request.known_at)
-    viewer = replace(viewer, as_of=request.as_of or viewer.clock)
-    source = request.source_id and find_source(vault, request.workspace, request.source_id).subject
-    allowed = viewer.gate.allow(viewer.position, viewer.as_of)
-    positions = newest_first(allowed, unserved=request.ended, words=request.words, source_id=source)
-    if request.kind or request.type:
-        claims = claims_in(vault, vault.store.workspace_id(request.workspace)).claims
-        wanted = request.type and plain_name(request.type)
-        ids = [id_number(i) for i, each in claims.items() if not wanted or plain_name(each.type) == wanted]
-        memories = allowed.corpus.memories
-        is_claim = np.isin(
-            memories.memory[memories.position.searchsorted(positions)], np.array(ids, np.uint64)
-        )
-        positions = positions[~is_claim if request.kind is MemoryKind.PASSAGE else is_claim]
-    page = positions[request.offset : request.offset + request.limit]
-    entries = (vault.ledger.at_any(MEMORY_KINDS, int(position)) for position in page)
-    return BrowseReply(memories=tuple(viewer.view(entry) for entry in entries if entry), total=len(positions))

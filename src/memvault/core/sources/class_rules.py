@@ -1,8 +1,7 @@
 """The classes that a file gets by folder rules, by its front matter and by its kind. Clients use it too.
 
-The restrictions that a file asks for at its top.
-
-They are read from the text, not from parsed fields: a slip that a parser drops must still restrict.
+Restrictions in front matter are read from the text, not from parsed fields: a slip that a parser drops must
+still restrict.
 """
 
 import re
@@ -34,22 +33,6 @@ _FIELD = re.compile(
 )
 _COMMENT = re.compile(r"\s#.*")
 _HOST = re.compile(r"\w\.\w")
-
-
-def _ends(path: str) -> list[str]:
-    """The path from each of its parts on. The top of a disk is the system's: `/home`, `/private`."""
-    parts = folded_label(path).split("/")
-    return ["/".join(parts[start:]) for start in range(0 if parts[0] else 2, len(parts))]
-
-
-def _may_cover(pattern: str, label: str, paths: Iterable[str]) -> bool:
-    """By another path to the file, or if its label only lacks the rule's upper folders or renames the top."""
-    lower = [end for end in _ends(pattern)[1:] if set("*?[").isdisjoint(end.partition("/")[0])]
-    return (
-        any(covers(pattern, end) for path in (label, *paths) for end in _ends(path))
-        or any(covers(end, label) for end in lower)
-        or (folded_label(pattern).partition("/")[2] in lower and covers(lower[0], label.partition("/")[2]))
-    )
 
 
 def ruled_restrictions(
@@ -124,6 +107,22 @@ def restrictions_in(text: str) -> list[GuardFloor]:
 def front_matter_warnings(reading: Reading) -> list[str]:
     unclear = (each.reason for each in restrictions_in(reading.text) if each.reason)
     return [*dict.fromkeys(unclear), *ignored_reliability(reading.properties)]
+
+
+def _ends(path: str) -> list[str]:
+    """The path from each of its parts on. The top of a disk is the system's: `/home`, `/private`."""
+    parts = folded_label(path).split("/")
+    return ["/".join(parts[start:]) for start in range(0 if parts[0] else 2, len(parts))]
+
+
+def _may_cover(pattern: str, label: str, paths: Iterable[str]) -> bool:
+    """By another path to the file, or if its label only lacks the rule's upper folders or renames the top."""
+    lower = [end for end in _ends(pattern)[1:] if set("*?[").isdisjoint(end.partition("/")[0])]
+    return (
+        any(covers(pattern, end) for path in (label, *paths) for end in _ends(path))
+        or any(covers(end, label) for end in lower)
+        or (folded_label(pattern).partition("/")[2] in lower and covers(lower[0], label.partition("/")[2]))
+    )
 
 
 def _asked_by(field: re.Match[str], *, is_fenced: bool) -> Iterator[GuardFloor]:

@@ -1,7 +1,4 @@
-"""Taking a file in and reading it, ahead of its commit.
-
-What committing staged files would do, for the plan. Nothing is written.
-"""
+"""What comes before a commit: staging a file, and saying what committing it would do. No entry is written."""
 
 import hashlib
 from itertools import islice

@@ -12,6 +12,8 @@ from memvault.domain.value import Value
 
 
 class JobGroup(Reply):
+    """The jobs of one kind in one state."""
+
     kind: JobKind
     state: JobState
     jobs: int
@@ -19,6 +21,8 @@ class JobGroup(Reply):
 
 
 class WorkspaceStatus(Reply):
+    """What one workspace holds."""
+
     name: str
     sources: dict[SourceState, int]
     memories: int
@@ -41,6 +45,8 @@ class StatusReply(Reply):
 
 
 class Check(Reply):
+    """The result of one health check."""
+
     name: str
     ok: bool
     detail: str
@@ -52,6 +58,8 @@ class DoctorReply(Reply):
 
 
 class Safeguards(Reply):
+    """What only the vault's own machine can say about its readiness."""
+
     configuration: tuple[Check, ...]
     is_stack: bool
     off_disk_backup_at: AwareDatetime | None
@@ -59,12 +67,16 @@ class Safeguards(Reply):
 
 
 class Level(StrEnum):
+    """A level of readiness. Each includes those before it."""
+
     CONTRACT = "contract"
     RUNTIME = "runtime"
     PRODUCTION = "production"
 
 
 class ReadinessReport(Value):
+    """The checks of each level up to one."""
+
     level: Level
     ok: bool
     checks: dict[Level, tuple[Check, ...]]
