@@ -29,7 +29,7 @@ from memvault.domain.fields import MIB, checked_input, well_formed
 from memvault.domain.files import IsAFolder, NotAFolder, PathExists, errno_of
 from memvault.domain.value import Value
 from memvault.errors import Forbidden, InvalidInput, MemvaultError, NotFound, Unavailable
-from memvault.features.files.api import Match
+from memvault.features.files.api import FileMatch
 from memvault.features.files.client import FileMethods
 from memvault.text.prose import sentences, words
 
@@ -133,7 +133,7 @@ class Sgrep:
 
     def __init__(self, vault: FileMethods, files: CommandFiles) -> None:
         self._vault, self._files = vault, files
-        self.served: list[Match] = []
+        self.served: list[FileMatch] = []
 
     def __call__(self, arguments: Sequence[str], directory: str) -> tuple[str, str, int]:
         """Its stdout, stderr and exit code."""

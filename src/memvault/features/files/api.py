@@ -136,7 +136,7 @@ class SearchFilesRequest(PathRequest):
     limit: int = Field(10, ge=1, le=RESULTS_MAX)
 
 
-class Match(Reply):
+class FileMatch(Reply):
     """A line that a search found."""
 
     path: str
@@ -156,7 +156,7 @@ class Match(Reply):
 class Matches(Reply):
     """What a search found."""
 
-    matches: tuple[Match, ...]
+    matches: tuple[FileMatch, ...]
     """Best first."""
     notices: tuple[str, ...] = ()
 

@@ -42,7 +42,7 @@ from memvault.features.files.api import (
     FileInfo,
     FileKind,
     FileListing,
-    Match,
+    FileMatch,
     Matches,
     MemoryPathsReply,
 )
@@ -194,10 +194,10 @@ def _match(
     query: str,
     embed: EmbedQuery,
     revoked: RevokedWords,
-) -> Match:
+) -> FileMatch:
     evidence, lines = entry.record.evidence[0], entry.record.text.split("\n")
     locator, nearest = evidence.locator, _nearest_line(lines, query, embed)
-    return Match(
+    return FileMatch(
         path=paths[evidence.source],
         line=min(locator.lines[0] + nearest, locator.lines[1]) if locator.lines else locator.page or 1,
         text=lines[nearest],
