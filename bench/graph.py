@@ -19,6 +19,7 @@ from bench.graph_sets import Fact, Question, company, import_notes, linked, rand
 from memvault import Vault
 from memvault.core.vault.vault import OpenVault
 from memvault.core.vault.workspaces import workspace_names
+from memvault.features.graph.index import discard_graphs, graph_in
 from memvault.features.graph.mirror import mirror_of
 from tests.support.neo4j import Graphd, Neo4j
 from tests.support.vaults import opened
@@ -44,11 +45,11 @@ def speed(options: argparse.Namespace, scratch: Path) -> bool:
         if options.graphd:
             print(f"filling Neo4j: {_seconds(_fill_neo4j, inner):.1f} s")
         else:
-            inner.graphs.discard(workspace)
+            discard_graphs(inner)
             started = time.process_time()
-            inner.graphs.of(workspace)
+            graph_in(inner, workspace)
             print(f"enrichment from nothing: {time.process_time() - started:.1f} s of CPU")
-        assert len(inner.graphs.of(workspace).edges) == options.edges
+        assert len(graph_in(inner, workspace).edges) == options.edges
         return _time_queries(vault, facts, "graphd" if options.graphd else "embedded") <= RATIO_MAX
 
 

@@ -14,7 +14,7 @@ from memvault.core.vault.settings import load_settings
 from memvault.features.backups.restore import restore
 from memvault.features.graph import graphd_api as wire
 from memvault.features.graph.feature import FEATURE
-from memvault.features.graph.mirror import push_graphs
+from memvault.features.graph.mirror import mirror_of, push_graphs
 from tests.support.graphs import say, triples
 from tests.support.neo4j import Graphd
 from tests.support.servers import eventually, free_port, running_server
@@ -119,9 +119,9 @@ def test_a_hung_or_dead_graphd_fails_nothing_and_is_taken_up_again(owner, graphd
     graphd.process.send_signal(signal.SIGSTOP)
     try:
         assert walked(hasty) == ("embedded", FACTS)
-        outage = opened(hasty).graph_mirror.outage
+        outage = mirror_of(opened(hasty)).outage
         assert "ReadTimeout" in status(hasty).detail
-        assert (walked(hasty)[1], opened(hasty).graph_mirror.outage) == (FACTS, outage)  # Not asked again.
+        assert (walked(hasty)[1], mirror_of(opened(hasty)).outage) == (FACTS, outage)  # Not asked again.
         graphd.kill()
         gone = say(owner, "Dana", "knows", "Li")
         assert owner.recall("Who does Dana know?").results[0].id == gone
