@@ -4,8 +4,8 @@ import pytest
 
 from memvault import Vault
 from memvault.errors import Unauthenticated
-from memvault.features.access.browser_sessions import BrowserSessions, Issued
 from memvault.features.access.tokens import authenticate
+from memvault.store.browser_sessions import BrowserSessions, Issued
 from tests.support.vaults import opened, texts, values
 
 

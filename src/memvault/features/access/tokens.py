@@ -42,7 +42,7 @@ from memvault.features.access.api import (
     TokenInfo,
     TokensReply,
 )
-from memvault.features.access.browser_sessions import BROWSER_SESSION_PREFIX, BrowserSessions, Issued
+from memvault.store.browser_sessions import BROWSER_SESSION_PREFIX, BrowserSessions, Issued
 from memvault.store.database import explained_storage_errors
 
 LINK_LIFE = timedelta(minutes=15)
