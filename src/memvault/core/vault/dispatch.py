@@ -15,6 +15,7 @@ from memvault.domain.journal import Line, Section
 from memvault.domain.memory_view import Conflict, Considered, MemoryView
 from memvault.domain.operation import Operation, Reply, ReplyT, RequestT, WorkspaceRequest
 from memvault.errors import MemvaultError
+from memvault.store.browser_sessions import BrowserSessions
 from memvault.store.database import explained_storage_errors
 from memvault.store.timekeeping import lead
 
@@ -65,6 +66,7 @@ def perform(
 def follow_the_clock(vault: OpenVault) -> None:
     """If it is back from a leap. Nothing fails for want of this: time then stands at the last entry's."""
     with suppress(MemvaultError), explained_storage_errors():
+        BrowserSessions(vault.home).follow_the_clock(vault.clock())  # They must see it before it goes back.
         if lead(vault.ledger, vault.clock()) > DRIFT:
             for feature in features():
                 feature.follow_the_clock(vault)
