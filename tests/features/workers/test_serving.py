@@ -95,14 +95,14 @@ def test_a_worker_that_hangs_cannot_keep_its_job(unembedded, clock):
 
 def test_the_servers_own_slow_job_keeps_its_lease(open_vault, clock, notes, monkeypatch):
     monkeypatch.setenv("MEMVAULT_WORKERS__LEASE_SECONDS", "1")
-    vault, embed = open_vault(), jobs.prepare[JobKind.EMBED]
+    vault, embed = open_vault(), jobs._preparers()[JobKind.EMBED]
 
     def slowly(opened_vault, job):
         clock.advance(seconds=5)
         eventually(lambda: job_notes(vault) == [("running", None)])
         return embed(opened_vault, job)
 
-    monkeypatch.setitem(jobs.prepare, JobKind.EMBED, slowly)
+    monkeypatch.setitem(jobs._preparers(), JobKind.EMBED, slowly)
     assert vault.import_paths(notes.write("a.md", THREE)).notices == ()
 
 
@@ -303,9 +303,9 @@ def test_one_deaf_worker_does_not_make_the_server_compete_with_a_busy_one(unembe
 
 
 def test_a_call_made_while_a_job_is_prepared_is_answered_by_its_lease(unembedded, clock, monkeypatch):
-    roster, embed = roster_of(opened(unembedded)), jobs.prepare[JobKind.EMBED]
+    roster, embed = roster_of(opened(unembedded)), jobs._preparers()[JobKind.EMBED]
     monkeypatch.setitem(
-        jobs.prepare, JobKind.EMBED, lambda *job: roster.call([JobKind.EMBED]) and embed(*job)
+        jobs._preparers(), JobKind.EMBED, lambda *job: roster.call([JobKind.EMBED]) and embed(*job)
     )
     worker = ByHand(unembedded, "one")
     lease = worker.lease()
@@ -334,7 +334,7 @@ def test_a_job_that_meets_a_full_disk_says_so_and_waits(unembedded, monkeypatch)
     def out_of_space(vault, job):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setitem(jobs.prepare, JobKind.EMBED, out_of_space)
+    monkeypatch.setitem(jobs._preparers(), JobKind.EMBED, out_of_space)
     unembedded.run_jobs()
     assert job_notes(unembedded) == [("postponed", "the disk is full")]
 
