@@ -13,6 +13,7 @@ STEM_CHARS = 5
 
 _ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 _WORD = re.compile(r"[^\W_]+")
+_ENDING = re.compile(r"(?<=...)(?:ing|ly|ees?|ed|es|er|e|s)$")
 _SENTENCE_END = re.compile(
     r"""(?<!\b[A-Z])(?<!\b[DM]r)(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]["'»”)*]{0,3}\s
       | [。！？]
@@ -38,7 +39,8 @@ def stems(text: str) -> frozenset[str]:
 
 
 def stem(word: str) -> str:
-    return whole_stem(word)[:STEM_CHARS] if word.isalpha() else word
+    """A rough stem, for comparing English or French sentences. With Snowball's, briefs measured worse."""
+    return _ENDING.sub("", word)[:STEM_CHARS] if word.isalpha() else word
 
 
 @lru_cache(maxsize=50_000)
