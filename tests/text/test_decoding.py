@@ -51,16 +51,12 @@ def test_other_legacy_encodings_are_guessed_with_a_warning(text, encoding):
     assert "guessed" in decoded.warnings[0]
 
 
-def test_a_stray_last_byte_leaves_the_rest_of_utf8_right():
-    decoded = decode(FRENCH.encode() + b"caf\xe9")
-    assert decoded.text == FRENCH + "caf\ufffd"
-    assert "line 3" in decoded.warnings[0]
-
-
-def test_a_stray_byte_within_utf8_is_warned_of_and_hides_no_front_matter():
-    decoded = decode(f"---\n{FRENCH}".encode("utf-8-sig") + b"caf\xe9 noir")
-    assert decoded.text.startswith("---\n")
-    assert "save as UTF-8" in decoded.warnings[0]
+@pytest.mark.parametrize("text", [FRENCH, JAPANESE, RUSSIAN, POLISH])
+@pytest.mark.parametrize("pasted", ["café", "it’s a café noir\n"])
+def test_stray_bytes_leave_the_rest_of_utf8_right(text, pasted):
+    decoded = decode(text.encode("utf-8-sig") + pasted.encode("cp1252"))
+    assert decoded.text == text + pasted
+    assert f"line {len(text.splitlines()) + 1}" in decoded.warnings[0]
 
 
 def test_truncated_utf16_is_read_with_a_warning():
