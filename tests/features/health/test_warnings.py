@@ -4,13 +4,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from memvault.core.vault.health import HealthCheck, Shown
 
 from memvault import Vault
 from memvault.cli.serving import sign_in_link
 from memvault.core.vault import registry
 from memvault.core.vault.provider import hold_off
-from memvault.core.vault.registry import Feature
+from memvault.core.vault.registry import Feature, HealthCheck, Shown
 from memvault.domain.clock import system_clock
 from memvault.domain.job import ATTEMPTS_MAX, JobKind, Priority
 from memvault.features.backups.schedule import BackupSchedule
