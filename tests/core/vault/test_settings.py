@@ -18,17 +18,11 @@ def configured(home):
     return load
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_the_file_is_read_and_its_secret_noticed_however_it_was_saved(configured, home, encoding):
     settings = configured('client = "Zoë"\r\npassphrase = "canary-71"\r\n', encoding)
     (home / "config.toml").chmod(0o644)
     assert (settings.client, any(exposed_secrets(settings))) == ("Zoë", True)
-
-
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_a_file_that_is_not_utf8_is_refused_with_the_way_out(configured, encoding):
-    with pytest.raises(InvalidInput, match="Save it as UTF-8"):
-        configured('client = "Zoë"\r\n', encoding)
 
 
 @pytest.mark.parametrize(

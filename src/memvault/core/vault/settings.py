@@ -295,11 +295,13 @@ def _config_bytes(path: Path) -> bytes:
 
 
 def _parsed(path: Path, content: bytes) -> dict[str, Any]:
+    if not content:
+        return {}
+    from memvault.text.decoding import decode
+
     try:
-        config = _anchored(tomllib.loads(content.decode("utf-8-sig")), path.parent)
-    except UnicodeDecodeError:
-        raise InvalidInput(f"{path} is not valid TOML. Save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
+        config = _anchored(tomllib.loads(decode(content).text), path.parent)
+    except (ValueError, RecursionError, Unreadable) as error:
         raise InvalidInput(f"{path} is not valid TOML: {error}.") from None
     if "home" in config:
         raise InvalidInput(f"{path} cannot set `home`. Set MEMVAULT_HOME instead.")

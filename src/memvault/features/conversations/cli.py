@@ -12,8 +12,9 @@ from memvault import Conversations
 from memvault.cli.options import DomainOption, Json, MemoryId, SensitivityOption, Workspace
 from memvault.cli.output import counted, emit, one_line, print_json, say, show_table, warn, when
 from memvault.domain.conversation import MemoryType, Role, own_workspace
-from memvault.errors import InvalidInput
+from memvault.errors import InvalidInput, Unreadable
 from memvault.features.conversations import api
+from memvault.text.decoding import decode
 
 T = TypeVar("T")
 
@@ -196,11 +197,11 @@ def save(name: Name, workspace: Workspace = None, as_json: Json = False) -> None
 def load(name: Name, file: Path, workspace: Workspace = None, as_json: Json = False) -> None:
     """Start a conversation from a saved one."""
     try:
-        saved = file.read_text("utf-8-sig")
+        saved = decode(file.read_bytes()).text
     except OSError as error:
         raise InvalidInput(f"{file} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InvalidInput(f"{file} cannot be read as text. Save it as UTF-8.") from None
+    except Unreadable as cause:
+        raise InvalidInput(f"{file} cannot be read as text: {cause}.") from None
     emit(_run(workspace, lambda c: c.load(name, saved)), as_json, _show_conversation)
 
 

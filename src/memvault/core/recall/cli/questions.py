@@ -26,7 +26,8 @@ from memvault.cli.output import emit, one_line, print_json, say, warn
 from memvault.core.recall.api import Angle, Answer, RecallState, ReplayOutcome, ReplayReply
 from memvault.domain.entry import IdKind
 from memvault.domain.fields import checked_input
-from memvault.errors import InvalidInput
+from memvault.errors import InvalidInput, Unreadable
+from memvault.text.decoding import decode
 
 commands = typer.Typer()
 
@@ -152,10 +153,10 @@ def _receipt_in(file: str) -> Receipt:
 
 def _json_in(file: str) -> Any:
     try:
-        return json.loads(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes())
+        return json.loads(decode(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()).text)
     except OSError as error:
         raise InvalidInput(f"{file} cannot be read: {error.strerror}.") from None
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, Unreadable) as error:
         raise InvalidInput(f"{file} is not JSON: {error}.") from None
 
 

@@ -20,7 +20,8 @@ from memvault.domain.fields import Name, describe_problems
 from memvault.domain.policy import Classes
 from memvault.domain.reading import Format
 from memvault.domain.value import Value
-from memvault.errors import InvalidInput
+from memvault.errors import InvalidInput, Unreadable
+from memvault.text.decoding import decode
 from memvault.text.secrets.finding import mask_name
 
 _SCHEME = "file://"
@@ -108,11 +109,11 @@ class ImportPlan(_Listing):
     @classmethod
     def load(cls, path: Path) -> "ImportPlan":
         try:
-            return cls.model_validate_json(path.read_text("utf-8-sig"), extra="ignore")
+            return cls.model_validate_json(decode(path.read_bytes()).text, extra="ignore")
         except OSError as error:
             raise InvalidInput(f"The plan {path} cannot be read: {error.strerror}.") from None
-        except UnicodeDecodeError:
-            raise InvalidInput(f"{path} is not a saved plan, which is JSON in UTF-8.") from None
+        except Unreadable as error:
+            raise InvalidInput(f"{path} is not a saved plan: {error}.") from None
         except ValidationError as error:
             raise InvalidInput(
                 f"{path} is not a saved plan. {describe_problems(error.errors()[:1])}"
