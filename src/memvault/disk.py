@@ -108,10 +108,10 @@ def names_in(folder: _Path) -> list[str]:
 
 
 def remove_drafts(folder: _Path) -> None:
-    """Those that killed writers left. Format 1's hook ended their names in `.draft`."""
+    """Those that killed writers left. The folder may hold the owner's files too."""
     with suppress(FileNotFoundError):
         for name in os.listdir(folder):
-            if name.startswith(DRAFT_PREFIX) or name.endswith(".draft"):
+            if name.startswith(DRAFT_PREFIX):
                 with suppress(FileNotFoundError):
                     os.unlink(os.path.join(folder, name))
 

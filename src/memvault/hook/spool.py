@@ -119,6 +119,9 @@ class Segments:
     def sweep(self) -> None:
         """Remove what a killed rewrite left behind."""
         remove_drafts(self._folder)
+        for name in names_in(self._folder):
+            if name.endswith(".draft"):  # As format 1 named them.
+                remove_if_present(os.path.join(self._folder, name))
 
     def _newest_with_room(self) -> str:
         newest = (self.names(WAITING, LEAN) or ["0"])[-1]

@@ -130,3 +130,12 @@ def test_the_daily_backup_starts_anew_beside_a_damaged_folder(loaded_models, ope
         keys = (home / "backups/keyring").read_bytes()
         (home / "backups/keyring").write_bytes(keys[:-1] + bytes([keys[-1] ^ 1]))
     assert "replaced-backups" in str(vault.forget(note, confirm=note).outstanding)
+
+
+def test_the_owners_own_files_in_a_backup_folder_stay(vault, tmp_path):
+    folder = tmp_path / "drive"
+    folder.mkdir()
+    (folder / "thesis.draft").write_text("Chapter one.")
+    vault.remember("The shed's key is blue.")
+    vault.create_backup(folder)
+    assert (folder / "thesis.draft").read_text() == "Chapter one."
