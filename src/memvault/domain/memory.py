@@ -13,7 +13,7 @@ from memvault.text.secrets.finding import MASK
 
 
 class Withdrawal(Value):
-    """The owner's word that a memory never was true."""
+    """The owner's word that a memory never was true: a correction, or without `corrected_by` a retraction."""
 
     reason: str | None = None
     corrected_by: str | None = None

@@ -84,18 +84,18 @@ class _Hook:
     def run(self, deadline: float) -> Reply:
         reply = self._answer(deadline)
         if self._epoch and self._connection:
-            self._keep_up(self._connection.url, self._epoch, deadline)
+            self._check_history(self._connection.url, self._epoch, deadline)
         return reply | _warning(self._home, *self._warnings) if self._name == "SessionStart" else reply
 
     def _answer(self, deadline: float) -> Reply:
         events = captured(self._payload, self._place)
         if self._name.startswith("PostToolUse"):
-            self._keep(events, deadline)
+            self._spool_events(events, deadline)
             return self._offloading(events[0], deadline) if events[0]["kind"] == "tool" else {}
         if self._name == "Stop" and not self._payload.get("agent_id"):
             events[:0] = self._missed()
         if events:
-            self._keep(events, _halfway_to(deadline))
+            self._spool_events(events, _halfway_to(deadline))
         if self._name == "SessionStart":
             return self._at_start(deadline)
         if self._name == "UserPromptSubmit":
@@ -128,7 +128,7 @@ class _Hook:
         if context is None:
             brief = last_brief(self._home, self._workspace)
             if brief:
-                self._keep([brief_served(brief, self._place)], deadline)
+                self._spool_events([brief_served(brief, self._place)], deadline)
             return self._injecting(brief)
         if isinstance(warnings := context.get("warnings"), list):
             self._warnings += (without_surrogates(each) for each in warnings if isinstance(each, str))
@@ -145,7 +145,7 @@ class _Hook:
             return {}
         return {"hookSpecificOutput": {"hookEventName": self._name, "additionalContext": text}}
 
-    def _keep(self, events: list[Event], deadline: float) -> None:
+    def _spool_events(self, events: list[Event], deadline: float) -> None:
         try:
             self._spool.append(events)
         except OSError as error:  # This disk may be full while the server's is not.
@@ -167,7 +167,7 @@ class _Hook:
         except (LookupError, TypeError, ValueError):
             self._failures.note(failures.DELIVERY, f"The server's answer made no sense. {_WAITING}")
 
-    def _keep_up(self, url: str, epoch: Epoch, deadline: float) -> None:
+    def _check_history(self, url: str, epoch: Epoch, deadline: float) -> None:
         """Within a turn, where the owner waits, the server is asked only if its epoch is new."""
         from memvault.hook.contact import Contact
 

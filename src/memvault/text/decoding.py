@@ -1,6 +1,6 @@
 """Bytes to text, for a file whose encoding nothing declares. chardet says which it is.
 
-Its first call takes a tenth of a second. A format that is defined as UTF-8 is read as `utf-8-sig` instead.
+Its first call takes a tenth of a second. What only programs write is read as `utf-8-sig` instead.
 """
 
 import codecs

@@ -2,7 +2,8 @@ import threading
 
 import pytest
 
-from memvault.core.recall import engine, engines
+from memvault.core.recall import engines
+from memvault.core.recall import recall_engine as engine
 from memvault.core.recall.api import RECALL, REPLAY, RecallRequest, ReplayRequest
 from memvault.core.vault.dispatch import perform
 from memvault.domain.contract import CONTRACT_BY_ROLE, Caller, Role

@@ -73,7 +73,10 @@ class Viewer:
         return self.ledger.subjects_under(RestsOn, memory_id) if known is None else known
 
     def find(self, memory_id: str) -> Entry[Memory] | None:
-        """What the caller may not see looks like what does not exist."""
+        """Even one that has ended or was retracted: `gate.allow` gives those that stand.
+
+        What the caller may not see looks like what does not exist.
+        """
         entry = self.ledger.latest_any(MEMORY_KINDS, memory_id, self.position)
         return entry if entry and self.gate.permits(entry.position) else None
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from memvault.core.memory.views import Viewer
 from memvault.core.recall.api import EngineOutcome
-from memvault.core.recall.engine import RecallEngine
+from memvault.core.recall.recall_engine import RecallEngine
 from memvault.core.search.ranking import SCORE_DECIMALS, Hit, Ranking
 from memvault.core.vault.registry import features
 from memvault.core.vault.state import per_vault

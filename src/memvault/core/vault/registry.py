@@ -124,7 +124,10 @@ class Reached(Enum):
     """The rules under which a purge has nothing to look for."""
 
     WITH_ITS_SUBJECT = auto()
-    """It is stored under the id of a source, snapshot, event or memory, and so is sealed with that key."""
+    """It is stored under the id of a source, snapshot, event or memory, and so is sealed with that key.
+
+    Free text in it could quote another memory, and would outlive that one. Such a kind needs `Dependants`.
+    """
     NEVER = auto()
     """It holds nothing of any source: only ids, hashes, numbers, or what the owner has set up."""
 

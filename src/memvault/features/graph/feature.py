@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memvault.core.recall.engine import Proposing, RecallEngine
+from memvault.core.recall.recall_engine import Proposing, RecallEngine
 from memvault.core.vault.api import ProjectionStatus
 from memvault.core.vault.projections import Projection
 from memvault.core.vault.registry import Chore

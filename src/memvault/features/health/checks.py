@@ -24,6 +24,7 @@ from memvault.domain.reading import Format
 from memvault.domain.recovery import WAY_OUT
 from memvault.errors import Unavailable, Unreadable
 from memvault.store.migrations import FORMAT_VERSION
+from memvault.text.decoding import decode
 from memvault.text.secrets.finding import mask_secrets
 
 STALLED_AFTER = timedelta(minutes=15)
@@ -122,8 +123,8 @@ def _policy(examination: Examination) -> Iterator[str]:
 def exposed_secrets(settings: Settings) -> Iterator[str]:
     """A client asks this of its own home too."""
     paths = [settings.home / SAVED_SERVER_NAME, settings.home / "agents.json", *_files_named_in(settings)]
-    with suppress(OSError):
-        config = (settings.home / CONFIG_NAME).read_text("utf-8-sig", "replace")
+    with suppress(OSError, Unreadable):
+        config = decode((settings.home / CONFIG_NAME).read_bytes()).text
         paths += [settings.home / CONFIG_NAME] if mask_secrets(config) != config else []
     if exposed := [str(path) for path in paths if _is_exposed(path)]:
         yield f"Others can read {', '.join(exposed)}. Run `chmod go-rwx` on each."

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memvault.core.recall.engine import Proposing, RecallEngine
+from memvault.core.recall.recall_engine import Proposing, RecallEngine
 from memvault.core.vault.registry import HealthCheck, OutstandingCopy
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.engines import Engine

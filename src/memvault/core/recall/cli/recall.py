@@ -56,6 +56,7 @@ def recall(
 
 
 def by_shortcut(workspace: str | None = None, as_json: bool = False, **request: object) -> None:
+    """`recall` through a running server. `cli.main` tries this first, since it loads next to nothing."""
     project = find_project(os.curdir) if workspace is None else None
     if project and not project.excluded:
         workspace, request["include_shared"] = project.workspace, True

@@ -22,6 +22,7 @@ def status(as_json: Json = False) -> None:
 
 
 def by_shortcut(as_json: bool = False) -> None:
+    """`status` through a running server. `cli.main` tries this first, since it loads next to nothing."""
     with shortcut() as server:
         reply = server.send("/v1/status", expecting="ledger_entries")
         reply["warnings"] = [*server.watch.warnings(), *reply["warnings"]]
