@@ -291,6 +291,12 @@ def inverse_norm(vector: Column) -> float:
     return 1 / math.sqrt(max(1, int(wide @ wide)))
 
 
+def direction(vector: bytes) -> Column:
+    """Of an embedding. The product of two is their cosine."""
+    values = np.frombuffer(vector, np.int8)
+    return values * inverse_norm(values)
+
+
 def _stacked(vectors: Sequence[Column]) -> Column:
     return np.vstack(vectors) if vectors else np.zeros((0, 0), np.int8)
 

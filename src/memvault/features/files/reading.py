@@ -23,6 +23,7 @@ from memvault.core.recall.recall import query
 from memvault.core.search.gate import Allowed, newest_first
 from memvault.core.search.index import vector_model_of
 from memvault.core.search.ranking import rank
+from memvault.core.search.segment import direction
 from memvault.core.search.signals import EmbedQuery
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.vault import OpenVault
@@ -222,9 +223,4 @@ def _nearest_line(lines: Sequence[str], query: str, embed: EmbedQuery) -> int:
     filled, asked = [index for index, line in enumerate(lines) if line.strip()], embed(query)
     if asked is None or not 1 < len(filled) <= LINES_EMBEDDED_MAX:
         return max(filled, key=lambda index: len(stems(query) & stems(lines[index])))
-    return max(filled, key=lambda index: _direction(asked) @ _direction(embed(lines[index]) or asked))
-
-
-def _direction(vector: bytes) -> np.ndarray:
-    values = np.frombuffer(vector, np.int8).astype(np.float32)
-    return values / max(float(np.linalg.norm(values)), 1.0)
+    return max(filled, key=lambda index: direction(asked) @ direction(embed(lines[index]) or asked))

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from memvault.core.memory.views import Viewer
-from memvault.core.search.segment import inverse_norm
+from memvault.core.search.segment import direction
 from memvault.core.vault.vault import OpenVault
 from memvault.features.hindsight.connection import api_of, bank_of
 from memvault.features.hindsight.documents import tags_readable_by
@@ -37,10 +35,5 @@ def propose(vault: OpenVault, viewer: Viewer, workspace_name: str, text: str, li
 
 def _nearness_to(embedder: Embedder, question: str) -> Callable[[str], bool]:
     """It fills its reply however little fits, and its scores depend on its models. So ours is the judge."""
-
-    def unit(text: str) -> np.ndarray:
-        vector = np.frombuffer(embedder.embed_query(text), np.int8)
-        return vector * inverse_norm(vector)
-
-    asked = unit(question)
-    return lambda text: bool(asked @ unit(text) >= COSINE_MIN)
+    asked = direction(embedder.embed_query(question))
+    return lambda text: bool(asked @ direction(embedder.embed_query(text)) >= COSINE_MIN)
