@@ -37,6 +37,9 @@ _CORRECTED = "*Corrected by you.*"
 _EARLIER = "*Earlier: something said later replaces this, or a part of it.*"
 
 EARLIER_SHOWN = 50
+LINES_MAX = {Span.DAY: 100, Span.WEEK: 40, Span.MONTH: 40}
+_NAME_FORMATS = {Span.DAY: "%Y-%m-%d", Span.WEEK: "%G-W%V", Span.MONTH: "%Y-%m"}
+_TITLE_FORMATS = {Span.DAY: "%A, %Y-%m-%d", Span.WEEK: "Week of %Y-%m-%d", Span.MONTH: "%B %Y"}
 
 _KIND_BY_CATEGORY = {Category.PROJECTS: "project", Category.PEOPLE: "person", Category.TOPICS: "topic"}
 
@@ -129,10 +132,7 @@ def _source_body(
         if speaker := slot.record.speaker:
             said_at = slot.record.said_at and slot.record.said_at.astimezone(layout.outline.zone)
             yield dotted(f"**{inline(speaker)}**", said_at and f"{said_at:%Y-%m-%d %H:%M}")
-        yield from _block(shown)
-        if shown is not slot:
-            yield _CORRECTED
-        yield from _replacement(layout, shown)
+        yield from _passage(layout, slot, shown)
     if not passages:
         yield "Nothing of it is remembered."
     yield from part.neighbours()
@@ -147,10 +147,7 @@ def _notes_body(layout: WorkspaceLayout, part: PagePart, passages: Sequence[Plac
         if above != heading:
             heading = above
             yield f"## {heading}"
-        yield from _block(shown)
-        if shown is not slot:
-            yield _CORRECTED
-        yield from _replacement(layout, shown)
+        yield from _passage(layout, slot, shown)
     yield from part.neighbours()
 
 
@@ -172,8 +169,11 @@ def _order(passage: Memory) -> tuple[float, ...]:
     return said_at, locator.page or 0, *(locator.lines or ())
 
 
-def _replacement(layout: WorkspaceLayout, entry: Entry[Memory]) -> Paragraphs:
-    if layout.viewer.replacement_of(entry):
+def _passage(layout: WorkspaceLayout, slot: Entry[Memory], shown: Entry[Memory]) -> Paragraphs:
+    yield from _block(shown)
+    if shown is not slot:
+        yield _CORRECTED
+    if layout.viewer.replacement_of(shown):
         yield _EARLIER
 
 
@@ -286,12 +286,6 @@ def _earlier(layout: WorkspaceLayout, claim: Claim, view: MemoryView) -> str:
 def _period(layout: WorkspaceLayout, start: datetime, end: datetime | None) -> str:
     day_of = layout.outline.day_of
     return f"from {day_of(start)} to {day_of(end)}" if end else f"since {day_of(start)}"
-
-
-LINES_MAX = {Span.DAY: 100, Span.WEEK: 40, Span.MONTH: 40}
-
-_NAME_FORMATS = {Span.DAY: "%Y-%m-%d", Span.WEEK: "%G-W%V", Span.MONTH: "%Y-%m"}
-_TITLE_FORMATS = {Span.DAY: "%A, %Y-%m-%d", Span.WEEK: "Week of %Y-%m-%d", Span.MONTH: "%B %Y"}
 
 
 class JournalPages:
