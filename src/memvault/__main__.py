@@ -1,3 +1,5 @@
+"""The entry point of the command `memvault`."""
+
 import gc
 import sys
 

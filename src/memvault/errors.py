@@ -6,26 +6,38 @@ from typing import ClassVar
 
 
 class MemvaultError(Exception):
+    """The base of every error that a user can meet. Its `code` is the same over every interface."""
+
     code: ClassVar[str] = "failed"
 
 
 class InvalidInput(MemvaultError):
+    """A call that is wrong as it was made."""
+
     code = "invalid_input"
 
 
 class TooLarge(InvalidInput):
+    """Input beyond a limit."""
+
     code = "too_large"
 
 
 class NotFound(MemvaultError):
+    """Something that does not exist, or that the caller may not see."""
+
     code = "not_found"
 
 
 class Unauthenticated(MemvaultError):
+    """A token that is absent, unknown or revoked."""
+
     code = "unauthenticated"
 
 
 class Forbidden(MemvaultError):
+    """A call that the caller's contract does not allow."""
+
     code = "forbidden"
 
 
@@ -42,14 +54,20 @@ class Unavailable(MemvaultError):
 
 
 class WrongKey(MemvaultError):
+    """A key or a passphrase that does not open this vault or backup."""
+
     code = "wrong_key"
 
 
 class NewerFormat(MemvaultError):
+    """A vault or a file that a later version wrote."""
+
     code = "newer_format"
 
 
 class Damaged(MemvaultError):
+    """Stored bytes that are not as they were written."""
+
     code = "damaged"
 
 

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from prometheus_client import CollectorRegistry, Histogram
 
 from memvault.client.backend import Backend
-from memvault.core.vault.api import CAUSE_CHARS_MAX, Failure, Fault, Lease, Profile
+from memvault.core.vault.api import CAUSE_CHARS_MAX, Failure, Fault, Lease, WorkerProfile
 from memvault.core.vault.settings import Settings
 from memvault.core.vault.tasks import TASK_BY_PURPOSE, Models
 from memvault.domain.job import Lane
@@ -83,7 +83,7 @@ class Worker:
         self._entailer = entailment_loader(settings.model_cache)
         self._session_model = session_model_loader(settings.model_cache)
         self._provider = open_provider(settings.provider)
-        self._profile = Profile(
+        self._profile = WorkerProfile(
             name=name,
             version=version("memvault"),
             embedder=self._embedder_version(),

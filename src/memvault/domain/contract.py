@@ -122,7 +122,7 @@ AGENT_CONTRACT = Contract(
 WORKER_CONTRACT = Contract(rights=(Right.WORK,))
 
 
-class Role(StrEnum):
+class TokenRole(StrEnum):
     """A ready-made contract for a kind of agent."""
 
     READER = "reader"
@@ -132,20 +132,20 @@ class Role(StrEnum):
 
 
 CONTRACT_BY_ROLE = {
-    Role.READER: Contract(
+    TokenRole.READER: Contract(
         rights=(Right.READ,),
         max_sensitivity=Sensitivity.MEDIUM,
         domains=WORK_DOMAINS,
         uses=(Use.DECISION_SUPPORT,),
     ),
-    Role.CODING: AGENT_CONTRACT,
-    Role.EMAIL: Contract(
+    TokenRole.CODING: AGENT_CONTRACT,
+    TokenRole.EMAIL: Contract(
         rights=(Right.READ, Right.WRITE),
         max_sensitivity=Sensitivity.MEDIUM,
         domains=WORK_DOMAINS,
         uses=(Use.EXTERNAL_DRAFT, Use.INTERACTION_BRIEF, Use.INTERNAL_DRAFT),
     ),
-    Role.CALENDAR: Contract(
+    TokenRole.CALENDAR: Contract(
         rights=(Right.READ, Right.WRITE),
         max_sensitivity=Sensitivity.LOW,
         domains=(*WORK_DOMAINS, Domain.PERSONAL),

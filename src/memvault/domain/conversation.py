@@ -43,12 +43,16 @@ class Persona(Value):
 
 
 class Character(Value):
+    """Someone who is present in a story."""
+
     name: Label
     position: Phrase = ""
     physical_state: Phrase = ""
 
 
 class World(Value):
+    """Where a story stands: its place, its action and its characters."""
+
     place: Phrase = ""
     ongoing_action: Phrase = ""
     characters: tuple[Character, ...] = Field((), max_length=12)
@@ -56,6 +60,8 @@ class World(Value):
 
 
 class TimeOfDay(StrEnum):
+    """A part of a story's day."""
+
     DAWN = "dawn"
     MORNING = "morning"
     NOON = "noon"
@@ -65,6 +71,8 @@ class TimeOfDay(StrEnum):
 
 
 class NarrativeTime(Value):
+    """The day and the time within a story."""
+
     day: Day = 1
     time_of_day: TimeOfDay = TimeOfDay.MORNING
 
@@ -79,6 +87,8 @@ class NarrativeTime(Value):
 
 
 class MemoryType(StrEnum):
+    """What a part of a message is, which decides how long it lasts."""
+
     FACT = "fact"
     PREFERENCE = "preference"
     EVENT = "event"

@@ -75,7 +75,7 @@ class MemoryView(Reply):
     conflicts: tuple[Conflict, ...] = ()
 
 
-class Verdict(StrEnum):
+class Disposition(StrEnum):
     """What recall did with a memory."""
 
     SERVED = "served"
@@ -88,5 +88,5 @@ class Considered(Reply):
 
     id: str
     text: str
-    verdict: Verdict
+    verdict: Disposition
     reason: str

@@ -26,7 +26,7 @@ _MILESTONES = {
 }
 
 
-class ToolCall(NamedTuple):
+class ReportedCall(NamedTuple):
     """A tool's call and its result, as a payload tells them."""
 
     name: str
@@ -38,7 +38,7 @@ class ToolCall(NamedTuple):
     """Of the output's end."""
 
 
-def read_tool_call(payload: dict[str, Any], directory: str) -> ToolCall:
+def read_tool_call(payload: dict[str, Any], directory: str) -> ReportedCall:
     name, given = str(payload.get("tool_name") or "unknown"), payload.get("tool_input")
     response = payload.get("tool_response", payload.get("error"))
     failed = payload["hook_event_name"] == "PostToolUseFailure" or _reports_failure(name, response)
@@ -48,7 +48,7 @@ def read_tool_call(payload: dict[str, Any], directory: str) -> ToolCall:
     missing_bytes = 0
     if name == "Bash" and isinstance(response, dict) and _is_saved(response):
         response, missing_bytes = _with_saved_output(response)
-    return ToolCall(name, command, _output(response), failed, list(files)[:_FILES_MAX], missing_bytes)
+    return ReportedCall(name, command, _output(response), failed, list(files)[:_FILES_MAX], missing_bytes)
 
 
 def can_replace_output(agent: str, payload: dict[str, Any]) -> bool:

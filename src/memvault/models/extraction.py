@@ -66,12 +66,16 @@ class Excerpt:
 
 # The shapes of the reply have no docstrings, which would be sent to the model with their schema.
 class ProposedRelation(BaseModel):
+    """A relation between two names."""
+
     subject: str
     predicate: str
     object: str
 
 
 class ProposedClaim(BaseModel):
+    """A claim that an excerpt makes."""
+
     # Models write in this order, so the evidence comes before what is made of it. The schema requires
     # every field; the defaults are for servers that do not enforce it.
     excerpt: int
@@ -92,6 +96,8 @@ class ProposedClaim(BaseModel):
 
 
 class Extraction(BaseModel):
+    """The claims that the excerpts make."""
+
     claims: list[ProposedClaim]
 
 

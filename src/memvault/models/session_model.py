@@ -46,7 +46,7 @@ WEIGHTS_FILE = "model.safetensors"
 Floats = NDArray[np.float32]
 
 
-class Reading(NamedTuple):
+class SentenceReading(NamedTuple):
     """What the model makes of one sentence."""
 
     sentence: TurnSentence
@@ -63,7 +63,7 @@ class Reading(NamedTuple):
         return sum(self.chances.get(label, 0) for label in (Label.ONCE, Label.IDEA, Label.PASTED))
 
 
-def marks_of(readings: Sequence[Reading]) -> Iterator[Mark]:
+def marks_of(readings: Sequence[SentenceReading]) -> Iterator[Mark]:
     follows_lasting = False
     for (sentence, chances, joins), weight in zip(readings, _weights(readings), strict=True):
         lasts = weight >= LASTS_MIN
@@ -85,14 +85,14 @@ def marks_of(readings: Sequence[Reading]) -> Iterator[Mark]:
         follows_lasting = lasts
 
 
-def _weights(readings: Sequence[Reading]) -> list[float]:
+def _weights(readings: Sequence[SentenceReading]) -> list[float]:
     """The chance that each lasts."""
     return [
         each.lasts * (1 - each.is_a_trap) * _wholeness(readings, index) for index, each in enumerate(readings)
     ]
 
 
-def _wholeness(readings: Sequence[Reading], index: int) -> float:
+def _wholeness(readings: Sequence[SentenceReading], index: int) -> float:
     """How far a sentence is its speaker's own statement, by its form and by what stands around it."""
     sentence = readings[index].sentence
     if sentence.is_set_apart or (sentence.turn is Turn.REPLY and sentence.text.endswith(":")):
@@ -117,6 +117,8 @@ class Need(NamedTuple):
 
 
 class Comparison(NamedTuple):
+    """What the model makes of an earlier statement and a later one."""
+
     signs: Floats
     """Of a link: the pair part's logit, their cosine, how far a rival's is above that, and 1."""
     shares: Floats
@@ -155,6 +157,8 @@ class _Part:
 
 
 class SessionModel:
+    """The model that tells what lasts, what replaces what, and what bears on a prompt."""
+
     def __init__(self, folder: Path, tuning: Path, version: str) -> None:
         self.version = version
         words = WordTable(folder / WEIGHTS_FILE, "embeddings.tok_embeddings.weight")
@@ -227,10 +231,12 @@ class Tokeniser:
         return [token for token in self._encoding.encode_ordinary(text) if token < self._count]
 
 
-def _reading(sentence: TurnSentence, logits: Floats) -> Reading:
+def _reading(sentence: TurnSentence, logits: Floats) -> SentenceReading:
     labels = LABELS_BY_TURN[sentence.turn]
     chances = _softmax(logits[[list(Label).index(label) for label in labels]])
-    return Reading(sentence, dict(zip(labels, chances.tolist(), strict=True)), joins=bool(logits[-1] > 0))
+    return SentenceReading(
+        sentence, dict(zip(labels, chances.tolist(), strict=True)), joins=bool(logits[-1] > 0)
+    )
 
 
 def _sigmoid(logit: float) -> float:

@@ -51,6 +51,8 @@ risks, usually none:
 
 # A provider's reply. A docstring would be sent to the model with its schema.
 class Judgement(BaseModel):
+    """A verdict on one claim."""
+
     model_config = ConfigDict(extra="forbid")
 
     verdict: Literal["supported", "uncertain", "unsupported"]

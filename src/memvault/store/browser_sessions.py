@@ -18,6 +18,8 @@ CLOCK_SLACK = timedelta(minutes=1)
 
 
 class Issued(Value):
+    """One browser session, as it is stored."""
+
     caller: str
     """The id of the token that it stands for."""
     once: bool
@@ -25,6 +27,8 @@ class Issued(Value):
 
 
 class BrowserSessions:
+    """The sign-ins of browsers, kept by their hash beside the vault."""
+
     def __init__(self, home: Home) -> None:
         self._directory = home.path / "passes"
         self._last_seen = home.path / "passes.seen"

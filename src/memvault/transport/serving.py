@@ -22,7 +22,8 @@ logger = logging.getLogger(__name__)
 
 def new_application(**options: Any) -> FastAPI:
     silent = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
-    return FastAPI(**options | {"telemetry": silent})
+    options["telemetry"] = silent
+    return FastAPI(**options)
 
 
 def add_probes(application: FastAPI, is_ready: Callable[[], bool]) -> None:

@@ -6,7 +6,7 @@ from memvault.core.recall import engines
 from memvault.core.recall import recall_engine as engine
 from memvault.core.recall.api import RECALL, REPLAY, RecallRequest, ReplayRequest
 from memvault.core.vault.dispatch import perform
-from memvault.domain.contract import CONTRACT_BY_ROLE, Caller, Role
+from memvault.domain.contract import CONTRACT_BY_ROLE, Caller, TokenRole
 from memvault.domain.engines import Effort, Engine
 from memvault.domain.query import Proposal
 from memvault.errors import InvalidInput
@@ -15,7 +15,7 @@ from tests.support.vaults import opened, texts
 
 CHAIN = "In which city does the maintainer of Kestrel live?"
 ANSWER = "Lives in the city Tromsø, above a bakery."
-READER = Caller("reader", CONTRACT_BY_ROLE[Role.READER].model_copy(update={"workspaces": ("default",)}))
+READER = Caller("reader", CONTRACT_BY_ROLE[TokenRole.READER].model_copy(update={"workspaces": ("default",)}))
 
 pytestmark = pytest.mark.usefixtures("loaded_models")
 

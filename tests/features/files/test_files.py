@@ -7,7 +7,7 @@ import pytest
 
 from memvault import Vault
 from memvault.client.local import LocalBackend
-from memvault.domain.contract import AGENT_CONTRACT, CONTRACT_BY_ROLE, Caller, Right, Role, Use
+from memvault.domain.contract import AGENT_CONTRACT, CONTRACT_BY_ROLE, Caller, Right, TokenRole, Use
 from memvault.domain.files import FILE_BYTES_MAX, Forgotten, errno_of
 from memvault.errors import Forbidden, MemvaultError, NotFound
 from memvault.features.files.api import WRITE_FILE, WriteFileRequest
@@ -190,7 +190,7 @@ class TestContracts:
         agent.remove_file("/ops", recursive=True)
         assert paths(vault) == ["/hr/", "/hr/plan.md", "/ops/", "/ops/revoked.md"]
         with pytest.raises(Forbidden):
-            as_token(vault, contract=CONTRACT_BY_ROLE[Role.READER]).write_file("/new.md", "Mine.")
+            as_token(vault, contract=CONTRACT_BY_ROLE[TokenRole.READER]).write_file("/new.md", "Mine.")
 
     def test_a_copy_or_a_moved_file_is_as_guarded_as_it_was(self, vault):
         vault.write_file("/plan.md", KEY)

@@ -1,7 +1,7 @@
 from importlib.metadata import version
 
 from memvault.client.local import LocalBackend
-from memvault.core.vault.api import Profile
+from memvault.core.vault.api import WorkerProfile
 from memvault.core.vault.tasks import TASK_BY_PURPOSE, Models
 from memvault.domain.contract import WORKER_CONTRACT, Caller
 from memvault.domain.job import Lane
@@ -20,7 +20,7 @@ class ByHand:
             "embedder": self.vault.embedder.get().version,
             "provider": self.vault.settings.provider.destination,
         }
-        self.profile = Profile(name=name, **alike | profile)
+        self.profile = WorkerProfile(name=name, **alike | profile)
 
     def beat(self, *leases):
         request = workers.BeatRequest(worker=self.profile, leases=[lease.id for lease in leases])

@@ -6,7 +6,7 @@ from datetime import time
 from fastapi import APIRouter, Response
 
 from memvault.core.forgetting.api import PLAN_PURGE, PURGE, REVOKE, PurgePlan
-from memvault.core.memory.api import CORRECT, DECIDE, INSPECT, RETRACT, REVIEW, Verdict
+from memvault.core.memory.api import CORRECT, DECIDE, INSPECT, RETRACT, REVIEW, ReviewVerdict
 from memvault.domain.contract import ActionState
 from memvault.domain.entry import IdKind
 from memvault.domain.forgetting import Certificate
@@ -18,7 +18,7 @@ router = APIRouter()
 CHOSEN_MAX = 200
 ITEMS_A_GROUP = 10
 ITEMS_A_PAGE = 25
-_DONE = {Verdict.APPROVE: "Approved", Verdict.REJECT: "Rejected", Verdict.EDIT: "Edited"}
+_DONE = {ReviewVerdict.APPROVE: "Approved", ReviewVerdict.REJECT: "Rejected", ReviewVerdict.EDIT: "Edited"}
 
 
 @router.get("/correct")
@@ -139,7 +139,9 @@ def decide(visit: SignedIn) -> Response:
         raise InvalidInput("Select at least one item first.")
     edits = {name: visit[name] for name in ("text", "subject", "key", "value", "type")}
     decided = visit.call(DECIDE, verdict=visit["verdict"], ids=ids, **edits).decided
-    return visit.done(f"{_DONE[Verdict(visit['verdict'] or '')]} {len(decided)}.", visit.url("/exceptions"))
+    return visit.done(
+        f"{_DONE[ReviewVerdict(visit['verdict'] or '')]} {len(decided)}.", visit.url("/exceptions")
+    )
 
 
 @router.post("/exceptions/action")

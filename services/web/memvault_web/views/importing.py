@@ -12,7 +12,7 @@ from fastapi.responses import JSONResponse
 from memvault.client.backend import Backend
 from memvault.core.sources.api import LIMITS, Provenance
 from memvault.core.sources.client.committing import discard_staged
-from memvault.core.sources.client.plan import Action, ImportPlan, ImportReport, Phase
+from memvault.core.sources.client.plan import ImportAction, ImportPlan, ImportReport, Phase
 from memvault.core.sources.client.uploads import Listing, Upload, UploadCommit
 from memvault.core.vault.api import PROVIDER
 from memvault.domain.classification import KINDS
@@ -119,7 +119,7 @@ def plan(visit: SignedIn, begun: Begun) -> Response:
 @router.get("/{import_id}")
 def show(visit: SignedIn, begun: Begun) -> Response:
     listing = begun.report or _plan_of(begun)
-    files = sorted(listing.files, key=lambda file: (file.action is Action.UNCHANGED, not file.writes))
+    files = sorted(listing.files, key=lambda file: (file.action is ImportAction.UNCHANGED, not file.writes))
     return visit.page("import_plan.html", begun=begun, listing=listing, files=files, per_page=FILES_A_PAGE)
 
 

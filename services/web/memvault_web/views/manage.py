@@ -5,7 +5,7 @@ from fastapi import APIRouter, Response
 from memvault.core.sources.api import FIND_SOURCES
 from memvault.core.vault.api import PAUSE, PROJECTIONS, PROVIDER, RESYNC, RUN_JOBS, VERIFY
 from memvault.domain.classification import Domain, Sensitivity
-from memvault.domain.contract import Role
+from memvault.domain.contract import TokenRole
 from memvault.features.access.api import CREATE_TOKEN, LIST_TOKENS, REVOKE_TOKEN
 from memvault.features.backups.api import BACKUP_STANDING, CREATE_BACKUP, LIST_BACKUPS, RESTORE
 from memvault.features.health.api import DOCTOR, STATUS
@@ -53,7 +53,7 @@ def verify(visit: SignedIn) -> Response:
 @router.get("/tokens")
 def list_tokens(visit: SignedIn) -> Response:
     tokens = sorted(visit.call(LIST_TOKENS).tokens, key=lambda token: (token.revoked, token.name))
-    choices = {"roles": Role, "sensitivities": Sensitivity, "domains": Domain}
+    choices = {"roles": TokenRole, "sensitivities": Sensitivity, "domains": Domain}
     return visit.page("tokens.html", tokens=tokens, per_page=TOKENS_A_PAGE, **choices)
 
 
@@ -65,7 +65,7 @@ def create_token(visit: SignedIn) -> Response:
         name=visit["name"],
         owner=is_owner,
         role=None if is_owner else visit["role"],
-        workspaces=[] if is_owner or visit["role"] == Role.CODING else [visit.workspace],
+        workspaces=[] if is_owner or visit["role"] == TokenRole.CODING else [visit.workspace],
         max_sensitivity=visit["max_sensitivity"],
         domains=visit.fields.getlist("domain"),
         write=visit["write"],

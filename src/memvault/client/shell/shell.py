@@ -75,7 +75,9 @@ class ShellResult(Value):
     """Those that `sgrep` found, and those in files of which a sentence was printed."""
 
 
-class ShellArguments(Value):  # A docstring here would go into the schema that a model reads.
+class ShellArguments(Value):
+    """What the shell is called with."""
+
     command: str = Field(max_length=COMMAND_CHARS_MAX)
     """A bash command or script."""
 
@@ -104,6 +106,7 @@ class Shell:
     def tool(self) -> dict[str, Any]:
         """A name, a description and a JSON Schema, for a model's list of tools."""
         schema = ShellArguments.model_json_schema()
+        del schema["description"]
         return {"name": "shell", "description": self.tool_description, "input_schema": schema}
 
     async def exec(self, command: str) -> ShellResult:

@@ -16,6 +16,8 @@ from memvault.domain.operation import (
 
 
 class PurgePlanRequest(WorkspaceRequest):
+    """A question of what forgetting a target would take."""
+
     target: Line
     """A source's id or label, or a memory's id."""
 
@@ -54,6 +56,8 @@ class PurgePlan(Reply):
 
 
 class PurgeRequest(WriteRequest):
+    """The order to forget a target, which names it twice."""
+
     target: Line
     confirm: Line
     """The target again."""
@@ -62,15 +66,21 @@ class PurgeRequest(WriteRequest):
 
 
 class CertificateRequest(WorkspaceRequest):
+    """A request for a purge's certificate, after one more try at what is outstanding."""
+
     purge: Name
 
 
 class RevokeRequest(DecisionRequest):
+    """The order to take a source or a memory out of use, or to reinstate it."""
+
     target: Line
     revoked: bool = True
 
 
 class HoldRequest(DecisionRequest):
+    """The order to keep a source from being purged, or to release it."""
+
     source: Line
     held: bool = True
 
@@ -86,6 +96,8 @@ class Standing(Reply):
 
 
 class ExpireRequest(Request):
+    """The order to purge what the retention policy no longer keeps."""
+
     dry_run: bool = False
 
 
@@ -100,6 +112,8 @@ class Expired(Reply):
 
 
 class ExpireReply(Reply):
+    """What has expired, or would."""
+
     dry_run: bool
     workspaces: tuple[Expired, ...]
 

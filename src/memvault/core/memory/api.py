@@ -256,7 +256,7 @@ class ReviewReply(Reply):
     pending_verification: int
 
 
-class Verdict(StrEnum):
+class ReviewVerdict(StrEnum):
     """What the owner decides in review."""
 
     APPROVE = "approve"
@@ -267,7 +267,7 @@ class Verdict(StrEnum):
 class DecideRequest(WriteRequest):
     """One verdict on waiting items."""
 
-    verdict: Verdict
+    verdict: ReviewVerdict
     ids: tuple[Name, ...] = Field(min_length=1, max_length=10_000)
     """Of items, or of groups; or the name of a queue. What was not listed as it is now is refused."""
     text: NoteText | None = None
@@ -282,7 +282,7 @@ class DecideRequest(WriteRequest):
 
     @model_validator(mode="after")
     def _edits_suit_the_verdict(self) -> Self:
-        if bool(self.edits) != (self.verdict is Verdict.EDIT):
+        if bool(self.edits) != (self.verdict is ReviewVerdict.EDIT):
             raise ValueError("an edit, and only an edit, gives a new text, subject, key, value or type")
         return self
 

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from memvault.client.connection import Connection, Time
 from memvault.client.methods import Adapter, Method
 from memvault.core.memory import api
-from memvault.core.memory.api import DecideReply, RulingView, Verdict
+from memvault.core.memory.api import DecideReply, ReviewVerdict, RulingView
 from memvault.core.recall.api import DERIVE
 from memvault.domain.names import RulingState
 
@@ -48,11 +48,11 @@ class MemoryMethods(Connection):
 
     def approve(self, *ids: str) -> DecideReply:
         """Each id is an item's, a group's, or the name of a queue. What changed since `review` is refused."""
-        return self.call(api.DECIDE, verdict=Verdict.APPROVE, ids=ids)
+        return self.call(api.DECIDE, verdict=ReviewVerdict.APPROVE, ids=ids)
 
     def reject(self, *ids: str) -> DecideReply:
         """Each id is an item's, a group's, or the name of a queue. What changed since `review` is refused."""
-        return self.call(api.DECIDE, verdict=Verdict.REJECT, ids=ids)
+        return self.call(api.DECIDE, verdict=ReviewVerdict.REJECT, ids=ids)
 
     def edit(
         self,
@@ -66,7 +66,7 @@ class MemoryMethods(Connection):
         """Admit waiting items in the owner's own words."""
         return self.call(
             api.DECIDE,
-            verdict=Verdict.EDIT,
+            verdict=ReviewVerdict.EDIT,
             ids=ids,
             text=text,
             subject=subject,

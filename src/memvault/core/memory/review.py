@@ -12,8 +12,8 @@ from memvault.core.memory.api import (
     ReviewGroup,
     ReviewReply,
     ReviewRequest,
+    ReviewVerdict,
     RuleRequest,
-    Verdict,
 )
 from memvault.core.memory.catalogue import claims_in
 from memvault.core.memory.corrections import bare_statement, restate, withdraw
@@ -52,7 +52,7 @@ from memvault.domain.memory import Withdrawal
 from memvault.domain.names import RulingState
 from memvault.errors import InvalidInput
 
-_STATE_BY_VERDICT = {Verdict.APPROVE: RulingState.RATIFIED, Verdict.REJECT: RulingState.DISMISSED}
+_STATE_BY_VERDICT = {ReviewVerdict.APPROVE: RulingState.RATIFIED, ReviewVerdict.REJECT: RulingState.DISMISSED}
 
 
 @handles(REVIEW)
@@ -124,7 +124,7 @@ def decide(vault: OpenVault, caller: Caller, request: DecideRequest) -> DecideRe
 def _require_fitting(
     vault: OpenVault, chosen: list[ReviewItem], ids: set[str], request: DecideRequest
 ) -> None:
-    if request.verdict is Verdict.EDIT and len(chosen) < len(ids):
+    if request.verdict is ReviewVerdict.EDIT and len(chosen) < len(ids):
         raise InvalidInput("ids: a rename can only be approved or rejected. Propose another instead.")
     if len(chosen) > 1 and request.edits.keys() & {"text", "value"}:
         raise InvalidInput("ids: a text or a value can be given to one item at a time.")
@@ -145,7 +145,7 @@ def _carry_out(writer: MemoryWriter, caller: Caller, item: ReviewItem, request: 
     if not claim:  # An earlier decision of this batch settled it.
         return
     successor = None
-    if request.verdict is Verdict.APPROVE:
+    if request.verdict is ReviewVerdict.APPROVE:
         approved = _approved(writer, claim, item.cause.queue)
         if stored:
             writer.put(item_id, approved)
@@ -154,7 +154,7 @@ def _carry_out(writer: MemoryWriter, caller: Caller, item: ReviewItem, request: 
             admit(writer, candidate, approved)
         attest_owner(writer, item_id, approved, caller.name)
         return
-    if request.verdict is Verdict.EDIT:
+    if request.verdict is ReviewVerdict.EDIT:
         text = bare_statement(claim, request.value) if request.value else claim.text
         successor = restate(
             writer, caller, claim, {"text": text} | request.edits, claim.valid_from, claim.stated_end, item_id
@@ -170,13 +170,15 @@ def _carry_out(writer: MemoryWriter, caller: Caller, item: ReviewItem, request: 
     attest_owner(writer, item_id, claim, caller.name, Outcome.DISCARD)
 
 
-def _decide_passage(writer: MemoryWriter, caller: Caller, held: Entry[HeldPassage], verdict: Verdict) -> None:
-    if verdict is Verdict.EDIT:
+def _decide_passage(
+    writer: MemoryWriter, caller: Caller, held: Entry[HeldPassage], verdict: ReviewVerdict
+) -> None:
+    if verdict is ReviewVerdict.EDIT:
         raise InvalidInput(
             f"ids: {held.subject} is a verbatim passage, which can only be approved or rejected."
         )
     passage = held.record.passage
-    if verdict is Verdict.REJECT:
+    if verdict is ReviewVerdict.REJECT:
         writer.write.revise(held, held.record.but(state=CandidateState.REJECTED))
         attest_owner(writer, held.subject, passage, caller.name, Outcome.DISCARD)
     else:

@@ -33,6 +33,8 @@ _VERDICTS = {
 
 
 class OpenArguments(Value):
+    """The arguments of the tool `open_citation`."""
+
     id: str
     """A memory's id."""
     around: int = Field(2, ge=0, le=20)
@@ -51,6 +53,8 @@ def open_citation(call: ToolCall, arguments: OpenArguments) -> str:
 
 
 class RememberArguments(Value):
+    """The arguments of the tool `remember`."""
+
     text: str
     """One sentence that stands alone, with the user's numbers and names."""
     subject: str | None = None
@@ -90,6 +94,8 @@ def remember(call: ToolCall, arguments: RememberArguments) -> str:
 
 
 class HistoryArguments(Value):
+    """The arguments of the tool `history`."""
+
     id: str | None = None
     """A memory's id, or else a subject."""
     subject: str | None = None
@@ -114,6 +120,8 @@ def history(call: ToolCall, arguments: HistoryArguments) -> str:
 
 
 class ReconcileArguments(Value):
+    """The arguments of the tool `reconcile`."""
+
     subject: str
     """The subject that you mean to use."""
     key: str | None = None
@@ -145,6 +153,8 @@ def census(call: ToolCall, arguments: NoArguments) -> str:
 
 
 class CardinalityArguments(Value):
+    """The arguments of the tool `cardinality`."""
+
     key: str
     """A claim's key."""
     cardinality: Cardinality
@@ -169,6 +179,8 @@ def audit(call: ToolCall, arguments: NoArguments) -> str:
 
 
 class InspectArguments(Value):
+    """The arguments of the tool `inspect`."""
+
     id: str
     """A memory's id."""
 

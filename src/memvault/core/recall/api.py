@@ -191,6 +191,8 @@ REPLAY = Operation(
 
 
 class Angle(StrEnum):
+    """What kind of answer is wanted."""
+
     ANSWER = "answer"
     SUMMARY = "summary"
     DECISIONS = "decisions"

@@ -37,7 +37,7 @@ from memvault.domain.claim import Claim
 from memvault.domain.contract import OWNER_CONTRACT, Caller, Contract
 from memvault.domain.engines import Engine
 from memvault.domain.freshness import Freshness
-from memvault.domain.memory_view import Considered, Verdict
+from memvault.domain.memory_view import Considered, Disposition
 from memvault.domain.query import (
     At,
     Combine,
@@ -175,7 +175,7 @@ class QueryRunner:
     def _keep(self, run: QueryRun, kept: Sequence[Result], reason: str) -> QueryRun:
         kept_ids = {result.id for result in kept}
         dropped = (
-            Considered(id=each.id, text=each.text, verdict=Verdict.LEFT_OUT, reason=reason)
+            Considered(id=each.id, text=each.text, verdict=Disposition.LEFT_OUT, reason=reason)
             for each in run.results
             if self.explain and each.id not in kept_ids
         )
@@ -364,7 +364,7 @@ def _served(result: Result) -> Considered:
         if result.seems_to_update
         else f"it scored {result.score:.3f}"
     )
-    return Considered(id=result.id, text=result.text, verdict=Verdict.SERVED, reason=reason)
+    return Considered(id=result.id, text=result.text, verdict=Disposition.SERVED, reason=reason)
 
 
 @handles(REPLAY)

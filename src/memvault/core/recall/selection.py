@@ -27,7 +27,7 @@ from memvault.domain.entry import Entry, Record
 from memvault.domain.fields import RESULTS_MAX
 from memvault.domain.freshness import Freshness
 from memvault.domain.memory import Memory
-from memvault.domain.memory_view import Considered, Verdict
+from memvault.domain.memory_view import Considered, Disposition
 from memvault.domain.names import TypeStage, plain_name
 from memvault.domain.outcomes import Fold, Usefulness
 from memvault.domain.query import Select
@@ -204,10 +204,10 @@ class Selector:
             quoting = (other for other, _ in found[:limit] if quotes_all_of(other.record, each.entry))
             if claim := next(quoting, None):
                 cut += self._notes(
-                    [each.entry], Verdict.MERGED, f"the claim {claim.subject} quotes all of it"
+                    [each.entry], Disposition.MERGED, f"the claim {claim.subject} quotes all of it"
                 )
             elif len(served) == limit:
-                cut += self._notes([each.entry], Verdict.LEFT_OUT, "it ranked below the limit")
+                cut += self._notes([each.entry], Disposition.LEFT_OUT, "it ranked below the limit")
             else:
                 served.append(each)
         return served, cut
@@ -222,13 +222,13 @@ class Selector:
             distinct.setdefault(each.entry.subject, each)
         unfit = list(distinct.values())[: self.select.limit]
         notes = self._notes(
-            (each.entry for each in unfit), Verdict.LEFT_OUT, "its status does not suit this use"
+            (each.entry for each in unfit), Disposition.LEFT_OUT, "its status does not suit this use"
         )
         results = []
         for each in served:
             own = duplicates.get(each.entry.subject, ())
             results.append(self._result(each, own))
-            notes += self._notes(own, Verdict.MERGED, f"it is a duplicate of {each.entry.subject}")
+            notes += self._notes(own, Disposition.MERGED, f"it is a duplicate of {each.entry.subject}")
         return Selection(results, [self._result(each) for each in unfit], set_aside + notes)
 
     def _result(self, found: Found, duplicates: Sequence[Entry[Memory]] = ()) -> Result:
@@ -255,11 +255,11 @@ class Selector:
         untimely = [hit.position for hit in hits if not allowed.holds(hit.position)]
         entries = self.viewer.read([*ranking.too_weak, *untimely])
         too_weak = filter(None, map(entries.get, ranking.too_weak))
-        yield from self._notes(too_weak, Verdict.LEFT_OUT, "it is too far from the question")
+        yield from self._notes(too_weak, Disposition.LEFT_OUT, "it is too far from the question")
         for entry in filter(None, map(entries.get, untimely)):
             yield from self._notes([entry], *_why_absent(self.viewer, entry))
 
-    def _notes(self, entries: Iterable[Entry[Memory]], verdict: Verdict, reason: str) -> list[Considered]:
+    def _notes(self, entries: Iterable[Entry[Memory]], verdict: Disposition, reason: str) -> list[Considered]:
         shown = entries if self.explain else ()
         return [Considered(id=e.subject, text=e.record.text, verdict=verdict, reason=reason) for e in shown]
 
@@ -277,26 +277,26 @@ def _above(successor: Hit, earlier: Hit, steps: int) -> Hit:
     return replace(successor, score=score, parts=successor.parts | {"update": lift}, updates=earlier.memory)
 
 
-def _why_absent(viewer: Viewer, entry: Entry[Memory]) -> tuple[Verdict, str]:
+def _why_absent(viewer: Viewer, entry: Entry[Memory]) -> tuple[Disposition, str]:
     view = viewer.view(entry)
     if view.withdrawal:
         return (
-            Verdict.LEFT_OUT,
+            Disposition.LEFT_OUT,
             "the owner corrected it" if view.withdrawal.corrected_by else "the owner retracted it",
         )
     if viewer.as_of < view.valid_from:
-        return Verdict.LEFT_OUT, "it was not yet valid"
+        return Disposition.LEFT_OUT, "it was not yet valid"
     if view.valid_to and view.valid_to <= viewer.as_of:
         successor = view.replaced_by
         return (
-            Verdict.LEFT_OUT,
+            Disposition.LEFT_OUT,
             f"it was superseded by {successor}" if successor else "it was no longer valid",
         )
     if view.claim and view.claim.merged_into:
-        return Verdict.MERGED, f"it says the same as {view.claim.merged_into}"
+        return Disposition.MERGED, f"it says the same as {view.claim.merged_into}"
     if view.conflicts:
-        return Verdict.LEFT_OUT, f"it disputes {view.conflicts[0].id}, and is shown only beside it"
+        return Disposition.LEFT_OUT, f"it disputes {view.conflicts[0].id}, and is shown only beside it"
     return (
-        Verdict.LEFT_OUT,
+        Disposition.LEFT_OUT,
         "its source is missing" if view.claim is None else "its type is experimental, or it is suspended",
     )

@@ -12,6 +12,8 @@ from memvault.domain.value import Value
 
 
 class RecallArguments(Value):
+    """The arguments of the tool `recall`."""
+
     query: str
     """A question or keywords."""
     limit: int = Field(5, ge=1, le=50)
@@ -45,6 +47,8 @@ def recall(call: ToolCall, arguments: RecallArguments) -> str:
 
 
 class ReflectArguments(Value):
+    """The arguments of the tool `reflect`."""
+
     topic: str
     """With `answer`, a question."""
     angle: Angle = Angle.SUMMARY

@@ -92,6 +92,8 @@ class AbsentFile(Value):
 
 
 class CommitRequest(WriteRequest):
+    """One batch of an import: staged files to take in, and known ones that are absent."""
+
     import_id: Name
     provenance: Provenance = Field(default_factory=Provenance)
     files: tuple[StagedFile, ...] = Field((), max_length=COMMIT_FILES_MAX)
@@ -110,6 +112,8 @@ class FileOutcome(StrEnum):
 
 
 class CommittedFile(Reply):
+    """What a commit did with one file."""
+
     outcome: FileOutcome
     source_id: str | None = None
     passages_added: int = 0
@@ -117,6 +121,8 @@ class CommittedFile(Reply):
 
 
 class CommitReply(Reply):
+    """What a commit did with each file, in the order given."""
+
     files: tuple[CommittedFile, ...]
     """In the order of the request."""
 
@@ -145,23 +151,33 @@ class Described(Classes):
 
 
 class DescribeReply(Reply):
+    """What committing each file would do."""
+
     files: tuple[Described, ...]
 
 
 class ScreenReply(Reply):
+    """For each file, whether it was forgotten."""
+
     forgotten: tuple[bool, ...]
 
 
 class StagedKey(Value):
+    """What a staged file is known by."""
+
     sha256: Sha256
     format: Format
 
 
 class DiscardRequest(Request):
+    """The staged files that will not be committed."""
+
     files: tuple[StagedKey, ...] = Field(max_length=COMMIT_FILES_MAX)
 
 
 class LimitsReply(Reply):
+    """The vault's limits and rules, which a client needs for a plan."""
+
     limits: ReadLimits
     rules: tuple[FolderRule, ...] = ()
 
@@ -242,22 +258,30 @@ class SnapshotInfo(Snapshot):
 
 
 class ListSourcesRequest(WorkspaceRequest):
+    """A request for a workspace's sources."""
+
     after: Position = 0
     """The `next` of the page before."""
     limit: int = Field(1_000, ge=1, le=5_000)
 
 
 class ListSourcesReply(Reply):
+    """A workspace's sources."""
+
     sources: tuple[SourceInfo, ...]
     next: int | None
 
 
 class SourceRequest(WorkspaceRequest):
+    """A request about one source."""
+
     source: Line
     """An id, or a label that only one source has."""
 
 
 class SourceReply(Reply):
+    """One source, with its snapshots."""
+
     source: SourceInfo
     snapshots: tuple[SnapshotInfo, ...]
     """Oldest first."""
@@ -265,6 +289,8 @@ class SourceReply(Reply):
 
 
 class OriginalRequest(SourceRequest):
+    """A request for the exact bytes of a snapshot."""
+
     snapshot: Line | None = None
     """A SHA-256 or the start of one. Defaults to the current snapshot."""
 
@@ -290,11 +316,15 @@ SHOW_SOURCE = Operation(
 
 
 class MemoryKind(StrEnum):
+    """The two kinds of memory."""
+
     CLAIM = "claim"
     PASSAGE = "passage"
 
 
 class BrowseRequest(WorkspaceRequest):
+    """A request for one page of a workspace's memories."""
+
     words: Name | None = None
     """Only memories that hold every one of these."""
     kind: MemoryKind | None = None
@@ -309,6 +339,8 @@ class BrowseRequest(WorkspaceRequest):
 
 
 class BrowseReply(Reply):
+    """One page of a workspace's memories."""
+
     memories: tuple[MemoryView, ...]
     """The most recently written first."""
     total: int
@@ -325,6 +357,8 @@ class SourceStanding(StrEnum):
 
 
 class FindSourcesRequest(WorkspaceRequest):
+    """A request for one page of a workspace's sources."""
+
     label: Name | None = None
     """A part of one."""
     standing: SourceStanding | None = None
@@ -333,6 +367,8 @@ class FindSourcesRequest(WorkspaceRequest):
 
 
 class FindSourcesReply(Reply):
+    """One page of a workspace's sources."""
+
     sources: tuple[SourceInfo, ...]
     """By label."""
     total: int
@@ -348,6 +384,8 @@ class Cited(Value):
 
 
 class ReadSourceRequest(OriginalRequest):
+    """A request for a snapshot's text, as a person reads it."""
+
     cited: tuple[Cited, ...] = Field((), max_length=100)
     """What to mark."""
     offset: Position | None = None
@@ -355,7 +393,7 @@ class ReadSourceRequest(OriginalRequest):
     limit: int = Field(200, ge=1, le=1_000)
 
 
-class Piece(Reply):
+class MarkedStretch(Reply):
     """A stretch of a block that is marked as a whole, or not at all."""
 
     text: str
@@ -367,7 +405,7 @@ class Block(Reply):
 
     locator: Locator
     speaker: str | None = None
-    pieces: tuple[Piece, ...]
+    pieces: tuple[MarkedStretch, ...]
 
 
 class SourceText(Reply):
@@ -381,15 +419,21 @@ class SourceText(Reply):
 
 
 class PictureRequest(OriginalRequest):
+    """A request to draw one page of a PDF."""
+
     page: int = Field(ge=1, le=1_000_000)
     quotes: tuple[Line, ...] = Field((), max_length=100)
 
 
 class Picture(Reply):
+    """One drawn page of a PDF."""
+
     png: bytes
 
 
 class DiffRequest(OriginalRequest):
+    """A request to compare two snapshots of a source."""
+
     earlier: Line
     """The SHA-256 of the snapshot to compare with, or the start of it."""
     offset: Position = 0
@@ -397,6 +441,8 @@ class DiffRequest(OriginalRequest):
 
 
 class Change(StrEnum):
+    """What became of a line between two snapshots."""
+
     SAME = "same"
     ADDED = "added"
     REMOVED = "removed"
@@ -405,6 +451,8 @@ class Change(StrEnum):
 
 
 class DiffLine(Reply):
+    """One line of a comparison."""
+
     change: Change
     earlier: int | None = None
     later: int | None = None
@@ -412,6 +460,8 @@ class DiffLine(Reply):
 
 
 class DiffReply(Reply):
+    """Two snapshots, compared line by line."""
+
     lines: tuple[DiffLine, ...]
     total: int
 
@@ -464,6 +514,8 @@ DIFF = Operation(
 
 
 class ClassifyRequest(DecisionRequest):
+    """The owner's choice of classes for the sources that match a pattern."""
+
     pattern: Line
     """A source's id, or a folder or shell pattern of labels."""
     classes: Classes
@@ -476,6 +528,8 @@ class ClassifyRequest(DecisionRequest):
 
 
 class ClassifyReply(Reply):
+    """The sources that were classified."""
+
     sources: tuple[str, ...]
 
 

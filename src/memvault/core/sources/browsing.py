@@ -35,11 +35,11 @@ from memvault.core.sources.api import (
     FindSourcesRequest,
     ListSourcesReply,
     ListSourcesRequest,
+    MarkedStretch,
     MemoryKind,
     OriginalRequest,
     Picture,
     PictureRequest,
-    Piece,
     ReadSourceRequest,
     SourceReply,
     SourceRequest,
@@ -215,10 +215,10 @@ def _find(reading: Reading, cited: Cited) -> Span | None:
     return next(((start, start + len(cited.quote)) for start in starts if start >= 0), None)
 
 
-def _pieces(reading: Reading, block: Span, marks: Sequence[Span]) -> Iterator[Piece]:
+def _pieces(reading: Reading, block: Span, marks: Sequence[Span]) -> Iterator[MarkedStretch]:
     cuts = sorted({*block, *(edge for mark in marks for edge in mark if block[0] < edge < block[1])})
     for start, end in pairwise(cuts):
-        yield Piece(text=reading.shown(start, end), marked=any(a <= start < b for a, b in marks))
+        yield MarkedStretch(text=reading.shown(start, end), marked=any(a <= start < b for a, b in marks))
 
 
 def _differences(earlier: list[str], later: list[str]) -> Iterator[DiffLine]:

@@ -18,7 +18,7 @@ from memvault.cli.output import console, counted, emit, one_line, print_json, sa
 from memvault.core.sources.api import ListSourcesReply, SourceReply
 from memvault.core.sources.client.library import ImportOptions
 from memvault.core.sources.client.plan import (
-    Action,
+    ImportAction,
     ImportPlan,
     ImportReport,
     OnProgress,
@@ -33,7 +33,12 @@ from memvault.errors import InvalidInput, MemvaultError
 
 ROUTINE_FILES_SHOWN = 12
 PLAIN_PROGRESS_SECONDS = 10
-_ROUTINE = {Action.NEW: "green", Action.CHANGED: "green", Action.MOVED: "green", Action.RETURNED: "green"}
+_ROUTINE = {
+    ImportAction.NEW: "green",
+    ImportAction.CHANGED: "green",
+    ImportAction.MOVED: "green",
+    ImportAction.RETURNED: "green",
+}
 
 commands = typer.Typer()
 group = typer.Typer(
@@ -266,7 +271,7 @@ def show_plan(plan: ImportPlan, verbose: bool) -> None:
     """Every file with a problem, a warning or a secret is named. The routine ones are cut short."""
     say(("Plan for workspace ", "bold"), (plan.workspace, "bold cyan"), f": {_counts(plan)}")
     for action, count in plan.counts.items():
-        if action is Action.UNCHANGED and not verbose:
+        if action is ImportAction.UNCHANGED and not verbose:
             continue
         files = (file for file in plan.files if file.action is action)
         shown = [
@@ -293,7 +298,7 @@ def show_plan(plan: ImportPlan, verbose: bool) -> None:
 
 def show_report(plan: ImportPlan, report: ImportReport) -> None:
     for planned, file in zip(plan.files, report.files, strict=True):
-        if file.action not in (planned.action, Action.UNCHANGED):
+        if file.action not in (planned.action, ImportAction.UNCHANGED):
             _show_file(file)
     if any(file.writes for file in report.files):
         ended = f", {report.passages_ended:,} moved to history" if report.passages_ended else ""
@@ -353,7 +358,7 @@ def _show_file(file: PlannedFile) -> None:
             ),
         )
     )
-    style = _ROUTINE.get(file.action, "dim" if file.action is Action.UNCHANGED else "yellow")
+    style = _ROUTINE.get(file.action, "dim" if file.action is ImportAction.UNCHANGED else "yellow")
     say(
         (f"{file.action:<12}", style),
         one_line(file.label),

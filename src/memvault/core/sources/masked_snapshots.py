@@ -20,6 +20,8 @@ _JSON_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
 
 
 class MaskedSnapshot(NamedTuple):
+    """What stands in for a snapshot with secrets, where it is given out."""
+
     content: bytes
     sha256: str
     format: Format

@@ -248,7 +248,7 @@ CAUSE_CHARS_MAX = 500
 Words = Annotated[str, StringConstraints(max_length=CAUSE_CHARS_MAX)]
 
 
-class Profile(Value):
+class WorkerProfile(Value):
     """What a worker runs. It is given only jobs that it would compute as the server does."""
 
     name: Name

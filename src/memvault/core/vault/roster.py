@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from memvault.core.vault.api import Profile
+from memvault.core.vault.api import WorkerProfile
 from memvault.core.vault.provider import Reservation
 from memvault.core.vault.settings import WorkerSettings
 from memvault.core.vault.state import per_vault
@@ -29,7 +29,7 @@ class Rest(NamedTuple):
 class Member:
     """A worker that has reported, and the kinds of job that it can do."""
 
-    profile: Profile
+    profile: WorkerProfile
     seen_at: datetime
     suited_to: frozenset[JobKind]
     rests: dict[JobKind, Rest] = field(default_factory=dict)
@@ -68,7 +68,7 @@ class Roster:
         self._assignments: dict[str, Assignment] = {}
         self._unanswered_since: dict[JobKind, datetime] = {}
 
-    def check_in(self, profile: Profile, suited_to: frozenset[JobKind]) -> Member:
+    def check_in(self, profile: WorkerProfile, suited_to: frozenset[JobKind]) -> Member:
         with self._lock:
             now = self._clock()
             member = self._members.setdefault(profile.name, Member(profile, now, suited_to))

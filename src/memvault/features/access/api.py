@@ -3,7 +3,7 @@
 from pydantic import AwareDatetime, Field
 
 from memvault.domain.classification import Domain, Sensitivity
-from memvault.domain.contract import ActionState, Contract, Right, Role
+from memvault.domain.contract import ActionState, Contract, Right, TokenRole
 from memvault.domain.fields import Name, NoteText, Sha256
 from memvault.domain.freshness import Use
 from memvault.domain.operation import (
@@ -29,7 +29,7 @@ class CreateTokenRequest(Request):
     """It leases jobs, and reaches nothing else."""
     workspaces: tuple[Name, ...] = Field((), max_length=1_000)
     """Defaults to `default`, or for an agent to every project."""
-    role: Role = Role.READER
+    role: TokenRole = TokenRole.READER
     """The shipped contract to start from. What follows replaces parts of it."""
     max_sensitivity: Sensitivity | None = None
     domains: tuple[Domain, ...] = Field((), max_length=len(Domain))

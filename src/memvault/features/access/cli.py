@@ -13,7 +13,7 @@ from memvault.cli.options import (
 )
 from memvault.cli.output import emit, say, show_table, warn, when
 from memvault.domain.classification import Domain, Sensitivity
-from memvault.domain.contract import ActionState, Right, Role
+from memvault.domain.contract import ActionState, Right, TokenRole
 from memvault.domain.freshness import Use
 from memvault.errors import InvalidInput
 from memvault.features.access.api import (
@@ -52,7 +52,7 @@ def create(
         typer.Option("--workspace", "-w", help="A workspace it may recall from. Repeatable."),
     ] = None,
     max_sensitivity: Annotated[Sensitivity | None, typer.Option(help="The most it may read.")] = None,
-    role: Annotated[Role, typer.Option(help="The shipped contract to start from.")] = Role.READER,
+    role: Annotated[TokenRole, typer.Option(help="The shipped contract to start from.")] = TokenRole.READER,
     domains: Annotated[
         list[Domain] | None, typer.Option("--domain", help="A domain it may read. Repeatable.")
     ] = None,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memvault.client.connection import Connection
 from memvault.client.methods import Method
 from memvault.domain.classification import Domain, Sensitivity
-from memvault.domain.contract import Role
+from memvault.domain.contract import TokenRole
 from memvault.domain.freshness import Use
 from memvault.features.access import api
 from memvault.features.access.api import ActionView, NewToken
@@ -34,7 +34,7 @@ class AccessMethods(Connection):
         owner: bool = False,
         workspaces: Sequence[str] = (),
         max_sensitivity: Sensitivity | str | None = None,
-        role: Role | str = Role.READER,
+        role: TokenRole | str = TokenRole.READER,
         domains: Sequence[Domain | str] = (),
         uses: Sequence[Use | str] = (),
         write: bool = False,
@@ -46,7 +46,7 @@ class AccessMethods(Connection):
             api.CREATE_TOKEN,
             name=name,
             owner=owner,
-            workspaces=workspaces or ([] if owner or agent or role == Role.CODING else [self.workspace]),
+            workspaces=workspaces or ([] if owner or agent or role == TokenRole.CODING else [self.workspace]),
             max_sensitivity=max_sensitivity,
             role=role,
             domains=domains,

@@ -20,8 +20,8 @@ from memvault.domain.contract import (
     Caller,
     Contract,
     Right,
-    Role,
     Token,
+    TokenRole,
 )
 from memvault.domain.entry import Entry, IdKind, new_id
 from memvault.domain.freshness import CHECKS
@@ -134,11 +134,11 @@ def _contract(request: CreateTokenRequest) -> Contract:
                 f"{', '.join(limits)}: an owner's token has no limits. Leave them out, or choose a role."
             )
         return OWNER_CONTRACT
-    if request.agent and request.role not in (Role.READER, Role.CODING):
+    if request.agent and request.role not in (TokenRole.READER, TokenRole.CODING):
         raise InvalidInput(
             f"role: an agent's token has the role coding, not {request.role}. Give one of the two."
         )
-    base = CONTRACT_BY_ROLE[Role.CODING if request.agent else request.role]
+    base = CONTRACT_BY_ROLE[TokenRole.CODING if request.agent else request.role]
     further = {Right.WRITE: request.write, Right.CURATE: request.curate}
     uses = request.uses or base.uses
     # History, the journal and replay name no use, so the contract itself must not reach above its uses.

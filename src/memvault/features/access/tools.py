@@ -11,6 +11,8 @@ from memvault.domain.value import Value
 
 
 class RequestArguments(Value):
+    """The arguments of the tool `request_action`."""
+
     content: str
     """Exactly what you would send or do, with its recipient."""
     use: Use | None = None
@@ -28,6 +30,8 @@ def request_action(call: ToolCall, arguments: RequestArguments) -> str:
 
 
 class RedeemArguments(Value):
+    """The arguments of the tool `redeem_action`."""
+
     id: str
     """From `request_action`."""
     content: str

@@ -35,6 +35,8 @@ Rate = Callable[[str, Role], Verdict]
 
 @dataclass(frozen=True)
 class Spoken:
+    """A message that is yet to be judged."""
+
     role: Role
     speaker: str
     listener: str
@@ -70,6 +72,8 @@ class Piece:
 
 @dataclass
 class Judged:
+    """Messages with their verdicts, and what they replace."""
+
     messages: list[JudgedMessage] = field(default_factory=list)
     replaces: dict[str, dict[str, bool]] = field(default_factory=dict)
     """By a part's id, the memories that it replaces besides those on its subject, and whether for certain."""

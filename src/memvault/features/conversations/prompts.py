@@ -35,6 +35,8 @@ leaves as it was. `day` counts from 1, and never goes down."""
 
 # The shapes of replies have no docstrings, since their schemas would carry those to the provider.
 class PieceRating(BaseModel):
+    """The verdict on one piece of a message."""
+
     index: int
     type: Literal["fact", "preference", "event", "chatter"]
     importance: float = Field(ge=0, le=1)
@@ -43,10 +45,14 @@ class PieceRating(BaseModel):
 
 
 class Ratings(BaseModel):
+    """A verdict for each piece."""
+
     ratings: list[PieceRating]
 
 
 class Story(BaseModel):
+    """The world and the time after a turn."""
+
     world: World
     time: NarrativeTime
 

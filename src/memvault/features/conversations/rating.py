@@ -117,6 +117,8 @@ HEAD = Path(__file__).with_suffix(".safetensors")
 
 
 class Gist(StrEnum):
+    """What a sentence of a chat is about, as the local judge tells it."""
+
     VITAL = "vital"
     """An allergy, an illness, a loss."""
     IDENTITY = "identity"
@@ -255,6 +257,8 @@ def _belongs_with(before: Verdict, piece: str, verdict: Verdict) -> bool:
 
 
 class ChatJudge:
+    """The local judge of conversations: a linear head on the session model."""
+
     def __init__(self, model: SessionModel) -> None:
         self.version = f"chat-judge@{file_sha256(HEAD)[:8]}"
         self._model, self._head = model, load_file(HEAD)["head"]

@@ -156,20 +156,28 @@ class ExportStart(Reply):
 
 
 class PinnedRequest(Request):
+    """A request within one export, which sees the ledger as it was at the start."""
+
     entries: Position
     """From the start of the export. Later entries are not seen, so writes can go on."""
 
 
 class ContentRequest(PinnedRequest):
+    """A request within one export for something that may hold secrets."""
+
     with_secrets: bool = False
     """Exact snapshots, instead of masked ones."""
 
 
 class PageRequest(ContentRequest):
+    """A request for the next page of an export."""
+
     after: Position = 0
 
 
 class WorkspacePageRequest(PageRequest):
+    """A request for the next page of one workspace."""
+
     workspace: Name
 
 
@@ -194,6 +202,8 @@ class ClaimsPage(Reply):
 
 
 class PieceRequest(ContentRequest):
+    """A request for a stretch of one snapshot."""
+
     source: Id
     sha256: Sha256
     reader: Reader | None = None
@@ -209,6 +219,8 @@ class SnapshotPiece(Reply):
 
 
 class SignRequest(PinnedRequest):
+    """A request to sign a finished export's manifest."""
+
     checksums_sha256: Sha256
 
 
@@ -228,6 +240,8 @@ class ExportReport(Reply):
 
 
 class LoadCheckRequest(Request):
+    """A question of whether this vault can load an export."""
+
     manifest: Manifest
 
 
@@ -239,6 +253,8 @@ class LoadCheck(Reply):
 
 
 class PartRequest(Request):
+    """One part of an export that is being uploaded."""
+
     upload: UploadId
     number: Position
     content: str = Field(json_schema_extra={"contentEncoding": "base64"})

@@ -50,10 +50,14 @@ class FileInfo(Reply):
 
 
 class PathRequest(WorkspaceRequest):
+    """A request about one path among a workspace's files."""
+
     path: PathText = ROOT
 
 
 class ListFilesRequest(PathRequest):
+    """A request for what a folder holds."""
+
     recursive: bool = False
     unless_position: Position | None = None
     """The `position` of an earlier listing. If nothing has changed since, there are no entries."""
@@ -71,6 +75,8 @@ class FileListing(Reply):
 
 
 class ReadFileRequest(PathRequest):
+    """A request for a file's content."""
+
     with_memories: bool = False
 
 
@@ -86,10 +92,14 @@ class FileContent(Reply):
 
 
 class ChangeRequest(WriteRequest):
+    """A change at one path."""
+
     path: PathText
 
 
 class WriteFileRequest(ChangeRequest):
+    """A new version of a file."""
+
     content: bytes
     replaces: VersionsSeen | None = None
     """The SHA-256 of each version that the writer knows; none for a new file. Any other version is kept,
@@ -114,6 +124,8 @@ class WrittenFile(Reply):
 
 
 class MoveFileRequest(ChangeRequest):
+    """The move of a file or a folder."""
+
     to: PathText
     """The new path itself, not a folder to move into."""
     replace: bool = True
@@ -121,6 +133,8 @@ class MoveFileRequest(ChangeRequest):
 
 
 class RemoveFileRequest(ChangeRequest):
+    """The removal of a file or a folder."""
+
     recursive: bool = False
     """Without it, a folder must be empty."""
     replaces: tuple[Sha256, ...] | None = None
@@ -128,10 +142,14 @@ class RemoveFileRequest(ChangeRequest):
 
 
 class MakeFolderRequest(ChangeRequest):
+    """The making of a folder."""
+
     exist_ok: bool = False
 
 
 class SearchFilesRequest(PathRequest):
+    """A search by meaning under some paths."""
+
     query: QueryText
     limit: int = Field(10, ge=1, le=RESULTS_MAX)
 
@@ -162,6 +180,8 @@ class Matches(Reply):
 
 
 class SetMemoryPathsRequest(WriteRequest):
+    """The choice of which files become memory."""
+
     paths: tuple[PathText, ...] = Field(max_length=200)
     """One that ends in a slash is a folder, and any other is one file. With none, files are only stored."""
 

@@ -64,11 +64,15 @@ class Edge(Reply):
 
 
 class GraphRequest(WorkspaceRequest):
+    """A request about a workspace's graph at one time."""
+
     as_of: Moment | None = None
     known_at: Moment | None = None
 
 
 class NeighboursRequest(GraphRequest):
+    """A request for the edges around an entity."""
+
     entity: Name
     hops: Hops = HOPS
     relations: Relations = ()
@@ -78,6 +82,8 @@ class NeighboursRequest(GraphRequest):
 
 
 class TimelineRequest(WorkspaceRequest):
+    """A request for every edge that an entity has had."""
+
     entity: Name
     known_at: Moment | None = None
     relations: Relations = ()
@@ -96,6 +102,8 @@ class EdgesReply(Reply):
 
 
 class PathsRequest(GraphRequest):
+    """A request for the ways between two entities."""
+
     start: Name
     goal: Name
     hops: Hops = HOPS
@@ -137,10 +145,14 @@ class PathsReply(Reply):
 
 
 class ExplainPathRequest(GraphRequest):
+    """A request for the evidence of a path's edges."""
+
     edges: tuple[Name, ...] = Field(min_length=1, max_length=HOPS_MAX)
 
 
 class EntitiesRequest(GraphRequest):
+    """A request for the entities, the most connected first."""
+
     offset: Offset = 0
     limit: Limit = 50
 
@@ -159,6 +171,8 @@ class EntitiesReply(Reply):
 
 
 class OntologyRequest(WorkspaceRequest):
+    """A request for the types and relations."""
+
     known_at: Moment | None = None
     limit: Limit = 100
     """Of terms in shadow, the most used."""
@@ -188,6 +202,8 @@ class OntologyReply(Reply):
 
 
 class RenameRequest(WriteRequest):
+    """A proposal to rename a term, or to merge it into another."""
+
     kind: TermKind = TermKind.RELATION
     name: Name
     target: Name

@@ -34,10 +34,14 @@ class GraphsReply(Reply):
 
 
 class StoredGraphRequest(Request):
+    """A request about one of the graphs that `graphd` holds."""
+
     graph: Opaque
 
 
 class AppendRequest(StoredGraphRequest):
+    """A batch of edges for a stored graph."""
+
     after: Cursor
     """Nothing is added unless the graph stands here, so a batch that is sent twice is added once."""
     ends: tuple[tuple[Number, Number], ...] = Field(min_length=1, max_length=BATCH_EDGES_MAX)
@@ -53,6 +57,8 @@ class DropReply(Reply):
 
 
 class HopRequest(StoredGraphRequest):
+    """A request for the edges at some entities."""
+
     entities: tuple[Number, ...] = Field(max_length=HOP_EDGES_MAX)
 
 

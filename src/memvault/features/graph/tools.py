@@ -12,6 +12,8 @@ from memvault.features.graph.api import HOPS, HOPS_MAX, Edge
 
 
 class GraphArguments(Value):
+    """The arguments of the tool `graph`."""
+
     entity: str
     """A name or #tag."""
     to: str | None = None

@@ -31,6 +31,8 @@ class WorkspaceStatus(Reply):
 
 
 class StatusReply(Reply):
+    """What the vault holds, what it is busy with, and what needs its owner."""
+
     version: str
     format: int
     ledger_entries: int
@@ -53,6 +55,8 @@ class Check(Reply):
 
 
 class DoctorReply(Reply):
+    """The outcome of every check."""
+
     ok: bool
     checks: tuple[Check, ...]
 

@@ -30,10 +30,14 @@ class SyncStart(StrEnum):
 
 
 class HindsightSyncRequest(Request):
+    """The order to bring Hindsight in line with the ledger."""
+
     start: SyncStart = SyncStart.FROM_THE_LAST_STEP
 
 
 class HindsightPlanRequest(Request):
+    """A question of what a sync would send."""
+
     limit: int = Field(20, ge=0, le=10_000)
     """The most documents to show for each workspace."""
 

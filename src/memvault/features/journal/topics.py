@@ -60,11 +60,15 @@ class _Part(NamedTuple):
 
 # The shapes of a reply have no docstrings, since their schema would carry those to the provider.
 class ProposedTopic(BaseModel):
+    """One topic of a long note."""
+
     first_part: int
     title: str
 
 
 class Outline(BaseModel):
+    """The topics of a long note, in order."""
+
     topics: list[ProposedTopic]
 
 

@@ -11,6 +11,8 @@ MEMORIES_SHOWN = 20
 
 
 class OpenEpisodeArguments(Value):
+    """The arguments of the tool `open_episode`."""
+
     task: str
     """In a line."""
 
@@ -21,6 +23,8 @@ def open_episode(call: ToolCall, arguments: OpenEpisodeArguments) -> str:
 
 
 class ReportArguments(Value):
+    """The arguments of the tool `report_outcome`."""
+
     episode: str
     """From `open_episode`."""
     outcome: EpisodeOutcome
@@ -48,6 +52,8 @@ def consolidate(call: ToolCall, arguments: NoArguments) -> str:
 
 
 class SummarizeArguments(Value):
+    """The arguments of the tool `summarize`."""
+
     topic: str
     """What to sum up."""
 

@@ -22,11 +22,15 @@ PagePath = Annotated[Line, AfterValidator(_within_the_folder)]
 
 
 class PagesRequest(Request):
+    """A request about the pages, with or without restricted memory."""
+
     restricted: bool = False
     """Whether restricted memory is included."""
 
 
 class ListPagesRequest(PagesRequest):
+    """A request for the list of pages, unless it is still the known one."""
+
     known: Name | None = None
     """The `cursor` of the listing that the folder holds."""
     for_home: bool = False
@@ -54,6 +58,8 @@ class PageListing(Reply):
 
 
 class FetchPagesRequest(PagesRequest):
+    """A request for the text of some pages."""
+
     paths: tuple[PagePath, ...] = Field(max_length=FETCH_PAGES_MAX)
     cursor: Name | None = None
     """Of the listing. Without it, a busy vault would plan its pages anew for each request."""
@@ -76,6 +82,8 @@ class FetchedPages(Reply):
 
 
 class EditPageRequest(PagesRequest):
+    """A page as the owner has edited it."""
+
     path: PagePath
     page: Name
     """The id in its front matter, which outlasts a renaming."""
@@ -113,6 +121,8 @@ class TakenReply(Reply):
 
 
 class KeepFileRequest(Request):
+    """A file that the owner has put among the pages."""
+
     path: PagePath
     sha256: Sha256
     """Of the bytes, which are staged."""

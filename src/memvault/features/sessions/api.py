@@ -76,7 +76,7 @@ class Occasion(StrEnum):
     PROMPT = "prompt"
 
 
-class ContextRequest(WorkspaceRequest):
+class SessionContextRequest(WorkspaceRequest):
     """A session that asks what to inject."""
 
     session: Name
@@ -85,7 +85,7 @@ class ContextRequest(WorkspaceRequest):
     prompt: NoteText | None = None
 
 
-class ContextReply(Reply):
+class SessionContextReply(Reply):
     """What to inject into a session."""
 
     text: str
@@ -231,8 +231,8 @@ CONTEXT = Operation(
     "POST",
     "/v1/sessions/context",
     Right.CAPTURE,
-    ContextRequest,
-    ContextReply,
+    SessionContextRequest,
+    SessionContextReply,
     "What to inject into a session",
 )
 OFFLOAD = Operation(

@@ -18,10 +18,10 @@ from memvault.domain.job import JobKind, Priority
 from memvault.domain.session import Session
 from memvault.errors import Unavailable
 from memvault.features.journal.notes import has_discovery_note
-from memvault.features.sessions.api import CONTEXT, ContextReply, ContextRequest, Occasion
+from memvault.features.sessions.api import CONTEXT, Occasion, SessionContextReply, SessionContextRequest
 from memvault.features.sessions.brief import brief
 from memvault.features.sessions.lines import Audience
-from memvault.features.sessions.pointers import Prompt
+from memvault.features.sessions.pointers import SessionPrompt
 from memvault.features.sessions.working import active_map
 from memvault.store.jobs import JobFilter
 
@@ -30,17 +30,17 @@ _LEGEND = "Newest first; the words are the owner's unless marked. `recall` gives
 
 
 @handles(CONTEXT)
-def context(vault: OpenVault, caller: Caller, request: ContextRequest) -> ContextReply:
+def context(vault: OpenVault, caller: Caller, request: SessionContextRequest) -> SessionContextReply:
     caller.contract.require(Right.READ)
     epoch, workspace = current_epoch(vault), vault.store.workspace_id(request.workspace)
     own_id = session_id(vault, workspace, request.session)
     audience = Audience(vault, caller, request.workspace, workspace, own_id)
     if request.occasion is Occasion.PROMPT:
-        return ContextReply(text=_at_prompt(audience, request), working_set_id=own_id, era=epoch)
+        return SessionContextReply(text=_at_prompt(audience, request), working_set_id=own_id, era=epoch)
     _await_reading(vault, workspace)
     if request.occasion is Occasion.COMPACTION:
         session = readable_session(vault, caller.contract, workspace, own_id)
-        return ContextReply(
+        return SessionContextReply(
             text=active_map(vault, session) if session else "", working_set_id=own_id, era=epoch
         )
     return _at_start(audience, request, epoch)
@@ -54,7 +54,7 @@ def _await_reading(vault: OpenVault, workspace: str) -> None:
         time.sleep(POLL_SECONDS)
 
 
-def _at_start(audience: Audience, request: ContextRequest, epoch: str) -> ContextReply:
+def _at_start(audience: Audience, request: SessionContextRequest, epoch: str) -> SessionContextReply:
     vault, own_id = audience.vault, audience.session_id
     lines, served = brief(audience)
     _note_served(audience, request, served)
@@ -63,7 +63,7 @@ def _at_start(audience: Audience, request: ContextRequest, epoch: str) -> Contex
     heading = f"A brief for this project. {_LEGEND} This session's working_set_id is {own_id}."
     offline_heading = f"The last brief for this project; the vault is out of reach now. {_LEGEND}"
     ids = f"Memory ids: {' '.join(served)}"  # The hook reports them, so that an echo is known later.
-    return ContextReply(
+    return SessionContextReply(
         text=frame(heading, lines) if lines else "",
         offline_text=frame(offline_heading, (*lines, ids)) if lines else "",
         working_set_id=own_id,
@@ -73,7 +73,7 @@ def _at_start(audience: Audience, request: ContextRequest, epoch: str) -> Contex
     )
 
 
-def _at_prompt(audience: Audience, request: ContextRequest) -> str:
+def _at_prompt(audience: Audience, request: SessionContextRequest) -> str:
     try:
         model = audience.vault.session_model.get()  # A prompt never waits for a download.
     except Unavailable:
@@ -81,12 +81,12 @@ def _at_prompt(audience: Audience, request: ContextRequest) -> str:
     if not (text := (request.prompt or "")[:QUERY_CHARS_MAX].strip()):
         return ""
     session = audience.vault.ledger.latest(Session, audience.session_id)
-    pointers = Prompt(audience, session.record if session else None, text).pointers(model)
+    pointers = SessionPrompt(audience, session.record if session else None, text).pointers(model)
     _note_served(audience, request, [memory_id for pointer in pointers for memory_id in pointer.ids])
     return frame("Memory that may bear on this prompt.", (each.line for each in pointers)) if pointers else ""
 
 
-def _note_served(audience: Audience, request: ContextRequest, served: Sequence[str]) -> None:
+def _note_served(audience: Audience, request: SessionContextRequest, served: Sequence[str]) -> None:
     """So that an echo is not taken for evidence. A line of the brief may still be pointed to, once."""
     if not served:
         return

@@ -59,7 +59,7 @@ class Pointer(NamedTuple):
 
 
 @dataclass
-class Prompt:
+class SessionPrompt:
     """One prompt of one session."""
 
     audience: Audience

@@ -10,11 +10,15 @@ from memvault.errors import NotFound
 
 
 class WorkingArguments(Value):
+    """The arguments that all tools of working memory share."""
+
     working_set_id: str | None = None
     """From a brief or receipt."""
 
 
 class SearchArguments(WorkingArguments):
+    """The arguments of the tool `working_search`."""
+
     query: str | None = None
     """Without it, the newest."""
     offset: int = Field(0, ge=0)
@@ -34,11 +38,15 @@ def working_search(call: ToolCall, arguments: SearchArguments) -> str:
 
 
 class EventArguments(WorkingArguments):
+    """The arguments of a tool that is about one event."""
+
     event: str
     """An event's id."""
 
 
 class PageArguments(EventArguments):
+    """The arguments of a tool that reads an event in pages."""
+
     offset: int = Field(0, ge=0)
     """The first character."""
 
@@ -55,6 +63,8 @@ def working_map(call: ToolCall, arguments: WorkingArguments) -> str:
 
 
 class PinArguments(EventArguments):
+    """The arguments of the tool `working_pin`."""
+
     pinned: bool = True
     """False takes the pin off."""
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field
 
-from memvault.core.vault.api import Failure, Lease, Profile
+from memvault.core.vault.api import Failure, Lease, WorkerProfile
 from memvault.domain.contract import Right
 from memvault.domain.fields import MIB, Name
 from memvault.domain.job import JobKind, Lane
@@ -18,7 +18,7 @@ Tokens = Annotated[int, Field(ge=0, le=100_000_000)]
 class BeatRequest(Request):
     """A worker's report, which renews its leases."""
 
-    worker: Profile
+    worker: WorkerProfile
     leases: tuple[Name, ...] = Field((), max_length=len(Lane))
     """Those that it is still working on."""
     leaving: bool = False
@@ -34,7 +34,7 @@ class BeatReply(Reply):
 class LeaseRequest(Request):
     """A worker that is free in one lane."""
 
-    worker: Profile
+    worker: WorkerProfile
     lane: Lane
 
 

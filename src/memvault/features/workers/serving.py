@@ -5,7 +5,7 @@ from collections import Counter
 from importlib.metadata import version
 
 from memvault.core.sources.reading_desk import desk_of
-from memvault.core.vault.api import Failure, Fault, Lease, Profile
+from memvault.core.vault.api import Failure, Fault, Lease, WorkerProfile
 from memvault.core.vault.dispatch import handles
 from memvault.core.vault.jobs import attempt, commit_job, postpone, prepare
 from memvault.core.vault.provider import admit_call, hold_off, refund, settle
@@ -176,11 +176,11 @@ def _held(vault: OpenVault, caller: Caller, lease: str) -> Assignment:
     raise Unavailable("its lease has ended")
 
 
-def _check_in(vault: OpenVault, profile: Profile) -> Member:
+def _check_in(vault: OpenVault, profile: WorkerProfile) -> Member:
     return roster_of(vault).check_in(profile, WORKER_KINDS.difference(*_misfits(vault, profile).values()))
 
 
-def _misfits(vault: OpenVault, profile: Profile) -> dict[str, frozenset[JobKind]]:
+def _misfits(vault: OpenVault, profile: WorkerProfile) -> dict[str, frozenset[JobKind]]:
     """Why it gets no jobs of some kinds. Restricted text may be allowed for the chosen provider alone."""
     if not vault.settings.workers.broker_url:
         return {"The server has no `workers.broker_url`, so it wakes no worker.": WORKER_KINDS}

@@ -17,7 +17,7 @@ from memvault.core.sources.api import (
     StagedKey,
 )
 from memvault.core.sources.client.plan import (
-    Action,
+    ImportAction,
     ImportPlan,
     ImportReport,
     OnProgress,
@@ -46,13 +46,16 @@ COMPARED_LATER = "What these passages replace is found in the background: by a s
 UNCONFIRMED = "its folder may only be unmounted; `--allow-missing` confirms that it was deleted"
 REFUSALS = {
     FileOutcome.OVERTAKEN: (
-        Action.REFUSED,
+        ImportAction.REFUSED,
         "another import changed its source since the plan; import it again",
     ),
-    FileOutcome.WITHHELD: (Action.REFUSED, "what the vault holds of it is damaged; run `memvault mend`"),
-    FileOutcome.FORGOTTEN: (Action.SKIPPED, "it was forgotten; `--let-in` imports it again"),
+    FileOutcome.WITHHELD: (
+        ImportAction.REFUSED,
+        "what the vault holds of it is damaged; run `memvault mend`",
+    ),
+    FileOutcome.FORGOTTEN: (ImportAction.SKIPPED, "it was forgotten; `--let-in` imports it again"),
 }
-ABSENT = (Action.MISSING, Action.UNAVAILABLE)
+ABSENT = (ImportAction.MISSING, ImportAction.UNAVAILABLE)
 
 
 class Commit:
@@ -95,12 +98,14 @@ class Commit:
     def _recheck(self, file: PlannedFile) -> PlannedFile:
         if file.vanished_from:
             if self.is_back(file):
-                return file.turned(Action.REFUSED, "it is back since the plan was made; import it again")
+                return file.turned(
+                    ImportAction.REFUSED, "it is back since the plan was made; import it again"
+                )
             if any(is_within(file.location, folder) for folder in self._doubted_folders):
-                return file.turned(Action.UNAVAILABLE, UNCONFIRMED, writes=True)
+                return file.turned(ImportAction.UNAVAILABLE, UNCONFIRMED, writes=True)
         if file.action in ABSENT or self.is_as_planned(file):
             return file
-        return file.turned(Action.REFUSED, CHANGED_MEANWHILE)
+        return file.turned(ImportAction.REFUSED, CHANGED_MEANWHILE)
 
     def is_back(self, file: PlannedFile) -> bool:
         return not is_gone(path_of(file.location))
@@ -141,7 +146,9 @@ class Commit:
                 self._files[index] = self._files[index].turned(*REFUSALS[committed.outcome])
                 continue
             action = (
-                Action.UNCHANGED if committed.outcome is FileOutcome.UNCHANGED else self._files[index].action
+                ImportAction.UNCHANGED
+                if committed.outcome is FileOutcome.UNCHANGED
+                else self._files[index].action
             )
             self._files[index] = self._files[index].model_copy(
                 update={"source_id": committed.source_id, "action": action}
@@ -152,7 +159,7 @@ class Commit:
         self._files[index] = self.staged_again(self._files[index])
         if self._send([index]):
             self._files[index] = self._files[index].turned(
-                Action.REFUSED, "its staged copy was lost; import it again"
+                ImportAction.REFUSED, "its staged copy was lost; import it again"
             )
 
     def _compare(self) -> tuple[str, ...]:
@@ -226,17 +233,19 @@ def stage_file(backend: Backend, file: PlannedFile) -> PlannedFile:
         with path_of(file.location).open("rb") as stream:
             content = stream.read(file.size_bytes + 1)
         if hashlib.sha256(content).hexdigest() != file.sha256:
-            return file.turned(Action.REFUSED, CHANGED_MEANWHILE)
+            return file.turned(ImportAction.REFUSED, CHANGED_MEANWHILE)
         return previewed(backend, file, backend.stage(content, file.format))
     except OSError as error:
-        return file.turned(Action.UNAVAILABLE, describe_failure(error), writes=file.source_id is not None)
+        return file.turned(
+            ImportAction.UNAVAILABLE, describe_failure(error), writes=file.source_id is not None
+        )
     except (Unreadable, TooLarge) as cause:
         return unreadable(file, str(cause))
 
 
 def unreadable(file: PlannedFile, cause: str) -> PlannedFile:
     is_known = file.source_id is not None
-    return file.turned(Action.UNAVAILABLE if is_known else Action.SKIPPED, cause, writes=is_known)
+    return file.turned(ImportAction.UNAVAILABLE if is_known else ImportAction.SKIPPED, cause, writes=is_known)
 
 
 def previewed(backend: Backend, file: PlannedFile, preview: Preview) -> PlannedFile:
@@ -247,4 +256,4 @@ def previewed(backend: Backend, file: PlannedFile, preview: Preview) -> PlannedF
         return file.model_copy(update={"preview": preview})
     backend.call(DISCARD, DiscardRequest(files=(StagedKey(sha256=preview.sha256, format=file.format),)))
     cause_text = "nothing but secrets" if preview.secret_count else "no text"
-    return file.turned(Action.SKIPPED, "; ".join((f"it has {cause_text}", *preview.warnings)))
+    return file.turned(ImportAction.SKIPPED, "; ".join((f"it has {cause_text}", *preview.warnings)))

@@ -19,7 +19,7 @@ from memvault.core.sources.api import (
 )
 from memvault.core.sources.class_rules import ruled_restrictions
 from memvault.core.sources.client.plan import (
-    Action,
+    ImportAction,
     PlannedFile,
     is_within,
 )
@@ -178,7 +178,7 @@ def plan_files(
             if not _was_imported_by_name(source, folder):
                 planned.append(_plan_blocked(folder, source, intent))
         else:
-            absent = _plan_absent(source, Action.MISSING, "no longer there", intent)
+            absent = _plan_absent(source, ImportAction.MISSING, "no longer there", intent)
             planned.append(absent.model_copy(update={"vanished_from": place}))
     return sorted(planned, key=lambda file: file.label)
 
@@ -187,12 +187,12 @@ def plan_file(file: FoundFile, source: SourceInfo | None, intent: Intent) -> Pla
     if file.obstacle:
         if source and source.state is not SourceState.MISSING and not _was_imported_by_name(source, file):
             return _plan_blocked(file, source, intent)
-        action = Action.UNAVAILABLE if file.obstacle is Obstacle.OUT_OF_REACH else Action.SKIPPED
+        action = ImportAction.UNAVAILABLE if file.obstacle is Obstacle.OUT_OF_REACH else ImportAction.SKIPPED
         return PlannedFile(action=action, label=file.label, reason=file.reason, location=file.location)
     label, root = (
         (source.label, source.root) if source and _keeps_label(file, source) else (file.label, file.root)
     )
-    action, reason = _compare(file, label, source, intent) if source else (Action.NEW, None)
+    action, reason = _compare(file, label, source, intent) if source else (ImportAction.NEW, None)
     return PlannedFile(
         action=action,
         label=label,
@@ -209,7 +209,7 @@ def plan_file(file: FoundFile, source: SourceInfo | None, intent: Intent) -> Pla
         has_new_bytes=intent.reread
         or source is None
         or (source.snapshot, source.format) != (file.sha256, file.format),
-        writes=action is not Action.UNCHANGED
+        writes=action is not ImportAction.UNCHANGED
         or (source is not None and (source.root, source.client) != (root, intent.client)),
     )
 
@@ -228,7 +228,7 @@ def mass_disappearances(
         for folder in (file.location, *_folders_above(file.location))
         if is_within(folder, file.vanished_from)
     )
-    new = (file.location for file in planned if file.action is Action.NEW)
+    new = (file.location for file in planned if file.action is ImportAction.NEW)
     in_use = {folder for location in new for folder in _folders_above(location)}
     mass = [
         folder
@@ -249,23 +249,25 @@ def _folders_above(location: str) -> Iterator[str]:
         yield location
 
 
-def _compare(file: FoundFile, label: str, source: SourceInfo, intent: Intent) -> tuple[Action, str | None]:
+def _compare(
+    file: FoundFile, label: str, source: SourceInfo, intent: Intent
+) -> tuple[ImportAction, str | None]:
     if file.sha256 != source.snapshot:
-        return Action.CHANGED, None
+        return ImportAction.CHANGED, None
     if source.client and file.location != source.location:
-        return Action.MOVED, f"from {source.label}"
+        return ImportAction.MOVED, f"from {source.label}"
     if source.state is not SourceState.PRESENT:
-        return Action.RETURNED, f"was {source.state}"
+        return ImportAction.RETURNED, f"was {source.state}"
     if source.edited_at:
-        return Action.RETURNED, "an agent edited it, and it is as it was"
+        return ImportAction.RETURNED, "an agent edited it, and it is as it was"
     for setting in ("sensitivity", "domain", "reliability", "kind", "extract"):
         if getattr(intent.provenance, setting) not in (None, getattr(source, setting)):
-            return Action.CHANGED, f"{setting} was {getattr(source, setting) or 'off'}"
+            return ImportAction.CHANGED, f"{setting} was {getattr(source, setting) or 'off'}"
     aliases = intent.aliases.get(file.location, ())
     for name, level, _ in ruled_restrictions(intent.rules, label, file.location, aliases):
         if name not in source.chosen and level.rank > getattr(source, name).rank:
-            return Action.CHANGED, f"a rule covers it now; {name} was {getattr(source, name)}"
-    return (Action.CHANGED, "read again") if intent.reread else (Action.UNCHANGED, None)
+            return ImportAction.CHANGED, f"a rule covers it now; {name} was {getattr(source, name)}"
+    return (ImportAction.CHANGED, "read again") if intent.reread else (ImportAction.UNCHANGED, None)
 
 
 def _is_reclassified(source: SourceInfo, intent: Intent) -> bool:
@@ -291,12 +293,12 @@ def _blocked_folder_above(location: str, blocked: dict[str, FoundFile]) -> Found
 
 
 def _plan_blocked(blocked: FoundFile, source: SourceInfo, intent: Intent) -> PlannedFile:
-    action = Action.MISSING if blocked.obstacle is Obstacle.EXCLUDED else Action.UNAVAILABLE
+    action = ImportAction.MISSING if blocked.obstacle is Obstacle.EXCLUDED else ImportAction.UNAVAILABLE
     reason = blocked.reason if blocked.location == source.location else f"{blocked.label}: {blocked.reason}"
     return _plan_absent(source, action, reason, intent)
 
 
-def _plan_absent(source: SourceInfo, action: Action, reason: str | None, intent: Intent) -> PlannedFile:
+def _plan_absent(source: SourceInfo, action: ImportAction, reason: str | None, intent: Intent) -> PlannedFile:
     return PlannedFile(
         action=action,
         label=source.label,

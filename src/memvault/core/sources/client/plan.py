@@ -27,7 +27,7 @@ from memvault.text.secrets.finding import mask_name
 _SCHEME = "file://"
 
 
-class Action(StrEnum):
+class ImportAction(StrEnum):
     """What an import does about one file."""
 
     NEW = "new"
@@ -45,7 +45,7 @@ class Action(StrEnum):
 class PlannedFile(Value):
     """One file of a plan, or of its report."""
 
-    action: Action
+    action: ImportAction
     label: str
     reason: str | None = None
     location: str
@@ -66,7 +66,7 @@ class PlannedFile(Value):
     """Whether committing this file changes the vault."""
     preview: Preview | None = None
 
-    def turned(self, action: Action, reason: str, *, writes: bool = False) -> "PlannedFile":
+    def turned(self, action: ImportAction, reason: str, *, writes: bool = False) -> "PlannedFile":
         changes = {"action": action, "reason": reason, "writes": writes, "has_new_bytes": False}
         return self.model_copy(update=changes)
 
@@ -77,9 +77,9 @@ class _Listing(Value):
 
     @computed_field  # type: ignore[prop-decorator]
     @property
-    def counts(self) -> dict[Action, int]:
+    def counts(self) -> dict[ImportAction, int]:
         counted = Counter(file.action for file in self.files)
-        return {action: counted[action] for action in Action if counted[action]}
+        return {action: counted[action] for action in ImportAction if counted[action]}
 
 
 class ImportPlan(_Listing):
@@ -129,7 +129,7 @@ class ImportReport(_Listing):
 
     @property
     def refused(self) -> list[PlannedFile]:
-        return [file for file in self.files if file.action is Action.REFUSED]
+        return [file for file in self.files if file.action is ImportAction.REFUSED]
 
     def news_since(self, earlier: "_Listing") -> list[PlannedFile]:
         """What this import changed, and the problems that `earlier` did not already have."""
@@ -137,7 +137,7 @@ class ImportReport(_Listing):
         return [
             file
             for file in self.files
-            if file.action is not Action.UNCHANGED
+            if file.action is not ImportAction.UNCHANGED
             and (file.writes or (file.location, file.action, file.reason) not in known)
         ]
 

@@ -37,7 +37,7 @@ from memvault.core.sources.client.comparing import (
     plan_files,
 )
 from memvault.core.sources.client.plan import (
-    Action,
+    ImportAction,
     ImportPlan,
     OnProgress,
     Phase,
@@ -242,8 +242,10 @@ def _with_classes(backend: Backend, plan: ImportPlan) -> ImportPlan:
 def _classified(file: PlannedFile, classes: Described) -> PlannedFile:
     if classes.outcome is FileOutcome.FORGOTTEN:  # It is still sent, so that its staged copy is discarded.
         return file.turned(*REFUSALS[FileOutcome.FORGOTTEN], writes=True)
-    if classes.outcome is FileOutcome.UNCHANGED and file.action is Action.CHANGED:  # But for forgotten words.
-        return file.model_copy(update={"action": Action.UNCHANGED})
+    if (
+        classes.outcome is FileOutcome.UNCHANGED and file.action is ImportAction.CHANGED
+    ):  # But for forgotten words.
+        return file.model_copy(update={"action": ImportAction.UNCHANGED})
     preview = file.preview
     if preview:
         warnings = tuple(dict.fromkeys((*preview.warnings, *classes.reasons)))

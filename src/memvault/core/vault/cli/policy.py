@@ -1,3 +1,5 @@
+"""The commands for the vault's policy and its clock."""
+
 from typing import Annotated
 
 import typer

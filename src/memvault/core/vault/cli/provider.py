@@ -1,3 +1,5 @@
+"""The commands for the provider."""
+
 from pathlib import Path
 
 import typer
@@ -21,6 +23,8 @@ commands.add_typer(group)
 
 
 class LoggedIn(Reply):
+    """Where a new login was saved."""
+
     file: Path
 
 

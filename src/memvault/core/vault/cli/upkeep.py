@@ -1,3 +1,5 @@
+"""The commands that verify the vault, run its jobs and rebuild its projections."""
+
 from collections.abc import Iterable
 from typing import Annotated
 
