@@ -243,6 +243,13 @@ def test_a_heading_that_repeats_revoked_words_is_withheld_until_that_is_undone(v
     assert (again.context, again.citations) == (before.context, before.citations)
 
 
+def test_a_heading_that_repeats_revoked_words_is_not_sent_to_the_provider(extracting, model, notes):
+    extracting.revoke(extracting.remember(FACT).id)
+    extracting.import_paths(notes.write("a.md", f"# {FACT}\n\n{OTHER}\n"), extract=True)
+    sent = "".join(request.data for request in model.requests)
+    assert (OTHER in sent, "quokka" in sent) == (True, False)
+
+
 def test_a_token_neither_reads_nor_finds_a_revoked_heading_in_a_memory_file(server):
     with Vault(url=server.url, token=server.token) as owner:
         owner.write_file("a.md", f"# {FACT}\n\n{OTHER}\n")

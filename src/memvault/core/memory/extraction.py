@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from memvault.core.memory.admission import propose
 from memvault.core.memory.catalogue import live_names
 from memvault.core.memory.drafts import ClaimDraft, claim_from_passage, find_quote
+from memvault.core.memory.revocations import RevokedWords
 from memvault.core.memory.takeaways import takeaways_in
 from memvault.core.memory.writer import memory_writer
 from memvault.core.search.gate import Gate
@@ -65,8 +66,9 @@ def extract_claims(vault: OpenVault, job: Job) -> Work[Extraction] | Commit:
         return nothing
     extractor = f"{required_provider(vault).version} {PROMPT_VERSION}"
     standing = _standing_rulings(vault, job.workspace, passages)
+    revoked = RevokedWords(vault, job.workspace)
     task = ExtractTask(
-        excerpts=tuple(excerpt_of(entry.record) for entry in passages),
+        excerpts=tuple(excerpt_of(revoked.without_headings(entry.record)) for entry in passages),
         known_names=_known_names(vault, job.workspace, (entry.record for entry in passages)),
         standing=tuple(standing.values()),
     )

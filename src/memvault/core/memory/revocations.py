@@ -80,6 +80,10 @@ class RevokedWords:
         """A heading is no memory, so it cannot be revoked itself. It is withheld wherever it is shown."""
         return tuple(heading for heading in memory.context if not self._is_in(heading))
 
+    def without_headings(self, memory: Memory) -> Memory:
+        """The memory as it may be sent outside."""
+        return memory.model_copy(update={"context": self.shown_context(memory)})
+
     def shown_locator(self, locator: Locator) -> Locator:
         return section_withheld(locator) if locator.section and self._is_in(locator.section) else locator
 

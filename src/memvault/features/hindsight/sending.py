@@ -9,10 +9,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from memvault.core.memory.revocations import RevokedWords
 from memvault.core.vault.provider import Reservation, admit_call, refund, settle
 from memvault.core.vault.vault import OpenVault
 from memvault.domain.claim import MEMORY_KINDS
-from memvault.domain.entry import id_number
+from memvault.domain.entry import Entry, id_number
+from memvault.domain.memory import Memory
 from memvault.errors import Unavailable
 from memvault.features.hindsight.api import OutgoingDocument
 from memvault.features.hindsight.connection import Refused, Tokens, Unanswered, api_of
@@ -51,7 +53,9 @@ class Sender:
         attempts = {n: held.fruitless[n].number + 1 if n in held.fruitless else 1 for n in batch}
         entries = {n: self.vault.ledger.at_any(MEMORY_KINDS, wanted.positions[n]) for n in batch}
         items = [
-            document_for(entry, wanted.stamps[n], attempts[n], now) for n, entry in entries.items() if entry
+            document_for(self._as_sent(entry), wanted.stamps[n], attempts[n], now)
+            for n, entry in entries.items()
+            if entry
         ]
         if not items:  # They were purged a moment ago.
             return
@@ -78,6 +82,9 @@ class Sender:
             held.add(document)
         if with_provider:
             start_observing(self.vault, bank)
+
+    def _as_sent(self, entry: Entry[Memory]) -> Entry[Memory]:
+        return entry.holding(RevokedWords(self.vault, entry.workspace or "").without_headings(entry.record))
 
     def _retain(
         self, bank: str, held: BankHoldings, items: Sequence[OutgoingDocument], *, with_provider: bool
