@@ -285,7 +285,7 @@ class Household:
         with suppress(Unauthenticated):
             self._check_recall(self._agent(), is_agent=True, is_whole=False)
         self._check_tokens()
-        self.vault.mend()
+        self.vault.mend(self.drive if kind == "backup_folder" else None)  # That entry says where it is.
 
     # Checks
 
@@ -293,7 +293,7 @@ class Household:
         self._check_recall(self.vault, is_agent=False)
         self._check_recall(self._agent(), is_agent=True)
         self._check_tokens()
-        assert self.vault.verify().damage == ()
+        assert (damage := self.vault.verify().damage) == (), damage
 
     def _check_recall(self, vault, *, is_agent, is_whole=True):
         """Each sentence is asked for, unless an earlier answer has shown it."""
